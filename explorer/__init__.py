@@ -1,0 +1,29 @@
+"""Fantail as a library. Names are imported on first use, so that the window and the command start quickly."""
+
+import importlib
+from typing import Any
+
+__version__ = "0.1.0"
+
+_PUBLIC = {
+    "Cancelled": "explorer.core.errors",
+    "DataError": "explorer.core.errors",
+    "OptionError": "explorer.core.errors",
+    "UnsuitableData": "explorer.core.errors",
+    "UserError": "explorer.core.errors",
+    "Progress": "explorer.core.progress",
+    "Dataset": "explorer.data.dataset",
+    "learner": "explorer.learners.registry",
+}
+
+__all__ = list(_PUBLIC)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module 'explorer' has no attribute {name!r}")
+    return getattr(importlib.import_module(_PUBLIC[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, parameters, progress, threads, kernels and arithmetic."""

@@ -1,0 +1,1 @@
+"""Schemas and datasets, and what can be said of them without learning."""

@@ -1,0 +1,172 @@
+"""An immutable table of rows. Threads need no locks, and every row traces back to where it was read."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from explorer.core.arrays import Floats, Ints, read_only
+from explorer.core.kernels import kernel
+from explorer.data.schema import Attribute, Schema
+from explorer.data.store import Store, ascending
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Some rows of a Store, in some order, with their weights. Missing values are NaN.
+
+    A *position* counts the rows of this dataset. Kernels read `store.values[attribute, rows[position]]`
+    and so need no copy; `column` and `values` gather for code that prefers one.
+    """
+
+    schema: Schema
+    store: Store
+    rows: Ints
+    weights: Floats
+    name: str = ""
+    is_whole: bool = False
+    """Whether `rows` is the whole store in its own order."""
+
+    @classmethod
+    def build(
+        cls,
+        schema: Schema,
+        values: ArrayLike,
+        weights: ArrayLike | None = None,
+        row_ids: ArrayLike | None = None,
+        name: str = "",
+    ) -> Dataset:
+        """From values indexed [attribute, row], which are not copied and must not change afterwards."""
+        table = read_only(values, np.float64)
+        if table.ndim != 2 or len(table) != len(schema.attributes):
+            raise ValueError(f"values of shape {table.shape} for {len(schema.attributes)} attributes")
+        rows = read_only(np.arange(table.shape[1], dtype=np.int32), np.int32)
+        row_weights = read_only(np.ones(len(rows)) if weights is None else weights, np.float64)
+        return cls(schema, Store(table, rows if row_ids is None else row_ids), rows, row_weights, name, True)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name!r}: {len(self)} rows, {len(self.attributes)} attributes>"
+
+    @property
+    def attributes(self) -> tuple[Attribute, ...]:
+        return self.schema.attributes
+
+    @property
+    def row_ids(self) -> Ints:
+        """Each row's place, from 0, in the data as it was read. Filters and samples keep it."""
+        return self.store.row_ids if self.is_whole else read_only(self.store.row_ids[self.rows], np.int32)
+
+    @property
+    def values(self) -> Floats:
+        """Indexed [attribute, position]. A copy, unless the dataset is whole."""
+        whole = self.store.values
+        return whole if self.is_whole else read_only(whole.take(self.rows, axis=1), np.float64)
+
+    def column(self, attribute: int) -> Floats:
+        whole = self.store.values[attribute]
+        return whole if self.is_whole else read_only(whole.take(self.rows), np.float64)
+
+    @functools.cached_property
+    def target(self) -> Floats:
+        """The class column."""
+        return self.column(self.schema.chosen_class)
+
+    @functools.cached_property
+    def classes(self) -> Ints:
+        """The nominal class as integers, -1 where missing."""
+        return read_only(np.where(np.isnan(self.target), -1, self.target), np.int32)
+
+    def class_weights(self) -> Floats:
+        """The weight of each declared class."""
+        return np.bincount(self.classes + 1, self.weights, self.schema.class_count + 1)[1:].astype(np.float64)
+
+    def order(self, attribute: int) -> Ints:
+        """Positions by ascending value, missing last. Large subsets reuse the one sort of their store."""
+        if self.is_whole:
+            return self.store.order(attribute)
+        if self._position_of_row is None:
+            return ascending(self.column(attribute))
+        kept = _kept_in_order(self.store.order(attribute), self._position_of_row, len(self))
+        return read_only(kept, np.int32)
+
+    @functools.cached_property
+    def _position_of_row(self) -> Ints | None:
+        """For each row of the store, its position here or -1. None if rows repeat, or are few."""
+        stored = len(self.store.row_ids)
+        if len(self) * 8 < stored:
+            return None
+        positions = np.full(stored, -1, np.int32)
+        positions[self.rows] = np.arange(len(self), dtype=np.int32)
+        return positions if np.count_nonzero(positions >= 0) == len(self) else None
+
+    def take(self, positions: ArrayLike | slice) -> Dataset:
+        """These positions (or a mask or slice of them), sharing the store."""
+        chosen: Any = positions
+        if not isinstance(positions, slice):
+            chosen = np.asarray(positions) if np.size(positions) else slice(0)
+        rows, weights = read_only(self.rows[chosen], np.int32), read_only(self.weights[chosen], np.float64)
+        return Dataset(self.schema, self.store, rows, weights, self.name)
+
+    def with_known_class(self) -> Dataset:
+        missing = np.isnan(self.target)
+        return self.take(~missing) if missing.any() else self
+
+    def with_weights(self, weights: ArrayLike) -> Dataset:
+        return dataclasses.replace(self, weights=read_only(weights, np.float64))
+
+    def with_schema(self, schema: Schema) -> Dataset:
+        """The same values under other names or another class."""
+        return dataclasses.replace(self, schema=schema)
+
+    def with_class(self, which: int | str | None) -> Dataset:
+        return self.with_schema(self.schema.with_class(which))
+
+    def with_values(self, schema: Schema, values: ArrayLike) -> Dataset:
+        """The same rows, weights and ids with other columns."""
+        return Dataset.build(schema, values, self.weights, self.row_ids, self.name)
+
+    def select(self, attributes: Sequence[int]) -> Dataset:
+        """Only these attributes, in this order. The class stays the class if it is among them."""
+        chosen = list(attributes)
+        class_index = chosen.index(self.schema.class_index) if self.schema.class_index in chosen else None
+        values = np.empty((len(chosen), len(self)))
+        for place, attribute in enumerate(chosen):
+            values[place] = self.column(attribute)
+        return self.with_values(Schema(tuple(self.attributes[a] for a in chosen), class_index), values)
+
+    def to_pandas(self) -> pd.DataFrame:
+        """Labels as labels, dates as timestamps, missing as NA."""
+        import pandas as pd
+
+        def series(attribute: Attribute, column: Floats) -> Any:
+            if attribute.kind == "numeric":
+                return column
+            if attribute.kind == "date":
+                return np.rint(column).astype("datetime64[ms]")
+            codes = np.nan_to_num(column, nan=-1).astype(np.int32)
+            labelled = pd.Categorical.from_codes(codes, pd.Index(attribute.labels, dtype="str"))
+            return labelled if attribute.is_nominal else labelled.astype("str")
+
+        return pd.DataFrame({a.name: series(a, self.column(j)) for j, a in enumerate(self.attributes)})
+
+
+@kernel
+def _kept_in_order(order: Ints, position_of_row: Ints, count: int) -> Ints:
+    kept = np.empty(count + 1, np.int32)
+    filled = 0
+    for row in order:
+        kept[filled] = position_of_row[row]
+        filled += position_of_row[row] >= 0  # no branch to mispredict
+    return kept[:count]

@@ -1,0 +1,132 @@
+"""What the columns of a dataset mean."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from explorer.core.errors import DataError
+from explorer.core.numbers import plain
+from explorer.core.stored import Stored, require
+
+Kind = Literal["numeric", "nominal", "string", "date"]
+
+
+def loose(text: str) -> str:
+    """The form in which names and labels are matched when they differ in letter case or spacing."""
+    return " ".join(text.split()).casefold()
+
+
+@dataclass(frozen=True)
+class Attribute(Stored):
+    """A column. Nominal and string values are positions in `labels`; dates are milliseconds since 1970."""
+
+    name: str
+    kind: Kind = "numeric"
+    labels: tuple[str, ...] = ()
+    date_format: str = ""
+    """The Java pattern in which the dates were written, if known."""
+
+    @property
+    def is_nominal(self) -> bool:
+        return self.kind == "nominal"
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether learners treat it as a number, as they do dates."""
+        return self.kind in ("numeric", "date")
+
+    def text(self, value: float) -> str:
+        """A value as users read it; `?` if missing."""
+        if math.isnan(value):
+            return "?"
+        if not self.is_numeric:
+            return self.labels[int(value)]
+        if self.kind == "date" and abs(value) < 2**62:
+            moment = str(np.datetime64(round(value), "ms"))
+            return moment.removesuffix(".000").removesuffix("T00:00:00").replace("T", " ")
+        return plain(value)
+
+    def validate(self) -> None:
+        require(not (self.is_numeric and self.labels), f"the numeric attribute {self.name} has labels")
+
+
+@dataclass(frozen=True)
+class Schema(Stored):
+    attributes: tuple[Attribute, ...]
+    class_index: int | None
+
+    @classmethod
+    def with_last_as_class(cls, attributes: tuple[Attribute, ...]) -> Schema:
+        return cls(attributes, len(attributes) - 1 if attributes else None)
+
+    @property
+    def chosen_class(self) -> int:
+        """`class_index`, for code that cannot do without a class."""
+        if self.class_index is None:
+            raise DataError("No class is chosen: choose the attribute to predict")
+        return self.class_index
+
+    @property
+    def class_attribute(self) -> Attribute:
+        return self.attributes[self.chosen_class]
+
+    @property
+    def class_count(self) -> int:
+        """The number of declared classes; 1 for a numeric class, so that predictions always have a column."""
+        return 1 if self.class_attribute.is_numeric else len(self.class_attribute.labels)
+
+    @functools.cached_property
+    def predictors(self) -> tuple[int, ...]:
+        """The attributes that learners may use: all but the class and the strings."""
+        return tuple(
+            index
+            for index, attribute in enumerate(self.attributes)
+            if index != self.class_index and attribute.kind != "string"
+        )
+
+    def find(self, name: str) -> int | None:
+        """The attribute of exactly this name or, failing that, the only one that matches loosely."""
+        if name in self._exact_names:
+            return self._exact_names[name]
+        return self._loose_names.get(loose(name))
+
+    def index(self, name: str) -> int:
+        found = self.find(name)
+        if found is None:
+            names = ", ".join(attribute.name for attribute in self.attributes[:12])
+            more = ", …" if len(self.attributes) > 12 else ""
+            raise DataError(f"There is no attribute named {name!r}. The data has {names}{more}")
+        return found
+
+    def with_class(self, which: int | str | None) -> Schema:
+        index = self.index(which) if isinstance(which, str) else which
+        return dataclasses.replace(self, class_index=None if index is None else self._positions[index])
+
+    def validate(self) -> None:
+        require(self.class_index in (None, *self._positions), "the class is not among the attributes")
+
+    @property
+    def _positions(self) -> range:
+        return range(len(self.attributes))
+
+    @functools.cached_property
+    def _exact_names(self) -> dict[str, int]:
+        return {attribute.name: index for index, attribute in enumerate(self.attributes)}
+
+    @functools.cached_property
+    def _loose_names(self) -> dict[str, int | None]:
+        return unambiguous([loose(attribute.name) for attribute in self.attributes])
+
+
+def unambiguous(keys: list[str]) -> dict[str, int | None]:
+    """Each key's position, or None for a key that stands twice."""
+    positions: dict[str, int | None] = {}
+    for position, key in enumerate(keys):
+        positions[key] = None if key in positions else position
+    return positions

@@ -1,0 +1,1 @@
+"""Test protocols, measures and reports."""

@@ -1,0 +1,1 @@
+"""Edits and learned steps, and the recipes that they form."""

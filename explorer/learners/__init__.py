@@ -1,0 +1,1 @@
+"""The learners, their models and the files that keep them."""

@@ -1,0 +1,193 @@
+"""What every learner and model is. The window, the command and the library know no more than this."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.errors import UnsuitableData
+from explorer.core.numbers import counted
+from explorer.core.parameters import Configurable
+from explorer.core.progress import Progress
+from explorer.core.stored import Stored, require
+from explorer.data.conform import Conformed, conform
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Schema
+from explorer.learners.working import Explanation, Section
+
+UNCLASSIFIED = -1
+
+
+class Size(NamedTuple):
+    number: int
+    unit: str
+    """In the singular: "node", "rule"."""
+
+    def __str__(self) -> str:
+        return counted(self.number, self.unit)
+
+
+class Stages(NamedTuple):
+    """The steps through which a model was built: boosting rounds, or ever smaller subtrees."""
+
+    noun: str
+    total: int
+    chosen: int
+    """The stage, from 0, that is the model itself."""
+
+
+class Stage(NamedTuple):
+    model: Model
+    """The model as it stood then."""
+    caption: str
+    newest_member: Model | None = None
+    row_weights: Floats | None = None
+    """The weight that each row of the given data had when that member was trained."""
+
+
+class Landmarks(NamedTuple):
+    """Training rows that a plot should ring, such as support vectors or prototypes."""
+
+    name: str
+    row_ids: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Model(Stored, ABC):
+    """Immutable. `predict` and `predict_proba` take any data; other methods take data in `schema`."""
+
+    schema: Schema
+
+    @abstractmethod
+    def distribution(self, data: Dataset, progress: Progress) -> Floats:
+        """A row of class probabilities for each row, all 0 if unclassified; one column for a numeric class.
+
+        No row's result depends on the other rows, and the class column is never read.
+        """
+
+    @abstractmethod
+    def __str__(self) -> str: ...
+
+    def test_distribution(self, data: Dataset, progress: Progress) -> Floats:
+        """`distribution` for a test set. It differs only where asked to repeat a fault of Weka's."""
+        return self.distribution(data, progress)
+
+    def votes(self, data: Dataset, progress: Progress) -> Ints:
+        """The class that each row gets when this model is a member of an ensemble."""
+        return most_probable(self.distribution(data, progress))
+
+    def conform(self, data: Dataset) -> Conformed:
+        return conform(data, self.schema)
+
+    def predict_proba(self, data: Dataset, progress: Progress | None = None) -> Floats:
+        """A row for each row, and a column for each class in declared order."""
+        if self.schema.class_attribute.is_numeric:
+            raise UnsuitableData("A numeric class has no probabilities: use predict")
+        return self.distribution(self.conform(data).data, progress or Progress())
+
+    def predict(self, data: Dataset, progress: Progress | None = None) -> NDArray[Any]:
+        """Each row's label (None if unclassified), or its number."""
+        if self.schema.class_attribute.is_numeric:
+            return self.distribution(self.conform(data).data, progress or Progress())[:, 0]
+        labels = np.array([*self.schema.class_attribute.labels, None], object)
+        return labels[most_probable(self.predict_proba(data, progress))]
+
+    @property
+    def size(self) -> Size | None:
+        return None
+
+    @property
+    def members(self) -> tuple[Model, ...]:
+        """The models of an ensemble."""
+        return ()
+
+    def notes(self, data: Dataset) -> list[str]:
+        """Lines for the report, given the training data, on anything that a reader would not expect."""
+        strings = [a.name for a in self.schema.attributes if a.kind == "string"]
+        return [f"String attributes are left out of learning: {', '.join(strings)}."] if strings else []
+
+    def working(self, data: Dataset, progress: Progress) -> list[Section]:
+        """How the model follows from `data`, on which it was trained."""
+        return []
+
+    def explain(self, row: Dataset, progress: Progress) -> Explanation | None:
+        """How the prediction for a dataset of one row comes about."""
+        return None
+
+    @property
+    def stages(self) -> Stages | None:
+        return None
+
+    def stage(self, index: int, data: Dataset, progress: Progress) -> Stage:
+        """One of `stages`, given the training data."""
+        raise IndexError(index)
+
+    @property
+    def landmarks(self) -> Landmarks | None:
+        return None
+
+    def margin(self, data: Dataset, progress: Progress) -> Floats | None:
+        """For a model with a margin, a score for each row that is -1 and 1 on the margin's two edges."""
+        return None
+
+    def validate(self) -> None:
+        require(self.schema.class_index is not None, "a model has no class")
+        require(self.schema.class_count > 0, "a model's class has no labels")
+
+
+@dataclass(frozen=True)
+class Learner(Configurable, ABC):
+    predicts_labels: ClassVar[bool] = True
+    predicts_numbers: ClassVar[bool] = False
+    resampled_when_boosted: ClassVar[bool] = False
+    """Weka's version cannot use weights, so boosting hands it weighted samples instead."""
+
+    def fit(self, data: Dataset, progress: Progress | None = None) -> Model:
+        """Raises UnsuitableData, with the reason, if it cannot take the data."""
+        progress = progress or Progress()
+        progress.check()
+        if reason := self.refusal(data):
+            raise UnsuitableData(reason)
+        model = self.learn(self.training_rows(data), progress)
+        progress.report(1)
+        return model
+
+    @abstractmethod
+    def learn(self, data: Dataset, progress: Progress) -> Model:
+        """Fit to the `training_rows` of data that has passed `refusal`."""
+
+    def training_rows(self, data: Dataset) -> Dataset:
+        return data.with_known_class()
+
+    def refusal(self, data: Dataset) -> str | None:
+        """Why this learner cannot take the data, and what would help."""
+        if data.schema.class_index is None:
+            return "No class is chosen: choose the attribute to predict"
+        name, target = self.scheme_name(), data.schema.class_attribute
+        if target.kind == "string":
+            return f"The class {target.name} is free text: make it nominal, or choose another class"
+        if target.is_numeric and not self.predicts_numbers:
+            return (
+                f"{name} needs a nominal class, but {target.name} is {target.kind}: "
+                "choose another class, or a learner that predicts numbers, such as CART"
+            )
+        if target.is_nominal and not self.predicts_labels:
+            return (
+                f"{name} needs a numeric class, but {target.name} is nominal: choose another class or learner"
+            )
+        if len(data) == 0:
+            return "The data has no rows to learn from"
+        if not data.weights[~np.isnan(data.target)].any():
+            return f"No row to learn from has a value for the class {target.name} and a weight above 0"
+        return None
+
+
+def most_probable(distribution: Floats) -> Ints:
+    """Each row's first maximum, or UNCLASSIFIED where all are 0."""
+    best = distribution.argmax(axis=1)
+    return np.where(distribution[np.arange(len(best)), best] > 0, best, UNCLASSIFIED).astype(np.int32)

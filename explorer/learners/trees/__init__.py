@@ -1,0 +1,1 @@
+"""Decision trees: one structure, predictor and printer for every tree learner."""

@@ -1,0 +1,69 @@
+"""A model's working as plain data, which the window draws and the command prints."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from explorer.core.arrays import Floats, Ints
+
+Cell = str | int | float
+
+
+@dataclass(frozen=True)
+class Note:
+    """A sentence or two; or, if `verbatim`, lines of arithmetic whose layout matters."""
+
+    text: str
+    title: str = ""
+    verbatim: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    caption: str = ""
+    marked: tuple[int, ...] = ()
+    """The rows to stress: the winner, and any that tie with it."""
+    bars: int | None = None
+    """A column of numbers to draw as bars."""
+    decimals: int = 3
+    row_ids: tuple[int, ...] = ()
+    """The data row behind each row, if there is one, so that selecting one selects the other."""
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    name: str
+    x: Floats
+    y: Floats
+    style: Literal["line", "points", "line and points", "dashed", "bars"] = "line"
+    spread: Floats | None = None
+    """Half the height of each error bar."""
+    class_index: int | None = None
+    """The class whose colour it takes."""
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x_label: str
+    y_label: str
+    series: tuple[Series, ...]
+    caption: str = ""
+    marked_x: float | None = None
+    logarithmic_x: bool = False
+    of_stages: bool = False
+    """Whether point i of each series stands for stage i of the model, so that a click can choose it."""
+
+
+Section = Note | Table | Chart
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """How a model came to its prediction for one row."""
+
+    sections: tuple[Section, ...]
+    linked_row_ids: Ints | None = None
+    """Training rows that decided it, such as neighbours, which a plot joins to the row."""

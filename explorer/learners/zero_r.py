@@ -1,0 +1,66 @@
+"""ZeroR: the baseline that every other learner should beat."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.core.numbers import full
+from explorer.core.progress import Progress
+from explorer.core.stored import require_shape
+from explorer.data.dataset import Dataset
+from explorer.learners.base import Learner, Model
+from explorer.learners.working import Note, Section, Table
+
+
+def prior(data: Dataset) -> Floats:
+    """Class probabilities with each count starting at 1, or the mean of a numeric class."""
+    if data.schema.class_attribute.is_numeric:
+        known = data.with_known_class()
+        total = known.weights.sum()
+        return np.array([(known.weights * known.target).sum() / total if total > 0 else np.nan])
+    counts = data.class_weights() + 1
+    return counts / counts.sum()
+
+
+@dataclass(frozen=True)
+class ZeroR(Learner):
+    title = "Baseline"
+    summary = "Always predicts the commonest class, or the mean."
+    predicts_numbers = True
+
+    def learn(self, data: Dataset, progress: Progress) -> Model:
+        return ZeroRModel(data.schema, prior(data))
+
+
+@dataclass(frozen=True, eq=False)
+class ZeroRModel(Model):
+    prediction: Floats
+
+    def distribution(self, data: Dataset, progress: Progress) -> Floats:
+        return np.tile(self.prediction, (len(data), 1))
+
+    def __str__(self) -> str:
+        target = self.schema.class_attribute
+        value = full(self.prediction[0]) if target.is_numeric else target.labels[self.prediction.argmax()]
+        return f"ZeroR predicts class value: {value}"
+
+    def working(self, data: Dataset, progress: Progress) -> list[Section]:
+        target = self.schema.class_attribute
+        if target.is_numeric:
+            return [Note(f"Every row is given the mean of {target.name}: {self.prediction[0]:.6g}.")]
+        rows = zip(target.labels, data.class_weights().tolist(), self.prediction.tolist(), strict=True)
+        return [
+            Table(
+                "Rows of each class",
+                ("Class", "Rows", "Probability"),
+                tuple(rows),
+                caption="Each count starts at 1, so that no class is impossible.",
+                marked=(int(self.prediction.argmax()),),
+                bars=1,
+            )
+        ]
+
+    def validate(self) -> None:
+        super().validate()
+        require_shape(self.prediction, (self.schema.class_count,), "ZeroR's prediction")

@@ -1,0 +1,30 @@
+"""Small datasets for tests."""
+
+import functools
+
+import numpy as np
+
+import explorer
+from explorer.core.files import resource
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Attribute, Schema
+
+
+def sample_path(name):
+    return resource("samples", f"{name}.arff")
+
+
+@functools.cache
+def sample(name):
+    return explorer.load(sample_path(name))
+
+
+def table(columns, weights=None):
+    """A dataset from {name: values}, the last being the class. Text is nominal, and None is missing."""
+    attributes, values = [], []
+    for name, column in columns.items():
+        labels = tuple(dict.fromkeys(value for value in column if isinstance(value, str)))
+        codes = {label: code for code, label in enumerate(labels)}
+        attributes.append(Attribute(name, "nominal" if labels else "numeric", labels))
+        values.append(np.array([codes.get(value, value) for value in column], np.float64))
+    return Dataset.build(Schema.with_last_as_class(tuple(attributes)), values, weights, name="table")
