@@ -1,0 +1,161 @@
+"""Where each edit that follows a learned step is really done.
+
+Edits of rows, of cells and of the class decide what the folds hold and what is true, so they are done first.
+Other edits stay where they are and are replayed in each fold. Either way, an edit is refused if it leans on
+something that a learned step found in all the rows: a bin, a scale or a selection.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.errors import DataError, UnsuitableData
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Schema
+from explorer.filters.attribute_edits import Remove, Rename
+from explorer.filters.base import NO_ORIGIN, Change, ColumnTransform, Filter
+from explorer.filters.edit import Edit
+
+_REASONS: dict[Change, str] = {
+    "filled": "{step} fills in {name} with a value that is learned anew in each training fold",
+    "rescaled": "{step} puts {name} on a scale that is learned anew in each training fold",
+    "binned": "the labels that {step} gives {name} are found anew in each training fold",
+    "split": "{name} is made by {step}, inside each training fold",
+    "selected": "{step} chooses its attributes anew in each training fold",
+    "relabelled": "{name} is changed by {step}, inside each training fold",
+    "made": "{name} is made by {step}, inside each training fold",
+}
+
+
+class TooLate(UnsuitableData):
+    """An edit stands after a learned step on which it depends."""
+
+    def __init__(self, edit: Filter, obstacle: Filter, change: Change, name: str) -> None:
+        reason = _REASONS[change].format(step=obstacle.scheme_name(), name=name)
+        super().__init__(
+            f"“{edit.describe()}” cannot follow {obstacle.scheme_name()}, because {reason}: "
+            "make the edit before that step"
+        )
+        self.edit, self.obstacle = edit, obstacle
+
+
+class _History(NamedTuple):
+    """What the waiting steps do to one attribute."""
+
+    origin: int
+    changes: tuple[tuple[Change, Filter], ...] = ()
+
+
+def take_early_edit(steps: list[Filter], data: Dataset) -> tuple[Filter | None, list[Filter]]:
+    """The next edit to do before folds are drawn on `data`, if there is one, and the steps that then wait."""
+    schema, histories = data.schema, None
+    last_edit = max((place for place, step in enumerate(steps) if not step.learns), default=-1)
+    for place, step in enumerate(steps[: last_edit + 1]):
+        if isinstance(step, Edit):
+            before, after = steps[:place], steps[place + 1 :]
+            if histories is None:  # so far only rows have been drawn or weighted, which no edit depends on
+                return step, before + after
+            subjects = _subjects(step, schema, histories)
+            if _must_be_early(step, subjects, schema, histories, before):
+                _check(step, step.tolerates, subjects, schema, histories, data)
+                names = [data.attributes[histories[j].origin].name for j in subjects]
+                if isinstance(step, Rename):
+                    before = [_renamed_in(earlier, names[0], step.name) for earlier in before]
+                return step.about(names), before + after
+            _check(step, step.tolerates_in_folds, subjects, schema, histories, data)
+        outline = step.outline(schema)
+        if isinstance(outline, ColumnTransform):
+            histories = _after(
+                step, outline, histories or [_History(j) for j in range(len(schema.attributes))]
+            )
+            schema = outline.schema
+    return None, steps
+
+
+def _subjects(edit: Edit, schema: Schema, histories: list[_History]) -> list[int]:
+    try:
+        return edit.subjects(schema)
+    except DataError:
+        # An outline has no bins, and so lacks the columns that a later step makes of them.
+        for history in histories:
+            steps = dict(history.changes)
+            if "binned" in steps and "split" in steps:
+                raise TooLate(edit, steps["binned"], "binned", "an attribute") from None
+        raise
+
+
+def _must_be_early(
+    edit: Edit, subjects: list[int], schema: Schema, histories: list[_History], before: list[Filter]
+) -> bool:
+    if isinstance(
+        edit, Rename
+    ):  # a name changes nothing, and an attribute that is not always selected needs it
+        return all(change in edit.tolerates for change, _ in histories[subjects[0]].changes)
+    if schema.class_index not in subjects:
+        return edit.early == "always"
+    if isinstance(edit, Remove) or (edit.early == "for the class" and len(subjects) > 1):
+        raise UnsuitableData(
+            f"“{edit.describe()}” cannot follow {before[0].scheme_name()}, because it takes in the class "
+            f"{schema.class_attribute.name}: make the edit before that step, or leave the class out of it"
+        )
+    return edit.early != "never"
+
+
+def _check(
+    edit: Edit,
+    tolerated: frozenset[Change],
+    subjects: list[int],
+    schema: Schema,
+    histories: list[_History],
+    data: Dataset,
+) -> None:
+    if _names_places(edit, schema):  # selecting and splitting move the attributes about
+        for history in histories:
+            steps = dict(history.changes)
+            if "selected" in steps or ("binned" in steps and "split" in steps):
+                change: Change = "selected" if "selected" in steps else "binned"
+                raise TooLate(edit, steps[change], change, "an attribute")
+    for subject in subjects:
+        origin, changes = histories[subject]
+        steps = dict(changes)
+        if "binned" in steps and "split" in steps:
+            raise TooLate(edit, steps["binned"], "binned", data.attributes[origin].name)
+        for change, step in changes:
+            harmless = change == "filled" and origin != NO_ORIGIN and not np.isnan(data.column(origin)).any()
+            if change not in tolerated and not harmless:
+                raise TooLate(edit, step, change, schema.attributes[subject].name)
+
+
+def _names_places(edit: Edit, schema: Schema) -> bool:
+    return any(schema.find(word) is None for words in _naming(edit).values() for word in words)
+
+
+def _naming(step: Filter) -> dict[str, tuple[str, ...]]:
+    """The words with which a step names attributes, by field."""
+    named = {p.field: getattr(step, p.field) for p in step.parameters() if p.role == "attribute"}
+    return {field: (words,) if isinstance(words, str) else words for field, words in named.items()}
+
+
+def _renamed_in(step: Filter, old: str, new: str) -> Filter:
+    for field, words in _naming(step).items():
+        renamed = tuple(new if word == old else word for word in words)
+        step = step.replace(**{field: renamed[0] if isinstance(getattr(step, field), str) else renamed})
+    return step
+
+
+def _after(step: Filter, outline: ColumnTransform, histories: list[_History]) -> list[_History]:
+    later = []
+    for attribute, origin, touched in zip(
+        outline.schema.attributes, outline.origins.tolist(), outline.touched.tolist(), strict=True
+    ):
+        history = _History(NO_ORIGIN) if origin == NO_ORIGIN else histories[origin]
+        was = None if origin == NO_ORIGIN else outline.source.attributes[origin]
+        if step.change and (touched or was is None or was.name != attribute.name):
+            # Labels that are collected from a fold's own values differ from fold to fold, as bins do.
+            collected = attribute.is_nominal and was is not None and not was.is_nominal
+            change: Change = "binned" if collected else step.change
+            history = history._replace(changes=(*history.changes, (change, step)))
+        later.append(history)
+    return later
