@@ -13,7 +13,23 @@ _PUBLIC = {
     "UserError": "explorer.core.errors",
     "Progress": "explorer.core.progress",
     "Dataset": "explorer.data.dataset",
+    "load": "explorer.formats.reading",
+    "from_pandas": "explorer.formats.frames",
+    "save": "explorer.formats.writing",
+    "ImportOptions": "explorer.formats.options",
+    "Recipe": "explorer.filters.recipe",
     "learner": "explorer.learners.registry",
+    "save_model": "explorer.learners.saving.model_file",
+    "load_model": "explorer.learners.saving.model_file",
+    "CrossValidation": "explorer.evaluation.protocols",
+    "LeaveOneOut": "explorer.evaluation.protocols",
+    "PercentageSplit": "explorer.evaluation.protocols",
+    "SuppliedTest": "explorer.evaluation.protocols",
+    "TrainingSet": "explorer.evaluation.protocols",
+    "Costs": "explorer.evaluation.costs",
+    "Run": "explorer.evaluation.run",
+    "cross_validate": "explorer.evaluation.run",
+    "evaluate": "explorer.evaluation.run",
 }
 
 __all__ = list(_PUBLIC)

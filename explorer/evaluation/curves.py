@@ -1,0 +1,86 @@
+"""ROC and precision–recall curves: how one class fares against the rest at every threshold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.evaluation.predictions import Predictions
+
+# Scores that differ only by rounding noise are one score.
+_DECIMALS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class ThresholdCurve:
+    """Point i calls a row positive if its probability is at least `thresholds[i]`.
+
+    The thresholds descend from infinity, at which no row is. A rate with nothing to divide by is NaN.
+    """
+
+    thresholds: Floats
+    true_positives: Floats
+    false_positives: Floats
+
+    @property
+    def true_positive_rate(self) -> Floats:
+        """Also called recall."""
+        return shares(self.true_positives, self.true_positives[-1])
+
+    @property
+    def false_positive_rate(self) -> Floats:
+        return shares(self.false_positives, self.false_positives[-1])
+
+    @property
+    def precision(self) -> Floats:
+        """Where no row is called positive, that of the next point, so that the curve meets its axis."""
+        precision = shares(self.true_positives, self.true_positives + self.false_positives)
+        precision[0] = precision[min(1, len(precision) - 1)]
+        return precision
+
+    @property
+    def roc_area(self) -> float:
+        if len(self.thresholds) < 2:
+            return np.nan
+        return float(np.trapezoid(self.true_positive_rate, self.false_positive_rate))
+
+    @property
+    def prc_area(self) -> float:
+        return float((self.precision[1:] * np.diff(self.true_positive_rate)).sum()) or np.nan
+
+    def point_at(self, threshold: float) -> int:
+        """The point that calls positive just the rows whose probability is at least `threshold`."""
+        below = np.searchsorted(self.thresholds[::-1], round(threshold, _DECIMALS))
+        return len(self.thresholds) - 1 - int(below)
+
+    def matrix_at(self, threshold: float) -> Floats:
+        """The confusion matrix of this class (first) against the rest: [[TP, FN], [FP, TN]]."""
+        point = self.point_at(threshold)
+        sides = (self.true_positives, self.false_positives)
+        return np.array([[called[point], called[-1] - called[point]] for called in sides])
+
+
+def threshold_curve(predictions: Predictions, positive: int) -> ThresholdCurve:
+    """The curve for the class with this code. Rows whose class is missing take no part."""
+    counted = np.flatnonzero(~np.isnan(predictions.actual) & (predictions.weights > 0))
+    scores = class_scores(predictions, positive)[counted]
+    descending = np.argsort(scores)[::-1]
+    scores, entries = scores[descending], counted[descending]
+    last_of_score = np.flatnonzero(np.diff(scores, append=-np.inf))
+    weights, is_positive = predictions.weights[entries], predictions.actual[entries] == positive
+    return ThresholdCurve(
+        np.append(np.inf, scores[last_of_score]),
+        np.append(0, np.cumsum(weights * is_positive)[last_of_score]),
+        np.append(0, np.cumsum(weights * ~is_positive)[last_of_score]),
+    )
+
+
+def class_scores(predictions: Predictions, positive: int) -> Floats:
+    """Each entry's probability of the class, as thresholds are held against it."""
+    return predictions.distribution[:, positive].round(_DECIMALS)
+
+
+def shares(parts: Floats, wholes: Floats | float) -> Floats:
+    """NaN where both are 0."""
+    with np.errstate(all="ignore"):
+        return parts / wholes

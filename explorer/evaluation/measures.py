@@ -1,0 +1,263 @@
+"""Weka's summary measures, each computed once on the pooled predictions and when first wanted."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.core.numbers import percent
+from explorer.core.progress import Progress
+from explorer.evaluation.per_class import ClassMeasures, class_measures, weighted_average
+from explorer.evaluation.predictions import Predictions
+
+
+class Criterion(NamedTuple):
+    """The one measure by which runs are ranked and compared."""
+
+    measure: str
+    name: str
+    higher_is_better: bool
+
+    def text(self, score: float) -> str:
+        if math.isnan(score):
+            return "?"
+        if self.measure == "accuracy":
+            return percent(score)
+        return f"{score:,.0f}" if 1e3 <= abs(score) < 1e12 else f"{score:.4g}"
+
+    def advantage(self, score: Any, over: Any) -> Any:
+        """By how much one score is better than another."""
+        return score - over if self.higher_is_better else over - score
+
+
+ACCURACY = Criterion("accuracy", "correct", True)
+AVERAGE_COST = Criterion("average_cost", "average cost", False)
+RMSE = Criterion("rmse", "root mean squared error", False)
+
+
+class _Errors(NamedTuple):
+    absolute: float
+    root_squared: float
+
+
+class Measures:
+    """Shares are fractions, not percent. A measure that does not apply is None; an undefined one is NaN."""
+
+    def __init__(self, predictions: Predictions, cost_matrix: Floats | None = None) -> None:
+        self.predictions, self.cost_matrix = predictions, cost_matrix
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.predictions.target.is_numeric
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The classes, as the rows and columns of `confusion` have them."""
+        return self.predictions.target.labels
+
+    @cached_property
+    def total(self) -> float:
+        """The weight of the test rows whose class is known."""
+        return float(self.predictions.weights[self._known].sum())
+
+    @cached_property
+    def unknown(self) -> float:
+        """The weight of the test rows whose class is missing. No measure counts them."""
+        return float(self.predictions.weights[~self._known].sum())
+
+    @cached_property
+    def unclassified(self) -> float:
+        return float(self.predictions.weights[self._known & np.isnan(self.predictions.predicted)].sum())
+
+    @cached_property
+    def confusion(self) -> Floats | None:
+        """Weights, with a row for each true class and a column for each predicted one."""
+        if self.is_numeric:
+            return None
+        count = len(self.labels)
+        cells = self._actual_classes * count + self.predictions.predicted[self._scored].astype(np.intp)
+        return np.bincount(cells, self._weights, count**2).astype(np.float64).reshape(count, count)
+
+    @property
+    def correct(self) -> float | None:
+        return None if self.confusion is None else float(self.confusion.trace())
+
+    @cached_property
+    def incorrect(self) -> float | None:
+        if self.confusion is None:
+            return None
+        return float(self.confusion.sum(where=~np.eye(len(self.labels), dtype=bool)))
+
+    @property
+    def accuracy(self) -> float | None:
+        return None if self.correct is None else ratio(self.correct, self.total)
+
+    @cached_property
+    def kappa(self) -> float | None:
+        if self.confusion is None:
+            return None
+        if not self.confusion.any():
+            return math.nan
+        shares = self.confusion / self.confusion.sum()
+        chance = float((shares.sum(axis=0) * shares.sum(axis=1)).sum())
+        # Rounded, so that noise does not give ZeroR a kappa of -0.
+        return 1.0 if chance >= 1 else round((float(shares.trace()) - chance) / (1 - chance), 14) + 0.0
+
+    @cached_property
+    def total_cost(self) -> float | None:
+        return None if self.cost_matrix is None else float((self._losses * self.predictions.weights).sum())
+
+    @property
+    def average_cost(self) -> float | None:
+        return None if self.total_cost is None else ratio(self.total_cost, self.total)
+
+    @cached_property
+    def correlation(self) -> float | None:
+        if not self.is_numeric:
+            return None
+        if not self._weights.any():
+            return math.nan
+        actual = _standardized(self.predictions.actual[self._scored], self._weights)
+        predicted = _standardized(self.predictions.predicted[self._scored], self._weights)
+        return float(np.clip(np.average(actual * predicted, weights=self._weights), -1, 1))
+
+    @property
+    def mae(self) -> float:
+        """Mean absolute error."""
+        return self._errors.absolute
+
+    @property
+    def rmse(self) -> float:
+        """Root mean squared error."""
+        return self._errors.root_squared
+
+    @property
+    def rae(self) -> float:
+        """Relative absolute error: `mae` over that of each fold's training prior on the same rows."""
+        return ratio(self.mae, self._prior_errors.absolute)
+
+    @property
+    def rrse(self) -> float:
+        """Root relative squared error."""
+        return ratio(self.rmse, self._prior_errors.root_squared)
+
+    @cached_property
+    def per_class(self) -> tuple[ClassMeasures, ...]:
+        return self.measure_classes(Progress())
+
+    def measure_classes(self, progress: Progress) -> tuple[ClassMeasures, ...]:
+        return () if self.confusion is None else class_measures(self.predictions, self.confusion, progress)
+
+    @cached_property
+    def weighted_average(self) -> ClassMeasures | None:
+        return None if self.confusion is None else weighted_average(self.per_class, self.confusion)
+
+    @property
+    def criterion(self) -> Criterion:
+        return RMSE if self.is_numeric else ACCURACY if self.cost_matrix is None else AVERAGE_COST
+
+    @property
+    def score(self) -> float:
+        """The measure that `criterion` names."""
+        return getattr(self, self.criterion.measure)
+
+    @property
+    def score_text(self) -> str:
+        """Such as "73.8 % correct"."""
+        return f"{self.criterion.text(self.score)} {self.criterion.name}"
+
+    @cached_property
+    def fold_scores(self) -> Floats:
+        """The score of each test set on its own; NaN for one with no row to score."""
+        part, count = self.predictions.part, len(self.predictions.part_sizes)
+        weights = self.predictions.weights * (self._classified if self.is_numeric else self._known)
+        with np.errstate(all="ignore"):
+            means = np.bincount(part, weights * self._losses, count) / np.bincount(part, weights, count)
+        return np.sqrt(means) if self.is_numeric else 1 - means if self.cost_matrix is None else means
+
+    @cached_property
+    def spread(self) -> float | None:
+        """The standard deviation of the score over folds; None unless several folds hold several rows."""
+        scores = self.fold_scores[np.isfinite(self.fold_scores)]
+        if len(scores) < 2 or self.predictions.part_sizes.max() < 2:
+            return None
+        return float(scores.std(ddof=1))
+
+    @cached_property
+    def _known(self) -> np.ndarray:
+        return ~np.isnan(self.predictions.actual)
+
+    @cached_property
+    def _classified(self) -> np.ndarray:
+        return self._known & ~np.isnan(self.predictions.predicted)
+
+    @cached_property
+    def _scored(self) -> Any:
+        """An index of the entries that have both a true and a predicted class, which seldom needs a copy."""
+        return slice(None) if self._classified.all() else self._classified
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return self.predictions.weights[self._scored]
+
+    @cached_property
+    def _actual_classes(self) -> np.ndarray:
+        return self.predictions.actual[self._scored].astype(np.intp)
+
+    @cached_property
+    def _losses(self) -> Floats:
+        """What each entry loses by the criterion: a mistake, its cost, or its squared error."""
+        actual, predicted = self.predictions.actual, self.predictions.predicted
+        if self.is_numeric:
+            with np.errstate(all="ignore"):
+                return np.where(self._classified, (predicted - actual) ** 2, 0)
+        if self.cost_matrix is None:
+            return self.predictions.wrong.astype(np.float64)
+        # As in Weka, a row left unclassified costs the most that a row of its class can.
+        costs = np.column_stack([self.cost_matrix, self.cost_matrix.max(axis=1)])
+        cells = (np.where(np.isnan(codes), -1, codes).astype(np.intp) for codes in (actual, predicted))
+        return costs[*cells] * self._known
+
+    @cached_property
+    def _errors(self) -> _Errors:
+        return self._errors_of(self.predictions.distribution, np.arange(len(self.predictions))[self._scored])
+
+    @cached_property
+    def _prior_errors(self) -> _Errors:
+        return self._errors_of(self.predictions.priors, self.predictions.part[self._scored])
+
+    def _errors_of(self, table: Floats, rows: np.ndarray) -> _Errors:
+        """The errors made if each scored entry is given its row of `table`."""
+        if self.is_numeric:
+            absolute, unit = _in_own_unit(np.abs(table[rows, 0] - self.predictions.actual[self._scored]))
+            squared = absolute**2
+        else:
+            # Only the true class's term differs from the probability itself, so no table is copied.
+            true, unit = table[rows, self._actual_classes], 1.0
+            absolute = (np.einsum("rc->r", table)[rows] - true) + (1 - true)
+            squared = (np.einsum("rc,rc->r", table, table)[rows] - true**2) + (1 - true) ** 2
+        terms = float(self._weights.sum()) * table.shape[1]
+        mean_absolute, mean_squared = (ratio((self._weights * e).sum(), terms) for e in (absolute, squared))
+        return _Errors(unit * mean_absolute, unit * math.sqrt(abs(mean_squared)))
+
+
+def ratio(above: float, below: float) -> float:
+    """Division as Java does it: by 0 gives infinity, or NaN for 0/0."""
+    return float(above / below) if below else math.inf * float(above)
+
+
+def _in_own_unit(values: Floats) -> tuple[Floats, float]:
+    """The values over the largest, and that, so that their squares neither overflow nor vanish."""
+    largest = float(np.abs(values).max(initial=0))
+    return (values / largest, largest) if 0 < largest < math.inf else (values, 1.0)
+
+
+def _standardized(values: Floats, weights: Floats) -> Floats:
+    """With mean 0 and variance 1, or all 0 if they do not vary."""
+    shifted, _ = _in_own_unit(values - values[weights.argmax()])
+    centred = shifted - np.average(shifted, weights=weights)
+    return centred / (math.sqrt(np.average(centred**2, weights=weights)) or 1)

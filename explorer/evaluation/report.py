@@ -1,0 +1,143 @@
+"""A run as text, laid out as the Weka Explorer lays it out."""
+
+import math
+import string
+from collections.abc import Sequence
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.core.numbers import fixed, short
+from explorer.data.costs import costs_text
+from explorer.evaluation.measures import Measures, ratio
+from explorer.evaluation.per_class import ClassMeasures
+from explorer.evaluation.run import Run
+
+_MOST_ATTRIBUTES_LISTED = 100
+_MOST_CLASSES_IN_MATRIX = 1000
+_CLASS_COLUMNS = {
+    "TP Rate": 9, "FP Rate": 9, "Precision": 11, "Recall": 9,
+    "F-Measure": 11, "MCC": 9, "ROC Area": 10, "PRC Area": 10,
+}  # fmt: skip
+
+
+def report(run: Run) -> str:
+    """Slow for a large model, so a window asks for it on a worker."""
+    sections = [
+        section("Run information", _information(run)),
+        section("Classifier model (full training set)", str(run.core_model).strip("\n")),
+        f"\nTime taken to build model: {short(run.trained.seconds, 2)} seconds\n",
+        f"=== {run.protocol.heading(not run.is_numeric)} ===\n{results(run)}",
+    ]
+    if notes := [note for note in (run.headline.warning, *run.notes) if note]:
+        sections.append(section("Notes", "\n".join(notes)))
+    return "\n".join(sections)
+
+
+def results(measures: Measures) -> str:
+    """The summary and, for a nominal class, the table by class and the confusion matrix."""
+    sections = [section("Summary", _summary(measures))]
+    if measures.confusion is not None and measures.weighted_average is not None:
+        sections += [
+            section("Detailed Accuracy By Class", _by_class(measures.per_class, measures.weighted_average)),
+            section("Confusion Matrix", confusion_text(measures.confusion, measures.labels)),
+        ]
+    return "\n".join(sections)
+
+
+def section(title: str, body: str) -> str:
+    return f"=== {title} ===\n\n{body}\n"
+
+
+def confusion_text(confusion: Floats, labels: Sequence[str]) -> str:
+    if len(labels) > _MOST_CLASSES_IN_MATRIX:
+        return f"[matrix of {len(labels):,} classes omitted]"
+    decimals = 2 if (confusion - np.rint(confusion) >= 0.01).any() else 0
+    tail = " " * 3 if decimals else ""
+    digits = len(f"{confusion.max():.2f}") - 3
+    width = max(digits + len(tail), 1 + int(math.log(len(labels), 26)))
+    cells = {weight: " " + _aligned(weight, width, decimals) for weight in np.unique(confusion).tolist()}
+    letters = [_letters(code) for code in range(len(labels))]
+    lines = ["".join(" " + (name + tail).rjust(width) for name in letters) + "   <-- classified as"]
+    for row, name, label in zip(confusion, letters, labels, strict=True):
+        lines.append(f"{''.join(map(cells.__getitem__, row.tolist()))} | {name:>{width}} = {label}")
+    return "\n".join(lines)
+
+
+def _information(run: Run) -> str:
+    rows = run.testbed.rows
+    names = [attribute.name for attribute in rows.attributes]
+    if len(names) > _MOST_ATTRIBUTES_LISTED:
+        names = ["[list of attributes omitted]"]
+    is_last = rows.schema.class_index == len(rows.attributes) - 1
+    fields = {
+        "Scheme:": [run.learner.spec],
+        "Relation:": [rows.name],
+        "Recipe:": [step.spec for step in run.recipe.steps],
+        "Instances:": [str(len(rows))],
+        "Attributes:": [str(len(rows.attributes)), *names],
+        "Class:": [] if is_last else [rows.schema.class_attribute.name],
+        "Test mode:": [run.protocol.description],
+        "Cost matrix:": [] if run.cost_matrix is None else [costs_text(run.cost_matrix)],
+    }
+    return "\n".join(
+        f"{'' if number else title:<14}{line}"
+        for title, lines in fields.items()
+        for number, line in enumerate(lines)
+    )
+
+
+def _summary(measures: Measures) -> str:
+    def figure(title: str, value: float | None) -> str:
+        return "" if value is None else f"{title:<35}{_aligned(value)}"
+
+    def relative(title: str, fraction: float) -> str:
+        return f"{figure(title, 100 * fraction)} %"
+
+    def with_share(title: str, weight: float | None) -> str:
+        if weight is None:
+            return ""
+        return f"{figure(title, weight)}     {_aligned(ratio(100 * weight, measures.total))} %"
+
+    lines = [
+        with_share("Correctly Classified Instances", measures.correct),
+        with_share("Incorrectly Classified Instances", measures.incorrect),
+        figure("Kappa statistic", measures.kappa),
+        figure("Total Cost", measures.total_cost),
+        figure("Average Cost", measures.average_cost),
+        figure("Correlation coefficient", measures.correlation),
+        figure("Mean absolute error", measures.mae),
+        figure("Root mean squared error", measures.rmse),
+        relative("Relative absolute error", measures.rae),
+        relative("Root relative squared error", measures.rrse),
+        with_share("UnClassified Instances", measures.unclassified or None),
+        figure("Total Number of Instances", measures.total),
+        figure(f"{'Ignored Class Unknown Instances':<43}", measures.unknown or None),
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def _by_class(classes: Sequence[ClassMeasures], average: ClassMeasures) -> str:
+    def line(title: str, cells: Sequence[str], label: str) -> str:
+        padded = (cell.ljust(width) for cell, width in zip(cells, _CLASS_COLUMNS.values(), strict=True))
+        return f"{title:<17}{''.join(padded)}{label}"
+
+    lines = [line("", list(_CLASS_COLUMNS), "Class")]
+    for label, *values in (*classes, average):
+        title = "Weighted Avg." if len(lines) > len(classes) else ""
+        lines.append(line(title, [fixed(value) for value in values], label))
+    return "\n".join(lines)
+
+
+def _aligned(value: float, width: int = 12, decimals: int = 4) -> str:
+    """With its decimal point in a fixed column, unless it is too long for that."""
+    text = short(value, decimals)
+    whole = text.partition(".")[0]
+    room = width - decimals - bool(decimals)
+    return text if len(whole) > room else (" " * (room - len(whole)) + text).ljust(width)
+
+
+def _letters(code: int) -> str:
+    """a to z, then aa, ab and so on."""
+    before, last = divmod(code, 26)
+    return (_letters(before - 1) if before else "") + string.ascii_lowercase[last]

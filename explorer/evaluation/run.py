@@ -1,0 +1,187 @@
+"""Testing a learner, and the Run that results. The window, the command and the library all come here."""
+
+from __future__ import annotations
+
+import functools
+import operator
+import time
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+from explorer.core.errors import UnsuitableData
+from explorer.core.numbers import counted
+from explorer.core.progress import Progress
+from explorer.core.threads import parallel_map
+from explorer.data.dataset import Dataset
+from explorer.evaluation.costs import Costs
+from explorer.evaluation.headline import Headline, headline
+from explorer.evaluation.measures import Measures
+from explorer.evaluation.predictions import Predictions
+from explorer.evaluation.protocols import CrossValidation, Protocol, Split, SuppliedTest
+from explorer.evaluation.testbed import Outcome, Testbed, Trained
+from explorer.filters.recipe import Recipe
+from explorer.learners.base import Learner, Model
+
+
+class Run(Measures):
+    """A learner's held-out predictions, their measures, and the model that it learns from all the rows.
+
+    The model, and all that follows from it, is made when first wanted, unless `evaluate` made the run.
+    """
+
+    def __init__(self, learner: Learner, testbed: Testbed, predictions: Predictions, seconds: float) -> None:
+        super().__init__(predictions, testbed.cost_matrix)
+        self.learner, self.testbed, self.seconds = learner, testbed, seconds
+        self.data, self.recipe, self.test_data = testbed.data, testbed.recipe, testbed.test_data
+        self.protocol, self.costs = testbed.protocol, testbed.costs
+
+    def __repr__(self) -> str:
+        return f"<Run of {self.learner} on {self.data.name!r}, {self.protocol.caption}: {self.score_text}>"
+
+    @cached_property
+    def trained(self) -> Trained:
+        return self.testbed.train(self.learner, self.testbed.rows, Progress())
+
+    @cached_property
+    def model(self) -> Model:
+        """Takes data as it was read: the recipe and the costs travel with it."""
+        return self.testbed.travelling_model(self.trained)
+
+    @property
+    def core_model(self) -> Model:
+        """The learner's own model, which takes data in the schema of `training_data`."""
+        return self.trained.model
+
+    @property
+    def training_data(self) -> Dataset:
+        """The data after the whole recipe."""
+        return self.trained.data
+
+    @cached_property
+    def baseline(self) -> Measures:
+        """How ZeroR does in the same test."""
+        return Measures(self.testbed.baseline(self.predictions), self.cost_matrix)
+
+    @cached_property
+    def on_training_data(self) -> Measures:
+        """How the model does on the rows that it was trained on."""
+        if not self.protocol.holds_out:
+            return Measures(self.predictions, self.cost_matrix)
+        return self.testbed.on_training_data(self.learner, self.trained, Progress())
+
+    @cached_property
+    def headline(self) -> Headline:
+        flattered = self.testbed.tests_training_rows
+        return headline(self, self.baseline, self.on_training_data, self.core_model.size, flattered)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """Lines on anything that a reader of the figures would not expect."""
+        notes = [*self.core_model.notes(self.training_data), *self.testbed.notes]
+        if (seen := self.testbed.seen(self.learner)) is not None and seen.any():
+            notes.append(f"No score counts the {counted(seen.sum(), 'row')} seen while the model was drawn.")
+        if self.predictions.repeats > 1:
+            notes.append(
+                f"The figures pool all repeats, so each row counts {self.predictions.repeats} times."
+            )
+        if self.costs.least_cost:
+            notes.append("Each row is given the class of least expected cost, not the most probable one.")
+        return notes
+
+    def compute_measures(self, progress: Progress) -> None:
+        """Work out all that is otherwise left until wanted, so that a window can read it without waiting."""
+        for name in ("headline", "notes", "model", "spread", "kappa", "correlation", "rae", "incorrect"):
+            progress.check()
+            getattr(self, name)
+        self.per_class = self.measure_classes(progress)
+
+
+def cross_validate(
+    learner: Learner,
+    data: Dataset,
+    folds: int = 10,
+    seed: int = 1,
+    *,
+    repeats: int = 1,
+    recipe: Recipe | None = None,
+    costs: Costs | None = None,
+    progress: Progress | None = None,
+) -> Run:
+    """Cross-validation on Weka's folds. It does no more than that until more is asked of the run."""
+    preparing, testing = (progress or Progress()).split([1, 19])
+    testbed = Testbed(data, CrossValidation(folds, repeats, seed), recipe, costs, preparing)
+    return hold_out(learner, testbed, testing)
+
+
+def evaluate(
+    learner: Learner,
+    data: Dataset,
+    protocol: Protocol | None = None,
+    recipe: Recipe | None = None,
+    costs: Costs | None = None,
+    progress: Progress | None = None,
+    test_data: Dataset | None = None,
+) -> Run:
+    """A run in which all slow work is done: the model, the headline, the notes and every measure.
+
+    `test_data` stands for the file of a SuppliedTest, which is then not read.
+    """
+    preparing, testing = (progress or Progress()).split([1, 19])
+    default = CrossValidation() if test_data is None else SuppliedTest()
+    testbed = Testbed(data, protocol or default, recipe, costs, preparing, test_data)
+    return complete_run(learner, testbed, testing)
+
+
+def hold_out(learner: Learner, testbed: Testbed, progress: Progress) -> Run:
+    """Only the protocol's own work."""
+    started = time.perf_counter()
+    splits = _splits_to_test(learner, testbed, progress)
+    outcomes = _do(_split_tasks(learner, testbed, splits, progress.split(len(splits))))
+    return Run(learner, testbed, testbed.pool(splits, outcomes), time.perf_counter() - started)
+
+
+def complete_run(learner: Learner, testbed: Testbed, progress: Progress) -> Run:
+    """`evaluate` on a testbed, which several learners may share."""
+    started = time.perf_counter()
+    splits = _splits_to_test(learner, testbed, progress)
+    fitting, scoring, measuring, *testing = progress.split([1, 0.3, 0.05, *[1] * len(splits)])
+
+    def full_fit() -> tuple[Trained, Measures]:
+        trained = testbed.train(learner, testbed.rows, fitting)
+        return trained, testbed.on_training_data(learner, trained, scoring)
+
+    if splits[0].training is not None:
+        (trained, on_training_data), *outcomes = _do(
+            [full_fit, *_split_tasks(learner, testbed, splits, testing)]
+        )
+        predictions = testbed.pool(splits, outcomes)
+    else:  # the full model is the one that is tested, and has every core to itself
+        trained, on_training_data = full_fit()
+        predictions = on_training_data.predictions
+        if testbed.protocol.holds_out:
+            predictions = testbed.pool(splits, [testbed.try_split(learner, splits[0], testing[0], trained)])
+    run = Run(learner, testbed, predictions, time.perf_counter() - started)
+    run.trained, run.on_training_data = trained, on_training_data
+    run.compute_measures(measuring)
+    progress.report(1)
+    return run
+
+
+def _splits_to_test(learner: Learner, testbed: Testbed, progress: Progress) -> list[Split]:
+    splits = testbed.splits(learner, progress)
+    if not any(len(split.test) for split in splits):
+        raise UnsuitableData(
+            "Every test row was seen while the model was drawn, so none can judge it: supply a test file"
+        )
+    return splits
+
+
+def _split_tasks(
+    learner: Learner, testbed: Testbed, splits: list[Split], parts: list[Progress]
+) -> list[Callable[[], Outcome]]:
+    return [functools.partial(testbed.try_split, learner, *task) for task in zip(splits, parts, strict=True)]
+
+
+def _do(tasks: Sequence[Callable[[], Any]]) -> list[Any]:
+    return parallel_map(operator.call, tasks)

@@ -1,0 +1,212 @@
+"""All that a run needs but the learner. Learners on one testbed meet the same folds."""
+
+from __future__ import annotations
+
+import dataclasses
+import time
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.core.errors import UnsuitableData
+from explorer.core.progress import Progress
+from explorer.data.costs import cost_matrix
+from explorer.data.dataset import Dataset
+from explorer.evaluation.costs import Costs
+from explorer.evaluation.measures import Measures
+from explorer.evaluation.predictions import Predictions, as_values
+from explorer.evaluation.protocols import Protocol, Split, SuppliedTest, TrainingSet
+from explorer.evaluation.supplied import prepare_test_data, read_test_data
+from explorer.filters.base import Chain, Transform
+from explorer.filters.recipe import Fitted, Recipe
+from explorer.learners.base import Learner, Model, most_probable
+from explorer.learners.least_cost import LeastCostModel, cheapest_class
+from explorer.learners.prepared import PreparedModel
+from explorer.learners.zero_r import ZeroR, prior
+
+MOST_PROBABILITIES = 1 << 29
+"""Test rows times classes: 4 GB."""
+MOST_CLASSES = 5000
+
+
+class Trained(NamedTuple):
+    """A learner's model, with the learned steps that came before it and the rows that they gave it."""
+
+    transform: Transform
+    model: Model
+    data: Dataset
+    seconds: float
+
+    def test(self, rows: Dataset, progress: Progress) -> Floats:
+        preparing, predicting = progress.split([1, 9])
+        distribution = self.model.test_distribution(self.transform.apply(rows, preparing), predicting)
+        progress.report(1)
+        return distribution
+
+
+class Outcome(NamedTuple):
+    """What one split yields."""
+
+    distribution: Floats
+    prior: Floats
+
+
+class Testbed:
+    __test__ = False  # not a test, whatever pytest makes of the name
+
+    def __init__(
+        self,
+        data: Dataset,
+        protocol: Protocol,
+        recipe: Recipe | None = None,
+        costs: Costs | None = None,
+        progress: Progress | None = None,
+        test_data: Dataset | None = None,
+    ) -> None:
+        editing, reading = (progress or Progress()).split(2)
+        self.data, self.protocol = data, protocol
+        self.recipe, self.costs = recipe or Recipe(), costs or Costs()
+        self.edited = self.recipe.edit(data, editing)
+        self.rows = self.edited.data
+        """The rows that training sets are drawn from: the data after the recipe's edits."""
+        if reason := ZeroR().refusal(self.rows):
+            raise UnsuitableData(reason)
+        self.target = self.rows.schema.class_attribute
+        self.test_data: Dataset | None = None
+        self.tested, self.actual, self.notes = self.rows, self.rows.target, []
+        if isinstance(protocol, SuppliedTest):
+            self.test_data = (
+                read_test_data(protocol, data.schema, reading) if test_data is None else test_data
+            )
+            self.tested, self.target, self.actual, self.notes = prepare_test_data(
+                self.test_data, data.schema, self.edited
+            )
+        self.cost_matrix = self._cost_matrix() if self.costs else None
+        self._check_size()
+
+    def within(self, rows: Dataset, protocol: Protocol) -> Testbed:
+        """Another test, on some of `self.rows`, with the same learned steps and costs."""
+        return Testbed(rows, protocol, self.edited.remaining, self.costs)
+
+    @cached_property
+    def tests_training_rows(self) -> bool:
+        """Whether the test is on the training set, even if that was supplied as a test file."""
+        if self.test_data is None:
+            return not self.protocol.holds_out
+        return len(self.tested) == len(self.rows) and all(
+            np.array_equal(self.tested.column(j), self.rows.column(j), equal_nan=True)
+            for j in (self.rows.schema.chosen_class, *self.rows.schema.predictors)
+        )
+
+    def splits(self, learner: Learner, progress: Progress) -> list[Split]:
+        """The protocol's splits, without the test rows that were seen while the learner was made."""
+        splits = self.protocol.splits(self.tested, progress)
+        if (seen := self.seen(learner)) is None:
+            return splits
+        return [split._replace(test=split.test[~seen[split.test]]) for split in splits]
+
+    def seen(self, learner: Learner) -> np.ndarray | None:
+        """Which of the tested rows may not count as test rows, if any."""
+        row_ids = learner.seen_row_ids
+        if row_ids is None or not (self.test_data is None or self.tests_training_rows):
+            return None
+        return np.isin(self.rows.row_ids, row_ids)
+
+    def train(self, learner: Learner, rows: Dataset, progress: Progress) -> Trained:
+        started = time.perf_counter()
+        preparing, learning = progress.split([1, 9])
+        steps = self.edited.remaining
+        fitted = steps.fit(rows, preparing) if steps.steps else Fitted(Chain(), rows)
+        model = learner.fit(fitted.data, learning)
+        return Trained(fitted.transform, model, fitted.data, time.perf_counter() - started)
+
+    def training_rows(self, split: Split) -> Dataset:
+        return self.rows if split.training is None else self.rows.take(split.training())
+
+    def test_rows(self, split: Split) -> Dataset:
+        return (
+            self.tested
+            if split.training is None and len(split.test) == len(self.tested)
+            else self.tested.take(split.test)
+        )
+
+    def try_split(
+        self, learner: Learner, split: Split, progress: Progress, trained: Trained | None = None
+    ) -> Outcome:
+        """Train on one side, unless `trained` already was, and predict the other."""
+        training, testing = progress.split([0 if trained else 3, 1])
+        rows = self.training_rows(split)
+        if len(split.test) == 0:
+            return Outcome(np.empty((0, rows.schema.class_count)), prior(rows))
+        trained = trained or self.train(learner, rows, training)
+        return Outcome(trained.test(self.test_rows(split), testing), prior(rows))
+
+    def pool(self, splits: Sequence[Split], outcomes: Sequence[Outcome]) -> Predictions:
+        positions = np.concatenate([split.test for split in splits])
+        distribution = self._for_every_label(np.concatenate([outcome.distribution for outcome in outcomes]))
+        return Predictions(
+            self.target,
+            self.tested.row_ids[positions],
+            self.tested.weights[positions],
+            self.actual[positions],
+            distribution,
+            self.decide(distribution),
+            np.array([len(split.test) for split in splits], np.int64),
+            self._for_every_label(np.array([outcome.prior for outcome in outcomes])),
+            self.protocol.repetitions,
+        )
+
+    def on_training_data(self, learner: Learner, trained: Trained, progress: Progress) -> Measures:
+        """How a model of all the rows does on those same rows."""
+        testbed = self.within(self.rows, TrainingSet())
+        (split,) = testbed.splits(learner, progress)
+        outcome = testbed.try_split(learner, split, progress, trained)
+        return Measures(testbed.pool([split], [outcome]), testbed.cost_matrix)
+
+    def travelling_model(self, trained: Trained) -> Model:
+        """The model with all that it needs to take data as it was read."""
+        model = PreparedModel.of(self.data.schema, self.recipe, self.edited, trained.transform, trained.model)
+        if self.costs.least_cost:
+            model = LeastCostModel(
+                model.schema, model, cost_matrix(self.costs.matrix, model.schema.class_attribute)
+            )
+        return model
+
+    def baseline(self, predictions: Predictions) -> Predictions:
+        """What ZeroR would have predicted on the same splits."""
+        priors, part = predictions.priors, predictions.part
+        distribution, predicted = priors.take(part, axis=0), self.decide(priors).take(part)
+        return dataclasses.replace(predictions, distribution=distribution, predicted=predicted)
+
+    def decide(self, distribution: Floats) -> Floats:
+        if self.target.is_numeric:
+            return np.ascontiguousarray(distribution[:, 0])
+        if self.cost_matrix is not None and self.costs.least_cost:
+            return as_values(cheapest_class(distribution, self.cost_matrix))
+        return as_values(most_probable(distribution))
+
+    def _for_every_label(self, table: Floats) -> Floats:
+        """With probability 0 for each label that only the test data has."""
+        lacking = len(self.target.labels) - table.shape[1]
+        return np.pad(table, ((0, 0), (0, lacking))) if lacking > 0 else table
+
+    def _cost_matrix(self) -> Floats:
+        matrix = cost_matrix(self.costs.matrix, self.rows.schema.class_attribute)
+        # A class that only the test data has is always mistaken, at the highest cost that there is.
+        return np.pad(matrix, (0, len(self.target.labels) - len(matrix)), constant_values=matrix.max())
+
+    def _check_size(self) -> None:
+        classes, tests = len(self.target.labels), len(self.tested) * self.protocol.repetitions
+        if classes > MOST_CLASSES:
+            raise UnsuitableData(
+                f"The class {self.target.name} has {classes:,} labels, and a test takes at most "
+                f"{MOST_CLASSES:,}: if it is an ID, choose another class"
+            )
+        if tests * classes > MOST_PROBABILITIES:
+            raise UnsuitableData(
+                f"{tests:,} test rows of {classes:,} classes are more than the {MOST_PROBABILITIES:,} "
+                "probabilities that a run can keep: use fewer rows or repeats"
+            )

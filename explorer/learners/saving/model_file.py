@@ -1,0 +1,40 @@
+"""A model in a file, with its schema and recipe."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from explorer.core.progress import Progress
+from explorer.core.stored import Stored
+from explorer.learners.base import Model
+from explorer.learners.saving.archive import archive_kind, read_archive, write_archive
+
+MODEL_SUFFIX = ".fantail-model"
+
+_KIND = "model"
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFile(Stored):
+    model: Model
+    description: str
+    """Where the model came from, such as "J48 -C 0.1 on diabetes"."""
+
+
+def save_model(
+    model: Model, path: Path | str, description: str = "", progress: Progress | None = None
+) -> None:
+    """The texts of string attributes are left out: no model uses them, and they are often private."""
+    write_archive(path, _KIND, ModelFile(model, description), progress, keep_strings=False)
+
+
+def load_model(path: Path | str, progress: Progress | None = None) -> Model:
+    """Raises DataError unless the file holds a whole and valid model."""
+    return read_model_file(path, progress).model
+
+
+def read_model_file(path: Path | str, progress: Progress | None = None) -> ModelFile:
+    return read_archive(path, _KIND, ModelFile, progress)
+
+
+def is_model_file(path: Path | str) -> bool:
+    return Path(path).suffix == MODEL_SUFFIX or archive_kind(path) == _KIND
