@@ -79,7 +79,11 @@ class Model(Stored, ABC):
 
     def votes(self, data: Dataset, progress: Progress) -> Ints:
         """The class that each row gets when this model is a member of an ensemble."""
-        return most_probable(self.distribution(data, progress))
+        return self.decide(self.distribution(data, progress))
+
+    def decide(self, distribution: Floats) -> Ints:
+        """The class predicted from each row's probabilities."""
+        return most_probable(distribution)
 
     def conform(self, data: Dataset) -> Conformed:
         return conform(data, self.schema)
@@ -95,7 +99,7 @@ class Model(Stored, ABC):
         if self.schema.class_attribute.is_numeric:
             return self.distribution(self.conform(data).data, progress or Progress())[:, 0]
         labels = np.array([*self.schema.class_attribute.labels, None], object)
-        return labels[most_probable(self.predict_proba(data, progress))]
+        return labels[self.decide(self.predict_proba(data, progress))]
 
     @property
     def size(self) -> Size | None:
@@ -146,6 +150,8 @@ class Learner(Configurable, ABC):
     predicts_numbers: ClassVar[bool] = False
     resampled_when_boosted: ClassVar[bool] = False
     """Weka's version cannot use weights, so boosting hands it weighted samples instead."""
+    weights_equal_repeats: ClassVar[bool] = False
+    """A row of weight 3 gives the same model as three copies, so bagging may hold repeats as weights."""
 
     def fit(self, data: Dataset, progress: Progress | None = None) -> Model:
         """Raises UnsuitableData, with the reason, if it cannot take the data."""
@@ -160,6 +166,11 @@ class Learner(Configurable, ABC):
     @abstractmethod
     def learn(self, data: Dataset, progress: Progress) -> Model:
         """Fit to the `training_rows` of data that has passed `refusal`."""
+
+    @property
+    def seen_row_ids(self) -> Ints | None:
+        """Rows of the open data that shaped this learner's settings, and so may never count as test rows."""
+        return None
 
     def training_rows(self, data: Dataset) -> Dataset:
         return data.with_known_class()

@@ -28,6 +28,7 @@ class ZeroR(Learner):
     title = "Baseline"
     summary = "Always predicts the commonest class, or the mean."
     predicts_numbers = True
+    weights_equal_repeats = True
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
         return ZeroRModel(data.schema, prior(data))
