@@ -1,0 +1,1 @@
+"""Text as numbers and dates, however people and their programs spell them."""

@@ -1,0 +1,176 @@
+"""Dates from text: in a stated Java pattern, or in whichever common form the texts take.
+
+`strptime` would not do: its month names follow the locale that Qt sets, and its centuries are not Java's.
+"""
+
+import datetime
+import functools
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {
+    spelling: number
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for spelling in (name, name[:3], name[:4])
+}
+_ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
+_ZONE_HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONE_HOURS |= {"AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
+_OFFSET = r"[-+]\d\d?(?::?\d\d)?"
+_ZONE = rf"(?P<zone>(?:GMT|UTC)?{_OFFSET}|{'|'.join(_ZONE_HOURS)})"
+_TIME = (
+    r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
+    rf"(?: ?(?P<half>[AP])M)?(?: ?{_ZONE})?)?"
+)
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4}|\d\d)"
+_NAMED_MONTH, _MARK = r"(?P<month>[a-z]{3,9})\.?", r"(?P<mark>[-/.])"
+# A year of two digits after points would make a date of the version number 1.2.10.
+_LAST_YEAR = rf"(?P=mark) ?(?!(?<!\d\d\.\d\d\.)(?<=\.)\d\d(?!\d)){_YEAR}"
+_FORMS = {
+    pattern: re.compile(_WEEKDAY + day + _TIME, re.IGNORECASE | re.ASCII)
+    for pattern, day in {
+        "yyyy-MM-dd": rf"(?P<year>\d{{4}}){_MARK}{_MONTH}(?P=mark){_DAY}",
+        "dd/MM/yyyy": rf"{_DAY}{_MARK} ?{_MONTH}{_LAST_YEAR}",
+        "MM/dd/yyyy": rf"{_MONTH}{_MARK} ?{_DAY}{_LAST_YEAR}",
+        "d MMM yyyy": rf"{_DAY}(?:st|nd|rd|th|\.)?[- /]?{_NAMED_MONTH}[-, /]*{_YEAR}",
+        "MMM d, yyyy": rf"{_NAMED_MONTH}[- ]{_DAY}(?:st|nd|rd|th)?[-, ]+{_YEAR}",
+        "yyyy年M月d日": rf"(?P<year>\d{{4}})[年년] ?{_MONTH}[月월] ?{_DAY}[日일]",
+    }.items()
+}
+_ORDERED = {"day": "dd/MM/yyyy", "month": "MM/dd/yyyy"}
+
+_JAVA_PIECE = re.compile(r"'((?:[^']|'')*)'|([A-Za-z])\2*|.", re.DOTALL)
+_JAVA_NUMBERS = {"y": "year", "Y": "year", "M": "month", "L": "month", "d": "day", "D": "day_of_year"}
+_JAVA_NUMBERS |= {"H": "hour", "k": "hour_to_24", "h": "hour", "K": "hour", "m": "minute", "s": "second"}
+_JAVA_NUMBERS |= {"S": "millisecond", "w": "week", "u": "weekday"}
+_JAVA_WORDS = {"E": "[a-z]+", "G": "AD", "a": "(?P<half>[AP])M", "z": _ZONE, "Z": _ZONE, "X": _ZONE}
+_EPOCH = datetime.datetime(1970, 1, 1)
+_MILLISECOND = datetime.timedelta(milliseconds=1)
+
+
+class Dates(NamedTuple):
+    values: Floats
+    """Milliseconds since 1970, in UTC if the text has a zone. NaN where it is no date."""
+    pattern: str
+    order: str
+    """ "day" or "month", whichever comes first in dates such as 03/04/2022; empty if there are none."""
+    ambiguous: bool
+    """Whether the other order would do as well, and give other dates."""
+
+
+def parse_dates(texts: Sequence[str], order: str = "", usual: str = "day") -> Dates:
+    """Unless `order` is given, the texts show it; if they cannot, it is the `usual` one."""
+    values, pattern = np.full(len(texts), np.nan), ""
+    for form in (form for form in _FORMS if form not in _ORDERED.values()):
+        unread = np.flatnonzero(np.isnan(values))
+        values[unread] = _moments(_FORMS[form], [texts[place] for place in unread])
+        if not pattern and not np.isnan(values).all():
+            pattern = form
+    unread = np.flatnonzero(np.isnan(values))
+    rest = [texts[place] for place in unread]
+    readings = {first: _moments(_FORMS[form], rest) for first, form in _ORDERED.items()}
+    known = {first: np.count_nonzero(~np.isnan(reading)) for first, reading in readings.items()}
+    if not any(known.values()):
+        return Dates(values, pattern, "", False)
+    chosen = order or max(known, key=lambda first: (known[first], first == usual))
+    values[unread] = readings[chosen]
+    tied = known["day"] == known["month"] and not np.array_equal(*readings.values(), equal_nan=True)
+    return Dates(values, _ORDERED[chosen], chosen, bool(tied and not order))
+
+
+def is_date(text: str) -> bool:
+    return any(not math.isnan(_moment(form.fullmatch(text.strip()))) for form in _FORMS.values())
+
+
+def order_of(pattern: str) -> str:
+    """Whether a Java pattern begins with the "day" or the "month"; empty if with neither."""
+    return {"d": "day", "M": "month"}.get(pattern[:1], "")
+
+
+def parse_java_dates(texts: Sequence[str], pattern: str) -> Floats:
+    """As Java reads them, which is to ignore whatever follows the date."""
+    form = java_form(pattern)
+    return np.array([_moment(form.match(text)) for text in texts], np.float64)
+
+
+@functools.lru_cache
+def java_form(pattern: str) -> re.Pattern[str]:
+    """Raises ValueError for a pattern that we cannot follow."""
+    pieces = list(_JAVA_PIECE.finditer(pattern))
+    parts: list[str] = []
+    for piece, following in zip(pieces, [*pieces[1:], None], strict=False):
+        quoted, letter = piece.groups()
+        if letter is None:
+            literal = piece[0] if quoted is None else quoted.replace("''", "'") or "'"
+            parts.append(re.escape(literal))
+        elif letter in _JAVA_WORDS:
+            parts.append(_JAVA_WORDS[letter])
+        elif letter in "ML" and len(piece[0]) >= 3:
+            parts.append("(?P<month>[a-z]+)")
+        elif letter in _JAVA_NUMBERS:
+            # Only a number that runs into the next one is held to the pattern's width.
+            most = len(piece[0]) if following and following[2] in _JAVA_NUMBERS else 9
+            name = "full_year" if letter in "yY" and len(piece[0]) > 2 else _JAVA_NUMBERS[letter]
+            parts.append(rf" *+(?P<{name}>\d{{1,{most}}}+)")
+        else:
+            raise ValueError(f"the letter {letter} has no meaning in it")
+    try:
+        return re.compile("".join(parts), re.IGNORECASE | re.ASCII)
+    except re.error:
+        raise ValueError("it gives a part of the date twice") from None
+
+
+def _moments(form: re.Pattern[str], texts: Sequence[str]) -> Floats:
+    return np.array([_moment(form.fullmatch(text.strip())) for text in texts], np.float64)
+
+
+def _moment(found: re.Match[str] | None) -> float:
+    if not found:
+        return math.nan
+    part = found.groupdict().get
+    hour = int(part("hour") or 0) + int(part("hour_to_24") or 0) % 24
+    if (half := part("half")) and hour <= 12:
+        hour = hour % 12 + (12 if half in "Pp" else 0)
+    month = part("month") or "1"
+    try:
+        moment = datetime.datetime(
+            int(part("full_year") or _year(part("year") or "1970")),
+            int(month) if month.isdigit() else _MONTHS[month.lower()],
+            int(part("day") or 1),
+            hour,
+            int(part("minute") or 0),
+            int(part("second") or 0),
+        )
+        if day_of_year := part("day_of_year"):
+            moment += datetime.timedelta(int(day_of_year) - 1)
+        elif (week := part("week")) and not part("day"):
+            day = datetime.date.fromisocalendar(moment.year, int(week), int(part("weekday") or 1))
+            moment = datetime.datetime.combine(day, moment.time())
+    except (ValueError, KeyError, OverflowError):
+        return math.nan
+    milliseconds = int(part("millisecond") or (part("fraction") or "")[:3].ljust(3, "0"))
+    return (moment - _EPOCH) // _MILLISECOND + milliseconds - 60_000 * _zone_minutes(part("zone") or "Z")
+
+
+def _year(digits: str) -> int:
+    """Two digits fall within the last 80 years or the next 20, as in Java."""
+    if len(digits) != 2:
+        return int(digits)
+    earliest = datetime.date.today().year - 80
+    return earliest + (int(digits) - earliest) % 100
+
+
+@functools.lru_cache
+def _zone_minutes(zone: str) -> int:
+    offset = re.search(r"([-+])(\d\d?):?(\d\d)?$", zone)
+    if not offset:
+        return 60 * _ZONE_HOURS[zone.upper()]
+    return int(offset[1] + "1") * (60 * int(offset[2]) + int(offset[3] or 0))

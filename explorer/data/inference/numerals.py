@@ -1,0 +1,101 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5, $12, 40 %, (3.5)."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+
+_UNIT = r"(?:[A-Z]{1,2})?\$|[¢-¥₠-₿฿%]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?|円|元"
+_DRESSED = re.compile(
+    rf"(?P<sign>[-+]?) ?(?P<before>{_UNIT})? ?(?P<inner_sign>[-+(]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?)(?P<exponent>[eE][-+]?\d+)?"
+    rf"(?P<closing>\)?) ?(?P<after>{_UNIT})?(?P<last_sign>-?)",
+    re.ASCII,
+)
+_WITH_POINT = re.compile(
+    r"(?:\d*|[1-9]\d{0,2}(?P<mark>[,' ])\d{3}(?:(?P=mark)\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?"
+)
+_INFINITE = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE | re.ASCII)
+_TYPOGRAPHY = str.maketrans("−–’", "--'")
+_SWAP_MARKS = str.maketrans(".,", ",.")
+_LONGEST = 400
+
+PLAIN = {
+    mark: re.compile(rf"[-+]?(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?", re.ASCII) for mark in ".,"
+}
+"""For each decimal mark, numbers as programs write them."""
+
+
+class Numeral(NamedTuple):
+    """What a text is worth with a decimal point, and with a decimal comma; NaN where it cannot be so read."""
+
+    with_point: float
+    with_comma: float
+    unit: str = ""
+
+
+class Numbers(NamedTuple):
+    values: Floats
+    """NaN where the text is no number."""
+    decimal: str
+    ambiguous: str
+    """A text such as 1,250 that nothing in the others settles, if there is one."""
+    units: frozenset[str]
+    """The currency and percent signs that were dropped."""
+
+
+def parse_numbers(texts: Sequence[str], decimal: str = "", usual: str = ".") -> Numbers:
+    """Unless `decimal` is given, the texts show the mark; if they cannot, it is the `usual` one."""
+    point, comma, units = np.empty(len(texts)), np.empty(len(texts)), set()
+    for place, text in enumerate(texts):
+        point[place], comma[place], unit = numeral(text)
+        units.add(unit)
+    shown = shown_mark(point, comma)
+    mark = decimal or shown or usual
+    values, others = (point, comma) if mark == "." else (comma, point)
+    twofold = np.flatnonzero((point < comma) | (point > comma))
+    ambiguous = texts[twofold[0]] if len(twofold) and not (decimal or shown) else ""
+    if not decimal:
+        values = np.where(np.isnan(values), others, values)
+    return Numbers(values, mark, ambiguous, frozenset(units - {""}))
+
+
+def shown_mark(with_point: Floats, with_comma: Floats) -> str:
+    """The decimal mark that more of the texts cannot do without; empty if they do not tell."""
+    lead = int(np.isnan(with_comma).sum() - np.isnan(with_point).sum())
+    return "" if lead == 0 else "." if lead > 0 else ","
+
+
+def is_number(text: str) -> bool:
+    found = numeral(text)
+    return not (math.isnan(found.with_point) and math.isnan(found.with_comma))
+
+
+def numeral(text: str) -> Numeral:
+    text = unicodedata.normalize("NFKC", text).strip()
+    if not text.isascii():
+        text = text.translate(_TYPOGRAPHY)
+    if text.startswith("(") and text.endswith(")"):  # an accountant's negative
+        text = "-" + text[1:-1]
+    found = _DRESSED.fullmatch(text) if len(text) < _LONGEST else None
+    if not found:
+        value = float(text) if _INFINITE.fullmatch(text) else math.nan
+        return Numeral(value, value)
+    sign, before, inner_sign, digits, exponent, closing, after, last_sign = found.groups("")
+    signs = sign + inner_sign + closing + last_sign
+    if signs not in ("", "+", "-", "()") or (before and after):
+        return Numeral(math.nan, math.nan)
+    factor = 1 if signs in ("", "+") else -1
+    with_point, with_comma = _value(digits, exponent), _value(digits.translate(_SWAP_MARKS), exponent)
+    return Numeral(factor * with_point, factor * with_comma, before or after)
+
+
+def _value(digits: str, exponent: str) -> float:
+    if not _WITH_POINT.fullmatch(digits):
+        return math.nan
+    return float(digits.replace(",", "").replace("'", "").replace(" ", "") + exponent)
