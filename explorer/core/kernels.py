@@ -107,3 +107,24 @@ def stopped(pulse: Pulse) -> bool:
 @kernel
 def advance(pulse: Pulse, fraction: float) -> None:
     pulse.done[0] = fraction
+
+
+class _CompileWatch(numba.core.event.Listener):
+    """numba holds one lock while it compiles, so only one thread counts at a time."""
+
+    depth = 0
+
+    def on_start(self, event: Any) -> None:
+        self.depth += 1
+
+    def on_end(self, event: Any) -> None:
+        self.depth -= 1
+
+
+_compile_watch = _CompileWatch()
+numba.core.event.register("numba:compile", _compile_watch)
+
+
+def is_compiling() -> bool:
+    """Whether work is waiting for a kernel that has never run on this computer."""
+    return _compile_watch.depth > 0

@@ -5,6 +5,7 @@ Forms, option strings, validation, sweeps and the manual's tables are loops over
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import functools
 import math
@@ -87,6 +88,15 @@ class Parameter:
         nouns = {"integer": "a whole number", "real": "a number", "switch": "True or False", "text": "text"}
         noun = nouns.get(self.kind, "a list of names" if self.kind == "names" else "a configuration")
         return f"{noun}, {' and '.join(limits)}" if limits else noun
+
+    def read(self, word: str) -> Any:
+        """The value that a word spells, or else the word, which `checked` then refuses by name."""
+        if self.kind in ("integer", "real"):
+            for number in (int, float):
+                with contextlib.suppress(ValueError):
+                    return number(word)
+        spelled = (c.value for c in self.choices if word.lower() in (c.token.lower(), c.value.lower()))
+        return next(spelled, word)
 
     def checked(self, value: Any) -> Any:
         """The value in its declared type. Raises ValueError if it is not legal."""

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
 from explorer.core.errors import OptionError
-from explorer.core.parameters import Configurable, Parameter
+from explorer.core.parameters import Configurable
 from explorer.core.words import split_words
 
 Member = TypeVar("Member", bound=Configurable)
@@ -91,7 +91,7 @@ def _read_options(owner: type[Configurable], words: deque[str]) -> dict[str, Any
             elif declared.kind == "names":
                 values[declared.field] = (*values.get(declared.field, ()), value_of(flag))
             else:
-                values[declared.field] = _read_value(declared, value_of(flag))
+                values[declared.field] = declared.read(value_of(flag))
         elif flag in flag_choices:
             declared, choice = flag_choices[flag]
             if values.setdefault(declared.field, choice.value) != choice.value:
@@ -108,18 +108,6 @@ def _read_options(owner: type[Configurable], words: deque[str]) -> dict[str, Any
     if wrapped and wrapped.family:
         values[wrapped.field] = wrapped.family().build(wrapped_words)
     return values
-
-
-def _read_value(declared: Parameter, word: str) -> Any:
-    """The value that a word spells, or else the word, which the declaration then refuses by name."""
-    if declared.kind in ("integer", "real"):
-        for number in (int, float):
-            try:
-                return number(word)
-            except ValueError:
-                continue
-    spelled = (c.value for c in declared.choices if word.lower() in (c.token.lower(), c.value.lower()))
-    return next(spelled, word)
 
 
 def _same(word: str, expected: str) -> bool:

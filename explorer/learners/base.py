@@ -115,6 +115,10 @@ class Model(Stored, ABC):
         strings = [a.name for a in self.schema.attributes if a.kind == "string"]
         return [f"String attributes are left out of learning: {', '.join(strings)}."] if strings else []
 
+    def test_notes(self, test: Dataset, distribution: Floats, progress: Progress) -> list[str]:
+        """Lines for the report, given test rows and their `test_distribution`."""
+        return []
+
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
         """How the model follows from `data`, on which it was trained."""
         return []

@@ -1,0 +1,36 @@
+"""The one object that carries results from worker threads to the GUI thread."""
+
+import gc
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+
+
+class Bridge(QObject):
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._posted.connect(self._run, Qt.ConnectionType.QueuedConnection)
+
+    def deliver(self, action: Callable[[], None]) -> None:
+        self._posted.emit(action)
+
+    @Slot(object)
+    def _run(self, action: Callable[[], None]) -> None:
+        action()
+
+
+def collect_garbage_on_this_thread(owner: QObject) -> None:
+    """Automatic collection can run on a worker and destroy widgets there, which crashes Qt."""
+    gc.disable()
+    timer = QTimer(owner)
+    timer.timeout.connect(_collect)
+    timer.start(200)
+
+
+def _collect() -> None:
+    # Timed collections are far rarer than automatic ones, so older generations come round sooner.
+    young, collections_of_young, collections_of_middle = gc.get_count()
+    if young > 700:
+        gc.collect(2 if collections_of_middle >= 8 else 1 if collections_of_young >= 3 else 0)

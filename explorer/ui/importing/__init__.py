@@ -1,0 +1,1 @@
+"""The receipt after a load, and the options that change its guesses."""

@@ -1,0 +1,51 @@
+"""The status bar's account of background work, with its Stop button."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from explorer.core.kernels import is_compiling
+from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, row
+from explorer.ui.widgets.panel import watch
+from explorer.workspace.jobs import Jobs
+
+_UNNOTICED = 0.25
+"""Seconds. Shorter work would only make the bar flicker."""
+
+
+class Activity(QWidget):
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__()
+        self._jobs = jobs
+        self.text = ElidedLabel(role="muted")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(180)
+        self.bar.setAccessibleName("Progress")
+        self.stop = button("Stop", jobs.stop, "link", "Stop all work (Esc)")
+        self.setLayout(row(self.bar, self.stop, self.text, STRETCH))
+        self.setContentsMargins(8, 0, 8, 0)
+        self.setFixedHeight(self.stop.sizeHint().height())
+        self._timer = QTimer(self, interval=80)
+        self._timer.timeout.connect(self._show_work)
+        watch(self, jobs.active, lambda: self._timer.isActive() or self._timer.start())
+        self._show_work()
+
+    def _show_work(self) -> None:
+        active = self._jobs.active.value
+        noticed = [job for job in active if time.monotonic() - job.submitted > _UNNOTICED]
+        for widget in (self.bar, self.stop, self.text):
+            widget.setVisible(bool(noticed))
+        if not active:
+            self._timer.stop()
+        if not noticed:
+            return
+        job = max(noticed, key=lambda job: job.progress.fraction > 0)
+        detail = job.progress.message
+        if is_compiling():
+            detail = "compiling fast code for this computer, which happens only once"
+        others = f" (and {len(noticed) - 1} more)" if len(noticed) > 1 else ""
+        self.text.setText(f"{job.title}: {detail}{others}" if detail else f"{job.title}…{others}")
+        fraction = 0 if is_compiling() else job.progress.fraction
+        self.bar.setRange(0, 1000 if fraction else 0)
+        self.bar.setValue(round(1000 * fraction))

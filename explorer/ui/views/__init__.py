@@ -1,0 +1,1 @@
+"""Pictures of data and models that several tabs show."""

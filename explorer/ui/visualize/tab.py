@@ -1,0 +1,7 @@
+"""The Visualize tab."""
+
+from explorer.ui.widgets.panel import Tab
+
+
+class VisualizeTab(Tab):
+    title = "Visualize"

@@ -1,0 +1,55 @@
+"""Asking for a file. Tests replace the two Qt calls, so all choosing goes through here."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QSettings
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from explorer.ui.widgets.controls import tooltip
+
+DATA_FILES = {"Data": "*.arff *.gz *.csv *.tsv *.txt *.data *.xlsx *.xlsm *.xls *.ods *.parquet"}
+WRITABLE_DATA = {"ARFF": "*.arff", "CSV": "*.csv"}
+
+
+def ask_file_to_open(parent: QWidget, title: str, kinds: Mapping[str, str]) -> Path | None:
+    """`kinds` maps a name to its patterns."""
+    filters = ";;".join(_filters({**kinds, "All files": "*"}))
+    chosen, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), filters)
+    return _remembered(Path(chosen)) if chosen else None
+
+
+def ask_file_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
+    """A name with none of the kinds' endings gets that of the chosen kind."""
+    filters = _filters(kinds)
+    endings = [patterns.split()[0].removeprefix("*") for patterns in kinds.values()]
+    suggestion = _folder() / (stem.replace("/", "-") + endings[0])
+    chosen, kind = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(filters))
+    if not chosen:
+        return None
+    if chosen.lower().endswith(tuple(endings)):
+        return _remembered(Path(chosen))
+    path = Path(chosen + endings[filters.index(kind) if kind in filters else 0])
+    # The dialog has asked about replacing the name as typed, not this one.
+    if path.exists():
+        answer = QMessageBox.question(parent, title, tooltip(f"{path.name} exists. Replace it?"))
+        if answer != QMessageBox.StandardButton.Yes:
+            return None
+    return _remembered(path)
+
+
+def _filters(kinds: Mapping[str, str]) -> list[str]:
+    return [f"{name} ({patterns})" for name, patterns in kinds.items()]
+
+
+def _folder() -> Path:
+    return Path(str(QSettings().value("folder", Path.home())))
+
+
+def _remembered(path: Path) -> Path:
+    QSettings().setValue("folder", str(path.parent))
+    return path
+
+
+def dropped_files(dropped: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()]

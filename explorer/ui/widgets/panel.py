@@ -1,0 +1,115 @@
+"""The base of every tab and view: it follows the workspace, but works only while it can be seen."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QImage, QShowEvent
+from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
+
+from explorer.core.errors import Cancelled
+from explorer.core.progress import Progress
+from explorer.ui.widgets.controls import holder, label
+from explorer.workspace.observed import Observed
+from explorer.workspace.problem import Problem
+from explorer.workspace.workspace import Workspace
+
+Result = TypeVar("Result")
+
+
+class Panel(QWidget):
+    title: ClassVar[str] = ""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.setAccessibleName(self.title)
+        self.placeholder = label(role="placeholder", wrap=True)
+        self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.placeholder)
+        self._due: dict[Callable[[], None], None] = {}
+        self._lanes: set[tuple[int, str]] = set()
+        lanes, jobs = self._lanes, workspace.jobs
+        self.destroyed.connect(lambda: [jobs.drop(lane) for lane in lanes])
+
+    def set_content(self, content: QWidget | QLayout) -> None:
+        self._pages.addWidget(content if isinstance(content, QWidget) else holder(content))
+        self.show_content()
+
+    def show_content(self) -> None:
+        self._pages.setCurrentIndex(1)
+
+    def show_placeholder(self, text: str) -> None:
+        """In place of the content: why there is none, and what to do next."""
+        self.placeholder.setText(text)
+        self._pages.setCurrentIndex(0)
+
+    def follow(self, refresh: Callable[[], None], *values: Observed[Any]) -> None:
+        """Call `refresh` when first shown, and whenever one of the values has changed and the panel shows."""
+        self._due[refresh] = None
+        for value in values:
+            watch(self, value, lambda: self.when_shown(refresh))
+
+    def when_shown(self, refresh: Callable[[], None]) -> None:
+        if self.isVisible():
+            refresh()
+        else:
+            self._due[refresh] = None
+
+    def compute(
+        self,
+        title: str,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], None],
+        lane: str = "",
+        failed: Callable[[str], None] | None = None,
+    ) -> None:
+        """Run `work` on a thread, in place of this panel's earlier work in the lane.
+
+        `work` must not touch a widget. `failed` (by default the placeholder) tells of an error or a stop.
+        """
+
+        def report(error: BaseException) -> None:
+            problem = Problem(f"{title} was stopped.") if isinstance(error, Cancelled) else Problem.of(error)
+            (failed or self.show_placeholder)(problem.message)
+            if problem.details:
+                self.workspace.problem.set(problem)
+
+        self._lanes.add((id(self), lane))
+        self.workspace.jobs.latest((id(self), lane), title, work, done, report)
+
+    def drop_work(self) -> None:
+        """Make sure that no result of earlier `compute` calls arrives."""
+        for lane in self._lanes:
+            self.workspace.jobs.drop(lane)
+
+    def picture(self) -> QImage | None:
+        """What the panel shows, for a report, if it is a picture."""
+        return None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        due, self._due = self._due, {}
+        for refresh in due:
+            refresh()
+
+
+class Tab(Panel):
+    def file_actions(self) -> list[QAction]:
+        """What the tab adds to the File menu."""
+        return []
+
+    def open_file(self, path: Path) -> bool:
+        """Open a dropped or chosen file if it is of a kind that this tab looks after."""
+        return False
+
+    def show_view(self, title: str) -> None:
+        """Bring the view with this title to the front, if the tab has one."""
+
+
+def watch(owner: QWidget, value: Observed[Any], changed: Callable[[], None]) -> None:
+    """Call `changed` after each change for as long as `owner` lives."""
+    forget = value.watch(changed)
+    owner.destroyed.connect(lambda: forget())

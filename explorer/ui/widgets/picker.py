@@ -1,0 +1,158 @@
+"""Choosing a learner or filter from a searchable list with a line on each."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from explorer.core.parameters import Configurable
+from explorer.ui import theme
+from explorer.ui.widgets.controls import ComboBox, column, tooltip
+
+Scheme = type[Configurable]
+_SCHEME, _LINE, _IS_REFUSED = (Qt.ItemDataRole.UserRole + offset for offset in range(3))
+_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+
+
+def full_title(scheme: Scheme) -> str:
+    name = scheme.scheme_name()
+    return (
+        scheme.title if name.lower() in scheme.title.replace(" ", "").lower() else f"{scheme.title} ({name})"
+    )
+
+
+class SchemePicker(ComboBox):
+    chosen = Signal(object)
+
+    def __init__(self, name: str, schemes: Sequence[Scheme]) -> None:
+        super().__init__(name)
+        self.schemes = list(schemes)
+        self.refusal: Callable[[Scheme], str | None] = lambda scheme: None
+        """Why a scheme does not suit the data. The list shows this in place of its summary."""
+        self.set_items([full_title(scheme) for scheme in self.schemes], 0)
+        self.activated.connect(lambda index: self.chosen.emit(self.schemes[index]))
+
+    def set_scheme(self, scheme: Scheme) -> None:
+        """Without a signal. A scheme that the list lacks, such as a pasted one, joins it."""
+        if scheme not in self.schemes:
+            self.schemes.append(scheme)
+        self.set_items([full_title(each) for each in self.schemes], self.schemes.index(scheme))
+        self.setToolTip(tooltip(scheme.summary))
+
+    def showPopup(self) -> None:
+        search = SchemeSearch(self, self.schemes, self.refusal, self.schemes[self.currentIndex()])
+        search.chosen.connect(self._take)
+        search.show_below(self)
+
+    def _take(self, scheme: Scheme) -> None:
+        self.set_scheme(scheme)
+        self.chosen.emit(scheme)
+
+
+class SchemeSearch(QFrame):
+    """The list itself, which a button can open too."""
+
+    chosen = Signal(object)
+
+    def __init__(
+        self,
+        parent: QWidget,
+        schemes: Sequence[Scheme],
+        refusal: Callable[[Scheme], str | None] = lambda scheme: None,
+        current: Scheme | None = None,
+    ) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setProperty("role", "card")
+        self.search = QLineEdit(placeholderText="Type to search")
+        self.search.setAccessibleName("Search")
+        self.list = QListWidget()
+        self.list.setFrameShape(QFrame.Shape.NoFrame)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setItemDelegate(_TwoLines(self.list))
+        self.list.setMouseTracking(True)
+        for scheme in schemes:
+            item, reason = QListWidgetItem(full_title(scheme), self.list), refusal(scheme)
+            for role, value in (
+                (_SCHEME, scheme),
+                (_LINE, reason or scheme.summary),
+                (_IS_REFUSED, bool(reason)),
+            ):
+                item.setData(role, value)
+            item.setToolTip(tooltip(reason or ""))
+        self.list.setCurrentRow(schemes.index(current) if current else 0)
+        self.setLayout(column(self.search, self.list, margin=6))
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(lambda: self._take(self.list.currentItem()))
+        self.search.installEventFilter(self)
+        self.list.itemEntered.connect(self.list.setCurrentItem)
+        self.list.itemClicked.connect(self._take)
+
+    def show_below(self, anchor: QWidget) -> None:
+        room = anchor.screen().availableGeometry()
+        self.resize(560, min(self.list.sizeHintForRow(0) * self.list.count() + 50, 560, room.height()))
+        corner = anchor.mapToGlobal(anchor.rect().bottomLeft())
+        self.move(
+            min(corner.x(), room.right() - self.width()), min(corner.y(), room.bottom() - self.height())
+        )
+        self.show()
+        self.search.setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and event.key() in _LIST_KEYS
+        ):
+            return QApplication.sendEvent(self.list, event)
+        return False
+
+    def _filter(self, text: str) -> None:
+        words = text.casefold().split()
+        matches = []
+        for item in map(self.list.item, range(self.list.count())):
+            title, summary = item.text().casefold(), item.data(_SCHEME).summary.casefold()
+            item.setHidden(not all(word in title or word in summary for word in words))
+            if not item.isHidden():
+                is_named = item.data(_SCHEME).scheme_name().casefold() == "".join(words)
+                matches.append((not is_named, not all(word in title for word in words), self.list.row(item)))
+        self.list.setCurrentRow(min(matches)[-1] if matches else -1)
+
+    def _take(self, item: QListWidgetItem | None) -> None:
+        if item:
+            scheme = item.data(_SCHEME)
+            self.close()
+            self.chosen.emit(scheme)
+
+
+class _TwoLines(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return QSize(100, 2 * option.fontMetrics.height() + 10)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        colours, area = theme.colours.value, option.rect.adjusted(8, 5, -8, -5)
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(colours.highlight))
+        painter.setPen(QColor(colours.muted))
+        line = option.fontMetrics.elidedText(index.data(_LINE), Qt.TextElideMode.ElideRight, area.width())
+        painter.drawText(area, Qt.AlignmentFlag.AlignBottom, line)
+        font = QFont(option.font)
+        font.setWeight(QFont.Weight.DemiBold)
+        painter.setFont(font)
+        painter.setPen(QColor(colours.muted if index.data(_IS_REFUSED) else colours.text))
+        painter.drawText(area, Qt.AlignmentFlag.AlignTop, index.data())
+        painter.restore()

@@ -1,0 +1,293 @@
+"""A table that asks only for the cells on screen, so that a million rows scroll as ten do."""
+
+import csv
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
+
+from explorer.core.arrays import Bools, Ints
+from explorer.core.errors import UserError
+from explorer.data.conform import recode
+from explorer.data.dataset import Dataset
+from explorer.formats.formulas import inert
+from explorer.ui import theme
+from explorer.ui.widgets.controls import tooltip
+from explorer.ui.widgets.panel import watch
+from explorer.workspace.selection import Selection
+from explorer.workspace.workspace import Workspace
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+
+_ALIGN = {
+    False: Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter,
+    True: Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter,
+}
+_MOST_COPIED_CELLS = 100_000
+_SORT_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True)
+class Column:
+    """Rows are named by their place in the data given, however the table is sorted."""
+
+    title: str
+    text: Callable[[int], str]
+    sort_keys: Callable[[], NDArray[Any]] | None = None
+    """A key for every row, NaN last. It may be called on a worker thread."""
+    numeric: bool = False
+    swatch: Callable[[int], QColor | None] | None = None
+    edit: Callable[[int, str], None] | None = None
+    help: str = ""
+
+
+def attribute_column(data: Dataset, index: int) -> Column:
+    attribute, stored = data.attributes[index], data.store.values[index]
+
+    def sort_keys() -> NDArray[Any]:
+        if attribute.kind != "string":
+            return data.column(index)
+        return recode(data.column(index), np.argsort(np.argsort(np.array(attribute.labels, object))) * 1.0)
+
+    def swatch(row: int) -> QColor | None:
+        value = stored[data.rows[row]]
+        return None if np.isnan(value) else theme.class_colour(int(value))
+
+    is_class = index == data.schema.class_index and attribute.is_nominal
+    return Column(
+        attribute.name,
+        lambda row: attribute.text(stored[data.rows[row]]),
+        sort_keys,
+        attribute.kind == "numeric",
+        swatch if is_class else None,
+    )
+
+
+class ColumnModel(QAbstractTableModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.columns: Sequence[Column] = ()
+        self.order: NDArray[np.integer] = np.empty(0, np.int32)
+        self.lit: Bools | None = None
+        self.row_ids: Ints | None = None
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return len(self.order)
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return len(self.columns)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role in (Role.DisplayRole, Role.EditRole):
+            return self.columns[index.column()].text(int(self.order[index.row()]))
+        if role == Role.TextAlignmentRole:
+            return _ALIGN[self.columns[index.column()].numeric]
+        if role == Role.DecorationRole:
+            swatch = self.columns[index.column()].swatch
+            return swatch(int(self.order[index.row()])) if swatch else None
+        if role == Role.BackgroundRole and self.lit is not None and self.lit[self.order[index.row()]]:
+            return QColor(theme.colours.value.highlight)
+        if role == Role.ToolTipRole and len(text := self.data(index)) > 16:
+            return tooltip(text[:2000])
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            if role == Role.DisplayRole and self.row_ids is not None and section < len(self.order):
+                return str(self.row_ids[self.order[section]] + 1)
+            return _ALIGN[True] if role == Role.TextAlignmentRole else None
+        if section >= len(self.columns):
+            return None
+        if role == Role.DisplayRole:
+            return self.columns[section].title
+        if role == Role.TextAlignmentRole:
+            return _ALIGN[self.columns[section].numeric]
+        if role == Role.ToolTipRole:
+            return tooltip(self.columns[section].help or self.columns[section].title)
+        return None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return usual | Qt.ItemFlag.ItemIsEditable if self.columns[index.column()].edit else usual
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        edit = self.columns[index.column()].edit
+        if edit and value != self.data(index):
+            edit(int(self.order[index.row()]), str(value))
+        return True
+
+
+class Table(QTableView):
+    rows_chosen = Signal(object)
+    """The user selected these rows."""
+
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._workspace = workspace
+        self._model = ColumnModel(self)
+        self._sorting: tuple[str, bool] | None = None
+        self._is_linked = self._is_quiet = False
+        self.setModel(self._model)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setCornerButtonEnabled(False)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setIconSize(QSize(10, 10))
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setHighlightSections(False)
+            header.setSectionsClickable(header is self.horizontalHeader())
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.horizontalHeader().sectionPressed.disconnect()  # it would select the column
+        self.horizontalHeader().sectionClicked.connect(self._sort_by)
+        self.selectionModel().selectionChanged.connect(self._announce)
+        watch(self, workspace.selection, self._light_selection)
+        lane = id(self)
+        self.destroyed.connect(lambda: workspace.jobs.drop(lane))
+
+    def set_columns(
+        self, columns: Sequence[Column], row_count: int, row_ids: Ints | None = None, linked: bool = True
+    ) -> None:
+        """Rows with ids are numbered by them and, if `linked`, share the workspace's selection.
+
+        Sorting, widths and the scroll position stay as they are if the titles do.
+        """
+        model = self._model
+        titles = [column.title for column in columns]
+        is_new = titles != [column.title for column in model.columns]
+        keeps_order = not is_new and row_count == len(model.order) and self._sorting
+        self._workspace.jobs.drop(id(self))
+        self._is_linked = linked and row_ids is not None
+        model.lit = None
+        if is_new or row_count != len(model.order):
+            model.beginResetModel()
+            model.columns, model.row_ids, model.order = columns, row_ids, np.arange(row_count, dtype=np.int32)
+            model.endResetModel()
+        else:
+            model.columns, model.row_ids = columns, row_ids
+            model.order = model.order if keeps_order else np.arange(row_count, dtype=np.int32)
+        self.verticalHeader().setVisible(row_ids is not None)
+        self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(f"{row_count}0") + 14)
+        if is_new:
+            self._fit_columns()
+        if self._sorting and self._sorting[0] not in titles:
+            self._sorting = None
+        self._sort()
+        self._light_selection()
+
+    def chosen_rows(self) -> Ints:
+        spans = [
+            self._model.order[part.top() : part.bottom() + 1] for part in self.selectionModel().selection()
+        ]
+        return np.concatenate([np.empty(0, np.int32), *spans]).astype(np.int32)
+
+    def choose_rows(self, rows: Sequence[int]) -> None:
+        """Select a few rows without a signal, and scroll to the first."""
+        self._is_quiet = True
+        chooser, flag = self.selectionModel(), self.selectionModel().SelectionFlag
+        chooser.clearSelection()
+        for number, place in enumerate(np.flatnonzero(np.isin(self._model.order, rows))):
+            index = self._model.index(int(place), max(self.currentIndex().column(), 0))
+            (chooser.select if number else chooser.setCurrentIndex)(index, flag.Select | flag.Rows)
+        self._is_quiet = False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self._copy()
+        else:
+            super().keyPressEvent(event)
+
+    def _copy(self) -> None:
+        columns, rows = self._model.columns, self.chosen_rows()
+        if len(rows) * len(columns) > _MOST_COPIED_CELLS:
+            raise UserError(
+                f"More than {_MOST_COPIED_CELLS:,} cells are too many to copy: save them as a file"
+            )
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+        writer.writerow(inert(column.title) for column in columns)
+        for row in rows.tolist():
+            writer.writerow(c.text(row) if c.numeric else inert(c.text(row)) for c in columns)
+        QGuiApplication.clipboard().setText(text.getvalue())
+
+    def _fit_columns(self) -> None:
+        """By the first rows and columns only: measuring them all would stall the window."""
+        measure = self.fontMetrics().horizontalAdvance
+        for number, column in enumerate(self._model.columns[:60]):
+            cells = [measure(column.text(row)[:60]) for row in range(min(len(self._model.order), 20))]
+            cell = max(cells, default=0) + (30 if column.swatch else 16)
+            self.setColumnWidth(number, min(max(measure(column.title[:60]) + 28, cell), 280))
+
+    def _sort_by(self, section: int) -> None:
+        """Ascending, then descending, then as given."""
+        column = self._model.columns[section]
+        if column.sort_keys:
+            ascending, descending = (column.title, False), (column.title, True)
+            self._sorting = {ascending: descending, descending: None}.get(self._sorting, ascending)  # type: ignore[arg-type]
+        self._sort(restore=True)
+
+    def _sort(self, restore: bool = False) -> None:
+        header, count = self.horizontalHeader(), len(self._model.order)
+        header.setSortIndicatorShown(self._sorting is not None)
+        self._workspace.jobs.drop(id(self))
+        if self._sorting is None:
+            if restore:
+                self._show_order(np.arange(count, dtype=np.int32))
+            return
+        title, descending = self._sorting
+        section = [column.title for column in self._model.columns].index(title)
+        header.setSortIndicator(
+            section, Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
+        )
+        if keys := self._model.columns[section].sort_keys:
+            if count <= _SORT_AT_ONCE:
+                self._show_order(_sorted(keys(), descending))
+            else:
+                self._workspace.jobs.latest(
+                    id(self), "Sorting", lambda _: _sorted(keys(), descending), self._show_order
+                )
+
+    def _show_order(self, order: NDArray[np.integer]) -> None:
+        chosen = self.chosen_rows()
+        self._model.order = order
+        self.choose_rows(chosen.tolist() if len(chosen) <= 200 else [])
+        self._repaint()
+
+    def _announce(self) -> None:
+        if not self._is_quiet:
+            rows = self.chosen_rows()
+            if self._is_linked and self._model.row_ids is not None:
+                self._workspace.selection.set(Selection(self._model.row_ids[rows], self))
+            self.rows_chosen.emit(rows)
+
+    def _light_selection(self) -> None:
+        selection, model = self._workspace.selection.value, self._model
+        if self._is_linked and model.row_ids is not None:
+            model.lit = selection.among(model.row_ids)
+            if selection.origin is not self:
+                self.choose_rows([])
+                if model.lit.any():
+                    self.scrollTo(model.index(int(model.lit[model.order].argmax()), max(self.columnAt(0), 0)))
+        self._repaint()
+
+    def _repaint(self) -> None:
+        self.viewport().update()
+        self.verticalHeader().viewport().update()
+
+
+def _sorted(keys: NDArray[Any], descending: bool) -> NDArray[np.integer]:
+    """Equal keys keep their order, and missing ones come last either way."""
+    ranks = keys if keys.dtype.kind in "fi" else np.unique(keys, return_inverse=True)[1]
+    return np.argsort(-ranks if descending else ranks, kind="stable")

@@ -1,0 +1,97 @@
+"""The window's frame. It needs only Qt, so it shows at once; the workbench joins it when it has loaded."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QSettings
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from explorer.ui.bridge import Bridge
+from explorer.ui.welcome import Welcome
+from explorer.ui.widgets.banner import Banner
+from explorer.ui.widgets.controls import column, holder
+from explorer.ui.widgets.dialogs import DATA_FILES, ask_file_to_open, dropped_files
+
+if TYPE_CHECKING:
+    from explorer.ui.workbench import Workbench
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.bridge = Bridge()
+        self.workbench: Workbench | None = None
+        self.banner = Banner()
+        self.welcome = Welcome()
+        self.welcome.file_wanted.connect(self.ask_for_file)
+        self.welcome.sample_chosen.connect(lambda path: self.open_files([path]))
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.welcome)
+        self._waiting_files: list[Path] = []
+        self._may_close = False
+        self.menus = {name: self.menuBar().addMenu(f"&{name}") for name in ("File", "Edit", "View", "Help")}
+        self.setCentralWidget(holder(column(self.banner, self.pages, spacing=0, grow=self.pages)))
+        self.setWindowTitle("Fantail")
+        self.setAcceptDrops(True)
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().showMessage("Starting…")
+        geometry = QSettings().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            room = self.screen().availableSize()
+            self.resize(min(1360, room.width()), min(840, room.height()))
+
+    def start_work(self) -> "Workbench":
+        from explorer.ui.menus import fill_menus
+        from explorer.ui.workbench import Workbench
+
+        self.workbench = Workbench(self)
+        fill_menus(self, self.workbench)
+        self.statusBar().clearMessage()
+        self.open_files(self._waiting_files)
+        return self.workbench
+
+    def ask_for_file(self) -> None:
+        if path := ask_file_to_open(self, "Open", DATA_FILES):
+            self.open_files([path])
+
+    def open_files(self, paths: list[Path]) -> None:
+        if self.workbench is None:
+            self._waiting_files += paths
+            return
+        for path in paths:
+            self.workbench.open_file(path)
+
+    def report(self, error: BaseException) -> None:
+        if self.workbench:
+            self.workbench.workspace.report(error)
+        else:
+            self.banner.say(f"Fantail could not start: {error}", "error")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dropped_files(event.mimeData()):
+            event.acceptProposedAction()
+            self.welcome.target.set_lit(True)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self.welcome.target.set_lit(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.welcome.target.set_lit(False)
+        event.acceptProposedAction()
+        self.open_files(dropped_files(event.mimeData()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workbench and not self._may_close and self.workbench.must_wait_to_close(self._close_now):
+            event.ignore()
+            return
+        settings = QSettings()
+        settings.setValue("geometry", self.saveGeometry())
+        settings.sync()
+        self.hide()
+        if self.workbench:
+            self.workbench.workspace.jobs.close(patience=0.5)
+
+    def _close_now(self) -> None:
+        self._may_close = True
+        self.bridge.deliver(self.close)  # type: ignore[arg-type]

@@ -1,0 +1,180 @@
+"""The open data: what was read, the recipe applied to it, and undo."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from explorer.core.errors import Cancelled
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.filters.base import Filter
+from explorer.filters.recipe import Recipe
+from explorer.filters.registry import FILTERS
+from explorer.formats.reading import ImportOptions, Reading, read, read_text
+from explorer.formats.writing import save
+from explorer.workspace.jobs import Failed, Jobs
+from explorer.workspace.observed import Observed
+from explorer.workspace.problem import Problem
+
+_LOADING, _EDITING = "loading", "editing"
+SAVING = "saving"
+"""The lane for every job that writes a file. The window waits for it before closing."""
+
+
+@dataclass(frozen=True, eq=False)
+class OpenData:
+    source: Dataset
+    """As it was read. Learners are given this and the recipe, never `data`, which has seen every row."""
+    data: Dataset
+    """After the recipe."""
+    recipe: Recipe = Recipe()
+    reading: Reading | None = None
+    path: Path | None = None
+    pasted_text: str | None = None
+    earlier: tuple[Recipe, ...] = ()
+    later: tuple[Recipe, ...] = ()
+
+
+class Document(Observed[OpenData | None]):
+    def __init__(self, jobs: Jobs, problem: Observed[Problem | None]) -> None:
+        super().__init__(None)
+        self.before_discarding: Callable[[Callable[[], None]], None] = lambda proceed: proceed()
+        """Asks about unsaved edits, and calls its argument if they may go."""
+        self._jobs = jobs
+        self._problem = problem
+        self._saved = Recipe()
+        self._pending: OpenData | None = None
+
+    def open(self, path: Path, options: ImportOptions | None = None) -> None:
+        def work(progress: Progress) -> OpenData:
+            reading = read(path, options or ImportOptions(), progress)
+            return OpenData(reading.data, reading.data, reading=reading, path=path.absolute())
+
+        self.load(f"Reading {path.name}", work, path)
+
+    def paste(self, text: str, options: ImportOptions | None = None) -> None:
+        def work(progress: Progress) -> OpenData:
+            reading = read_text(text, options or ImportOptions(), progress)
+            return OpenData(reading.data, reading.data, reading=reading, pasted_text=text)
+
+        self.load("Reading the pasted cells", work)
+
+    def load(self, title: str, work: Callable[[Progress], OpenData], path: Path | None = None) -> None:
+        """Replace the open data by what `work` gives. If it fails, the open data stays."""
+
+        def adopt(loaded: OpenData) -> None:
+            self._jobs.drop(_EDITING)
+            self._saved, self._pending = loaded.recipe, None
+            self._problem.set(None)
+            self.set(loaded)
+
+        def failed(error: BaseException) -> None:
+            if not isinstance(error, Cancelled):
+                self._problem.set(Problem.of(error, path if path and path.is_file() else None))
+
+        # Asked once the file has been read, so that edits made meanwhile count and a bad file asks nothing.
+        self._jobs.latest(
+            _LOADING, title, work, lambda loaded: self.if_edits_may_go(lambda: adopt(loaded)), failed
+        )
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        return self.value is not None and _edits(self.recipe) not in ([], _edits(self._saved))
+
+    def if_edits_may_go(self, proceed: Callable[[], None]) -> None:
+        if self.has_unsaved_edits:
+            self.before_discarding(proceed)
+        else:
+            proceed()
+
+    def save(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
+        """Write the data as the recipe leaves it."""
+        current = self.value
+        if current is None:
+            return
+
+        def done(_: None) -> None:
+            self.mark_saved(current)
+            then()
+
+        self._jobs.queue(
+            SAVING, f"Saving {path.name}", lambda progress: save(current.data, path, progress), done
+        )
+
+    @property
+    def is_saving(self) -> bool:
+        return self._jobs.is_busy(SAVING)
+
+    def after_saving(self, proceed: Callable[[], None]) -> None:
+        if self.is_saving:
+            self._jobs.queue(SAVING, "Saving", lambda progress: None, lambda _: proceed())
+        else:
+            proceed()
+
+    def mark_saved(self, saved: OpenData) -> None:
+        if self.value and self.value.source is saved.source:
+            self._saved = saved.recipe
+
+    @property
+    def recipe(self) -> Recipe:
+        """The recipe with any change that is still being applied, on which the next change must build."""
+        latest = self._pending or self.value
+        return latest.recipe if latest else Recipe()
+
+    def set_recipe(self, recipe: Recipe, failed: Failed | None = None) -> None:
+        """One step of undo. If the recipe is refused, all stays as it was."""
+        if (latest := self._pending or self.value) and recipe != latest.recipe:
+            self._apply(
+                replace(latest, recipe=recipe, earlier=(*latest.earlier, latest.recipe), later=()), failed
+            )
+
+    def add_step(self, step: Filter, failed: Failed | None = None) -> None:
+        self.set_recipe(Recipe((*self.recipe.steps, step)), failed)
+
+    def choose_class(self, name: str) -> None:
+        steps = self.recipe.steps
+        kept = steps[:-1] if steps and _chooses_class(steps[-1]) else steps
+        self.set_recipe(Recipe((*kept, FILTERS.find("ChooseClass")().replace(attribute=name))))
+
+    def undo(self) -> None:
+        if (now := self._pending or self.value) and now.earlier:
+            self._apply(
+                replace(now, recipe=now.earlier[-1], earlier=now.earlier[:-1], later=(*now.later, now.recipe))
+            )
+
+    def redo(self) -> None:
+        if (now := self._pending or self.value) and now.later:
+            self._apply(
+                replace(now, recipe=now.later[-1], earlier=(*now.earlier, now.recipe), later=now.later[:-1])
+            )
+
+    def _apply(self, wanted: OpenData, failed: Failed | None = None) -> None:
+        def done(data: Dataset) -> None:
+            self._pending = None
+            self._problem.set(None)
+            self.set(replace(wanted, data=data))
+
+        def refused(error: BaseException) -> None:
+            self._pending = None
+            if failed:
+                failed(error)
+            elif not isinstance(error, Cancelled):
+                self._problem.set(Problem.of(error))
+
+        self._pending = wanted
+        self._jobs.latest(
+            _EDITING,
+            "Applying the recipe",
+            lambda progress: wanted.recipe.fit(wanted.source, progress).data,
+            done,
+            refused,
+        )
+
+
+def _chooses_class(step: Filter) -> bool:
+    return step.scheme_name() == "ChooseClass"
+
+
+def _edits(recipe: Recipe) -> list[Filter]:
+    """The steps whose loss is worth a question."""
+    return [step for step in recipe.steps if not _chooses_class(step)]

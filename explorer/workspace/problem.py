@@ -1,0 +1,30 @@
+"""Something that went wrong, as the user is told of it."""
+
+import logging
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+
+from explorer.core.errors import UserError
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    message: str
+    details: str = ""
+    """A traceback to copy, if the fault is ours."""
+    unread_file: Path | None = None
+    """A data file that other import options might open."""
+
+    @classmethod
+    def of(cls, error: BaseException, unread_file: Path | None = None) -> "Problem":
+        """A user's mistake as it is worded; anything else is also logged."""
+        if isinstance(error, UserError):
+            return cls(str(error), unread_file=unread_file)
+        if isinstance(error, MemoryError):
+            return cls("There is not enough memory for this. Try fewer rows or attributes.")
+        logging.getLogger("fantail").error("Unexpected error", exc_info=error)
+        details = "".join(traceback.format_exception(error))
+        return cls(
+            f"Something went wrong inside Fantail ({type(error).__name__}). Your work is safe.", details
+        )

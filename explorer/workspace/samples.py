@@ -1,0 +1,25 @@
+"""The sample data that ships with Fantail. The first line of each file says what it is about."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from explorer.core.files import resource
+
+_FIRST = ("weather.nominal", "weather.numeric", "contact-lenses", "iris", "diabetes", "glass")
+
+
+class Sample(NamedTuple):
+    name: str
+    about: str
+    path: Path
+
+
+def samples() -> list[Sample]:
+    """The ones that courses begin with, then the rest by name."""
+    found = [Sample(path.stem, _about(path), path) for path in resource("samples").glob("*.arff")]
+    return sorted(found, key=lambda s: (_FIRST.index(s.name) if s.name in _FIRST else len(_FIRST), s.name))
+
+
+def _about(path: Path) -> str:
+    with path.open(encoding="utf-8") as file:
+        return file.readline().removeprefix("%").strip()

@@ -1,0 +1,45 @@
+"""All that the tabs share. They follow these values and never talk to each other."""
+
+from explorer.data.dataset import Dataset
+from explorer.evaluation.run import Run
+from explorer.learners.base import Learner
+from explorer.learners.registry import LEARNERS
+from explorer.workspace.document import Document
+from explorer.workspace.jobs import Deliver, Jobs
+from explorer.workspace.observed import Observed
+from explorer.workspace.problem import Problem
+from explorer.workspace.selection import Selection
+
+
+class Workspace:
+    def __init__(self, deliver: Deliver) -> None:
+        self.problem: Observed[Problem | None] = Observed(None)
+        """Shown across the top of the window, for errors that have no better place."""
+        self.jobs = Jobs(deliver, self.report)
+        self.document = Document(self.jobs, self.problem)
+        self.selection = Observed(Selection())
+        """Rows of the open data. A run on other data must neither show it nor set it: see `is_open`."""
+        self.learner: Observed[Learner] = Observed(LEARNERS.parse("J48"))
+        """As the Classify tab's form has it. Setting it sets the form."""
+        self.run: Observed[Run | None] = Observed(None)
+        """The run whose views are shown."""
+        self.stage: Observed[int | None] = Observed(None)
+        """Which of that run's stages the views show; None for the model itself."""
+        self.what_if: Observed[Dataset | None] = Observed(None)
+        """A typed row, in the schema of that run's own model, to explain when no row is selected."""
+        self._source: Dataset | None = None
+        self.document.watch(self._forget_selection)
+        self.run.watch(lambda: self.stage.set(None))
+
+    def report(self, error: BaseException) -> None:
+        self.problem.set(Problem.of(error))
+
+    def is_open(self, source: Dataset) -> bool:
+        """Whether row ids of this source data mean the same rows as the selection's."""
+        return self.document.value is not None and self.document.value.source.store is source.store
+
+    def _forget_selection(self) -> None:
+        source = self.document.value.source if self.document.value else None
+        if source is not self._source:
+            self._source = source
+            self.selection.set(Selection())

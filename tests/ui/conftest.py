@@ -1,0 +1,35 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QEvent, QSettings
+
+from explorer.ui import theme
+from tests.ui.driver import Driver
+
+
+@pytest.fixture(scope="package", autouse=True)
+def collected_on_the_gui_thread(qapp):
+    qapp.setOrganizationName("Fantail tests")
+    theme.apply(theme.LIGHT)
+    gc.disable()
+    yield
+    gc.enable()
+
+
+@pytest.fixture
+def app(qapp, qtbot, tmp_path, monkeypatch):
+    """The real window at 1280×720, with settings of its own. Fails on an unexpected error or a stuck job."""
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    driver = Driver(qtbot, monkeypatch)
+    gc.freeze()  # so that the collection below looks only at what the test made
+    yield driver
+    has_stopped = driver.workspace.jobs.close(patience=120)
+    driver.window.hide()
+    driver.window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    if theme.colours.value is not theme.LIGHT:
+        theme.apply(theme.LIGHT)
+    assert has_stopped
+    assert driver.faults == []
