@@ -1,0 +1,206 @@
+"""What every model that is one tree can do: predict, put its nodes into words, and trace rows through them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.entropy import EPSILON
+from explorer.core.numbers import cents, percent
+from explorer.core.progress import Progress
+from explorer.core.threads import blocks, parallel_map
+from explorer.data.dataset import Dataset
+from explorer.learners.base import Model, Size
+from explorer.learners.trees.records import NO_BRANCH, NO_NODE
+from explorer.learners.trees.routing import add_predictions, branches_of
+from explorer.learners.trees.tree import Tree
+from explorer.learners.trees.wording import branch_words, conditions, number_words, subject_words
+from explorer.learners.working import Explanation, Section, Table
+
+_BLOCK_ROWS = 16_384
+_MOST_LEAVES_EXPLAINED = 50
+_DEEPEST_INDENT = 100
+
+
+class Reach(NamedTuple):
+    """The rows of a dataset that reach a node."""
+
+    positions: Ints
+    fractions: Floats
+    """How much of each row does: 1 unless it was shared among branches for lack of a value."""
+
+
+class Unpruned(NamedTuple):
+    model: TreeModel
+    survivors: Ints
+    """For each of its nodes, the number that it has in the pruned tree, or NO_NODE if it was removed."""
+
+
+@dataclass(frozen=True, eq=False)
+class TreeModel(Model):
+    tree: Tree
+
+    heading: ClassVar[str] = "Decision tree"
+
+    @property
+    def smoothing(self) -> float:
+        """What is added to each class's weight at a leaf."""
+        return 0.0
+
+    @property
+    def size(self) -> Size:
+        return Size(len(self.tree), "node")
+
+    def distribution(self, data: Dataset, progress: Progress) -> Floats:
+        sums = np.zeros((len(data), self.schema.class_count))
+        routes, cells, values = self.tree.routes, self.tree.cells, data.store.values
+
+        def predict(block: slice) -> None:
+            add_predictions(
+                routes, cells, self.smoothing, values, data.rows[block], sums[block], progress.pulse
+            )
+            progress.report(block.stop / len(data))
+
+        parallel_map(predict, blocks(len(data), _BLOCK_ROWS))
+        return sums
+
+    def test_text(self, node: int) -> str:
+        """What a node asks about, such as "outlook"; empty for a leaf."""
+        return subject_words(self.tree.nodes[node], self.schema) if self.tree.branch_count[node] else ""
+
+    def branch_text(self, node: int) -> str:
+        """The answer that leads to a node, such as "= sunny" or "<= 75"; empty for the root."""
+        if node == 0:
+            return ""
+        test = self.tree.nodes[self.tree.parent[node]]
+        return branch_words(self.tree, test, node - test["first_child"], self.schema)
+
+    def outcome_text(self, node: int) -> str:
+        """The class or number that a node predicts."""
+        record, target = self.tree.nodes[node], self.schema.class_attribute
+        if record["basis"] == NO_NODE:
+            return "unclassified"
+        if target.kind == "numeric":
+            return number_words(record["prediction"], 4)
+        return target.text(record["prediction"])
+
+    def count_text(self, node: int) -> str:
+        """A node's weight and, if any, how much of it is misclassified: "(14.0/5.0)"."""
+        weight, error = self.tree.weight[node], self.tree.error[node]
+        wrong = f"/{cents(error)}" if self.tree.class_count and error > EPSILON else ""
+        return f"({cents(weight)}{wrong})"
+
+    def conditions(self, node: int) -> list[str]:
+        """What a row must meet to reach a node. Tests on the same attribute are joined."""
+        return conditions(self.tree, node, self.schema)
+
+    def rule(self, node: int) -> str:
+        """Such as "If outlook = sunny and humidity <= 75 then play = yes"."""
+        outcome = f"{self.schema.class_attribute.name} = {self.outcome_text(node)}"
+        return f"If {' and '.join(self.conditions(node))} then {outcome}" if node else f"Always {outcome}"
+
+    def reach(self, node: int, data: Dataset, progress: Progress | None = None) -> Reach:
+        positions, fractions = np.arange(len(data), dtype=np.int32), np.ones(len(data))
+        for child in self.tree.ancestry(node)[1:]:
+            if progress:
+                progress.check()
+            parent = self.tree.parent[child]
+            branches = self._branches(parent, data.take(positions))
+            own = branches == child - self.tree.first_child[parent]
+            fractions = fractions * np.where(branches == NO_BRANCH, self._share(child), own)
+            positions, fractions = positions[fractions > 0], fractions[fractions > 0]
+        return Reach(positions, fractions)
+
+    def rows_at(self, node: int, data: Dataset, progress: Progress | None = None) -> Dataset:
+        """The rows that reach a node, each with the weight that does."""
+        positions, fractions = self.reach(node, data, progress)
+        return data.take(positions).with_weights(data.weights[positions] * fractions)
+
+    def path(self, row: Dataset) -> dict[int, float]:
+        """Each node that a dataset of one row visits, parents first, with the fraction of it that does."""
+        fractions, visited = {0: 1.0}, [0]
+        for node in visited:
+            if not (children := self.tree.children(node)):
+                continue
+            branch = self._branches(node, row)[0]
+            for child in children if branch == NO_BRANCH else [children[branch]]:
+                if share := self._share(child) if branch == NO_BRANCH else 1.0:
+                    fractions[child] = fractions[node] * share
+                    visited.append(child)
+        return fractions
+
+    def before_pruning(self, data: Dataset, progress: Progress) -> Unpruned | None:
+        """The tree as it was grown from `data`, the training data; None if nothing was removed."""
+        return None
+
+    def why(self, node: int, data: Dataset, progress: Progress) -> list[Section]:
+        """Why a node has its test, or none, given the training data."""
+        return []
+
+    def working(self, data: Dataset, progress: Progress) -> list[Section]:
+        return self.why(0, data, progress)
+
+    def explain(self, row: Dataset, progress: Progress) -> Explanation:
+        fractions = self.path(row)
+        leaves = sorted((n for n in fractions if not self.tree.branch_count[n]), key=lambda n: -fractions[n])
+        shown = leaves[:_MOST_LEAVES_EXPLAINED]
+        caption = "A value is missing, so the row is shared among branches as the training rows were."
+        if len(shown) < len(leaves):
+            caption += f" These are the largest of its {len(leaves):,} parts."
+        table = Table(
+            "The leaves that this row reaches" if len(leaves) > 1 else "The leaf that this row reaches",
+            ("Rule", "Training rows", "Share of the row"),
+            tuple((self.rule(n), self.count_text(n)[1:-1], percent(fractions[n])) for n in shown),
+            caption=caption if len(leaves) > 1 else "",
+        )
+        return Explanation((table,))
+
+    def __str__(self) -> str:
+        sizes = f"Number of Leaves  : \t{self.tree.leaf_count}\n\nSize of the tree : \t{len(self.tree)}"
+        return f"{self.heading}\n------------------\n\n{self.outline()}\n\n{sizes}\n"
+
+    def outline(self, indent: str = "|   ") -> str:
+        """A line for each branch."""
+        return "\n".join(self._lines(indent)) if len(self.tree) > 1 else self._leaf_ending(0)
+
+    def _lines(self, indent: str) -> Iterator[str]:
+        tree = self.tree
+        parents, depths = tree.parent.tolist(), tree.depth.tolist()
+        waiting = list(reversed(tree.children(0)))
+        while waiting:
+            node = waiting.pop()
+            children, level = tree.children(node), depths[node] - 1
+            waiting += reversed(children)
+            # Without a limit, the text would grow with the square of the depth.
+            margin = indent * level if level <= _DEEPEST_INDENT else f"{indent * _DEEPEST_INDENT}[{level}] "
+            ending = "" if children else self._leaf_ending(node)
+            yield f"{margin}{self.test_text(parents[node])} {self._printed_branch(node)}{ending}"
+
+    def _printed_branch(self, node: int) -> str:
+        return self.branch_text(node)
+
+    def _leaf_ending(self, node: int) -> str:
+        return f": {self.outcome_text(node)} {self.count_text(node)}"
+
+    def _branches(self, node: int, data: Dataset) -> Ints:
+        return branches_of(self.tree.routes, int(node), data.store.values, data.rows)
+
+    def _share(self, child: int) -> float:
+        parent = self.tree.parent[child]
+        whole = self.tree.weight[parent]
+        return float(self.tree.weight[child] / whole if whole > 0 else 1 / self.tree.branch_count[parent])
+
+    def validate(self) -> None:
+        super().validate()
+        self.tree.validate_against(self.schema)
+
+
+def survivors(origin: Ints, grown_size: int) -> Ints:
+    """`Unpruned.survivors`, from the number that each node of the pruned tree had before."""
+    numbers = np.full(grown_size, NO_NODE, np.int32)
+    numbers[origin] = np.arange(len(origin))
+    return numbers

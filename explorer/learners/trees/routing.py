@@ -1,0 +1,139 @@
+"""Which way a row goes at a node, and what the leaves that it reaches predict."""
+
+import math
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.entropy import EPSILON
+from explorer.core.kernels import kernel, stopped
+from explorer.core.progress import Pulse
+from explorer.learners.trees.records import (
+    ABOVE,
+    AT_MOST,
+    BELOW,
+    EACH_LABEL,
+    NO_BRANCH,
+    NO_NODE,
+    ONE_LABEL,
+    REGION,
+    SUBSET,
+    Record,
+    Records,
+    Routes,
+    inlined,
+    inner,
+)
+
+
+@inner
+def _side_of(sides: Records, start: int, end: int, label: float) -> int:
+    while start < end:
+        middle = (start + end) // 2
+        if sides[middle].label == label:
+            return sides[middle].branch
+        if sides[middle].label < label:
+            start = middle + 1
+        else:
+            end = middle
+    return NO_BRANCH
+
+
+@inner
+def _inside(corners: Floats, start: int, end: int, x: float, y: float) -> bool:
+    """Whether a ray to the right crosses an odd number of edges."""
+    inside = False
+    for corner in range(start, end):
+        before = corner - 1 if corner > start else end - 1
+        x1, y1, x2, y2 = corners[before, 0], corners[before, 1], corners[corner, 0], corners[corner, 1]
+        if (y1 > y) != (y2 > y) and x < x1 + (y - y1) / (y2 - y1) * (x2 - x1):
+            inside = not inside
+    return inside
+
+
+@inlined
+def answer(test: Record, sides: Records, value: float) -> int:
+    """The branch for a value under a test on one attribute, or NO_BRANCH if the test cannot say."""
+    if math.isnan(value):
+        return NO_BRANCH
+    if test.kind == AT_MOST:
+        return np.int64(value > test.threshold)
+    if test.kind == BELOW:
+        return np.int64(value >= test.threshold)
+    if test.kind == EACH_LABEL:
+        return np.int64(value)
+    if test.kind == ONE_LABEL:
+        return np.int64(value != test.threshold)
+    if test.kind == ABOVE:
+        return np.int64(value <= test.threshold)
+    if test.kind == SUBSET:
+        return _side_of(sides, test.side_start, test.side_end, value)
+    return NO_BRANCH
+
+
+@inlined
+def branch_of(routes: Routes, node: Record, values: Floats, row: int) -> int:
+    """The branch that a row of the store takes, or NO_BRANCH if it is shared among them all."""
+    value = values[np.uint32(node.attribute), np.uint32(row)]
+    branch = answer(node, routes.sides, value)
+    if branch != NO_BRANCH:
+        return branch
+    if node.kind == REGION and not (math.isnan(value) or math.isnan(values[node.partner, row])):
+        inside = _inside(routes.corners, node.side_start, node.side_end, value, values[node.partner, row])
+        return 0 if inside else 1
+    for index in range(node.surrogate_start, node.surrogate_end):
+        surrogate = routes.surrogates[index]
+        branch = answer(surrogate, routes.sides, values[surrogate.attribute, row])
+        if branch != NO_BRANCH:
+            return branch
+    return node.missing_branch
+
+
+@kernel
+def branches_of(routes: Routes, node: int, values: Floats, rows: Ints) -> Ints:
+    branches = np.empty(len(rows), np.int32)
+    for position in range(len(rows)):
+        branches[position] = branch_of(routes, routes.nodes[node], values, rows[position])
+    return branches
+
+
+@inlined
+def _add_leaf(
+    basis: Record, cells: Records, fraction: float, smoothing: float, sums: Floats, position: int
+) -> None:
+    if basis.cell_start == basis.cell_end:  # a numeric class
+        sums[position, 0] += fraction * basis.prediction
+    total = basis.weight + smoothing * sums.shape[1]
+    for cell in range(basis.cell_start, basis.cell_end):
+        sums[position, cells[cell].label] += fraction * (cells[cell].weight / total)
+    if smoothing:
+        for label in range(sums.shape[1]):
+            sums[position, label] += fraction * (smoothing / total)
+
+
+@kernel
+def add_predictions(
+    routes: Routes, cells: Records, smoothing: float, values: Floats, rows: Ints, sums: Floats, pulse: Pulse
+) -> None:
+    """Add each row's class probabilities, or its predicted number, to its row of `sums`."""
+    nodes = routes.nodes
+    waiting, fractions = np.empty(len(nodes), np.int32), np.empty(len(nodes))
+    for position in range(len(rows)):
+        if stopped(pulse):
+            return
+        waiting[0], fractions[0], count = 0, 1.0, 1
+        while count:
+            count -= 1
+            node, fraction = nodes[waiting[count]], fractions[count]
+            while node.branch_count:
+                branch = branch_of(routes, node, values, rows[position])
+                if branch == NO_BRANCH:
+                    break
+                node = nodes[np.uint32(node.first_child + branch)]
+            for child in range(node.first_child, node.first_child + node.branch_count):
+                share = nodes[child].weight / node.weight if node.weight > 0 else 1 / node.branch_count
+                if share > EPSILON * EPSILON:
+                    waiting[count], fractions[count] = child, fraction * share
+                    count += 1
+            if node.branch_count == 0 and node.basis != NO_NODE:
+                _add_leaf(nodes[node.basis], cells, fraction, smoothing, sums, position)

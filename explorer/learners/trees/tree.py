@@ -1,0 +1,259 @@
+"""The one tree that J48, Id3, stumps, CART, random trees and hand-built trees share."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.core.arrays import Bools, Floats, Ints
+from explorer.core.kernels import kernel
+from explorer.core.stored import Stored, require, require_within
+from explorer.data.schema import Schema
+from explorer.learners.trees.records import (
+    CELL,
+    EACH_LABEL,
+    LEAF,
+    NO_BRANCH,
+    NO_NODE,
+    NODE,
+    ONE_LABEL,
+    REGION,
+    SIDE,
+    SUBSET,
+    SURROGATE,
+    Records,
+    Routes,
+)
+
+Bytes = NDArray[np.uint8]
+
+
+@dataclass(frozen=True, eq=False)
+class Tree(Stored):
+    """Flat records (see `records`), kept as bytes so that they can be saved.
+
+    Node 0 is the root. Nodes are in breadth-first order, so children are contiguous and follow their parent.
+    """
+
+    node_bytes: Bytes
+    surrogate_bytes: Bytes
+    side_bytes: Bytes
+    corners: Floats
+    cell_bytes: Bytes
+    class_count: int
+    """0 for a numeric class."""
+
+    @classmethod
+    def of(cls, routes: Routes, cells: Records, class_count: int) -> Tree:
+        nodes, surrogates, sides = (table.view(np.uint8) for table in routes[:3])
+        return cls(nodes, surrogates, sides, routes.corners, cells.view(np.uint8), class_count)
+
+    @functools.cached_property
+    def routes(self) -> Routes:
+        return Routes(
+            _records(self.node_bytes, NODE),
+            _records(self.surrogate_bytes, SURROGATE),
+            _records(self.side_bytes, SIDE),
+            np.require(self.corners, requirements="CW"),
+        )
+
+    @functools.cached_property
+    def cells(self) -> Records:
+        return _records(self.cell_bytes, CELL)
+
+    @property
+    def nodes(self) -> Records:
+        return self.routes.nodes
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    @property
+    def kind(self) -> Ints:
+        return self.nodes["kind"]
+
+    @property
+    def attribute(self) -> Ints:
+        return self.nodes["attribute"]
+
+    @property
+    def first_child(self) -> Ints:
+        return self.nodes["first_child"]
+
+    @property
+    def branch_count(self) -> Ints:
+        """0 for a leaf."""
+        return self.nodes["branch_count"]
+
+    @property
+    def weight(self) -> Floats:
+        """The weight of the training rows that reach each node."""
+        return self.nodes["weight"]
+
+    @property
+    def prediction(self) -> Floats:
+        """Each node's class code or mean; NaN where rows are left unclassified."""
+        return self.nodes["prediction"]
+
+    @property
+    def error(self) -> Floats:
+        """The weight that each node would misclassify as a leaf, or its sum of squared deviations."""
+        return self.nodes["error"]
+
+    @property
+    def leaf_count(self) -> int:
+        return int(np.count_nonzero(self.branch_count == 0))
+
+    @functools.cached_property
+    def parent(self) -> Ints:
+        """NO_NODE for the root."""
+        return parents(self.nodes)
+
+    @functools.cached_property
+    def depth(self) -> Ints:
+        """0 for the root."""
+        depth = np.zeros(len(self), np.int32)
+        for number, level in enumerate(self.levels):
+            depth[level] = number
+        return depth
+
+    @functools.cached_property
+    def levels(self) -> list[slice]:
+        """The nodes at each depth."""
+        ends = 1 + np.cumsum(self.branch_count)
+        levels = [slice(0, 1)]
+        while (start := levels[-1].stop) < len(self):
+            levels.append(slice(start, int(ends[start - 1])))
+        return levels
+
+    def children(self, node: int) -> range:
+        first = int(self.first_child[node])
+        return range(first, first + int(self.branch_count[node]))
+
+    def ancestry(self, node: int) -> list[int]:
+        """The nodes from the root to this one."""
+        line = [int(node)]
+        while line[-1]:
+            line.append(int(self.parent[line[-1]]))
+        return line[::-1]
+
+    def class_weights(self, node: int) -> Floats:
+        """The weight of each declared class at a node; empty for a numeric class."""
+        cells = self.cells[self.nodes["cell_start"][node] : self.nodes["cell_end"][node]]
+        weights = np.zeros(self.class_count)
+        weights[cells["label"]] = cells["weight"]
+        return weights
+
+    def surrogates(self, node: int) -> Records:
+        record = self.nodes[node]
+        return self.routes.surrogates[record["surrogate_start"] : record["surrogate_end"]]
+
+    def polygon(self, node: int) -> Floats:
+        """The corners of a REGION, one a row."""
+        return self.corners[self.nodes["side_start"][node] : self.nodes["side_end"][node]]
+
+    def cut(self, leaves: Bools) -> Cut:
+        """The tree that is left when these nodes become leaves."""
+        nodes = self.nodes.copy()
+        nodes["branch_count"][leaves] = 0
+        kept, origin = reachable(nodes)
+        place = np.full(len(self) + 1, NO_NODE, np.int32)  # the extra place is NO_NODE's own
+        place[origin] = np.arange(len(origin))
+        kept["basis"] = place[kept["basis"]]
+        return Cut(Tree.of(self.routes._replace(nodes=kept), self.cells, self.class_count), origin)
+
+    def validate(self) -> None:
+        tables = (self.node_bytes, self.surrogate_bytes, self.side_bytes, self.cell_bytes)
+        for table, record in zip(tables, (NODE, SURROGATE, SIDE, CELL), strict=True):
+            require(table.ndim == 1 and len(table) % record.itemsize == 0, "a tree's records are cut short")
+        require(self.corners.ndim == 2 and self.corners.shape[1] == 2, "a region's corners are not pairs")
+        nodes, counts = self.nodes, self.branch_count.astype(np.int64)
+        require((counts >= 0).all() and counts.sum() == len(nodes) - 1, "a tree's branches do not add up")
+        splits = np.flatnonzero(counts)
+        firsts = (1 + np.cumsum(counts) - counts)[splits]
+        require(((self.first_child[splits] == firsts) & (firsts > splits)).all(), "a tree is out of order")
+        require(((self.kind == LEAF) == (counts == 0)).all(), "a tree has a test without branches")
+        require_within(nodes["missing_branch"][splits], NO_BRANCH, counts[splits], "a tree's missing branch")  # type: ignore[arg-type]
+        require_within(nodes["basis"], NO_NODE, len(nodes), "a tree's basis")
+        require_within(self.cells["label"], 0, self.class_count, "a tree's classes")
+        require_within(self.routes.sides["branch"], 0, 2, "a subset")
+        require((np.isfinite(self.weight) & (self.weight >= 0)).all(), "a tree has an impossible weight")
+        if self.class_count:
+            predicted = self.prediction[nodes["basis"] != NO_NODE]
+            require_within(predicted, 0, self.class_count, "a tree's predictions")
+        _require_ranges(nodes, "cell", len(self.cells))
+        _require_ranges(nodes, "surrogate", len(self.routes.surrogates))
+
+    def validate_against(self, schema: Schema) -> None:
+        """Raise DataError unless every test suits its attribute."""
+        target = schema.class_attribute
+        require(self.class_count == len(target.labels), "a tree does not match its class")
+        label_counts = np.array([len(attribute.labels) for attribute in schema.attributes])
+        splits = self.nodes[self.kind != LEAF]
+        for tests in (splits, self.routes.surrogates):
+            kind = tests["kind"]
+            require_within(kind, LEAF + 1, REGION + 1, "a kind of test")
+            require_within(tests["attribute"], 0, len(label_counts), "a tree's attributes")
+            require_within(tests["partner"][kind == REGION], 0, len(label_counts), "a region's attributes")
+            _require_ranges(tests[kind == SUBSET], "side", len(self.routes.sides))
+            _require_ranges(tests[kind == REGION], "side", len(self.corners))
+            single = tests[kind == ONE_LABEL]
+            require_within(single["threshold"], 0, label_counts[single["attribute"]], "a tested label")  # type: ignore[arg-type]
+            for subset in tests[kind == SUBSET]:
+                labels = self.routes.sides["label"][subset["side_start"] : subset["side_end"]]
+                require_within(labels, 0, label_counts[subset["attribute"]], "a subset's labels")
+        require((self.routes.surrogates["kind"] != EACH_LABEL).all(), "a surrogate has many branches")
+        each_label = splits["kind"] == EACH_LABEL
+        usual = np.where(each_label, label_counts[splits["attribute"]], 2)
+        extra = ~each_label & (splits["missing_branch"] == 2)
+        require((splits["branch_count"] == usual + extra).all(), "a test has the wrong number of branches")
+
+
+class Cut(NamedTuple):
+    tree: Tree
+    origin: Ints
+    """For each node, its number in the tree from which this one was cut."""
+
+
+def parents(nodes: Records) -> Ints:
+    numbers = np.arange(NO_NODE, len(nodes), dtype=np.int32)
+    return np.repeat(numbers, np.concatenate([[1], nodes["branch_count"]]))
+
+
+@kernel
+def reachable(nodes: Records) -> tuple[Records, Ints]:
+    """The nodes below node 0 in breadth-first order, and the number that each had before."""
+    origin = np.empty(len(nodes), np.int32)
+    origin[0] = 0
+    count, visited = 1, 0
+    while visited < count:
+        node = nodes[origin[visited]]
+        for branch in range(node.branch_count):
+            origin[count] = node.first_child + branch
+            count += 1
+        visited += 1
+    kept = np.empty(count, nodes.dtype)
+    first_child = 1
+    for index in range(count):
+        kept[index] = nodes[origin[index]]
+        node = kept[index]
+        node.first_child = first_child
+        first_child += node.branch_count
+        if node.branch_count == 0:
+            node.kind = LEAF
+            node.gain = node.surrogate_start = node.surrogate_end = 0
+    return kept, origin[:count]
+
+
+def _records(table: Bytes, record: np.dtype[np.void]) -> Records:
+    # Writable though never written, or every kernel would be compiled again for a tree read from a file.
+    return (table if table.flags.carray else table.copy()).view(record)
+
+
+def _require_ranges(records: Records, table: str, size: int) -> None:
+    starts, ends = records[f"{table}_start"], records[f"{table}_end"]
+    require(((starts >= 0) & (starts <= ends) & (ends <= size)).all(), f"a tree's {table}s are out of range")
