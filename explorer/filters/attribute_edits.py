@@ -45,7 +45,7 @@ class ChooseClass(AttributeEdit):
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
         schema = data.schema.with_class(self.subjects(data.schema)[0])
-        return dataclasses.replace(Rewrite.changing(data.schema, []), schema=schema)
+        return dataclasses.replace(Rewrite.in_place(data.schema, []), schema=schema)
 
     def describe(self) -> str:
         return f"Predict {self.attribute}"
@@ -92,7 +92,7 @@ class Rename(AttributeEdit):
         if any(a.name == self.name for j, a in enumerate(data.attributes) if j != index):
             raise UnsuitableData(f"Another attribute is already named {self.name!r}")
         renamed = dataclasses.replace(data.attributes[index], name=self.name)
-        return Rewrite.changing(data.schema, [Column(renamed, index)])
+        return Rewrite.in_place(data.schema, [index], made=[renamed])
 
     def describe(self) -> str:
         return f"Rename {self.attribute} to {self.name}"
@@ -103,7 +103,7 @@ class Copy(Edit):
     title = "Copy attributes"
     summary = "Puts a copy beside each attribute."
     early = "never"
-    change = "made"
+    changes = ("made",)
     tolerates_in_folds = Remove.tolerates_in_folds
 
     attributes: tuple[str, ...] = attributes_parameter("The attributes to copy.")
@@ -134,7 +134,7 @@ class Copy(Edit):
 class MergeLabels(AttributeEdit):
     title = "Merge labels"
     summary = "Makes one label out of several, or renames one."
-    change = "relabelled"
+    changes = ("relabelled",)
     tolerates_in_folds = frozenset({"filled", "relabelled", "made"})
 
     labels: tuple[str, ...] = parameter(
@@ -160,9 +160,8 @@ class MergeLabels(AttributeEdit):
             renamed[code] = name
         codes = {label: code for code, label in enumerate(dict.fromkeys(renamed))}
         made = dataclasses.replace(attribute, labels=tuple(codes))
-        return Rewrite.changing(
-            data.schema, [Column(made, index, LOOK_UP, [codes[label] for label in renamed])]
-        )
+        table = [codes[label] for label in renamed]
+        return Rewrite.in_place(data.schema, [index], LOOK_UP, table, len(table), [made])
 
     def describe(self) -> str:
         return f"Merge {listing(self.labels)} of {self.attribute}" + (
@@ -175,7 +174,7 @@ class AddID(Edit):
     title = "Add an ID"
     summary = "Adds a nominal attribute with a label for each row. It is missing in test files and new data."
     early = "never"
-    change = "made"
+    changes = ("made",)
     assumed_options = {"-C": "first"}  # noqa: RUF012
 
     name: str = parameter("ID", "attributeName", "-N", "Name", "The new attribute's name.", main=True)

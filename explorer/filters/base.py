@@ -39,6 +39,10 @@ class Transform(Stored, ABC):
         """The attributes that `apply` reads to make these."""
         return set(outputs)
 
+    def needs_codes(self, outputs: Iterable[int]) -> set[int]:
+        """The attributes that must arrive with their fitted type and labels, for these to leave with theirs."""
+        return self.needs(outputs)
+
     def output(self, source: Schema) -> Schema:
         """The schema that comes out. Raises DataError if `source` is not the one that was fitted."""
         return source
@@ -61,6 +65,11 @@ class Chain(Transform):
     def needs(self, outputs: Iterable[int]) -> set[int]:
         for link in reversed(self.links):
             outputs = link.needs(outputs)
+        return set(outputs)
+
+    def needs_codes(self, outputs: Iterable[int]) -> set[int]:
+        for link in reversed(self.links):
+            outputs = link.needs_codes(outputs)
         return set(outputs)
 
     def output(self, source: Schema) -> Schema:
@@ -108,8 +117,7 @@ def require_alike(given: Schema, fitted: Schema) -> None:
 class Filter(Configurable, ABC):
     learns: ClassVar[bool] = True
     """A learned step is fitted again inside every training fold. An edit is not."""
-    change: ClassVar[Change | None] = None
-    """None for a step that leaves the values of every attribute as they are."""
+    changes: ClassVar[tuple[Change, ...]] = ()
     listed: ClassVar[bool] = True
     """False for one that is there only so that Weka's option strings paste."""
 
@@ -158,7 +166,8 @@ def require_nominal_class(schema: Schema, step: str, instead: str) -> None:
     target = schema.class_attribute
     if not target.is_nominal:
         raise UnsuitableData(
-            f"{step} needs a nominal class, but {target.name} is {target.kind}: choose another class, or {instead}"
+            f"{step} needs a nominal class, but {target.name} is {target.kind}: "
+            f"choose another class, or {instead}"
         )
 
 

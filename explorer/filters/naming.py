@@ -1,5 +1,6 @@
 """How a step names attributes, labels and rows: by name or, as Weka does, by ranges such as `1,3-last`."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from explorer.core.errors import DataError
 from explorer.core.numbers import counted
 from explorer.core.parameters import parameter
+from explorer.data.inference.dates import parse_dates
 from explorer.data.schema import Attribute, Schema, loose, unambiguous
 
 _RANGE = re.compile(r"\s*(\d{1,10}|first|last)\s*(?:-\s*(\d{1,10}|first|last)\s*)?")
@@ -41,14 +43,6 @@ def find_attribute(schema: Schema, word: str) -> int:
     return found[0]
 
 
-def find_predictors(
-    schema: Schema, words: Sequence[str], invert: bool, suits: Callable[[Attribute], bool]
-) -> list[int]:
-    """The attributes that a learned step works on: those named, or else all, but never the class."""
-    named = find_attributes(schema, words or ["first-last"], invert and bool(words))
-    return [j for j in named if j != schema.class_index and suits(schema.attributes[j])]
-
-
 def find_labels(attribute: Attribute, words: Iterable[str]) -> list[int]:
     exact = {label: code for code, label in enumerate(attribute.labels)}
     found: set[int] = set()
@@ -67,6 +61,26 @@ def find_label(attribute: Attribute, word: str) -> int:
     if code is None:
         raise DataError(f"{attribute.name} has no label {word!r}. It has {listing(attribute.labels, 8)}")
     return code
+
+
+def read_value(attribute: Attribute, text: str) -> float:
+    """A value as it was typed. Nothing, or `?`, is missing."""
+    if text.strip() in ("", "?") and text not in attribute.labels:
+        return math.nan
+    if not attribute.is_numeric:
+        return find_label(attribute, text)
+    if attribute.kind == "date":
+        dates = parse_dates([text.strip()])
+        if dates.ambiguous or math.isnan(dates.values[0]):
+            raise DataError(f"{attribute.name} takes a date such as 2024-12-31, not {text!r}")
+        return float(dates.values[0])
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise DataError(f"{attribute.name} takes a number such as 1234.5, not {text!r}")
+    return number
 
 
 def _listed(word: str, count: int, noun: str, by_name: Callable[[str], int]) -> list[int]:

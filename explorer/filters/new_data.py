@@ -1,5 +1,6 @@
 """Bringing a test file or new data through a recipe's edits."""
 
+import dataclasses
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from explorer.core.progress import Progress
 from explorer.data.conform import Conformed, conform
 from explorer.data.dataset import Dataset
-from explorer.data.schema import Schema
+from explorer.data.schema import Attribute, Schema
 from explorer.filters.base import Transform
 
 
@@ -19,13 +20,24 @@ def prepare_new_data(data: Dataset, source: Schema, edits: Transform, used: Iter
     """
     if data.attributes == source.attributes:
         return Conformed(edits.apply(data.with_schema(source), Progress()), {})
+    edited = edits.output(source)
     needed = edits.needs(used)
-    target = edits.output(source).class_index
-    read = sorted(needed | edits.needs([] if target is None else [target]))
-    wanted = Schema(tuple(source.attributes[j] for j in read), None)
-    found, unseen = conform(data, wanted, [place for place, j in enumerate(read) if j in needed])
+    read = sorted(needed | edits.needs([] if edited.class_index is None else [edited.class_index]))
+    coded = edits.needs_codes(range(len(edited.attributes)))
+    wanted = tuple(
+        source.attributes[j] if j in coded else _as_found(source.attributes[j], data) for j in read
+    )
+    found, unseen = conform(
+        data, Schema(wanted, None), [place for place, j in enumerate(read) if j in needed]
+    )
     attributes, values = list(source.attributes), np.full((len(source.attributes), len(data)), np.nan)
     for place, j in enumerate(read):
         attributes[j], values[j] = found.attributes[place], found.column(place)
     whole = data.with_values(Schema(tuple(attributes), source.class_index), values)
     return Conformed(edits.apply(whole, Progress()), unseen)
+
+
+def _as_found(attribute: Attribute, data: Dataset) -> Attribute:
+    """An attribute that is to be retyped is taken as it comes: its old labels would only lose values."""
+    index = data.schema.find(attribute.name)
+    return attribute if index is None else dataclasses.replace(data.attributes[index], name=attribute.name)

@@ -17,6 +17,7 @@ from explorer.data.schema import Schema
 from explorer.filters.attribute_edits import Remove, Rename
 from explorer.filters.base import NO_ORIGIN, Change, ColumnTransform, Filter
 from explorer.filters.edit import Edit
+from explorer.filters.retype import Retype
 
 _REASONS: dict[Change, str] = {
     "filled": "{step} fills in {name} with a value that is learned anew in each training fold",
@@ -152,10 +153,10 @@ def _after(step: Filter, outline: ColumnTransform, histories: list[_History]) ->
     ):
         history = _History(NO_ORIGIN) if origin == NO_ORIGIN else histories[origin]
         was = None if origin == NO_ORIGIN else outline.source.attributes[origin]
-        if step.change and (touched or was is None or was.name != attribute.name):
+        if touched or was is None or was.name != attribute.name:
             # Labels that are collected from a fold's own values differ from fold to fold, as bins do.
-            collected = attribute.is_nominal and was is not None and not was.is_nominal
-            change: Change = "binned" if collected else step.change
-            history = history._replace(changes=(*history.changes, (change, step)))
+            collected = isinstance(step, Retype) and attribute.is_nominal
+            changes: tuple[Change, ...] = ("binned",) if collected else step.changes
+            history = history._replace(changes=(*history.changes, *((change, step) for change in changes)))
         later.append(history)
     return later

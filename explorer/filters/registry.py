@@ -25,6 +25,7 @@ FILTERS: Registry[Filter] = Registry(
         "Copy": "explorer.filters.attribute_edits",
         "Retype": "explorer.filters.retype",
         "MergeLabels": "explorer.filters.attribute_edits",
+        "CutAt": "explorer.filters.discretize",
         "AddID": "explorer.filters.attribute_edits",
         "RemoveWithValues": "explorer.filters.row_edits",
         "RemoveRows": "explorer.filters.row_edits",

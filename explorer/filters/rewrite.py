@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from explorer.core.arrays import Bools, Floats, Ints, read_only
 from explorer.core.kernels import kernel
@@ -62,16 +63,40 @@ class Rewrite(ColumnTransform):
         return cls.of(source, [Column(source.attributes[j], j) for j in attributes])
 
     @classmethod
-    def changing(cls, source: Schema, changed: Sequence[Column]) -> Self:
-        """Each of `changed` in the place of its origin; the other attributes as they are."""
-        columns = kept_columns(source)
-        for column in changed:
-            columns[column.origin] = column
-        return cls.of(source, columns)
+    def in_place(
+        cls,
+        source: Schema,
+        chosen: Sequence[int],
+        operation: int = KEEP,
+        numbers: ArrayLike = (),
+        counts: ArrayLike = 0,
+        made: Sequence[Attribute] = (),
+    ) -> Self:
+        """One operation on the `chosen` attributes, ascending, of which each has `counts` of the `numbers`.
+
+        They become the attributes `made`, if those are given.
+        """
+        attributes = list(source.attributes)
+        for j, attribute in zip(chosen, made, strict=False):
+            attributes[j] = attribute
+        operations, sizes = np.full(len(attributes), KEEP), np.zeros(len(attributes) + 1, np.int32)
+        places = np.array(chosen, np.intp)
+        operations[places], sizes[places + 1] = operation, counts
+        return cls(
+            source,
+            Schema(tuple(attributes), source.class_index) if made else source,
+            read_only(np.arange(len(attributes)), np.int32),
+            read_only(operations, np.int32),
+            read_only(numbers, np.float64),
+            read_only(sizes.cumsum(), np.int32),
+        )
 
     @property
     def touched(self) -> Bools:
         return self.operations != KEEP
+
+    def needs_codes(self, outputs: Iterable[int]) -> set[int]:
+        return self.needs([*outputs, *np.flatnonzero(self.touched).tolist()])
 
     def numbers_of(self, attribute: int) -> Floats:
         return self.numbers[self.starts[attribute] : self.starts[attribute + 1]]
@@ -105,20 +130,13 @@ class Rewrite(ColumnTransform):
         return not self.touched.any() and np.array_equal(self.origins, np.arange(len(self.source.attributes)))
 
     def _schema_for(self, data: Dataset) -> Schema:
-        """New data brings its own strings."""
-        if data.attributes is self.source.attributes:
+        """New data brings its own strings, and its own form of any attribute that is still to be retyped."""
+        if data.attributes == self.source.attributes:
             return self.schema
-        attributes = tuple(
-            dataclasses.replace(a, labels=data.attributes[self.origins[j]].labels)
-            if a.kind == "string"
-            else a
-            for j, a in enumerate(self.schema.attributes)
-        )
-        return (
-            self.schema
-            if attributes == self.schema.attributes
-            else Schema(attributes, self.schema.class_index)
-        )
+        attributes = list(self.schema.attributes)
+        for j in np.flatnonzero(~self.touched).tolist():
+            attributes[j] = dataclasses.replace(data.attributes[self.origins[j]], name=attributes[j].name)
+        return Schema(tuple(attributes), self.schema.class_index)
 
     def validate(self) -> None:
         super().validate()
@@ -140,7 +158,7 @@ def _is_safe(operation: int, numbers: Floats, origin: Attribute | None, made: At
     """Whether the operation reads only the numbers that it has, and gives only codes that have a label."""
     if origin is None:
         return operation == BLANK
-    alike = origin.kind == made.kind and len(origin.labels) == len(made.labels)
+    alike = origin.kind == made.kind and origin.labels == made.labels
     if operation == KEEP:
         return alike
     if operation in (RESCALE, INDICATE):

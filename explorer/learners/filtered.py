@@ -49,7 +49,8 @@ class FilteredClassifier(Learner):
         transform, prepared = recipe.fit(data, preparing)
         if prepared.schema.class_attribute != data.schema.class_attribute:
             raise UnsuitableData(
-                f"FilteredClassifier cannot take a filter that changes the class: make {self.filter} a step of the recipe"
+                "FilteredClassifier cannot take a filter that changes the class: "
+                f"make {self.filter} a step of the recipe"
             )
         inner = self.learner.fit(prepared, learning)
         return PreparedModel(data.schema, transform, inner, data.schema, Chain(), recipe)

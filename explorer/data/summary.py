@@ -1,0 +1,196 @@
+"""Statistics and histograms of attributes."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints, Longs, read_only
+from explorer.core.kernels import kernel, kernel_with
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Attribute
+from explorer.data.sweep import over_columns
+
+MOST_BARS = 40
+MOST_SERIES = 30
+"""A class with more labels than this would be an unreadable stack of colours."""
+
+
+class Moments(NamedTuple):
+    """Of the finite values of some attributes, by weight. NaN for an attribute that has none."""
+
+    minimum: Floats
+    maximum: Floats
+    mean: Floats
+    deviation: Floats
+    """With the divisor Σw − 1; 0 if that is not positive."""
+
+
+class Counts(NamedTuple):
+    """For every attribute, numbers of rows and of values."""
+
+    missing: Longs
+    distinct: Longs
+    unique: Longs
+    """Values that only one row has."""
+
+
+class Histogram(NamedTuple):
+    weights: Floats
+    """Indexed [bar, series]."""
+    series: tuple[str, ...]
+    """The labels of the class, then `?` if some rows lack it. Empty if the bars are not split by class."""
+    edges: Floats | None = None
+    """For a numeric attribute. A bar holds its lower edge, and the last its upper one too."""
+    codes: Longs | None = None
+    """For any other, the label of each bar: the commonest, if there are more than MOST_BARS."""
+
+
+def moments(data: Dataset, attributes: Sequence[int], progress: Progress) -> Moments:
+    chosen = read_only(attributes, np.int32)
+    found = np.empty((len(chosen), len(Moments._fields)))
+
+    def work(some: slice) -> None:
+        _moments(data.store.values, data.rows, data.weights, chosen[some], found[some])
+
+    over_columns(work, len(chosen), len(data), progress)
+    return Moments(*found.T)
+
+
+def label_weights(data: Dataset, attribute: int) -> Floats:
+    """The weight of each label of a nominal or string attribute."""
+    found = np.zeros(len(data.attributes[attribute].labels))
+    _add_label_weights(data.store.values[attribute], data.rows, data.weights, found)
+    return found
+
+
+def counts(data: Dataset, progress: Progress) -> Counts:
+    found = np.empty((len(data.attributes), len(Counts._fields)), np.int64)
+
+    def work(some: slice) -> None:
+        columns = data.store.values[some].take(data.rows, axis=1)
+        columns.sort(axis=1)
+        _count_runs(columns, found[some])
+
+    over_columns(work, len(found), len(data), progress)
+    return Counts(*found.T)
+
+
+def quartiles(data: Dataset, attribute: int) -> Floats:
+    """Of the known values, by rows; NaN if there are none."""
+    column = data.column(attribute)
+    known = column[np.isfinite(column)]
+    return np.quantile(known, [0.25, 0.5, 0.75], overwrite_input=True) if len(known) else np.full(3, np.nan)
+
+
+def histogram(data: Dataset, attribute: int, by: int | None) -> Histogram:
+    """Bars of one attribute, split by the labels of the attribute `by` if it is nominal."""
+    column, edges, codes = data.column(attribute), None, None
+    if data.attributes[attribute].is_numeric:
+        edges = _edges(column[np.isfinite(column)], data.attributes[attribute])
+    else:
+        weights = label_weights(data, attribute)
+        codes = np.sort(np.argsort(-weights, kind="stable")[:MOST_BARS])
+    series: tuple[str, ...] = ()
+    colours = np.zeros(len(data), np.intp)
+    if by is not None and data.attributes[by].is_nominal and len(data.attributes[by].labels) <= MOST_SERIES:
+        series = data.attributes[by].labels
+        lacking = np.isnan(data.column(by))
+        colours = np.where(lacking, len(series), data.column(by)).astype(np.intp)
+        series += ("?",) * bool(lacking.any())
+    empty = Histogram(np.empty(0), series, edges, codes)
+    shape = (len(codes) if codes is not None else len(edges) - 1, max(len(series), 1))  # type: ignore[arg-type]
+    cells = (bars_of(column, empty) + 1) * shape[1] + colours
+    table = np.bincount(cells, data.weights, (shape[0] + 1) * shape[1])[shape[1] :]
+    return empty._replace(weights=table.astype(np.float64).reshape(shape))
+
+
+def bars_of(column: Floats, bars: Histogram) -> Longs:
+    """The bar that holds each value, or -1."""
+    if bars.edges is not None:
+        return _bars_between(read_only(column, np.float64), bars.edges)
+    assert bars.codes is not None
+    bar_of_code = np.full(bars.codes.max(initial=0) + 2, -1)
+    bar_of_code[bars.codes] = np.arange(len(bars.codes))
+    return bar_of_code[np.fmin(column, len(bar_of_code) - 1).astype(np.intp)]
+
+
+def _edges(values: Floats, attribute: Attribute) -> Floats:
+    """Round numbers, about as many as Rice's rule asks for. Whole numbers never share a bar unevenly."""
+    if len(values) == 0:
+        return np.array([0.0, 1.0])
+    low, high = float(values.min()), float(values.max())
+    rough = (high / 2 - low / 2) / min(max(len(values) ** (1 / 3), 3), MOST_BARS / 2 - 1)
+    if not rough > max(abs(low), abs(high), 1e-280) * 1e-14 or rough > 1e300:
+        margin = 0.5 if abs(low) < 1e12 else 0.0
+        return np.array([np.nextafter(low - margin, -np.inf) if margin == 0 else low - margin, high + margin])
+    unit = 86_400_000 if attribute.kind == "date" and rough > 43_200_000 else 1
+    power = 10.0 ** math.floor(math.log10(rough / unit))
+    width = unit * next(step * power for step in (1, 2, 5, 10) if step * power * unit >= rough * 0.75)
+    if width <= 1 and (values == np.rint(values)).all():
+        return np.arange(low, high + 2) - 0.5
+    # Dividing by 10 gives 0.3 where multiplying by 0.1 would not.
+    per_unit = round(1 / width) if 1e-15 < width < 1 else 0
+    steps = np.arange(math.floor(low / width) - 1, math.floor(high / width) + 3)
+    edges = steps / per_unit if per_unit else steps * width
+    return edges[np.searchsorted(edges, low, "right") - 1 : np.searchsorted(edges, high, "right") + 1]
+
+
+@kernel
+def _bars_between(column: Floats, edges: Floats) -> Longs:
+    bars, last = np.empty(len(column), np.int64), len(edges) - 2
+    per_unit = 1 / (edges[1] - edges[0])
+    for row, value in enumerate(column):
+        bar = -1
+        if edges[0] <= value <= edges[-1]:
+            bar = min(int((value - edges[0]) * per_unit), last) if last > 0 else 0
+            bar += (bar < last and value >= edges[bar + 1]) - (value < edges[bar])  # mend any rounding
+        bars[row] = bar
+    return bars
+
+
+@kernel
+def _add_label_weights(column: Floats, rows: Ints, weights: Floats, found: Floats) -> None:
+    for position in range(len(rows)):
+        code = column[np.uint32(rows[position])]
+        if not np.isnan(code):
+            found[np.uint32(code)] += weights[position]
+
+
+@kernel
+def _count_runs(ascending: Floats, found: Longs) -> None:
+    for j in range(len(ascending)):
+        column = ascending[j]
+        missing = distinct = unique = 0
+        for i in range(len(column)):
+            known = not np.isnan(column[i])
+            starts = known & (i == 0 or column[i - 1] != column[i])
+            missing += not known
+            distinct += starts
+            unique += starts & (i + 1 == len(column) or column[i + 1] != column[i])
+        found[j, 0], found[j, 1], found[j, 2] = missing, distinct, unique
+
+
+@kernel_with(fastmath={"reassoc"})
+def _moments(values: Floats, rows: Ints, weights: Floats, attributes: Ints, found: Floats) -> None:
+    for place, attribute in enumerate(attributes):
+        column = values[attribute]
+        low, high, total, weight = np.inf, -np.inf, 0.0, 0.0
+        for position in range(len(rows)):
+            value = column[np.uint32(rows[position])]
+            finite = abs(value) < np.inf
+            low = value if finite & (value < low) else low
+            high = value if finite & (value > high) else high
+            total += weights[position] * value if finite else 0.0
+            weight += weights[position] if finite else 0.0
+        mean = low if low == high else total / weight
+        squares = 0.0
+        for position in range(len(rows)):
+            gap = column[np.uint32(rows[position])] - mean
+            squares += weights[position] * gap * gap if abs(gap) < np.inf else 0.0
+        deviation = math.sqrt(squares / (weight - 1)) if weight > 1 else 0.0
+        if low > high:
+            low = high = mean = deviation = np.nan
+        found[place, 0], found[place, 1], found[place, 2], found[place, 3] = low, high, mean, deviation

@@ -1,0 +1,30 @@
+"""Filling in missing values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.data.summary import label_weights, moments
+from explorer.filters.rewrite import FILL, Rewrite
+from explorer.filters.scoped import ScopedFilter
+
+
+@dataclass(frozen=True)
+class ReplaceMissingValues(ScopedFilter):
+    title = "Replace missing values"
+    summary = "Fills each gap with the attribute's mean, or its commonest label."
+    changes = ("filled",)
+    kinds = ("numeric", "date", "nominal")
+
+    def fit(self, data: Dataset, progress: Progress) -> Rewrite:
+        chosen = self.chosen(data.schema)
+        numeric = [j for j in chosen if data.attributes[j].is_numeric]
+        fillings = np.full(len(data.attributes), np.nan)
+        fillings[numeric] = np.nan_to_num(moments(data, numeric, progress).mean)
+        for j in chosen:
+            if data.attributes[j].labels:
+                progress.check()
+                fillings[j] = label_weights(data, j).argmax()
+        return Rewrite.in_place(data.schema, chosen, FILL, fillings[chosen], 1)

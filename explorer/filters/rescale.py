@@ -1,0 +1,56 @@
+"""Steps that put numeric attributes on a common scale."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from explorer.core.parameters import parameter
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Attribute
+from explorer.data.summary import Moments, moments
+from explorer.filters.rewrite import RESCALE, Rewrite
+from explorer.filters.scoped import ScopedFilter
+
+
+@dataclass(frozen=True)
+class Rescaling(ScopedFilter):
+    changes = ("rescaled",)
+
+    def fit(self, data: Dataset, progress: Progress) -> Rewrite:
+        chosen = self.chosen(data.schema)
+        numbers = np.column_stack(np.broadcast_arrays(*self.scales(moments(data, chosen, progress))))
+        attributes = [data.attributes[j] for j in chosen]
+        numeric = [a if a.kind == "numeric" else Attribute(a.name) for a in attributes]
+        return Rewrite.in_place(data.schema, chosen, RESCALE, numbers.ravel(), numbers.shape[1], numeric)
+
+    @abstractmethod
+    def scales(self, found: Moments) -> tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike]:
+        """The centre, spread, scale and shift in `(value - centre) / spread * scale + shift`."""
+
+
+@dataclass(frozen=True)
+class Normalize(Rescaling):
+    title = "Normalize"
+    summary = "Scales numeric attributes so that the training rows lie between 0 and 1."
+
+    scale: float = parameter(1.0, "scale", "-S", "Width", "The width of the new range.", main=True)
+    translation: float = parameter(
+        0.0, "translation", "-T", "Lowest", "Where the new range starts.", main=True
+    )
+
+    def scales(self, found: Moments) -> tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike]:
+        varies = found.maximum > found.minimum
+        spread = np.where(varies, found.maximum - found.minimum, 1)
+        return np.nan_to_num(found.minimum), spread, varies * self.scale, varies * self.translation
+
+
+@dataclass(frozen=True)
+class Standardize(Rescaling):
+    title = "Standardize"
+    summary = "Gives numeric attributes a mean of 0 and a standard deviation of 1."
+
+    def scales(self, found: Moments) -> tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike]:
+        return np.nan_to_num(found.mean), np.where(found.deviation > 0, found.deviation, 1), 1.0, 0.0
