@@ -17,7 +17,7 @@ _PUBLIC = {
     "from_pandas": "explorer.formats.frames",
     "save": "explorer.formats.writing",
     "ImportOptions": "explorer.formats.options",
-    "Recipe": "explorer.filters.recipe",
+    "recipe": "explorer.filters.registry",
     "learner": "explorer.learners.registry",
     "save_model": "explorer.learners.saving.model_file",
     "load_model": "explorer.learners.saving.model_file",
@@ -30,12 +30,22 @@ _PUBLIC = {
     "Run": "explorer.evaluation.run",
     "cross_validate": "explorer.evaluation.run",
     "evaluate": "explorer.evaluation.run",
+    "report": "explorer.evaluation.report",
+    "compare": "explorer.evaluation.comparison",
+    "sweep": "explorer.evaluation.sweep",
+    "nested_score": "explorer.evaluation.sweep",
+    "learning_curve": "explorer.evaluation.learning_curve",
+    "threshold_curve": "explorer.evaluation.curves",
+    "score_file": "explorer.evaluation.scoring",
+    "html_report": "explorer.evaluation.html_report",
 }
 
 __all__ = list(_PUBLIC)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "sklearn":
+        return importlib.import_module("explorer.sklearn")
     if name not in _PUBLIC:
         raise AttributeError(f"module 'explorer' has no attribute {name!r}")
     return getattr(importlib.import_module(_PUBLIC[name]), name)

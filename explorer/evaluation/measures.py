@@ -11,6 +11,7 @@ import numpy as np
 from explorer.core.arrays import Floats
 from explorer.core.numbers import percent
 from explorer.core.progress import Progress
+from explorer.data.schema import Attribute
 from explorer.evaluation.per_class import ClassMeasures, class_measures, weighted_average
 from explorer.evaluation.predictions import Predictions
 
@@ -37,6 +38,10 @@ class Criterion(NamedTuple):
 ACCURACY = Criterion("accuracy", "correct", True)
 AVERAGE_COST = Criterion("average_cost", "average cost", False)
 RMSE = Criterion("rmse", "root mean squared error", False)
+
+
+def criterion_for(target: Attribute, cost_matrix: Floats | None) -> Criterion:
+    return RMSE if target.is_numeric else ACCURACY if cost_matrix is None else AVERAGE_COST
 
 
 class _Errors(NamedTuple):
@@ -158,7 +163,7 @@ class Measures:
 
     @property
     def criterion(self) -> Criterion:
-        return RMSE if self.is_numeric else ACCURACY if self.cost_matrix is None else AVERAGE_COST
+        return criterion_for(self.predictions.target, self.cost_matrix)
 
     @property
     def score(self) -> float:

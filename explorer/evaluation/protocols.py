@@ -183,6 +183,10 @@ class SuppliedTest(Protocol):
     file: str = parameter(
         "", "testFile", "-T", "Test file", "Its columns are matched by name.", role="file", main=True
     )
+    import_options: str = parameter(
+        "", "importOptions", "-import-options", "Import options",
+        "How to read it, as the command takes them: --sheet 2 --missing -999.",
+    )  # fmt: skip
 
     def splits(self, data: Dataset, progress: Progress) -> list[Split]:
         return [Split(_every_row(data))]
@@ -205,6 +209,12 @@ PROTOCOLS: Registry[Protocol] = Registry(
         ["CrossValidation", "LeaveOneOut", "PercentageSplit", "TrainingSet", "SuppliedTest"], __name__
     ),
 )
+
+
+def cross_validation_of(data: Dataset) -> CrossValidation:
+    """The usual cross-validation, with fewer folds if there are few rows."""
+    usual = CrossValidation()
+    return usual.replace(folds=max(2, min(usual.folds, len(data))))
 
 
 def _fold_splits(data: Dataset, count: int, seed: int, progress: Progress) -> list[Split]:

@@ -15,7 +15,7 @@ from explorer.evaluation.run import Run
 
 _MOST_ATTRIBUTES_LISTED = 100
 _MOST_CLASSES_IN_MATRIX = 1000
-_CLASS_COLUMNS = {
+CLASS_COLUMNS = {
     "TP Rate": 9, "FP Rate": 9, "Precision": 11, "Recall": 9,
     "F-Measure": 11, "MCC": 9, "ROC Area": 10, "PRC Area": 10,
 }  # fmt: skip
@@ -119,10 +119,10 @@ def _summary(measures: Measures) -> str:
 
 def _by_class(classes: Sequence[ClassMeasures], average: ClassMeasures) -> str:
     def line(title: str, cells: Sequence[str], label: str) -> str:
-        padded = (cell.ljust(width) for cell, width in zip(cells, _CLASS_COLUMNS.values(), strict=True))
+        padded = (cell.ljust(width) for cell, width in zip(cells, CLASS_COLUMNS.values(), strict=True))
         return f"{title:<17}{''.join(padded)}{label}"
 
-    lines = [line("", list(_CLASS_COLUMNS), "Class")]
+    lines = [line("", list(CLASS_COLUMNS), "Class")]
     for label, *values in (*classes, average):
         title = "Weighted Avg." if len(lines) > len(classes) else ""
         lines.append(line(title, [fixed(value) for value in values], label))

@@ -19,7 +19,7 @@ from explorer.evaluation.headline import Headline, headline
 from explorer.evaluation.measures import Measures
 from explorer.evaluation.predictions import Predictions
 from explorer.evaluation.protocols import CrossValidation, Protocol, Split, SuppliedTest
-from explorer.evaluation.testbed import Outcome, Testbed, Trained
+from explorer.evaluation.testbed import Testbed, Trained
 from explorer.filters.recipe import Recipe
 from explorer.learners.base import Learner, Model
 
@@ -30,14 +30,25 @@ class Run(Measures):
     The model, and all that follows from it, is made when first wanted, unless `evaluate` made the run.
     """
 
-    def __init__(self, learner: Learner, testbed: Testbed, predictions: Predictions, seconds: float) -> None:
+    def __init__(
+        self,
+        learner: Learner,
+        testbed: Testbed,
+        predictions: Predictions,
+        seconds: float,
+        test_notes: Sequence[str] = (),
+    ) -> None:
         super().__init__(predictions, testbed.cost_matrix)
         self.learner, self.testbed, self.seconds = learner, testbed, seconds
         self.data, self.recipe, self.test_data = testbed.data, testbed.recipe, testbed.test_data
-        self.protocol, self.costs = testbed.protocol, testbed.costs
+        self.protocol, self.costs, self.test_notes = testbed.protocol, testbed.costs, test_notes
 
     def __repr__(self) -> str:
-        return f"<Run of {self.learner} on {self.data.name!r}, {self.protocol.caption}: {self.score_text}>"
+        return f"<Run of {self.title}, {self.protocol.caption}: {self.score_text}>"
+
+    @property
+    def title(self) -> str:
+        return f"{self.learner} on {self.data.name}" if self.data.name else str(self.learner)
 
     @cached_property
     def trained(self) -> Trained:
@@ -68,7 +79,7 @@ class Run(Measures):
         """How the model does on the rows that it was trained on."""
         if not self.protocol.holds_out:
             return Measures(self.predictions, self.cost_matrix)
-        return self.testbed.on_training_data(self.learner, self.trained, Progress())
+        return self.testbed.on_training_data(self.learner, self.trained, self.testbed.rows, Progress())
 
     @cached_property
     def headline(self) -> Headline:
@@ -78,7 +89,7 @@ class Run(Measures):
     @cached_property
     def notes(self) -> list[str]:
         """Lines on anything that a reader of the figures would not expect."""
-        notes = [*self.core_model.notes(self.training_data), *self.testbed.notes]
+        notes = [*self.core_model.notes(self.training_data), *self.testbed.notes, *self.test_notes]
         if (seen := self.testbed.seen(self.learner)) is not None and seen.any():
             notes.append(f"No score counts the {counted(seen.sum(), 'row')} seen while the model was drawn.")
         if self.predictions.repeats > 1:
@@ -137,33 +148,45 @@ def hold_out(learner: Learner, testbed: Testbed, progress: Progress) -> Run:
     """Only the protocol's own work."""
     started = time.perf_counter()
     splits = _splits_to_test(learner, testbed, progress)
-    outcomes = _do(_split_tasks(learner, testbed, splits, progress.split(len(splits))))
+    tasks = zip(splits, progress.split(len(splits)), strict=True)
+    outcomes = parallel_map(lambda task: testbed.try_split(learner, *task), tasks)
     return Run(learner, testbed, testbed.pool(splits, outcomes), time.perf_counter() - started)
 
 
 def complete_run(learner: Learner, testbed: Testbed, progress: Progress) -> Run:
     """`evaluate` on a testbed, which several learners may share."""
+    testing, measuring = progress.split([49, 1])
+    run = fitted_run(learner, testbed, testing, noting=True)
+    run.compute_measures(measuring)
+    progress.report(1)
+    return run
+
+
+def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: bool = False) -> Run:
+    """The protocol's work and, beside it on the pool, the full model and its score on the training data."""
     started = time.perf_counter()
     splits = _splits_to_test(learner, testbed, progress)
-    fitting, scoring, measuring, *testing = progress.split([1, 0.3, 0.05, *[1] * len(splits)])
+    fitting, scoring, *testing = progress.split([1, 0.3, *[1] * len(splits)])
+    try_split = functools.partial(testbed.try_split, learner, noting=noting)
 
-    def full_fit() -> tuple[Trained, Measures]:
+    def full_fit() -> tuple[Trained, Measures | None]:
         trained = testbed.train(learner, testbed.rows, fitting)
-        return trained, testbed.on_training_data(learner, trained, scoring)
+        if not testbed.protocol.holds_out:
+            return trained, None
+        return trained, testbed.on_training_data(learner, trained, testbed.rows, scoring)
 
-    if splits[0].training is not None:
-        (trained, on_training_data), *outcomes = _do(
-            [full_fit, *_split_tasks(learner, testbed, splits, testing)]
-        )
-        predictions = testbed.pool(splits, outcomes)
-    else:  # the full model is the one that is tested, and has every core to itself
+    if splits[0].training is None:  # the full model is the one that is tested, and has every core to itself
         trained, on_training_data = full_fit()
-        predictions = on_training_data.predictions
-        if testbed.protocol.holds_out:
-            predictions = testbed.pool(splits, [testbed.try_split(learner, splits[0], testing[0], trained)])
-    run = Run(learner, testbed, predictions, time.perf_counter() - started)
-    run.trained, run.on_training_data = trained, on_training_data
-    run.compute_measures(measuring)
+        outcomes = [try_split(splits[0], testing[0], trained)]
+    else:
+        tasks: list[Callable[[], Any]] = [full_fit]
+        tasks += [functools.partial(try_split, *task) for task in zip(splits, testing, strict=True)]
+        (trained, on_training_data), *outcomes = parallel_map(operator.call, tasks)
+    notes = dict.fromkeys(note for outcome in outcomes for note in outcome.notes)
+    run = Run(learner, testbed, testbed.pool(splits, outcomes), time.perf_counter() - started, tuple(notes))
+    run.trained = trained
+    if on_training_data:
+        run.on_training_data = on_training_data
     progress.report(1)
     return run
 
@@ -175,13 +198,3 @@ def _splits_to_test(learner: Learner, testbed: Testbed, progress: Progress) -> l
             "Every test row was seen while the model was drawn, so none can judge it: supply a test file"
         )
     return splits
-
-
-def _split_tasks(
-    learner: Learner, testbed: Testbed, splits: list[Split], parts: list[Progress]
-) -> list[Callable[[], Outcome]]:
-    return [functools.partial(testbed.try_split, learner, *task) for task in zip(splits, parts, strict=True)]
-
-
-def _do(tasks: Sequence[Callable[[], Any]]) -> list[Any]:
-    return parallel_map(operator.call, tasks)

@@ -9,15 +9,18 @@ from explorer.core.arrays import Floats
 from explorer.core.errors import DataError, OptionError
 from explorer.core.numbers import counted
 from explorer.core.progress import Progress
+from explorer.core.registry import Registry
 from explorer.data.conform import as_labels
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.evaluation.protocols import SuppliedTest
 from explorer.filters.new_data import prepare_new_data
 from explorer.filters.recipe import Edited
+from explorer.formats.options import ImportOptions
 from explorer.formats.reading import read
 
 _NAMED = 5
+_IMPORT_OPTIONS: Registry[ImportOptions] = Registry("reader", {"ImportOptions": ImportOptions.__module__})
 
 
 class SuppliedRows(NamedTuple):
@@ -31,7 +34,8 @@ class SuppliedRows(NamedTuple):
 def read_test_data(protocol: SuppliedTest, schema: Schema, progress: Progress) -> Dataset:
     if not protocol.file:
         raise OptionError("No test file is chosen: choose one, or another kind of test")
-    return read(protocol.file, None, progress, like=schema).data
+    options = _IMPORT_OPTIONS.parse(f"ImportOptions {protocol.import_options}")
+    return read(protocol.file, options, progress, like=schema).data
 
 
 def prepare_test_data(test_data: Dataset, source: Schema, edited: Edited) -> SuppliedRows:

@@ -16,9 +16,9 @@ from explorer.core.progress import Progress
 from explorer.data.costs import cost_matrix
 from explorer.data.dataset import Dataset
 from explorer.evaluation.costs import Costs
-from explorer.evaluation.measures import Measures
+from explorer.evaluation.measures import Measures, criterion_for
 from explorer.evaluation.predictions import Predictions, as_values
-from explorer.evaluation.protocols import Protocol, Split, SuppliedTest, TrainingSet
+from explorer.evaluation.protocols import Protocol, Split, SuppliedTest, TrainingSet, cross_validation_of
 from explorer.evaluation.supplied import prepare_test_data, read_test_data
 from explorer.filters.base import Chain, Transform
 from explorer.filters.recipe import Fitted, Recipe
@@ -40,18 +40,13 @@ class Trained(NamedTuple):
     data: Dataset
     seconds: float
 
-    def test(self, rows: Dataset, progress: Progress) -> Floats:
-        preparing, predicting = progress.split([1, 9])
-        distribution = self.model.test_distribution(self.transform.apply(rows, preparing), predicting)
-        progress.report(1)
-        return distribution
-
 
 class Outcome(NamedTuple):
     """What one split yields."""
 
     distribution: Floats
     prior: Floats
+    notes: Sequence[str] = ()
 
 
 class Testbed:
@@ -85,11 +80,16 @@ class Testbed:
                 self.test_data, data.schema, self.edited
             )
         self.cost_matrix = self._cost_matrix() if self.costs else None
+        self.criterion = criterion_for(self.target, self.cost_matrix)
         self._check_size()
 
     def within(self, rows: Dataset, protocol: Protocol) -> Testbed:
         """Another test, on some of `self.rows`, with the same learned steps and costs."""
         return Testbed(rows, protocol, self.edited.remaining, self.costs)
+
+    def held_out(self) -> Testbed:
+        """This test or, if it would flatter, cross-validation in its place."""
+        return self.within(self.rows, cross_validation_of(self.rows)) if self.tests_training_rows else self
 
     @cached_property
     def tests_training_rows(self) -> bool:
@@ -134,15 +134,27 @@ class Testbed:
         )
 
     def try_split(
-        self, learner: Learner, split: Split, progress: Progress, trained: Trained | None = None
+        self,
+        learner: Learner,
+        split: Split,
+        progress: Progress,
+        trained: Trained | None = None,
+        noting: bool = False,
     ) -> Outcome:
-        """Train on one side, unless `trained` already was, and predict the other."""
-        training, testing = progress.split([0 if trained else 3, 1])
+        """Train on one side, unless `trained` already was, and predict the other.
+
+        If `noting`, the model is also asked whether it has anything to say of these test rows.
+        """
+        training, preparing, testing, asking = progress.split([0 if trained else 30, 1, 9, 0])
         rows = self.training_rows(split)
         if len(split.test) == 0:
             return Outcome(np.empty((0, rows.schema.class_count)), prior(rows))
         trained = trained or self.train(learner, rows, training)
-        return Outcome(trained.test(self.test_rows(split), testing), prior(rows))
+        test_rows = trained.transform.apply(self.test_rows(split), preparing)
+        distribution = trained.model.test_distribution(test_rows, testing)
+        notes = trained.model.test_notes(test_rows, distribution, asking) if noting else []
+        progress.report(1)
+        return Outcome(distribution, prior(rows), notes)
 
     def pool(self, splits: Sequence[Split], outcomes: Sequence[Outcome]) -> Predictions:
         positions = np.concatenate([split.test for split in splits])
@@ -159,9 +171,11 @@ class Testbed:
             self.protocol.repetitions,
         )
 
-    def on_training_data(self, learner: Learner, trained: Trained, progress: Progress) -> Measures:
-        """How a model of all the rows does on those same rows."""
-        testbed = self.within(self.rows, TrainingSet())
+    def on_training_data(
+        self, learner: Learner, trained: Trained, rows: Dataset, progress: Progress
+    ) -> Measures:
+        """How a model does on `rows`, which trained it."""
+        testbed = self.within(rows, TrainingSet())
         (split,) = testbed.splits(learner, progress)
         outcome = testbed.try_split(learner, split, progress, trained)
         return Measures(testbed.pool([split], [outcome]), testbed.cost_matrix)

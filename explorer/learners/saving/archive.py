@@ -54,6 +54,10 @@ def write_archive(
     members = {_HEADER: _json(header), _CONTENTS: _json(contents)}
     if len(members[_CONTENTS]) > MOST_JSON_BYTES:
         raise DataError(f"the {kind} has over {MOST_JSON_BYTES >> 20} MB of names and labels", path=path)
+    if sum(array.nbytes for array in encoder.arrays) > MOST_ARRAY_BYTES:
+        raise DataError(
+            f"the {kind} is larger than the {MOST_ARRAY_BYTES >> 30} GB that a file holds", path=path
+        )
     for number, array in enumerate(encoder.arrays):
         members[_array_name(number)] = _bytes_of(np.ascontiguousarray(array, array.dtype.newbyteorder("<")))
     parts = progress.split([len(member) for member in members.values()])

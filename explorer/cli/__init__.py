@@ -1,0 +1,71 @@
+"""The `fantail` command. Nothing heavy is imported on the way to the window.
+
+A command is a module with `declare(parser)` and `run(arguments, progress)`, and one line in COMMANDS.
+"""
+
+import argparse
+import difflib
+import importlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import explorer
+from explorer.cli.terminal import tell
+from explorer.core.errors import UserError
+
+COMMANDS = {
+    "classify": "Train and test a learner, and print the report.",
+    "predict": "Add a saved model's predictions to a file.",
+    "convert": "Read a file, filter it, and write it as ARFF or CSV.",
+}
+MISTAKE = 2
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message}. See {self.prog} --help")
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if words is None else words)
+    try:
+        return _run_command(words[0], words[1:]) if words and words[0] in COMMANDS else _open_window(words)
+    except UserError as error:
+        tell(f"fantail: {error}")
+        return MISTAKE
+
+
+def _run_command(name: str, words: list[str]) -> int:
+    from explorer.cli.running import run_interruptibly
+
+    command = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
+    parser = _Parser(f"fantail {name}", description=COMMANDS[name], allow_abbrev=False)
+    command.declare(parser)
+    arguments = parser.parse_args(words)
+    return run_interruptibly(lambda progress: command.run(arguments, progress))
+
+
+def _open_window(words: list[str]) -> int:
+    if (
+        words
+        and not Path(words[0]).suffix
+        and (meant := difflib.get_close_matches(words[0], COMMANDS, 1, 0.75))
+    ):
+        raise UserError(f"There is no command named {words[0]!r}. Did you mean {meant[0]}?")
+    parser = _Parser(
+        "fantail",
+        usage="fantail [FILE]\n       fantail COMMAND ...",
+        description="With no command, opens the window.",
+        epilog="commands (each has its own --help):\n"
+        + "\n".join(f"  {name:<17}{summary}" for name, summary in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("files", nargs="*", metavar="FILE", help="data, a model or a workspace to open")
+    parser.add_argument("--version", action="version", version=f"Fantail {explorer.__version__}")
+    files = parser.parse_args(words).files
+
+    from explorer.ui import app
+
+    return app.main(files)

@@ -1,0 +1,74 @@
+"""The arguments that commands share: a data file, how to read it, its class and its filters."""
+
+import argparse
+import dataclasses
+from pathlib import Path
+
+from explorer.cli.terminal import tell
+from explorer.core.errors import UserError
+from explorer.core.progress import Progress
+from explorer.formats.options import ImportOptions
+from explorer.formats.reading import Reading, read
+
+
+def declare_import_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("import options", ImportOptions.summary)
+    for declared in ImportOptions.parameters():
+        help = declared.help.replace("%", "%%")
+        if declared.kind == "switch":
+            group.add_argument(declared.flag, dest=declared.field, action="store_true", help=help)
+        elif declared.kind == "names":
+            name = "COLUMN" if declared.role == "attribute" else "TEXT"
+            group.add_argument(declared.flag, dest=declared.field, action="append", metavar=name, help=help)
+        else:
+            name = "|".join(c.token for c in declared.choices) or (
+                "N" if declared.kind == "integer" else "NAME"
+            )
+            group.add_argument(
+                declared.flag, dest=declared.field, type=declared.read, metavar=name, help=help
+            )
+
+
+def declare_preparation(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--class", dest="class_name", metavar="NAME", help="the class; by default the last column"
+    )
+    parser.add_argument(
+        "--filter", dest="filters", action="append", default=[], metavar="SPEC",
+        help='a step of the recipe, such as "Discretize -B 5"; give it again for each step',
+    )  # fmt: skip
+
+
+def import_options(arguments: argparse.Namespace) -> ImportOptions:
+    given = {declared.field: getattr(arguments, declared.field) for declared in ImportOptions.parameters()}
+    return ImportOptions(**{field: value for field, value in given.items() if value is not None})
+
+
+def read_data(path: str, arguments: argparse.Namespace, progress: Progress) -> Reading:
+    """For a command that declares both the import options and the preparation."""
+    reading = read(path, import_options(arguments), progress)
+    if arguments.class_name is None:
+        return reading
+    return dataclasses.replace(reading, data=reading.data.with_class(arguments.class_name))
+
+
+def tell_receipt(reading: Reading) -> None:
+    """Once the work has succeeded, so that an error stands alone."""
+    for note in reading.receipt:
+        tell(str(note))
+
+
+def check_output(output: str | None, *inputs: str | None) -> None:
+    """Refuse, before the work and not after it, an output that would destroy an input or has no folder."""
+    if output is None:
+        return
+    path = Path(output)
+    try:
+        if any(name and path.exists() and Path(name).exists() and path.samefile(name) for name in inputs):
+            raise UserError(f"{output} is also an input, and would be lost: choose another name")
+        if path.is_dir() or not path.parent.is_dir():
+            raise UserError(
+                f"Cannot write {output}: {'it is a folder' if path.is_dir() else 'no such folder'}"
+            )
+    except OSError as error:
+        raise UserError(f"Cannot write {output}: {error.strerror}") from error

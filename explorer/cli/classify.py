@@ -1,0 +1,134 @@
+"""`fantail classify`: train and test a learner."""
+
+import argparse
+from typing import Any
+
+from explorer.cli.arguments import (
+    check_output,
+    declare_import_options,
+    declare_preparation,
+    import_options,
+    read_data,
+    tell_receipt,
+)
+from explorer.cli.terminal import show, show_json
+from explorer.core.errors import OptionError
+from explorer.core.progress import Progress
+from explorer.core.words import join_words
+from explorer.evaluation.costs import Costs
+from explorer.evaluation.protocols import (
+    CrossValidation,
+    LeaveOneOut,
+    PercentageSplit,
+    Protocol,
+    SuppliedTest,
+    TrainingSet,
+)
+from explorer.evaluation.report import report, section
+from explorer.evaluation.run import Run, evaluate
+from explorer.evaluation.working_text import working_text
+from explorer.filters.registry import recipe
+from explorer.learners.registry import LEARNERS
+from explorer.learners.saving.model_file import save_model
+
+_MEASURES = (
+    "accuracy", "kappa", "correlation", "mae", "rmse", "rae", "rrse", "total_cost", "average_cost",
+    "correct", "incorrect", "unclassified", "unknown", "total", "labels", "confusion", "per_class",
+    "weighted_average", "score", "spread", "fold_scores", "notes", "seconds",
+)  # fmt: skip
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "fantail classify FILE --learner SPEC [options]"
+    parser.add_argument("file", metavar="FILE", help="the data")
+    learners = ", ".join(LEARNERS.modules)
+    parser.add_argument("--learner", required=True, metavar="SPEC", help=f'such as "J48 -C 0.1": {learners}')
+    declare_preparation(parser)
+    parser.add_argument(
+        "--working", action="store_true", help="also show how the model follows from the data"
+    )
+    parser.add_argument(
+        "--save", metavar="MODEL", help="save the model, with its recipe, for fantail predict"
+    )
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    testing = parser.add_argument_group("testing", "By default, 10-fold cross-validation.")
+    way = testing.add_mutually_exclusive_group()
+    way.add_argument("--folds", type=int, metavar="N", help="cross-validate with so many folds")
+    way.add_argument("--leave-one-out", action="store_true", help="cross-validate with a fold for each row")
+    way.add_argument(
+        "--split", type=float, metavar="PERCENT", help="train on this share, and test on the rest"
+    )
+    way.add_argument("--test", metavar="FILE", help="test on another file")
+    way.add_argument("--training-set", action="store_true", help="test on the training data")
+    testing.add_argument("--seed", type=int, default=1, metavar="N", help="of the folds or the split (1)")
+    testing.add_argument("--repeats", type=int, metavar="N", help="cross-validate again with the next seeds")
+    testing.add_argument("--preserve-order", action="store_true", help="split without shuffling")
+    testing.add_argument(
+        "--test-options", metavar="OPTIONS", help="the test file's import options, if they differ"
+    )
+    testing.add_argument(
+        "--costs", default="", metavar="MATRIX", help='of each mistake, such as "[0 1; 5 0]"'
+    )
+    testing.add_argument("--least-cost", action="store_true", help="predict the class of least expected cost")
+    declare_import_options(parser)
+
+
+def run(arguments: argparse.Namespace, progress: Progress) -> None:
+    learner, steps = LEARNERS.parse(arguments.learner), recipe(*arguments.filters)
+    protocol = _protocol(arguments)
+    if arguments.least_cost and not arguments.costs:
+        raise OptionError("--least-cost needs --costs")
+    costs = Costs(arguments.costs, arguments.least_cost)
+    check_output(arguments.save, arguments.file, arguments.test)
+    loading, testing, explaining, saving = progress.split([1, 10, arguments.working, bool(arguments.save)])
+    reading = read_data(arguments.file, arguments, loading)
+    result = evaluate(learner, reading.data, protocol, steps, costs, testing)
+    working = None
+    if arguments.working:
+        sections = result.core_model.working(result.training_data, explaining)
+        working = working_text(sections) or f"{learner.scheme_name()} has no working to show."
+    if arguments.save is not None:
+        save_model(result.model, arguments.save, result.title, saving)
+    tell_receipt(reading)
+    if arguments.json:
+        show_json(_facts(result) | ({"working": working} if working else {}))
+    else:
+        show(report(result) + (f"\n{section('Working', working)}" if working else ""))
+
+
+def _protocol(arguments: argparse.Namespace) -> Protocol:
+    protocol: Protocol
+    if arguments.test is not None:
+        same_options = join_words(import_options(arguments).option_words())
+        its_options = same_options if arguments.test_options is None else arguments.test_options
+        protocol = SuppliedTest(arguments.test, its_options)
+    elif arguments.split is not None:
+        protocol = PercentageSplit(arguments.split, arguments.preserve_order, arguments.seed)
+    elif arguments.training_set or arguments.leave_one_out:
+        protocol = TrainingSet() if arguments.training_set else LeaveOneOut()
+    else:
+        given = {"folds": arguments.folds, "repeats": arguments.repeats, "seed": arguments.seed}
+        protocol = CrossValidation(**{field: value for field, value in given.items() if value is not None})
+    for flag, is_given, owner, partner in [
+        ("--repeats", arguments.repeats is not None, CrossValidation, "--folds"),
+        ("--preserve-order", arguments.preserve_order, PercentageSplit, "--split"),
+        ("--test-options", arguments.test_options is not None, SuppliedTest, "--test"),
+    ]:
+        if is_given and not isinstance(protocol, owner):
+            raise OptionError(f"{flag} goes only with {partner}")
+    return protocol
+
+
+def _facts(result: Run) -> dict[str, Any]:
+    """Under the names of the run's attributes."""
+    return {
+        "learner": result.learner.spec,
+        "data": result.data.name,
+        "recipe": [step.spec for step in result.recipe.steps],
+        "protocol": result.protocol.spec,
+        **{name: getattr(result, name) for name in _MEASURES},
+        "baseline": {"score": result.baseline.score},
+        "on_training_data": {"score": result.on_training_data.score},
+        "headline": result.headline,
+        "model": str(result.model),
+    }

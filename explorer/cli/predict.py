@@ -1,0 +1,35 @@
+"""`fantail predict`: score a file with a saved model."""
+
+import argparse
+import sys
+
+from explorer.cli.arguments import check_output, declare_import_options, import_options, tell_receipt
+from explorer.cli.terminal import tell
+from explorer.core.progress import Progress
+from explorer.evaluation.scoring import score_file
+from explorer.learners.saving.model_file import load_model
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "fantail predict MODEL FILE [options]"
+    parser.add_argument("model", metavar="MODEL", help="as saved by the window or by fantail classify --save")
+    parser.add_argument("file", metavar="FILE", help="the rows to predict; columns are matched by name")
+    parser.add_argument("--output", metavar="FILE", help="where the CSV goes; by default standard output")
+    declare_import_options(parser)
+
+
+def run(arguments: argparse.Namespace, progress: Progress) -> None:
+    check_output(arguments.output, arguments.model, arguments.file)
+    loading, scoring, writing = progress.split([1, 4, 4])
+    scored = score_file(
+        load_model(arguments.model, loading), arguments.file, import_options(arguments), scoring
+    )
+    if arguments.output is None:
+        progress.report(1)  # or the percentage would be written among the rows
+        scored.write(sys.stdout.buffer, writing)
+        sys.stdout.buffer.flush()
+    else:
+        scored.save(arguments.output, writing)
+    tell_receipt(scored.reading)
+    for note in scored.notes:
+        tell(note)

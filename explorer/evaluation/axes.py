@@ -1,0 +1,74 @@
+"""The numeric parameters of a learner, as things to sweep."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from explorer.core.errors import OptionError
+from explorer.core.parameters import Configurable, Parameter
+
+Owner = TypeVar("Owner", bound=Configurable)
+
+_STEPS = 12
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    parameter: Parameter
+    path: tuple[str, ...]
+    """The fields that lead to the parameter, through any nested learners."""
+
+    def value_in(self, owner: Any) -> float:
+        for field in self.path:
+            owner = getattr(owner, field)
+        return owner
+
+    def set_in(self, owner: Owner, value: float) -> Owner:
+        return _replaced(owner, self.path, value)
+
+    def usual_values(self, owner: Configurable) -> list[float]:
+        """Round values across the slider's range, and the present one."""
+        declared, present = self.parameter, self.value_in(owner)
+        low, high = declared.slider or (max(declared.low, 0), min(declared.high, 2 * abs(present) + 10))
+        if declared.logarithmic and low > 0:
+            spaced = np.geomspace(low, high, _STEPS)
+        else:
+            spaced = np.linspace(low, high, _STEPS)
+        rounded = {low, high, *(float(f"{value:.2g}") for value in spaced[1:-1])}
+        return sorted(
+            {present, *(round(value) if declared.kind == "integer" else value for value in rounded)}
+        )
+
+
+def sweepable(owner: Configurable) -> list[Axis]:
+    """The numeric parameters that have an effect as things stand, those of nested learners included."""
+    axes, idle = [], owner.idle_parameters(owner.values())
+    for declared in owner.parameters():
+        if declared.field in idle:
+            continue
+        if declared.kind in ("integer", "real"):
+            axes.append(Axis(declared.label, declared, (declared.field,)))
+        elif declared.kind == "nested":
+            inner = getattr(owner, declared.field)
+            axes += [
+                Axis(f"{inner.scheme_name()}: {axis.label}", axis.parameter, (declared.field, *axis.path))
+                for axis in sweepable(inner)
+            ]
+    return axes
+
+
+def find_axis(owner: Configurable, name: str) -> Axis:
+    """By Weka's name, flag or field. The learner's own parameter comes before a nested learner's."""
+    axes = sorted(sweepable(owner), key=lambda axis: len(axis.path))
+    for axis in axes:
+        if name in (axis.parameter.name, axis.parameter.flag, axis.parameter.field):
+            return axis
+    offered = ", ".join(axis.parameter.name for axis in axes) or "none"
+    raise OptionError(f"{owner.scheme_name()} has no number named {name!r} to sweep. It has {offered}")
+
+
+def _replaced(owner: Owner, path: tuple[str, ...], value: float) -> Owner:
+    field, *rest = path
+    return owner.replace(**{field: _replaced(getattr(owner, field), tuple(rest), value) if rest else value})

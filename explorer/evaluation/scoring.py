@@ -1,0 +1,81 @@
+"""Putting a model to use on a file."""
+
+import dataclasses
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+from explorer.core.errors import DataError, UserError
+from explorer.core.files import replacing
+from explorer.core.numbers import counted
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Attribute, Schema, loose
+from explorer.evaluation.predictions import as_values
+from explorer.evaluation.supplied import unseen_notes
+from explorer.formats import writing
+from explorer.formats.options import ImportOptions
+from explorer.formats.reading import Reading, read
+from explorer.learners.base import Model
+from explorer.learners.least_cost import LeastCostModel
+from explorer.learners.prepared import PreparedModel
+
+_NOT_CSV = (".arff", ".gz", ".ods", ".parquet", ".tsv", ".xls", ".xlsx")
+
+
+class Scored(NamedTuple):
+    reading: Reading
+    added: Dataset
+    """For each row of the file, the prediction and then the probability of each class."""
+    notes: list[str]
+
+    def write(self, stream: BinaryIO, progress: Progress | None = None) -> None:
+        """As CSV: the file's own columns, then the added ones."""
+        writing.write_scored(stream, self.reading, self.added, progress or Progress())
+
+    def save(self, path: Path | str, progress: Progress | None = None) -> None:
+        if Path(path).suffix.lower() in _NOT_CSV:
+            raise UserError(f"Predictions are saved as CSV: name the file {Path(path).stem}.csv")
+        with replacing(path) as file:
+            self.write(file, progress)
+
+
+def score_file(
+    model: Model, path: Path | str, options: ImportOptions | None = None, progress: Progress | None = None
+) -> Scored:
+    """Read a file with the training data's types, and predict each of its rows."""
+    loading, predicting = (progress or Progress()).split(2)
+    reading = read(path, options, loading, like=source_schema(model))
+    try:
+        data, unseen = model.conform(reading.data)
+    except DataError as error:
+        raise DataError(error.cause, path=path) from error
+    target, distribution = model.schema.class_attribute, model.distribution(data, predicting)
+    if target.is_numeric:
+        values = distribution.T
+    else:
+        values = np.vstack([as_values(model.decide(distribution)), distribution.T])
+    added = reading.data.with_values(Schema(_added_attributes(target, reading.data.schema), 0), values)
+    unseen.pop(target.name, None)  # the class takes no part in a prediction
+    notes = unseen_notes(unseen)
+    if unclassified := int(np.isnan(values[0]).sum()):
+        notes.append(f"The model has no prediction for {counted(unclassified, 'row')}.")
+    return Scored(reading, added, notes)
+
+
+def source_schema(model: Model) -> Schema:
+    """The attributes of the training data as it was read, before any recipe."""
+    if isinstance(model, LeastCostModel):
+        return source_schema(model.model)
+    return model.source if isinstance(model, PreparedModel) else model.schema
+
+
+def _added_attributes(target: Attribute, existing: Schema) -> tuple[Attribute, ...]:
+    """Numbered if the file has such columns already, as it does when a second model scores it."""
+    names = ["predicted", *(f"p({label})" for label in target.labels)]
+    taken, suffix, number = {loose(attribute.name) for attribute in existing.attributes}, "", 1
+    while any(loose(name + suffix) in taken for name in names):
+        number += 1
+        suffix = f" {number}"
+    return dataclasses.replace(target, name=names[0] + suffix), *(Attribute(n + suffix) for n in names[1:])
