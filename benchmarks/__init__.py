@@ -1,0 +1,1 @@
+"""Fantail timed beside its peers. Run `python -m benchmarks --help`."""

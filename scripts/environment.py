@@ -1,0 +1,98 @@
+"""Makes `.venv` and installs what Fantail needs. It uses only the standard library."""
+
+import ctypes
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+# Debian's and Ubuntu's packages, by the library that Qt loads from each.
+QT_LIBRARIES = {
+    "libEGL.so.1": "libegl1",
+    "libGL.so.1": "libgl1",
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libfontconfig.so.1": "libfontconfig1",
+    "libdbus-1.so.3": "libdbus-1-3",
+    "libxkbcommon.so.0": "libxkbcommon0",
+}
+SCREEN_LIBRARIES = {
+    "libxcb-cursor.so.0": "libxcb-cursor0",
+    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+    "libxcb-icccm.so.4": "libxcb-icccm4",
+    "libxcb-image.so.0": "libxcb-image0",
+    "libxcb-keysyms.so.1": "libxcb-keysyms1",
+    "libxcb-randr.so.0": "libxcb-randr0",
+    "libxcb-render-util.so.0": "libxcb-render-util0",
+    "libxcb-shape.so.0": "libxcb-shape0",
+    "libxcb-xkb.so.1": "libxcb-xkb1",
+}
+
+
+def prepare(extra: str = "", for_screen: bool = False) -> None:
+    """Quick when nothing is lacking. `extra` names a group of optional dependencies."""
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"Fantail needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+    _install_system_packages(_lacking_packages(for_screen))
+    if not PYTHON.with_name("pip.exe" if os.name == "nt" else "pip").exists():
+        _run_or_exit([sys.executable, "-m", "venv", str(VENV)])
+    wanted = hashlib.sha256(
+        b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
+    )
+    wanted.update(bytes(ROOT))
+    stamp = VENV / f"installed-{extra or 'app'}"
+    if not stamp.exists() or stamp.read_text() != wanted.hexdigest():
+        print("Installing Fantail's libraries into .venv. This happens once.", flush=True)
+        project = f".[{extra}]" if extra else "."
+        _run_or_exit([str(PYTHON), "-m", "pip", "install", "--quiet", "-c", "constraints.txt", "-e", project])
+        stamp.write_text(wanted.hexdigest())
+
+
+def _lacking_packages(for_screen: bool) -> list[str]:
+    if sys.platform != "linux":
+        return []
+    libraries = {**QT_LIBRARIES, **(SCREEN_LIBRARIES if for_screen else {})}
+    lacking = [package for library, package in libraries.items() if not _loads(library)]
+    if not any(Path("/usr/share/fonts").rglob("*.[ot]t[fc]")):
+        lacking.append("fonts-dejavu-core")
+    if importlib.util.find_spec("ensurepip") is None:
+        lacking.append(f"python3.{sys.version_info.minor}-venv")
+    return lacking
+
+
+def _loads(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def _install_system_packages(packages: list[str]) -> None:
+    if not packages:
+        return
+    if not shutil.which("apt-get"):
+        print(f"Qt may need what Debian calls {', '.join(packages)}: install your system's equivalents.")
+        return
+    install = ["apt-get", "install", "-y", "--no-install-recommends", *packages]
+    if os.geteuid() == 0:
+        as_root = []
+    elif shutil.which("sudo") and subprocess.run(["sudo", "-n", "true"], capture_output=True).returncode == 0:
+        as_root = ["sudo", "-n"]
+    else:
+        command = f"sudo apt-get update && sudo {' '.join(install)}"
+        sys.exit(f"Fantail needs some system packages. Run this, then try again:\n\n    {command}\n")
+    print(f"Installing {', '.join(packages)}.", flush=True)
+    subprocess.run([*as_root, "apt-get", "update", "-qq"])  # one unreachable source need not stop the rest
+    _run_or_exit([*as_root, "env", "DEBIAN_FRONTEND=noninteractive", *install, "-qq"])
+
+
+def _run_or_exit(command: list[str]) -> None:
+    if subprocess.run(command, cwd=ROOT).returncode:
+        sys.exit(f"This failed: {' '.join(command)}")
