@@ -9,6 +9,7 @@ import contextlib
 import dataclasses
 import functools
 import math
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -99,9 +100,9 @@ class Parameter:
         return next(spelled, word)
 
     def checked(self, value: Any) -> Any:
-        """The value in its declared type. Raises ValueError if it is not legal."""
+        """The value in its declared type. Raises OptionError if it is not legal."""
         kind = self.kind
-        if kind in ("integer", "real") and isinstance(value, Real) and self._within(float(value)):
+        if kind in ("integer", "real") and isinstance(value, Real) and self._within(value):
             if kind == "real":
                 return float(value)
             if float(value).is_integer() and abs(float(value)) < 2**63:
@@ -117,9 +118,9 @@ class Parameter:
         shown = plain(value) if isinstance(value, float) else value
         raise OptionError(f"{self.mention} must be {self.legal_values}, not {shown}")
 
-    def _within(self, value: float) -> bool:
+    def _within(self, value: Any) -> bool:
         inside = self.low < value < self.high if self.exclusive else self.low <= value <= self.high
-        return inside and math.isfinite(value)
+        return inside and abs(value) <= sys.float_info.max
 
 
 def parameter(default: Any, name: str, flag: str, label: str, help: str, **details: Any) -> Any:

@@ -1,0 +1,77 @@
+"""Threads, progress, the kernel cache and safe writing."""
+
+import os
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from explorer.core.errors import Cancelled, UserError
+from explorer.core.files import replacing
+from explorer.core.progress import Progress
+from explorer.core.threads import parallel_map, thread_count, thread_limit
+
+
+def test_two_items_run_at_once_and_come_back_in_order():
+    meeting = threading.Barrier(2, timeout=20)
+
+    def work(item):
+        meeting.wait()
+        return item, thread_count()
+
+    with thread_limit(2):
+        assert parallel_map(work, "ab") == [("a", 1), ("b", 1)]
+
+
+def test_the_first_items_error_is_raised_even_if_it_comes_last():
+    second_failed = threading.Event()
+
+    def work(item):
+        if item == 0:
+            second_failed.wait(20)
+        second_failed.set()
+        raise ValueError(item)
+
+    with thread_limit(2), pytest.raises(ValueError, match="0"):
+        parallel_map(work, [0, 1])
+
+
+def test_parts_add_up_and_stop_together():
+    whole = Progress()
+    small, large = whole.split([1, 3])
+    small.report(1)
+    large.split(2)[0].report(1)
+    assert whole.fraction == 0.25 + 0.75 / 2
+    whole.cancel()
+    with pytest.raises(Cancelled):
+        large.check()
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    path = tmp_path / "kept.txt"
+    path.write_text("old")
+    with pytest.raises(UserError, match="No space"), replacing(path) as file:
+        file.write(b"half")
+        raise OSError(28, "No space left on device")
+    assert path.read_text() == "old"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def compiled_and_loaded(cache):
+    program = (
+        "from explorer.core.entropy import x_log_x as f; f(2.0);"
+        "print(len(f.stats.cache_misses), len(f.stats.cache_hits))"
+    )
+    environment = {**os.environ, "FANTAIL_CACHE": str(cache)}
+    return subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).split()
+
+
+def test_a_second_process_loads_kernels_from_the_cache(tmp_path):
+    assert compiled_and_loaded(tmp_path) == ["1", "0"]
+    assert compiled_and_loaded(tmp_path) == ["0", "1"]
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    assert compiled_and_loaded(tmp_path / "file") == ["1", "0"]
