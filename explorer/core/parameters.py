@@ -142,6 +142,8 @@ class Configurable(Stored):
     """A plain name, such as "Decision tree"."""
     summary: ClassVar[str]
     """One line on what it does."""
+    listed: ClassVar[bool] = True
+    """Whether lists offer it. One that is not listed can still be named in an option string."""
     harmless_options: ClassVar[Mapping[str, int]] = {}
     """Weka's flags that cannot change a result, with the number of values that follow each."""
     assumed_options: ClassVar[Mapping[str, str]] = {}

@@ -34,6 +34,9 @@ class Registry(Generic[Member]):
     def classes(self) -> list[type[Member]]:
         return [self.find(name) for name in self.modules]
 
+    def listed(self) -> list[type[Member]]:
+        return [owner for owner in self.classes() if owner.listed]
+
     def find(self, name: str) -> type[Member]:
         """The class for a name in any letter case, with or without Weka's package before it."""
         short_name = name.rsplit(".", 1)[-1]

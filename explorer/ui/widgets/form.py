@@ -154,7 +154,7 @@ class NestedField(Field):
         def inner_accessory(path: tuple[str, ...], inner: Parameter) -> QWidget | None:
             return accessory((declared.field, *path), inner) if accessory else None
 
-        self.picker = SchemePicker(declared.label, declared.family().classes())
+        self.picker = SchemePicker(declared.label, declared.family().listed())
         self.picker.chosen.connect(self._chosen)
         self.form = ParameterForm(suggest, inner_accessory)
         self.form.setContentsMargins(12, 4, 0, 0)
