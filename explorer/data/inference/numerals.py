@@ -10,7 +10,9 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 
-_UNIT = r"(?:[A-Z]{1,2})?\$|[¢-¥₠-₿฿%]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?|円|元"
+_UNIT = (
+    r"(?:[A-Z]{1,2})?\$|[¢-¥₠-₿฿%]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?|円|元"
+)
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_UNIT})? ?(?P<inner_sign>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?)(?P<exponent>[eE][-+]?\d+)?"

@@ -1,0 +1,109 @@
+"""What is done to a table of any format once it is read: the user's choices, and a look for traps."""
+
+import dataclasses
+import re
+import unicodedata
+from collections import defaultdict
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.data.conform import as_labels, recode
+from explorer.data.dataset import Dataset
+from explorer.data.inference.numerals import parse_numbers
+from explorer.data.schema import Attribute, Schema, loose
+from explorer.formats.columns import Column, Habits, TextColumn
+from explorer.formats.receipt import Fix, Receipt, cited
+from explorer.formats.table import Request, Table, chosen_kind, only_columns
+
+_ID_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|key|no|nr|index|row|uuid|#)\.?)|.*[a-z]I[dD]")
+_FEWEST_ROWS_FOR_ID = 10
+"""With fewer, any column may happen to be all distinct."""
+
+
+def retype(table: Table, request: Request) -> None:
+    """Change the types that a file declares where the user, or the training data, says otherwise."""
+    choices = request.choices([attribute.name for attribute in table.attributes])
+    missing = set(request.receipt.options.missing)
+    for place, attribute in enumerate(table.attributes):
+        kind, trained = chosen_kind(choices.get(place)), request.trained(attribute.name)
+        if not kind and not missing.isdisjoint(attribute.labels):
+            kind = attribute.kind
+        elif (kind or (trained.kind if trained and trained.is_numeric else None)) in (None, attribute.kind):
+            continue
+        labels, codes = as_labels(table.values[place], attribute)
+        if np.isnan(codes).any():
+            labels, codes = (*labels, ""), np.nan_to_num(codes, nan=len(labels))
+        column = TextColumn(attribute.name, labels, codes.astype(np.int32), request.receipt, Habits())
+        table.attributes[place], table.values[place] = column.typed(kind, trained)
+    only_columns(
+        table, [place for place in range(len(table.attributes)) if choices.get(place) != "leave_out"]
+    )
+
+
+def finished(table: Table, request: Request, name: str) -> Dataset:
+    receipt, options = request.receipt, request.receipt.options
+    left_out = set(options.leave_out)
+    names = [attribute.name for attribute in table.attributes]
+    merged = request.positions(names, [name for name in options.merge_labels if name not in left_out])
+    for place in merged:
+        table.attributes[place], table.values[place] = _merged(table.attributes[place], table.values[place])
+    missing_numbers = parse_numbers(options.missing).values
+    for place, attribute in enumerate(table.attributes):
+        request.progress.check()
+        column = table.values[place]
+        if attribute.kind == "numeric" and len(missing_numbers):
+            column[np.isin(column, missing_numbers)] = np.nan
+        if request.like is None:
+            _point_out_traps(attribute, column, place, len(names), receipt)
+    if not table.values.shape[1]:
+        receipt.add("There are columns, but no rows", warning=True)
+    schema = Schema.with_last_as_class(tuple(table.attributes))
+    return Dataset.build(schema, table.values, table.weights, name=name)
+
+
+def _point_out_traps(attribute: Attribute, column: Floats, place: int, width: int, receipt: Receipt) -> None:
+    name = attribute.name
+    if place < width - 1 and _is_id(attribute, column, place == 0):
+        text = "another value in every row, like an ID, which a learner can memorise but not learn from"
+        receipt.add(text, Fix("Leave out", "leave_out"), column=name, warning=True)
+    elif attribute.kind == "numeric" and np.isinf(column).any():
+        fix = Fix("Read as missing", "missing", ("inf", "-inf"))
+        receipt.add("infinite values", fix, column=name, warning=True)
+    if attribute.is_nominal and (twins := [codes for codes in _alike(attribute) if len(codes) > 1]):
+        example = " and ".join(cited(attribute.labels[code]) for code in twins[0][:2])
+        text = "labels that differ only in letter case, spacing or a full stop"
+        receipt.add(text, Fix("Merge them", "merge_labels"), column=name, example=example, warning=True)
+
+
+def _is_id(attribute: Attribute, column: Floats, is_first: bool) -> bool:
+    is_named_so = bool(_ID_NAME.fullmatch(attribute.name))
+    if len(column) < (3 if is_named_so else _FEWEST_ROWS_FOR_ID):
+        return False
+    if attribute.is_nominal and len(attribute.labels) >= len(column):
+        return bool((np.diff(np.sort(column)) > 0).all())
+    if attribute.kind != "numeric" or not (is_first or is_named_so) or not column[0].is_integer():
+        return False
+    if not is_named_so:
+        return column[0] in (0, 1) and bool((np.diff(column) == 1).all())
+    return bool(np.isfinite(column).all() and (np.diff(np.sort(column)) >= 1).all())
+
+
+def _alike(attribute: Attribute) -> list[list[int]]:
+    """The codes of the labels, grouped by what a person would take for the same label."""
+    groups = defaultdict(list)
+    for code, label in enumerate(attribute.labels):
+        groups[loose(unicodedata.normalize("NFKC", label)).removesuffix(".")].append(code)
+    return list(groups.values())
+
+
+def _merged(attribute: Attribute, column: Floats) -> Column:
+    """Each group takes its commonest spelling."""
+    if attribute.is_numeric:
+        return attribute, column
+    counts = np.bincount(column[~np.isnan(column)].astype(np.intp), minlength=len(attribute.labels))
+    new_codes, labels = np.empty(len(attribute.labels)), []
+    for code, group in enumerate(_alike(attribute)):
+        new_codes[group] = code
+        labels.append(attribute.labels[max(group, key=counts.__getitem__)])
+    return dataclasses.replace(attribute, labels=tuple(labels)), recode(column, new_codes)

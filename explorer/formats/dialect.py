@@ -1,0 +1,104 @@
+"""Finding the separator and the quotes of delimited text."""
+
+import csv
+import itertools
+import re
+from collections import Counter
+
+from explorer.data.inference.numerals import PLAIN
+from explorer.formats import limits
+from explorer.formats.bulk import Dialect
+from explorer.formats.options import ImportOptions
+
+_CANDIDATES = "\t;|,"
+"""The rarer in ordinary text, the earlier."""
+_SAMPLE_LINES = 100
+_SAMPLE_LETTERS = 200_000
+_LONE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
+_ALIGNED_NUMBERS = re.compile(r"\d {2,}[-.\d]")
+_SPACED_VALUE = re.compile(rb'"[^"]*"(?:"[^"]*")*(?!\S)|\S+')
+
+SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[ ,;\t]*\n', re.IGNORECASE)
+"""Excel's way to name the separator."""
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_ROW))
+
+
+def find_dialect(block: bytes, options: ImportOptions) -> Dialect:
+    """A single column is given the tab, which its values are least likely to hold."""
+    lines = _first_lines(block)
+    text = "\n".join(lines)
+    quote = options.given("quote") or _quote(block)
+    dialect = Dialect(quote="" if quote == "none" else quote, escape="\\" if quote == "'" else "")
+    named = SEPARATOR_LINE.match(block)
+    separator = options.given("separator") or (named[1].decode() if named else _separator(lines, dialect))
+    if separator in (dialect.quote, dialect.escape):
+        separator = ","
+    if quote == '"' and re.search(rf'\\"[^"\s{re.escape(separator)}]', text):
+        dialect = dialect._replace(escape="\\")
+    return dialect._replace(separator=separator)
+
+
+def tabbed(block: bytes) -> bytes:
+    """Values aligned with spaces, as values separated by one tab."""
+    split = _SPACED_VALUE.findall if b'"' in block else bytes.split
+    return b"\n".join([b"\t".join(split(line)) for line in block.split(b"\n")])
+
+
+def _first_lines(block: bytes) -> list[str]:
+    end = block.rfind(b"\n", 0, _SAMPLE_LETTERS)
+    lines = block[: end if block.count(b"\n", 0, end) > 4 else None].decode().split("\n")
+    written = [line for line in lines if line.strip()]
+    return ([line for line in written if not line.startswith(("#", "```"))] or written)[:_SAMPLE_LINES]
+
+
+def _quote(block: bytes) -> str:
+    """Single quotes, which Weka writes, only if they enclose whole values and none is left over."""
+    if b"'" not in block or re.search(rb'(?m)(?:^|[,;\t|] ?)"', block):
+        return '"'
+    rest, enclosed = re.subn(rb"(?m)(^|[,;\t|] ?)'(?:[^'\\\n]|\\.)*+'(?=[,;\t|]|$)", rb"\1", block)
+    return "'" if enclosed and b"'" not in rest else '"'
+
+
+def _separator(lines: list[str], dialect: Dialect) -> str:
+    fits = {mark: _fit(lines, dialect._replace(separator=mark)) for mark in _CANDIDATES}
+    commas_may_be_decimal = not any(_LONE_COMMA.search(line) for line in lines[1:])
+
+    def merit(mark: str) -> tuple[float, bool, int]:
+        share, width = fits[mark]
+        return share, mark == "\t", 0 if mark == "," and commas_may_be_decimal else width
+
+    best = max(_CANDIDATES, key=merit)
+    share, width = fits[best]
+    is_aligned = 2 * sum(bool(_ALIGNED_NUMBERS.search(line)) for line in lines) > len(lines)
+    if (share < 0.5 or (best == "\t" and is_aligned)) and _is_spaced(lines):
+        return " "
+    if not width:
+        return "\t"
+    if best not in lines[0]:
+        is_one_column_of_numbers = best == "," and commas_may_be_decimal and width == 2
+        if is_one_column_of_numbers or (share < 0.3 and len(lines) - round(share * len(lines)) > 5):
+            return ";" if best == "\t" else "\t"
+    return best
+
+
+def _fit(lines: list[str], dialect: Dialect) -> tuple[float, int]:
+    """The commonest number of values above 1, after the share of rows that have it."""
+    rows = list(csv.reader(lines, **dialect.csv_options()))
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0, 0
+    width, count = widths.most_common(1)[0]
+    return count / len(rows), width
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Whether spaces part the columns, rather than the words of a single column."""
+    rows = [[value.decode() for value in _SPACED_VALUE.findall(line.encode())] for line in lines]
+    if not rows:
+        return False
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    values = itertools.islice(itertools.chain(*rows[1:]), 1000)
+    has_numbers = any(PLAIN["."].fullmatch(value) for value in values)
+    is_even = count >= 0.8 * len(rows) or count >= max(len(rows) - 2, 2)
+    return is_even and width >= (2 if has_numbers else 3) and (len(rows[0]) > 1 or width > 3)

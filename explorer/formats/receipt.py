@@ -1,0 +1,96 @@
+"""What the reader guessed, as plain data, with the options that would undo each guess."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from explorer.core.words import join_words
+from explorer.formats.options import COLUMN_FIELDS, ImportOptions
+
+
+class Remedy(NamedTuple):
+    label: str
+    options: ImportOptions
+    """Reading the file again with these applies it."""
+    flags: str
+    """What it adds to a command line."""
+
+
+class Note(NamedTuple):
+    text: str
+    warning: bool = False
+    """Whether the user should look: the guess could well be wrong, or the data holds a trap."""
+    remedies: tuple[Remedy, ...] = ()
+
+    def __str__(self) -> str:
+        return " ".join([self.text, *(f"{remedy.label}: {remedy.flags}" for remedy in self.remedies[:1])])
+
+
+class Fix(NamedTuple):
+    """A change of one option. Without a value, the option takes the names of the columns concerned."""
+
+    label: str
+    field: str
+    value: Any = None
+
+
+@dataclass
+class _Entry:
+    example: str
+    warning: bool
+    fixes: tuple[Fix, ...]
+    columns: list[str] = field(default_factory=list)
+
+
+class Receipt:
+    """Gathers notes during a reading. What is said of many columns is said once."""
+
+    def __init__(self, options: ImportOptions) -> None:
+        self.options = options
+        self.guesses: dict[str, Any] = {}
+        """The value taken for each option that bears on this kind of file."""
+        self.sheets: tuple[str, ...] = ()
+        self._entries: dict[str, _Entry] = {}
+
+    def add(self, text: str, *fixes: Fix, column: str = "", example: str = "", warning: bool = False) -> None:
+        entry = self._entries.setdefault(text, _Entry(example, warning, fixes))
+        if column:
+            entry.columns.append(column)
+
+    def notes(self) -> tuple[Note, ...]:
+        """Warnings first."""
+        notes = [self._note(text, entry) for text, entry in self._entries.items()]
+        return tuple(sorted(notes, key=lambda note: not note.warning))
+
+    def _note(self, text: str, entry: _Entry) -> Note:
+        if entry.columns:
+            text = f"{listed(entry.columns)}: {text}"
+        if entry.example:
+            text += f" ({entry.example})"
+        remedies = tuple(self._remedy(fix, tuple(entry.columns)) for fix in entry.fixes)
+        return Note(" ".join(text.splitlines()) + ".", entry.warning, remedies)
+
+    def _remedy(self, fix: Fix, columns: tuple[str, ...]) -> Remedy:
+        value = columns if fix.value is None else fix.value
+        if fix.field in COLUMN_FIELDS:
+            options = self.options.with_columns(value, fix.field)
+        elif isinstance(value, tuple):
+            options = self.options.replace(**{fix.field: getattr(self.options, fix.field) + value})
+        else:
+            options = self.options.replace(**{fix.field: value})
+        return Remedy(fix.label, options, join_words(ImportOptions(**{fix.field: value}).option_words()))
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    shown = ", ".join(shortened(name) for name in names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
+def shortened(text: str, most: int = 40) -> str:
+    """One printable line."""
+    line = "".join(letter if letter.isprintable() else " " for letter in text[:most])
+    return line + "…" if len(text) > most else line
+
+
+def cited(text: str) -> str:
+    return f'"{shortened(text)}"'

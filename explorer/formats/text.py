@@ -1,0 +1,158 @@
+"""A file as blocks of whole lines in UTF-8, small enough that no step on one holds up the window."""
+
+import codecs
+import gzip
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from typing import BinaryIO
+
+import numpy as np
+
+from explorer.core.errors import DataError
+from explorer.core.progress import Progress
+from explorer.formats import limits
+from explorer.formats.receipt import Fix, Receipt, cited
+
+BLOCK_BYTES = 1 << 21
+GZIP_MAGIC = b"\x1f\x8b"
+ENCODINGS = {
+    "utf-8": "Unicode",
+    "utf-16": "Unicode",
+    "utf-16-le": "Unicode",
+    "utf-16-be": "Unicode",
+    "utf-32": "Unicode",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "gb18030": "Simplified Chinese",
+    "big5hkscs": "Traditional Chinese",
+    "cp949": "Korean",
+}
+_ACCENTED_WORD = re.compile(rb"[A-Za-z]{0,12}[\x80-\xff][A-Za-z\x80-\xff]{0,24}")
+_SAMPLE_BYTES = 100_000
+
+
+def read_chunks(file: BinaryIO, progress: Progress, start_only: bool = False) -> list[bytes]:
+    """The file's bytes, unpacked if they are gzipped."""
+    size = file.seek(0, io.SEEK_END)
+    limits.check_size(size)
+    file.seek(0)
+    packed = file.read(len(GZIP_MAGIC)) == GZIP_MAGIC
+    file.seek(0)
+    chunks: list[bytes] = []
+    with gzip.GzipFile(fileobj=file) if packed else nullcontext(file) as stream:
+        while chunk := stream.read(BLOCK_BYTES):
+            chunks.append(chunk)
+            share = file.tell() / max(size, 1)
+            progress.report(share)
+            unpacked = len(chunks) * BLOCK_BYTES
+            # A long stretch shows the rate of compression, so there is no need to unpack all to refuse.
+            if unpacked > limits.MOST_BYTES / 20:
+                limits.check_size(unpacked / share)
+            if start_only and len(chunks) > 1:
+                break
+    return chunks
+
+
+def text_blocks(
+    chunks: list[bytes], receipt: Receipt, progress: Progress, encoding: str, start_only: bool
+) -> Iterator[bytes]:
+    """Blocks that each end in a line feed, whatever ended the file's lines. Uses `chunks` up."""
+    if not encoding:
+        receipt.guesses["encoding"] = ""
+        encoding = receipt.guesses["encoding"] = receipt.options.encoding or _detected_encoding(
+            chunks, receipt
+        )
+    is_cut = start_only and bool(chunks) and len(chunks[-1]) == BLOCK_BYTES
+    rest, lines = b"", 0
+    try:
+        for chunk in _in_utf8(chunks, encoding, is_cut, progress):
+            end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r", 0, -1)) + 1
+            if not end:
+                rest += chunk
+                if len(rest) > limits.LONGEST_ROW:
+                    cause = f"The line is over {limits.LONGEST_ROW:,} bytes long, which is the limit"
+                    raise DataError(cause, line=lines + 1)
+                continue
+            block, rest = _tidied(rest + memoryview(chunk)[:end], not lines), chunk[end:]
+            lines += line_count(block)
+            yield block
+    except UnicodeError as error:
+        before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+        cause = f"This is not {encoding} text. Choose its encoding in the import options (--encoding)"
+        raise DataError(cause, line=lines + before.count(b"\n") + 1) from None
+    if rest and not is_cut:
+        yield _tidied(rest + b"\n", not lines)
+
+
+def line_count(text: bytes) -> int:
+    return byte_count(text, "\n")
+
+
+def byte_count(text: bytes, letter: str) -> int:
+    """Several times as quick as `bytes.count`, and lets other threads run."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(letter)))
+
+
+def _tidied(block: bytes, is_first: bool) -> bytes:
+    """Without byte order mark, the NULs that pad fixed-width exports, or the end-of-file mark of DOS."""
+    if b"\r" in block:
+        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if block.endswith(b"\x1a\n"):
+        block = block[:-2] + b"\n"
+    return (block.removeprefix(codecs.BOM_UTF8) if is_first else block).replace(b"\0", b"")
+
+
+def _in_utf8(chunks: list[bytes], encoding: str, is_cut: bool, progress: Progress) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)()
+    chunks.reverse()
+    while chunks:
+        progress.check()
+        chunk = chunks.pop()
+        is_ready = encoding == "utf-8" and chunk.isascii() and not decoder.getstate()[0]
+        yield chunk if is_ready else decoder.decode(chunk, not (chunks or is_cut)).encode()
+
+
+def _detected_encoding(chunks: list[bytes], receipt: Receipt) -> str:
+    telling = next((chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk), None)
+    if telling is None:
+        return "utf-8"
+    import chardet
+
+    # chardet reads only so much, so it is shown the lines that can tell it something.
+    lines = [telling] if b"\0" in telling else [line for line in telling.splitlines() if not line.isascii()]
+    sample = b"\n".join(lines)[:_SAMPLE_BYTES]
+    found = chardet.detect(sample, include_encodings=[*ENCODINGS, "utf-8-sig", "ascii"], compat_names=False)
+    if not found["encoding"]:
+        raise DataError(
+            "This is a binary file, not a table. Open ARFF, delimited text, a workbook or Parquet"
+        )
+    encoding = codecs.lookup(found["encoding"]).name.removesuffix("-sig").replace("ascii", "utf-8")
+    if not encoding.startswith("utf"):
+        _note_encoding(encoding, [line for line in lines if not line.startswith(b"%")], receipt)
+    return encoding
+
+
+def _note_encoding(encoding: str, lines: Iterable[bytes], receipt: Receipt) -> None:
+    words = _ACCENTED_WORD.findall(b"\n".join(lines)[:_SAMPLE_BYTES])
+    if not words:
+        return
+    sample = b" ".join(list(dict.fromkeys(words))[:3])
+    shown = sample.decode(encoding, "replace")
+    readings = {name: sample.decode(name, "replace") for name in [*ENCODINGS, "mac-roman", "cp850"]}
+    others = [
+        Fix(f"{ENCODINGS.get(name, name)}: {cited(reading)}", "encoding", name)
+        for name, reading in readings.items()
+        if reading != shown and "\ufffd" not in reading and not name.startswith("utf")
+    ]
+    text = f"Read as {ENCODINGS.get(encoding, 'legacy')} text, {encoding}"
+    receipt.add(text, *others, example=cited(shown), warning=True)

@@ -1,0 +1,123 @@
+"""Excel and OpenDocument workbooks. A sheet is written out as delimited text, to be read like any other."""
+
+import csv
+import datetime
+import io
+import itertools
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from explorer.core.errors import DataError
+from explorer.core.numbers import plain
+from explorer.core.progress import Progress
+from explorer.formats import limits
+from explorer.formats.bulk import Dialect
+from explorer.formats.delimited import read_cells
+from explorer.formats.receipt import Fix, Receipt, cited, listed
+from explorer.formats.table import Request, Table
+from explorer.formats.text import BLOCK_BYTES
+
+ZIP_MAGIC = b"PK\x03\x04"
+WORKBOOK_MAGICS = (ZIP_MAGIC, b"\xd0\xcf\x11\xe0")
+
+_BLOCK_CELLS = 50_000
+_NOTES = re.compile(r"notes?|read ?me|about|info|cover|contents|instructions|legend", re.IGNORECASE)
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
+
+
+def read_workbook(file: BinaryIO, request: Request) -> Table:
+    import python_calamine as calamine
+
+    try:
+        _check_extent(file, request.progress)
+        file.seek(0)
+        with calamine.load_workbook(file) as workbook:
+            sheets = [s for s in workbook.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+            sheets.sort(key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
+            sheet = _chosen_sheet(workbook, [sheet.name for sheet in sheets], request.receipt)
+            if not sheet.height:
+                raise DataError(f"The sheet {cited(sheet.name)} is empty. Choose another (--sheet)")
+            limits.check_shape(sheet.height, sheet.width, limits.MOST_SHEET_CELLS)
+            blocks = list(itertools.islice(_blocks(sheet, request), 1 if request.start_only else None))
+    except calamine.PasswordError:
+        raise DataError("The workbook is locked with a password. Save a copy without one") from None
+    except (calamine.CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
+        raise DataError(
+            f"This is no workbook that can be read ({error}). If it is a zip archive, unpack it; "
+            "if it is a damaged workbook, save it again"
+        ) from None
+    return read_cells(blocks, Dialect(), request)
+
+
+def _chosen_sheet(workbook: Any, names: list[str], receipt: Receipt) -> Any:
+    wanted = receipt.options.sheet
+    receipt.sheets = tuple(names)
+    if wanted:
+        by_number = {str(number): name for number, name in enumerate(workbook.sheet_names, 1)}
+        name = (by_number | {name.casefold(): name for name in names}).get(wanted.casefold())
+        if name not in names:
+            raise DataError(f"There is no sheet {cited(wanted)}. The workbook has {listed(names, 12)}")
+        return workbook.get_sheet_by_name(name)
+    best = None
+    for name in sorted(names, key=lambda name: bool(_NOTES.fullmatch(name))):
+        sheet = workbook.get_sheet_by_name(name)
+        if best is None or sheet.height * sheet.width > best.height * best.width:
+            best = sheet
+        if best.width > 1 and best.height > 2:
+            break
+    if best is None:
+        raise DataError("The workbook has no sheet of cells")
+    receipt.guesses["sheet"] = best.name
+    if others := [Fix(f"Read {cited(name)}", "sheet", name) for name in names if name != best.name]:
+        receipt.add(f"Read the sheet {cited(best.name)}, one of {len(names)}", *others)
+    return best
+
+
+def _blocks(sheet: Any, request: Request) -> Iterator[bytes]:
+    decimal = request.receipt.options.given("decimal") or "."
+    rows, done = iter(sheet.iter_rows()), 0
+    while batch := list(itertools.islice(rows, max(_BLOCK_CELLS // sheet.width, 100))):
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(
+            [_text(cell, decimal) for cell in row] for row in batch
+        )
+        done += len(batch)
+        request.progress.report(done / (sheet.total_height + 1) / 2)
+        yield text.getvalue().encode(errors="replace").replace(b"\0", b"")
+
+
+def _text(cell: Any, decimal: str) -> str:
+    if isinstance(cell, str):
+        return cell.replace("\r\n", "\n").replace("\r", "\n")
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        return plain(cell).replace(".", decimal)
+    return cell.isoformat(" ") if isinstance(cell, datetime.datetime) else str(cell)
+
+
+def _check_extent(file: BinaryIO, progress: Progress) -> None:
+    """calamine takes memory for every cell up to the farthest one, and ends the process if there is none."""
+    if not zipfile.is_zipfile(file):
+        return
+    with zipfile.ZipFile(file) as archive:
+        limits.check_size(sum(member.file_size for member in archive.infolist()))
+        for name in archive.namelist():
+            if "sheet" not in name.lower() or not name.endswith(".xml"):
+                continue
+            rows = columns = 0
+            with archive.open(name) as stream:
+                while chunk := stream.read(BLOCK_BYTES // 4):
+                    progress.check()
+                    chunk += stream.readline(1000) if not chunk.endswith(b">") else b""
+                    if cells := _FILLED_CELL.findall(chunk):
+                        letters, numbers = zip(*cells, strict=True)
+                        rows = max(rows, *map(int, set(numbers)))
+                        columns = max(columns, *map(_column_number, set(letters)))
+                        limits.check_shape(rows, columns, limits.MOST_SHEET_CELLS)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))

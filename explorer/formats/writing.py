@@ -1,0 +1,122 @@
+"""Writing ARFF and CSV that read back the same."""
+
+import gzip
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from explorer.core.errors import UserError
+from explorer.core.files import replacing
+from explorer.core.numbers import plain
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.formats.arff_header import DEFAULT_DATE_FORMAT
+from explorer.formats.arff_tokens import written
+from explorer.formats.csv_spelling import csv_form, quoted
+from explorer.formats.formulas import inert
+from explorer.formats.options import ImportOptions
+from explorer.formats.reading import Reading
+from explorer.formats.receipt import Receipt
+from explorer.formats.spelling import Spelling, date_unit, spelled_rows
+from explorer.formats.table import Cells, distinct_names
+
+_DATE_FORMATS = {"D": "yyyy-MM-dd", "s": DEFAULT_DATE_FORMAT, "ms": DEFAULT_DATE_FORMAT + ".SSS"}
+_NEEDS_CARE = re.compile(r"""["\n\r=＝＋－＠@;\t]|(?:^|,)\s*[-+](?!\d+(?:\.\d+)?(?:,|$))""")
+
+
+def save(data: Dataset, path: Path | str, progress: Progress | None = None) -> None:
+    """As .arff, .csv or .tsv, each perhaps with .gz. The file appears only once it is whole."""
+    name = Path(path).name.lower()
+    writers: dict[str, Callable[..., None]] = {
+        ".arff": write_arff,
+        ".csv": write_csv,
+        ".tsv": partial(write_csv, separator="\t"),
+    }
+    write = writers.get(Path(name.removesuffix(".gz")).suffix)
+    if write is None:
+        raise UserError(f"Cannot write {Path(path).name}: end its name with .arff, .csv or .tsv")
+    with replacing(path) as file:
+        packing: Any = (
+            gzip.GzipFile("", "wb", 6, file, mtime=0) if name.endswith(".gz") else nullcontext(file)
+        )
+        with packing as stream:
+            write(stream, data, progress)
+
+
+def write_arff(stream: BinaryIO, data: Dataset, progress: Progress | None = None) -> None:
+    labels = {
+        j: [written(label) for label in a.labels] for j, a in enumerate(data.attributes) if not a.is_numeric
+    }
+    lines = [f"@relation {written(data.name or 'data')}", ""]
+    for place, attribute in enumerate(data.attributes):
+        kind: str = attribute.kind
+        if attribute.is_nominal:
+            kind = "{" + ",".join(labels[place]) + "}"
+        elif attribute.kind == "date":
+            kind = f'date "{_DATE_FORMATS[date_unit(data, place)]}"'
+        lines.append(f"@attribute {written(attribute.name)} {kind}")
+    _write_lines(stream, [*lines, "", "@data"])
+    weights = iter(data.weights) if (data.weights != 1).any() else None
+    for rows in _reported(spelled_rows(data, Spelling(labels, "?", "Infinity", "T")), len(data), progress):
+        endings = (f",{{{plain(weight)}}}" for weight in weights) if weights else itertools.repeat("")
+        _write_lines(stream, [",".join(row) + ending for row, ending in zip(rows, endings, strict=False)])
+
+
+def write_csv(
+    stream: BinaryIO, data: Dataset, progress: Progress | None = None, separator: str = ","
+) -> None:
+    names, data, spelling = csv_form(data)
+    _write_lines(stream, [separator.join(names)])
+    blank = separator * (len(names) - 1)
+    for rows in _reported(spelled_rows(data, spelling), len(data), progress):
+        lines = map(separator.join, rows)
+        # A row of nothing but separators would be taken for a gap in the table.
+        _write_lines(stream, ["?" + line if line == blank else line for line in lines])
+
+
+def write_scored(
+    stream: BinaryIO, reading: Reading, added: Dataset, progress: Progress | None = None
+) -> None:
+    """As CSV, a file's own cells as they were written, then the columns of `added`, which has the same rows."""
+    own, extra = reading.cells or _cells(reading.data), _cells(added)
+    headings = distinct_names([*dict.fromkeys(own.names), *extra.names], Receipt(ImportOptions()))
+    write_rows(stream, [own.names + headings[-len(extra.names) :]])
+    endings = itertools.chain.from_iterable(extra.blocks())
+    for rows in _reported(own.blocks(), len(added), progress):
+        write_rows(stream, [row + ending for row, ending in zip(rows, endings, strict=False)])
+
+
+def write_rows(stream: BinaryIO, rows: Iterable[Sequence[str]]) -> None:
+    """Any table of text as CSV that a spreadsheet will not run."""
+    _write_lines(stream, [_csv_line(row) for row in rows])
+
+
+def _csv_line(row: Sequence[str]) -> str:
+    line = ",".join(row)
+    if line.count(",") < len(row) and not _NEEDS_CARE.search(line):  # most rows, and far quicker
+        return line
+    return ",".join([quoted(inert(cell)) for cell in row])
+
+
+def _cells(data: Dataset) -> Cells:
+    labels = {place: a.labels for place, a in enumerate(data.attributes) if not a.is_numeric}
+    names = [attribute.name for attribute in data.attributes]
+    return Cells(names, partial(spelled_rows, data, Spelling(labels, "", "Infinity", " ")))
+
+
+def _reported(
+    blocks: Iterable[list[list[str]]], rows: int, progress: Progress | None
+) -> Iterator[list[list[str]]]:
+    progress, done = progress or Progress(), 0
+    for block in blocks:
+        progress.report(done / max(rows, 1))
+        yield block
+        done += len(block)
+
+
+def _write_lines(stream: BinaryIO, lines: list[str]) -> None:
+    stream.write("\n".join([*lines, ""]).encode(errors="replace"))
