@@ -18,7 +18,7 @@ from explorer.ui.visualize.tab import VisualizeTab
 from explorer.ui.widgets.controls import STRETCH, ComboBox, ElidedLabel, column, label, row, rule
 from explorer.ui.widgets.dialogs import WRITABLE_DATA, ask_file_to_save
 from explorer.ui.widgets.panel import Tab, watch
-from explorer.workspace.warm_up import warm_up
+from explorer.workspace.warm_up import WARM_UP, warm_up
 from explorer.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Workbench(QWidget):
         watch(self, self.workspace.problem, self._show_problem)
 
     def warm_up(self) -> None:
-        self.workspace.jobs.queue("warm-up", "Getting ready", warm_up, lambda _: None)
+        self.workspace.jobs.queue(WARM_UP, "Getting ready", warm_up, lambda _: None)
 
     def show_tab(self, title: str) -> Tab:
         self.tab_bar.setCurrentIndex(list(self.tabs).index(title))

@@ -6,6 +6,9 @@ from explorer.evaluation.run import cross_validate
 from explorer.formats.reading import load
 from explorer.learners.registry import LEARNERS
 
+WARM_UP = "warm-up"
+"""The lane in which it runs."""
+
 
 def warm_up(progress: Progress) -> None:
     cross_validate(

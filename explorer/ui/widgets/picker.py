@@ -21,7 +21,7 @@ from explorer.ui import theme
 from explorer.ui.widgets.controls import ComboBox, column, tooltip
 
 Scheme = type[Configurable]
-_SCHEME, _LINE, _IS_REFUSED = (Qt.ItemDataRole.UserRole + offset for offset in range(3))
+_SCHEME, SECOND_LINE, _IS_REFUSED = (Qt.ItemDataRole.UserRole + offset for offset in range(3))
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
@@ -80,13 +80,13 @@ class SchemeSearch(QFrame):
         self.list = QListWidget()
         self.list.setFrameShape(QFrame.Shape.NoFrame)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setItemDelegate(_TwoLines(self.list))
+        self.list.setItemDelegate(TwoLines(self.list))
         self.list.setMouseTracking(True)
         for scheme in schemes:
             item, reason = QListWidgetItem(full_title(scheme), self.list), refusal(scheme)
             for role, value in (
                 (_SCHEME, scheme),
-                (_LINE, reason or scheme.summary),
+                (SECOND_LINE, reason or scheme.summary),
                 (_IS_REFUSED, bool(reason)),
             ):
                 item.setData(role, value)
@@ -136,7 +136,7 @@ class SchemeSearch(QFrame):
             self.chosen.emit(scheme)
 
 
-class _TwoLines(QStyledItemDelegate):
+class TwoLines(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
         return QSize(100, 2 * option.fontMetrics.height() + 10)
 
@@ -148,11 +148,14 @@ class _TwoLines(QStyledItemDelegate):
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, QColor(colours.highlight))
         painter.setPen(QColor(colours.muted))
-        line = option.fontMetrics.elidedText(index.data(_LINE), Qt.TextElideMode.ElideRight, area.width())
+        line = option.fontMetrics.elidedText(
+            index.data(SECOND_LINE), Qt.TextElideMode.ElideRight, area.width()
+        )
         painter.drawText(area, Qt.AlignmentFlag.AlignBottom, line)
         font = QFont(option.font)
         font.setWeight(QFont.Weight.DemiBold)
         painter.setFont(font)
         painter.setPen(QColor(colours.muted if index.data(_IS_REFUSED) else colours.text))
-        painter.drawText(area, Qt.AlignmentFlag.AlignTop, index.data())
+        title = painter.fontMetrics().elidedText(index.data(), Qt.TextElideMode.ElideRight, area.width())
+        painter.drawText(area, Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextSingleLine, title)
         painter.restore()
