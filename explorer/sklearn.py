@@ -1,4 +1,4 @@
-"""Any learner as a scikit-learn estimator. This module needs scikit-learn, which the rest of Fantail does not."""
+"""Any learner as a scikit-learn estimator. Only this module needs scikit-learn."""
 
 from __future__ import annotations
 
@@ -88,7 +88,11 @@ class _Estimator(BaseEstimator):
             str(name) for name in getattr(self, "feature_names_in_", [f"x{j}" for j in range(X.shape[1])])
         ]
         if is_frame:
-            return from_pandas(X.set_axis(names, axis=1))
+            # Whole numbers in the last column would be taken for a class.
+            whole = {
+                name: "float64" for name, dtype in zip(names, X.dtypes, strict=True) if dtype.kind in "iu"
+            }
+            return from_pandas(X.set_axis(names, axis=1).astype(whole))
         return Dataset.build(Schema(tuple(map(Attribute, names)), None), X.T)
 
 

@@ -34,7 +34,8 @@ from explorer.learners.saving.model_file import save_model
 _MEASURES = (
     "accuracy", "kappa", "correlation", "mae", "rmse", "rae", "rrse", "total_cost", "average_cost",
     "correct", "incorrect", "unclassified", "unknown", "total", "labels", "confusion", "per_class",
-    "weighted_average", "score", "spread", "fold_scores", "notes", "seconds",
+    "weighted_average", "score", "spread", "fold_scores", "baseline", "on_training_data", "headline",
+    "notes", "seconds",
 )  # fmt: skip
 
 
@@ -127,8 +128,5 @@ def _facts(result: Run) -> dict[str, Any]:
         "recipe": [step.spec for step in result.recipe.steps],
         "protocol": result.protocol.spec,
         **{name: getattr(result, name) for name in _MEASURES},
-        "baseline": {"score": result.baseline.score},
-        "on_training_data": {"score": result.on_training_data.score},
-        "headline": result.headline,
         "model": str(result.model),
     }

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from explorer.evaluation.measures import ACCURACY, Measures
+from explorer.evaluation.measures import ACCURACY, Measures, Summary
 from explorer.learners.base import Size
 
 _ROUNDING_NOISE = 1e-9
@@ -30,7 +30,7 @@ class Headline(NamedTuple):
 
 
 def headline(
-    tested: Measures, baseline: Measures, training: Measures, size: Size | None, flattered: bool
+    tested: Measures, baseline: Summary, training: Summary, size: Size | None, flattered: bool
 ) -> Headline:
     """`flattered` says that the test rows were the training rows."""
     text = tested.criterion.text
@@ -52,7 +52,7 @@ def _second_measure(tested: Measures) -> str:
     return f"{ACCURACY.text(tested.accuracy)} {ACCURACY.name}"
 
 
-def _warning(tested: Measures, baseline: Measures, flattered: bool) -> str:
+def _warning(tested: Measures, baseline: Summary, flattered: bool) -> str:
     habit = "the mean" if tested.is_numeric else "the same class"
     loses = tested.criterion.advantage(tested.score, baseline.score) < -_ROUNDING_NOISE * abs(baseline.score)
     sentences = [f"Worse than the baseline, which always predicts {habit}."] if loses else []

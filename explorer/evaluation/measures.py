@@ -44,6 +44,14 @@ def criterion_for(target: Attribute, cost_matrix: Floats | None) -> Criterion:
     return RMSE if target.is_numeric else ACCURACY if cost_matrix is None else AVERAGE_COST
 
 
+class Summary(NamedTuple):
+    """What a run keeps of a test other than its own, whose predictions would take as much memory again."""
+
+    score: float
+    accuracy: float | None
+    total: float
+
+
 class _Errors(NamedTuple):
     absolute: float
     root_squared: float
@@ -175,6 +183,10 @@ class Measures:
         """Such as "73.8 % correct"."""
         return f"{self.criterion.text(self.score)} {self.criterion.name}"
 
+    @property
+    def summary(self) -> Summary:
+        return Summary(self.score, self.accuracy, self.total)
+
     @cached_property
     def fold_scores(self) -> Floats:
         """The score of each test set on its own; NaN for one with no row to score."""
@@ -209,11 +221,11 @@ class Measures:
     def _weights(self) -> Floats:
         return self.predictions.weights[self._scored]
 
-    @cached_property
+    @property
     def _actual_classes(self) -> np.ndarray:
         return self.predictions.actual[self._scored].astype(np.intp)
 
-    @cached_property
+    @property
     def _losses(self) -> Floats:
         """What each entry loses by the criterion: a mistake, its cost, or its squared error."""
         actual, predicted = self.predictions.actual, self.predictions.predicted
@@ -229,7 +241,7 @@ class Measures:
 
     @cached_property
     def _errors(self) -> _Errors:
-        return self._errors_of(self.predictions.distribution, np.arange(len(self.predictions))[self._scored])
+        return self._errors_of(self.predictions.distribution, np.flatnonzero(self._classified))
 
     @cached_property
     def _prior_errors(self) -> _Errors:

@@ -16,7 +16,7 @@ from explorer.core.threads import parallel_map
 from explorer.data.dataset import Dataset
 from explorer.evaluation.costs import Costs
 from explorer.evaluation.headline import Headline, headline
-from explorer.evaluation.measures import Measures
+from explorer.evaluation.measures import Measures, Summary
 from explorer.evaluation.predictions import Predictions
 from explorer.evaluation.protocols import CrossValidation, Protocol, Split, SuppliedTest
 from explorer.evaluation.testbed import Testbed, Trained
@@ -70,15 +70,15 @@ class Run(Measures):
         return self.trained.data
 
     @cached_property
-    def baseline(self) -> Measures:
+    def baseline(self) -> Summary:
         """How ZeroR does in the same test."""
-        return Measures(self.testbed.baseline(self.predictions), self.cost_matrix)
+        return self.testbed.baseline(self.predictions)
 
     @cached_property
-    def on_training_data(self) -> Measures:
+    def on_training_data(self) -> Summary:
         """How the model does on the rows that it was trained on."""
         if not self.protocol.holds_out:
-            return Measures(self.predictions, self.cost_matrix)
+            return self.summary
         return self.testbed.on_training_data(self.learner, self.trained, self.testbed.rows, Progress())
 
     @cached_property
@@ -169,7 +169,7 @@ def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: b
     fitting, scoring, *testing = progress.split([1, 0.3, *[1] * len(splits)])
     try_split = functools.partial(testbed.try_split, learner, noting=noting)
 
-    def full_fit() -> tuple[Trained, Measures | None]:
+    def full_fit() -> tuple[Trained, Summary | None]:
         trained = testbed.train(learner, testbed.rows, fitting)
         if not testbed.protocol.holds_out:
             return trained, None

@@ -11,7 +11,7 @@ from explorer.core.files import replacing
 from explorer.core.numbers import counted
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
-from explorer.data.schema import Attribute, Schema, loose
+from explorer.data.schema import Attribute, Schema
 from explorer.evaluation.predictions import as_values
 from explorer.evaluation.supplied import unseen_notes
 from explorer.formats import writing
@@ -56,7 +56,8 @@ def score_file(
         values = distribution.T
     else:
         values = np.vstack([as_values(model.decide(distribution)), distribution.T])
-    added = reading.data.with_values(Schema(_added_attributes(target, reading.data.schema), 0), values)
+    columns = (dataclasses.replace(target, name="predicted"), *(Attribute(f"p({c})") for c in target.labels))
+    added = reading.data.with_values(Schema(columns, 0), values)
     unseen.pop(target.name, None)  # the class takes no part in a prediction
     notes = unseen_notes(unseen)
     if unclassified := int(np.isnan(values[0]).sum()):
@@ -69,13 +70,3 @@ def source_schema(model: Model) -> Schema:
     if isinstance(model, LeastCostModel):
         return source_schema(model.model)
     return model.source if isinstance(model, PreparedModel) else model.schema
-
-
-def _added_attributes(target: Attribute, existing: Schema) -> tuple[Attribute, ...]:
-    """Numbered if the file has such columns already, as it does when a second model scores it."""
-    names = ["predicted", *(f"p({label})" for label in target.labels)]
-    taken, suffix, number = {loose(attribute.name) for attribute in existing.attributes}, "", 1
-    while any(loose(name + suffix) in taken for name in names):
-        number += 1
-        suffix = f" {number}"
-    return dataclasses.replace(target, name=names[0] + suffix), *(Attribute(n + suffix) for n in names[1:])

@@ -16,7 +16,7 @@ from explorer.core.progress import Progress
 from explorer.data.costs import cost_matrix
 from explorer.data.dataset import Dataset
 from explorer.evaluation.costs import Costs
-from explorer.evaluation.measures import Measures, criterion_for
+from explorer.evaluation.measures import Measures, Summary, criterion_for
 from explorer.evaluation.predictions import Predictions, as_values
 from explorer.evaluation.protocols import Protocol, Split, SuppliedTest, TrainingSet, cross_validation_of
 from explorer.evaluation.supplied import prepare_test_data, read_test_data
@@ -173,12 +173,12 @@ class Testbed:
 
     def on_training_data(
         self, learner: Learner, trained: Trained, rows: Dataset, progress: Progress
-    ) -> Measures:
+    ) -> Summary:
         """How a model does on `rows`, which trained it."""
         testbed = self.within(rows, TrainingSet())
         (split,) = testbed.splits(learner, progress)
         outcome = testbed.try_split(learner, split, progress, trained)
-        return Measures(testbed.pool([split], [outcome]), testbed.cost_matrix)
+        return Measures(testbed.pool([split], [outcome]), testbed.cost_matrix).summary
 
     def travelling_model(self, trained: Trained) -> Model:
         """The model with all that it needs to take data as it was read."""
@@ -189,11 +189,12 @@ class Testbed:
             )
         return model
 
-    def baseline(self, predictions: Predictions) -> Predictions:
-        """What ZeroR would have predicted on the same splits."""
+    def baseline(self, predictions: Predictions) -> Summary:
+        """How ZeroR would have done on the same splits."""
         priors, part = predictions.priors, predictions.part
         distribution, predicted = priors.take(part, axis=0), self.decide(priors).take(part)
-        return dataclasses.replace(predictions, distribution=distribution, predicted=predicted)
+        guesses = dataclasses.replace(predictions, distribution=distribution, predicted=predicted)
+        return Measures(guesses, self.cost_matrix).summary
 
     def decide(self, distribution: Floats) -> Floats:
         if self.target.is_numeric:

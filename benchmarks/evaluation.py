@@ -1,0 +1,38 @@
+"""What evaluation itself costs, apart from the learner."""
+
+import tempfile
+from pathlib import Path
+
+import explorer
+from benchmarks import tables
+from benchmarks.harness import Bench, case
+
+
+@case("Folds and all measures, ZeroR, 100k × 20", weka=10)
+def folds_and_measures(bench: Bench) -> None:
+    table, zero_r = tables.numeric(bench.scaled(100_000)), explorer.learner("ZeroR")
+    run = bench.ours(lambda data: explorer.evaluate(zero_r, data), fresh=table.dataset)
+    if theirs := bench.weka("cv", table, "rules.ZeroR"):
+        bench.agree("rmse", run.rmse, theirs["rmse"], within=1e-9)
+
+
+@case("Sweep of J48's confidence, diabetes", milliseconds=200)
+def sweep(bench: Bench) -> None:
+    run = explorer.evaluate(explorer.learner("J48"), tables.sample("diabetes").dataset())
+    bench.ours(lambda: explorer.sweep(run.learner, run.testbed, "confidenceFactor"))
+
+
+@case("Save and open a forest of 100 trees, 10k × 20", milliseconds=500)
+def model_file(bench: Bench) -> None:
+    data = tables.numeric(bench.scaled(10_000)).dataset()
+    forest = explorer.learner("RandomForest").fit(data)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "forest")
+
+        def save_and_open():
+            explorer.save_model(forest, path)
+            return explorer.load_model(path)
+
+        opened = bench.ours(save_and_open)
+        bench.note(f"{path.stat().st_size / 1e6:.1f} MB")
+    bench.agree("predictions", opened.predict(data).tolist(), forest.predict(data).tolist())
