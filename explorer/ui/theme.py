@@ -131,6 +131,9 @@ QHeaderView { background: $surface; }
 QHeaderView::section { background: $surface; color: $muted; border: 0; border-bottom: 1px solid $border;
     padding: 3px 6px; }
 QHeaderView::section:vertical { border: 0; }
+QCheckBox::indicator:unchecked, QListView::indicator:unchecked { width: 12px; height: 12px;
+    background: $surface; border: 1px solid $muted; border-radius: 2px; }
+QTableCornerButton::section { background: $surface; border: 0; border-bottom: 1px solid $border; }
 QProgressBar { background: $border; border: 0; border-radius: 3px; max-height: 6px; }
 QProgressBar::chunk { background: $accent; border-radius: 3px; }
 QStatusBar { border-top: 1px solid $border; }

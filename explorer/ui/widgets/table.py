@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -30,6 +31,7 @@ _ALIGN = {
     False: Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter,
     True: Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter,
 }
+_LONG_FRACTION = re.compile(r"(?=.{17})-?\d{1,6}\.\d+(e-\d+)?")
 _MOST_COPIED_CELLS = 100_000
 _SORT_AT_ONCE = 20_000
 
@@ -46,6 +48,11 @@ class Column:
     swatch: Callable[[int], QColor | None] | None = None
     edit: Callable[[int, str], None] | None = None
     help: str = ""
+
+    def shown(self, row: int) -> str:
+        """A computed number is cut to a readable length. Its tooltip, its editor and a copy have it whole."""
+        text = self.text(row)
+        return f"{float(text):.7g}" if self.numeric and _LONG_FRACTION.fullmatch(text) else text
 
 
 def attribute_column(data: Dataset, index: int) -> Column:
@@ -85,7 +92,9 @@ class ColumnModel(QAbstractTableModel):
         return len(self.columns)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role in (Role.DisplayRole, Role.EditRole):
+        if role == Role.DisplayRole:
+            return self.columns[index.column()].shown(int(self.order[index.row()]))
+        if role == Role.EditRole:
             return self.columns[index.column()].text(int(self.order[index.row()]))
         if role == Role.TextAlignmentRole:
             return _ALIGN[self.columns[index.column()].numeric]
@@ -94,7 +103,7 @@ class ColumnModel(QAbstractTableModel):
             return swatch(int(self.order[index.row()])) if swatch else None
         if role == Role.BackgroundRole and self.lit is not None and self.lit[self.order[index.row()]]:
             return QColor(theme.colours.value.highlight)
-        if role == Role.ToolTipRole and len(text := self.data(index)) > 16:
+        if role == Role.ToolTipRole and len(text := self.data(index, Role.EditRole)) > 16:
             return tooltip(text[:2000])
         return None
 
@@ -119,7 +128,7 @@ class ColumnModel(QAbstractTableModel):
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         edit = self.columns[index.column()].edit
-        if edit and value != self.data(index):
+        if edit and value != self.data(index, Role.EditRole):
             edit(int(self.order[index.row()]), str(value))
         return True
 
@@ -226,7 +235,7 @@ class Table(QTableView):
         """By the first rows and columns only: measuring them all would stall the window."""
         measure = self.fontMetrics().horizontalAdvance
         for number, column in enumerate(self._model.columns[:60]):
-            cells = [measure(column.text(row)[:60]) for row in range(min(len(self._model.order), 20))]
+            cells = [measure(column.shown(row)[:60]) for row in range(min(len(self._model.order), 20))]
             cell = max(cells, default=0) + (30 if column.swatch else 16)
             self.setColumnWidth(number, min(max(measure(column.title[:60]) + 28, cell), 280))
 
