@@ -13,7 +13,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
 from explorer.data.sweep import over_columns
 
-MOST_BARS = 40
+MOST_BARS = 50
 MOST_SERIES = 30
 """A class with more labels than this would be an unreadable stack of colours."""
 
@@ -46,6 +46,14 @@ class Histogram(NamedTuple):
     """For a numeric attribute. A bar holds its lower edge, and the last its upper one too."""
     codes: Longs | None = None
     """For any other, the label of each bar: the commonest, if there are more than MOST_BARS."""
+    unlabelled: int | None = None
+    """The series of the rows that have no class."""
+
+    @property
+    def is_of_single_values(self) -> bool:
+        """Whether each bar is centred on the one number that it holds."""
+        edges = self.edges
+        return edges is not None and (len(edges) == 2 or (edges[1] - edges[0] == 1 and edges[0] % 1 == 0.5))
 
 
 def moments(data: Dataset, attributes: Sequence[int], progress: Progress) -> Moments:
@@ -78,11 +86,11 @@ def counts(data: Dataset, progress: Progress) -> Counts:
     return Counts(*found.T)
 
 
-def quartiles(data: Dataset, attribute: int) -> Floats:
+def median(data: Dataset, attribute: int) -> float:
     """Of the known values, by rows; NaN if there are none."""
     column = data.column(attribute)
     known = column[np.isfinite(column)]
-    return np.quantile(known, [0.25, 0.5, 0.75], overwrite_input=True) if len(known) else np.full(3, np.nan)
+    return float(np.median(known, overwrite_input=True)) if len(known) else math.nan
 
 
 def histogram(data: Dataset, attribute: int, by: int | None) -> Histogram:
@@ -90,18 +98,21 @@ def histogram(data: Dataset, attribute: int, by: int | None) -> Histogram:
     column, edges, codes = data.column(attribute), None, None
     if data.attributes[attribute].is_numeric:
         edges = _edges(column[np.isfinite(column)], data.attributes[attribute])
+        count = len(edges) - 1
     else:
-        weights = label_weights(data, attribute)
-        codes = np.sort(np.argsort(-weights, kind="stable")[:MOST_BARS])
+        codes = np.sort(np.argsort(-label_weights(data, attribute), kind="stable")[:MOST_BARS])
+        count = len(codes)
     series: tuple[str, ...] = ()
+    unlabelled = None
     colours = np.zeros(len(data), np.intp)
     if by is not None and data.attributes[by].is_nominal and len(data.attributes[by].labels) <= MOST_SERIES:
         series = data.attributes[by].labels
         lacking = np.isnan(data.column(by))
         colours = np.where(lacking, len(series), data.column(by)).astype(np.intp)
-        series += ("?",) * bool(lacking.any())
-    empty = Histogram(np.empty(0), series, edges, codes)
-    shape = (len(codes) if codes is not None else len(edges) - 1, max(len(series), 1))  # type: ignore[arg-type]
+        if lacking.any():
+            series, unlabelled = (*series, "?"), len(series)
+    empty = Histogram(np.empty(0), series, edges, codes, unlabelled)
+    shape = (count, max(len(series), 1))
     cells = (bars_of(column, empty) + 1) * shape[1] + colours
     table = np.bincount(cells, data.weights, (shape[0] + 1) * shape[1])[shape[1] :]
     return empty._replace(weights=table.astype(np.float64).reshape(shape))

@@ -135,6 +135,7 @@ class MergeLabels(AttributeEdit):
     title = "Merge labels"
     summary = "Makes one label out of several, or renames one."
     changes = ("relabelled",)
+    kinds = ("nominal",)
     tolerates_in_folds = frozenset({"filled", "relabelled", "made"})
 
     labels: tuple[str, ...] = parameter(

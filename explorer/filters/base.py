@@ -15,7 +15,7 @@ from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require, require_shape, require_within
 from explorer.data.dataset import Dataset
-from explorer.data.schema import Schema
+from explorer.data.schema import Kind, Schema
 
 Change = Literal["filled", "rescaled", "binned", "split", "selected", "relabelled", "made"]
 """What a step does to the attributes that it touches. It decides which edits may follow."""
@@ -40,7 +40,7 @@ class Transform(Stored, ABC):
         return set(outputs)
 
     def needs_codes(self, outputs: Iterable[int]) -> set[int]:
-        """The attributes that must arrive with their fitted type and labels, for these to leave with theirs."""
+        """The attributes that must arrive with their fitted labels, for these to leave with theirs."""
         return self.needs(outputs)
 
     def output(self, source: Schema) -> Schema:
@@ -99,6 +99,7 @@ class ColumnTransform(Transform, ABC):
         return self.schema
 
     def validate(self) -> None:
+        require(self.source.attributes, "a step has nothing to read")
         require_shape(self.origins, (len(self.schema.attributes),), "a step's origins")
         require_within(self.origins, NO_ORIGIN, len(self.source.attributes), "a step's origins")
 
@@ -118,6 +119,8 @@ class Filter(Configurable, ABC):
     learns: ClassVar[bool] = True
     """A learned step is fitted again inside every training fold. An edit is not."""
     changes: ClassVar[tuple[Change, ...]] = ()
+    kinds: ClassVar[tuple[Kind, ...]] = ("numeric", "date", "nominal", "string")
+    """The attributes that it suits."""
     listed: ClassVar[bool] = True
     """False for one that is there only so that Weka's option strings paste."""
 
@@ -128,6 +131,10 @@ class Filter(Configurable, ABC):
     def outline(self, schema: Schema) -> Transform:
         """What this does to the attributes, whatever the rows."""
         return self.fit(no_rows(schema), Progress())
+
+    def unused_fields(self, schema: Schema) -> set[str]:
+        """The parameters that mean nothing for the attribute that it names."""
+        return set()
 
     def describe(self) -> str:
         """What this step does, in a few words, for the recipe's list."""

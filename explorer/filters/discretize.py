@@ -109,7 +109,8 @@ class CutAt(AttributeEdit):
     title = "Cut at given values"
     summary = "Cuts a numeric attribute, the class too, at values that you choose."
     changes = ("relabelled",)
-    tolerates_in_folds = frozenset({"filled", "rescaled", "relabelled", "made"})
+    kinds = ("numeric", "date")
+    tolerates_in_folds = frozenset({"filled", "relabelled", "made"})
 
     points: str = parameter(
         "", "cuts", "-at", "Cuts", "Such as 18; 65. A value equal to a cut goes to the lower bin.", main=True

@@ -18,8 +18,8 @@ def attribute_parameter(help: str, flag: str = "-C") -> Any:
     return parameter("last", "attributeIndex", flag, "Attribute", help, role="attribute", main=True)
 
 
-def attributes_parameter(help: str) -> Any:
-    return parameter((), "attributeIndices", "-R", "Attributes", help, role="attribute", main=True)
+def attributes_parameter(help: str, label: str = "Attributes") -> Any:
+    return parameter((), "attributeIndices", "-R", label, help, role="attribute", main=True)
 
 
 def invert_parameter(help: str = "Work on all the attributes but those named.") -> Any:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.errors import DataError, UnsuitableData
+from explorer.core.errors import UnsuitableData
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.filters.attribute_edits import Remove, Rename
@@ -35,11 +35,14 @@ class TooLate(UnsuitableData):
 
     def __init__(self, edit: Filter, obstacle: Filter, change: Change, name: str) -> None:
         reason = _REASONS[change].format(step=obstacle.scheme_name(), name=name)
+        is_of_bins = change == "binned" and obstacle.changes == ("binned",)
+        remedy = "make the bins with CutAt instead" if is_of_bins else "put it before that step"
         super().__init__(
-            f"“{edit.describe()}” cannot follow {obstacle.scheme_name()}, because {reason}: "
-            "make the edit before that step"
+            f"“{edit.describe()}” cannot follow {obstacle.scheme_name()}, because {reason}: {remedy}"
         )
         self.edit, self.obstacle = edit, obstacle
+        self.can_move = change not in ("binned", "split", "made")
+        """Whether the attribute is there before the obstacle, with its type."""
 
 
 class _History(NamedTuple):
@@ -52,8 +55,8 @@ class _History(NamedTuple):
 def take_early_edit(steps: list[Filter], data: Dataset) -> tuple[Filter | None, list[Filter]]:
     """The next edit to do before folds are drawn on `data`, if there is one, and the steps that then wait."""
     schema, histories = data.schema, None
-    last_edit = max((place for place, step in enumerate(steps) if not step.learns), default=-1)
-    for place, step in enumerate(steps[: last_edit + 1]):
+    in_doubt = [place for place, step in enumerate(steps) if not step.learns or any(_naming(step).values())]
+    for place, step in enumerate(steps[: max(in_doubt, default=-1) + 1]):
         if isinstance(step, Edit):
             before, after = steps[:place], steps[place + 1 :]
             if histories is None:  # so far only rows have been drawn or weighted, which no edit depends on
@@ -66,6 +69,8 @@ def take_early_edit(steps: list[Filter], data: Dataset) -> tuple[Filter | None, 
                     before = [_renamed_in(earlier, names[0], step.name) for earlier in before]
                 return step.about(names), before + after
             _check(step, step.tolerates_in_folds, subjects, schema, histories, data)
+        elif histories and (unsettled := _unsettled(histories)):
+            _check_names(step, schema, histories, unsettled)
         outline = step.outline(schema)
         if isinstance(outline, ColumnTransform):
             histories = _after(
@@ -75,16 +80,33 @@ def take_early_edit(steps: list[Filter], data: Dataset) -> tuple[Filter | None, 
     return None, steps
 
 
+def _unsettled(histories: list[_History]) -> tuple[Filter, Change] | None:
+    """A step through which one of these attributes exists in some folds and not in others, and how."""
+    for history in histories:
+        steps = dict(history.changes)
+        if "binned" in steps and "split" in steps:
+            return steps["binned"], "binned"
+        if "selected" in steps:
+            return steps["selected"], "selected"
+    return None
+
+
+def _check_names(
+    step: Filter, schema: Schema, histories: list[_History], unsettled: tuple[Filter, Change]
+) -> None:
+    """A learned step may work on all attributes, whichever they are, but not name one that a fold may lack."""
+    for word in (word for words in _naming(step).values() for word in words if word != "first-last"):
+        index = schema.find(word)
+        if obstacle := unsettled if index is None else _unsettled([histories[index]]):
+            raise TooLate(step, *obstacle, word if index is not None else "an attribute")
+
+
 def _subjects(edit: Edit, schema: Schema, histories: list[_History]) -> list[int]:
-    try:
-        return edit.subjects(schema)
-    except DataError:
-        # An outline has no bins, and so lacks the columns that a later step makes of them.
-        for history in histories:
-            steps = dict(history.changes)
-            if "binned" in steps and "split" in steps:
-                raise TooLate(edit, steps["binned"], "binned", "an attribute") from None
-        raise
+    # Places shift with what is selected, and an outline lacks the columns that are made of bins.
+    has_other_words = any(schema.find(word) is None for words in _naming(edit).values() for word in words)
+    if has_other_words and (unsettled := _unsettled(histories)):
+        raise TooLate(edit, *unsettled, "an attribute")
+    return edit.subjects(schema)
 
 
 def _must_be_early(
@@ -99,7 +121,7 @@ def _must_be_early(
     if isinstance(edit, Remove) or (edit.early == "for the class" and len(subjects) > 1):
         raise UnsuitableData(
             f"“{edit.describe()}” cannot follow {before[0].scheme_name()}, because it takes in the class "
-            f"{schema.class_attribute.name}: make the edit before that step, or leave the class out of it"
+            f"{schema.class_attribute.name}: put it before that step, or leave the class out of it"
         )
     return edit.early != "never"
 
@@ -112,25 +134,14 @@ def _check(
     histories: list[_History],
     data: Dataset,
 ) -> None:
-    if _names_places(edit, schema):  # selecting and splitting move the attributes about
-        for history in histories:
-            steps = dict(history.changes)
-            if "selected" in steps or ("binned" in steps and "split" in steps):
-                change: Change = "selected" if "selected" in steps else "binned"
-                raise TooLate(edit, steps[change], change, "an attribute")
     for subject in subjects:
         origin, changes = histories[subject]
-        steps = dict(changes)
-        if "binned" in steps and "split" in steps:
-            raise TooLate(edit, steps["binned"], "binned", data.attributes[origin].name)
+        if (unsettled := _unsettled([histories[subject]])) and unsettled[1] == "binned":
+            raise TooLate(edit, *unsettled, "an attribute")
         for change, step in changes:
             harmless = change == "filled" and origin != NO_ORIGIN and not np.isnan(data.column(origin)).any()
             if change not in tolerated and not harmless:
                 raise TooLate(edit, step, change, schema.attributes[subject].name)
-
-
-def _names_places(edit: Edit, schema: Schema) -> bool:
-    return any(schema.find(word) is None for words in _naming(edit).values() for word in words)
 
 
 def _naming(step: Filter) -> dict[str, tuple[str, ...]]:

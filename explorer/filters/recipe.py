@@ -41,7 +41,7 @@ class Recipe(Stored):
         """Do the edits that come before any learning. Raises UnsuitableData for one that would leak."""
         progress = progress or Progress()
         waiting, links = list(self.steps), []
-        for part in progress.split(sum(not step.learns for step in waiting)):
+        for part in progress.split(sum(not step.learns for step in waiting) + 1):
             step, waiting = take_early_edit(waiting, data)
             if step is None:
                 break

@@ -2,6 +2,7 @@
 
 from explorer.core.registry import Registry
 from explorer.filters.base import Filter
+from explorer.filters.recipe import Recipe
 
 FILTERS: Registry[Filter] = Registry(
     "filter",
@@ -46,3 +47,8 @@ FILTERS: Registry[Filter] = Registry(
         for kind in (weka_kind, "")
     },
 )
+
+
+def recipe(*specs: str) -> Recipe:
+    """A recipe from option strings, such as "Discretize -B 5" or a configuration copied from Weka."""
+    return Recipe(tuple(FILTERS.parse(spec) for spec in specs))

@@ -122,7 +122,7 @@ def _labels_in_use(attribute: Attribute, column: Floats) -> tuple[str, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Retyping(ColumnTransform):
-    """Goes by the text of each value, so that new data may hold numbers and dates that the fitted data lacked."""
+    """Goes by the text of each value, so that new data may hold numbers that the fitted data lacked."""
 
     styles: tuple[str, ...]
 

@@ -41,6 +41,7 @@ class RemoveWithValues(AttributeEdit, RowFilter):
     title = "Remove rows by condition"
     summary = "Removes the rows in which an attribute has certain values."
     early = "always"
+    tolerates = frozenset({"selected"})
 
     comparison: str = parameter(
         "<",
@@ -84,6 +85,10 @@ class RemoveWithValues(AttributeEdit, RowFilter):
             wanted = "a value to compare with (-S)" if attribute.is_numeric else "the labels to remove (-L)"
             raise OptionError(f"RemoveWithValues: {attribute.name} is {attribute.kind}, so give {wanted}")
         return _without(data, np.where(np.isnan(column), self.missing, matches != self.invert))
+
+    def unused_fields(self, schema: Schema) -> set[str]:
+        is_numeric = schema.attributes[self.subjects(schema)[0]].is_numeric
+        return {"labels"} if is_numeric else {"comparison", "value"}
 
     def describe(self) -> str:
         tests = []

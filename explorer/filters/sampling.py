@@ -117,13 +117,13 @@ class SupervisedResample(Resample):
 @dataclass(frozen=True)
 class ClassBalancer(RowFilter):
     title = "Balance the classes"
-    summary = "Weights the training rows so that every class weighs the same, and all together as before."
+    summary = "Weights the training rows so that every class weighs the same."
     harmless_options = {"-num-intervals": 1}  # noqa: RUF012
 
     def rows(self, data: Dataset, progress: Progress) -> Dataset:
         require_nominal_class(data.schema, self.scheme_name(), "cut this one into bins with CutAt")
         weights = data.class_weights()
-        share = weights.sum() / max(np.count_nonzero(weights), 1)
+        share = weights.sum() / max(len(weights), 1)
         factors = np.divide(share, weights, np.ones(len(weights)), where=weights > 0)
         return data.with_weights(data.weights * np.append(factors, 1)[data.classes])
 

@@ -5,20 +5,19 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from explorer.core.errors import UnsuitableData
-from explorer.data.schema import Kind, Schema
+from explorer.data.schema import Schema
 from explorer.filters.base import Filter
 from explorer.filters.naming import attributes_parameter, find_attributes, invert_parameter, listing, scope
 
 
 @dataclass(frozen=True)
 class ScopedFilter(Filter, ABC):
-    kinds: ClassVar[tuple[Kind, ...]] = ("numeric", "date")
-    """The attributes that it suits. It passes over the others."""
+    kinds = ("numeric", "date")
     for_the_class: ClassVar[str] = ""
     """What to do instead, for a user who names the class."""
 
     attributes: tuple[str, ...] = attributes_parameter(
-        "The attributes to work on. If none is named, all that suit."
+        "The attributes to work on. If none is named, all that suit.", "Only these attributes"
     )
     invert: bool = invert_parameter()
 
@@ -31,7 +30,7 @@ class ScopedFilter(Filter, ABC):
             names = listing([schema.attributes[j].name for j in named])
             reason = f"works on {' and '.join(self.kinds)} attributes, which leaves out {names}"
             if list(named) == [schema.class_index]:
-                reason = f"leaves the class {names} alone, as it must be the same in every fold{self.for_the_class}"
+                reason = f"never changes the class, here {names}{self.for_the_class}"
             raise UnsuitableData(f"{self.scheme_name()} {reason}")
         return chosen
 

@@ -60,6 +60,13 @@ class PreparedModel(Model):
     def votes(self, data: Dataset, progress: Progress) -> Ints:
         return self.inner.votes(*self._prepared(data, progress))
 
+    def decide(self, distribution: Floats) -> Ints:
+        return self.inner.decide(distribution)
+
+    def test_notes(self, test: Dataset, distribution: Floats, progress: Progress) -> list[str]:
+        prepared, noting = self._prepared(test, progress)
+        return self.inner.test_notes(prepared, distribution, noting)
+
     def margin(self, data: Dataset, progress: Progress) -> Floats | None:
         return self.inner.margin(*self._prepared(data, progress))
 

@@ -1,7 +1,120 @@
-"""The Preprocess tab."""
+"""The Preprocess tab: the recipe on the left, and on the right the data as it leaves it."""
 
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
+
+from explorer.core.numbers import counted
+from explorer.filters.row_edits import RemoveRows
+from explorer.ui.preprocess.attributes import AttributeList
+from explorer.ui.preprocess.detail import AttributeDetail
+from explorer.ui.preprocess.gallery import Gallery
+from explorer.ui.preprocess.rows import RowsView
+from explorer.ui.preprocess.steps import RecipePane
+from explorer.ui.widgets.banner import Banner
+from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row, rule
 from explorer.ui.widgets.panel import Tab
+from explorer.workspace.preparing import Preparing
+from explorer.workspace.selection import Selection
+from explorer.workspace.workspace import Workspace
+
+_RECIPE_WIDTH, _LIST_WIDTH, _DETAIL_WIDTH = 272, 510, 496
 
 
 class PreprocessTab(Tab):
     title = "Preprocess"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        preparing = self.preparing = Preparing(workspace)
+        self.recipe = RecipePane(workspace, preparing)
+        self.attributes = AttributeList(workspace, preparing)
+        self.detail = AttributeDetail(workspace, preparing)
+        self.gallery = Gallery(workspace, preparing)
+        self.gallery.opened.connect(lambda: self.show_view(AttributeList.title))
+        self.rows = RowsView(workspace, preparing)
+        self.views, self._views = QTabBar(drawBase=False, expanding=False), QStackedWidget()
+        self.views.setAccessibleName("Views of the data")
+        overview = _split((self.attributes, _LIST_WIDTH), (self.detail, _DETAIL_WIDTH))
+        for title, view in (
+            (self.attributes.title, overview),
+            (Gallery.title, self.gallery),
+            (RowsView.title, self.rows),
+        ):
+            self.views.addTab(title)
+            self._views.addWidget(view)
+        self.views.currentChanged.connect(self._views.setCurrentIndex)
+        self.selected = label(role="muted")
+        self.remove_rows = button("Remove them", lambda: self._remove_rows(False), "link")
+        self.rows.removal_wanted.connect(lambda: self._remove_rows(False))
+        keep = button("Keep only them", lambda: self._remove_rows(True), "link")
+        clear = button("Select none", lambda: workspace.selection.set(Selection()), "link")
+        self._selection_tools = holder(row(self.selected, self.remove_rows, keep, clear, spacing=4))
+        self.banner = Banner()
+        top = row(self.views, STRETCH, self._selection_tools)
+        top.setContentsMargins(4, 0, 8, 0)
+        data_side = holder(column(top, rule(), self._views, self.banner, spacing=0, grow=self._views))
+        whole = _split((self.recipe, _RECIPE_WIDTH), (data_side, _LIST_WIDTH + _DETAIL_WIDTH))
+        whole.setStretchFactor(1, 1)
+        self.set_content(whole)
+        self.follow(self._show_state, preparing.shown, preparing.refusal, preparing.draft)
+        self.follow(self._show_selection, workspace.selection, preparing.draft)
+
+    def show_view(self, title: str) -> None:
+        for index in range(self.views.count()):
+            if self.views.tabText(index) == title:
+                self.views.setCurrentIndex(index)
+
+    def picture(self) -> QImage:
+        return self.gallery.picture() if self.gallery.isVisible() else self.detail.picture()
+
+    def _show_state(self) -> None:
+        preparing, current = self.preparing, self.workspace.document.value
+        shown, refusal, is_trying = (
+            preparing.shown.value,
+            preparing.refusal.value,
+            preparing.draft.value is not None,
+        )
+        if shown is None or current is None:
+            self.show_placeholder("Open a data file, or drop one here, to see its attributes and prepare it.")
+            return
+        self.show_content()
+        if refusal:
+            remedy = refusal.remedy
+            actions = {"Try it before that step": lambda: preparing.propose(remedy)} if remedy else {}
+            dismiss = {} if is_trying else {"Dismiss": preparing.cancel}
+            self.banner.say(refusal.message, "warning" if is_trying else "error", actions | dismiss)
+        elif is_trying:
+            rows = _change(len(current.data), len(shown), "row")
+            attributes = _change(len(current.data.attributes), len(shown.attributes), "attribute")
+            self.banner.say(f"Preview: {rows}, {attributes}. Nothing changes until you apply the step.")
+        else:
+            self.banner.hide()
+
+    def _show_selection(self) -> None:
+        count = len(self.workspace.selection.value)
+        self.selected.setText(f"{counted(count, 'row')} selected")
+        self._selection_tools.setVisible(count > 0 and self.preparing.draft.value is None)
+
+    def _remove_rows(self, invert: bool) -> None:
+        row_ids = self.workspace.selection.value.row_ids
+
+        def add(step: RemoveRows) -> None:
+            self.preparing.add(step)
+            self.workspace.selection.set(Selection())
+
+        if self._selection_tools.isVisible():
+            self.compute(
+                "Removing rows", lambda _: RemoveRows.of(row_ids, invert), add, failed=lambda _: None
+            )
+
+
+def _split(*parts: tuple[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(childrenCollapsible=False)
+    for widget, _ in parts:
+        splitter.addWidget(widget)
+    splitter.setSizes([width for _, width in parts])
+    return splitter
+
+
+def _change(before: int, after: int, noun: str) -> str:
+    return counted(after, noun) if before == after else f"{before:,} → {counted(after, noun)}"

@@ -1,0 +1,224 @@
+"""The list of attributes, with their counts and worth, and the edits that work on the chosen ones."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.numbers import fixed, percent
+from explorer.data.dataset import Dataset
+from explorer.data.summary import Counts, counts
+from explorer.filters.attribute_edits import ChooseClass, Copy, MergeLabels, Remove, Rename
+from explorer.filters.discretize import CutAt
+from explorer.filters.evaluators import Correlation, GainRatio, InfoGain, Scorer
+from explorer.filters.retype import Retype
+from explorer.filters.row_edits import RemoveWithValues
+from explorer.learners.one_r_score import OneRAccuracy
+from explorer.ui.widgets.controls import button, column, row, rule, set_reason
+from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.table import Column, Table
+from explorer.workspace.overview import scorers, worth
+from explorer.workspace.preparing import Preparing
+from explorer.workspace.warm_up import WARM_UP
+from explorer.workspace.workspace import Workspace
+
+_WORTH: dict[type[Scorer], tuple[str, Callable[[float], str]]] = {
+    InfoGain: ("Gain", fixed),
+    GainRatio: ("Ratio", fixed),
+    OneRAccuracy: ("OneR", percent),
+    Correlation: ("Correlation", fixed),
+}
+_CAUTION = (
+    "Measured on all rows. To choose attributes by it without flattering the score, add Select attributes."
+)
+_FEW_CELLS = 200_000
+_MOST_RESELECTED = 200
+
+
+class AttributeList(Panel):
+    title = "Attributes"
+
+    def __init__(self, workspace: Workspace, preparing: Preparing) -> None:
+        super().__init__(workspace)
+        self._preparing = preparing
+        self._data: Dataset | None = None
+        self._counts: Counts | None = None
+        self._worth: dict[type[Scorer], Floats] = {}
+        self._names: list[str] = []
+        self._listed: Ints = np.empty(0, np.int32)
+        self.search = QLineEdit(placeholderText="Search attributes", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search attributes")
+        self.search.textChanged.connect(self._fill)
+        self.table = Table(workspace, self.title)
+        self.table.rows_chosen.connect(self._choose)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.customContextMenuRequested.connect(self._open_menu_at)
+        self.menu = QMenu(self)
+        self.menu.aboutToShow.connect(self._fill_menu)
+        self.remove = button("Remove", self._remove)
+        self.edit = button(
+            "Edit ▾", lambda: self.menu.popup(self.edit.mapToGlobal(self.edit.rect().bottomLeft()))
+        )
+        here = Qt.ShortcutContext.WidgetShortcut
+        QShortcut(QKeySequence.StandardKey.Delete, self.table, self.remove.click, context=here)
+        QShortcut(QKeySequence("F2"), self.table, partial(preparing.begin, Rename), context=here)
+        QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
+        self._after_warm_up = QTimer(self, singleShot=True, interval=200)
+        self._after_warm_up.timeout.connect(self._score)
+        tools = row(self.search, self.remove, self.edit, margin=6, grow=self.search)
+        self.set_content(column(tools, rule(), self.table, spacing=0, grow=self.table))
+        self.follow(self._refresh, preparing.shown)
+        self.follow(self._show_choice, preparing.chosen, preparing.draft)
+
+    def _refresh(self) -> None:
+        data, earlier = self._preparing.shown.value, self._data
+        if data is None:
+            return
+        self.drop_work()
+        if earlier is None or earlier.name != data.name:
+            self._worth = {}
+            self.search.clear()
+        if self._worth and len(data) * len(data.attributes) <= _FEW_CELLS:
+            # All at once, so that the list does not flicker while a slider moves.
+            self.compute(
+                "Scoring attributes",
+                lambda progress: (counts(data, progress), worth(data, progress)),
+                lambda found: self._show(data, *found),
+                failed=lambda _: self._show(data, None, {}),
+            )
+            return
+
+        def counted(found: Counts) -> None:
+            self._show(data, found, {})
+            self._score()
+
+        self._show(data, None, {})
+        self.compute("Counting values", partial(counts, data), counted, failed=lambda _: None)
+
+    def _score(self) -> None:
+        if self.workspace.jobs.is_busy(WARM_UP):  # on a first launch, the first learner compiles first
+            self._after_warm_up.start()
+        elif (data := self._data) is not None and self._counts is not None:
+            show = partial(self._show, data, self._counts)
+            self.compute("Scoring attributes", partial(worth, data), show, "worth", lambda _: None)
+
+    def _show(self, data: Dataset, found: Counts | None, scores: dict[type[Scorer], Floats]) -> None:
+        if data is not self._data:
+            self._names = [attribute.name for attribute in data.attributes]
+        self._data, self._counts, self._worth = data, found, scores
+        self._fill()
+
+    def _fill(self) -> None:
+        if (data := self._data) is None:
+            return
+        wanted, names = self.search.text().strip().casefold(), self._names
+        matching = (
+            [j for j, name in enumerate(names) if wanted in name.casefold()] if wanted else range(len(names))
+        )
+        listed = self._listed = np.array(matching, np.int32)
+
+        def kind(j: int) -> str:
+            return "class" if j == data.schema.class_index else data.attributes[j].kind
+
+        def words(title: str, text: Callable[[int], str]) -> Column:
+            def keys() -> NDArray[Any]:
+                return np.array([text(j).casefold() for j in listed.tolist()], object)
+
+            return Column(title, lambda place: text(int(listed[place])), keys)
+
+        def numbers(
+            title: str, values: NDArray[Any] | None, text: Callable[[float], str], help: str
+        ) -> Column:
+            some = np.full(len(listed), np.nan) if values is None else values[listed]
+            return Column(
+                title, lambda i: "" if np.isnan(some[i]) else text(some[i]), lambda: some, True, help=help
+            )
+
+        found, whole = self._counts, "{:,}".format
+        columns = [
+            words("Name", names.__getitem__),
+            words("Type", kind),
+            numbers("Missing", found.missing if found else None, whole, "Rows that lack a value"),
+            numbers("Distinct", found.distinct if found else None, whole, "Different values"),
+        ]
+        for scorer in scorers(data):
+            title, text = _WORTH[scorer]
+            columns.append(
+                numbers(title, self._worth.get(scorer), text, f"{scorer.title}. {scorer.summary}\n{_CAUTION}")
+            )
+        self.table.set_columns(columns, len(listed), listed, linked=False)
+        self._fit_columns(columns, data)
+        self._show_choice()
+
+    def _fit_columns(self, columns: list[Column], data: Dataset) -> None:
+        header, measure = self.table.horizontalHeader(), self.fontMetrics().horizontalAdvance
+        widest = {
+            "Type": "nominal",
+            "Missing": f"{len(data):,}",
+            "Distinct": f"{len(data):,}",
+            "OneR": "100.0 %",
+        }
+        for number, each in enumerate(columns[1:], 1):
+            header.resizeSection(
+                number, max(measure(each.title) + 22, measure(widest.get(each.title, "0.000")) + 12)
+            )
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.table.verticalHeader().setFixedWidth(measure(str(len(data.attributes))) + 16)
+
+    def _chosen(self) -> tuple[str, ...]:
+        """The names of the rows that are lit."""
+        return tuple(self._names[j] for j in self._listed[self.table.chosen_rows()].tolist())
+
+    def _choose(self) -> None:
+        if names := self._chosen():
+            self._preparing.chosen.set(names)
+        self._enable()
+
+    def _show_choice(self) -> None:
+        if (data := self._data) is None:
+            return
+        names = self._preparing.chosen.value
+        if not names or names != self._chosen():
+            found = [data.schema.find(name) for name in names] if 1 < len(names) <= _MOST_RESELECTED else []
+            indices = [j for j in found if j is not None] or [self._preparing.focus(data.schema)]
+            self.table.choose_rows(np.flatnonzero(np.isin(self._listed, indices)).tolist())
+        self._enable()
+
+    def _enable(self) -> None:
+        reason = "Apply or cancel the step that you are trying first" if self._preparing.draft.value else None
+        reason = reason or (None if len(self.table.chosen_rows()) else "Choose an attribute first")
+        set_reason(self.remove, reason, "Remove the chosen attributes (Delete)")
+        set_reason(self.edit, reason, "Rename, copy, retype or otherwise edit the chosen attributes")
+
+    def _remove(self) -> None:
+        self._preparing.add(Remove(self._chosen()))
+
+    def _open_menu_at(self, point: QPoint) -> None:
+        if self.edit.isEnabled():
+            self.menu.popup(self.table.viewport().mapToGlobal(point))
+
+    def _fill_menu(self) -> None:
+        names, preparing = self._chosen(), self._preparing
+        assert self._data is not None
+        schema = self._data.schema
+        first, is_one = schema.index(names[0]), len(names) == 1
+        target = () if schema.class_index is None else (schema.class_attribute.name,)
+        preparing.chosen.set(names)
+        self.menu.clear()
+        self.menu.addAction("Use as the class", partial(preparing.add, ChooseClass(names[0]))).setEnabled(
+            is_one and first != schema.class_index
+        )
+        self.menu.addAction("Copy", partial(preparing.add, Copy(names)))
+        self.menu.addAction("Remove", self._remove)
+        keep = Remove(tuple(dict.fromkeys(names + target)), invert=True)
+        self.menu.addAction("Remove all others but the class", partial(preparing.add, keep))
+        self.menu.addSeparator()
+        for scheme in (Rename, Retype, MergeLabels, CutAt, RemoveWithValues):
+            action = self.menu.addAction(f"{scheme.title}…", partial(preparing.begin, scheme))
+            action.setEnabled(scheme is Retype or (is_one and schema.attributes[first].kind in scheme.kinds))

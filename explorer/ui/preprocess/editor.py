@@ -1,0 +1,128 @@
+"""The form for the step that is being tried out."""
+
+import contextlib
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QScrollArea, QWidget
+
+from explorer.core.errors import UserError
+from explorer.core.parameters import Parameter
+from explorer.filters.base import Filter
+from explorer.filters.naming import find_attribute
+from explorer.filters.registry import FILTERS
+from explorer.filters.row_edits import SetCells
+from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row, set_reason, tooltip
+from explorer.ui.widgets.fields import TextField
+from explorer.ui.widgets.form import ParameterForm
+from explorer.ui.widgets.panel import watch
+from explorer.workspace.preparing import Draft, Preparing
+
+LONGEST_SPEC = 30_000
+"""A text box holds little more."""
+_MOST_OFFERED = 500
+
+
+class StepEditor(QWidget):
+    def __init__(self, preparing: Preparing) -> None:
+        super().__init__()
+        self._preparing = preparing
+        self.heading, self.summary = label(role="heading", wrap=True), label(role="muted", wrap=True)
+        self.form = ParameterForm(self._suggest)
+        self.form.changed.connect(preparing.revise)
+        self.spec = QLineEdit()
+        self.spec.setAccessibleName("Option string")
+        self.spec.setToolTip(
+            tooltip("The step as --filter takes it. A configuration copied from Weka works too.")
+        )
+        self.spec.editingFinished.connect(self._read_spec)
+        self.apply = button("Apply", self._apply, "primary")
+        self.cancel = button("Cancel", preparing.cancel)
+        page = column(self.heading, self.summary, self.form, STRETCH, spacing=8)
+        page.setContentsMargins(10, 8, 10, 0)
+        self._scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroller.setWidget(holder(page))
+        foot = column(self.spec, row(STRETCH, self.cancel, self.apply), margin=10)
+        self.setLayout(column(self._scroller, foot, spacing=0, grow=self._scroller))
+        self.hide()
+        watch(self, preparing.draft, self._show)
+        watch(self, preparing.refusal, self._enable)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter finishes an edit. For a learned step it only confirms a number, to see its preview."""
+        draft = self._preparing.draft.value
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and draft and (self.apply.hasFocus() or not (draft.step.learns or self.spec.hasFocus())):
+            self._apply()
+        else:
+            super().keyPressEvent(event)
+
+    def _show(self) -> None:
+        draft, was_hidden = self._preparing.draft.value, self.isHidden()
+        self.setVisible(draft is not None)
+        if draft is None:
+            return
+        step, is_other = draft.step, type(draft.step) is not type(self.form.configuration)
+        self.heading.setText(step.title)
+        self.summary.setText(step.summary)
+        self.form.setVisible(not isinstance(step, SetCells))  # its three lists only make sense side by side
+        self.form.set_configuration(step)
+        self.form.refresh_suggestions()
+        self._hide_unused(draft)
+        self.spec.setText(step.spec)
+        self.spec.setCursorPosition(0)
+        typed = [field for field in self.form.fields.values() if isinstance(field, TextField)]
+        for field in typed if is_other else ():
+            field.box.textEdited.connect(field.edited)  # the preview follows every key
+        if was_hidden or is_other:
+            next((field.box for field in typed if not field.isHidden()), self.apply).setFocus()
+        self._enable()
+
+    def _hide_unused(self, draft: Draft) -> None:
+        with contextlib.suppress(UserError):  # the preview tells of it
+            unused = set() if draft.before is None else draft.step.unused_fields(draft.before.schema)
+            for name, field in self.form.fields.items():
+                field.setHidden(name in unused)
+
+    def _enable(self) -> None:
+        refusal = self._preparing.refusal.value
+        set_reason(self.apply, refusal.message if refusal else None)
+
+    def _suggest(self, declared: Parameter, values: dict[str, Any]) -> list[str]:
+        draft = self._preparing.draft.value
+        if draft is None or draft.before is None:
+            return []
+        schema, step = draft.before.schema, draft.step
+        if declared.role == "label":
+            with contextlib.suppress(UserError):
+                return list(
+                    schema.attributes[find_attribute(schema, values["attribute"])].labels[:_MOST_OFFERED]
+                )
+            return []
+        spared = schema.class_index if step.learns else None
+        suiting = {
+            a.name: None for j, a in enumerate(schema.attributes) if a.kind in step.kinds and j != spared
+        }
+        picked = [name for name in self._preparing.chosen.value if name in suiting]
+        return (
+            list(dict.fromkeys([*picked, *suiting]))[:_MOST_OFFERED]
+            if len(suiting) > _MOST_OFFERED
+            else list(suiting)
+        )
+
+    def _read_spec(self) -> None:
+        if self.spec.isModified():
+            try:
+                step: Filter = FILTERS.parse(self.spec.text())
+            except UserError as error:
+                self._preparing.refuse(error)
+            else:
+                self._preparing.revise(step)
+
+    def _apply(self) -> None:
+        if focused := QApplication.focusWidget():
+            focused.clearFocus()  # so that a number which is still being typed counts
+        if self.form.error.isHidden() and not self.spec.isModified():
+            self._preparing.apply()

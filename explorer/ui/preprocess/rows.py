@@ -1,0 +1,77 @@
+"""The table of rows, whose cells can be edited."""
+
+import dataclasses
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QCompleter, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from explorer.core.arrays import Ints
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.table import Column, Index, Table, attribute_column
+from explorer.workspace.preparing import Preparing
+from explorer.workspace.workspace import Workspace
+
+_MOST_SUGGESTED = 1000
+
+
+class _Suggesting(QStyledItemDelegate):
+    """Offers a nominal attribute's labels as they are typed."""
+
+    data: Dataset
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor, attribute = QLineEdit(parent, maxLength=1 << 30), self.data.attributes[index.column()]
+        if attribute.is_nominal:
+            completer = QCompleter(attribute.labels[:_MOST_SUGGESTED], editor)
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+            editor.setCompleter(completer)
+        return editor
+
+
+class RowsView(Panel):
+    title = "Rows"
+    removal_wanted = Signal()
+
+    def __init__(self, workspace: Workspace, preparing: Preparing) -> None:
+        super().__init__(workspace)
+        self._preparing = preparing
+        self.table = Table(workspace, self.title)
+        self._delegate = _Suggesting(self.table)
+        self.table.setItemDelegate(self._delegate)
+        here = Qt.ShortcutContext.WidgetShortcut
+        QShortcut(QKeySequence.StandardKey.Delete, self.table, self.removal_wanted.emit, context=here)
+        self.set_content(self.table)
+        self.follow(self._refresh, preparing.shown)
+
+    def _refresh(self) -> None:
+        data, is_preview = self._preparing.shown.value, self._preparing.is_previewing
+        if data is None:
+            return
+
+        def work(progress: Progress) -> tuple[list[Column], Ints]:
+            row_ids, columns = data.row_ids, []
+            for index, attribute in enumerate(data.attributes):
+                progress.check()
+                edit = None if is_preview else partial(self._edit, row_ids, attribute.name)
+                columns.append(dataclasses.replace(attribute_column(data, index), edit=edit))
+            if (data.weights != 1).any():
+                columns.append(
+                    Column("(weight)", lambda row: f"{data.weights[row]:.6g}", lambda: data.weights, True)
+                )
+            return columns, row_ids
+
+        def show(found: tuple[list[Column], Ints]) -> None:
+            self._delegate.data = data
+            top = self.table.verticalScrollBar().value()
+            self.table.set_columns(found[0], len(data), found[1])
+            self.table.verticalScrollBar().setValue(top)
+            self.show_content()
+
+        self.compute("Listing rows", work, show)
+
+    def _edit(self, row_ids: Ints, attribute: str, row: int, text: str) -> None:
+        self._preparing.set_cell(int(row_ids[row]), attribute, text)
