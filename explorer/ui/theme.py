@@ -30,6 +30,8 @@ class Colours:
     error: str
     error_wash: str
     classes: tuple[str, ...]
+    ramp: tuple[str, ...]
+    """From low numbers to high, evenly brighter: points of van der Walt and Smith's viridis."""
 
 
 # The first seven class colours are Okabe and Ito's, which people with any common colour blindness tell apart.
@@ -61,6 +63,7 @@ LIGHT = Colours(
         "#7f7f7f",
         "#882255",
     ),
+    ramp=("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#f2da1f"),
 )
 DARK = Colours(
     is_dark=True,
@@ -90,6 +93,7 @@ DARK = Colours(
         "#a3a3a3",
         "#c4497f",
     ),
+    ramp=("#6a3d9e", "#4662ab", "#2a8a9e", "#28b482", "#86d549", "#fde725"),
 )
 
 colours: Observed[Colours] = Observed(LIGHT)
@@ -156,6 +160,20 @@ def class_colour(index: int) -> QColor:
         return QColor(theme.classes[index])
     lightness = (0.55 if theme.is_dark else 0.36) + 0.09 * (index % 3)
     return QColor.fromHslF(index * 0.381966 % 1, 0.55, lightness)
+
+
+def ramp_colour(fraction: float) -> QColor:
+    """The colour of a number that lies this far from the least to the greatest."""
+    ramp = colours.value.ramp
+    step = min(int(fraction * (len(ramp) - 1)), len(ramp) - 2)
+    return blend(QColor(ramp[step]), QColor(ramp[step + 1]), fraction * (len(ramp) - 1) - step)
+
+
+def blend(one: QColor, other: QColor, share: float) -> QColor:
+    """`one` with this share of `other`."""
+    channels = [(one.red(), other.red()), (one.green(), other.green()), (one.blue(), other.blue())]
+    red, green, blue = (round(mine + (theirs - mine) * share) for mine, theirs in channels)
+    return QColor(red, green, blue)
 
 
 def fixed_font() -> QFont:
