@@ -20,7 +20,13 @@ from explorer.core.random import generator
 from explorer.core.threads import parallel_map
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Learner, Model, Stage, Stages, most_probable
-from explorer.learners.ensemble import EnsembleModel, base_learner_parameter, members_parameter, reseeded
+from explorer.learners.ensemble import (
+    EnsembleModel,
+    base_learner_parameter,
+    members_parameter,
+    on_all_rows,
+    reseeded,
+)
 from explorer.learners.sampling import Sampler, sample_of, times_drawn
 from explorer.learners.trees.j48 import J48
 from explorer.learners.working import Cell, Chart, Explanation, Note, Section, Series, Table
@@ -132,14 +138,12 @@ class BaggingModel(EnsembleModel):
     def stage(self, index: int, data: Dataset, progress: Progress) -> Stage:
         newest, used = self.models[index], self.learner.training_rows(data)
         counts = Bags(self.learner, used).counts(index)
-        weights = np.zeros(len(data))
-        weights[~np.isnan(data.target)] = counts
         caption = (
             f"{self.member_noun.capitalize()} {index + 1} of {len(self.models)} "
             f"saw {np.count_nonzero(counts):,} of the {counted(len(used), 'row')}."
         )
         so_far = dataclasses.replace(self, models=self.models[: index + 1], out_of_bag_error=None)
-        return Stage(so_far, caption, newest, weights)
+        return Stage(so_far, caption, newest, on_all_rows(data, counts))
 
 
 class _Average:

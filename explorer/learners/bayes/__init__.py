@@ -1,0 +1,1 @@
+"""The parts of NaiveBayes: curves for numeric attributes, its printed table and its working."""

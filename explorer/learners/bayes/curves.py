@@ -1,0 +1,202 @@
+"""How NaiveBayes models numeric attributes: for each class a normal curve, or a sum of many (kernels).
+
+Values are counted in *steps* of an attribute's precision, the mean gap between its distinct values, which
+keeps the arithmetic the same at any scale.
+"""
+
+import math
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints, read_only
+from explorer.core.kernels import kernel, kernel_with
+from explorer.core.progress import Progress
+from explorer.core.stored import Stored, require, require_shape
+from explorer.learners.bayes.masses import Shapes, add_log_masses
+from explorer.learners.tally import Rows, Tally
+
+_DEFAULT_PRECISION = 0.01
+_FINEST_KERNEL_PRECISION = 1e-6
+_LEAST_DEVIATION = 1 / 6
+_LARGEST = sys.float_info.max
+
+
+@dataclass(frozen=True, eq=False)
+class Curves(Stored):
+    are_kernels: bool
+    precision: Floats
+    deviation: Floats
+    """In steps. Indexed [attribute, class], as are `total` and `sizes`."""
+    total: Floats
+    sizes: Ints
+    """How many of `centres` and `weights` belong to each curve in turn: one, unless they are kernels."""
+    centres: Floats
+    weights: Floats
+
+    @classmethod
+    def fit(cls, tally: Tally, attributes: Ints, as_kernels: bool, progress: Progress) -> Self:
+        rows = tally.rows
+        members, starts = _by_class(rows)
+        weights = rows.weights[members]
+
+        def fit_some(some: Ints, orders: Ints) -> tuple[Any, ...]:
+            if as_kernels:
+                return _fit_kernels(rows, some, orders, starts)
+            precision, deviation, total, mean = _fit_normals(rows, some, orders, members, weights, starts)
+            return precision, deviation, total, np.ones(total.shape, np.int32), mean.ravel(), total.ravel()
+
+        pieces = tally.over_sorted(fit_some, attributes, progress)
+        return cls(as_kernels, *map(np.concatenate, zip(*pieces, strict=True)))
+
+    @cached_property
+    def shapes(self) -> Shapes:
+        arrays = (self.precision, self.deviation, self.total, self.centres, self.weights)
+        precision, deviation, total, centres, weights = (read_only(array, np.float64) for array in arrays)
+        starts = np.append(0, self.sizes.cumsum())
+        return Shapes(self.are_kernels, precision, deviation, total, starts, centres, weights)
+
+    def of_class(self, place: int, label: int) -> tuple[Floats, Floats]:
+        """The centres, in the attribute's own units, and the weights of one curve."""
+        curve = place * self.total.shape[1] + label
+        own = slice(*self.shapes.starts[curve : curve + 2])
+        return self.centres[own] * self.precision[place], self.weights[own]
+
+    def densities(self, place: int, values: Floats, progress: Progress) -> Floats:
+        """The height of the curves of the attribute at this place, indexed [class, value]."""
+        table, rows = read_only(values[None], np.float64), read_only(np.arange(len(values)), np.int32)
+        scores, only = np.zeros((self.total.shape[1], len(values))), read_only([0], np.int32)
+        add_log_masses(self.shapes, place, table, only, rows, scores, progress.pulse)
+        progress.check()
+        return np.exp(scores) / self.precision[place]
+
+    def validate(self) -> None:
+        require(self.precision.ndim == 1 and self.total.ndim == 2, "the curves are malformed")
+        for array in (self.deviation, self.total, self.sizes):
+            require_shape(array, (len(self.precision), self.total.shape[1]), "a table of the curves")
+        require((self.precision > 0).all() and (self.deviation > 0).all(), "a curve has no width")
+        require((self.sizes > 0).all(), "a curve has no centre")
+        require(self.centres.shape == self.weights.shape == (self.sizes.sum(),), "some centres are lost")
+
+
+@kernel
+def _by_class(rows: Rows) -> tuple[Ints, Ints]:
+    """The training rows grouped by class, and where each class starts."""
+    starts = np.zeros(rows.class_count + 1, np.int32)
+    for row, label in enumerate(rows.classes):
+        starts[label + 1] += rows.weights[row] > 0
+    free = np.empty(rows.class_count, np.int32)
+    for label in range(rows.class_count):
+        free[label] = starts[label]
+        starts[label + 1] += starts[label]
+    members = np.empty(starts[-1], np.int32)
+    for row, label in enumerate(rows.classes):
+        if rows.weights[row] > 0:
+            members[free[label]] = row
+            free[label] += 1
+    return members, starts
+
+
+@kernel
+def _spacing(column: Floats, weights: Floats, order: Ints) -> tuple[float, float, float]:
+    """The precision, and the lowest and highest value. Gaps are halved so that they cannot overflow."""
+    first, end = 0, len(order)
+    while first < end and not (weights[order[first]] > 0 and math.isfinite(column[order[first]])):
+        first += 1
+    while first < end and not math.isfinite(column[order[end - 1]]):
+        end -= 1
+    lowest = previous = column[order[first]] if first < end else 0.0
+    half_sum, gaps = 0.0, 0
+    for row in order[first:end]:
+        value = max(previous, column[row] if weights[row] > 0 else lowest)  # no branch to mispredict
+        half_sum += value / 2 - previous / 2
+        gaps += value != previous
+        previous = value
+    return min(half_sum / gaps * 2, _LARGEST) if half_sum > 0 else _DEFAULT_PRECISION, lowest, previous
+
+
+@kernel
+def _fit_normals(
+    rows: Rows, attributes: Ints, orders: Ints, members: Ints, weights: Floats, starts: Ints
+) -> tuple[Floats, Floats, Floats, Floats]:
+    shape = (len(attributes), rows.class_count)
+    precision, deviation, total, mean = (
+        np.empty(len(attributes)),
+        np.empty(shape),
+        np.empty(shape),
+        np.empty(shape),
+    )
+    for place, attribute in enumerate(attributes):
+        column = rows.values[attribute]
+        precision[place], lowest, _ = _spacing(column, rows.weights, orders[place])
+        origin = np.rint(lowest / precision[place])  # sums about zero would cancel for large values
+        for label in range(rows.class_count):
+            own = slice(starts[label], starts[label + 1])
+            weight, first, second = _moments(column, members[own], weights[own], precision[place], origin)
+            variance = abs(second - first * first / weight) / weight if weight > 0 else 0.0
+            total[place, label] = weight
+            mean[place, label] = origin + first / weight if weight > 0 else 0.0
+            deviation[place, label] = max(math.sqrt(variance), _LEAST_DEVIATION)
+    return precision, deviation, total, mean
+
+
+@kernel_with(fastmath={"reassoc"})
+def _moments(
+    column: Floats, rows: Ints, weights: Floats, precision: float, origin: float
+) -> tuple[float, float, float]:
+    total = first = second = 0.0
+    for place in range(len(rows)):
+        value = column[np.uint32(rows[place])]
+        known = abs(value) < math.inf
+        weight, step = (weights[place], np.rint(value / precision) - origin) if known else (0.0, 0.0)
+        total += weight
+        first += weight * step
+        second += weight * step * step
+    return total, first, second
+
+
+@kernel
+def _fit_kernels(
+    rows: Rows, attributes: Ints, orders: Ints, starts: Ints
+) -> tuple[Floats, Floats, Floats, Ints, Floats, Floats]:
+    """John and Langley (1995): a kernel on each distinct value, narrower the more rows there are."""
+    shape, room = (len(attributes), rows.class_count), len(attributes) * (starts[-1] + rows.class_count)
+    precision, deviation, total = np.empty(len(attributes)), np.empty(shape), np.zeros(shape)
+    sizes, centres, weights, filled = np.zeros(shape, np.int32), np.zeros(room), np.zeros(room), 0
+    for place, attribute in enumerate(attributes):
+        column, order = rows.values[attribute], orders[place]
+        gap, lowest, highest = _spacing(column, rows.weights, order)
+        precision[place] = max(gap, min(_FINEST_KERNEL_PRECISION, (highest - lowest) / 1000))
+        steps, step_weights = _distinct_steps(rows, column, order, precision[place], starts, sizes[place])
+        for label in range(rows.class_count):
+            first = filled
+            for own in range(starts[label], starts[label] + sizes[place, label]):
+                centres[filled], weights[filled] = steps[own], step_weights[own]
+                total[place, label] += step_weights[own]
+                filled += 1
+            if filled == first:  # a class with no value gets one weightless kernel at 0
+                sizes[place, label], filled = 1, filled + 1
+            extent = centres[filled - 1] - centres[first]
+            width = extent / math.sqrt(total[place, label]) if extent > 0 else 0.0
+            deviation[place, label] = max(width, _LEAST_DEVIATION)
+    return precision, deviation, total, sizes, centres[:filled], weights[:filled]
+
+
+@kernel
+def _distinct_steps(
+    rows: Rows, column: Floats, order: Ints, precision: float, starts: Ints, sizes: Ints
+) -> tuple[Floats, Floats]:
+    """Each class's distinct steps, ascending, and their weights: `sizes[class]` from `starts[class]`."""
+    steps, weights = np.empty(starts[-1]), np.zeros(starts[-1])
+    for row in order:
+        if rows.weights[row] > 0 and math.isfinite(column[row]):
+            label, step = rows.classes[row], np.rint(column[row] / precision)
+            if sizes[label] == 0 or steps[starts[label] + sizes[label] - 1] != step:
+                sizes[label] += 1
+            last = starts[label] + sizes[label] - 1
+            steps[last] = step
+            weights[last] += rows.weights[row]
+    return steps, weights

@@ -1,0 +1,147 @@
+"""The *mass* of a value: the area under a class's curve over one step around it.
+
+Masses are added as logarithms, so that a product over thousands of attributes cannot underflow.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.kernels import kernel, stopped
+from explorer.core.progress import Pulse
+
+_LEAST_FACTOR = 1e-75
+_WIDE = 200.0
+"""From this deviation, in steps, a short series gives the mass to ten digits."""
+_KERNEL_ERROR = 0.01
+_MEMO_SIZE = 1024
+_FARTHEST_STEP = 2.0**62
+_ROOT_HALF = math.sqrt(0.5)
+_LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
+
+
+class Shapes(NamedTuple):
+    """Curves, as kernels see them."""
+
+    are_kernels: bool
+    precision: Floats
+    deviation: Floats
+    total: Floats
+    starts: Longs
+    centres: Floats
+    weights: Floats
+
+
+@kernel
+def add_log_masses(
+    shapes: Shapes,
+    first_place: int,
+    values: Floats,
+    attributes: Ints,
+    rows: Ints,
+    scores: Floats,
+    pulse: Pulse,
+) -> None:
+    """Add to `scores[class, row]` for these attributes, whose curves start at `first_place`."""
+    steps, classes = np.empty(len(rows)), len(scores)
+    memo_size = _MEMO_SIZE
+    while memo_size > len(rows) and memo_size > 1:
+        memo_size //= 2
+    memo = (np.empty(memo_size), np.empty(memo_size))
+    for place, attribute in enumerate(attributes, first_place):
+        column, precision = values[attribute], shapes.precision[place]
+        for position in range(len(rows)):
+            step = column[np.uint32(rows[position])] / precision
+            step = math.copysign(_FARTHEST_STEP, step) if abs(step) > _FARTHEST_STEP else step
+            steps[position] = step if shapes.are_kernels else np.rint(step)
+        # Weka's floor is on mass / precision. At extreme scales that would flatten every curve.
+        floor = math.log(_LEAST_FACTOR * (1.0 if shapes.are_kernels else min(max(precision, 1e-30), 1e30)))
+        for label in range(classes):
+            if stopped(pulse):
+                return
+            own = slice(shapes.starts[place * classes + label], shapes.starts[place * classes + label + 1])
+            centres, weights, deviation = (
+                shapes.centres[own],
+                shapes.weights[own],
+                shapes.deviation[place, label],
+            )
+            if len(centres) == 1 and deviation >= _WIDE:
+                _add_wide(steps, centres[0], deviation, floor, scores[label])
+            else:
+                curve = (centres, weights, deviation, shapes.total[place, label])
+                _add_remembered(steps, curve, floor, memo, scores[label], pulse)
+
+
+@kernel
+def _add_wide(steps: Floats, centre: float, deviation: float, floor: float, scores: Floats) -> None:
+    """One wide normal curve: no erfc, exp or log for each row, so the loop is vectorised."""
+    width = 1 / deviation
+    peak = math.log(width) - _LOG_ROOT_TWO_PI
+    for position in range(len(steps)):
+        log_mass = max(peak + _log_shape((steps[position] - centre) * width, width), floor)
+        scores[position] += 0.0 if math.isnan(steps[position]) else log_mass
+
+
+@kernel
+def _add_remembered(
+    steps: Floats,
+    curve: tuple[Floats, Floats, float, float],
+    floor: float,
+    memo: tuple[Floats, Floats],
+    scores: Floats,
+    pulse: Pulse,
+) -> None:
+    """A narrow curve spans few distinct values, so most have been met before."""
+    (centres, weights, deviation, total), (met, log_masses) = curve, memo
+    for slot in range(len(met)):
+        met[slot] = np.nan
+    for position, step in enumerate(steps):
+        if math.isnan(step):
+            continue
+        slot = int(step) & (len(met) - 1)
+        if met[slot] != step:
+            if stopped(pulse):
+                return
+            if len(centres) == 1:
+                mass = _mass(step - centres[0], deviation)
+            else:
+                mass = _kernel_sum(step, centres, weights, deviation, total) / total
+            met[slot], log_masses[slot] = step, max(math.log(mass), floor) if mass > 0 else floor
+        scores[position] += log_masses[slot]
+
+
+@kernel
+def _kernel_sum(step: float, centres: Floats, weights: Floats, deviation: float, total: float) -> float:
+    """Upwards from the value and then downwards, each until all that is left could add under 1 %."""
+    nearest, above = 0, len(centres)
+    while nearest < above:
+        middle = (nearest + above) // 2
+        nearest, above = (middle + 1, above) if centres[middle] < step else (nearest, middle)
+    result, weight_left = 0.0, total
+    for start, end, direction in ((nearest, len(centres), 1), (nearest - 1, -1, -1)):
+        for centre in range(start, end, direction):
+            mass = _mass(step - centres[centre], deviation)
+            result += mass * weights[centre]
+            weight_left -= weights[centre]
+            if mass * weight_left < result * _KERNEL_ERROR or mass == 0:
+                break
+    return result
+
+
+@kernel
+def _mass(offset: float, deviation: float) -> float:
+    """Both tails are taken as the lower one, where the difference does not cancel to 0."""
+    width = 1 / deviation
+    if deviation >= _WIDE:
+        return width * math.exp(_log_shape(offset * width, width) - _LOG_ROOT_TWO_PI)
+    near, far = (abs(offset) - 0.5) * width, (abs(offset) + 0.5) * width
+    return (math.erfc(near * _ROOT_HALF) - math.erfc(far * _ROOT_HALF)) / 2
+
+
+@kernel
+def _log_shape(z: float, width: float) -> float:
+    """The logarithm of the mean of exp(-z²/2) over a narrow interval, as a series in its width."""
+    z2, width2 = min(z * z, 1e4), width * width
+    return -z2 / 2 + width2 * ((z2 - 1) * (1 / 24) + width2 * (2 - z2 * (z2 + 4)) * (1 / 2880))

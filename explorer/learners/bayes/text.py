@@ -1,0 +1,79 @@
+"""A NaiveBayes model as the table that Weka prints."""
+
+from collections.abc import Iterator
+
+from explorer.core.numbers import cents, short
+from explorer.learners.bayes.curves import Curves
+from explorer.learners.bayes.evidence import Evidence
+
+_MOST_LINES = 200
+"""Of labels or kernels, for one attribute."""
+
+Line = tuple[str, list[str]]
+
+
+def printed_table(evidence: Evidence) -> str:
+    schema = evidence.schema
+    heading: list[Line] = [
+        ("", ["Class"]),
+        ("Attribute", list(schema.class_attribute.labels)),
+        ("", [f"({short(chance, 2)})" for chance in evidence.prior]),
+    ]
+    body: list[Line] = []
+    for index in schema.predictors:
+        attribute = schema.attributes[index]
+        if evidence.curves and attribute.is_numeric:
+            lines = _curve_lines(evidence.curves, evidence.place(index))
+        else:
+            lines = _label_lines(evidence, index)
+        body += [(attribute.name, []), *((f"  {name}", cells) for name, cells in lines), ("", [])]
+    name_width = max(len(name) for name, cells in heading + body if cells)
+    width = 1 + max(len(cell) for _, cells in heading + body for cell in cells)
+
+    def laid_out(lines: list[Line]) -> list[str]:
+        return [
+            (name.ljust(name_width) + "".join(c.rjust(width) for c in cells)).rstrip()
+            for name, cells in lines
+        ]
+
+    rule = "=" * (name_width + width * schema.class_count)
+    return "\n".join(["Naive Bayes Classifier", "", *laid_out(heading), rule, *laid_out(body)]).rstrip()
+
+
+def _label_lines(evidence: Evidence, attribute: int) -> Iterator[Line]:
+    labels, counts = evidence.schema.attributes[attribute].labels, evidence.counts(attribute)
+    for label, row in zip(labels[:_MOST_LINES], counts, strict=False):
+        yield label, [cents(count) for count in row]
+    if len(labels) > _MOST_LINES:
+        yield f"and {len(labels) - _MOST_LINES:,} more", []
+    yield "[total]", [cents(total) for total in counts.sum(axis=0)]
+
+
+def _curve_lines(curves: Curves, place: int) -> Iterator[Line]:
+    step, labels = curves.precision[place], range(curves.total.shape[1])
+    kernels = [curves.of_class(place, label) for label in labels]
+    deviations = [_number(deviation * step) for deviation in curves.deviation[place]]
+    precisions = [_number(step)] * len(labels)
+    if not curves.are_kernels:
+        yield "mean", [_number(centres[0]) for centres, _ in kernels]
+        yield "std. dev.", deviations
+        yield "weight sum", [short(total) for total in curves.total[place]]
+        yield "precision", precisions
+        return
+    sizes = curves.sizes[place] * (curves.total[place] > 0)
+    yield "[# kernels]", [str(size) for size in sizes]
+    yield "[std. dev]", deviations
+    yield "[precision]", precisions
+    for kernel in range(min(sizes.max(), _MOST_LINES)):
+        cells = [
+            f"{_number(centres[kernel])} ({short(weights[kernel])})" if kernel < size else "--"
+            for (centres, weights), size in zip(kernels, sizes, strict=True)
+        ]
+        yield f"K{kernel + 1}: mean (weight)", cells
+    if sizes.max() > _MOST_LINES:
+        yield f"and {sizes.max() - _MOST_LINES:,} more", []
+
+
+def _number(value: float) -> str:
+    """To four decimals, unless those would show nothing of it or hundreds of digits."""
+    return short(value) if value == 0 or 5e-5 <= abs(value) < 1e15 else f"{value:.4g}"

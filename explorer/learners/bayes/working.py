@@ -1,0 +1,150 @@
+"""NaiveBayes by hand: the count tables, the fitted curves, and one row's product term by term."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.core.numbers import fixed, short
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.learners.bayes.curves import Curves
+from explorer.learners.bayes.evidence import Evidence
+from explorer.learners.working import Cell, Chart, Explanation, Note, Section, Series, Table
+
+_MOST_ATTRIBUTES = 60
+_MOST_LABELS = 100
+_MOST_TERMS_IN_A_LINE = 12
+_CURVE_POINTS = 200
+
+
+def tables_and_curves(evidence: Evidence, progress: Progress) -> list[Section]:
+    schema, counts = evidence.schema, evidence.class_counts
+    classes, shown = schema.class_attribute.labels, schema.predictors[:_MOST_ATTRIBUTES]
+    priors = zip(classes, _fractions(counts, counts.sum()), evidence.prior.tolist(), strict=True)
+    caption = (
+        "Every count starts at 1, so that nothing is impossible." if evidence.head_start else "Raw counts."
+    )
+    sections: list[Section] = [
+        Table("Prior", ("Class", "Count", "Probability"), tuple(priors), caption, bars=2)
+    ]
+    for index, part in zip(shown, progress.split(len(shown)), strict=True):
+        if evidence.curves and schema.attributes[index].is_numeric:
+            sections += _curves(evidence, evidence.curves, index, part)
+        else:
+            sections.append(_count_table(evidence, index))
+        part.report(1)
+    if len(schema.predictors) > len(shown):
+        sections.append(Note(f"These are the first {len(shown)} of {len(schema.predictors):,} attributes."))
+    return sections
+
+
+def _count_table(evidence: Evidence, index: int) -> Table:
+    attribute, counts = evidence.schema.attributes[index], evidence.counts(index)
+    totals, labels = counts.sum(axis=0), attribute.labels[:_MOST_LABELS]
+    rows = [(label, *_fractions(row, totals)) for label, row in zip(labels, counts, strict=False)]
+    caption = f"The first {len(labels)} of {len(counts):,} labels." if len(counts) > len(labels) else ""
+    return Table(
+        attribute.name, (attribute.name, *evidence.schema.class_attribute.labels), tuple(rows), caption
+    )
+
+
+def _curves(evidence: Evidence, curves: Curves, index: int, progress: Progress) -> list[Section]:
+    name, classes = evidence.schema.attributes[index].name, evidence.schema.class_attribute.labels
+    place = evidence.place(index)
+    step, seen = curves.precision[place], np.flatnonzero(curves.total[place] > 0).tolist()
+    if not seen:
+        return [Note(f"{name} has no known value in the training data.", name)]
+    deviations = curves.deviation[place] * step
+    centres = {label: curves.of_class(place, label)[0] for label in seen}
+    low = min(centres[label][0] - 3.5 * deviations[label] for label in seen)
+    high = max(centres[label][-1] + 3.5 * deviations[label] for label in seen)
+    x = np.linspace(*np.clip([low, high], -8e307, 8e307), _CURVE_POINTS)
+    if curves.are_kernels:
+        y = curves.densities(place, x, progress)
+        columns, firsts = ("Kernels", "Kernel width"), [len(centres[label]) for label in seen]
+    else:  # the smooth curves, where a prediction reads them at whole steps
+        means = curves.centres.reshape(curves.total.shape)[place, :, None] * step
+        y = (
+            np.exp(-(((x - means) / deviations[:, None]) ** 2) / 2)
+            / deviations[:, None]
+            / math.sqrt(2 * math.pi)
+        )
+        columns, firsts = ("Mean", "Standard deviation"), means[seen, 0].tolist()
+    rows = [
+        (classes[label], first, float(deviations[label]), short(curves.total[place, label], 2))
+        for label, first in zip(seen, firsts, strict=True)
+    ]
+    series = tuple(Series(classes[label], x, y[label], class_index=label) for label in seen)
+    caption = f"Values are first rounded to steps of {step:.4g}, the mean gap between them."
+    return [
+        Chart(f"{name}: fitted curves", name, "Density", series),
+        Table(name, ("Class", *columns, "Rows"), tuple(rows), caption, decimals=4),
+    ]
+
+
+class _Term(NamedTuple):
+    name: str
+    factors: Floats
+    texts: list[str]
+    """Each class's factor as it would be written by hand."""
+
+
+def explanation(evidence: Evidence, row: Dataset, progress: Progress) -> Explanation:
+    schema, counts = evidence.schema, evidence.class_counts
+    known = [index for index in schema.predictors if not math.isnan(row.column(index)[0])]
+    terms = [_term(evidence, index, float(row.column(index)[0]), progress) for index in known]
+    terms.append(_Term("Prior", evidence.prior, _fractions(counts, counts.sum())))
+    with np.errstate(divide="ignore"):
+        products = [_power_of_ten(power) for power in np.log10([term.factors for term in terms]).sum(axis=0)]
+    chances, classes = evidence.posterior(row, progress)[0], schema.class_attribute.labels
+    rows: list[tuple[Cell, ...]] = [(term.name, *term.texts) for term in terms]
+    rows += [("Product", *products), ("Probability", *(fixed(chance) for chance in chances))]
+    caption = "The products are divided by their sum, so that the probabilities add up to 1."
+    if not chances.any():
+        caption = "A count of 0 rules out every class, so the row is unclassified."
+    if len(known) < len(schema.predictors):
+        caption += " Missing values are left out."
+    sections: list[Section] = [
+        Table("Term by term", ("Term", *classes), tuple(rows), caption, (len(rows) - 1,))
+    ]
+    if max(len(terms), len(classes)) <= _MOST_TERMS_IN_A_LINE and chances.any():
+        sections.append(Note(_arithmetic(classes, terms, products, chances), "The arithmetic", verbatim=True))
+    return Explanation(tuple(sections))
+
+
+def _term(evidence: Evidence, index: int, value: float, progress: Progress) -> _Term:
+    attribute = evidence.schema.attributes[index]
+    name = f"{attribute.name} = {attribute.text(value)}"
+    if evidence.curves and attribute.is_numeric:
+        factors = evidence.curves.densities(evidence.place(index), np.array([value]), progress)[:, 0]
+        return _Term(name, factors, [f"{factor:.3g}" for factor in factors])
+    counts, factors = evidence.counts(index), evidence.likelihoods(index)[int(value)]
+    fractions = _fractions(counts[int(value)], counts.sum(axis=0))
+    return _Term(name, factors, [f"1/{len(counts)}" if text == "0/0" else text for text in fractions])
+
+
+def _arithmetic(classes: tuple[str, ...], terms: list[_Term], products: list[str], chances: Floats) -> str:
+    width, total = max(map(len, classes)), " + ".join(products) if len(classes) <= 3 else "their sum"
+    lines = [
+        f"{label.ljust(width)}  {' × '.join(term.texts[column] for term in terms)} = {products[column]}"
+        for column, label in enumerate(classes)
+    ]
+    shares = zip(classes, products, chances, strict=True)
+    return "\n".join(
+        [*lines, "", *(f"P({c}) = {p} / ({total}) = {fixed(chance)}" for c, p, chance in shares)]
+    )
+
+
+def _fractions(parts: Floats, wholes: Floats) -> list[str]:
+    return [f"{short(part, 2)}/{short(whole, 2)}" for part, whole in np.broadcast(parts, wholes)]
+
+
+def _power_of_ten(power: float) -> str:
+    """A product that may be too small for a float."""
+    if not math.isfinite(power):
+        return "0" if power < 0 else "∞"
+    if -3 <= power < 4:
+        return fixed(10**power, 4)
+    return f"{fixed(10 ** (power % 1), 2)}e{math.floor(power)}"

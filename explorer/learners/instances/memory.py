@@ -1,0 +1,201 @@
+"""The rows that IBk keeps, and how the nearest of them vote."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from explorer.core.arrays import Bools, Floats, Ints, read_only
+from explorer.core.kernels import kernel, stopped
+from explorer.core.progress import Progress, Pulse
+from explorer.core.stored import Stored, require, require_shape
+from explorer.learners.neighbours.index import Index
+from explorer.learners.neighbours.metric import Metric
+from explorer.learners.neighbours.scan import Nearest
+
+Result = TypeVar("Result")
+
+EQUAL, INVERSE, SIMILARITY = range(3)
+"""How a vote depends on its distance."""
+NOBODY = -1
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True, eq=False)
+class Memory(Stored):
+    metric: Metric
+    values: Floats
+    """Indexed [measured attribute, row]."""
+    targets: Floats
+    weights: Floats
+    row_ids: Ints
+    stretches: Floats
+    """How many times its true distance each row seems to be away."""
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    def take(self, positions: Ints | Bools) -> Memory:
+        fields = ("values", "targets", "weights", "row_ids", "stretches")
+        taken = {field: np.ascontiguousarray(getattr(self, field)[..., positions]) for field in fields}
+        return dataclasses.replace(self, **taken)
+
+    def validate(self) -> None:
+        require(self.targets.size > 0, "IBk has no rows")
+        require_shape(self.values, (len(self.metric.nominal), self.targets.size), "IBk's rows")
+        for array in (self.targets, self.weights, self.row_ids, self.stretches):
+            require_shape(array, (self.targets.size,), "a column of IBk's rows")
+        require((self.stretches >= 1).all(), "one of IBk's rows seems nearer than it is")
+
+
+class Ballots(NamedTuple):
+    """Equal rows are merged into one point. Each array but the last three has a place for each point."""
+
+    labels: Ints
+    counts: Ints
+    weights: Floats
+    weighted_targets: Floats
+    point_of_row: Ints
+    row_weights: Floats
+    row_targets: Floats
+
+
+class Rules(NamedTuple):
+    k: int
+    weighting: int
+    class_count: int
+    """0 for a numeric class."""
+    predictors: int
+    manhattan: bool
+
+
+class Voters:
+    """A Memory made ready to vote. Merging equal rows keeps a search quick however many of them tie."""
+
+    def __init__(self, memory: Memory, class_count: int, progress: Progress) -> None:
+        self.memory = memory
+        values, weights, targets = (
+            read_only(a, np.float64) for a in (memory.values, memory.weights, memory.targets)
+        )
+        labels = targets.astype(np.int32) if class_count else np.zeros(len(memory), np.int32)
+        point_of_row, rows = _merge_equal_rows(values.view(np.uint64), labels, progress.pulse)
+        progress.check()
+        counts, *sums = (np.bincount(point_of_row, some) for some in (None, weights, weights * targets))
+        self.ballots = Ballots(labels[rows], counts.astype(np.int32), *sums, point_of_row, weights, targets)
+        stretches = memory.stretches[rows] ** (1 if memory.metric.manhattan else 2)
+        self.index = Index(memory.metric, values, progress, rows, self.ballots.counts, stretches)
+
+    def predict(self, values: Floats, rules: Rules, progress: Progress, cumulative: bool = False) -> Floats:
+        """Class probabilities, or the number, for each of `values[measured attribute, position]`."""
+        result = np.empty((values.shape[1], max(rules.class_count, 1)))
+
+        def count_votes(positions: Ints, nearest: Nearest) -> None:
+            result[positions] = vote(self.ballots, rules, nearest, np.full(len(positions), NOBODY, np.int32))
+
+        self.index.search(values, rules.k, count_votes, progress, cumulative)
+        return result
+
+    def leave_one_out(
+        self, k: int, use: Callable[[Ints, Nearest], Result], progress: Progress
+    ) -> list[Result]:
+        """`use` of some rows and enough neighbours that k remain without the row itself."""
+        return self.index.search(self.memory.values, k + 1, use, progress)
+
+
+@kernel
+def vote(ballots: Ballots, rules: Rules, nearest: Nearest, left_out: Ints) -> Floats:
+    """Each query's prediction by its k nearest rows and all that tie, without its row in `left_out`."""
+    result = np.zeros((len(left_out), max(rules.class_count, 1)))
+    head_start = 1 / len(ballots.point_of_row) if rules.class_count else 0.0
+    sizes = reaches(ballots, nearest, rules.k, left_out)
+    for query, own_row in enumerate(left_out):
+        own_point, total = NOBODY if own_row == NOBODY else ballots.point_of_row[own_row], 0.0
+        for place in range(sizes[query]):
+            point = nearest.points[query, place]
+            weight, weighted_target = ballots.weights[point], ballots.weighted_targets[point]
+            if point == own_point:
+                weight -= ballots.row_weights[own_row]
+                weighted_target -= ballots.row_weights[own_row] * ballots.row_targets[own_row]
+            strength = closeness(nearest.distances[query, place], rules)
+            result[query, ballots.labels[point]] += strength * (
+                weight if rules.class_count else weighted_target
+            )
+            total += strength * weight
+        total += head_start * rules.class_count
+        for column in range(result.shape[1]):
+            result[query, column] = (result[query, column] + head_start) / total if total > 0 else np.nan
+    return result
+
+
+@kernel
+def reaches(ballots: Ballots, nearest: Nearest, k: int, left_out: Ints) -> Ints:
+    """How many of each query's points make up k rows and their ties, without its row in `left_out`."""
+    sizes, points, distances = np.zeros(len(left_out), np.int32), nearest.points, nearest.distances
+    for query, own_row in enumerate(left_out):
+        own_point, rows = NOBODY if own_row == NOBODY else ballots.point_of_row[own_row], 0
+        for place in range(nearest.sizes[query]):
+            if rows >= k and distances[query, place] > distances[query, place - 1]:
+                break
+            rows += ballots.counts[points[query, place]] - (points[query, place] == own_point)
+            sizes[query] += 1
+    return sizes
+
+
+@kernel
+def closeness(total: float, rules: Rules) -> float:
+    """The strength of a vote from this far, as a search gives it."""
+    if rules.weighting == EQUAL:
+        return 1.0
+    length = total if rules.manhattan else math.sqrt(total)
+    mean_difference = math.sqrt(length * length / rules.predictors)
+    # Unscaled or Manhattan distances can pass 1, and a negative vote would give negative probabilities.
+    return 1 / (mean_difference + 0.001) if rules.weighting == INVERSE else max(1 - mean_difference, 0.0)
+
+
+@kernel
+def _merge_equal_rows(bits: np.ndarray, labels: Ints, pulse: Pulse) -> tuple[Ints, Ints]:
+    """Each row's point, and each point's first row, through a hash table with linear probing."""
+    hashes = _hash_rows(bits, labels, pulse)
+    size = 2
+    while size < 2 * len(labels):
+        size *= 2
+    table, points = np.zeros(size, np.int32), 0  # 1 + the point in each slot
+    point_of_row, first_rows = np.zeros(len(labels), np.int32), np.empty(len(labels), np.int32)
+    for row in range(len(labels)):
+        if stopped(pulse):
+            break
+        slot = np.int64(hashes[row] >> np.uint64(32)) & (size - 1)
+        while table[slot] and not _are_equal(bits, labels, hashes, row, first_rows[table[slot] - 1]):
+            slot = (slot + 1) & (size - 1)
+        if not table[slot]:
+            first_rows[points] = row
+            table[slot] = points = points + 1
+        point_of_row[row] = table[slot] - 1
+    return point_of_row, first_rows[:points]
+
+
+@kernel
+def _hash_rows(bits: np.ndarray, labels: Ints, pulse: Pulse) -> np.ndarray:
+    hashes = np.empty(len(labels), np.uint64)
+    for row, label in enumerate(labels):
+        hashes[row] = np.uint64(label) * _HASH_MULTIPLIER
+    for place in range(len(bits)):
+        for row in range(0 if stopped(pulse) else len(labels)):
+            mixed = hashes[row] ^ bits[place, row]
+            hashes[row] = (mixed ^ (mixed >> np.uint64(32))) * _HASH_MULTIPLIER
+    return hashes
+
+
+@kernel
+def _are_equal(bits: np.ndarray, labels: Ints, hashes: np.ndarray, row: int, other: int) -> bool:
+    if hashes[row] != hashes[other] or labels[row] != labels[other]:
+        return False
+    place = 0
+    while place < len(bits) and bits[place, row] == bits[place, other]:
+        place += 1
+    return place == len(bits)
