@@ -17,6 +17,9 @@ from explorer.formats.receipt import Fix, Receipt, cited
 from explorer.formats.table import Request, Table, chosen_kind, only_columns
 
 _ID_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|key|no|nr|index|row|uuid|#)\.?)|.*[a-z]I[dD]")
+_DATE_NAME = re.compile(r"date|datum|day|time", re.IGNORECASE)
+_RECENT_DAYS = 36526, 51136
+"""The years 2000 to 2039, as a spreadsheet counts days."""
 _FEWEST_ROWS_FOR_ID = 10
 """With fewer, any column may happen to be all distinct."""
 
@@ -70,6 +73,9 @@ def _point_out_traps(attribute: Attribute, column: Floats, place: int, width: in
     elif attribute.kind == "numeric" and np.isinf(column).any():
         fix = Fix("Read as missing", "missing", ("inf", "-inf"))
         receipt.add("infinite values", fix, column=name, warning=True)
+    elif attribute.kind == "numeric" and _are_day_numbers(name, column[:100]):
+        text = "numbers that could be a spreadsheet's dates"
+        receipt.add(text, Fix("Read as dates", "date"), column=name, example=attribute.text(column[0]))
     if attribute.is_nominal and (twins := [codes for codes in _alike(attribute) if len(codes) > 1]):
         example = " and ".join(cited(attribute.labels[code]) for code in twins[0][:2])
         text = "labels that differ only in letter case, spacing or a full stop"
@@ -87,6 +93,16 @@ def _is_id(attribute: Attribute, column: Floats, is_first: bool) -> bool:
     if not is_named_so:
         return column[0] in (0, 1) and bool((np.diff(column) == 1).all())
     return bool(np.isfinite(column).all() and (np.diff(np.sort(column)) >= 1).all())
+
+
+def _are_day_numbers(name: str, values: Floats) -> bool:
+    """Whether they are days within this century's first decades, and not round as amounts often are."""
+    if not (len(values) and _RECENT_DAYS[0] <= values[0] < _RECENT_DAYS[1]):
+        return False
+    values = values[~np.isnan(values)]
+    are_days = len(values) > 4 and (values % 1 == 0).all() and (values % 10).any()
+    are_recent = _RECENT_DAYS[0] <= values.min() and values.max() < _RECENT_DAYS[1]
+    return bool(are_recent and (are_days or _DATE_NAME.search(name)))
 
 
 def _alike(attribute: Attribute) -> list[list[int]]:

@@ -56,8 +56,10 @@ def read_arff(blocks: Iterator[bytes], request: Request) -> Table:
 
     found = parallel_map(decode, range(len(texts)))
     weights = np.concatenate([rows.weights for rows in found])
-    values = np.concatenate(
-        [rows.values for rows in found], axis=1, out=np.empty((len(attributes), len(weights)))
+    values = np.empty((len(attributes), len(weights)))
+    starts = np.cumsum([0] + [len(rows.weights) for rows in found])
+    parallel_map(
+        lambda j: np.copyto(values[:, starts[j] : starts[j + 1]], found[j].values), range(len(found))
     )
     for place, attribute in enumerate(attributes):
         if attribute.kind == "string":

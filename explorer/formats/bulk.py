@@ -87,13 +87,13 @@ def parse_block(block: bytes, plan: Plan) -> Parsed:
         return stacked
     wanted = np.flatnonzero(plan.numbers | plan.texts).tolist()
     frame = _read_csv(
-        # A first row of full width, lest pandas take the width from a short one, or drop the end of a long one.
+        # A first row of full width, or pandas would take the width from a short or long one.
         plan.dialect.separator.encode() * (width - 1) + b"\n" + block,
         plan,
         names=range(width),
         usecols=wanted if len(wanted) < width else None,
         dtype=dict.fromkeys(np.flatnonzero(plan.texts).tolist(), "category"),
-        na_values=dict.fromkeys(np.flatnonzero(plan.numbers).tolist(), ["", *plan.missing]),
+        na_values=dict.fromkeys(np.flatnonzero(plan.numbers).tolist(), ("", *plan.missing)),
     )
     parsed = Parsed(np.empty((width, len(frame) - 1)), [], np.zeros(width, bool))
     for place, (_, column) in zip(wanted, frame.items(), strict=True):
@@ -107,7 +107,7 @@ def parse_block(block: bytes, plan: Plan) -> Parsed:
 
 
 def _parse_stacked(block: bytes, plan: Plan) -> Parsed | None:
-    """All the numbers as one long column, and all the texts as another. None if the block is not so simple."""
+    """All the numbers as one long column, and all the texts as another. None if that cannot be done."""
     width, dialect = len(plan.numbers), plan.dialect
     letters = np.frombuffer(block, np.uint8)
     is_break = letters == ord("\n")

@@ -128,7 +128,7 @@ class TextColumn:
         if numbers.ambiguous and not self.habits.decimal_is_shown:
             note_ambiguous_number(self.receipt, self.name, numbers.ambiguous, numbers.decimal)
         elif dressed := self._first(
-            ~np.isnan(values), lambda text: not PLAIN[self.habits.decimal].fullmatch(text)
+            np.isfinite(values), lambda text: not PLAIN[self.habits.decimal].fullmatch(text)
         ):
             example = f"{cited(dressed)} is {plain(values[self.texts.index(dressed)])}"
             self._note("read as numbers", Fix("Keep as labels", "nominal"), example=example)

@@ -31,7 +31,7 @@ def csv_form(data: Dataset) -> tuple[list[str], Dataset, Spelling]:
     else:
         first = 0
     is_single = len(data.attributes) == 1
-    names = [WEIGHT_COLUMN] * first + [_heading(a.name, is_single) for a in data.attributes[first:]]
+    names = [WEIGHT_COLUMN] * first + [_heading(a, is_single) for a in data.attributes[first:]]
     data, last = _with_amounts_last(data)
     labels = {len(names) - 1: last} if last else {}
     has_bare = bool(last) or any(
@@ -44,9 +44,13 @@ def csv_form(data: Dataset) -> tuple[list[str], Dataset, Spelling]:
     return names, data, Spelling(labels, "", "Infinity", " ")
 
 
-def _heading(name: str, is_single: bool) -> str:
-    is_misleading = _needs_mark(name) or is_value(name) or name in MISSING_NUMBERS or name == WEIGHT_COLUMN
-    return quoted(TEXT_MARK * is_misleading + name, always=is_single and " " in name)
+def _heading(attribute: Attribute, is_single: bool) -> str:
+    name = attribute.name
+    if _needs_mark(name) or is_value(name) or name in MISSING_NUMBERS or name == WEIGHT_COLUMN:
+        name = TEXT_MARK + name
+    elif name in attribute.labels:  # a space tells it from the label, so that its row is not taken for data
+        name += " "
+    return quoted(name, always=is_single and " " in name)
 
 
 def _needs_mark(text: str) -> bool:

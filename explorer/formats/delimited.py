@@ -43,7 +43,7 @@ def read_delimited(blocks: list[bytes], request: Request) -> Table:
     receipt = request.receipt
     dialect = find_dialect(blocks[0], receipt.options)
     receipt.guesses |= {"separator": dialect.separator, "quote": dialect.quote or "none"}
-    receipt.guesses |= {"uneven_rows": receipt.options.uneven_rows}
+    receipt.guesses |= {"uneven_rows": "refuse", "skip_rows": None}
     if dialect.quote == "'" and receipt.options.quote == "auto":
         receipt.add("Values are enclosed in single quotes", Fix("Keep the quotes", "quote", '"'))
     separator = _SEPARATOR_NAMES.get(dialect.separator) if receipt.options.separator == "auto" else None
@@ -156,14 +156,21 @@ class _Reader:
         starts = np.cumsum([0] + [len(block.widths) for block in self.blocks])
         width, wanted, failed = len(numbers), np.flatnonzero(numbers | texts), np.zeros_like(numbers)
         parts = progress.split(len(self.blocks))
+        seen = self.missing & BLANKS.union(self.receipt.options.missing, *self.sample)
 
         def parse(index: int) -> None:
             parts[index].check()
             block = self.blocks[index]
             trailing = np.zeros(max(block.widths.max() - width, 0), bool)
             chosen = np.append(numbers, trailing), np.append(texts, trailing)
+            # pandas prepares every spelling anew for each column, so it gets only those it needs.
+            missing = (
+                self.missing
+                if (block.openings[:width] & WORD)[numbers[: len(block.openings)]].any()
+                else seen
+            )
             parsed = parse_block(
-                block.text, Plan(self.records.dialect, *chosen, self.missing, self.habits.decimal)
+                block.text, Plan(self.records.dialect, *chosen, missing, self.habits.decimal)
             )
             values = parsed.values[:width]
             # Beyond 2⁵³ a float loses digits, which matters if the number is a code.
@@ -198,11 +205,9 @@ class _Reader:
         words = [text for text in sample if text in MISSING_NUMBERS]
         if words or self.openings[place] & WORD:
             note_missing_word(self.receipt, name, words[0] if words else "")
-        if self.records.dialect.separator == ";" and not self.habits.decimal_is_shown:
-            if marked := [
-                text for text in sample if self.habits.decimal in text and text not in self.missing
-            ]:
-                note_ambiguous_number(self.receipt, name, marked[0], self.habits.decimal)
+        marked = [text for text in sample if self.habits.decimal in text and text not in self.missing]
+        if marked and self.records.dialect.separator == ";" and not self.habits.decimal_is_shown:
+            note_ambiguous_number(self.receipt, name, marked[0], self.habits.decimal)
 
     def _cells(self) -> Cells:
         places = [place for place in range(len(self.names)) if not self._is_void(place)]
@@ -230,8 +235,8 @@ def _habits(sample: list[list[str]], dialect: Dialect, receipt: Receipt) -> Habi
     # Where commas separate values, programs write decimal points; where semicolons do, decimal commas.
     usual = "," if dialect.separator == ";" and any("," in text for text in marked) else "."
     decimal = receipt.options.given("decimal") or shown or usual
-    receipt.guesses |= {"decimal": decimal, "date_order": "auto", "missing": (), "not_missing": ()}
-    receipt.guesses |= {"keep_rows": receipt.options.keep_rows}
+    receipt.guesses |= {"decimal": decimal, "date_order": "auto", "not_missing": ()}
+    receipt.guesses |= {"keep_rows": False}
     if shown == "," and receipt.options.decimal == "auto":
         example = cited(marked[int(np.argmax(np.isnan(readings[0]) & ~np.isnan(readings[1])))])
         receipt.add("Numbers have a decimal comma", Fix("Decimal point", "decimal", "."), example=example)

@@ -26,12 +26,13 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_ROW))
 
 def find_dialect(block: bytes, options: ImportOptions) -> Dialect:
     """A single column is given the tab, which its values are least likely to hold."""
-    lines = _first_lines(block)
-    text = "\n".join(lines)
+    text = "\n".join(_first_lines(block))
     quote = options.given("quote") or _quote(block)
     dialect = Dialect(quote="" if quote == "none" else quote, escape="\\" if quote == "'" else "")
     named = SEPARATOR_LINE.match(block)
-    separator = options.given("separator") or (named[1].decode() if named else _separator(lines, dialect))
+    separator = options.given("separator") or (
+        named[1].decode() if named else _separator(text, dialect.quote)
+    )
     if separator in (dialect.quote, dialect.escape):
         separator = ","
     if quote == '"' and re.search(rf'\\"[^"\s{re.escape(separator)}]', text):
@@ -60,8 +61,10 @@ def _quote(block: bytes) -> str:
     return "'" if enclosed and b"'" not in rest else '"'
 
 
-def _separator(lines: list[str], dialect: Dialect) -> str:
-    fits = {mark: _fit(lines, dialect._replace(separator=mark)) for mark in _CANDIDATES}
+def _separator(text: str, quote: str) -> str:
+    enclosed = rf"(?m)(^|[,;\t| ]){quote}(?:[^{quote}]|{quote}{quote})*+(?:{quote}(?=[,;\t| ]|$)|\Z)"
+    lines = (re.sub(enclosed, r"\1_", text) if quote else text).split("\n")
+    fits = {mark: _fit([line.count(mark) + 1 for line in lines]) for mark in _CANDIDATES}
     commas_may_be_decimal = not any(_LONE_COMMA.search(line) for line in lines[1:])
 
     def merit(mark: str) -> tuple[float, bool, int]:
@@ -82,21 +85,16 @@ def _separator(lines: list[str], dialect: Dialect) -> str:
     return best
 
 
-def _fit(lines: list[str], dialect: Dialect) -> tuple[float, int]:
-    """The commonest number of values above 1, after the share of rows that have it."""
-    rows = list(csv.reader(lines, **dialect.csv_options()))
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths:
-        return 0, 0
-    width, count = widths.most_common(1)[0]
-    return count / len(rows), width
+def _fit(widths: list[int]) -> tuple[float, int]:
+    """The share of rows with the commonest number of values above 1, and that number."""
+    counts = Counter(width for width in widths if width > 1)
+    width, count = counts.most_common(1)[0] if counts else (0, 0)
+    return count / len(widths), width
 
 
 def _is_spaced(lines: list[str]) -> bool:
     """Whether spaces part the columns, rather than the words of a single column."""
-    rows = [[value.decode() for value in _SPACED_VALUE.findall(line.encode())] for line in lines]
-    if not rows:
-        return False
+    rows = [line.split() for line in lines]
     width, count = Counter(map(len, rows)).most_common(1)[0]
     values = itertools.islice(itertools.chain(*rows[1:]), 1000)
     has_numbers = any(PLAIN["."].fullmatch(value) for value in values)

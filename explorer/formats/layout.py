@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.core.errors import DataError
 from explorer.core.numbers import counted
-from explorer.formats.cells import BLANKS, MISSING_NUMBERS, is_value
+from explorer.formats.cells import BLANKS, MISSING_NUMBERS, is_marked, is_value
 from explorer.formats.dialect import SEPARATOR_LINE
 from explorer.formats.receipt import Fix, Receipt, cited
 from explorer.formats.records import Records
@@ -18,7 +18,8 @@ _HEAD_COLUMNS = 100
 """So many rows and columns are enough to show how a table is laid out."""
 _FOOT_ROWS = 12
 _TOTAL = re.compile(
-    r"(?:(?:grand|sub)[- ]?)?(?:total(?:s|e|es|t)?|totaal|sum(?:me|ma)?|gesamt\w*|average|mean|итого|合計|合计|总计):?",
+    r"(?:(?:grand|sub)[- ]?)?(?:total(?:s|e|es|t)?|totaal|sum(?:me|ma)?"
+    r"|gesamt\w*|average|mean|итого|合計|合计|总计):?",
     re.IGNORECASE,
 )
 _REMARK = re.compile(r"#|```|\*|©|\(?\d+ (?:rows?|records?)\b|(?:source|notes?)\b.*:", re.IGNORECASE)
@@ -38,13 +39,14 @@ class _Head:
         written = np.flatnonzero(records.kept)
         self.width = _usual_width(records.widths[written[:1000]].tolist())
         count = max(min(_HEAD_ROWS, 1_000_000 // self.width), 8)
-        self.rows = {int(record): _stripped(records, record) for record in written[:count]}
+        self.written = {int(record): records.cells(record)[:_HEAD_COLUMNS] for record in written[:count]}
+        self.rows = {record: _stripped(row) for record, row in self.written.items()}
         rows = list(self.rows.values())
         body = [row for record, row in self.rows.items() if records.widths[record] == self.width]
         body = body[max(len(body) // 3, 1) :] or rows[-1:]
-        self.columns = [list(column) for column in itertools.zip_longest(*body, fillvalue="")]
-        self.used = max(sum(any(column) for column in self.columns), 1)
-        self.typed = [place for place, column in enumerate(self.columns) if self._holds_values(column)]
+        columns = [list(column) for column in itertools.zip_longest(*body, fillvalue="")]
+        self.used = max(sum(any(column) for column in columns), 1)
+        self.typed = [place for place, column in enumerate(columns) if self._holds_values(column)]
 
     def _holds_values(self, column: list[str]) -> bool:
         written = [cell for cell in column if cell not in self.missing]
@@ -97,7 +99,8 @@ def find_table(records: Records, receipt: Receipt) -> list[str]:
         text = f"Skipped {counted(len(titles), 'row')} above the table"
         example = cited(" ".join(filter(None, head.rows[titles[0]])))
         is_doubtful = any(_filled(head.rows[record]) > 2 for record in titles)
-        receipt.add(text, Fix("Start at the top", "skip_rows", 0), example=example, warning=is_doubtful)
+        fixes = [Fix("Start at the top", "skip_rows", 0)] if records.widths[titles[0]] == head.width else []
+        receipt.add(text, *fixes, example=example, warning=is_doubtful)
     records.kept[: first + has_names] = False
     if not has_names and options.header == "auto":
         receipt.add(
@@ -137,10 +140,16 @@ def _has_names(head: _Head, first: int) -> bool:
         return not any(map(is_value, row))
     if head.typed and any(row[place] not in head.missing for place in head.typed):
         return head.misfits(row) > 0
-    later = [other for record, other in head.rows.items() if record > first and other != row]
-    columns = itertools.zip_longest(*later)
-    recurring = sum(bool(cell) and cell in column for cell, column in zip(row, columns, strict=False))
-    return 2 * recurring <= _filled(row)
+    return any(map(is_marked, row)) or (2 * _recurring(head, first) <= _filled(row) and "?" not in row)
+
+
+def _recurring(head: _Head, record: int) -> int:
+    """How many of the row's cells occur again below it, as labels do and names do not."""
+    row = head.written[record]
+    later = [other for number, other in head.written.items() if number > record]
+    # The whole row again may be the names of a second file that was joined on.
+    columns = itertools.zip_longest(*(other for other in later if other != row or len(row) == 1))
+    return sum(bool(cell) and cell in column for cell, column in zip(row, columns, strict=False))
 
 
 def _is_series(row: list[str], head: _Head) -> bool:
@@ -162,24 +171,28 @@ def _is_series(row: list[str], head: _Head) -> bool:
 def _drop_units_and_names(records: Records, head: _Head, header: int, receipt: Receipt) -> None:
     keep = Fix("Keep as data", "keep_rows", True)
     row = head.rows.get(header + 1, [])
-    cells = [row[place] for place in head.typed if place < len(row) and row[place]]
-    if head.misfits(row) and not any(map(is_value, cells)):
-        is_alone = not any(
-            row[place] in column for place, column in enumerate(head.columns[: len(row)]) if row[place]
+    if _is_units(row, head) and not _recurring(head, header + 1):
+        records.kept[header + 1] = False
+        receipt.add(
+            "Skipped a row of units below the names", keep, example=cited(" ".join(filter(None, row)))
         )
-        if is_alone and (
-            head.misfits(row) > 2 or any(_UNIT.fullmatch(cell) for cell in cells if cell != "-")
-        ):
-            records.kept[header + 1] = False
-            receipt.add("Skipped a row of units below the names", keep, example=cited(" ".join(cells)))
     if head.typed and (copies := records.copies(header)):
         records.kept[copies] = False
         receipt.add(f"Skipped {counted(len(copies), 'row')} where the column names are repeated", keep)
 
 
+def _is_units(row: list[str], head: _Head) -> bool:
+    cells = [row[place] for place in head.typed if place < len(row) and row[place]]
+    if not cells or any(map(is_value, cells)):
+        return False
+    if set(cells) == {"-"}:  # as often missing values as a lack of units
+        return all(_UNIT.fullmatch(cell) for cell in row if cell)
+    return head.misfits(row) > 2 or any(_UNIT.fullmatch(cell) for cell in cells if cell != "-")
+
+
 def _drop_foot(records: Records, head: _Head, receipt: Receipt) -> None:
     last = np.flatnonzero(records.kept)[-_FOOT_ROWS - 1 :]
-    rows = {int(record): _stripped(records, record) for record in last}
+    rows = {int(record): _stripped(records.cells(record)) for record in last}
     keep = Fix("Keep as data", "keep_rows", True)
     for record in list(rows)[:0:-1]:
         row = rows[record]
@@ -270,11 +283,11 @@ def _usual_width(widths: list[int]) -> int:
     counts = Counter(width for width in widths if width > 1)
     if 4 * counts.total() < len(widths) > _HEAD_ROWS:
         return 1
-    return max(counts, key=counts.__getitem__, default=1)
+    return max(counts, key=lambda width: width * counts[width], default=1)
 
 
-def _stripped(records: Records, record: int) -> list[str]:
-    return [cell.strip() for cell in records.cells(record)[:_HEAD_COLUMNS]] or [""]
+def _stripped(row: list[str]) -> list[str]:
+    return [cell.strip() for cell in row[:_HEAD_COLUMNS]] or [""]
 
 
 def _filled(row: list[str]) -> int:

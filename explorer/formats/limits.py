@@ -16,8 +16,8 @@ MOST_SHEET_CELLS = 50_000_000
 def check_shape(rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
     if rows > MOST_ROWS or columns > MOST_COLUMNS or rows * columns > most_cells:
         raise DataError(
-            f"The table is too large: {rows:,} rows × {columns:,} columns, where the limits are {MOST_ROWS:,} "
-            f"rows, {MOST_COLUMNS:,} columns and {most_cells:,} values. Open a part of it"
+            f"The table is too large: {rows:,} rows × {columns:,} columns, where the limits are "
+            f"{MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns and {most_cells:,} values. Open a part of it"
         )
 
 

@@ -56,7 +56,7 @@ class ImportOptions(Configurable):
         -1,
         "skip_rows",
         "Rows above the table",
-        "How many rows to skip, blank ones too; -1 finds out.",
+        "How many to skip, blank ones included.",
         low=-1,
     )
     header: str = _choice(

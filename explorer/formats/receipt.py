@@ -47,7 +47,7 @@ class Receipt:
 
     def __init__(self, options: ImportOptions) -> None:
         self.options = options
-        self.guesses: dict[str, Any] = {}
+        self.guesses: dict[str, Any] = {"missing": ()}
         """The value taken for each option that bears on this kind of file."""
         self.sheets: tuple[str, ...] = ()
         self._entries: dict[str, _Entry] = {}

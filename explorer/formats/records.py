@@ -124,38 +124,38 @@ def _scan(
     openings: Bytes,
 ) -> int:
     """Fill in the arrays of a Block, and count the finished records. The text ends in a line feed."""
-    record = column = at = 0
-    while at < len(text):
-        while text[at] == _SPACE:
-            at += 1
-        start, opening = at, BARE
-        if text[at] == quote:
-            start, opening = at + 1, QUOTED
-            at = _after_quotes(text, start, quote, escape)
-        while at < len(text) and text[at] != separator and text[at] != _LINE_FEED:
-            at += 2 if text[at] == escape else 1
-        if at >= len(text):
-            break
-        if at - start > (opening == QUOTED) and not (at - start == 1 and text[start] == _TAB):
-            extents[record] = column + 1
-            if text[start] == _ZERO and _ZERO <= text[start + 1] <= _NINE:
-                opening |= ZERO_PADDED
-            elif text[start] >= _CAPITAL_A or text[start] == _HASH:
-                opening |= WORD
-            openings[min(column, len(openings) - 1)] |= opening
-        column += 1
-        if text[at] == _LINE_FEED:
-            widths[record], column = column, 0
-            record += 1
-            bounds[record] = at + 1
-        at += 1
+    record = column = start = after_quotes = 0
+    is_inside = is_escaped = False
+    for at, letter in enumerate(text):
+        if is_escaped or letter == escape:
+            is_escaped = not is_escaped
+        elif letter == quote:
+            # A quote opens only at the start of a value, or as the second of a doubled pair.
+            if is_inside:
+                is_inside, after_quotes = False, at + 1
+            else:
+                is_inside = at in (start, after_quotes)
+        elif is_inside:
+            continue
+        elif letter == _SPACE and at == start:
+            start += 1
+        elif letter in (separator, _LINE_FEED):
+            is_quoted = text[start] == quote
+            first = start + is_quoted
+            if at - first > (is_quoted or text[first] == _TAB):
+                extents[record] = column + 1
+                openings[min(column, len(openings) - 1)] |= _opening(text[first], text[first + 1], is_quoted)
+            column, start = column + 1, at + 1
+            if letter == _LINE_FEED:
+                widths[record], column = column, 0
+                record += 1
+                bounds[record] = start
     return record
 
 
 @kernel
-def _after_quotes(text: Bytes, at: int, quote: int, escape: int) -> int:
-    while at < len(text):
-        if text[at] == quote and text[at + 1] != quote:
-            return at + 1
-        at += 2 if text[at] == quote or text[at] == escape else 1
-    return at
+def _opening(first: int, second: int, is_quoted: bool) -> int:
+    """Without branches, which the digits of numbers would make unpredictable."""
+    is_padded = (first == _ZERO) & (second >= _ZERO) & (second <= _NINE)
+    is_word = (first >= _CAPITAL_A) | (first == _HASH)
+    return (QUOTED if is_quoted else BARE) | ZERO_PADDED * is_padded | WORD * is_word

@@ -15,7 +15,7 @@ from explorer.core.progress import Progress
 from explorer.formats import limits
 from explorer.formats.receipt import Fix, Receipt, cited
 
-BLOCK_BYTES = 1 << 21
+BLOCK_BYTES = 1 << 22
 GZIP_MAGIC = b"\x1f\x8b"
 ENCODINGS = {
     "utf-8": "Unicode",
@@ -37,7 +37,16 @@ ENCODINGS = {
     "big5hkscs": "Traditional Chinese",
     "cp949": "Korean",
 }
+"""The encodings that are recognised, each with its script."""
+OTHER_ENCODINGS = {
+    "mac-roman": "Old Macintosh",
+    "cp850": "DOS",
+    "koi8-r": "Unix Cyrillic",
+    "euc-jp": "Unix Japanese",
+}
+"""Only offered: among them too, detection would go wrong more often."""
 _ACCENTED_WORD = re.compile(rb"[A-Za-z]{0,12}[\x80-\xff][A-Za-z\x80-\xff]{0,24}")
+_DOS_END_MARK = b"\x1a"
 _SAMPLE_BYTES = 100_000
 
 
@@ -91,7 +100,7 @@ def text_blocks(
         cause = f"This is not {encoding} text. Choose its encoding in the import options (--encoding)"
         raise DataError(cause, line=lines + before.count(b"\n") + 1) from None
     if rest and not is_cut:
-        yield _tidied(rest + b"\n", not lines)
+        yield _tidied(rest.removesuffix(_DOS_END_MARK) + b"\n", not lines)
 
 
 def line_count(text: bytes) -> int:
@@ -104,11 +113,9 @@ def byte_count(text: bytes, letter: str) -> int:
 
 
 def _tidied(block: bytes, is_first: bool) -> bytes:
-    """Without byte order mark, the NULs that pad fixed-width exports, or the end-of-file mark of DOS."""
+    """Without byte order mark, or the NULs that pad fixed-width exports."""
     if b"\r" in block:
         block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if block.endswith(b"\x1a\n"):
-        block = block[:-2] + b"\n"
     return (block.removeprefix(codecs.BOM_UTF8) if is_first else block).replace(b"\0", b"")
 
 
@@ -148,9 +155,10 @@ def _note_encoding(encoding: str, lines: Iterable[bytes], receipt: Receipt) -> N
         return
     sample = b" ".join(list(dict.fromkeys(words))[:3])
     shown = sample.decode(encoding, "replace")
-    readings = {name: sample.decode(name, "replace") for name in [*ENCODINGS, "mac-roman", "cp850"]}
+    scripts = ENCODINGS | OTHER_ENCODINGS
+    readings = {name: sample.decode(name, "replace") for name in scripts}
     others = [
-        Fix(f"{ENCODINGS.get(name, name)}: {cited(reading)}", "encoding", name)
+        Fix(f"{scripts[name]}: {cited(reading)}", "encoding", name)
         for name, reading in readings.items()
         if reading != shown and "\ufffd" not in reading and not name.startswith("utf")
     ]

@@ -53,16 +53,16 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
 
 def _chosen_sheet(workbook: Any, names: list[str], receipt: Receipt) -> Any:
     wanted = receipt.options.sheet
-    receipt.sheets = tuple(names)
+    receipt.sheets, receipt.guesses["sheet"] = tuple(names), wanted
     if wanted:
         by_number = {str(number): name for number, name in enumerate(workbook.sheet_names, 1)}
         name = (by_number | {name.casefold(): name for name in names}).get(wanted.casefold())
         if name not in names:
             raise DataError(f"There is no sheet {cited(wanted)}. The workbook has {listed(names, 12)}")
-        return workbook.get_sheet_by_name(name)
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)
     best = None
     for name in sorted(names, key=lambda name: bool(_NOTES.fullmatch(name))):
-        sheet = workbook.get_sheet_by_name(name)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         if best is None or sheet.height * sheet.width > best.height * best.width:
             best = sheet
         if best.width > 1 and best.height > 2:
@@ -109,7 +109,7 @@ def _check_extent(file: BinaryIO, progress: Progress) -> None:
                 continue
             rows = columns = 0
             with archive.open(name) as stream:
-                while chunk := stream.read(BLOCK_BYTES // 4):
+                while chunk := stream.read(BLOCK_BYTES // 8):
                     progress.check()
                     chunk += stream.readline(1000) if not chunk.endswith(b">") else b""
                     if cells := _FILLED_CELL.findall(chunk):

@@ -81,7 +81,7 @@ def write_csv(
 def write_scored(
     stream: BinaryIO, reading: Reading, added: Dataset, progress: Progress | None = None
 ) -> None:
-    """As CSV, a file's own cells as they were written, then the columns of `added`, which has the same rows."""
+    """As CSV, a file's own cells as they were written, then the columns that are `added` to its rows."""
     own, extra = reading.cells or _cells(reading.data), _cells(added)
     headings = distinct_names([*dict.fromkeys(own.names), *extra.names], Receipt(ImportOptions()))
     write_rows(stream, [own.names + headings[-len(extra.names) :]])

@@ -1,8 +1,106 @@
-from PySide6.QtWidgets import QWidget
+"""The receipt of the open data: each guess that the reader made, beside the click that undoes it."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QScrollArea, QWidget
+
+from explorer.formats.options import ImportOptions
+from explorer.formats.reading import Reading
+from explorer.formats.receipt import Note, Remedy
+from explorer.ui.importing.dialog import ask_import_options, read_again
+from explorer.ui.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    holder,
+    row,
+    set_role,
+    without_mnemonics,
+)
+from explorer.ui.widgets.panel import watch
 from explorer.workspace.workspace import Workspace
 
+_FOLDED_NOTES = 2
+_TALLEST = 7
+"""In notes. More than these scroll."""
 
-class ReceiptStrip(QWidget):
+
+class ReceiptStrip(QFrame):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self.setObjectName("banner")
+        self.setAccessibleName("How the file was read")
+        self._workspace = workspace
+        self._reading: Reading | None = None
+        self._is_unfolded = False
+        self._notes = QScrollArea(widgetResizable=True)
+        self._notes.setFrameShape(QFrame.Shape.NoFrame)
+        self._notes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._notes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._notes.viewport().setAutoFillBackground(False)
+        self._more = button("", self._toggle, "link")
+        options = button("Import options…", lambda: ask_import_options(self.window(), workspace), "link")
+        actions = column(row(self._more, options, button("Dismiss", self.hide, "link")), STRETCH, spacing=0)
+        layout = row(self._notes, actions, spacing=18, grow=self._notes)
+        layout.setContentsMargins(12, 3, 8, 3)
+        self.setLayout(layout)
+        self.hide()
+        watch(self, workspace.document, self._follow)
+
+    def _follow(self) -> None:
+        current = self._workspace.document.value
+        reading = current.reading if current else None
+        if reading is not self._reading:
+            self._reading, self._is_unfolded = reading, False
+            self._show_notes()
+
+    def _toggle(self) -> None:
+        self._is_unfolded = not self._is_unfolded
+        self._show_notes()
+
+    def _show_notes(self) -> None:
+        notes = self._reading.receipt if self._reading else ()
+        self.setVisible(bool(notes))
+        if not notes:
+            return
+        # A warning is never folded away.
+        always = max(_FOLDED_NOTES, sum(note.warning for note in notes))
+        shown = notes if self._is_unfolded else notes[:always]
+        height = self._more.sizeHint().height()
+        lines = holder(column(*(self._line(note, height) for note in shown), spacing=0))
+        if old := self._notes.takeWidget():
+            old.deleteLater()  # not at once: one of its buttons may be why we are here
+        self._notes.setWidget(lines)
+        lines.setAutoFillBackground(False)
+        self._notes.setFixedHeight(height * min(len(shown), _TALLEST))
+        self._more.setText("Fewer" if self._is_unfolded else f"{len(notes) - always} more")
+        self._more.setVisible(len(notes) > always)
+        set_role(self, "warning" if notes[0].warning else "note")
+
+    def _line(self, note: Note, height: int) -> QWidget:
+        text = ElidedLabel(note.text, "warning" if note.warning else "")
+        line = holder(row(text, *_remedy_buttons(note.remedies, self._apply), STRETCH))
+        line.setFixedHeight(height)
+        return line
+
+    def _apply(self, options: ImportOptions) -> None:
+        current = self._workspace.document.value
+        if current and (source := current.path or current.pasted_text):
+            read_again(self._workspace, source, options)
+
+
+def _remedy_buttons(remedies: Sequence[Remedy], apply: Callable[[ImportOptions], None]) -> list[QPushButton]:
+    """The likeliest remedy, and a menu of the others."""
+    buttons = [button(remedy.label, partial(apply, remedy.options), "link") for remedy in remedies[:1]]
+    if remedies[1:]:
+        others = button(
+            "Others ▾", lambda: menu.popup(others.mapToGlobal(others.rect().bottomLeft())), "link"
+        )
+        menu = QMenu(others)
+        for remedy in remedies[1:]:
+            menu.addAction(without_mnemonics(remedy.label), partial(apply, remedy.options))
+        buttons.append(others)
+    return buttons
