@@ -57,3 +57,9 @@ def _rounded(value: Decimal, decimals: int) -> str:
 
 def _special(value: float) -> str:
     return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+
+
+def aligned(value: float, width: int = 12, decimals: int = 4) -> str:
+    """`short`, padded so that the points of a column stand under each other."""
+    whole, point, fraction = short(value, decimals).partition(".")
+    return whole.rjust(width - decimals - 1) + (point + fraction).ljust(decimals + 1)

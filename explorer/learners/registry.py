@@ -18,6 +18,9 @@ LEARNERS: Registry[Learner] = Registry(
         "RandomForest": "explorer.learners.trees.random_forest",
         "Bagging": "explorer.learners.bagging",
         "AdaBoostM1": "explorer.learners.ada_boost",
+        "LinearRegression": "explorer.learners.linear.linear_regression",
+        "Logistic": "explorer.learners.linear.logistic",
+        "SMO": "explorer.learners.linear.smo",
     },
 )
 

@@ -1,0 +1,1 @@
+"""Learners that weigh numeric inputs: linear and logistic regression, and support vector machines."""

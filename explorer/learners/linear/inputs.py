@@ -1,0 +1,151 @@
+"""Attributes as the complete, scaled numbers that a linear model needs."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.errors import UnsuitableData
+from explorer.core.parameters import parameter
+from explorer.core.progress import Progress
+from explorer.core.stored import Stored, require, require_shape, require_within
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Schema
+from explorer.data.summary import Moments, moments
+from explorer.data.sweep import over_columns
+from explorer.filters.base import Chain, Filter, Transform
+from explorer.learners.base import Model
+from explorer.learners.working import Table
+
+Scaling = Literal["normalize", "standardize", "none"]
+
+_FARTHEST = 1e100
+"""New values are kept within this, so that their products and sums stay finite."""
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs(Stored):
+    """Input i is `(column - centres[i]) / spreads[i]`, of the attribute `columns[i]` that `steps` make."""
+
+    steps: Transform
+    schema: Schema
+    columns: Ints
+    centres: Floats
+    spreads: Floats
+
+    @classmethod
+    def fit(
+        cls, data: Dataset, filters: Sequence[Filter], scaling: Scaling, progress: Progress
+    ) -> tuple[Inputs, Floats]:
+        """Also gives the data's `matrix`. Constant columns tell nothing, and are left out."""
+        links, parts = [], progress.split(len(filters) + 2)
+        for step, part in zip(filters, parts, strict=False):
+            links.append(step.fit(data, part))
+            data = links[-1].apply(data, part)
+        columns = np.array(data.schema.predictors, np.int32)
+        found = moments(data, data.schema.predictors, parts[-2])
+        centres, spreads = centre_and_spread(found, scaling)
+        varies = found.maximum > found.minimum
+        inputs = cls(Chain(tuple(links)), data.schema, columns[varies], centres[varies], spreads[varies])
+        matrix = inputs._scaled(data, parts[-1])
+        if (
+            matrix.size
+            and not (fits := np.maximum(matrix.max(axis=1), -matrix.min(axis=1)) < _FARTHEST).all()
+        ):
+            name = inputs.names[fits.argmin()]
+            raise UnsuitableData(
+                f"{name} holds values too large to compute with: remove those rows, or rescale it"
+            )
+        return inputs, matrix
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    @functools.cached_property
+    def names(self) -> list[str]:
+        return [self.schema.attributes[column].name for column in self.columns]
+
+    def matrix(self, data: Dataset, progress: Progress) -> Floats:
+        """Indexed [input, position]."""
+        return self._scaled(self.steps.apply(data, progress), progress)
+
+    def unscaled(self, data: Dataset, progress: Progress) -> Floats:
+        return self.steps.apply(data, progress).values[self.columns]
+
+    def in_original_units(self, weights: Floats, intercepts: Floats) -> tuple[Floats, Floats]:
+        """For linear functions of the inputs, a row each, the same functions of the unscaled columns."""
+        return weights / self.spreads, intercepts - weights @ (self.centres / self.spreads)
+
+    def _scaled(self, prepared: Dataset, progress: Progress) -> Floats:
+        matrix = np.empty((len(self), len(prepared)))
+
+        def scale(some: slice) -> None:
+            with np.errstate(over="ignore"):
+                for i in range(some.start, some.stop):
+                    np.subtract(prepared.column(self.columns[i]), self.centres[i], out=matrix[i])
+                matrix[some] /= self.spreads[some, None]
+            np.clip(matrix[some], -_FARTHEST, _FARTHEST, out=matrix[some])
+
+        over_columns(scale, len(self), len(prepared), progress)
+        return matrix
+
+    def validate(self) -> None:
+        require_within(self.columns, 0, len(self.schema.attributes), "the inputs")
+        for array in (self.columns, self.centres, self.spreads):
+            require_shape(array, (self.columns.size,), "the inputs' scales")
+
+
+def ridge_parameter() -> Any:
+    help = "A penalty on the squared coefficients. Larger values pull them towards 0."
+    return parameter(
+        1e-8, "ridge", "-R", "Shrinkage", help, low=0, slider=(1e-8, 1e4), logarithmic=True, main=True
+    )
+
+
+def centre_and_spread(found: Moments, scaling: Scaling) -> tuple[Floats, Floats]:
+    ranges = found.maximum - found.minimum
+    if scaling == "none":
+        return np.zeros_like(ranges), np.ones_like(ranges)
+    if scaling == "normalize":
+        return found.minimum, ranges
+    # Weights that sum to 1 or less leave no deviation with the divisor Σw − 1.
+    return found.mean, np.where(found.deviation > 0, found.deviation, np.where(ranges > 0, ranges, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class InputModel(Model):
+    inputs: Inputs
+
+    def terms(self, title: str, values: Floats, weights: Floats, intercept: float, caption: str) -> Table:
+        """One row's weighted sum, term by term."""
+        products = values * weights
+        rows: list[tuple[str | float, ...]] = [
+            (self.inputs.names[i], float(values[i]), float(weights[i]), float(products[i]))
+            for i in np.flatnonzero(weights)
+        ]
+        rows += [("Intercept", "", "", intercept), ("Sum", "", "", float(products.sum() + intercept))]
+        columns = ("Input", "Value", "Coefficient", "Product")
+        return Table(title, columns, tuple(rows), caption, marked=(len(rows) - 1,), decimals=4)
+
+    def validate(self) -> None:
+        super().validate()
+        made = self.inputs.steps.output(self.schema)
+        require(
+            len(made.attributes) == len(self.inputs.schema.attributes), "the inputs do not fit their steps"
+        )
+
+
+def solve_with_ridge(square: Floats, right: Floats, ridge: float) -> Floats:
+    """For a symmetric system. The ridge grows if it is too small to make the system solvable."""
+    from scipy.linalg.lapack import dposv
+
+    while True:
+        _, solution, is_singular = dposv(square + ridge * np.eye(len(square)) if ridge else square, right)
+        if not is_singular:
+            return solution
+        ridge = max(10 * ridge, 1e-10)

@@ -1,0 +1,156 @@
+"""Support vector machines, one for each pair of classes, after Cortes and Vapnik (1995)."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.blas import single_threaded_blas
+from explorer.core.errors import OptionError, UnsuitableData
+from explorer.core.parameters import Choice, parameter
+from explorer.core.progress import Progress
+from explorer.core.threads import parallel_map
+from explorer.data.dataset import Dataset
+from explorer.filters.nominal_to_binary import NominalToBinary
+from explorer.filters.replace_missing import ReplaceMissingValues
+from explorer.learners.base import Learner, Model
+from explorer.learners.linear.dual import Machine, solve
+from explorer.learners.linear.inputs import Inputs, Scaling
+from explorer.learners.linear.kernel_functions import KERNELS, Kernel, PolyKernel
+from explorer.learners.linear.likelihood import UNTIL_CONVERGED, most_likely
+from explorer.learners.linear.logistic import Logistic
+from explorer.learners.linear.machines import Machines
+from explorer.learners.linear.smo_model import SMOModel
+from explorer.learners.registry import LEARNERS
+
+MOST_CLASSES = 200
+
+
+@dataclass(frozen=True)
+class SMO(Learner):
+    title = "Support vector machine"
+    summary = "Separates the classes by the widest margin, straight or curved."
+    harmless_options = {"-W": 1, "-no-checks": 0}
+    assumed_options = {"-P": "1.0E-12", "-V": "-1"}
+
+    complexity: float = parameter(
+        1.0,
+        "c",
+        "-C",
+        "Complexity",
+        "The cost of a row inside the margin. Larger values narrow the margin and fit the rows more closely.",
+        low=0,
+        high=1e12,
+        exclusive=True,
+        slider=(0.01, 1000),
+        logarithmic=True,
+        main=True,
+    )
+    kernel: Kernel = parameter(
+        PolyKernel(),
+        "kernel",
+        "-K",
+        "Kernel",
+        "How the likeness of two rows is measured.",
+        family=lambda: KERNELS,
+        main=True,
+    )
+    probabilities: bool = parameter(
+        False,
+        "buildCalibrationModels",
+        "-M",
+        "Estimate probabilities",
+        "Fits a logistic curve to each machine's output. Otherwise the probabilities are shares of votes.",
+        main=True,
+    )
+    scaling: Scaling = parameter(
+        "normalize",
+        "filterType",
+        "-N",
+        "Scaling",
+        "Unscaled, an attribute counts for more the larger its numbers are.",
+        choices=(
+            Choice("normalize", "Between 0 and 1", "0"),
+            Choice("standardize", "Mean 0, deviation 1", "1"),
+            Choice("none", "None", "2"),
+        ),
+    )
+    tolerance: float = parameter(
+        0.001,
+        "toleranceParameter",
+        "-L",
+        "Tolerance",
+        "How far from the exact optimum the search may stop.",
+        low=1e-9,
+        high=1,
+    )
+    cache_megabytes: int = parameter(
+        128,
+        "cacheMegabytes",
+        "-cache-megabytes",
+        "Kernel cache, MB",
+        "The memory in which each machine keeps kernel values. It changes only the speed.",
+        low=1,
+        high=16_384,
+    )
+
+    @classmethod
+    def translate_options(cls, words: list[str]) -> list[str]:
+        if "-calibrator" not in words[:-1]:
+            return words
+        place = words.index("-calibrator")
+        if LEARNERS.parse(words[place + 1]) != Logistic():
+            raise OptionError("Fantail has the option -calibrator only as Logistic with its defaults")
+        return words[:place] + words[place + 2 :]
+
+    def training_rows(self, data: Dataset) -> Dataset:
+        known = data.with_known_class()
+        return known if known.weights.all() else known.take(known.weights > 0)
+
+    @single_threaded_blas()
+    def learn(self, data: Dataset, progress: Progress) -> Model:
+        present = np.flatnonzero(data.class_weights()).astype(np.int32)
+        if len(present) > MOST_CLASSES:
+            raise UnsuitableData(
+                f"SMO builds a machine for each pair of classes, so it takes at most {MOST_CLASSES}, "
+                f"not {len(present):,}: merge labels, or try Logistic"
+            )
+        preparing, solving, calibrating = progress.split([1, 20, 5 * self.probabilities])
+        inputs, x = Inputs.fit(data, (ReplaceMissingValues(), NominalToBinary()), self.scaling, preparing)
+        of_class = [np.flatnonzero(data.classes == code).astype(np.int32) for code in present]
+        pairs = list(itertools.combinations(of_class, 2))
+
+        def train(job: tuple[tuple[Ints, Ints], Progress]) -> tuple[Ints, Machine]:
+            (first, second), part = job
+            rows, signs = np.concatenate([first, second]), np.repeat([-1.0, 1.0], [len(first), len(second)])
+            bounds, cache = self.complexity * data.weights[rows], self.cache_megabytes << 20
+            multipliers, bias = solve(
+                x.take(rows, axis=1), signs, bounds, self.kernel.formula, self.tolerance, cache, part
+            )
+            return rows[multipliers != 0], Machine(multipliers[multipliers != 0], bias)
+
+        solved = parallel_map(train, zip(pairs, solving.split(len(pairs)), strict=True))
+        machines = Machines.of(self.kernel, x, data.row_ids, solved)
+        curves = None
+        if self.probabilities:
+            parts = calibrating.split(len(pairs))
+            fitted = parallel_map(
+                lambda k: _curve(machines.only(k), x, data, *pairs[k], parts[k]), range(len(pairs))
+            )
+            curves = np.array(fitted).reshape(len(pairs), 2)
+        return SMOModel(
+            data.schema, inputs, self.scaling, present, data.class_weights()[present], machines, curves
+        )
+
+
+def _curve(
+    machine: Machines, x: Floats, data: Dataset, first: Ints, second: Ints, progress: Progress
+) -> Floats:
+    """The slope and intercept that turn a machine's output into the log odds of its first class."""
+    predicting, fitting = progress.split(2)
+    rows, classes = np.concatenate([first, second]), np.repeat(np.int32([0, 1]), [len(first), len(second)])
+    outputs = machine.outputs(x.take(rows, axis=1), predicting).T
+    return np.append(
+        *most_likely(outputs, classes, 2, data.weights[rows], Logistic().ridge, UNTIL_CONVERGED, fitting)
+    )
