@@ -34,13 +34,13 @@ def logistic(bench: Bench) -> None:
         bench.agree("accuracy", _accuracy(model, table), pipeline.score(table.x, table.y), within=0.002)
 
 
-def _machine(bench: Bench, kernel: str, **peer_options: object) -> None:
+def _machine(bench: Bench, spec: str, **peer_options: object) -> None:
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import MinMaxScaler
     from sklearn.svm import SVC
 
     table = tables.numeric(bench.scaled(10_000), classes=2)
-    options = f'-K "weka.classifiers.functions.supportVector.{kernel}"'
+    options = f'-K "weka.classifiers.functions.supportVector.{spec}"'
     model = bench.ours(explorer.learner(f"SMO {options}").fit, fresh=table.dataset)
     bench.weka("fit", table, f"functions.SMO {options}")
     pipeline = make_pipeline(MinMaxScaler(), SVC(**peer_options))

@@ -39,7 +39,7 @@ class ZeroRModel(Model):
     prediction: Floats
 
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
-        return np.tile(self.prediction, (len(data), 1))
+        return np.full((len(data), len(self.prediction)), self.prediction)
 
     def __str__(self) -> str:
         target = self.schema.class_attribute

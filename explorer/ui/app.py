@@ -18,7 +18,9 @@ from explorer.ui.window import Window
 
 
 def main(files: list[str]) -> int:
-    app = QApplication(sys.argv[:1], applicationName="Fantail", organizationName="Fantail")
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("Fantail")
+    app.setOrganizationName("Fantail")
     app.setApplicationVersion(__version__)
     collect_garbage_on_this_thread(app)
     # Painting asks for the GIL hundreds of times, and by default waits 5 ms for a busy worker each time.

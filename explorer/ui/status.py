@@ -28,8 +28,12 @@ class Activity(QWidget):
         self.setFixedHeight(self.stop.sizeHint().height())
         self._timer = QTimer(self, interval=80)
         self._timer.timeout.connect(self._show_work)
-        watch(self, jobs.active, lambda: self._timer.isActive() or self._timer.start())
+        watch(self, jobs.active, self._wake)
         self._show_work()
+
+    def _wake(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
 
     def _show_work(self) -> None:
         active = self._jobs.active.value

@@ -74,8 +74,8 @@ class Jobs:
     def is_busy(self, lane: Hashable) -> bool:
         return any(job.lane == lane for job in self.active.value)
 
-    def drop(self, lane: Hashable) -> None:
-        self._cancel([job for job in self.active.value if job.lane == lane])
+    def drop(self, *lanes: Hashable) -> None:
+        self._cancel([job for job in self.active.value if job.lane in lanes])
 
     def stop(self, *lanes: Hashable) -> None:
         """At the user's request, stop these lanes or, with none named, all."""

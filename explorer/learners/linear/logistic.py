@@ -65,7 +65,7 @@ class _DropIdentifiers(Filter):
     def fit(self, data: Dataset, progress: Progress) -> Transform:
         def identifies(j: int) -> bool:
             is_candidate = data.attributes[j].is_nominal and j != data.schema.class_index
-            return is_candidate and np.count_nonzero(label_weights(data, j)) > _IDENTIFYING * len(data)
+            return is_candidate and int(np.count_nonzero(label_weights(data, j))) > _IDENTIFYING * len(data)
 
         return Rewrite.keeping(data.schema, [j for j in range(len(data.attributes)) if not identifies(j)])
 

@@ -35,7 +35,7 @@ class Machines(Stored):
     def of(cls, kernel: Kernel, x: Floats, row_ids: Ints, solved: list[tuple[Ints, Machine]]) -> Machines:
         """From each machine with the rows of `x` to which its multipliers belong."""
         used, supports = np.unique(
-            np.concatenate([np.int32([]), *(rows for rows, _ in solved)]), return_inverse=True
+            np.concatenate([np.array([], np.int32), *(rows for rows, _ in solved)]), return_inverse=True
         )
         if kernel.formula == LINEAR:
             weights = [x.take(rows, axis=1) @ machine.multipliers for rows, machine in solved]
@@ -66,7 +66,7 @@ class Machines(Stored):
             self.kernel,
             self.row_ids[supports],
             self.vectors.take([machine] if self.is_linear else supports, axis=1),
-            np.int32([0, len(supports)]),
+            np.array([0, len(supports)], np.int32),
             np.arange(len(supports), dtype=np.int32),
             self.multipliers[terms],
             self.biases[[machine]],

@@ -46,8 +46,8 @@ def _newton_step(signed: Floats, bounds: Floats, corner: float, weights: Floats,
         shortfalls / corner,
         gains / corner,
         bounds * gains,
-        direction[:-1] @ weights[:-1],
-        direction[:-1] @ direction[:-1],
+        float(direction[:-1] @ weights[:-1]),
+        float(direction[:-1] @ direction[:-1]),
     )
     weights += length * direction
     shortfalls -= length * gains

@@ -149,7 +149,10 @@ def _curve(
 ) -> Floats:
     """The slope and intercept that turn a machine's output into the log odds of its first class."""
     predicting, fitting = progress.split(2)
-    rows, classes = np.concatenate([first, second]), np.repeat(np.int32([0, 1]), [len(first), len(second)])
+    rows, classes = (
+        np.concatenate([first, second]),
+        np.repeat(np.array([0, 1], np.int32), [len(first), len(second)]),
+    )
     outputs = machine.outputs(x.take(rows, axis=1), predicting).T
     return np.append(
         *most_likely(outputs, classes, 2, data.weights[rows], Logistic().ridge, UNTIL_CONVERGED, fitting)

@@ -32,7 +32,7 @@ class Panel(QWidget):
         self._due: dict[Callable[[], None], None] = {}
         self._lanes: set[tuple[int, str]] = set()
         lanes, jobs = self._lanes, workspace.jobs
-        self.destroyed.connect(lambda: [jobs.drop(lane) for lane in lanes])
+        self.destroyed.connect(lambda: jobs.drop(*lanes))
 
     def set_content(self, content: QWidget | QLayout) -> None:
         self._pages.addWidget(content if isinstance(content, QWidget) else holder(content))
@@ -82,8 +82,7 @@ class Panel(QWidget):
 
     def drop_work(self) -> None:
         """Make sure that no result of earlier `compute` calls arrives."""
-        for lane in self._lanes:
-            self.workspace.jobs.drop(lane)
+        self.workspace.jobs.drop(*self._lanes)
 
     def picture(self) -> QImage | None:
         """What the panel shows, for a report, if it is a picture."""

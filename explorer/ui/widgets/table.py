@@ -61,7 +61,9 @@ def attribute_column(data: Dataset, index: int) -> Column:
     def sort_keys() -> NDArray[Any]:
         if attribute.kind != "string":
             return data.column(index)
-        return recode(data.column(index), np.argsort(np.argsort(np.array(attribute.labels, object))) * 1.0)
+        return recode(
+            data.column(index), np.argsort(np.argsort(np.array(attribute.labels, object))).astype(np.float64)
+        )
 
     def swatch(row: int) -> QColor | None:
         value = stored[data.rows[row]]
@@ -198,7 +200,8 @@ class Table(QTableView):
 
     def chosen_rows(self) -> Ints:
         spans = [
-            self._model.order[part.top() : part.bottom() + 1] for part in self.selectionModel().selection()
+            self._model.order[part.top() : part.bottom() + 1]
+            for part in self.selectionModel().selection().toList()
         ]
         return np.concatenate([np.empty(0, np.int32), *spans]).astype(np.int32)
 
