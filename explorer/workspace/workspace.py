@@ -4,6 +4,7 @@ from explorer.data.dataset import Dataset
 from explorer.evaluation.run import Run
 from explorer.learners.base import Learner
 from explorer.learners.registry import LEARNERS
+from explorer.workspace.classifying import Classifying, OpenedModel
 from explorer.workspace.document import Document
 from explorer.workspace.jobs import Deliver, Jobs
 from explorer.workspace.observed import Observed
@@ -27,6 +28,10 @@ class Workspace:
         """Which of that run's stages the views show; None for the model itself."""
         self.what_if: Observed[Dataset | None] = Observed(None)
         """A typed row, in the schema of that run's own model, to explain when no row is selected."""
+        self.opened_model: Observed[OpenedModel | None] = Observed(None)
+        """A model from a file, which is shown in place of a run."""
+        self.classifying = Classifying(self)
+        """The Classify tab's other settings, and its runs."""
         self._source: Dataset | None = None
         self.document.watch(self._forget_selection)
         self.run.watch(lambda: self.stage.set(None))

@@ -2,10 +2,11 @@
 
 import contextlib
 import math
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QHBoxLayout,
@@ -22,12 +23,14 @@ from explorer.core.parameters import Parameter
 from explorer.ui.widgets.controls import (
     ComboBox,
     ElidedLabel,
+    button,
     column,
     label,
     row,
     set_reason,
     without_mnemonics,
 )
+from explorer.ui.widgets.dialogs import DATA_FILES, ask_file_to_open, dropped_files
 
 
 class Field(QWidget):
@@ -185,6 +188,40 @@ class TextField(Field):
 
     def set_value(self, value: str) -> None:
         self.box.setText(value)
+
+
+class FileField(Field):
+    """A data file, chosen or dropped."""
+
+    def __init__(self, declared: Parameter) -> None:
+        super().__init__(declared)
+        self._value = ""
+        self.name = ElidedLabel()
+        self.choose = button("Choose…", self._ask, help="Choose a file, or drop one here")
+        self.setAcceptDrops(True)
+        self.setLayout(column(self._heading(), row(self.name, self.choose, grow=self.name), spacing=2))
+
+    def value(self) -> str:
+        return self._value
+
+    def set_value(self, value: str) -> None:
+        self._value = value
+        self.name.setText(Path(value).name or "None yet")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_files(event.mimeData())))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        self._take(dropped_files(event.mimeData())[0])
+
+    def _ask(self) -> None:
+        if path := ask_file_to_open(self, self.declared.label, DATA_FILES):
+            self._take(path)
+
+    def _take(self, path: Path) -> None:
+        self.set_value(str(path))
+        self.edited.emit()
 
 
 class NameField(Field):

@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QWidget
 from explorer.core.errors import OptionError
 from explorer.core.parameters import Configurable, Parameter
 from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row
+from explorer.ui.widgets.cost_field import CostField
 from explorer.ui.widgets.fields import (
     ChoiceField,
     Field,
+    FileField,
     NameField,
     NamesField,
     NumberField,
@@ -85,6 +87,8 @@ class ParameterForm(QWidget):
                 return number
             case "nested":
                 return NestedField(declared, self._suggest, self._accessory)
+            case "text" if declared.role in ("costs", "file"):
+                return CostField(declared) if declared.role == "costs" else FileField(declared)
             case "text":
                 is_name = self._suggest and declared.role in ("attribute", "label")
                 return NameField(declared) if is_name else TextField(declared)

@@ -1,0 +1,132 @@
+"""Taking a run elsewhere: as a model file, a report, a command or a script."""
+
+import threading
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QAction, QGuiApplication, QImage
+from PySide6.QtWidgets import QMenu, QWidget
+
+from explorer.core.errors import UserError
+from explorer.core.progress import Progress
+from explorer.evaluation.html_report import Picture, html_report
+from explorer.evaluation.reproduce import command_line, python_script
+from explorer.evaluation.run import Run
+from explorer.learners.saving.model_file import MODEL_SUFFIX
+from explorer.ui.bridge import Bridge
+from explorer.ui.widgets.controls import column, holder
+from explorer.ui.widgets.dialogs import ask_file_to_open, ask_file_to_save
+from explorer.ui.widgets.export import png_bytes
+from explorer.ui.widgets.panel import Panel, watch
+from explorer.workspace.jobs import Job
+from explorer.workspace.saving import save_text
+from explorer.workspace.workspace import Workspace
+
+Maker = Callable[[Workspace], Panel]
+
+_MODEL_FILES = {"Fantail model": f"*{MODEL_SUFFIX}"}
+_PICTURE_SIZE = (900, 560)
+_QUIET_TURNS = 4
+"""A view may pause between a coarse picture and its next job."""
+
+
+class Exports(QMenu):
+    def __init__(self, tab: Panel, pictured: Mapping[str, Maker], on_screen: Callable[[str], Panel | None]):
+        """`pictured` makes the views that a report holds. One that is `on_screen` is taken as it is seen."""
+        super().__init__(tab)
+        self._tab, self._workspace, self._state = tab, tab.workspace, tab.workspace.classifying
+        self._pictured, self._on_screen = pictured, on_screen
+        self.open_model = QAction("Open &model…", self)
+        self.open_model.triggered.connect(self._open_model)
+        self._save = self.addAction("&Save model…", self._save_model)
+        self._of_runs = [
+            self.addAction("&Export report…", self._export_report),
+            self.addAction("Copy as &command", lambda: self._copy(command_line)),
+            self.addAction("Copy as &Python script", lambda: self._copy(python_script)),
+        ]
+        watch(self, self._state.history.shown, self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        entry = self._state.history.shown.value
+        self._save.setEnabled(entry is not None)
+        for action in self._of_runs:
+            action.setEnabled(entry is not None and isinstance(entry.result, Run))
+
+    def _open_model(self) -> None:
+        if path := ask_file_to_open(self._tab, "Open model", _MODEL_FILES):
+            self._tab.window().open_files([path])  # type: ignore[attr-defined]
+
+    def _save_model(self) -> None:
+        entry = self._state.history.shown.value
+        if entry and (path := ask_file_to_save(self._tab, "Save model", self._stem(), _MODEL_FILES)):
+            self._state.save_model(entry.result, path)
+
+    def _copy(self, write: Callable[..., str]) -> None:
+        entry = self._state.history.shown.value
+        if entry and entry.setup:
+            try:
+                text = write(entry.result, entry.setup.path, entry.setup.import_options)
+            except UserError as error:
+                self._workspace.report(error)
+            else:
+                QGuiApplication.clipboard().setText(text)
+
+    def _export_report(self) -> None:
+        path = ask_file_to_save(self._tab, "Export report", self._stem(), {"Web page": "*.html"})
+        if path and (run := self._workspace.run.value):
+            is_settled = not self._workspace.jobs.active.value
+            seen = {
+                title: view for title in self._pictured if is_settled and (view := self._on_screen(title))
+            }
+            _Report(self._tab, run, path, self._pictured, {t: view.picture() for t, view in seen.items()})
+
+    def _stem(self) -> str:
+        run = self._workspace.run.value
+        return f"{run.data.name[:60]}-{run.learner.scheme_name()}".lstrip("-") if run else "model"
+
+
+class _Report(QObject):
+    """Draws views off screen, on a workspace of their own, so that later tweaks cannot reach the report."""
+
+    def __init__(
+        self, tab: Panel, run: Run, path: Path, makers: Mapping[str, Maker], taken: dict[str, QImage | None]
+    ) -> None:
+        super().__init__(tab)
+        self._jobs, self._run = tab.workspace.jobs, run
+        self._images = {title: taken.get(title) for title in makers}
+        self._drawn = threading.Event()
+        self._workspace = Workspace(Bridge(self).deliver)
+        self._workspace.run.set(run)
+        self._views = {title: make(self._workspace) for title, make in makers.items() if title not in taken}
+        for view in self._views.values():
+            view.setFixedSize(*_PICTURE_SIZE)
+        self._stage: QWidget = holder(column(*self._views.values()))
+        self._stage.setParent(tab, Qt.WindowType.Tool)
+        self._stage.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self._stage.show()
+        self._quiet_turns = 0
+        self._job: Job = save_text(self._jobs, path, self._compose)
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._look)
+        self._timer.start(50)
+
+    def _look(self) -> None:
+        self._quiet_turns = 0 if self._workspace.jobs.active.value else self._quiet_turns + 1
+        if self._job.progress.cancelled or self._quiet_turns >= _QUIET_TURNS:
+            self._timer.stop()
+            try:
+                self._images |= {title: view.picture() for title, view in self._views.items()}
+            finally:
+                self._drawn.set()
+                self._workspace.jobs.close(patience=0)
+                self._stage.deleteLater()
+                self.deleteLater()
+
+    def _compose(self, progress: Progress) -> str:
+        sections = self._run.core_model.working(self._run.training_data, progress)
+        while not self._drawn.wait(0.02):
+            progress.check()
+        pictures = [Picture(title, "image/png", png_bytes(i)) for title, i in self._images.items() if i]
+        return html_report(self._run, pictures, sections)

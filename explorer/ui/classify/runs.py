@@ -1,0 +1,123 @@
+"""The list of runs, with a verdict on whether one really beats another."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import QMenu
+
+from explorer.core.progress import Progress
+from explorer.evaluation.measures import ACCURACY
+from explorer.evaluation.run import Run
+from explorer.ui.widgets.controls import ElidedLabel, button, column, row, rule, set_reason
+from explorer.ui.widgets.history import DATA, NUMBER, TIME, Fact, HistoryTable, data_text
+from explorer.ui.widgets.panel import Panel
+from explorer.workspace.classifying import Outcome
+from explorer.workspace.history import Entry
+from explorer.workspace.workspace import Workspace
+
+
+def _of_run(fact: Callable[[Run], Any], otherwise: Any = "") -> Callable[[Entry[Outcome]], Any]:
+    """A model from a file has not been tested."""
+    return lambda entry: fact(entry.result) if isinstance(entry.result, Run) else otherwise
+
+
+def _learner_text(entry: Entry[Outcome]) -> str:
+    return entry.result.learner.spec if isinstance(entry.result, Run) else entry.result.title
+
+
+def _data_text(entry: Entry[Outcome]) -> str:
+    return data_text(entry) if isinstance(entry.result, Run) else entry.result.path.name
+
+
+def _test_text(run: Run) -> str:
+    costs = [f"costs {run.costs.matrix}"] if run.costs else []
+    return ", ".join([run.protocol.caption, *costs, *(["least cost"] if run.costs.least_cost else [])])
+
+
+def _score_text(run: Run) -> str:
+    text = run.criterion.text
+    score = text(run.score) + ("" if run.spread is None else f" ± {text(run.spread)}")
+    if run.criterion == ACCURACY:
+        return score.replace(" % ±", " ±")
+    return f"{'RMSE' if run.is_numeric else 'cost'} {score}"
+
+
+def _size(entry: Entry[Outcome]) -> int | None:
+    size = entry.result.core_model.size
+    return size.number if size else None
+
+
+_FACTS = (
+    NUMBER,
+    Fact("Learner", 2.6, _learner_text, help="With the options that differ from its defaults"),
+    DATA._replace(text=_data_text),
+    Fact("Test", 1.5, _of_run(_test_text, "saved model")),
+    Fact(
+        "Score", 1.5, _of_run(_score_text), _of_run(lambda run: run.score, None),
+        "With its standard deviation over the folds",
+    ),
+    Fact("Size", 1.15, lambda entry: str(entry.result.core_model.size or ""), _size),
+    TIME,
+)  # fmt: skip
+
+
+class RunsPanel(Panel):
+    title = "Runs"
+
+    def __init__(self, workspace: Workspace, exports: QMenu) -> None:
+        super().__init__(workspace)
+        self._state, self._history = workspace.classifying, workspace.classifying.history
+        self.table = HistoryTable(workspace, self._state.runner, _FACTS)
+        self.table.insertActions(self.table.remove, exports.actions())
+        self.verdict = ElidedLabel()
+        self.try_all = button("Try all learners", self._state.try_all_learners, "link")
+        self.export = button(
+            "Export ▾",
+            lambda: exports.popup(self.export.mapToGlobal(self.export.rect().bottomLeft())),
+            "link",
+        )
+        top = row(self.verdict, self.try_all, self.export, grow=self.verdict)
+        top.setContentsMargins(8, 2, 4, 2)
+        self.set_content(column(top, rule(), self.table, spacing=0, grow=self.table))
+        self.follow(self._enable, workspace.document, self._history.shown)
+        self.follow(self._compare, self._history.entries, self._history.shown, self._history.chosen)
+
+    def _enable(self) -> None:
+        reason = None if self.workspace.document.value else "Open some data first"
+        set_reason(self.try_all, reason, "Run every learner that suits the data, with its defaults")
+        reason = None if self._history.shown.value else "There is no run to export"
+        set_reason(self.export, reason, "Save the model or a report, or copy the run as a command or script")
+
+    def _compare(self) -> None:
+        """The best two of the chosen runs; or else the one that is shown and its best rival."""
+        shown, chosen = self._history.shown.value, self._history.chosen.value
+        pair = _best(chosen, 2) if chosen or not shown else [shown, *_best(self._state.rivals(shown), 1)]
+        self.drop_work()
+        if len(pair) < 2:
+            is_one = len(self._history.entries.value) < 2
+            hint = (
+                "Start keeps a run here, to compare with the next."
+                if is_one
+                else "Select two runs to compare."
+            )
+            self.verdict.setText(hint)
+            return
+
+        def work(progress: Progress) -> str:
+            from explorer.evaluation.comparison import compare  # it brings SciPy with it
+
+            (first, one), (second, other) = ((entry.result, _name(entry)) for entry in pair)
+            assert isinstance(first, Run) and isinstance(second, Run)
+            return compare(first, second, (one, other)).words
+
+        self.compute("Comparing runs", work, self.verdict.setText, failed=self.verdict.setText)
+
+
+def _best(entries: Any, count: int) -> list[Entry[Outcome]]:
+    runs = [e for e in entries if isinstance(e.result, Run) and not math.isnan(e.result.score)]
+    return sorted(runs, key=lambda entry: entry.result.criterion.advantage(0, entry.result.score))[:count]
+
+
+def _name(entry: Entry[Outcome]) -> str:
+    return f"{entry.name} ({entry.setup.scheme.scheme_name()})" if entry.setup else entry.name

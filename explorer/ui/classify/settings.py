@@ -1,0 +1,71 @@
+"""The learner, the test and the costs."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from explorer.core.parameters import Parameter
+from explorer.evaluation.protocols import PROTOCOLS
+from explorer.learners.registry import LEARNERS
+from explorer.ui.widgets.controls import STRETCH, button, column, row
+from explorer.ui.widgets.form import ParameterForm
+from explorer.ui.widgets.launcher import Launcher, SchemeEditor
+from explorer.ui.widgets.panel import watch
+from explorer.workspace.workspace import Workspace
+
+
+class Settings(Launcher):
+    def __init__(self, workspace: Workspace, sweep: Callable[[tuple[str, ...]], None]) -> None:
+        """`sweep` is given the path of the parameter whose Sweep button was pressed."""
+        state = workspace.classifying
+
+        def suggest(declared: Parameter, values: dict[str, Any]) -> list[str]:
+            if declared.role in ("costs", "label"):
+                return list(state.target.labels) if state.target else []
+            current = workspace.document.value
+            return [attribute.name for attribute in current.data.attributes] if current else []
+
+        def sweep_button(path: tuple[str, ...], declared: Parameter) -> QWidget:
+            made = button("∿", lambda: sweep(path), "link", "Sweep: plot the score against this value")
+            made.setAccessibleName(f"Sweep {declared.label}")
+            return made
+
+        learner = SchemeEditor("Learner", LEARNERS, workspace.learner, ParameterForm(suggest, sweep_button))
+        learner.picker.refusal = state.refusal
+        test = SchemeEditor("Test", PROTOCOLS, state.protocol, ParameterForm(), state.choose_protocol, False)
+        costs = CostsEditor(workspace, ParameterForm(suggest))
+        super().__init__(workspace, state.runner, [learner, test, costs])
+        self.learner, self.test, self.costs = learner, test, costs
+        watch(self, workspace.document, learner.form.refresh_suggestions)
+
+
+class CostsEditor(QWidget):
+    """Folded away until there are costs, which must never act unseen."""
+
+    def __init__(self, workspace: Workspace, form: ParameterForm) -> None:
+        super().__init__()
+        self._state = workspace.classifying
+        self._is_open = False
+        self.form = form
+        self.form.changed.connect(self._state.costs.set)
+        self.opener = button("", self._toggle, "link")
+        self.setLayout(column(row(self.opener, STRETCH), self.form))
+        for value in (self._state.costs, workspace.document):
+            watch(self, value, self._show_costs)
+        self._show_costs()
+
+    def _toggle(self) -> None:
+        self._is_open = not self._is_open
+        self._show_costs()
+
+    def _show_costs(self) -> None:
+        costs = self._state.costs.value
+        self._is_open |= bool(costs) and costs != self.form.configuration
+        self.form.set_configuration(costs)
+        if self._is_open:
+            self.form.refresh_suggestions()
+        self.form.setVisible(self._is_open)
+        self.opener.setText(
+            f"{'▾' if self._is_open else '▸'} Costs of mistakes{' (in use)' if costs else ''}"
+        )

@@ -1,0 +1,43 @@
+"""What the tab's views of a run share."""
+
+from explorer.evaluation.report import report, section
+from explorer.evaluation.run import Run
+from explorer.evaluation.scoring import source_schema
+from explorer.ui.views.output import OutputView
+from explorer.ui.widgets.panel import Panel
+from explorer.workspace.classifying import OpenedModel
+from explorer.workspace.workspace import Workspace
+
+
+def run_or_placeholder(view: Panel, promise: str) -> Run | None:
+    """The run to show. With none, the view says what it would show: `promise` completes "to see …"."""
+    run = view.workspace.run.value
+    if run is None:
+        view.drop_work()
+        reason = "A saved model comes without its data. " if view.workspace.opened_model.value else ""
+        view.show_placeholder(f"{reason}Run a learner to see {promise}.")
+    return run
+
+
+class ReportView(OutputView):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.follow(self._refresh, workspace.run, workspace.opened_model)
+
+    def _refresh(self) -> None:
+        if opened := self.workspace.opened_model.value:
+            self.write(lambda: _model_text(opened))
+        elif run := run_or_placeholder(self, "its model and its report"):
+            self.write(lambda: report(run))
+
+
+def _model_text(opened: OpenedModel) -> str:
+    schema = source_schema(opened.model)
+    facts = [
+        f"{'File:':<14}{opened.path.name}",
+        f"{'Made by:':<14}{opened.title}",
+        f"{'Class:':<14}{opened.model.schema.class_attribute.name}",
+        f"{'Attributes:':<14}{len(schema.attributes)}",
+        *(f"{'':<14}{attribute.name}" for attribute in schema.attributes),
+    ]
+    return f"{section('Saved model', chr(10).join(facts))}\n{section('Classifier model', str(opened.model))}"

@@ -1,0 +1,97 @@
+"""The results of a tab, in the order in which they were made. Nothing that is kept is ever overwritten."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from explorer.core.parameters import Configurable
+from explorer.data.dataset import Dataset
+from explorer.filters.recipe import Recipe
+from explorer.formats.options import ImportOptions
+from explorer.workspace.document import OpenData
+from explorer.workspace.observed import Observed
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that decides a result. Equal setups give equal results."""
+
+    source: Dataset
+    recipe: Recipe
+    scheme: Configurable
+    conditions: tuple[Configurable, ...] = ()
+    """The tab's other settings, such as the test and the costs."""
+    path: Path | None = None
+    import_options: ImportOptions | None = None
+
+    @classmethod
+    def of(cls, data: OpenData, scheme: Configurable, conditions: tuple[Configurable, ...]) -> "Setup":
+        options = data.reading.options if data.reading else None
+        return cls(data.source, data.recipe, scheme, conditions, data.path, options)
+
+    def with_scheme(self, scheme: Configurable) -> "Setup":
+        return replace(self, scheme=scheme)
+
+    def differs_only_in_scheme(self, other: "Setup") -> bool:
+        return self.with_scheme(other.scheme) == other
+
+
+@dataclass(frozen=True, eq=False)
+class Entry(Generic[Result]):
+    result: Result
+    setup: Setup | None = None
+    """None for a result that came from a file."""
+    seconds: float | None = None
+    number: int | None = None
+    """None for the provisional entry, which the next live result replaces."""
+
+    @property
+    def name(self) -> str:
+        return "Live" if self.number is None else f"Run {self.number}"
+
+
+class History(Generic[Result]):
+    def __init__(self) -> None:
+        self.entries: Observed[tuple[Entry[Result], ...]] = Observed(())
+        """The kept ones and then, if there is one, the provisional one."""
+        self.shown: Observed[Entry[Result] | None] = Observed(None)
+        self.chosen: Observed[tuple[Entry[Result], ...]] = Observed(())
+        """Those picked out for comparison; empty unless there are several."""
+        self._last_number = 0
+
+    @property
+    def kept(self) -> list[Entry[Result]]:
+        return [entry for entry in self.entries.value if entry.number is not None]
+
+    @property
+    def provisional(self) -> Entry[Result] | None:
+        return next((entry for entry in self.entries.value[-1:] if entry.number is None), None)
+
+    def find(self, setup: Setup) -> Entry[Result] | None:
+        """The latest entry with this setup."""
+        return next((entry for entry in reversed(self.entries.value) if entry.setup == setup), None)
+
+    def keep(self, entry: Entry[Result], show: bool) -> None:
+        """Number the entry. The provisional one goes if it says the same."""
+        self._last_number = max([self._last_number, *(each.number or 0 for each in self.kept)]) + 1
+        numbered, live = replace(entry, number=self._last_number), self.provisional
+        is_same = live is not None and live.setup == entry.setup
+        show = show or (is_same and self.shown.value is live)
+        self._change([*self.kept, numbered, *([live] if live and not is_same else [])], numbered, show)
+
+    def offer(self, entry: Entry[Result]) -> None:
+        """Show a live result, in place of the last."""
+        self._change([*self.kept, entry], entry, True)
+
+    def remove(self, *gone: Entry[Result] | None) -> None:
+        if any(entry in gone for entry in self.entries.value):
+            self._change([e for e in self.entries.value if e not in gone], None, self.shown.value in gone)
+
+    def _change(self, entries: list[Entry[Result]], newest: Entry[Result] | None, show: bool) -> None:
+        self.entries.set(tuple(entries))
+        if show or any(entry not in entries for entry in self.chosen.value):
+            self.chosen.set(())
+        if show:
+            self.shown.set(newest)

@@ -1,0 +1,21 @@
+"""Timing work as it will run from now on: without the wait for kernels that are compiled or loaded once."""
+
+import time
+
+from numba.core import event
+
+_readying = event.TimingListener()
+event.register("numba:compiler_lock", _readying)
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self._started = _now()
+
+    @property
+    def seconds(self) -> float:
+        return max(_now() - self._started, 0.0)
+
+
+def _now() -> float:
+    return time.perf_counter() - (_readying.duration if _readying.done else 0.0)
