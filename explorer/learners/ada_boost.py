@@ -24,7 +24,6 @@ from explorer.learners.ensemble import (
     EnsembleModel,
     base_learner_parameter,
     members_parameter,
-    on_all_rows,
     reseeded,
 )
 from explorer.learners.sampling import Sampler, sample_of, sum_in_order
@@ -223,9 +222,7 @@ class AdaBoostModel(EnsembleModel):
             advice = ": a weaker base learner would leave it something to mend" if first else ""
             return [*notes, f"{stop}, whose member made no errors{advice}."]
         many_classes = not self.learner.samme and np.count_nonzero(data.class_weights()) > 2
-        advice = (
-            ": with many classes, turn on SAMME (-samme) or use a stronger learner" if many_classes else ""
-        )
+        advice = ": with many classes, turn on SAMME (-samme)" if many_classes else ""
         return [*notes, f"{stop}, whose member had a weighted error of {percent(self.failure)}{advice}."]
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
@@ -305,7 +302,9 @@ class AdaBoostModel(EnsembleModel):
             f"Round {index + 1} of {len(self.models)}: weighted error {percent(self.errors[index])}, "
             f"vote weight {fixed(self.vote_weights[index], 2)}."
         )
-        return Stage(self._first(index + 1), caption, newest, on_all_rows(data, weights))
+        of_all_rows = np.zeros(len(data))
+        of_all_rows[data.classes >= 0] = weights
+        return Stage(self._first(index + 1), caption, newest, of_all_rows)
 
     def _first(self, count: int) -> AdaBoostModel:
         kept = {name: getattr(self, name)[:count] for name in ("models", "errors", "vote_weights")}

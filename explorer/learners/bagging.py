@@ -24,7 +24,6 @@ from explorer.learners.ensemble import (
     EnsembleModel,
     base_learner_parameter,
     members_parameter,
-    on_all_rows,
     reseeded,
 )
 from explorer.learners.sampling import Sampler, sample_of, times_drawn
@@ -38,16 +37,20 @@ class Bags:
     def __init__(self, learner: BaggedLearner, data: Dataset) -> None:
         self._seed, self._rows = learner.seed, len(data)
         self._size = max(int(len(data) * (learner.bag_percent / 100)), 1)
-        self._sampler = Sampler.of(data.weights)
+        self._sampler, self._has_class = Sampler.of(data.weights), ~np.isnan(data.target)
+        self._stand_in = None if self._has_class.all() else np.argmax(data.weights * self._has_class)
 
     def draws(self, member: int) -> Ints:
-        return self._sampler.draw(generator(self._seed + member), self._size)
+        draws = self._sampler.draw(generator(self._seed + member), self._size)
+        if self._stand_in is not None and not self._has_class[draws].any():
+            draws[0] = self._stand_in  # or the member would have nothing to learn from
+        return draws
 
     def counts(self, member: int) -> Floats:
-        return times_drawn(self.draws(member), self._rows)
+        return times_drawn(self.draws(member), self._rows) * self._has_class
 
     def left_out(self, member: int) -> Ints:
-        return np.flatnonzero(self.counts(member) == 0).astype(np.int32)
+        return np.flatnonzero((self.counts(member) == 0) & self._has_class).astype(np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +73,6 @@ class BaggingModel(EnsembleModel):
 
     def out_of_bag_errors(self, data: Dataset, progress: Progress) -> Floats:
         """The error of the first 1, 2, … members, each row being judged only by those that never saw it."""
-        data = self.learner.training_rows(data)
         return np.array([average.error() for average in self._out_of_bag_averages(data, progress)])
 
     def with_out_of_bag_error(self, data: Dataset, progress: Progress) -> BaggingModel:
@@ -136,14 +138,13 @@ class BaggingModel(EnsembleModel):
         return Stages(self.member_noun, len(self.models), len(self.models) - 1)
 
     def stage(self, index: int, data: Dataset, progress: Progress) -> Stage:
-        newest, used = self.models[index], self.learner.training_rows(data)
-        counts = Bags(self.learner, used).counts(index)
+        newest, counts = self.models[index], Bags(self.learner, data).counts(index)
         caption = (
             f"{self.member_noun.capitalize()} {index + 1} of {len(self.models)} "
-            f"saw {np.count_nonzero(counts):,} of the {counted(len(used), 'row')}."
+            f"saw {np.count_nonzero(counts):,} of the {counted(len(data), 'row')}."
         )
         so_far = dataclasses.replace(self, models=self.models[: index + 1], out_of_bag_error=None)
-        return Stage(so_far, caption, newest, on_all_rows(data, counts))
+        return Stage(so_far, caption, newest, counts)
 
 
 class _Average:
@@ -221,6 +222,10 @@ class BaggedLearner(Learner):
     def repeats_as_weights(self) -> bool:
         """Whether a row drawn three times reaches a member as one row of weight 3."""
         return self.member().weights_equal_repeats
+
+    def training_rows(self, data: Dataset) -> Dataset:
+        """Rows with no class are drawn too, as in Weka, and each member then drops them."""
+        return data
 
     def refusal(self, data: Dataset) -> str | None:
         return super().refusal(data) or self.member().refusal(data)

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import numpy as np
-
 from explorer.core.arrays import Floats
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
@@ -40,13 +38,6 @@ def reseeded(learner: Learner, random: Generator) -> Learner:
         if is_seed and declared.field not in learner.idle_parameters(learner.values()):
             return learner.replace(**{declared.field: next_signed(random)})
     return learner
-
-
-def on_all_rows(data: Dataset, weights: Floats) -> Floats:
-    """The weights of the rows with a class, spread over all the rows with 0 for the others."""
-    spread = np.zeros(len(data))
-    spread[~np.isnan(data.target)] = weights
-    return spread
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,7 +57,7 @@ class Curves(Stored):
         arrays = (self.precision, self.deviation, self.total, self.centres, self.weights)
         precision, deviation, total, centres, weights = (read_only(array, np.float64) for array in arrays)
         starts = np.append(0, self.sizes.cumsum())
-        return Shapes(self.are_kernels, precision, deviation, total, starts, centres, weights)
+        return Shapes(precision, deviation, total, starts, centres, weights)
 
     def of_class(self, place: int, label: int) -> tuple[Floats, Floats]:
         """The centres, in the attribute's own units, and the weights of one curve."""

@@ -25,7 +25,6 @@ _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 class Shapes(NamedTuple):
     """Curves, as kernels see them."""
 
-    are_kernels: bool
     precision: Floats
     deviation: Floats
     total: Floats
@@ -55,9 +54,9 @@ def add_log_masses(
         for position in range(len(rows)):
             step = column[np.uint32(rows[position])] / precision
             step = math.copysign(_FARTHEST_STEP, step) if abs(step) > _FARTHEST_STEP else step
-            steps[position] = step if shapes.are_kernels else np.rint(step)
+            steps[position] = np.rint(step)
         # Weka's floor is on mass / precision. At extreme scales that would flatten every curve.
-        floor = math.log(_LEAST_FACTOR * (1.0 if shapes.are_kernels else min(max(precision, 1e-30), 1e30)))
+        floor = math.log(_LEAST_FACTOR * min(max(precision, 1e-30), 1e30))
         for label in range(classes):
             if stopped(pulse):
                 return

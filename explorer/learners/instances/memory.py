@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 EQUAL, INVERSE, SIMILARITY = range(3)
 """How a vote depends on its distance."""
 NOBODY = -1
+_CROWD = 256
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -59,10 +60,11 @@ class Ballots(NamedTuple):
     labels: Ints
     counts: Ints
     weights: Floats
-    weighted_targets: Floats
+    amounts: Floats
+    """What its votes add: its weight or, for a numeric class, its weight times its value."""
     point_of_row: Ints
     row_weights: Floats
-    row_targets: Floats
+    row_amounts: Floats
 
 
 class Rules(NamedTuple):
@@ -85,8 +87,9 @@ class Voters:
         labels = targets.astype(np.int32) if class_count else np.zeros(len(memory), np.int32)
         point_of_row, rows = _merge_equal_rows(values.view(np.uint64), labels, progress.pulse)
         progress.check()
-        counts, *sums = (np.bincount(point_of_row, some) for some in (None, weights, weights * targets))
-        self.ballots = Ballots(labels[rows], counts.astype(np.int32), *sums, point_of_row, weights, targets)
+        amounts = weights if class_count else read_only(weights * targets, np.float64)
+        counts, *sums = (np.bincount(point_of_row, some) for some in (None, weights, amounts))
+        self.ballots = Ballots(labels[rows], counts.astype(np.int32), *sums, point_of_row, weights, amounts)
         stretches = memory.stretches[rows] ** (1 if memory.metric.manhattan else 2)
         self.index = Index(memory.metric, values, progress, rows, self.ballots.counts, stretches)
 
@@ -109,26 +112,32 @@ class Voters:
 
 @kernel
 def vote(ballots: Ballots, rules: Rules, nearest: Nearest, left_out: Ints) -> Floats:
-    """Each query's prediction by its k nearest rows and all that tie, without its row in `left_out`."""
-    result = np.zeros((len(left_out), max(rules.class_count, 1)))
+    """Each query's prediction by its k nearest rows and all that tie, without its row in `left_out`.
+
+    Rounding decides between classes whose votes are equal, so votes are added one by one as Weka adds them.
+    A crowd votes point by point instead, and gets its head start last, which keeps equal counts equal.
+    """
+    result = np.empty((len(left_out), max(rules.class_count, 1)))
     head_start = 1 / len(ballots.point_of_row) if rules.class_count else 0.0
     sizes = reaches(ballots, nearest, rules.k, left_out)
     for query, own_row in enumerate(left_out):
-        own_point, total = NOBODY if own_row == NOBODY else ballots.point_of_row[own_row], 0.0
+        own_point = NOBODY if own_row == NOBODY else ballots.point_of_row[own_row]
+        is_crowd, total = nearest.rows[query] > rules.k + _CROWD, head_start * rules.class_count
+        for column in range(result.shape[1]):
+            result[query, column] = 0.0 if is_crowd else head_start
         for place in range(sizes[query]):
             point = nearest.points[query, place]
-            weight, weighted_target = ballots.weights[point], ballots.weighted_targets[point]
+            count, weight, amount = ballots.counts[point], ballots.weights[point], ballots.amounts[point]
             if point == own_point:
-                weight -= ballots.row_weights[own_row]
-                weighted_target -= ballots.row_weights[own_row] * ballots.row_targets[own_row]
+                count, weight = count - 1, weight - ballots.row_weights[own_row]
+                amount -= ballots.row_amounts[own_row]
             strength = closeness(nearest.distances[query, place], rules)
-            result[query, ballots.labels[point]] += strength * (
-                weight if rules.class_count else weighted_target
-            )
+            turns = min(count, 1) if is_crowd else count
+            for _ in range(turns):
+                result[query, ballots.labels[point]] += strength * (amount / turns)
             total += strength * weight
-        total += head_start * rules.class_count
         for column in range(result.shape[1]):
-            result[query, column] = (result[query, column] + head_start) / total if total > 0 else np.nan
+            result[query, column] = (result[query, column] + head_start * is_crowd) / total
     return result
 
 
