@@ -1,0 +1,56 @@
+"""A chart's axis: where values fall along it, and round values to mark."""
+
+import math
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+
+_MARGIN = 0.04
+_LARGEST = 1e300
+
+
+class Axis:
+    def __init__(self, values: Floats, logarithmic: bool = False, padding: float = 0) -> None:
+        """`padding` is room beyond the outermost values, in their units."""
+        self._is_logarithmic = logarithmic
+        scaled = self._scaled(values)
+        known = scaled[np.isfinite(scaled)]
+        low, high = (float(known.min()) - padding, float(known.max()) + padding) if len(known) else (0.0, 1.0)
+        self._is_whole = bool((values[np.isfinite(values)] % 1 == 0).all())
+        is_flat = high - low <= max(1e-12 * abs(high), 1 / _LARGEST)
+        margin = max(abs(high) * 0.05, 0.5) if is_flat else (high - low) * _MARGIN
+        self._low, self._high = low - margin, high + margin
+
+    def fractions(self, values: Floats) -> Floats:
+        """From 0 to 1 along the axis; not finite for a value that has no place on it."""
+        return (self._scaled(values) - self._low) / (self._high - self._low)
+
+    def ticks(self, most: int) -> list[tuple[float, str]]:
+        """The fraction and the text of about so many round values."""
+        values = self._round_values(max(most, 2))
+        return list(zip(self.fractions(np.array(values)).tolist(), map(_tick_text, values), strict=True))
+
+    def _round_values(self, most: int) -> list[float]:
+        low, high = (10**self._low, 10**self._high) if self._is_logarithmic else (self._low, self._high)
+        if self._is_logarithmic and high > 8 * low:
+            powers = range(math.floor(self._low), math.ceil(self._high) + 1)
+            for multiples in ((1, 2, 5), (1, 3), (1,)):
+                values = [
+                    m * 10.0**power for power in powers for m in multiples if low <= m * 10.0**power <= high
+                ]
+                if len(values) <= most + 1:
+                    break
+            return values[:: math.ceil(len(values) / (most + 1))]
+        rough = max((high - low) / most, self._is_whole)
+        unit = 10.0 ** math.floor(math.log10(rough))
+        step = next(unit * multiple for multiple in (1, 2, 5, 10) if unit * multiple >= rough * 0.8)
+        return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+    def _scaled(self, values: Floats) -> Floats:
+        bounded = np.where(np.isfinite(values), np.clip(values, -_LARGEST, _LARGEST), np.nan)
+        return np.log10(np.where(bounded > 0, bounded, np.nan)) if self._is_logarithmic else bounded
+
+
+def _tick_text(value: float) -> str:
+    return f"{value:,.10g}"

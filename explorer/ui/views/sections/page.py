@@ -1,0 +1,225 @@
+"""A scrolling page of sections. Only those in view are measured and painted, so there may be thousands."""
+
+from collections.abc import Iterator, Sequence
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
+
+from explorer.evaluation.working_text import working_text
+from explorer.learners.working import Chart, Note, Section
+from explorer.ui import theme
+from explorer.ui.views.sections.block import Block, Hit, NoteBlock
+from explorer.ui.views.sections.chart import ChartBlock
+from explorer.ui.views.sections.table import FIRST_ROWS, MORE_ROWS, TableBlock
+from explorer.ui.widgets.controls import tooltip
+from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.panel import watch
+from explorer.workspace.selection import Selection
+
+_MARGIN = 10
+_GAP = 16
+_TWO_ABREAST = 820
+_MOST_COLUMNS_ABREAST = 6
+_TALLEST_PICTURE = 4000
+
+Placed = tuple[Block, QPointF]
+
+
+class SectionsView(QAbstractScrollArea):
+    stage_chosen = Signal(int)
+    """The user clicked this point of a chart of stages."""
+    row_chosen = Signal(int)
+    """The user clicked the table row that stands for the data row with this id."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        # Always there, or its coming and going would rewrap the page, which could make it come or go.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setAutoFillBackground(True)
+        self.setBackgroundRole(self.viewport().backgroundRole())
+        self.viewport().setMouseTracking(True)
+        for bar in (self.verticalScrollBar(), self.horizontalScrollBar()):
+            bar.setSingleStep(24)
+        self.sections: Sequence[Section] = ()
+        self.blocks: list[Block] = []
+        self.placed: list[Placed] = []
+        """The blocks in view, each with its corner in the viewport."""
+        self._stage: int | None = None
+        self._selection = Selection()
+        self._limits: dict[str, int] = {}
+        self._pointed: Placed | None = None
+        self.menu = export_menu(self, name, lambda: self.picture(self._pointed[0] if self._pointed else None))
+        self.menu.addAction("Copy all as text", self._copy_text)
+        self._more = self.menu.addAction("Show more rows", lambda: self._show_more(*self._long_tables()))
+        watch(self, theme.colours, self.viewport().update)
+
+    def set_sections(self, sections: Sequence[Section]) -> None:
+        """The scroll position stays, and so do the lengths of tables that have the same titles."""
+        self.sections, self._pointed = sections, None
+        self.blocks = [self._block(section) for section in sections]
+        self._place()
+
+    def set_stage(self, index: int | None) -> None:
+        """Ring this point in the charts of stages."""
+        self._stage = index
+        self.viewport().update()
+
+    def set_selection(self, selection: Selection) -> None:
+        self._selection = selection
+        self.viewport().update()
+
+    def picture(self, only: Block | None = None) -> Picture:
+        """One section or, as far as a picture can hold it, the page."""
+        if only:
+            placed, size = [(only, QPointF(_MARGIN, _MARGIN))], QSizeF(only.width, only.height)
+        else:
+            placed, height = self._flow(0, _TALLEST_PICTURE)
+            bottom = max((corner.y() + block.height for block, corner in placed), default=height)
+            size = QSizeF(self.viewport().width() - 2 * _MARGIN, min(bottom, _TALLEST_PICTURE) - _MARGIN)
+        size += QSizeF(2 * _MARGIN, 2 * _MARGIN)
+        return Picture(self, size, lambda painter: self._paint(painter, placed, QRectF(QPointF(), size)))
+
+    def _block(self, section: Section) -> Block:
+        if isinstance(section, Note):
+            return NoteBlock(self.font(), section)
+        if isinstance(section, Chart):
+            return ChartBlock(self.font(), section)
+        return TableBlock(self.font(), section, self._limits.get(section.title, FIRST_ROWS))
+
+    def _lines(self) -> Iterator[list[Block]]:
+        """On a wide page, charts and narrow tables stand in pairs."""
+        is_wide, line = self.viewport().width() >= _TWO_ABREAST, list[Block]()
+        for block in self.blocks:
+            is_narrow = isinstance(block, TableBlock) and len(block.table.columns) <= _MOST_COLUMNS_ABREAST
+            can_pair = is_wide and (is_narrow or isinstance(block, ChartBlock))
+            if line and not can_pair:
+                yield line
+                line = []
+            line.append(block)
+            if len(line) == 2 or not can_pair:
+                yield line
+                line = []
+        if line:
+            yield line
+
+    def _flow(self, top: float, height: float) -> tuple[list[Placed], float]:
+        """The blocks in this band of the page, arranged; and the height of the whole page."""
+        placed, y = [], float(_MARGIN)
+        for line in self._lines():
+            width = (self.viewport().width() - 2 * _MARGIN + 2 * _GAP) / len(line) - 2 * _GAP
+            if y < top + height and y + max(block.height for block in line) > top:
+                for number, block in enumerate(line):
+                    if block.width != width:
+                        block.arrange(width)
+                    placed.append(
+                        (block, QPointF(round(_MARGIN + number * (width + 2 * _GAP)), round(y - top)))
+                    )
+            y += max(block.height for block in line) + _GAP
+        return placed, y - _GAP + _MARGIN
+
+    def _place(self) -> None:
+        down, across, room = self.verticalScrollBar(), self.horizontalScrollBar(), self.viewport().size()
+        top = down.value()
+        if top:  # what lies just above must be measured too, or new sections would jump by the guess's error
+            self._flow(max(top - 2 * room.height(), 0), 2 * room.height())
+        self.placed, height = self._flow(top, room.height())
+        down.setPageStep(room.height())
+        across.setPageStep(room.width())
+        across.setMaximum(round(max((block.overflow for block in self.blocks), default=0)))
+        down.setMaximum(max(round(height) - room.height(), 0))
+        down.setEnabled(down.maximum() > 0)
+        self.viewport().update()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self._place()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), QColor(theme.colours.value.surface))
+            self._paint(painter, self.placed, QRectF(self.viewport().rect()))
+
+    def _paint(self, painter: QPainter, placed: list[Placed], visible: QRectF) -> None:
+        for block, corner in placed:
+            if isinstance(block, ChartBlock) and block.chart.of_stages:
+                block.current = self._stage
+            elif isinstance(block, TableBlock):
+                block.selection = self._selection
+            painter.save()
+            painter.setClipRect(visible)
+            painter.translate(corner)
+            block.paint(painter, visible.translated(-corner), self.horizontalScrollBar().value())
+            painter.restore()
+
+    def _under(self, point: QPointF) -> Placed | None:
+        return next(
+            (p for p in self.placed if QRectF(p[1], QSizeF(p[0].width, p[0].height)).contains(point)), None
+        )
+
+    def _hit(self, point: QPointF) -> Hit:
+        if not (found := self._under(point)):
+            return Hit()
+        block, corner = found
+        hit = block.hit(point - corner, self.horizontalScrollBar().value())
+        return (
+            hit._replace(point=None) if isinstance(block, ChartBlock) and not block.chart.of_stages else hit
+        )
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        hit = self._hit(event.position())
+        shape = Qt.CursorShape.PointingHandCursor if hit.is_clickable else Qt.CursorShape.ArrowCursor
+        self.viewport().setCursor(shape)
+        QToolTip.showText(event.globalPosition().toPoint(), tooltip(hit.tip), self.viewport())
+        if event.buttons() & Qt.MouseButton.LeftButton and hit.point is not None:
+            self.stage_chosen.emit(hit.point)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton or not (found := self._under(event.position())):
+            return
+        hit = self._hit(event.position())
+        if hit.point is not None:
+            self.stage_chosen.emit(hit.point)
+        elif hit.row_id is not None:
+            self.row_chosen.emit(hit.row_id)
+        elif hit.shows_more and isinstance(found[0], TableBlock):
+            self._show_more(found[0])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self._copy_text()
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        self._pointed = self._under(QPointF(event.pos())) if by_mouse else None
+        self._more.setVisible(bool(self._long_tables()))
+        self.menu.popup(event.globalPos())
+
+    def _long_tables(self) -> list[TableBlock]:
+        return [block for block, _ in self.placed if isinstance(block, TableBlock) and block.hidden_count]
+
+    def _show_more(self, *tables: TableBlock) -> None:
+        for block in tables:
+            block.show_rows(block.limit + MORE_ROWS)
+            self._limits[block.table.title] = block.limit
+        self._place()
+
+    def _copy_text(self) -> None:
+        QGuiApplication.clipboard().setText(working_text(self.sections))

@@ -1,0 +1,163 @@
+"""How the model follows from its data, and how it comes to its prediction for one row."""
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QImage, QResizeEvent
+from PySide6.QtWidgets import QSpinBox, QSplitter, QTabBar
+
+from explorer.core.progress import Progress
+from explorer.learners.working import Note, Section
+from explorer.ui.views.sections.page import SectionsView
+from explorer.ui.views.stages import StageBar
+from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row, rule, set_reason
+from explorer.ui.widgets.panel import Panel
+from explorer.workspace.explaining import row_sections
+from explorer.workspace.selection import Selection
+from explorer.workspace.subject import Subject, chosen_row, current_subject, stage_number
+from explorer.workspace.workspace import Workspace
+
+_SIDE_BY_SIDE = 760
+_MODEL, _ROW = range(2)
+_NO_ROW = "Step through the rows above, select one in any view, or type one under What if."
+
+
+class WorkingView(Panel):
+    title = "Working"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._subject: Subject | None = None
+        self._has_row = False
+        self._number = 0
+        self._unlinked_position: int | None = None
+        self.model_page = SectionsView("The model's working")
+        self.row_page = SectionsView("The working for one row")
+        self.stage_bar = StageBar(workspace)
+        self.pages = QTabBar()
+        self.pages.setAccessibleName("Whose working")
+        self.pages.setDrawBase(False)
+        self.pages.addTab("The model")
+        self.pages.addTab("One row")
+        self.pages.currentChanged.connect(self._show_pages)
+        self.row_number = QSpinBox()
+        self.row_number.setAccessibleName("Row to explain")
+        self.row_number.setSpecialValueText("none")
+        self.row_number.setKeyboardTracking(False)
+        self.row_number.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.row_number.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.row_number.valueChanged.connect(self._go_to_number)
+        self.previous = button("‹", lambda: self._step(-1), help="The previous row")
+        self.next = button("›", lambda: self._step(1), help="The next row")
+        self.previous.setAccessibleName("Previous row")
+        self.next.setAccessibleName("Next row")
+        self._stepper = holder(
+            row(label("Explain row", "muted"), self.previous, self.row_number, self.next, spacing=4)
+        )
+        splitter = QSplitter()
+        splitter.setChildrenCollapsible(False)
+        for page in (self.model_page, self.row_page):
+            splitter.addWidget(page)
+            page.stage_chosen.connect(self.stage_bar.choose)
+            page.row_chosen.connect(self._select_listed)
+        splitter.setSizes([1000, 1000])
+        bar = row(self.pages, STRETCH, self._stepper)
+        bar.setContentsMargins(2, 2, 8, 2)
+        self.set_content(column(bar, rule(), splitter, self.stage_bar, spacing=0, grow=splitter))
+        models = (workspace.run, workspace.opened_model, workspace.document)
+        self.follow(self._show_model, *models)
+        self.follow(self._show_row, workspace.stage, workspace.selection, workspace.what_if)
+
+    def picture(self) -> QImage | None:
+        has_working = self._subject and self._subject.data is not None and self.model_page.sections
+        return self.model_page.picture().image() if has_working else None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_pages()
+
+    def _show_pages(self) -> None:
+        is_wide, current = self.width() >= _SIDE_BY_SIDE, self.pages.currentIndex()
+        self.pages.setVisible(not is_wide)
+        self.model_page.setVisible(is_wide or current == _MODEL)
+        self.row_page.setVisible(self._has_row if is_wide else current == _ROW)
+
+    def _show_model(self) -> None:
+        subject = current_subject(self.workspace)
+        if subject == self._subject and subject is not None:
+            return
+        self._subject, self._unlinked_position = subject, None
+        if subject is None:
+            self.drop_work()
+            self.show_placeholder("Choose a learner and press Start to see how it comes to its model.")
+            return
+        model, data, _ = subject
+
+        def work(progress: Progress) -> list[Section]:
+            if data is None:
+                return [
+                    Note("A model file holds no training data, so only its predictions can be worked out.")
+                ]
+            return model.working(data, progress) or [Note("This model has no working beyond its output.")]
+
+        def show(sections: list[Section]) -> None:
+            self.model_page.set_sections(sections)
+            self.show_content()
+
+        self.compute("Working", work, show, "model")
+        self.stage_bar.set_stages(None if data is None else model.stages)
+        self._stepper.setVisible(data is not None)
+        if data is not None:
+            with QSignalBlocker(self.row_number):
+                self.row_number.setMaximum(int(data.row_ids.max()) + 1)
+        self._show_row()
+
+    def _show_row(self) -> None:
+        if not (subject := self._subject):
+            return
+        selection, stage, stages = self.workspace.selection.value, self.workspace.stage.value, subject.stages
+        self.model_page.set_stage(stage_number(stages, stage) if stages else None)
+        for page in (self.model_page, self.row_page):
+            page.set_selection(selection if subject.is_linked else Selection())
+        chosen = chosen_row(self.workspace, subject, self._unlinked_position)
+        self._show_position(chosen.position if chosen else None)
+        is_new = chosen is not None and not self._has_row
+        self._has_row = chosen is not None
+        if is_new and chosen and chosen.position is not None and selection.origin is not self.model_page:
+            self.pages.setCurrentIndex(_ROW)
+        self._show_pages()
+        self.compute(
+            "Explaining the row",
+            lambda progress: row_sections(subject, stage, chosen, progress) if chosen else [Note(_NO_ROW)],
+            self.row_page.set_sections,
+            "row",
+            lambda message: self.row_page.set_sections([Note(message)]),
+        )
+
+    def _show_position(self, position: int | None) -> None:
+        if self._subject and (data := self._subject.data) is not None:
+            number = 0 if position is None else int(data.take([position]).row_ids[0]) + 1
+            with QSignalBlocker(self.row_number):
+                self.row_number.setValue(number)
+            self._number = number
+            set_reason(self.previous, None if number else "No row is chosen yet.", "The previous row")
+
+    def _step(self, step: int) -> None:
+        self.row_number.setValue(self.row_number.value() + step)
+
+    def _go_to_number(self, number: int) -> None:
+        """Rows go by their numbers in the file. Where the recipe removed one, the next in that direction serves."""
+        if not self._subject or (data := self._subject.data) is None:
+            return
+        numbers = data.row_ids + 1
+        ahead = np.flatnonzero(numbers >= number if number > self._number else numbers <= number)
+        position = int(ahead[np.abs(numbers[ahead] - number).argmin()]) if len(ahead) else None
+        if position is not None:
+            self.pages.setCurrentIndex(_ROW)
+        if self._subject.is_linked:
+            self.workspace.selection.set(Selection(numbers[[] if position is None else [position]] - 1, self))
+        else:
+            self._unlinked_position = position
+            self._show_row()
+
+    def _select_listed(self, row_id: int) -> None:
+        if self._subject and self._subject.is_linked:
+            self.workspace.selection.set(Selection(np.array([row_id], np.int32), self.model_page))

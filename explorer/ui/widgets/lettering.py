@@ -1,0 +1,70 @@
+"""Text and legends for views that paint themselves. Painted text is never read as markup."""
+
+import math
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+
+from explorer.ui import theme
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+WRAPPED = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
+
+_LONGEST_LINE = 300
+_SWATCH = 10
+_WIDEST_NAME = 190
+
+
+def one_line(text: str) -> str:
+    return " ".join(text[:_LONGEST_LINE].split())
+
+
+def write(painter: QPainter, area: QRectF, text: str, align: Qt.AlignmentFlag, colour: str = "") -> None:
+    """One line, cut short if it does not fit. It is muted unless given a colour."""
+    painter.setPen(QColor(colour or theme.colours.value.muted))
+    metrics = QFontMetricsF(painter.font())
+    shown = metrics.elidedText(one_line(text), Qt.TextElideMode.ElideRight, area.width() + 1)
+    painter.drawText(area, align | Qt.TextFlag.TextDontClip, shown)
+
+
+def wrapped_height(font: QFont, text: str, width: float) -> int:
+    if not text:
+        return 0
+    return math.ceil(QFontMetricsF(font).boundingRect(QRectF(0, 0, width, 1e6), WRAPPED, text).height())
+
+
+def bold(font: QFont) -> QFont:
+    heavier = QFont(font)
+    heavier.setWeight(QFont.Weight.DemiBold)
+    return heavier
+
+
+def translucent(colour: QColor | str, opacity: float) -> QColor:
+    faint = QColor(colour)
+    faint.setAlphaF(opacity)
+    return faint
+
+
+class Legend:
+    """Names beside their colours, in as many lines as they need."""
+
+    def __init__(self, font: QFont, entries: Sequence[tuple[str, QColor]], width: float) -> None:
+        metrics = QFontMetricsF(font)
+        line, x, y = metrics.height() + 2, 0.0, 0.0
+        self._entries: list[tuple[str, QColor, QRectF]] = []
+        for name, colour in entries:
+            length = min(metrics.horizontalAdvance(one_line(name)), _WIDEST_NAME) + _SWATCH + 4
+            if x and x + length > width:
+                x, y = 0, y + line
+            self._entries.append((name, colour, QRectF(x, y, length, line)))
+            x += length + 12
+        self.height = y + line if entries else 0.0
+
+    def paint(self, painter: QPainter, corner: QPointF) -> None:
+        for name, colour, place in self._entries:
+            area = place.translated(corner)
+            painter.fillRect(QRectF(area.left(), area.center().y() - _SWATCH / 2, _SWATCH, _SWATCH), colour)
+            write(painter, area.adjusted(_SWATCH + 4, 0, 0, 0), name, LEFT, theme.colours.value.text)

@@ -1,0 +1,46 @@
+"""A model's explanation of one row, under a heading that says which row it is and what was predicted."""
+
+import math
+
+from explorer.core.numbers import percent
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.learners.base import UNCLASSIFIED, Model
+from explorer.learners.trees.wording import number_words, value_words
+from explorer.learners.working import Note, Section
+from explorer.workspace.subject import ChosenRow, Subject, stage_of
+
+_MOST_VALUES = 10
+
+
+def row_sections(subject: Subject, stage: int | None, chosen: ChosenRow, progress: Progress) -> list[Section]:
+    staging, predicting, explaining = progress.split(3)
+    model, row = subject.model, chosen.row
+    if stage is not None and subject.data is not None:
+        model = stage_of(model, stage, subject.data, staging).model
+    name = "The typed row" if chosen.position is None else f"Row {row.row_ids[0] + 1:,}"
+    title = f"{name}: {_prediction(model, row, predicting)}"
+    target, actual = row.schema.class_attribute, row.target[0]
+    truth = "" if math.isnan(actual) else f" Its real {target.name} is {value_words(target, actual)}."
+    explanation = model.explain(row, explaining)
+    return [Note(f"{_values(row)}.{truth}", title), *(explanation.sections if explanation else ())]
+
+
+def _prediction(model: Model, row: Dataset, progress: Progress) -> str:
+    target, distribution = model.schema.class_attribute, model.distribution(row, progress)
+    if target.is_numeric:
+        value = distribution[0, 0]
+        return f"predicted {number_words(value, 4) if target.kind == 'numeric' else target.text(value)}"
+    label = model.decide(distribution)[0]
+    if label == UNCLASSIFIED:
+        return "left unclassified"
+    return f"predicted {target.labels[label]} ({percent(distribution[0, label])})"
+
+
+def _values(row: Dataset) -> str:
+    predictors = row.schema.predictors
+    shown = [(row.attributes[index], row.column(index)[0]) for index in predictors[:_MOST_VALUES]]
+    words = [f"{a.name} = {'?' if math.isnan(value) else value_words(a, value)}" for a, value in shown]
+    if len(predictors) > len(shown):
+        words.append(f"and {len(predictors) - len(shown):,} more")
+    return ", ".join(words) or "It has no attributes"
