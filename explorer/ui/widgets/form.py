@@ -62,7 +62,7 @@ class ParameterForm(QWidget):
         self._arrange()
 
     def refresh_suggestions(self) -> None:
-        if self._suggest and self.configuration:
+        if self._suggest and self.configuration is not None:
             for field in self.fields.values():
                 if field.declared.role:
                     field.offer(self._suggest(field.declared, self.configuration.values()))
@@ -101,7 +101,7 @@ class ParameterForm(QWidget):
             self.fields[name].set_value(value)
 
     def _arrange(self) -> None:
-        assert self.configuration
+        assert self.configuration is not None
         idle = self.configuration.idle_parameters(self._values())
         for name, field in self.fields.items():
             field.set_idle(idle.get(name))
@@ -114,7 +114,7 @@ class ParameterForm(QWidget):
 
     def _values(self) -> dict[str, Any]:
         """What the controls hold, with the last legal value standing in for one that is mistyped."""
-        assert self.configuration
+        assert self.configuration is not None
         values = self.configuration.values()
         for name, field in self.fields.items():
             with contextlib.suppress(OptionError):
@@ -122,7 +122,7 @@ class ParameterForm(QWidget):
         return values
 
     def _edited(self) -> None:
-        assert self.configuration
+        assert self.configuration is not None
         earlier = self.configuration
         idle = earlier.idle_parameters(self._values())
         try:
@@ -142,7 +142,7 @@ class ParameterForm(QWidget):
         self._arrange()
 
     def _reset(self) -> None:
-        assert self.configuration
+        assert self.configuration is not None
         self._show(type(self.configuration)())
         self._arrange()
         self.changed.emit(self.configuration)
