@@ -21,6 +21,7 @@ LEARNERS: Registry[Learner] = Registry(
         "LinearRegression": "explorer.learners.linear.linear_regression",
         "Logistic": "explorer.learners.linear.logistic",
         "SMO": "explorer.learners.linear.smo",
+        "FilteredClassifier": "explorer.learners.filtered",
     },
 )
 
