@@ -16,6 +16,15 @@ from explorer.data.sweep import over_columns
 MOST_BARS = 50
 MOST_SERIES = 30
 """A class with more labels than this would be an unreadable stack of colours."""
+_CANCELLING = 0.99
+"""When the mean's own gap explains this share of the squared gaps, the variance would lose digits."""
+
+
+class Extremes(NamedTuple):
+    """Of the finite values of some attributes. NaN for an attribute that has none."""
+
+    minimum: Floats
+    maximum: Floats
 
 
 class Moments(NamedTuple):
@@ -53,18 +62,42 @@ class Histogram(NamedTuple):
     def is_of_single_values(self) -> bool:
         """Whether each bar is centred on the one number that it holds."""
         edges = self.edges
-        return edges is not None and (len(edges) == 2 or (edges[1] - edges[0] == 1 and edges[0] % 1 == 0.5))
+        return edges is not None and (
+            edges[0] == edges[-1] or (edges[1] - edges[0] == 1 and edges[0] % 1 == 0.5)
+        )
+
+
+def columns_of(data: Dataset, attributes: Sequence[int]) -> Floats:
+    """Some attributes, indexed [attribute, position]. Neighbours in whole data need no copy."""
+    are_neighbours = list(attributes) == list(range(attributes[0], attributes[-1] + 1))
+    stored = data.store.values[
+        slice(attributes[0], attributes[-1] + 1) if are_neighbours else list(attributes)
+    ]
+    return read_only(stored if data.is_whole else stored.take(data.rows, axis=1), np.float64)
+
+
+def extremes(data: Dataset, attributes: Sequence[int], progress: Progress) -> Extremes:
+    pieces = over_columns(
+        lambda some: _finite_ends(columns_of(data, attributes[some])), len(attributes), len(data), progress
+    )
+    return Extremes(*np.concatenate([np.empty((0, 2)), *pieces]).T)
+
+
+def _finite_ends(columns: Floats) -> Floats:
+    ends = np.array([end.reduce(columns, axis=1, initial=np.nan) for end in (np.fmin, np.fmax)]).T
+    return _finite_ends(np.where(np.isinf(columns), np.nan, columns)) if np.isinf(ends).any() else ends
 
 
 def moments(data: Dataset, attributes: Sequence[int], progress: Progress) -> Moments:
-    chosen = read_only(attributes, np.int32)
-    found = np.empty((len(chosen), len(Moments._fields)))
+    ends, found = np.empty((2, len(attributes), 2))
 
     def work(some: slice) -> None:
-        _moments(data.store.values, data.rows, data.weights, chosen[some], found[some])
+        columns = columns_of(data, attributes[some])
+        ends[some] = _finite_ends(columns)
+        _moments(columns, data.weights, found[some])
 
-    over_columns(work, len(chosen), len(data), progress)
-    return Moments(*found.T)
+    over_columns(work, len(attributes), len(data), progress)
+    return Moments(*ends.T, *found.T)
 
 
 def label_weights(data: Dataset, attribute: int) -> Floats:
@@ -135,8 +168,7 @@ def _edges(values: Floats, attribute: Attribute) -> Floats:
     low, high = float(values.min()), float(values.max())
     rough = (high / 2 - low / 2) / min(max(len(values) ** (1 / 3), 3), MOST_BARS / 2 - 1)
     if not rough > max(abs(low), abs(high), 1e-280) * 1e-14 or rough > 1e300:
-        margin = 0.5 if abs(low) < 1e12 else 0.0
-        return np.array([np.nextafter(low - margin, -np.inf) if margin == 0 else low - margin, high + margin])
+        return np.array([low, high])
     unit = 86_400_000 if attribute.kind == "date" and rough > 43_200_000 else 1
     power = 10.0 ** math.floor(math.log10(rough / unit))
     width = unit * next(step * power for step in (1, 2, 5, 10) if step * power * unit >= rough * 0.75)
@@ -184,24 +216,32 @@ def _count_runs(ascending: Floats, found: Longs) -> None:
         found[j, 0], found[j, 1], found[j, 2] = missing, distinct, unique
 
 
+@kernel
+def _moments(columns: Floats, weights: Floats, found: Floats) -> None:
+    for j in range(len(columns)):
+        column, mean = columns[j], np.nan
+        for value in column:
+            if np.isfinite(value):
+                mean = value  # measured from one of its own values, a constant has no rounding error
+                break
+        weight, gaps, squares = _sums_about(mean, column, weights)
+        if gaps * gaps > _CANCELLING * squares * weight:
+            mean += gaps / weight
+            weight, gaps, squares = _sums_about(mean, column, weights)
+        variance = max(squares - gaps * gaps / weight, 0.0) / (weight - 1) if weight > 1 else 0.0
+        found[j, 0] = mean + gaps / weight
+        found[j, 1] = math.sqrt(variance) if weight > 0 else np.nan
+
+
 @kernel_with(fastmath={"reassoc"})
-def _moments(values: Floats, rows: Ints, weights: Floats, attributes: Ints, found: Floats) -> None:
-    for place, attribute in enumerate(attributes):
-        column = values[attribute]
-        low, high, total, weight = np.inf, -np.inf, 0.0, 0.0
-        for position in range(len(rows)):
-            value = column[np.uint32(rows[position])]
-            finite = abs(value) < np.inf
-            low = value if finite & (value < low) else low
-            high = value if finite & (value > high) else high
-            total += weights[position] * value if finite else 0.0
-            weight += weights[position] if finite else 0.0
-        mean = low if low == high else total / weight
-        squares = 0.0
-        for position in range(len(rows)):
-            gap = column[np.uint32(rows[position])] - mean
-            squares += weights[position] * gap * gap if abs(gap) < np.inf else 0.0
-        deviation = math.sqrt(squares / (weight - 1)) if weight > 1 else 0.0
-        if low > high:
-            low = high = mean = deviation = np.nan
-        found[place, 0], found[place, 1], found[place, 2], found[place, 3] = low, high, mean, deviation
+def _sums_about(centre: float, column: Floats, weights: Floats) -> tuple[float, float, float]:
+    """The weight of the finite values, and the weighted sums of their gaps and squared gaps."""
+    total = gaps = squares = 0.0
+    for position in range(len(column)):
+        finite = abs(column[position]) < np.inf
+        gap, weight = column[position] - centre, weights[position]
+        gap, weight = (gap, weight) if finite else (0.0, 0.0)
+        total += weight
+        gaps += weight * gap
+        squares += weight * gap * gap
+    return total, gaps, squares

@@ -176,7 +176,7 @@ class AddID(Edit):
     summary = "Adds a nominal attribute with a label for each row. It is missing in test files and new data."
     early = "never"
     changes = ("made",)
-    assumed_options = {"-C": "first"}  # noqa: RUF012
+    assumed_options = {"-C": "first"}
 
     name: str = parameter("ID", "attributeName", "-N", "Name", "The new attribute's name.", main=True)
 

@@ -121,8 +121,6 @@ class Filter(Configurable, ABC):
     changes: ClassVar[tuple[Change, ...]] = ()
     kinds: ClassVar[tuple[Kind, ...]] = ("numeric", "date", "nominal", "string")
     """The attributes that it suits."""
-    listed: ClassVar[bool] = True
-    """False for one that is there only so that Weka's option strings paste."""
 
     @abstractmethod
     def fit(self, data: Dataset, progress: Progress) -> Transform:

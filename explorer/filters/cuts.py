@@ -11,7 +11,7 @@ from explorer.core.entropy import LN2, entropy, x_log_x
 from explorer.core.kernels import kernel, kernel_with, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.data.dataset import Dataset
-from explorer.data.summary import moments
+from explorer.data.summary import columns_of, extremes
 from explorer.data.sweep import over_columns
 
 _FEW_ROWS = 4000
@@ -37,7 +37,7 @@ class _Ascending(NamedTuple):
 
 
 def equal_width_cuts(data: Dataset, attributes: Sequence[int], bins: int, progress: Progress) -> Cuts:
-    found = moments(data, attributes, progress)
+    found = extremes(data, attributes, progress)
     width = (found.maximum - found.minimum) / bins
     points = found.minimum[:, None] + width[:, None] * np.arange(1, bins)
     kept = (np.diff(points, prepend=-np.inf) > 0) & (width > 0)[:, None] & np.isfinite(points)
@@ -88,7 +88,7 @@ def _cuts_of_sorted(
 def _ascending(data: Dataset, attributes: Sequence[int]) -> _Ascending:
     chosen = read_only(attributes, np.int32)
     if len(data) < _FEW_ROWS:
-        positions = data.store.values[chosen].take(data.rows, axis=1).argsort(axis=1)
+        positions = columns_of(data, attributes).argsort(axis=1)
     else:
         positions = np.stack([data.order(j) for j in attributes])
     ordered = read_only(positions, np.int32)

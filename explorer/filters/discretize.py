@@ -50,7 +50,7 @@ class Binning(ScopedFilter):
 class Discretize(Binning):
     title = "Discretize"
     summary = "Cuts numeric attributes into bins of equal width, or with equal numbers of rows."
-    assumed_options = {"-M": "-1"}  # noqa: RUF012
+    assumed_options = {"-M": "-1"}
 
     bins: int = parameter(
         10,

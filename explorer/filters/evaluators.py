@@ -76,7 +76,7 @@ class Correlation(Scorer):
 class CFS(Evaluator):
     title = "Best subset (CFS)"
     summary = "Searches for attributes that tell much about the class and little about each other."
-    harmless_options = {"-P": 1, "-E": 1, "-Z": 0}  # noqa: RUF012
+    harmless_options = {"-P": 1, "-E": 1, "-Z": 0}
 
     locally_predictive: bool = parameter(
         True,

@@ -11,10 +11,11 @@ from explorer.core.errors import UnsuitableData
 from explorer.core.kernels import kernel
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
+from explorer.data.summary import columns_of
 from explorer.data.sweep import over_columns
 from explorer.filters.base import require_nominal_class
 from explorer.filters.cuts import entropy_cuts
-from explorer.filters.rewrite import bin_of
+from explorer.filters.rewrite import bins_of
 
 MOST_PAIRS = 1 << 26
 """The largest table of one attribute's labels against another's."""
@@ -34,6 +35,12 @@ class Coding(NamedTuple):
     sizes: Ints
     cuts: Floats
     starts: Ints
+
+
+class _Other(NamedTuple):
+    codes: Floats
+    weights: Floats
+    size: int
 
 
 def information_scores(data: Dataset, progress: Progress) -> Information:
@@ -57,21 +64,12 @@ def code(data: Dataset, progress: Progress) -> Coding:
 def information_about(data: Dataset, coding: Coding, other: int, progress: Progress) -> Information:
     predictors = read_only(data.schema.predictors, np.int32)
     _check_size(data, coding, data.schema.predictors, other)
-    others = np.empty(len(data), np.int32)
-    _encode(data.store.values, data.rows, coding, other, others)
+    against = _Other(np.empty(len(data)), data.weights, int(coding.sizes[other]))
+    _encode(data.column(other), coding, other, against.codes)
     found = np.full((len(data.attributes), len(Information._fields)), np.nan)
 
     def work(some: slice) -> None:
-        _score(
-            data.store.values,
-            data.rows,
-            data.weights,
-            coding,
-            predictors[some],
-            others,
-            int(coding.sizes[other]),
-            found,
-        )
+        _score(columns_of(data, data.schema.predictors[some]), predictors[some], coding, against, found)
 
     over_columns(work, len(predictors), len(data), progress)
     return Information(*found.T)
@@ -86,39 +84,29 @@ def _check_size(data: Dataset, coding: Coding, attributes: Sequence[int], other:
 
 
 @kernel
-def _encode(values: Floats, rows: Ints, coding: Coding, attribute: int, codes: Ints) -> None:
+def _encode(column: Floats, coding: Coding, attribute: int, codes: Floats) -> None:
     """Missing values get the code after the last."""
-    column, missing = values[attribute], coding.sizes[attribute]
-    cuts = coding.cuts[coding.starts[attribute] : coding.starts[attribute + 1]]
-    for position in range(len(rows)):
-        value = column[np.uint32(rows[position])]
-        if np.isnan(value):
-            codes[position] = missing
-        elif len(cuts) + 1 == missing:
-            codes[position] = bin_of(value, cuts)
-        else:
-            codes[position] = int(value)
+    cuts, missing = (
+        coding.cuts[coding.starts[attribute] : coding.starts[attribute + 1]],
+        coding.sizes[attribute],
+    )
+    is_binned = len(cuts) + 1 == missing
+    if is_binned:
+        bins_of(column, cuts, codes)
+    for i in range(len(column)):
+        codes[i] = missing if np.isnan(column[i]) else codes[i] if is_binned else column[i]
 
 
 @kernel
-def _score(
-    values: Floats,
-    rows: Ints,
-    weights: Floats,
-    coding: Coding,
-    attributes: Ints,
-    others: Ints,
-    other_size: int,
-    found: Floats,
-) -> None:
-    codes = np.empty(len(rows), np.int32)
-    for attribute in attributes:
+def _score(columns: Floats, attributes: Ints, coding: Coding, against: _Other, found: Floats) -> None:
+    codes = np.empty(len(against.codes))
+    for place, attribute in enumerate(attributes):
         gain = own = other = 0.0
         if coding.sizes[attribute] > 1:
-            _encode(values, rows, coding, np.int64(attribute), codes)
-            table = np.zeros((coding.sizes[attribute] + 1, other_size + 1))
-            for position in range(len(rows)):
-                table[np.uint32(codes[position]), np.uint32(others[position])] += weights[position]
+            _encode(columns[place], coding, np.int64(attribute), codes)
+            table = np.zeros((coding.sizes[attribute] + 1, against.size + 1))
+            for i in range(len(codes)):
+                table[np.uint32(codes[i]), np.uint32(against.codes[i])] += against.weights[i]
             gain, own, other = _entropies(table)
         found[attribute, 0] = gain
         found[attribute, 1] = gain / own if own > EPSILON else 0.0

@@ -94,7 +94,7 @@ def _unsettled(histories: list[_History]) -> tuple[Filter, Change] | None:
 def _check_names(
     step: Filter, schema: Schema, histories: list[_History], unsettled: tuple[Filter, Change]
 ) -> None:
-    """A learned step may work on all attributes, whichever they are, but not name one that a fold may lack."""
+    """A learned step may work on whatever attributes there are, but not name one that a fold may lack."""
     for word in (word for words in _naming(step).values() for word in words if word != "first-last"):
         index = schema.find(word)
         if obstacle := unsettled if index is None else _unsettled([histories[index]]):

@@ -10,9 +10,12 @@ from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
-from explorer.data.summary import Moments, moments
+from explorer.data.summary import extremes, moments
 from explorer.filters.rewrite import RESCALE, Rewrite
 from explorer.filters.scoped import ScopedFilter
+
+Scales = tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike]
+"""The centre, spread, scale and shift in `(value - centre) / spread * scale + shift`."""
 
 
 @dataclass(frozen=True)
@@ -21,14 +24,13 @@ class Rescaling(ScopedFilter):
 
     def fit(self, data: Dataset, progress: Progress) -> Rewrite:
         chosen = self.chosen(data.schema)
-        numbers = np.column_stack(np.broadcast_arrays(*self.scales(moments(data, chosen, progress))))
+        numbers = np.column_stack(np.broadcast_arrays(*self.scales(data, chosen, progress)))
         attributes = [data.attributes[j] for j in chosen]
         numeric = [a if a.kind == "numeric" else Attribute(a.name) for a in attributes]
         return Rewrite.in_place(data.schema, chosen, RESCALE, numbers.ravel(), numbers.shape[1], numeric)
 
     @abstractmethod
-    def scales(self, found: Moments) -> tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike]:
-        """The centre, spread, scale and shift in `(value - centre) / spread * scale + shift`."""
+    def scales(self, data: Dataset, chosen: list[int], progress: Progress) -> Scales: ...
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ class Normalize(Rescaling):
         0.0, "translation", "-T", "Lowest", "Where the new range starts.", main=True
     )
 
-    def scales(self, found: Moments) -> tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike]:
+    def scales(self, data: Dataset, chosen: list[int], progress: Progress) -> Scales:
+        found = extremes(data, chosen, progress)
         varies = found.maximum > found.minimum
         spread = np.where(varies, found.maximum - found.minimum, 1)
         return np.nan_to_num(found.minimum), spread, varies * self.scale, varies * self.translation
@@ -52,5 +55,6 @@ class Standardize(Rescaling):
     title = "Standardize"
     summary = "Gives numeric attributes a mean of 0 and a standard deviation of 1."
 
-    def scales(self, found: Moments) -> tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike]:
+    def scales(self, data: Dataset, chosen: list[int], progress: Progress) -> Scales:
+        found = moments(data, chosen, progress)
         return np.nan_to_num(found.mean), np.where(found.deviation > 0, found.deviation, 1), 1.0, 0.0

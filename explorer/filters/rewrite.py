@@ -24,7 +24,10 @@ KEEP, BLANK, RESCALE, FILL, BIN, INDICATE, LOOK_UP = range(7)
 """The operations. Their numbers: RESCALE has centre, spread, scale and shift; FILL the value; BIN the
 cuts; INDICATE the code that gives 1; LOOK_UP a value for each code."""
 
-_FEW_CUTS = 24
+_FEW_CUTS = 40
+"""So many are compared with every value in less time than a binary search takes."""
+_STRETCH = 1024
+"""Rows that stay in the fastest cache while they are worked on."""
 
 
 class Column(NamedTuple):
@@ -111,7 +114,7 @@ class Rewrite(ColumnTransform):
         plan = self._plan
 
         def work(columns: slice) -> None:
-            _rewrite(data.store.values, data.rows, plan, columns.start, columns.stop, made)
+            _rewrite(data.store.values, data.rows, data.is_whole, plan, columns.start, columns.stop, made)
 
         over_columns(work, len(made), len(data), progress)
         return made
@@ -179,47 +182,60 @@ class _Plan(NamedTuple):
 
 
 @kernel
-def _rewrite(values: Floats, rows: Ints, plan: _Plan, first: int, end: int, made: Floats) -> None:
-    for j in range(first, end):
-        column, old = made[j], values[max(plan.origins[j], 0)]
-        for position in range(len(rows)):
-            column[position] = old[np.uint32(rows[position])]
-        _operate(plan.operations[j], plan.numbers[plan.starts[j] : plan.starts[j + 1]], column)
+def _rewrite(
+    values: Floats, rows: Ints, is_whole: bool, plan: _Plan, first: int, end: int, made: Floats
+) -> None:
+    gathered = np.empty(_STRETCH)
+    for start in range(0, len(rows), _STRETCH):
+        some = rows[start : start + _STRETCH]
+        for j in range(first, end):
+            stored = values[max(plan.origins[j], 0)]
+            if not is_whole:
+                for i in range(len(some)):
+                    gathered[i] = stored[np.uint32(some[i])]
+            old = stored[start : start + _STRETCH] if is_whole else gathered[: len(some)]
+            numbers = plan.numbers[plan.starts[j] : plan.starts[j + 1]]
+            _operate(plan.operations[j], numbers, old, made[j, start : start + _STRETCH])
 
 
 @kernel
-def _operate(operation: int, numbers: Floats, column: Floats) -> None:
-    if operation == BLANK:
-        for i in range(len(column)):
-            column[i] = np.nan
-    elif operation == RESCALE:
+def _operate(operation: int, numbers: Floats, old: Floats, new: Floats) -> None:
+    if operation == RESCALE:
         centre, spread, scale, shift = numbers[0], numbers[1], numbers[2], numbers[3]
-        for i in range(len(column)):
-            column[i] = (column[i] - centre) / spread * scale + shift
+        for i in range(len(old)):
+            new[i] = (old[i] - centre) / spread * scale + shift
     elif operation == FILL:
         filling = numbers[0]
-        for i in range(len(column)):
-            column[i] = filling if np.isnan(column[i]) else column[i]
+        for i in range(len(old)):
+            new[i] = filling if np.isnan(old[i]) else old[i]
     elif operation == BIN:
-        for i in range(len(column)):
-            column[i] = np.nan if np.isnan(column[i]) else bin_of(column[i], numbers)
+        bins_of(old, numbers, new)
     elif operation == INDICATE:
         code = numbers[0]
-        for i in range(len(column)):
-            column[i] = np.nan if np.isnan(column[i]) else np.float64(column[i] == code)
+        for i in range(len(old)):
+            new[i] = np.nan if np.isnan(old[i]) else np.float64(old[i] == code)
     elif operation == LOOK_UP:
-        for i in range(len(column)):
-            column[i] = np.nan if np.isnan(column[i]) else numbers[int(column[i])]
+        for i in range(len(old)):
+            new[i] = np.nan if np.isnan(old[i]) else numbers[int(old[i])]
+    else:
+        for i in range(len(old)):
+            new[i] = old[i] if operation == KEEP else np.nan
 
 
 @kernel
-def bin_of(value: float, cuts: Floats) -> int:
-    """How many cuts lie below the value: one that equals a cut goes to the lower bin."""
-    below, left = 0, len(cuts)
-    while left > _FEW_CUTS:
-        half = left >> 1
-        below += half * (cuts[np.uint32(below + half - 1)] < value)  # no branch to mispredict
-        left -= half
-    for cut in range(below, below + left):
-        below += cuts[np.uint32(cut)] < value
-    return below
+def bins_of(values: Floats, cuts: Floats, bins: Floats) -> None:
+    """How many cuts lie below each value: one that equals a cut goes to the lower bin."""
+    for i in range(len(values)):
+        bins[i] = np.nan if np.isnan(values[i]) else 0.0
+    if len(cuts) <= _FEW_CUTS:
+        for cut in cuts:
+            for i in range(len(values)):
+                bins[i] += 1.0 if cut < values[i] else 0.0
+        return
+    for i in range(len(values)):
+        below, left = 0, len(cuts) + 1
+        while left > 1:
+            half = left >> 1
+            below += half * (cuts[np.uint32(below + half - 1)] < values[i])  # no branch to mispredict
+            left -= half
+        bins[i] += below

@@ -118,7 +118,7 @@ class SupervisedResample(Resample):
 class ClassBalancer(RowFilter):
     title = "Balance the classes"
     summary = "Weights the training rows so that every class weighs the same."
-    harmless_options = {"-num-intervals": 1}  # noqa: RUF012
+    harmless_options = {"-num-intervals": 1}
 
     def rows(self, data: Dataset, progress: Progress) -> Dataset:
         require_nominal_class(data.schema, self.scheme_name(), "cut this one into bins with CutAt")

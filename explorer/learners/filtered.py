@@ -19,8 +19,9 @@ from explorer.learners.registry import LEARNERS
 class FilteredClassifier(Learner):
     title = "Learner after a filter"
     summary = "Fits a filter to the training rows, and a learner to what comes out."
+    listed = False
     predicts_numbers = True
-    harmless_options = {"-S": 1, "-doNotCheckForModifiedClassAttribute": 0}  # noqa: RUF012
+    harmless_options = {"-S": 1, "-doNotCheckForModifiedClassAttribute": 0}
 
     filter: Filter = parameter(
         FILTERS.parse("SupervisedDiscretize"),

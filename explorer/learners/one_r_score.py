@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
@@ -17,4 +19,6 @@ class OneRAccuracy(Scorer):
 
     def scores(self, data: Dataset, progress: Progress) -> Floats:
         require_nominal_class(data.schema, self.title, "score by correlation")
+        if not data.with_known_class().weights.any():
+            return np.full(len(data.attributes), np.nan)
         return accuracies(data, progress)

@@ -51,6 +51,7 @@ class Preparing:
         self._workspace, self._document = workspace, workspace.document
         self._open: OpenData | None = None
         self._applied: Recipe | None = None
+        self._place = 0
         workspace.document.watch(self._follow_document)
         self._follow_document()
 
@@ -59,11 +60,13 @@ class Preparing:
         return self._open is not None and self.shown.value is not self._open.data
 
     def focus(self, schema: Schema) -> int:
-        """The attribute on show: the first chosen or, if a step has split that, the first made from it."""
+        """The attribute on show: the first chosen, or one made from it, or else the one in its place."""
         for name in self.chosen.value[:1]:
             if (index := schema.find(name)) is not None:
+                self._place = index
                 return index
-            return next((j for j, a in enumerate(schema.attributes) if a.name.startswith(f"{name}=")), 0)
+            made = (j for j, a in enumerate(schema.attributes) if a.name.startswith(f"{name}="))
+            return next(made, min(self._place, len(schema.attributes) - 1))
         return 0
 
     def begin(self, scheme: type[Filter]) -> None:
@@ -73,7 +76,8 @@ class Preparing:
         schema, step = self._open.data.schema, scheme()
         suiting = {a.name: None for a in schema.attributes if a.kind in scheme.kinds}
         focused = schema.attributes[self.focus(schema)].name
-        names = [name for name in self.chosen.value or [focused] if name in suiting]
+        present = [name for name in self.chosen.value if schema.find(name) is not None]
+        names = [name for name in present or [focused] if name in suiting]
         if not scheme.learns and "attribute" in step.values():
             step = step.replace(attribute=next(iter(names or suiting), focused))
         elif not scheme.learns and "attributes" in step.values():

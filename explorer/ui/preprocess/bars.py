@@ -65,7 +65,7 @@ class Bars:
             return self.attribute.labels[codes[bar]]
         assert edges is not None
         if self.histogram.is_of_single_values:
-            return self._number((edges[bar] + edges[bar + 1]) / 2)
+            return self._number(edges[bar] / 2 + edges[bar + 1] / 2)
         return f"{self._number(edges[bar])} to under {self._number(edges[bar + 1])}"
 
     def describe(self, bar: int) -> str:
@@ -182,7 +182,11 @@ class Bars:
         needed = widest if edges is not None else min(widest, 44)
         every = next((n for n in (1, 2, 4, 5, 10, 20) if n * pitch >= needed), count)
         # Start where the multiples of the step are, so that 0, 50, 100 are chosen over 10, 60, 110.
-        first = 0 if edges is None else int(-math.floor(edges[0] / (edges[1] - edges[0]) + 0.6) % every)
+        first = (
+            0
+            if edges is None or count == 1
+            else int(-math.floor(edges[0] / (edges[1] - edges[0]) + 0.6) % every)
+        )
         for tick in range(first if first < len(texts) else 0, len(texts), every):
             width = min(metrics.horizontalAdvance(texts[tick]), every * pitch - 4)
             middle = plot.left() + (tick + (0 if is_on_edges else 0.5)) * pitch

@@ -76,7 +76,7 @@ class StepEditor(QWidget):
         typed = [field for field in self.form.fields.values() if isinstance(field, TextField)]
         for field in typed if is_other else ():
             field.box.textEdited.connect(field.edited)  # the preview follows every key
-        if was_hidden or is_other:
+        if was_hidden or (is_other and not self.spec.hasFocus()):
             next((field.box for field in typed if not field.isHidden()), self.apply).setFocus()
         self._enable()
 

@@ -126,7 +126,7 @@ class RecipePane(QWidget):
             action.setEnabled(count > 0)
 
     def _offer_steps(self) -> None:
-        search = SchemeSearch(self, [scheme for scheme in FILTERS.classes() if scheme.listed], self._unsuited)
+        search = SchemeSearch(self, FILTERS.listed(), self._unsuited)
         search.chosen.connect(self._preparing.begin)
         search.show_below(self.add)
 
