@@ -80,9 +80,9 @@ class Panel(QWidget):
         self._lanes.add((id(self), lane))
         self.workspace.jobs.latest((id(self), lane), title, work, done, report)
 
-    def drop_work(self) -> None:
-        """Make sure that no result of earlier `compute` calls arrives."""
-        self.workspace.jobs.drop(*self._lanes)
+    def drop_work(self, *lanes: str) -> None:
+        """Make sure that no result of earlier `compute` calls arrives: in these lanes, or in any."""
+        self.workspace.jobs.drop(*([(id(self), lane) for lane in lanes] or self._lanes))
 
     def picture(self) -> QImage | None:
         """What the panel shows, for a report, if it is a picture."""
