@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.entropy import EPSILON
-from explorer.core.numbers import cents, percent
+from explorer.core.numbers import cents, full, percent
 from explorer.core.progress import Progress
 from explorer.core.threads import blocks, parallel_map
 from explorer.data.dataset import Dataset
@@ -182,6 +182,11 @@ class TreeModel(Model):
 
     def _printed_branch(self, node: int) -> str:
         return self.branch_text(node)
+
+    def _branch_in_full(self, node: int) -> str:
+        """`branch_text` with every digit of a threshold."""
+        test = self.tree.nodes[self.tree.parent[node]]
+        return branch_words(self.tree, test, node - test["first_child"], self.schema, full)
 
     def _leaf_ending(self, node: int) -> str:
         return f": {self.outcome_text(node)} {self.count_text(node)}"

@@ -67,10 +67,12 @@ class Routes(NamedTuple):
     corners: Floats
 
 
+lean = kernel_with(_nrt=False, no_cfunc_wrapper=True)
+"""For kernels that allocate nothing. Without reference counts they compile and run much faster."""
 inner = kernel_with(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-"""For kernels that allocate nothing and that only kernels call: they compile and run much faster."""
+"""A `lean` kernel that only kernels may call."""
 inlined = kernel_with(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
-"""An `inner` kernel that is called for each row."""
+"""An `inner` kernel that is called too often to pay for a call."""
 
 
 def bare_routes(nodes: Records) -> Routes:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.core.arrays import Bools, Floats, Ints
+from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.kernels import kernel
 from explorer.core.stored import Stored, require, require_within
 from explorer.data.schema import Schema
@@ -111,7 +111,8 @@ class Tree(Stored):
     @functools.cached_property
     def parent(self) -> Ints:
         """NO_NODE for the root."""
-        return parents(self.nodes)
+        numbers = np.arange(NO_NODE, len(self), dtype=np.int32)
+        return np.repeat(numbers, np.concatenate([[1], self.branch_count]))
 
     @functools.cached_property
     def depth(self) -> Ints:
@@ -148,6 +149,13 @@ class Tree(Stored):
         weights[cells["label"]] = cells["weight"]
         return weights
 
+    def class_weight_table(self) -> Floats:
+        """`class_weights` with a row for each node."""
+        owners, places = spread_out(self.nodes["cell_start"], self.nodes["cell_end"])
+        table = np.zeros((len(self), self.class_count))
+        table[owners, self.cells["label"][places]] = self.cells["weight"][places]
+        return table
+
     def surrogates(self, node: int) -> Records:
         record = self.nodes[node]
         return self.routes.surrogates[record["surrogate_start"] : record["surrogate_end"]]
@@ -156,7 +164,7 @@ class Tree(Stored):
         """The corners of a REGION, one a row."""
         return self.corners[self.nodes["side_start"][node] : self.nodes["side_end"][node]]
 
-    def cut(self, leaves: Bools) -> Cut:
+    def cut(self, leaves: Bools | Ints) -> Cut:
         """The tree that is left when these nodes become leaves."""
         nodes = self.nodes.copy()
         nodes["branch_count"][leaves] = 0
@@ -219,9 +227,11 @@ class Cut(NamedTuple):
     """For each node, its number in the tree from which this one was cut."""
 
 
-def parents(nodes: Records) -> Ints:
-    numbers = np.arange(NO_NODE, len(nodes), dtype=np.int32)
-    return np.repeat(numbers, np.concatenate([[1], nodes["branch_count"]]))
+def spread_out(starts: Ints, ends: Ints) -> tuple[Longs, Longs]:
+    """For every place in each of these ranges, the number of its range, and the place."""
+    lengths = ends - starts
+    owners = np.repeat(np.arange(len(starts)), lengths)
+    return owners, np.arange(len(owners)) + (ends - np.cumsum(lengths))[owners]
 
 
 @kernel

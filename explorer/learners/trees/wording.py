@@ -1,6 +1,7 @@
 """Tests and rules in words."""
 
 import math
+from collections.abc import Callable
 
 from explorer.core.numbers import short
 from explorer.data.schema import Attribute, Schema
@@ -16,6 +17,8 @@ from explorer.learners.trees.records import (
 )
 from explorer.learners.trees.tree import Tree
 
+Style = Callable[[float], str]
+
 _SIGNS = {AT_MOST: ("<=", ">"), BELOW: ("<", ">="), ABOVE: (">", "<="), ONE_LABEL: ("=", "!=")}
 
 
@@ -26,8 +29,8 @@ def number_words(value: float, decimals: int = 6) -> str:
     return f"{value:.6g}"
 
 
-def value_words(attribute: Attribute, value: float) -> str:
-    return number_words(value) if attribute.kind == "numeric" else attribute.text(value)
+def value_words(attribute: Attribute, value: float, style: Style = number_words) -> str:
+    return style(value) if attribute.kind == "numeric" else attribute.text(value)
 
 
 def subject_words(test: Record, schema: Schema) -> str:
@@ -35,7 +38,7 @@ def subject_words(test: Record, schema: Schema) -> str:
     return f"({name}, {schema.attributes[test['partner']].name})" if test["kind"] == REGION else name
 
 
-def branch_words(tree: Tree, test: Record, branch: int, schema: Schema) -> str:
+def branch_words(tree: Tree, test: Record, branch: int, schema: Schema, style: Style = number_words) -> str:
     kind, attribute = test["kind"], schema.attributes[test["attribute"]]
     if kind == EACH_LABEL:
         return f"= {attribute.labels[branch]}"
@@ -46,7 +49,7 @@ def branch_words(tree: Tree, test: Record, branch: int, schema: Schema) -> str:
     if kind == SUBSET:
         sides = tree.routes.sides[test["side_start"] : test["side_end"]]
         return labels_words(attribute, sides["label"][sides["branch"] == branch].tolist())
-    return f"{_SIGNS[kind][branch]} {value_words(attribute, test['threshold'])}"
+    return f"{_SIGNS[kind][branch]} {value_words(attribute, test['threshold'], style)}"
 
 
 def labels_words(attribute: Attribute, codes: list[int]) -> str:

@@ -1,0 +1,264 @@
+"""C4.5's ways to shrink a tree. Each changes `nodes` in place, leaving what it cuts off unreachable."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.entropy import EPSILON
+from explorer.core.kernels import stopped
+from explorer.core.progress import Progress, Pulse
+from explorer.data.dataset import Dataset
+from explorer.learners.trees.dividing import (
+    PART,
+    Divider,
+    begin,
+    divide,
+    divider,
+    gather,
+    row_records,
+    size_of,
+)
+from explorer.learners.trees.records import NO_BRANCH, Record, Records, Routes, inlined, inner, lean
+from explorer.learners.trees.routing import branches_of
+from explorer.learners.trees.tree import Tree
+
+_COLLAPSE_SLACK = 1e-3
+_PRUNING_SLACK = 0.1
+
+_VISIT = np.dtype(
+    [
+        ("start", "i8"),
+        ("end", "i8"),
+        ("top", "i8"),
+        ("weight", "f8"),
+        ("as_leaf", "f8"),  # pessimistic errors
+        ("as_tree", "f8"),
+        ("origin", "i8"),
+    ],
+    align=True,
+)
+"""What pruning knows of a node."""
+_NO_ROOM = -1.0
+
+
+class _Pessimism(NamedTuple):
+    confidence: float
+    z: float
+    raises: bool
+    shares_rows: bool
+    """Whether any row lacks a value that the tree tests."""
+
+
+class _Bench(NamedTuple):
+    rows: Records
+    parts: Records
+    visits: Records
+    tally: Floats
+
+
+@lean
+def collapse(nodes: Records, leaf_errors: Floats) -> None:
+    """Undo the splits that do not lower the errors on the training rows."""
+    for index in range(len(nodes) - 1, -1, -1):
+        node = nodes[index]
+        leaf_errors[index] = 0.0 if node.branch_count else node.error
+        for child in range(node.first_child, node.first_child + node.branch_count):
+            leaf_errors[index] += leaf_errors[child]
+        if leaf_errors[index] >= node.error - _COLLAPSE_SLACK:
+            node.branch_count = 0
+
+
+def prune(
+    routes: Routes, data: Dataset, confidence: float, raises: bool, shares_rows: bool, progress: Progress
+) -> Ints:
+    """Error-based pruning (Quinlan 1993, chapter 4). Returns the node whose test each node now has."""
+    single = np.float32(confidence)
+    z = NormalDist().inv_cdf(min(float(1 - single), 1 - 2**-53)) if single < 1 else 0.0
+    pessimism = _Pessimism(float(single), z, raises, shares_rows)
+    own, grown = row_records(data), routes.nodes.view(np.uint8).copy()
+    room, capacity = divider(len(own), routes.nodes["branch_count"].max()), 8 * len(own)
+    while True:
+        rows, visits = np.empty(capacity, own.dtype), np.empty(len(routes.nodes), _VISIT)
+        rows.view(np.uint8)[: own.nbytes] = own.view(np.uint8)
+        bench = _Bench(rows, np.empty(2 * len(visits) + 2, PART), visits, np.zeros(data.schema.class_count))
+        finished = _prune(routes, data.store.values, bench, len(own), room, pessimism, progress.pulse)
+        progress.check()
+        if finished:
+            return visits["origin"].astype(np.int32)
+        routes.nodes.view(np.uint8)[:], capacity = grown, 8 * capacity
+
+
+@inner
+def _upper_limit(weight: float, errors: float, z: float) -> float:
+    """The errors at the upper end of the confidence interval, by the normal approximation."""
+    if errors + 0.5 >= weight:
+        return max(weight, errors)
+    rate = (errors + 0.5) / weight
+    spread = z * math.sqrt(rate / weight - rate * rate / weight + z * z / (4 * weight * weight))
+    return weight * (rate + z * z / (2 * weight) + spread) / (1 + z * z / weight)
+
+
+@inner
+def _pessimistic(weight: float, errors: float, pessimism: _Pessimism) -> float:
+    if weight < EPSILON:
+        return 0.0
+    if pessimism.confidence > 0.5:
+        return errors
+    if errors >= 1:
+        return _upper_limit(weight, errors, pessimism.z)
+    # The approximation fails here, so go from the exact figure for no errors towards that for one.
+    flawless = weight * (1 - pessimism.confidence ** (1 / weight))
+    return errors + flawless + errors * (_upper_limit(weight, 1.0, pessimism.z) - 1 - flawless)
+
+
+@inner
+def _as_leaf(rows: Records, more_rows: Records, tally: Floats, pessimism: _Pessimism) -> tuple[float, float]:
+    """The weight and pessimistic errors of a leaf that has both sets of rows."""
+    weight = majority = 0.0
+    for some in (rows, more_rows):
+        for index in range(len(some)):
+            tally[np.uint32(some[index].label)] += some[index].weight
+            weight += some[index].weight
+    for some in (rows, more_rows):
+        for index in range(len(some)):
+            majority = max(majority, tally[np.uint32(some[index].label)])
+            tally[np.uint32(some[index].label)] = 0.0
+    return weight, _pessimistic(weight, max(weight - majority, 0.0), pessimism)
+
+
+@inlined
+def _gathered(part: Record, rows: Records) -> bool:
+    if part.top + size_of(part) > len(rows):
+        return False
+    gather(part, rows)
+    return True
+
+
+@inlined
+def _if_raised(
+    routes: Routes,
+    values: Floats,
+    bench: _Bench,
+    at: int,
+    visit: Record,
+    heaviest: int,
+    room: Divider,
+    pessimism: _Pessimism,
+    pulse: Pulse,
+) -> float:
+    """The pessimistic errors of the heaviest branch if it had all its parent's rows.
+
+    Unless rows are shared, its own rows stay where they are, so only the others need to be sent down. That
+    keeps the time for a very deep tree from growing with the square of its depth.
+    """
+    rows, parts, keeps = bench.rows, bench.parts, not pessimism.shares_rows
+    branch, end = bench.visits[heaviest], visit.top
+    if end + visit.end - visit.start > len(rows):
+        return _NO_ROOM
+    kept_start, kept_end = (branch.start, branch.end) if keeps else (visit.end, visit.end)
+    for first, last in ((visit.start, kept_start), (kept_end, visit.end)):
+        for index in range(first, last):
+            rows[end] = rows[index]
+            end += 1
+    begin(parts[at], heaviest, visit.top, end, end)
+    errors, waiting = 0.0, at + 1
+    while waiting > at and not stopped(pulse):
+        waiting -= 1
+        part = parts[waiting]
+        below = bench.visits[part.node]
+        if not _gathered(part, rows):
+            return _NO_ROOM
+        if part.start == part.end:
+            errors += below.as_tree if keeps else 0.0
+        elif routes.nodes[part.node].branch_count:
+            waiting = divide(routes, values, rows, room, parts, waiting)
+        else:
+            kept = rows[below.start : below.end if keeps else below.start]
+            errors += _as_leaf(rows[part.start : part.end], kept, bench.tally, pessimism)[1]
+    return errors
+
+
+@lean
+def _prune(
+    routes: Routes,
+    values: Floats,
+    bench: _Bench,
+    size: int,
+    room: Divider,
+    pessimism: _Pessimism,
+    pulse: Pulse,
+) -> bool:
+    """Returns False for lack of room. A node waits twice: for its rows, then (as ~node) for its children."""
+    nodes, rows, parts, visits = routes.nodes, bench.rows, bench.parts, bench.visits
+    for index in range(len(visits)):
+        visits[index].origin = index
+    begin(parts[0], np.int64(0), np.int64(0), size, size)
+    waiting = 1
+    while waiting and not stopped(pulse):
+        part = parts[waiting - 1]
+        if part.node >= 0:
+            if not _gathered(part, rows):
+                return False
+            visit, own = visits[part.node], rows[part.start : part.end]
+            visit.start, visit.end, visit.top = part.start, part.end, part.top
+            visit.weight, visit.as_leaf = _as_leaf(own, own[:0], bench.tally, pessimism)
+            visit.as_tree = visit.as_leaf
+            if nodes[part.node].branch_count:
+                parts[waiting] = part
+                part.node = ~part.node
+                waiting = divide(routes, values, rows, room, parts, waiting)
+            else:
+                waiting -= 1
+            continue
+        waiting -= 1
+        index = ~part.node
+        node, visit = nodes[index], visits[index]
+        heaviest, as_tree = np.int64(node.first_child), 0.0
+        for child in range(node.first_child, node.first_child + node.branch_count):
+            as_tree += visits[child].as_tree
+            if visits[heaviest].weight - visits[child].weight < EPSILON:
+                heaviest = child
+        raised = math.inf
+        if pessimism.raises:
+            raised = _if_raised(routes, values, bench, waiting, visit, heaviest, room, pessimism, pulse)
+            if raised == _NO_ROOM:
+                return False
+        if visit.as_leaf - min(as_tree, raised) < _PRUNING_SLACK + EPSILON:
+            node.branch_count = 0
+        elif raised - as_tree < _PRUNING_SLACK + EPSILON:
+            nodes[index], visit.origin = nodes[heaviest], visits[heaviest].origin
+            begin(parts[waiting], index, visit.start, visit.end, visit.top)
+            waiting += 1
+        else:
+            visit.as_tree = as_tree
+    return True
+
+
+def reduced_error_leaves(tree: Tree, held_out: Dataset, progress: Progress) -> Ints:
+    """The nodes that err no more on the held-out rows than their subtrees do (Quinlan 1987)."""
+    held_out = held_out.with_known_class()
+    errors = np.zeros(len(tree))
+    waiting = [(0, np.arange(len(held_out)), held_out.weights)]
+    while waiting:
+        progress.check()
+        node, positions, weights = waiting.pop()
+        errors[node] = weights[held_out.classes[positions] != tree.prediction[node]].sum()
+        if not (len(positions) and tree.branch_count[node]):
+            continue
+        branches = branches_of(tree.routes, node, held_out.store.values, held_out.take(positions).rows)
+        for branch, child in enumerate(tree.children(node)):
+            share = tree.weight[child] / tree.weight[node]
+            reaching = weights * np.where(branches == NO_BRANCH, share, branches == branch)
+            waiting.append((child, positions[reaching > 0], reaching[reaching > 0]))
+    leaves = []
+    for node in np.flatnonzero(tree.branch_count)[::-1].tolist():
+        children = tree.children(node)
+        as_tree = errors[children.start : children.stop].sum()
+        if errors[node] - as_tree < EPSILON:
+            leaves.append(node)
+        else:
+            errors[node] = as_tree
+    return np.array(leaves, np.int32)

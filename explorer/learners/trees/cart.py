@@ -1,0 +1,317 @@
+"""CART: classification and regression trees."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.errors import UnsuitableData
+from explorer.core.numbers import counted, percent
+from explorer.core.parameters import When, parameter, seed_parameter
+from explorer.core.progress import Progress
+from explorer.core.stored import require, require_shape, require_within
+from explorer.core.threads import parallel_map
+from explorer.data.costs import cost_matrix, least_cost, parse_costs
+from explorer.data.dataset import Dataset
+from explorer.data.folds import cross_validation_folds
+from explorer.data.schema import Schema
+from explorer.learners.base import Learner, Model, Stage, Stages
+from explorer.learners.trees.cart_working import importance_table, sequence_sections, surrogate_table
+from explorer.learners.trees.cost_complexity import PruningSequence
+from explorer.learners.trees.growing import Grower, depth_parameter, extreme_class
+from explorer.learners.trees.model import TreeModel, Unpruned, survivors
+from explorer.learners.trees.ranks import ranks_of
+from explorer.learners.trees.scoring import CART as CART_METHOD
+from explorer.learners.trees.scoring import ROUNDING, UNLIMITED, Rules
+from explorer.learners.trees.tree import Tree, spread_out
+from explorer.learners.trees.weighing import weighed
+from explorer.learners.trees.why import why_this_test
+from explorer.learners.trees.wording import number_words
+from explorer.learners.working import Section
+
+_PRUNED = When(lambda cart: not cart.unpruned, "The tree is not pruned")
+_LEAST_COST_SHARE = 1e-6
+
+
+@dataclass(frozen=True)
+class CART(Learner):
+    """Breiman, Friedman, Olshen and Stone (1984), "Classification and Regression Trees"."""
+
+    title = "Classification and regression tree"
+    summary = "Grows a large binary tree, prunes it to a sequence, and chooses one by cross-validation."
+    predicts_numbers = True
+
+    min_rows: int = parameter(
+        1,
+        "minNumObj",
+        "-M",
+        "Fewest rows a leaf",
+        "A test must send at least this many rows each way.",
+        low=1,
+        slider=(1, 100),
+        logarithmic=True,
+        main=True,
+    )
+    one_standard_error: bool = parameter(
+        False,
+        "useOneSE",
+        "-A",
+        "One-standard-error rule",
+        "Choose the smallest tree whose error is within one standard error of the least.",
+        main=True,
+        applies=_PRUNED,
+    )
+    unpruned: bool = parameter(
+        False, "unpruned", "-U", "Unpruned", "Keep the tree as it was grown.", main=True
+    )
+    min_split: int = parameter(
+        2,
+        "minSplit",
+        "-min-split",
+        "Fewest rows to split",
+        "A node with fewer rows is a leaf.",
+        low=2,
+        slider=(2, 100),
+    )
+    depth: int = depth_parameter()
+    surrogates: int = parameter(
+        5,
+        "numSurrogates",
+        "-surrogates",
+        "Surrogates a split",
+        "How many stand-in tests are kept for rows that lack a test's value. They also count towards importance.",
+        low=0,
+        high=10_000,
+        slider=(0, 10),
+    )
+    costs: str = parameter(
+        "",
+        "costMatrix",
+        "-cost-matrix",
+        "Costs of mistakes",
+        "A row for each true class and a column for each predicted one, as in [0 1; 5 0]. Empty: each costs 1.",
+        role="costs",
+    )
+    folds: int = parameter(
+        10,
+        "numFoldsPruning",
+        "-N",
+        "Folds for pruning",
+        "The folds of the cross-validation, within the training rows, that chooses the subtree.",
+        low=2,
+        slider=(2, 20),
+        applies=_PRUNED,
+    )
+    seed: int = seed_parameter(applies=_PRUNED)
+
+    def check_combination(self) -> None:
+        if self.costs.strip():
+            parse_costs(self.costs)
+
+    def refusal(self, data: Dataset) -> str | None:
+        if reason := super().refusal(data) or extreme_class(data):
+            return reason
+        try:
+            self.cost_matrix(data.schema)
+        except UnsuitableData as error:
+            return str(error)
+        return None
+
+    def cost_matrix(self, schema: Schema) -> Floats:
+        """Empty if no costs are given."""
+        return cost_matrix(self.costs, schema.class_attribute) if self.costs.strip() else np.empty((0, 0))
+
+    def learn(self, data: Dataset, progress: Progress) -> Model:
+        growing, choosing = progress.split([1, 0 if self.unpruned else self.folds])
+        grown, risks = self._grown(self.grower(data, growing), growing)
+        if self.unpruned:
+            return CartModel(data.schema, grown, self)
+        sequence = PruningSequence.of(grown, risks)
+        errors, spreads = self._cross_validated(data.take(data.weights > 0), sequence, choosing)
+        slack = ROUNDING * np.abs(errors).max()
+        best = np.flatnonzero(errors <= errors.min() + slack)[-1]
+        if self.one_standard_error:
+            best = np.flatnonzero(errors <= errors[best] + spreads[best] + slack)[-1]
+        tree, origin = sequence.subtree(grown, best)
+        return PrunedCartModel(data.schema, tree, self, grown, origin, sequence, errors, spreads, int(best))
+
+    def grower(self, data: Dataset, progress: Progress) -> Grower:
+        rules = Rules(
+            CART_METHOD,
+            squares=True,
+            leaf_rows=self.min_rows,
+            split_rows=max(self.min_split, min(2 * self.min_rows, UNLIMITED)),
+            depth=self.depth or UNLIMITED,
+        )
+        return Grower(data, ranks_of(data, progress), rules, self._class_factors(data), self.surrogates)
+
+    def _class_factors(self, data: Dataset) -> Floats | None:
+        """Breiman's altered priors: a class weighs in proportion to the cost of misclassifying it."""
+        costs = self.cost_matrix(data.schema)
+        stakes = (costs - costs.min(axis=1, keepdims=True, initial=np.inf)).sum(axis=1)
+        if not stakes.any():
+            return None
+        stakes = np.maximum(stakes, _LEAST_COST_SHARE * stakes.max())
+        return stakes / np.average(stakes, weights=data.class_weights())
+
+    def _grown(self, grower: Grower, progress: Progress) -> tuple[Tree, Floats]:
+        """The whole tree, and what each node would lose as a leaf."""
+        tree = weighed(grower.grow(progress), grower.data, progress)
+        progress.report(1)
+        costs = self.cost_matrix(grower.data.schema)
+        if not len(costs):
+            return tree, tree.error
+        weights, every = tree.class_weight_table(), np.arange(len(tree))
+        cheapest = least_cost(weights / tree.weight[:, None], costs)
+        tree.nodes["prediction"] = cheapest
+        tree.nodes["error"] = np.maximum(tree.weight - weights[every, cheapest], 0)
+        return tree, (weights * costs.T[cheapest]).sum(axis=1)
+
+    def _cross_validated(
+        self, data: Dataset, sequence: PruningSequence, progress: Progress
+    ) -> tuple[Floats, Floats]:
+        """Each subtree's estimated risk, and its standard error."""
+        if len(data) < 2:
+            return sequence.risks, np.zeros(1)
+        folds = cross_validation_folds(data, min(self.folds, len(data)), self.seed, progress)
+        parts, costs, prices = (
+            progress.split(len(folds)),
+            self.cost_matrix(data.schema),
+            sequence.typical_prices(),
+        )
+        grower = self.grower(data, progress)
+        columns = grower.ranks.columns
+        if not (
+            columns["has_missing"].any() or columns["label_count"].any()
+        ):  # then every test can place every row
+            grower = dataclasses.replace(grower, most_surrogates=0)
+
+        def losses(index: int) -> Floats:
+            fold, part = folds[index], parts[index]
+            tree, risks = self._grown(
+                dataclasses.replace(grower, data=data.take(np.sort(fold.training()))), part
+            )
+            return PruningSequence.of(tree, risks).losses(tree, data.take(fold.test()), costs, prices, part)
+
+        total = data.weights.sum()
+        mean, mean_square = sum(parallel_map(losses, range(len(folds)))) / total
+        return mean, np.sqrt(np.maximum(mean_square - mean**2, 0) / len(data))
+
+
+@dataclass(frozen=True, eq=False)
+class CartModel(TreeModel):
+    learner: CART
+
+    heading: ClassVar[str] = "CART unpruned tree"
+
+    def decide(self, distribution: Floats) -> Ints:
+        costs = self.learner.cost_matrix(self.schema)
+        return least_cost(distribution, costs) if len(costs) else super().decide(distribution)
+
+    def importance(self) -> Floats:
+        """For each attribute, the gain of its tests, plus that of the tests that it can stand in for."""
+        splits = self.tree.nodes[self.tree.branch_count > 0]
+        owners, places = spread_out(splits["surrogate_start"], splits["surrogate_end"])
+        stand_ins, count = self.tree.routes.surrogates[places], len(self.schema.attributes)
+        credit = splits["gain"][owners] * stand_ins["adjusted_agreement"]
+        return np.bincount(splits["attribute"], splits["gain"], count) + np.bincount(
+            stand_ins["attribute"], credit, count
+        )
+
+    def why(self, node: int, data: Dataset, progress: Progress) -> list[Section]:
+        grown, origin = self._as_grown(node)
+        sections = why_this_test(self, node, grown, origin, self.learner.grower(data, progress), progress)
+        return sections + surrogate_table(grown, origin)
+
+    def working(self, data: Dataset, progress: Progress) -> list[Section]:
+        return importance_table(self, self.importance()) + self.why(0, data, progress)
+
+    def _as_grown(self, node: int) -> tuple[TreeModel, int]:
+        return self, node
+
+    def validate(self) -> None:
+        super().validate()
+        _require_binary(self.tree)
+        if self.learner.costs.strip():
+            require(
+                len(parse_costs(self.learner.costs)) == self.tree.class_count,
+                "the costs do not suit the class",
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class PrunedCartModel(CartModel):
+    grown: Tree
+    origin: Ints
+    """For each node, its number in `grown`."""
+    sequence: PruningSequence
+    errors: Floats
+    """Each subtree's risk by cross-validation."""
+    standard_errors: Floats
+    chosen: int
+
+    heading: ClassVar[str] = "CART pruned tree"
+
+    def __str__(self) -> str:
+        choice = f"Subtree {self.chosen + 1} of {len(self.errors)} in the pruning sequence"
+        return f"{super().__str__()}\n{choice}: {self._error_words(self.chosen)}.\n"
+
+    def _error_words(self, index: int) -> str:
+        error, spread = self.errors[index], self.standard_errors[index]
+        figures = (percent(x) if self._counts_mistakes else number_words(x, 4) for x in (error, spread))
+        return f"{self._risk_name} by cross-validation {' ± '.join(figures)}"
+
+    @property
+    def _counts_mistakes(self) -> bool:
+        return self._risk_name == "error"
+
+    @property
+    def _risk_name(self) -> str:
+        if not self.tree.class_count:
+            return "mean squared error"
+        return "mean cost" if self.learner.costs.strip() else "error"
+
+    @property
+    def stages(self) -> Stages:
+        return Stages("subtree", len(self.errors), self.chosen)
+
+    def stage(self, index: int, data: Dataset, progress: Progress) -> Stage:
+        tree, origin = self.sequence.subtree(self.grown, index)
+        caption = f"{counted(tree.leaf_count, 'leaf', 'leaves')}: {self._error_words(index)}."
+        return Stage(dataclasses.replace(self, tree=tree, origin=origin, chosen=index), caption)
+
+    def before_pruning(self, data: Dataset, progress: Progress) -> Unpruned | None:
+        if len(self.grown) == len(self.tree):
+            return None
+        return Unpruned(
+            CartModel(self.schema, self.grown, self.learner), survivors(self.origin, len(self.grown))
+        )
+
+    def working(self, data: Dataset, progress: Progress) -> list[Section]:
+        name, scale = (self._risk_name + " (%)", 100) if self._counts_mistakes else (self._risk_name, 1)
+        sections = sequence_sections(
+            self.sequence, self.errors, self.standard_errors, self.chosen, name, scale
+        )
+        return sections + super().working(data, progress)
+
+    def _as_grown(self, node: int) -> tuple[TreeModel, int]:
+        return TreeModel(self.schema, self.grown), int(self.origin[node])
+
+    def validate(self) -> None:
+        super().validate()
+        self.grown.validate_against(self.schema)
+        _require_binary(self.grown)
+        require_shape(self.origin, (len(self.tree),), "CART's map of nodes")
+        require_within(self.origin, 0, len(self.grown), "CART's map of nodes")
+        require_shape(self.sequence.node_prices, (len(self.grown),), "CART's prices")
+        require_shape(self.errors, self.sequence.prices.shape, "CART's errors")
+        require_shape(self.standard_errors, self.errors.shape, "CART's standard errors")
+        require(0 <= self.chosen < len(self.errors), "CART's choice is not in its sequence")
+
+
+def _require_binary(tree: Tree) -> None:
+    require(np.isin(tree.branch_count, (0, 2)).all(), "a CART test does not have two branches")

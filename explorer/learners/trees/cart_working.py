@@ -1,0 +1,91 @@
+"""The tables and chart that show how CART chose its tree."""
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.core.numbers import counted
+from explorer.learners.trees.cost_complexity import PruningSequence
+from explorer.learners.trees.model import TreeModel
+from explorer.learners.trees.wording import branch_words, subject_words
+from explorer.learners.working import Chart, Note, Section, Series, Table
+
+_MOST_ROWS = 200
+_MOST_LEAVES_ON_A_PLAIN_AXIS = 20
+
+
+def sequence_sections(
+    sequence: PruningSequence, errors: Floats, spreads: Floats, chosen: int, risk_name: str, scale: float
+) -> list[Section]:
+    leaves = sequence.leaf_counts.astype(np.float64)
+    chart = Chart(
+        "Error against the size of the tree",
+        "Leaves",
+        risk_name.capitalize(),
+        (
+            Series("By cross-validation", leaves, scale * errors, "line and points", scale * spreads),
+            Series("On the training rows", leaves, scale * sequence.risks, "dashed"),
+        ),
+        caption=f"The bars are one standard error. The tree shown has {counted(leaves[chosen], 'leaf', 'leaves')}. "
+        "These errors served to choose it, so the least of them is a little optimistic.",
+        marked_x=leaves[chosen],
+        logarithmic_x=bool(leaves[0] > _MOST_LEAVES_ON_A_PLAIN_AXIS),
+        of_stages=True,
+    )
+    listed = sorted({chosen, *range(len(leaves))[-_MOST_ROWS:]}, reverse=True)
+    figures = scale * np.column_stack([sequence.prices, sequence.risks, errors, spreads])
+    table = Table(
+        f"The pruning sequence: {risk_name}",
+        ("Leaves", "Price of a leaf", "Training", "Cross-validation", "Standard error"),
+        tuple((int(leaves[index]), *figures[index].tolist()) for index in listed),
+        caption="Each subtree is the best once every leaf is charged this price."
+        + (f" These are the smallest of {len(leaves):,}." if len(listed) < len(leaves) else ""),
+        marked=(listed.index(chosen),),
+    )
+    return [chart, table]
+
+
+def importance_table(model: TreeModel, importance: Floats) -> list[Section]:
+    if not importance.max() > 0:
+        return []
+    tests = np.bincount(model.tree.attribute[model.tree.branch_count > 0], minlength=len(importance))
+    ranked = sorted(model.schema.predictors, key=lambda index: -importance[index])[:_MOST_ROWS]
+    scores = 100 * importance / importance.max()
+    return [
+        Table(
+            "Attribute importance",
+            ("Attribute", "Importance", "Tests in the tree"),
+            tuple((model.schema.attributes[a].name, float(scores[a]), int(tests[a])) for a in ranked),
+            caption="An attribute is credited with the gain of its own tests, and with part of the gain of those "
+            "that it can stand in for. So one that another masks can matter though it is never tested.",
+            bars=1,
+            decimals=1,
+        )
+    ]
+
+
+def surrogate_table(model: TreeModel, node: int) -> list[Section]:
+    tree, schema = model.tree, model.schema
+    if not tree.branch_count[node]:
+        return []
+    first = tree.first_child[node]
+    usual = f"{model.test_text(node)} {model.branch_text(first + tree.nodes['missing_branch'][node])}"
+    last_resort = f"A row that no test can place goes with the majority, as if {usual}."
+    if not len(tree.surrogates(node)):
+        return [Note(f"This test has none. {last_resort}", "Surrogates")]
+    rows = tuple(
+        (
+            f"{subject_words(test, schema)} {branch_words(tree, test, 0, schema)}",
+            float(test["agreement"]),
+            float(test["adjusted_agreement"]),
+        )
+        for test in tree.surrogates(node)
+    )
+    return [
+        Table(
+            f"Surrogates for {model.test_text(node)} {model.branch_text(first)}",
+            ("Test", "Agreement", "Beyond the majority"),
+            rows,
+            caption=f"A row that lacks {model.test_text(node)} follows the first of these that it can. {last_resort}",
+            bars=1,
+        )
+    ]

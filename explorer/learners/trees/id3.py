@@ -1,0 +1,60 @@
+"""Id3: the plain top-down tree, by information gain."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.learners.base import Learner, Model
+from explorer.learners.trees.growing import Grower
+from explorer.learners.trees.model import TreeModel
+from explorer.learners.trees.ranks import ranks_of
+from explorer.learners.trees.records import NO_NODE
+from explorer.learners.trees.scoring import ID3, Rules
+from explorer.learners.trees.weighing import weighed
+from explorer.learners.trees.why import why_this_test
+from explorer.learners.working import Section
+
+
+@dataclass(frozen=True)
+class Id3(Learner):
+    """Quinlan (1986), "Induction of decision trees", Machine Learning 1."""
+
+    title = "Simple decision tree"
+    summary = "Splits on the nominal attribute of greatest information gain until no gain is left."
+    resampled_when_boosted = True
+
+    def refusal(self, data: Dataset) -> str | None:
+        if reason := super().refusal(data):
+            return reason
+        for attribute in (data.attributes[index] for index in data.schema.predictors):
+            if attribute.is_numeric:
+                return (
+                    f"Id3 needs nominal attributes, but {attribute.name} is {attribute.kind}: add Discretize"
+                )
+        return None
+
+    def learn(self, data: Dataset, progress: Progress) -> Model:
+        tree = weighed(_grower(data, progress).grow(progress), data, progress)
+        empty = tree.weight == 0
+        tree.nodes["basis"][empty], tree.nodes["prediction"][empty] = NO_NODE, np.nan
+        return Id3Model(data.schema, tree)
+
+
+def _grower(data: Dataset, progress: Progress) -> Grower:
+    # Whole rows always weigh this much, but fractions of rows with missing values could be split for ever.
+    two_rows = 2 * float(data.weights[data.weights > 0].min())
+    return Grower(data, ranks_of(data, progress), Rules(ID3, split_weight=two_rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Id3Model(TreeModel):
+    def __str__(self) -> str:
+        return f"Id3\n\n{self.outline('|  ')}\n"
+
+    def why(self, node: int, data: Dataset, progress: Progress) -> list[Section]:
+        return why_this_test(self, node, self, node, _grower(data.with_known_class(), progress), progress)
+
+    def _leaf_ending(self, node: int) -> str:
+        return f": {self.outcome_text(node) if self.tree.weight[node] else 'null'}"

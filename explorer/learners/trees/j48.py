@@ -1,0 +1,287 @@
+"""J48: Weka's version of C4.5."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.entropy import EPSILON
+from explorer.core.errors import OptionError
+from explorer.core.numbers import counted
+from explorer.core.parameters import When, parameter, seed_parameter
+from explorer.core.progress import Progress
+from explorer.core.random import generator
+from explorer.core.stored import require_shape, require_within
+from explorer.data.dataset import Dataset
+from explorer.data.folds import Fold, deal
+from explorer.learners.base import Learner, Model
+from explorer.learners.trees.c45_pruning import collapse, prune, reduced_error_leaves
+from explorer.learners.trees.growing import Grower
+from explorer.learners.trees.model import TreeModel, Unpruned, survivors
+from explorer.learners.trees.ranks import Ranks, ranks_of
+from explorer.learners.trees.records import AT_MOST, Records, lean
+from explorer.learners.trees.scoring import C45, Rules
+from explorer.learners.trees.tree import Tree, reachable
+from explorer.learners.trees.weighing import weighed
+from explorer.learners.trees.why import why_this_test
+from explorer.learners.working import Section
+
+_LEAST_GAP = 1e-5
+_GAPS_IN_RANGE = 1000
+_MANY_VALUES = 0.3
+
+_PRUNED = When(lambda j48: not j48.unpruned, "The tree is not pruned")
+_PESSIMISTIC = When(
+    lambda j48: not (j48.unpruned or j48.reduced_error),
+    "The tree is not pruned, or is pruned on held-out rows",
+)
+_HOLDS_OUT = When(lambda j48: j48.reduced_error and not j48.unpruned, "Only reduced-error pruning uses this")
+
+
+@dataclass(frozen=True)
+class J48(Learner):
+    """Quinlan (1993), "C4.5: Programs for Machine Learning", with the changes of its release 8 (1996)."""
+
+    title = "Decision tree"
+    summary = "Grows a tree by gain ratio, then prunes the branches that are likely to be noise (C4.5)."
+    harmless_options: ClassVar = {"-L": 0}
+
+    confidence: float = parameter(
+        0.25,
+        "confidenceFactor",
+        "-C",
+        "Pruning confidence",
+        "Smaller values prune more. Above 0.5, only the errors on the training rows count.",
+        low=0,
+        high=1,
+        exclusive=True,
+        slider=(0.001, 0.5),
+        logarithmic=True,
+        main=True,
+        applies=_PESSIMISTIC,
+    )
+    min_rows: int = parameter(
+        2,
+        "minNumObj",
+        "-M",
+        "Fewest rows a leaf",
+        "A test must send at least this weight of rows down two of its branches.",
+        low=0,
+        slider=(1, 100),
+        logarithmic=True,
+        main=True,
+    )
+    unpruned: bool = parameter(
+        False, "unpruned", "-U", "Unpruned", "Keep the tree as it was grown.", main=True
+    )
+    collapses: bool = parameter(
+        True,
+        "collapseTree",
+        "-O",
+        "Collapse",
+        "Undo splits that do not lower the errors on the training rows.",
+    )
+    raises: bool = parameter(
+        True,
+        "subtreeRaising",
+        "-S",
+        "Subtree raising",
+        "When pruning, let a node's heaviest branch take its place.",
+        applies=_PESSIMISTIC,
+    )
+    mdl: bool = parameter(
+        True,
+        "useMDLcorrection",
+        "-J",
+        "Charge for thresholds",
+        "Lower a numeric attribute's gain by the bits needed to say which of its cuts was chosen.",
+    )
+    binary: bool = parameter(
+        False, "binarySplits", "-B", "Two-way splits", "Test one label against the rest, not each label."
+    )
+    laplace: bool = parameter(
+        False, "useLaplace", "-A", "Smooth probabilities", "Start each class's count at a leaf from 1."
+    )
+    midpoints: bool = parameter(
+        False,
+        "doNotMakeSplitPointActualValue",
+        "-doNotMakeSplitPointActualValue",
+        "Thresholds at midpoints",
+        "Cut halfway between two values, not at a value from the training data.",
+    )
+    reduced_error: bool = parameter(
+        False,
+        "reducedErrorPruning",
+        "-R",
+        "Prune on held-out rows",
+        "Grow on most of the rows, and prune what does not help on the rest.",
+        applies=_PRUNED,
+    )
+    folds: int = parameter(
+        3,
+        "numFolds",
+        "-N",
+        "Hold out one part in",
+        "One of so many folds is held out.",
+        low=2,
+        slider=(2, 10),
+        applies=_HOLDS_OUT,
+    )
+    seed: int = seed_parameter(flag="-Q", applies=_HOLDS_OUT)
+
+    def check_combination(self) -> None:
+        idle = self.idle_parameters(self.values())
+        for declared in self.changed_parameters():
+            # Weka accepts -S beside -R, and so must we, for configurations copied from it.
+            if declared.field in idle and (declared.field != "raises" or self.unpruned):
+                reason = idle[declared.field]
+                raise OptionError(f"{declared.mention} cannot be set here: {reason[0].lower()}{reason[1:]}")
+
+    def refusal(self, data: Dataset) -> str | None:
+        if (reason := super().refusal(data)) or not self.reduced_error:
+            return reason
+        rows = len(data.with_known_class())
+        if rows < self.folds:
+            return f"Holding out one part in {self.folds} needs more than {counted(rows, 'row')}: prune without -R"
+        return None
+
+    def training_rows(self, data: Dataset) -> Dataset:
+        """Rows without a class still give thresholds their values."""
+        return data
+
+    def learn(self, data: Dataset, progress: Progress) -> Model:
+        growing, pruning = progress.split([4, 1])
+        grower = self.grower(data, growing)
+        routes = grower.grow(growing)
+        if not self.midpoints:
+            _use_actual_values(
+                routes.nodes, grower.ranks, data.rows, np.zeros(grower.ranks.ranks.shape, bool)
+            )
+        grown = weighed(routes, grower.data, pruning, EPSILON)
+        if self.reduced_error:
+            held_out = data.with_known_class().take(self._held_out_fold(data).test())
+            tree, origin = grown.cut(reduced_error_leaves(grown, held_out, pruning))
+        else:
+            tree, origin = self._shrunk(grown, grower, pruning)
+        return J48Model(data.schema, tree, self, grown, origin)
+
+    def grower(self, data: Dataset, progress: Progress) -> Grower:
+        ranks = ranks_of(data, progress)
+        columns = ranks.columns.copy()
+        _set_least_gaps(columns, data.store.values, data.rows)
+        many_valued = _MANY_VALUES * len(data) - columns["label_count"] <= EPSILON
+        if not many_valued.all():
+            columns["many_valued"] = many_valued
+        least = float(self.min_rows)
+        rules = Rules(C45, one_label=self.binary, leaf_weight=least, split_weight=2 * least, mdl=self.mdl)
+        if self.reduced_error:
+            data = data.with_known_class().take(self._held_out_fold(data).training())
+        return Grower(data, ranks._replace(columns=columns), rules)
+
+    def _held_out_fold(self, data: Dataset) -> Fold:
+        known = data.with_known_class()
+        last = deal(known, np.arange(len(known), dtype=np.int32), self.folds, generator(self.seed))[-1]
+        return Fold(last.arrangement, last.start, last.end, generator(self.seed))
+
+    def _shrunk(self, grown: Tree, grower: Grower, progress: Progress) -> tuple[Tree, Ints]:
+        routes = grown.routes._replace(nodes=grown.node_bytes.copy().view(grown.nodes.dtype))
+        if self.collapses:
+            collapse(routes.nodes, np.empty(len(grown)))
+        if self.unpruned:
+            return grown.cut(routes.nodes["branch_count"] == 0)
+        shares_rows = bool(grower.ranks.columns["has_missing"].any())
+        sources = prune(routes, grower.data, self.confidence, self.raises, shares_rows, progress)
+        nodes, places = reachable(routes.nodes)
+        return weighed(routes._replace(nodes=nodes), grower.data, progress, EPSILON), sources[places]
+
+
+@lean
+def _set_least_gaps(columns: Records, values: Floats, rows: Ints) -> None:
+    """Weka never cuts between values within 1e-5. So as to see tiny values, we scale that to small ranges."""
+    for column in columns:
+        if column.closest <= 2 * _LEAST_GAP:
+            own, low, high = values[column.attribute], np.inf, -np.inf
+            for row in rows:
+                value = own[np.uint32(row)]
+                low, high = value if value < low else low, value if value > high else high
+            column.least_gap = min(_LEAST_GAP, (high - low) / _GAPS_IN_RANGE) if high > low else 0.0
+
+
+@lean
+def _use_actual_values(nodes: Records, ranks: Ranks, rows: Ints, present: Ints) -> None:
+    """Lower each threshold to the nearest value in the training data. `present` starts all False."""
+    for column in ranks.columns:
+        own, levels, seen = (
+            ranks.ranks[column.attribute],
+            ranks.levels[column.attribute],
+            present[column.attribute],
+        )
+        looked = False
+        for node in nodes:
+            if node.kind != AT_MOST or node.attribute != column.attribute:
+                continue
+            for row in rows[: 0 if looked else len(rows)]:
+                seen[min(own[row], column.level_count - 1)] |= own[row] < column.level_count
+            looked, low, high = True, 0, column.level_count
+            while high - low > 1:
+                middle = (low + high) // 2
+                low, high = (middle, high) if levels[middle] <= node.threshold else (low, middle)
+            while not seen[low]:
+                low -= 1
+            node.threshold = levels[low]
+
+
+@dataclass(frozen=True, eq=False)
+class J48Model(TreeModel):
+    learner: J48
+    grown: Tree
+    origin: Ints
+    """For each node, its number in `grown`."""
+
+    @property
+    def heading(self) -> str:  # type: ignore[override]
+        return "J48 unpruned tree" if self.learner.unpruned else "J48 pruned tree"
+
+    @property
+    def smoothing(self) -> float:
+        return float(self.learner.laplace)
+
+    def votes(self, data: Dataset, progress: Progress) -> Ints:
+        """The first class that no later one beats by more than rounding could."""
+        distribution = self.distribution(data, progress)
+        return (
+            (distribution >= distribution.max(axis=1, keepdims=True) - EPSILON)
+            .argmax(axis=1)
+            .astype(np.int32)
+        )
+
+    def before_pruning(self, data: Dataset, progress: Progress) -> Unpruned | None:
+        if len(self.grown) == len(self.tree):
+            return None
+        learner = (
+            self.learner
+            if self.learner.reduced_error
+            else J48.from_form(self.learner.values() | {"unpruned": True})
+        )
+        whole = J48Model(
+            self.schema, self.grown, learner, self.grown, np.arange(len(self.grown), dtype=np.int32)
+        )
+        return Unpruned(whole, survivors(self.origin, len(self.grown)))
+
+    def why(self, node: int, data: Dataset, progress: Progress) -> list[Section]:
+        grown = TreeModel(self.schema, self.grown)
+        return why_this_test(
+            self, node, grown, int(self.origin[node]), self.learner.grower(data, progress), progress
+        )
+
+    def _printed_branch(self, node: int) -> str:
+        return self._branch_in_full(node) if self.learner.binary else self.branch_text(node)
+
+    def validate(self) -> None:
+        super().validate()
+        self.grown.validate_against(self.schema)
+        require_shape(self.origin, (len(self.tree),), "J48's map of nodes")
+        require_within(self.origin, 0, len(self.grown), "J48's map of nodes")

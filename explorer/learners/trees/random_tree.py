@@ -1,0 +1,115 @@
+"""RandomTree: an unpruned tree that sees only a few attributes at each node."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from explorer.core.numbers import short
+from explorer.core.parameters import parameter, seed_parameter
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.learners.base import Learner, Model
+from explorer.learners.trees.growing import Grower, depth_parameter, extreme_class
+from explorer.learners.trees.model import TreeModel
+from explorer.learners.trees.ranks import ranks_of
+from explorer.learners.trees.scoring import RANDOM, UNLIMITED, Rules
+from explorer.learners.trees.splitting import child_seed
+from explorer.learners.trees.weighing import weighed
+from explorer.learners.trees.why import why_this_test
+from explorer.learners.trees.wording import number_words
+from explorer.learners.working import Section
+
+
+@dataclass(frozen=True)
+class RandomTreeOptions(Learner):
+    """What a forest passes on to each of its trees."""
+
+    predicts_numbers = True
+    assumed_options: ClassVar = {"-N": "0"}
+
+    tried: int = parameter(
+        0,
+        "numFeatures",
+        "-K",
+        "Attributes a split",
+        "How many attributes are drawn at each node. 0 means 1 + log₂ of their number.",
+        low=0,
+        slider=(0, 30),
+        main=True,
+    )
+    depth: int = depth_parameter()
+    min_weight: float = parameter(
+        1.0,
+        "minNum",
+        "-M",
+        "Half the fewest rows to split",
+        "A node is not split unless its rows weigh twice this.",
+        low=0,
+        exclusive=True,
+        slider=(1, 100),
+        logarithmic=True,
+    )
+    min_variance: float = parameter(
+        0.001,
+        "minVarianceProp",
+        "-V",
+        "Least variance to split",
+        "For a numeric class, a node is not split unless it has more than this fraction of the whole variance.",
+        low=0,
+    )
+
+
+@dataclass(frozen=True)
+class RandomTree(RandomTreeOptions):
+    """Breiman (2001), "Random forests", Machine Learning 45, with Weka's scores and many-way splits."""
+
+    title = "Random tree"
+    summary = "One tree of a random forest: unpruned, with each test chosen from a few random attributes."
+
+    seed: int = seed_parameter()
+
+    def refusal(self, data: Dataset) -> str | None:
+        return super().refusal(data) or extreme_class(data)
+
+    def learn(self, data: Dataset, progress: Progress) -> Model:
+        routes = self.grower(data, progress).grow(progress, child_seed(self.seed, 0))
+        return RandomTreeModel(data.schema, weighed(routes, data, progress), self)
+
+    def grower(self, data: Dataset, progress: Progress) -> Grower:
+        numeric, variance = data.schema.class_attribute.is_numeric, 0.0
+        if numeric:
+            deviations = data.target - np.average(data.target, weights=data.weights)
+            variance = float(np.average(deviations**2, weights=data.weights))
+        rules = Rules(
+            RANDOM,
+            squares=numeric,
+            split_weight=2 * self.min_weight,
+            split_variance=self.min_variance * variance,
+            depth=self.depth or UNLIMITED,
+            tried=self.tried or len(data.schema.predictors).bit_length(),
+        )
+        return Grower(data, ranks_of(data, progress), rules)
+
+
+@dataclass(frozen=True, eq=False)
+class RandomTreeModel(TreeModel):
+    learner: RandomTree
+
+    def __str__(self) -> str:
+        limit = f"\nMax depth of tree: {self.learner.depth}" if self.learner.depth else ""
+        return f"RandomTree\n==========\n\n{self.outline()}\n\nSize of the tree : {len(self.tree)}{limit}\n"
+
+    def why(self, node: int, data: Dataset, progress: Progress) -> list[Section]:
+        seed = child_seed(self.learner.seed, 0)
+        for child in self.tree.ancestry(node)[1:]:
+            seed = child_seed(seed, child - int(self.tree.first_child[self.tree.parent[child]]))
+        grower = self.learner.grower(data.with_known_class(), progress)
+        return why_this_test(self, node, self, node, grower, progress, seed)
+
+    def _leaf_ending(self, node: int) -> str:
+        weight, error = self.tree.weight[node], self.tree.error[node]
+        spread = short(error, 2) if self.tree.class_count or not weight else number_words(error / weight, 2)
+        return f" : {self.outcome_text(node)} ({short(weight, 2)}/{spread})"

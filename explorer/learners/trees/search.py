@@ -1,0 +1,246 @@
+"""The search for a node's test: each attribute offers its best, and the learner's rules choose among them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.entropy import EPSILON
+from explorer.core.random import next_below
+from explorer.data.dataset import Dataset
+from explorer.learners.trees.cuts import offer_cut
+from explorer.learners.trees.groups import (
+    GROUP,
+    Known,
+    group_by_keys,
+    group_by_table,
+    offer_each_label,
+    offer_one_label,
+    set_aside_missing,
+)
+from explorer.learners.trees.ranks import MOST_DIGIT_BITS, Ranks, sort_keys
+from explorer.learners.trees.records import CELL, Record, Records, inlined, inner
+from explorer.learners.trees.scoring import (
+    C45,
+    CART,
+    ITEM,
+    OFFER,
+    OFFERED,
+    ROUNDING,
+    TALLY,
+    WHOLE_ITEM,
+    WHOLE_TALLY,
+    Rules,
+    Summary,
+    purity,
+    term,
+    whole_terms,
+)
+from explorer.learners.trees.weighing import mean_of
+
+NO_WINNER = -1
+AVERAGE_GAIN_SLACK = 1e-3
+_TABLE_CELLS_FOR_A_ROW = 4
+_TABLE_CELLS_ANYWAY = 32
+
+
+class Search(NamedTuple):
+    """Room for one thread to search in."""
+
+    offers: Records
+    items: Records
+    whole_items: Records
+    tallies: Records
+    whole_tallies: Records
+    whole_terms: Floats
+    class_numbers: Ints
+    """For each declared class, its number at this node; -1 between nodes. Empty for a numeric class."""
+    class_factors: Floats
+    """By how much each declared class's weight is multiplied in scores."""
+    spare_keys: Longs
+    digit_counts: Ints
+    table: Floats
+    groups: Records
+    cells: Records
+
+
+def search_room(data: Dataset, ranks: Ranks, row_count: int, most_labels: int, factors: Floats) -> Search:
+    class_count, group_count = max(len(factors), 1), most_labels + 2
+    return Search(
+        np.zeros(len(ranks.columns), OFFER),
+        np.empty(row_count, ITEM),
+        np.empty(row_count, WHOLE_ITEM),
+        np.empty(class_count, TALLY),
+        np.empty(class_count, WHOLE_TALLY),
+        whole_terms((2 * len(data)).bit_length()),
+        np.full(len(factors), -1, np.int32),
+        factors,
+        np.empty(max(row_count, group_count) + 1, np.int64),
+        np.empty(1 << MOST_DIGIT_BITS, np.int32),
+        np.empty(_TABLE_CELLS_FOR_A_ROW * row_count + _TABLE_CELLS_ANYWAY),
+        np.empty(group_count, GROUP),
+        np.empty(row_count + 1, CELL),
+    )
+
+
+@inner
+def _summarise_classes(rows: Records, search: Search, rules: Rules) -> Summary:
+    numbers, tallies = search.class_numbers, search.tallies
+    count, total, whole = 0, 0.0, True
+    for slot in range(len(rows)):
+        declared = np.uint32(rows[slot].label)
+        if numbers[declared] < 0:
+            numbers[declared], tallies[count].total, tallies[count].cell = count, 0.0, declared
+            count += 1
+        label, weight = np.uint32(numbers[declared]), rows[slot].weight * search.class_factors[declared]
+        item, whole_item = search.items[slot], search.whole_items[slot]
+        item.label, item.weight, item.amount = label, weight, weight
+        whole_item.label, whole_item.weight = label, min(weight, len(search.whole_terms))
+        whole &= whole_item.weight == weight
+        tallies[label].total += weight
+        total += weight
+    terms = 0.0
+    for number in range(count):
+        numbers[tallies[number].cell] = -1
+        search.whole_tallies[number].total = min(tallies[number].total, len(search.whole_terms))
+        terms += term(tallies[number].total, rules)
+    whole &= total < len(search.whole_terms)
+    return Summary(len(rows), total, count, whole, total, purity(terms, total, rules))
+
+
+@inner
+def _summarise_numbers(rows: Records, target: Floats, items: Records, tallies: Records) -> Summary:
+    weight, mean = mean_of(rows, target)
+    total = squares = 0.0
+    for slot in range(len(rows)):
+        item, deviation = items[slot], target[rows[slot].row] - mean
+        item.label, item.weight, item.amount = 0, rows[slot].weight, rows[slot].weight * deviation
+        total += item.amount
+        squares += item.amount * deviation
+    tallies[0].total = total
+    return Summary(len(rows), weight, np.int64(1), np.bool_(False), squares, total * total / weight)
+
+
+@inlined
+def summarise(rows: Records, target: Floats, search: Search, rules: Rules) -> Summary:
+    """Also lays the rows out as items, and sets each tally's total."""
+    if len(search.class_numbers):
+        return _summarise_classes(rows, search, rules)
+    return _summarise_numbers(rows, target, search.items, search.tallies)
+
+
+@inlined
+def is_settled(summary: Summary, search: Search, rules: Rules) -> bool:
+    """Whether the rows are too few, or too much alike, to split."""
+    if rules.split_weight - summary.weight > EPSILON:
+        return True
+    if len(search.class_numbers) == 0:
+        return summary.scale <= rules.split_variance * summary.weight
+    majority = 0.0
+    for label in range(summary.class_count):
+        majority = max(majority, search.tallies[label].total)
+    return summary.class_count == 1 or (rules.method == C45 and summary.weight - majority < EPSILON)
+
+
+@inlined
+def sort_column(ranks: Ranks, column: Record, rows: Records, keys: Longs, search: Search) -> None:
+    own = ranks.ranks[column.attribute]
+    sort_keys(own, column.level_count, rows, keys, search.spare_keys, search.digit_counts)
+
+
+@inlined
+def try_numbers(
+    offer: Record, column: Record, keys: Longs, ranks: Ranks, search: Search, summary: Summary, rules: Rules
+) -> None:
+    levels, table, classes = ranks.levels[column.attribute], search.whole_terms, len(search.class_numbers)
+    if summary.whole:
+        offer_cut(
+            offer,
+            column,
+            keys,
+            levels,
+            search.whole_items,
+            search.whole_tallies,
+            table,
+            classes,
+            summary,
+            rules,
+        )
+    else:
+        offer_cut(offer, column, keys, levels, search.items, search.tallies, table, classes, summary, rules)
+
+
+@inlined
+def group_labels(
+    column: Record, rows: Records, keys: Longs, ranks: Ranks, search: Search, summary: Summary, rules: Rules
+) -> Known:
+    items, groups, cells = search.items, search.groups, search.cells
+    table_size = (column.level_count + 1) * summary.class_count
+    if table_size <= _TABLE_CELLS_FOR_A_ROW * len(rows) + _TABLE_CELLS_ANYWAY:
+        own = ranks.ranks[column.attribute]
+        count = group_by_table(
+            own, column.level_count, rows, items, search.table, groups, cells, summary, rules
+        )
+    else:
+        sort_column(ranks, column, rows, keys, search)
+        count = group_by_keys(keys, items, search.tallies, groups, cells, summary)
+    return set_aside_missing(groups[:count], column.level_count, cells, search.tallies, summary, rules)
+
+
+@inlined
+def try_labels(
+    offer: Record, levels: Floats, known: Known, search: Search, summary: Summary, rules: Rules
+) -> None:
+    if rules.one_label:
+        offer_one_label(offer, levels, search.groups, search.cells, search.tallies, known, summary, rules)
+    else:
+        offer_each_label(offer, search.groups, search.cells, known, summary, rules)
+
+
+@inner
+def draw(order: Ints, swaps: Ints, place: int, random: Longs) -> None:
+    """Put a column that has not been drawn yet at `place`."""
+    other = place + next_below(random, len(order) - place)
+    order[place], order[other], swaps[place] = order[other], order[place], other
+
+
+@inner
+def put_back(order: Ints, swaps: Ints, drawn: int) -> None:
+    """Undo the draws, so that no node's draws depend on which nodes came before."""
+    for place in range(drawn - 1, -1, -1):
+        order[place], order[swaps[place]] = order[swaps[place]], order[place]
+
+
+@inlined
+def has_gain(offer: Record, summary: Summary) -> bool:
+    return offer.status == OFFERED and offer.gain > EPSILON * summary.scale / summary.weight
+
+
+@inner
+def choose_by_gain(offers: Records, tried: Ints, summary: Summary, rules: Rules) -> int:
+    """The first attribute of greatest gain. Only CART splits for no gain, as a later split may need it."""
+    winner, tolerance = NO_WINNER, ROUNDING * summary.scale / summary.weight
+    for index in tried:
+        offer = offers[index]
+        if has_gain(offer, summary) or (offer.status == OFFERED and rules.method == CART):
+            lead = offer.gain - offers[winner].gain
+            if winner == NO_WINNER or lead > tolerance or (lead >= -tolerance and index < winner):
+                winner = index
+    return winner
+
+
+@inner
+def choose_by_ratio(offers: Records, columns: Records) -> int:
+    """C4.5's choice: the best gain ratio among the tests of at least average gain."""
+    total, count = 0.0, 0
+    for index in range(len(offers)):
+        if offers[index].status == OFFERED and not columns[index].many_valued:
+            total += offers[index].gain
+            count += 1
+    winner, best = NO_WINNER, 0.0
+    for index in range(len(offers) if count else 0):
+        offer = offers[index]
+        enough = offer.status == OFFERED and offer.gain >= total / count - AVERAGE_GAIN_SLACK
+        if enough and offer.ratio - best > EPSILON:
+            winner, best = index, offer.ratio
+    return winner
