@@ -1,0 +1,75 @@
+"""The row that is being explained, joined to the training rows that decided its prediction."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.evaluation.boundary_scene import Request
+from explorer.ui import theme
+from explorer.ui.views.scatter.frame import Frame
+from explorer.ui.views.scatter.legend import Key, line_key
+from explorer.ui.views.scatter.marks import Mark, palette
+from explorer.workspace.selection import Selection
+
+_MOST_LINKS = 500
+_DIAMOND = ((0, -1), (1, 0), (0, 1), (-1, 0))
+
+
+def chosen_row(data: Dataset, selection: Selection, what_if: Dataset | None) -> Dataset | None:
+    """The one selected row or, if none is selected, the typed one."""
+    if len(selection) == 1 and len(found := np.flatnonzero(data.row_ids == selection.row_ids[0])):
+        return data.take(found[:1])
+    return what_if if what_if and len(selection) == 0 and what_if.schema == data.schema else None
+
+
+class Links(NamedTuple):
+    request: Request
+    start: tuple[float, float]
+    is_typed: bool
+    ends: list[int]
+    """Positions in the cloud."""
+
+    @classmethod
+    def of(cls, request: Request, row: Dataset, progress: Progress) -> "Links":
+        """The neighbours are the full model's, whichever is shaded, so that they are those of its working."""
+        cloud, explanation = request.cloud, request.run.core_model.explain(row, progress)
+        is_typed = row.store is not cloud.data.store
+        if is_typed:
+            x, y = (s.places(row.column(a))[0] for s, a in zip(cloud.scales, request.pair, strict=True))
+        else:
+            position = np.flatnonzero(cloud.data.rows == row.rows[0])[0]
+            x, y = cloud.x.places[position], cloud.y.places[position]
+        linked = explanation.linked_row_ids if explanation else None
+        ends = [] if linked is None else np.flatnonzero(Selection(linked).among(cloud.data.row_ids)).tolist()
+        return cls(request, (x, y), is_typed, ends[:_MOST_LINKS])
+
+    def keys(self) -> list[Key]:
+        text = "neighbours in all attributes" if self.request.hidden else "neighbours"
+        typed = Key("typed row", lambda painter, box: _paint_diamond(painter, box.center(), 5), 12)
+        return [typed] * self.is_typed + [line_key(text, _pen())] * bool(self.ends)
+
+    def paint(self, painter: QPainter, frame: Frame) -> None:
+        cloud, start = self.request.cloud, frame.point(*self.start)
+        ends = [frame.point(cloud.x.places[end], cloud.y.places[end]) for end in self.ends]
+        painter.setPen(_pen())
+        for end in ends:
+            painter.drawLine(start, end)
+        colours = palette(cloud.colouring.scale)
+        for position, end in zip(self.ends, ends, strict=True):
+            Mark(colours[cloud.colouring.codes[position]].rgb(), 4.5, is_selected=True).paint(painter, end)
+        if self.is_typed or ends:
+            _paint_diamond(painter, start, 7.5)
+
+
+def _pen() -> QPen:
+    return QPen(QColor(theme.colours.value.text), 1.2)
+
+
+def _paint_diamond(painter: QPainter, centre: QPointF, reach: float) -> None:
+    painter.setPen(QPen(QColor(theme.colours.value.surface), 1.2))
+    painter.setBrush(QColor(theme.colours.value.text))
+    painter.drawPolygon(QPolygonF([centre + QPointF(x, y) * reach for x, y in _DIAMOND]))

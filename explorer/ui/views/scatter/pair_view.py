@@ -1,0 +1,188 @@
+"""A dataset on two attributes of the user's choice, with a run's boundary if there is one."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QImage
+
+from explorer.core.arrays import Ints
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.evaluation.boundary_scene import Request
+from explorer.evaluation.plotting.cloud import Cloud
+from explorer.evaluation.plotting.pairs import telling_pair
+from explorer.evaluation.run import Run
+from explorer.ui.views.scatter.overlay import ModelOverlay
+from explorer.ui.views.scatter.pacing import Paced
+from explorer.ui.views.scatter.plot import ScatterPlot
+from explorer.ui.views.scatter.slice_bar import NONE, REFIT, SliceBar
+from explorer.ui.views.scatter.tools import Tools, selection_actions
+from explorer.ui.widgets.controls import (
+    STRETCH,
+    ComboBox,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    rule,
+    set_reason,
+)
+from explorer.ui.widgets.panel import Panel
+from explorer.workspace.workspace import Workspace
+
+
+class Look(NamedTuple):
+    colour: int | None
+    size: int | None = None
+    jitter: float = 0.0
+
+
+class Shown(NamedTuple):
+    data: Dataset
+    look: Look
+    run: Run | None = None
+    """One whose training data is `data`."""
+    is_linked: bool = True
+    only: Ints | None = None
+    """The positions of the rows to draw, if not all."""
+
+
+class Plotted(NamedTuple):
+    shown: Shown
+    names: tuple[str, str] | None
+    pair: tuple[int, int]
+    is_picked: bool
+    cloud: Cloud
+
+
+class PairView(Panel):
+    title = "Plot"
+    replotted = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.plotted: Plotted | None = None
+        self._shown: Shown | None = None
+        self._names: tuple[str, str] | None = None
+        """The user's own choice of axes, which outlasts a change of data. None for the most telling pair."""
+        self.plot = ScatterPlot(workspace)
+        self.overlay = ModelOverlay(self.plot)
+        self.overlay.changed.connect(self._show_slice)
+        self._placing = Paced(self, "Placing the points", self.show_placeholder)
+        self.x_box, self.y_box = (
+            ComboBox("Attribute across", letters=7),
+            ComboBox("Attribute upwards", letters=7),
+        )
+        for box in (self.x_box, self.y_box):
+            box.setMaximumWidth(200)
+            box.activated.connect(lambda: self.choose((self.x_box.currentText(), self.y_box.currentText())))
+        self.best_pair = button("Best pair", lambda: self.choose(None), "link")
+        self.tools = Tools(self.plot.canvas)
+        self.slice_bar = SliceBar()
+        self.slice_bar.changed.connect(self._show_run)
+        self._fill_menu()
+        top = row(
+            label("x", "muted"),
+            self.x_box,
+            label("y", "muted"),
+            self.y_box,
+            self.best_pair,
+            STRETCH,
+            self.tools,
+            margin=4,
+            spacing=4,
+        )
+        top.setContentsMargins(8, 4, 4, 4)
+        for box in (self.x_box, self.y_box):
+            top.setStretchFactor(box, 100)
+        self.below = column(self.slice_bar, margin=4, spacing=2)
+        self._footer = holder(column(rule(), self.below, spacing=0))
+        self.set_content(column(top, rule(), self.plot, self._footer, spacing=0, grow=self.plot))
+        self.follow(self._show_run, workspace.stage)
+
+    def show_data(self, shown: Shown) -> None:
+        if self._shown and self._shown.data.attributes != shown.data.attributes:
+            self.slice_bar.moved = {}
+        self._shown = shown
+        self._footer.setVisible(shown.run is not None)
+        self.show_content()
+        self.when_shown(self._place)
+
+    def show_nothing(self, reason: str) -> None:
+        self._shown = self.plotted = None
+        self._placing.drop()
+        self.overlay.show(None)
+        self.show_placeholder(reason)
+
+    def choose(self, names: tuple[str, str] | None) -> None:
+        self._names = names
+        self.when_shown(self._place)
+
+    def picture(self) -> QImage | None:
+        return self.plot.picture() if self.plotted else None
+
+    def _fill_menu(self) -> None:
+        menu = self.plot.canvas.export_menu
+        self.errors = menu.addAction("Mark errors")
+        self.errors.setCheckable(True)
+        self.errors.setChecked(True)
+        self.errors.toggled.connect(self._show_run)
+        menu.addSeparator()
+        menu.addActions(selection_actions(self))
+
+    def _place(self) -> None:
+        if (shown := self._shown) is None:
+            return
+        names, earlier = self._names, self.plotted
+        is_same_pair = earlier is not None and earlier.shown.data is shown.data and earlier.names == names
+        if earlier and is_same_pair and earlier.shown.look == shown.look and earlier.shown.only is shown.only:
+            self._placing.drop()
+            self._adopt(earlier._replace(shown=shown))
+            return
+
+        def work(progress: Progress) -> Plotted:
+            x, y = map(shown.data.schema.find, names) if names else (None, None)
+            if x is not None and y is not None:
+                pair, is_picked = (x, y), False
+            else:
+                pair, is_picked = (
+                    earlier.pair if earlier and is_same_pair else telling_pair(shown.data, progress),
+                    True,
+                )
+            cloud = Cloud.of(shown.data, *pair, *shown.look)
+            return Plotted(
+                shown, names, pair, is_picked, cloud if shown.only is None else cloud.take(shown.only)
+            )
+
+        self._placing.ask(work, self._adopt)
+
+    def _adopt(self, plotted: Plotted) -> None:
+        self.plotted, attributes = plotted, plotted.shown.data.attributes
+        names = [attribute.name for attribute in attributes]
+        for box, index in zip((self.x_box, self.y_box), plotted.pair, strict=True):
+            box.set_items(names, index)
+        reason = "These two already tell most about the class." if plotted.is_picked else None
+        set_reason(self.best_pair, reason, "Find the two attributes that together tell most about the class")
+        self.errors.setVisible(plotted.shown.run is not None)
+        self._show_run()
+        self.replotted.emit()
+
+    def _show_run(self) -> None:
+        if self.plotted is None:
+            return
+        shown, _, pair, is_picked, cloud = self.plotted
+        mode, self.overlay.marks_errors = self.slice_bar.mode, self.errors.isChecked()
+        self.overlay.has_boundary = mode != NONE
+        if shown.run is None:
+            self.overlay.show(None)
+            self.plot.show_cloud(cloud, shown.is_linked)
+        else:
+            stage = self.workspace.stage.value if shown.run is self.workspace.run.value else None
+            self.overlay.show(
+                Request(shown.run, cloud, pair, is_picked, mode == REFIT, stage, self.slice_bar.moved)
+            )
+
+    def _show_slice(self) -> None:
+        if self.overlay.drawn:
+            self.slice_bar.show_scene(self.overlay.drawn.scene, self.overlay.chosen_row())
