@@ -65,6 +65,7 @@ class _Estimator(BaseEstimator):
         data = Dataset.build(
             schema, np.vstack([features.values, values]), _weights(sample_weight, len(values))
         )
+        data = data if data.weights.all() else data.take(data.weights > 0)  # as if they were absent
         self.model_ = self._learner().fit(data)
         self.prior_ = prior(data)
         return self

@@ -150,6 +150,7 @@ def hold_out(learner: Learner, testbed: Testbed, progress: Progress) -> Run:
     splits = _splits_to_test(learner, testbed, progress)
     tasks = zip(splits, progress.split(len(splits)), strict=True)
     outcomes = parallel_map(lambda task: testbed.try_split(learner, *task), tasks)
+    progress.report(1)
     return Run(learner, testbed, testbed.pool(splits, outcomes), time.perf_counter() - started)
 
 

@@ -46,7 +46,7 @@ def score_file(
 ) -> Scored:
     """Read a file with the training data's types, and predict each of its rows."""
     loading, predicting = (progress or Progress()).split(2)
-    reading = read(path, options, loading, like=source_schema(model))
+    reading = read(path, options or ImportOptions(), loading, like=source_schema(model))
     try:
         data, unseen = model.conform(reading.data)
     except DataError as error:

@@ -61,7 +61,8 @@ class Testbed:
         progress: Progress | None = None,
         test_data: Dataset | None = None,
     ) -> None:
-        editing, reading = (progress or Progress()).split(2)
+        progress = progress or Progress()
+        editing, reading = progress.split(2)
         self.data, self.protocol = data, protocol
         self.recipe, self.costs = recipe or Recipe(), costs or Costs()
         self.edited = self.recipe.edit(data, editing)
@@ -82,6 +83,7 @@ class Testbed:
         self.cost_matrix = self._cost_matrix() if self.costs else None
         self.criterion = criterion_for(self.target, self.cost_matrix)
         self._check_size()
+        progress.report(1)
 
     def within(self, rows: Dataset, protocol: Protocol) -> Testbed:
         """Another test, on some of `self.rows`, with the same learned steps and costs."""

@@ -1,3 +1,4 @@
+import contextlib
 import dataclasses
 import json
 import random
@@ -32,8 +33,12 @@ def models_of(name):
     learner = LEARNERS.find(name)()
     if "iterations" in learner.values():
         learner = learner.replace(iterations=3)
-    samples = [data for data in ("labor", "contact-lenses", "cpu") if not learner.refusal(sample(data))]
-    return [(learner.fit(sample(data)), data) for data in samples]
+    models = []
+    for data in ("labor", "contact-lenses", "cpu"):
+        with contextlib.suppress(explorer.UnsuitableData):
+            models.append((learner.fit(sample(data)), data))
+    assert models
+    return models
 
 
 def prepared_model():
