@@ -51,13 +51,6 @@ def type_in_cell(app, view, row, column, text):
     app.type(view.indexWidget(view.currentIndex()), text)
 
 
-def press_delete(app, view):
-    app.window.activateWindow()  # with no screen, nothing hands the keyboard back when a popup closes
-    view.setFocus()
-    app.qtbot.waitUntil(view.hasFocus)
-    app.press(view, Key.Key_Delete)
-
-
 def steps(app):
     return [step.spec for step in app.workspace.document.value.recipe.steps]
 
@@ -165,7 +158,7 @@ def test_any_step_can_be_changed_moved_removed_and_undone(app, tab):
     assert steps(app) == ["Standardize", "Randomize"]
     app.click(tab.recipe.down)
     assert steps(app) == ["Randomize", "Standardize"]
-    press_delete(app, listing)
+    app.press(listing, Key.Key_Delete)
     assert steps(app) == ["Randomize"]
     app.click("Undo")
     app.click("Undo")
@@ -177,7 +170,7 @@ def test_attributes_are_removed_renamed_copied_and_retyped_from_the_list(app, ta
     view = tab.attributes.table
     click_cell(app, view, 0)
     app.qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, CONTROL, middle(view, 3))
-    press_delete(app, view)
+    app.press(view, Key.Key_Delete)
     assert cells(view, 0) == ["temperature", "humidity", "play"]
     click_cell(app, view, 1)
     app.press(view, Key.Key_F2)
@@ -237,7 +230,7 @@ def test_rows_are_sorted_edited_and_removed(app, tab):
     app.click("Undo")
     assert texts(data(app), "outlook")[6] == "overcast"
     click_cell(app, view, 13)
-    press_delete(app, view)
+    app.press(view, Key.Key_Delete)
     assert steps(app)[-1] == "RemoveRows -R 4"
 
 

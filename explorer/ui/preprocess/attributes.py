@@ -20,6 +20,7 @@ from explorer.filters.evaluators import Correlation, GainRatio, InfoGain, Scorer
 from explorer.filters.retype import Retype
 from explorer.filters.row_edits import RemoveWithValues
 from explorer.learners.one_r_score import OneRAccuracy
+from explorer.ui.preprocess.keys import OnKey
 from explorer.ui.widgets.controls import button, column, row, rule, set_reason
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Column, Table
@@ -65,9 +66,8 @@ class AttributeList(Panel):
         self.edit = button(
             "Edit ▾", lambda: self.menu.popup(self.edit.mapToGlobal(self.edit.rect().bottomLeft()))
         )
-        here = Qt.ShortcutContext.WidgetShortcut
-        QShortcut(QKeySequence.StandardKey.Delete, self.table, self.remove.click, context=here)
-        QShortcut(QKeySequence("F2"), self.table, partial(preparing.begin, Rename), context=here)
+        OnKey(self.table, Qt.Key.Key_Delete, self.remove.click)
+        OnKey(self.table, Qt.Key.Key_F2, partial(preparing.begin, Rename))
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         self._after_warm_up = QTimer(self, singleShot=True, interval=200)
         self._after_warm_up.timeout.connect(self._score)

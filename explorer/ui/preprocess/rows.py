@@ -4,12 +4,12 @@ import dataclasses
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCompleter, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from explorer.core.arrays import Ints
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
+from explorer.ui.preprocess.keys import OnKey
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Column, Index, Table, attribute_column
 from explorer.workspace.preparing import Preparing
@@ -42,8 +42,7 @@ class RowsView(Panel):
         self.table = Table(workspace, self.title)
         self._delegate = _Suggesting(self.table)
         self.table.setItemDelegate(self._delegate)
-        here = Qt.ShortcutContext.WidgetShortcut
-        QShortcut(QKeySequence.StandardKey.Delete, self.table, self.removal_wanted.emit, context=here)
+        OnKey(self.table, Qt.Key.Key_Delete, self.removal_wanted.emit)
         self.set_content(self.table)
         self.follow(self._refresh, preparing.shown)
 

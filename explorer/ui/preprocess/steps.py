@@ -1,13 +1,14 @@
 """The recipe as a list, in which any step can be changed, moved or removed."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QMenu, QWidget
 
 from explorer.core.errors import UserError
 from explorer.filters.base import Filter
 from explorer.filters.registry import FILTERS, recipe
 from explorer.ui.preprocess.editor import LONGEST_SPEC, StepEditor
+from explorer.ui.preprocess.keys import OnKey
 from explorer.ui.widgets.controls import (
     STRETCH,
     button,
@@ -65,12 +66,7 @@ class RecipePane(QWidget):
         self._clear = self.menu.addAction(
             "Remove every step", lambda: preparing.remove(range(len(self._steps)))
         )
-        QShortcut(
-            QKeySequence.StandardKey.Delete,
-            self.list,
-            self.remove.click,
-            context=Qt.ShortcutContext.WidgetShortcut,
-        )
+        OnKey(self.list, Qt.Key.Key_Delete, self.remove.click)
         self.editor = StepEditor(preparing)
         self._tools = holder(
             row(self.change, self.remove, self.up, self.down, STRETCH, self.more, margin=4, spacing=0)
