@@ -36,7 +36,7 @@ class OpenedModel(NamedTuple):
 
     @property
     def core_model(self) -> Model:
-        model = self.model.model if isinstance(self.model, LeastCostModel) else self.model
+        model = without_costs(self.model)
         return model.inner if isinstance(model, PreparedModel) else model
 
 
@@ -54,7 +54,7 @@ class Classifying:
     def __init__(self, workspace: Workspace) -> None:
         self.protocol: Observed[Protocol] = Observed(CrossValidation())
         self.costs = Observed(Costs())
-        self.views: Observed[tuple[str, ...]] = Observed(("Output",))
+        self.views: Observed[tuple[str, ...]] = Observed(("Output", "Tree"))
         """The title of the view in each pane."""
         self.sweep = Observed(SweepWish())
         self.runner: Runner[Outcome] = Runner(
@@ -138,6 +138,10 @@ class Classifying:
         if self.costs.value and self.target is not None and target != self.target:
             self.costs.set(Costs())
         self.target = target
+
+
+def without_costs(model: Model) -> Model:
+    return model.model if isinstance(model, LeastCostModel) else model
 
 
 def testbed_of(setup: Setup, progress: Progress) -> Testbed:

@@ -1,8 +1,9 @@
 """When a tab's work runs: live after each tweak while that is quick, and otherwise at Start."""
 
 import itertools
+import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple
 
 from explorer.core.errors import Cancelled, UnsuitableData
@@ -20,6 +21,8 @@ LONGEST_LIVE_RUN = 2.0
 """Seconds."""
 MOST_CELLS_RUN_UNASKED = 1_000_000
 """With more, a scheme is not run live until Start has shown that it is quick."""
+_PATIENCE = 0.15
+"""Seconds for which a live run may go on when the settings have moved past it."""
 
 
 class Notice(NamedTuple):
@@ -35,6 +38,7 @@ class _Request:
     keep: bool
     left_out: list[str] | None = None
     """If it is one of many, the names of those that did not suit the data."""
+    submitted: float = field(default_factory=time.monotonic)
     stopwatch: Stopwatch | None = None
 
 
@@ -59,6 +63,7 @@ class Runner(Generic[Result]):
         """Why there is no result for the settings as they stand."""
         self._jobs, self._document, self._problem, self._perform = jobs, document, problem, perform
         self._live_lane, self._kept_lane = object(), object()
+        self._waiting_lane = object()
         self._claimed_lanes: list[object] = []
         self._tickets = itertools.count(1)
         self._shown_ticket = 0
@@ -81,12 +86,14 @@ class Runner(Generic[Result]):
 
     @property
     def _lanes(self) -> list[object]:
-        return [self._live_lane, self._kept_lane, *self._claimed_lanes]
+        return [self._live_lane, self._kept_lane, self._waiting_lane, *self._claimed_lanes]
 
     def follow_settings(self) -> None:
         """Call after any change to the settings or the data, while someone is looking."""
         setup = self.setup
         if setup is None or setup == self._answered or self._is_restoring:
+            return
+        if self._lets_live_run_finish(setup):
             return
         self._answered = setup
         self._drop_live_run()
@@ -153,6 +160,23 @@ class Runner(Generic[Result]):
         self.notice.set(Notice())
         self.history.shown.set(entry)
 
+    def _lets_live_run_finish(self, setup: Setup) -> bool:
+        """A young one may, or a steady drag would never see a result. The settings are followed after it."""
+        request = self._live_request
+        if request is None or request.keep or _kind(request.setup) != _kind(setup):
+            return False
+        deadline = request.submitted + _PATIENCE
+        if time.monotonic() >= deadline:
+            return False
+        if not self._jobs.is_busy(self._waiting_lane):
+            self._jobs.queue(
+                self._waiting_lane,
+                "Waiting",
+                lambda progress: _wait_until(deadline, progress),
+                lambda _: self.follow_settings(),
+            )
+        return True
+
     def _reason_to_wait(self, setup: Setup) -> str:
         seconds = self._seconds.get(_kind(setup))
         if seconds is None:
@@ -182,6 +206,7 @@ class Runner(Generic[Result]):
     def _drop_live_run(self) -> None:
         """One that Start has claimed runs on. One that has run long shows that its like are slow."""
         request, self._live_request = self._live_request, None
+        self._jobs.drop(self._waiting_lane)
         if request is None:
             return
         if request.keep:
@@ -200,6 +225,9 @@ class Runner(Generic[Result]):
             self.history.keep(entry, is_newest or (is_open and self.history.shown.value is None))
         elif is_newest:
             self.history.offer(entry)
+        if self._live_request is None and self._jobs.is_busy(self._waiting_lane):
+            self._jobs.drop(self._waiting_lane)
+            self.follow_settings()
 
     def _fail(self, request: _Request, error: BaseException) -> None:
         if isinstance(error, Cancelled):
@@ -238,6 +266,12 @@ class Runner(Generic[Result]):
             self.history.chosen.set(())
             shown = self.history.shown.value
             self.history.shown.set(None if shown and shown.setup else shown)
+
+
+def _wait_until(moment: float, progress: Progress) -> None:
+    while time.monotonic() < moment:
+        progress.check()
+        time.sleep(0.01)
 
 
 def _kind(setup: Setup) -> tuple[type, ...]:

@@ -19,6 +19,12 @@ def run_or_placeholder(view: Panel, promise: str) -> Run | None:
     return run
 
 
+def is_linked(workspace: Workspace) -> bool:
+    """Whether the run's test rows are rows of the open data, and so can share its selection."""
+    run = workspace.run.value
+    return run is not None and run.test_data is None and workspace.is_open(run.data)
+
+
 class ReportView(OutputView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -40,4 +46,6 @@ def _model_text(opened: OpenedModel) -> str:
         f"{'Attributes:':<14}{len(schema.attributes)}",
         *(f"{'':<14}{attribute.name}" for attribute in schema.attributes),
     ]
-    return f"{section('Saved model', chr(10).join(facts))}\n{section('Classifier model', str(opened.model))}"
+    return "\n".join(
+        [section("Saved model", "\n".join(facts)), section("Classifier model", str(opened.model))]
+    )

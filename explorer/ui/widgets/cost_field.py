@@ -78,8 +78,8 @@ class CostField(TextField):
                     grid.setItem(actual, predicted, cell := QTableWidgetItem())
                     cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
                 cell.setText(plain(cost))
-        rows = min(count, _MOST_ROWS_SHOWN) + 1
-        grid.setFixedHeight(rows * grid.verticalHeader().defaultSectionSize() + (14 if count > 4 else 3))
+        body = min(count, _MOST_ROWS_SHOWN) * grid.verticalHeader().defaultSectionSize()
+        grid.setFixedHeight(grid.horizontalHeader().sizeHint().height() + body + (15 if count > 4 else 4))
         for part in (grid, self.key):
             part.setHidden(count == 0)
 

@@ -1,5 +1,6 @@
 """Choosing a learner or filter from a searchable list with a line on each."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, Signal
@@ -28,7 +29,7 @@ _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_Page
 def full_title(scheme: Scheme) -> str:
     name = scheme.scheme_name()
     return (
-        scheme.title if name.lower() in scheme.title.replace(" ", "").lower() else f"{scheme.title} ({name})"
+        scheme.title if name.lower() in re.sub("[ -]", "", scheme.title).lower() else f"{scheme.title} ({name})"
     )
 
 

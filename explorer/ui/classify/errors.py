@@ -1,0 +1,133 @@
+"""Where a run goes wrong: the confusion matrix, or predicted against actual, above each row's prediction."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QStackedWidget
+
+from explorer.core.numbers import counted
+from explorer.core.progress import Progress
+from explorer.evaluation.run import Run
+from explorer.ui.classify.columns import figure_column, value_column
+from explorer.ui.classify.fit_plot import FitPlot
+from explorer.ui.classify.matrix import Cell, Matrix
+from explorer.ui.classify.view import is_linked, run_or_placeholder
+from explorer.ui.widgets.controls import ComboBox, ElidedLabel, column, holder, row, rule
+from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.table import Column, Table, attribute_column
+from explorer.workspace.mistakes import Listing, listing
+from explorer.workspace.selection import Selection
+from explorer.workspace.workspace import Workspace
+
+
+class ErrorsView(Panel):
+    title = "Errors"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.matrix = Matrix("Confusion matrix")
+        self.matrix.cell_chosen.connect(lambda cell: self._list_rows(select=True))
+        self.plot = FitPlot(workspace)
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroller.setWidget(self.matrix)
+        self._top = QStackedWidget()
+        self._top.addWidget(self._scroller)
+        self._top.addWidget(self.plot)
+        self.caption = ElidedLabel()
+        self.which = ComboBox("Rows to list")
+        self.which.set_items(["All rows", "Mistakes"], 0)
+        self.which.activated.connect(self._change_list)
+        self.table = Table(workspace, "Held-out predictions")
+        bar = row(self.caption, self.which, grow=self.caption)
+        bar.setContentsMargins(8, 2, 4, 2)
+        self._splitter = QSplitter(Qt.Orientation.Vertical)
+        self._splitter.addWidget(self._top)
+        self._splitter.addWidget(holder(column(bar, rule(), self.table, spacing=0)))
+        self._splitter.setStretchFactor(1, 1)
+        self.set_content(self._splitter)
+        self._shape: int | None = None
+        self.follow(self._refresh, workspace.run)
+
+    def picture(self) -> QImage | None:
+        run = self.workspace.run.value
+        # A report has the matrix as a table of its own.
+        return self.plot.picture() if run and run.is_numeric else None
+
+    def _refresh(self) -> None:
+        run = run_or_placeholder(self, "which rows it gets wrong")
+        if run is None:
+            return
+        self.show_content()
+        self._top.setCurrentIndex(int(run.is_numeric))
+        self.which.setVisible(not run.is_numeric)
+        if run.confusion is None:
+            self.plot.show_run(run, is_linked(self.workspace))
+        else:
+            self.matrix.set_matrix(run.confusion, run.labels)
+        if self._shape != len(run.labels):
+            self._shape, room = len(run.labels), self.height()
+            top = room * 3 // 5 if run.is_numeric else min(self.matrix.sizeHint().height(), room * 2 // 3)
+            self._splitter.setSizes([top, room - top])
+        self._list_rows()
+
+    def _change_list(self) -> None:
+        self.matrix.chosen = None
+        self.matrix.update()
+        self._list_rows()
+
+    def _list_rows(self, select: bool = False) -> None:
+        run = self.workspace.run.value
+        if run is None:
+            return
+        cell: Cell | None = None if run.is_numeric else self.matrix.chosen
+        only_mistakes = self.which.currentIndex() == 1 and not run.is_numeric
+        if cell:
+            which = f": {self.matrix.describe(cell)}"
+        else:
+            which = (
+                " predicted wrongly"
+                if only_mistakes
+                else ""
+                if run.is_numeric
+                else ". Click a cell for its rows."
+            )
+
+        def work(progress: Progress) -> tuple[Listing, list[Column]]:
+            if cell:
+                listed = listing(run, run.predictions.in_cell(*cell))
+            else:
+                listed = listing(run, np.flatnonzero(run.predictions.wrong) if only_mistakes else None)
+            return listed, _columns(run, listed)
+
+        def show(found: tuple[Listing, list[Column]]) -> None:
+            listed, columns = found
+            linked = is_linked(self.workspace)
+            noun = "prediction" if run.predictions.repeats > 1 else "test row"
+            self.caption.setText(counted(len(listed.entries), noun) + which)
+            self.table.set_columns(columns, len(listed.entries), listed.row_ids, linked)
+            if select and linked:
+                self.workspace.selection.set(Selection(listed.row_ids, self) if cell else Selection())
+
+        self.compute("Listing the predictions", work, show, failed=self.caption.setText)
+
+
+def _columns(run: Run, listed: Listing) -> list[Column]:
+    predictions, entries, rows = run.predictions, listed.entries, listed.rows
+    actual, predicted = predictions.actual[entries], predictions.predicted[entries]
+    columns = [
+        value_column("Actual", predictions.target, actual),
+        value_column("Predicted", predictions.target, predicted),
+    ]
+    if run.is_numeric:
+        columns.append(figure_column("Error", predicted - actual, "Predicted less actual"))
+    else:
+        sure = predictions.distribution[entries, np.nan_to_num(predicted).astype(np.intp)]
+        columns.append(figure_column("Probability", sure, "Of the predicted class", decimals=3))
+    if predictions.folds > 1:
+        columns.append(figure_column("Fold", predictions.fold[entries] + 1.0, decimals=0))
+    if predictions.repeats > 1:
+        columns.append(figure_column("Repeat", predictions.repeat[entries] + 1.0, decimals=0))
+    others = (j for j in range(len(rows.attributes)) if j != rows.schema.class_index)
+    return [*columns, *(attribute_column(rows, j) for j in others)]

@@ -1,0 +1,60 @@
+"""Predicted against actual, for a numeric class."""
+
+import dataclasses
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Schema
+from explorer.evaluation.plotting.cloud import Cloud, Colouring, Spread
+from explorer.evaluation.plotting.scale import Scale
+from explorer.evaluation.run import Run
+from explorer.ui import theme
+from explorer.ui.views.scatter.frame import Frame
+from explorer.ui.views.scatter.legend import line_key
+from explorer.ui.views.scatter.plot import ScatterPlot
+from explorer.workspace.workspace import Workspace
+
+
+class FitPlot(ScatterPlot):
+    title = "Predicted against actual"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.under.append(_paint_diagonal)
+
+    def show_run(self, run: Run, is_linked: bool) -> None:
+        def show(cloud: Cloud) -> None:
+            self.show_content()
+            self.show_cloud(cloud, is_linked, keys=[line_key("exactly right", _pen())])
+
+        self.compute("Plotting the predictions", lambda progress: _cloud(run), show)
+
+
+def _cloud(run: Run) -> Cloud:
+    """Both axes have the same range, so that right predictions lie on the diagonal."""
+    predictions, target = run.predictions, run.predictions.target
+    both = np.vstack([predictions.actual, predictions.predicted])
+    known = ~np.isnan(both).any(axis=0)
+    values = both[:, known]
+    axes = tuple(
+        dataclasses.replace(target, name=f"{word} {target.name}") for word in ("Actual", "Predicted")
+    )
+    data = Dataset.build(Schema(axes, None), values, row_ids=predictions.row_ids[known])
+    scale = Scale.of(target, values.ravel())
+    x, y = (
+        Spread(dataclasses.replace(scale, attribute=a), scale.places(v))
+        for a, v in zip(axes, values, strict=True)
+    )
+    return Cloud(data, x, y, Colouring.of(data, None))
+
+
+def _pen() -> QPen:
+    return QPen(QColor(theme.colours.value.muted), 1, Qt.PenStyle.DashLine)
+
+
+def _paint_diagonal(painter: QPainter, frame: Frame) -> None:
+    painter.setPen(_pen())
+    painter.drawLine(*(frame.point(place, place) for place in (frame.window.left, frame.window.right)))

@@ -1,0 +1,89 @@
+"""A file with a prediction for each of its rows."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from explorer.core.numbers import counted
+from explorer.core.progress import Progress
+from explorer.evaluation.scoring import Scored, score_file
+from explorer.ui.classify.columns import figure_column, value_column
+from explorer.ui.widgets.banner import Banner
+from explorer.ui.widgets.controls import ElidedLabel, button, column, row, rule, set_reason
+from explorer.ui.widgets.dialogs import ask_file_to_save
+from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.table import Column, Table, attribute_column
+from explorer.workspace.document import SAVING
+from explorer.workspace.observed import Observed
+from explorer.workspace.workspace import Workspace
+
+
+class ScoredFile(Panel):
+    title = "Scored file"
+
+    def __init__(self, workspace: Workspace, go_back: Callable[[], None]) -> None:
+        super().__init__(workspace)
+        self.path: Observed[Path | None] = Observed(None)
+        self._scored: Scored | None = None
+        self.caption, self.notes = ElidedLabel(), Banner()
+        self.table = Table(workspace, "Predictions for the file")
+        self.save = button("Save predictions…", self._save, "primary")
+        back = button("‹ Form", go_back, "link", "Back to the form for one row")
+        top = row(back, self.caption, self.save, margin=4, grow=self.caption)
+        self.set_content(column(top, rule(), self.notes, self.table, spacing=0, grow=self.table))
+        self.follow(self._refresh, self.path, workspace.run, workspace.opened_model)
+
+    def _refresh(self) -> None:
+        workspace, path = self.workspace, self.path.value
+        outcome, entry = (
+            workspace.run.value or workspace.opened_model.value,
+            workspace.classifying.history.shown.value,
+        )
+        self._scored = None
+        set_reason(self.save, "The file is not scored yet")
+        self.drop_work()
+        if outcome is None or path is None:
+            return
+        # Such as the spelling of missing values, which a file of new rows is likely to share.
+        options = entry.setup.import_options if entry and entry.setup else None
+
+        def work(progress: Progress) -> tuple[Scored, list[Column]]:
+            scored = score_file(outcome.model, path, options, progress)
+            return scored, _columns(scored)
+
+        self.caption.setText(path.name)
+        self.compute(
+            f"Scoring {path.name}", work, lambda found: self._show(path, *found), failed=self._refuse
+        )
+
+    def _show(self, path: Path, scored: Scored, columns: list[Column]) -> None:
+        self._scored = scored
+        self.caption.setText(f"{path.name} · {counted(len(scored.added), 'row')}")
+        self.table.set_columns(columns, len(scored.added), scored.added.row_ids, linked=False)
+        set_reason(self.save, None, "Save the file's own columns and the predictions, as CSV")
+        self.notes.hide()
+        if notes := [*scored.notes, *(note.text for note in scored.reading.receipt if note.warning)]:
+            self.notes.say(" ".join(notes), "warning")
+
+    def _refuse(self, message: str) -> None:
+        self.table.set_columns([], 0)
+        self.notes.say(message, "error")
+
+    def _save(self) -> None:
+        scored, source = self._scored, self.path.value
+        if scored is None or source is None:
+            return
+        if path := ask_file_to_save(self, "Save predictions", f"{source.stem}-predicted", {"CSV": "*.csv"}):
+            self.workspace.jobs.queue(
+                SAVING, f"Saving {path.name}", lambda progress: scored.save(path, progress), lambda _: None
+            )
+
+
+def _columns(scored: Scored) -> list[Column]:
+    """The predictions first, where they can be seen."""
+    added, data = scored.added, scored.reading.data.with_class(None)
+    predicted, *probabilities = added.attributes
+    return [
+        value_column(predicted.name, predicted, added.column(0)),
+        *(figure_column(p.name, added.column(j), decimals=3) for j, p in enumerate(probabilities, 1)),
+        *(attribute_column(data, j) for j in range(len(data.attributes))),
+    ]

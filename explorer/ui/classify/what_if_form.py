@@ -1,0 +1,139 @@
+"""A control for each attribute that a model needs. Any may be left unknown."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QWidget
+
+from explorer.core.errors import DataError
+from explorer.core.numbers import counted
+from explorer.ui.widgets.controls import STRETCH, ComboBox, ElidedLabel, column, holder, label, row
+from explorer.ui.widgets.fields import Slider
+from explorer.workspace.what_if import Question, Value
+
+_MOST_SHOWN = 36
+"""Making more controls at once would stall the window; the search finds the others."""
+_MOST_LABELS_LISTED = 1000
+_STOPS = 200
+_NAME_WIDTH = 84
+
+
+class Control(QWidget):
+    answered = Signal(object)
+    refused = Signal(str)
+
+    def __init__(self, question: Question) -> None:
+        super().__init__()
+        self.question, attribute = question, question.attribute
+        name = ElidedLabel(attribute.name)
+        name.setFixedWidth(_NAME_WIDTH)
+        self.slider: Slider | None = None
+        self.box: ComboBox | QLineEdit
+        if attribute.is_nominal and len(attribute.labels) <= _MOST_LABELS_LISTED:
+            self.box = ComboBox(attribute.name, letters=4)
+            self.box.set_items(["(unknown)", *attribute.labels], 0)
+            self.box.activated.connect(lambda index: self.answered.emit((None, *attribute.labels)[index]))
+        else:
+            self.box = QLineEdit(placeholderText="unknown")
+            self.box.setAccessibleName(attribute.name)
+            self.box.textEdited.connect(self._typed)
+        if question.has_range:
+            self.slider = Slider(attribute.name)
+            self.slider.setRange(0, _STOPS)
+            self.slider.setMinimumWidth(40)
+            self.slider.valueChanged.connect(self._slid)
+            self.box.setFixedWidth(64 if attribute.kind == "numeric" else 96)
+        parts = (self.slider, self.box) if self.slider else (self.box,)
+        self.setLayout(row(name, *parts, spacing=4, grow=parts[0]))
+
+    def set_value(self, value: Value) -> None:
+        """Without a signal."""
+        attribute = self.question.attribute
+        if isinstance(self.box, ComboBox):
+            self.box.setCurrentIndex((None, *attribute.labels).index(value))
+        else:
+            self.box.setText(attribute.text(value) if isinstance(value, float) else value or "")
+            self.box.setCursorPosition(0)
+        self._place_slider(value)
+
+    def _place_slider(self, value: Value) -> None:
+        if self.slider and isinstance(value, float):
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(_STOPS * self.question.fraction_of(value)))
+
+    def _slid(self, stop: int) -> None:
+        assert isinstance(self.box, QLineEdit)
+        value = self.question.at(stop / _STOPS)
+        self.box.setText(self.question.attribute.text(value))
+        self.answered.emit(value)
+
+    def _typed(self, text: str) -> None:
+        try:
+            value = self.question.parse(text)
+        except DataError as error:
+            self.refused.emit(str(error))
+        else:
+            self._place_slider(value)
+            self.answered.emit(value)
+
+
+class WhatIfForm(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.questions: Sequence[Question] = ()
+        self.values: dict[int, Value] = {}
+        self.mistakes: dict[int, str] = {}
+        """Why what is typed for an attribute is not a value."""
+        self.controls: dict[str, Control] = {}
+        self.search = QLineEdit(placeholderText="Find an attribute", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find an attribute")
+        self.search.textChanged.connect(self._build)
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setLayout(column(self.search, self._scroller, spacing=0, grow=self._scroller))
+        self.setMinimumWidth(230)
+
+    def set_questions(self, questions: Sequence[Question]) -> None:
+        """What was typed stays, for the attributes that are the same."""
+        earlier = {question.attribute: self.values[question.index] for question in self.questions}
+        self.values = {q.index: earlier.get(q.attribute, q.typical) for q in questions}
+        self.questions = questions
+        self.search.setVisible(len(questions) > _MOST_SHOWN)
+        with QSignalBlocker(self.search):
+            self.search.clear()
+        self._build()
+
+    def fill(self, values: Mapping[int, Value]) -> None:
+        self.values, self.mistakes = dict(values), {}
+        for control in self.controls.values():
+            control.set_value(values[control.question.index])
+        self.changed.emit()
+
+    def _build(self) -> None:
+        wanted = self.search.text().casefold()
+        found = [question for question in self.questions if wanted in question.attribute.name.casefold()]
+        self.controls = {question.attribute.name: self._control(question) for question in found[:_MOST_SHOWN]}
+        parts: list[QWidget] = [*self.controls.values()]
+        if (hidden := len(found) - _MOST_SHOWN) > 0:
+            parts.append(label(f"Search to reach {counted(hidden, 'more attribute')}.", "muted", wrap=True))
+        self._scroller.setWidget(holder(column(*parts, STRETCH, margin=8, spacing=4)))
+        self.fill(self.values)
+
+    def _control(self, question: Question) -> Control:
+        def take(value: Value) -> None:
+            self.values[question.index] = value
+            self.mistakes.pop(question.index, None)
+            self.changed.emit()
+
+        def refuse(reason: str) -> None:
+            self.mistakes[question.index] = reason
+            self.changed.emit()
+
+        control = Control(question)
+        control.answered.connect(take)
+        control.refused.connect(refuse)
+        return control
