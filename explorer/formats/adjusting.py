@@ -37,7 +37,7 @@ def retype(table: Table, request: Request) -> None:
         labels, codes = as_labels(table.values[place], attribute)
         if np.isnan(codes).any():
             labels, codes = (*labels, ""), np.nan_to_num(codes, nan=len(labels))
-        column = TextColumn(attribute.name, labels, codes.astype(np.int32), request.receipt, Habits())
+        column = TextColumn(attribute.name, labels, codes.astype(np.int32), request, Habits())
         table.attributes[place], table.values[place] = column.typed(kind, trained)
     only_columns(
         table, [place for place in range(len(table.attributes)) if choices.get(place) != "leave_out"]

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import itertools
 import threading
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -58,26 +57,26 @@ class Parsed(NamedTuple):
 
 
 class Vocabulary:
-    """The distinct texts of all of a file's blocks, which several threads add to."""
+    """The texts of all of a file's blocks, which several threads add to."""
 
     def __init__(self) -> None:
-        self._positions: dict[str, int] = {}
         self._texts: list[str] = []
         self._adding = threading.Lock()
 
     def positions(self, texts: list[str]) -> Floats:
         with self._adding:
-            new = [text for text in dict.fromkeys(texts) if text not in self._positions]
-            self._positions.update(zip(new, itertools.count(len(self._texts))))
-            self._texts += new
-            return np.array([self._positions[text] for text in texts], np.float64)
+            self._texts += texts
+            return np.arange(len(self._texts) - len(texts), len(self._texts), dtype=np.float64)
 
     def column(self, positions: Floats) -> tuple[list[str], Ints]:
-        """The column's own texts in the order in which they first occur, and each row's place among them."""
+        """The column's distinct texts in the order in which they first occur, and each row's place there."""
         import pandas as pd
 
-        codes, found = pd.factorize(positions.astype(np.int32))
-        return [self._texts[position] for position in found.tolist()], codes.astype(np.int32)
+        codes, found = pd.factorize(positions.astype(np.int64))
+        distinct: dict[str, int] = {}
+        places = (distinct.setdefault(self._texts[position], len(distinct)) for position in found)
+        row_places = np.fromiter(places, np.int32, len(found))[codes]
+        return list(distinct), row_places
 
 
 def parse_block(block: bytes, plan: Plan) -> Parsed:
@@ -92,7 +91,7 @@ def parse_block(block: bytes, plan: Plan) -> Parsed:
         plan,
         names=range(width),
         usecols=wanted if len(wanted) < width else None,
-        dtype=dict.fromkeys(np.flatnonzero(plan.texts).tolist(), "category"),
+        dtype=dict.fromkeys(np.flatnonzero(plan.texts).tolist(), object),
         na_values=dict.fromkeys(np.flatnonzero(plan.numbers).tolist(), ("", *plan.missing)),
     )
     parsed = Parsed(np.empty((width, len(frame) - 1)), [], np.zeros(width, bool))
@@ -132,7 +131,7 @@ def _parse_stacked(block: bytes, plan: Plan) -> Parsed | None:
     if numbers.dtype.kind not in "if":
         return None
     parsed.values[plan.numbers] = numbers.to_numpy().reshape(rows, -1).T
-    parsed.values[plan.texts] = _coded(stack(plan.texts, dtype="category"), parsed.texts).reshape(rows, -1).T
+    parsed.values[plan.texts] = _coded(stack(plan.texts, dtype=object), parsed.texts).reshape(rows, -1).T
     return parsed
 
 
@@ -153,6 +152,10 @@ def _read_csv(text: bytes, plan: Plan, **options: Any) -> "pd.DataFrame":
 
 def _coded(column: "pd.Series[Any]", texts: list[str]) -> Floats:
     """Adds the column's texts to `texts`, and gives each row's position there."""
-    codes = column.cat.codes.to_numpy(np.float64) + len(texts)
-    texts += column.cat.categories.tolist()
-    return codes
+    import pandas as pd
+
+    # Quicker than reading the column as categories, which sorts them.
+    codes, distinct = pd.factorize(column.to_numpy())
+    positions = codes.astype(np.float64) + len(texts)
+    texts += distinct.tolist()
+    return positions

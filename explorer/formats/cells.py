@@ -1,5 +1,6 @@
 """What the text of a single cell means, to the reader and so to the writer."""
 
+import re
 import unicodedata
 
 from explorer.data.inference.dates import is_date
@@ -63,12 +64,17 @@ MISSING_NUMBERS = MISSING_WORDS | {
 WEIGHT_COLUMN = "{weight}"
 """The name under which delimited text carries row weights."""
 
+_KEPT_AS_TEXT = re.compile(r'="(\d+)"')
+"""How exports keep a spreadsheet from dropping leading zeros."""
+
 
 def tidied(text: str) -> str:
-    """Without the differences that nobody can see."""
+    """Without the differences that nobody sees in a spreadsheet."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).replace("\xa0", " ").strip("\ufeff\u200b")
-    return text.strip()
+    text = text.strip()
+    found = _KEPT_AS_TEXT.fullmatch(text) if text.startswith("=") else None
+    return found[1] if found else text
 
 
 def is_value(text: str) -> bool:

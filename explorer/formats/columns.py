@@ -14,6 +14,7 @@ from explorer.data.inference.numerals import PLAIN, is_number, parse_numbers
 from explorer.data.schema import Attribute, Kind
 from explorer.formats.cells import BLANKS, MISSING_NUMBERS, MISSING_WORDS, is_marked, tidied
 from explorer.formats.receipt import Fix, Receipt, cited, listed
+from explorer.formats.table import Request
 
 MOST_CLASSES = 10
 """A last column with no more whole numbers than this is taken for a nominal class."""
@@ -51,10 +52,10 @@ class TextColumn:
     """A column as its distinct texts, and for each row a position among them."""
 
     def __init__(
-        self, name: str, texts: Sequence[str], codes: Ints, receipt: Receipt, habits: Habits
+        self, name: str, texts: Sequence[str], codes: Ints, request: Request, habits: Habits
     ) -> None:
-        self.name, self.codes, self.receipt, self.habits = name, codes, receipt, habits
-        self.options = receipt.options
+        self.name, self.codes, self.habits = name, codes, habits
+        self.receipt, self.options, self.progress = request.receipt, request.receipt.options, request.progress
         self.texts = [text if is_marked(text) else tidied(text) for text in texts]
         self.counts = np.bincount(codes, minlength=len(texts))
         self.blanks = BLANKS.union(self.options.missing).difference(self.options.not_missing)
@@ -117,7 +118,7 @@ class TextColumn:
         return True
 
     def _as_numbers(self, is_chosen: bool, is_trained: bool) -> Column | None:
-        numbers = parse_numbers(self.texts, self.options.given("decimal"), self.habits.decimal)
+        numbers = parse_numbers(self.texts, self.options.given("decimal"), self.habits.decimal, self.progress)
         if len(numbers.units) > 1 and not (is_chosen or is_trained):
             text = f"kept as labels, because the units differ: {listed(sorted(numbers.units))}"
             self._note(text, Fix("Read as numbers", "numeric"), warning=True)
@@ -136,7 +137,7 @@ class TextColumn:
 
     def _as_dates(self, is_chosen: bool, like: Attribute | None) -> Column | None:
         usual = order_of(like.date_format if like else "") or self.habits.date_order
-        dates = parse_dates(self.texts, self.options.given("date_order"), usual or "day")
+        dates = parse_dates(self.texts, self.options.given("date_order"), usual or "day", self.progress)
         moments = dates.values
         if np.isnan(moments).all() and (is_chosen or like):
             moments = self._numbers_as_dates()

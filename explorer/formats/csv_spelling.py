@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from explorer.core.progress import Progress
 from explorer.data.conform import recode
 from explorer.data.dataset import Dataset
 from explorer.data.inference.numerals import PLAIN
@@ -14,6 +15,7 @@ from explorer.formats.formulas import TEXT_MARK, is_formula
 from explorer.formats.options import ImportOptions
 from explorer.formats.receipt import Receipt
 from explorer.formats.spelling import Spelling
+from explorer.formats.table import Request
 
 _SPECIAL = re.compile(r"""[,;\t|"\n\r]|^['#`%@<{\[ ]|^sep=""")
 
@@ -49,7 +51,7 @@ def _heading(attribute: Attribute, is_single: bool) -> str:
     if _needs_mark(name) or is_value(name) or name in MISSING_NUMBERS or name == WEIGHT_COLUMN:
         name = TEXT_MARK + name
     elif name in attribute.labels:  # a space tells it from the label, so that its row is not taken for data
-        name += " "
+        name = " " + name
     return quoted(name, always=is_single and " " in name)
 
 
@@ -81,7 +83,8 @@ def _labels(data: Dataset, place: int, may_quote: bool) -> list[str]:
     texts = [TEXT_MARK * _needs_mark(label) + label for label in attribute.labels]
     used, codes = np.unique(np.nan_to_num(column, nan=len(texts)).astype(np.int32), return_inverse=True)
     cells = [*texts, ""]
-    found, _ = TextColumn("", [cells[code] for code in used], codes, _scratch(), Habits()).typed()
+    trial = Request(_scratch(), Progress())
+    found, _ = TextColumn("", [cells[code] for code in used], codes.astype(np.int32), trial, Habits()).typed()
     are_plain = bool(texts) and all(map(PLAIN["."].fullmatch, texts))
     if are_plain and may_quote and found.is_numeric:
         return [quoted(text, always=True) for text in texts]

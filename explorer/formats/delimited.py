@@ -26,7 +26,7 @@ from explorer.formats.columns import (
     note_ambiguous_number,
     note_missing_word,
 )
-from explorer.formats.dialect import find_dialect, tabbed
+from explorer.formats.dialect import find_dialect, has_wrapped_rows, tabbed, unwrapped
 from explorer.formats.layout import find_table
 from explorer.formats.receipt import Fix, Receipt, cited
 from explorer.formats.records import BARE, QUOTED, WORD, ZERO_PADDED, Records, scan
@@ -41,6 +41,9 @@ _SHORT_DATE = re.compile(r"\d\d?[-/.]")
 
 def read_delimited(blocks: list[bytes], request: Request) -> Table:
     receipt = request.receipt
+    if receipt.options.quote == "auto" and has_wrapped_rows(blocks[0]):
+        receipt.add("Each row was in quotes as a whole, and is split", Fix("Keep one column", "quote", '"'))
+        blocks = [unwrapped(block) for block in blocks]
     dialect = find_dialect(blocks[0], receipt.options)
     receipt.guesses |= {"separator": dialect.separator, "quote": dialect.quote or "none"}
     receipt.guesses |= {"uneven_rows": "refuse", "skip_rows": None}
@@ -188,7 +191,7 @@ class _Reader:
 
     def _typed(self, place: int) -> Column:
         name = self.names[place]
-        column = TextColumn(name, *self.vocabulary.column(self.values[place]), self.receipt, self.habits)
+        column = TextColumn(name, *self.vocabulary.column(self.values[place]), self.request, self.habits)
         if self._is_quoted_on_purpose(place):
             self.receipt.add(
                 "numbers in quotes, read as labels", Fix("Read as numbers", "numeric"), column=name

@@ -16,6 +16,7 @@ _SAMPLE_LINES = 100
 _SAMPLE_LETTERS = 200_000
 _LONE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 _ALIGNED_NUMBERS = re.compile(r"\d {2,}[-.\d]")
+_WRAPPED_ROW = re.compile(r'"(?:[^"]|"")*+"')
 _SPACED_VALUE = re.compile(rb'"[^"]*"(?:"[^"]*")*(?!\S)|\S+')
 
 SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[ ,;\t]*\n', re.IGNORECASE)
@@ -44,6 +45,18 @@ def tabbed(block: bytes) -> bytes:
     """Values aligned with spaces, as values separated by one tab."""
     split = _SPACED_VALUE.findall if b'"' in block else bytes.split
     return b"\n".join([b"\t".join(split(line)) for line in block.split(b"\n")])
+
+
+def has_wrapped_rows(block: bytes) -> bool:
+    """Whether each row is one quoted value, as a spreadsheet saves a table that it opened as one column."""
+    lines = _first_lines(block)
+    if len(lines) < 2 or not all(_WRAPPED_ROW.fullmatch(line) for line in lines):
+        return False
+    return any(_fit([line.count(mark) + 1 for line in lines]) >= (1, 3) for mark in _CANDIDATES)
+
+
+def unwrapped(block: bytes) -> bytes:
+    return re.sub(rb'(?m)^"(.*)"$', lambda row: row[1].replace(b'""', b'"'), block)
 
 
 def _first_lines(block: bytes) -> list[str]:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
+from explorer.core.arrays import Floats
 from explorer.core.errors import DataError
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
@@ -96,15 +97,13 @@ def _column(name: str, series: "pd.Series[Any]", receipt: Receipt) -> Column:
     content = pd.api.types.infer_dtype(series)
     if content in ("datetime64", "datetime", "date"):
         moments = pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
-        return Attribute(name, "date"), np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
+        return Attribute(name, "date"), np.where(np.isnat(moments), np.nan, moments.astype(np.float64))
     if content in ("timedelta64", "timedelta"):
-        return Attribute(name), pd.to_timedelta(series).dt.total_seconds().to_numpy(
-            np.float64, na_value=np.nan
-        )
+        return _column(name, pd.to_timedelta(series).dt.total_seconds(), receipt)
     if content == "boolean":
         return Attribute(name, "nominal", ("False", "True")), series.to_numpy(np.float64, na_value=np.nan)
     if content in ("floating", "integer", "mixed-integer-float", "integer-na", "decimal", "empty"):
-        numbers = series.to_numpy(np.float64, na_value=np.nan)
+        numbers: Floats = series.to_numpy(np.float64, na_value=np.nan)
         if content != "integer" or not (np.abs(numbers) >= 2**53).any():
             return Attribute(name), numbers
     codes, distinct = (series if content in ("string", "integer") else series.map(str, "ignore")).factorize()

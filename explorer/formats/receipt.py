@@ -78,7 +78,9 @@ class Receipt:
             options = self.options.replace(**{fix.field: getattr(self.options, fix.field) + value})
         else:
             options = self.options.replace(**{fix.field: value})
-        return Remedy(fix.label, options, join_words(ImportOptions(**{fix.field: value}).option_words()))
+        return Remedy(
+            fix.label, options, join_words(ImportOptions().replace(**{fix.field: value}).option_words())
+        )
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:

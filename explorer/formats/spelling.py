@@ -39,7 +39,7 @@ def spelled_rows(data: Dataset, spelling: Spelling) -> Iterator[list[list[str]]]
     """All columns of one kind are spelled at once, so that a wide table is as quick as a tall one."""
     kinds = np.array([attribute.kind for attribute in data.attributes])
     numeric, labelled = np.flatnonzero(kinds == "numeric"), list(spelling.labels)
-    units = {int(place): date_unit(data, place) for place in np.flatnonzero(kinds == "date")}
+    units = {place: date_unit(data, place) for place in np.flatnonzero(kinds == "date").tolist()}
     labels = np.array([text for texts in spelling.labels.values() for text in texts] + [""], object)
     offsets = np.cumsum([0, *map(len, spelling.labels.values())])[:-1, None]
     for rows in blocks(len(data), max(_BLOCK_CELLS // len(kinds), 1)):

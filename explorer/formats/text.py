@@ -46,6 +46,7 @@ OTHER_ENCODINGS = {
 }
 """Only offered: among them too, detection would go wrong more often."""
 _ACCENTED_WORD = re.compile(rb"[A-Za-z]{0,12}[\x80-\xff][A-Za-z\x80-\xff]{0,24}")
+_ONLY_SIGNS = re.compile(rb"(?:[\t-\x7f]|[\x80\xa0\xa3\xb0\xb1\xb5](?![\x80-\xff]))*+")
 _DOS_END_MARK = b"\x1a"
 _SAMPLE_BYTES = 100_000
 
@@ -63,13 +64,21 @@ def read_chunks(file: BinaryIO, progress: Progress, start_only: bool = False) ->
             chunks.append(chunk)
             share = file.tell() / max(size, 1)
             progress.report(share)
-            unpacked = len(chunks) * BLOCK_BYTES
-            # A long stretch shows the rate of compression, so there is no need to unpack all to refuse.
-            if unpacked > limits.MOST_BYTES / 20:
-                limits.check_size(unpacked / share)
+            if len(chunks) * BLOCK_BYTES > limits.MOST_BYTES / 20:
+                _check_outlook(chunks, share)
             if start_only and len(chunks) > 1:
                 break
     return chunks
+
+
+def _check_outlook(chunks: list[bytes], share: float) -> None:
+    """A long stretch, this share of the file, shows what is to come: no need to read all before refusing."""
+    limits.check_size(len(chunks) * BLOCK_BYTES / share)
+    rows = line_count(chunks[-1]) * len(chunks) / share
+    values = rows + max(byte_count(chunks[-1], mark) for mark in ",;\t") * len(chunks) / share
+    # Only an estimate, so it must be far out. Nearer the limits, the count of rows decides.
+    if rows > 2 * limits.MOST_ROWS or (rows and values > 2 * limits.MOST_CELLS):
+        limits.check_shape(round(rows), round(values / rows))
 
 
 def text_blocks(
@@ -139,6 +148,8 @@ def _detected_encoding(chunks: list[bytes], receipt: Receipt) -> str:
     lines = [telling] if b"\0" in telling else [line for line in telling.splitlines() if not line.isascii()]
     sample = b"\n".join(lines)[:_SAMPLE_BYTES]
     found = chardet.detect(sample, include_encodings=[*ENCODINGS, "utf-8-sig", "ascii"], compat_names=False)
+    if _ONLY_SIGNS.fullmatch(sample):  # with no letter to go by, chardet takes £5 for Ł5
+        found["encoding"] = "cp1252"
     if not found["encoding"]:
         raise DataError(
             "This is a binary file, not a table. Open ARFF, delimited text, a workbook or Parquet"

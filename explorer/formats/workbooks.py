@@ -46,7 +46,7 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
     except (calamine.CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
         raise DataError(
             f"This is no workbook that can be read ({error}). If it is a zip archive, unpack it; "
-            "if it is a damaged workbook, save it again"
+            "if it is a damaged or vast workbook, save the sheet as CSV"
         ) from None
     return read_cells(blocks, Dialect(), request)
 

@@ -32,6 +32,10 @@ SAME_TABLE = {
     "percent": HEAD + "Ann Lee,1250.5%,oak\nBo,7 %,elm\nCy,−3.5%,oak\n",
     "all quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in PLAIN.splitlines()),
     "rows quoted": HEAD + "".join('"' + line.replace(",", '","') + '"\n' for line in ROWS.splitlines()),
+    "rows wrapped in quotes": "".join(f'"{line}"\n' for line in PLAIN.splitlines()),
+    "Markdown": "".join(f"| {line} |\n" for line in (HEAD + "---,--:,:---\n" + ROWS).splitlines()).replace(
+        ",", " | "
+    ),
     "from Weka": PLAIN.replace("Ann Lee", "'Ann Lee'"),
     "aligned": PLAIN.replace("Ann Lee", '"Ann Lee"').replace(",", "   ").replace("\n", "\n  "),
     "separator line": "sep=:\n" + PLAIN.replace(",", ":"),
@@ -77,6 +81,9 @@ def test_every_way_to_save_a_table_reads_the_same(opened, form):
         ("cap,stem\nx,t\nb,s\n", {"cap": ["x", "b"], "stem": ["t", "s"]}),
         ("1,5;2,5\n3,5;4\n", {"column1": [1.5, 3.5], "column2": [2.5, 4]}),
         ("land,2019,2020\nDK,5,6.5\nSE,7,8\n", {"land": ["DK", "SE"], "2019": [5, 7], "2020": [6.5, 8]}),
+        ("land,2019\nDK,5.5\nSE,7\n", {"land": ["DK", "SE"], "2019": [5.5, 7]}),
+        ("land,1/2/2020\nDK,5.5\nSE,7\n", {"land": ["DK", "SE"], "1/2/2020": [5.5, 7]}),
+        ("DK,2019\nSE,2021\n", {"column1": ["DK", "SE"], "column2": [2019, 2021]}),
         ("0,1,2\n5.5,6,1\n7,8,3\n", {"0": [5.5, 7], "1": [6, 8], "2": [1, 3]}),
         ("a,b,c\n,,1.5\n,2,\n3,4,5\n", {"a": [None, None, 3], "b": [None, 2, 4], "c": [1.5, None, 5]}),
         ("a,b\n1.5,x\n", {"a": [1.5], "b": ["x"]}),
@@ -106,6 +113,7 @@ def test_the_shape_of_the_table_is_found(opened, text, expected):
         (["EU", "NA", "AS"], ["EU", "NA", "AS"]),
         (["yes", "NA", "no", "NULL"], ["yes", None, "no", None]),
         (["True", "False", ""], ["True", "False", None]),
+        (['="007"', '="120"'], ["007", "120"]),
         (["00412", "51200"], ["00412", "51200"]),
         (["1234567890123456789", "1234567890123456788"], ["1234567890123456789", "1234567890123456788"]),
         (["2", "3", "4", "5more"], ["2", "3", "4", "5more"]),
@@ -271,6 +279,7 @@ def test_too_much_data_is_refused(opened, monkeypatch, small_blocks):
     monkeypatch.setattr(limits, "MOST_ROWS", 2)
     with pytest.raises(DataError, match="too large: 3 rows"):
         opened(PLAIN)
+    monkeypatch.setattr(limits, "MOST_ROWS", 10**6)
     monkeypatch.setattr(limits, "MOST_BYTES", 10_000)
     with pytest.raises(DataError, match="too large: it holds"):
         opened(gzip.compress(b"1,2\n" * 100_000))

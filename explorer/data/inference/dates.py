@@ -3,6 +3,7 @@
 `strptime` would not do: its month names follow the locale that Qt sets, and its centuries are not Java's.
 """
 
+import contextlib
 import datetime
 import functools
 import math
@@ -13,6 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats
+from explorer.core.progress import Progress
+from explorer.core.threads import blocks
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
@@ -45,6 +48,8 @@ _FORMS = {
         "yyyy年M月d日": rf"(?P<year>\d{{4}})[年년] ?{_MONTH}[月월] ?{_DAY}[日일]",
     }.items()
 }
+_PLAIN_ISO = re.compile(r"[1-9]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{3})?)?")
+_BLOCK = 5000
 _ORDERED = {"day": "dd/MM/yyyy", "month": "MM/dd/yyyy"}
 
 _JAVA_PIECE = re.compile(r"'((?:[^']|'')*)'|([A-Za-z])\2*|.", re.DOTALL)
@@ -66,24 +71,34 @@ class Dates(NamedTuple):
     """Whether the other order would do as well, and give other dates."""
 
 
-def parse_dates(texts: Sequence[str], order: str = "", usual: str = "day") -> Dates:
+def parse_dates(
+    texts: Sequence[str], order: str = "", usual: str = "day", progress: Progress | None = None
+) -> Dates:
     """Unless `order` is given, the texts show it; if they cannot, it is the `usual` one."""
     values, pattern = np.full(len(texts), np.nan), ""
+
+    def read_rest(form: str) -> Floats:
+        unread = np.flatnonzero(np.isnan(values)).tolist()
+        read = values.copy()
+        for block in blocks(len(unread), _BLOCK):
+            if progress:
+                progress.check()
+            matches = [_FORMS[form].fullmatch(texts[place].strip()) for place in unread[block]]
+            read[unread[block]] = _moments(matches, is_iso=form == "yyyy-MM-dd")
+        return read
+
     for form in (form for form in _FORMS if form not in _ORDERED.values()):
-        unread = np.flatnonzero(np.isnan(values))
-        values[unread] = _moments(_FORMS[form], [texts[place] for place in unread])
+        values = read_rest(form)
         if not pattern and not np.isnan(values).all():
             pattern = form
-    unread = np.flatnonzero(np.isnan(values))
-    rest = [texts[place] for place in unread]
-    readings = {first: _moments(_FORMS[form], rest) for first, form in _ORDERED.items()}
-    known = {first: np.count_nonzero(~np.isnan(reading)) for first, reading in readings.items()}
+    readings = {first: read_rest(form) for first, form in _ORDERED.items()}
+    known = {first: np.count_nonzero(np.isnan(values) & ~np.isnan(read)) for first, read in readings.items()}
     if not any(known.values()):
         return Dates(values, pattern, "", False)
     chosen = order or max(known, key=lambda first: (known[first], first == usual))
-    values[unread] = readings[chosen]
-    tied = known["day"] == known["month"] and not np.array_equal(*readings.values(), equal_nan=True)
-    return Dates(values, _ORDERED[chosen], chosen, bool(tied and not order))
+    differ = not np.array_equal(readings["day"], readings["month"], equal_nan=True)
+    is_ambiguous = bool(differ and known["day"] == known["month"] and not order)
+    return Dates(readings[chosen], _ORDERED[chosen], chosen, is_ambiguous)
 
 
 def is_date(text: str) -> bool:
@@ -98,7 +113,7 @@ def order_of(pattern: str) -> str:
 def parse_java_dates(texts: Sequence[str], pattern: str) -> Floats:
     """As Java reads them, which is to ignore whatever follows the date."""
     form = java_form(pattern)
-    return np.array([_moment(form.match(text)) for text in texts], np.float64)
+    return _moments([form.match(text) for text in texts], is_iso=pattern.startswith("yyyy-MM-dd"))
 
 
 @functools.lru_cache
@@ -128,8 +143,13 @@ def java_form(pattern: str) -> re.Pattern[str]:
         raise ValueError("it gives a part of the date twice") from None
 
 
-def _moments(form: re.Pattern[str], texts: Sequence[str]) -> Floats:
-    return np.array([_moment(form.fullmatch(text.strip())) for text in texts], np.float64)
+def _moments(matches: list[re.Match[str] | None], is_iso: bool) -> Floats:
+    """NumPy reads the plainest form many times faster, and it is the usual one in large files."""
+    texts = [found[0] for found in matches if found]
+    if is_iso and len(texts) == len(matches) and all(map(_PLAIN_ISO.fullmatch, texts)):
+        with contextlib.suppress(ValueError):  # such as 30 February, which is found below
+            return np.array(texts, "datetime64[ms]").astype(np.float64)
+    return np.array([_moment(found) for found in matches], np.float64)
 
 
 def _moment(found: re.Match[str] | None) -> float:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats
+from explorer.core.progress import Progress
 
 _UNIT = (
     r"(?:[A-Z]{1,2})?\$|[¢-¥₠-₿฿%]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?|円|元"
@@ -51,12 +52,16 @@ class Numbers(NamedTuple):
     """The currency and percent signs that were dropped."""
 
 
-def parse_numbers(texts: Sequence[str], decimal: str = "", usual: str = ".") -> Numbers:
+def parse_numbers(
+    texts: Sequence[str], decimal: str = "", usual: str = ".", progress: Progress | None = None
+) -> Numbers:
     """Unless `decimal` is given, the texts show the mark; if they cannot, it is the `usual` one."""
     point, comma, units = np.empty(len(texts)), np.empty(len(texts)), set()
     for place, text in enumerate(texts):
         point[place], comma[place], unit = numeral(text)
         units.add(unit)
+        if progress and not place % 1000:
+            progress.check()
     shown = shown_mark(point, comma)
     mark = decimal or shown or usual
     values, others = (point, comma) if mark == "." else (comma, point)
@@ -79,6 +84,9 @@ def is_number(text: str) -> bool:
 
 
 def numeral(text: str) -> Numeral:
+    if text[-4:-3] != "." and PLAIN["."].fullmatch(text) and "e" not in text.lower():  # the usual case
+        value = float(text)
+        return Numeral(value, math.nan if "." in text else value)
     text = unicodedata.normalize("NFKC", text).strip()
     if not text.isascii():
         text = text.translate(_TYPOGRAPHY)
