@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QVBoxLayout,
     QWidget,
@@ -80,6 +81,14 @@ def button(text: str, clicked: Callable[[], object], role: str = "", help: str =
     made.setToolTip(tooltip(help))
     made.setAutoDefault(False)
     made.clicked.connect(lambda: clicked())
+    return made
+
+
+def menu_button(text: str, menu: QMenu, role: str = "") -> QPushButton:
+    """A button that opens a menu below itself."""
+    made: QPushButton = button(
+        f"{text} ▾", lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft())), role
+    )
     return made
 
 
