@@ -84,7 +84,7 @@ class Plane:
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class Projection:
     """The model that a plot of a run's training data shows, with that data as the model takes it."""
 
     run: Run
@@ -95,11 +95,11 @@ class Subject:
     """If it was refitted, the attributes of the run's training data that it was given."""
 
     @classmethod
-    def sliced(cls, run: Run, pair: tuple[int, int]) -> Subject:
+    def sliced(cls, run: Run, pair: tuple[int, int]) -> Projection:
         return cls(run, pair, run.core_model, run.training_data)
 
     @classmethod
-    def refitted(cls, run: Run, pair: tuple[int, int], progress: Progress) -> Subject:
+    def refitted(cls, run: Run, pair: tuple[int, int], progress: Progress) -> Projection:
         kept = tuple(sorted({*pair, run.training_data.schema.chosen_class}))
         data = run.training_data.select(kept)
         return cls(run, pair, run.learner.fit(data, progress), data, kept)

@@ -15,7 +15,7 @@ from explorer.core.numbers import counted
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.summary import label_weights
-from explorer.evaluation.boundary import Plane, Subject
+from explorer.evaluation.boundary import Plane, Projection
 from explorer.evaluation.boundary_survey import Regions, Survey
 from explorer.evaluation.plotting.cloud import Cloud
 from explorer.evaluation.plotting.scale import Window
@@ -54,9 +54,9 @@ class Request:
 @dataclass(frozen=True, eq=False)
 class Scene:
     request: Request
-    subject: Subject
+    projection: Projection
     tested: Run | None
-    """The subject's own test, once it has been run."""
+    """The projection's own test, once it has been run."""
     stage: Stage | None
     typical: Floats | None
     plane: Plane
@@ -67,30 +67,32 @@ class Scene:
         fitting, testing, staging = progress.split([4, 1, 1])
         data, typical = request.run.training_data, None
         if earlier and earlier.request.question == request.question:
-            subject, tested = earlier.subject, earlier.tested
+            projection, tested = earlier.projection, earlier.tested
         else:
-            subject, tested = _subject(request, fitting), None
-        if tested is None and (subject.kept is None or request.run.seconds < _QUICK_RUN):
+            projection, tested = _projection(request, fitting), None
+        if tested is None and (projection.kept is None or request.run.seconds < _QUICK_RUN):
             with contextlib.suppress(UserError):  # it is asked again, and the reason is then shown
-                tested = subject.tested(request.is_pair_picked, testing)
+                tested = projection.tested(request.is_pair_picked, testing)
         held = None
-        if subject.kept is None and request.hidden:
+        if projection.kept is None and request.hidden:
             typical = earlier.typical if earlier and earlier.request.run.training_data is data else None
             typical = typical_row(data, progress) if typical is None else typical
             held = np.array(
                 [request.moved.get(a.name, v) for a, v in zip(data.attributes, typical, strict=True)]
             )
-        plane, stage = subject.plane(request.cloud.scales, held), None
-        if request.stage is not None and (stages := subject.model.stages):
-            stage = subject.model.stage(min(request.stage, stages.total - 1), subject.data, staging)
+        plane, stage = projection.plane(request.cloud.scales, held), None
+        # A boosted model is also its own last round, with that round's weights and weak learner.
+        if (stages := projection.model.stages) and (request.stage is not None or stages.noun == "round"):
+            index = stages.chosen if request.stage is None else min(request.stage, stages.total - 1)
+            stage = projection.model.stage(index, projection.data, staging)
             plane = dataclasses.replace(plane, model=stage.model)
-        return cls(request, subject, tested, stage, typical, plane)
+        return cls(request, projection, tested, stage, typical, plane)
 
     @property
     def title(self) -> str:
         run, schema = self.request.run, self.request.run.training_data.schema
         name = run.learner.scheme_name()
-        if self.subject.kept is not None:
+        if self.projection.kept is not None:
             shown = len(schema.predictors) - len(self.request.hidden)
             return f"{name} refitted on {'these two attributes' if shown == 2 else 'this one attribute'}"
         if self.request.hidden:
@@ -99,16 +101,16 @@ class Scene:
 
     @property
     def score(self) -> str:
-        if self.stage:
+        if self.stage and self.request.stage is not None:
             return self.stage.caption
         return f"{self.tested.score_text} ({self.tested.protocol.caption})" if self.tested else "Testing it…"
 
     @property
     def detail(self) -> str:
         score = self.score
-        if self.typical is None or self.stage:
+        if self.typical is None or (self.stage and self.request.stage is not None):
             return score
-        attributes, moved = self.subject.data.attributes, self.request.moved
+        attributes, moved = self.projection.data.attributes, self.request.moved
         held = [attributes[a] for a in self.request.hidden if attributes[a].name in moved]
         if not held or len(held) > 2:
             return f"{score}; the others at {'chosen' if held else 'typical'} values"
@@ -156,13 +158,13 @@ class SceneSurvey:
         return dict(self._regions)
 
 
-def _subject(request: Request, progress: Progress) -> Subject:
+def _projection(request: Request, progress: Progress) -> Projection:
     """A slice stands in for a refit that has nothing to learn from, or that the learner refuses."""
     run = request.run
     if request.wants_refit and 0 < len(request.hidden) < len(run.training_data.schema.predictors):
         with contextlib.suppress(UserError):
-            return Subject.refitted(run, request.pair, progress)
-    return Subject.sliced(run, request.pair)
+            return Projection.refitted(run, request.pair, progress)
+    return Projection.sliced(run, request.pair)
 
 
 def typical_row(data: Dataset, progress: Progress) -> Floats:

@@ -15,7 +15,7 @@ Singles = NDArray[np.float32]
 Pixels = NDArray[np.uint8]
 
 _BLOCK_ROWS = 500_000
-_FAINTEST = 0.45
+_FAINTEST = 0.55
 """The opacity of a lone point, which must not vanish beside a crowd."""
 _WEIGHT = 3
 """The channel after red, green and blue."""

@@ -5,6 +5,7 @@ Plots work in *places*, from 0 to 1 across the data, so that no drawing code mee
 
 from __future__ import annotations
 
+import math
 import sys
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -68,6 +69,11 @@ class Scale:
             count = len(self.attribute.labels)
             values = np.rint(values).clip(0, count - 1) if count else np.full(len(places), np.nan)
         return np.where(places < 0, np.nan, values) if self.has_missing else values
+
+    def rounded(self, values: Floats, share: float) -> list[float]:
+        """With no more digits than tell apart values that differ by this share of the range."""
+        digits = -math.floor(math.log10(max((self.high / 2 - self.low / 2) * share, sys.float_info.min)))
+        return [round(value, digits) if abs(value) < 1e300 else value for value in values.tolist()]
 
     @property
     def _filled(self) -> float:

@@ -26,6 +26,7 @@ from explorer.ui import theme
 from explorer.ui.views.scatter.frame import Axes, Frame
 from explorer.ui.views.scatter.legend import Heading, Legend
 from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.lettering import translucent
 
 Tool = Literal["pan", "box", "lasso"]
 Layer = Callable[[QPainter, Frame], None]
@@ -33,7 +34,7 @@ Key, Modifier = Qt.Key, Qt.KeyboardModifier
 
 PAGE_MARGINS = QMarginsF(8, 6, 12, 4)
 _CLICK_REACH = 4
-_KEY_STEPS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, 1), Key.Key_Down: (0, -1)}
+KEY_STEPS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, 1), Key.Key_Down: (0, -1)}
 _KEY_ZOOMS = {Key.Key_Plus: 1.4, Key.Key_Equal: 1.4, Key.Key_Minus: 1 / 1.4}
 
 
@@ -112,10 +113,8 @@ class Canvas(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint(painter, is_exported=False)
             if self._dragging in ("box", "lasso") and self._has_moved:
-                accent = QColor(theme.colours.value.accent)
-                painter.setPen(QPen(accent, 1.5))
-                accent.setAlpha(40)
-                painter.setBrush(accent)
+                painter.setPen(QPen(QColor(theme.colours.value.accent), 1.5))
+                painter.setBrush(translucent(theme.colours.value.accent, 0.15))
                 painter.drawPolygon(self._outline())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -161,8 +160,8 @@ class Canvas(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, window = Key(event.key()), self.frame.window
-        if key in _KEY_STEPS:
-            right, up = _KEY_STEPS[key]
+        if key in KEY_STEPS:
+            right, up = KEY_STEPS[key]
             self._lay_out(window.moved(right * window.width / 10, up * window.height / 10))
         elif key in _KEY_ZOOMS:
             self._zoom(_KEY_ZOOMS[key], self.frame.area.center())

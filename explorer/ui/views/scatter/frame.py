@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
 from explorer.evaluation.plotting.scale import Scale, Window
 from explorer.evaluation.plotting.ticks import Tick, ticks
 from explorer.ui import theme
+from explorer.ui.widgets.lettering import CENTRE, RIGHT, write
 
-Align = Qt.AlignmentFlag
 _WIDEST_LABEL = 110
 _TICK = 4
 
@@ -55,18 +55,11 @@ class Frame(NamedTuple):
         return max(1, round(self.area.width() * ratio)), max(1, round(self.area.height() * ratio))
 
 
-def write(painter: QPainter, box: QRectF, text: str, align: Align, colour: str) -> None:
-    """One line, cut short if it does not fit."""
-    painter.setPen(QColor(colour))
-    shown = QFontMetricsF(painter.font()).elidedText(text, Qt.TextElideMode.ElideRight, box.width() + 1)
-    painter.drawText(box, align | Align.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
-
-
 def write_upwards(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
     painter.save()
     painter.translate(box.bottomLeft())
     painter.rotate(-90)
-    write(painter, QRectF(0, 0, box.height(), box.width()), text, Align.AlignHCenter, colour)
+    write(painter, QRectF(0, 0, box.height(), box.width()), text, CENTRE, colour)
     painter.restore()
 
 
@@ -112,10 +105,10 @@ class Axes:
             middle = self.frame.pixels(0, tick.place)[1]
             if middle <= above - 0.9 * line:
                 box = QRectF(start, middle - line / 2, area.left() - start - _TICK - 1, line)
-                write(painter, box, tick.text, Align.AlignRight, colours.muted)
+                write(painter, box, tick.text, RIGHT, colours.muted)
                 above = middle
         below = QRectF(area.left(), self._room.bottom() - line, area.width(), line)
-        write(painter, below, x.attribute.name, Align.AlignHCenter, colours.text)
+        write(painter, below, x.attribute.name, CENTRE, colours.text)
         beside = QRectF(self._room.left(), area.top(), line, area.height())
         write_upwards(painter, beside, y.attribute.name, colours.text)
 
@@ -129,7 +122,7 @@ class Axes:
             width = width if self._scales[0].attribute.is_numeric else min(width, share)
             box = QRectF(middle - width / 2, area.bottom() + _TICK, width, self._line)
             if box.left() >= taken and box.right() <= self._room.right() + 10:
-                write(painter, box, tick.text, Align.AlignHCenter, theme.colours.value.muted)
+                write(painter, box, tick.text, CENTRE, theme.colours.value.muted)
                 taken = box.right() + 3
 
     def _rule(self, painter: QPainter, across: list[float], up: list[float]) -> None:

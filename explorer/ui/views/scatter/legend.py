@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainter, QPen
 
 from explorer.evaluation.plotting.cloud import Cloud, Colouring
 from explorer.evaluation.plotting.scale import Scale
 from explorer.ui import theme
-from explorer.ui.views.scatter.frame import Align, write
 from explorer.ui.views.scatter.marks import Mark, palette
+from explorer.ui.widgets.lettering import LEFT, bold, one_line, write
 
 _GAP, _LONGEST_TEXT, _WIDE = 12, 190, 720
 
@@ -91,8 +91,7 @@ class Legend:
 
     def __init__(self, heading: Heading, page: QRectF, font: QFont) -> None:
         self.room = QRectF(page)
-        self._font, self._bold = font, QFont(font)
-        self._bold.setWeight(QFont.Weight.DemiBold)
+        self._font, self._bold = font, bold(font)
         self._metrics = QFontMetricsF(font)
         self._line = self._metrics.height() + 2
         self._heading = heading
@@ -102,13 +101,10 @@ class Legend:
         if is_long and page.width() > _WIDE:
             self._place_column(heading.colours)
             self._place_lines(heading.marks, 2)
-        elif (
-            sum(self._width(key) + _GAP for key in (*heading.colours, *heading.marks)) <= page.width() + _GAP
-        ):
-            self._place_lines([*heading.colours, *heading.marks], 1)
         else:
-            self._place_lines(heading.colours, 2)
-            self._place_lines(heading.marks, 2)
+            free = self._place_lines(heading.colours, 2)
+            fits = sum(self._width(key) + _GAP for key in heading.marks) <= free.width() + _GAP
+            self._place_lines(heading.marks, 2, free if fits else None)
         self.room.setTop(self.room.top() + 5)
 
     def key_at(self, point: QPointF) -> Key | None:
@@ -117,14 +113,14 @@ class Legend:
     def paint(self, painter: QPainter) -> None:
         colours = theme.colours.value
         painter.setFont(self._bold)
-        write(painter, self._title_box, self._heading.title, Align.AlignLeft, colours.text)
+        write(painter, self._title_box, self._heading.title, LEFT, colours.text)
         painter.setFont(self._font)
-        write(painter, self._detail_box, self._heading.detail, Align.AlignLeft, colours.text)
+        write(painter, self._detail_box, self._heading.detail, LEFT, colours.text)
         for key, box in self._keys:
             if key.paint:
                 key.paint(painter, QRectF(box.left(), box.top(), key.width, box.height()))
             text_box = box.adjusted(key.width + 4 if key.paint else 0, 0, 0, 0)
-            write(painter, text_box, key.text, Align.AlignLeft, colours.text if key.paint else colours.muted)
+            write(painter, text_box, key.text, LEFT, colours.text if key.paint else colours.muted)
 
     def _place_title(self) -> tuple[QRectF, QRectF]:
         """On one line or two by the width alone, so that the plot does not jump as the words change."""
@@ -142,8 +138,9 @@ class Legend:
         self.room.setTop(line.bottom())
         return line
 
-    def _place_lines(self, keys: Sequence[Key], most: int) -> None:
-        free, for_the_rest = QRectF(), self._metrics.horizontalAdvance("+000 more") + _GAP
+    def _place_lines(self, keys: Sequence[Key], most: int, free: QRectF | None = None) -> QRectF:
+        """In what is `free` of the last line, and at most so many new ones. Gives what is then free."""
+        free, for_the_rest = free or QRectF(), self._metrics.horizontalAdvance("+000 more") + _GAP
         for number, key in enumerate(keys):
             if self._width(key) > free.width() and most:
                 free, most = self._take_line(), most - 1
@@ -153,7 +150,8 @@ class Legend:
             self._keys.append((key, QRectF(free.left(), free.top(), self._width(key), self._line)))
             free.setLeft(free.left() + self._width(key) + (_GAP if key.paint else 6))
             if is_cut:
-                return
+                break
+        return free
 
     def _place_column(self, keys: Sequence[Key]) -> None:
         line = max(min(self._line, self.room.height() / len(keys)), self._line - 3)
@@ -168,5 +166,5 @@ class Legend:
         self.room.setRight(self.room.right() - width - _GAP)
 
     def _width(self, key: Key) -> float:
-        text = min(self._metrics.size(Qt.TextFlag.TextSingleLine, key.text).width() + 1, _LONGEST_TEXT)
+        text = min(self._metrics.horizontalAdvance(one_line(key.text)) + 1, _LONGEST_TEXT)
         return text + (key.width + 4 if key.paint else 0)

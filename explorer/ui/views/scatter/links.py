@@ -7,23 +7,16 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from explorer.core.progress import Progress
-from explorer.data.dataset import Dataset
 from explorer.evaluation.boundary_scene import Request
 from explorer.ui import theme
 from explorer.ui.views.scatter.frame import Frame
 from explorer.ui.views.scatter.legend import Key, line_key
 from explorer.ui.views.scatter.marks import Mark, palette
 from explorer.workspace.selection import Selection
+from explorer.workspace.subject import ChosenRow
 
 _MOST_LINKS = 500
 _DIAMOND = ((0, -1), (1, 0), (0, 1), (-1, 0))
-
-
-def chosen_row(data: Dataset, selection: Selection, what_if: Dataset | None) -> Dataset | None:
-    """The one selected row or, if none is selected, the typed one."""
-    if len(selection) == 1 and len(found := np.flatnonzero(data.row_ids == selection.row_ids[0])):
-        return data.take(found[:1])
-    return what_if if what_if and len(selection) == 0 and what_if.schema == data.schema else None
 
 
 class Links(NamedTuple):
@@ -34,18 +27,17 @@ class Links(NamedTuple):
     """Positions in the cloud."""
 
     @classmethod
-    def of(cls, request: Request, row: Dataset, progress: Progress) -> "Links":
+    def of(cls, request: Request, chosen: ChosenRow, progress: Progress) -> "Links":
         """The neighbours are the full model's, whichever is shaded, so that they are those of its working."""
-        cloud, explanation = request.cloud, request.run.core_model.explain(row, progress)
-        is_typed = row.store is not cloud.data.store
-        if is_typed:
+        cloud, (row, position) = request.cloud, chosen
+        if position is None:
             x, y = (s.places(row.column(a))[0] for s, a in zip(cloud.scales, request.pair, strict=True))
         else:
-            position = np.flatnonzero(cloud.data.rows == row.rows[0])[0]
             x, y = cloud.x.places[position], cloud.y.places[position]
+        explanation = request.run.core_model.explain(row, progress)
         linked = explanation.linked_row_ids if explanation else None
         ends = [] if linked is None else np.flatnonzero(Selection(linked).among(cloud.data.row_ids)).tolist()
-        return cls(request, (x, y), is_typed, ends[:_MOST_LINKS])
+        return cls(request, (x, y), position is None, ends[:_MOST_LINKS])
 
     def keys(self) -> list[Key]:
         text = "neighbours in all attributes" if self.request.hidden else "neighbours"

@@ -17,7 +17,7 @@ from explorer.ui import theme
 from explorer.ui.views.scatter.frame import Frame
 
 MOST_MARKS = 3000
-_FADED = 0.25
+_FADED = 0.3
 """The opacity of the rows that a selection leaves out."""
 
 

@@ -8,18 +8,17 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QPainter
 
 from explorer.core.progress import Progress
-from explorer.data.dataset import Dataset
 from explorer.evaluation.boundary_scene import Request, Scene, SceneSurvey
 from explorer.evaluation.plotting.cloud import Cloud
 from explorer.evaluation.run import Run
 from explorer.ui import theme
 from explorer.ui.views.scatter.frame import Frame
 from explorer.ui.views.scatter.legend import Key, line_key
-from explorer.ui.views.scatter.links import Links, chosen_row
+from explorer.ui.views.scatter.links import Links
 from explorer.ui.views.scatter.pacing import Paced
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.views.scatter.regions import Outlined, RegionsLayer, border_pen
-from explorer.workspace.selection import Selection
+from explorer.workspace.subject import ChosenRow, Subject, chosen_row
 
 _FIRST_PICTURE, _NEXT_PICTURE = 0.07, 0.25
 """Seconds of refining after which what there is gets shown."""
@@ -55,14 +54,14 @@ class ModelOverlay(QObject):
         self._trouble = ""
         self._regions = RegionsLayer()
         self._drawing = Paced(plot, "Drawing the boundary", self._tell_trouble)
-        plot.under.append(self._regions.paint)
-        plot.over.append(self._paint_links)
+        plot.under.append(self._regions.paint_shading)
+        plot.over += [self._regions.paint_borders, self._paint_links]
         plot.canvas.reframed.connect(self._reframe)
         plot.follow(self._link, self._workspace.selection, self._workspace.what_if)
         plot.follow(self._present, theme.colours)
 
     def show(self, request: Request | None) -> None:
-        if request is None or (self.drawn and self.drawn.marked.scales != request.cloud.scales):
+        if request is None or request.cloud.scales != self._plot.canvas.scales:
             self._drawing.drop()
             self._regions.show({})
             self.drawn = self.links = None
@@ -76,11 +75,11 @@ class ModelOverlay(QObject):
         self._draw()
         self._link()
 
-    def chosen_row(self) -> Dataset | None:
-        if self._request is None:
+    def chosen_row(self) -> ChosenRow | None:
+        if (request := self._request) is None:
             return None
-        selection = self._workspace.selection.value if self._is_linked(self._request) else Selection()
-        return chosen_row(self._request.cloud.data, selection, self._workspace.what_if.value)
+        subject = Subject(request.run.core_model, request.cloud.data, self._is_linked(request))
+        return chosen_row(self._workspace, subject)
 
     def _is_linked(self, request: Request) -> bool:
         return self._workspace.is_open(request.run.data)
@@ -133,7 +132,7 @@ class ModelOverlay(QObject):
             self._tested = scene.request.question, run
             self._draw()
 
-        work = partial(scene.subject.tested, scene.request.is_pair_picked)
+        work = partial(scene.projection.tested, scene.request.is_pair_picked)
         self._plot.compute("Testing the refitted model", work, done, "test", self._tell_trouble)
 
     def _link(self) -> None:
@@ -173,11 +172,9 @@ class ModelOverlay(QObject):
 
     def _keys(self, drawn: Drawn) -> list[Key]:
         keys = []
-        if "newest member" in drawn.outlines:
-            keys += [
-                line_key("this round", border_pen("newest member")),
-                line_key("ensemble", border_pen("model")),
-            ]
+        if newest := drawn.outlines.get("newest member"):
+            text = "this round" if newest.regions.borders else "this round: no border"
+            keys += [line_key(text, border_pen("newest member")), line_key("ensemble", border_pen("model"))]
         keys += [line_key("margin", border_pen("margin"))] * ("margin" in drawn.outlines)
         return keys + (self.links.keys() if self.links else [])
 

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QImage
 
 from explorer.core.arrays import Ints
@@ -17,6 +16,7 @@ from explorer.ui.views.scatter.pacing import Paced
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.views.scatter.slice_bar import NONE, REFIT, SliceBar
 from explorer.ui.views.scatter.tools import Tools, selection_actions
+from explorer.ui.views.stages import StageBar
 from explorer.ui.widgets.controls import (
     STRETCH,
     ComboBox,
@@ -46,6 +46,8 @@ class Shown(NamedTuple):
     is_linked: bool = True
     only: Ints | None = None
     """The positions of the rows to draw, if not all."""
+    caption: tuple[str, str] = ("", "")
+    """A title and its detail, where there is no run to give them."""
 
 
 class Plotted(NamedTuple):
@@ -54,11 +56,12 @@ class Plotted(NamedTuple):
     pair: tuple[int, int]
     is_picked: bool
     cloud: Cloud
+    whole: Cloud
+    """With the rows that `only` leaves out."""
 
 
 class PairView(Panel):
     title = "Plot"
-    replotted = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -82,30 +85,25 @@ class PairView(Panel):
         self.slice_bar = SliceBar()
         self.slice_bar.changed.connect(self._show_run)
         self._fill_menu()
-        top = row(
-            label("x", "muted"),
-            self.x_box,
-            label("y", "muted"),
-            self.y_box,
-            self.best_pair,
-            STRETCH,
-            self.tools,
-            margin=4,
-            spacing=4,
-        )
+        axes = (label("x", "muted"), self.x_box, label("y", "muted"), self.y_box)
+        top = row(*axes, self.best_pair, STRETCH, self.tools, spacing=4)
         top.setContentsMargins(8, 4, 4, 4)
         for box in (self.x_box, self.y_box):
             top.setStretchFactor(box, 100)
-        self.below = column(self.slice_bar, margin=4, spacing=2)
-        self._footer = holder(column(rule(), self.below, spacing=0))
+        self.stage_bar = StageBar(workspace)
+        self._footer = holder(column(rule(), self.stage_bar, self.slice_bar, spacing=0))
         self.set_content(column(top, rule(), self.plot, self._footer, spacing=0, grow=self.plot))
         self.follow(self._show_run, workspace.stage)
+
+    @property
+    def has_run(self) -> bool:
+        return self._shown is not None and self._shown.run is not None
 
     def show_data(self, shown: Shown) -> None:
         if self._shown and self._shown.data.attributes != shown.data.attributes:
             self.slice_bar.moved = {}
         self._shown = shown
-        self._footer.setVisible(shown.run is not None)
+        self._footer.setVisible(self.has_run)
         self.show_content()
         self.when_shown(self._place)
 
@@ -135,8 +133,11 @@ class PairView(Panel):
         if (shown := self._shown) is None:
             return
         names, earlier = self._names, self.plotted
-        is_same_pair = earlier is not None and earlier.shown.data is shown.data and earlier.names == names
-        if earlier and is_same_pair and earlier.shown.look == shown.look and earlier.shown.only is shown.only:
+        if earlier and not (
+            earlier.shown.data is shown.data and earlier.shown.only is shown.only and earlier.names == names
+        ):
+            earlier = None
+        if earlier and earlier.shown.look == shown.look:
             self._placing.drop()
             self._adopt(earlier._replace(shown=shown))
             return
@@ -146,14 +147,11 @@ class PairView(Panel):
             if x is not None and y is not None:
                 pair, is_picked = (x, y), False
             else:
-                pair, is_picked = (
-                    earlier.pair if earlier and is_same_pair else telling_pair(shown.data, progress),
-                    True,
-                )
-            cloud = Cloud.of(shown.data, *pair, *shown.look)
-            return Plotted(
-                shown, names, pair, is_picked, cloud if shown.only is None else cloud.take(shown.only)
-            )
+                rows = shown.data if shown.only is None else shown.data.take(shown.only)
+                pair, is_picked = earlier.pair if earlier else telling_pair(rows, progress), True
+            whole = Cloud.of(shown.data, *pair, *shown.look)
+            cloud = whole if shown.only is None else whole.take(shown.only)
+            return Plotted(shown, names, pair, is_picked, cloud, whole)
 
         self._placing.ask(work, self._adopt)
 
@@ -166,17 +164,16 @@ class PairView(Panel):
         set_reason(self.best_pair, reason, "Find the two attributes that together tell most about the class")
         self.errors.setVisible(plotted.shown.run is not None)
         self._show_run()
-        self.replotted.emit()
 
     def _show_run(self) -> None:
         if self.plotted is None:
             return
-        shown, _, pair, is_picked, cloud = self.plotted
+        shown, _, pair, is_picked, cloud, _ = self.plotted
         mode, self.overlay.marks_errors = self.slice_bar.mode, self.errors.isChecked()
         self.overlay.has_boundary = mode != NONE
         if shown.run is None:
             self.overlay.show(None)
-            self.plot.show_cloud(cloud, shown.is_linked)
+            self.plot.show_cloud(cloud, shown.is_linked, *shown.caption)
         else:
             stage = self.workspace.stage.value if shown.run is self.workspace.run.value else None
             self.overlay.show(
@@ -185,4 +182,6 @@ class PairView(Panel):
 
     def _show_slice(self) -> None:
         if self.overlay.drawn:
-            self.slice_bar.show_scene(self.overlay.drawn.scene, self.overlay.chosen_row())
+            scene, chosen = self.overlay.drawn.scene, self.overlay.chosen_row()
+            self.slice_bar.show_scene(scene, chosen.row if chosen else None)
+            self.stage_bar.set_stages(scene.projection.model.stages)

@@ -1,4 +1,4 @@
-"""Painting a survey: shaded regions under the points, and their borders."""
+"""Painting a survey: shaded regions under the points, and their borders over them."""
 
 from typing import NamedTuple
 
@@ -61,11 +61,13 @@ class RegionsLayer:
         self.surveys = surveys
         self._image = _shading(surveys["model"].regions, class_scale) if surveys and class_scale else None
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def paint_shading(self, painter: QPainter, frame: Frame) -> None:
         if self._image:
             lattice = QRectF(self._image.rect()).translated(-0.5, -0.5)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(self.surveys["model"].transform(frame).mapRect(lattice), self._image)
+
+    def paint_borders(self, painter: QPainter, frame: Frame) -> None:
         for name, outlined in self.surveys.items():
             pen = border_pen(name, outlined.path.elementCount() > _INTRICATE)
             painter.strokePath(outlined.transform(frame).map(outlined.path), pen)

@@ -55,6 +55,7 @@ class SliceBar(QWidget):
         self._note = ElidedLabel(role="muted")
         controls = row(self.mode_box, self._held, self._note, grow=self._held)
         controls.addStretch(0)
+        controls.setContentsMargins(8, 4, 4, 4)
         self.setLayout(controls)
         self._scene: Scene | None = None
         self._scale: tuple[Dataset, int, Scale] | None = None
@@ -71,7 +72,7 @@ class SliceBar(QWidget):
         self._note.setVisible(not is_slice)
         self._note.setText(self._note_for(scene))
         if is_slice:
-            names = [scene.subject.data.attributes[a].name for a in scene.request.hidden]
+            names = [scene.projection.data.attributes[a].name for a in scene.request.hidden]
             current = self.attribute_box.currentText()
             self.attribute_box.set_items(names, names.index(current) if current in names else 0)
             reason = None if chosen_row else "Click one point first, or type a row in Predict."
@@ -94,7 +95,10 @@ class SliceBar(QWidget):
 
     def _chosen(self) -> tuple[int, Scale]:
         assert self._scene is not None
-        data, index = self._scene.subject.data, self._scene.request.hidden[self.attribute_box.currentIndex()]
+        data, index = (
+            self._scene.projection.data,
+            self._scene.request.hidden[self.attribute_box.currentIndex()],
+        )
         if self._scale is None or self._scale[:2] != (data, index):
             self._scale = data, index, Scale.of(data.attributes[index], data.column(index))
         return self._scale[1:]
@@ -116,7 +120,7 @@ class SliceBar(QWidget):
         value = float(step)
         if scale.attribute.is_numeric:
             value = scale.low * (1 - step / _STEPS) + scale.high * (step / _STEPS)
-            value = round(value, -math.floor(math.log10((scale.high / 2 - scale.low / 2) / _STEPS)))
+            (value,) = scale.rounded(np.array([value]), 2 / _STEPS)
         self._hold({**self.moved, scale.attribute.name: value})
 
     def _hold_at_row(self) -> None:

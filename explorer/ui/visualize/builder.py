@@ -1,0 +1,224 @@
+"""Building a tree by hand: choose a node, and draw a region around some of its rows."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from explorer.core.numbers import counted, percent
+from explorer.evaluation.protocols import cross_validation_of
+from explorer.learners.user_tree import Path, UserTree
+from explorer.ui import theme
+from explorer.ui.views.scatter.frame import Frame
+from explorer.ui.views.scatter.marks import MOST_MARKS, paint_marks
+from explorer.ui.views.scatter.pair_view import Look, PairView, Shown
+from explorer.ui.widgets.controls import button, column, holder, label, row, set_reason, set_role, tooltip
+from explorer.ui.widgets.lettering import translucent
+from explorer.ui.widgets.panel import Panel
+from explorer.workspace.document import OpenData
+from explorer.workspace.drawing import Drawing, node_at, split_from
+from explorer.workspace.workspace import Workspace
+
+
+class Builder(Panel):
+    """Its `controls` go in the tab's side bar."""
+
+    title = "Hand-built tree"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.drawing: Drawing | None = None
+        self._opened: OpenData | None = None
+        self._earlier: list[tuple[UserTree, Path]] = []
+        self._paths: list[Path] = []
+        self.view = PairView(workspace)
+        self.view.tools.buttons["box"].setChecked(True)
+        self.view.plot.canvas.outlined.connect(self._split)
+        self.view.plot.under += [self._paint_regions, self._paint_other_rows]
+        self.set_content(self.view)
+        self.nodes = QListWidget()
+        self.nodes.setAccessibleName("Nodes")
+        self.nodes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.nodes.currentRowChanged.connect(self._choose_node)
+        self.undo = button("Undo", self._undo)
+        self.prune = button("Make a leaf", self._prune)
+        self.evaluate = button("Evaluate", self._evaluate, "primary")
+        self.fit_text, self.result = label(role="muted", wrap=True), label(wrap=True)
+        hint = label("Choose a node, then draw around rows to split it.", "muted", wrap=True)
+        parts = (hint, self.nodes, row(self.undo, self.prune), self.fit_text, self.evaluate, self.result)
+        self.controls = holder(column(*parts, spacing=8, grow=self.nodes))
+        self.follow(self._begin, workspace.document)
+        self.follow(self._show_controls, theme.colours)
+        self.follow(self._show_result, workspace.run, workspace.classifying.runner.notice)
+
+    def _begin(self) -> None:
+        opened = self.workspace.document.value
+        if opened is None or opened is self._opened:
+            return
+        self._opened, self.drawing, self._earlier = opened, None, []
+        self._show_controls()
+        self.compute(
+            "Setting the test rows aside", partial(Drawing.begun, opened), self._adopt, failed=self._fail
+        )
+
+    def _fail(self, message: str) -> None:
+        self._opened = None
+        self.show_placeholder(message)
+
+    def _change(self, learner: UserTree, path: Path) -> None:
+        assert self.drawing is not None
+        before = self.drawing
+
+        def done(drawing: Drawing) -> None:
+            if learner != before.learner:
+                self._earlier.append((before.learner, before.path))
+            self._adopt(drawing)
+
+        self.compute(
+            "Building the tree", partial(Drawing.of, learner, before.data, path), done, failed=self._refuse
+        )
+
+    def _adopt(self, drawing: Drawing) -> None:
+        self.drawing = drawing
+        self.show_content()
+        node = node_at(drawing.model, drawing.path)
+        caption = (
+            _node_text(drawing, drawing.path, node),
+            f"{counted(len(drawing.positions), 'row')} to draw on",
+        )
+        look = Look(drawing.data.schema.class_index)
+        self.view.show_data(
+            Shown(drawing.data, look, is_linked=False, only=drawing.positions, caption=caption)
+        )
+        self._show_controls()
+
+    def _split(self, outline: QPolygonF) -> None:
+        plotted, drawing, frame = self.view.plotted, self.drawing, self.view.plot.canvas.frame
+        if plotted is None or drawing is None or plotted.shown.data is not drawing.data:
+            return
+        if not set(plotted.pair) <= set(drawing.data.schema.predictors):
+            self._refuse("A split cannot test the class or free text: put other attributes on the axes.")
+            return
+        places = np.array([frame.place(point) for point in outline.toList()])
+        split = split_from(drawing.path, places, plotted.cloud.scales, frame.window)
+        self.view.choose((split.x_name, split.y_name))  # or the plot would leap to the next node's best pair
+        self._change(drawing.learner.with_split(split), (*drawing.path, 1))
+
+    def _choose_node(self, place: int) -> None:
+        if self.drawing and place >= 0:
+            path = self._paths[place]
+            if split := self.drawing.learner.splits.get(path):
+                self.view.choose((split.x_name, split.y_name))
+            self._change(self.drawing.learner, path)
+
+    def _prune(self) -> None:
+        if self.drawing:
+            self._change(self.drawing.learner.pruned(self.drawing.path), self.drawing.path)
+
+    def _undo(self) -> None:
+        if self.drawing and self._earlier:
+            learner, path = self._earlier.pop()
+            self.compute(
+                "Building the tree", partial(Drawing.of, learner, self.drawing.data, path), self._adopt
+            )
+
+    def _evaluate(self) -> None:
+        if self.drawing:
+            classifying = self.workspace.classifying
+            self.workspace.learner.set(self.drawing.learner)
+            if not classifying.protocol.value.holds_out:  # the leaves would have learned from the test rows
+                classifying.protocol.set(cross_validation_of(self.drawing.data))
+            classifying.runner.start()
+
+    def _show_controls(self) -> None:
+        drawing = self.drawing
+        self.controls.setEnabled(drawing is not None)
+        with QSignalBlocker(self.nodes):
+            self.nodes.clear()
+            self._paths = []
+            for path, node in drawing.nodes() if drawing else ():
+                assert drawing is not None
+                self._paths.append(path)
+                self.nodes.addItem(_node_item(drawing, path, node))
+                if path == drawing.path:
+                    self.nodes.setCurrentRow(len(self._paths) - 1)
+        self._show_result()
+        if drawing is None:
+            self.fit_text.clear()
+            return
+        splits, accuracy = drawing.learner.splits, drawing.accuracy
+        set_reason(
+            self.undo, None if self._earlier else "There is nothing to undo.", "Take back the last change"
+        )
+        set_reason(
+            self.prune, None if drawing.path in splits else "This node is a leaf.", "Remove this node's split"
+        )
+        set_reason(
+            self.evaluate,
+            None if splits else "Draw a region first.",
+            "Test the tree, as a run of the Classify tab",
+        )
+        fit = "" if accuracy is None else f"{percent(accuracy)} correct on the rows shown. "
+        self.fit_text.setText(f"{fit}A third of the rows stay hidden, and only they count in a test.")
+
+    def _show_result(self) -> None:
+        run, notice = self.workspace.run.value, self.workspace.classifying.runner.notice.value
+        learner, text = self.drawing.learner if self.drawing else None, ""
+        if notice.is_refusal and self.workspace.learner.value == learner:
+            self._refuse(notice.text)
+            return
+        if run and run.learner == learner and self.workspace.is_open(run.data):
+            tested = counted(len(run.predictions) // run.predictions.repeats, "unseen row")
+            text = f"{run.score_text} on {tested}. The run is in the Classify tab."
+        set_role(self.result, "heading")
+        self.result.setText(text)
+        self.result.setVisible(bool(text))
+
+    def _refuse(self, message: str) -> None:
+        set_role(self.result, "error")
+        self.result.setText(message)
+        self.result.show()
+
+    def _paint_other_rows(self, painter: QPainter, frame: Frame) -> None:
+        """Faintly, so that a region does not seem to have swallowed its rows."""
+        if (plotted := self.view.plotted) and len(whole := plotted.whole) <= MOST_MARKS:
+            others = np.setdiff1d(whole.within(frame.window), plotted.shown.only)
+            paint_marks(painter, frame, whole, others, np.zeros(len(whole), bool), len(whole))
+
+    def _paint_regions(self, painter: QPainter, frame: Frame) -> None:
+        """Those on the way to the chosen node and under it, if they were drawn on these two attributes."""
+        drawing, cloud = self.drawing, self.view.plot.cloud
+        if drawing is None or cloud is None:
+            return
+        x_scale, y_scale = cloud.scales
+        for path, split in drawing.learner.splits.items():
+            shared = min(len(path), len(drawing.path))
+            columns = dict(zip((split.x_name, split.y_name), np.array(split.corners).T, strict=True))
+            if path[:shared] == drawing.path[:shared] and set(columns) == {
+                s.attribute.name for s in cloud.scales
+            }:
+                colour = _node_colour(drawing, node_at(drawing.model, (*path, 0)))
+                painter.setPen(QPen(colour, 1.5))
+                painter.setBrush(translucent(colour, 0.15))
+                x, y = (scale.places(columns[scale.attribute.name]) for scale in (x_scale, y_scale))
+                painter.drawPolygon(frame.polygon(zip(x, y, strict=True)))
+
+
+def _node_text(drawing: Drawing, path: Path, node: int) -> str:
+    branch, split = ("Inside", "Outside")[path[-1]] if path else "All", drawing.learner.splits.get(path)
+    return f"{branch}: {f'{split.x_name} × {split.y_name}' if split else drawing.model.outcome_text(node)}"
+
+
+def _node_item(drawing: Drawing, path: Path, node: int) -> QListWidgetItem:
+    counts = "" if path in drawing.learner.splits else drawing.model.count_text(node)
+    item = QListWidgetItem(f"{'    ' * len(path)}{_node_text(drawing, path, node)} {counts}")
+    item.setToolTip(tooltip(item.text().strip()))
+    return item
+
+
+def _node_colour(drawing: Drawing, node: int) -> QColor:
+    tree = drawing.model.tree
+    is_class = tree.class_count and not np.isnan(tree.prediction[node])
+    return theme.class_colour(int(tree.prediction[node])) if is_class else QColor(theme.colours.value.muted)

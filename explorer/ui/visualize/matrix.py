@@ -1,0 +1,217 @@
+"""The scatter-plot matrix. Only the cells in view are worked out, however many attributes there are."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFontMetricsF,
+    QGuiApplication,
+    QImage,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+
+from explorer.ui import theme
+from explorer.ui.views.scatter.canvas import KEY_STEPS, PAGE_MARGINS
+from explorer.ui.views.scatter.legend import Heading, Legend, colour_keys
+from explorer.ui.views.scatter.pacing import Paced
+from explorer.ui.views.scatter.pair_view import Shown
+from explorer.ui.visualize.cells import Cells
+from explorer.ui.widgets.controls import tooltip
+from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.lettering import CENTRE, RIGHT, write
+from explorer.ui.widgets.panel import Panel
+from explorer.workspace.workspace import Workspace
+
+_SMALLEST_CELL = QSizeF(84, 52)
+_GAP, _WIDEST_NAME = 4, 130
+_FEW_ROWS = 20_000
+"""Up to this many, cells are drawn at twice their size, to stay sharp when exported."""
+
+Pair = tuple[int, int]
+
+
+class Matrix(Panel):
+    title = "Scatter-plot matrix"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.grid = Grid(self.title)
+        self.grid.rearranged.connect(self._draw)
+        self.set_content(self.grid)
+        self._shown: Shown | None = None
+        self._drawing = Paced(self, "Drawing the matrix", lambda message: None)
+        self.follow(self._draw, workspace.selection, theme.colours)
+
+    def show_data(self, shown: Shown) -> None:
+        if self._shown is None or shown[:2] != self._shown[:2]:
+            self._shown = shown
+            self.grid.set_names([attribute.name for attribute in shown.data.attributes])
+            self.when_shown(self._draw)
+
+    def picture(self) -> QImage | None:
+        return self.grid.picture().image()
+
+    def _draw(self) -> None:
+        if (shown := self._shown) is None or not self.grid.areas or not self.isVisible():
+            return
+        across, down = (sorted(set(attributes)) for attributes in zip(*self.grid.areas, strict=True))
+        area, selection = next(iter(self.grid.areas.values())), self.workspace.selection.value
+        ratio = max(self.devicePixelRatioF(), 2 if len(shown.data) <= _FEW_ROWS else 1)
+        self._drawing.ask(
+            lambda progress: Cells.of(shown, across, down, area, ratio, selection, progress), self._adopt
+        )
+
+    def _adopt(self, cells: Cells) -> None:
+        if self._shown and cells.shown.data is self._shown.data:
+            self.grid.set_cells(cells)
+
+
+class Grid(QAbstractScrollArea):
+    """It scrolls by whole attributes."""
+
+    rearranged = Signal()
+    opened = Signal(str, str)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setAccessibleDescription("Arrows choose a cell, and Enter opens it.")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.viewport().setMouseTracking(True)
+        self.export_menu = export_menu(self, name, self.picture)
+        self.areas: dict[Pair, QRectF] = {}
+        self.cells: Cells | None = None
+        self._names: list[str] = []
+        self._current: Pair | None = None
+
+    def set_names(self, names: list[str]) -> None:
+        if names != self._names:
+            self._names, self.cells, self._current = names, None, None
+            self._arrange()
+
+    def set_cells(self, cells: Cells) -> None:
+        self.cells = cells
+        self._arrange()
+
+    def picture(self) -> Picture:
+        return Picture(self, QSizeF(self.viewport().size()), self._paint)
+
+    def _arrange(self) -> None:
+        metrics, count = QFontMetricsF(self.font()), len(self._names)
+        heading = Heading(colours=colour_keys(self.cells.colouring) if self.cells else ())
+        page = QRectF(self.viewport().rect()).marginsRemoved(PAGE_MARGINS)
+        self._legend = Legend(heading, page, self.font())
+        widest = max(map(metrics.horizontalAdvance, self._names[:100] + self._names[-5:]), default=0)
+        self._name_size = QSizeF(min(widest + 2, _WIDEST_NAME), metrics.height() + 2)
+        room = self._legend.room.adjusted(self._name_size.width() + 2 * _GAP, self._name_size.height(), 0, 0)
+        room.setTop(
+            max(room.top(), page.top() + 2 * self._name_size.height() + 5)
+        )  # as with a legend of one line
+        columns = max(min(count, int(room.width() / _SMALLEST_CELL.width())), 1)
+        rows = max(min(count, int(room.height() / _SMALLEST_CELL.height())), 1)
+        for bar, fitting in ((self.horizontalScrollBar(), columns), (self.verticalScrollBar(), rows)):
+            bar.setRange(0, max(count - fitting, 0))
+            bar.setPageStep(fitting)
+        width, height = int((room.width() + _GAP) / columns), int((room.height() + _GAP) / rows)
+        first_x, first_y, before = (
+            self.horizontalScrollBar().value(),
+            self.verticalScrollBar().value(),
+            self.areas,
+        )
+        self.areas = {
+            (first_x + i, first_y + j): QRectF(
+                int(room.left()) + i * width, int(room.top()) + j * height, width - _GAP, height - _GAP
+            )
+            for j in range(min(rows, count))
+            for i in range(columns)
+        }
+        self.viewport().update()
+        if self.areas != before:
+            self.rearranged.emit()
+
+    def _paint(self, painter: QPainter) -> None:
+        if not self.areas:
+            return
+        colours, size, (first_x, first_y) = theme.colours.value, self._name_size, next(iter(self.areas))
+        self._legend.paint(painter)
+        if self.cells:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            self.cells.paint(painter, self.areas)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for (x, y), area in self.areas.items():
+            painter.setPen(QColor(colours.border))
+            painter.drawRect(area.adjusted(-0.5, -0.5, 0.5, 0.5))
+            if y == first_y:
+                above = QRectF(area.left(), area.top() - size.height() - 1, area.width(), size.height())
+                write(painter, above, self._names[x], CENTRE, colours.text)
+            if x == first_x:
+                beside = QRectF(
+                    area.left() - size.width() - 2 * _GAP, area.top(), size.width(), area.height()
+                )
+                write(painter, beside, self._names[y], RIGHT, colours.text)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(self.viewport().rect(), QColor(theme.colours.value.surface))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint(painter)
+            if self._current in self.areas:
+                painter.setPen(QPen(QColor(theme.colours.value.accent), 2))
+                painter.drawRoundedRect(self.areas[self._current].adjusted(-1, -1, 1, 1), 2, 2)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self._arrange()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._point_at(self._pair_at(event.position()))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._open(self._pair_at(event.position()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key in KEY_STEPS and self.areas:
+            (x, y), (right, up) = self._current or next(iter(self.areas)), KEY_STEPS[key]
+            x, y = (min(max(index, 0), len(self._names) - 1) for index in (x + right, y - up))
+            for bar, index in ((self.horizontalScrollBar(), x), (self.verticalScrollBar(), y)):
+                bar.setValue(min(max(bar.value(), index - bar.pageStep() + 1), index))
+            self._point_at((x, y))
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._open(self._current)
+        elif event.matches(QKeySequence.StandardKey.Copy):
+            QGuiApplication.clipboard().setImage(self.picture().image())
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.export_menu.popup(event.globalPos())
+
+    def _pair_at(self, point: QPointF) -> Pair | None:
+        return next((pair for pair, area in self.areas.items() if area.contains(point)), None)
+
+    def _point_at(self, pair: Pair | None) -> None:
+        if pair != self._current:
+            self._current = pair
+            self.setToolTip(tooltip(f"{self._names[pair[1]]} against {self._names[pair[0]]}") if pair else "")
+            self.viewport().setCursor(
+                Qt.CursorShape.PointingHandCursor if pair else Qt.CursorShape.ArrowCursor
+            )
+            self.viewport().update()
+
+    def _open(self, pair: Pair | None) -> None:
+        if pair:
+            self.opened.emit(self._names[pair[0]], self._names[pair[1]])

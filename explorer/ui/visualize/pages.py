@@ -1,0 +1,162 @@
+"""The matrix, the large plot and the hand-built tree, beside their controls."""
+
+from PySide6.QtWidgets import QFormLayout, QStackedWidget, QTabBar, QWidget
+
+from explorer.core.numbers import counted
+from explorer.data.schema import Schema
+from explorer.ui.views.scatter.pair_view import Look, PairView, Shown
+from explorer.ui.views.scatter.tools import selection_actions
+from explorer.ui.visualize.builder import Builder
+from explorer.ui.visualize.matrix import Matrix
+from explorer.ui.widgets.controls import (
+    STRETCH,
+    ComboBox,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    rule,
+    set_reason,
+)
+from explorer.ui.widgets.fields import Slider
+from explorer.ui.widgets.panel import Panel
+from explorer.workspace.document import OpenData
+from explorer.workspace.workspace import Workspace
+
+MATRIX, PLOT, BY_HAND = "Matrix", "Plot", "Tree by hand"
+_NOTHING = "(none)"
+_JITTER_STEPS = 20
+
+
+class Pages(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._opened: OpenData | None = None
+        self.matrix, self.plot, self.builder = Matrix(workspace), PairView(workspace), Builder(workspace)
+        self.matrix.grid.opened.connect(lambda x, y: self._open((x, y)))
+        self._views: dict[str, Panel] = {MATRIX: self.matrix, PLOT: self.plot, BY_HAND: self.builder}
+        self.bar, self._stack, self._sides = QTabBar(drawBase=False), QStackedWidget(), QStackedWidget()
+        self.bar.setAccessibleName("View")
+        for title, view in self._views.items():
+            self.bar.addTab(title)
+            self._stack.addWidget(view)
+        self.bar.currentChanged.connect(self._turn)
+        self._sides.addWidget(self._plot_controls())
+        self._sides.addWidget(self.builder.controls)
+        side = holder(column(self.bar, rule(), column(self._sides, margin=10), spacing=0))
+        side.setFixedWidth(264)
+        edge = rule()
+        edge.setMaximumHeight(1 << 20)
+        edge.setFixedWidth(1)
+        self.set_content(row(side, edge, self._stack, spacing=0, grow=self._stack))
+        self.follow(self._show_selection, workspace.selection)
+        self._turn()
+
+    @property
+    def current(self) -> Panel:
+        return self._views[self.bar.tabText(self.bar.currentIndex())]
+
+    def show_page(self, title: str) -> None:
+        if title in self._views:
+            self.bar.setCurrentIndex(list(self._views).index(title))
+
+    def show_data(self, opened: OpenData) -> None:
+        earlier, self._opened = self._opened, opened
+        schema, is_new = opened.data.schema, earlier is None or earlier.source is not opened.source
+        if is_new or (earlier and earlier.data.schema is not schema):
+            self._offer(schema, earlier.data.schema if earlier and not is_new else None)
+        if is_new and len(schema.predictors) <= 2 and self.current is self.matrix:
+            self.show_page(PLOT)  # there is only one pair to see
+        self._show()
+
+    def _plot_controls(self) -> QWidget:
+        self.colour_box, self.size_box = ComboBox("Colour"), ComboBox("Size")
+        self.jitter = Slider("Jitter")
+        self.jitter.setRange(0, _JITTER_STEPS)
+        self.jitter.setPageStep(_JITTER_STEPS // 4)
+        set_reason(self.jitter, None, "Shakes the points apart, so that equal rows do not hide each other")
+        for signal in (self.colour_box.activated, self.size_box.activated, self.jitter.valueChanged):
+            signal.connect(self._show)
+        form = QFormLayout()
+        for control in (self.colour_box, self.size_box, self.jitter):
+            form.addRow(label(control.accessibleName()), control)
+        help = "Open the two attributes that together tell most about the class"
+        self.best_pair = button("Show the most telling pair", lambda: self._open(None), help=help)
+        self.selected = label(role="muted", wrap=True)
+        actions = selection_actions(self)
+        self.matrix.grid.export_menu.addSeparator()
+        self.matrix.grid.export_menu.addActions(actions)
+        texts = ("Keep", "Remove", "Save…")
+        self._uses = {
+            button(text, action.trigger): action for text, action in zip(texts, actions, strict=True)
+        }
+        self.hint = label(role="muted", wrap=True)
+        copy, save = button("Copy", lambda: self._export(0)), button("Save…", lambda: self._export(1))
+        copy.setAccessibleName("Copy picture")
+        save.setAccessibleName("Save picture")
+        selection = (label("Selection", "heading"), self.selected, row(*self._uses))
+        picture = (label("Picture", "heading"), row(copy, save))
+        return holder(
+            column(form, self.best_pair, rule(), *selection, rule(), *picture, STRETCH, self.hint, spacing=9)
+        )
+
+    def _offer(self, schema: Schema, earlier: Schema | None) -> None:
+        """Choices outlast an edit of the data, except that the colour follows the class."""
+        names = [_NOTHING, *(attribute.name for attribute in schema.attributes)]
+        colour, size = (self._choice(box) for box in (self.colour_box, self.size_box))
+        if earlier is None or colour == earlier.class_index:
+            colour = schema.class_index
+        elif colour is not None:
+            colour = schema.find(earlier.attributes[colour].name)
+        size = None if earlier is None or size is None else schema.find(earlier.attributes[size].name)
+        for box, chosen in ((self.colour_box, colour), (self.size_box, size)):
+            box.set_items(names, 0 if chosen is None else chosen + 1)
+
+    def _choice(self, box: ComboBox) -> int | None:
+        return box.currentIndex() - 1 if box.currentIndex() > 0 else None
+
+    def _show(self) -> None:
+        if (opened := self._opened) is None:
+            return
+        look = Look(
+            self._choice(self.colour_box), self._choice(self.size_box), self.jitter.value() / _JITTER_STEPS
+        )
+        run = self.workspace.run.value
+        if not (run and self.workspace.is_open(run.data) and run.recipe == opened.recipe):
+            run = None
+        self.matrix.show_data(Shown(opened.data, look._replace(size=None)))
+        self.plot.show_data(Shown(run.training_data if run else opened.data, look, run))
+        self._show_hint()
+
+    def _open(self, names: tuple[str, str] | None) -> None:
+        self.plot.choose(names)
+        self.show_page(PLOT)
+        self.plot.plot.canvas.setFocus()
+
+    def _turn(self) -> None:
+        self._stack.setCurrentWidget(self.current)
+        self._sides.setCurrentIndex(self.current is self.builder)
+        reason = "The cells are too small for sizes: open one." if self.current is self.matrix else None
+        set_reason(self.size_box, reason)
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        if self.current is self.matrix:
+            self.hint.setText("Click a cell to open it as a large plot.")
+        else:
+            advice = "" if self.plot.has_run else " A run in the Classify tab adds its boundary and errors."
+            self.hint.setText(f"The wheel zooms, and a double click shows all.{advice}")
+
+    def _export(self, entry: int) -> None:
+        menu = (
+            self.matrix.grid.export_menu if self.current is self.matrix else self.plot.plot.canvas.export_menu
+        )
+        menu.actions()[entry].trigger()
+
+    def _show_selection(self) -> None:
+        count = len(self.workspace.selection.value)
+        self.selected.setText(counted(count, "row") if count else "None. In the plot, click or Shift-drag.")
+        for each, action in self._uses.items():
+            each.setAccessibleName(action.text())
+            set_reason(each, None if count else "Select some rows first.", action.text())
