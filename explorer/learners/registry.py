@@ -22,6 +22,7 @@ LEARNERS: Registry[Learner] = Registry(
         "Logistic": "explorer.learners.linear.logistic",
         "SMO": "explorer.learners.linear.smo",
         "FilteredClassifier": "explorer.learners.filtered",
+        "UserTree": "explorer.learners.user_tree",
     },
 )
 
