@@ -10,7 +10,8 @@ def short(value: float, decimals: int = 4) -> str:
     """The exact value rounded, halves away from zero, without trailing zeros: 0.4164, 60."""
     if not math.isfinite(value):
         return _special(value)
-    text = _rounded(Decimal(float(value)), decimals)
+    is_half = float(value) * 2 ** (decimals + 1) % 2 == 1  # formatting would round this to even
+    text = _rounded(Decimal(float(value)), decimals) if is_half else f"{value:.{decimals}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
