@@ -177,7 +177,7 @@ def _edges(values: Floats, attribute: Attribute) -> Floats:
     # Dividing by 10 gives 0.3 where multiplying by 0.1 would not.
     per_unit = round(1 / width) if 1e-15 < width < 1 else 0
     steps = np.arange(math.floor(low / width) - 1, math.floor(high / width) + 3)
-    edges = steps / per_unit if per_unit else steps * width
+    edges = np.asarray(steps / per_unit if per_unit else steps * width, np.float64)
     return edges[np.searchsorted(edges, low, "right") - 1 : np.searchsorted(edges, high, "right") + 1]
 
 

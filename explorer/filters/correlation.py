@@ -51,7 +51,7 @@ def correlations(data: Dataset, other: int, progress: Progress) -> Floats:
             f"{attribute.name} has too many labels to correlate with: the most is {MOST_LABELS:,}"
         )
     elif attribute.labels:
-        codes = np.nan_to_num(column, nan=label_weights(data, other).argmax())
+        codes = np.nan_to_num(column, nan=float(label_weights(data, other).argmax()))
         for code, part in enumerate(progress.split(len(attribute.labels))):
             add(1.0 * (codes == code), shares[codes == code].sum(), part)
     return found

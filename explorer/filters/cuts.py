@@ -8,12 +8,14 @@ import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints, read_only
 from explorer.core.entropy import LN2, entropy, x_log_x
+from explorer.core.errors import UnsuitableData
 from explorer.core.kernels import kernel, kernel_with, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.data.dataset import Dataset
 from explorer.data.summary import columns_of, extremes
 from explorer.data.sweep import over_columns
 
+MOST_CLASSES = 5000
 _FEW_ROWS = 4000
 """Below this, sorting many columns in one call beats reusing each one's order."""
 _ROUNDING = 1e-13
@@ -52,6 +54,11 @@ def equal_frequency_cuts(data: Dataset, attributes: Sequence[int], bins: int, pr
 
 def entropy_cuts(data: Dataset, attributes: Sequence[int], better_encoding: bool, progress: Progress) -> Cuts:
     """Fayyad and Irani (1993), Multi-interval discretization of continuous-valued attributes."""
+    if data.schema.class_count > MOST_CLASSES:
+        raise UnsuitableData(
+            f"The class {data.schema.class_attribute.name} has {data.schema.class_count:,} labels, and "
+            f"cutting by the class takes at most {MOST_CLASSES:,}: if it is an ID, choose another class"
+        )
     data = data.with_known_class()
     whole = (data.weights == np.rint(data.weights)).all() and data.weights.sum() <= 4 * len(data)
     table = _x_log_x_table(int(data.weights.sum()) + 1 if whole else 0)
@@ -206,9 +213,9 @@ def _best_cut(
     if whole_classes < 2:
         return -1
     parts = 0.0
-    for c in range(len(terms)):
-        terms[c] = x_log_x(above[c])
-        parts += terms[c]
+    for label in range(len(terms)):
+        terms[label] = x_log_x(above[label])
+        parts += terms[label]
     tolerance = _ROUNDING * abs(x_log_x(total))
     least, best, candidates, passed = x_log_x(total) - parts, -1, 0, 0.0
     for i in range(len(values) - 1):

@@ -77,7 +77,7 @@ def information_about(data: Dataset, coding: Coding, other: int, progress: Progr
 
 def _check_size(data: Dataset, coding: Coding, attributes: Sequence[int], other: int) -> None:
     if attributes:
-        widest = attributes[coding.sizes[list(attributes)].argmax()]
+        widest = attributes[int(coding.sizes[list(attributes)].argmax())]
         if int(coding.sizes[widest]) * int(coding.sizes[other]) > MOST_PAIRS:
             names = " and ".join(dict.fromkeys(data.attributes[j].name for j in (widest, other)))
             raise UnsuitableData(f"There are too many labels in {names} to score: remove any that is an ID")
@@ -103,7 +103,7 @@ def _score(columns: Floats, attributes: Ints, coding: Coding, against: _Other, f
     for place, attribute in enumerate(attributes):
         gain = own = other = 0.0
         if coding.sizes[attribute] > 1:
-            _encode(columns[place], coding, np.int64(attribute), codes)
+            _encode(columns[place], coding, np.int64(attribute), codes)  # type: ignore[arg-type]
             table = np.zeros((coding.sizes[attribute] + 1, against.size + 1))
             for i in range(len(codes)):
                 table[np.uint32(codes[i]), np.uint32(against.codes[i])] += against.weights[i]

@@ -1,6 +1,7 @@
 """Turning nominal attributes into numeric ones that are 0 or 1."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
 from explorer.data.summary import label_weights
-from explorer.filters.base import require_room
+from explorer.filters.base import Change, require_room
 from explorer.filters.naming import unused_name
 from explorer.filters.rewrite import INDICATE, LOOK_UP, Column, Rewrite, kept_columns
 from explorer.filters.scoped import ScopedFilter
@@ -23,7 +24,7 @@ MOST_ORDERED_LABELS = 2000
 class NominalToBinary(ScopedFilter):
     title = "Nominal to binary"
     summary = "Replaces each nominal attribute by a 0/1 attribute for each of its labels."
-    changes = ("split",)
+    changes: ClassVar[tuple[Change, ...]] = ("split",)
     kinds = ("nominal",)
 
     every_label: bool = parameter(
@@ -95,7 +96,7 @@ class SupervisedNominalToBinary(NominalToBinary):
                 Attribute(unused_name(f"{name}={','.join(ordered[cut:])}", taken)),
                 origin,
                 LOOK_UP,
-                1.0 * (ranks >= cut),
+                (ranks >= cut).astype(np.float64),
             )
             for cut in range(1, len(labels))
         ]

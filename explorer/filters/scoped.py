@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from explorer.core.errors import UnsuitableData
-from explorer.data.schema import Schema
+from explorer.data.schema import Kind, Schema
 from explorer.filters.base import Filter
 from explorer.filters.naming import attributes_parameter, find_attributes, invert_parameter, listing, scope
 
 
 @dataclass(frozen=True)
 class ScopedFilter(Filter, ABC):
-    kinds = ("numeric", "date")
+    kinds: ClassVar[tuple[Kind, ...]] = ("numeric", "date")
     for_the_class: ClassVar[str] = ""
     """What to do instead, for a user who names the class."""
 

@@ -104,7 +104,8 @@ class PreparedModel(Model):
         training = self.transform.apply_to_training(data, preparing)
         model, caption, newest, weights = self.inner.stage(index, training, staging)
         if weights is not None:  # a row that was drawn twice weighs as much as both
-            weights = np.bincount(training.row_ids, weights, data.row_ids.max() + 1)[data.row_ids]
+            by_id = np.bincount(training.row_ids, weights, data.row_ids.max() + 1)
+            weights = by_id[data.row_ids].astype(np.float64)
         return Stage(self._around(model), caption, newest and self._around(newest), weights)
 
     def _around(self, inner: Model) -> Model:

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.errors import UnsuitableData
-from explorer.core.numbers import counted, percent, short
+from explorer.core.numbers import percent, short
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
@@ -14,6 +14,8 @@ from explorer.data.summary import counts, label_weights, median, moments
 from explorer.filters.evaluators import Correlation, GainRatio, InfoGain, Scorer
 from explorer.filters.information import information_scores
 from explorer.learners.one_r_score import OneRAccuracy
+
+_DAY = 86_400_000
 
 
 class Statistic(NamedTuple):
@@ -37,9 +39,9 @@ def worth(data: Dataset, progress: Progress) -> dict[type[Scorer], Floats]:
     informing, ruling = progress.split(2)
     try:
         information = information_scores(data, informing)
+        accuracies = OneRAccuracy().scores(data, ruling)
     except UnsuitableData:
         return {}
-    accuracies = OneRAccuracy().scores(data, ruling)
     return {InfoGain: information.gain, GainRatio: information.gain_ratio, OneRAccuracy: accuracies}
 
 
@@ -56,12 +58,13 @@ def statistics(data: Dataset, index: int, progress: Progress) -> list[Statistic]
         commonest = attribute.labels[weights.argmax()] if weights.any() else "?"
         return [*found, Statistic("Commonest", commonest)]
     low, high, mean, deviation = (float(moment[0]) for moment in moments(alone, [0], progress))
-    spread = (
-        counted(deviation / 86_400_000, "day") if attribute.kind == "date" else brief(attribute, deviation)
-    )
+    middle = median(alone, 0)
+    if attribute.kind == "date" and deviation > 7 * _DAY:  # the time of day would say nothing
+        mean, middle = mean // _DAY * _DAY, middle // _DAY * _DAY
+    spread = f"{short(deviation / _DAY, 2)} days" if attribute.kind == "date" else brief(attribute, deviation)
     return [
         Statistic("Minimum", brief(attribute, low)),
-        Statistic("Median", brief(attribute, median(alone, 0))),
+        Statistic("Median", brief(attribute, middle)),
         Statistic("Maximum", brief(attribute, high)),
         Statistic("Mean", brief(attribute, mean)),
         Statistic("Std. deviation", "?" if np.isnan(deviation) else spread),

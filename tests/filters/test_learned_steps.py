@@ -194,3 +194,9 @@ def test_every_step_takes_awkward_data_and_can_be_stopped(spec):
 def test_refusals_give_the_reason(spec, reason):
     with pytest.raises(UserError, match=reason):
         prepared(sample("cpu"), spec)
+
+
+def test_an_id_as_the_class_is_refused_at_once():
+    data = table({"x": list(range(6000)), "id": list(map(str, range(6000)))})
+    with pytest.raises(UserError, match="if it is an ID"):
+        prepared(data, "SupervisedDiscretize")

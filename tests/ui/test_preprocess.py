@@ -83,7 +83,7 @@ def test_attributes_are_listed_with_their_worth_and_can_be_sorted_and_searched(a
         "71.4 %",
     ]
     sort_by(app, view, 4)
-    assert cells(view, 0) == ["temperature", "windy", "humidity", "outlook", "play"]
+    assert cells(view, 0) == ["temperature", "windy", "humidity", "outlook", "play (class)"]
     app.type(tab.attributes.search, "HUM")
     assert cells(view, 0) == ["humidity"]
     click_cell(app, view, 0)
@@ -171,7 +171,7 @@ def test_attributes_are_removed_renamed_copied_and_retyped_from_the_list(app, ta
     click_cell(app, view, 0)
     app.qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, CONTROL, middle(view, 3))
     app.press(view, Key.Key_Delete)
-    assert cells(view, 0) == ["temperature", "humidity", "play"]
+    assert cells(view, 0) == ["temperature", "humidity", "play (class)"]
     click_cell(app, view, 1)
     app.press(view, Key.Key_F2)
     app.type(QApplication.focusWidget(), "<b>damp & co")
@@ -180,7 +180,7 @@ def test_attributes_are_removed_renamed_copied_and_retyped_from_the_list(app, ta
     edit_menu(app, tab, "Change the type…")
     app.click("Apply")
     assert cells(view, 0)[1:3] == ["<b>damp & co", "Copy of <b>damp & co"]
-    assert cells(view, 1) == ["numeric", "nominal", "numeric", "class"]
+    assert cells(view, 1) == ["numeric", "nominal", "numeric", "nominal"]
 
 
 def test_labels_are_merged_by_ticking_them(app, tab):

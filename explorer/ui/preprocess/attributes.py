@@ -21,7 +21,7 @@ from explorer.filters.retype import Retype
 from explorer.filters.row_edits import RemoveWithValues
 from explorer.learners.one_r_score import OneRAccuracy
 from explorer.ui.preprocess.keys import OnKey
-from explorer.ui.widgets.controls import button, column, row, rule, set_reason
+from explorer.ui.widgets.controls import button, column, menu_button, row, rule, set_reason
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Column, Table
 from explorer.workspace.overview import scorers, worth
@@ -63,9 +63,7 @@ class AttributeList(Panel):
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
         self.remove = button("Remove", self._remove)
-        self.edit = button(
-            "Edit ▾", lambda: self.menu.popup(self.edit.mapToGlobal(self.edit.rect().bottomLeft()))
-        )
+        self.edit = menu_button("Edit", self.menu)
         OnKey(self.table, Qt.Key.Key_Delete, self.remove.click)
         OnKey(self.table, Qt.Key.Key_F2, partial(preparing.begin, Rename))
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
@@ -123,8 +121,8 @@ class AttributeList(Panel):
         )
         listed = self._listed = np.array(matching, np.int32)
 
-        def kind(j: int) -> str:
-            return "class" if j == data.schema.class_index else data.attributes[j].kind
+        def name(j: int) -> str:
+            return f"{names[j]} (class)" if j == data.schema.class_index else names[j]
 
         def words(title: str, text: Callable[[int], str]) -> Column:
             def keys() -> NDArray[Any]:
@@ -142,8 +140,8 @@ class AttributeList(Panel):
 
         found, whole = self._counts, "{:,}".format
         columns = [
-            words("Name", names.__getitem__),
-            words("Type", kind),
+            words("Name", name),
+            words("Type", lambda j: data.attributes[j].kind),
             numbers("Missing", found.missing if found else None, whole, "Rows that lack a value"),
             numbers("Distinct", found.distinct if found else None, whole, "Different values"),
         ]

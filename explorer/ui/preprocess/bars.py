@@ -187,10 +187,14 @@ class Bars:
             if edges is None or count == 1
             else int(-math.floor(edges[0] / (edges[1] - edges[0]) + 0.6) % every)
         )
+        free_from = -math.inf
         for tick in range(first if first < len(texts) else 0, len(texts), every):
             width = min(metrics.horizontalAdvance(texts[tick]), every * pitch - 4)
             middle = plot.left() + (tick + (0 if is_on_edges else 0.5)) * pitch
             left = min(max(middle - width / 2, area.left() - 6), area.right() + 6 - width)
+            if left < free_from:  # a label at either end has been pushed inwards
+                continue
+            free_from = left + width + 3
             write(
                 painter,
                 QRectF(left, plot.bottom() + 4, width, metrics.height()),

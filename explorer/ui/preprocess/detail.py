@@ -106,14 +106,16 @@ class AttributeDetail(Panel):
         self.figures = [
             (ElidedLabel(role="muted"), ElidedLabel(role="heading")) for _ in range(_MOST_STATISTICS)
         ]
-        grid = QGridLayout(horizontalSpacing=10, verticalSpacing=6)
+        grid = QGridLayout()
+        grid.setSpacing(8)
         for place, pair in enumerate(self.figures):
             grid.addLayout(column(*pair, spacing=0), *divmod(place, _ACROSS))
             grid.setColumnStretch(place % _ACROSS, 1)
         self.histogram = HistogramView()
         self.histogram.bar_chosen.connect(self._select_rows)
         self.note = label(role="muted", wrap=True)
-        sheet = QFrame(autoFillBackground=True)
+        sheet = QFrame()
+        sheet.setAutoFillBackground(True)
         sheet.setBackgroundRole(sheet.palette().ColorRole.Base)
         heading = row(self.name, self.kind, grow=self.name)
         sheet.setLayout(

@@ -97,7 +97,7 @@ class Tiles(QAbstractScrollArea):
             if bars := self.bars.get(index):
                 area = self.tile(index).adjusted(_MARGIN + 4, _MARGIN, -_MARGIN - 4, -_MARGIN / 2)
                 painter.setFont(heading)
-                write(painter, area, bars.attribute.name, Align.AlignTop, theme.colours.value.text)
+                write(painter, area, _title(bars), Align.AlignTop, theme.colours.value.text)
                 painter.setFont(small)
                 bars.paint(
                     painter, area.adjusted(0, self.fontMetrics().height() + 4, 0, 0), is_thumbnail=True
@@ -183,3 +183,8 @@ class Gallery(Panel):
             self.tiles.current = index
             self._preparing.chosen.set((bars.attribute.name,))
             self.opened.emit()
+
+
+def _title(bars: Bars) -> str:
+    labels, drawn = len(bars.attribute.labels), len(bars.histogram.weights)
+    return f"{bars.attribute.name} ({drawn} of {labels:,} labels)" if labels > drawn else bars.attribute.name

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QMenu, QWidget
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QMenu, QPushButton, QWidget
 
 from explorer.core.errors import UserError
 from explorer.filters.base import Filter
@@ -15,13 +15,14 @@ from explorer.ui.widgets.controls import (
     column,
     holder,
     label,
+    menu_button,
     row,
     rule,
     set_reason,
     tooltip,
 )
 from explorer.ui.widgets.panel import watch
-from explorer.ui.widgets.picker import SECOND_LINE, SchemeSearch, TwoLines
+from explorer.ui.widgets.picker import SECOND_LINE, Scheme, SchemeSearch, TwoLines
 from explorer.workspace.preparing import Preparing
 from explorer.workspace.workspace import Workspace
 
@@ -41,7 +42,9 @@ class RecipePane(QWidget):
         self.add = button("Add step…", self._offer_steps, "primary")
         self.undo = button("Undo", self._document.undo, "link")
         self.redo = button("Redo", self._document.redo, "link")
-        self.list = QListWidget(frameShape=QFrame.Shape.NoFrame, uniformItemSizes=True)
+        self.list = QListWidget()
+        self.list.setFrameShape(QFrame.Shape.NoFrame)
+        self.list.setUniformItemSizes(True)
         self.list.setAccessibleName("Recipe")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setItemDelegate(TwoLines(self.list))
@@ -49,18 +52,16 @@ class RecipePane(QWidget):
         self.list.currentRowChanged.connect(self._enable)
         self.empty = label(_EMPTY, "placeholder", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.change = button("Change", lambda: preparing.change(self.list.currentRow()), "link")
+        self.change: QPushButton = button("Change", lambda: preparing.change(self.list.currentRow()), "link")
         self.remove = button("Remove", self._remove, "link")
         self.up, self.down = (
             button("↑", lambda: self._move(-1), "link"),
             button("↓", lambda: self._move(1), "link"),
         )
-        self.more = button(
-            "More ▾", lambda: self.menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft())), "link"
-        )
         self.up.setAccessibleName("Move the step up")
         self.down.setAccessibleName("Move the step down")
         self.menu = QMenu(self)
+        self.more = menu_button("More", self.menu, "link")
         self._copy = self.menu.addAction("Copy the steps", self._copy_steps)
         self.menu.addAction("Paste steps", self._paste_steps)
         self._clear = self.menu.addAction(
@@ -126,7 +127,8 @@ class RecipePane(QWidget):
         search.chosen.connect(self._preparing.begin)
         search.show_below(self.add)
 
-    def _unsuited(self, scheme: type[Filter]) -> str | None:
+    def _unsuited(self, scheme: Scheme) -> str | None:
+        assert issubclass(scheme, Filter)
         if self._document.value is None:
             return "Open some data first"
         schema = self._document.value.data.schema
