@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
@@ -138,6 +140,12 @@ class Classifying:
         if self.costs.value and self.target is not None and target != self.target:
             self.costs.set(Costs())
         self.target = target
+
+
+def ranked(entries: Iterable[Entry[Outcome]]) -> list[tuple[Entry[Outcome], Run]]:
+    """Those that have a score, the best first."""
+    runs = [(e, e.result) for e in entries if isinstance(e.result, Run) and not math.isnan(e.result.score)]
+    return sorted(runs, key=lambda pair: pair[1].criterion.advantage(0, pair[1].score))
 
 
 def without_costs(model: Model) -> Model:

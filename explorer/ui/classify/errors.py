@@ -1,8 +1,8 @@
 """Where a run goes wrong: the confusion matrix, or predicted against actual, above each row's prediction."""
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QStackedWidget
 
 from explorer.core.numbers import counted
@@ -11,8 +11,8 @@ from explorer.evaluation.run import Run
 from explorer.ui.classify.columns import figure_column, value_column
 from explorer.ui.classify.fit_plot import FitPlot
 from explorer.ui.classify.matrix import Cell, Matrix
-from explorer.ui.classify.view import is_linked, run_or_placeholder
-from explorer.ui.widgets.controls import ComboBox, ElidedLabel, column, holder, row, rule
+from explorer.ui.classify.view import WIDE, is_linked, run_or_placeholder
+from explorer.ui.widgets.controls import ComboBox, ElidedLabel, column, row, rule
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Column, Table, attribute_column
 from explorer.workspace.mistakes import Listing, listing
@@ -44,10 +44,12 @@ class ErrorsView(Panel):
         bar.setContentsMargins(8, 2, 4, 2)
         self._splitter = QSplitter(Qt.Orientation.Vertical)
         self._splitter.addWidget(self._top)
-        self._splitter.addWidget(holder(column(bar, rule(), self.table, spacing=0)))
+        self._list = Panel(workspace)
+        self._list.set_content(column(bar, rule(), self.table, spacing=0))
+        self._splitter.addWidget(self._list)
         self._splitter.setStretchFactor(1, 1)
         self.set_content(self._splitter)
-        self._shape: int | None = None
+        self._shape: tuple[int, bool] | None = None
         self.follow(self._refresh, workspace.run)
 
     def picture(self) -> QImage | None:
@@ -58,6 +60,7 @@ class ErrorsView(Panel):
     def _refresh(self) -> None:
         run = run_or_placeholder(self, "which rows it gets wrong")
         if run is None:
+            self._list.drop_work()
             return
         self.show_content()
         self._top.setCurrentIndex(int(run.is_numeric))
@@ -66,11 +69,23 @@ class ErrorsView(Panel):
             self.plot.show_run(run, is_linked(self.workspace))
         else:
             self.matrix.set_matrix(run.confusion, run.labels)
-        if self._shape != len(run.labels):
-            self._shape, room = len(run.labels), self.height()
-            top = room * 3 // 5 if run.is_numeric else min(self.matrix.sizeHint().height(), room * 2 // 3)
-            self._splitter.setSizes([top, room - top])
+        self._share_room()
         self._list_rows()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_room()
+
+    def _share_room(self) -> None:
+        """Only when the shape of things changes, so that the user's own division lasts."""
+        run, is_wide = self.workspace.run.value, self.width() >= WIDE
+        if run is None or self._shape == (len(run.labels), is_wide):
+            return
+        self._shape = len(run.labels), is_wide
+        self._splitter.setOrientation(Qt.Orientation.Horizontal if is_wide else Qt.Orientation.Vertical)
+        wanted = self.size() * 0.55 if run.is_numeric else self.matrix.sizeHint() + QSize(16, 4)
+        room, first = (self.width(), wanted.width()) if is_wide else (self.height(), wanted.height())
+        first = min(first, room * 3 // 5)
+        self._splitter.setSizes([first, room - first])
 
     def _change_list(self) -> None:
         self.matrix.chosen = None
@@ -110,7 +125,7 @@ class ErrorsView(Panel):
             if select and linked:
                 self.workspace.selection.set(Selection(listed.row_ids, self) if cell else Selection())
 
-        self.compute("Listing the predictions", work, show, failed=self.caption.setText)
+        self._list.compute_content("Listing the predictions", work, show)
 
 
 def _columns(run: Run, listed: Listing) -> list[Column]:

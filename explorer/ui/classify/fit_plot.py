@@ -27,10 +27,9 @@ class FitPlot(ScatterPlot):
 
     def show_run(self, run: Run, is_linked: bool) -> None:
         def show(cloud: Cloud) -> None:
-            self.show_content()
             self.show_cloud(cloud, is_linked, keys=[line_key("exactly right", _pen())])
 
-        self.compute("Plotting the predictions", lambda progress: _cloud(run), show)
+        self.compute_content("Plotting the predictions", lambda progress: _cloud(run), show)
 
 
 def _cloud(run: Run) -> Cloud:

@@ -55,26 +55,17 @@ class PredictView(Panel):
         self.explanation = SectionsView("How the prediction comes about")
         self.scored = ScoredFile(workspace, lambda: self._pages_of_use.setCurrentIndex(0))
         self.from_row = button("Selected row", self._take_selected_row, "link")
-        typical = button("Typical", self._take_typical, "link", "Each attribute's mean or commonest label")
-        self._typical = typical
-        unknown = button(
-            "Unknown",
-            lambda: self.form.fill(dict.fromkeys(self.form.values)),
-            "link",
-            "Make every value unknown",
-        )
-        score = button(
-            "Score a file…",
-            self._ask_for_file,
-            "link",
-            "Predict every row of a file. You can also drop it here.",
-        )
+        self.typical = button("Typical", self._take_typical, "link")
+        unknown = button("Unknown", self._take_unknown, "link", "Make every value unknown")
+        score = button("Score a file…", self._ask_for_file, "link", "Predict every row of a file")
+        hint = ElidedLabel("Drop a file here to score its rows.", "muted")
+        hint.setContentsMargins(8, 3, 4, 4)
         verdict = column(self.target, self.prediction, self.error, self.bars, margin=10, spacing=2)
         halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
-        halves.addWidget(self.form)
+        halves.addWidget(holder(column(self.form, rule(), hint, spacing=0, grow=self.form)))
         halves.addWidget(holder(column(verdict, rule(), self.explanation, spacing=0, grow=self.explanation)))
         halves.setSizes([4000, 6000])
-        top = row(label("Fill in:", "muted"), typical, self.from_row, unknown, STRETCH, score, spacing=2)
+        top = row(label("Fill in:", "muted"), self.typical, self.from_row, unknown, STRETCH, score, spacing=2)
         top.setContentsMargins(8, 3, 4, 3)
         self._pages_of_use = QStackedWidget()
         self._pages_of_use.addWidget(holder(column(top, rule(), halves, spacing=0, grow=halves)))
@@ -123,6 +114,7 @@ class PredictView(Panel):
             self._predict()
         else:
             self.show_placeholder("")
+            self._pages_of_use.setCurrentIndex(0)
             self.compute("Making the form", lambda progress: questions(outcome, progress), ask)
 
     def _enable(self) -> None:
@@ -130,10 +122,13 @@ class PredictView(Panel):
         has_row = run and self.workspace.is_open(run.data) and len(self.workspace.selection.value) == 1
         set_reason(self.from_row, None if has_row else "Select one row in a table or plot", "Copy its values")
         reason = None if run else "A saved model comes without its data"
-        set_reason(self._typical, reason, "Each attribute's mean or commonest label")
+        set_reason(self.typical, reason, "Each attribute's mean or commonest label")
 
     def _take_typical(self) -> None:
         self.form.fill({question.index: question.typical for question in self.form.questions})
+
+    def _take_unknown(self) -> None:
+        self.form.fill(dict.fromkeys(self.form.values))
 
     def _take_selected_row(self) -> None:
         if isinstance(run := self._outcome, Run):

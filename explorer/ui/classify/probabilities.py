@@ -28,7 +28,7 @@ class ProbabilityBars(QWidget):
         codes = (
             np.argsort(-distribution, kind="stable")[:_MOST_BARS].tolist() if is_many else range(len(labels))
         )
-        self.bars = [(code, labels[code], float(distribution[code])) for code in codes]
+        self.bars = [(c, labels[c], float(distribution[c])) for c in codes if distribution[c] or not is_many]
         self.setAccessibleDescription(", ".join(f"{name} {percent(share)}" for _, name, share in self.bars))
         self.setFixedHeight(len(self.bars) * self._step)
         self.update()

@@ -1,9 +1,9 @@
 """The list of runs, with a verdict on whether one really beats another."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
 from explorer.core.progress import Progress
@@ -12,7 +12,7 @@ from explorer.evaluation.run import Run
 from explorer.ui.widgets.controls import ElidedLabel, button, column, row, rule, set_reason
 from explorer.ui.widgets.history import DATA, NUMBER, TIME, Fact, HistoryTable, data_text
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace.classifying import Outcome
+from explorer.workspace.classifying import Outcome, ranked
 from explorer.workspace.history import Entry
 from explorer.workspace.workspace import Workspace
 
@@ -72,16 +72,15 @@ class RunsPanel(Panel):
         self.table.insertActions(self.table.remove, exports.actions())
         self.verdict = ElidedLabel()
         self.try_all = button("Try all learners", self._state.try_all_learners, "link")
-        self.export = button(
-            "Export ▾",
-            lambda: exports.popup(self.export.mapToGlobal(self.export.rect().bottomLeft())),
-            "link",
-        )
+        self.export = button("Export ▾", lambda: exports.popup(self._below_export()), "link")
         top = row(self.verdict, self.try_all, self.export, grow=self.verdict)
         top.setContentsMargins(8, 2, 4, 2)
         self.set_content(column(top, rule(), self.table, spacing=0, grow=self.table))
         self.follow(self._enable, workspace.document, self._history.shown)
         self.follow(self._compare, self._history.entries, self._history.shown, self._history.chosen)
+
+    def _below_export(self) -> QPoint:
+        return self.export.mapToGlobal(self.export.rect().bottomLeft())
 
     def _enable(self) -> None:
         reason = None if self.workspace.document.value else "Open some data first"
@@ -92,31 +91,23 @@ class RunsPanel(Panel):
     def _compare(self) -> None:
         """The best two of the chosen runs; or else the one that is shown and its best rival."""
         shown, chosen = self._history.shown.value, self._history.chosen.value
-        pair = _best(chosen, 2) if chosen or not shown else [shown, *_best(self._state.rivals(shown), 1)]
+        if chosen or not shown:
+            pair = ranked(chosen)[:2]
+        else:
+            pair = [*ranked([shown]), *ranked(self._state.rivals(shown))[:1]]
         self.drop_work()
         if len(pair) < 2:
-            is_one = len(self._history.entries.value) < 2
-            hint = (
-                "Start keeps a run here, to compare with the next."
-                if is_one
-                else "Select two runs to compare."
-            )
-            self.verdict.setText(hint)
+            hints = ("Start keeps a run here, to compare with the next.", "Select two runs to compare them.")
+            self.verdict.setText(hints[len(self._history.entries.value) > 1])
             return
 
         def work(progress: Progress) -> str:
             from explorer.evaluation.comparison import compare  # it brings SciPy with it
 
-            (first, one), (second, other) = ((entry.result, _name(entry)) for entry in pair)
-            assert isinstance(first, Run) and isinstance(second, Run)
-            return compare(first, second, (one, other)).words
+            (one, first), (other, second) = pair
+            return compare(first, second, (_name(one), _name(other))).words
 
         self.compute("Comparing runs", work, self.verdict.setText, failed=self.verdict.setText)
-
-
-def _best(entries: Any, count: int) -> list[Entry[Outcome]]:
-    runs = [e for e in entries if isinstance(e.result, Run) and not math.isnan(e.result.score)]
-    return sorted(runs, key=lambda entry: entry.result.criterion.advantage(0, entry.result.score))[:count]
 
 
 def _name(entry: Entry[Outcome]) -> str:

@@ -29,18 +29,18 @@ class ScoredFile(Panel):
         self.save = button("Save predictions…", self._save, "primary")
         back = button("‹ Form", go_back, "link", "Back to the form for one row")
         top = row(back, self.caption, self.save, margin=4, grow=self.caption)
-        self.set_content(column(top, rule(), self.notes, self.table, spacing=0, grow=self.table))
+        self.rows = Panel(workspace)
+        self.rows.set_content(column(self.notes, self.table, spacing=0, grow=self.table))
+        self.set_content(column(top, rule(), self.rows, spacing=0, grow=self.rows))
         self.follow(self._refresh, self.path, workspace.run, workspace.opened_model)
 
     def _refresh(self) -> None:
         workspace, path = self.workspace, self.path.value
-        outcome, entry = (
-            workspace.run.value or workspace.opened_model.value,
-            workspace.classifying.history.shown.value,
-        )
+        outcome = workspace.run.value or workspace.opened_model.value
+        entry = workspace.classifying.history.shown.value
         self._scored = None
         set_reason(self.save, "The file is not scored yet")
-        self.drop_work()
+        self.rows.drop_work()
         if outcome is None or path is None:
             return
         # Such as the spelling of missing values, which a file of new rows is likely to share.
@@ -50,10 +50,9 @@ class ScoredFile(Panel):
             scored = score_file(outcome.model, path, options, progress)
             return scored, _columns(scored)
 
-        self.caption.setText(path.name)
-        self.compute(
-            f"Scoring {path.name}", work, lambda found: self._show(path, *found), failed=self._refuse
-        )
+        if not self.caption.text().startswith(f"{path.name} · "):
+            self.caption.setText(path.name)
+        self.rows.compute_content(f"Scoring {path.name}", work, lambda found: self._show(path, *found))
 
     def _show(self, path: Path, scored: Scored, columns: list[Column]) -> None:
         self._scored = scored
@@ -63,10 +62,6 @@ class ScoredFile(Panel):
         self.notes.hide()
         if notes := [*scored.notes, *(note.text for note in scored.reading.receipt if note.warning)]:
             self.notes.say(" ".join(notes), "warning")
-
-    def _refuse(self, message: str) -> None:
-        self.table.set_columns([], 0)
-        self.notes.say(message, "error")
 
     def _save(self) -> None:
         scored, source = self._scored, self.path.value

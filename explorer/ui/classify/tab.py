@@ -30,6 +30,7 @@ _VIEWS = {
 }
 """Each is imported when it is first shown."""
 _PICTURED = ("Tree", "Boundary", "Errors", "Curves")
+_RUNS_HEIGHT = 128
 
 
 def _make_view(title: str, workspace: Workspace) -> Panel:
@@ -65,12 +66,17 @@ class ClassifyTab(Tab):
         self.settings = Settings(self.workspace, self._sweep)
         self.headline = HeadlineBar(self.workspace)
         self.runs = RunsPanel(self.workspace, self.exports)
-        results = _splitter(
-            Qt.Orientation.Vertical, self.panes, self.runs, [max(self.height() - 196, 300), 136], grows=0
-        )
         self.runs.setMinimumHeight(60)
-        right = holder(column(self.headline, rule(), results, spacing=0, grow=results))
+        self.runs.try_all.clicked.connect(self._make_room_for_runs)
+        heights = [self.height() - self.headline.sizeHint().height() - _RUNS_HEIGHT, _RUNS_HEIGHT]
+        self._results = _splitter(Qt.Orientation.Vertical, self.panes, self.runs, heights, grows=0)
+        right = holder(column(self.headline, rule(), self._results, spacing=0, grow=self._results))
         self.set_content(_splitter(Qt.Orientation.Horizontal, self.settings, right, [1, 10_000], grows=1))
+
+    def _make_room_for_runs(self) -> None:
+        room = self._results.height()
+        below = max(self.runs.height(), room * 2 // 5)
+        self._results.setSizes([room - below, below])
 
     def _sweep(self, path: tuple[str, ...]) -> None:
         self._state.ask_for_sweep(path)

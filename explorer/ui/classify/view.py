@@ -8,6 +8,9 @@ from explorer.ui.widgets.panel import Panel
 from explorer.workspace.classifying import OpenedModel
 from explorer.workspace.workspace import Workspace
 
+WIDE = 760
+"""A view of this width puts its two parts side by side."""
+
 
 def run_or_placeholder(view: Panel, promise: str) -> Run | None:
     """The run to show. With none, the view says what it would show: `promise` completes "to see …"."""

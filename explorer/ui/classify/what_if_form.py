@@ -15,18 +15,18 @@ _MOST_SHOWN = 36
 """Making more controls at once would stall the window; the search finds the others."""
 _MOST_LABELS_LISTED = 1000
 _STOPS = 200
-_NAME_WIDTH = 84
+_WIDEST_NAME = 96
 
 
 class Control(QWidget):
     answered = Signal(object)
     refused = Signal(str)
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Question, name_width: int) -> None:
         super().__init__()
         self.question, attribute = question, question.attribute
         name = ElidedLabel(attribute.name)
-        name.setFixedWidth(_NAME_WIDTH)
+        name.setFixedWidth(name_width)
         self.slider: Slider | None = None
         self.box: ComboBox | QLineEdit
         if attribute.is_nominal and len(attribute.labels) <= _MOST_LABELS_LISTED:
@@ -36,13 +36,14 @@ class Control(QWidget):
         else:
             self.box = QLineEdit(placeholderText="unknown")
             self.box.setAccessibleName(attribute.name)
+            self.box.setAcceptDrops(False)  # a file is for scoring
             self.box.textEdited.connect(self._typed)
         if question.has_range:
             self.slider = Slider(attribute.name)
             self.slider.setRange(0, _STOPS)
             self.slider.setMinimumWidth(40)
             self.slider.valueChanged.connect(self._slid)
-            self.box.setFixedWidth(64 if attribute.kind == "numeric" else 96)
+            self.box.setFixedWidth(56 if attribute.kind == "numeric" else 96)
         parts = (self.slider, self.box) if self.slider else (self.box,)
         self.setLayout(row(name, *parts, spacing=4, grow=parts[0]))
 
@@ -89,6 +90,7 @@ class WhatIfForm(QWidget):
         self.controls: dict[str, Control] = {}
         self.search = QLineEdit(placeholderText="Find an attribute", clearButtonEnabled=True)
         self.search.setAccessibleName("Find an attribute")
+        self.search.setAcceptDrops(False)
         self.search.textChanged.connect(self._build)
         self._scroller = QScrollArea(widgetResizable=True)
         self._scroller.setFrameShape(QFrame.Shape.NoFrame)
@@ -116,14 +118,16 @@ class WhatIfForm(QWidget):
     def _build(self) -> None:
         wanted = self.search.text().casefold()
         found = [question for question in self.questions if wanted in question.attribute.name.casefold()]
-        self.controls = {question.attribute.name: self._control(question) for question in found[:_MOST_SHOWN]}
+        shown, measure = found[:_MOST_SHOWN], self.fontMetrics().horizontalAdvance
+        width = min(max((measure(q.attribute.name[:40]) + 4 for q in shown), default=0), _WIDEST_NAME)
+        self.controls = {question.attribute.name: self._control(question, width) for question in shown}
         parts: list[QWidget] = [*self.controls.values()]
         if (hidden := len(found) - _MOST_SHOWN) > 0:
             parts.append(label(f"Search to reach {counted(hidden, 'more attribute')}.", "muted", wrap=True))
         self._scroller.setWidget(holder(column(*parts, STRETCH, margin=8, spacing=4)))
         self.fill(self.values)
 
-    def _control(self, question: Question) -> Control:
+    def _control(self, question: Question, name_width: int) -> Control:
         def take(value: Value) -> None:
             self.values[question.index] = value
             self.mistakes.pop(question.index, None)
@@ -133,7 +137,7 @@ class WhatIfForm(QWidget):
             self.mistakes[question.index] = reason
             self.changed.emit()
 
-        control = Control(question)
+        control = Control(question, name_width)
         control.answered.connect(take)
         control.refused.connect(refuse)
         return control

@@ -32,11 +32,7 @@ class OutputView(Panel):
 
     def write(self, compose: Callable[[], str]) -> None:
         """`compose` runs on a worker."""
-        self.compute("Writing the report", lambda progress: Text.of(compose()), self._show_text)
-
-    def _show_text(self, text: Text) -> None:
-        self.show_content()
-        self.page.set_text(text)
+        self.compute_content("Writing the report", lambda progress: Text.of(compose()), self.page.set_text)
 
     def _show_menu(self, point: QPoint) -> None:
         menu, text = QMenu(self), self.page.text

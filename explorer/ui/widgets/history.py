@@ -57,6 +57,8 @@ class HistoryTable(Table):
         super().__init__(workspace, "Runs")
         self._runner, self._history, self._facts = runner, runner.history, facts
         self._is_choosing = False
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.remove = QAction("Remove from the list", self)
         self.remove.setShortcut(QKeySequence.StandardKey.Delete)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QImage, QShowEvent
 from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
 
@@ -16,6 +16,9 @@ from explorer.workspace.problem import Problem
 from explorer.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
+
+_UNNOTICED = 300
+"""Milliseconds."""
 
 
 class Panel(QWidget):
@@ -30,6 +33,9 @@ class Panel(QWidget):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.placeholder)
         self._due: dict[Callable[[], None], None] = {}
+        self._awaited = ""
+        self._patience = QTimer(self, singleShot=True, interval=_UNNOTICED)
+        self._patience.timeout.connect(self._show_waiting)
         self._lanes: set[tuple[int, str]] = set()
         lanes, jobs = self._lanes, workspace.jobs
         self.destroyed.connect(lambda: jobs.drop(*lanes))
@@ -79,6 +85,23 @@ class Panel(QWidget):
 
         self._lanes.add((id(self), lane))
         self.workspace.jobs.latest((id(self), lane), title, work, done, report)
+
+    def compute_content(
+        self, title: str, work: Callable[[Progress], Result], done: Callable[[Result], None]
+    ) -> None:
+        """`compute` what the panel shows. The old content stays if that is quick, and else gives way."""
+
+        def finish(result: Result) -> None:
+            self.show_content()
+            done(result)
+
+        self.compute(title, work, finish)
+        self._awaited = title
+        self._patience.start()
+
+    def _show_waiting(self) -> None:
+        if self.workspace.jobs.is_busy((id(self), "")):
+            self.show_placeholder(f"{self._awaited}…")
 
     def drop_work(self, *lanes: str) -> None:
         """Make sure that no result of earlier `compute` calls arrives: in these lanes, or in any."""
