@@ -128,8 +128,8 @@ class SectionsView(QAbstractScrollArea):
                     placed.append(
                         (block, QPointF(round(_MARGIN + number * (width + 2 * _GAP)), round(y - top)))
                     )
-            y += max(block.height for block in line) + _GAP
-        return placed, y - _GAP + _MARGIN
+            y += max(block.height for block in line) + (_GAP / 2 if isinstance(line[0], NoteBlock) else _GAP)
+        return placed, y
 
     def _place(self) -> None:
         down, across, room = self.verticalScrollBar(), self.horizontalScrollBar(), self.viewport().size()

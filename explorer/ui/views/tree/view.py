@@ -1,7 +1,326 @@
-"""The tree viewer."""
+"""The tree viewer: any tree, or any member of an ensemble, linked to the selection."""
 
+import dataclasses
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QContextMenuEvent, QImage, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QSplitter
+
+from explorer.core.arrays import Ints
+from explorer.core.files import replacing
+from explorer.core.progress import Progress
+from explorer.learners.trees.exports import dot_lines, rule_lines
+from explorer.learners.trees.model import TreeModel
+from explorer.learners.working import Note
+from explorer.ui.views.sections.page import SectionsView
+from explorer.ui.views.stages import StageBar
+from explorer.ui.views.tree.canvas import TreeCanvas
+from explorer.ui.views.tree.controls import Footer, Toolbar
+from explorer.ui.views.tree.painting import Marks, rulers
+from explorer.ui.widgets.controls import column, rule
+from explorer.ui.widgets.dialogs import ask_file_to_save
+from explorer.ui.widgets.export import Picture, export_menu
 from explorer.ui.widgets.panel import Panel
+from explorer.workspace.document import SAVING
+from explorer.workspace.selection import Selection
+from explorer.workspace.subject import chosen_row, current_subject
+from explorer.workspace.tree.details import Details, details
+from explorer.workspace.tree.figure import Room
+from explorer.workspace.tree.outline import Folding
+from explorer.workspace.tree.scene import Request, Scene, compose, for_export
+from explorer.workspace.tree.source import Choice, has_tree
+from explorer.workspace.tree.tracing import search
+from explorer.workspace.workspace import Workspace
+
+_NO_RUN = "Choose a tree learner, such as J48, and press Start to see its tree."
+_NO_TREE = (
+    "This model is not a tree. J48, CART, Id3, DecisionStump, RandomTree and their ensembles draw here."
+)
+_DETAILS_BESIDE = 700
+_BARS_AND_LEGEND = 84
+_SETTLING_MILLISECONDS = 80
+_ALL_LEVELS = 2**30
 
 
 class TreeView(Panel):
     title = "Tree"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.scene: Scene | None = None
+        self.selected: int | None = None
+        """A node of the scene's tree, as are `_anchor` and `_matches`."""
+        self._anchor = 0
+        self._matches: Ints = np.empty(0, np.int32)
+        self._folding = Folding()
+        self._sideways: bool | None = None
+        self._has_chosen_direction = False
+        self._sought: int | None = None
+        self.canvas = TreeCanvas()
+        self.details = SectionsView("The selected node")
+        self.exports = export_menu(self, "tree", self._picture)
+        self.toolbar, self.footer = Toolbar(self.canvas.fit, self.exports), Footer()
+        self.stage_bar = StageBar(workspace)
+        self._splitter = QSplitter()
+        self._splitter.setChildrenCollapsible(False)
+        self._splitter.addWidget(self.canvas)
+        self._splitter.addWidget(self.details)
+        self.details.hide()
+        parts = (self.toolbar, rule(), self._splitter, rule(), self.footer, self.stage_bar)
+        self.set_content(column(*parts, spacing=0, grow=self._splitter))
+        self.show_placeholder(_NO_RUN)
+        self._resized = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
+        self._connect()
+        models = (workspace.run, workspace.opened_model, workspace.stage, workspace.what_if)
+        self.follow(self._refresh, *models)
+        self.follow(self._follow_selection, workspace.selection)
+
+    def _connect(self) -> None:
+        toolbar = self.toolbar
+        self._resized.timeout.connect(self._reconsider_room)
+        self.canvas.chosen.connect(self._choose)
+        self.canvas.toggled.connect(self._toggle)
+        self.details.row_chosen.connect(self._select_listed)
+        toolbar.depth.valueChanged.connect(self._set_depth)
+        toolbar.top_down.triggered.connect(lambda: self._set_direction(False))
+        toolbar.sideways.triggered.connect(lambda: self._set_direction(True))
+        toolbar.folds_leaves.triggered.connect(
+            lambda folds: self._fold(
+                dataclasses.replace(self._folding, folds_leaves=folds, spread=frozenset())
+            )
+        )
+        toolbar.view_menu.addAction("Expand all", lambda: self._set_depth(_ALL_LEVELS))
+        toolbar.view_menu.addAction("As many levels as can be read", lambda: self._set_depth(None))
+        toolbar.search.textChanged.connect(lambda: self._search())
+        toolbar.search.returnPressed.connect(self._next_match)
+        self.footer.ghosts.clicked.connect(lambda: self._refresh())
+        self.footer.member.valueChanged.connect(lambda: self._refresh())
+        self.exports.addAction("Save as DOT…", lambda: self._save(dot_lines, {"Graphviz DOT": "*.dot *.gv"}))
+        self.exports.addAction("Save as rules…", lambda: self._save(rule_lines, {"Text": "*.txt"}))
+        find = QShortcut(QKeySequence.StandardKey.Find, self, toolbar.search.setFocus)
+        find.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+
+    def picture(self) -> QImage | None:
+        return self._picture().image() if self.scene else None
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.scene:
+            self.exports.popup(event.globalPos())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        way = Qt.Orientation.Horizontal if self.width() >= _DETAILS_BESIDE else Qt.Orientation.Vertical
+        self._splitter.setOrientation(way)
+        self._splitter.setSizes([5800, 4200] if way == Qt.Orientation.Horizontal else [4200, 5800])
+        if self.scene:
+            self._resized.start()
+
+    def _reconsider_room(self) -> None:
+        if self.canvas.is_fitted:
+            self._sideways = self._sideways if self._has_chosen_direction else None
+            self.when_shown(self._refresh)
+
+    def _refresh(self) -> None:
+        workspace, before = self.workspace, self.scene
+        subject = current_subject(workspace)
+        if subject is None or not has_tree(subject.model):
+            self._show_nothing(_NO_TREE if subject else _NO_RUN)
+            return
+        if before and before.figure.source.choice.subject.model.schema != subject.model.schema:
+            self._start_afresh()
+        elif before and type(before.figure.source.choice.subject.model) is not type(subject.model):
+            self._sideways = self._sideways if self._has_chosen_direction else None
+        self.stage_bar.set_stages(subject.stages)
+        selection, footer = workspace.selection.value, self.footer
+        is_foreign = subject.is_linked and len(selection) > 0 and selection.origin is not self
+        chosen = chosen_row(workspace, subject) if is_foreign or self.selected is None else None
+        request = Request(
+            Choice(subject, workspace.stage.value, footer.member.value() - 1, footer.ghosts.isChecked()),
+            self._folding,
+            rulers(),
+            Room(self.width(), self.height() - _BARS_AND_LEGEND - (0 if self.stage_bar.isHidden() else 34)),
+            self._sideways,
+            None if self.canvas.is_fitted or not before else self._held_depth(before),
+            chosen.row if chosen and not (is_foreign and chosen.position is None) else None,
+            selection if is_foreign else None,
+        )
+        self.compute("Drawing the tree", lambda progress: compose(request, before, progress), self._show)
+
+    def _held_depth(self, scene: Scene) -> int:
+        figure, tree = scene.figure, scene.figure.source.tree
+        return _ALL_LEVELS if figure.depth >= len(tree.levels) - 1 else figure.depth
+
+    def _start_afresh(self) -> None:
+        self._folding = Folding(folds_leaves=self._folding.folds_leaves)
+        self._sideways = self._sideways if self._has_chosen_direction else None
+        self.selected, self._anchor = None, 0
+        self.canvas.fit(legibly=True)
+
+    def _show_nothing(self, reason: str) -> None:
+        self.drop_work()
+        self._start_afresh()
+        self.scene = None
+        self.details.hide()
+        self.show_placeholder(reason)
+
+    def _show(self, scene: Scene | None) -> None:
+        if scene is None:
+            self._show_nothing(_NO_TREE)
+            return
+        before, source = self.scene, scene.figure.source
+        is_new, anchors = before is None or before.figure.source is not source, (0, 0)
+        if before:
+            old, anchor = before.figure.source, self._anchor if self.selected is None else self.selected
+            moved = source.counterpart(old, anchor)
+            if moved is not None:
+                items = int(before.figure.outline.item_of[anchor]), int(scene.figure.outline.item_of[moved])
+                anchors = items if min(items) >= 0 else anchors
+            self.selected = None if self.selected is None else moved
+        self.scene, self._folding, self._anchor = scene, scene.folding, 0
+        self._sideways = scene.figure.is_sideways
+        if is_new:
+            self._matches, self._sought = np.empty(0, np.int32), None
+        self.toolbar.show_figure(scene.figure)
+        self.footer.show_figure(scene.figure)
+        self.show_content()
+        self.canvas.set_scene(scene, self._marks(), anchors)
+        if self._sought is not None:
+            self.canvas.show_item(int(scene.figure.outline.item_of[self._sought]), legibly=True)
+            self._sought = None
+        elif scene.path_end is not None and (end := scene.figure.outline.item_of[scene.path_end]) >= 0:
+            self.canvas.show_item(int(end))
+        if is_new:
+            self._search()
+        if is_new or (before and self._selected_nodes(before) != self._selected_nodes(scene)):
+            self._explain(selects_rows=self.workspace.selection.value.origin is self)
+
+    def _marks(self) -> Marks:
+        assert self.scene
+        item_of = self.scene.figure.outline.item_of
+        item = -1 if self.selected is None else int(item_of[self.selected])
+        return Marks(item if item >= 0 else None, frozenset(item_of[self._matches].tolist()))
+
+    def _selected_nodes(self, scene: Scene) -> list[int]:
+        if self.selected is None:
+            return []
+        item = scene.figure.outline.item_of[self.selected]
+        return scene.figure.outline.nodes(item) if item >= 0 else [self.selected]
+
+    def _fold(self, folding: Folding) -> None:
+        self._folding = folding
+        self._refresh()
+
+    def _set_depth(self, depth: int | None) -> None:
+        is_all = depth is not None and depth >= self.toolbar.depth.maximum()
+        self.canvas.fit(legibly=depth is None)
+        self._fold(Folding(_ALL_LEVELS if is_all else depth, folds_leaves=self._folding.folds_leaves))
+
+    def _set_direction(self, sideways: bool) -> None:
+        self._sideways, self._has_chosen_direction = sideways, True
+        self.canvas.fit(legibly=self._folding.depth is None)
+        self._refresh()
+
+    def _toggle(self, item: int) -> None:
+        assert self.scene
+        shown, folding = self.scene.figure.outline, self._folding
+        node = self._anchor = int(shown.node[item])
+        self.canvas.is_fitted = False  # so that the item stays under the pointer
+        if shown.node_count[item] > 1:
+            self._fold(
+                dataclasses.replace(folding, spread=folding.spread | {int(shown.node[shown.parent[item]])})
+            )
+        elif shown.hidden[item]:
+            self._sought = self.scene.figure.source.tree.children(node)[0]
+            self._fold(folding.opening([node]))
+        elif shown.children(item):
+            self._fold(folding.closing(node))
+
+    def _choose(self, item: int | None) -> None:
+        assert self.scene
+        self._select(None if item is None else int(self.scene.figure.outline.node[item]))
+        if item is not None:
+            self.canvas.show_item(item)
+            self.canvas.setAccessibleDescription(self.canvas.describe(item))
+
+    def _select(self, node: int | None) -> None:
+        self.selected = node
+        self.canvas.set_marks(self._marks())
+        self._explain(selects_rows=True)
+
+    def _explain(self, selects_rows: bool) -> None:
+        assert self.scene
+        source, nodes = self.scene.figure.source, self._selected_nodes(self.scene)
+        selects_rows &= source.choice.subject.is_linked
+
+        def show(told: Details) -> None:
+            self.details.set_sections(told.sections)
+            self.details.setVisible(bool(nodes))
+            if selects_rows:
+                chosen = Selection() if told.rows is None else Selection(np.unique(told.rows.row_ids), self)
+                self.workspace.selection.set(chosen)
+
+        self.compute(
+            "Explaining the node",
+            lambda progress: details(source, nodes, progress) if nodes else Details([], None),
+            show,
+            "details",
+            lambda message: self.details.set_sections([Note(message)]),
+        )
+
+    def _select_listed(self, row_id: int) -> None:
+        if self.scene and self.scene.figure.source.choice.subject.is_linked:
+            self.workspace.selection.set(Selection(np.array([row_id], np.int32), self.details))
+
+    def _follow_selection(self) -> None:
+        selection = self.workspace.selection.value
+        self.details.set_selection(selection if selection.origin is self.details else Selection())
+        if self.scene and self.selected is not None and selection.origin not in (self, self.details):
+            self.selected = None
+            self._explain(selects_rows=False)
+        if selection.origin is not self or (self.scene and self.scene.lit is not None):
+            self._refresh()
+
+    def _search(self) -> None:
+        if not self.scene:
+            return
+        source, words = self.scene.figure.source, self.toolbar.search.text().strip()
+
+        def show(matches: Ints) -> None:
+            if self.scene and self.scene.figure.source is source:
+                self._matches = matches
+                self.footer.matches.setText(f"{len(matches):,} found" if words else "")
+                self.canvas.set_marks(self._marks())
+
+        if words:
+            self.compute(
+                "Searching", lambda p: search(source, words, p), show, "search", self.footer.matches.setText
+            )
+        else:
+            self.workspace.jobs.drop((id(self), "search"))
+            show(np.empty(0, np.int32))
+
+    def _next_match(self) -> None:
+        if self.scene and len(self._matches):
+            after = -1 if self.selected is None else self.selected
+            place = int(np.searchsorted(self._matches, after, "right")) % len(self._matches)
+            self._sought = int(self._matches[place])
+            self.footer.matches.setText(f"{place + 1:,} of {len(self._matches):,}")
+            self._select(self._sought)
+            self._fold(self._folding.opening(self.scene.figure.source.tree.ancestry(self._sought)[:-1]))
+
+    def _picture(self) -> Picture:
+        assert self.scene
+        return self.canvas.picture(for_export(self.scene, rulers()))
+
+    def _save(self, lines: Callable[[TreeModel, Progress], Iterator[str]], kinds: dict[str, str]) -> None:
+        if not self.scene or not (path := ask_file_to_save(self, "Save the tree", "tree", kinds)):
+            return
+        model = self.scene.figure.source.model
+
+        def write(progress: Progress) -> None:
+            with replacing(path) as file:
+                for line in lines(model, progress):
+                    file.write(f"{line}\n".encode())
+
+        self.workspace.jobs.queue(SAVING, f"Saving {path.name}", write, lambda _: None)

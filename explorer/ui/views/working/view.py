@@ -144,7 +144,7 @@ class WorkingView(Panel):
         self.row_number.setValue(self.row_number.value() + step)
 
     def _go_to_number(self, number: int) -> None:
-        """Rows go by their numbers in the file. Where the recipe removed one, the next in that direction serves."""
+        """Rows go by their numbers in the file. If the recipe removed one, the next that way serves."""
         if not self._subject or (data := self._subject.data) is None:
             return
         numbers = data.row_ids + 1

@@ -1,0 +1,98 @@
+"""The bars above and below the tree."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QPushButton, QSpinBox, QWidget
+
+from explorer.core.numbers import counted
+from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, label, row, set_reason
+from explorer.ui.widgets.fields import Slider
+from explorer.workspace.tree.figure import Figure
+
+
+class Toolbar(QWidget):
+    def __init__(self, fit: Callable[[], None], exports: QMenu) -> None:
+        super().__init__()
+        self.search = QLineEdit()
+        self.search.setAccessibleName("Search the tree")
+        self.search.setPlaceholderText("Search")
+        self.search.setClearButtonEnabled(True)
+        self.search.setMinimumWidth(70)
+        self.search.setMaximumWidth(200)
+        self.depth = Slider("Depth")
+        self.depth.setPageStep(1)
+        self.depth.setMinimumWidth(56)
+        self.depth.setMaximumWidth(180)
+        self._depth_text = label()
+        self._depth_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("All") + 2)
+        self.view_menu = QMenu(self)
+        directions = QActionGroup(self)
+        self.top_down, self.sideways = (self._switch(text) for text in ("Top down", "Left to right"))
+        for action in (self.top_down, self.sideways):
+            directions.addAction(action)
+        self.view_menu.addSeparator()
+        self.folds_leaves = self._switch("Fold like leaves together")
+        self.folds_leaves.setChecked(True)
+        self.view_menu.addSeparator()
+        fit_button = button("Fit", fit, "link", "Show all that is unfolded (0).")
+        items = (self.search, label("Depth", "muted"), self.depth, self._depth_text, STRETCH, fit_button)
+        bar = row(*items, _menu_button("View", self.view_menu), _menu_button("Export", exports))
+        bar.setContentsMargins(8, 4, 4, 4)
+        for grows in (self.search, self.depth):
+            bar.setStretchFactor(grows, 20)
+        self.setLayout(bar)
+
+    def show_figure(self, figure: Figure) -> None:
+        deepest = len(figure.source.tree.levels) - 1
+        with QSignalBlocker(self.depth):
+            self.depth.setRange(min(deepest, 1), deepest)
+            if not self.depth.isSliderDown():
+                self.depth.setValue(figure.depth)
+        set_reason(
+            self.depth, None if deepest > 1 else "The tree has no levels to hide.", "Levels of tests shown"
+        )
+        self._depth_text.setText("All" if figure.depth >= deepest else f"{figure.depth:,}")
+        (self.sideways if figure.is_sideways else self.top_down).setChecked(True)
+
+    def _switch(self, text: str) -> QAction:
+        action = self.view_menu.addAction(text)
+        action.setCheckable(True)
+        return action
+
+
+class Footer(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.summary = ElidedLabel(role="muted")
+        self.matches = label(role="warning")
+        self.member = QSpinBox()
+        self.member.setAccessibleName("Member of the member")
+        self.member.setPrefix("Its member ")
+        self.member.setMinimum(1)
+        self.ghosts = QCheckBox("Show pruned")
+        bar = row(self.summary, self.matches, self.member, self.ghosts, spacing=10, grow=self.summary)
+        bar.setContentsMargins(8, 3, 8, 3)
+        self.setLayout(bar)
+
+    def show_figure(self, figure: Figure) -> None:
+        source, hidden = figure.source, int(figure.outline.hidden.sum())
+        tree, parts = source.model.tree, []
+        parts.append(f"{counted(tree.leaf_count, 'leaf', 'leaves')}, {counted(len(tree), 'node')}")
+        if source.choice.with_ghosts and source.data is not None:
+            removed = len(source.tree) - len(tree)
+            parts.append(f"pruning removed {removed:,}" if removed else "nothing was pruned")
+        if hidden:
+            parts.append(f"{hidden:,} collapsed")
+        self.summary.setText(" · ".join(filter(None, [*parts, source.caption])))
+        self.member.setVisible(source.inner_members > 1)
+        with QSignalBlocker(self.member):
+            self.member.setMaximum(max(source.inner_members, 1))
+        reason = "A model file holds only the pruned tree." if source.data is None else None
+        set_reason(self.ghosts, reason, "Show, as ghosts, the nodes that pruning removed.")
+
+
+def _menu_button(text: str, menu: QMenu) -> QPushButton:
+    made = button(text, lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft())), "link")
+    return made

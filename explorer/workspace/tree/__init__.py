@@ -1,0 +1,1 @@
+"""What the tree viewer draws, worked out away from the window."""
