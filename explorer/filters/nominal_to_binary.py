@@ -15,6 +15,7 @@ from explorer.filters.base import Change, require_room
 from explorer.filters.naming import unused_name
 from explorer.filters.rewrite import INDICATE, LOOK_UP, Column, Rewrite, kept_columns
 from explorer.filters.scoped import ScopedFilter
+from explorer.filters.tie_order import quicksort_order
 
 MOST_INDICATORS = 200_000
 MOST_ORDERED_LABELS = 2000
@@ -87,9 +88,8 @@ class SupervisedNominalToBinary(NominalToBinary):
         weights = label_weights(known, origin)
         sums = label_weights(known.with_weights(known.weights * known.target), origin)
         overall = sums.sum() / weights.sum() if weights.any() else 0.0
-        order = np.argsort(
-            np.divide(sums, weights, np.full(len(labels), overall), where=weights > 0), kind="stable"
-        )
+        means = np.divide(sums, weights, np.full(len(labels), overall), where=weights > 0)
+        order = np.array(quicksort_order(means.tolist()), np.intp)
         ranks, ordered = np.argsort(order), [labels[code] for code in order]
         return [
             Column(

@@ -45,9 +45,9 @@ class Window(QMainWindow):
         from explorer.ui.menus import fill_menus
         from explorer.ui.workbench import Workbench
 
+        self.statusBar().clearMessage()  # first, since a widget added behind a message stays hidden
         self.workbench = Workbench(self)
         fill_menus(self, self.workbench)
-        self.statusBar().clearMessage()
         self.open_files(self._waiting_files)
         return self.workbench
 

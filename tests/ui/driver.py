@@ -39,7 +39,7 @@ class Driver:
         target, content = target or self.window, QMimeData()
         content.setUrls([QUrl.fromLocalFile(str(path))])
         how = (Qt.DropAction.CopyAction, content, LEFT, Qt.KeyboardModifier.NoModifier)
-        QApplication.sendEvent(target, QDragEnterEvent(QPoint(20, 20), *how))
+        QApplication.sendEvent(target, QDragEnterEvent(QPointF(20, 20), *how))
         QApplication.sendEvent(target, QDropEvent(QPointF(20, 20), *how))
         if settle:
             self.settle()

@@ -6,6 +6,7 @@ from sklearn.svm import SVC
 
 import explorer
 from explorer.core.progress import Progress
+from explorer.filters.tie_order import quicksort_order
 from explorer.learners.linear import likelihood
 from tests.support import sample, table
 
@@ -128,3 +129,8 @@ def test_the_explained_sum_is_the_models_own_output(spec, name):
     else:
         assert total == pytest.approx(shares[0] if len(shares) == 1 else np.log(shares[0] / shares[1]))
     assert model.working(data, Progress())[0].rows
+
+
+def test_labels_with_equal_means_are_ordered_as_in_weka():
+
+    assert quicksort_order([3.0, 1, 3, 10, 3, 4, 4, 2.5, 3]) == [1, 7, 0, 4, 2, 8, 5, 6, 3]
