@@ -148,6 +148,8 @@ QScrollBar:horizontal { height: 11px; }
 QScrollBar::handle { background: $border; border-radius: 3px; margin: 2px; min-height: 24px; min-width: 7px; }
 QScrollBar::handle:horizontal { min-height: 7px; min-width: 24px; }
 QScrollBar::handle:hover { background: $muted; }
+QScrollBar::handle:disabled { background: none; }
+QAbstractScrollArea::corner { background: transparent; border: 0; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 """)
