@@ -37,14 +37,12 @@ class ScoredFile(Panel):
     def _refresh(self) -> None:
         workspace, path = self.workspace, self.path.value
         outcome = workspace.run.value or workspace.opened_model.value
-        entry = workspace.classifying.history.shown.value
         self._scored = None
         set_reason(self.save, "The file is not scored yet")
         self.rows.drop_work()
         if outcome is None or path is None:
             return
-        # Such as the spelling of missing values, which a file of new rows is likely to share.
-        options = entry.setup.import_options if entry and entry.setup else None
+        options = workspace.classifying.options_for_new_rows()
 
         def work(progress: Progress) -> tuple[Scored, list[Column]]:
             scored = score_file(outcome.model, path, options, progress)

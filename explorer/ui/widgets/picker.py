@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
@@ -27,10 +28,9 @@ _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_Page
 
 
 def full_title(scheme: Scheme) -> str:
-    name = scheme.scheme_name()
-    return (
-        scheme.title if name.lower() in re.sub("[ -]", "", scheme.title).lower() else f"{scheme.title} ({name})"
-    )
+    """With Weka's name, unless the title's first words already spell it."""
+    name, beginnings = scheme.scheme_name(), accumulate(re.split("[ -]", scheme.title.lower()))
+    return scheme.title if name.lower() in beginnings else f"{scheme.title} ({name})"
 
 
 class SchemePicker(ComboBox):
@@ -123,10 +123,11 @@ class SchemeSearch(QFrame):
         words = text.casefold().split()
         matches = []
         for item in map(self.list.item, range(self.list.count())):
-            title, summary = item.text().casefold(), item.data(_SCHEME).summary.casefold()
+            scheme = item.data(_SCHEME)
+            title, summary = f"{item.text()} {scheme.scheme_name()}".casefold(), scheme.summary.casefold()
             item.setHidden(not all(word in title or word in summary for word in words))
             if not item.isHidden():
-                is_named = item.data(_SCHEME).scheme_name().casefold() == "".join(words)
+                is_named = scheme.scheme_name().casefold() == "".join(words)
                 matches.append((not is_named, not all(word in title for word in words), self.list.row(item)))
         self.list.setCurrentRow(min(matches)[-1] if matches else -1)
 
