@@ -16,6 +16,7 @@ WRAPPED = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
 _LONGEST_LINE = 300
 _SWATCH = 10
 _WIDEST_NAME = 190
+_FEW_NAMES = 3
 
 
 def one_line(text: str) -> str:
@@ -42,6 +43,12 @@ def bold(font: QFont) -> QFont:
     return heavier
 
 
+def resized(font: QFont, factor: float) -> QFont:
+    other = QFont(font)
+    other.setPointSizeF(font.pointSizeF() * factor)
+    return other
+
+
 def translucent(colour: QColor | str, opacity: float) -> QColor:
     faint = QColor(colour)
     faint.setAlphaF(opacity)
@@ -54,9 +61,10 @@ class Legend:
     def __init__(self, font: QFont, entries: Sequence[tuple[str, QColor]], width: float) -> None:
         metrics = QFontMetricsF(font)
         line, x, y = metrics.height() + 2, 0.0, 0.0
+        widest = width if len(entries) <= _FEW_NAMES else _WIDEST_NAME
         self._entries: list[tuple[str, QColor, QRectF]] = []
         for name, colour in entries:
-            length = min(metrics.horizontalAdvance(one_line(name)), _WIDEST_NAME) + _SWATCH + 4
+            length = min(metrics.horizontalAdvance(one_line(name)) + _SWATCH + 4, widest)
             if x and x + length > width:
                 x, y = 0, y + line
             self._entries.append((name, colour, QRectF(x, y, length, line)))

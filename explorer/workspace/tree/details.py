@@ -54,7 +54,9 @@ def rows_text(source: Source, nodes: list[int]) -> str:
     ]
     if len(present) > len(parts):
         parts.append(f"and {counted(len(present) - len(parts), 'other class', 'other classes')}")
-    return f"{row_count(weight)}{': ' if parts else ''}{', '.join(parts)}."
+    return f"{row_count(weight)}{': ' if parts else ''}{', '.join(parts)}.".replace(
+        " %", "\N{NO-BREAK SPACE}%"
+    )
 
 
 def details(source: Source, nodes: list[int], progress: Progress) -> Details:

@@ -17,7 +17,7 @@ from explorer.workspace.tree.outline import Folding, Outline, outline
 from explorer.workspace.tree.source import Source
 
 BOX_HEIGHT = 42
-LABEL_HEIGHT = 17
+LABEL_HEIGHT = 18
 PADDING = 7
 MARGIN = 12
 THICKEST_EDGE = 14
@@ -27,7 +27,7 @@ BARELY_LEGIBLE = 0.62
 LARGEST_FIT = 1.45
 MOST_MEASURED = 1500
 """In a figure of more items, all have the widths of the widest in a sample."""
-_BOX_WIDTHS = (46, 190)
+_BOX_WIDTHS = (46, 210)
 _WIDEST_LABEL = 190
 _BETWEEN_NEIGHBOURS = 9
 _BADGE_ROOM = 16
@@ -95,7 +95,7 @@ def arrange(
     revealed: Iterable[int] = (),
     room: Room | None = None,
 ) -> Figure:
-    """Where the breadth of a figure decides its zoom in the room, its levels move apart into the space left."""
+    """Where a figure's breadth decides its zoom in the room, its levels move apart into the space left."""
     shown = outline(cards.source, folding, depth, revealed)
     widths = _widths(cards, shown, rulers)
     figure = _placed(cards, shown, depth, sideways, *widths)

@@ -7,8 +7,10 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from explorer.learners.working import Note
 from explorer.ui import theme
-from explorer.ui.widgets.lettering import LEFT, WRAPPED, bold, wrapped_height, write
+from explorer.ui.widgets.lettering import LEFT, WRAPPED, bold, resized, wrapped_height, write
 
+SHRINKINGS = (1, 0.92, 0.84)
+"""Slightly smaller type is better than scrolling sideways."""
 _GAP = 4
 _LONGEST_NOTE = 6000
 
@@ -87,10 +89,9 @@ class NoteBlock(Block):
     def arrange_body(self, width: float) -> float:
         if not self._is_verbatim:
             return wrapped_height(self.font, self._text, width)
-        self._fixed = theme.fixed_font()
-        room, usual = width - 2 * self._PADDING, self._fixed.pointSizeF()
-        for shrinking in (1, 0.92, 0.84):  # slightly smaller type is better than scrolling
-            self._fixed.setPointSizeF(usual * shrinking)
+        room = width - 2 * self._PADDING
+        for shrinking in SHRINKINGS:
+            self._fixed = resized(theme.fixed_font(), shrinking)
             size = QFontMetricsF(self._fixed).size(Qt.TextFlag.TextExpandTabs, self._text)
             if size.width() <= room:
                 break

@@ -1,5 +1,6 @@
 """A scrolling page of sections. Only those in view are measured and painted, so there may be thousands."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
@@ -103,10 +104,12 @@ class SectionsView(QAbstractScrollArea):
     def _lines(self) -> Iterator[list[Block]]:
         """On a wide page, charts and narrow tables stand in pairs."""
         is_wide, line = self.viewport().width() >= _TWO_ABREAST, list[Block]()
-        for block in self.blocks:
+        for block, following in itertools.zip_longest(self.blocks, self.blocks[1:]):
             is_narrow = isinstance(block, TableBlock) and len(block.table.columns) <= _MOST_COLUMNS_ABREAST
             can_pair = is_wide and (is_narrow or isinstance(block, ChartBlock))
-            if line and not can_pair:
+            # A table that follows a chart gives its figures, so those two belong together.
+            leads = isinstance(block, ChartBlock) and isinstance(following, TableBlock)
+            if line and (not can_pair or (leads and isinstance(line[0], TableBlock))):
                 yield line
                 line = []
             line.append(block)

@@ -3,6 +3,8 @@
 import bisect
 import itertools
 import math
+import re
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -11,13 +13,14 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 from explorer.evaluation.working_text import column_texts
 from explorer.learners.working import Table
 from explorer.ui import theme
-from explorer.ui.views.sections.block import Block, Hit
+from explorer.ui.views.sections.block import SHRINKINGS, Block, Hit
 from explorer.ui.widgets.lettering import (
     LEFT,
     RIGHT,
     WRAPPED,
     bold,
     one_line,
+    resized,
     translucent,
     wrapped_height,
     write,
@@ -30,9 +33,19 @@ _MEASURED = 40
 """So many rows and columns decide the widths, and a table with no more of them may wrap its text."""
 _PADDING = 6
 _BAR_WIDTHS = (44, 150)
-_NARROWEST_TEXT = 96
-_WIDEST_UNWRAPPED = 240
+_NARROWEST_TEXT = 76
+_WIDEST_WORD = 200
+_MOST_SPARE = 24
+_FIGURES = re.compile(r"[-−+\d.,/ %?e]*")
 _LONGEST_CELL = 1000
+
+
+class _Needs(NamedTuple):
+    """The widths at which a column cuts no word, wraps no cell, and does not even wrap its heading."""
+
+    words: float
+    cells: float
+    whole: float
 
 
 class TableBlock(Block):
@@ -40,7 +53,7 @@ class TableBlock(Block):
         super().__init__(font, table.title, table.caption)
         self.table = table
         self.selection = Selection()
-        self._bold = bold(font)
+        self._has_bars = table.bars is not None
         self._row_height = self.line + 5
         self._marked = set(table.marked)
         self.show_rows(limit)
@@ -66,58 +79,48 @@ class TableBlock(Block):
         return self._texts[column]
 
     def arrange_body(self, width: float) -> float:
-        measured = range(min(len(self.table.columns), _MEASURED))
-        natural = [self._natural_width(column) for column in measured]
-        least_bar, most_bar = (0, 0) if self.table.bars is None else _BAR_WIDTHS
-        widths = self._squeezed(natural, width - least_bar)
-        self._wraps = {c for c in measured if widths[c] < natural[c] and len(self.rows) <= _MEASURED}
-        self._header_height = max(
-            [self._height_of(self.table.columns[c], widths[c]) for c in measured] or [0]
-        )
+        count, (least_bar, most_bar) = len(self.table.columns), _BAR_WIDTHS if self._has_bars else (0, 0)
+        for shrinking in SHRINKINGS if count <= _MEASURED else SHRINKINGS[:1]:
+            self._plain = resized(self.font, shrinking)
+            self._bold, self._measure = bold(self._plain), QFontMetricsF(self._plain).horizontalAdvance
+            needs = [self._needs(column) for column in range(min(count, _MEASURED))]
+            if sum(need.words for need in needs) <= width - least_bar:
+                break
+        widths = _shared_out(needs, width - least_bar)
+        is_short = len(self.rows) <= _MEASURED
+        self._wraps = {c for c, need in enumerate(needs) if is_short and widths[c] < need.cells}
+        self._header_height = max(map(self._height_of, self.table.columns, widths), default=0)
         heights = [
             max([self._row_height, *(self._height_of(self.texts(c)[place], widths[c]) for c in self._wraps)])
             for place in range(len(self.rows))
         ]
         self._tops = list(itertools.accumulate(heights, initial=self._header_height))
-        widths += [max(widths[1:], default=0)] * (len(self.table.columns) - len(widths))
+        widths += [max(widths[1:], default=0)] * (count - len(widths))
         self._bar_width = min(max(width - sum(widths), least_bar), most_bar)
         if self.table.bars is not None:
             widths[self.table.bars] += self._bar_width
             self._bar_range = self._range_of_bars(self.table.bars)
-        spare = min(max(width - sum(widths), 0) / max(len(widths), 1), 24)
+        spare = min(max(width - sum(widths), 0) / max(count, 1), _MOST_SPARE)
         self._lefts = list(itertools.accumulate((each + spare for each in widths), initial=0.0))
         self.overflow = max(round(self._lefts[-1] - width), 0)
         return self._tops[-1] + (self._row_height if self.hidden_count else 0)
 
-    def _natural_width(self, column: int) -> float:
-        longest = sorted(self.texts(column), key=len)[-4:]
-        measure = QFontMetricsF(self._bold if self._marked else self.font).horizontalAdvance
-        heading = self.metrics.horizontalAdvance(one_line(self.table.columns[column]))
-        return max([heading, *(measure(one_line(text)) for text in longest)]) + 2 * _PADDING + 1
-
-    def _squeezed(self, natural: list[float], room: float) -> list[float]:
-        """Headings wrap first, and then the widest columns give way, as far as they stay readable."""
-        if sum(natural) <= room:
-            return list(natural)
-        measure = QFontMetricsF(self._bold).horizontalAdvance
-        needed = []
-        for column, width in enumerate(natural):
-            words = [
-                *one_line(self.table.columns[column]).split(),
-                max(self.texts(column), key=len, default=""),
-            ]
-            needed.append(min(width, max(measure(one_line(word)) for word in words) + 2 * _PADDING + 1))
-        if (slack := room - sum(needed)) >= 0:
-            share = slack / (sum(natural) - sum(needed))
-            return [least + share * (most - least) for least, most in zip(needed, natural, strict=True)]
-        for cap in range(int(room), _NARROWEST_TEXT, -4):
-            if sum(min(width, cap) for width in needed) <= room:
-                return [min(width, cap) for width in needed]
-        return [min(width, _WIDEST_UNWRAPPED, room / 2) for width in needed]
+    def _needs(self, column: int) -> _Needs:
+        heavy = QFontMetricsF(self._bold if self._marked else self._plain).horizontalAdvance
+        heading, padding = one_line(self.table.columns[column]), 2 * _PADDING + 1
+        longest = map(one_line, sorted(self.texts(column), key=len)[-3:])
+        cells = max(map(heavy, longest), default=0) + padding
+        heading_word = max(map(self._measure, heading.split()), default=0) + padding
+        words = max(min(cells, _NARROWEST_TEXT), heading_word)
+        if len(self.rows) <= _MEASURED and cells > _NARROWEST_TEXT:
+            parts = " ".join(map(one_line, self.texts(column))).split()
+            words = max(words, heavy(max(parts, key=len)) + padding)
+        whole = max(cells, self._measure(heading) + padding)
+        return _Needs(min(words, _WIDEST_WORD), max(cells, heading_word), whole)
 
     def _height_of(self, text: str, width: float) -> int:
         return max(
-            wrapped_height(self.font, text[:_LONGEST_CELL], width - 2 * _PADDING) + 5, self._row_height
+            wrapped_height(self._plain, text[:_LONGEST_CELL], width - 2 * _PADDING) + 5, self._row_height
         )
 
     def _range_of_bars(self, column: int) -> tuple[float, float]:
@@ -130,7 +133,7 @@ class TableBlock(Block):
 
     def _is_figures(self, column: int) -> bool:
         cells = (self.table.rows[row][column] for row in self.rows[:_MEASURED])
-        return any(not isinstance(cell, str) for cell in cells)
+        return all(not isinstance(cell, str) or _FIGURES.fullmatch(cell) for cell in cells)
 
     def paint_body(self, painter: QPainter, visible: QRectF, scrolled: float) -> None:
         colours, top = theme.colours.value, self.body.top()
@@ -165,19 +168,19 @@ class TableBlock(Block):
         colours, has_bars = theme.colours.value, column == self.table.bars
         width = self._lefts[column + 1] - self._lefts[column] - 2 * _PADDING - has_bars * self._bar_width
         align, texts = RIGHT if self._is_figures(column) else LEFT, self.texts(column)
-        painter.setFont(self.font)
+        painter.setFont(self._plain)
         painter.setPen(QColor(colours.muted))
         heading = QRectF(left + _PADDING, self.body.top(), width + 0.5, self._header_height - 3)
         low = align & Qt.AlignmentFlag.AlignHorizontal_Mask | Qt.AlignmentFlag.AlignBottom
         painter.drawText(heading, low | Qt.TextFlag.TextWordWrap, self.table.columns[column][:_LONGEST_CELL])
         for place in places:
             row, cell = self.rows[place], self._strip(place, left + _PADDING, width)
-            if column in self._wraps and self.metrics.horizontalAdvance(texts[place]) > width:
-                painter.setFont(self.font)
+            if column in self._wraps and self._measure(texts[place]) > width:
+                painter.setFont(self._plain)
                 painter.setPen(QColor(colours.text))
                 painter.drawText(cell.adjusted(0, 2.5, 0, 0), WRAPPED, texts[place])
             else:
-                painter.setFont(self._bold if row in self._marked else self.font)
+                painter.setFont(self._bold if row in self._marked else self._plain)
                 write(painter, cell, texts[place], align, colours.text)
             if has_bars and (value := self._bar_value(row, column)):
                 least, most = self._bar_range
@@ -201,7 +204,7 @@ class TableBlock(Block):
         x = point.x() + (min(scrolled, self.overflow) if point.x() > self._lefts[1] else 0)
         column = min(bisect.bisect(self._lefts, x), len(self.table.columns)) - 1
         text, room = self.texts(column)[place], self._lefts[column + 1] - self._lefts[column] - 2 * _PADDING
-        is_cut = column not in self._wraps and self.metrics.horizontalAdvance(text) > room
+        is_cut = column not in self._wraps and self._measure(text) > room
         row_id = self.table.row_ids[self.rows[place]] if self.table.row_ids else None
         return Hit(text if is_cut else "", row_id=row_id)
 
@@ -209,3 +212,15 @@ class TableBlock(Block):
 def _spanned(edges: list[float] | list[int], low: float, high: float) -> range:
     """The intervals between these edges that lie at least partly between `low` and `high`."""
     return range(max(bisect.bisect(edges, low) - 1, 0), min(bisect.bisect(edges, high), len(edges) - 1))
+
+
+def _shared_out(needs: list[_Needs], room: float) -> list[float]:
+    """Headings wrap first, and then the widest cells, so that names stay whole beside a long rule."""
+    if sum(need.whole for need in needs) <= room:
+        return [need.whole for need in needs]
+    widest = int(min(max(need.cells for need in needs), room))
+    for cap in range(widest + 1, 0, -4):
+        widths = [max(need.words, min(need.cells, cap)) for need in needs]
+        if sum(widths) <= room:
+            return widths
+    return [max(need.words, min(need.cells, _WIDEST_WORD)) for need in needs]  # it scrolls in any case

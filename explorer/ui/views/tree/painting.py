@@ -26,7 +26,7 @@ _MOST_CLASSES_NAMED = 8
 _RAMP_STEPS = 24
 _DIMMED = 0.35
 _CORNER = 5
-_BADGE_HEIGHT = 14
+_BADGE_HEIGHT = 13
 _MIXER = 4099.0 ** np.arange(4)
 """Turns the four coordinates of a line into one number."""
 
@@ -199,7 +199,7 @@ class TreePainter:
             halo = colours.accent if item == marks.selected else colours.warning
             painter.setPen(QPen(QColor(halo), 2.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRoundedRect(box.adjusted(-2, -2, 2, 2), _CORNER + 2, _CORNER + 2)
+            painter.drawRoundedRect(box.adjusted(-1, -1, 1, 1), _CORNER + 1, _CORNER + 1)
         is_faint = is_ghost or self.outline.weight[item] == 0
         if is_faint:
             painter.setPen(QPen(translucent(colours.muted, 0.8), 1, Qt.PenStyle.DashLine))
@@ -213,10 +213,11 @@ class TreePainter:
         painter.setFont(title)
         write(painter, QRectF(inner.left(), box.top() + 2, inner.width(), 17), card.title, CENTRE, ink)
         painter.setFont(plain)
-        write(painter, QRectF(inner.left(), box.top() + 25, inner.width(), 16), card.counts, CENTRE)
-        write(painter, rectangle(self.figure.labels[item]), card.label, CENTRE, ink)
+        write(painter, rectangle(self.figure.labels[item]).translated(0, -1), card.label, CENTRE, ink)
         self._paint_bar(painter, item, card, QRectF(inner.left(), box.top() + 20, inner.width(), 5))
-        self._paint_badges(painter, item, box)
+        self._paint_counts(painter, item, card, QRectF(inner.left(), box.top() + 25, inner.width(), 16))
+        if hidden := self.outline.hidden[item]:
+            _paint_badge(painter, self.hidden_badge(item), f"+{hidden:,}", colours.grid, colours.text)
         painter.setOpacity(1)
 
     def _paint_bar(self, painter: QPainter, item: int, card: Card, bar: QRectF) -> None:
@@ -229,16 +230,18 @@ class TreePainter:
             painter.fillRect(segment, translucent(self._colour(ink), strength))
             left = segment.right()
 
-    def _paint_badges(self, painter: QPainter, item: int, box: QRectF) -> None:
-        colours, lit = theme.colours.value, self.scene.lit
-        if self.outline.hidden[item]:
-            badge = self.hidden_badge(item)
-            _paint_badge(painter, badge, f"+{self.outline.hidden[item]:,}", colours.grid, colours.text)
-        if lit is None or lit[item] == 0 or (self.scene.path_end is not None and math.isclose(lit[item], 1)):
+    def _paint_counts(self, painter: QPainter, item: int, card: Card, area: QRectF) -> None:
+        """How much of what is selected comes here takes the place of the counts, unless that is plain."""
+        colours, lit = theme.colours.value, 0 if self.scene.lit is None else self.scene.lit[item]
+        is_path = self.scene.path_end is not None
+        if lit == 0 or (is_path and math.isclose(lit, 1)):
+            write(painter, area, card.counts, CENTRE)
             return
-        text = amount(lit[item]) if self.scene.path_end is None else f"{amount(100 * lit[item])} %"
+        text = f"{amount(100 * lit)} %" if is_path else amount(lit)
+        if not is_path and _badge(f"{text} selected").width() <= area.width():
+            text += " selected"
         badge = _badge(text)
-        badge.moveTopLeft(QPointF(box.right() - 7, box.top() - 3))
+        badge.moveCenter(area.center() + QPointF(0, 0.5))
         _paint_badge(painter, badge, text, colours.accent, colours.on_accent)
 
     def hidden_badge(self, item: int) -> QRectF:

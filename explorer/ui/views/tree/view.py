@@ -112,7 +112,7 @@ class TreeView(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         way = Qt.Orientation.Horizontal if self.width() >= _DETAILS_BESIDE else Qt.Orientation.Vertical
         self._splitter.setOrientation(way)
-        self._splitter.setSizes([5800, 4200] if way == Qt.Orientation.Horizontal else [4200, 5800])
+        self._splitter.setSizes([5200, 4800] if way == Qt.Orientation.Horizontal else [4200, 5800])
         if self.scene:
             self._resized.start()
 
