@@ -6,14 +6,15 @@ from pathlib import Path
 import explorer
 from benchmarks import tables
 from benchmarks.harness import Bench, case
+from explorer.learners.base import Model
 
 
-@case("Folds and all measures, ZeroR, 100k × 20", weka=10)
-def folds_and_measures(bench: Bench) -> None:
+@case("ZeroR 10-fold, 100k × 20", weka=10)
+def folds(bench: Bench) -> None:
     table, zero_r = tables.numeric(bench.scaled(100_000)), explorer.learner("ZeroR")
-    run = bench.ours(lambda data: explorer.evaluate(zero_r, data), fresh=table.dataset)
+    rmse = bench.ours(lambda data: explorer.cross_validate(zero_r, data).rmse, fresh=table.dataset)
     if theirs := bench.weka("cv", table, "rules.ZeroR"):
-        bench.agree("rmse", run.rmse, theirs["rmse"], within=1e-9)
+        bench.agree("rmse", rmse, theirs["rmse"], within=1e-9)
 
 
 @case("Sweep of J48's confidence, diabetes", milliseconds=200)
@@ -29,7 +30,7 @@ def model_file(bench: Bench) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "forest")
 
-        def save_and_open():
+        def save_and_open() -> Model:
             explorer.save_model(forest, path)
             return explorer.load_model(path)
 

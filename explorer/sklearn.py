@@ -55,7 +55,7 @@ class _Estimator(BaseEstimator):
     def _learner(self) -> Learner:
         return self.learner if isinstance(self.learner, Learner) else LEARNERS.parse(str(self.learner))
 
-    def _fit(self, X: Any, target: Attribute, values: Floats, sample_weight: Any) -> Self:
+    def _fit(self, X: Any, target: Attribute, values: NDArray[Any], sample_weight: Any) -> Self:
         features = self._features(X, reset=True)
         check_consistent_length(features, values)
         names = {attribute.name for attribute in features.attributes}
@@ -78,7 +78,7 @@ class _Estimator(BaseEstimator):
         )
         is_numeric = self.model_.schema.class_attribute.is_numeric
         unclassified = np.isnan(distribution[:, 0]) if is_numeric else ~distribution.any(axis=1)
-        return np.where(unclassified[:, None], self.prior_, distribution)
+        return np.where(np.reshape(unclassified, (-1, 1)), self.prior_, distribution)
 
     def _features(self, X: Any, reset: bool) -> Dataset:
         is_frame = isinstance(X, pd.DataFrame)

@@ -17,7 +17,7 @@ def among_the_samples(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(resource("samples"), tmp_path / "samples"))
 
 
-@pytest.mark.parametrize("page", ["library.md", "model-files.md"])
+@pytest.mark.parametrize("page", ["library.md", "model-files.md", "preparing.md"])
 def test_python_examples_print_what_the_page_says(page):
     failed, attempted = doctest.testfile(str(DOCS / page), module_relative=False, encoding="utf-8")
     assert attempted

@@ -22,7 +22,8 @@ def run_interruptibly(work: Callable[[Progress], None]) -> int:
 
     def attempt() -> None:
         try:
-            outcome.set_result(work(progress))
+            work(progress)
+            outcome.set_result(None)
         except BaseException as error:
             outcome.set_exception(error)
 

@@ -10,7 +10,8 @@ from explorer.core.parameters import Configurable, Parameter
 
 Owner = TypeVar("Owner", bound=Configurable)
 
-_STEPS = 12
+# These fall on round numbers in the usual ranges.
+_EVEN_STEPS, _LOGARITHMIC_STEPS = 10, 12
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,13 @@ class Axis:
     def usual_values(self, owner: Configurable) -> list[float]:
         """Round values across the slider's range, and the present one."""
         declared, present = self.parameter, self.value_in(owner)
-        low, high = declared.slider or (max(declared.low, 0), min(declared.high, 2 * abs(present) + 10))
-        if declared.logarithmic and low > 0:
-            spaced = np.geomspace(low, high, _STEPS)
+        is_scale = not declared.slider and declared.kind == "real" and present > 0  # such as a tolerance
+        around = (present / 100, present * 100) if is_scale else (min(present, 0), max(10, 2 * present))
+        low, high = declared.slider or (max(declared.low, around[0]), min(declared.high, around[1]))
+        if (declared.logarithmic or is_scale) and low > 0:
+            spaced = np.geomspace(low, high, _LOGARITHMIC_STEPS + 1)
         else:
-            spaced = np.linspace(low, high, _STEPS)
+            spaced = np.linspace(low, high, _EVEN_STEPS + 1)
         rounded = {low, high, *(float(f"{value:.2g}") for value in spaced[1:-1])}
         return sorted(
             {present, *(round(value) if declared.kind == "integer" else value for value in rounded)}

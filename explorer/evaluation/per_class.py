@@ -42,7 +42,7 @@ def class_measures(
     mcc = shares(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
     rates = np.column_stack([recall, shares(fp, fp + tn), precision, recall, f_measure, mcc]).tolist()
     rows = zip(predictions.target.labels, rates, parallel_map(areas, range(len(confusion))), strict=True)
-    return tuple(ClassMeasures(label, *class_rates, *class_areas) for label, class_rates, class_areas in rows)
+    return tuple(ClassMeasures._make([label, *some, *others]) for label, some, others in rows)
 
 
 def weighted_average(classes: tuple[ClassMeasures, ...], confusion: Floats) -> ClassMeasures:

@@ -6,14 +6,14 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from explorer.core.errors import DataError, UserError
+from explorer.core.errors import UserError
 from explorer.core.files import replacing
 from explorer.core.numbers import counted
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.evaluation.predictions import as_values
-from explorer.evaluation.supplied import unseen_notes
+from explorer.evaluation.supplied import naming_file, unseen_notes
 from explorer.formats import writing
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading, read
@@ -47,10 +47,8 @@ def score_file(
     """Read a file with the training data's types, and predict each of its rows."""
     loading, predicting = (progress or Progress()).split(2)
     reading = read(path, options or ImportOptions(), loading, like=source_schema(model))
-    try:
+    with naming_file(path):
         data, unseen = model.conform(reading.data)
-    except DataError as error:
-        raise DataError(error.cause, path=path) from error
     target, distribution = model.schema.class_attribute, model.distribution(data, predicting)
     if target.is_numeric:
         values = distribution.T

@@ -1,6 +1,9 @@
 """Bringing the rows of another file into the form of the training data."""
 
 import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +34,15 @@ class SuppliedRows(NamedTuple):
     notes: list[str]
 
 
+@contextmanager
+def naming_file(path: Path | str) -> Iterator[None]:
+    """With two files in play, a complaint about the data must say which."""
+    try:
+        yield
+    except DataError as error:
+        raise DataError(error.cause, path=path) from error
+
+
 def read_test_data(protocol: SuppliedTest, schema: Schema, progress: Progress) -> Dataset:
     if not protocol.file:
         raise OptionError("No test file is chosen: choose one, or another kind of test")
@@ -46,24 +58,33 @@ def prepare_test_data(test_data: Dataset, source: Schema, edited: Edited) -> Sup
     names = [source.attributes[j].name for j in edited.transform.needs([schema.chosen_class])]
     column = test_data.schema.find(names[0]) if names else None
     if column is not None and target.is_nominal:
-        written = test_data.column(column)
-        strangers = np.isnan(actual) & ~np.isnan(written)
-        if strangers.any():
-            labels, codes = as_labels(written[strangers], test_data.attributes[column])
-            present, codes, counts = np.unique(codes, return_inverse=True, return_counts=True)
-            new_labels = tuple(labels[int(code)] for code in present)
-            actual = actual.copy()
-            actual[strangers] = len(target.labels) + codes
-            target = dataclasses.replace(target, labels=target.labels + new_labels)
-            listed = _listed(dict(zip(new_labels, counts.tolist(), strict=True)))
-            notes.append(f"Test rows of a class not seen in training count as wrong: {listed}.")
-            unseen.pop(names[0], None)
+        unseen.pop(names[0], None)
+        labels, codes = as_labels(test_data.column(column), test_data.attributes[column])
+        target, actual, strangers = _with_lost_labels(target, actual, labels, codes)
+        if strangers:
+            notes.append(f"Test rows of a class not seen in training count as wrong: {_listed(strangers)}.")
     if np.isnan(actual).all():
         raise DataError(
             f"No test row has a value for the class {target.name}, so there is nothing to score: "
             "use the model to predict these rows instead"
         )
     return SuppliedRows(data, target, actual, notes + unseen_notes(unseen))
+
+
+def _with_lost_labels(
+    target: Attribute, actual: Floats, written: tuple[str, ...], written_codes: Floats
+) -> tuple[Attribute, Floats, dict[str, int]]:
+    """Restore each class that the file has but that came out missing. Also counts the new labels."""
+    lost = np.isnan(actual) & ~np.isnan(written_codes)
+    present, ranks, counts = np.unique(written_codes[lost], return_inverse=True, return_counts=True)
+    found = [written[int(code)] for code in present]
+    # One may be the class's after all, as the name that the recipe gave to merged labels.
+    code_of = {label: code for code, label in enumerate(target.labels)}
+    strangers = {label: n for label, n in zip(found, counts.tolist(), strict=True) if label not in code_of}
+    code_of |= {label: code for code, label in enumerate(strangers, len(target.labels))}
+    restored = actual.copy()
+    restored[lost] = np.array([code_of[label] for label in found])[ranks]
+    return dataclasses.replace(target, labels=(*target.labels, *strangers)), restored, strangers
 
 
 def unseen_notes(unseen: dict[str, dict[str, int]]) -> list[str]:

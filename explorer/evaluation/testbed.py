@@ -19,7 +19,7 @@ from explorer.evaluation.costs import Costs
 from explorer.evaluation.measures import Measures, Summary, criterion_for
 from explorer.evaluation.predictions import Predictions, as_values
 from explorer.evaluation.protocols import Protocol, Split, SuppliedTest, TrainingSet, cross_validation_of
-from explorer.evaluation.supplied import prepare_test_data, read_test_data
+from explorer.evaluation.supplied import naming_file, prepare_test_data, read_test_data
 from explorer.filters.base import Chain, Transform
 from explorer.filters.recipe import Fitted, Recipe
 from explorer.learners.base import Learner, Model, most_probable
@@ -72,14 +72,16 @@ class Testbed:
             raise UnsuitableData(reason)
         self.target = self.rows.schema.class_attribute
         self.test_data: Dataset | None = None
-        self.tested, self.actual, self.notes = self.rows, self.rows.target, []
+        self.notes: list[str] = []
+        self.tested, self.actual = self.rows, self.rows.target
+        """The rows that test sets are drawn from, and their true classes as `target` numbers them."""
         if isinstance(protocol, SuppliedTest):
             self.test_data = (
                 read_test_data(protocol, data.schema, reading) if test_data is None else test_data
             )
-            self.tested, self.target, self.actual, self.notes = prepare_test_data(
-                self.test_data, data.schema, self.edited
-            )
+            with naming_file(protocol.file):
+                supplied = prepare_test_data(self.test_data, data.schema, self.edited)
+            self.tested, self.target, self.actual, self.notes = supplied
         self.cost_matrix = self._cost_matrix() if self.costs else None
         self.criterion = criterion_for(self.target, self.cost_matrix)
         self._check_size()

@@ -83,6 +83,7 @@ def test_working_shows_the_gains_at_the_root(fantail):
         ("classify WEATHER --learner J48 --filter Discretise", "Did you mean Discretize"),
         ("classify WEATHER --learner J48 --separator what", "separator"),
         ("classify WEATHER --learner J48 --save no/model", "no such folder"),
+        (f"classify WEATHER --learner J48 --test {shlex.quote(str(sample_path('iris')))}", "iris.arff: "),
         ("predict WEATHER WEATHER", "not a Fantail model"),
         ("convert WEATHER out.docx", "docx"),
         ("clasify WEATHER", "Did you mean classify"),

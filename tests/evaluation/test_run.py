@@ -189,3 +189,18 @@ def test_a_run_reports_progress_and_can_be_cancelled():
 
 def test_protocols_build_from_option_strings():
     assert PROTOCOLS.parse("CrossValidation -x 5 -repeats 3 -s 2").caption == "3 x 5-fold CV, seed 2"
+
+
+def test_what_a_model_says_of_its_test_rows_is_noted_once():
+    notes = evaluate(explorer.learner("IBk"), sample("diabetes")).notes
+    assert sum("-cumulative-ranges" in note for note in notes) == 1
+
+
+def test_test_data_goes_through_the_recipes_edits_of_the_class():
+    training = table({"y": ["a", "b", "c", "c"], "x": [1, 2, 3, 4]})
+    steps = explorer.recipe("ChooseClass -C y", "MergeLabels -C y -L a -L b -N ab", "Rename -C y -N z")
+    run = evaluate(
+        ZeroR(), training, recipe=steps, test_data=table({"x": [1] * 4, "y": ["b", "ab", "d", "c"]})
+    )
+    assert run.labels == ("ab", "c", "d")
+    assert run.confusion.sum(axis=1).tolist() == [2, 1, 1]

@@ -42,10 +42,10 @@ class Decoder:
         """The last of the objects. Each may refer only to those before it, so there are no cycles."""
         for number, entry in enumerate(entries):
             self._progress.report(number / len(entries))
-            self._add(stored_class(entry["class"]), entry["fields"])
+            self._add(stored_class(str(entry["class"])), entry["fields"])
         return self._objects[-1]
 
-    def _add(self, owner: type[Stored], fields: dict[str, Any]) -> None:
+    def _add(self, owner: Any, fields: dict[str, Any]) -> None:
         hints, self._parts = _field_hints(owner), []
         require(fields.keys() == hints.keys(), f"{owner.__name__} does not have the fields that it should")
         values = {name: self._decode(fields[name], hint) for name, hint in hints.items()}
@@ -94,13 +94,9 @@ class Decoder:
         return _MISFIT if any(item is _MISFIT for item in items) else items
 
 
+@functools.cache
 def stored_class(name: str) -> type[Stored]:
     """One of Fantail's own Stored classes. The name never chooses what is imported."""
-    return _find_class(str(name))
-
-
-@functools.cache
-def _find_class(name: str) -> type[Stored]:
     unimported = _modules_of_classes()
     while True:
         for candidate in own_classes():
