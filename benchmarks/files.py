@@ -42,5 +42,5 @@ def _save(suffix: str, bench: Bench) -> None:
 for _name, _suffix, _lead in (("ARFF", ".arff", 3), ("CSV", ".csv", 8)):
     case(f"Load {_name}, 1M × 20", weka=_lead)(partial(_load_standard, _suffix))
     for _shape in ("mostly nominal", "20 % missing", "200 × 5,000"):
-        case(f"Load {_name}, {_shape}", weka=_lead)(partial(_load_shape, _shape, _suffix))
+        case(f"Load {_name}, {_shape}", weka=1)(partial(_load_shape, _shape, _suffix))
     case(f"Save {_name}, 100k × 20", milliseconds=1000)(partial(_save, _suffix))

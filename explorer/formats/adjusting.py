@@ -12,7 +12,8 @@ from explorer.data.conform import as_labels, recode
 from explorer.data.dataset import Dataset
 from explorer.data.inference.numerals import parse_numbers
 from explorer.data.schema import Attribute, Schema, loose
-from explorer.formats.columns import Column, Habits, TextColumn
+from explorer.formats.columns import Column, TextColumn
+from explorer.formats.habits import Habits
 from explorer.formats.receipt import Fix, Receipt, cited
 from explorer.formats.table import Request, Table, chosen_kind, only_columns
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
 
 from explorer.data.inference.dates import is_date
 from explorer.data.inference.numerals import is_number
@@ -92,3 +93,7 @@ def is_marked(text: str) -> bool:
 
 def label_of(text: str) -> str:
     return text[1:] if is_marked(text) else tidied(text)
+
+
+def mostly(texts: Sequence[str], test: Callable[[str], object]) -> bool:
+    return 2 * sum(bool(test(text)) for text in texts) > len(texts)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +11,8 @@ from explorer.core.numbers import counted, plain
 from explorer.data.inference.dates import is_date, order_of, parse_dates
 from explorer.data.inference.numerals import PLAIN, is_number, parse_numbers
 from explorer.data.schema import Attribute, Kind
-from explorer.formats.cells import BLANKS, MISSING_NUMBERS, MISSING_WORDS, is_marked, tidied
+from explorer.formats.cells import BLANKS, MISSING_NUMBERS, MISSING_WORDS, is_marked, mostly, tidied
+from explorer.formats.habits import Habits
 from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.table import Request
 
@@ -37,15 +37,6 @@ class StrayValue(DataError):
     def __init__(self, cause: str, row: int) -> None:
         super().__init__(cause)
         self.row = row
-
-
-@dataclass(frozen=True)
-class Habits:
-    """What the file's other columns suggest, for a column that does not show it itself."""
-
-    decimal: str = "."
-    decimal_is_shown: bool = False
-    date_order: str = ""
 
 
 class TextColumn:
@@ -235,7 +226,3 @@ def note_ambiguous_number(receipt: Receipt, name: str, text: str, decimal: str) 
         example=f"{cited(text)} is {plain(parse_numbers([text], decimal).values[0])}",
         warning=True,
     )
-
-
-def mostly(texts: Sequence[str], test: Callable[[str], object]) -> bool:
-    return 2 * sum(bool(test(text)) for text in texts) > len(texts)

@@ -10,8 +10,9 @@ from explorer.data.dataset import Dataset
 from explorer.data.inference.numerals import PLAIN
 from explorer.data.schema import Attribute, Schema
 from explorer.formats.cells import BLANKS, MISSING_NUMBERS, WEIGHT_COLUMN, is_marked, is_value, tidied
-from explorer.formats.columns import Habits, TextColumn, as_class
+from explorer.formats.columns import TextColumn, as_class
 from explorer.formats.formulas import TEXT_MARK, is_formula
+from explorer.formats.habits import Habits
 from explorer.formats.options import ImportOptions
 from explorer.formats.receipt import Receipt
 from explorer.formats.spelling import Spelling

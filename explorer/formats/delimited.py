@@ -10,25 +10,23 @@ import numpy as np
 from explorer.core.arrays import Bools
 from explorer.core.progress import Progress
 from explorer.core.threads import parallel_map
-from explorer.data.inference.dates import parse_dates
-from explorer.data.inference.numerals import PLAIN, is_number, numeral, shown_mark
+from explorer.data.inference.numerals import PLAIN
 from explorer.data.schema import Attribute
 from explorer.formats import limits
 from explorer.formats.bulk import Dialect, Plan, Vocabulary, parse_block
 from explorer.formats.cells import BLANKS, MISSING_NUMBERS, WEIGHT_COLUMN, label_of
 from explorer.formats.columns import (
     Column,
-    Habits,
     StrayValue,
     TextColumn,
     as_class,
-    mostly,
     note_ambiguous_number,
     note_missing_word,
 )
 from explorer.formats.dialect import find_dialect, has_wrapped_rows, tabbed, unwrapped
+from explorer.formats.habits import find_habits
 from explorer.formats.layout import find_table
-from explorer.formats.receipt import Fix, Receipt, cited
+from explorer.formats.receipt import Fix
 from explorer.formats.records import BARE, QUOTED, WORD, ZERO_PADDED, Records, scan
 from explorer.formats.table import Cells, Request, Table, chosen_kind, distinct_names, only_columns
 
@@ -36,7 +34,6 @@ _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
 _SEPARATOR_NAMES = {";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
 _COUNTER_HEADING = re.compile(r"(Unnamed: 0(\.\d)?)?")
-_SHORT_DATE = re.compile(r"\d\d?[-/.]")
 
 
 def read_delimited(blocks: list[bytes], request: Request) -> Table:
@@ -79,7 +76,7 @@ class _Reader:
         first = np.flatnonzero(records.kept)[: min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // width, 4))]
         columns = itertools.zip_longest(*map(records.cells, first), [""] * width, fillvalue="")
         self.sample = [list(dict.fromkeys(map(str.strip, column))) for column in columns][:width]
-        self.habits = _habits(self.sample, records.dialect, self.receipt)
+        self.habits = find_habits(self.sample, records.dialect.separator, self.receipt)
         options = self.receipt.options
         self.missing = (BLANKS | MISSING_NUMBERS | set(options.missing)) - set(options.not_missing)
         self.values = np.empty((width, self.rows))
@@ -227,23 +224,3 @@ class _Reader:
                 yield [[row[place] for place in places] for row in rows]
 
         return Cells(names, blocks)
-
-
-def _habits(sample: list[list[str]], dialect: Dialect, receipt: Receipt) -> Habits:
-    cells = [text for column in sample[:200] for text in column]
-    numeric = [column for column in sample[:200] if mostly([text for text in column[:20] if text], is_number)]
-    marked = [text for column in numeric for text in column[:50] if "," in text or "." in text]
-    readings = np.array([numeral(text)[:2] for text in marked]).reshape(-1, 2).T
-    shown = shown_mark(*readings).replace(dialect.separator, "")
-    # Where commas separate values, programs write decimal points; where semicolons do, decimal commas.
-    usual = "," if dialect.separator == ";" and any("," in text for text in marked) else "."
-    decimal = receipt.options.given("decimal") or shown or usual
-    receipt.guesses |= {"decimal": decimal, "date_order": "auto", "not_missing": ()}
-    receipt.guesses |= {"keep_rows": False}
-    if shown == "," and receipt.options.decimal == "auto":
-        example = cited(marked[int(np.argmax(np.isnan(readings[0]) & ~np.isnan(readings[1])))])
-        receipt.add("Numbers have a decimal comma", Fix("Decimal point", "decimal", "."), example=example)
-    dates = parse_dates([text for text in cells if _SHORT_DATE.match(text)])
-    return Habits(
-        decimal, bool(shown or receipt.options.given("decimal")), "" if dates.ambiguous else dates.order
-    )

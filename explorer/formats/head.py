@@ -8,12 +8,13 @@ import numpy as np
 
 from explorer.data.inference.dates import is_date
 from explorer.data.inference.numerals import numeral
-from explorer.formats.cells import is_marked, is_value
+from explorer.formats.cells import is_marked, is_value, mostly
 from explorer.formats.records import Records
 
 _HEAD_ROWS = 120
 _HEAD_COLUMNS = 100
 """So many rows and columns are enough to show how a table is laid out."""
+_GLANCE = 25
 _SURELY_SORTED = 8
 """So many numbers are not in ascending order by chance."""
 REMARK = re.compile(r"#|```|\*|©|\(?\d+ (?:rows?|records?)\b|(?:source|notes?)\b.*:", re.IGNORECASE)
@@ -38,8 +39,7 @@ class Head:
         self.typed = [place for place, column in enumerate(columns) if self._holds_values(column)]
 
     def _holds_values(self, column: list[str]) -> bool:
-        written = [cell for cell in column if cell not in self.missing]
-        return 2 * sum(map(is_value, written)) > len(written)
+        return mostly([cell for cell in column if cell not in self.missing][:_GLANCE], is_value)
 
     def misfits(self, row: list[str]) -> int:
         """How many of its cells are words, in columns of numbers or dates."""

@@ -47,7 +47,7 @@ def find_table(records: Records, receipt: Receipt) -> list[str]:
     head = Head(records, BLANKS | MISSING_NUMBERS | set(options.missing))
     first = min(head.rows) if options.skip_rows >= 0 else first_row(head)
     has_names = holds_names(head, first) if options.header == "auto" else options.header == "yes"
-    receipt.guesses |= {"skip_rows": first, "header": "yes" if has_names else "no"}
+    receipt.guesses |= {"skip_rows": first, "header": "yes" if has_names else "no", "keep_rows": False}
     if titles := [record for record in head.rows if record < first]:
         text = f"Skipped {counted(len(titles), 'row')} above the table"
         example = cited(" ".join(filter(None, head.rows[titles[0]])))

@@ -89,7 +89,7 @@ def read(
     like: Schema | None = None,
 ) -> Reading:
     """Columns named as in `like`, a model's schema, take their types from it."""
-    return _read_file(Path(path), Request(Receipt(options), progress or Progress(), like))
+    return _read_file(Path(path), Request(Receipt(options, like), progress or Progress(), like))
 
 
 def read_text(text: str, options: ImportOptions = _DEFAULTS, progress: Progress | None = None) -> Reading:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from explorer.core.words import join_words
+from explorer.data.schema import Schema
 from explorer.formats.options import COLUMN_FIELDS, ImportOptions
 
 
@@ -45,14 +46,17 @@ class _Entry:
 class Receipt:
     """Gathers notes during a reading. What is said of many columns is said once."""
 
-    def __init__(self, options: ImportOptions) -> None:
-        self.options = options
+    def __init__(self, options: ImportOptions, like: Schema | None = None) -> None:
+        """If a file is read `like` some training data, nothing is said of the columns that it lacked."""
+        self.options, self._like = options, like
         self.guesses: dict[str, Any] = {"missing": ()}
         """The value taken for each option that bears on this kind of file."""
         self.sheets: tuple[str, ...] = ()
         self._entries: dict[str, _Entry] = {}
 
     def add(self, text: str, *fixes: Fix, column: str = "", example: str = "", warning: bool = False) -> None:
+        if column and self._like and self._like.find(column) is None:
+            return
         entry = self._entries.setdefault(text, _Entry(example, warning, fixes))
         if column:
             entry.columns.append(column)

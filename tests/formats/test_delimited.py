@@ -145,6 +145,12 @@ def test_a_cell_far_below_the_sample_counts(opened, small_blocks, late, expected
     assert (column[0], column[-1]) == ("100" if isinstance(expected, str) else 100, expected)
 
 
+def test_a_late_mark_among_semicolons_is_not_settled_in_silence(opened):
+    reading = opened("y;x\n" + "".join(f"a;{row}\n" for row in range(300)) + "a;1.250\n")
+    assert contents(reading.data)["x"][-1] == 1250
+    assert note(reading, "decimal or group").warning
+
+
 def test_quoted_line_breaks_may_span_blocks(opened, small_blocks):
     remarks = [f"first {row}\n\n" + 'and, "more"\n' * (row % 40) + "last" for row in range(50)]
     text = "remark,n\n" + "".join('"{}",1.5\n'.format(remark.replace('"', '""')) for remark in remarks)
@@ -179,6 +185,7 @@ def test_a_few_whole_numbers_in_the_last_column_are_classes(opened, last, kind):
     [
         ("x,y\n03/04/2022,a\n", "day first or month first", True, ["@2022-04-03"], ["@2022-03-04"]),
         ('x,y\n"1,250",a\n', "decimal or group", True, [1250], [1.25]),
+        ("x;y\n1.250;a\n980;b\n", "decimal or group", True, [1250, 980], [1.25, 980]),
         ("x;y\n1.250;a\n", "decimal or group", True, [1.25], [1250]),
         ("x,y\nYes,1\nyes,2\nyes,3.5\n", "letter case", True, ["Yes", "yes", "yes"], ["yes"] * 3),
         ("x,y\n1,a\n2,b\nmany,c\n4,d\n", '"many" in row 3', True, ["1", "2", "many", "4"], [1, 2, None, 4]),
