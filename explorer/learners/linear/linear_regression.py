@@ -77,7 +77,7 @@ class LinearRegression(Learner):
         weights = problem.solve(kept)
         while self.drop_collinear and np.abs(weights).max(initial=0) > _COLLINEAR:
             progress.check()
-            kept[np.abs(weights).argmax()] = False
+            kept[_first_near(np.abs(weights), np.abs(weights).max())] = False
             weights = problem.solve(kept)
         # With no more rows than terms the fit is exact, and the criterion would drop every attribute.
         if self.selection != "none" and len(data) > kept.sum() + 1:
@@ -91,7 +91,8 @@ class LinearRegression(Learner):
         while kept.any() and first_error > 0:
             candidates = np.flatnonzero(kept)
             if self.selection == "m5":
-                candidates = candidates[[np.abs(weights[candidates]).argmin()]]
+                sizes = np.abs(weights[candidates])
+                candidates = candidates[[_first_near(sizes, sizes.min())]]
             dropped = None
             for candidate in candidates:
                 progress.report(1 - kept.sum() / first_count)
@@ -103,6 +104,11 @@ class LinearRegression(Learner):
                 break
             kept[dropped] = False
         return weights
+
+
+def _first_near(sizes: Floats, wanted: float) -> int:
+    """Identical inputs share a coefficient equally, and rounding noise should not choose between them."""
+    return int((np.abs(sizes - wanted) <= 1e-4 * wanted).argmax())
 
 
 class _LeastSquares:
