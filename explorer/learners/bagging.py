@@ -71,6 +71,10 @@ class BaggingModel(EnsembleModel):
             average.add(slice(None), predictions)
         return average.result()
 
+    def decide(self, distribution: Floats) -> Ints:
+        """As a member would, so that its misclassification costs count."""
+        return self.models[0].decide(distribution)
+
     def out_of_bag_errors(self, data: Dataset, progress: Progress) -> Floats:
         """The error of the first 1, 2, … members, each row being judged only by those that never saw it."""
         return np.array([average.error() for average in self._out_of_bag_averages(data, progress)])

@@ -13,7 +13,7 @@ from explorer.core.arrays import Floats, Ints
 from explorer.core.kernels import kernel, kernel_with
 from explorer.learners.tally import Rows
 
-inlined = kernel_with(inline="always")
+inlined = kernel_with(forceinline=True)
 
 
 class Sorted(NamedTuple):
@@ -43,7 +43,8 @@ def intervals(rows: Rows, attribute: int, order: Ints, min_bucket: int) -> tuple
     ends, majorities, _ = _buckets(line, rows.class_count, min_bucket)
     starts = ends[:-1][majorities[:-1] != majorities[1:]]
     below, above = line.values[starts - 1], line.values[starts]
-    midpoints = below / 2 + above / 2  # halved first, so that huge values cannot overflow
+    with np.errstate(invalid="ignore"):  # between the two infinities
+        midpoints = below / 2 + above / 2  # halved first, so that huge values cannot overflow
     sizes = np.diff([0, *starts, line.known, len(line.values)])
     cells = np.repeat(np.arange(len(sizes)) * rows.class_count, sizes) + line.classes
     counts = np.bincount(cells, line.weights, len(sizes) * rows.class_count)
@@ -103,8 +104,8 @@ def _sorted(rows: Rows, attribute: int, order: Ints) -> Sorted:
     column, size = rows.values[attribute], len(order)
     values, classes, weights = np.empty(size), np.empty(size, np.int32), np.empty(size)
     kept = known = 0
-    for row in order:
+    for row in order.view(np.uint32):  # unsigned, so that no index needs wrapping
         values[kept], classes[kept], weights[kept] = column[row], rows.classes[row], rows.weights[row]
         present = rows.weights[row] > 0
-        kept, known = kept + present, known + (present and not math.isnan(column[row]))
+        kept, known = kept + present, known + (present & (not math.isnan(column[row])))
     return Sorted(values[:kept], classes[:kept], weights[:kept], known)

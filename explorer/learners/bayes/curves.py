@@ -110,8 +110,11 @@ def _spacing(column: Floats, weights: Floats, order: Ints) -> tuple[float, float
         end -= 1
     lowest = previous = column[order[first]] if first < end else 0.0
     half_sum, gaps = 0.0, 0
+    present, count = np.empty(end - first + 1), 0
     for row in order[first:end]:
-        value = max(previous, column[row] if weights[row] > 0 else lowest)  # no branch to mispredict
+        present[count] = column[np.uint32(row)]
+        count += weights[np.uint32(row)] > 0  # no branch to mispredict
+    for value in present[:count]:
         half_sum += value / 2 - previous / 2
         gaps += value != previous
         previous = value

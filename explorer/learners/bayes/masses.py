@@ -14,7 +14,7 @@ from explorer.core.progress import Pulse
 
 _LEAST_FACTOR = 1e-75
 _WIDE = 200.0
-"""From this deviation, in steps, a short series gives the mass to ten digits."""
+"""From this deviation, in steps, a step is narrow wherever its mass is above the floor."""
 _KERNEL_ERROR = 0.01
 _MEMO_SIZE = 1024
 _FARTHEST_STEP = 2.0**62
@@ -77,9 +77,9 @@ def add_log_masses(
 def _add_wide(steps: Floats, centre: float, deviation: float, floor: float, scores: Floats) -> None:
     """One wide normal curve: no erfc, exp or log for each row, so the loop is vectorised."""
     width = 1 / deviation
-    peak = math.log(width) - _LOG_ROOT_TWO_PI
+    log_width = math.log(width)
     for position in range(len(steps)):
-        log_mass = max(peak + _log_shape((steps[position] - centre) * width, width), floor)
+        log_mass = max(log_width + _log_height((steps[position] - centre) * width, width), floor)
         scores[position] += 0.0 if math.isnan(steps[position]) else log_mass
 
 
@@ -94,6 +94,8 @@ def _add_remembered(
 ) -> None:
     """A narrow curve spans few distinct values, so most have been met before."""
     (centres, weights, deviation, total), (met, log_masses) = curve, memo
+    width = 1 / deviation
+    log_width = math.log(width)
     for slot in range(len(met)):
         met[slot] = np.nan
     for position, step in enumerate(steps):
@@ -104,15 +106,18 @@ def _add_remembered(
             if stopped(pulse):
                 return
             if len(centres) == 1:
-                mass = _mass(step - centres[0], deviation)
+                z = (step - centres[0]) * width
+                log_mass = (
+                    log_width + _log_height(z, width) if _is_narrow(z, width) else math.log(_mass(z, width))
+                )
             else:
-                mass = _kernel_sum(step, centres, weights, deviation, total) / total
-            met[slot], log_masses[slot] = step, max(math.log(mass), floor) if mass > 0 else floor
+                log_mass = math.log(_kernel_sum(step, centres, weights, width, total) / total)
+            met[slot], log_masses[slot] = step, log_mass if log_mass > floor else floor
         scores[position] += log_masses[slot]
 
 
 @kernel
-def _kernel_sum(step: float, centres: Floats, weights: Floats, deviation: float, total: float) -> float:
+def _kernel_sum(step: float, centres: Floats, weights: Floats, width: float, total: float) -> float:
     """Upwards from the value and then downwards, each until all that is left could add under 1 %."""
     nearest, above = 0, len(centres)
     while nearest < above:
@@ -121,7 +126,7 @@ def _kernel_sum(step: float, centres: Floats, weights: Floats, deviation: float,
     result, weight_left = 0.0, total
     for start, end, direction in ((nearest, len(centres), 1), (nearest - 1, -1, -1)):
         for centre in range(start, end, direction):
-            mass = _mass(step - centres[centre], deviation)
+            mass = _mass((step - centres[centre]) * width, width)
             result += mass * weights[centre]
             weight_left -= weights[centre]
             if mass * weight_left < result * _KERNEL_ERROR or mass == 0:
@@ -130,17 +135,23 @@ def _kernel_sum(step: float, centres: Floats, weights: Floats, deviation: float,
 
 
 @kernel
-def _mass(offset: float, deviation: float) -> float:
-    """Both tails are taken as the lower one, where the difference does not cancel to 0."""
-    width = 1 / deviation
-    if deviation >= _WIDE:
-        return width * math.exp(_log_shape(offset * width, width) - _LOG_ROOT_TWO_PI)
-    near, far = (abs(offset) - 0.5) * width, (abs(offset) + 0.5) * width
+def _mass(z: float, width: float) -> float:
+    """The standard normal area of this width around z, in the tail where it does not cancel to 0."""
+    if _is_narrow(z, width):
+        return width * math.exp(_log_height(z, width))
+    near, far = abs(z) - width / 2, abs(z) + width / 2
     return (math.erfc(near * _ROOT_HALF) - math.erfc(far * _ROOT_HALF)) / 2
 
 
 @kernel
-def _log_shape(z: float, width: float) -> float:
-    """The logarithm of the mean of exp(-z²/2) over a narrow interval, as a series in its width."""
+def _is_narrow(z: float, width: float) -> bool:
+    """Whether `_log_height` is right to nine decimals."""
+    return width * (abs(z) + 2) < 0.2
+
+
+@kernel
+def _log_height(z: float, width: float) -> float:
+    """The logarithm of the normal curve's mean height over a narrow interval, as a series in its width."""
     z2, width2 = min(z * z, 1e4), width * width
-    return -z2 / 2 + width2 * ((z2 - 1) * (1 / 24) + width2 * (2 - z2 * (z2 + 4)) * (1 / 2880))
+    correction = width2 * ((z2 - 1) * (1 / 24) + width2 * (2 - z2 * (z2 + 4)) * (1 / 2880))
+    return correction - z2 / 2 - _LOG_ROOT_TWO_PI

@@ -50,6 +50,7 @@ def _count_table(evidence: Evidence, index: int) -> Table:
     )
 
 
+@np.errstate(over="ignore", invalid="ignore")  # tails of huge values leave the range of floats
 def _curves(evidence: Evidence, curves: Curves, index: int, progress: Progress) -> list[Section]:
     name, classes = evidence.schema.attributes[index].name, evidence.schema.class_attribute.labels
     place = evidence.place(index)

@@ -135,5 +135,8 @@ class IBkModel(Model):
         require(self.k > 0 and EQUAL <= self.weighting <= SIMILARITY, "IBk's options are out of range")
         require(self.measured.shape == self.memory.metric.nominal.shape, "IBk measures other attributes")
         require(set(self.measured.tolist()) <= set(self.schema.predictors), "IBk measures other attributes")
+        for index, values in zip(self.measured, self.memory.values, strict=True):
+            if (attribute := self.schema.attributes[index]).is_nominal:
+                require_within(values[~np.isnan(values)], 0, len(attribute.labels), "IBk's labels")
         if not self.schema.class_attribute.is_numeric:
             require_within(self.memory.targets, 0, self.schema.class_count, "IBk's classes")

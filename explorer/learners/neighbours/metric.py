@@ -110,7 +110,7 @@ def difference(a: float, b: float, low: float, high: float) -> float:
     return max(high - a, a - low) if math.isnan(b) else abs(a - b)
 
 
-@lean
+@kernel_with(_nrt=False, forceinline=True)
 def distance(scales: Scales, row: Floats, low: Floats, high: Floats, points: Floats, point: int) -> float:
     """From `row` to `points[:, point]` under these ranges. Summed in order, since ties are exact."""
     total = 0.0

@@ -24,7 +24,7 @@ from explorer.learners.neighbours.lanes import (
 from explorer.learners.neighbours.metric import Scales, difference, distance, lean, scaled
 from explorer.learners.neighbours.tiles import Singles, Tiles
 
-inlined = kernel_with(_nrt=False, inline="always")
+inlined = kernel_with(_nrt=False, forceinline=True)
 
 _ROUNDING = 2.0**-21
 """A generous bound on the relative error of one rough difference, or one addition."""

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from explorer.core.arrays import Floats, Ints
 from explorer.core.kernels import stopped
 from explorer.core.progress import Progress, Pulse
-from explorer.data.sweep import over_columns
+from explorer.data.sweep import over_columns as in_pieces
 from explorer.learners.neighbours.lanes import LANES
 from explorer.learners.neighbours.metric import Scales, lean, scaled
 
 Singles = NDArray[np.float32]
 
-MOST_TREE_DIMENSIONS = 8
+MOST_TREE_DIMENSIONS = 7
 """With more, a search visits so many of the tree's leaves that a scan is faster."""
 _CACHE_LINE = 64
 
@@ -47,7 +47,7 @@ def lay_out(scales: Scales, values: Floats, rows: Ints, progress: Progress) -> T
     def fill(piece: slice) -> bool:
         return _fill(scales, values, rows, piece.start, piece.stop, coordinates)
 
-    is_plain = all(over_columns(fill, dimensions, len(rows), progress))
+    is_plain = all(in_pieces(fill, count, dimensions * LANES, progress))
     if has_tree:
         spans = np.zeros((nodes, 2), np.int64)
         _grow_tree(coordinates, points, spans, lows, highs, progress.pulse)
@@ -66,9 +66,9 @@ def _aligned(shape: tuple[int, ...]) -> Singles:
 @lean
 def _fill(scales: Scales, values: Floats, rows: Ints, first: int, end: int, coordinates: Singles) -> bool:
     is_plain = True
-    for place in range(first, end):
+    for place in range(len(values)):
         nominal, low, high = scales.nominal[place], scales.low[place], scales.high[place]
-        for tile in range(len(coordinates)):
+        for tile in range(first, end):
             for lane in range(min(LANES, len(rows) - tile * LANES)):
                 value = values[place, np.uint32(rows[np.uint32(tile * LANES + lane)])]
                 number = scaled(value, low, high) if scales.normalise else value - low

@@ -1,0 +1,325 @@
+"""Awkward data for every learner in the registry. Each case gives a right answer or a clear refusal."""
+
+import dataclasses
+import threading
+
+import numpy as np
+import pytest
+
+import explorer
+from explorer.core.errors import Cancelled, UnsuitableData
+from explorer.core.progress import Progress
+from explorer.core.threads import thread_limit
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Attribute, Schema
+from explorer.learners.base import Learner
+from explorer.learners.registry import LEARNERS
+from explorer.learners.working import Chart, Note, Table
+from tests.support import sample, table
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+BASELINES = ("ZeroR", "UserTree")
+"""These learn only the commonest class: the second, because nothing has been drawn."""
+VARIANTS = [
+    "NaiveBayes -K",
+    "NaiveBayes -D",
+    "NaiveBayes -raw-counts",
+    "IBk -K 5 -I -X -distance manhattan",
+    "IBk -K 3 -attribute-weights -row-weights -prototypes",
+    "AdaBoostM1 -samme -Q",
+    "Bagging -I 3 -O -W IBk",
+]
+
+
+def innermost(learner):
+    wrapped = [value for value in learner.values().values() if isinstance(value, Learner)]
+    return innermost(wrapped[0]) if wrapped else learner
+
+
+def _subjects():
+    """Each learner with each kind of class that it predicts. Large ensembles are cut down, for speed."""
+    for learner in [*(owner() for owner in LEARNERS.classes()), *map(explorer.learner, VARIANTS)]:
+        if getattr(learner, "iterations", 0) > 10 and hasattr(learner, "bag_percent"):
+            learner = learner.replace(iterations=10)
+        for kind, data in (("labels", "weather.nominal"), ("numbers", "cpu")):
+            if learner.refusal(sample(data)) is None and innermost(learner).refusal(sample(data)) is None:
+                yield pytest.param(Subject(learner, kind == "numbers"), id=f"{learner}-{kind}")
+
+
+@dataclasses.dataclass
+class Subject:
+    learner: object
+    numeric: bool
+
+    def data(self, columns, answers, weights=None):
+        """A table whose class is these small whole numbers, or labels that stand for them."""
+        known = [a if a is None or self.numeric else f"c{a}" for a in answers]
+        return table({**columns, "class": known}, weights)
+
+    def fit(self, data, progress=None):
+        """A model whose every view works, or None after a clear refusal."""
+        try:
+            model = self.learner.fit(data, progress)
+        except UnsuitableData as refusal:
+            assert len(str(refusal)) > 20 and "\n" not in str(refusal)
+            return None
+        model.validate()
+        assert str(model)
+        return model
+
+    def answers(self, model, data):
+        """The predictions as whole numbers, once they are seen to be well formed."""
+        distribution = model.distribution(data, Progress())
+        assert distribution.shape == (len(data), data.schema.class_count)
+        assert np.isfinite(distribution).all()
+        if self.numeric:
+            return np.rint(distribution[:, 0]).tolist()
+        totals = distribution.sum(axis=1)
+        assert (distribution >= 0).all() and (np.isclose(totals, 1) | (totals == 0)).all()
+        return [label and int(label[1:]) for label in model.predict(data)]
+
+    def learns(self, data, expected, test=None):
+        """Whether it was willing to. If so, any learner but a baseline gets the expected answers."""
+        model = self.fit(data)
+        if model is not None:
+            found = self.answers(model, data if test is None else test)
+            assert found == expected or self.learner.scheme_name() in BASELINES
+            check_views(model, data)
+        return model is not None
+
+    def sample(self):
+        """The hardest real data that it takes."""
+        names = ["cpu"] if self.numeric else ["labor", "contact-lenses"]
+        return next(data for data in map(sample, names) if self.learner.refusal(data) is None)
+
+
+@pytest.fixture(params=list(_subjects()))
+def subject(request):
+    return request.param
+
+
+def check_views(model, data):
+    explanation = model.explain(data.take([0]), Progress())
+    for section in [*model.working(data, Progress()), *(explanation.sections if explanation else ())]:
+        assert isinstance(section, Note | Table | Chart)
+        if isinstance(section, Table):
+            assert all(len(row) == len(section.columns) for row in section.rows)
+            assert all(0 <= index < len(section.rows) for index in section.marked)
+        elif isinstance(section, Chart):
+            assert all(len(series.x) == len(series.y) for series in section.series)
+    assert all("\n" not in note for note in model.notes(data))
+    if model.stages:
+        chosen = model.stage(model.stages.chosen, data, Progress())
+        assert chosen.row_weights is None or len(chosen.row_weights) == len(data)
+        np.testing.assert_allclose(
+            chosen.model.distribution(data, Progress()), model.distribution(data, Progress())
+        )
+
+
+ANSWERS = [0, 1] * 20
+TELLING = ["left", "right"] * 20
+
+
+def test_plain_data_is_learned(subject):
+    assert subject.learns(subject.data({"x": TELLING}, ANSWERS), ANSWERS)
+
+
+def test_one_row(subject):
+    subject.learns(subject.data({"x": ["left"]}, [3]), [3])
+    subject.learns(subject.data({"x": [2.5]}, [3]), [3])
+
+
+def test_no_rows_are_refused_for_training_and_predicted_as_nothing(subject):
+    data = subject.data({"x": TELLING}, ANSWERS)
+    assert subject.fit(data.take([])) is None
+    assert subject.answers(subject.fit(data), data.take([])) == []
+
+
+def test_one_class(subject):
+    subject.learns(subject.data({"x": TELLING}, [7] * 40), [7] * 40)
+    subject.learns(subject.data({"x": range(40)}, [7] * 40), [7] * 40)
+
+
+def test_no_attribute_but_the_class(subject):
+    answers = [1] * 39 + [0]
+    subject.learns(subject.data({}, answers), [1] * 40)
+
+
+@pytest.mark.parametrize(
+    "useless", [[5.0] * 40, ["same"] * 40, [None] * 40], ids=["number", "label", "missing"]
+)
+def test_a_constant_or_all_missing_attribute_does_no_harm(subject, useless):
+    subject.learns(subject.data({"useless": useless, "x": TELLING}, ANSWERS), ANSWERS)
+    subject.learns(subject.data({"useless": useless}, [1] * 39 + [0]), [1] * 40)
+
+
+def test_strings_are_left_out_and_the_report_says_so(subject):
+    data = subject.data({"giveaway": TELLING, "x": ["same"] * 40}, ANSWERS)
+    text = dataclasses.replace(data.attributes[0], kind="string")
+    data = data.with_schema(Schema((text, *data.attributes[1:]), 2))
+    if model := subject.fit(data):
+        assert len(set(subject.answers(model, data))) == 1
+        assert any("giveaway" in note for note in model.notes(data))
+
+
+def test_a_class_and_a_label_never_seen_in_training(subject):
+    data = subject.data({"x": [*TELLING, "new"]}, [*ANSWERS, 2])
+    training = data.take(slice(40))
+    assert subject.learns(training, ANSWERS)
+    model = subject.fit(training)
+    assert subject.answers(model, data.take([40]))[0] in (0, 1, None)
+    stranger = table({"x": ["unheard of", None]})
+    assert model.predict(stranger)[0] == model.predict(stranger)[1]
+
+
+def test_rows_with_no_class_teach_nothing(subject):
+    data = subject.data({"x": TELLING + ["right"] * 40}, ANSWERS + [None] * 40)
+    assert subject.learns(data, ANSWERS + [1] * 40)
+    assert subject.fit(data.take(slice(40, None))) is None
+    subject.learns(data.take([1, *range(40, 80)]), [1] * 41)
+
+
+def test_weights_count(subject):
+    """Few heavy rows outweigh many light ones, and rows of weight 0 count for nothing."""
+    answers, weights = [0] * 30 + [1] * 10 + [2] * 10, [0.01] * 30 + [20.0] * 10 + [0.0] * 10
+    data = subject.data({"x": ["same"] * 50}, answers, weights)
+    if model := subject.fit(data):
+        assert subject.answers(model, data) == [1] * 50
+
+
+def test_a_thousand_labels(subject):
+    labels, answers = [f"v{i % 1000}" for i in range(4000)], [i % 2 for i in range(4000)]
+    data = subject.data({"x": labels}, answers, np.full(4000, 2))
+    if model := subject.fit(data):
+        right = np.equal(subject.answers(model, data.take(slice(1000))), answers[:1000]).mean()
+        assert right > 0.95 or one_test_at_a_time(subject.learner)
+
+
+def test_a_thousand_classes(subject):
+    answers = list(range(1000))
+    data = subject.data({"x": answers}, answers, np.full(1000, 6))
+    if model := subject.fit(data):
+        found = np.array(subject.answers(model, data.take(slice(0, 1000, 10))))
+        assert np.abs(found - answers[:1000:10]).mean() < 100 or one_test_at_a_time(subject.learner)
+
+
+def one_test_at_a_time(learner):
+    """Too simple to tell a thousand things apart."""
+    return innermost(learner).scheme_name() in (*BASELINES, "DecisionStump")
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e-12, 1e15, 1e300, 8e307])
+def test_huge_and_tiny_values(subject, scale):
+    x = (np.array(ANSWERS) * 3 - 2 + np.linspace(0, 1, 40)) * scale
+    subject.learns(subject.data({"x": x}, ANSWERS), ANSWERS)
+
+
+def test_infinite_values_do_no_harm_to_the_other_rows(subject):
+    x = [*(np.array(ANSWERS) * 3 + np.linspace(0, 1, 40)), -np.inf, np.inf]
+    data = subject.data({"x": x}, [*ANSWERS, 0, 1])
+    if subject.learns(data, ANSWERS, data.take(slice(40))):
+        assert len(subject.answers(subject.fit(data), data.take([40, 41]))) == 2
+
+
+def test_small_differences_between_large_values(subject):
+    milliseconds = 1.7e12 + np.array(ANSWERS) * 1000 + np.arange(40)
+    subject.learns(subject.data({"x": milliseconds}, ANSWERS), ANSWERS)
+
+
+def test_test_values_far_outside_the_training_range(subject):
+    data = subject.data({"x": np.array(ANSWERS) * 3 + np.linspace(0, 1, 40)}, ANSWERS)
+    if model := subject.fit(data):
+        far = data.take(slice(4)).with_values(data.schema, [[-1e30, 1e30, -1e150, 1e150], [np.nan] * 4])
+        assert len(subject.answers(model, far)) == 4
+
+
+@pytest.mark.parametrize("spec", ["J48 -U -O -J -M 1", "CART -U", "RandomTree"])
+def test_a_tree_thousands_of_levels_deep(spec):
+    """Where classes alternate, each test can only peel off a row at one end."""
+    rows = 3000
+    data = table({"x": np.arange(rows), "class": ["a", "b"] * (rows // 2)}, np.full(rows, 25))
+    model = explorer.learner(spec).fit(data)
+    assert len(model.path(data.take([rows // 2]))) > 1000
+    assert np.mean(model.predict(data) == ["a", "b"] * (rows // 2)) > 0.95
+    assert str(model)
+
+
+def test_a_prediction_depends_on_no_other_test_row_nor_on_the_class(subject):
+    data = subject.sample()
+    model, test = subject.fit(data.take(slice(0, None, 2))), data.take(slice(1, 40, 2))
+    together = model.test_distribution(test, Progress())
+    alone = [model.test_distribution(test.take([row]), Progress())[0] for row in range(len(test))]
+    np.testing.assert_allclose(alone, together, rtol=1e-12)
+    blind = test.values.copy()
+    blind[data.schema.class_index] = np.nan
+    np.testing.assert_array_equal(
+        model.distribution(test.with_values(test.schema, blind), Progress()), together
+    )
+
+
+def test_one_thread_and_two_give_the_same_result(subject):
+    data, results = large(subject, 15_000), []
+    for threads in (1, 2):
+        with thread_limit(threads):
+            fresh = Dataset.build(data.schema, data.values)
+            results.append(subject.fit(fresh).distribution(fresh.take(slice(2000)), Progress()))
+    np.testing.assert_array_equal(*results)
+
+
+def test_a_model_survives_its_option_string_and_its_file(subject, tmp_path):
+    data = subject.sample()
+    assert explorer.learner(subject.learner.spec) == subject.learner
+    model = subject.fit(data)
+    check_views(model, data)
+    explorer.save_model(model, tmp_path / "model")
+    reopened = explorer.load_model(tmp_path / "model")
+    np.testing.assert_array_equal(
+        reopened.distribution(data, Progress()), model.distribution(data, Progress())
+    )
+    assert str(reopened) == str(model)
+
+
+class Impatient(Progress):
+    """Cancels the job as soon as the learner has made its first check."""
+
+    def check(self):
+        super().check()
+        self.cancel()
+
+
+def test_cancelling_raises_and_leaves_nothing_behind(subject):
+    data = large(subject, 2000)
+    untouched = Dataset.build(data.schema, data.values)
+    with pytest.raises(Cancelled):
+        subject.learner.fit(data, Impatient())
+    np.testing.assert_array_equal(subject.fit(data).predict(data), subject.fit(untouched).predict(data))
+
+
+def test_cancelling_from_another_thread_never_yields_a_wrong_result(subject):
+    data = large(subject, 2000)
+    expected = subject.fit(data).predict(data)
+    for delay in (0, 0.001, 0.004):
+        fresh, progress = Dataset.build(data.schema, data.values), Progress()
+        timer = threading.Timer(delay, progress.cancel)
+        timer.start()
+        try:
+            found = subject.learner.fit(fresh, progress).predict(fresh, progress)
+        except Cancelled:
+            found = subject.fit(fresh).predict(fresh)
+        timer.join()
+        np.testing.assert_array_equal(found, expected)
+
+
+def large(subject, rows):
+    """Enough for work to be shared out: numeric attributes if the learner takes them, else nominal."""
+    random = np.random.default_rng(0)
+    values = random.integers(0, 4, (20, rows)).astype(float)
+    answers = (values[0] > 1) ^ (random.random(rows) < 0.01)
+    target = Attribute("class") if subject.numeric else Attribute("class", "nominal", ("c0", "c1"))
+    for kind, labels in (("numeric", ()), ("nominal", tuple("abcd"))):
+        attributes = (*(Attribute(f"x{j}", kind, labels) for j in range(len(values))), target)
+        data = Dataset.build(Schema.with_last_as_class(attributes), [*values, answers])
+        if subject.learner.refusal(data) is None:
+            return data
+    raise AssertionError(f"{subject.learner} takes neither numbers nor labels")

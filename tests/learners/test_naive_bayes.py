@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+import explorer
+from explorer.core.errors import OptionError
+from explorer.core.progress import Progress
+from explorer.learners.naive_bayes import NaiveBayes
+from explorer.learners.working import Chart
+from tests.support import sample, table
+
+
+@pytest.mark.parametrize(
+    ("name", "percent"), [("diabetes", 76.3021), ("soybean", 92.9722), ("labor", 89.4737)]
+)
+def test_gives_wekas_accuracy(name, percent):
+    assert round(100 * explorer.cross_validate(NaiveBayes(), sample(name)).accuracy, 4) == percent
+
+
+def test_prints_wekas_table():
+    lines = [" ".join(line.split()) for line in str(NaiveBayes().fit(sample("weather.numeric"))).splitlines()]
+    assert {"(0.63) (0.38)", "sunny 3.0 4.0", "[total] 12.0 8.0", "mean 72.9697 74.8364"} < set(lines)
+    assert {"std. dev. 5.2304 7.384", "weight sum 9 5", "precision 1.9091 1.9091"} < set(lines)
+
+
+@pytest.mark.parametrize("rows", [12, 200, 5000], ids=["narrow", "between", "wide"])
+def test_factors_are_areas_under_the_normal_curve_in_both_tails(rows):
+    x = np.random.default_rng(0).normal(size=rows)
+    curves = NaiveBayes().fit(table({"x": x, "class": ["a"] * rows})).evidence.curves
+    step = np.diff(np.sort(x)).mean()
+    rounded, values = np.rint(x / step) * step, np.rint(np.linspace(-11, 11, 45) / step) * step
+    lower = -np.abs(values - rounded.mean())
+    area = norm.cdf((lower + step / 2) / rounded.std()) - norm.cdf((lower - step / 2) / rounded.std())
+    np.testing.assert_allclose(
+        curves.densities(0, values, Progress())[0], np.maximum(area / step, 1e-75), rtol=1e-8
+    )
+
+
+def test_kernels_give_wekas_probabilities():
+    model = NaiveBayes(kernels=True).fit(
+        table({"x": [*range(16), 2, 20, 9], "class": ["a"] * 16 + ["b"] * 3})
+    )
+    found = model.predict_proba(table({"x": [-3, 0.4, 5.3, 14, 30]}))[:, 0]
+    np.testing.assert_allclose(found, [0.79733618, 0.86103071, 0.89352919, 0.85938535, 0.00142261], atol=1e-8)
+
+
+def test_discretizing_is_the_supervised_filter_inside_each_fold():
+    data, binning = sample("iris"), explorer.recipe("SupervisedDiscretize")
+    inside, before = NaiveBayes(discretize=True), explorer.cross_validate(NaiveBayes(), data, recipe=binning)
+    assert explorer.cross_validate(inside, data).rmse == before.rmse
+    with pytest.raises(OptionError, match="not both"):
+        explorer.learner("NaiveBayes -K -D")
+
+
+def test_a_raw_count_of_zero_rules_a_class_out():
+    data = table({"x": ["p", "q"], "y": ["r", "s"], "class": ["a", "b"]})
+    model = NaiveBayes(raw_counts=True).fit(data)
+    test = table({"x": ["p", "p"], "y": ["r", "s"]})
+    assert model.predict_proba(test).tolist() == [[1, 0], [0, 0]]
+    assert "unclassified" in model.explain(model.conform(test).data.take([1]), Progress()).sections[0].caption
+
+
+@pytest.mark.parametrize("values", [[0.0, 0.1, 1.0, 1.1], ["p", "p", "q", "q"]])
+def test_thousands_of_attributes_do_not_underflow(values):
+    data = table({**{f"x{j}": values for j in range(3000)}, "class": ["a", "a", "b", "b"]})
+    model = NaiveBayes().fit(data)
+    assert model.predict(data).tolist() == ["a", "a", "b", "b"]
+    assert "0" not in model.explain(data.take([0]), Progress()).sections[0].rows[-2]
+
+
+@pytest.mark.parametrize("kernels", [False, True])
+def test_each_fitted_curve_has_an_area_of_one(kernels):
+    data = sample("diabetes")
+    chart = next(
+        s
+        for s in NaiveBayes(kernels).fit(data).working(data, Progress())
+        if isinstance(s, Chart) and "plas" in s.title
+    )
+    assert [np.trapezoid(series.y, series.x) for series in chart.series] == pytest.approx([1, 1], abs=0.02)
