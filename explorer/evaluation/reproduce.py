@@ -3,12 +3,15 @@
 import os
 import re
 import shlex
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from explorer.core.errors import UserError
 from explorer.core.numbers import plain
 from explorer.core.parameters import Configurable
 from explorer.core.words import split_words
+from explorer.data.schema import Schema
 from explorer.evaluation.protocols import (
     CrossValidation,
     LeaveOneOut,
@@ -17,57 +20,75 @@ from explorer.evaluation.protocols import (
     SuppliedTest,
 )
 from explorer.evaluation.run import Run
+from explorer.filters.recipe import Recipe
 from explorer.formats.options import ImportOptions
 
 _Option = tuple[str, str | None]
 """A flag, and its value if it takes one."""
 
 
+class Origin(NamedTuple):
+    """Where a result's data came from, and what was done to it."""
+
+    schema: Schema
+    """As it was read."""
+    recipe: Recipe
+    path: Path | str | None
+    options: ImportOptions | None = None
+
+    def words(self, command: str, scheme: Configurable, others: Sequence[_Option] = ()) -> list[str]:
+        chosen = _import_options(self.options or ImportOptions())
+        if name := _chosen_class(self.schema):
+            chosen.append(("--class", name))
+        chosen += [("--filter", step.spec) for step in self.recipe.steps]
+        words = ["fantail", command, _data_file(self.path)]
+        for flag, value in (*chosen, ("--learner", scheme.spec), *others):
+            # A value that starts like a flag would be taken for one.
+            words += [flag] if value is None else [f"{flag}={value}"] if value[:1] == "-" else [flag, value]
+        return words
+
+    def script(self, scheme: Configurable, others: Mapping[str, Configurable], ending: str) -> str:
+        """Sets `data`, `learner`, `others` and, if it has steps, `recipe`, for `ending` to use.
+
+        Every name and path is written as a literal, so none can become code.
+        """
+        loading = ", ".join([repr(_data_file(self.path)), *_keywords(self.options or ImportOptions())])
+        name = _chosen_class(self.schema)
+        values = {
+            "data": f"explorer.load({loading})" + (f".with_class({name!r})" if name else ""),
+            "learner": f"explorer.learner({scheme.spec!r})",
+            **{name: _construction(settings) for name, settings in others.items()},
+        }
+        if steps := self.recipe.steps:
+            values["recipe"] = "explorer.recipe(\n" + "".join(f"    {s.spec!r},\n" for s in steps) + ")"
+        lines = "".join(f"{name} = {value}\n" for name, value in values.items())
+        return f"import explorer\n\n{lines}\n{ending}\n"
+
+
+def shell_line(words: Sequence[str]) -> str:
+    """Quoted for a POSIX shell, or for PowerShell."""
+    return " ".join(map(_quoted_for_powershell if os.name == "nt" else shlex.quote, words))
+
+
 def command_line(run: Run, path: Path | str | None, options: ImportOptions | None = None) -> str:
-    """`path` and `options` say how the run's data was read. Quoted for a POSIX shell, or for PowerShell."""
-    quoted = _quoted_for_powershell if os.name == "nt" else shlex.quote
-    return " ".join(map(quoted, command_words(run, path, options)))
+    """`path` and `options` say how the run's data was read."""
+    return shell_line(command_words(run, path, options))
 
 
 def command_words(run: Run, path: Path | str | None, options: ImportOptions | None = None) -> list[str]:
-    options = options or ImportOptions()
-    chosen = _import_options(options)
-    if name := _chosen_class(run):
-        chosen.append(("--class", name))
-    chosen += [("--filter", step.spec) for step in run.recipe.steps]
-    chosen += [("--learner", run.learner.spec), *_test_options(_protocol_with_its_file(run), options)]
+    chosen = _test_options(_protocol_with_its_file(run), options or ImportOptions())
     if run.costs:
         chosen.append(("--costs", run.costs.matrix))
     if run.costs.least_cost:
         chosen.append(("--least-cost", None))
-    words = ["fantail", "classify", _data_file(path)]
-    for flag, value in chosen:
-        # A value that starts like a flag would be taken for one.
-        words += [flag] if value is None else [f"{flag}={value}"] if value[:1] == "-" else [flag, value]
-    return words
+    return Origin(run.data.schema, run.recipe, path, options).words("classify", run.learner, chosen)
 
 
 def python_script(run: Run, path: Path | str | None, options: ImportOptions | None = None) -> str:
-    """Every name and path is written as a literal, so none can become code."""
-    loading = ", ".join([repr(_data_file(path)), *_keywords(options or ImportOptions())])
-    name = _chosen_class(run)
-    values = {
-        "data": f"explorer.load({loading})" + (f".with_class({name!r})" if name else ""),
-        "learner": f"explorer.learner({run.learner.spec!r})",
-        "protocol": _construction(_protocol_with_its_file(run)),
-    }
-    if run.recipe.steps:
-        values["recipe"] = (
-            "explorer.recipe(\n" + "".join(f"    {s.spec!r},\n" for s in run.recipe.steps) + ")"
-        )
-    if run.costs:
-        values["costs"] = _construction(run.costs)
-    extras = "".join(f", {name}={name}" for name in ("recipe", "costs") if name in values)
-    return (
-        "import explorer\n\n"
-        + "".join(f"{name} = {value}\n" for name, value in values.items())
-        + f"\nrun = explorer.evaluate(learner, data, protocol{extras})\nprint(explorer.report(run))\n"
-    )
+    others = {"protocol": _protocol_with_its_file(run), **({"costs": run.costs} if run.costs else {})}
+    extras = ", recipe=recipe" * bool(run.recipe.steps) + ", costs=costs" * bool(run.costs)
+    ending = f"run = explorer.evaluate(learner, data, protocol{extras})\nprint(explorer.report(run))"
+    return Origin(run.data.schema, run.recipe, path, options).script(run.learner, others, ending)
 
 
 def _data_file(path: Path | str | None) -> str:
@@ -78,8 +99,7 @@ def _data_file(path: Path | str | None) -> str:
     return str(Path(path).absolute())
 
 
-def _chosen_class(run: Run) -> str | None:
-    schema = run.data.schema
+def _chosen_class(schema: Schema) -> str | None:
     return None if schema.class_index in (None, len(schema.attributes) - 1) else schema.class_attribute.name
 
 

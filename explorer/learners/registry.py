@@ -1,10 +1,33 @@
 """Every learner, in the order in which lists offer them. A new learner needs one line here."""
 
-from explorer.core.registry import Registry
+from collections.abc import Mapping
+from typing import Any
+
+from explorer.core.errors import OptionError
+from explorer.core.registry import Member, Registry
 from explorer.learners.base import Learner
 
-LEARNERS: Registry[Learner] = Registry(
+
+class Family(Registry[Member]):
+    """The schemes of one tab and command. Asked for one of another family, it says where that belongs."""
+
+    def __init__(self, noun: str, task: str, modules: Mapping[str, str]) -> None:
+        super().__init__(noun, modules)
+        self.task = task
+
+    def find(self, name: str) -> type[Member]:
+        family = _family_of(name)
+        if family is not None and family is not self:
+            raise OptionError(
+                f"{family.find(name).scheme_name()} does not {self.task}: "
+                f"use the {family.task.capitalize()} tab, or fantail {family.task}"
+            )
+        return super().find(name)
+
+
+LEARNERS: Family[Learner] = Family(
     "learner",
+    "classify",
     {
         "J48": "explorer.learners.trees.j48",
         "ZeroR": "explorer.learners.zero_r",
@@ -25,8 +48,17 @@ LEARNERS: Registry[Learner] = Registry(
         "UserTree": "explorer.learners.user_tree",
     },
 )
+CLUSTERERS: Family[Any] = Family("clusterer", "cluster", {})
+ASSOCIATORS: Family[Any] = Family("associator", "associate", {})
+FAMILIES = (LEARNERS, CLUSTERERS, ASSOCIATORS)
 
 
-def learner(spec: str) -> Learner:
-    """A learner from an option string, such as "J48 -C 0.1" or a configuration copied from Weka."""
-    return LEARNERS.parse(spec)
+def learner(spec: str) -> Any:
+    """A classifier, clusterer or associator from a string such as "J48 -C 0.1", or one copied from Weka."""
+    everything = {name: module for family in FAMILIES for name, module in family.modules.items()}
+    return Registry("learner", everything).parse(spec)
+
+
+def _family_of(name: str) -> Family[Any] | None:
+    short_name = name.rsplit(".", 1)[-1].lower()
+    return next((family for family in FAMILIES if short_name in map(str.lower, family.modules)), None)

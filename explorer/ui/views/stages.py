@@ -10,6 +10,7 @@ from explorer.learners.base import Stages
 from explorer.ui.widgets.controls import button, label, row, set_reason
 from explorer.ui.widgets.fields import Slider
 from explorer.ui.widgets.panel import watch
+from explorer.workspace.observed import Observed
 from explorer.workspace.subject import stage_number
 from explorer.workspace.workspace import Workspace
 
@@ -18,11 +19,12 @@ _FRAME_MILLISECONDS = (80, 700)
 
 
 class StageBar(QWidget):
-    """A slider with play, bound to `workspace.stage`. It hides while there is nothing to step through."""
+    """A slider with play. It hides while there is nothing to step through."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, stage: Observed[int | None] | None = None) -> None:
+        """It is bound to `stage`, by default that of the workspace's run."""
         super().__init__()
-        self._workspace = workspace
+        self._workspace, self._stage = workspace, stage or workspace.stage
         self._stages: Stages | None = None
         self._drawing: list[Hashable] = []
         self._timer = QTimer(self)
@@ -37,7 +39,7 @@ class StageBar(QWidget):
         self.setLayout(row(self.play, self.slider, self.position, self.reset, grow=self.slider))
         self.layout().setContentsMargins(8, 4, 8, 4)  # type: ignore[union-attr]
         self.hide()
-        watch(self, workspace.stage, self._show_stage)
+        watch(self, self._stage, self._show_stage)
         watch(self, workspace.run, self.pause)
 
     def set_stages(self, stages: Stages | None) -> None:
@@ -54,7 +56,7 @@ class StageBar(QWidget):
 
     def choose(self, index: int) -> None:
         if self._stages:
-            self._workspace.stage.set(None if index == self._stages.chosen else index)
+            self._stage.set(None if index == self._stages.chosen else index)
 
     def pause(self) -> None:
         self._timer.stop()
@@ -65,7 +67,7 @@ class StageBar(QWidget):
 
     def _return_to_model(self) -> None:
         self.pause()
-        self._workspace.stage.set(None)
+        self._stage.set(None)
 
     def _play_or_pause(self) -> None:
         if self._timer.isActive() or not self._stages:
@@ -90,12 +92,12 @@ class StageBar(QWidget):
 
     def _show_stage(self) -> None:
         if stages := self._stages:
-            index = stage_number(stages, self._workspace.stage.value)
+            index = stage_number(stages, self._stage.value)
             with QSignalBlocker(self.slider):
                 self.slider.setValue(index)
             self.position.setText(_position_text(stages, index))
-            reason = "This is the model that was tested." if index == stages.chosen else None
-            set_reason(self.reset, reason, "Return to the model that was tested.")
+            reason = "This is the model itself." if index == stages.chosen else None
+            set_reason(self.reset, reason, "Return to the model itself.")
 
 
 def _position_text(stages: Stages, index: int) -> str:

@@ -1,0 +1,73 @@
+"""A result's chief figure beside a few others, over a line on what it is the result of."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from explorer.ui.widgets.controls import STRETCH, ElidedLabel, column, label, row, set_role
+from explorer.ui.widgets.history import provenance
+from explorer.ui.widgets.panel import watch
+from explorer.workspace.runner import Runner
+from explorer.workspace.workspace import Workspace
+
+_OTHER_FIGURES = 4
+
+
+class FigureBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.score = label(role="figure")
+        self.figures = [ElidedLabel() for _ in range(_OTHER_FIGURES)]
+        self.warning, self.caption = ElidedLabel(role="warning"), ElidedLabel(role="muted")
+        self.setAccessibleName("Score")
+        self.score.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        first = row(self.score, *self.figures, STRETCH, spacing=22)
+        layout = column(first, row(self.warning, self.caption, spacing=12, grow=self.caption), spacing=0)
+        layout.setContentsMargins(12, 4, 12, 6)
+        self.setLayout(layout)
+
+    def show_figures(self, score: str, figures: Sequence[str], warning: str, caption: str) -> None:
+        self.score.setText(score if len(score) <= 50 else score[:49] + "…")
+        texts = [*figures, *[""] * len(self.figures)]
+        for part, text in (*zip(self.figures, texts, strict=False), (self.warning, warning)):
+            part.setText(text)
+            part.setVisible(bool(text))
+        self.caption.setText(caption)
+        set_role(self.warning, "warning")
+
+    def show_no_result(self, runner: Runner[Any], advice: str) -> None:
+        notice = runner.notice.value
+        if notice.is_refusal:
+            self.show_figures("No result", [], notice.text, "")
+            set_role(self.warning, "error")
+        else:
+            self.show_figures("No result yet", [], "", advice)
+
+
+class ResultBar(FigureBar):
+    """Follows the result that a runner shows."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        runner: Runner[Any],
+        describe: Callable[[Any], tuple[Sequence[str], Sequence[str]]],
+        advice: str,
+    ) -> None:
+        """`describe` gives a result's figures, the chief one first, and the parts of its caption."""
+        super().__init__()
+        self._workspace, self._runner, self._describe, self._advice = workspace, runner, describe, advice
+        for value in (workspace.document, runner.notice, runner.history.shown):
+            watch(self, value, self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        entry = self._runner.history.shown.value
+        if entry is None or entry.setup is None:
+            self.show_no_result(self._runner, self._advice)
+            return
+        (chief, *others), caption = self._describe(entry.result)
+        warning = provenance(self._workspace, entry.setup.source, entry.setup.recipe)
+        self.show_figures(chief, others, warning, " · ".join([entry.name, *caption]))

@@ -1,0 +1,67 @@
+"""A tab that runs schemes: settings on the left; a headline, one or two views and the runs on the right."""
+
+import importlib
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from explorer.ui.widgets.controls import column, holder, rule
+from explorer.ui.widgets.panel import Panel, Tab
+from explorer.ui.widgets.panes import Panes
+from explorer.workspace.observed import Observed
+from explorer.workspace.runner import Runner
+from explorer.workspace.workspace import Workspace
+
+_RUNS_HEIGHT = 128
+
+
+def make_view(name: str, workspace: Workspace) -> Panel:
+    """From the full name of its class, so that a view is imported only when it is first shown."""
+    module, _, kind = name.rpartition(".")
+    return getattr(importlib.import_module(module), kind)(workspace)
+
+
+class RunTab(Tab):
+    def __init__(
+        self,
+        workspace: Workspace,
+        runner: Runner[Any],
+        views: Mapping[str, str],
+        shown: Observed[tuple[str, ...]],
+    ) -> None:
+        """`views` has the full name of the class for each title."""
+        super().__init__(workspace)
+        self.panes = Panes(
+            {title: partial(make_view, name, workspace) for title, name in views.items()}, shown
+        )
+        self.follow(self._build)
+        self.follow(runner.follow_settings, workspace.document, *runner.settings)
+
+    def make_parts(self) -> tuple[QWidget, QWidget, QWidget]:
+        """The settings, the headline and the runs. Called when the tab is first shown."""
+        raise NotImplementedError
+
+    def show_view(self, title: str) -> None:
+        self.panes.show_view(title)
+
+    def _build(self) -> None:
+        settings, headline, runs = self.make_parts()
+        runs.setMinimumHeight(60)
+        heights = [self.height() - headline.sizeHint().height() - _RUNS_HEIGHT, _RUNS_HEIGHT]
+        self._results = _splitter(Qt.Orientation.Vertical, self.panes, runs, heights, grows=0)
+        right = holder(column(headline, rule(), self._results, spacing=0, grow=self._results))
+        self.set_content(_splitter(Qt.Orientation.Horizontal, settings, right, [1, 10_000], grows=1))
+
+
+def _splitter(
+    direction: Qt.Orientation, first: QWidget, second: QWidget, sizes: list[int], grows: int
+) -> QSplitter:
+    splitter = QSplitter(direction, childrenCollapsible=False)
+    splitter.addWidget(first)
+    splitter.addWidget(second)
+    splitter.setStretchFactor(grows, 1)
+    splitter.setSizes(sizes)
+    return splitter
