@@ -1,5 +1,6 @@
 """From all that the user has asked for to all that the tree viewer paints, in one job."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -36,8 +37,8 @@ class Scene:
     folding: Folding
     lit: Floats | None = None
     """For each item, the share of the chosen row, or the number of selected rows, that reaches it."""
-    path_end: int | None = None
-    """The leaf that gets most of the chosen row."""
+    path: Sequence[int] = ()
+    """The nodes that the chosen row visits. The leaf that gets most of it is last."""
 
 
 def compose(request: Request, before: Scene | None, progress: Progress) -> Scene | None:
@@ -60,7 +61,7 @@ def compose(request: Request, before: Scene | None, progress: Progress) -> Scene
     path = path_nodes(source, rows) if rows and request.row else []
     figure = arrange(cards, folding, depth, sideways, request.rulers, path, request.room)
     lit = flow(source, figure.outline, rows, progress) if rows else None
-    return Scene(figure, folding, lit, path[-1] if path else None)
+    return Scene(figure, folding, lit, path)
 
 
 def for_export(scene: Scene, rulers: Rulers) -> Scene:

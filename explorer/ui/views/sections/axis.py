@@ -7,7 +7,7 @@ import numpy as np
 from explorer.core.arrays import Floats
 
 _MARGIN = 0.04
-_LARGEST = 1e300
+_LARGEST = 1e250
 
 
 class Axis:
@@ -19,7 +19,7 @@ class Axis:
         low, high = (float(known.min()) - padding, float(known.max()) + padding) if len(known) else (0.0, 1.0)
         self._is_whole = bool((values[np.isfinite(values)] % 1 == 0).all())
         is_flat = high - low <= max(1e-12 * abs(high), 1 / _LARGEST)
-        margin = max(abs(high) * 0.05, 0.5) if is_flat else (high - low) * _MARGIN
+        margin = (0.5 if logarithmic else max(abs(high) * 0.05, 0.5)) if is_flat else (high - low) * _MARGIN
         self._low, self._high = low - margin, high + margin
 
     def fractions(self, values: Floats) -> Floats:
@@ -49,7 +49,9 @@ class Axis:
 
     def _scaled(self, values: Floats) -> Floats:
         bounded = np.where(np.isfinite(values), np.clip(values, -_LARGEST, _LARGEST), np.nan)
-        return np.log10(np.where(bounded > 0, bounded, np.nan)) if self._is_logarithmic else bounded
+        return (
+            np.log10(np.where(bounded > 1 / _LARGEST, bounded, np.nan)) if self._is_logarithmic else bounded
+        )
 
 
 def _tick_text(value: float) -> str:

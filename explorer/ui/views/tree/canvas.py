@@ -212,6 +212,9 @@ class TreeCanvas(QWidget):
             super().keyPressEvent(event)
 
     def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            # With a node selected, Escape lets go of it, and is not the window's Stop.
+            event.setAccepted(event.key() == Key.Key_Escape and self.marks.selected is not None)
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             item = self.item_at(QPointF(event.pos()))
             QToolTip.showText(event.globalPos(), "" if item is None else tooltip(self.describe(item)), self)
@@ -265,8 +268,8 @@ class TreeCanvas(QWidget):
         if not self.tree:
             return
         self.camera.fit(self._least_zoom, LARGEST_FIT)
-        end = self.tree.scene.path_end
-        for item in (0, None if end is None else self.tree.outline.item_of[end], self.marks.selected):
+        path_end = self.tree.outline.item_of[list(self.tree.scene.path[-1:])].tolist()
+        for item in (0, *path_end, self.marks.selected):
             if item is not None and item >= 0:
                 self._bring_into_view(item)
         self.camera.close_gaps()

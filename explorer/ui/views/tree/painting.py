@@ -233,7 +233,7 @@ class TreePainter:
     def _paint_counts(self, painter: QPainter, item: int, card: Card, area: QRectF) -> None:
         """How much of what is selected comes here takes the place of the counts, unless that is plain."""
         colours, lit = theme.colours.value, 0 if self.scene.lit is None else self.scene.lit[item]
-        is_path = self.scene.path_end is not None
+        is_path = bool(self.scene.path)
         if lit == 0 or (is_path and math.isclose(lit, 1)):
             write(painter, area, card.counts, CENTRE)
             return

@@ -57,7 +57,8 @@ class TreeView(Panel):
         self._folding = Folding()
         self._sideways: bool | None = None
         self._has_chosen_direction = False
-        self._sought: int | None = None
+        self._sought: list[int] = []
+        """Nodes to bring into view, the last above all, once they are laid out."""
         self.canvas = TreeCanvas()
         self.details = SectionsView("The selected node")
         self.exports = export_menu(self, "tree", self._picture)
@@ -118,7 +119,7 @@ class TreeView(Panel):
 
     def _reconsider_room(self) -> None:
         if self.canvas.is_fitted:
-            self._sideways = self._sideways if self._has_chosen_direction else None
+            self._free_direction()
             self.when_shown(self._refresh)
 
     def _refresh(self) -> None:
@@ -130,7 +131,7 @@ class TreeView(Panel):
         if before and before.figure.source.choice.subject.model.schema != subject.model.schema:
             self._start_afresh()
         elif before and type(before.figure.source.choice.subject.model) is not type(subject.model):
-            self._sideways = self._sideways if self._has_chosen_direction else None
+            self._free_direction()
         self.stage_bar.set_stages(subject.stages)
         selection, footer = workspace.selection.value, self.footer
         is_foreign = subject.is_linked and len(selection) > 0 and selection.origin is not self
@@ -151,9 +152,14 @@ class TreeView(Panel):
         figure, tree = scene.figure, scene.figure.source.tree
         return _ALL_LEVELS if figure.depth >= len(tree.levels) - 1 else figure.depth
 
+    def _free_direction(self) -> None:
+        """Otherwise it is kept from one tree to the next, so that a slider never turns the picture round."""
+        if not self._has_chosen_direction:
+            self._sideways = None
+
     def _start_afresh(self) -> None:
         self._folding = Folding(folds_leaves=self._folding.folds_leaves)
-        self._sideways = self._sideways if self._has_chosen_direction else None
+        self._free_direction()
         self.selected, self._anchor = None, 0
         self.canvas.fit(legibly=True)
 
@@ -180,16 +186,15 @@ class TreeView(Panel):
         self.scene, self._folding, self._anchor = scene, scene.folding, 0
         self._sideways = scene.figure.is_sideways
         if is_new:
-            self._matches, self._sought = np.empty(0, np.int32), None
+            self._matches, self._sought = np.empty(0, np.int32), []
         self.toolbar.show_figure(scene.figure)
         self.footer.show_figure(scene.figure)
         self.show_content()
         self.canvas.set_scene(scene, self._marks(), anchors)
-        if self._sought is not None:
-            self.canvas.show_item(int(scene.figure.outline.item_of[self._sought]), legibly=True)
-            self._sought = None
-        elif scene.path_end is not None and (end := scene.figure.outline.item_of[scene.path_end]) >= 0:
-            self.canvas.show_item(int(end))
+        sought, self._sought = self._sought, []
+        for item in scene.figure.outline.item_of[sought or list(scene.path[-1:])].tolist():
+            if item >= 0:
+                self.canvas.show_item(item, legibly=bool(sought))
         if is_new:
             self._search()
         if is_new or (before and self._selected_nodes(before) != self._selected_nodes(scene)):
@@ -231,7 +236,8 @@ class TreeView(Panel):
                 dataclasses.replace(folding, spread=folding.spread | {int(shown.node[shown.parent[item]])})
             )
         elif shown.hidden[item]:
-            self._sought = self.scene.figure.source.tree.children(node)[0]
+            children = self.scene.figure.source.tree.children(node)
+            self._sought = [children[-1], children[0], node]
             self._fold(folding.opening([node]))
         elif shown.children(item):
             self._fold(folding.closing(node))
@@ -304,10 +310,11 @@ class TreeView(Panel):
         if self.scene and len(self._matches):
             after = -1 if self.selected is None else self.selected
             place = int(np.searchsorted(self._matches, after, "right")) % len(self._matches)
-            self._sought = int(self._matches[place])
+            node = int(self._matches[place])
+            self._sought = [node]
             self.footer.matches.setText(f"{place + 1:,} of {len(self._matches):,}")
-            self._select(self._sought)
-            self._fold(self._folding.opening(self.scene.figure.source.tree.ancestry(self._sought)[:-1]))
+            self._select(node)
+            self._fold(self._folding.opening(self.scene.figure.source.tree.ancestry(node)[:-1]))
 
     def _picture(self) -> Picture:
         assert self.scene
