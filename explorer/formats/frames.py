@@ -51,14 +51,12 @@ def read_parquet(file: BinaryIO, request: Request) -> Table:
             request.progress.report(sum(map(len, batches)) / max(about.num_rows, 1) / 2)
             if request.start_only:
                 break
-        table = pyarrow.Table.from_batches(batches, parquet.schema_arrow)
+        table = pyarrow.Table.from_batches(batches, parquet.schema_arrow).replace_schema_metadata()
         table = table.select(
             [j for j, name in enumerate(table.column_names) if not name.startswith("__index_level_")]
         )
-        frame = table.to_pandas(
-            ignore_metadata=True, types_mapper=_whole_numbers_with_gaps, date_as_object=False
-        )
-    except pyarrow.ArrowException as error:
+        frame = table.to_pandas(types_mapper=_whole_numbers_with_gaps, date_as_object=False)
+    except (pyarrow.ArrowException, UnicodeError) as error:
         raise DataError(
             f"This Parquet file is damaged or cut short: {' '.join(str(error).split())}"
         ) from None

@@ -43,7 +43,7 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
             blocks = list(itertools.islice(_blocks(sheet, request), 1 if request.start_only else None))
     except calamine.PasswordError:
         raise DataError("The workbook is locked with a password. Save a copy without one") from None
-    except (calamine.CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
+    except (calamine.CalamineError, zipfile.BadZipFile, RuntimeError, UnicodeError) as error:
         raise DataError(
             f"This is no workbook that can be read ({error}). If it is a zip archive, unpack it; "
             "if it is a damaged or vast workbook, save the sheet as CSV"

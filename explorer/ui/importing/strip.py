@@ -24,6 +24,7 @@ from explorer.ui.widgets.panel import watch
 from explorer.workspace.workspace import Workspace
 
 _FOLDED_NOTES = 2
+_MOST_NOTES = 50
 _TALLEST = 7
 """In notes. More than these scroll."""
 
@@ -62,7 +63,7 @@ class ReceiptStrip(QFrame):
         self._show_notes()
 
     def _show_notes(self) -> None:
-        notes = self._reading.receipt if self._reading else ()
+        notes = self._reading.receipt[:_MOST_NOTES] if self._reading else ()
         self.setVisible(bool(notes))
         if not notes:
             return
