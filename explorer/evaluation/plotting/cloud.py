@@ -17,6 +17,7 @@ RAMP_STEPS = 64
 MOST_COLOURS = 256
 """Labels beyond this many use the colours again."""
 _NUMERIC_JITTER = 0.06
+_CROWD, _FEW_NUMBERS = 3000, 40
 _LABEL_SPREAD = 0.45
 """Rows with the same label would hide each other, so they always fill this much of its width."""
 
@@ -61,9 +62,12 @@ class Spread(NamedTuple):
     def along(cls, attribute: Attribute, column: Floats, jitter: float = 0.0, seed: int = 0) -> Spread:
         """`jitter` is from 0 to 1. It never takes a row out of its label's band, nor out of the gutter."""
         scale = Scale.of(attribute, column)
+        filled, width = _LABEL_SPREAD + jitter * (0.95 - _LABEL_SPREAD), jitter * _NUMERIC_JITTER
+        if is_crowded := _crowds_on_whole_numbers(scale, column):
+            scale = dataclasses.replace(scale, low=scale.low - 0.5, high=scale.high + 0.5)
+        if is_crowded or not attribute.is_numeric:
+            width = filled * float(np.diff(scale.places([scale.low, scale.low + 1]))[0])
         places = scale.places(column)
-        filled = _LABEL_SPREAD + jitter * (0.95 - _LABEL_SPREAD)
-        width = jitter * _NUMERIC_JITTER if attribute.is_numeric else filled / (scale.high - scale.low)
         if width or scale.has_missing:
             shifts = np.random.default_rng(seed).random(len(column)) - 0.5
             places += shifts * np.where(np.isnan(column), filled * GUTTER, width)
@@ -72,6 +76,12 @@ class Spread(NamedTuple):
     @classmethod
     def of(cls, data: Dataset, attribute: int, jitter: float = 0.0, seed: int = 0) -> Spread:
         return cls.along(data.attributes[attribute], data.column(attribute), jitter, seed)
+
+
+def _crowds_on_whole_numbers(scale: Scale, column: Floats) -> bool:
+    """Whether thousands of rows would shrink to a few dots, unless they were spread as labels are."""
+    is_narrow = scale.attribute.is_numeric and scale.high - scale.low <= _FEW_NUMBERS and abs(scale.low) < 1e9
+    return is_narrow and len(column) > _CROWD and not (np.rint(column) != column)[~np.isnan(column)].any()
 
 
 @dataclass(frozen=True, eq=False)

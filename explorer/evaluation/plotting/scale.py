@@ -39,7 +39,7 @@ class Scale:
             return cls(attribute, -0.5, max(len(attribute.labels), 1) - 0.5, has_missing)
         low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
         if high / 2 - low / 2 < sys.float_info.min:
-            room = _DAY if attribute.kind == "date" else max(1.0, abs(low) / 10)
+            room = max(_DAY, abs(low) * 1e-9) if attribute.kind == "date" else max(1.0, abs(low) / 10)
             low, high = max(low - room, -sys.float_info.max), min(high + room, sys.float_info.max)
         return cls(attribute, low, high, has_missing)
 

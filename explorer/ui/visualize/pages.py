@@ -92,7 +92,8 @@ class Pages(Panel):
             button(text, action.trigger): action for text, action in zip(texts, actions, strict=True)
         }
         self.hint = label(role="muted", wrap=True)
-        copy, save = button("Copy", lambda: self._export(0)), button("Save…", lambda: self._export(1))
+        copy = button("Copy", lambda: self._export("Copy picture"))
+        save = self.save_picture = button("Save…", lambda: self._export("Save picture…"))
         copy.setAccessibleName("Copy picture")
         save.setAccessibleName("Save picture")
         selection = (label("Selection", "heading"), self.selected, row(*self._uses))
@@ -148,11 +149,11 @@ class Pages(Panel):
             advice = "" if self.plot.has_run else " A run in the Classify tab adds its boundary and errors."
             self.hint.setText(f"The wheel zooms, and a double click shows all.{advice}")
 
-    def _export(self, entry: int) -> None:
+    def _export(self, entry: str) -> None:
         menu = (
             self.matrix.grid.export_menu if self.current is self.matrix else self.plot.plot.canvas.export_menu
         )
-        menu.actions()[entry].trigger()
+        next(action for action in menu.actions() if action.text() == entry).trigger()
 
     def _show_selection(self) -> None:
         count = len(self.workspace.selection.value)

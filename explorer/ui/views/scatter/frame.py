@@ -72,7 +72,7 @@ class Axes:
         self._scales, self._room, self._line = scales, room, metrics.height()
         x, y = scales
         height = max(room.height() - 2 * self._line - 2 * _TICK, 1)
-        spacing = self._line * (2.6 if y.attribute.is_numeric else 1.1)
+        spacing = self._line * (2.0 if y.attribute.is_numeric else 1.1)
         self._up = ticks(y, window.bottom, window.top, int(height / spacing))
         # In steps, so that the plot stays still while the numbers change under a drag.
         margin = self._line + 3 * _TICK + 12 * (_widest(self._up, metrics, room.width() / 4) // 12 + 1)
@@ -123,7 +123,7 @@ class Axes:
             box = QRectF(middle - width / 2, area.bottom() + _TICK, width, self._line)
             if box.left() >= taken and box.right() <= self._room.right() + 10:
                 write(painter, box, tick.text, CENTRE, theme.colours.value.muted)
-                taken = box.right() + 3
+                taken = box.right() + (12 if self._scales[0].attribute.is_numeric else 3)
 
     def _rule(self, painter: QPainter, across: list[float], up: list[float]) -> None:
         area = self.frame.area

@@ -9,10 +9,10 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainte
 from explorer.evaluation.plotting.cloud import Cloud, Colouring
 from explorer.evaluation.plotting.scale import Scale
 from explorer.ui import theme
-from explorer.ui.views.scatter.marks import Mark, palette
+from explorer.ui.views.scatter.marks import MOST_MARKS, Mark, palette
 from explorer.ui.widgets.lettering import LEFT, bold, one_line, write
 
-_GAP, _LONGEST_TEXT, _WIDE = 12, 190, 720
+_GAP, _LONGEST_TEXT, _WIDE = 12, 220, 720
 
 
 class Key(NamedTuple):
@@ -59,7 +59,10 @@ def colour_keys(colouring: Colouring) -> list[Key]:
 
 
 def mark_keys(cloud: Cloud) -> list[Key]:
-    keys = [mark_key("misclassified", is_wrong=True)] * (cloud.wrong is not None)
+    in_crowds = f" ({'paler' if theme.colours.value.is_dark else 'darker'} in a crowd)"
+    keys = [mark_key("misclassified" + in_crowds * (len(cloud) > MOST_MARKS), is_wrong=True)] * (
+        cloud.wrong is not None
+    )
     keys += [mark_key(f"size: {cloud.size_name}", radius=6)] * bool(cloud.size_name)
     return keys + [mark_key(cloud.ring_name, radius=3, is_ringed=True)] * bool(cloud.ring_name)
 
@@ -96,7 +99,7 @@ class Legend:
         self._line = self._metrics.height() + 2
         self._heading = heading
         self._title_box, self._detail_box = self._place_title()
-        self._keys: list[tuple[Key, QRectF]] = []
+        self.entries: list[tuple[Key, QRectF]] = []
         is_long = sum(self._width(key) + _GAP for key in heading.colours) > page.width()
         if is_long and page.width() > _WIDE:
             self._place_column(heading.colours)
@@ -108,7 +111,7 @@ class Legend:
         self.room.setTop(self.room.top() + 5)
 
     def key_at(self, point: QPointF) -> Key | None:
-        return next((key for key, box in self._keys if box.contains(point)), None)
+        return next((key for key, box in self.entries if box.contains(point)), None)
 
     def paint(self, painter: QPainter) -> None:
         colours = theme.colours.value
@@ -116,7 +119,7 @@ class Legend:
         write(painter, self._title_box, self._heading.title, LEFT, colours.text)
         painter.setFont(self._font)
         write(painter, self._detail_box, self._heading.detail, LEFT, colours.text)
-        for key, box in self._keys:
+        for key, box in self.entries:
             if key.paint:
                 key.paint(painter, QRectF(box.left(), box.top(), key.width, box.height()))
             text_box = box.adjusted(key.width + 4 if key.paint else 0, 0, 0, 0)
@@ -147,7 +150,7 @@ class Legend:
             rest = sum(self._width(each) + _GAP for each in keys[number : number + 40]) - _GAP
             is_cut = not most and rest > free.width() and self._width(key) + for_the_rest > free.width()
             key = Key(f"+{len(keys) - number} more") if is_cut else key
-            self._keys.append((key, QRectF(free.left(), free.top(), self._width(key), self._line)))
+            self.entries.append((key, QRectF(free.left(), free.top(), self._width(key), self._line)))
             free.setLeft(free.left() + self._width(key) + (_GAP if key.paint else 6))
             if is_cut:
                 break
@@ -160,7 +163,7 @@ class Legend:
             keys = [*keys[: fitting - 1], Key(f"+{len(keys) - fitting + 1} more")]
         width = max(self._width(key) for key in keys)
         for number, key in enumerate(keys):
-            self._keys.append(
+            self.entries.append(
                 (key, QRectF(self.room.right() - width, self.room.top() + number * line, width, line))
             )
         self.room.setRight(self.room.right() - width - _GAP)

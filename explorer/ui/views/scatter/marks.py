@@ -39,6 +39,8 @@ class Mark(NamedTuple):
     is_wrong: bool = False
     is_ringed: bool = False
     is_selected: bool = False
+    has_rim: bool = False
+    """For the colours of a ramp, some of which are faint against the ground."""
 
     def paint(self, painter: QPainter, centre: QPointF) -> None:
         colours, radius = theme.colours.value, self.radius
@@ -57,7 +59,8 @@ class Mark(NamedTuple):
                 painter.setPen(QPen(stroke, width, c=Qt.PenCapStyle.RoundCap))
                 painter.drawLines(cross)
         else:
-            painter.setPen(QPen(ink, 1.2) if self.is_selected else QPen(surface, 0.7))
+            rim = theme.blend(colour, ink, 0.55) if self.has_rim else surface
+            painter.setPen(QPen(ink, 1.2) if self.is_selected else QPen(rim, 0.7))
             painter.setBrush(colour)
             painter.drawEllipse(centre, radius, radius)
 
@@ -88,8 +91,12 @@ def paint_marks(
     halves = np.rint(2 * (usual * np.sqrt(areas)).clip(1.5, 24)).astype(np.int64)
     traits = np.array([cloud.colouring.codes[positions], halves, wrong, ringed, lit])
     _, firsts, kinds = np.unique(np.ravel_multi_index(traits, traits.max(axis=1, initial=0) + 1), True, True)
-    colours = palette(cloud.colouring.scale)
-    marks = [Mark(colours[code].rgb(), half / 2, *flags) for code, half, *flags in traits.T[firsts].tolist()]
+    scale = cloud.colouring.scale
+    colours, has_rim = palette(scale), scale is not None and scale.attribute.is_numeric
+    marks = [
+        Mark(colours[code].rgb(), half / 2, is_wrong, is_ringed, is_lit, has_rim)
+        for code, half, is_wrong, is_ringed, is_lit in traits.T[firsts].tolist()
+    ]
     order = np.lexsort((wrong, -halves))  # small points over large ones
     x, y = frame.pixels(cloud.x.places[positions], cloud.y.places[positions])
     for opacity, drawn in (
@@ -122,7 +129,7 @@ def _stamp(
 def inks(scale: Scale | None) -> Singles:
     """The palette as numbers, and then again for misclassified rows, which are nearer the colour of text."""
     plain = palette(scale)
-    wrong = [theme.blend(colour, QColor(theme.colours.value.text), 0.6) for colour in plain]
+    wrong = [theme.blend(colour, QColor(theme.colours.value.text), 0.45) for colour in plain]
     return np.array([(each.red(), each.green(), each.blue()) for each in plain + wrong], np.float32)
 
 

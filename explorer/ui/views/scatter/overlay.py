@@ -22,6 +22,7 @@ from explorer.workspace.subject import ChosenRow, Subject, chosen_row
 
 _FIRST_PICTURE, _NEXT_PICTURE = 0.07, 0.25
 """Seconds of refining after which what there is gets shown."""
+_BRIEF_TEST = 1.0
 
 
 class Drawn(NamedTuple):
@@ -102,6 +103,9 @@ class ModelOverlay(QObject):
             if scene.tested is None and tested is not None:
                 scene = dataclasses.replace(scene, tested=tested)
             marked = known.marked if known and known.scene is scene else scene.marked(marks_errors)
+            if earlier and scene.tested is None and _is_tweak(earlier.scene.request, request):
+                # Until then the old crosses stay, or they would blink at each step of a slider.
+                marked = dataclasses.replace(marked, wrong=earlier.marked.wrong if marks_errors else None)
             if known and known.survey is None and _is_alike(frame, known.frame):
                 return known._replace(scene=scene, marked=marked)
             survey = SceneSurvey(scene, frame.window, frame.size(ratio), progress) if has_boundary else None
@@ -172,8 +176,10 @@ class ModelOverlay(QObject):
 
     def _keys(self, drawn: Drawn) -> list[Key]:
         keys = []
-        if newest := drawn.outlines.get("newest member"):
-            text = "this round" if newest.regions.borders else "this round: no border"
+        if (newest := drawn.outlines.get("newest member")) and (
+            stages := drawn.scene.projection.model.stages
+        ):
+            text = f"this {stages.noun}{'' if newest.regions.borders else ': no border'}"
             keys += [line_key(text, border_pen("newest member")), line_key("ensemble", border_pen("model"))]
         keys += [line_key("margin", border_pen("margin"))] * ("margin" in drawn.outlines)
         return keys + (self.links.keys() if self.links else [])
@@ -181,6 +187,12 @@ class ModelOverlay(QObject):
     def _paint_links(self, painter: QPainter, frame: Frame) -> None:
         if self.links:
             self.links.paint(painter, frame)
+
+
+def _is_tweak(before: Request, now: Request) -> bool:
+    """Whether only options differ, and the new test will soon be in."""
+    is_same_learner = type(before.run.learner) is type(now.run.learner)
+    return is_same_learner and before.cloud is now.cloud and now.run.seconds < _BRIEF_TEST
 
 
 def _is_alike(one: Frame, other: Frame) -> bool:

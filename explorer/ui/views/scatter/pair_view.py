@@ -14,7 +14,7 @@ from explorer.evaluation.run import Run
 from explorer.ui.views.scatter.overlay import ModelOverlay
 from explorer.ui.views.scatter.pacing import Paced
 from explorer.ui.views.scatter.plot import ScatterPlot
-from explorer.ui.views.scatter.slice_bar import NONE, REFIT, SliceBar
+from explorer.ui.views.scatter.slice_bar import NONE, REFIT, WHOLE, SliceBar
 from explorer.ui.views.scatter.tools import Tools, selection_actions
 from explorer.ui.views.stages import StageBar
 from explorer.ui.widgets.controls import (
@@ -177,7 +177,9 @@ class PairView(Panel):
         else:
             stage = self.workspace.stage.value if shown.run is self.workspace.run.value else None
             self.overlay.show(
-                Request(shown.run, cloud, pair, is_picked, mode == REFIT, stage, self.slice_bar.moved)
+                Request(
+                    shown.run, cloud, pair, is_picked, mode in (REFIT, WHOLE), stage, self.slice_bar.moved
+                )
             )
 
     def _show_slice(self) -> None:

@@ -14,8 +14,10 @@ from explorer.ui import theme
 from explorer.ui.views.scatter.frame import Frame
 from explorer.ui.views.scatter.marks import image_of, palette
 
-_FAINTEST, _STRONGEST, _FOR_NUMBERS = 0.07, 0.36, 0.5
+_FAINTEST, _STRONGEST, _FOR_NUMBERS = 0.07, 0.34, 0.42
 """Opacities, low enough for the points to stand out."""
+_IN_THE_DARK = 0.72
+"""A wash looks stronger on a dark ground."""
 _INTRICATE = 2500
 """A border of more points than this is a hairline, which is clearer and far faster to draw."""
 
@@ -79,7 +81,8 @@ def _shading(regions: Regions, class_scale: Scale) -> QImage:
     is_numeric = class_scale.attribute.is_numeric
     table = np.zeros((2 if is_numeric else len(known) + 1, RAMP_STEPS, 4), np.uint8)
     table[:-1, :, :3] = known if is_numeric else known[:, None]
-    table[:-1, :, 3] = 255 * (_FOR_NUMBERS if is_numeric else np.linspace(_FAINTEST, _STRONGEST, RAMP_STEPS))
+    opacity = _FOR_NUMBERS if is_numeric else np.linspace(_FAINTEST, _STRONGEST, RAMP_STEPS)
+    table[:-1, :, 3] = 255 * opacity * (_IN_THE_DARK if theme.colours.value.is_dark else 1)
     labels = np.where(regions.labels == UNCLASSIFIED, len(table) - 1, regions.labels % MOST_COLOURS)
     entries = labels * RAMP_STEPS + (regions.shades * (RAMP_STEPS - 1) + 0.5).astype(np.int32)
     return image_of(table.reshape(-1, 4).take(entries, axis=0))

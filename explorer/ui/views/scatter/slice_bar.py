@@ -13,7 +13,7 @@ from explorer.ui.views.scatter.legend import end_text
 from explorer.ui.widgets.controls import ComboBox, ElidedLabel, button, holder, row, set_reason, tooltip
 from explorer.ui.widgets.fields import Slider
 
-REFIT, SLICE, NONE = "Refit", "Slice", "Points only"
+REFIT, SLICE, WHOLE, NONE = "Refit", "Slice", "Boundary", "Points only"
 _STEPS = 200
 _HELP = (
     "Refit: the learner is trained again on the two attributes alone, and tested as the run was. "
@@ -67,6 +67,8 @@ class SliceBar(QWidget):
 
     def show_scene(self, scene: Scene, chosen_row: Dataset | None) -> None:
         self._scene, self._row = scene, chosen_row
+        modes = [REFIT, SLICE, NONE] if scene.request.hidden else [WHOLE, NONE]
+        self.mode_box.set_items(modes, modes.index(self.mode) if self.mode in modes else 0)
         is_slice = scene.typical is not None and self.mode != NONE
         self._held.setVisible(is_slice)
         self._note.setVisible(not is_slice)
@@ -85,10 +87,8 @@ class SliceBar(QWidget):
             self._show_value()
 
     def _note_for(self, scene: Scene) -> str:
-        if self.mode == NONE:
+        if self.mode == NONE or not scene.request.hidden:
             return ""
-        if not scene.request.hidden:
-            return "The model has no other attributes, so a slice is the same."
         if scene.request.is_pair_picked:
             return "For an honest score, each fold picks its own best pair."
         return "Choose Slice to see the run's own model."

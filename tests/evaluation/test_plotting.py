@@ -1,0 +1,128 @@
+import numpy as np
+import pytest
+
+from explorer.core.progress import Progress
+from explorer.data.generated import Generated
+from explorer.data.schema import Attribute
+from explorer.evaluation.plotting.cloud import Cloud, Spread
+from explorer.evaluation.plotting.density import density
+from explorer.evaluation.plotting.pairs import telling_pair
+from explorer.evaluation.plotting.scale import Scale, Window
+from explorer.evaluation.plotting.ticks import ticks
+from tests.support import sample, table
+
+NUMBER = Attribute("x")
+
+
+def texts(scale, most=6):
+    return [tick.text for tick in ticks(scale, scale.start, 1, most)]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "column",
+    [
+        [1, 2, 3],
+        [-1.7e308, 0, 1.7e308],
+        [7, 7],
+        [1.7e308] * 2,
+        [0, 5e-324],
+        [1, 1 + 1e-15],
+        [1, np.inf, -np.inf, np.nan],
+        [np.nan],
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("kind", ["numeric", "date"])
+def test_every_value_has_a_place_in_view_and_the_axis_has_ticks(column, kind):
+    scale, places = Spread.along(Attribute("x", kind), np.array(column, float))
+    assert ((places > scale.start) & (places < 1)).all()
+    found = ticks(scale, scale.start, 1, 8)
+    assert 1 <= len(found) <= 14
+    assert len({tick.place for tick in found}) == len(found)
+
+
+def test_values_come_back_from_their_places():
+    column = np.array([-3.0, 0.5, np.nan, 1e6])
+    scale = Scale.of(NUMBER, column)
+    np.testing.assert_allclose(scale.values(scale.places(column)), column, atol=1e-6)
+
+
+def test_ticks_are_round_numbers_labels_or_dates():
+    assert texts(Scale(NUMBER, 0, 199)) == ["0", "50", "100", "150", "200"]
+    assert texts(Scale(NUMBER, 0.1, 0.5, has_missing=True), 5) == ["?", "0.1", "0.2", "0.3", "0.4", "0.5"]
+    assert texts(Scale.of(sample("weather.nominal").attributes[0], np.zeros(1))) == [
+        "sunny",
+        "overcast",
+        "rainy",
+    ]
+    low, high = np.array(["2001-06", "2019-02"], "datetime64[ms]").astype(float)
+    assert texts(Scale(Attribute("when", "date"), low, high)) == ["2005", "2010", "2015"]
+
+
+def test_jitter_leaves_each_row_on_its_label_or_in_the_gutter():
+    data = sample("vote")
+    scale, places = Spread.of(data, 1, jitter=1)
+    assert len(set(places)) == len(data)
+    np.testing.assert_array_equal(scale.values(places), data.column(1))
+
+
+def test_a_crowd_on_a_few_whole_numbers_is_spread_but_a_few_rows_are_not():
+    column = np.arange(4000.0) % 2
+    scale, places = Spread.along(NUMBER, column)
+    assert len(set(places)) == 4000
+    assert 0 < places.min() < places.max() < 1
+    np.testing.assert_array_equal(scale.values(places).round(), column)
+    assert len(set(Spread.along(NUMBER, column[:100]).places)) == 2
+
+
+def test_zooming_keeps_the_place_under_the_pointer_and_moving_keeps_the_data_in_sight():
+    assert Window(0, 1, 0, 1).zoomed(2, 0.2, 1) == pytest.approx((0.1, 0.6, 0.5, 1))
+    assert Window(0, 1, 0, 1).moved(50, -50) == (1, 2, -1, 0)
+
+
+def test_the_nearest_point_is_found_only_within_reach():
+    cloud = Cloud.of(table({"x": [0, 5, 5.1, 10], "y": [0, 5, 5, 10], "c": list("abab")}), 0, 1, 2)
+    assert cloud.nearest(Window(0.46, 0.56, 0.45, 0.55)) == 2
+    assert cloud.nearest(Window(0.2, 0.3, 0.2, 0.3)) is None
+
+
+def test_density_shows_a_lone_row_beside_a_crowd_and_mixes_colours():
+    x = np.array([0.25] * 100_000 + [0.75, 5, np.nan])
+    codes = np.arange(len(x)) % 2
+    palette = np.array([[200, 0, 0], [0, 0, 100]], np.float32)
+    pixels = density(x, np.full(len(x), 0.75), codes, palette, Window(0, 1, 0, 1), (42, 42), 1, Progress())
+    assert np.argwhere(pixels[..., 3]).tolist() == [[10, 10], [10, 31]]
+    assert pixels[10, 10].tolist() == pytest.approx([100, 0, 50, 255], abs=1)
+    assert pixels[10, 31, :3].tolist() == [200, 0, 0]
+    assert 128 < pixels[10, 31, 3] < 200
+
+
+@pytest.mark.parametrize(
+    ("name", "pair"), [("iris", {"petallength", "petalwidth"}), ("diabetes", {"plas", "mass"})]
+)
+def test_the_telling_pair_of_the_classics(name, pair):
+    data = sample(name)
+    assert {data.attributes[a].name for a in telling_pair(data, Progress())} == pair
+
+
+def test_the_telling_pair_finds_xor_and_ignores_an_id():
+    x, y, classes = Generated("xor", rows=400).dataset().values
+    noise = np.random.default_rng(0).normal(size=(8, 400))
+    columns = {
+        "id": [f"r{row}" for row in range(400)],
+        "x": x,
+        **{f"n{j}": n for j, n in enumerate(noise)},
+        "y": y,
+    }
+    assert telling_pair(table({**columns, "c": ["ab"[int(c)] for c in classes]}), Progress()) == (1, 10)
+
+
+def test_the_telling_pair_among_thousands_for_a_numeric_class():
+    noise = np.random.default_rng(0).normal(size=(3000, 300))
+    data = table({**{f"n{j}": n for j, n in enumerate(noise)}, "sum": noise[77] + noise[2500]})
+    assert telling_pair(data, Progress()) == (77, 2500)
+
+
+def test_with_one_predictor_the_class_takes_an_axis():
+    assert telling_pair(table({"x": [1, 2], "c": ["a", "b"]}), Progress()) == (0, 1)

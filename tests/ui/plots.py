@@ -1,0 +1,53 @@
+"""Using a scatter plot as a person does."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from explorer.workspace.document import OpenData
+from tests.ui.driver import LEFT
+
+PLAIN, NO_BUTTON = Qt.KeyboardModifier.NoModifier, Qt.MouseButton.NoButton
+
+
+def load(app, data):
+    app.workspace.document.load("Loading", lambda progress: OpenData(data, data))
+    app.settle()
+
+
+def point_of(plot, x, y):
+    """Where these values of the two attributes are drawn."""
+    x_scale, y_scale = plot.cloud.scales
+    return plot.canvas.frame.point(float(x_scale.places(x)), float(y_scale.places(y))).toPoint()
+
+
+def move(widget, point, held=NO_BUTTON):
+    at = QPointF(point)
+    QApplication.sendEvent(
+        widget, QMouseEvent(QMouseEvent.Type.MouseMove, at, widget.mapToGlobal(at), NO_BUTTON, held, PLAIN)
+    )
+
+
+def drag(app, plot, *values, modifier=PLAIN):
+    first, *rest = (point_of(plot, *each) for each in values)
+    app.qtbot.mousePress(plot.canvas, LEFT, modifier, first)
+    for point in rest:
+        move(plot.canvas, point, LEFT)
+    app.qtbot.mouseRelease(plot.canvas, LEFT, modifier, rest[-1])
+    app.settle()
+
+
+def wheel(app, plot, point, notches):
+    at, turn = QPointF(point), QPoint(0, 120 * notches)
+    event = QWheelEvent(
+        at, plot.canvas.mapToGlobal(at), QPoint(), turn, NO_BUTTON, PLAIN, Qt.ScrollPhase.NoScrollPhase, False
+    )
+    QApplication.sendEvent(plot.canvas, event)
+    app.settle()
+
+
+def pixels(image):
+    """Indexed [row, column], as red, green and blue."""
+    plain = image.convertToFormat(image.Format.Format_RGBA8888)
+    return np.array(plain.constBits()).reshape(plain.height(), plain.width(), 4)[..., :3].astype(float)
