@@ -57,17 +57,20 @@ def classify_tab(data: Dataset, *views: str) -> Iterator[Any]:
             gc.enable()
 
 
-def settle(tab: Any) -> None:
-    """Run the event loop until all work is done and all that it changed is painted."""
+def wait(until: Callable[[], object]) -> None:
+    """Run the event loop until something is so, and all that has changed is painted."""
     from PySide6.QtCore import QCoreApplication, QEventLoop
 
-    jobs = tab.workspace.jobs.active
     while True:
-        while jobs.value:
+        while not until():
             QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QCoreApplication.processEvents()
-        if not jobs.value:
+        if until():
             return
+
+
+def settle(tab: Any) -> None:
+    wait(lambda: not tab.workspace.jobs.active.value)
 
 
 def _timed(tab: Any, act: Callable[[], object]) -> float:
@@ -97,15 +100,25 @@ def follow_slider(name: str, bench: Bench) -> None:
         tab.workspace.learner.set(explorer.learner(name))
         settle(tab)
         gc.freeze()
-        runs, times = [], []
-        for step in range(34):
-            times.append(_timed(tab, functools.partial(_tweak, tab, step)))
-            runs.append(tab.workspace.run.value)
-        bench.record(statistics.median(times[4:]))
-        bench.agree("a new run for each move", len(set(runs)), len(times))
-        bench.note(
-            f"median of 30 moves, until the finest boundary is painted; slowest {1000 * max(times[4:]):.0f} ms"
-        )
+        workspace, overlay = tab.workspace, tab.panes.views["Boundary"].overlay
+
+        def is_repainted() -> bool:
+            """The boundary may be refining its first picture; all other work is done."""
+            others = [job for job in workspace.jobs.active.value if "boundary" not in job.title]
+            return not others and overlay.drawn.scene.request.run.learner == workspace.learner.value
+
+        runs, firsts, finests = [], [], []
+        for step in range(30):
+            started = time.perf_counter()
+            _tweak(tab, step)
+            wait(is_repainted)
+            firsts.append(time.perf_counter() - started)
+            settle(tab)
+            finests.append(time.perf_counter() - started)
+            runs.append(workspace.run.value)
+        bench.record(statistics.median(firsts))
+        bench.agree("count of moves and runs", len(set(runs)), len(runs))
+        bench.note(f"median of 30 moves; {1000 * statistics.median(finests):.0f} ms to the finest boundary")
 
 
 for _name in ("J48", "OneR", "NaiveBayes", "IBk"):

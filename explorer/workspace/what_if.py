@@ -24,11 +24,13 @@ from explorer.workspace.classifying import Outcome, without_costs
 Value = float | str | None
 """A number or date, a label, or None if unknown."""
 
+_DAY = 86_400_000
+
 
 class Question(NamedTuple):
     """An attribute that the model needs, and what the training data says of it."""
 
-    index: int
+    column: int
     attribute: Attribute
     typical: Value = None
     low: float = math.nan
@@ -37,6 +39,8 @@ class Question(NamedTuple):
     def at(self, fraction: float) -> float:
         """A round number so far from the least value to the greatest."""
         value = self.low * (1 - fraction) + self.high * fraction
+        if self.attribute.kind == "date" and self.high - self.low > _DAY:
+            return float(round(value / _DAY) * _DAY)
         digits = 2 - math.floor(math.log10(self.high / 2 - self.low / 2) + math.log10(2))
         is_whole = self.low.is_integer() and self.high.is_integer() and self.high - self.low > 5
         return float(round(value, min(digits, 0) if is_whole else digits))
@@ -62,7 +66,7 @@ class Question(NamedTuple):
         return value
 
     def value_in(self, data: Dataset, position: int) -> Value:
-        value = float(data.store.values[self.index, data.rows[position]])
+        value = float(data.store.values[self.column, data.rows[position]])
         return (
             None if math.isnan(value) else value if self.attribute.is_numeric else self.attribute.text(value)
         )
@@ -106,7 +110,9 @@ def questions(outcome: Outcome, progress: Progress) -> list[Question]:
 def answer(outcome: Outcome, values: Mapping[int, Value], progress: Progress) -> Answer:
     """`values` are by attribute of the data as it was read."""
     model = outcome.model
-    row = model.conform(_typed_row(source_schema(model), values)).data
+    row, unseen = model.conform(_typed_row(source_schema(model), values))
+    if unseen:
+        raise DataError(f"No training row has this {next(iter(unseen))}: leave it empty if it is unknown")
     distribution = model.distribution(row, progress)
     is_numeric = model.schema.class_attribute.is_numeric
     predicted = distribution[0] if is_numeric else as_values(model.decide(distribution))
@@ -117,7 +123,7 @@ def answer(outcome: Outcome, values: Mapping[int, Value], progress: Progress) ->
 
 
 def _typed_row(schema: Schema, values: Mapping[int, Value]) -> Dataset:
-    """A label that the attribute lacks joins it, to be matched or taken as missing as in a scored file."""
+    """A label that the attribute lacks joins it, to be matched loosely, as in a scored file."""
     attributes, row = list(schema.attributes), np.full((len(schema.attributes), 1), np.nan)
     for index, value in values.items():
         labels = attributes[index].labels

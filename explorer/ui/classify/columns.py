@@ -1,7 +1,9 @@
 """Table columns for predictions."""
 
 import math
+from typing import Any
 
+from numpy.typing import NDArray
 from PySide6.QtGui import QColor
 
 from explorer.core.arrays import Floats
@@ -31,7 +33,7 @@ def value_column(title: str, target: Attribute, values: Floats) -> Column:
     )
 
 
-def figure_column(title: str, values: Floats, help: str = "", decimals: int | None = None) -> Column:
+def figure_column(title: str, values: NDArray[Any], help: str = "", decimals: int | None = None) -> Column:
     def text(row: int) -> str:
         return value_text(Attribute(title), values[row]) if decimals is None else fixed(values[row], decimals)
 

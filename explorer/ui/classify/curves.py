@@ -2,7 +2,7 @@
 
 from weakref import WeakKeyDictionary
 
-from PySide6.QtGui import QImage, QResizeEvent
+from PySide6.QtGui import QImage, QPalette, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QCheckBox
 
 from explorer.core.numbers import percent
@@ -17,6 +17,7 @@ from explorer.ui.widgets.controls import (
     ComboBox,
     ElidedLabel,
     column,
+    holder,
     label,
     row,
     rule,
@@ -47,7 +48,8 @@ class CurvesView(Panel):
         self.kind.set_items(["ROC", "Precision–recall"], 0)
         self.kind.activated.connect(self._draw)
         self.positive.activated.connect(self._refresh)
-        self.overlay = QCheckBox("Other runs", checked=True)
+        self.overlay = QCheckBox("Other runs")
+        self.overlay.setChecked(True)
         self.overlay.clicked.connect(self._refresh)
         self.chart = ChartView("Curves")
         self.threshold = Slider("Threshold")
@@ -65,7 +67,10 @@ class CurvesView(Panel):
         words.setContentsMargins(10, 4, 10, 4)
         self._side = row(words, self.matrix, spacing=0, grow=words)
         self._body = column(self.chart, self._side, spacing=0, grow=self.chart)
-        self.set_content(column(top, rule(), self._body, spacing=0, grow=self._body))
+        page = holder(self._body)
+        page.setBackgroundRole(QPalette.ColorRole.Base)
+        page.setAutoFillBackground(True)
+        self.set_content(column(top, rule(), page, spacing=0, grow=page))
         self.follow(self._refresh, workspace.run, self._history.entries, self._history.chosen)
 
     def picture(self) -> QImage | None:

@@ -18,6 +18,8 @@ Align = Qt.AlignmentFlag
 
 _WIDEST_CELL, _TALLEST_CELL = 104, 44
 _WIDEST_LABEL = 140
+_NARROWEST_HEADING = 48
+"""Narrower columns are headed by their numbers."""
 _GAP = 6
 _STEPS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
 
@@ -37,7 +39,7 @@ class Matrix(QWidget):
         self.labels: Sequence[str] = [""]
         self.chosen: Cell | None = None
         self._classes: Sequence[int | None] = [None]
-        self._label_width = self._least_width = 0
+        self._widest_label = self._label_width = self._least_width = 0
         self._menu = export_menu(self, name, self.picture)
 
     def set_matrix(self, counts: Floats, labels: Sequence[str], classes: Sequence[int | None] = ()) -> None:
@@ -45,8 +47,10 @@ class Matrix(QWidget):
         measure = self.fontMetrics().horizontalAdvance
         self.chosen = self.chosen if list(labels) == list(self.labels) else None
         self.counts, self.labels, self._classes = counts, labels, classes or range(len(labels))
-        self._label_width = min(max(measure(label[:40]) for label in labels[:200]) + 2, _WIDEST_LABEL)
-        self._least_width = max(measure(_figure(counts.diagonal().max())) + 2, self._line)
+        self._widest_label = max(measure(label[:40]) for label in labels[:200]) + 2
+        number = measure(f"  {len(labels)}")
+        self._label_width = min(self._widest_label + number, _WIDEST_LABEL)
+        self._least_width = max(measure(_figure(counts.diagonal().max())) + 2, number - 2, self._line)
         self.setMinimumSize(self._size_for(self._least_width, self._line + 1))
         self.updateGeometry()
         self.update()
@@ -127,6 +131,7 @@ class Matrix(QWidget):
         count, first = len(self.labels), self.cell_area((0, 0))
         (top, left), (bottom, right) = self._place(area.topLeft()), self._place(area.bottomRight())
         rows, columns = range(max(top, 0), min(bottom + 1, count)), range(max(left, 0), min(right + 1, count))
+        is_numbered = first.width() < min(self._widest_label, _NARROWEST_HEADING)
         painter.setPen(QColor(theme.colours.value.muted))
         across = QRect(first.left(), _GAP // 2, min(first.width() * count, 420), self._line)
         painter.drawText(across, Align.AlignCenter | Qt.TextFlag.TextDontClip, "Predicted")
@@ -135,7 +140,8 @@ class Matrix(QWidget):
         for predicted in columns:
             place = self.cell_area((0, predicted))
             heading = QRect(place.left(), corner.top(), place.width(), self._line)
-            self._paint_label(painter, predicted, heading, Align.AlignCenter)
+            text = str(predicted + 1) if is_numbered else self.labels[predicted]
+            self._paint_label(painter, text, heading, Align.AlignCenter)
             self._paint_mark(
                 painter, predicted, QRect(place.left() + 1, place.top() - 4, place.width() - 2, 3)
             )
@@ -144,7 +150,8 @@ class Matrix(QWidget):
             heading = QRect(
                 corner.right() - self._label_width, place.top(), self._label_width, place.height()
             )
-            self._paint_label(painter, actual, heading, Align.AlignRight | Align.AlignVCenter)
+            text = f"{self.labels[actual]}  {actual + 1}" if is_numbered else self.labels[actual]
+            self._paint_label(painter, text, heading, Align.AlignRight | Align.AlignVCenter)
             self._paint_mark(painter, actual, QRect(place.left() - 4, place.top() + 1, 3, place.height() - 2))
             for predicted in columns:
                 self._paint_cell(
@@ -154,14 +161,10 @@ class Matrix(QWidget):
                     total,
                 )
 
-    def _paint_label(self, painter: QPainter, index: int, area: QRect, align: Qt.AlignmentFlag) -> None:
-        metrics, text = self.fontMetrics(), self.labels[index]
-        if area.width() < min(metrics.horizontalAdvance(text), 44):
-            text = text[: max(area.width() // metrics.horizontalAdvance("o"), 1)]
-        else:
-            text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, area.width() - 1)
+    def _paint_label(self, painter: QPainter, text: str, area: QRect, align: Qt.AlignmentFlag) -> None:
+        shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width() - 1)
         painter.setPen(QColor(theme.colours.value.text))
-        painter.drawText(area, align | Qt.TextFlag.TextSingleLine, text)
+        painter.drawText(area, align | Qt.TextFlag.TextSingleLine, shown)
 
     def _paint_mark(self, painter: QPainter, index: int, area: QRect) -> None:
         code = self._classes[index]

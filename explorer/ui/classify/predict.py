@@ -125,7 +125,7 @@ class PredictView(Panel):
         set_reason(self.typical, reason, "Each attribute's mean or commonest label")
 
     def _take_typical(self) -> None:
-        self.form.fill({question.index: question.typical for question in self.form.questions})
+        self.form.fill({question.column: question.typical for question in self.form.questions})
 
     def _take_unknown(self) -> None:
         self.form.fill(dict.fromkeys(self.form.values))
@@ -133,7 +133,7 @@ class PredictView(Panel):
     def _take_selected_row(self) -> None:
         if isinstance(run := self._outcome, Run):
             position = int(np.argmax(run.data.row_ids == self.workspace.selection.value.row_ids[0]))
-            self.form.fill({each.index: each.value_in(run.data, position) for each in self.form.questions})
+            self.form.fill({each.column: each.value_in(run.data, position) for each in self.form.questions})
 
     def _edited(self) -> None:
         if len(self.workspace.selection.value) == 1:  # or the other views would go on explaining that row

@@ -50,14 +50,14 @@ def _size(entry: Entry[Outcome]) -> int | None:
 
 _FACTS = (
     NUMBER,
-    Fact("Learner", 2.6, _learner_text, help="With the options that differ from its defaults"),
+    Fact("Learner", 2.4, _learner_text, help="With the options that differ from its defaults"),
     DATA._replace(text=_data_text),
-    Fact("Test", 1.5, _of_run(_test_text, "saved model")),
+    Fact("Test", 1.7, _of_run(_test_text, "saved model")),
     Fact(
         "Score", 1.5, _of_run(_score_text), _of_run(lambda run: run.score, None),
         "With its standard deviation over the folds",
     ),
-    Fact("Size", 1.15, lambda entry: str(entry.result.core_model.size or ""), _size),
+    Fact("Size", 1.5, lambda entry: str(entry.result.core_model.size or ""), _size),
     TIME,
 )  # fmt: skip
 
@@ -91,6 +91,8 @@ class RunsPanel(Panel):
     def _compare(self) -> None:
         """The best two of the chosen runs; or else the one that is shown and its best rival."""
         shown, chosen = self._history.shown.value, self._history.chosen.value
+        if shown and shown not in self._history.entries.value:
+            return  # its successor is about to be shown
         if chosen or not shown:
             pair = ranked(chosen)[:2]
         else:

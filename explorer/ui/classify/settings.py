@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from explorer.core.parameters import Parameter
 from explorer.evaluation.protocols import PROTOCOLS
 from explorer.learners.registry import LEARNERS
-from explorer.ui.widgets.controls import STRETCH, button, column, row
+from explorer.ui.widgets.controls import STRETCH, button, column, row, set_reason
 from explorer.ui.widgets.form import ParameterForm
 from explorer.ui.widgets.launcher import Launcher, SchemeEditor
 from explorer.ui.widgets.panel import watch
@@ -37,7 +38,11 @@ class Settings(Launcher):
         costs = CostsEditor(workspace, ParameterForm(suggest))
         super().__init__(workspace, state.runner, [learner, test, costs])
         self.learner, self.test, self.costs = learner, test, costs
+        costs.opener.clicked.connect(lambda: QTimer.singleShot(0, self, self._reveal_costs))
         watch(self, workspace.document, learner.form.refresh_suggestions)
+
+    def _reveal_costs(self) -> None:
+        self.scroller.ensureVisible(0, self.costs.geometry().bottom(), 0, 10)
 
 
 class CostsEditor(QWidget):
@@ -65,7 +70,10 @@ class CostsEditor(QWidget):
         self.form.set_configuration(costs)
         if self._is_open:
             self.form.refresh_suggestions()
-        self.form.setVisible(self._is_open)
+        target = self._state.target
+        is_idle = not costs and not (target and target.is_nominal)
+        set_reason(self.opener, "Costs need a nominal class" if is_idle else None, costs.summary)
+        self.form.setVisible(self._is_open and not is_idle)
         self.opener.setText(
             f"{'▾' if self._is_open else '▸'} Costs of mistakes{' (in use)' if costs else ''}"
         )

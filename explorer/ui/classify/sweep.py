@@ -1,5 +1,7 @@
 """The score against a parameter or the amount of data. Clicking a point adopts its value."""
 
+from functools import partial
+
 from PySide6.QtGui import QImage
 
 from explorer.core.numbers import plain
@@ -47,6 +49,7 @@ class SweepView(Panel):
         footer.setContentsMargins(10, 4, 6, 4)
         self._body = Panel(workspace)
         self._body.set_content(column(charts, rule(), footer, spacing=0, grow=charts))
+        self._body.show_placeholder("")
         top = row(label("Vary", "muted"), self.axis, self.go, STRETCH)
         top.setContentsMargins(8, 4, 4, 4)
         self.set_content(column(top, rule(), self._body, spacing=0, grow=self._body))
@@ -92,30 +95,29 @@ class SweepView(Panel):
         else:
             self._clear("Press Sweep to try about a dozen values, each of which takes a run.")
 
-    def _clear(self, message: str) -> None:
+    def _forget(self) -> None:
         self.drop_work()
+        self._body.drop_work()
         self.swept = self._key = None
+
+    def _clear(self, message: str) -> None:
+        self._forget()
         self.go.show()
         self._body.show_placeholder(message)
 
     def _sweep(self) -> None:
         if (setup := self._setup) is None:
             return
-        axis, earlier = self._axis, self.swept
-        self.drop_work()
-        self.swept, self._key = None, sweep_key(setup, axis)
+        axis = self._axis
+        self._forget()
+        self._key = sweep_key(setup, axis)
         self.go.hide()
         self.nest.hide()
-        # A quick sweep replaces the last with no blank in between.
-        if earlier is None or earlier.seconds > _QUICK or earlier.testbed.data is not setup.source:
-            self._body.show_placeholder("Sweeping…")
-        self.compute(
-            "Sweeping", lambda progress: run_sweep(setup, axis, progress), self._take, failed=self._clear
-        )
+        self._body.placeholder.setText("Sweeping…")
+        self._body.compute_content("Sweeping", partial(run_sweep, setup, axis), self._take, self._clear)
 
     def _take(self, swept: Swept) -> None:
         self.swept = swept
-        self._body.show_content()
         self._draw()
         if swept.sweep is None:
             self.words.setText("If the held-out score is still improving at the right, more data would help.")

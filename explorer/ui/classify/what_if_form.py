@@ -16,6 +16,7 @@ _MOST_SHOWN = 36
 _MOST_LABELS_LISTED = 1000
 _STOPS = 200
 _WIDEST_NAME = 96
+_LEAST_WIDTH = 230
 
 
 class Control(QWidget):
@@ -43,7 +44,7 @@ class Control(QWidget):
             self.slider.setRange(0, _STOPS)
             self.slider.setMinimumWidth(40)
             self.slider.valueChanged.connect(self._slid)
-            self.box.setFixedWidth(56 if attribute.kind == "numeric" else 96)
+            self.box.setFixedWidth(56 if attribute.kind == "numeric" else 84)
         parts = (self.slider, self.box) if self.slider else (self.box,)
         self.setLayout(row(name, *parts, spacing=4, grow=parts[0]))
 
@@ -97,12 +98,11 @@ class WhatIfForm(QWidget):
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(column(self.search, self._scroller, spacing=0, grow=self._scroller))
-        self.setMinimumWidth(230)
 
     def set_questions(self, questions: Sequence[Question]) -> None:
         """What was typed stays, for the attributes that are the same."""
-        earlier = {question.attribute: self.values[question.index] for question in self.questions}
-        self.values = {q.index: earlier.get(q.attribute, q.typical) for q in questions}
+        earlier = {question.attribute: self.values[question.column] for question in self.questions}
+        self.values = {q.column: earlier.get(q.attribute, q.typical) for q in questions}
         self.questions = questions
         self.search.setVisible(len(questions) > _MOST_SHOWN)
         with QSignalBlocker(self.search):
@@ -112,7 +112,7 @@ class WhatIfForm(QWidget):
     def fill(self, values: Mapping[int, Value]) -> None:
         self.values, self.mistakes = dict(values), {}
         for control in self.controls.values():
-            control.set_value(values[control.question.index])
+            control.set_value(values[control.question.column])
         self.changed.emit()
 
     def _build(self) -> None:
@@ -124,17 +124,20 @@ class WhatIfForm(QWidget):
         parts: list[QWidget] = [*self.controls.values()]
         if (hidden := len(found) - _MOST_SHOWN) > 0:
             parts.append(label(f"Search to reach {counted(hidden, 'more attribute')}.", "muted", wrap=True))
-        self._scroller.setWidget(holder(column(*parts, STRETCH, margin=8, spacing=4)))
+        page = holder(column(*parts, STRETCH, margin=8, spacing=4))
+        self._scroller.setWidget(page)
+        bar = self._scroller.verticalScrollBar().sizeHint().width()
+        self.setMinimumWidth(max(page.minimumSizeHint().width() + bar, _LEAST_WIDTH))
         self.fill(self.values)
 
     def _control(self, question: Question, name_width: int) -> Control:
         def take(value: Value) -> None:
-            self.values[question.index] = value
-            self.mistakes.pop(question.index, None)
+            self.values[question.column] = value
+            self.mistakes.pop(question.column, None)
             self.changed.emit()
 
         def refuse(reason: str) -> None:
-            self.mistakes[question.index] = reason
+            self.mistakes[question.column] = reason
             self.changed.emit()
 
         control = Control(question, name_width)

@@ -23,7 +23,7 @@ class CostField(TextField):
         self._labels: list[str] = []
         self.box.setPlaceholderText("None: each mistake costs 1")
         self.box.setClearButtonEnabled(True)
-        self.box.textEdited.connect(lambda text: text or self.edited.emit())
+        self.box.textEdited.connect(lambda text: None if text else self.edited.emit())
         self.key = label("Rows are true classes, columns predicted.", "muted", wrap=True)
         self.grid = QTableWidget()
         self.grid.setAccessibleName(f"{declared.label}, as a grid")

@@ -48,7 +48,7 @@ def _time_text(entry: Entry[Any]) -> str:
 
 
 NUMBER = Fact("Run", 0.55, _number_text, lambda entry: entry.number, "The live row is kept by pressing Start")
-DATA = Fact("Data and recipe", 2.2, data_text)
+DATA = Fact("Data and recipe", 2.0, data_text)
 TIME = Fact("Time", 0.75, _time_text, lambda entry: entry.seconds)
 
 
@@ -59,6 +59,7 @@ class HistoryTable(Table):
         self._is_choosing = False
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self.setVerticalScrollMode(Table.ScrollMode.ScrollPerPixel)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.remove = QAction("Remove from the list", self)
         self.remove.setShortcut(QKeySequence.StandardKey.Delete)
@@ -89,6 +90,7 @@ class HistoryTable(Table):
         marked = history.chosen.value or (history.shown.value,)
         rows = [row for row, entry in enumerate(history.entries.value) if entry in marked]
         if not self._is_choosing:
+            self.updateGeometries()  # or it could not scroll to a row that has just come
             self.choose_rows(rows)
         self.remove.setEnabled(bool(rows))
 

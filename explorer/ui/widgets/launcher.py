@@ -28,7 +28,7 @@ from explorer.workspace.observed import Observed
 from explorer.workspace.runner import Runner
 from explorer.workspace.workspace import Workspace
 
-_WIDTH = 276
+_WIDTH = 290
 _UNNOTICED = 200
 """Milliseconds. Enabling Stop for shorter work would only make it flicker."""
 
@@ -94,7 +94,7 @@ class Launcher(QWidget):
         self.live.clicked.connect(runner.set_live)
         self.notice = label(role="warning", wrap=True)
         parts = [part for setting in settings for part in (rule(), setting)][1:]
-        scroller = QScrollArea(widgetResizable=True)
+        self.scroller = scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setWidget(holder(column(*parts, STRETCH, margin=10, spacing=10)))

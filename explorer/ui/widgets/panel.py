@@ -87,7 +87,11 @@ class Panel(QWidget):
         self.workspace.jobs.latest((id(self), lane), title, work, done, report)
 
     def compute_content(
-        self, title: str, work: Callable[[Progress], Result], done: Callable[[Result], None]
+        self,
+        title: str,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], None],
+        failed: Callable[[str], None] | None = None,
     ) -> None:
         """`compute` what the panel shows. The old content stays if that is quick, and else gives way."""
 
@@ -95,7 +99,7 @@ class Panel(QWidget):
             self.show_content()
             done(result)
 
-        self.compute(title, work, finish)
+        self.compute(title, work, finish, failed=failed)
         self._awaited = title
         self._patience.start()
 

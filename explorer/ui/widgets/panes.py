@@ -94,8 +94,7 @@ class Panes(QSplitter):
         for pane, title in zip(self.panes, titles, strict=False):
             view = self.view(title)
             if pane.stack.indexOf(view) < 0:
-                while pane.stack.count():  # a view that is left in the stack would set its least size
-                    old = pane.stack.widget(0)
+                if old := pane.stack.widget(0):  # left in the stack, it would set the pane's least size
                     old.hide()
                     pane.stack.removeWidget(old)
                 pane.stack.addWidget(view)
