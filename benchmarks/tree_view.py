@@ -85,7 +85,7 @@ def opening(bench: Bench) -> None:
 @case("Tree viewer unfolds all 50,000 nodes", milliseconds=200)
 def unfolding(bench: Bench) -> None:
     with _Shown("Tree") as shown:
-        depth = shown.view.toolbar.depth
+        depth = shown.view.toolbar.depth_slider
 
         def unfold(_: None) -> None:
             shown.after(lambda: depth.setValue(depth.maximum()))
@@ -97,7 +97,7 @@ def unfolding(bench: Bench) -> None:
 def panning(bench: Bench) -> None:
     with _Shown("Tree") as shown:
         shown.open(_large_tree(bench.scaled(72_000)))
-        depth, canvas = shown.view.toolbar.depth, shown.view.canvas
+        depth, canvas = shown.view.toolbar.depth_slider, shown.view.canvas
         shown.after(lambda: depth.setValue(depth.maximum()))
         camera, figure, medians = canvas.camera, shown.view.scene.figure, []
         crowded = figure.centres[len(figure.centres) // 2]

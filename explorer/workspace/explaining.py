@@ -11,6 +11,7 @@ from explorer.learners.working import Note, Section
 from explorer.workspace.subject import ChosenRow, Subject, stage_of
 
 _MOST_VALUES = 10
+_EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 
 
 def row_sections(subject: Subject, stage: int | None, chosen: ChosenRow, progress: Progress) -> list[Section]:
@@ -40,7 +41,7 @@ def _prediction(model: Model, row: Dataset, progress: Progress) -> str:
 def _values(row: Dataset) -> str:
     predictors = row.schema.predictors
     shown = [(row.attributes[index], row.column(index)[0]) for index in predictors[:_MOST_VALUES]]
-    words = [f"{a.name} = {'?' if math.isnan(value) else value_words(a, value)}" for a, value in shown]
+    words = [f"{a.name}{_EQUALS}{'?' if math.isnan(value) else value_words(a, value)}" for a, value in shown]
     if len(predictors) > len(shown):
         words.append(f"and {len(predictors) - len(shown):,} more")
     return ", ".join(words) or "It has no attributes"

@@ -165,6 +165,15 @@ def test_ghosts_show_what_pruning_removed(app, view):
     assert "Pruning removed this" in text_of(view.details)
 
 
+def test_ghosts_below_the_levels_shown_are_brought_into_view(app, view):
+    view.resize(470, 400)
+    learn(app, "J48", sample("diabetes"))
+    app.click(view.footer.ghosts)
+    figure = view.scene.figure
+    ghost = np.flatnonzero(figure.source.is_ghost[figure.outline.node])[0]
+    assert view.canvas.rect().contains(view.canvas.place_of(ghost).toPoint())
+
+
 def test_folded_leaves_select_all_their_rows_and_come_apart(app, view, tmp_path):
     rows = [f"{label},{'yes' if label in 'abc' else 'no'}" for label in "abcde" * 3]
     (tmp_path / "like.csv").write_text("\n".join(["letter,answer", *rows]))
@@ -192,9 +201,19 @@ def test_keys_walk_collapse_and_expand(app, view):
     assert view.selected == 0
 
 
+def test_a_double_click_collapses_though_the_details_open_under_it(app, view):
+    view.resize(470, 400)
+    learn(app, "J48", "weather.nominal")
+    app.click(view.canvas, place(view, "windy"))
+    app.qtbot.mouseDClick(view.details.viewport(), LEFT)
+    app.settle()
+    assert "2 collapsed" in view.footer.summary.text()
+    assert view.canvas.camera.zoom >= BARELY_LEGIBLE
+
+
 def test_depth_slider_and_a_click_on_a_badge(app, view):
     learn(app, "J48", "weather.nominal")
-    app.press(view.toolbar.depth, Key.Key_Left)
+    app.press(view.toolbar.depth_slider, Key.Key_Left)
     assert titles(view) == ["outlook", "humidity", "yes", "windy"]
     figure, zoom = view.scene.figure, view.canvas.camera.zoom
     below = view.canvas.tree.hidden_badge(1).center().y() - figure.centres[1, 1]
@@ -313,5 +332,5 @@ def test_a_picture_holds_the_levels_that_did_not_fit_the_window(app, view):
     view.resize(470, 400)
     app.qtbot.waitUntil(lambda: view.scene.figure.depth < 5)
     whole = view.picture().size()
-    app.press(view.toolbar.depth, Key.Key_Home)
+    app.press(view.toolbar.depth_slider, Key.Key_Home)
     assert view.picture().width() * view.picture().height() < whole.width() * whole.height() / 8

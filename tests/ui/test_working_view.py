@@ -42,7 +42,7 @@ def film():
         ),
         ("OneR", lambda: sample("weather.numeric").select([1, 2, 3, 4]), ["82.5", "humidity 4/14"]),
         ("J48", lambda: sample("weather.nominal"), ["0.247", "0.152", "0.048", "0.029"]),
-        ("J48", weather_with_ids, ["id each label 0.940"]),
+        ("Id3", weather_with_ids, ["id each label 0.940"]),
         ("J48", film, ["major each label 0.500 1.500", "= 1.000", "1.000 − 0.500 = 0.500"]),
     ],
 )

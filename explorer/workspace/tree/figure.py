@@ -111,11 +111,12 @@ def most_legible(
 ) -> tuple[int, bool]:
     """The depth, and if need be the direction, at which the most can be read in this room."""
     deepest = len(cards.source.tree.levels) - 1
+    untouched = Folding(folds_leaves=folding.folds_leaves)  # or opening one branch would close the others
     directions = [False, True] if sideways is None else [sideways]
 
     def zooms(depth: int) -> dict[bool, float]:
         progress.check()
-        shown = outline(cards.source, folding, depth)
+        shown = outline(cards.source, untouched, depth)
         if len(shown) > _MOST_ON_A_SCREEN:
             return dict.fromkeys(directions, 0.0)
         widths = _widths(cards, shown, rulers)

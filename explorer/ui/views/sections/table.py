@@ -80,11 +80,13 @@ class TableBlock(Block):
 
     def arrange_body(self, width: float) -> float:
         count, (least_bar, most_bar) = len(self.table.columns), _BAR_WIDTHS if self._has_bars else (0, 0)
-        for shrinking in SHRINKINGS if count <= _MEASURED else SHRINKINGS[:1]:
+        sizes = SHRINKINGS if count <= _MEASURED else SHRINKINGS[:1]
+        # The largest type in which no cell wraps or, failing that, in which no word is cut.
+        for whole_cells, shrinking in itertools.product((True, False), sizes):
             self._plain = resized(self.font, shrinking)
             self._bold, self._measure = bold(self._plain), QFontMetricsF(self._plain).horizontalAdvance
             needs = [self._needs(column) for column in range(min(count, _MEASURED))]
-            if sum(need.words for need in needs) <= width - least_bar:
+            if sum(need.cells if whole_cells else need.words for need in needs) <= width - least_bar:
                 break
         widths = _shared_out(needs, width - least_bar)
         is_short = len(self.rows) <= _MEASURED

@@ -1,7 +1,7 @@
 """The surface on which a tree is seen, moved and pointed at."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtCore import QElapsedTimer, QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QHelpEvent,
@@ -55,12 +55,14 @@ class TreeCanvas(QWidget):
         self.is_fitted = True
         """Until the user zooms or drags, the picture follows the size of the tree and of the window."""
         self._least_zoom = BARELY_LEGIBLE
+        self._reading_zoom = 0.0
+        """The details of a selected node take room, which must not shrink the tree past reading."""
         self._grip: tuple[QPointF, Floats] | None = None
         self._has_dragged = False
         self._legend = Legend(self.font(), [], 0)
         self._corner = QPointF()
         """Where the camera's view begins, below the legend."""
-        self._last_clicked: int | None = None
+        self._since_click = QElapsedTimer()
         self.overview = Overview(self)
         self.overview.pointed.connect(lambda point: self._move_to(point, self.camera.view / 2))
         watch(self, theme.colours, lambda: self.set_scene(self.tree.scene, self.marks) if self.tree else None)
@@ -71,7 +73,8 @@ class TreeCanvas(QWidget):
     def set_scene(self, scene: Scene, marks: Marks, anchors: tuple[int, int] = (0, 0)) -> None:
         """Unless the picture is fitted, the second of `anchors` takes the place that the first item had."""
         place = self.camera.to_view(self.tree.figure.centres[anchors[0]]) if self.tree else None
-        self.tree, self.marks = TreePainter(scene), marks
+        self.tree = TreePainter(scene)
+        self.set_marks(marks)
         self.camera.figure = np.array(scene.figure.size)
         self._measure_view()
         if self.is_fitted or place is None:
@@ -81,12 +84,14 @@ class TreeCanvas(QWidget):
         self._moved()
 
     def set_marks(self, marks: Marks) -> None:
+        if (marks.selected is None) != (self.marks.selected is None):
+            self._reading_zoom = 0 if marks.selected is None else min(self.camera.zoom, LEGIBLE)
         self.marks = marks
         self.update()
 
     def fit(self, legibly: bool = False) -> None:
         """All of the tree or, if `legibly`, as much as can be read."""
-        self.is_fitted, self._least_zoom = True, BARELY_LEGIBLE if legibly else 0
+        self.is_fitted, self._least_zoom, self._reading_zoom = True, BARELY_LEGIBLE if legibly else 0, 0
         self._fit()
         self._moved()
 
@@ -178,18 +183,20 @@ class TreeCanvas(QWidget):
         grip, self._grip = self._grip, None
         if grip is None or self._has_dragged or event.button() != Qt.MouseButton.LeftButton:
             return
-        item = self._last_clicked = self.item_at(event.position())
+        item = self.item_at(event.position())
         if item is not None and self._is_on_badge(item, event.position()):
-            self._last_clicked = None
             self.toggled.emit(item)
         else:
+            self._since_click.start()
             self.chosen.emit(item)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        # The first click opens the details, which can move the item from under the pointer.
-        item = self.marks.selected if self._last_clicked is not None else self.item_at(event.position())
-        if item is not None:
-            self.toggled.emit(item)
+        """It concerns the item of the first click, which opening the details may have moved or covered."""
+        is_second = self._since_click.isValid() and not self._since_click.hasExpired(
+            QApplication.doubleClickInterval()
+        )
+        if is_second and self.marks.selected is not None:
+            self.toggled.emit(self.marks.selected)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, selected = event.key(), self.marks.selected
@@ -267,7 +274,7 @@ class TreeCanvas(QWidget):
     def _fit(self) -> None:
         if not self.tree:
             return
-        self.camera.fit(self._least_zoom, LARGEST_FIT)
+        self.camera.fit(max(self._least_zoom, self._reading_zoom), LARGEST_FIT)
         path_end = self.tree.outline.item_of[list(self.tree.scene.path[-1:])].tolist()
         for item in (0, *path_end, self.marks.selected):
             if item is not None and item >= 0:

@@ -21,10 +21,10 @@ class Toolbar(QWidget):
         self.search.setClearButtonEnabled(True)
         self.search.setMinimumWidth(70)
         self.search.setMaximumWidth(200)
-        self.depth = Slider("Depth")
-        self.depth.setPageStep(1)
-        self.depth.setMinimumWidth(56)
-        self.depth.setMaximumWidth(180)
+        self.depth_slider = Slider("Depth")
+        self.depth_slider.setPageStep(1)
+        self.depth_slider.setMinimumWidth(56)
+        self.depth_slider.setMaximumWidth(180)
         self._depth_text = label()
         self._depth_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("All") + 2)
         self.view_menu = QMenu(self)
@@ -37,21 +37,30 @@ class Toolbar(QWidget):
         self.folds_leaves.setChecked(True)
         self.view_menu.addSeparator()
         fit_button = button("Fit", fit, "link", "Show all that is unfolded (0).")
-        items = (self.search, label("Depth", "muted"), self.depth, self._depth_text, STRETCH, fit_button)
+        items = (
+            self.search,
+            label("Depth", "muted"),
+            self.depth_slider,
+            self._depth_text,
+            STRETCH,
+            fit_button,
+        )
         bar = row(*items, _menu_button("View", self.view_menu), _menu_button("Export", exports))
         bar.setContentsMargins(8, 4, 4, 4)
-        for grows in (self.search, self.depth):
+        for grows in (self.search, self.depth_slider):
             bar.setStretchFactor(grows, 20)
         self.setLayout(bar)
 
     def show_figure(self, figure: Figure) -> None:
         deepest = len(figure.source.tree.levels) - 1
-        with QSignalBlocker(self.depth):
-            self.depth.setRange(min(deepest, 1), deepest)
-            if not self.depth.isSliderDown():
-                self.depth.setValue(figure.depth)
+        with QSignalBlocker(self.depth_slider):
+            self.depth_slider.setRange(min(deepest, 1), deepest)
+            if not self.depth_slider.isSliderDown():
+                self.depth_slider.setValue(figure.depth)
         set_reason(
-            self.depth, None if deepest > 1 else "The tree has no levels to hide.", "Levels of tests shown"
+            self.depth_slider,
+            None if deepest > 1 else "The tree has no levels to hide.",
+            "Levels of tests shown",
         )
         self._depth_text.setText("All" if figure.depth >= deepest else f"{figure.depth:,}")
         (self.sideways if figure.is_sideways else self.top_down).setChecked(True)
@@ -94,5 +103,5 @@ class Footer(QWidget):
 
 
 def _menu_button(text: str, menu: QMenu) -> QPushButton:
-    made = button(text, lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft())), "link")
+    made = button(f"{text} ▾", lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft())), "link")
     return made

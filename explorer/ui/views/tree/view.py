@@ -1,29 +1,23 @@
 """The tree viewer: any tree, or any member of an ensemble, linked to the selection."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QContextMenuEvent, QImage, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtGui import QContextMenuEvent, QImage, QKeySequence, QMouseEvent, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QSplitter
 
-from explorer.core.arrays import Ints
-from explorer.core.files import replacing
-from explorer.core.progress import Progress
-from explorer.learners.trees.exports import dot_lines, rule_lines
-from explorer.learners.trees.model import TreeModel
 from explorer.learners.working import Note
 from explorer.ui.views.sections.page import SectionsView
 from explorer.ui.views.stages import StageBar
 from explorer.ui.views.tree.canvas import TreeCanvas
 from explorer.ui.views.tree.controls import Footer, Toolbar
+from explorer.ui.views.tree.exporting import tree_export_menu
+from explorer.ui.views.tree.finder import Finder
 from explorer.ui.views.tree.painting import Marks, rulers
 from explorer.ui.widgets.controls import column, rule
-from explorer.ui.widgets.dialogs import ask_file_to_save
-from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.export import Picture
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace.document import SAVING
 from explorer.workspace.selection import Selection
 from explorer.workspace.subject import chosen_row, current_subject
 from explorer.workspace.tree.details import Details, details
@@ -31,7 +25,6 @@ from explorer.workspace.tree.figure import Room
 from explorer.workspace.tree.outline import Folding
 from explorer.workspace.tree.scene import Request, Scene, compose, for_export
 from explorer.workspace.tree.source import Choice, has_tree
-from explorer.workspace.tree.tracing import search
 from explorer.workspace.workspace import Workspace
 
 _NO_RUN = "Choose a tree learner, such as J48, and press Start to see its tree."
@@ -51,18 +44,18 @@ class TreeView(Panel):
         super().__init__(workspace)
         self.scene: Scene | None = None
         self.selected: int | None = None
-        """A node of the scene's tree, as are `_anchor` and `_matches`."""
+        """A node of the scene's tree, as is `_anchor`, which holds its place when the layout changes."""
         self._anchor = 0
-        self._matches: Ints = np.empty(0, np.int32)
         self._folding = Folding()
         self._sideways: bool | None = None
-        self._has_chosen_direction = False
+        self._has_chosen_direction = self._seeks_ghost = False
         self._sought: list[int] = []
         """Nodes to bring into view, the last above all, once they are laid out."""
         self.canvas = TreeCanvas()
         self.details = SectionsView("The selected node")
-        self.exports = export_menu(self, "tree", self._picture)
+        self.exports = tree_export_menu(self, self._picture, lambda: self._current.figure.source.model)
         self.toolbar, self.footer = Toolbar(self.canvas.fit, self.exports), Footer()
+        self.finder = Finder(self, self.toolbar.search, self.footer.matches)
         self.stage_bar = StageBar(workspace)
         self._splitter = QSplitter()
         self._splitter.setChildrenCollapsible(False)
@@ -84,7 +77,7 @@ class TreeView(Panel):
         self.canvas.chosen.connect(self._choose)
         self.canvas.toggled.connect(self._toggle)
         self.details.row_chosen.connect(self._select_listed)
-        toolbar.depth.valueChanged.connect(self._set_depth)
+        toolbar.depth_slider.valueChanged.connect(self._set_depth)
         toolbar.top_down.triggered.connect(lambda: self._set_direction(False))
         toolbar.sideways.triggered.connect(lambda: self._set_direction(True))
         toolbar.folds_leaves.triggered.connect(
@@ -94,14 +87,18 @@ class TreeView(Panel):
         )
         toolbar.view_menu.addAction("Expand all", lambda: self._set_depth(_ALL_LEVELS))
         toolbar.view_menu.addAction("As many levels as can be read", lambda: self._set_depth(None))
-        toolbar.search.textChanged.connect(lambda: self._search())
-        toolbar.search.returnPressed.connect(self._next_match)
-        self.footer.ghosts.clicked.connect(lambda: self._refresh())
+        self.finder.found.connect(lambda: self.canvas.set_marks(self._marks()))
+        toolbar.search.returnPressed.connect(self._go_to_match)
+        self.footer.ghosts.clicked.connect(self._show_ghosts)
         self.footer.member.valueChanged.connect(lambda: self._refresh())
-        self.exports.addAction("Save as DOT…", lambda: self._save(dot_lines, {"Graphviz DOT": "*.dot *.gv"}))
-        self.exports.addAction("Save as rules…", lambda: self._save(rule_lines, {"Text": "*.txt"}))
         find = QShortcut(QKeySequence.StandardKey.Find, self, toolbar.search.setFocus)
         find.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+
+    @property
+    def _current(self) -> Scene:
+        """For what the user does to a tree on show."""
+        assert self.scene
+        return self.scene
 
     def picture(self) -> QImage | None:
         return self._picture().image() if self.scene else None
@@ -109,6 +106,9 @@ class TreeView(Panel):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self.scene:
             self.exports.popup(event.globalPos())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.canvas.mouseDoubleClickEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         way = Qt.Orientation.Horizontal if self.width() >= _DETAILS_BESIDE else Qt.Orientation.Vertical
@@ -167,6 +167,7 @@ class TreeView(Panel):
         self.drop_work()
         self._start_afresh()
         self.scene = None
+        self.finder.set_source(None)
         self.details.hide()
         self.show_placeholder(reason)
 
@@ -186,7 +187,8 @@ class TreeView(Panel):
         self.scene, self._folding, self._anchor = scene, scene.folding, 0
         self._sideways = scene.figure.is_sideways
         if is_new:
-            self._matches, self._sought = np.empty(0, np.int32), []
+            self._sought = []
+            self.finder.set_source(source)
         self.toolbar.show_figure(scene.figure)
         self.footer.show_figure(scene.figure)
         self.show_content()
@@ -195,16 +197,29 @@ class TreeView(Panel):
         for item in scene.figure.outline.item_of[sought or list(scene.path[-1:])].tolist():
             if item >= 0:
                 self.canvas.show_item(item, legibly=bool(sought))
-        if is_new:
-            self._search()
         if is_new or (before and self._selected_nodes(before) != self._selected_nodes(scene)):
             self._explain(selects_rows=self.workspace.selection.value.origin is self)
 
+        if (
+            self._seeks_ghost
+            and source.is_ghost.any()
+            and not source.is_ghost[scene.figure.outline.node].any()
+        ):
+            self._reveal(int(source.is_ghost.argmax()))
+        self._seeks_ghost = False
+
+    def _show_ghosts(self, are_shown: bool) -> None:
+        self._seeks_ghost = are_shown  # or nothing would seem to happen when all of them lie deep
+        self._refresh()
+
+    def _reveal(self, node: int) -> None:
+        self._sought = [node]
+        self._fold(self._folding.opening(self._current.figure.source.tree.ancestry(node)[:-1]))
+
     def _marks(self) -> Marks:
-        assert self.scene
-        item_of = self.scene.figure.outline.item_of
+        item_of = self._current.figure.outline.item_of
         item = -1 if self.selected is None else int(item_of[self.selected])
-        return Marks(item if item >= 0 else None, frozenset(item_of[self._matches].tolist()))
+        return Marks(item if item >= 0 else None, frozenset(item_of[self.finder.matches].tolist()))
 
     def _selected_nodes(self, scene: Scene) -> list[int]:
         if self.selected is None:
@@ -217,7 +232,7 @@ class TreeView(Panel):
         self._refresh()
 
     def _set_depth(self, depth: int | None) -> None:
-        is_all = depth is not None and depth >= self.toolbar.depth.maximum()
+        is_all = depth is not None and depth >= self.toolbar.depth_slider.maximum()
         self.canvas.fit(legibly=depth is None)
         self._fold(Folding(_ALL_LEVELS if is_all else depth, folds_leaves=self._folding.folds_leaves))
 
@@ -227,8 +242,7 @@ class TreeView(Panel):
         self._refresh()
 
     def _toggle(self, item: int) -> None:
-        assert self.scene
-        shown, folding = self.scene.figure.outline, self._folding
+        shown, folding = self._current.figure.outline, self._folding
         node = self._anchor = int(shown.node[item])
         self.canvas.is_fitted = False  # so that the item stays under the pointer
         if shown.node_count[item] > 1:
@@ -236,15 +250,14 @@ class TreeView(Panel):
                 dataclasses.replace(folding, spread=folding.spread | {int(shown.node[shown.parent[item]])})
             )
         elif shown.hidden[item]:
-            children = self.scene.figure.source.tree.children(node)
+            children = self._current.figure.source.tree.children(node)
             self._sought = [children[-1], children[0], node]
             self._fold(folding.opening([node]))
         elif shown.children(item):
             self._fold(folding.closing(node))
 
     def _choose(self, item: int | None) -> None:
-        assert self.scene
-        self._select(None if item is None else int(self.scene.figure.outline.node[item]))
+        self._select(None if item is None else int(self._current.figure.outline.node[item]))
         if item is not None:
             self.canvas.show_item(item)
             self.canvas.setAccessibleDescription(self.canvas.describe(item))
@@ -255,8 +268,7 @@ class TreeView(Panel):
         self._explain(selects_rows=True)
 
     def _explain(self, selects_rows: bool) -> None:
-        assert self.scene
-        source, nodes = self.scene.figure.source, self._selected_nodes(self.scene)
+        source, nodes = self._current.figure.source, self._selected_nodes(self._current)
         selects_rows &= source.choice.subject.is_linked
 
         def show(told: Details) -> None:
@@ -287,47 +299,10 @@ class TreeView(Panel):
         if selection.origin is not self or (self.scene and self.scene.lit is not None):
             self._refresh()
 
-    def _search(self) -> None:
-        if not self.scene:
-            return
-        source, words = self.scene.figure.source, self.toolbar.search.text().strip()
-
-        def show(matches: Ints) -> None:
-            if self.scene and self.scene.figure.source is source:
-                self._matches = matches
-                self.footer.matches.setText(f"{len(matches):,} found" if words else "")
-                self.canvas.set_marks(self._marks())
-
-        if words:
-            self.compute(
-                "Searching", lambda p: search(source, words, p), show, "search", self.footer.matches.setText
-            )
-        else:
-            self.workspace.jobs.drop((id(self), "search"))
-            show(np.empty(0, np.int32))
-
-    def _next_match(self) -> None:
-        if self.scene and len(self._matches):
-            after = -1 if self.selected is None else self.selected
-            place = int(np.searchsorted(self._matches, after, "right")) % len(self._matches)
-            node = int(self._matches[place])
-            self._sought = [node]
-            self.footer.matches.setText(f"{place + 1:,} of {len(self._matches):,}")
+    def _go_to_match(self) -> None:
+        if (node := self.finder.match_after(self.selected)) is not None:
             self._select(node)
-            self._fold(self._folding.opening(self.scene.figure.source.tree.ancestry(node)[:-1]))
+            self._reveal(node)
 
     def _picture(self) -> Picture:
-        assert self.scene
-        return self.canvas.picture(for_export(self.scene, rulers()))
-
-    def _save(self, lines: Callable[[TreeModel, Progress], Iterator[str]], kinds: dict[str, str]) -> None:
-        if not self.scene or not (path := ask_file_to_save(self, "Save the tree", "tree", kinds)):
-            return
-        model = self.scene.figure.source.model
-
-        def write(progress: Progress) -> None:
-            with replacing(path) as file:
-                for line in lines(model, progress):
-                    file.write(f"{line}\n".encode())
-
-        self.workspace.jobs.queue(SAVING, f"Saving {path.name}", write, lambda _: None)
+        return self.canvas.picture(for_export(self._current, rulers()))

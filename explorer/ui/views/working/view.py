@@ -18,7 +18,7 @@ from explorer.workspace.workspace import Workspace
 
 _SIDE_BY_SIDE = 760
 _MODEL, _ROW = range(2)
-_NO_ROW = "Step through the rows above, select one in any view, or type one under What if."
+_NO_ROW = "Step through the rows above, select one in any view, or type one under Predict."
 
 
 class WorkingView(Panel):
@@ -119,9 +119,12 @@ class WorkingView(Panel):
             page.set_selection(selection if subject.is_linked else Selection())
         chosen = chosen_row(self.workspace, subject, self._unlinked_position)
         self._show_position(chosen.position if chosen else None)
-        is_new = chosen is not None and not self._has_row
-        self._has_row = chosen is not None
-        if is_new and chosen and chosen.position is not None and selection.origin is not self.model_page:
+        had_row, self._has_row = self._has_row, chosen is not None
+        if had_row and not chosen:
+            self.pages.setCurrentIndex(_MODEL)
+        elif (
+            chosen and chosen.position is not None and not had_row and selection.origin is not self.model_page
+        ):
             self.pages.setCurrentIndex(_ROW)
         self._show_pages()
         self.compute(

@@ -1,0 +1,33 @@
+"""Saving a tree: as a picture, for Graphviz, or as rules."""
+
+from collections.abc import Callable, Iterator
+
+from PySide6.QtWidgets import QMenu
+
+from explorer.core.files import replacing
+from explorer.core.progress import Progress
+from explorer.learners.trees.exports import dot_lines, rule_lines
+from explorer.learners.trees.model import TreeModel
+from explorer.ui.widgets.dialogs import ask_file_to_save
+from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.panel import Panel
+from explorer.workspace.document import SAVING
+
+
+def tree_export_menu(view: Panel, picture: Callable[[], Picture], shown: Callable[[], TreeModel]) -> QMenu:
+    def save(lines: Callable[[TreeModel, Progress], Iterator[str]], kinds: dict[str, str]) -> None:
+        model = shown()
+        if not (path := ask_file_to_save(view, "Save the tree", "tree", kinds)):
+            return
+
+        def write(progress: Progress) -> None:
+            with replacing(path) as file:
+                for line in lines(model, progress):
+                    file.write(f"{line}\n".encode())
+
+        view.workspace.jobs.queue(SAVING, f"Saving {path.name}", write, lambda _: None)
+
+    menu = export_menu(view, "tree", picture)
+    menu.addAction("Save as DOT…", lambda: save(dot_lines, {"Graphviz DOT": "*.dot *.gv"}))
+    menu.addAction("Save as rules…", lambda: save(rule_lines, {"Text": "*.txt"}))
+    return menu

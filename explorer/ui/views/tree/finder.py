@@ -1,0 +1,54 @@
+"""Searching a tree as the user types."""
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QLabel, QLineEdit
+
+from explorer.core.arrays import Ints
+from explorer.ui.widgets.panel import Panel
+from explorer.workspace.tree.source import Source
+from explorer.workspace.tree.tracing import search
+
+_NONE = np.empty(0, np.int32)
+
+
+class Finder(QObject):
+    found = Signal()
+
+    def __init__(self, view: Panel, box: QLineEdit, tally: QLabel) -> None:
+        super().__init__(view)
+        self.matches: Ints = _NONE
+        self._view, self._box, self._tally = view, box, tally
+        self._source: Source | None = None
+        box.textChanged.connect(lambda: self._search())
+
+    def set_source(self, source: Source | None) -> None:
+        self._source, self.matches = source, _NONE
+        if self._box.text():
+            self._search()
+
+    def match_after(self, node: int | None) -> int | None:
+        """After the last comes the first again."""
+        if not len(self.matches):
+            return None
+        place = int(np.searchsorted(self.matches, -1 if node is None else node, "right")) % len(self.matches)
+        self._tally.setText(f"{place + 1:,} of {len(self.matches):,}")
+        return int(self.matches[place])
+
+    def _search(self) -> None:
+        words = self._box.text().strip()
+        if not (source := self._source):
+            return
+
+        def show(matches: Ints) -> None:
+            self.matches = matches
+            self._tally.setText(f"{len(matches):,} found" if words else "")
+            self.found.emit()
+
+        self._view.compute(
+            "Searching",
+            lambda progress: search(source, words, progress) if words else _NONE,
+            show,
+            "search",
+            self._tally.setText,
+        )
