@@ -46,8 +46,9 @@ def _filled(table: Table) -> np.ndarray:
     return np.nan_to_num(table.x)
 
 
-def _scaled(x: np.ndarray) -> np.ndarray:
-    return (x - x.min(axis=0)) / np.ptp(x, axis=0)
+def _scaled(x: np.ndarray, training: np.ndarray) -> np.ndarray:
+    low = training.min(axis=0)
+    return (x - low) / (training.max(axis=0) - low)
 
 
 @_for_each_shape("OneR fit", weka=10)
@@ -83,32 +84,34 @@ def discretized_ten_fold(bench: Bench) -> None:
 def nearest_neighbour(make: Maker, bench: Bench) -> None:
     table = make(bench.scaled(110_000))
     split = len(table.data) * 10 // 11
-    learner, x = explorer.learner("IBk"), _scaled(_filled(table))
-    single = x.astype(np.float32)
+    learner, x = explorer.learner("IBk"), _filled(table)
 
     def ours(data: Dataset) -> np.ndarray:
-        return (
-            learner.fit(data.take(slice(split))).predict_proba(data.take(slice(split, None))).argmax(axis=1)
-        )
+        return learner.fit(data.take(slice(split))).predict_proba(data.take(slice(split, None)))
 
     def scikit_learn() -> np.ndarray:
         from sklearn.neighbors import KNeighborsClassifier
 
-        return KNeighborsClassifier(1, algorithm="brute").fit(x[:split], table.y[:split]).predict(x[split:])
+        scaled, peer = _scaled(x, x[:split]), KNeighborsClassifier(1, algorithm="brute")
+        return peer.fit(scaled[:split], table.y[:split]).predict(scaled[split:])
 
     def faiss() -> np.ndarray:
         import faiss
 
-        return table.y[faiss.knn(single[split:], single[:split], 1)[1][:, 0]]
+        scaled = _scaled(x, x[:split]).astype(np.float32)
+        return table.y[faiss.knn(scaled[split:], scaled[:split], 1)[1][:, 0]]
 
-    predicted = bench.ours(ours, fresh=table.dataset)
-    same_distance = not np.isnan(table.x).any() and all(a.is_numeric for a in table.data.attributes[:-1])
-    for name, peer in (("scikit-learn", scikit_learn), ("faiss", faiss)):
-        if (theirs := bench.peer(name, peer)) is not None and same_distance:
-            # They scale by the range of all rows, and break ties where we let all vote.
-            bench.agree(f"{name}'s classes", float(np.mean(predicted == theirs)), 1.0, within=0.1)
-    if not same_distance:
+    chances = bench.ours(ours, fresh=table.dataset)
+    # The peers neither widen a range for a query nor let ties vote.
+    in_range = (np.abs(_scaled(x[split:], x[:split]) - 0.5) <= 0.5).all(axis=1)
+    comparable = in_range & (chances.max(axis=1) > 0.99)
+    if np.isnan(table.x).any() or any(a.is_nominal for a in table.data.attributes[:-1]):
         bench.note("The peers measure an easier distance, with labels as numbers and no missing values")
+        comparable[:] = False
+    for name, peer in (("scikit-learn", scikit_learn), ("faiss", faiss)):
+        if (theirs := bench.peer(name, peer)) is not None and comparable.any():
+            same = float(np.mean((chances.argmax(axis=1) == theirs)[comparable]))
+            bench.agree(f"classes as {name}", same, 1.0, within=0.002)
 
 
 @case("IBk 10-fold, letter", weka=40)
@@ -128,7 +131,10 @@ def boundary_queries(bench: Bench) -> None:
     side = np.linspace(0, 1, int(bench.scaled(100_000) ** 0.5))
     grid = np.stack(np.meshgrid(side, side)).reshape(2, -1)
     values = table.x.min(axis=0)[:, None] + grid * np.ptp(table.x, axis=0)[:, None]
-    queries, x = Dataset.build(table.data.schema, [*values, np.zeros(grid.shape[1])]), _scaled(table.x)
+    queries, x = (
+        Dataset.build(table.data.schema, [*values, np.zeros(grid.shape[1])]),
+        _scaled(table.x, table.x),
+    )
     ours = bench.ours(
         lambda data: explorer.learner("IBk -K 5").fit(data).predict_proba(queries), table.dataset
     )
@@ -174,4 +180,4 @@ for _spec, _our_options in {
     "meta.Bagging -W weka.classifiers.trees.J48": "",
 }.items():
     _name = _spec.split()[0].partition(".")[2]
-    case(f"{_name} 10-fold, diabetes", weka=2)(functools.partial(_on_diabetes, _spec, _our_options))
+    case(f"{_name} 10-fold, diabetes", weka=4)(functools.partial(_on_diabetes, _spec, _our_options))

@@ -137,4 +137,4 @@ def _heaviest(data: Dataset, percentage: int) -> Dataset:
     order = np.argsort(data.weights, kind="stable")[::-1]
     weights = data.weights[order]
     last = np.searchsorted(weights.cumsum(), sum_in_order(data.weights) * (percentage / 100), side="right")
-    return data.take(order[weights >= weights[min(last, len(data) - 1)]])
+    return data.take(order[weights >= weights[min(int(last), len(data) - 1)]])

@@ -101,13 +101,13 @@ class BaggingModel(EnsembleModel):
         if self.learner.print_members:
             lines += ["All the base classifiers:", *(str(member).rstrip() for member in self.models)]
         if self.out_of_bag_error is not None:
-            lines.append(f"Out-of-bag {self._error_text(self.out_of_bag_error)}")
+            lines.append(f"Out-of-bag {': '.join(self._error_words(self.out_of_bag_error))}")
         return "\n\n".join(lines)
 
-    def _error_text(self, error: float) -> str:
+    def _error_words(self, error: float) -> tuple[str, str]:
         if self.schema.class_attribute.is_numeric:
-            return f"root mean squared error: {short(error)}"
-        return f"error: {percent(error, 2)}"
+            return "root mean squared error", short(error)
+        return "error", percent(error, 2)
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
         errors, noun = self.out_of_bag_errors(data, progress), self.member_noun
@@ -122,7 +122,7 @@ class BaggingModel(EnsembleModel):
                 "Root mean squared error" if numeric else "Error (%)",
                 (Series("Out-of-bag error", counts, errors if numeric else 100 * errors),),
                 caption=f"Each row is predicted only by the {noun}s whose sample left it out. "
-                f"With {counted(len(errors), noun)}, the out-of-bag {self._error_text(errors[-1])}.",
+                f"With {counted(len(errors), noun)}, the {' is '.join(self._error_words(errors[-1]))}.",
                 of_stages=True,
             )
         ]

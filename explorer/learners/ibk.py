@@ -152,7 +152,7 @@ class IBk(Learner):
         data = data.take(slice(-self.window, None)) if self.window else data
         measured, weights = self._attribute_weights(data, scoring)
         values = measured_values(data, measured, copying)
-        attributes = [data.attributes[index] for index in measured.tolist()]
+        attributes = list(map(data.attributes.__getitem__, measured.tolist()))
         metric = Metric.of(attributes, values, weights, self.distance == "manhattan", self.normalise)
         memory = Memory(metric, values, data.target, data.weights, data.row_ids, np.ones(len(data)))
         k, weighting, errors = self.k, _WEIGHTINGS[self.weighting], np.empty(0)

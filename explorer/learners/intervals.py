@@ -30,7 +30,7 @@ def correct_by_intervals(rows: Rows, attributes: Ints, orders: Ints, min_bucket:
     """The weight of the rows that each attribute's intervals get right; NaN if it has no known value."""
     correct, counts = np.empty(len(attributes)), np.zeros(rows.class_count)
     for place, attribute in enumerate(attributes):
-        line = _sorted(rows, attribute, orders[place])
+        line = _sorted(rows.values[attribute], rows, orders[place])
         right_of_known = _buckets(line, rows.class_count, min_bucket)[2]
         right_of_missing = _commonest(line.classes, line.weights, line.known, len(line.values), counts)[1]
         correct[place] = right_of_known + right_of_missing if line.known else np.nan
@@ -39,7 +39,7 @@ def correct_by_intervals(rows: Rows, attributes: Ints, orders: Ints, min_bucket:
 
 def intervals(rows: Rows, attribute: int, order: Ints, min_bucket: int) -> tuple[Floats, Floats]:
     """The boundaries, and the weight of each [interval, class] with a last row for missing values."""
-    line = _sorted(rows, np.int32(attribute), order)
+    line = _sorted(rows.values[attribute], rows, order)
     ends, majorities, _ = _buckets(line, rows.class_count, min_bucket)
     starts = ends[:-1][majorities[:-1] != majorities[1:]]
     below, above = line.values[starts - 1], line.values[starts]
@@ -47,7 +47,7 @@ def intervals(rows: Rows, attribute: int, order: Ints, min_bucket: int) -> tuple
         midpoints = below / 2 + above / 2  # halved first, so that huge values cannot overflow
     sizes = np.diff([0, *starts, line.known, len(line.values)])
     cells = np.repeat(np.arange(len(sizes)) * rows.class_count, sizes) + line.classes
-    counts = np.bincount(cells, line.weights, len(sizes) * rows.class_count)
+    counts = np.bincount(cells, line.weights, len(sizes) * rows.class_count).astype(np.float64)
     return np.where(midpoints > below, midpoints, above), counts.reshape(len(sizes), -1)
 
 
@@ -100,8 +100,8 @@ def _count(counts: Floats, label: int, weight: float, majority: int, most: float
 
 
 @kernel
-def _sorted(rows: Rows, attribute: int, order: Ints) -> Sorted:
-    column, size = rows.values[attribute], len(order)
+def _sorted(column: Floats, rows: Rows, order: Ints) -> Sorted:
+    size = len(order)
     values, classes, weights = np.empty(size), np.empty(size, np.int32), np.empty(size)
     kept = known = 0
     for row in order.view(np.uint32):  # unsigned, so that no index needs wrapping

@@ -109,7 +109,7 @@ def correct_by_attribute(data: Dataset, tally: Tally, min_bucket: int, progress:
 def accuracies(data: Dataset, progress: Progress, min_bucket: int = 6) -> Floats:
     """The training accuracy of each attribute's rule, as a fraction; NaN if it has no rule."""
     data = data.with_known_class()
-    return correct_by_attribute(data, Tally(data), min_bucket, progress) / data.weights.sum()
+    return correct_by_attribute(data, Tally(data), min_bucket, progress) / (data.weights.sum() or 1)
 
 
 def make_rule(data: Dataset, tally: Tally, attribute: int, min_bucket: int) -> Rule:

@@ -1,5 +1,6 @@
 """Counting classes attribute by attribute, which is all the training that OneR and NaiveBayes need."""
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
@@ -39,7 +40,7 @@ class Tally:
         self._schema, self._store, stored = data.schema, data.store, len(data.store.row_ids)
         classes = np.zeros(stored, np.int32)
         classes[data.rows] = data.classes
-        weights = np.bincount(data.rows, data.weights, stored)
+        weights = np.asarray(np.bincount(data.rows, data.weights, stored), np.float64)
         self.rows = Rows(data.store.values, weights, classes, data.schema.class_count)
 
     def label_counts(self, attributes: Ints, progress: Progress) -> Floats:
@@ -81,6 +82,21 @@ class Tally:
 
 def predictors_by_kind(schema: Schema) -> tuple[Ints, Ints]:
     """The nominal predictors, and the numeric ones."""
+    return _kinds_of(_Same(schema))
+
+
+class _Same(NamedTuple):
+    """A cache key for all the folds of one table. Hashing thousands of attributes would be slow."""
+
+    schema: Schema
+
+    def __hash__(self) -> int:
+        return id(self.schema)
+
+
+@functools.lru_cache(maxsize=4)
+def _kinds_of(key: _Same) -> tuple[Ints, Ints]:
+    schema = key.schema
     predictors = np.array(schema.predictors, np.int32)
     nominal = np.array([schema.attributes[j].kind == "nominal" for j in schema.predictors], bool)
     return read_only(predictors[nominal], np.int32), read_only(predictors[~nominal], np.int32)

@@ -51,10 +51,12 @@ def add_log_masses(
     memo = (np.empty(memo_size), np.empty(memo_size))
     for place, attribute in enumerate(attributes, first_place):
         column, precision = values[attribute], shapes.precision[place]
+        lowest, highest = math.inf, -math.inf
         for position in range(len(rows)):
             step = column[np.uint32(rows[position])] / precision
             step = math.copysign(_FARTHEST_STEP, step) if abs(step) > _FARTHEST_STEP else step
-            steps[position] = np.rint(step)
+            steps[position] = step = np.rint(step)
+            lowest, highest = step if step < lowest else lowest, step if step > highest else highest
         # Weka's floor is on mass / precision. At extreme scales that would flatten every curve.
         floor = math.log(_LEAST_FACTOR * min(max(precision, 1e-30), 1e30))
         for label in range(classes):
@@ -66,7 +68,8 @@ def add_log_masses(
                 shapes.weights[own],
                 shapes.deviation[place, label],
             )
-            if len(centres) == 1 and deviation >= _WIDE:
+            farthest = max(highest - centres[0], centres[0] - lowest) / deviation
+            if len(centres) == 1 and (deviation >= _WIDE or _is_narrow(farthest, 1 / deviation)):
                 _add_wide(steps, centres[0], deviation, floor, scores[label])
             else:
                 curve = (centres, weights, deviation, shapes.total[place, label])
@@ -75,7 +78,7 @@ def add_log_masses(
 
 @kernel
 def _add_wide(steps: Floats, centre: float, deviation: float, floor: float, scores: Floats) -> None:
-    """One wide normal curve: no erfc, exp or log for each row, so the loop is vectorised."""
+    """One normal curve, to which each step is narrow: no erfc, exp or log, so it is vectorised."""
     width = 1 / deviation
     log_width = math.log(width)
     for position in range(len(steps)):

@@ -1,6 +1,7 @@
 """NaiveBayes by hand: the count tables, the fitted curves, and one row's product term by term."""
 
 import math
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ _MOST_ATTRIBUTES = 60
 _MOST_LABELS = 100
 _MOST_TERMS_IN_A_LINE = 12
 _CURVE_POINTS = 200
+_FARTHEST = sys.float_info.max / 2
 
 
 def tables_and_curves(evidence: Evidence, progress: Progress) -> list[Section]:
@@ -61,7 +63,7 @@ def _curves(evidence: Evidence, curves: Curves, index: int, progress: Progress) 
     centres = {label: curves.of_class(place, label)[0] for label in seen}
     low = min(centres[label][0] - 3.5 * deviations[label] for label in seen)
     high = max(centres[label][-1] + 3.5 * deviations[label] for label in seen)
-    x = np.linspace(*np.clip([low, high], -8e307, 8e307), _CURVE_POINTS)
+    x = np.linspace(max(low, -_FARTHEST), min(high, _FARTHEST), _CURVE_POINTS)
     if curves.are_kernels:
         y = curves.densities(place, x, progress)
         columns, firsts = ("Kernels", "Kernel width"), [len(centres[label]) for label in seen]

@@ -6,7 +6,7 @@ import dataclasses
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -43,7 +43,9 @@ class Memory(Stored):
 
     def take(self, positions: Ints | Bools) -> Memory:
         fields = ("values", "targets", "weights", "row_ids", "stretches")
-        taken = {field: np.ascontiguousarray(getattr(self, field)[..., positions]) for field in fields}
+        taken: dict[str, Any] = {
+            field: np.ascontiguousarray(getattr(self, field)[..., positions]) for field in fields
+        }
         return dataclasses.replace(self, **taken)
 
     def validate(self) -> None:
@@ -88,8 +90,13 @@ class Voters:
         point_of_row, rows = _merge_equal_rows(values.view(np.uint64), labels, progress.pulse)
         progress.check()
         amounts = weights if class_count else read_only(weights * targets, np.float64)
-        counts, *sums = (np.bincount(point_of_row, some) for some in (None, weights, amounts))
-        self.ballots = Ballots(labels[rows], counts.astype(np.int32), *sums, point_of_row, weights, amounts)
+        counts = np.bincount(point_of_row).astype(np.int32)
+        merged_weights, merged_amounts = (
+            np.asarray(np.bincount(point_of_row, of_rows), np.float64) for of_rows in (weights, amounts)
+        )
+        self.ballots = Ballots(
+            labels[rows], counts, merged_weights, merged_amounts, point_of_row, weights, amounts
+        )
         stretches = memory.stretches[rows] ** (1 if memory.metric.manhattan else 2)
         self.index = Index(memory.metric, values, progress, rows, self.ballots.counts, stretches)
 

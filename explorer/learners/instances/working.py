@@ -83,12 +83,12 @@ def explanation(
     rank_of_point = np.full(len(voters.ballots.counts), -1)
     rank_of_point[points] = np.arange(len(points))
     ranks = rank_of_point[voters.ballots.point_of_row]
-    rows = np.flatnonzero(ranks >= 0)
+    rows = np.flatnonzero(ranks >= 0).astype(np.int32)
     rows = rows[np.argsort(ranks[rows], kind="stable")]
     distances = memory.metric.lengths(sums)[ranks[rows]]
     votes = np.array([closeness(total, rules) for total in sums])[ranks[rows]] * memory.weights[rows]
     attributes, shown = [schema.attributes[j] for j in measured[:_MOST_VALUES]], rows[:_MOST_ROWS]
-    lines = [
+    lines: list[tuple[Cell, ...]] = [
         (
             int(memory.row_ids[row]) + 1,
             target.text(memory.targets[row]),

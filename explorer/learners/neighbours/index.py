@@ -100,7 +100,7 @@ class Index:
         crowded = nearest.dropped <= nearest.distances[np.arange(len(positions)), nearest.sizes - 1]
         if not crowded.any():
             return [use(positions, nearest)]
-        results = [use(positions[~crowded], Nearest(*(array[~crowded] for array in nearest)))]
+        results = [use(positions[~crowded], Nearest._make(array[~crowded] for array in nearest))]
         again, room = np.flatnonzero(crowded), room * 32
         for piece in blocks(len(again), max(1, _MOST_CELLS // min(room, len(self.points.rows)))):
             some = Queries(*(array[again[piece]] for array in queries))
@@ -109,8 +109,9 @@ class Index:
 
     def _nearest(self, queries: Queries, k: int, room: int, progress: Progress) -> Nearest:
         count, scales, tiles = len(queries.values), self.metric.scales, self._tiles
-        terms = np.empty((4, *queries.values.shape), np.float32)
-        rough = Rough(*terms, np.empty(count, bool), np.empty(count), np.empty(count, np.float32))
+        scale, centre, offset, cap = np.empty((4, *queries.values.shape), np.float32)
+        is_plain, slack, limit = np.empty(count, bool), np.empty(count), np.empty(count, np.float32)
+        rough = Rough(scale, centre, offset, cap, is_plain, slack, limit)
         lists = np.zeros((count, room), np.int32), np.empty((count, room))
         nearest = Nearest(
             *lists, np.zeros(count, np.int32), np.zeros(count, np.int64), np.full(count, np.nan)

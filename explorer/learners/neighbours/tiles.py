@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.kernels import stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.data.sweep import over_columns as in_pieces
@@ -79,7 +79,7 @@ def _fill(scales: Scales, values: Floats, rows: Ints, first: int, end: int, coor
 
 @lean
 def _grow_tree(
-    coordinates: Singles, points: Ints, spans: Ints, lows: Singles, highs: Singles, pulse: Pulse
+    coordinates: Singles, points: Ints, spans: Longs, lows: Singles, highs: Singles, pulse: Pulse
 ) -> None:
     """Reorder the points so that each node's halves lie on either side of its widest attribute's median."""
     spans[0, 1] = len(coordinates)
