@@ -4,18 +4,18 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from explorer.core.numbers import short
 from explorer.data.schema import Attribute
 from explorer.data.summary import Histogram
 from explorer.ui import theme
+from explorer.ui.widgets.lettering import Legend, write
 
 Align = Qt.AlignmentFlag
 _LONGEST_LABEL = 200
 _WIDEST_BAR = 96
-_SWATCH = 10
 
 
 def series_colour(bars: Histogram, series: int) -> QColor:
@@ -28,30 +28,12 @@ def amount(weight: float) -> str:
     return f"{weight:,.0f}" if weight >= 100 else short(weight, 1)
 
 
-def write(painter: QPainter, area: QRectF, text: str, align: Align, colour: str = "") -> None:
-    """One line, cut short if it does not fit."""
-    painter.setPen(QColor(colour or theme.colours.value.muted))
-    line = " ".join(text[:_LONGEST_LABEL].split())
-    shown = QFontMetricsF(painter.font()).elidedText(line, Qt.TextElideMode.ElideRight, area.width() + 1)
-    painter.drawText(area, align | Qt.TextFlag.TextDontClip, shown)
-
-
 def paint_legend(painter: QPainter, area: QRectF, bars: Histogram) -> float:
     """In as many lines as it needs. Returns their height."""
-    metrics = QFontMetricsF(painter.font())
-    line, corner = metrics.height() + 2, area.topLeft()
-    for series, name in enumerate(bars.series):
-        width = min(metrics.horizontalAdvance(name[:_LONGEST_LABEL]), 110 if len(bars.series) > 8 else 220)
-        if corner.x() + width + _SWATCH + 4 > area.right() and corner.x() > area.left():
-            corner = QPointF(area.left(), corner.y() + line)
-        painter.fillRect(
-            QRectF(corner.x(), corner.y() + (line - _SWATCH) / 2, _SWATCH, _SWATCH),
-            series_colour(bars, series),
-        )
-        text = QRectF(corner.x() + _SWATCH + 4, corner.y(), width, line)
-        write(painter, text, name, Align.AlignVCenter, theme.colours.value.text)
-        corner.setX(text.right() + 12)
-    return corner.y() - area.top() + line if bars.series else 0
+    entries = [(name, series_colour(bars, series)) for series, name in enumerate(bars.series)]
+    legend = Legend(painter.font(), entries, area.width())
+    legend.paint(painter, area.topLeft())
+    return legend.height
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,8 +19,9 @@ from explorer.core.threads import parallel_map
 from explorer.data.dataset import Dataset
 from explorer.data.summary import histogram
 from explorer.ui import theme
-from explorer.ui.preprocess.bars import Align, Bars, paint_legend, write
+from explorer.ui.preprocess.bars import Align, Bars, paint_legend
 from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.lettering import write
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.preparing import Preparing
 from explorer.workspace.workspace import Workspace
