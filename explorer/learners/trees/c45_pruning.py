@@ -1,4 +1,4 @@
-"""C4.5's ways to shrink a tree. Each changes `nodes` in place, leaving what it cuts off unreachable."""
+"""C4.5's ways to shrink a tree."""
 
 import math
 from statistics import NormalDist
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.entropy import EPSILON
 from explorer.core.kernels import stopped
 from explorer.core.progress import Progress, Pulse
@@ -20,10 +20,23 @@ from explorer.learners.trees.dividing import (
     gather,
     row_records,
     size_of,
+    start_at_root,
 )
-from explorer.learners.trees.records import NO_BRANCH, Record, Records, Routes, inlined, inner, lean
+from explorer.learners.trees.records import (
+    CELL,
+    NO_BRANCH,
+    ROW,
+    Record,
+    Records,
+    Routes,
+    copy,
+    glue,
+    inner,
+    lean,
+)
 from explorer.learners.trees.routing import branches_of
-from explorer.learners.trees.tree import Tree
+from explorer.learners.trees.tree import Cut, Tree, reachable
+from explorer.learners.trees.weighing import note
 
 _COLLAPSE_SLACK = 1e-3
 _PRUNING_SLACK = 0.1
@@ -33,7 +46,6 @@ _VISIT = np.dtype(
         ("start", "i8"),
         ("end", "i8"),
         ("top", "i8"),
-        ("weight", "f8"),
         ("as_leaf", "f8"),  # pessimistic errors
         ("as_tree", "f8"),
         ("origin", "i8"),
@@ -41,7 +53,8 @@ _VISIT = np.dtype(
     align=True,
 )
 """What pruning knows of a node."""
-_NO_ROOM = -1.0
+_NO_ROOM = -1
+_FIRST_ROOMINESS = 8
 
 
 class _Pessimism(NamedTuple):
@@ -57,38 +70,48 @@ class _Bench(NamedTuple):
     parts: Records
     visits: Records
     tally: Floats
+    cells: Records
+
+
+def collapse(tree: Tree) -> Cut:
+    """Undo the splits that do not lower the errors on the training rows."""
+    useless = np.empty(len(tree), bool)
+    _find_useless(tree.nodes, np.empty(len(tree)), useless)
+    return tree.cut(useless)
 
 
 @lean
-def collapse(nodes: Records, leaf_errors: Floats) -> None:
-    """Undo the splits that do not lower the errors on the training rows."""
+def _find_useless(nodes: Records, leaf_errors: Floats, useless: Bools) -> None:
     for index in range(len(nodes) - 1, -1, -1):
         node = nodes[index]
         leaf_errors[index] = 0.0 if node.branch_count else node.error
         for child in range(node.first_child, node.first_child + node.branch_count):
             leaf_errors[index] += leaf_errors[child]
-        if leaf_errors[index] >= node.error - _COLLAPSE_SLACK:
-            node.branch_count = 0
+        useless[index] = leaf_errors[index] >= node.error - _COLLAPSE_SLACK
 
 
 def prune(
-    routes: Routes, data: Dataset, confidence: float, raises: bool, shares_rows: bool, progress: Progress
-) -> Ints:
-    """Error-based pruning (Quinlan 1993, chapter 4). Returns the node whose test each node now has."""
+    tree: Tree, data: Dataset, confidence: float, raises: bool, shares_rows: bool, progress: Progress
+) -> Cut:
+    """Error-based pruning (Quinlan 1993, chapter 4). A node's origin is the node whose test it has."""
     single = np.float32(confidence)
     z = NormalDist().inv_cdf(min(float(1 - single), 1 - 2**-53)) if single < 1 else 0.0
     pessimism = _Pessimism(float(single), z, raises, shares_rows)
-    own, grown = row_records(data), routes.nodes.view(np.uint8).copy()
-    room, capacity = divider(len(own), routes.nodes["branch_count"].max()), 8 * len(own)
+    own, values, tally = row_records(data), data.store.values, np.zeros(tree.class_count)
+    room, parts = divider(len(own), tree.branch_count.max()), np.empty(2 * len(tree) + 2, PART)
+    visits, roominess = np.empty(len(tree), _VISIT), _FIRST_ROOMINESS
     while True:
-        rows, visits = np.empty(capacity, own.dtype), np.empty(len(routes.nodes), _VISIT)
+        routes, rows = tree.routes._replace(nodes=tree.copy_of_nodes()), np.empty(roominess * len(own), ROW)
         rows.view(np.uint8)[: own.nbytes] = own.view(np.uint8)
-        bench = _Bench(rows, np.empty(2 * len(visits) + 2, PART), visits, np.zeros(data.schema.class_count))
-        finished = _prune(routes, data.store.values, bench, len(own), room, pessimism, progress.pulse)
+        cells = np.empty(roominess * (len(tree.cells) + len(tally)), CELL)
+        bench = _Bench(rows, parts, visits, tally, cells)
+        cell_count = _prune(routes, values, bench, len(own), room, pessimism, progress.pulse)
         progress.check()
-        if finished:
-            return visits["origin"].astype(np.int32)
-        routes.nodes.view(np.uint8)[:], capacity = grown, 8 * capacity
+        if cell_count != _NO_ROOM:
+            nodes, places = reachable(routes.nodes)
+            pruned = Tree.of(routes._replace(nodes=nodes), cells[:cell_count].copy(), tree.class_count)
+            return Cut(pruned, visits["origin"][places].astype(np.int32))
+        roominess *= _FIRST_ROOMINESS
 
 
 @inner
@@ -114,22 +137,22 @@ def _pessimistic(weight: float, errors: float, pessimism: _Pessimism) -> float:
     return errors + flawless + errors * (_upper_limit(weight, 1.0, pessimism.z) - 1 - flawless)
 
 
-@inner
-def _as_leaf(rows: Records, more_rows: Records, tally: Floats, pessimism: _Pessimism) -> tuple[float, float]:
-    """The weight and pessimistic errors of a leaf that has both sets of rows."""
+@glue
+def _as_leaf(rows: Records, kept: Records, tally: Floats, pessimism: _Pessimism) -> float:
+    """The pessimistic errors of a leaf that has these rows besides the `kept` cells."""
     weight = majority = 0.0
-    for some in (rows, more_rows):
-        for index in range(len(some)):
-            tally[np.uint32(some[index].label)] += some[index].weight
-            weight += some[index].weight
-    for some in (rows, more_rows):
-        for index in range(len(some)):
-            majority = max(majority, tally[np.uint32(some[index].label)])
-            tally[np.uint32(some[index].label)] = 0.0
-    return weight, _pessimistic(weight, max(weight - majority, 0.0), pessimism)
+    for cell in kept:
+        tally[cell.label] = cell.weight
+        weight += cell.weight
+    for index in range(len(rows)):
+        tally[np.uint32(rows[index].label)] += rows[index].weight
+        weight += rows[index].weight
+    for label in range(len(tally)):
+        majority, tally[label] = max(majority, tally[label]), 0.0
+    return _pessimistic(weight, max(weight - majority, 0.0), pessimism)
 
 
-@inlined
+@inner
 def _gathered(part: Record, rows: Records) -> bool:
     if part.top + size_of(part) > len(rows):
         return False
@@ -137,7 +160,7 @@ def _gathered(part: Record, rows: Records) -> bool:
     return True
 
 
-@inlined
+@glue
 def _if_raised(
     routes: Routes,
     values: Floats,
@@ -161,23 +184,23 @@ def _if_raised(
     kept_start, kept_end = (branch.start, branch.end) if keeps else (visit.end, visit.end)
     for first, last in ((visit.start, kept_start), (kept_end, visit.end)):
         for index in range(first, last):
-            rows[end] = rows[index]
+            copy(rows[end], rows[index])
             end += 1
     begin(parts[at], heaviest, visit.top, end, end)
     errors, waiting = 0.0, at + 1
     while waiting > at and not stopped(pulse):
         waiting -= 1
         part = parts[waiting]
-        below = bench.visits[part.node]
+        node = routes.nodes[part.node]
         if not _gathered(part, rows):
             return _NO_ROOM
         if part.start == part.end:
-            errors += below.as_tree if keeps else 0.0
-        elif routes.nodes[part.node].branch_count:
+            errors += bench.visits[part.node].as_tree if keeps else 0.0
+        elif node.branch_count:
             waiting = divide(routes, values, rows, room, parts, waiting)
         else:
-            kept = rows[below.start : below.end if keeps else below.start]
-            errors += _as_leaf(rows[part.start : part.end], kept, bench.tally, pessimism)[1]
+            kept = bench.cells[node.cell_start : node.cell_end if keeps else node.cell_start]
+            errors += _as_leaf(rows[part.start : part.end], kept, bench.tally, pessimism)
     return errors
 
 
@@ -190,24 +213,23 @@ def _prune(
     room: Divider,
     pessimism: _Pessimism,
     pulse: Pulse,
-) -> bool:
-    """Returns False for lack of room. A node waits twice: for its rows, then (as ~node) for its children."""
+) -> int:
+    """Returns the number of cells. A node waits twice: for its rows, then (as ~node) for its children."""
     nodes, rows, parts, visits = routes.nodes, bench.rows, bench.parts, bench.visits
     for index in range(len(visits)):
         visits[index].origin = index
-    begin(parts[0], np.int64(0), np.int64(0), size, size)
-    waiting = 1
+    waiting, cell_count = start_at_root(parts, size), np.int64(0)
     while waiting and not stopped(pulse):
         part = parts[waiting - 1]
         if part.node >= 0:
-            if not _gathered(part, rows):
-                return False
-            visit, own = visits[part.node], rows[part.start : part.end]
+            if not _gathered(part, rows) or cell_count + len(bench.tally) > len(bench.cells):
+                return _NO_ROOM
+            node, visit, own = nodes[part.node], visits[part.node], rows[part.start : part.end]
             visit.start, visit.end, visit.top = part.start, part.end, part.top
-            visit.weight, visit.as_leaf = _as_leaf(own, own[:0], bench.tally, pessimism)
-            visit.as_tree = visit.as_leaf
-            if nodes[part.node].branch_count:
-                parts[waiting] = part
+            cell_count = note(node, part.node, own, values[0], bench.tally, bench.cells, cell_count, EPSILON)
+            visit.as_tree = visit.as_leaf = _pessimistic(node.weight, node.error, pessimism)
+            if node.branch_count:
+                copy(parts[waiting], part)
                 part.node = ~part.node
                 waiting = divide(routes, values, rows, room, parts, waiting)
             else:
@@ -219,22 +241,23 @@ def _prune(
         heaviest, as_tree = np.int64(node.first_child), 0.0
         for child in range(node.first_child, node.first_child + node.branch_count):
             as_tree += visits[child].as_tree
-            if visits[heaviest].weight - visits[child].weight < EPSILON:
+            if nodes[heaviest].weight - nodes[child].weight < EPSILON:
                 heaviest = child
         raised = math.inf
         if pessimism.raises:
             raised = _if_raised(routes, values, bench, waiting, visit, heaviest, room, pessimism, pulse)
             if raised == _NO_ROOM:
-                return False
+                return _NO_ROOM
         if visit.as_leaf - min(as_tree, raised) < _PRUNING_SLACK + EPSILON:
             node.branch_count = 0
         elif raised - as_tree < _PRUNING_SLACK + EPSILON:
-            nodes[index], visit.origin = nodes[heaviest], visits[heaviest].origin
+            copy(node, nodes[heaviest])
+            visit.origin = visits[heaviest].origin
             begin(parts[waiting], index, visit.start, visit.end, visit.top)
             waiting += 1
         else:
             visit.as_tree = as_tree
-    return True
+    return cell_count
 
 
 def reduced_error_leaves(tree: Tree, held_out: Dataset, progress: Progress) -> Ints:

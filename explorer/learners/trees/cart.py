@@ -28,7 +28,6 @@ from explorer.learners.trees.ranks import ranks_of
 from explorer.learners.trees.scoring import CART as CART_METHOD
 from explorer.learners.trees.scoring import ROUNDING, UNLIMITED, Rules
 from explorer.learners.trees.tree import Tree, spread_out
-from explorer.learners.trees.weighing import weighed
 from explorer.learners.trees.why import why_this_test
 from explorer.learners.trees.wording import number_words
 from explorer.learners.working import Section
@@ -160,7 +159,7 @@ class CART(Learner):
 
     def _grown(self, grower: Grower, progress: Progress) -> tuple[Tree, Floats]:
         """The whole tree, and what each node would lose as a leaf."""
-        tree = weighed(grower.grow(progress), grower.data, progress)
+        tree = grower.grow(progress)
         progress.report(1)
         costs = self.cost_matrix(grower.data.schema)
         if not len(costs):

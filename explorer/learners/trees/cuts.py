@@ -11,7 +11,7 @@ import numpy as np
 from explorer.core.arrays import Floats, Longs
 from explorer.core.entropy import EPSILON
 from explorer.learners.trees.ranks import RANK_SHIFT, midpoint
-from explorer.learners.trees.records import AT_MOST, BELOW, Record, Records, inlined, inner
+from explorer.learners.trees.records import AT_MOST, BELOW, Record, Records, glue, inlined, inner, lean
 from explorer.learners.trees.scoring import (
     C45,
     NO_GAIN,
@@ -58,7 +58,7 @@ def _least_side(known_weight: float, declared_classes: int, rules: Rules) -> flo
     return rules.leaf_weight if share - rules.leaf_weight < EPSILON else min(share, _C45_SIDE_CAP)
 
 
-@inlined
+@glue
 def _set_aside_missing(
     keys: Longs, missing_rank: int, items: Records, tallies: Records, summary: Summary
 ) -> tuple[int, float]:
@@ -74,7 +74,7 @@ def _set_aside_missing(
     return count, weight
 
 
-@inlined
+@glue
 def _cut_range(
     keys: Longs, count: int, items: Records, least_weight: float, least_rows: int
 ) -> tuple[int, int]:
@@ -90,7 +90,7 @@ def _cut_range(
     return low - 1, count - high
 
 
-@inlined
+@glue
 def _scan(
     offer: Record,
     keys: Longs,
@@ -137,27 +137,25 @@ def _scan(
     return best, np.float64(best_weight), best_purity
 
 
-@inner
-def _finish(
-    offer: Record,
-    below: float,
-    above: float,
-    left_weight: float,
-    known_weight: float,
-    summary: Summary,
-    rules: Rules,
-) -> None:
-    offer.status, offer.kind, offer.threshold = OFFERED, AT_MOST, midpoint(below, above)
-    if rules.method == RANDOM:
-        offer.kind, offer.threshold = BELOW, offer.threshold if offer.threshold > below else above
-    if rules.method == C45:
-        offer.penalty = math.log2(offer.cut_count) / summary.weight if rules.mdl else 0.0
-        offer.gain -= offer.penalty
-        if offer.gain > EPSILON:
-            sides = term(left_weight, rules) + term(known_weight - left_weight, rules)
-            rate(offer, sides, known_weight, summary, rules)
-        else:
-            offer.status = NO_GAIN
+@glue
+def _charge(offer: Record, left_weight: float, known_weight: float, summary: Summary, rules: Rules) -> None:
+    """C4.5 charges for the choice among the cuts (Quinlan 1996), and judges what is left by its ratio."""
+    offer.penalty = math.log2(offer.cut_count) / summary.weight if rules.mdl else 0.0
+    offer.gain -= offer.penalty
+    if offer.gain > EPSILON:
+        sides = term(left_weight, rules) + term(known_weight - left_weight, rules)
+        rate(offer, sides, known_weight, summary, rules)
+    else:
+        offer.status = NO_GAIN
+
+
+@lean
+def place_threshold(offer: Record, levels: Floats) -> None:
+    """Left until an offer is wanted, since fetching the two values takes longer than a small node's scan."""
+    if AT_MOST <= offer.kind <= BELOW:
+        below, above = levels[offer.rank_below], levels[offer.rank_above]
+        middle = midpoint(below, above)
+        offer.threshold = above if offer.kind == BELOW and middle == below else middle
 
 
 @inner
@@ -197,5 +195,7 @@ def offer_cut(
     )
     if best >= 0:
         offer.gain = (best_purity - unsplit) / unit(summary, rules)
-        below, above = levels[keys[best] >> RANK_SHIFT], levels[keys[best + 1] >> RANK_SHIFT]
-        _finish(offer, below, above, left_weight, weight, summary, rules)
+        offer.status, offer.kind = OFFERED, BELOW if rules.method == RANDOM else AT_MOST
+        offer.rank_below, offer.rank_above = keys[best] >> RANK_SHIFT, keys[best + 1] >> RANK_SHIFT
+        if rules.method == C45:
+            _charge(offer, left_weight, weight, summary, rules)

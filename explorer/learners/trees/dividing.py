@@ -12,8 +12,8 @@ import numpy as np
 from explorer.core.arrays import Floats, Ints
 from explorer.core.entropy import EPSILON
 from explorer.data.dataset import Dataset
-from explorer.learners.trees.records import ROW, Record, Records, Routes, inner
-from explorer.learners.trees.routing import branch_of
+from explorer.learners.trees.records import NO_BRANCH, REGION, ROW, Record, Records, Routes, copy, glue, inner
+from explorer.learners.trees.routing import answer, branch_of
 
 PART = np.dtype(
     [
@@ -61,6 +61,13 @@ def begin(part: Record, node: int, start: int, end: int, top: int) -> None:
     part.shared_start = part.shared_end = 0
 
 
+@glue
+def start_at_root(parts: Records, row_count: int) -> int:
+    """Returns the number of parts. Were it a bare 1, `arrange` would be compiled once more for that value."""
+    begin(parts[0], np.int64(0), np.int64(0), row_count, row_count)
+    return np.int64(1)
+
+
 @inner
 def size_of(part: Record) -> int:
     return part.end - part.start + part.shared_end - part.shared_start
@@ -73,42 +80,94 @@ def gather(part: Record, rows: Records) -> None:
         return
     end = part.top
     for index in range(part.start, part.end):
-        rows[end] = rows[index]
+        copy(rows[end], rows[index])
         end += 1
     for index in range(part.shared_start, part.shared_end):
-        rows[end] = rows[index]
+        copy(rows[end], rows[index])
         rows[end].weight *= part.share
         end += 1
     begin(part, part.node, part.top, end, end)
 
 
 @inner
-def divide(routes: Routes, values: Floats, rows: Records, room: Divider, parts: Records, at: int) -> int:
-    """Replace the gathered `parts[at]` by its children, in order, and return the new number of parts."""
-    node = routes.nodes[parts[at].node]
-    start, end, top = parts[at].start, parts[at].end, parts[at].top
-    own, branches, spare, ends, weights = rows[start:end], room.branches, room.spare, room.ends, room.weights
-    for place in range(node.branch_count + 1):
+def ask(node: Record, sides: Records, column: Floats, rows: Records, branches: Ints) -> None:
+    """Note each row's answer to a node's own test."""
+    for index in range(len(rows)):
+        branches[index] = answer(node, sides, column[np.uint32(rows[index].row)])
+
+
+@glue
+def _place_the_rest(routes: Routes, node: Record, values: Floats, rows: Records, branches: Ints) -> int:
+    """Find other ways for the rows that gave no answer, and return how many are left to be shared."""
+    unplaced = 0
+    for index in range(len(rows)):
+        unplaced += branches[index] == NO_BRANCH
+    if unplaced and (node.kind == REGION or node.missing_branch != NO_BRANCH):
+        for index in range(len(rows)):
+            if branches[index] == NO_BRANCH:
+                branches[index] = branch_of(routes, node, values, rows[index].row)
+                unplaced -= branches[index] != NO_BRANCH
+    return unplaced
+
+
+@glue
+def _sort_in_two(rows: Records, branches: Ints, spare: Records, ends: Ints) -> None:
+    left = right = 0
+    for index in range(len(rows)):
+        copy(spare[np.uint32(right)], rows[index])  # to both sides, so that no branch can be mispredicted
+        copy(rows[np.uint32(left)], rows[index])
+        left += 1 - branches[index]
+        right += branches[index]
+    for index in range(right):
+        copy(rows[np.uint32(left + index)], spare[index])
+    ends[1], ends[2] = left, len(rows)
+
+
+@glue
+def _sort_by_counting(rows: Records, branch_count: int, room: Divider) -> float:
+    """Returns the weight of the rows that have a branch."""
+    branches, spare, ends, weights = room
+    for place in range(branch_count + 1):
         ends[place], weights[place] = 0, 0.0
-    for index in range(len(own)):
-        branch = branch_of(routes, node, values, own[index].row)
-        branches[index], spare[index] = branch, own[index]
-        ends[np.uint32(branch + 1)] += 1
-        weights[np.uint32(branch + 1)] += own[index].weight
+    for index in range(len(rows)):
+        copy(spare[index], rows[index])
+        ends[np.uint32(branches[index] + 1)] += 1
+        weights[np.uint32(branches[index] + 1)] += rows[index].weight
     known_count, known_weight = 0, 0.0
-    for place in range(1, node.branch_count + 1):
+    for place in range(1, branch_count + 1):
         ends[place], known_count = known_count, known_count + ends[place]
         known_weight += weights[place]
     ends[0] = known_count
-    for index in range(len(own)):
+    for index in range(len(rows)):
         place = np.uint32(branches[index] + 1)
-        own[np.uint32(ends[place])] = spare[index]
+        copy(rows[np.uint32(ends[place])], spare[index])
         ends[place] += 1
+    return known_weight
+
+
+@inner
+def arrange(routes: Routes, values: Floats, rows: Records, room: Divider, parts: Records, at: int) -> int:
+    """`divide`, once the rows have been asked."""
+    node = routes.nodes[parts[at].node]
+    start, end, top = parts[at].start, parts[at].end, parts[at].top
+    own, known_weight = rows[start:end], 0.0
+    shared = _place_the_rest(routes, node, values, own, room.branches)
+    if shared or node.branch_count != 2:
+        known_weight = _sort_by_counting(own, node.branch_count, room)
+    else:
+        _sort_in_two(own, room.branches, room.spare, room.ends)
     for branch in range(node.branch_count):
-        child = parts[at + branch]
-        first = start + ends[branch] if branch else start
-        begin(child, node.first_child + branch, first, start + ends[branch + 1], top)
-        child.share = weights[branch + 1] / known_weight if known_weight > 0 else 1 / node.branch_count
-        if child.share > EPSILON:
-            child.shared_start, child.shared_end = start + known_count, end
+        child, first = parts[at + branch], start + room.ends[branch] if branch else start
+        begin(child, node.first_child + branch, first, start + room.ends[branch + 1], top)
+        child.share = room.weights[branch + 1] / known_weight if known_weight > 0 else 1 / node.branch_count
+        if shared and child.share > EPSILON:
+            child.shared_start, child.shared_end = end - shared, end
     return at + node.branch_count
+
+
+@glue
+def divide(routes: Routes, values: Floats, rows: Records, room: Divider, parts: Records, at: int) -> int:
+    """Replace the gathered `parts[at]` by its children, in order, and return the new number of parts."""
+    node = routes.nodes[parts[at].node]
+    ask(node, routes.sides, values[node.attribute], rows[parts[at].start : parts[at].end], room.branches)
+    return arrange(routes, values, rows, room, parts, at)

@@ -12,21 +12,16 @@ from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.core.threads import parallel_map, thread_count
 from explorer.data.dataset import Dataset
+from explorer.learners.trees.cuts import place_threshold
 from explorer.learners.trees.dividing import PART, divider, row_records
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import NODE, SIDE, SURROGATE, Records, Routes
-from explorer.learners.trees.scoring import CART, RANDOM, Rules
+from explorer.learners.trees.records import CELL, NODE, SIDE, SURROGATE, Records, Routes
+from explorer.learners.trees.scoring import CART, NO_GAIN, RANDOM, Rules
 from explorer.learners.trees.search import search_room
-from explorer.learners.trees.splitting import (
-    COUNTS,
-    PLAN,
-    SURROGATE_SCRATCH,
-    CartRoom,
-    Workshop,
-    grow_for_a_while,
-)
+from explorer.learners.trees.splitting import grow_for_a_while
 from explorer.learners.trees.subsets import DIVISION
-from explorer.learners.trees.tree import reachable
+from explorer.learners.trees.tree import Tree, reachable
+from explorer.learners.trees.workshop import COUNTS, PLAN, SURROGATE_SCRATCH, CartRoom, Workshop
 
 _VALUES_A_TURN = 3_000_000
 """About 10 ms of work, after which progress is reported and idle threads get a share."""
@@ -61,8 +56,7 @@ class Grower:
     class_factors: Floats | None = None
     most_surrogates: int = 0
 
-    def grow(self, progress: Progress, seed: int = 0) -> Routes:
-        """The tests of the whole tree, yet to be weighed."""
+    def grow(self, progress: Progress, seed: int = 0) -> Tree:
         rows = row_records(self.data)
         total_weight, budget = rows["weight"].sum(), _VALUES_A_TURN // (len(self.ranks.columns) + 1) + 1
         growths = busy = [_Growth(self, rows, 0, seed)]
@@ -77,14 +71,17 @@ class Grower:
                 if offshoot is None:
                     break
                 busy, growths = [*busy, offshoot], [*growths, offshoot]
-        return _joined(growths)
+        return _joined(growths, len(self.data.schema.class_attribute.labels))
 
     def offers(self, rows: Records, progress: Progress, seed: int = 0) -> Records:
         """Each predictor's OFFER for these rows, from the very search that grows the tree."""
         growth = _Growth(self, rows, 0, seed, with_lanes=False)
         growth.run(0, progress)
         progress.check()
-        return growth.search.offers
+        offers = growth.search.offers
+        for index in np.flatnonzero(offers["status"] >= NO_GAIN):
+            place_threshold(offers[index], self.ranks.levels[self.ranks.columns["attribute"][index]])
+        return offers
 
 
 class _Growth:
@@ -105,7 +102,7 @@ class _Growth:
             self.cart = CartRoom(np.empty(1, DIVISION), np.empty(len(factors) + 1), np.empty(size))
             most_sides = int(np.minimum(columns["label_count"], size).sum())
         counts = np.array(
-            [(1, 1, 0, 0, 0.0, max(most_labels, 2), most_sides, grower.most_surrogates)], COUNTS
+            [(1, 1, 0, 0, 0, 0.0, max(most_labels, 2), most_sides, grower.most_surrogates)], COUNTS
         )
         parts, plans = np.empty(_FIRST_NODES, PART), np.empty(_FIRST_NODES, PLAN)
         parts[0], plans[0] = (0, 0, size, 0, 0, 0.0, size), (depth, seed, 0, False)
@@ -113,7 +110,10 @@ class _Growth:
         order = np.arange(len(columns), dtype=np.int32)
         slots, random = np.empty((size, 2), np.int32), np.empty(1, np.int64)
         self.counts = counts[0]
-        self.shop = Workshop(counts, rows, parts, plans, lanes, slots, order, np.empty_like(order), random)
+        cells, tally = np.empty(2 * _FIRST_NODES, CELL), np.zeros(len(factors))
+        self.shop = Workshop(
+            counts, rows, cells, tally, parts, plans, lanes, slots, order, np.empty_like(order), random
+        )
         self.routes = Routes(
             np.zeros(_FIRST_NODES, NODE), np.empty(0, SURROGATE), np.empty(0, SIDE), np.empty((0, 2))
         )
@@ -138,15 +138,19 @@ class _Growth:
             progress.pulse,
         )
         if not self.counts["waiting"]:
+            self.cells = self.shop.cells
             del self.shop, self.search, self.room, self.cart
 
     def _make_room(self) -> None:
-        waiting, nodes, sides, surrogates, _, branches, most_sides, most_surrogates = self.counts.item()
+        waiting, nodes, sides, surrogates, cells, _, branches, most_sides, most_surrogates = (
+            self.counts.item()
+        )
         shop, routes = self.shop, self.routes
         part = shop.parts[waiting - 1]
         shares = part["shared_start"] < part["shared_end"]
         self.shop = shop._replace(
             rows=_lengthened(shop.rows, part["top"] + _size(part)) if shares else shop.rows,
+            cells=_lengthened(shop.cells, cells + len(shop.tally)),
             parts=_lengthened(shop.parts, waiting + branches),
             plans=_lengthened(shop.plans, waiting + branches),
         )
@@ -191,29 +195,33 @@ def _lengthened(table: Records, needed: int) -> Records:
     return longer
 
 
-def _joined(growths: list[_Growth]) -> Routes:
+def _joined(growths: list[_Growth], class_count: int) -> Tree:
     """One tree, each offshoot's root taking the place of the node that was given away."""
-    tables, roots = [], {}
-    node_count = surrogate_count = side_count = 0
+    tables, roots, before = [], {}, np.zeros(4, int)
     for growth in growths:
-        nodes = growth.routes.nodes[: growth.counts["nodes"]]
-        surrogates = growth.routes.surrogates[: growth.counts["surrogates"]]
-        sides = growth.routes.sides[: growth.counts["sides"]]
-        if node_count:
-            nodes["first_child"] += node_count
+        _, node_count, side_count, surrogate_count, cell_count, *_ = growth.counts.item()
+        nodes, surrogates = growth.routes.nodes[:node_count], growth.routes.surrogates[:surrogate_count]
+        nodes_before, surrogates_before, sides_before, cells_before = before.tolist()
+        if nodes_before:
+            nodes["first_child"] += nodes_before
+            nodes["basis"] += nodes_before
             for end in ("start", "end"):
-                nodes[f"surrogate_{end}"] += surrogate_count
-                nodes[f"side_{end}"] += side_count
-                surrogates[f"side_{end}"] += side_count
-        tables.append((nodes, surrogates, sides))
-        roots[growth] = node_count
-        node_count, surrogate_count = node_count + len(nodes), surrogate_count + len(surrogates)
-        side_count += len(sides)
-    nodes, surrogates, sides = (
+                nodes[f"surrogate_{end}"] += surrogates_before
+                nodes[f"cell_{end}"] += cells_before
+                nodes[f"side_{end}"] += sides_before
+                surrogates[f"side_{end}"] += sides_before
+        tables.append((nodes, surrogates, growth.routes.sides[:side_count], growth.cells[:cell_count]))
+        roots[growth] = nodes_before
+        before += node_count, surrogate_count, side_count, cell_count
+    nodes, surrogates, sides, cells = (
         np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
         for parts in zip(*tables, strict=True)
     )
     for growth in growths:
         for node, offshoot in growth.offshoots:
-            nodes[roots[growth] + node] = nodes[roots[offshoot]]
-    return Routes(reachable(nodes)[0], surrogates, sides, growths[0].routes.corners)
+            place = roots[growth] + node
+            nodes[place] = nodes[roots[offshoot]]
+            nodes["basis"][place] = place
+    return Tree.of(
+        Routes(reachable(nodes)[0], surrogates, sides, growths[0].routes.corners), cells, class_count
+    )

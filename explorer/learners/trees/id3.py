@@ -12,7 +12,6 @@ from explorer.learners.trees.model import TreeModel
 from explorer.learners.trees.ranks import ranks_of
 from explorer.learners.trees.records import NO_NODE
 from explorer.learners.trees.scoring import ID3, Rules
-from explorer.learners.trees.weighing import weighed
 from explorer.learners.trees.why import why_this_test
 from explorer.learners.working import Section
 
@@ -36,7 +35,7 @@ class Id3(Learner):
         return None
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
-        tree = weighed(_grower(data, progress).grow(progress), data, progress)
+        tree = _grower(data, progress).grow(progress)
         empty = tree.weight == 0
         tree.nodes["basis"][empty], tree.nodes["prediction"][empty] = NO_NODE, np.nan
         return Id3Model(data.schema, tree)

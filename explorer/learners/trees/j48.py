@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.entropy import EPSILON
 from explorer.core.errors import OptionError
 from explorer.core.numbers import counted
@@ -24,8 +24,7 @@ from explorer.learners.trees.model import TreeModel, Unpruned, survivors
 from explorer.learners.trees.ranks import Ranks, ranks_of
 from explorer.learners.trees.records import AT_MOST, Records, lean
 from explorer.learners.trees.scoring import C45, Rules
-from explorer.learners.trees.tree import Tree, reachable
-from explorer.learners.trees.weighing import weighed
+from explorer.learners.trees.tree import Cut, Tree
 from explorer.learners.trees.why import why_this_test
 from explorer.learners.working import Section
 
@@ -155,12 +154,10 @@ class J48(Learner):
     def learn(self, data: Dataset, progress: Progress) -> Model:
         growing, pruning = progress.split([4, 1])
         grower = self.grower(data, growing)
-        routes = grower.grow(growing)
+        grown = grower.grow(growing)
+        growing.report(1)
         if not self.midpoints:
-            _use_actual_values(
-                routes.nodes, grower.ranks, data.rows, np.zeros(grower.ranks.ranks.shape, bool)
-            )
-        grown = weighed(routes, grower.data, pruning, EPSILON)
+            _use_actual_values(grown, grower.ranks, data)
         if self.reduced_error:
             held_out = data.with_known_class().take(self._held_out_fold(data).test())
             tree, origin = grown.cut(reduced_error_leaves(grown, held_out, pruning))
@@ -186,16 +183,13 @@ class J48(Learner):
         last = deal(known, np.arange(len(known), dtype=np.int32), self.folds, generator(self.seed))[-1]
         return Fold(last.arrangement, last.start, last.end, generator(self.seed))
 
-    def _shrunk(self, grown: Tree, grower: Grower, progress: Progress) -> tuple[Tree, Ints]:
-        routes = grown.routes._replace(nodes=grown.node_bytes.copy().view(grown.nodes.dtype))
-        if self.collapses:
-            collapse(routes.nodes, np.empty(len(grown)))
+    def _shrunk(self, grown: Tree, grower: Grower, progress: Progress) -> Cut:
+        tree, origin = collapse(grown) if self.collapses else (grown, np.arange(len(grown), dtype=np.int32))
         if self.unpruned:
-            return grown.cut(routes.nodes["branch_count"] == 0)
+            return Cut(tree, origin)
         shares_rows = bool(grower.ranks.columns["has_missing"].any())
-        sources = prune(routes, grower.data, self.confidence, self.raises, shares_rows, progress)
-        nodes, places = reachable(routes.nodes)
-        return weighed(routes._replace(nodes=nodes), grower.data, progress, EPSILON), sources[places]
+        tree, places = prune(tree, grower.data, self.confidence, self.raises, shares_rows, progress)
+        return Cut(tree, origin[places])
 
 
 @lean
@@ -210,28 +204,35 @@ def _set_least_gaps(columns: Records, values: Floats, rows: Ints) -> None:
             column.least_gap = min(_LEAST_GAP, (high - low) / _GAPS_IN_RANGE) if high > low else 0.0
 
 
+def _use_actual_values(tree: Tree, ranks: Ranks, data: Dataset) -> None:
+    """Lower each threshold to the nearest value in the training data."""
+    attribute_count, row_count = ranks.ranks.shape
+    present, highest = np.zeros((attribute_count, row_count + 1), bool), np.zeros(attribute_count, np.int32)
+    _lower_thresholds(tree.nodes, ranks.ranks, ranks.levels, data.store.values, data.rows, present, highest)
+
+
 @lean
-def _use_actual_values(nodes: Records, ranks: Ranks, rows: Ints, present: Ints) -> None:
-    """Lower each threshold to the nearest value in the training data. `present` starts all False."""
-    for column in ranks.columns:
-        own, levels, seen = (
-            ranks.ranks[column.attribute],
-            ranks.levels[column.attribute],
-            present[column.attribute],
-        )
-        looked = False
-        for node in nodes:
-            if node.kind != AT_MOST or node.attribute != column.attribute:
-                continue
-            for row in rows[: 0 if looked else len(rows)]:
-                seen[min(own[row], column.level_count - 1)] |= own[row] < column.level_count
-            looked, low, high = True, 0, column.level_count
-            while high - low > 1:
-                middle = (low + high) // 2
-                low, high = (middle, high) if levels[middle] <= node.threshold else (low, middle)
-            while not seen[low]:
-                low -= 1
-            node.threshold = levels[low]
+def _lower_thresholds(
+    nodes: Records, ranks: Ints, levels: Floats, values: Floats, rows: Ints, present: Bools, highest: Ints
+) -> None:
+    """`present` and `highest`, of the rows' ranks, start as 0 and are filled in as attributes are met."""
+    for node in nodes:
+        if node.kind != AT_MOST:
+            continue
+        attribute, low = node.attribute, 0
+        if not highest[attribute]:
+            own, seen, top = ranks[attribute], present[attribute], 0
+            for row in rows:
+                seen[np.uint32(own[np.uint32(row)])] = True
+                top = max(top, 0 if np.isnan(values[attribute, np.uint32(row)]) else own[np.uint32(row)])
+            highest[attribute] = top
+        high = np.int64(highest[attribute])
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (middle, high) if levels[attribute, middle] <= node.threshold else (low, middle)
+        while not present[attribute, low]:
+            low -= 1
+        node.threshold = levels[attribute, low]
 
 
 @dataclass(frozen=True, eq=False)

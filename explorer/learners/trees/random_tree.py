@@ -17,10 +17,13 @@ from explorer.learners.trees.model import TreeModel
 from explorer.learners.trees.ranks import ranks_of
 from explorer.learners.trees.scoring import RANDOM, UNLIMITED, Rules
 from explorer.learners.trees.splitting import child_seed
-from explorer.learners.trees.weighing import weighed
 from explorer.learners.trees.why import why_this_test
 from explorer.learners.trees.wording import number_words
 from explorer.learners.working import Section
+
+_MOST_ROWS_SHARED_IN_FULL = 5000
+_LEAST_SHARED = 0.75
+"""In a deep tree, rows with missing values would crumble into millions of fractions that hardly count."""
 
 
 @dataclass(frozen=True)
@@ -75,8 +78,8 @@ class RandomTree(RandomTreeOptions):
         return super().refusal(data) or extreme_class(data)
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
-        routes = self.grower(data, progress).grow(progress, child_seed(self.seed, 0))
-        return RandomTreeModel(data.schema, weighed(routes, data, progress), self)
+        tree = self.grower(data, progress).grow(progress, child_seed(self.seed, 0))
+        return RandomTreeModel(data.schema, tree, self)
 
     def grower(self, data: Dataset, progress: Progress) -> Grower:
         numeric, variance = data.schema.class_attribute.is_numeric, 0.0
@@ -89,6 +92,7 @@ class RandomTree(RandomTreeOptions):
             split_weight=2 * self.min_weight,
             split_variance=self.min_variance * variance,
             depth=self.depth or UNLIMITED,
+            least_shared=_LEAST_SHARED * self.min_weight if len(data) > _MOST_ROWS_SHARED_IN_FULL else 0.0,
             tried=self.tried or len(data.schema.predictors).bit_length(),
         )
         return Grower(data, ranks_of(data, progress), rules)

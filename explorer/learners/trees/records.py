@@ -3,6 +3,8 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.core import cgutils, types
+from numba.extending import intrinsic
 
 from explorer.core.arrays import Floats
 from explorer.core.kernels import kernel, kernel_with
@@ -71,8 +73,22 @@ lean = kernel_with(_nrt=False, no_cfunc_wrapper=True)
 """For kernels that allocate nothing. Without reference counts they compile and run much faster."""
 inner = kernel_with(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 """A `lean` kernel that only kernels may call."""
-inlined = kernel_with(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+INLINED = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+inlined = kernel_with(**INLINED)
 """An `inner` kernel that is called too often to pay for a call."""
+glue = kernel_with(inline="always")
+"""For a step of one other kernel, which saves compiling it, and all that it calls, once more on its own."""
+
+
+@intrinsic
+def copy(typing_context: Any, target: Record, source: Record) -> Any:
+    """`target = source` for records in a kernel. numba's own assignment moves them a byte at a time."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cgutils.raw_memmove(builder, *arguments, context.get_constant(types.intp, source.size), 1)
+        return context.get_dummy_value()
+
+    return (types.none(target, source), generate) if target == source else None
 
 
 def bare_routes(nodes: Records) -> Routes:
@@ -86,5 +102,5 @@ def with_room(items: Records, needed: int) -> Records:
         return items
     longer = np.empty(2 * needed, items.dtype)
     for index in range(len(items)):
-        longer[index] = items[index]
+        copy(longer[index], items[index])
     return longer

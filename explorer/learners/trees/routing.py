@@ -10,7 +10,6 @@ from explorer.core.kernels import kernel, stopped
 from explorer.core.progress import Pulse
 from explorer.learners.trees.records import (
     ABOVE,
-    AT_MOST,
     BELOW,
     EACH_LABEL,
     NO_BRANCH,
@@ -54,12 +53,11 @@ def _inside(corners: Floats, start: int, end: int, x: float, y: float) -> bool:
 @inlined
 def answer(test: Record, sides: Records, value: float) -> int:
     """The branch for a value under a test on one attribute, or NO_BRANCH if the test cannot say."""
+    if test.kind <= BELOW:  # by arithmetic, as a processor cannot guess which way rows go
+        beyond = (value > test.threshold) | ((value == test.threshold) & (test.kind == BELOW))
+        return np.int64(beyond) + NO_BRANCH * np.int64(value != value)
     if math.isnan(value):
         return NO_BRANCH
-    if test.kind == AT_MOST:
-        return np.int64(value > test.threshold)
-    if test.kind == BELOW:
-        return np.int64(value >= test.threshold)
     if test.kind == EACH_LABEL:
         return np.int64(value)
     if test.kind == ONE_LABEL:

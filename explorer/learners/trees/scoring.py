@@ -7,14 +7,14 @@ weighted deviation from the mean. So one search serves all three.
 """
 
 import functools
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.entropy import EPSILON, LN2
-from explorer.learners.trees.records import Record, inlined, inner
+from explorer.core.kernels import kernel_with
+from explorer.learners.trees.records import INLINED, Record, inlined, inner
 
 C45, ID3, STUMP, CART, RANDOM = range(5)
 ROUNDING = 1e-11
@@ -39,12 +39,13 @@ class Rules(NamedTuple):
     mdl: bool = False
     tried: int = 0
     """How many attributes a random tree draws."""
+    least_shared: float = 0.0
+    """A lighter fraction of a row goes down one branch, at random, if it lacks the value."""
 
 
 class Summary(NamedTuple):
     """The rows at a node."""
 
-    rows: int
     weight: float
     class_count: int
     """Of the classes present, which are numbered afresh at each node."""
@@ -70,6 +71,8 @@ OFFER = np.dtype(
         ("status", "i8"),
         ("kind", "i8"),
         ("threshold", "f8"),
+        ("rank_below", "i8"),  # of the values on either side of a cut
+        ("rank_above", "i8"),
         ("gain", "f8"),  # for each unit of the node's weight; in bits, for entropy
         ("split_information", "f8"),
         ("ratio", "f8"),
@@ -88,12 +91,32 @@ def whole_terms(bits: int) -> Floats:
     return numbers * np.log(np.maximum(numbers, 1))
 
 
+_MANTISSA_BITS, _EXPONENT_BIAS, _STEP_BITS = 52, 1023, 9
+_STEPS = 1 + (np.arange(1 << _STEP_BITS) + 0.5) / (1 << _STEP_BITS)
+_STEP_LOGS, _STEP_INVERSES = np.log(_STEPS), 1 / _STEPS
+
+
+@kernel_with(**INLINED, fastmath={"contract"})
+def _log(x: float) -> float:
+    """ln x, for x > 0, to within 1e-15 or so, in a third of the time that calling the library takes.
+
+    It adds the logarithms of a power of 2, of the nearest step in a table, and of what is left, by a series.
+    """
+    bits = np.float64(x).view(np.int64)
+    exponent = (bits >> _MANTISSA_BITS) - _EXPONENT_BIAS
+    mantissa = np.int64(bits - (exponent << _MANTISSA_BITS)).view(np.float64)
+    step = (bits >> (_MANTISSA_BITS - _STEP_BITS)) & ((1 << _STEP_BITS) - 1)
+    rest = mantissa * _STEP_INVERSES[step] - 1
+    series = rest + rest * rest * (-1 / 2 + rest * (1 / 3 - rest * (1 / 4)))
+    return exponent * LN2 + _STEP_LOGS[step] + series
+
+
 @inlined
 def term(amount: float, rules: Rules) -> float:
     if rules.squares:
         return amount * amount
     # Weka's C4.5 takes tiny fractions of rows for nothing.
-    return amount * math.log(amount) if amount > (EPSILON if rules.method == C45 else 0.0) else 0.0
+    return amount * _log(amount) if amount > (EPSILON if rules.method == C45 else 0.0) else 0.0
 
 
 @inlined

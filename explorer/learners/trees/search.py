@@ -19,7 +19,7 @@ from explorer.learners.trees.groups import (
     set_aside_missing,
 )
 from explorer.learners.trees.ranks import MOST_DIGIT_BITS, Ranks, sort_keys
-from explorer.learners.trees.records import CELL, Record, Records, inlined, inner
+from explorer.learners.trees.records import CELL, Record, Records, glue, inlined, inner
 from explorer.learners.trees.scoring import (
     C45,
     CART,
@@ -36,7 +36,6 @@ from explorer.learners.trees.scoring import (
     term,
     whole_terms,
 )
-from explorer.learners.trees.weighing import mean_of
 
 NO_WINNER = -1
 AVERAGE_GAIN_SLACK = 1e-3
@@ -105,50 +104,47 @@ def _summarise_classes(rows: Records, search: Search, rules: Rules) -> Summary:
         search.whole_tallies[number].total = min(tallies[number].total, len(search.whole_terms))
         terms += term(tallies[number].total, rules)
     whole &= total < len(search.whole_terms)
-    return Summary(len(rows), total, count, whole, total, purity(terms, total, rules))
+    return Summary(total, count, whole, total, purity(terms, total, rules))
 
 
 @inner
-def _summarise_numbers(rows: Records, target: Floats, items: Records, tallies: Records) -> Summary:
-    weight, mean = mean_of(rows, target)
-    total = squares = 0.0
+def _summarise_numbers(
+    rows: Records, target: Floats, node: Record, items: Records, tallies: Records
+) -> Summary:
+    total = 0.0
     for slot in range(len(rows)):
-        item, deviation = items[slot], target[rows[slot].row] - mean
-        item.label, item.weight, item.amount = 0, rows[slot].weight, rows[slot].weight * deviation
+        item, weight = items[slot], rows[slot].weight
+        item.label, item.weight, item.amount = 0, weight, weight * (target[rows[slot].row] - node.prediction)
         total += item.amount
-        squares += item.amount * deviation
     tallies[0].total = total
-    return Summary(len(rows), weight, np.int64(1), np.bool_(False), squares, total * total / weight)
+    return Summary(node.weight, np.int64(1), np.bool_(False), node.error, total * total / node.weight)
 
 
-@inlined
-def summarise(rows: Records, target: Floats, search: Search, rules: Rules) -> Summary:
+@glue
+def summarise(rows: Records, target: Floats, node: Record, search: Search, rules: Rules) -> Summary:
     """Also lays the rows out as items, and sets each tally's total."""
     if len(search.class_numbers):
         return _summarise_classes(rows, search, rules)
-    return _summarise_numbers(rows, target, search.items, search.tallies)
+    return _summarise_numbers(rows, target, node, search.items, search.tallies)
 
 
-@inlined
-def is_settled(summary: Summary, search: Search, rules: Rules) -> bool:
-    """Whether the rows are too few, or too much alike, to split."""
-    if rules.split_weight - summary.weight > EPSILON:
+@inner
+def is_settled(node: Record, rules: Rules) -> bool:
+    """Whether a node's rows are too few, or too much alike, to split."""
+    if rules.split_weight - node.weight > EPSILON:
         return True
-    if len(search.class_numbers) == 0:
-        return summary.scale <= rules.split_variance * summary.weight
-    majority = 0.0
-    for label in range(summary.class_count):
-        majority = max(majority, search.tallies[label].total)
-    return summary.class_count == 1 or (rules.method == C45 and summary.weight - majority < EPSILON)
+    if node.cell_start == node.cell_end:  # a numeric class
+        return node.error <= rules.split_variance * node.weight
+    return node.cell_end - node.cell_start == 1 or (rules.method == C45 and node.error < EPSILON)
 
 
-@inlined
+@glue
 def sort_column(ranks: Ranks, column: Record, rows: Records, keys: Longs, search: Search) -> None:
     own = ranks.ranks[column.attribute]
     sort_keys(own, column.level_count, rows, keys, search.spare_keys, search.digit_counts)
 
 
-@inlined
+@glue
 def try_numbers(
     offer: Record, column: Record, keys: Longs, ranks: Ranks, search: Search, summary: Summary, rules: Rules
 ) -> None:
@@ -170,7 +166,7 @@ def try_numbers(
         offer_cut(offer, column, keys, levels, search.items, search.tallies, table, classes, summary, rules)
 
 
-@inlined
+@glue
 def group_labels(
     column: Record, rows: Records, keys: Longs, ranks: Ranks, search: Search, summary: Summary, rules: Rules
 ) -> Known:
@@ -187,7 +183,7 @@ def group_labels(
     return set_aside_missing(groups[:count], column.level_count, cells, search.tallies, summary, rules)
 
 
-@inlined
+@glue
 def try_labels(
     offer: Record, levels: Floats, known: Known, search: Search, summary: Summary, rules: Rules
 ) -> None:

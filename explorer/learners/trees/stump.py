@@ -16,6 +16,8 @@ from explorer.learners.trees.model import TreeModel
 from explorer.learners.trees.ranks import ranks_of
 from explorer.learners.trees.records import NODE, Record, bare_routes
 from explorer.learners.trees.scoring import OFFERED, ROUNDING, STUMP, Rules
+from explorer.learners.trees.screening import contenders
+from explorer.learners.trees.stump_ties import is_small, plain_entropy, settle_classes
 from explorer.learners.trees.weighing import weighed
 from explorer.learners.trees.why import why_this_test
 from explorer.learners.working import Section
@@ -23,7 +25,8 @@ from explorer.learners.zero_r import ZeroR
 
 _MISSING_BRANCH = 2
 _MISSING_LEAF = 1 + _MISSING_BRANCH
-_FEWEST_VALUES_SHARED = 100_000
+_MOST_FINALISTS = 8
+_FEWEST_VALUES_SHARED = 400_000
 
 
 @dataclass(frozen=True)
@@ -49,8 +52,10 @@ class DecisionStump(Learner):
         root["kind"], root["attribute"], root["threshold"] = offer["kind"], attribute, offer["threshold"]
         root["first_child"], root["branch_count"], root["missing_branch"] = 1, len(nodes) - 1, _MISSING_BRANCH
         tree = weighed(bare_routes(nodes), data, progress)
-        root["gain"] = offer["gain"] * root["weight"]
+        nodes = tree.nodes
+        nodes["gain"][0] = offer["gain"] * tree.weight[0]
         if tree.class_count:
+            settle_classes(tree, data)
             for field in ("basis", "prediction"):
                 nodes[field][tree.weight == 0] = nodes[field][_MISSING_LEAF]
         return StumpModel(data.schema, tree)
@@ -62,7 +67,8 @@ def _grower(data: Dataset, progress: Progress) -> Grower:
 
 
 def _best_offer(grower: Grower, progress: Progress) -> tuple[int, Record] | None:
-    rows, columns = row_records(grower.data), grower.ranks.columns
+    rows, class_count = row_records(grower.data), len(grower.data.schema.class_attribute.labels)
+    columns = grower.ranks.columns[contenders(grower.ranks, rows, class_count, grower.rules, progress)]
     threads = thread_count() if len(rows) * len(columns) >= _FEWEST_VALUES_SHARED else 1
 
     def offers_of(block: slice) -> Record:
@@ -73,8 +79,11 @@ def _best_offer(grower: Grower, progress: Progress) -> tuple[int, Record] | None
     gains = np.where(offers["status"] == OFFERED, offers["gain"], -np.inf)
     if (top := gains.max()) == -np.inf:
         return None
-    first = np.argmax(gains >= top - ROUNDING * (abs(top) if grower.rules.squares else 1))
-    return columns["attribute"][first], offers[first]
+    tied = np.flatnonzero(gains >= top - ROUNDING * (abs(top) if grower.rules.squares else 1))
+    finalists = [(columns["attribute"][index], offers[index]) for index in tied[:_MOST_FINALISTS]]
+    if len(finalists) == 1 or grower.rules.squares or not is_small(grower.data):
+        return finalists[0]
+    return min(finalists, key=lambda best: plain_entropy(grower.data, best[0], best[1]["threshold"]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Longs
 from explorer.learners.trees.ranks import RANK_SHIFT, midpoint
-from explorer.learners.trees.records import ABOVE, AT_MOST, SUBSET, Record, Records, inner
+from explorer.learners.trees.records import ABOVE, AT_MOST, SUBSET, Record, Records, copy, inner
 from explorer.learners.trees.scoring import ROUNDING
 
 _LEAST_ROWS_A_SIDE = 2
@@ -89,9 +89,9 @@ def mimic_by_labels(
 def shortlist(surrogates: Records, start: int, end: int, most: int, tolerance: float) -> int:
     """Sort `surrogates[end]` into those before it, best first, and return the new end."""
     trial, spare = end, end + 1
-    surrogates[spare] = surrogates[trial]
+    copy(surrogates[spare], surrogates[trial])
     while trial > start and surrogates[spare].agreement > surrogates[trial - 1].agreement + tolerance:
-        surrogates[trial] = surrogates[trial - 1]
+        copy(surrogates[trial], surrogates[trial - 1])
         trial -= 1
-    surrogates[trial] = surrogates[spare]
+    copy(surrogates[trial], surrogates[spare])
     return min(end + 1, start + most)

@@ -27,6 +27,7 @@ from explorer.learners.trees.records import (
     SURROGATE,
     Records,
     Routes,
+    copy,
 )
 
 Bytes = NDArray[np.uint8]
@@ -164,14 +165,14 @@ class Tree(Stored):
         """The corners of a REGION, one a row."""
         return self.corners[self.nodes["side_start"][node] : self.nodes["side_end"][node]]
 
+    def copy_of_nodes(self) -> Records:
+        return self.node_bytes.copy().view(NODE)  # NumPy would copy records a field at a time
+
     def cut(self, leaves: Bools | Ints) -> Cut:
         """The tree that is left when these nodes become leaves."""
-        nodes = self.nodes.copy()
+        nodes = self.copy_of_nodes()
         nodes["branch_count"][leaves] = 0
         kept, origin = reachable(nodes)
-        place = np.full(len(self) + 1, NO_NODE, np.int32)  # the extra place is NO_NODE's own
-        place[origin] = np.arange(len(origin))
-        kept["basis"] = place[kept["basis"]]
         return Cut(Tree.of(self.routes._replace(nodes=kept), self.cells, self.class_count), origin)
 
     def validate(self) -> None:
@@ -236,7 +237,10 @@ def spread_out(starts: Ints, ends: Ints) -> tuple[Longs, Longs]:
 
 @kernel
 def reachable(nodes: Records) -> tuple[Records, Ints]:
-    """The nodes below node 0 in breadth-first order, and the number that each had before."""
+    """The nodes below node 0 in breadth-first order, and the number that each had before.
+
+    A node that is not its own basis gets its parent's, and its prediction.
+    """
     origin = np.empty(len(nodes), np.int32)
     origin[0] = 0
     count, visited = 1, 0
@@ -247,10 +251,17 @@ def reachable(nodes: Records) -> tuple[Records, Ints]:
             count += 1
         visited += 1
     kept = np.empty(count, nodes.dtype)
+    copy(kept[0], nodes[0])
     first_child = 1
     for index in range(count):
-        kept[index] = nodes[origin[index]]
         node = kept[index]
+        for place in range(first_child, first_child + node.branch_count):
+            child = kept[place]
+            copy(child, nodes[origin[place]])
+            if child.basis == origin[place]:
+                child.basis = place
+            else:
+                child.basis, child.prediction = node.basis, node.prediction
         node.first_child = first_child
         first_child += node.branch_count
         if node.branch_count == 0:

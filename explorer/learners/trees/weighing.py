@@ -1,4 +1,4 @@
-"""Turning tests into a Tree, by sending the training rows down them and noting what reaches each node."""
+"""Noting at each node what reaches it: its weight, classes or mean, and errors."""
 
 import numpy as np
 
@@ -9,41 +9,29 @@ from explorer.data.dataset import Dataset
 from explorer.learners.trees.dividing import (
     PART,
     Divider,
-    begin,
     divide,
     divider,
     gather,
     row_records,
     size_of,
+    start_at_root,
 )
-from explorer.learners.trees.records import CELL, NO_NODE, Record, Records, Routes, inner, with_room
-from explorer.learners.trees.tree import Tree
+from explorer.learners.trees.records import CELL, NO_NODE, Record, Records, Routes, glue, inner, with_room
+from explorer.learners.trees.tree import Tree, reachable
 
 
-def weighed(routes: Routes, data: Dataset, progress: Progress, tolerance: float = 0.0) -> Tree:
-    """Fills in `routes.nodes`. An empty node predicts as its parent does.
-
-    A class becomes the majority only if it beats the earlier ones by more than `tolerance`.
-    """
-    rows, nodes = row_records(data), routes.nodes
-    class_count = len(data.schema.class_attribute.labels)
-    cells = _weigh(
-        routes,
-        data.store.values,
-        data.store.values[data.schema.chosen_class],
-        rows,
-        divider(len(rows), nodes["branch_count"].max()),
-        np.empty(len(nodes), PART),
-        np.zeros(class_count),
-        np.empty(2 * len(nodes), CELL),
-        tolerance,
-        progress.pulse,
-    )
+def weighed(routes: Routes, data: Dataset, progress: Progress) -> Tree:
+    """The tree with these tests. An empty node predicts as its parent does."""
+    rows, nodes, values = row_records(data), routes.nodes, data.store.values
+    tally = np.zeros(len(data.schema.class_attribute.labels))
+    room, parts = divider(len(rows), nodes["branch_count"].max()), np.empty(len(nodes), PART)
+    cells, target = np.empty(len(nodes), CELL), values[data.schema.chosen_class]
+    cells = _weigh(routes, values, target, rows, room, parts, tally, cells, progress.pulse)
     progress.check()
-    return Tree.of(routes, cells.copy(), class_count)
+    return Tree.of(routes._replace(nodes=reachable(nodes)[0]), cells.copy(), len(tally))
 
 
-@inner
+@glue
 def _note_classes(node: Record, rows: Records, tally: Floats, cells: Records, tolerance: float) -> None:
     weight = majority = 0.0
     for index in range(len(rows)):
@@ -60,23 +48,44 @@ def _note_classes(node: Record, rows: Records, tally: Floats, cells: Records, to
     node.weight, node.error = weight, max(weight - majority, 0.0)
 
 
-@inner
-def mean_of(rows: Records, target: Floats) -> tuple[float, float]:
-    """The rows' weight and mean. Summing from the first value keeps the mean of equal values exact."""
-    first = target[rows[0].row]
-    weight = total = 0.0
+@glue
+def _note_numbers(node: Record, rows: Records, target: Floats) -> None:
+    first = target[rows[0].row]  # summing from here keeps the mean of equal values exact
+    weight = total = squares = 0.0
     for index in range(len(rows)):
         weight += rows[index].weight
         total += rows[index].weight * (target[rows[index].row] - first)
-    return weight, first + total / weight
+    mean = first + total / weight
+    for index in range(len(rows)):
+        deviation = target[rows[index].row] - mean
+        squares += rows[index].weight * deviation * deviation
+    node.weight, node.prediction, node.error = weight, mean, squares
 
 
 @inner
-def _note_numbers(node: Record, rows: Records, target: Floats) -> None:
-    node.weight, node.prediction = mean_of(rows, target)
-    for index in range(len(rows)):
-        deviation = target[rows[index].row] - node.prediction
-        node.error += rows[index].weight * deviation * deviation
+def note(
+    node: Record,
+    number: int,
+    rows: Records,
+    target: Floats,
+    tally: Floats,
+    cells: Records,
+    cell_count: int,
+    tolerance: float,
+) -> int:
+    """Record in a node what reaches it, and return the new number of cells, which need room for each class.
+
+    A class is the majority only if it beats the earlier ones by over `tolerance`, and a node no heavier than
+    that counts as empty. `tally` has a 0 for each class, and is left so.
+    """
+    node.cell_start = node.cell_end = cell_count
+    node.weight, node.error, node.prediction = 0.0, 0.0, np.nan
+    if len(rows) and len(tally):
+        _note_classes(node, rows, tally, cells, tolerance)
+    elif len(rows):
+        _note_numbers(node, rows, target)
+    node.basis = number if node.weight > (tolerance if number else 0.0) else NO_NODE
+    return node.cell_end
 
 
 @kernel
@@ -89,32 +98,17 @@ def _weigh(
     parts: Records,
     tally: Floats,
     cells: Records,
-    tolerance: float,
     pulse: Pulse,
 ) -> Records:
-    nodes = routes.nodes
-    nodes[0].basis, nodes[0].prediction = NO_NODE, np.nan
-    begin(parts[0], 0, 0, len(rows), len(rows))
-    waiting, cell_count = 1, 0
+    waiting, cell_count = start_at_root(parts, len(rows)), np.int64(0)
     while waiting and not stopped(pulse):
         waiting -= 1
         part = parts[waiting]
         if part.shared_start < part.shared_end:
             rows = with_room(rows, part.top + size_of(part))
             gather(part, rows)
-        node = nodes[part.node]
-        node.cell_start = node.cell_end = cell_count
-        node.weight = node.error = 0.0
-        if part.start < part.end:
-            node.basis = part.node
-            if len(tally):
-                cells = with_room(cells, cell_count + len(tally))
-                _note_classes(node, rows[part.start : part.end], tally, cells, tolerance)
-                cell_count = node.cell_end
-            else:
-                _note_numbers(node, rows[part.start : part.end], target)
+        node, cells = routes.nodes[part.node], with_room(cells, cell_count + len(tally))
+        cell_count = note(node, part.node, rows[part.start : part.end], target, tally, cells, cell_count, 0.0)
         if node.branch_count:
-            for child in range(node.first_child, node.first_child + node.branch_count):
-                nodes[child].basis, nodes[child].prediction = node.basis, node.prediction
             waiting = divide(routes, values, rows, room, parts, waiting)
     return cells[:cell_count]

@@ -1,0 +1,79 @@
+"""What a CART node notes beyond its test: the sides of a subset, and its surrogates."""
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.kernels import stopped
+from explorer.core.progress import Pulse
+from explorer.learners.trees.lanes import put_in_order
+from explorer.learners.trees.ranks import Ranks
+from explorer.learners.trees.records import NO_BRANCH, Record, Records, Routes, glue, inner
+from explorer.learners.trees.scoring import ROUNDING
+from explorer.learners.trees.search import Search
+from explorer.learners.trees.surrogates import mimic_by_cut, mimic_by_labels, shortlist
+from explorer.learners.trees.workshop import Workshop
+
+
+@inner
+def note_subset(
+    node: Record,
+    groups: Records,
+    missing_rank: int,
+    rows: int,
+    levels: Floats,
+    sides: Records,
+    counts: Record,
+) -> None:
+    """List the labels' branches, the first label going left."""
+    node.side_start = counts.sides
+    for group in groups:
+        if rows == 0 or group.rank == missing_rank:
+            break
+        rows -= group.rows
+        sides[counts.sides].label = levels[group.rank]
+        sides[counts.sides].branch = group.branch != groups[0].branch
+        counts.sides += 1
+    node.side_end = counts.sides
+
+
+@glue
+def find_surrogates(
+    node: Record,
+    rows: Records,
+    plan: Record,
+    shop: Workshop,
+    routes: Routes,
+    branches: Ints,
+    ranks: Ranks,
+    search: Search,
+    leans: Floats,
+    pulse: Pulse,
+) -> None:
+    """Also sends the rows that no test can place with the majority."""
+    counts, left, right = shop.counts[0], 0.0, 0.0
+    for slot in range(len(rows)):
+        branch = branches[slot]
+        leans[slot] = 0.0 if branch == NO_BRANCH else rows[slot].weight * (1 - 2 * branch)
+        left, right = left + max(leans[slot], 0.0), right - min(leans[slot], 0.0)
+    node.missing_branch = right > left
+    start = end = counts.surrogates
+    majority, tolerance = max(left, right), ROUNDING * (left + right)
+    for column in ranks.columns[: len(ranks.columns) if counts.most_surrogates else 0]:
+        if column.attribute == node.attribute or stopped(pulse):
+            continue
+        test, levels = routes.surrogates[end], ranks.levels[column.attribute]
+        lane, first = put_in_order(column, rows, plan, shop.lanes, ranks, search)
+        keys = shop.lanes[lane, first : first + len(rows)]
+        test.attribute, test.partner, test.threshold = column.attribute, 0, 0.0
+        if column.label_count:
+            mimic_by_labels(
+                test, keys, column.level_count, levels, leans, node.missing_branch, routes.sides, counts.sides
+            )
+        else:
+            mimic_by_cut(test, keys, column.level_count, levels, leans, left, right)
+        full = end - start == counts.most_surrogates
+        if test.agreement > (routes.surrogates[end - 1].agreement if full else majority) + tolerance:
+            counts.sides += test.side_end - test.side_start
+            end = shortlist(routes.surrogates, start, end, counts.most_surrogates, tolerance)
+    for test in routes.surrogates[start:end]:
+        test.adjusted_agreement = (test.agreement - majority) / (left + right - majority)
+        test.agreement /= left + right
+    node.surrogate_start, node.surrogate_end, counts.surrogates = start, end, end

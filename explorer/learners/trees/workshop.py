@@ -1,0 +1,65 @@
+"""What the grower keeps between nodes, and between its turns."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints, Longs
+from explorer.learners.trees.dividing import size_of
+from explorer.learners.trees.records import Records, Routes, glue
+
+PLAN = np.dtype([("depth", "i8"), ("seed", "i8"), ("lane_start", "i8"), ("in_order", "i8")], align=True)
+"""What a waiting node needs besides its rows."""
+COUNTS = np.dtype(
+    [
+        ("waiting", "i8"),
+        ("nodes", "i8"),
+        ("sides", "i8"),
+        ("surrogates", "i8"),
+        ("cells", "i8"),
+        ("settled_weight", "f8"),
+        ("most_branches", "i8"),  # the most that one split can add to the nodes,
+        ("most_sides", "i8"),  # to the sides
+        ("most_surrogates", "i8"),  # and to the surrogates
+    ],
+    align=True,
+)
+SURROGATE_SCRATCH = 2
+
+
+class Workshop(NamedTuple):
+    counts: Records
+    rows: Records
+    cells: Records
+    tally: Floats
+    parts: Records
+    plans: Records
+    lanes: Longs
+    slots: Ints
+    """Indexed [slot, branch]: the slot that a row has in each child, or -1."""
+    order: Ints
+    """The columns, in the order in which they are tried."""
+    swaps: Ints
+    random: Longs
+
+
+class CartRoom(NamedTuple):
+    """What only CART needs. The others pass None, and so never wait for its kernels to compile."""
+
+    divisions: Records
+    direction: Floats
+    leans: Floats
+
+
+@glue
+def has_room(shop: Workshop, routes: Routes) -> bool:
+    counts = shop.counts[0]
+    part = shop.parts[counts.waiting - 1]
+    return (
+        (part.shared_start == part.shared_end or part.top + size_of(part) <= len(shop.rows))
+        and counts.waiting + counts.most_branches <= len(shop.parts)
+        and counts.nodes + counts.most_branches <= len(routes.nodes)
+        and counts.cells + len(shop.tally) <= len(shop.cells)
+        and counts.sides + counts.most_sides <= len(routes.sides)
+        and counts.surrogates + counts.most_surrogates + SURROGATE_SCRATCH <= len(routes.surrogates)
+    )
