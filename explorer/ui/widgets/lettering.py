@@ -15,8 +15,8 @@ WRAPPED = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
 
 _LONGEST_LINE = 300
 _SWATCH = 10
-_WIDEST_NAME = 190
-_FEW_NAMES = 3
+_FEW_NAMES, _MANY_NAMES = 3, 8
+_WIDEST_OF_SEVERAL, _WIDEST_OF_MANY = 230, 124
 
 
 def one_line(text: str) -> str:
@@ -61,7 +61,8 @@ class Legend:
     def __init__(self, font: QFont, entries: Sequence[tuple[str, QColor]], width: float) -> None:
         metrics = QFontMetricsF(font)
         line, x, y = metrics.height() + 2, 0.0, 0.0
-        widest = width if len(entries) <= _FEW_NAMES else _WIDEST_NAME
+        cap = _WIDEST_OF_MANY if len(entries) > _MANY_NAMES else _WIDEST_OF_SEVERAL
+        widest = width if len(entries) <= _FEW_NAMES else min(cap, width)
         self._entries: list[tuple[str, QColor, QRectF]] = []
         for name, colour in entries:
             length = min(metrics.horizontalAdvance(one_line(name)) + _SWATCH + 4, widest)

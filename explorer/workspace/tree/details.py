@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.core.arrays import Ints
 from explorer.core.numbers import counted, percent
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.learners.trees.wording import labels_words, number_words
 from explorer.learners.working import Note, Section, Table
+from explorer.workspace.selection import Selection
 from explorer.workspace.tree.cards import amount, class_weights, row_count
 from explorer.workspace.tree.source import Source
 
@@ -19,7 +21,7 @@ _MOST_COLUMNS = 12
 
 class Details(NamedTuple):
     sections: list[Section]
-    rows: Dataset | None
+    row_ids: Ints = Selection().row_ids
 
 
 def rule_text(source: Source, nodes: list[int]) -> str:
@@ -66,7 +68,7 @@ def details(source: Source, nodes: list[int], progress: Progress) -> Details:
     if source.is_ghost[nodes[0]]:
         sections.append(Note("Pruning removed this, so it takes no part in predictions."))
     if source.data is None:
-        return Details([*sections, Note("A model file holds no training rows to show why.")], None)
+        return Details([*sections, Note("A model file holds no training rows to show why.")])
     reaching, reasoning = progress.split(2)
     if len(nodes) == 1:
         rows = source.data.take(model.reach(node, source.data, reaching).positions)
@@ -79,7 +81,8 @@ def details(source: Source, nodes: list[int], progress: Progress) -> Details:
         rows = rows.take(np.isin(values, codes) | (np.isnan(values) & source.weight[nodes].any()))
         sections.append(Note(f"{len(nodes):,} like leaves are folded here. Double-click to set them apart."))
     tested = model.tree.attribute[model.tree.ancestry(node)].tolist()[: None if model.test_text(node) else -1]
-    return Details([*sections, _listed(rows, tested)] if len(rows) else sections, rows)
+    row_ids = np.flatnonzero(np.bincount(rows.row_ids)).astype(np.int32)  # a sample may hold a row twice
+    return Details([*sections, _listed(rows, tested)] if len(rows) else sections, row_ids)
 
 
 def _listed(rows: Dataset, tested: list[int]) -> Table:

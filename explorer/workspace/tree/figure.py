@@ -58,7 +58,9 @@ class Figure:
     """Indexed [item, side]: left, top, right, bottom. So are `labels`."""
     labels: Floats
     start: Floats
-    """Indexed [item, axis]. So are `bend`, from which the edge runs straight, and `end`."""
+    """Indexed [item, axis]. So are the next three."""
+    fork: Floats
+    """An edge curves only between `fork` and `bend`, in the gap between levels, so that it crosses no box."""
     bend: Floats
     end: Floats
     thickness: Floats
@@ -199,6 +201,7 @@ def _placed(
         boxes,
         labels,
         start=points(across[parent] + offset, (box_start + box_along)[parent]),
+        fork=points(across[parent] + offset, (box_start + box_room[shown.depth])[parent]),
         bend=points(across, box_start - label_room[shown.depth]),
         end=points(across, box_start - label_along),
         thickness=stream,

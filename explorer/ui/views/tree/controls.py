@@ -10,6 +10,7 @@ from explorer.core.numbers import counted
 from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, label, row, set_reason
 from explorer.ui.widgets.fields import Slider
 from explorer.workspace.tree.figure import Figure
+from explorer.workspace.tree.scene import Scene
 
 
 class Toolbar(QWidget):
@@ -85,13 +86,15 @@ class Footer(QWidget):
         bar.setContentsMargins(8, 3, 8, 3)
         self.setLayout(bar)
 
-    def show_figure(self, figure: Figure) -> None:
-        source, hidden = figure.source, int(figure.outline.hidden.sum())
+    def show_scene(self, scene: Scene) -> None:
+        source, hidden = scene.figure.source, int(scene.figure.outline.hidden.sum())
         tree, parts = source.model.tree, []
         parts.append(f"{counted(tree.leaf_count, 'leaf', 'leaves')}, {counted(len(tree), 'node')}")
         if source.choice.with_ghosts and source.data is not None:
             removed = len(source.tree) - len(tree)
             parts.append(f"pruning removed {removed:,}" if removed else "nothing was pruned")
+        if scene.lit is not None:
+            parts.append("one row's path" if scene.path else f"{counted(scene.lit[0], 'row')} selected")
         if hidden:
             parts.append(f"{hidden:,} collapsed")
         self.summary.setText(" · ".join(filter(None, [*parts, source.caption])))

@@ -171,16 +171,17 @@ class TreePainter:
 
     def _paint_edge(self, painter: QPainter, item: int, is_trail: bool) -> None:
         figure = self.figure
-        start, bend, end = (
-            QPointF(*points[item].tolist()) for points in (figure.start, figure.bend, figure.end)
+        start, fork, bend, end = (
+            QPointF(*points[item].tolist()) for points in (figure.start, figure.fork, figure.bend, figure.end)
         )
         pull = (
-            QPointF((bend.x() - start.x()) / 2, 0)
+            QPointF((bend.x() - fork.x()) / 2, 0)
             if figure.is_sideways
-            else QPointF(0, (bend.y() - start.y()) / 2)
+            else QPointF(0, (bend.y() - fork.y()) / 2)
         )
         path = QPainterPath(start)
-        path.cubicTo(start + pull, bend - pull, bend)
+        path.lineTo(fork)
+        path.cubicTo(fork + pull, bend - pull, bend)
         path.lineTo(end)
         is_lit = is_trail or (self.scene.lit is not None and not self._is_dimmed(item))
         strength = 1 if is_lit else 0.16 if self._is_dimmed(item) else 0.3 if self._is_ghost[item] else 0.55

@@ -190,7 +190,7 @@ class TreeView(Panel):
             self._sought = []
             self.finder.set_source(source)
         self.toolbar.show_figure(scene.figure)
-        self.footer.show_figure(scene.figure)
+        self.footer.show_scene(scene)
         self.show_content()
         self.canvas.set_scene(scene, self._marks(), anchors)
         sought, self._sought = self._sought, []
@@ -275,12 +275,11 @@ class TreeView(Panel):
             self.details.set_sections(told.sections)
             self.details.setVisible(bool(nodes))
             if selects_rows:
-                chosen = Selection() if told.rows is None else Selection(np.unique(told.rows.row_ids), self)
-                self.workspace.selection.set(chosen)
+                self.workspace.selection.set(Selection(told.row_ids, self))
 
         self.compute(
             "Explaining the node",
-            lambda progress: details(source, nodes, progress) if nodes else Details([], None),
+            lambda progress: details(source, nodes, progress) if nodes else Details([]),
             show,
             "details",
             lambda message: self.details.set_sections([Note(message)]),
