@@ -100,12 +100,13 @@ def follow_slider(name: str, bench: Bench) -> None:
         tab.workspace.learner.set(explorer.learner(name))
         settle(tab)
         gc.freeze()
-        workspace, overlay = tab.workspace, tab.panes.views["Boundary"].overlay
+        workspace, boundary = tab.workspace, tab.panes.views["Boundary"]
 
         def is_repainted() -> bool:
-            """The boundary may be refining its first picture; all other work is done."""
-            others = [job for job in workspace.jobs.active.value if "boundary" not in job.title]
-            return not others and overlay.drawn.scene.request.run.learner == workspace.learner.value
+            """The new boundary is drawn, though its plot may go on to refine it. All else is done."""
+            lanes = [job.lane for job in workspace.jobs.active.value]
+            is_done = all(isinstance(lane, tuple) and lane[0] == id(boundary.plot) for lane in lanes)
+            return is_done and boundary.overlay.drawn.scene.request.run.learner == workspace.learner.value
 
         runs, firsts, finests = [], [], []
         for step in range(30):
@@ -118,7 +119,7 @@ def follow_slider(name: str, bench: Bench) -> None:
             runs.append(workspace.run.value)
         bench.record(statistics.median(firsts))
         bench.agree("count of moves and runs", len(set(runs)), len(runs))
-        bench.note(f"median of 30 moves; {1000 * statistics.median(finests):.0f} ms to the finest boundary")
+        bench.note(f"median of 30 moves; {1000 * statistics.median(finests):.0f} ms until all work ends")
 
 
 for _name in ("J48", "OneR", "NaiveBayes", "IBk"):
@@ -166,7 +167,7 @@ def longest_stall(bench: Bench) -> None:
         state.protocol.set(explorer.CrossValidation(folds=2))
         for spec in ("NaiveBayes", "J48"):
             watch(f"running {spec}", functools.partial(run, spec))
-        for title in ("Errors", "Curves", "Predict"):
+        for title in ("Tree", "Boundary", "Working", "Errors", "Curves", "Predict"):
             watch(title, functools.partial(tab.show_view, title))
         watch("an earlier run", lambda: state.runner.show(state.history.kept[0]))
         bench.record(max(stalls.values()))

@@ -63,7 +63,7 @@ class Runner(Generic[Result]):
         """Why there is no result for the settings as they stand."""
         self._jobs, self._document, self._problem, self._perform = jobs, document, problem, perform
         self._live_lane, self._kept_lane = object(), object()
-        self._waiting_lane = object()
+        self._waiting_lane, self._trying_lane = object(), object()
         self._claimed_lanes: list[object] = []
         self._tickets = itertools.count(1)
         self._shown_ticket = 0
@@ -86,7 +86,7 @@ class Runner(Generic[Result]):
 
     @property
     def _lanes(self) -> list[object]:
-        return [self._live_lane, self._kept_lane, self._waiting_lane, *self._claimed_lanes]
+        return [self._live_lane, self._kept_lane, self._waiting_lane, self._trying_lane, *self._claimed_lanes]
 
     def follow_settings(self) -> None:
         """Call after any change to the settings or the data, while someone is looking."""
@@ -129,10 +129,11 @@ class Runner(Generic[Result]):
     def try_each(self, schemes: Sequence[Configurable]) -> None:
         """Keep a result for each scheme that suits the data and has none yet. The views stay as they are."""
         if setup := self.setup:
+            self._jobs.drop(self._trying_lane)
             kept, left_out = [entry.setup for entry in self.history.kept], list[str]()
             for each in map(setup.with_scheme, schemes):
                 if each not in kept:
-                    self._submit(self._kept_lane, _Request(each, 0, True, left_out))
+                    self._submit(self._trying_lane, _Request(each, 0, True, left_out))
 
     def stop(self) -> None:
         self._jobs.stop(*self._lanes)

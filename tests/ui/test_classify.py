@@ -1,5 +1,7 @@
 """Choosing, tuning, testing and comparing learners in the Classify tab."""
 
+import weakref
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
@@ -192,3 +194,15 @@ def test_text_of_any_length_is_selected_and_copied(app):
     app.press(page, Key.Key_A, CONTROL)
     app.press(page, Key.Key_C, CONTROL)
     assert QGuiApplication.clipboard().text().split("\n") == lines
+
+
+def test_no_view_keeps_a_replaced_live_run_in_memory(app):
+    tab = open_classify(app, "iris")
+    slider, runs = tab.settings.learner.form.fields["confidence"].slider, weakref.WeakSet()
+    app.workspace.run.watch(lambda: runs.add(app.workspace.run.value))
+    for views in (("Output", "Errors"), ("Curves", "Predict"), ("Tree", "Boundary")):
+        app.workspace.classifying.views.set(views)
+        runs.clear()
+        for _ in range(4):
+            app.press(slider, Key.Key_Left)
+        assert list(runs) == [app.workspace.run.value]

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtGui import QAction, QGuiApplication, QImage
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtGui import QAction, QCursor, QGuiApplication, QImage
+from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from explorer.core.errors import UserError
 from explorer.core.progress import Progress
@@ -15,7 +15,7 @@ from explorer.evaluation.reproduce import command_line, python_script
 from explorer.evaluation.run import Run
 from explorer.learners.saving.model_file import MODEL_SUFFIX
 from explorer.ui.bridge import Bridge
-from explorer.ui.widgets.controls import column, holder
+from explorer.ui.widgets.controls import column, holder, tooltip
 from explorer.ui.widgets.dialogs import ask_file_to_open, ask_file_to_save
 from explorer.ui.widgets.export import png_bytes
 from explorer.ui.widgets.panel import Panel, watch
@@ -72,6 +72,7 @@ class Exports(QMenu):
                 self._workspace.report(error)
             else:
                 QGuiApplication.clipboard().setText(text)
+                QToolTip.showText(QCursor.pos(), tooltip(f"Copied:\n{text[:500].strip()}"))
 
     def _export_report(self) -> None:
         path = ask_file_to_save(self._tab, "Export report", self._stem(), {"Web page": "*.html"})
