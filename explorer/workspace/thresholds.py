@@ -75,7 +75,10 @@ class Curves(NamedTuple):
         chance = Series("", ends, ends if is_roc else np.full(2, rates.prevalence), "dashed")
         across, up = (rates.fallout, rates.recall) if is_roc else (rates.recall, rates.precision)
         point = Series("", np.array([across]), np.array([up]), "points", class_index=self.positive)
-        titles = ("False positive rate", "True positive rate") if is_roc else ("Recall", "Precision")
+        x_label, y_label = (
+            ("False positive rate", "True positive rate") if is_roc else ("Recall", "Precision")
+        )
+        titles = f"{x_label} for {self.run.labels[self.positive]}", y_label
         caption = "" if 0 < rates.prevalence < 1 else "A curve needs test rows of this class and of others."
         series = (point, lines[0], chance, *lines[1:])
         return Chart("", *titles, series, caption, None if math.isnan(across) else across)

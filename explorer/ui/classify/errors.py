@@ -50,6 +50,8 @@ class ErrorsView(Panel):
         self._splitter.setStretchFactor(1, 1)
         self.set_content(self._splitter)
         self._shape: tuple[int, bool] | None = None
+        self._divided_by_hand: tuple[int, bool] | None = None
+        self._splitter.splitterMoved.connect(self._note_division)
         self.follow(self._refresh, workspace.run)
 
     def picture(self) -> QImage | None:
@@ -75,12 +77,16 @@ class ErrorsView(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_room()
 
+    def _note_division(self) -> None:
+        self._divided_by_hand = self._shape
+
     def _share_room(self) -> None:
-        """Only when the shape of things changes, so that the user's own division lasts."""
+        """The user's own division lasts until the classes or the direction change."""
         run, is_wide = self.workspace.run.value, self.width() >= WIDE
-        if run is None or self._shape == (len(run.labels), is_wide):
+        self._shape = (len(run.labels), is_wide) if run else None
+        if run is None or self._shape == self._divided_by_hand:
             return
-        self._shape = len(run.labels), is_wide
+        self._divided_by_hand = None
         self._splitter.setOrientation(Qt.Orientation.Horizontal if is_wide else Qt.Orientation.Vertical)
         wanted = self.size() * 0.55 if run.is_numeric else self.matrix.sizeHint() + QSize(16, 4)
         room, first = (self.width(), wanted.width()) if is_wide else (self.height(), wanted.height())
