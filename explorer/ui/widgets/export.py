@@ -5,8 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF
-from PySide6.QtGui import QColor, QGuiApplication, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QGuiApplication,
+    QImage,
+    QKeySequence,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPdfWriter,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -93,3 +102,11 @@ def export_menu(parent: QWidget, stem: str, picture: Callable[[], Picture]) -> Q
     menu.addAction("Copy picture", lambda: QGuiApplication.clipboard().setImage(picture().image()))
     menu.addAction("Save picture…", save)
     return menu
+
+
+def copy_by_key(widget: QWidget, menu: QMenu) -> None:
+    """Let the usual key copy the picture of an `export_menu` while the widget has the focus."""
+    copy = menu.actions()[0]
+    copy.setShortcut(QKeySequence.StandardKey.Copy)
+    copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+    widget.addAction(copy)
