@@ -57,7 +57,7 @@ class Survey:
         while not self.is_finished and time.perf_counter() < deadline:
             self._refine(progress)
         halvings = _HALVINGS if self.is_finished else 1
-        borders = border_lines(self._labels, lambda *at: self._predict(*at, progress)[0], halvings)
+        borders = border_lines(self._labels, lambda x, y: self._predict(x, y, progress)[0], halvings)
         return Regions(self._window, self._labels, self._shades, borders)
 
     def _refine(self, progress: Progress) -> None:

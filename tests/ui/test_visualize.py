@@ -176,6 +176,11 @@ def test_pictures_are_saved_and_copied(app, tmp_path, page):
     app.click("Copy")
     saved = pixels(QImage(str(tmp_path / "plot.png")))
     np.testing.assert_array_equal(saved, pixels(QGuiApplication.clipboard().image()))
+    QGuiApplication.clipboard().clear()
+    focused = pages.matrix.grid if page == "Matrix" else pages.plot.plot.canvas
+    focused.setFocus()
+    app.press(focused, Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    np.testing.assert_array_equal(saved, pixels(QGuiApplication.clipboard().image()))
     assert (saved == [0, 0x9E, 0x73]).all(axis=2).any()
     drawing = ElementTree.parse(tmp_path / "plot.svg")
     assert {"petalwidth", "Iris-setosa"} <= {text.text for text in drawing.findall(".//{*}text")}

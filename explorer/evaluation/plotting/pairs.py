@@ -31,7 +31,11 @@ def telling_pair(data: Dataset, progress: Progress) -> tuple[int, int]:
     bin_count = int(np.clip(len(sample) ** 0.28, 2, _MOST_BINS))
     labels = np.array([0 if a.is_numeric else len(a.labels) for a in schema.attributes])
     bins = _binned(sample.values, labels, bin_count)
-    classes = sample.classes % _MOST_CLASSES if labels[schema.class_index] else bins[schema.class_index]
+    classes = (
+        sample.classes.astype(np.int64) % _MOST_CLASSES
+        if labels[schema.class_index]
+        else bins[schema.class_index]
+    )
     if len(candidates) > _CANDIDATES:
         alone = _errors(bins[candidates], classes)
         candidates = np.sort(candidates[np.argsort(alone, kind="stable")[:_CANDIDATES]])

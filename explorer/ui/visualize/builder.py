@@ -183,8 +183,9 @@ class Builder(Panel):
 
     def _paint_other_rows(self, painter: QPainter, frame: Frame) -> None:
         """Faintly, so that a region does not seem to have swallowed its rows."""
-        if (plotted := self.view.plotted) and len(whole := plotted.whole) <= MOST_MARKS:
-            others = np.setdiff1d(whole.within(frame.window), plotted.shown.only)
+        plotted = self.view.plotted
+        if plotted and (only := plotted.shown.only) is not None and len(whole := plotted.whole) <= MOST_MARKS:
+            others = np.setdiff1d(whole.within(frame.window), only).astype(np.int64)
             paint_marks(painter, frame, whole, others, np.zeros(len(whole), bool), len(whole))
 
     def _paint_regions(self, painter: QPainter, frame: Frame) -> None:

@@ -31,6 +31,7 @@ class GenerateDialog(QDialog):
         side.setFixedWidth(240)
         self.setLayout(row(side, self.preview, margin=12, spacing=12, grow=self.preview))
         self._show(Generated())
+        generate.setFocus()
 
     def _show(self, sample: Generated) -> None:
         self._sample = sample

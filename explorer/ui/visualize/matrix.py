@@ -5,10 +5,8 @@ from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
     QFontMetricsF,
-    QGuiApplication,
     QImage,
     QKeyEvent,
-    QKeySequence,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -24,7 +22,7 @@ from explorer.ui.views.scatter.pacing import Paced
 from explorer.ui.views.scatter.pair_view import Shown
 from explorer.ui.visualize.cells import Cells
 from explorer.ui.widgets.controls import tooltip
-from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.export import Picture, copy_by_key, export_menu
 from explorer.ui.widgets.lettering import CENTRE, RIGHT, write
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.workspace import Workspace
@@ -86,6 +84,7 @@ class Grid(QAbstractScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.viewport().setMouseTracking(True)
         self.export_menu = export_menu(self, name, self.picture)
+        copy_by_key(self, self.export_menu)
         self.areas: dict[Pair, QRectF] = {}
         self.cells: Cells | None = None
         self._names: list[str] = []
@@ -192,8 +191,6 @@ class Grid(QAbstractScrollArea):
             self._point_at((x, y))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self._open(self._current)
-        elif event.matches(QKeySequence.StandardKey.Copy):
-            QGuiApplication.clipboard().setImage(self.picture().image())
         else:
             super().keyPressEvent(event)
 

@@ -8,9 +8,7 @@ from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
     QFontMetricsF,
-    QGuiApplication,
     QKeyEvent,
-    QKeySequence,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -25,7 +23,7 @@ from explorer.evaluation.plotting.scale import Scale, Window
 from explorer.ui import theme
 from explorer.ui.views.scatter.frame import Axes, Frame
 from explorer.ui.views.scatter.legend import Heading, Legend
-from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.export import Picture, copy_by_key, export_menu
 from explorer.ui.widgets.lettering import translucent
 
 Tool = Literal["pan", "box", "lasso"]
@@ -59,6 +57,7 @@ class Canvas(QWidget):
         self.setMinimumSize(200, 160)
         self.layers: list[Layer] = []
         self.export_menu = export_menu(self, name, self.picture)
+        copy_by_key(self, self.export_menu)
         self.export_menu.addAction("Show all points", self.fit)
         self.scales: tuple[Scale, Scale] | None = None
         self.frame = Frame(QRectF(0, 0, 1, 1), Window(0, 1, 0, 1))
@@ -143,7 +142,7 @@ class Canvas(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._dragging and not self._has_moved and event.button() == Qt.MouseButton.LeftButton:
             self.clicked.emit(event.position(), _is_adding(event))
-        elif self._dragging in ("box", "lasso") and len(outline := self._outline()) > 2:
+        elif self._dragging in ("box", "lasso") and (outline := self._outline()).size() > 2:
             self.outlined.emit(outline, _is_adding(event))
         self._dragging = None
         self.update()
@@ -169,8 +168,6 @@ class Canvas(QWidget):
             self.fit()
         elif key in (Key.Key_Return, Key.Key_Enter):
             self.outlined.emit(_corners(self.frame.area), _is_adding(event))
-        elif event.matches(QKeySequence.StandardKey.Copy):
-            QGuiApplication.clipboard().setImage(self.picture().image())
         else:
             super().keyPressEvent(event)
 

@@ -45,17 +45,15 @@ class Mark(NamedTuple):
     def paint(self, painter: QPainter, centre: QPointF) -> None:
         colours, radius = theme.colours.value, self.radius
         ink, surface, colour = QColor(colours.text), QColor(colours.surface), QColor(self.colour)
-        if self.is_ringed or (self.is_selected and self.is_wrong):
+        if self.is_ringed:
             painter.setPen(QPen(ink, 1))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawEllipse(centre, radius + 2.5, radius + 2.5)
         if self.is_wrong:
             arm = radius * 0.85
             cross = [QLineF(-arm, side, arm, -side).translated(centre) for side in (-arm, arm)]
-            for stroke, width in (
-                (surface, radius * 0.5 + 1.4),
-                (theme.blend(colour, ink, 0.15), radius * 0.5),
-            ):
+            halo = ink if self.is_selected else surface
+            for stroke, width in ((halo, radius / 2 + 1.4), (theme.blend(colour, ink, 0.1), radius / 2)):
                 painter.setPen(QPen(stroke, width, c=Qt.PenCapStyle.RoundCap))
                 painter.drawLines(cross)
         else:

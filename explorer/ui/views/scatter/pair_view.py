@@ -149,7 +149,7 @@ class PairView(Panel):
             else:
                 rows = shown.data if shown.only is None else shown.data.take(shown.only)
                 pair, is_picked = earlier.pair if earlier else telling_pair(rows, progress), True
-            whole = Cloud.of(shown.data, *pair, *shown.look)
+            whole = Cloud.of(shown.data, *pair, shown.look.colour, shown.look.size, shown.look.jitter)
             cloud = whole if shown.only is None else whole.take(shown.only)
             return Plotted(shown, names, pair, is_picked, cloud, whole)
 

@@ -62,7 +62,7 @@ class Tools(QWidget):
         group = QButtonGroup(self)
         for tool, each in self.buttons.items():
             each.setCheckable(True)
-            each.toggled.connect(lambda is_on, tool=tool: is_on and canvas.set_tool(tool))
+            each.toggled.connect(lambda is_on, tool=tool: canvas.set_tool(tool) if is_on else None)
             group.addButton(each)
         self.buttons["pan"].setChecked(True)
         self.more = _icon_button("More", "Export the picture, or use the selected rows", _paint_dots)
@@ -73,7 +73,8 @@ class Tools(QWidget):
 
 
 def _icon_button(name: str, help: str, paint: Callable[[QPainter], None]) -> QToolButton:
-    made = QToolButton(autoRaise=True, iconSize=QSize(_ICON, _ICON))
+    made = QToolButton(autoRaise=True)
+    made.setIconSize(QSize(_ICON, _ICON))
     made.setAccessibleName(name)
     made.setToolTip(tooltip(f"{name}: {help}"))
 
