@@ -55,11 +55,17 @@ def test_the_figures_of_the_lessons(app, view, spec, data, figures):
 def test_naive_bayes_on_the_lessons_typed_row(app, view):
     learn(app, "NaiveBayes", "weather.nominal")
     data = app.workspace.run.value.training_data
-    app.workspace.what_if.set(data.take([0]).with_values(data.schema, [[0], [2], [0], [0], [np.nan]]))
+    typed = data.take([0]).with_values(data.schema, [[0], [2], [0], [0], [np.nan]])
+    app.workspace.what_if.set(typed)
     app.settle()
     app.click_tab(view.pages, "One row")
     assert view.row_page.isVisible()
     assert "The typed row: predicted no (73.5 %)" in text_of(view.row_page)
+    learn(app, "NaiveBayes -raw-counts")
+    app.workspace.what_if.set(typed)
+    app.settle()
+    for figure in ("2/9 × 3/9 × 3/9 × 3/9 × 9/14 = 0.0053", "0.0206", "0.205", "0.795"):
+        assert figure in text_of(view.row_page)
     select(app, 2)
     assert "Row 3: predicted yes" in text_of(view.row_page)
 

@@ -12,7 +12,7 @@ from explorer.workspace.tree.source import Source
 
 _MOST_CLASSES_COUNTED = 3
 _MOST_SEGMENTS = 12
-_LONGEST_LIST = 22
+_LONGEST_LIST = 20
 _LONGEST_TEXT = 80
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
 
@@ -85,7 +85,7 @@ class Cards:
             for shown, node in enumerate(nodes[1:], 1):
                 longer = f"{text}, {drawn.branch_text(node).removeprefix('= ')}"
                 if len(longer) > _LONGEST_LIST:
-                    text += f" +{len(nodes) - shown:,}"
+                    text += f", {len(nodes) - shown:,} more"
                     break
                 text = longer
         parent = int(source.tree.parent[nodes[0]])

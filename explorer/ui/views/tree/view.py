@@ -146,6 +146,8 @@ class TreeView(Panel):
             chosen.row if chosen and not (is_foreign and chosen.position is None) else None,
             selection if is_foreign else None,
         )
+        if before is None:
+            self.show_placeholder("Drawing the tree…")
         self.compute("Drawing the tree", lambda progress: compose(request, before, progress), self._show)
 
     def _held_depth(self, scene: Scene) -> int:

@@ -102,6 +102,7 @@ class WorkingView(Panel):
             self.model_page.set_sections(sections)
             self.show_content()
 
+        self.placeholder.setText("Working it out…")
         self.compute("Working", work, show, "model")
         self.stage_bar.set_stages(None if data is None else model.stages)
         self._stepper.setVisible(data is not None)
