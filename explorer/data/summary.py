@@ -16,6 +16,8 @@ from explorer.data.sweep import over_columns
 MOST_BARS = 50
 MOST_SERIES = 30
 """A class with more labels than this would be an unreadable stack of colours."""
+_SQUARABLE = 1e140
+"""Beyond this size, or below its inverse, squares overflow or vanish."""
 _CANCELLING = 0.99
 """When the mean's own gap explains this share of the squared gaps, the variance would lose digits."""
 
@@ -94,7 +96,13 @@ def moments(data: Dataset, attributes: Sequence[int], progress: Progress) -> Mom
     def work(some: slice) -> None:
         columns = columns_of(data, attributes[some])
         ends[some] = _finite_ends(columns)
-        _moments(columns, data.weights, found[some])
+        sizes = np.abs(ends[some]).max(axis=1, keepdims=True)
+        is_extreme = (sizes > _SQUARABLE) | ((sizes < 1 / _SQUARABLE) & (sizes > 0))
+        units = np.where(is_extreme, sizes, 1)
+        _moments(
+            read_only(columns / units, np.float64) if is_extreme.any() else columns, data.weights, found[some]
+        )
+        found[some] *= units
 
     over_columns(work, len(attributes), len(data), progress)
     return Moments(*ends.T, *found.T)

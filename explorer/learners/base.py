@@ -174,7 +174,8 @@ class Learner(Configurable, ABC):
     @property
     def seen_row_ids(self) -> Ints | None:
         """Rows of the open data that shaped this learner's settings, and so may never count as test rows."""
-        return None
+        inner = (value.seen_row_ids for value in self.values().values() if isinstance(value, Learner))
+        return next((seen for seen in inner if seen is not None), None)
 
     def training_rows(self, data: Dataset) -> Dataset:
         return data.with_known_class()

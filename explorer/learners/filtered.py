@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from explorer.core.arrays import Ints
 from explorer.core.errors import UnsuitableData
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
@@ -41,10 +40,6 @@ class FilteredClassifier(Learner):
         family=lambda: LEARNERS,
         main=True,
     )
-
-    @property
-    def seen_row_ids(self) -> Ints | None:
-        return self.learner.seen_row_ids
 
     def training_rows(self, data: Dataset) -> Dataset:
         return data  # a filter can learn from rows that have no class

@@ -108,6 +108,8 @@ def ridge_parameter() -> Any:
 
 
 def centre_and_spread(found: Moments, scaling: Scaling) -> tuple[Floats, Floats]:
+    if (found.maximum / 2 - found.minimum / 2 > np.finfo(float).max / 2).any():
+        raise UnsuitableData("Some values are too far apart to compute with: remove those rows")
     ranges = found.maximum - found.minimum
     if scaling == "none":
         return np.zeros_like(ranges), np.ones_like(ranges)
