@@ -82,7 +82,7 @@ class CART(Learner):
         "numSurrogates",
         "-surrogates",
         "Surrogates a split",
-        "How many stand-in tests are kept for rows that lack a test's value. They also count towards importance.",
+        "How many stand-in tests are kept for rows that lack a value. They also count towards importance.",
         low=0,
         high=10_000,
         slider=(0, 10),
@@ -92,7 +92,7 @@ class CART(Learner):
         "costMatrix",
         "-cost-matrix",
         "Costs of mistakes",
-        "A row for each true class and a column for each predicted one, as in [0 1; 5 0]. Empty: each costs 1.",
+        "A row for each true class, a column for each predicted one: [0 1; 5 0]. If empty, each costs 1.",
         role="costs",
     )
     folds: int = parameter(
@@ -103,6 +103,14 @@ class CART(Learner):
         "The folds of the cross-validation, within the training rows, that chooses the subtree.",
         low=2,
         slider=(2, 20),
+        applies=_PRUNED,
+    )
+    as_rpart: bool = parameter(
+        False,
+        "rpartSequence",
+        "-rpart-sequence",
+        "Prune as rpart does",
+        "Find the pruning sequence by the shortcut of R's rpart, which now and then misses the best subtree.",
         applies=_PRUNED,
     )
     seed: int = seed_parameter(applies=_PRUNED)
@@ -129,7 +137,7 @@ class CART(Learner):
         grown, risks = self._grown(self.grower(data, growing), growing)
         if self.unpruned:
             return CartModel(data.schema, grown, self)
-        sequence = PruningSequence.of(grown, risks)
+        sequence = PruningSequence.of(grown, risks, self.as_rpart)
         errors, spreads = self._cross_validated(data.take(data.weights > 0), sequence, choosing)
         slack = ROUNDING * np.abs(errors).max()
         best = np.flatnonzero(errors <= errors.min() + slack)[-1]
@@ -194,7 +202,8 @@ class CART(Learner):
             tree, risks = self._grown(
                 dataclasses.replace(grower, data=data.take(np.sort(fold.training()))), part
             )
-            return PruningSequence.of(tree, risks).losses(tree, data.take(fold.test()), costs, prices, part)
+            own = PruningSequence.of(tree, risks, self.as_rpart)
+            return own.losses(tree, data.take(fold.test()), costs, prices, part)
 
         total = data.weights.sum()
         mean, mean_square = sum(parallel_map(losses, range(len(folds)))) / total

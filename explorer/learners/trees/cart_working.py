@@ -25,7 +25,8 @@ def sequence_sections(
             Series("By cross-validation", leaves, scale * errors, "line and points", scale * spreads),
             Series("On the training rows", leaves, scale * sequence.risks, "dashed"),
         ),
-        caption=f"The bars are one standard error. The tree shown has {counted(leaves[chosen], 'leaf', 'leaves')}. "
+        caption=f"The tree shown has {counted(leaves[chosen], 'leaf', 'leaves')}. "
+        "The bars are one standard error. "
         "These errors served to choose it, so the least of them is a little optimistic.",
         marked_x=leaves[chosen],
         logarithmic_x=bool(leaves[0] > _MOST_LEAVES_ON_A_PLAIN_AXIS),
@@ -55,8 +56,8 @@ def importance_table(model: TreeModel, importance: Floats) -> list[Section]:
             "Attribute importance",
             ("Attribute", "Importance", "Tests in the tree"),
             tuple((model.schema.attributes[a].name, float(scores[a]), int(tests[a])) for a in ranked),
-            caption="An attribute is credited with the gain of its own tests, and with part of the gain of those "
-            "that it can stand in for. So one that another masks can matter though it is never tested.",
+            caption="An attribute is credited with the gain of its own tests, and with part of the gain of "
+            "those that it can stand in for. So one that another masks can matter though it is never tested.",
             bars=1,
             decimals=1,
         )
@@ -85,7 +86,8 @@ def surrogate_table(model: TreeModel, node: int) -> list[Section]:
             f"Surrogates for {model.test_text(node)} {model.branch_text(first)}",
             ("Test", "Agreement", "Beyond the majority"),
             rows,
-            caption=f"A row that lacks {model.test_text(node)} follows the first of these that it can. {last_resort}",
+            caption=f"A row that lacks {model.test_text(node)} follows the first of these that it can. "
+            + last_resort,
             bars=1,
         )
     ]

@@ -1,4 +1,4 @@
-"""CART's pruning: the nested subtrees that are best as the price of a leaf rises (Breiman et al. 1984, ch. 3)."""
+"""The nested subtrees that are best as the price of a leaf rises (Breiman et al. 1984, chapter 3)."""
 
 from __future__ import annotations
 
@@ -33,9 +33,11 @@ class PruningSequence(Stored):
     risks: Floats
 
     @classmethod
-    def of(cls, grown: Tree, node_risks: Floats) -> PruningSequence:
+    def of(cls, grown: Tree, node_risks: Floats, as_rpart: bool = False) -> PruningSequence:
         risks, node_prices = node_risks / grown.weight[0], np.zeros(len(grown))
-        _weakest_links(grown.nodes, risks, np.empty(len(grown), _LINK), node_prices)
+        links = np.zeros(len(grown), _LINK)
+        (_links_as_rpart if as_rpart else _weakest_links)(grown.nodes, risks, links, node_prices)
+        _cap_by_parents(grown.nodes, node_prices)
         splits = np.flatnonzero(grown.branch_count)
         splits = splits[np.argsort(node_prices[splits], kind="stable")]
         # Prices that differ only by rounding are one price, and the first subtree's is 0.
@@ -135,6 +137,30 @@ def _weakest_links(nodes: Records, risks: Floats, links: Records, prices: Floats
             link.splits += links[below].splits
             below = _merged(links, links[below].left, links[below].right)
         link.left, link.right, prices[index] = below, _EMPTY, _price(links, index)
+
+
+@lean
+def _links_as_rpart(nodes: Records, risks: Floats, links: Records, prices: Floats) -> None:
+    """A shortcut that asks only whether a split's own children go before it, and so can miss a subtree."""
+    for index in range(len(nodes) - 1, -1, -1):
+        if not nodes[index].branch_count:
+            continue
+        link, left = links[index], np.int64(nodes[index].first_child)
+        right = left + 1
+        link.saving = risks[index] - risks[left] - risks[right] + links[left].saving + links[right].saving
+        link.splits = 1 + links[left].splits + links[right].splits
+        for child in (left, right) if prices[right] > prices[left] else (right, left):
+            if _price(links, index) <= prices[child] * (1 + ROUNDING):
+                break
+            link.saving -= links[child].saving
+            link.splits -= links[child].splits
+        prices[index] = max(_price(links, index), 0.0)
+        if prices[index] <= ROUNDING * abs(risks[index]):
+            link.saving = link.splits = 0.0
+
+
+@lean
+def _cap_by_parents(nodes: Records, prices: Floats) -> None:
     for index in range(len(nodes)):
         for child in range(nodes[index].first_child, nodes[index].first_child + nodes[index].branch_count):
             prices[child] = min(prices[child], prices[index])

@@ -46,12 +46,12 @@ def divider(row_count: int, most_branches: int) -> Divider:
     )
 
 
-def row_records(data: Dataset) -> Records:
-    """The rows that count: those with a class and some weight."""
+def row_records(data: Dataset, weightless: bool = False) -> Records:
+    """The rows that have a class and, unless the `weightless` ones count too, some weight."""
     rows = np.empty(len(data), ROW)
     rows["row"], rows["weight"] = data.rows, data.weights
     rows["label"] = data.classes if data.schema.class_attribute.is_nominal else 0
-    counts = (data.weights > 0) & ~np.isnan(data.target)
+    counts = ((data.weights > 0) | weightless) & ~np.isnan(data.target)
     return rows if counts.all() else rows[counts]
 
 

@@ -16,7 +16,7 @@ from explorer.learners.trees.cuts import place_threshold
 from explorer.learners.trees.dividing import PART, divider, row_records
 from explorer.learners.trees.ranks import Ranks
 from explorer.learners.trees.records import CELL, NODE, SIDE, SURROGATE, Records, Routes
-from explorer.learners.trees.scoring import CART, NO_GAIN, RANDOM, Rules
+from explorer.learners.trees.scoring import C45, CART, NO_GAIN, RANDOM, Rules
 from explorer.learners.trees.search import search_room
 from explorer.learners.trees.splitting import grow_for_a_while
 from explorer.learners.trees.subsets import DIVISION
@@ -57,7 +57,7 @@ class Grower:
     most_surrogates: int = 0
 
     def grow(self, progress: Progress, seed: int = 0) -> Tree:
-        rows = row_records(self.data)
+        rows = self.rows(self.data)
         total_weight, budget = rows["weight"].sum(), _VALUES_A_TURN // (len(self.ranks.columns) + 1) + 1
         growths = busy = [_Growth(self, rows, 0, seed)]
         while busy:
@@ -72,6 +72,10 @@ class Grower:
                     break
                 busy, growths = [*busy, offshoot], [*growths, offshoot]
         return _joined(growths, len(self.data.schema.class_attribute.labels))
+
+    def rows(self, data: Dataset) -> Records:
+        """In Weka's C4.5, rows of no weight still mark places to cut."""
+        return row_records(data, weightless=self.rules.method == C45)
 
     def offers(self, rows: Records, progress: Progress, seed: int = 0) -> Records:
         """Each predictor's OFFER for these rows, from the very search that grows the tree."""

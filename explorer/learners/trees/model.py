@@ -1,4 +1,4 @@
-"""What every model that is one tree can do: predict, put its nodes into words, and trace rows through them."""
+"""What every model of one tree can do: predict, put its nodes into words, and trace rows through them."""
 
 from __future__ import annotations
 

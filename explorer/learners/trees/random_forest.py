@@ -90,8 +90,9 @@ class ForestModel(BaggingModel):
                 "Share of gain (%)",
             ),
             tuple((self.schema.attributes[a].name, float(rises[a]), float(shares[a])) for a in ranked),
-            caption="The rise is how much worse a tree does on rows that it never saw when the attribute's values "
-            "are shuffled. The share of gain comes from the training rows, and flatters attributes with many values."
+            caption="The rise is how much worse a tree does on rows that it never saw when the attribute's "
+            "values are shuffled. The share of gain comes from the training rows, and flatters attributes "
+            "with many values."
             + (
                 f" These are the top {len(ranked)} of {len(predictors):,}."
                 if len(ranked) < len(predictors)

@@ -60,7 +60,7 @@ class RandomTreeOptions(Learner):
         "minVarianceProp",
         "-V",
         "Least variance to split",
-        "For a numeric class, a node is not split unless it has more than this fraction of the whole variance.",
+        "For a numeric class, a node with no more than this fraction of the whole variance is a leaf.",
         low=0,
     )
 

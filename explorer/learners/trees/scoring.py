@@ -65,7 +65,8 @@ _TERMS = [("left_term", "f8"), ("right_term", "f8")]
 TALLY = np.dtype([("total", "f8"), ("left", "f8"), ("right", "f8"), *_TERMS, ("cell", "i8")], align=True)
 WHOLE_TALLY = np.dtype([("total", "i8"), ("left", "i8"), ("right", "i8"), *_TERMS], align=True)
 
-NOT_TRIED, NO_TEST, NO_GAIN, OFFERED = range(4)
+NOT_TRIED, NO_TEST, NO_GAIN, OFFERED, BARRED = range(5)
+"""BARRED is for explanations: the test that an attribute would offer, were small branches allowed."""
 OFFER = np.dtype(
     [
         ("status", "i8"),
@@ -145,7 +146,7 @@ def unsplit_purity(
 
 @inner
 def split_information(branch_terms: float, known_weight: float, summary: Summary, rules: Rules) -> float:
-    """The entropy of the branches' weights, given the sum of their terms. Missing values count as a branch."""
+    """The entropy of the branches' weights, from the sum of their terms. Missing values make a branch."""
     bits = (term(summary.weight, rules) - branch_terms - term(summary.weight - known_weight, rules)) / LN2
     return bits / summary.weight if abs(bits) >= EPSILON else 0.0
 

@@ -10,12 +10,23 @@ from explorer.core.numbers import fixed, short
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
-from explorer.learners.trees.dividing import row_records
 from explorer.learners.trees.growing import Grower
 from explorer.learners.trees.model import TreeModel
 from explorer.learners.trees.records import BELOW, EACH_LABEL, NO_BRANCH, ONE_LABEL, SUBSET, Record, Records
 from explorer.learners.trees.routing import branches_of
-from explorer.learners.trees.scoring import C45, CART, ID3, NO_GAIN, NOT_TRIED, OFFERED, RANDOM, STUMP, Rules
+from explorer.learners.trees.scoring import (
+    BARRED,
+    C45,
+    CART,
+    ID3,
+    NO_GAIN,
+    NO_TEST,
+    NOT_TRIED,
+    OFFERED,
+    RANDOM,
+    STUMP,
+    Rules,
+)
 from explorer.learners.trees.search import AVERAGE_GAIN_SLACK
 from explorer.learners.trees.wording import number_words, value_words
 from explorer.learners.working import Cell, Note, Section, Table
@@ -36,12 +47,17 @@ def why_this_test(
 ) -> list[Section]:
     """`node` of `model` was grown as node `origin` of `grown`, by `grower`."""
     here = grown.rows_at(origin, grower.data, progress).with_known_class()
-    rows = row_records(here)
-    if not len(rows):
+    rows = grower.rows(here)
+    if not here.weights.any():
         return [Note("No training row reaches this node.")]
     offers, test = grower.offers(rows, progress, seed), grown.tree.nodes[origin]
     sections: list[Section] = [Note(_verdict(model, node, grown, origin, here, offers, grower.rules))]
     if _is_mixed(here) and (offers["status"] != NOT_TRIED).any():
+        barred = offers["status"] == NO_TEST
+        if barred.any() and (grower.rules.leaf_weight or grower.rules.leaf_rows > 1):
+            lenient = dataclasses.replace(grower, rules=grower.rules._replace(leaf_weight=0.0, leaf_rows=1))
+            offers[barred] = lenient.offers(rows, progress, seed)[barred]
+            offers["status"][barred] = np.where(offers["gain"][barred] > EPSILON, BARRED, NO_TEST)
         sections.append(_offer_table(offers, grower, test))
     if test["branch_count"]:
         offer = offers[model.schema.predictors.index(test["attribute"])]
@@ -122,7 +138,8 @@ def _offer_table(offers: Records, grower: Grower, test: Record) -> Table:
         if won[index]:
             offer["threshold"] = test["threshold"]
         remark = _remark(offer, columns[index], average)
-        ratio = (float(offer["split_information"]), float(offer["ratio"])) if offered[index] else (0.0, 0.0)
+        rated = offer["status"] in (OFFERED, BARRED)
+        ratio = (float(offer["split_information"]), float(offer["ratio"])) if rated else (0.0, 0.0)
         gain = max(float(offer["gain"]), 0.0)
         rows.append((attribute.name, _test_words(offer, attribute), gain, *(ratio * with_ratio), remark))
     gain_name = f"Fall in {_measure(grower.data, rules)}" if rules.squares else "Gain (bits)"
@@ -166,8 +183,10 @@ def _test_words(offer: Record, attribute: Attribute) -> str:
 def _remark(offer: Record, column: Record, average: float) -> str:
     if offer["status"] == NO_GAIN:
         return "gains less than its charge"
-    if offer["status"] != OFFERED:
-        return "no useful split with enough rows"
+    if offer["status"] == BARRED:
+        return "barred: too few rows a branch"
+    if offer["status"] == NO_TEST:
+        return "separates nothing here"
     if offer["gain"] < average - AVERAGE_GAIN_SLACK:
         return "below the average gain"
     return "too many labels to count in the average" if column["many_valued"] else ""

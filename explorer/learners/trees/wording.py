@@ -23,7 +23,7 @@ _SIGNS = {AT_MOST: ("<=", ">"), BELOW: ("<", ">="), ABOVE: (">", "<="), ONE_LABE
 
 
 def number_words(value: float, decimals: int = 6) -> str:
-    """To so many decimals, as Weka prints it, unless that would hide a tiny number or spell out a huge one."""
+    """To so many decimals, as Weka prints it, unless that hides a tiny number or spells out a huge one."""
     if value == 0 or 10.0 ** (2 - decimals) <= abs(value) < 1e21:
         return short(value, decimals)
     return f"{value:.6g}"
