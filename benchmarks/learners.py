@@ -160,11 +160,13 @@ def _vote_weights(text: str) -> list[str]:
 
 @case("Bagging, 10 J48 trees, 30k", weka=10, fastest=2)
 def bagging(bench: Bench) -> None:
+    from joblib import parallel_config
     from sklearn.ensemble import BaggingClassifier
 
     table = tables.numeric(bench.scaled(30_000))
     bench.ours(explorer.learner("Bagging").fit, fresh=table.dataset)
-    bench.peer("scikit-learn", lambda: BaggingClassifier(n_jobs=-1).fit(table.x, table.y))
+    with parallel_config("threading"):  # its trees release the GIL, and threads leave no workers behind
+        bench.peer("scikit-learn", lambda: BaggingClassifier(n_jobs=-1).fit(table.x, table.y))
     bench.weka("fit", table, "meta.Bagging -num-slots 2 -W weka.classifiers.trees.J48")
 
 

@@ -197,8 +197,8 @@ def test_a_thousand_labels(subject):
 
 
 def test_a_thousand_classes(subject):
-    answers = list(range(1000))
-    data = subject.data({"x": answers}, answers, np.full(1000, 6))
+    answers = list(range(1000)) * 2
+    data = subject.data({"x": answers}, answers, np.full(2000, 3))
     if model := subject.fit(data):
         found = np.array(subject.answers(model, data.take(slice(0, 1000, 10))))
         assert np.abs(found - answers[:1000:10]).mean() < 100 or one_test_at_a_time(subject.learner)
