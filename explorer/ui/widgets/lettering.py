@@ -31,6 +31,14 @@ def write(painter: QPainter, area: QRectF, text: str, align: Qt.AlignmentFlag, c
     painter.drawText(area, align | Qt.TextFlag.TextDontClip, shown)
 
 
+def write_upwards(painter: QPainter, box: QRectF, text: str, colour: str = "") -> None:
+    painter.save()
+    painter.translate(box.bottomLeft())
+    painter.rotate(-90)
+    write(painter, QRectF(0, 0, box.height(), box.width()), text, CENTRE, colour)
+    painter.restore()
+
+
 def wrapped_height(font: QFont, text: str, width: float) -> int:
     if not text:
         return 0
