@@ -17,7 +17,7 @@ Field = Callable[[Floats, Floats, Progress], tuple[Ints, Floats]]
 
 _COARSEST, _ALWAYS_WHOLE, _FINEST = 32, 8, 2
 """Pixels between the points of the lattice."""
-_AFFORDABLE = 0.03
+_AFFORDABLE = 0.02
 """Seconds. A lattice that takes no longer is predicted whole, so that not even a sliver is missed."""
 _STEEP = 0.03
 _HALVINGS = 3

@@ -72,7 +72,7 @@ def test_a_crowd_on_a_few_whole_numbers_is_spread_but_a_few_rows_are_not():
     scale, places = Spread.along(NUMBER, column)
     assert len(set(places)) == 4000
     assert 0 < places.min() < places.max() < 1
-    np.testing.assert_array_equal(scale.values(places).round(), column)
+    np.testing.assert_array_equal(scale.values(places), column)
     assert len(set(Spread.along(NUMBER, column[:100]).places)) == 2
 
 

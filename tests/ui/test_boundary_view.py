@@ -93,8 +93,8 @@ def test_a_tweak_keeps_the_zoom_and_never_blanks_the_picture(app):
 
 def test_the_plot_says_what_it_shows_and_the_slice_moves(app):
     view = boundary(app, "J48", sample("weather.numeric"))
-    app.choose(view.x_box, "temperature")
-    app.choose(view.y_box, "humidity")
+    app.choose(view.axes.x_box, "temperature")
+    app.choose(view.axes.y_box, "humidity")
     alone = explorer.cross_validate(explorer.learner("J48"), sample("weather.numeric").select([1, 2, 4]))
     assert view.plot.canvas.heading[:2] == (
         "J48 refitted on these two attributes",

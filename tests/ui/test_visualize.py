@@ -29,7 +29,7 @@ def selected(app):
 
 
 def axes(view):
-    return view.x_box.currentText(), view.y_box.currentText()
+    return view.axes.x_box.currentText(), view.axes.y_box.currentText()
 
 
 def test_a_cell_of_the_matrix_opens_by_click_or_key_and_the_best_pair_by_button(app):
@@ -62,7 +62,7 @@ def test_rectangle_lasso_point_and_legend_select_rows(app):
     plot, (_, _, length, width, _) = view.plot, sample("iris").values
     drag(app, plot, (0.9, 0.05), (2.5, 0.8), modifier=SHIFT)
     assert selected(app) == list(range(50))
-    app.click(view.tools.buttons["lasso"])
+    app.click(view.axes.tools.buttons["lasso"])
     drag(app, plot, (4.95, 1.25), (7.05, 1.25), (7.05, 2.55), (6.25, 2.55), (6.25, 1.75), (4.95, 1.75))
     inside = (length > 4.95) & (width > 1.25) & ((width < 1.75) | (length > 6.25))
     assert selected(app) == np.flatnonzero(inside).tolist()
@@ -194,7 +194,7 @@ def test_a_tree_is_built_by_hand_and_tested_on_rows_that_were_never_shown(app):
     assert (len(shown), builder.evaluate.isEnabled()) == (100, False)
     drag(app, plot, (0.9, 0.05), (2.5, 0.8))
     assert plot.cloud.data.row_ids.min() >= 50
-    app.click(builder.view.tools.buttons["lasso"])
+    app.click(builder.view.axes.tools.buttons["lasso"])
     drag(app, plot, (2.8, 0.8), (4.95, 0.8), (4.95, 1.75), (2.8, 1.75))
     assert builder.nodes.count() == 5
     app.click("Evaluate")
@@ -214,7 +214,7 @@ def test_a_tree_is_built_by_hand_and_tested_on_rows_that_were_never_shown(app):
 
 def test_a_region_on_the_class_is_refused(app):
     builder = visualize(app, sample("iris"), "Tree by hand").builder
-    app.choose(builder.view.y_box, "class")
+    app.choose(builder.view.axes.y_box, "class")
     drag(app, builder.view.plot, (1, -0.4), (3, 0.4))
     assert builder.nodes.count() == 1
     assert "cannot test the class" in builder.result.text()

@@ -63,9 +63,9 @@ class Spread(NamedTuple):
         """`jitter` is from 0 to 1. It never takes a row out of its label's band, nor out of the gutter."""
         scale = Scale.of(attribute, column)
         filled, width = _LABEL_SPREAD + jitter * (0.95 - _LABEL_SPREAD), jitter * _NUMERIC_JITTER
-        if is_crowded := _crowds_on_whole_numbers(scale, column):
-            scale = dataclasses.replace(scale, low=scale.low - 0.5, high=scale.high + 0.5)
-        if is_crowded or not attribute.is_numeric:
+        if _crowds_on_whole_numbers(scale, column):
+            scale = dataclasses.replace(scale, low=scale.low - 0.5, high=scale.high + 0.5, is_stepped=True)
+        if scale.is_stepped or not attribute.is_numeric:
             width = filled * float(np.diff(scale.places([scale.low, scale.low + 1]))[0])
         places = scale.places(column)
         if width or scale.has_missing:

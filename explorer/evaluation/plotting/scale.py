@@ -29,6 +29,8 @@ class Scale:
     low: float
     high: float
     has_missing: bool = False
+    is_stepped: bool = False
+    """Whether each whole number has a band to itself, as a label does."""
 
     @classmethod
     def of(cls, attribute: Attribute, column: Floats) -> Scale:
@@ -64,7 +66,7 @@ class Scale:
 
     def values(self, places: Floats) -> Floats:
         """What a row would hold to stand at each place."""
-        values = self.numbers(places)
+        values = np.rint(self.numbers(places)) if self.is_stepped else self.numbers(places)
         if not self.attribute.is_numeric:
             count = len(self.attribute.labels)
             values = np.rint(values).clip(0, count - 1) if count else np.full(len(places), np.nan)

@@ -36,14 +36,14 @@ def ticks(scale: Scale, start: float, end: float, most: int) -> list[Tick]:
     elif scale.attribute.kind == "date" and max(-low, high) < _LATEST_DATE:
         named = _round_dates(low, high, most)
     else:
-        named = _round_numbers(low, high, most)
+        named = round_numbers(low, high, most)
     found = [Tick(*tick) for tick in zip(scale.places(list(named)).tolist(), named.values(), strict=True)]
     if scale.has_missing:
         found = [Tick(-GUTTER / 2, "?"), *(tick for tick in found if tick.place >= 0)]
     return [tick for tick in found if start <= tick.place <= end]
 
 
-def _round_numbers(low: float, high: float, most: int) -> dict[float, str]:
+def round_numbers(low: float, high: float, most: int) -> dict[float, str]:
     largest = max(abs(low), abs(high), 1e-290)
     rough = min(max(high / most - low / most, largest * 1e-15), 1e307 * 5)
     exponent = math.floor(math.log10(rough))

@@ -34,7 +34,7 @@ class Builder(Panel):
         self._earlier: list[tuple[UserTree, Path]] = []
         self._paths: list[Path] = []
         self.view = PairView(workspace)
-        self.view.tools.buttons["box"].setChecked(True)
+        self.view.axes.tools.buttons["box"].setChecked(True)
         self.view.plot.canvas.outlined.connect(self._split)
         self.view.plot.under += [self._paint_regions, self._paint_other_rows]
         self.set_content(self.view)

@@ -11,8 +11,8 @@ from explorer.core.progress import Progress
 from explorer.core.threads import parallel_map
 from explorer.data.summary import histogram
 from explorer.evaluation.plotting.cloud import Cloud, Colouring, Spread
-from explorer.evaluation.plotting.scale import Window
-from explorer.ui.views.scatter.frame import Frame
+from explorer.evaluation.plotting.scale import Scale, Window
+from explorer.ui.views.scatter.frame import Frame, paint_gutters
 from explorer.ui.views.scatter.marks import density_image, inks, palette
 from explorer.ui.views.scatter.pair_view import Shown
 from explorer.ui.views.scatter.plot import selected_among
@@ -39,6 +39,7 @@ class Cells(NamedTuple):
     images: dict[tuple[int, int], QImage]
     """By the attributes across and upwards."""
     bars: dict[int, Bars]
+    scales: dict[int, Scale]
 
     @classmethod
     def of(
@@ -68,13 +69,21 @@ class Cells(NamedTuple):
 
         images = parallel_map(draw, zip(pairs, progress.split(len(pairs)), strict=True))
         bars = {a: _bars(shown, a, spreads[a]) for a in across if a in down}
-        return cls(shown, colouring, dict(zip(pairs, images, strict=True)), bars)
+        return cls(
+            shown,
+            colouring,
+            dict(zip(pairs, images, strict=True)),
+            bars,
+            {a: each.scale for a, each in spreads.items()},
+        )
 
     def paint(self, painter: QPainter, areas: dict[tuple[int, int], QRectF]) -> None:
         colours = palette(self.colouring.scale)
         for (x, y), area in areas.items():
             if image := self.images.get((x, y)):
                 painter.drawImage(area, image)
+                scales = self.scales[x], self.scales[y]
+                paint_gutters(painter, Frame(area, Window.around(*scales)), scales)
             elif x == y and x in self.bars:
                 self.bars[x].paint(painter, area, colours)
 

@@ -149,12 +149,18 @@ class Grid(QAbstractScrollArea):
             painter.drawRect(area.adjusted(-0.5, -0.5, 0.5, 0.5))
             if y == first_y:
                 above = QRectF(area.left(), area.top() - size.height() - 1, area.width(), size.height())
-                write(painter, above, self._names[x], CENTRE, colours.text)
+                write(painter, above, self._short_name(x, above), CENTRE, colours.text)
             if x == first_x:
                 beside = QRectF(
                     area.left() - size.width() - 2 * _GAP, area.top(), size.width(), area.height()
                 )
-                write(painter, beside, self._names[y], RIGHT, colours.text)
+                write(painter, beside, self._short_name(y, beside), RIGHT, colours.text)
+
+    def _short_name(self, attribute: int, box: QRectF) -> str:
+        """Cut in the middle, since the names in a file often differ only at their ends."""
+        return self.fontMetrics().elidedText(
+            self._names[attribute], Qt.TextElideMode.ElideMiddle, int(box.width())
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:

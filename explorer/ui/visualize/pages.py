@@ -1,5 +1,7 @@
 """The matrix, the large plot and the hand-built tree, beside their controls."""
 
+import functools
+
 from PySide6.QtWidgets import QFormLayout, QStackedWidget, QTabBar, QWidget
 
 from explorer.core.numbers import counted
@@ -24,7 +26,7 @@ from explorer.ui.widgets.panel import Panel
 from explorer.workspace.document import OpenData
 from explorer.workspace.workspace import Workspace
 
-MATRIX, PLOT, BY_HAND = "Matrix", "Plot", "Tree by hand"
+_PAGES = MATRIX, PLOT, BY_HAND = "Matrix", "Plot", "Tree by hand"
 _NOTHING = "(none)"
 _JITTER_STEPS = 20
 
@@ -33,17 +35,16 @@ class Pages(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._opened: OpenData | None = None
-        self.matrix, self.plot, self.builder = Matrix(workspace), PairView(workspace), Builder(workspace)
+        self.matrix, self.plot = Matrix(workspace), PairView(workspace)
         self.matrix.grid.opened.connect(lambda x, y: self._open((x, y)))
-        self._views: dict[str, Panel] = {MATRIX: self.matrix, PLOT: self.plot, BY_HAND: self.builder}
         self.bar, self._stack, self._sides = QTabBar(drawBase=False), QStackedWidget(), QStackedWidget()
         self.bar.setAccessibleName("View")
-        for title, view in self._views.items():
+        for title in _PAGES:
             self.bar.addTab(title)
+        for view in (self.matrix, self.plot):
             self._stack.addWidget(view)
         self.bar.currentChanged.connect(self._turn)
         self._sides.addWidget(self._plot_controls())
-        self._sides.addWidget(self.builder.controls)
         side = holder(column(self.bar, rule(), column(self._sides, margin=10), spacing=0))
         side.setFixedWidth(264)
         edge = rule()
@@ -53,20 +54,32 @@ class Pages(Panel):
         self.follow(self._show_selection, workspace.selection)
         self._turn()
 
+    @functools.cached_property
+    def builder(self) -> Builder:
+        """Made when first wanted, so that the tab opens at once."""
+        builder = Builder(self.workspace)
+        self._stack.addWidget(builder)
+        self._sides.addWidget(builder.controls)
+        return builder
+
+    @property
+    def page(self) -> str:
+        return _PAGES[self.bar.currentIndex()]
+
     @property
     def current(self) -> Panel:
-        return self._views[self.bar.tabText(self.bar.currentIndex())]
+        return self.builder if self.page == BY_HAND else self.matrix if self.page == MATRIX else self.plot
 
     def show_page(self, title: str) -> None:
-        if title in self._views:
-            self.bar.setCurrentIndex(list(self._views).index(title))
+        if title in _PAGES:
+            self.bar.setCurrentIndex(_PAGES.index(title))
 
     def show_data(self, opened: OpenData) -> None:
         earlier, self._opened = self._opened, opened
         schema, is_new = opened.data.schema, earlier is None or earlier.source is not opened.source
         if is_new or (earlier and earlier.data.schema is not schema):
             self._offer(schema, earlier.data.schema if earlier and not is_new else None)
-        if is_new and len(schema.predictors) <= 2 and self.current is self.matrix:
+        if is_new and len(schema.predictors) <= 2 and self.page == MATRIX:
             self.show_page(PLOT)  # there is only one pair to see
         self._show()
 
@@ -137,22 +150,20 @@ class Pages(Panel):
 
     def _turn(self) -> None:
         self._stack.setCurrentWidget(self.current)
-        self._sides.setCurrentIndex(self.current is self.builder)
-        reason = "The cells are too small for sizes: open one." if self.current is self.matrix else None
+        self._sides.setCurrentIndex(self.page == BY_HAND)
+        reason = "The cells are too small for sizes: open one." if self.page == MATRIX else None
         set_reason(self.size_box, reason)
         self._show_hint()
 
     def _show_hint(self) -> None:
-        if self.current is self.matrix:
+        if self.page == MATRIX:
             self.hint.setText("Click a cell to open it as a large plot.")
         else:
             advice = "" if self.plot.has_run else " A run in the Classify tab adds its boundary and errors."
             self.hint.setText(f"The wheel zooms, and a double click shows all.{advice}")
 
     def _export(self, entry: str) -> None:
-        menu = (
-            self.matrix.grid.export_menu if self.current is self.matrix else self.plot.plot.canvas.export_menu
-        )
+        menu = self.matrix.grid.export_menu if self.page == MATRIX else self.plot.plot.canvas.export_menu
         next(action for action in menu.actions() if action.text() == entry).trigger()
 
     def _show_selection(self) -> None:

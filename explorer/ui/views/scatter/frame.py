@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
 from explorer.evaluation.plotting.scale import Scale, Window
 from explorer.evaluation.plotting.ticks import Tick, ticks
 from explorer.ui import theme
-from explorer.ui.widgets.lettering import CENTRE, RIGHT, write
+from explorer.ui.widgets.lettering import CENTRE, RIGHT, write, write_upwards
 
 _WIDEST_LABEL = 110
 _TICK = 4
@@ -55,14 +55,6 @@ class Frame(NamedTuple):
         return max(1, round(self.area.width() * ratio)), max(1, round(self.area.height() * ratio))
 
 
-def write_upwards(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
-    painter.save()
-    painter.translate(box.bottomLeft())
-    painter.rotate(-90)
-    write(painter, QRectF(0, 0, box.height(), box.width()), text, CENTRE, colour)
-    painter.restore()
-
-
 class Axes:
     """Laid out inside `room`, which leaves `frame` for the points."""
 
@@ -90,12 +82,11 @@ class Axes:
 
     def paint_grid(self, painter: QPainter) -> None:
         painter.setPen(QPen(QColor(theme.colours.value.grid), 1))
-        self._rule(painter, [tick.place for tick in self._across], [tick.place for tick in self._up])
+        _rule(painter, self.frame, [tick.place for tick in self._across], [tick.place for tick in self._up])
 
     def paint(self, painter: QPainter) -> None:
         colours, area, line, (x, y) = theme.colours.value, self.frame.area, self._line, self._scales
-        painter.setPen(QPen(QColor(colours.muted), 1, Qt.PenStyle.DotLine))
-        self._rule(painter, [0.0] * x.has_missing, [0.0] * y.has_missing)
+        paint_gutters(painter, self.frame, self._scales)
         painter.setPen(QPen(QColor(colours.border), 1))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(area.adjusted(-0.5, -0.5, 0.5, 0.5))
@@ -125,14 +116,21 @@ class Axes:
                 write(painter, box, tick.text, CENTRE, theme.colours.value.muted)
                 taken = box.right() + (12 if self._scales[0].attribute.is_numeric else 3)
 
-    def _rule(self, painter: QPainter, across: list[float], up: list[float]) -> None:
-        area = self.frame.area
-        for place in across:
-            if area.left() < (x := int(self.frame.pixels(place, 0)[0]) + 0.5) < area.right():
-                painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
-        for place in up:
-            if area.top() < (y := int(self.frame.pixels(0, place)[1]) + 0.5) < area.bottom():
-                painter.drawLine(QLineF(area.left(), y, area.right(), y))
+
+def paint_gutters(painter: QPainter, frame: Frame, scales: tuple[Scale, Scale]) -> None:
+    """The lines that set the missing values apart."""
+    painter.setPen(QPen(QColor(theme.colours.value.muted), 1, Qt.PenStyle.DotLine))
+    _rule(painter, frame, *([0.0] * scale.has_missing for scale in scales))
+
+
+def _rule(painter: QPainter, frame: Frame, across: list[float], up: list[float]) -> None:
+    area = frame.area
+    for place in across:
+        if area.left() < (x := int(frame.pixels(place, 0)[0]) + 0.5) < area.right():
+            painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
+    for place in up:
+        if area.top() < (y := int(frame.pixels(0, place)[1]) + 0.5) < area.bottom():
+            painter.drawLine(QLineF(area.left(), y, area.right(), y))
 
 
 def _widest(found: list[Tick], metrics: QFontMetricsF, most: float) -> float:

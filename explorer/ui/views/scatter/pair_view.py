@@ -11,23 +11,14 @@ from explorer.evaluation.boundary_scene import Request
 from explorer.evaluation.plotting.cloud import Cloud
 from explorer.evaluation.plotting.pairs import telling_pair
 from explorer.evaluation.run import Run
+from explorer.ui.views.scatter.axes_bar import AxesBar
 from explorer.ui.views.scatter.overlay import ModelOverlay
 from explorer.ui.views.scatter.pacing import Paced
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.views.scatter.slice_bar import NONE, REFIT, WHOLE, SliceBar
-from explorer.ui.views.scatter.tools import Tools, selection_actions
+from explorer.ui.views.scatter.tools import selection_actions
 from explorer.ui.views.stages import StageBar
-from explorer.ui.widgets.controls import (
-    STRETCH,
-    ComboBox,
-    button,
-    column,
-    holder,
-    label,
-    row,
-    rule,
-    set_reason,
-)
+from explorer.ui.widgets.controls import column, holder, rule
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.workspace import Workspace
 
@@ -73,26 +64,13 @@ class PairView(Panel):
         self.overlay = ModelOverlay(self.plot)
         self.overlay.changed.connect(self._show_slice)
         self._placing = Paced(self, "Placing the points", self.show_placeholder)
-        self.x_box, self.y_box = (
-            ComboBox("Attribute across", letters=7),
-            ComboBox("Attribute upwards", letters=7),
-        )
-        for box in (self.x_box, self.y_box):
-            box.setMaximumWidth(200)
-            box.activated.connect(lambda: self.choose((self.x_box.currentText(), self.y_box.currentText())))
-        self.best_pair = button("Best pair", lambda: self.choose(None), "link")
-        self.tools = Tools(self.plot.canvas)
+        self.axes = AxesBar(self.plot.canvas, "the class", self.choose)
         self.slice_bar = SliceBar()
         self.slice_bar.changed.connect(self._show_run)
         self._fill_menu()
-        axes = (label("x", "muted"), self.x_box, label("y", "muted"), self.y_box)
-        top = row(*axes, self.best_pair, STRETCH, self.tools, spacing=4)
-        top.setContentsMargins(8, 4, 4, 4)
-        for box in (self.x_box, self.y_box):
-            top.setStretchFactor(box, 100)
         self.stage_bar = StageBar(workspace)
         self._footer = holder(column(rule(), self.stage_bar, self.slice_bar, spacing=0))
-        self.set_content(column(top, rule(), self.plot, self._footer, spacing=0, grow=self.plot))
+        self.set_content(column(self.axes, rule(), self.plot, self._footer, spacing=0, grow=self.plot))
         self.follow(self._show_run, workspace.stage)
 
     @property
@@ -156,12 +134,8 @@ class PairView(Panel):
         self._placing.ask(work, self._adopt)
 
     def _adopt(self, plotted: Plotted) -> None:
-        self.plotted, attributes = plotted, plotted.shown.data.attributes
-        names = [attribute.name for attribute in attributes]
-        for box, index in zip((self.x_box, self.y_box), plotted.pair, strict=True):
-            box.set_items(names, index)
-        reason = "These two already tell most about the class." if plotted.is_picked else None
-        set_reason(self.best_pair, reason, "Find the two attributes that together tell most about the class")
+        self.plotted = plotted
+        self.axes.show_pair(plotted.shown.data.schema, plotted.pair, plotted.is_picked)
         self.errors.setVisible(plotted.shown.run is not None)
         self._show_run()
 
