@@ -1,0 +1,145 @@
+"""The tree learners, beside Weka, scikit-learn and YDF."""
+
+import functools
+import os
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import explorer
+from benchmarks import tables
+from benchmarks.harness import Bench, case
+from benchmarks.tables import Table
+
+Maker = Callable[[int], Table]
+
+_UNLIMITED = -1
+
+
+def _scikit(bench: Bench, table: Table, estimator: Any) -> Any:
+    weights = table.data.weights if (table.data.weights != 1).any() else None
+    return bench.peer("scikit-learn", lambda: estimator.fit(table.x, table.y, weights))
+
+
+def _ydf(bench: Bench, table: Table, learner: str, **options: Any) -> None:
+    data = table.data
+    columns = {
+        f"a{j}": np.nan_to_num(data.column(j), nan=-1).astype(int).astype("S") if a.labels else data.column(j)
+        for j, a in enumerate(data.attributes)
+    }
+    options["label"] = f"a{data.schema.chosen_class}"
+    if (data.weights != 1).any():
+        columns["weight"], options["weights"] = data.weights, "weight"
+
+    def train() -> Any:
+        import ydf
+
+        task = ydf.Task.CLASSIFICATION if data.schema.class_attribute.is_nominal else ydf.Task.REGRESSION
+        made = getattr(ydf, learner)(task=task, max_depth=_UNLIMITED, num_threads=os.cpu_count(), **options)
+        return made.train(columns, verbose=0)
+
+    bench.peer("YDF", train)
+
+
+def _fit_beside_weka(bench: Bench, table: Table, spec: str, part: Callable[[str], str] = str) -> None:
+    model = bench.ours(explorer.learner(spec).fit, fresh=table.dataset)
+    if theirs := bench.weka("fit", table, f"trees.{spec}"):
+        bench.agree("tree", part(str(model)).split(), part(theirs["model"]).split())
+
+
+def j48_fit(make: Maker, bench: Bench) -> None:
+    from sklearn.tree import DecisionTreeClassifier
+
+    table = make(bench.scaled(100_000))
+    _fit_beside_weka(bench, table, "J48")
+    _scikit(bench, table, DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2))
+    _ydf(bench, table, "CartLearner", min_examples=2, validation_ratio=0.0)
+
+
+def cart_fit(make: Maker, bench: Bench) -> None:
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+    table = make(bench.scaled(100_000))
+    model = bench.ours(explorer.learner("CART -U").fit, fresh=table.dataset)
+    nominal = table.data.schema.class_attribute.is_nominal
+    theirs = _scikit(bench, table, DecisionTreeClassifier() if nominal else DecisionTreeRegressor())
+    _ydf(bench, table, "CartLearner", min_examples=1, validation_ratio=0.0)
+    bench.note("ours also finds five surrogates a split")
+    if theirs and make is tables.numeric:  # ties, which are broken differently, make for slightly other trees
+        bench.agree("size", len(model.tree) / theirs.tree_.node_count, 1.0, within=0.03)
+
+
+def forest_fit(make: Maker, bench: Bench) -> None:
+    from sklearn.ensemble import RandomForestClassifier
+
+    table = make(bench.scaled(100_000))
+    tried = len(table.data.schema.predictors).bit_length()
+    bench.ours(explorer.learner("RandomForest").fit, fresh=table.dataset)
+    _scikit(bench, table, RandomForestClassifier(100, max_features=tried, n_jobs=-1))
+    sizes = {"num_trees": 100, "num_candidate_attributes": tried, "min_examples": 1}
+    _ydf(bench, table, "RandomForestLearner", compute_oob_performances=False, **sizes)
+    if np.isnan(table.x).any():
+        bench.note("Weka is left out: its fractions of rows take many times longer")
+    else:
+        bench.weka("fit", table, f"trees.RandomForest -num-slots {os.cpu_count()}")
+
+
+for _shape, _make in {"100k × 20": tables.numeric, **tables.SHAPES}.items():
+    case(f"J48 fit, {_shape}", weka=30, fastest=4)(functools.partial(j48_fit, _make))
+    case(f"CART, fully grown, {_shape}", fastest=3)(functools.partial(cart_fit, _make))
+    case(f"RandomForest, 100 trees, {_shape}", fastest=3)(functools.partial(forest_fit, _make))
+case("CART, fully grown, numeric class, 100k", fastest=3)(functools.partial(cart_fit, tables.regression))
+
+
+def _ten_fold(bench: Bench, table: Table) -> None:
+    learner = explorer.learner("J48")
+    run = bench.ours(lambda data: explorer.cross_validate(learner, data), fresh=table.dataset)
+    if theirs := bench.weka("cv", table, "trees.J48"):
+        bench.agree("accuracy", run.accuracy, theirs["accuracy"], 1e-9)
+
+
+@case("J48 10-fold, letter", weka=15)
+def j48_letter(bench: Bench) -> None:
+    _ten_fold(bench, tables.published("letter"))
+
+
+@case("J48 10-fold, diabetes", weka=4)
+def j48_diabetes(bench: Bench) -> None:
+    _ten_fold(bench, tables.sample("diabetes"))
+
+
+@case("J48 fit, 1M × 20", milliseconds=3000)
+def j48_million(bench: Bench) -> None:
+    bench.ours(explorer.learner("J48").fit, fresh=tables.numeric(bench.scaled(1_000_000)).dataset)
+
+
+@case("DecisionStump fit, 100k × 20", weka=10, fastest=2)
+def stump_fit(bench: Bench) -> None:
+    from sklearn.tree import DecisionTreeClassifier
+
+    table = tables.numeric(bench.scaled(100_000))
+    _fit_beside_weka(bench, table, "DecisionStump", lambda text: text.split("Class distributions")[0])
+    _scikit(bench, table, DecisionTreeClassifier(criterion="entropy", max_depth=1))
+
+
+@case("RandomTree fit, 100k × 20", weka=10, fastest=2)
+def random_tree_fit(bench: Bench) -> None:
+    from sklearn.tree import DecisionTreeClassifier
+
+    table = tables.numeric(bench.scaled(100_000))
+    bench.ours(explorer.learner("RandomTree").fit, fresh=table.dataset)
+    bench.weka("fit", table, "trees.RandomTree")
+    _scikit(bench, table, DecisionTreeClassifier(criterion="entropy", max_features=5))
+
+
+@case("Id3 fit, 100k × 16 nominal", weka=10, fastest=2)
+def id3_fit(bench: Bench) -> None:
+    from sklearn.tree import DecisionTreeClassifier
+
+    data = tables.mostly_nominal(bench.scaled(100_000)).data
+    table = Table(data.select([j for j, attribute in enumerate(data.attributes) if attribute.is_nominal]))
+    bench.ours(explorer.learner("Id3").fit, fresh=table.dataset)
+    bench.note("Weka's Id3 is an add-on, so its unpruned J48 stands in")
+    bench.weka("fit", table, "trees.J48 -U -O -M 1")
+    _scikit(bench, table, DecisionTreeClassifier(criterion="entropy"))
