@@ -38,6 +38,10 @@ _PUBLIC = {
     "threshold_curve": "explorer.evaluation.curves",
     "score_file": "explorer.evaluation.scoring",
     "html_report": "explorer.evaluation.html_report",
+    "cluster": "explorer.evaluation.clustering",
+    "Ignored": "explorer.evaluation.clustering",
+    "cluster_report": "explorer.evaluation.cluster_report",
+    "sweep_clusters": "explorer.evaluation.cluster_sweep",
 }
 
 __all__ = list(_PUBLIC)

@@ -9,6 +9,7 @@ import numpy as np
 from explorer.core.arrays import Floats
 from explorer.core.numbers import fixed, short
 from explorer.data.costs import costs_text
+from explorer.data.schema import Attribute
 from explorer.evaluation.measures import Measures, ratio
 from explorer.evaluation.per_class import ClassMeasures
 from explorer.evaluation.run import Run
@@ -66,20 +67,28 @@ def confusion_text(confusion: Floats, labels: Sequence[str]) -> str:
 
 def _information(run: Run) -> str:
     rows = run.testbed.rows
-    names = [attribute.name for attribute in rows.attributes]
-    if len(names) > _MOST_ATTRIBUTES_LISTED:
-        names = ["[list of attributes omitted]"]
     is_last = rows.schema.class_index == len(rows.attributes) - 1
     fields = {
         "Scheme:": [run.learner.spec],
         "Relation:": [rows.name],
         "Recipe:": [step.spec for step in run.recipe.steps],
         "Instances:": [str(len(rows))],
-        "Attributes:": [str(len(rows.attributes)), *names],
+        "Attributes:": [str(len(rows.attributes)), *attribute_lines(rows.attributes)],
         "Class:": [] if is_last else [rows.schema.class_attribute.name],
         "Test mode:": [run.protocol.description],
         "Cost matrix:": [] if run.cost_matrix is None else [costs_text(run.cost_matrix)],
     }
+    return fields_text(fields)
+
+
+def attribute_lines(attributes: Sequence[Attribute]) -> list[str]:
+    if len(attributes) > _MOST_ATTRIBUTES_LISTED:
+        return ["[list of attributes omitted]"]
+    return [attribute.name for attribute in attributes]
+
+
+def fields_text(fields: dict[str, list[str]]) -> str:
+    """Each title beside the first of its lines. One that has none is left out."""
     return "\n".join(
         f"{'' if number else title:<14}{line}"
         for title, lines in fields.items()

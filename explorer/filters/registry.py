@@ -16,6 +16,7 @@ FILTERS: Registry[Filter] = Registry(
         "SupervisedNominalToBinary": "explorer.filters.nominal_to_binary",
         "SelectAttributes": "explorer.filters.select_attributes",
         "AttributeSelection": "explorer.filters.select_attributes",
+        "AddCluster": "explorer.learners.clustering.add_cluster",
         "Resample": "explorer.filters.sampling",
         "SupervisedResample": "explorer.filters.sampling",
         "ClassBalancer": "explorer.filters.sampling",

@@ -48,8 +48,19 @@ LEARNERS: Family[Learner] = Family(
         "UserTree": "explorer.learners.user_tree",
     },
 )
-CLUSTERERS: Family[Any] = Family("clusterer", "cluster", {})
-ASSOCIATORS: Family[Any] = Family("associator", "associate", {})
+CLUSTERERS: Family[Any] = Family(
+    "clusterer",
+    "cluster",
+    {"SimpleKMeans": "explorer.learners.clustering.k_means", "EM": "explorer.learners.clustering.em"},
+)
+ASSOCIATORS: Family[Any] = Family(
+    "associator",
+    "associate",
+    {
+        "Apriori": "explorer.learners.association.apriori",
+        "PageRank": "explorer.learners.association.page_rank",
+    },
+)
 FAMILIES = (LEARNERS, CLUSTERERS, ASSOCIATORS)
 
 

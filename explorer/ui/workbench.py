@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QStackedWidget, QTabBar, QWidget
 
 from explorer.core.numbers import counted
 from explorer.ui.classify.tab import ClassifyTab
+from explorer.ui.cluster.tab import ClusterTab
 from explorer.ui.importing.dialog import ask_import_options
 from explorer.ui.importing.strip import ReceiptStrip
 from explorer.ui.preprocess.tab import PreprocessTab
@@ -24,7 +25,7 @@ from explorer.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-TABS: tuple[type[Tab], ...] = (PreprocessTab, ClassifyTab, VisualizeTab)
+TABS: tuple[type[Tab], ...] = (PreprocessTab, ClassifyTab, ClusterTab, VisualizeTab)
 _RECENT_FILES = 8
 
 

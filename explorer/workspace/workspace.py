@@ -5,6 +5,7 @@ from explorer.evaluation.run import Run
 from explorer.learners.base import Learner
 from explorer.learners.registry import LEARNERS
 from explorer.workspace.classifying import Classifying, OpenedModel
+from explorer.workspace.clustering import Clustering
 from explorer.workspace.document import Document
 from explorer.workspace.jobs import Deliver, Jobs
 from explorer.workspace.observed import Observed
@@ -32,6 +33,7 @@ class Workspace:
         """A model from a file, which is shown in place of a run."""
         self.classifying = Classifying(self)
         """The Classify tab's other settings, and its runs."""
+        self.clustering = Clustering(self)
         self._source: Dataset | None = None
         self.document.watch(self._forget_selection)
         self.run.watch(lambda: self.stage.set(None))

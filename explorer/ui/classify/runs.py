@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
 from explorer.core.progress import Progress
 from explorer.evaluation.measures import ACCURACY
 from explorer.evaluation.run import Run
-from explorer.ui.widgets.controls import ElidedLabel, button, column, row, rule, set_reason
-from explorer.ui.widgets.history import DATA, NUMBER, TIME, Fact, HistoryTable, data_text
-from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.controls import button, set_reason
+from explorer.ui.widgets.history import DATA, NUMBER, TIME, Fact, data_text
+from explorer.ui.widgets.runs import FIRST_HINT, RunList
 from explorer.workspace.classifying import Outcome, ranked
 from explorer.workspace.history import Entry
 from explorer.workspace.workspace import Workspace
@@ -62,31 +61,17 @@ _FACTS = (
 )  # fmt: skip
 
 
-class RunsPanel(Panel):
-    title = "Runs"
-
+class RunsPanel(RunList):
     def __init__(self, workspace: Workspace, exports: QMenu) -> None:
-        super().__init__(workspace)
         self._state, self._history = workspace.classifying, workspace.classifying.history
-        self.table = HistoryTable(workspace, self._state.runner, _FACTS)
-        self.table.insertActions(self.table.remove, exports.actions())
-        self.verdict = ElidedLabel()
         self.try_all = button("Try all learners", self._state.try_all_learners, "link")
-        self.export = button("Export ▾", lambda: exports.popup(self._below_export()), "link")
-        top = row(self.verdict, self.try_all, self.export, grow=self.verdict)
-        top.setContentsMargins(8, 2, 4, 2)
-        self.set_content(column(top, rule(), self.table, spacing=0, grow=self.table))
-        self.follow(self._enable, workspace.document, self._history.shown)
+        super().__init__(workspace, self._state.runner, _FACTS, exports, self.try_all)
+        self.follow(self._enable, workspace.document)
         self.follow(self._compare, self._history.entries, self._history.shown, self._history.chosen)
-
-    def _below_export(self) -> QPoint:
-        return self.export.mapToGlobal(self.export.rect().bottomLeft())
 
     def _enable(self) -> None:
         reason = None if self.workspace.document.value else "Open some data first"
         set_reason(self.try_all, reason, "Run every learner that suits the data, with its defaults")
-        reason = None if self._history.shown.value else "There is no run to export"
-        set_reason(self.export, reason, "Save the model or a report, or copy the run as a command or script")
 
     def _compare(self) -> None:
         """The best two of the chosen runs; or else the one that is shown and its best rival."""
@@ -99,7 +84,7 @@ class RunsPanel(Panel):
             pair = [*ranked([shown]), *ranked(self._state.rivals(shown))[:1]]
         self.drop_work()
         if len(pair) < 2:
-            hints = ("Start keeps a run here, to compare with the next.", "Select two runs to compare them.")
+            hints = (FIRST_HINT, "Select two runs to compare them.")
             self.verdict.setText(hints[len(self._history.entries.value) > 1])
             return
 

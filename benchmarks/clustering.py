@@ -1,0 +1,94 @@
+"""k-means and EM. scikit-learn is given our start, so that both do the same iterations."""
+
+import re
+from functools import partial
+
+import numpy as np
+
+import explorer
+from benchmarks import tables
+from benchmarks.harness import Bench, case
+
+
+def _figure(theirs: dict, title: str) -> float:
+    return float(re.search(rf"{title}[a-z ]*: (\S+)", theirs["model"])[1])
+
+
+def _k_means(bench: Bench, table: tables.Table, count: int) -> None:
+    spec = f"SimpleKMeans -N {count}"
+    model = bench.ours(explorer.learner(spec).fit, fresh=table.dataset)
+    if theirs := bench.weka("cluster", table, f"weka.clusterers.{spec}"):
+        bench.agree("iterations", model.iterations, int(_figure(theirs, "iterations")))
+        bench.agree("squared error", model.error, _figure(theirs, "squared errors"), 1e-8 * model.error)
+    if model.metric.nominal.any() or np.isnan(table.data.values).any():
+        return  # scikit-learn takes neither labels nor gaps
+    rows = np.ascontiguousarray(table.data.values.T)
+
+    def peer() -> float:
+        from sklearn.cluster import KMeans
+        from sklearn.preprocessing import MinMaxScaler
+
+        scaler = MinMaxScaler()
+        scaled = scaler.fit_transform(rows)
+        means = KMeans(count, init=scaler.transform(model.steps[0]), max_iter=500, tol=0, copy_x=False)
+        return means.fit(scaled, sample_weight=table.data.weights).inertia_
+
+    if (error := bench.peer("scikit-learn", peer)) is not None:
+        bench.agree("scikit-learn's squared error", model.error, error, 1e-4 * model.error)
+
+
+def _em(bench: Bench, table: tables.Table, spec: str) -> None:
+    model = bench.ours(explorer.learner(spec).fit, fresh=table.dataset)
+    if theirs := bench.weka("cluster", table, f"weka.clusterers.{spec}"):
+        bench.agree("clusters", model.cluster_count, int(_figure(theirs, "Number of clusters")))
+        bench.agree("iterations", model.iterations, int(_figure(theirs, "iterations")))
+    if model.trials:
+        return
+    rows = np.ascontiguousarray(table.data.values.T)
+
+    def peer() -> float:
+        """With no k-means of its own to run, whereas our time has ten."""
+        from sklearn.mixture import GaussianMixture
+
+        start = model.steps[0]
+        mixture = GaussianMixture(
+            model.cluster_count, covariance_type="diag", tol=1e-6, max_iter=100, reg_covar=0,
+            init_params="random_from_data", weights_init=start.priors, means_init=start.estimates,
+            precisions_init=start.deviations**-2,
+        )  # fmt: skip
+        return mixture.fit(rows).score(rows)
+
+    if (score := bench.peer("scikit-learn", peer)) is not None:
+        bench.agree("log-likelihood", model.log_likelihoods[-1], score, 1e-4)
+
+
+def _without_class(table: tables.Table) -> tables.Table:
+    return tables.Table(table.data.select(table.data.schema.predictors))
+
+
+@case("SimpleKMeans, 8 clusters, 100k", weka=5, fastest=1)
+def k_means(bench: Bench) -> None:
+    _k_means(bench, _without_class(tables.numeric(bench.scaled(100_000))), 8)
+
+
+@case("SimpleKMeans, 3 clusters, diabetes", weka=5, fastest=1)
+def small_k_means(bench: Bench) -> None:
+    _k_means(bench, _without_class(tables.sample("diabetes")), 3)
+
+
+def _shaped_k_means(shape: str, bench: Bench) -> None:
+    _k_means(bench, _without_class(tables.SHAPES[shape](bench.scaled(20_000))), 8)
+
+
+for _shape in tables.SHAPES:
+    case(f"SimpleKMeans, 8 clusters, {_shape}", weka=5, fastest=1)(partial(_shaped_k_means, _shape))
+
+
+@case("EM, 5 clusters, 20k", weka=5, fastest=1)
+def em(bench: Bench) -> None:
+    _em(bench, _without_class(tables.numeric(bench.scaled(20_000))), "EM -N 5")
+
+
+@case("EM choosing its clusters, iris", weka=5)
+def choosing_em(bench: Bench) -> None:
+    _em(bench, _without_class(tables.sample("iris")), "EM")

@@ -1,0 +1,126 @@
+"""What EM finds: a mixture, and how it came to it."""
+
+import dataclasses
+import functools
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.core.numbers import short
+from explorer.core.progress import Progress
+from explorer.core.stored import require, require_shape
+from explorer.data.dataset import Dataset
+from explorer.learners.base import Stages
+from explorer.learners.clustering.base import ClusterModel, grid, stages_of
+from explorer.learners.clustering.mixture import Mixture
+from explorer.learners.clustering.points import Assignment, Points, label_counts, slots_of
+from explorer.learners.working import Chart, Note, Section, Series, Table
+
+_MOST_LABELS_PRINTED = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class EMModel(ClusterModel):
+    steps: tuple[Mixture, ...]
+    log_likelihoods: tuple[float, ...]
+    """At the start, and after each iteration."""
+    trials: tuple[float, ...]
+    """The held-out log-likelihood of 1, 2, … clusters, if their number was chosen."""
+    remarks: tuple[str, ...]
+
+    @property
+    def measure(self) -> str:
+        return "log-likelihood"
+
+    @property
+    def mixture(self) -> Mixture:
+        return self.steps[-1]
+
+    @functools.cached_property
+    def _estimates(self) -> list[Floats]:
+        """For each attribute, indexed [cluster, slot]."""
+        return np.split(self.mixture.estimates, slots_of(label_counts(self.schema))[1:-1], axis=1)
+
+    @property
+    def centres(self) -> Floats:
+        pairs = zip(self.schema.attributes, self._estimates, strict=True)
+        return np.array([own.argmax(axis=1) if a.labels else own[:, 0] for a, own in pairs], np.float64).T
+
+    @property
+    def deviations(self) -> Floats:
+        return self.mixture.deviations
+
+    @property
+    def cluster_count(self) -> int:
+        return len(self.mixture.priors)
+
+    @property
+    def stages(self) -> Stages:
+        return stages_of(self.steps)
+
+    def at_stage(self, index: int) -> Self:
+        return dataclasses.replace(self, steps=(self.steps[index],))
+
+    def assign(self, points: Points, progress: Progress) -> Assignment:
+        clusters = np.empty(len(points), np.int32)
+        return Assignment(clusters, self.mixture.expect(points, progress, clusters).log_likelihood)
+
+    def predict_proba(self, data: Dataset, progress: Progress | None = None) -> Floats:
+        progress, probabilities = progress or Progress(), np.empty((len(data), self.cluster_count))
+        self.mixture.expect(self.points(data, progress), progress, probabilities=probabilities)
+        return probabilities
+
+    def notes(self) -> list[str]:
+        return list(self.remarks)
+
+    def working(self, points: Points, progress: Progress) -> list[Section]:
+        sections: list[Section] = [
+            Note(
+                "EM starts from the best of several runs of k-means. Each iteration shares every row among "
+                "the clusters by its probabilities (expectation), and then fits each cluster's means, "
+                "deviations and label counts to its share of the rows (maximisation)."
+            )
+        ]
+        if self.trials:
+            counts = np.arange(1.0, len(self.trials) + 1)
+            series = (Series("", counts, np.array(self.trials), "line and points"),)
+            caption = "Clusters are added for as long as rows that were held out become likelier."
+            labels = "Choosing the number of clusters", "Clusters", "Held-out log-likelihood"
+            sections.append(Chart(*labels, series, caption, self.cluster_count))
+        priors = tuple(enumerate(self.mixture.priors.tolist()))
+        return [
+            *sections,
+            self.score_chart(self.log_likelihoods, "The mean for a row. EM stops when it no longer rises."),
+            Table("Prior probabilities", ("Cluster", "Probability"), priors, bars=1),
+        ]
+
+    def __str__(self) -> str:
+        rows = [
+            ["", "Cluster"],
+            ["Attribute", *map(str, range(self.cluster_count))],
+            ["", *(f"({short(prior, 2)})" for prior in self.mixture.priors)],
+        ]
+        for attribute, own, spread in zip(
+            self.schema.attributes, self._estimates, self.deviations.T, strict=True
+        ):
+            lines = [("mean", own[:, 0]), ("std. dev.", spread)]
+            if labels := attribute.labels:
+                listed = zip(labels, own.T, strict=True) if len(labels) <= _MOST_LABELS_PRINTED else ()
+                lines = [*listed, ("[total]", own.sum(axis=1))]
+            rows += [[attribute.name], *([f"  {name}", *map(short, values)] for name, values in lines)]
+            rows += [[""]] * attribute.is_numeric
+        how = " selected by cross validation" if self.trials else ""
+        return (
+            f"EM\n==\n\nNumber of clusters{how}: {self.cluster_count}\n"
+            f"Number of iterations performed: {self.iterations}\n\n\n{grid(rows, 3).rstrip()}"
+        )
+
+    def validate(self) -> None:
+        super().validate()
+        require(self.steps, "EM has no clusters")
+        slots = int(slots_of(label_counts(self.schema))[-1])
+        for step in self.steps:
+            require_shape(step.estimates, (len(step.priors), slots), "the means of the clusters")
+            require_shape(step.deviations, (len(step.priors), len(self.fillings)), "the clusters' deviations")

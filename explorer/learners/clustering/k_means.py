@@ -1,0 +1,218 @@
+"""SimpleKMeans (Lloyd, Least squares quantization in PCM, 1982), with modes for nominal attributes."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.core.numbers import counted, full, short
+from explorer.core.parameters import Choice, Configurable, When, parameter, seed_parameter
+from explorer.core.progress import Progress
+from explorer.core.random import generator
+from explorer.core.registry import Registry
+from explorer.core.stored import require, require_shape
+from explorer.data.schema import Attribute, Schema
+from explorer.learners.base import Stages
+from explorer.learners.clustering.base import (
+    MOST_CLUSTERS,
+    Clusterer,
+    ClusterModel,
+    Trail,
+    grid,
+    iterations_parameter,
+    shortfall,
+    stages_of,
+)
+from explorer.learners.clustering.lloyd import middle, partition
+from explorer.learners.clustering.nearest import Ruler
+from explorer.learners.clustering.points import Assignment, Points
+from explorer.learners.clustering.starts import random_start, spread_start
+from explorer.learners.neighbours.metric import Metric
+from explorer.learners.working import Note, Section, Table
+
+_FARTHEST = "farthest first"
+_SEED_OF_FARTHEST = 1
+"""Weka uses it whatever seed is given."""
+
+
+@dataclass(frozen=True)
+class EuclideanDistance(Configurable):
+    title = "Euclidean"
+    summary = "The straight line between two rows. Centres are means."
+    assumed_options = {"-R": "first-last"}
+    manhattan: ClassVar[bool] = False
+
+    raw: bool = parameter(
+        False, "dontNormalize", "-D", "Use raw values",
+        "Does not scale each attribute to its range, so those with large numbers count for more.",
+    )  # fmt: skip
+
+    def metric(self, points: Points) -> Metric:
+        nominal = points.label_counts > 0
+        return Metric(nominal, np.ones(len(nominal)), *points.ranges, self.manhattan, not self.raw)
+
+
+@dataclass(frozen=True)
+class ManhattanDistance(EuclideanDistance):
+    title = "Manhattan"
+    summary = "The sum of the differences. Centres are medians, which outliers pull less."
+    manhattan = True
+
+
+DISTANCES: Registry[EuclideanDistance] = Registry(
+    "distance", {"EuclideanDistance": __name__, "ManhattanDistance": __name__}
+)
+
+
+@dataclass(frozen=True)
+class SimpleKMeans(Clusterer):
+    title = "k-means"
+    summary = "Puts each row with the nearest of k centres, and moves each centre to the middle of its rows."
+    # The first five tune the canopy start, which Fantail lacks; the others change only Weka's printing.
+    harmless_options = dict.fromkeys(
+        ("-max-candidates", "-periodic-pruning", "-min-density", "-t1", "-t2"), 1
+    )
+    harmless_options |= {"-V": 0, "-O": 0, "-fast": 0}
+
+    cluster_count: int = parameter(
+        2, "numClusters", "-N", "Clusters", "How many clusters to find.",
+        low=1, high=MOST_CLUSTERS, slider=(1, 12), main=True,
+    )  # fmt: skip
+    start: str = parameter(
+        "random", "initializationMethod", "-init", "Start from",
+        "The rows that are the first centres: any, ones that are probably far apart, or the farthest apart.",
+        choices=(
+            Choice("random", "Random rows", "0"),
+            Choice("k-means++", "k-means++", "1"),
+            Choice(_FARTHEST, "Farthest first", "3"),
+        ),
+        main=True,
+    )  # fmt: skip
+    seed: int = seed_parameter(
+        10, applies=When(lambda values: values.start != _FARTHEST, "Farthest first always starts alike")
+    )
+    most_iterations: int = iterations_parameter(500)
+    distance: EuclideanDistance = parameter(
+        EuclideanDistance(), "distanceFunction", "-A", "Distance", "How far apart two rows are.",
+        family=lambda: DISTANCES,
+    )  # fmt: skip
+
+    def group(self, schema: Schema, fillings: Floats, points: Points, progress: Progress) -> ClusterModel:
+        metric, takes_farthest = self.distance.metric(points), self.start == _FARTHEST
+        ruler, random = Ruler.of(metric), generator(_SEED_OF_FARTHEST if takes_farthest else self.seed)
+        if self.start == "random":
+            first = random_start(points, self.cluster_count, random, progress)
+        else:
+            first = spread_start(points, self.cluster_count, ruler, random, takes_farthest, progress)
+        trail: Trail[Floats] = Trail(first.size)
+        trail.add(first)
+        found = partition(points, first, ruler, self.most_iterations, progress, trail.add)
+        overall = middle(points, ruler, Progress(progress)).centres[0] if metric.manhattan else fillings
+        error = found.error
+        if found.moves[-1]:  # some rows are now nearer another centre
+            error = ruler.assign(points, found.centres, progress).score
+        steps, moves = trail.ending_in(found.centres), tuple(found.moves)
+        return KMeansModel(
+            schema, fillings, len(moves), self, metric, steps, moves, overall, found.sizes, error
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class KMeansModel(ClusterModel):
+    clusterer: SimpleKMeans
+    metric: Metric
+    steps: tuple[Floats, ...]
+    """The centres at each stage."""
+    moves: tuple[int, ...]
+    overall: Floats
+    """The centre of all the rows."""
+    sizes: Floats
+    error: float
+
+    @property
+    def measure(self) -> str:
+        return "sum of distances" if self.metric.manhattan else "squared error"
+
+    @property
+    def centres(self) -> Floats:
+        return self.steps[-1]
+
+    @property
+    def stages(self) -> Stages:
+        return stages_of(self.steps)
+
+    def at_stage(self, index: int) -> Self:
+        return dataclasses.replace(self, steps=(self.steps[index],))
+
+    def assign(self, points: Points, progress: Progress) -> Assignment:
+        return Ruler.of(self.metric).assign(points, np.array(self.centres), progress)
+
+    def notes(self) -> list[str]:
+        unsettled = f"Stopped after {counted(self.iterations, 'iteration')}, while rows were still moving."
+        return shortfall(self.clusterer.cluster_count, self.cluster_count) + [unsettled] * any(
+            self.moves[-1:]
+        )
+
+    def working(self, points: Points, progress: Progress) -> list[Section]:
+        parts = progress.split(len(self.steps))
+        errors = []
+        for index, part in enumerate(parts):
+            errors.append(self.at_stage(index).assign(points, part).score)
+            part.report(1)
+        ruler, centres = Ruler.of(self.metric), np.array(self.centres)
+        terms = ruler.errors(points, centres, self.assign(points, progress).clusters).sum(axis=0)
+        scaling = "scaled to their range" if self.metric.normalise else "taken as they are"
+        middles = "median" if self.metric.manhattan else "mean"
+        return [
+            Note(
+                f"Each iteration puts every row with its nearest centre, and then moves each centre to the "
+                f"{middles} or commonest label of its rows. Numbers are {scaling}, and labels differ by 1."
+            ),
+            self.score_chart(errors, "It can only fall, but another start may end lower."),
+            Table(
+                "Rows that changed cluster",
+                ("Iteration", "Rows"),
+                tuple(enumerate(self.moves, 1)),
+                "It stops when none does.",
+                bars=1,
+            ),
+            Table(
+                f"Where the {self.measure} lies",
+                ("Attribute", self.measure.capitalize()),
+                tuple((self.schema.attributes[j].name, float(terms[j])) for j in np.argsort(-terms)),
+                bars=1,
+            ),
+        ]
+
+    def __str__(self) -> str:
+        attributes, manhattan = self.schema.attributes, self.metric.manhattan
+        name = "Sum of within cluster distances" if manhattan else "Within cluster sum of squared errors"
+        parts = ["kMeans\n======", f"Number of iterations: {self.iterations}\n{name}: {full(self.error)}"]
+        if len(self.steps) > 1:
+            starts = (",".join(map(Attribute.text, attributes, start.tolist())) for start in self.steps[0])
+            parts.append(f"Initial starting points ({self.clusterer.start}):")
+            parts.append("\n".join(f"Cluster {number}: {start}" for number, start in enumerate(starts)))
+        columns = np.vstack([self.overall, self.centres]).T.tolist()
+        rows = [
+            ["", "", "Cluster#"],
+            ["Attribute", "Full Data", *map(str, range(self.cluster_count))],
+            ["", *(f"({full(round(size, 4))})" for size in (self.sizes.sum(), *self.sizes))],
+            *(
+                [a.name, *(short(value) if a.kind == "numeric" else a.text(value) for value in column)]
+                for a, column in zip(attributes, columns, strict=True)
+            ),
+        ]
+        parts.append("Missing values globally replaced with mean/mode")
+        return "\n\n".join([*parts, f"Final cluster centroids:\n{grid(rows, 3)}"])
+
+    def validate(self) -> None:
+        super().validate()
+        require(self.steps, "k-means has no centres")
+        for array in (self.metric.nominal, self.overall):
+            require_shape(array, self.fillings.shape, "the scales of k-means")
+        for centres in (*self.steps, self.overall[None]):
+            require(centres.size and centres.shape[1:] == self.fillings.shape, "centres have the wrong shape")
+            self.validate_values(centres)
+        require_shape(self.sizes, (self.cluster_count,), "the sizes of the clusters")

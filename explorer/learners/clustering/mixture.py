@@ -1,0 +1,228 @@
+"""A mixture whose attributes are independent within each cluster, and the two steps that improve it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.kernels import kernel, kernel_with, stopped
+from explorer.core.progress import Progress, Pulse
+from explorer.core.stored import Stored, require
+from explorer.learners.clustering.points import TILE, Points, load_tile
+from explorer.learners.neighbours.metric import lean
+
+_LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
+_NEGLIGIBLE = -300.0
+"""A smaller log-probability counts as none, which also keeps slow subnormal numbers out of the sums."""
+
+_in_any_order = kernel_with(_nrt=False, fastmath={"reassoc", "contract", "nsz"})
+
+
+class Expectation(NamedTuple):
+    """What the rows add up to when each is shared among the clusters by its probabilities."""
+
+    log_likelihood: float
+    """The mean for a row."""
+    sizes: Floats
+    totals: Floats
+    """By cluster and slot: each label's weight, and each number's sum of differences from the mean."""
+    squares: Floats
+    """By cluster and attribute: the sum of the squares of those differences."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture(Stored):
+    priors: Floats
+    estimates: Floats
+    """By cluster and slot: each number's mean, and each label's count, which starts at 1."""
+    deviations: Floats
+    """By cluster and attribute; 1 for a nominal one."""
+
+    def expect(
+        self,
+        points: Points,
+        progress: Progress,
+        clusters: Ints | None = None,
+        probabilities: Floats | None = None,
+    ) -> Expectation:
+        """The E step. It also fills in, if given, each row's likeliest cluster and its probabilities."""
+        clusters = np.empty(0, np.int32) if clusters is None else clusters
+        probabilities = np.empty((0, 0)) if probabilities is None else probabilities
+        own = self.priors.copy(), self.estimates.copy(), self.deviations.copy()  # one signature, if read-only
+
+        def work(part: slice) -> tuple[float, Floats, Floats, Floats]:
+            rows = points.values[part], points.weights[part], clusters[part], probabilities[part]
+            return _expect(*rows, points.label_counts, points.slots, *own, progress.pulse)
+
+        parts = points.in_parts(work, 4 * len(self.priors), progress)
+        total, sizes, totals, squares = parts[0] if len(parts) == 1 else map(sum, zip(*parts, strict=True))
+        weight = sizes.sum()
+        return Expectation(float(total / weight) if weight else math.nan, sizes, totals, squares)
+
+    def maximised(self, found: Expectation, points: Points, least: float, fallback: Floats) -> Mixture:
+        """The M step. A deviation of `least` or less gives way to the attribute's `fallback`."""
+        estimates, deviations = self.estimates.copy(), self.deviations.copy()
+        _maximise(*found[1:], points.label_counts, points.slots, least, fallback, estimates, deviations)
+        return Mixture(found.sizes / found.sizes.sum(), estimates, deviations)
+
+    def validate(self) -> None:
+        require(self.priors.ndim == 1 and (self.priors >= 0).all() and self.priors.any(), "priors are wrong")
+        require((self.deviations > 0).all() and np.isfinite(self.estimates).all(), "a cluster has no spread")
+
+
+@kernel
+def _logarithms(
+    label_counts: Longs, slots: Longs, priors: Floats, estimates: Floats, deviations: Floats
+) -> tuple[Floats, Floats]:
+    """The part of each cluster's log-density that is the same for every row, and each label's own part."""
+    constants, of_labels = np.empty(len(priors)), np.empty(estimates.shape)
+    for cluster in range(len(priors)):
+        constants[cluster] = np.log(priors[cluster])
+        for j in range(len(label_counts)):
+            if label_counts[j]:
+                total = 0.0
+                for slot in range(slots[j], slots[j + 1]):
+                    total += estimates[cluster, slot]
+                    of_labels[cluster, slot] = np.log(estimates[cluster, slot])
+                constants[cluster] -= np.log(total)
+            else:
+                constants[cluster] -= np.log(deviations[cluster, j]) + _LOG_ROOT_TWO_PI
+    return constants, of_labels
+
+
+@_in_any_order
+def _add_log_densities(
+    tile: Floats,
+    label_counts: Longs,
+    slots: Longs,
+    estimates: Floats,
+    deviations: Floats,
+    of_labels: Floats,
+    logs: Floats,
+) -> None:
+    """Under one cluster, for each lane."""
+    for j in range(len(tile)):
+        slot = slots[j]
+        if label_counts[j]:
+            for lane in range(len(logs)):
+                logs[lane] += of_labels[np.uint64(slot + np.int32(tile[j, lane]))]
+        else:
+            mean, factor = estimates[slot], 0.5 / deviations[j] ** 2
+            for lane in range(len(logs)):
+                logs[lane] -= factor * (tile[j, lane] - mean) ** 2
+
+
+@lean
+def _normalise(shares: Floats, lane: int) -> tuple[int, float]:
+    """Turn a lane's log-densities into probabilities. Gives its likeliest cluster and its log-likelihood."""
+    best, most = 0, -math.inf
+    for cluster in range(len(shares)):
+        best = cluster if shares[cluster, lane] > most else best
+        most = max(most, shares[cluster, lane])
+    total = 0.0
+    for cluster in range(len(shares)):
+        gap = shares[cluster, lane] - most
+        shares[cluster, lane] = math.exp(gap) if gap > _NEGLIGIBLE else 0.0
+        total += shares[cluster, lane]
+    for cluster in range(len(shares)):
+        shares[cluster, lane] *= 1 / total
+    return best, most + math.log(total)
+
+
+@_in_any_order
+def _add_shares(
+    tile: Floats,
+    shares: Floats,
+    label_counts: Longs,
+    slots: Longs,
+    estimates: Floats,
+    totals: Floats,
+    squares: Floats,
+) -> None:
+    """To one cluster. Differences from its mean keep their digits where raw squares would lose them."""
+    for j in range(len(tile)):
+        slot = slots[j]
+        if label_counts[j]:
+            for lane in range(len(shares)):
+                totals[np.uint64(slot + np.int32(tile[j, lane]))] += shares[lane]
+        else:
+            mean, total, square = estimates[slot], 0.0, 0.0
+            for lane in range(len(shares)):
+                gap = tile[j, lane] - mean
+                total += shares[lane] * gap
+                square += shares[lane] * gap * gap
+            totals[slot] += total
+            squares[j] += square
+
+
+@kernel
+def _expect(
+    values: Floats,
+    weights: Floats,
+    clusters: Ints,
+    probabilities: Floats,
+    label_counts: Longs,
+    slots: Longs,
+    priors: Floats,
+    estimates: Floats,
+    deviations: Floats,
+    pulse: Pulse,
+) -> tuple[float, Floats, Floats, Floats]:
+    constants, of_labels = _logarithms(label_counts, slots, priors, estimates, deviations)
+    sizes, totals, squares = np.zeros(len(priors)), np.zeros(estimates.shape), np.zeros(deviations.shape)
+    tile, shares = np.zeros((values.shape[1], TILE)), np.empty((len(priors), TILE))
+    rows, log_likelihood = np.empty(TILE, np.int64), 0.0
+    for start in range(0, len(values), TILE):
+        count = min(TILE, len(values) - start)
+        for lane in range(count):
+            rows[lane] = start + lane
+        load_tile(values, rows, count, tile)
+        for c in range(len(priors)):
+            for lane in range(count):
+                shares[c, lane] = constants[c]
+            logs = shares[c, :count]
+            _add_log_densities(tile, label_counts, slots, estimates[c], deviations[c], of_labels[c], logs)
+        for lane in range(count):
+            row = start + lane
+            best, own = _normalise(shares, lane)
+            log_likelihood += weights[row] * own
+            if len(clusters):
+                clusters[row] = best
+            for c in range(len(priors)):
+                if len(probabilities):
+                    probabilities[row, c] = shares[c, lane]
+                shares[c, lane] *= weights[row]
+                sizes[c] += shares[c, lane]
+        for c in range(len(priors)):
+            _add_shares(tile, shares[c, :count], label_counts, slots, estimates[c], totals[c], squares[c])
+        if stopped(pulse):
+            break
+    return log_likelihood, sizes, totals, squares
+
+
+@lean
+def _maximise(
+    sizes: Floats,
+    totals: Floats,
+    squares: Floats,
+    label_counts: Longs,
+    slots: Longs,
+    least: float,
+    fallback: Floats,
+    estimates: Floats,
+    deviations: Floats,
+) -> None:
+    for cluster in range(len(sizes)):
+        for j in range(len(label_counts)):
+            if label_counts[j]:
+                for slot in range(slots[j], slots[j + 1]):
+                    estimates[cluster, slot] = 1 + totals[cluster, slot]
+            elif sizes[cluster] > 0:
+                shift = totals[cluster, slots[j]] / sizes[cluster]
+                deviation = math.sqrt(max(squares[cluster, j] / sizes[cluster] - shift * shift, 0.0))
+                estimates[cluster, slots[j]] += shift
+                deviations[cluster, j] = deviation if deviation > least else fallback[j]

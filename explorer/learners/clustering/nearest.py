@@ -1,0 +1,197 @@
+"""Distances from many rows to a few centres: those of `neighbours.metric`, where no value is missing."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.kernels import kernel, stopped
+from explorer.core.progress import Progress, Pulse
+from explorer.learners.clustering.points import TILE, Assignment, Points, load_tile
+from explorer.learners.neighbours.metric import Metric, lean, scaled
+
+_LOW, _HIGH, _CAP = range(3)
+_SAFELY = 1 - 1e-9
+"""Shrinks a lead by more than rounding could have added to it."""
+
+
+class Ruler(NamedTuple):
+    limits: Floats
+    """For each attribute, the values that scale to 0 and to 1, and the most that two can differ by."""
+    manhattan: bool
+
+    @classmethod
+    def of(cls, metric: Metric) -> "Ruler":
+        is_scaled = ~metric.nominal & metric.normalise
+        low, high = np.where(is_scaled, metric.low, 0.0), np.where(is_scaled, metric.high, 1.0)
+        return cls(np.array([low, high, np.where(metric.nominal, 1.0, math.inf)]), metric.manhattan)
+
+    def assign(self, points: Points, centres: Floats, progress: Progress) -> Assignment:
+        """Each row's nearest centre, the first of equals, and the sum of the errors."""
+        clusters = np.zeros(len(points), np.int32)
+        self.reassign(points, centres, centres, clusters, np.zeros(len(points)), progress)
+        return Assignment(clusters, float(self.errors(points, centres, clusters).sum()))
+
+    def reassign(
+        self,
+        points: Points,
+        earlier: Floats,
+        centres: Floats,
+        clusters: Ints,
+        leads: Floats,
+        progress: Progress,
+    ) -> int:
+        """Bring `clusters` up to date after the centres have moved from `earlier`; give how many changed.
+
+        A row's lead is at most how much nearer its centre is than any other. It is measured again only when
+        the centres have moved far enough to use that up (Hamerly, Making k-means even faster, SDM 2010).
+        """
+
+        def work(part: slice) -> int:
+            rows = points.values[part], clusters[part], leads[part]
+            return _reassign(*rows, earlier, centres, *self, progress.pulse)
+
+        return sum(points.in_parts(work, len(centres), progress))
+
+    def lengths(self, points: Points, centres: Floats) -> Floats:
+        """Indexed [centre, row]."""
+        found = np.empty((len(centres), len(points)))
+        _all_lengths(points.values, centres, *self, found)
+        return found
+
+    def errors(self, points: Points, centres: Floats, clusters: Ints) -> Floats:
+        """For each cluster and attribute, the weighted sum of its rows' terms in their distances."""
+        found = np.zeros(centres.shape)
+        _add_errors(points.values, points.weights, clusters, centres, *self, found)
+        return found
+
+
+@lean
+def _term(a: float, b: float, cap: float, manhattan: bool) -> float:
+    gap = abs(a - b)
+    gap = cap if gap > cap else gap
+    return gap if manhattan else gap * gap
+
+
+@lean
+def _length(total: float, manhattan: bool) -> float:
+    return total if manhattan else math.sqrt(total)
+
+
+@kernel
+def _scale(centres: Floats, limits: Floats) -> Floats:
+    places = np.empty(centres.shape)
+    for centre in range(len(centres)):
+        for j in range(centres.shape[1]):
+            places[centre, j] = scaled(centres[centre, j], limits[_LOW, j], limits[_HIGH, j])
+    return places
+
+
+@lean
+def _measure(tile: Floats, places: Floats, limits: Floats, manhattan: bool, totals: Floats) -> None:
+    """From each lane of the tile to each scaled centre. Summed in order, since ties are exact."""
+    lanes = tile.shape[1]
+    for centre in range(len(places)):
+        for lane in range(lanes):
+            totals[centre, lane] = 0.0
+    for j in range(len(tile)):
+        low, high, cap = limits[_LOW, j], limits[_HIGH, j], limits[_CAP, j]
+        for lane in range(lanes):
+            tile[j, lane] = scaled(tile[j, lane], low, high)
+        for centre in range(len(places)):
+            place = places[centre, j]
+            for lane in range(lanes):
+                totals[centre, lane] += _term(tile[j, lane], place, cap, manhattan)
+
+
+@kernel
+def _threats(earlier: Floats, places: Floats, limits: Floats, manhattan: bool) -> Floats:
+    """How much of their lead each centre's rows may have lost: its own move, and the longest other."""
+    moves, longest, second = np.zeros(len(places)), 0.0, 0.0
+    for centre in range(len(places)):
+        for j in range(places.shape[1]):
+            moves[centre] += _term(earlier[centre, j], places[centre, j], limits[_CAP, j], manhattan)
+        moves[centre] = _length(moves[centre], manhattan)
+        longest, second = max(longest, moves[centre]), max(second, min(longest, moves[centre]))
+    for centre in range(len(places)):
+        moves[centre] += second if moves[centre] == longest else longest
+    return moves
+
+
+@lean
+def _settle(totals: Floats, rows: Longs, count: int, manhattan: bool, clusters: Ints, leads: Floats) -> int:
+    changed = 0
+    for lane in range(count):
+        winner, least, second = 0, math.inf, math.inf
+        for centre in range(len(totals)):
+            total = totals[centre, lane]
+            winner = centre if total < least else winner
+            least, second = min(least, total), min(second, max(least, total))
+        row = rows[lane]
+        changed += clusters[row] != winner
+        clusters[row] = winner
+        leads[row] = _length(second, manhattan) * _SAFELY - _length(least, manhattan)
+    return changed
+
+
+@kernel
+def _reassign(
+    values: Floats,
+    clusters: Ints,
+    leads: Floats,
+    earlier: Floats,
+    centres: Floats,
+    limits: Floats,
+    manhattan: bool,
+    pulse: Pulse,
+) -> int:
+    places = _scale(centres, limits)
+    threats = _threats(_scale(earlier, limits), places, limits, manhattan)
+    tile, totals = np.zeros((values.shape[1], TILE)), np.empty((len(centres), TILE))
+    doubtful, row, changed = np.empty(TILE, np.int64), 0, 0
+    while row < len(values) and not stopped(pulse):
+        count = np.int64(0)
+        while row < len(values) and count < TILE:
+            # A row with no lead may still be numbered for other centres, of which there were more.
+            leads[row] -= threats[min(np.uint32(clusters[row]), np.uint32(len(threats) - 1))]
+            doubtful[count] = row
+            count += not leads[row] > 0
+            row += 1
+        load_tile(values, doubtful, count, tile)
+        _measure(tile, places, limits, manhattan, totals)
+        changed += _settle(totals, doubtful, count, manhattan, clusters, leads)
+    return changed
+
+
+@kernel
+def _all_lengths(values: Floats, centres: Floats, limits: Floats, manhattan: bool, lengths: Floats) -> None:
+    places, rows = _scale(centres, limits), np.empty(TILE, np.int64)
+    tile, totals = np.zeros((values.shape[1], TILE)), np.empty((len(centres), TILE))
+    for start in range(0, len(values), TILE):
+        count = min(TILE, len(values) - start)
+        for lane in range(count):
+            rows[lane] = start + lane
+        load_tile(values, rows, count, tile)
+        _measure(tile, places, limits, manhattan, totals)
+        for centre in range(len(centres)):
+            for lane in range(count):
+                lengths[centre, start + lane] = _length(totals[centre, lane], manhattan)
+
+
+@kernel
+def _add_errors(
+    values: Floats,
+    weights: Floats,
+    clusters: Ints,
+    centres: Floats,
+    limits: Floats,
+    manhattan: bool,
+    errors: Floats,
+) -> None:
+    places = _scale(centres, limits)
+    for row in range(len(values)):
+        cluster, weight = np.uint32(clusters[row]), weights[row]
+        for j in range(values.shape[1]):
+            value = scaled(values[row, j], limits[_LOW, j], limits[_HIGH, j])
+            errors[cluster, j] += weight * _term(value, places[cluster, j], limits[_CAP, j], manhattan)

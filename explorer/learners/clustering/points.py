@@ -1,0 +1,118 @@
+"""Rows as clusterers read them: one after another in memory, with no gaps."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.kernels import kernel
+from explorer.core.progress import Progress
+from explorer.core.threads import blocks, parallel_map
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Schema
+from explorer.learners.neighbours.metric import lean
+
+Result = TypeVar("Result")
+
+TILE = 64
+"""Kernels turn so many rows on their side at a time, so that one instruction works on several."""
+LARGEST = 1e100
+"""The squares of larger values could overflow."""
+_LEAST_WORK_TO_SHARE = 1 << 19
+_MOST_PARTS = 8
+
+
+class Assignment(NamedTuple):
+    clusters: Ints
+    score: float
+    """How well the model fits these rows, by its own measure."""
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    values: Floats
+    """Indexed [row, attribute]."""
+    weights: Floats
+    label_counts: Longs
+    """For each attribute; 0 for a numeric one."""
+
+    @classmethod
+    def of(cls, data: Dataset, fillings: Floats, progress: Progress) -> Points:
+        """Missing and infinite values give way to `fillings`."""
+        points = cls(np.empty((len(data), len(fillings))), data.weights.copy(), label_counts(data.schema))
+        fillings = np.array(fillings)
+        points.in_parts(
+            lambda part: _fill(data.store.values, data.rows[part], fillings, points.values[part]), 1, progress
+        )
+        return points
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def take(self, rows: Ints) -> Points:
+        return dataclasses.replace(self, values=self.values.take(rows, axis=0), weights=self.weights[rows])
+
+    @functools.cached_property
+    def slots(self) -> Longs:
+        return slots_of(self.label_counts)
+
+    @functools.cached_property
+    def ranges(self) -> tuple[Floats, Floats]:
+        low, high = self.values[0].copy(), self.values[0].copy()
+        _widen(self.values, low, high)
+        return low, high
+
+    def in_parts(self, work: Callable[[slice], Result], passes: int, progress: Progress) -> list[Result]:
+        """`work` of some slices that cover the rows, on all cores if `passes` over them take long enough."""
+        count = min(self.values.size * passes // _LEAST_WORK_TO_SHARE, _MOST_PARTS)
+        if count < 2:
+            results = [work(slice(0, len(self)))]
+        else:
+            results = parallel_map(work, blocks(len(self), TILE * math.ceil(len(self) / count / TILE)))
+        progress.check()
+        return results
+
+
+def label_counts(schema: Schema) -> Longs:
+    return np.array([len(attribute.labels) for attribute in schema.attributes], np.int64)
+
+
+def slots_of(counts: Longs) -> Longs:
+    """Where each attribute's totals start, and the last one's end: a number has one, as has each label."""
+    slots = np.zeros(len(counts) + 1, np.int64)
+    np.maximum(counts, 1).cumsum(out=slots[1:])
+    return slots
+
+
+@lean
+def load_tile(values: Floats, rows: Longs, count: int, tile: Floats) -> None:
+    """The first `count` of `rows`, indexed [attribute, lane]. Other lanes keep what they held."""
+    for lane in range(count):
+        row = np.uint64(rows[lane])
+        for attribute in range(values.shape[1]):
+            tile[attribute, lane] = values[row, attribute]
+
+
+@kernel
+def _fill(columns: Floats, rows: Ints, fillings: Floats, values: Floats) -> None:
+    for start in range(0, len(rows), TILE):
+        for attribute in range(len(fillings)):
+            for row in range(start, min(start + TILE, len(rows))):
+                value = columns[attribute, np.uint32(rows[row])]
+                known = min(max(value, -LARGEST), LARGEST)
+                values[np.uint64(row), attribute] = known if abs(value) < math.inf else fillings[attribute]
+
+
+@kernel
+def _widen(values: Floats, low: Floats, high: Floats) -> None:
+    for row in range(len(values)):
+        for attribute in range(len(low)):
+            low[attribute] = min(low[attribute], values[row, attribute])
+            high[attribute] = max(high[attribute], values[row, attribute])

@@ -1,0 +1,61 @@
+"""The rows from which k-means starts. No two are equal, so there may be fewer than were asked for."""
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Longs
+from explorer.core.kernels import kernel, stopped
+from explorer.core.progress import Progress, Pulse
+from explorer.core.random import Generator, next_below, next_real
+from explorer.learners.clustering.nearest import Ruler
+from explorer.learners.clustering.points import Points
+
+
+def random_start(points: Points, count: int, random: Generator, progress: Progress) -> Floats:
+    rows = np.empty(min(count, len(points)), np.int64)
+    found = _draw_distinct(points.values, np.arange(len(points)), random, rows, progress.pulse)
+    progress.check()
+    return points.values[rows[:found]]
+
+
+def spread_start(
+    points: Points, count: int, ruler: Ruler, random: Generator, takes_farthest: bool, progress: Progress
+) -> Floats:
+    """After a random row, each next is far from those chosen: the farthest, or else probably far.
+
+    Arthur and Vassilvitskii, k-means++: the advantages of careful seeding, SODA 2007.
+    """
+    rows, gaps = [next_below(random, len(points))], np.full(len(points), np.inf)
+    while len(rows) < count:
+        progress.check()
+        np.minimum(gaps, ruler.lengths(points, points.values[rows[-1:]])[0], out=gaps)
+        if not gaps.any():
+            break
+        if takes_farthest:
+            rows.append(int(gaps.argmax()))
+        else:
+            chances = np.cumsum(gaps * points.weights)
+            rows.append(int(np.searchsorted(chances / chances[-1], next_real(random), "right")))
+    return points.values[rows]
+
+
+@kernel
+def _are_equal(values: Floats, one: int, other: int) -> bool:
+    for attribute in range(values.shape[1]):  # noqa: SIM110  # numba has no `all` of a generator
+        if values[one, attribute] != values[other, attribute]:
+            return False
+    return True
+
+
+@kernel
+def _draw_distinct(values: Floats, order: Longs, random: Generator, rows: Longs, pulse: Pulse) -> int:
+    found = 0
+    for last in range(len(order) - 1, -1, -1):
+        place = next_below(random, last + 1)
+        rows[found], order[place] = order[place], order[last]
+        twin = 0
+        while not _are_equal(values, rows[twin], rows[found]):
+            twin += 1
+        found += twin == found
+        if found == len(rows) or stopped(pulse):
+            break
+    return found

@@ -1,0 +1,102 @@
+"""The Cluster tab."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from explorer.core.numbers import percent
+from explorer.core.parameters import Parameter
+from explorer.evaluation.clustering import ClusterRun, score_text
+from explorer.filters.naming import listing
+from explorer.learners.registry import CLUSTERERS
+from explorer.ui.widgets.controls import button, column, label, set_reason
+from explorer.ui.widgets.form import ParameterForm
+from explorer.ui.widgets.headline import ResultBar
+from explorer.ui.widgets.history import DATA, NUMBER, TIME, Fact, provenance
+from explorer.ui.widgets.launcher import Launcher, SchemeEditor
+from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.run_tab import RunTab
+from explorer.ui.widgets.runs import ResultExports, RunList
+from explorer.workspace.clustering import command_line, python_script
+from explorer.workspace.history import Entry
+from explorer.workspace.workspace import Workspace
+
+_VIEWS = {
+    "Output": "explorer.ui.cluster.views.ReportView",
+    "Profiles": "explorer.ui.cluster.views.ProfilesView",
+    "Plot": "explorer.ui.cluster.plot.PlotView",
+    "Working": "explorer.ui.cluster.views.WorkingView",
+    "Sweep": "explorer.ui.cluster.sweep.SweepView",
+}
+
+
+def _error_rate(entry: Entry[ClusterRun]) -> float | None:
+    return entry.result.agreement.error_rate if entry.result.agreement else None
+
+
+_FACTS = (
+    NUMBER,
+    Fact("Clusterer", 2.1, lambda e: e.result.clusterer.spec),
+    DATA._replace(share=1.7),
+    Fact("Ignored", 1.2, lambda e: listing(e.result.ignored_names)),
+    Fact("Clusters", 0.95, lambda e: str(e.result.cluster_count), lambda e: e.result.cluster_count),
+    Fact("Score", 2.0, lambda e: score_text(e.result.model, e.result.score), lambda e: e.result.score),
+    Fact(
+        "Misplaced", 1.1, lambda e: "" if (rate := _error_rate(e)) is None else percent(rate), _error_rate,
+        "The rows outside the cluster of their class, if the class is ignored",
+    ),
+    TIME,
+)  # fmt: skip
+
+
+class ClusterTab(RunTab):
+    title = "Cluster"
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._state = state = workspace.clustering
+        super().__init__(workspace, state.runner, _VIEWS, state.views)
+
+    def make_parts(self) -> tuple[QWidget, QWidget, QWidget]:
+        workspace, state = self.workspace, self._state
+        self.clusterer = SchemeEditor(
+            "Clusterer", CLUSTERERS, state.scheme, ParameterForm(None, self._sweep_button)
+        )
+        self.clusterer.picker.refusal = state.refusal
+        self.ignored = ParameterForm(self._attribute_names)
+        self.ignored.changed.connect(state.ignored.set)
+        self.settings = Launcher(
+            workspace, state.runner, [self.clusterer, column(label("Attributes", "heading"), self.ignored)]
+        )
+        self.headline = ResultBar(workspace, state.runner, _describe, "Choose a clusterer and press Start.")
+        self.add = button("Add as attribute", state.add_attribute, "link")
+        exports = ResultExports(self, state.runner, command_line, python_script)
+        self.runs = RunList(workspace, state.runner, _FACTS, exports, self.add)
+        for value in (state.ignored, workspace.document, state.history.shown):
+            watch(self, value, lambda: self.when_shown(self._show_state))
+        self._show_state()
+        return self.settings, self.headline, self.runs
+
+    def _show_state(self) -> None:
+        self.ignored.set_configuration(self._state.ignored.value)
+        self.ignored.refresh_suggestions()
+        entry = self._state.history.shown.value
+        setup = entry.setup if entry else None
+        reason = provenance(self.workspace, setup.source, setup.recipe) if setup else "There is no run yet"
+        help = "Add a step to the recipe that gives each row its cluster. It always ignores the class."
+        set_reason(self.add, reason, help)
+
+    def _attribute_names(self, declared: Parameter, values: dict[str, Any]) -> list[str]:
+        current = self.workspace.document.value
+        return [attribute.name for attribute in current.data.attributes] if current else []
+
+    def _sweep_button(self, path: tuple[str, ...], declared: Parameter) -> QWidget | None:
+        if path != ("cluster_count",):
+            return None
+        made = button("∿", lambda: self.show_view("Sweep"), "link", "Sweep: try each number of clusters")
+        made.setAccessibleName("Sweep the number of clusters")
+        return made
+
+
+def _describe(run: ClusterRun) -> tuple[list[str], list[str]]:
+    ignored = [f"without {listing(run.ignored_names)}"] if run.ignored_names else []
+    return run.headline, [f"{run.clusterer.spec} on {run.data.name or 'the data'}", *ignored, *run.notes]

@@ -1,0 +1,75 @@
+"""The views of a clustering that are text, tables and charts."""
+
+from PySide6.QtGui import QImage
+
+from explorer.core.progress import Progress
+from explorer.evaluation.cluster_profiles import profiles
+from explorer.evaluation.cluster_report import cluster_report
+from explorer.evaluation.clustering import ClusterRun
+from explorer.learners.working import Section
+from explorer.ui.views.output import OutputView
+from explorer.ui.views.sections.page import SectionsView
+from explorer.ui.widgets.panel import Panel
+from explorer.workspace.workspace import Workspace
+
+
+def run_or_placeholder(view: Panel, promise: str) -> ClusterRun | None:
+    """The run to show. With none, the view says what it would show: `promise` completes "to see …"."""
+    run = view.workspace.clustering.run
+    if run is None:
+        view.drop_work()
+        view.show_placeholder(f"Run a clusterer to see {promise}.")
+    return run
+
+
+class ReportView(OutputView):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.follow(self._refresh, workspace.clustering.history.shown)
+
+    def _refresh(self) -> None:
+        if run := run_or_placeholder(self, "its model and its report"):
+            self.write(lambda: cluster_report(run))
+
+
+class _PageView(Panel):
+    promise = ""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.page = SectionsView(self.title)
+        self.set_content(self.page)
+        self.follow(self._refresh, workspace.clustering.history.shown)
+
+    @staticmethod
+    def sections(run: ClusterRun, progress: Progress) -> list[Section]:
+        raise NotImplementedError
+
+    def picture(self) -> QImage | None:
+        return self.page.picture().image() if self.page.sections else None
+
+    def _refresh(self) -> None:
+        if run := run_or_placeholder(self, self.promise):
+            work = self.sections
+            self.compute_content("Describing the clusters", lambda p: work(run, p), self.page.set_sections)
+
+
+class ProfilesView(_PageView):
+    title = "Profiles"
+    promise = "what sets each cluster apart"
+    sections = staticmethod(profiles)
+
+
+class WorkingView(_PageView):
+    title = "Working"
+    promise = "how it comes to its clusters"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        state = workspace.clustering
+        self.page.stage_chosen.connect(state.stage.set)
+        self.follow(lambda: self.page.set_stage(state.stage.value), state.stage)
+
+    @staticmethod
+    def sections(run: ClusterRun, progress: Progress) -> list[Section]:
+        return run.model.working(run.model.points(run.data, progress), progress)

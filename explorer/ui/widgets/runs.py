@@ -1,0 +1,69 @@
+"""The list of a tab's runs, under a line of advice and the ways to take a run elsewhere."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu, QWidget
+
+from explorer.core.errors import UserError
+from explorer.ui.widgets.controls import ElidedLabel, column, menu_button, row, rule, set_reason
+from explorer.ui.widgets.history import Fact, HistoryTable
+from explorer.ui.widgets.panel import Panel, watch
+from explorer.workspace.history import Setup
+from explorer.workspace.runner import Runner
+from explorer.workspace.workspace import Workspace
+
+FIRST_HINT = "Start keeps a run here, to compare with the next."
+
+
+class ResultExports(QMenu):
+    """Its actions, and any that are added, are enabled while a result is shown."""
+
+    def __init__(
+        self, tab: Panel, runner: Runner[Any], command: Callable[[Setup], str], script: Callable[[Setup], str]
+    ) -> None:
+        super().__init__(tab)
+        self._workspace, self._shown = tab.workspace, runner.history.shown
+        self.addAction("Copy as &command", lambda: self._copy(command))
+        self.addAction("Copy as &Python script", lambda: self._copy(script))
+        watch(self, self._shown, self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        for action in self.actions():
+            action.setEnabled(self._shown.value is not None)
+
+    def _copy(self, write: Callable[[Setup], str]) -> None:
+        if (entry := self._shown.value) and entry.setup:
+            try:
+                QGuiApplication.clipboard().setText(write(entry.setup))
+            except UserError as error:
+                self._workspace.report(error)
+
+
+class RunList(Panel):
+    title = "Runs"
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        runner: Runner[Any],
+        facts: Sequence[Fact],
+        exports: QMenu,
+        *buttons: QWidget,
+    ) -> None:
+        super().__init__(workspace)
+        self._shown = runner.history.shown
+        self.table = HistoryTable(workspace, runner, facts)
+        self.table.insertActions(self.table.remove, exports.actions())
+        self.verdict = ElidedLabel(FIRST_HINT)
+        self.export = menu_button("Export", exports, "link")
+        top = row(self.verdict, *buttons, self.export, grow=self.verdict)
+        top.setContentsMargins(8, 2, 4, 2)
+        self.set_content(column(top, rule(), self.table, spacing=0, grow=self.table))
+        self.follow(self._enable_export, self._shown)
+
+    def _enable_export(self) -> None:
+        reason = None if self._shown.value else "There is no run to export"
+        set_reason(self.export, reason, "Take the run elsewhere, as a file, a command or a script")
