@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from explorer.core.arrays import Floats
+from explorer.evaluation.plotting.ticks import round_numbers
 
 _MARGIN = 0.04
 _LARGEST = 1e250
@@ -28,31 +29,24 @@ class Axis:
 
     def ticks(self, most: int) -> list[tuple[float, str]]:
         """The fraction and the text of about so many round values."""
-        values = self._round_values(max(most, 2))
-        return list(zip(self.fractions(np.array(values)).tolist(), map(_tick_text, values), strict=True))
+        named = self._round_values(max(most, 2))
+        return list(zip(self.fractions(np.array(list(named))).tolist(), named.values(), strict=True))
 
-    def _round_values(self, most: int) -> list[float]:
+    def _round_values(self, most: int) -> dict[float, str]:
         low, high = (10**self._low, 10**self._high) if self._is_logarithmic else (self._low, self._high)
-        if self._is_logarithmic and high > 8 * low:
-            powers = range(math.floor(self._low), math.ceil(self._high) + 1)
-            for multiples in ((1, 2, 5), (1, 3), (1,)):
-                values = [
-                    m * 10.0**power for power in powers for m in multiples if low <= m * 10.0**power <= high
-                ]
-                if len(values) <= most + 1:
-                    break
-            return values[:: math.ceil(len(values) / (most + 1))]
-        rough = max((high - low) / most, self._is_whole)
-        unit = 10.0 ** math.floor(math.log10(rough))
-        step = next(unit * multiple for multiple in (1, 2, 5, 10) if unit * multiple >= rough * 0.8)
-        return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
+        if not (self._is_logarithmic and high > 8 * low):
+            return round_numbers(low, high, min(most, max(int(high - low), 1)) if self._is_whole else most)
+        powers = range(math.floor(self._low), math.ceil(self._high) + 1)
+        for multiples in ((1, 2, 5), (1, 3), (1,)):
+            values = [
+                value for power in powers for m in multiples if low <= (value := m * 10.0**power) <= high
+            ]
+            if len(values) <= most + 1:
+                break
+        return {value: f"{value:,g}" for value in values[:: math.ceil(len(values) / (most + 1))]}
 
     def _scaled(self, values: Floats) -> Floats:
         bounded = np.where(np.isfinite(values), np.clip(values, -_LARGEST, _LARGEST), np.nan)
         return (
             np.log10(np.where(bounded > 1 / _LARGEST, bounded, np.nan)) if self._is_logarithmic else bounded
         )
-
-
-def _tick_text(value: float) -> str:
-    return f"{value:,.10g}"

@@ -23,7 +23,7 @@ from explorer.ui.views.sections.axis import Axis
 from explorer.ui.views.sections.block import Block, Hit
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.export import Picture, export_menu
-from explorer.ui.widgets.lettering import CENTRE, RIGHT, Legend, one_line, translucent, write
+from explorer.ui.widgets.lettering import CENTRE, RIGHT, Legend, one_line, translucent, write, write_upwards
 from explorer.ui.widgets.panel import watch
 
 _MOST_SERIES = 20
@@ -62,7 +62,7 @@ class ChartBlock(Block):
         self._y = Axis(np.concatenate([np.zeros(len(bars)), *ys]))
         top = self.body.top() + self._legend(width).height + 4
         bottom = self.body.bottom() - 2 * self.line - 6
-        self._y_ticks = self._y.ticks(int((bottom - top) / 34))
+        self._y_ticks = self._y.ticks(int((bottom - top) / 26))
         left = self.line + 10 + max((self.metrics.horizontalAdvance(t) for _, t in self._y_ticks), default=0)
         self.plot = QRectF(left, top, max(width - left - 6, 1), max(bottom - top, 1))
 
@@ -115,14 +115,9 @@ class ChartBlock(Block):
                 free_from = left + length + 6
         below = QRectF(plot.left(), plot.bottom() + line + 5, plot.width(), line)
         write(painter, below, self.chart.x_label, CENTRE, colours.text)
-        painter.save()
-        painter.translate(0, self.body.bottom())
-        painter.rotate(-90)
-        length, middle = self.body.bottom() - plot.top(), self.body.bottom() - plot.center().y()
-        needed = min(self.metrics.horizontalAdvance(one_line(self.chart.y_label)), length)
-        beside = QRectF(min(middle - needed / 2, length - needed), 0, needed, line)
-        write(painter, beside, self.chart.y_label, CENTRE, colours.text)
-        painter.restore()
+        length = self.metrics.horizontalAdvance(one_line(self.chart.y_label))
+        beside = QRectF(0, plot.top(), line, min(max(length, plot.height()), self.body.bottom() - plot.top()))
+        write_upwards(painter, beside, self.chart.y_label, colours.text)
 
     def _paint_series(self, painter: QPainter, series: Series, colour: QColor) -> None:
         x, y = self.places(series)
