@@ -46,7 +46,6 @@ OTHER_ENCODINGS = {
 }
 """Only offered: among them too, detection would go wrong more often."""
 _ACCENTED_WORD = re.compile(rb"[A-Za-z]{0,12}[\x80-\xff][A-Za-z\x80-\xff]{0,24}")
-_ONLY_SIGNS = re.compile(rb"(?:[\t-\x7f]|[\x80\xa0\xa3\xb0\xb1\xb5](?![\x80-\xff]))*+")
 _DOS_END_MARK = b"\x1a"
 _SAMPLE_BYTES = 100_000
 
@@ -148,8 +147,6 @@ def _detected_encoding(chunks: list[bytes], receipt: Receipt) -> str:
     lines = [telling] if b"\0" in telling else [line for line in telling.splitlines() if not line.isascii()]
     sample = b"\n".join(lines)[:_SAMPLE_BYTES]
     found = chardet.detect(sample, include_encodings=[*ENCODINGS, "utf-8-sig", "ascii"], compat_names=False)
-    if _ONLY_SIGNS.fullmatch(sample):  # with no letter to go by, chardet takes £5 for Ł5
-        found["encoding"] = "cp1252"
     if not found["encoding"]:
         raise DataError(
             "This is a binary file, not a table. Open ARFF, delimited text, a workbook or Parquet"

@@ -299,3 +299,9 @@ def test_reading_can_be_stopped_and_a_lost_file_is_named(tmp_path):
         read_text(PLAIN, progress=progress)
     with pytest.raises(DataError, match=r"lost.csv: The file cannot be read"):
         load(tmp_path / "lost.csv")
+
+
+@pytest.mark.parametrize("price", ["£{}.50", "€{}.50", "{}.50\xa0€", "£1,00{}.50"])
+def test_prices_saved_by_excel_on_windows_are_numbers(opened, price):
+    text = "item,price,sold\n" + "".join(f'bolt,"{price.format(units)}",yes\n' for units in range(4))
+    assert (opened(text.encode("cp1252")).data.column(1) % 1000).tolist() == [0.5, 1.5, 2.5, 3.5]

@@ -11,8 +11,9 @@ import numpy as np
 from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
 
+# Ł stands for the pound sign in Central European text, whose code page has it in that place.
 _UNIT = (
-    r"(?:[A-Z]{1,2})?\$|[¢-¥₠-₿฿%]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?|円|元"
+    r"(?:[A-Z]{1,2})?\$|[¢-¥₠-₿฿Ł%]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?|円|元"
 )
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_UNIT})? ?(?P<inner_sign>[-+(]?)"
