@@ -121,6 +121,6 @@ def _agreement_table(agreement: Agreement, shown: list[int]) -> Table:
             (label, *row, stands_for.get(label, "none"))
             for label, row in zip(agreement.labels, counts, strict=True)
         ),
-        f"Each class is paired with one cluster. Rows in another: {short(agreement.incorrect, 2)}.",
+        f"Each class is paired with one cluster. Misplaced rows: {short(agreement.incorrect, 2)}.",
         decimals=2,
     )

@@ -9,6 +9,7 @@ from explorer.core.errors import OptionError
 from explorer.core.progress import Progress
 from explorer.core.threads import parallel_map
 from explorer.evaluation.clustering import ClusterRun
+from explorer.learners.clustering.base import Clusterer
 from explorer.learners.working import Chart, Series
 
 _USUAL_COUNTS = range(1, 11)
@@ -38,6 +39,11 @@ class ClusterSweep(NamedTuple):
         ]
 
 
+def with_count(clusterer: Clusterer, count: int) -> Clusterer:
+    """Without the options that only served to choose it."""
+    return clusterer.from_form(clusterer.values() | {"cluster_count": count})
+
+
 def sweep_clusters(
     run: ClusterRun, counts: Sequence[int] | None = None, progress: Progress | None = None
 ) -> ClusterSweep:
@@ -50,7 +56,7 @@ def sweep_clusters(
 
     def scores(job: tuple[int, Progress]) -> tuple[float, float]:
         count, part = job
-        clusterer = run.clusterer.replace(cluster_count=count)
+        clusterer = with_count(run.clusterer, count)
         other = (
             run
             if clusterer == run.clusterer

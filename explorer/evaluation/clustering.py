@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
-from explorer.core.errors import OptionError, UnsuitableData
+from explorer.core.arrays import Bools, Floats, Ints
+from explorer.core.errors import UnsuitableData
 from explorer.core.numbers import counted, percent, short
 from explorer.core.parameters import Configurable, parameter
 from explorer.core.progress import Progress
@@ -79,7 +79,7 @@ class Agreement(NamedTuple):
         rate = incorrect / float(counts.sum()) if counts.any() else math.nan
         return cls(labels, counts, tuple(map(paired.get, range(count))), incorrect, rate)
 
-    def misplaced(self, data: Dataset, clusters: Ints) -> np.ndarray:
+    def misplaced(self, data: Dataset, clusters: Ints) -> Bools:
         codes = np.array([-1 if label is None else self.labels.index(label) for label in self.classes])
         return (data.classes >= 0) & (data.classes != codes[clusters])
 
@@ -169,9 +169,9 @@ class ClusterRun:
     def notes(self) -> list[str]:
         notes, schema = self.model.notes(), self.data.schema
         if self.uses_class:
-            notes.append(f"The class, {schema.class_attribute.name}, is among the attributes clustered.")
+            notes.append("The class is among the attributes clustered.")
         elif self.ignored.the_class and schema.class_index is not None and not self.agreement:
-            notes.append(f"The class, {schema.class_attribute.name}, is not nominal, so it is not compared.")
+            notes.append("The class is not nominal, so the clusters are not compared with it.")
         if strings := [a.name for a in schema.attributes if a.kind == "string"]:
             notes.append(f"String attributes are left out: {listing(strings, 8)}.")
         return notes
@@ -216,8 +216,7 @@ def cluster(
 ) -> ClusterRun:
     """Fit to the data after the recipe, without the attributes named. If the class is one, it is compared."""
     if not isinstance(clusterer, Clusterer):
-        CLUSTERERS.find(clusterer.scheme_name())
-        raise OptionError(f"{clusterer.scheme_name()} is not a clusterer")
+        CLUSTERERS.member(clusterer)  # which says where it belongs
     if not isinstance(ignored, Ignored):
         ignored = Ignored(attributes=(ignored,) if isinstance(ignored, str) else tuple(ignored))
     recipe, (preparing, fitting) = recipe or Recipe(), (progress or Progress()).split([1, 19])

@@ -22,6 +22,7 @@ from explorer.evaluation.protocols import CrossValidation, Protocol, Split, Supp
 from explorer.evaluation.testbed import Testbed, Trained
 from explorer.filters.recipe import Recipe
 from explorer.learners.base import Learner, Model
+from explorer.learners.registry import LEARNERS
 
 
 class Run(Measures):
@@ -193,6 +194,8 @@ def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: b
 
 
 def _splits_to_test(learner: Learner, testbed: Testbed, progress: Progress) -> list[Split]:
+    if not isinstance(learner, Learner):
+        LEARNERS.member(learner)  # which says where it belongs
     splits = testbed.splits(learner, progress)
     if not any(len(split.test) for split in splits):
         raise UnsuitableData(

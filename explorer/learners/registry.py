@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from explorer.core.errors import OptionError
+from explorer.core.parameters import Configurable
 from explorer.core.registry import Member, Registry
 from explorer.learners.base import Learner
 
@@ -23,6 +24,11 @@ class Family(Registry[Member]):
                 f"use the {family.task.capitalize()} tab, or fantail {family.task}"
             )
         return super().find(name)
+
+    def member(self, value: Configurable) -> Configurable:
+        if _family_of(value.scheme_name()):
+            self.find(value.scheme_name())
+        return super().member(value)
 
 
 LEARNERS: Family[Learner] = Family(

@@ -152,8 +152,15 @@ def test_balancing_evens_the_training_rows_and_leaves_test_rows_alone(spec):
     assert replayed(data, data, spec) is data
 
 
+# AddCluster refuses some of this data, as its own tests show: no rows or no attributes make no clusters.
 @pytest.mark.parametrize(
-    "spec", [*LEARNED, "Discretize -F", "SelectAttributes -E Correlation", "SelectAttributes -E OneR"]
+    "spec",
+    [
+        *sorted({*LEARNED} - {"AddCluster"}),
+        "Discretize -F",
+        "SelectAttributes -E Correlation",
+        "SelectAttributes -E OneR",
+    ],
 )
 def test_every_step_takes_awkward_data_and_can_be_stopped(spec):
     columns = {

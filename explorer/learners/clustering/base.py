@@ -166,13 +166,14 @@ class Trail(Generic[Step]):
 
 
 def can_be_measured(attribute: Attribute) -> bool:
-    return attribute.is_numeric or (attribute.is_nominal and bool(attribute.labels))
+    return bool(attribute.labels) if attribute.kind == "nominal" else attribute.kind != "string"
 
 
 def measurable(data: Dataset, attributes: Sequence[int]) -> Dataset:
     """Those of these attributes that a clusterer can use, with no class."""
-    chosen = [j for j in attributes if can_be_measured(data.attributes[j])]
-    return (data if len(chosen) == len(data.attributes) else data.select(chosen)).with_class(None)
+    every = data.attributes
+    chosen = [j for j in attributes if can_be_measured(every[j])]
+    return (data if len(chosen) == len(every) else data.select(chosen)).with_class(None)
 
 
 def iterations_parameter(default: int) -> Any:

@@ -180,7 +180,7 @@ def _expect(
         count = min(TILE, len(values) - start)
         for lane in range(count):
             rows[lane] = start + lane
-        load_tile(values, rows, count, tile)
+        load_tile(values, rows, count, np.int64(0), tile)
         for c in range(len(priors)):
             for lane in range(count):
                 shares[c, lane] = constants[c]

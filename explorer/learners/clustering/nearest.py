@@ -12,6 +12,8 @@ from explorer.learners.clustering.points import TILE, Assignment, Points, load_t
 from explorer.learners.neighbours.metric import Metric, lean, scaled
 
 _LOW, _HIGH, _CAP = range(3)
+_TILE_DEPTH = 32
+"""Attributes at a time, so that the tile stays in the fastest cache."""
 _SAFELY = 1 - 1e-9
 """Shrinks a lead by more than rounding could have added to it."""
 
@@ -89,20 +91,30 @@ def _scale(centres: Floats, limits: Floats) -> Floats:
 
 
 @lean
-def _measure(tile: Floats, places: Floats, limits: Floats, manhattan: bool, totals: Floats) -> None:
-    """From each lane of the tile to each scaled centre. Summed in order, since ties are exact."""
-    lanes = tile.shape[1]
+def _measure(
+    values: Floats,
+    rows: Longs,
+    count: int,
+    places: Floats,
+    limits: Floats,
+    manhattan: bool,
+    tile: Floats,
+    totals: Floats,
+) -> None:
+    """From `count` of `rows` to each scaled centre. Summed in order, since ties are exact."""
     for centre in range(len(places)):
-        for lane in range(lanes):
+        for lane in range(count):
             totals[centre, lane] = 0.0
-    for j in range(len(tile)):
-        low, high, cap = limits[_LOW, j], limits[_HIGH, j], limits[_CAP, j]
-        for lane in range(lanes):
-            tile[j, lane] = scaled(tile[j, lane], low, high)
-        for centre in range(len(places)):
-            place = places[centre, j]
-            for lane in range(lanes):
-                totals[centre, lane] += _term(tile[j, lane], place, cap, manhattan)
+    for first in range(0, values.shape[1], len(tile)):
+        load_tile(values, rows, count, first, tile)
+        for j in range(first, min(first + len(tile), values.shape[1])):
+            lanes, low, high, cap = tile[j - first], limits[_LOW, j], limits[_HIGH, j], limits[_CAP, j]
+            for lane in range(len(lanes)):
+                lanes[lane] = scaled(lanes[lane], low, high)
+            for centre in range(len(places)):
+                place = places[centre, j]
+                for lane in range(len(lanes)):
+                    totals[centre, lane] += _term(lanes[lane], place, cap, manhattan)
 
 
 @kernel
@@ -148,7 +160,7 @@ def _reassign(
 ) -> int:
     places = _scale(centres, limits)
     threats = _threats(_scale(earlier, limits), places, limits, manhattan)
-    tile, totals = np.zeros((values.shape[1], TILE)), np.empty((len(centres), TILE))
+    tile, totals = np.zeros((_TILE_DEPTH, TILE)), np.zeros((len(centres), TILE))
     doubtful, row, changed = np.empty(TILE, np.int64), 0, 0
     while row < len(values) and not stopped(pulse):
         count = np.int64(0)
@@ -158,8 +170,7 @@ def _reassign(
             doubtful[count] = row
             count += not leads[row] > 0
             row += 1
-        load_tile(values, doubtful, count, tile)
-        _measure(tile, places, limits, manhattan, totals)
+        _measure(values, doubtful, count, places, limits, manhattan, tile, totals)
         changed += _settle(totals, doubtful, count, manhattan, clusters, leads)
     return changed
 
@@ -167,13 +178,12 @@ def _reassign(
 @kernel
 def _all_lengths(values: Floats, centres: Floats, limits: Floats, manhattan: bool, lengths: Floats) -> None:
     places, rows = _scale(centres, limits), np.empty(TILE, np.int64)
-    tile, totals = np.zeros((values.shape[1], TILE)), np.empty((len(centres), TILE))
+    tile, totals = np.zeros((_TILE_DEPTH, TILE)), np.zeros((len(centres), TILE))
     for start in range(0, len(values), TILE):
         count = min(TILE, len(values) - start)
         for lane in range(count):
             rows[lane] = start + lane
-        load_tile(values, rows, count, tile)
-        _measure(tile, places, limits, manhattan, totals)
+        _measure(values, rows, count, places, limits, manhattan, tile, totals)
         for centre in range(len(centres)):
             for lane in range(count):
                 lengths[centre, start + lane] = _length(totals[centre, lane], manhattan)

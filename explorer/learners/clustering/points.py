@@ -25,7 +25,7 @@ TILE = 64
 """Kernels turn so many rows on their side at a time, so that one instruction works on several."""
 LARGEST = 1e100
 """The squares of larger values could overflow."""
-_LEAST_WORK_TO_SHARE = 1 << 19
+_LEAST_WORK_TO_SHARE = 1 << 20
 _MOST_PARTS = 8
 
 
@@ -73,8 +73,9 @@ class Points:
         """`work` of some slices that cover the rows, on all cores if `passes` over them take long enough."""
         count = min(self.values.size * passes // _LEAST_WORK_TO_SHARE, _MOST_PARTS)
         if count < 2:
-            results = [work(slice(0, len(self)))]
+            results = [work(slice(None))]
         else:
+            count -= count % 2  # an odd one would leave a core idle
             results = parallel_map(work, blocks(len(self), TILE * math.ceil(len(self) / count / TILE)))
         progress.check()
         return results
@@ -92,12 +93,12 @@ def slots_of(counts: Longs) -> Longs:
 
 
 @lean
-def load_tile(values: Floats, rows: Longs, count: int, tile: Floats) -> None:
-    """The first `count` of `rows`, indexed [attribute, lane]. Other lanes keep what they held."""
+def load_tile(values: Floats, rows: Longs, count: int, first: int, tile: Floats) -> None:
+    """`count` of `rows` from attribute `first` on, indexed [attribute, lane]. The rest keeps what it held."""
     for lane in range(count):
         row = np.uint64(rows[lane])
-        for attribute in range(values.shape[1]):
-            tile[attribute, lane] = values[row, attribute]
+        for place in range(min(len(tile), values.shape[1] - first)):
+            tile[place, lane] = values[row, np.uint64(first + place)]
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QImage
 
-from explorer.evaluation.cluster_sweep import ClusterSweep, sweep_clusters
+from explorer.evaluation.cluster_sweep import ClusterSweep, sweep_clusters, with_count
 from explorer.evaluation.clustering import ClusterRun
 from explorer.ui.cluster.views import run_or_placeholder
 from explorer.ui.views.sections.chart import ChartView
@@ -84,10 +84,9 @@ class SweepView(Panel):
 
     def _adopt_point(self, index: int) -> None:
         if self.swept and (run := self._state.run):
-            values = run.clusterer.values() | {"cluster_count": self.swept.counts[index]}
-            self._state.scheme.set(run.clusterer.from_form(values))
+            self._state.scheme.set(with_count(run.clusterer, self.swept.counts[index]))
 
 
 def _key(run: ClusterRun) -> tuple[object, ...]:
     """The same for runs that differ only in their number of clusters."""
-    return run.data, run.ignored, run.clusterer.replace(cluster_count=1)
+    return run.data, run.ignored, with_count(run.clusterer, 1)

@@ -1,0 +1,105 @@
+import shlex
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
+
+from explorer.cli import main
+from tests.ui.classifying import cells, click_row, paste_learner
+
+
+def open_cluster(app, spec, sample="iris"):
+    app.open_sample(sample)
+    tab = app.tab("Cluster")
+    paste_learner(app, spec)
+    return tab, app.workspace.clustering
+
+
+def view(app, tab, title):
+    app.click_tab(tab.panes.panes[0].bar, title)
+    return tab.panes.views[title]
+
+
+def tick(app, tab, row):
+    names = tab.ignored.fields["attributes"].list
+    app.click(names.viewport(), names.visualItemRect(names.item(row)).topLeft() + QPoint(9, 8))
+
+
+def test_results_follow_the_settings_and_kept_runs_come_back(app):
+    tab, state = open_cluster(app, "SimpleKMeans -N 3")
+    assert [part.text() for part in tab.headline.figures[:2]] == ["squared error 7.8175", "3 iterations"]
+    app.click("Start")
+    app.pick(tab.clusterer.picker, "EM")
+    paste_learner(app, "EM -N 3")
+    tick(app, tab, 4)
+    assert [part.text() for part in tab.headline.figures[:2]] == [
+        "log-likelihood -2.055",
+        "14 misplaced (9.3 %)",
+    ]
+    assert "Cluster 1 <-- Iris-setosa" in view(app, tab, "Output").page.text.lines
+    assert [row[1] for row in cells(tab.runs.table)] == ["SimpleKMeans -N 3", "EM -N 3"]
+    click_row(app, tab.runs.table, 0)
+    assert (state.scheme.value.spec, tab.ignored.configuration.attributes) == ("SimpleKMeans -N 3", ())
+
+
+def test_mistakes_are_told_in_place(app):
+    tab, state = open_cluster(app, "J48")
+    assert "Classify tab" in tab.clusterer.error.text()
+    for row in range(5):
+        tick(app, tab, row)
+    assert "not ignored" in tab.headline.warning.text() and not tab.add.isEnabled()
+    assert tab.panes.views["Plot"].placeholder.isVisible()
+    app.open_sample("weather.numeric")
+    assert state.ignored.value.attributes == () and len(state.run.clusters) == 14
+
+
+def test_the_plot_steps_through_the_iterations_and_selects_a_cluster(app):
+    tab, state = open_cluster(app, "SimpleKMeans -N 3")
+    plot = tab.panes.views["Plot"]
+    final, picture = plot.scene, plot.picture()
+    app.press(plot.stage_bar.slider, Qt.Key.Key_Home)
+    assert plot.scene.detail.startswith("at the start") and plot.picture() != picture
+    assert not np.array_equal(plot.scene.cloud.colouring.codes, final.cloud.colouring.codes)
+    app.click("Final")
+    assert np.array_equal(plot.scene.centres, final.centres)
+    app.choose(plot.axes.x_box, "sepalwidth")
+    assert plot.scene.cloud.x.scale.attribute.name == "sepalwidth"
+    canvas, cloud = plot.plot.canvas, plot.scene.cloud
+    app.click(canvas, canvas.frame.point(cloud.x.places[15], cloud.y.places[15]).toPoint())
+    assert app.workspace.selection.value.row_ids.tolist() == [15]
+    paste_learner(app, "EM -N 2")
+    assert plot.scene.radii.shape == (2, 2) and state.stage.value is None
+    assert "Prior probabilities" in [section.title for section in view(app, tab, "Working").page.sections]
+
+
+def test_a_point_of_the_sweep_is_adopted(app):
+    tab, state = open_cluster(app, "EM -X 2 -I 5", "weather.numeric")
+    app.click("∿")
+    sweep = tab.panes.views["Sweep"]
+    swept = sweep.swept
+    app.click(sweep.charts[0], sweep.charts[0].place_of(3).toPoint())
+    assert state.scheme.value.spec == "EM -N 4 -I 5" and state.run.score == swept.scores[3]
+    assert sweep.swept is swept
+
+
+def test_the_cluster_becomes_an_attribute_that_is_not_clustered_again(app):
+    _, state = open_cluster(app, "SimpleKMeans -N 3")
+    app.click("Add as attribute")
+    data = app.workspace.document.value.data
+    assert state.run.ignored_names == ["class", "cluster"]
+    assert np.array_equal(data.column(5), state.run.clusters)
+    app.workspace.document.undo()
+    app.settle()
+    assert state.run.ignored_names == ["class"]
+
+
+def test_the_copied_command_and_script_give_the_same_clusters(app, capsys):
+    tab, state = open_cluster(app, "EM -N 2 -S 3", "labor")
+    tick(app, tab, 0)
+    app.click("Add as attribute")
+    as_command, as_script = tab.runs.table.actions()[:2]
+    as_command.trigger()
+    assert main(shlex.split(QGuiApplication.clipboard().text())[1:]) == 0
+    as_script.trigger()
+    exec(QGuiApplication.clipboard().text(), {})
+    assert capsys.readouterr().out.count(str(state.run.model)) == 2
