@@ -51,7 +51,7 @@ class Table:
 
 
 def sample(name: str) -> Table:
-    return Table(explorer.load(resource("samples", f"{name}.arff")))
+    return Table(explorer.load(next(resource("samples").glob(f"{name}.arff*"))))
 
 
 def published(name: str) -> Table:

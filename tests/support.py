@@ -11,7 +11,7 @@ from explorer.data.schema import Attribute, Schema
 
 
 def sample_path(name):
-    return resource("samples", f"{name}.arff")
+    return next(resource("samples").glob(f"{name}.arff*"))
 
 
 @functools.cache

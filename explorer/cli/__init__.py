@@ -18,6 +18,7 @@ from explorer.core.errors import UserError
 COMMANDS = {
     "classify": "Train and test a learner, and print the report.",
     "cluster": "Find groups of similar rows, and print the report.",
+    "associate": "Find association rules, or rank the nodes of a table of links.",
     "predict": "Add a saved model's predictions to a file.",
     "convert": "Read a file, filter it, and write it as ARFF or CSV.",
 }

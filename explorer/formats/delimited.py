@@ -69,6 +69,8 @@ class _Reader:
         limits.check_shape(self.rows, width)
         self.names = distinct_names([label_of(heading) for heading in headings], self.receipt)
         self.choices = request.choices(self.names)
+        if self.receipt.options.uneven_rows == "lists":
+            self.choices = dict.fromkeys(range(width), "nominal") | self.choices
         self.blocks = records.kept_blocks()
         self.openings = np.zeros(width, np.uint8)
         for block in self.blocks:
@@ -76,7 +78,7 @@ class _Reader:
         first = np.flatnonzero(records.kept)[: min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // width, 4))]
         columns = itertools.zip_longest(*map(records.cells, first), [""] * width, fillvalue="")
         self.sample = [list(dict.fromkeys(map(str.strip, column))) for column in columns][:width]
-        self.habits = find_habits(self.sample, records.dialect.separator, self.receipt)
+        self.habits = find_habits(self.sample, records.dialect.separator, self.request)
         options = self.receipt.options
         self.missing = (BLANKS | MISSING_NUMBERS | set(options.missing)) - set(options.not_missing)
         self.values = np.empty((width, self.rows))

@@ -44,6 +44,8 @@ def find_table(records: Records, receipt: Receipt) -> list[str]:
     if not records.kept.any():
         skipped = " below the rows that are skipped" if options.skip_rows > 0 else ""
         raise DataError(f"There is no table to read: it is empty{skipped}")
+    if options.uneven_rows == "lists":
+        return _lists(records, receipt)
     head = Head(records, BLANKS | MISSING_NUMBERS | set(options.missing))
     first = min(head.rows) if options.skip_rows >= 0 else first_row(head)
     has_names = holds_names(head, first) if options.header == "auto" else options.header == "yes"
@@ -72,6 +74,14 @@ def find_table(records: Records, receipt: Receipt) -> list[str]:
         if has_names:
             _drop_units_and_names(records, head, first, receipt)
     return _evened(records, records.cells(first) if has_names else None, head.width, receipt)
+
+
+def _lists(records: Records, receipt: Receipt) -> list[str]:
+    """Baskets have no titles, units or totals to look for, and are as wide as the longest of them."""
+    receipt.guesses |= {"skip_rows": 0, "header": "no"}
+    if receipt.options.header == "yes":
+        records.kept[records.kept.argmax()] = False
+    return [f"item {place + 1}" for place in range(records.extents[records.kept].max(initial=1))]
 
 
 def _drop_units_and_names(records: Records, head: Head, header: int, receipt: Receipt) -> None:
@@ -162,6 +172,8 @@ def _evened(records: Records, names: list[str] | None, usual: int, receipt: Rece
             "import options (--uneven-rows skip)"
         )
         cause = f"This row has {counted(width, 'value')}, but the table has {counted(len(names), 'column')}"
+        if len(set(widths[uneven[:100]].tolist())) > 1 and len(uneven) > kept.sum() / 3:
+            remedy += ". If each row lists the items of a basket, say so there (--uneven-rows lists)"
         raise DataError(f"{cause}. {remedy}", line=line)
     if len(uneven):
         kept[uneven] = False

@@ -93,6 +93,7 @@ class ImportOptions(Configurable):
             Choice("refuse", "Stop and say where", "refuse"),
             Choice("fill", "Fill short ones with missing", "fill"),
             Choice("skip", "Leave them out", "skip"),
+            Choice("lists", "Each row is a list of items", "lists"),
         ),
     )
     keep_rows: bool = _option(

@@ -4,28 +4,31 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMessageBox, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from explorer.core.numbers import counted
+from explorer.ui.associate.tab import AssociateTab
 from explorer.ui.classify.tab import ClassifyTab
 from explorer.ui.cluster.tab import ClusterTab
 from explorer.ui.importing.dialog import ask_import_options
 from explorer.ui.importing.strip import ReceiptStrip
+from explorer.ui.keeping import Keeping
 from explorer.ui.preprocess.tab import PreprocessTab
 from explorer.ui.status import Activity
 from explorer.ui.visualize.tab import VisualizeTab
 from explorer.ui.widgets.controls import STRETCH, ComboBox, ElidedLabel, column, label, row, rule
 from explorer.ui.widgets.dialogs import WRITABLE_DATA, ask_file_to_save
 from explorer.ui.widgets.panel import Tab, watch
+from explorer.workspace.keeping.keeper import is_workspace_file
 from explorer.workspace.warm_up import WARM_UP, warm_up
 from explorer.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-TABS: tuple[type[Tab], ...] = (PreprocessTab, ClassifyTab, ClusterTab, VisualizeTab)
+TABS: tuple[type[Tab], ...] = (PreprocessTab, ClassifyTab, ClusterTab, AssociateTab, VisualizeTab)
 _RECENT_FILES = 8
 
 
@@ -34,7 +37,8 @@ class Workbench(QWidget):
         super().__init__()
         self._frame = frame
         self.workspace = Workspace(frame.bridge.deliver)
-        self.workspace.document.before_discarding = self._ask_about_edits
+        self.keeping = Keeping(frame, self.workspace)
+        self._keeper = self.keeping.keeper
         self.tab_bar = QTabBar(drawBase=False, expanding=False)
         self.tab_bar.setObjectName("main")
         self.tabs = {kind.title: kind(self.workspace) for kind in TABS}
@@ -43,6 +47,8 @@ class Workbench(QWidget):
             self.tab_bar.addTab(title)
             self._pages.addWidget(tab)
         self.tab_bar.currentChanged.connect(self._pages.setCurrentIndex)
+        self.tab_bar.currentChanged.connect(lambda index: self._keeper.front_tab.set(list(self.tabs)[index]))
+        self._keeper.front_tab.set(TABS[0].title)
         self.data_name, self.data_size = ElidedLabel(role="heading"), label(role="muted")
         self.data_name.setMaximumWidth(260)
         self.class_box = ComboBox("Class", letters=14)
@@ -56,6 +62,8 @@ class Workbench(QWidget):
         frame.pages.addWidget(self)
         watch(self, self.workspace.document, self._show_data)
         watch(self, self.workspace.problem, self._show_problem)
+        watch(self, self._keeper.home, self._show_title)
+        watch(self, self._keeper.front_tab, self._show_front_tab)
 
     def warm_up(self) -> None:
         self.workspace.jobs.queue(WARM_UP, "Getting ready", warm_up, lambda _: None)
@@ -66,38 +74,25 @@ class Workbench(QWidget):
         return self.tabs[title]
 
     def open_file(self, path: Path) -> None:
+        if is_workspace_file(path):
+            self._keeper.open(path)
+            return
         for title, tab in self.tabs.items():
             if tab.open_file(path):
                 self.show_tab(title)
                 return
         self.workspace.document.open(path)
 
-    def save_data(self, then: Callable[[], None] = lambda: None) -> None:
+    def save_data(self) -> None:
         current = self.workspace.document.value
         if current:
             stem = current.data.name + ("-edited" if current.recipe.steps else "")
             if path := ask_file_to_save(self, "Save data", stem or "data", WRITABLE_DATA):
-                self.workspace.document.save(path, then)
+                self.workspace.document.save(path)
 
-    def must_wait_to_close(self, close: Callable[[], None]) -> bool:
-        """Whether edits are unsaved or a file is being written. If so, `close` is called when it is safe."""
-        document = self.workspace.document
-        if not (document.is_saving or document.has_unsaved_edits):
-            return False
-        document.after_saving(lambda: document.if_edits_may_go(close))
-        return True
-
-    def _ask_about_edits(self, proceed: Callable[[], None]) -> None:
-        choice = QMessageBox.StandardButton
-        question = QMessageBox(self)
-        question.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        question.setWindowTitle("Unsaved edits")
-        question.setText("Save the edited data first?")
-        question.setInformativeText("The steps of your recipe will otherwise be lost.")
-        question.setStandardButtons(choice.Save | choice.Discard | choice.Cancel)
-        question.button(choice.Save).clicked.connect(lambda: self.save_data(proceed))
-        question.button(choice.Discard).clicked.connect(lambda: proceed())
-        question.open()
+    def _show_front_tab(self) -> None:
+        if (title := self._keeper.front_tab.value) in self.tabs:
+            self.tab_bar.setCurrentIndex(list(self.tabs).index(title))
 
     def _show_data(self) -> None:
         current = self.workspace.document.value
@@ -110,12 +105,20 @@ class Workbench(QWidget):
         self.class_box.set_items(
             [attribute.name for attribute in data.attributes], -1 if chosen is None else chosen
         )
-        edited = " (edited)" if self.workspace.document.has_unsaved_edits else ""
-        self._frame.setWindowTitle(f"{data.name}{edited} – Fantail".replace("[*]", "[*][*]"))
         self._frame.pages.setCurrentWidget(self)
-        if current.path and recent_files()[:1] != [current.path]:
-            others = [str(path) for path in recent_files() if path != current.path]
-            QSettings().setValue("recent", [str(current.path), *others][:_RECENT_FILES])
+        self._show_title()
+
+    def _show_title(self) -> None:
+        """Of the workspace's file or, if there is none, of the data. That file is also the most recent."""
+        current, home = self.workspace.document.value, self._keeper.path
+        if current is None:
+            return
+        edited = " (edited)" if self.workspace.document.has_unsaved_edits else ""
+        title = f"{home.name if home else current.data.name}{edited} – Fantail"
+        self._frame.setWindowTitle(title.replace("[*]", "[*][*]"))
+        if (path := home or current.path) and recent_files()[:1] != [path]:
+            others = [str(other) for other in recent_files() if other != path]
+            QSettings().setValue("recent", [str(path), *others][:_RECENT_FILES])
 
     def _show_problem(self) -> None:
         problem, banner = self.workspace.problem.value, self._frame.banner

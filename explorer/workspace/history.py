@@ -1,11 +1,13 @@
 """The results of a tab, in the order in which they were made. Nothing that is kept is ever overwritten."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from explorer.core.parameters import Configurable
 from explorer.data.dataset import Dataset
+from explorer.evaluation.reproduce import Origin
 from explorer.filters.recipe import Recipe
 from explorer.formats.options import ImportOptions
 from explorer.workspace.document import OpenData
@@ -30,6 +32,10 @@ class Setup:
     def of(cls, data: OpenData, scheme: Configurable, conditions: tuple[Configurable, ...]) -> "Setup":
         options = data.reading.options if data.reading else None
         return cls(data.source, data.recipe, scheme, conditions, data.path, options)
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.source.schema, self.recipe, self.path, self.import_options)
 
     def with_scheme(self, scheme: Configurable) -> "Setup":
         return replace(self, scheme=scheme)
@@ -80,6 +86,11 @@ class History(Generic[Result]):
         is_same = live is not None and live.setup == entry.setup
         show = show or (is_same and self.shown.value is live)
         self._change([*self.kept, numbered, *([live] if live and not is_same else [])], numbered, show)
+
+    def start_from(self, kept: Sequence[Entry[Result]]) -> None:
+        """In place of every entry. None is shown."""
+        self._last_number = max((entry.number or 0 for entry in kept), default=0)
+        self._change(list(kept), None, True)
 
     def offer(self, entry: Entry[Result]) -> None:
         """Show a live result, in place of the last."""

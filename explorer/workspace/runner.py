@@ -12,14 +12,14 @@ from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
 from explorer.workspace.document import Document
 from explorer.workspace.history import Entry, History, Result, Setup
-from explorer.workspace.jobs import Jobs
+from explorer.workspace.jobs import Jobs, wait_until
 from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
 from explorer.workspace.stopwatch import Stopwatch
 
 LONGEST_LIVE_RUN = 2.0
 """Seconds."""
-MOST_CELLS_RUN_UNASKED = 1_000_000
+MOST_CELLS_RUN_UNASKED = 1_500_000
 """With more, a scheme is not run live until Start has shown that it is quick."""
 _PATIENCE = 0.15
 """Seconds for which a live run may go on when the settings have moved past it."""
@@ -148,13 +148,29 @@ class Runner(Generic[Result]):
         """Bring back a result and, if it is of the open data, its settings."""
         self._drop_live_run()
         if entry.setup and entry.setup.source is self._source:
-            self._is_restoring = True
-            values = (entry.setup.scheme, *entry.setup.conditions)
-            for setting, value in zip(self.settings, values, strict=True):
-                setting.set(value)
-            self._is_restoring = False
+            self._set_quietly((entry.setup.scheme, *entry.setup.conditions))
         self._answered = self.setup
         self._display(entry)
+
+    def restore(self, values: Sequence[Configurable], kept: Sequence[Entry[Result]], shown: int | None) -> None:
+        """Take up saved work in place of all that is here or running. `shown` is an entry's number."""
+        self._drop_live_run()
+        self._jobs.drop(*self._lanes)
+        self.history.start_from(kept)
+        self._set_quietly(values)
+        self._answered = None
+        if entry := next((entry for entry in kept if entry.number == shown), None):
+            self._answered = self.setup
+            self._display(entry)
+        # A copy counts as a change, which whoever is looking answers with `follow_settings`.
+        self.settings[0].set(values[0].replace())
+
+    def _set_quietly(self, values: Sequence[Configurable]) -> None:
+        """So that nothing runs on some of the new settings and some of the old."""
+        self._is_restoring = True
+        for setting, value in zip(self.settings, values, strict=True):
+            setting.set(value)
+        self._is_restoring = False
 
     def _display(self, entry: Entry[Result]) -> None:
         self._shown_ticket = next(self._tickets)
@@ -173,7 +189,7 @@ class Runner(Generic[Result]):
             self._jobs.queue(
                 self._waiting_lane,
                 "Waiting",
-                lambda progress: _wait_until(deadline, progress),
+                lambda progress: wait_until(deadline, progress),
                 lambda _: self.follow_settings(),
             )
         return True
@@ -267,12 +283,6 @@ class Runner(Generic[Result]):
             self.history.chosen.set(())
             shown = self.history.shown.value
             self.history.shown.set(None if shown and shown.setup else shown)
-
-
-def _wait_until(moment: float, progress: Progress) -> None:
-    while time.monotonic() < moment:
-        progress.check()
-        time.sleep(0.01)
 
 
 def _kind(setup: Setup) -> tuple[type, ...]:

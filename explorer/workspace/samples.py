@@ -1,5 +1,6 @@
 """The sample data that ships with Fantail. The first line of each file says what it is about."""
 
+import gzip
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,10 +17,11 @@ class Sample(NamedTuple):
 
 def samples() -> list[Sample]:
     """The ones that courses begin with, then the rest by name."""
-    found = [Sample(path.stem, _about(path), path) for path in resource("samples").glob("*.arff")]
+    paths = resource("samples").glob("*.arff*")
+    found = [Sample(path.name.partition(".arff")[0], _about(path), path) for path in paths]
     return sorted(found, key=lambda s: (_FIRST.index(s.name) if s.name in _FIRST else len(_FIRST), s.name))
 
 
 def _about(path: Path) -> str:
-    with path.open(encoding="utf-8") as file:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
         return file.readline().removeprefix("%").strip()

@@ -4,6 +4,7 @@ from explorer.data.dataset import Dataset
 from explorer.evaluation.run import Run
 from explorer.learners.base import Learner
 from explorer.learners.registry import LEARNERS
+from explorer.workspace.associating import Associating
 from explorer.workspace.classifying import Classifying, OpenedModel
 from explorer.workspace.clustering import Clustering
 from explorer.workspace.document import Document
@@ -34,6 +35,7 @@ class Workspace:
         self.classifying = Classifying(self)
         """The Classify tab's other settings, and its runs."""
         self.clustering = Clustering(self)
+        self.associating = Associating(self)
         self._source: Dataset | None = None
         self.document.watch(self._forget_selection)
         self.run.watch(lambda: self.stage.set(None))

@@ -1,6 +1,7 @@
 """A control for each kind of parameter."""
 
 import contextlib
+import dataclasses
 import math
 from pathlib import Path
 from typing import Any
@@ -64,7 +65,8 @@ class Field(QWidget):
         font.setPointSizeF(font.pointSizeF() * 0.85)
         name.setFont(font)
         name.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        return row(label(declared.label), name, *after, grow=name)
+        self.caption = label(declared.label)
+        return row(self.caption, name, *after, grow=name)
 
 
 class SwitchField(Field):
@@ -131,6 +133,13 @@ class NumberField(Field):
         if self.slider:
             with QSignalBlocker(self.slider):
                 self.slider.setValue(min(range(len(self.stops)), key=lambda i: abs(self.stops[i] - value)))
+
+    def set_slider_range(self, span: tuple[float, float]) -> None:
+        """For a number whose scale depends on another option. `set_value` then places the handle."""
+        if self.slider:
+            self.stops = slider_stops(dataclasses.replace(self.declared, slider=span))
+            with QSignalBlocker(self.slider):
+                self.slider.setRange(0, len(self.stops) - 1)
 
     def _slid(self, stop: int) -> None:
         self.set_value(self.stops[stop])
@@ -225,15 +234,16 @@ class FileField(Field):
 
 
 class NameField(Field):
-    """One of the offered names."""
+    """One of the offered names. An empty one leaves the choice to the scheme."""
 
     def __init__(self, declared: Parameter) -> None:
         super().__init__(declared)
         self._value = ""
         self._offered: list[str] = []
+        self._names: list[str] = []
         self.box = ComboBox(declared.label)
         self.box.setPlaceholderText("Choose…")
-        self.box.textActivated.connect(self._chosen)
+        self.box.activated.connect(self._chosen)
         self.setLayout(column(self._heading(), self.box, spacing=2))
 
     def value(self) -> str:
@@ -242,14 +252,17 @@ class NameField(Field):
     def set_value(self, value: str) -> None:
         self._value = value
         names = self._offered if not value or value in self._offered else [*self._offered, value]
-        self.box.set_items(names, names.index(value) if value in names else -1)
+        self._names = names
+        self.box.set_items(
+            [name or "Work it out" for name in names], names.index(value) if value in names else -1
+        )
 
     def offer(self, suggestions: list[str]) -> None:
         self._offered = suggestions
         self.set_value(self._value)
 
-    def _chosen(self, name: str) -> None:
-        self._value = name
+    def _chosen(self, place: int) -> None:
+        self._value = self._names[place]
         self.edited.emit()
 
 

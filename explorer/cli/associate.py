@@ -1,0 +1,46 @@
+"""`fantail associate`: find association rules, or rank the nodes of a table of links."""
+
+import argparse
+
+from explorer.cli.arguments import (
+    check_output,
+    declare_import_options,
+    declare_preparation,
+    read_data,
+    tell_receipt,
+)
+from explorer.cli.terminal import show, show_json
+from explorer.core.progress import Progress
+from explorer.evaluation.association import association_report
+from explorer.filters.registry import recipe
+from explorer.learners.registry import ASSOCIATORS
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "fantail associate FILE [--learner SPEC] [options]"
+    parser.add_argument("file", metavar="FILE", help="the data")
+    parser.add_argument(
+        "--learner", default="Apriori", metavar="SPEC",
+        help=f'such as "Apriori -N 20 -C 0.8": {", ".join(ASSOCIATORS.modules)}; by default Apriori',
+    )  # fmt: skip
+    declare_preparation(parser)
+    parser.add_argument("--output", metavar="FILE", help="also save the table of rules or nodes as CSV")
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    declare_import_options(parser)
+
+
+def run(arguments: argparse.Namespace, progress: Progress) -> None:
+    learner, steps = ASSOCIATORS.parse(arguments.learner), recipe(*arguments.filters)
+    check_output(arguments.output, arguments.file)
+    loading, preparing, fitting, saving = progress.split([4, 1, 10, arguments.output is not None])
+    reading = read_data(arguments.file, arguments, loading)
+    data = steps.fit(reading.data, preparing).data
+    findings = learner.fit(data, fitting)
+    if arguments.output is not None:
+        findings.save(arguments.output, saving)
+    tell_receipt(reading)
+    if arguments.json:
+        origin = {"learner": learner.spec, "data": data.name, "recipe": [step.spec for step in steps.steps]}
+        show_json(origin | findings.facts() | {"notes": findings.notes, "model": str(findings)})
+    else:
+        show(association_report(learner, steps, data, findings))

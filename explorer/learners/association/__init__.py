@@ -1,0 +1,1 @@
+"""Association rules and link analysis: what goes with what."""

@@ -1,0 +1,145 @@
+"""A table as baskets of items."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Bools, Floats, Ints, read_only
+from explorer.core.kernels import kernel
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.learners.association.base import BLOCK
+from explorer.learners.association.bitsets import Bits, include, unpacked, word_count
+from explorer.learners.association.layouts import NO, SEPARATOR, BasketLayout, is_count, is_tick
+from explorer.learners.association.names import coded, value_codes
+
+
+class ItemColumn(NamedTuple):
+    """A cell with the code c stands for `items[starts[c] : starts[c + 1]]`, and a missing one for none."""
+
+    codes: Floats
+    starts: Ints
+    items: Ints
+
+
+class Baskets(NamedTuple):
+    total: int
+    names: list[str]
+    groups: Ints
+    """Items of one group, such as the labels of an attribute, are never in the same basket."""
+    basket_of_row: Ints
+    """-1 for a row that is in none."""
+    columns: list[ItemColumn]
+
+    def mentions(self, progress: Progress) -> Ints:
+        """How many cells name each item: no fewer than the baskets that hold it."""
+        counts = np.zeros(len(self.names), np.int32)
+        for done, column in enumerate(self.columns):
+            progress.report(done / len(self.columns))
+            _count_mentions(*column, counts)
+        return counts
+
+    def bitsets(self, items: Sequence[int] | Ints, progress: Progress) -> Bits:
+        """For each of these items, the baskets that hold it."""
+        places = np.full(len(self.names), -1, np.int32)
+        places[items] = np.arange(len(items))
+        bits = np.zeros((len(items), word_count(self.total)), np.uint64)
+        for done, (codes, starts, named) in enumerate(self.columns):
+            progress.report(done / len(self.columns))
+            _mark(codes, starts, places[named], self.basket_of_row, bits)
+        return bits
+
+    def rows_holding(self, item_sets: Sequence[Sequence[str]], progress: Progress) -> Bools:
+        """The rows of the baskets that hold all of any one of the sets."""
+        wanted = {name for names in item_sets for name in names}
+        items = [item for item, name in enumerate(self.names) if name in wanted]
+        bits = dict(zip((self.names[item] for item in items), self.bitsets(items, progress), strict=True))
+        holding = np.zeros(word_count(self.total), np.uint64)
+        for names in item_sets:
+            progress.check()
+            if all(name in bits for name in names):
+                holding |= np.bitwise_and.reduce([bits[name] for name in names])
+        return np.append(unpacked(holding, self.total), False)[self.basket_of_row]
+
+
+def read_baskets(data: Dataset, layout: BasketLayout, progress: Progress) -> Baskets:
+    indexes = [data.schema.index(name) for name in layout.item_columns]
+    total, basket_of_row = len(data), np.arange(len(data), dtype=np.int32)
+    if layout.kind == "pairs":
+        ids, codes = value_codes(data.column(data.schema.index(layout.basket_column)))
+        total, basket_of_row = len(ids), np.nan_to_num(codes, nan=-1).astype(np.int32)
+    read = _named_items if layout.kind in ("pairs", "lists") else _attribute_items
+    names, groups, columns = read(data, indexes, layout, progress)
+    return Baskets(total, names, np.array(groups, np.int32), basket_of_row, columns)
+
+
+_Items = tuple[list[str], Sequence[int], list[ItemColumn]]
+
+
+def _attribute_items(data: Dataset, indexes: list[int], layout: BasketLayout, progress: Progress) -> _Items:
+    """An item is an attribute's label or, for a column of ticks, the attribute itself."""
+    names: list[str] = []
+    groups, columns = [], []
+    for index in indexes:
+        progress.check()
+        attribute, codes, first = data.attributes[index], data.column(index), len(names)
+        if attribute.is_numeric:
+            codes, items = read_only(codes > 0, np.float64), [(), (first,)]
+            names.append(attribute.name)
+        elif layout.kind == "ticks" and (is_tick(attribute) or is_count(attribute)):
+            items = [() if label.casefold() in NO else (first,) for label in attribute.labels]
+            names.append(attribute.name)
+        else:
+            skipped = int(layout.first_label_is_missing)
+            names += [f"{attribute.name}={label}" for label in attribute.labels[skipped:]]
+            items = [*[()] * skipped, *zip(range(first, len(names)))]
+        groups += [index] * (len(names) - first)
+        columns.append(_column(codes, items))
+    return names, groups, columns
+
+
+def _named_items(data: Dataset, indexes: list[int], layout: BasketLayout, progress: Progress) -> _Items:
+    """An item is a name, in whichever column it stands. A lone column of lists has several in a cell."""
+    is_split = layout.kind == "lists" and len(indexes) == 1
+    numbers: dict[str, int] = {}
+    columns = []
+    for index in indexes:
+        labels, codes = coded(data, index, progress)
+        items = []
+        for done, label in enumerate(labels):
+            if done % BLOCK == 0:
+                progress.check()
+            parts = (
+                (part.strip(" []{}'\"") for part in SEPARATOR.split(label)) if is_split else [label.strip()]
+            )
+            items.append([numbers.setdefault(part, len(numbers)) for part in parts if part])
+        columns.append(_column(codes, items))
+    return list(numbers), range(len(numbers)), columns
+
+
+def _column(codes: Floats, items: Sequence[Sequence[int]]) -> ItemColumn:
+    starts = np.fromiter(itertools.accumulate(map(len, items), initial=0), np.int32)
+    return ItemColumn(codes, starts, np.fromiter(itertools.chain.from_iterable(items), np.int32))
+
+
+@kernel
+def _count_mentions(codes: Floats, starts: Ints, items: Ints, counts: Ints) -> None:
+    cells = np.zeros(len(starts), np.int32)
+    missing = len(starts) - 1
+    for code in codes:
+        cells[int(code if code == code else missing)] += 1
+    for code in range(missing):
+        for entry in range(starts[code], starts[code + 1]):
+            counts[items[entry]] += cells[code]
+
+
+@kernel
+def _mark(codes: Floats, starts: Ints, places: Ints, basket_of_row: Ints, bits: Bits) -> None:
+    for row in range(len(codes)):
+        if codes[row] == codes[row] and basket_of_row[row] >= 0:
+            code = int(codes[row])
+            for entry in range(starts[code], starts[code + 1]):
+                if places[entry] >= 0:
+                    include(bits, places[entry], basket_of_row[row])

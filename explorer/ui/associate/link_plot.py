@@ -1,0 +1,157 @@
+"""The best-ranked nodes and the links among them. Area is rank, and width the rank passed on."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import QWidget
+
+from explorer.core.arrays import Floats, Longs
+from explorer.evaluation.plotting.network import node_places
+from explorer.learners.association.page_rank import Ranking
+from explorer.ui import theme
+from explorer.ui.associate.listing import describe
+from explorer.ui.widgets.controls import tooltip
+from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.lettering import resized, translucent, write
+
+_LARGEST_RADIUS = 22
+_SMALLEST_RADIUS = 3
+_LABEL = QSizeF(96, 16)
+_CAPTION_HEIGHT = 22
+
+
+class Network(NamedTuple):
+    ranking: Ranking
+    places: Floats
+    matches: frozenset[int]
+
+    @classmethod
+    def of(cls, ranking: Ranking, entries: Longs) -> "Network":
+        # Laid out in the order of their names, the nodes stay where they are when their ranks change.
+        drawn = len(ranking.top_flows)
+        by_name = np.array(sorted(range(drawn), key=ranking.nodes.__getitem__))
+        places = node_places(ranking.top_flows[np.ix_(by_name, by_name)] > 0)[np.argsort(by_name)]
+        return cls(ranking, places, frozenset(entries[entries < drawn].tolist()))
+
+
+class LinkPlot(QWidget):
+    picked = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Links among the best-ranked nodes")
+        self.setMouseTracking(True)
+        self.network: Network | None = None
+        self._picked: frozenset[int] = frozenset()
+        self.export_menu = export_menu(self, "PageRank", self.picture)
+
+    def show_network(self, network: Network) -> None:
+        self.network = network
+        self.update()
+
+    def mark(self, picked: tuple[int, ...]) -> None:
+        self._picked = frozenset(picked)
+        self.update()
+
+    def picture(self) -> Picture:
+        return Picture(self, QSizeF(self.size()), self._paint)
+
+    def discs(self) -> list[tuple[QPointF, float]]:
+        """The centre and radius of each node."""
+        if self.network is None:
+            return []
+        scores, side = self.network.ranking.scores, _LABEL.width() / 2
+        top, bottom = _CAPTION_HEIGHT + _LARGEST_RADIUS, _LARGEST_RADIUS + _LABEL.height()
+        area = QRectF(self.rect()).adjusted(side, top, -side, -bottom)
+        return [
+            (
+                area.topLeft() + QPointF(x * area.width(), y * area.height()),
+                max(_LARGEST_RADIUS * math.sqrt(score / scores[0]), _SMALLEST_RADIUS),
+            )
+            for (x, y), score in zip(self.network.places.tolist(), scores, strict=False)
+        ]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(self.rect(), QColor(theme.colours.value.surface))
+            self._paint(painter)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.picked.emit(self._nodes_at(event.position()))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        nodes = self._nodes_at(event.position())
+        self.setToolTip(tooltip(describe(self.network.ranking, nodes[0]) if nodes and self.network else ""))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.export_menu.popup(event.globalPos())
+
+    def _nodes_at(self, point: QPointF) -> list[int]:
+        discs = enumerate(self.discs())
+        return [node for node, (centre, radius) in discs if QLineF(centre, point).length() <= radius + 3][-1:]
+
+    def _paint(self, painter: QPainter) -> None:
+        if self.network is None:
+            return
+        (ranking, _, matches), colours, discs = self.network, theme.colours.value, self.discs()
+        flows = ranking.top_flows / (ranking.top_flows.max() or 1)
+        for source, target in np.argwhere(flows).tolist():
+            is_lit = source in self._picked or target in self._picked
+            ink = (
+                QColor(colours.accent)
+                if is_lit
+                else translucent(colours.muted, 0.25 if self._picked else 0.6)
+            )
+            _paint_link(painter, discs[source], discs[target], ink, 0.7 + 2.8 * flows[source, target])
+        for node, (centre, radius) in enumerate(discs):
+            is_picked = node in self._picked
+            painter.setPen(
+                QPen(QColor(colours.text if is_picked else colours.surface), 2 if is_picked else 1)
+            )
+            painter.setBrush(QColor(colours.accent if node in matches else colours.border))
+            painter.drawEllipse(centre, radius, radius)
+        painter.setFont(resized(self.font(), 0.9))
+        self._paint_names(painter, ranking, discs)
+        scope = f"The best {len(discs)} nodes. " if len(discs) < len(ranking) else ""
+        area = QRectF(8, 0, self.width() - 16, _CAPTION_HEIGHT)
+        caption = f"{scope}Area is rank; width is the rank passed on."
+        write(painter, area, caption, Qt.AlignmentFlag.AlignCenter)
+
+    def _paint_names(self, painter: QPainter, ranking: Ranking, discs: list[tuple[QPointF, float]]) -> None:
+        """Below the node or else above it. A name that fits in neither place is left to the tooltip."""
+        taken: list[QRectF] = []
+        for name, (centre, radius) in zip(ranking.nodes, discs, strict=False):
+            width = min(painter.fontMetrics().horizontalAdvance(name[:40]) + 6, _LABEL.width())
+            for top in (centre.y() + radius, centre.y() - radius - _LABEL.height()):
+                area = QRectF(centre.x() - width / 2, top, width, _LABEL.height())
+                if not any(map(area.intersects, taken)):
+                    taken.append(area)
+                    painter.fillRect(
+                        area.adjusted(1, 2, -1, -1), translucent(theme.colours.value.surface, 0.75)
+                    )
+                    write(painter, area, name, Qt.AlignmentFlag.AlignHCenter, theme.colours.value.text)
+                    break
+
+
+def _paint_link(
+    painter: QPainter, source: tuple[QPointF, float], target: tuple[QPointF, float], ink: QColor, width: float
+) -> None:
+    painter.setPen(QPen(ink, width, c=Qt.PenCapStyle.FlatCap))
+    if source is target:
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(source[0] + QPointF(source[1] + 2, 0), 6, 6)
+        return
+    along = (target[0] - source[0]) / (QLineF(source[0], target[0]).length() or 1)
+    across, head = QPointF(-along.y(), along.x()), 5 + 1.5 * width
+    aside = across * 2.5  # so that links in both directions can be told apart
+    tip = target[0] + aside - along * (target[1] + 1)
+    neck = tip - along * head
+    painter.drawLine(source[0] + aside + along * source[1], neck)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(ink)
+    painter.drawPolygon(QPolygonF([tip, neck + across * head * 0.4, neck - across * head * 0.4]))

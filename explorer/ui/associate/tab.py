@@ -1,0 +1,75 @@
+"""The Associate tab."""
+
+from PySide6.QtWidgets import QWidget
+
+from explorer.learners.association.base import Findings
+from explorer.learners.association.rules import RuleSet
+from explorer.ui.associate.settings import Settings
+from explorer.ui.widgets.controls import button, set_reason
+from explorer.ui.widgets.dialogs import ask_file_to_save
+from explorer.ui.widgets.headline import ResultBar
+from explorer.ui.widgets.history import DATA, NUMBER, TIME, Fact
+from explorer.ui.widgets.run_tab import RunTab
+from explorer.ui.widgets.runs import ResultExports, RunList
+from explorer.workspace.associating import command_line, python_script
+from explorer.workspace.workspace import Workspace
+
+_VIEWS = {
+    "Table": "explorer.ui.associate.listing.ListingView",
+    "Plot": "explorer.ui.associate.views.PlotView",
+    "Rows": "explorer.ui.associate.views.RowsView",
+    "Output": "explorer.ui.associate.views.ReportView",
+}
+_FACTS = (
+    NUMBER,
+    Fact("Associator", 2.8, lambda e: e.setup.scheme.spec if e.setup else ""),
+    DATA,
+    Fact("Found", 1.4, lambda e: e.result.figures[0]),
+    Fact("From", 3.0, lambda e: e.result.figures[1]),
+    TIME,
+)
+
+
+class AssociateTab(RunTab):
+    title = "Associate"
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._state = state = workspace.associating
+        super().__init__(workspace, state.runner, _VIEWS, state.views)
+        self._kind: type[Findings] | None = None
+        self.follow(self._share_room, state.history.shown)
+
+    def make_parts(self) -> tuple[QWidget, QWidget, QWidget]:
+        workspace, runner = self.workspace, self._state.runner
+        self.settings = Settings(workspace)
+        self.headline = ResultBar(workspace, runner, self._describe, "Choose an associator and press Start.")
+        self.save = button("Save table…", self._save_table, "link")
+        self.exports = ResultExports(self, runner, command_line, python_script)
+        self.runs = RunList(workspace, runner, _FACTS, self.exports, self.save)
+        self.follow(self._enable_saving, runner.history.shown)
+        self._enable_saving()
+        return self.settings, self.headline, self.runs
+
+    def _describe(self, findings: Findings) -> tuple[list[str], list[str]]:
+        entry = self._state.history.shown.value
+        setup = entry.setup if entry else None
+        title = [f"{setup.scheme.spec} on {setup.source.name or 'the data'}"] if setup else []
+        return findings.figures, [*title, *findings.notes]
+
+    def _share_room(self) -> None:
+        """Rules need a wide table, and a graph a wide plot."""
+        entry = self._state.history.shown.value
+        if entry and type(entry.result) is not self._kind:
+            self._kind = type(entry.result)
+            self.panes.setSizes([20_000 if self._kind is RuleSet else 7_000, 10_000])
+
+    def _enable_saving(self) -> None:
+        reason = None if self._state.history.shown.value else "There is no run yet"
+        set_reason(self.save, reason, "Save every rule or node of this run as CSV")
+
+    def _save_table(self) -> None:
+        entry = self._state.history.shown.value
+        if entry and entry.setup:
+            stem = f"{entry.setup.source.name[:60]}-{entry.setup.scheme.scheme_name()}".lstrip("-")
+            if path := ask_file_to_save(self, "Save table", stem, {"CSV": "*.csv"}):
+                self._state.save_table(entry.result, path)
