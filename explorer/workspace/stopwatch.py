@@ -2,10 +2,7 @@
 
 import time
 
-from numba.core import event
-
-_readying = event.TimingListener()
-event.register("numba:compiler_lock", _readying)
+from explorer.core.kernel_cache import readying
 
 
 class Stopwatch:
@@ -18,4 +15,4 @@ class Stopwatch:
 
 
 def _now() -> float:
-    return time.perf_counter() - (_readying.duration if _readying.done else 0.0)
+    return time.perf_counter() - readying.seconds()
