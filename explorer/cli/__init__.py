@@ -21,6 +21,8 @@ COMMANDS = {
     "associate": "Find association rules, or rank the nodes of a table of links.",
     "predict": "Add a saved model's predictions to a file.",
     "convert": "Read a file, filter it, and write it as ARFF or CSV.",
+    "install-desktop": "Add Fantail to your applications, with its icon and file types.",
+    "warm-up": "Compile the fast code now, so that no first use waits for it.",
 }
 MISTAKE = 2
 

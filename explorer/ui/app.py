@@ -1,51 +1,128 @@
 """Starting and ending the application. The window shows first; NumPy and the rest load behind it."""
 
+import contextlib
 import gc
 import importlib
 import logging
 import os
+import pkgutil
+import signal
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer, QtMsgType, Signal, qInstallMessageHandler
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from explorer import __version__
+from explorer.core.files import resource
 from explorer.ui import theme
-from explorer.ui.bridge import collect_garbage_on_this_thread
+from explorer.ui.bridge import prepare_for_workers
 from explorer.ui.window import Window
+
+_log = logging.getLogger("fantail")
+_LULL = 1500
+"""Milliseconds after which the first result is out of the way."""
+
+
+class Application(QApplication):
+    file_opened = Signal(Path)
+    """macOS passes files in this way, and not as arguments."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.file_opened.emit(Path(event.file()))
+            return True
+        return super().event(event)
 
 
 def main(files: list[str]) -> int:
-    app = QApplication(sys.argv[:1])
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl+C would be reported as an error in some slot
+    app = _connect_to_screen()
     app.setApplicationName("Fantail")
     app.setOrganizationName("Fantail")
     app.setApplicationVersion(__version__)
-    collect_garbage_on_this_thread(app)
-    # Painting asks for the GIL hundreds of times, and by default waits 5 ms for a busy worker each time.
-    sys.setswitchinterval(0.0002)
+    app.setDesktopFileName("fantail")
+    app.setWindowIcon(QIcon(str(resource("icons", "fantail.png"))))
+    prepare_for_workers(app)
     theme.apply_chosen()
     app.styleHints().colorSchemeChanged.connect(theme.apply_chosen)
     window = Window()
-    sys.excepthook = lambda kind, error, traceback: window.bridge.deliver(lambda: window.report(error))
+    sys.excepthook = lambda kind, error, traceback: window.bridge.deliver(lambda: _report(window, error))
+    threading.excepthook = lambda fault: sys.excepthook(*fault[:3])  # type: ignore[arg-type]
+    app.file_opened.connect(lambda path: window.open_files([path]))
     window.show()
     window.open_files([Path(file) for file in files])
-    loader = threading.Thread(target=_load_the_rest, args=(window,), name="fantail-start", daemon=True)
-    QTimer.singleShot(0, loader.start)
+    _in_background(0, lambda: _load_workbench(window))
     status = app.exec()
     # A worker may be inside a kernel or the compiler, where the interpreter's own shutdown would crash it.
     logging.shutdown()
     os._exit(status)
 
 
-def _load_the_rest(window: Window) -> None:
-    try:
-        importlib.import_module("explorer.ui.workbench")
-        importlib.import_module("explorer.learners.registry").LEARNERS.classes()
-    except Exception as error:
-        logging.getLogger("fantail").exception("Could not start")
-        window.bridge.deliver(lambda error=error: window.report(error))  # type: ignore[misc]
-        return
+def _connect_to_screen() -> Application:
+    """Where it finds none, Qt would print a page of advice for programmers and abort."""
+    complaints: list[str] = []
+
+    def hear(kind: QtMsgType, context: object, text: str) -> None:
+        complaints.append(" ".join(text.split()))
+        if kind == QtMsgType.QtFatalMsg:
+            reason = f"Cannot open the window ({complaints[0].rstrip('.')})"
+            print(f"fantail: {reason}. For commands that need no screen, see --help", file=sys.stderr)
+            os._exit(2)
+
+    usual = qInstallMessageHandler(hear)
+    app = Application(sys.argv[:1])
+    qInstallMessageHandler(usual)
+    return app
+
+
+def _in_background(milliseconds: int, work: Callable[[], None]) -> None:
+    QTimer.singleShot(milliseconds, threading.Thread(target=work, name="fantail-start", daemon=True).start)
+
+
+def _load_workbench(window: Window) -> None:
+    from explorer.workspace.warm_up import start_helpers
+
+    _keep_log()
+    with contextlib.suppress(OSError):  # without helpers, each kernel is compiled when it is first needed
+        start_helpers()
+    importlib.import_module("explorer.ui.workbench")
+    importlib.import_module("explorer.learners.registry").LEARNERS.classes()
     gc.freeze()  # modules never become garbage, and scanning them would stall each full collection
-    window.bridge.deliver(lambda: window.start_work().warm_up())
+    window.bridge.deliver(lambda: _start_work(window))
+
+
+def _start_work(window: Window) -> None:
+    bench = window.start_work()
+    bench.warm_up()
+    bench.keeping.start_recovery()
+    _in_background(_LULL, _load_views)
+
+
+def _load_views() -> None:
+    """Or the GUI thread would stall to import each when it is first shown."""
+    for module in pkgutil.walk_packages([str(Path(__file__).parent)], "explorer.ui."):
+        importlib.import_module(module.name)
+    importlib.import_module("pandas")
+    gc.freeze()
+
+
+def _keep_log() -> None:
+    from logging.handlers import RotatingFileHandler
+
+    import platformdirs
+
+    handlers: list[logging.Handler] = [logging.StreamHandler()] if sys.stderr else []
+    with contextlib.suppress(OSError):
+        folder = platformdirs.user_log_path("fantail", appauthor=False, ensure_exists=True)
+        handlers.append(RotatingFileHandler(folder / "fantail.log", "a", 1_000_000, 2, "utf-8"))
+    logging.basicConfig(format=f"%(asctime)s Fantail {__version__}: %(message)s", handlers=handlers)
+
+
+def _report(window: Window, error: BaseException) -> None:
+    if window.workbench is None:  # which otherwise does the logging
+        _log.error("Could not start", exc_info=error)
+    window.report(error)

@@ -9,6 +9,7 @@ from explorer.core.kernels import is_compiling
 from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, row
 from explorer.ui.widgets.panel import watch
 from explorer.workspace.jobs import Jobs
+from explorer.workspace.warm_up import helpers_are_working
 
 _UNNOTICED = 0.25
 """Seconds. Shorter work would only make the bar flicker."""
@@ -29,6 +30,7 @@ class Activity(QWidget):
         self._timer = QTimer(self, interval=80)
         self._timer.timeout.connect(self._show_work)
         watch(self, jobs.active, self._wake)
+        self._wake()
         self._show_work()
 
     def _wake(self) -> None:
@@ -38,11 +40,14 @@ class Activity(QWidget):
     def _show_work(self) -> None:
         active = self._jobs.active.value
         noticed = [job for job in active if time.monotonic() - job.submitted > _UNNOTICED]
-        for widget in (self.bar, self.stop, self.text):
-            widget.setVisible(bool(noticed))
-        if not active:
+        is_warming_up = helpers_are_working()
+        self.bar.setVisible(bool(noticed))
+        self.stop.setVisible(bool(noticed))
+        self.text.setVisible(bool(noticed) or is_warming_up)
+        if not (active or is_warming_up):
             self._timer.stop()
         if not noticed:
+            self.text.setText("Getting the other learners ready in the background, which happens only once")
             return
         job = max(noticed, key=lambda job: job.progress.fraction > 0)
         detail = job.progress.message

@@ -1,0 +1,48 @@
+"""`fantail warm-up`: compile the kernels now, so that no first use waits for them."""
+
+import argparse
+import gc
+import os
+import sys
+import threading
+
+from explorer.core.errors import UserError
+from explorer.core.program import remove_unused_cache_folders
+from explorer.core.progress import Progress
+from explorer.core.threads import thread_limit
+from explorer.workspace.warm_up import ROLES, cache_receipt
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--helper", choices=ROLES, help=argparse.SUPPRESS)
+
+
+def run(arguments: argparse.Namespace, progress: Progress) -> None:
+    receipt = cache_receipt()
+    if receipt is None:
+        raise UserError("The cache cannot be written: set FANTAIL_CACHE to a folder of yours")
+    if arguments.helper:
+        threading.Thread(target=_end_with_the_window, daemon=True).start()
+    gc.set_threshold(1_000_000)  # the compiler makes objects by the million, and nearly all of them live on
+    from explorer.workspace.rehearsal import everything_else, first_learner, first_views
+
+    # Two helpers start from different ends. Each does it all, and loads what the other has compiled.
+    if arguments.helper == "second":
+        urgent, later = first_views(), everything_else()[::-1]
+    else:
+        urgent, later = first_learner(), [*first_views(), *everything_else()]
+    with thread_limit(1):  # on Linux each thread has its own priority
+        for task in urgent:
+            task()
+        if arguments.helper and sys.platform != "win32":
+            os.nice(10)
+        for done, task in enumerate(later):
+            progress.report(done / len(later))
+            task()
+    receipt.touch()
+    remove_unused_cache_folders()
+
+
+def _end_with_the_window() -> None:
+    os.read(0, 1)
+    os._exit(0)

@@ -1,0 +1,104 @@
+"""Small jobs on the samples that between them call the kernels that a user will need."""
+
+import contextlib
+import functools
+from collections.abc import Callable
+
+import numpy as np
+
+from explorer.core.errors import UserError
+from explorer.core.files import resource
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.data.summary import histogram
+from explorer.evaluation.boundary_scene import Request, Scene
+from explorer.evaluation.plotting.cloud import Cloud
+from explorer.evaluation.plotting.density import density
+from explorer.evaluation.plotting.scale import Window
+from explorer.evaluation.run import Run, cross_validate
+from explorer.filters.registry import FILTERS, recipe
+from explorer.formats.reading import load, read_text
+from explorer.learners.registry import FAMILIES, LEARNERS, learner
+from explorer.learners.trees.layout import tidy_positions
+from explorer.workspace.overview import statistics, worth
+
+Task = Callable[[], object]
+
+_SAMPLES = ("iris", "weather.nominal", "labor", "cpu")
+"""Numbers, labels, both with missing values, and a numeric class."""
+_VARIANTS = ("J48 -R", "J48 -B", "NaiveBayes -K", "NaiveBayes -D", "IBk -K 3 -X", "SMO -K RBFKernel")
+
+
+def first_learner() -> list[Task]:
+    """The longest chain of kernels before the first result."""
+    return [lambda: learner("J48").fit(_sample("diabetes"))]
+
+
+def first_views() -> list[Task]:
+    """The rest of the first result, and of what the window shows before it. None of it grows a tree."""
+    return [
+        lambda: _draw_boundary(classify("UserTree", "diabetes", Progress())),
+        lambda: tidy_positions(np.array([-1, 0, 0], np.int32), np.ones(3)),
+        lambda: read_text("x,class\n1,a\n2,b\n"),
+        lambda: _describe("diabetes"),
+    ]
+
+
+def everything_else() -> list[Task]:
+    return [
+        *(functools.partial(_describe, name) for name in _SAMPLES),
+        *(functools.partial(_use_learner, spec) for spec in (*LEARNERS.modules, *_VARIANTS)),
+        _draw_density,
+        *(functools.partial(_use_filter, name) for name in FILTERS.modules),
+        *(functools.partial(_fit, name) for family in FAMILIES[1:] for name in family.modules),
+    ]
+
+
+def classify(spec: str, sample: str, progress: Progress) -> Run:
+    return cross_validate(LEARNERS.parse(spec), _sample(sample), folds=2, progress=progress)
+
+
+@functools.cache
+def _sample(name: str) -> Dataset:
+    return load(resource("samples", f"{name}.arff"))
+
+
+def _on_each_sample(use: Callable[[str], object]) -> None:
+    for name in _SAMPLES:
+        with contextlib.suppress(UserError):  # few schemes suit them all
+            use(name)
+
+
+def _describe(name: str) -> None:
+    data = _sample(name)
+    histogram(data, 0, data.schema.class_index)
+    statistics(data, 0, Progress())
+    worth(data, Progress())
+
+
+def _use_learner(spec: str) -> None:
+    def use(name: str) -> None:
+        run = classify(spec, name, Progress())
+        run.core_model.working(run.training_data, Progress())
+        run.core_model.explain(run.training_data.take(slice(1)), Progress())
+        _draw_boundary(run)
+
+    _on_each_sample(use)
+
+
+def _use_filter(spec: str) -> None:
+    _on_each_sample(lambda name: recipe(spec).fit(_sample(name)))
+
+
+def _fit(spec: str) -> None:
+    _on_each_sample(lambda name: learner(spec).fit(_sample(name)))
+
+
+def _draw_boundary(run: Run) -> None:
+    data = run.training_data
+    Scene.of(Request(run, Cloud.of(data, 0, 1, data.schema.class_index), (0, 1)), None, Progress())
+
+
+def _draw_density() -> None:
+    place, code, palette = np.zeros(1), np.zeros(1, np.int32), np.zeros((1, 3), np.float32)
+    density(place, place, code, palette, Window(0, 1, 0, 1), (8, 8), 2.0, Progress())
