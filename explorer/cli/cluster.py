@@ -55,7 +55,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         text += f"\n{section('Working', facts['working'])}"
     if arguments.sweep:
         facts["sweep"] = swept = sweep_clusters(result, progress=sweeping)
-        text += f"\n{section('Sweep', working_text(swept.charts(result.cluster_count)))}"
+        charts = swept.charts(result.cluster_count, "By the number of clusters")
+        text += f"\n{section('Sweep', working_text(charts))}"
     tell_receipt(reading)
     if arguments.json:
         show_json(facts)

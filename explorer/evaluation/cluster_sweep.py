@@ -29,11 +29,16 @@ class ClusterSweep(NamedTuple):
         """The number of clusters with the highest silhouette."""
         return None if np.isnan(self.silhouettes).all() else self.counts[np.nanargmax(self.silhouettes)]
 
-    def charts(self, marked: int | None = None) -> list[Chart]:
+    def charts(self, marked: int | None = None, title: str = "") -> list[Chart]:
         counts = np.array(self.counts, np.float64)
         return [
             Chart(
-                "", "Clusters", name, (Series("", counts, np.array(values), "line and points"),), "", marked
+                title,
+                "Clusters",
+                name,
+                (Series("", counts, np.array(values), "line and points"),),
+                "",
+                marked,
             )
             for name, values in ((self.measure.capitalize(), self.scores), ("Silhouette", self.silhouettes))
         ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +22,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.filters.replace_missing import ReplaceMissingValues
 from explorer.learners.base import Stages
+from explorer.learners.clustering.lloyd import centre_of
 from explorer.learners.clustering.points import LARGEST, Assignment, Points, label_counts
 from explorer.learners.unsupervised import Unsupervised
 from explorer.learners.working import Chart, Section, Series
@@ -40,6 +43,8 @@ class ClusterModel(Stored, ABC):
     fillings: Floats
     """The mean or mode that stands in for each attribute's missing values."""
     iterations: int
+    steps: tuple[Any, ...]
+    """Its figures at the start and after each iteration; or only the last, if they were too many to keep."""
 
     @property
     @abstractmethod
@@ -67,13 +72,12 @@ class ClusterModel(Stored, ABC):
     def __str__(self) -> str: ...
 
     @property
-    @abstractmethod
     def stages(self) -> Stages:
-        """The start, and then each iteration; or only the end, if they were too large to keep."""
+        return Stages("step", len(self.steps), len(self.steps) - 1)
 
-    @abstractmethod
     def at_stage(self, index: int) -> Self:
         """The model as it stood then, with no stages of its own."""
+        return dataclasses.replace(self, steps=(self.steps[index],))
 
     @abstractmethod
     def working(self, points: Points, progress: Progress) -> list[Section]:
@@ -105,6 +109,7 @@ class ClusterModel(Stored, ABC):
     def validate(self) -> None:
         attributes = self.schema.attributes
         require(attributes and all(map(can_be_measured, attributes)), "a clusterer has nothing to measure")
+        require(self.steps, "a clusterer has no clusters")
         require(self.schema.class_index is None, "a clusterer has a class")
         require_shape(self.fillings, (len(attributes),), "a clusterer's fillings")
         self.validate_values(self.fillings)
@@ -129,8 +134,7 @@ class Clusterer(Unsupervised[ClusterModel], ABC):
         data = measurable(data, range(len(data.attributes)))
         if not data.weights.all():
             data = data.take(data.weights > 0)
-        fillings = ReplaceMissingValues().fit(data, measuring).numbers
-        points = Points.of(data, fillings, measuring)
+        points, fillings = _filled(data, measuring)
         if (is_vast := np.abs(points.ranges).max(axis=0) >= LARGEST).any():
             name = data.attributes[is_vast.argmax()].name
             raise UnsuitableData(f"{name} holds values of {LARGEST:g} or more: normalize it, or ignore it")
@@ -165,6 +169,16 @@ class Trail(Generic[Step]):
         return tuple(self._steps) if self._room >= 0 else (last,)
 
 
+def _filled(data: Dataset, progress: Progress) -> tuple[Points, Floats]:
+    """With the fillings. Those of complete data are its centre, which is much quicker to find."""
+    points = Points.of(data, np.full(len(data.attributes), np.nan), progress)
+    if not math.isnan(points.values.sum()):
+        return points, centre_of(points)
+    del points
+    fillings = ReplaceMissingValues().fit(data, progress).numbers
+    return Points.of(data, fillings, progress), fillings
+
+
 def can_be_measured(attribute: Attribute) -> bool:
     return bool(attribute.labels) if attribute.kind == "nominal" else attribute.kind != "string"
 
@@ -179,10 +193,6 @@ def measurable(data: Dataset, attributes: Sequence[int]) -> Dataset:
 def iterations_parameter(default: int) -> Any:
     help = "Stops after so many, even if the clusters are still changing."
     return parameter(default, "maxIterations", "-I", "Most iterations", help, low=1, slider=(1, default))
-
-
-def stages_of(steps: Sequence[object]) -> Stages:
-    return Stages("step", len(steps), len(steps) - 1)
 
 
 def shortfall(asked: int, found: int) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from explorer.core.arrays import Floats
+from explorer.core.arrays import Floats, Ints
 from explorer.core.errors import OptionError
 from explorer.core.numbers import counted
 from explorer.core.parameters import When, parameter, seed_parameter
@@ -27,7 +27,7 @@ from explorer.learners.clustering.base import (
 )
 from explorer.learners.clustering.em_model import EMModel
 from explorer.learners.clustering.k_means import EuclideanDistance, SimpleKMeans
-from explorer.learners.clustering.lloyd import Partition, middle, partition
+from explorer.learners.clustering.lloyd import Partition, centre_of, partition
 from explorer.learners.clustering.mixture import Mixture
 from explorer.learners.clustering.nearest import Ruler
 from explorer.learners.clustering.points import Points
@@ -141,7 +141,7 @@ class EM(Clusterer):
         note: Callable[[Mixture], None] = lambda mixture: None,
     ) -> Ascent:
         starting, ascending = progress.split(2)
-        overall = _deviations(points, middle(points, _raw_ruler(points), Progress(progress)))[0]
+        overall = _deviations(points, centre_of(points)[None], np.zeros(len(points), np.int32))[0]
         fallback = np.maximum(overall, self.least_deviation)
         mixture = self._start(points, count, fallback, starting)
         found = mixture.expect(points, ascending)
@@ -179,18 +179,15 @@ class EM(Clusterer):
         best = next(found for found in runs if math.isclose(found.error, least, rel_tol=1e-12))
         is_numeric, estimates = points.label_counts == 0, best.totals[:, : points.slots[-1]] + 1
         estimates[:, points.slots[:-1][is_numeric]] = best.centres[:, is_numeric]
-        own = _deviations(points, best)
+        own = _deviations(points, best.centres, best.clusters)
         deviations = np.where(is_numeric, np.where(own > self.least_deviation, own, fallback), 1.0)
         return Mixture(best.sizes / best.sizes.sum(), estimates, deviations)
 
 
-def _raw_ruler(points: Points) -> Ruler:
-    return Ruler.of(EuclideanDistance(raw=True).metric(points))
-
-
-def _deviations(points: Points, found: Partition) -> Floats:
+def _deviations(points: Points, centres: Floats, clusters: Ints) -> Floats:
     """By cluster and attribute, with the divisor n − 1; or n, if the weights come to no more than 1."""
-    squares, sizes = _raw_ruler(points).errors(points, found.centres, found.clusters), found.sizes[:, None]
+    squares = Ruler.of(EuclideanDistance(raw=True).metric(points)).errors(points, centres, clusters)
+    sizes = np.bincount(clusters, points.weights)[:, None]
     return np.sqrt(squares / np.where(sizes > 1, sizes - 1, sizes))
 
 

@@ -1,19 +1,16 @@
 """What EM finds: a mixture, and how it came to it."""
 
-import dataclasses
 import functools
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.numbers import short
 from explorer.core.progress import Progress
-from explorer.core.stored import require, require_shape
+from explorer.core.stored import require_shape
 from explorer.data.dataset import Dataset
-from explorer.learners.base import Stages
-from explorer.learners.clustering.base import ClusterModel, grid, stages_of
+from explorer.learners.clustering.base import ClusterModel, grid
 from explorer.learners.clustering.mixture import Mixture
 from explorer.learners.clustering.points import Assignment, Points, label_counts, slots_of
 from explorer.learners.working import Chart, Note, Section, Series, Table
@@ -55,13 +52,6 @@ class EMModel(ClusterModel):
     @property
     def cluster_count(self) -> int:
         return len(self.mixture.priors)
-
-    @property
-    def stages(self) -> Stages:
-        return stages_of(self.steps)
-
-    def at_stage(self, index: int) -> Self:
-        return dataclasses.replace(self, steps=(self.steps[index],))
 
     def assign(self, points: Points, progress: Progress) -> Assignment:
         clusters = np.empty(len(points), np.int32)
@@ -119,7 +109,6 @@ class EMModel(ClusterModel):
 
     def validate(self) -> None:
         super().validate()
-        require(self.steps, "EM has no clusters")
         slots = int(slots_of(label_counts(self.schema))[-1])
         for step in self.steps:
             require_shape(step.estimates, (len(step.priors), slots), "the means of the clusters")

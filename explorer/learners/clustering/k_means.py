@@ -1,8 +1,7 @@
 """SimpleKMeans (Lloyd, Least squares quantization in PCM, 1982), with modes for nominal attributes."""
 
-import dataclasses
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from explorer.core.random import generator
 from explorer.core.registry import Registry
 from explorer.core.stored import require, require_shape
 from explorer.data.schema import Attribute, Schema
-from explorer.learners.base import Stages
 from explorer.learners.clustering.base import (
     MOST_CLUSTERS,
     Clusterer,
@@ -23,9 +21,8 @@ from explorer.learners.clustering.base import (
     grid,
     iterations_parameter,
     shortfall,
-    stages_of,
 )
-from explorer.learners.clustering.lloyd import middle, partition
+from explorer.learners.clustering.lloyd import medians_of, partition
 from explorer.learners.clustering.nearest import Ruler
 from explorer.learners.clustering.points import Assignment, Points
 from explorer.learners.clustering.starts import random_start, spread_start
@@ -109,22 +106,21 @@ class SimpleKMeans(Clusterer):
         trail: Trail[Floats] = Trail(first.size)
         trail.add(first)
         found = partition(points, first, ruler, self.most_iterations, progress, trail.add)
-        overall = middle(points, ruler, Progress(progress)).centres[0] if metric.manhattan else fillings
+        overall = medians_of(points, progress) if metric.manhattan else fillings
         error = found.error
         if found.moves[-1]:  # some rows are now nearer another centre
             error = ruler.assign(points, found.centres, progress).score
         steps, moves = trail.ending_in(found.centres), tuple(found.moves)
         return KMeansModel(
-            schema, fillings, len(moves), self, metric, steps, moves, overall, found.sizes, error
+            schema, fillings, len(moves), steps, self, metric, moves, overall, found.sizes, error
         )
 
 
 @dataclass(frozen=True, eq=False)
 class KMeansModel(ClusterModel):
+    steps: tuple[Floats, ...]
     clusterer: SimpleKMeans
     metric: Metric
-    steps: tuple[Floats, ...]
-    """The centres at each stage."""
     moves: tuple[int, ...]
     overall: Floats
     """The centre of all the rows."""
@@ -138,13 +134,6 @@ class KMeansModel(ClusterModel):
     @property
     def centres(self) -> Floats:
         return self.steps[-1]
-
-    @property
-    def stages(self) -> Stages:
-        return stages_of(self.steps)
-
-    def at_stage(self, index: int) -> Self:
-        return dataclasses.replace(self, steps=(self.steps[index],))
 
     def assign(self, points: Points, progress: Progress) -> Assignment:
         return Ruler.of(self.metric).assign(points, np.array(self.centres), progress)
@@ -209,7 +198,6 @@ class KMeansModel(ClusterModel):
 
     def validate(self) -> None:
         super().validate()
-        require(self.steps, "k-means has no centres")
         for array in (self.metric.nominal, self.overall):
             require_shape(array, self.fillings.shape, "the scales of k-means")
         for centres in (*self.steps, self.overall[None]):

@@ -68,9 +68,21 @@ def partition(
         progress.report(len(moves) / min(most_iterations, len(moves) + 20))
 
 
-def middle(points: Points, ruler: Ruler, progress: Progress) -> Partition:
-    """All the rows as one cluster."""
-    return partition(points, points.values[:1], ruler, 1, progress)
+def centre_of(points: Points) -> Floats:
+    """The means and modes of all the rows."""
+    clusters, counted = np.zeros(len(points), np.int32), np.full(len(points), _NOWHERE, np.int32)
+    totals, centres = np.zeros((1, points.slots[-1] + 2)), np.empty((1, len(points.label_counts)))
+    _move_centres(
+        points.values, points.weights, points.label_counts, points.slots, clusters, counted, totals, centres
+    )
+    return centres[0]
+
+
+def medians_of(points: Points, progress: Progress) -> Floats:
+    """The medians and modes of all the rows."""
+    centres = centre_of(points)[None]
+    _take_medians(points, np.zeros(len(points), np.int32), centres, progress)
+    return centres[0]
 
 
 def _take_medians(points: Points, clusters: Ints, centres: Floats, progress: Progress) -> None:
@@ -87,7 +99,7 @@ def _take_medians(points: Points, clusters: Ints, centres: Floats, progress: Pro
             else:
                 order = column.argsort()
                 below = points.weights[rows[order]].cumsum()
-                halfway = order[[below.searchsorted(below[-1] / 2, side) for side in ("left", "right")]]  # type: ignore[call-overload]
+                halfway = order[[below.searchsorted(below[-1] / 2, side) for side in ("left", "right")]]
             centres[cluster, attribute] = column[halfway].sum() / 2
 
 

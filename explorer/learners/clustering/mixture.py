@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import math
+import operator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -59,7 +61,7 @@ class Mixture(Stored):
             return _expect(*rows, points.label_counts, points.slots, *own, progress.pulse)
 
         parts = points.in_parts(work, 4 * len(self.priors), progress)
-        total, sizes, totals, squares = parts[0] if len(parts) == 1 else map(sum, zip(*parts, strict=True))
+        total, sizes, totals, squares = functools.reduce(lambda a, b: tuple(map(operator.add, a, b)), parts)
         weight = sizes.sum()
         return Expectation(float(total / weight) if weight else math.nan, sizes, totals, squares)
 
@@ -180,7 +182,7 @@ def _expect(
         count = min(TILE, len(values) - start)
         for lane in range(count):
             rows[lane] = start + lane
-        load_tile(values, rows, count, np.int64(0), tile)
+        load_tile(values, rows, count, 0, tile)
         for c in range(len(priors)):
             for lane in range(count):
                 shares[c, lane] = constants[c]

@@ -163,7 +163,7 @@ def _reassign(
     tile, totals = np.zeros((_TILE_DEPTH, TILE)), np.zeros((len(centres), TILE))
     doubtful, row, changed = np.empty(TILE, np.int64), 0, 0
     while row < len(values) and not stopped(pulse):
-        count = np.int64(0)
+        count = 0
         while row < len(values) and count < TILE:
             # A row with no lead may still be numbered for other centres, of which there were more.
             leads[row] -= threats[min(np.uint32(clusters[row]), np.uint32(len(threats) - 1))]

@@ -42,11 +42,13 @@ class Points:
     weights: Floats
     label_counts: Longs
     """For each attribute; 0 for a numeric one."""
+    slots: Longs
 
     @classmethod
     def of(cls, data: Dataset, fillings: Floats, progress: Progress) -> Points:
         """Missing and infinite values give way to `fillings`."""
-        points = cls(np.empty((len(data), len(fillings))), data.weights.copy(), label_counts(data.schema))
+        counts = label_counts(data.schema)
+        points = cls(np.empty((len(data), len(counts))), data.weights.copy(), counts, slots_of(counts))
         fillings = np.array(fillings)
         points.in_parts(
             lambda part: _fill(data.store.values, data.rows[part], fillings, points.values[part]), 1, progress
@@ -58,10 +60,6 @@ class Points:
 
     def take(self, rows: Ints) -> Points:
         return dataclasses.replace(self, values=self.values.take(rows, axis=0), weights=self.weights[rows])
-
-    @functools.cached_property
-    def slots(self) -> Longs:
-        return slots_of(self.label_counts)
 
     @functools.cached_property
     def ranges(self) -> tuple[Floats, Floats]:

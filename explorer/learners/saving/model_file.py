@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from explorer.core.errors import UserError
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored
 from explorer.learners.base import Model
 from explorer.learners.saving.archive import archive_kind, read_archive, write_archive
-
-MODEL_SUFFIX = ".fantail-model"
+from explorer.learners.saving.endings import MODEL_SUFFIX
 
 _KIND = "model"
 
@@ -24,6 +24,10 @@ def save_model(
     model: Model, path: Path | str, description: str = "", progress: Progress | None = None
 ) -> None:
     """The texts of string attributes are left out: no model uses them, and they are often private."""
+    if not isinstance(model, Model):
+        raise UserError(
+            "Only a classifier's model can be saved. A clusterer is saved with one, as AddCluster"
+        )
     write_archive(path, _KIND, ModelFile(model, description), progress, keep_strings=False)
 
 

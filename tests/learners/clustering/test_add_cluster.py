@@ -48,6 +48,12 @@ def test_a_saved_model_clusters_new_rows_that_have_no_class(clusterer, tmp_path)
         loaded.predict(data.select(range(1, 17)))
 
 
+def test_a_clusterer_alone_makes_no_model_file(tmp_path):
+    with pytest.raises(explorer.UserError, match="AddCluster"):
+        explorer.save_model(SimpleKMeans().fit(sample("iris")), tmp_path / "m.fantail-model")
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize(
     ("specs", "reason"),
     [
