@@ -47,6 +47,11 @@ def percent(fraction: float, decimals: int = 1) -> str:
     return f"{fixed(100 * fraction, decimals)} %"
 
 
+def amount(weight: float) -> str:
+    """A weight of rows, with the fewer decimals the larger it is: 0.25, 3.5, 1,500."""
+    return f"{weight:,.0f}" if weight >= 100 else short(weight, 1 if weight >= 1 else 2)
+
+
 def counted(count: float, noun: str, plural: str = "") -> str:
     """`1 row`, `1,500 rows`."""
     return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"

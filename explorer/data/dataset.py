@@ -90,6 +90,10 @@ class Dataset:
 
     def class_weights(self) -> Floats:
         """The weight of each declared class."""
+        return self._class_weights.copy()
+
+    @functools.cached_property
+    def _class_weights(self) -> Floats:
         return np.bincount(self.classes + 1, self.weights, self.schema.class_count + 1)[1:].astype(np.float64)
 
     def order(self, attribute: int) -> Ints:

@@ -17,7 +17,6 @@ from explorer.ui.classify.columns import value_text
 from explorer.ui.classify.probabilities import ProbabilityBars
 from explorer.ui.classify.scored import ScoredFile
 from explorer.ui.classify.what_if_form import WhatIfForm
-from explorer.ui.views.scatter.pacing import Paced
 from explorer.ui.views.sections.page import SectionsView
 from explorer.ui.widgets.controls import (
     STRETCH,
@@ -31,6 +30,7 @@ from explorer.ui.widgets.controls import (
     set_reason,
 )
 from explorer.ui.widgets.dialogs import DATA_FILES, ask_file_to_open, dropped_files
+from explorer.ui.widgets.pacing import Paced
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.classifying import Outcome
 from explorer.workspace.selection import Selection

@@ -11,12 +11,12 @@ from explorer.ui.views.scatter.axes_bar import AxesBar
 from explorer.ui.views.scatter.frame import Frame
 from explorer.ui.views.scatter.legend import Key, line_key
 from explorer.ui.views.scatter.marks import palette
-from explorer.ui.views.scatter.pacing import Paced
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.views.scatter.tools import selection_actions
 from explorer.ui.views.stages import StageBar
 from explorer.ui.widgets.controls import column, rule
 from explorer.ui.widgets.lettering import translucent
+from explorer.ui.widgets.pacing import Paced
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.workspace import Workspace
 

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from explorer.core.numbers import short
+from explorer.core.numbers import amount
 from explorer.data.schema import Attribute
 from explorer.data.summary import Histogram
 from explorer.ui import theme
@@ -22,10 +22,6 @@ def series_colour(bars: Histogram, series: int) -> QColor:
     if not bars.series:
         return QColor(theme.colours.value.accent)
     return QColor(theme.colours.value.muted) if series == bars.unlabelled else theme.class_colour(series)
-
-
-def amount(weight: float) -> str:
-    return f"{weight:,.0f}" if weight >= 100 else short(weight, 1)
 
 
 def paint_legend(painter: QPainter, area: QRectF, bars: Histogram) -> float:

@@ -18,12 +18,12 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 from explorer.ui import theme
 from explorer.ui.views.scatter.canvas import KEY_STEPS, PAGE_MARGINS
 from explorer.ui.views.scatter.legend import Heading, Legend, colour_keys
-from explorer.ui.views.scatter.pacing import Paced
 from explorer.ui.views.scatter.pair_view import Shown
 from explorer.ui.visualize.cells import Cells
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.export import Picture, copy_by_key, export_menu
 from explorer.ui.widgets.lettering import CENTRE, RIGHT, write
+from explorer.ui.widgets.pacing import Paced
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.workspace import Workspace
 

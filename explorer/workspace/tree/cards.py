@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import short
+from explorer.core.numbers import amount
 from explorer.learners.trees.wording import number_words
 from explorer.workspace.tree.source import Source
 
@@ -99,10 +99,6 @@ def class_weights(source: Source, nodes: list[int]) -> Floats:
     for model, node in map(source.resolve, nodes):
         total += model.tree.class_weights(node)
     return total
-
-
-def amount(weight: float) -> str:
-    return f"{weight:,.0f}" if weight >= 100 else short(weight, 1 if weight >= 1 else 2)
 
 
 def row_count(weight: float) -> str:

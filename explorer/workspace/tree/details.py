@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Ints
-from explorer.core.numbers import counted, percent
+from explorer.core.numbers import amount, counted, percent
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.learners.trees.wording import labels_words, number_words
 from explorer.learners.working import Note, Section, Table
 from explorer.workspace.selection import Selection
-from explorer.workspace.tree.cards import amount, class_weights, row_count
+from explorer.workspace.tree.cards import class_weights, row_count
 from explorer.workspace.tree.source import Source
 
 _MOST_CLASSES = 8

@@ -15,9 +15,9 @@ from explorer.ui import theme
 from explorer.ui.views.scatter.frame import Frame
 from explorer.ui.views.scatter.legend import Key, line_key
 from explorer.ui.views.scatter.links import Links
-from explorer.ui.views.scatter.pacing import Paced
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.views.scatter.regions import Outlined, RegionsLayer, border_pen
+from explorer.ui.widgets.pacing import Paced
 from explorer.workspace.subject import ChosenRow, Subject, chosen_row
 
 _FIRST_PICTURE, _NEXT_PICTURE = 0.07, 0.25

@@ -13,12 +13,12 @@ from explorer.evaluation.plotting.pairs import telling_pair
 from explorer.evaluation.run import Run
 from explorer.ui.views.scatter.axes_bar import AxesBar
 from explorer.ui.views.scatter.overlay import ModelOverlay
-from explorer.ui.views.scatter.pacing import Paced
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.views.scatter.slice_bar import NONE, REFIT, WHOLE, SliceBar
 from explorer.ui.views.scatter.tools import selection_actions
 from explorer.ui.views.stages import StageBar
 from explorer.ui.widgets.controls import column, holder, rule
+from explorer.ui.widgets.pacing import Paced
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.workspace import Workspace
 

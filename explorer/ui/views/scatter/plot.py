@@ -19,8 +19,8 @@ from explorer.ui.views.scatter.canvas import Canvas, Layer
 from explorer.ui.views.scatter.frame import Frame
 from explorer.ui.views.scatter.legend import Heading, Key, colour_keys, mark_keys
 from explorer.ui.views.scatter.marks import MOST_MARKS, density_image, inks, paint_marks
-from explorer.ui.views.scatter.pacing import Paced
 from explorer.ui.widgets.controls import tooltip
+from explorer.ui.widgets.pacing import Paced
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.selection import Selection
 from explorer.workspace.workspace import Workspace

@@ -11,10 +11,11 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, 
 from PySide6.QtWidgets import QApplication
 
 from explorer.core.arrays import Floats
+from explorer.core.numbers import amount
 from explorer.ui import theme
 from explorer.ui.views.tree.camera import SMALLEST_TEXT, Camera
 from explorer.ui.widgets.lettering import CENTRE, Legend, bold, translucent, write
-from explorer.workspace.tree.cards import Card, Ruler, amount
+from explorer.workspace.tree.cards import Card, Ruler
 from explorer.workspace.tree.figure import PADDING, Rulers
 from explorer.workspace.tree.scene import Scene
 
