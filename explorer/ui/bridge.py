@@ -1,6 +1,7 @@
 """The one object that carries results from worker threads to the GUI thread."""
 
 import gc
+import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
@@ -19,6 +20,13 @@ class Bridge(QObject):
     @Slot(object)
     def _run(self, action: Callable[[], None]) -> None:
         action()
+
+
+def prepare_for_workers(owner: QObject) -> None:
+    """Set the interpreter up for a GUI thread with busy threads beside it."""
+    collect_garbage_on_this_thread(owner)
+    # Painting asks for the GIL hundreds of times, and by default waits 5 ms for a busy worker each time.
+    sys.setswitchinterval(0.0002)
 
 
 def collect_garbage_on_this_thread(owner: QObject) -> None:
