@@ -23,10 +23,13 @@ public class WekaJobs {
     public static void main(String[] args) throws Exception {
         BufferedReader lines = new BufferedReader(new InputStreamReader(System.in));
         Instances data = null;
+        String loaded = null;
         for (String line; (line = lines.readLine()) != null; ) {
             String[] job = line.split("\t");
             try {
-                data = data == null ? new DataSource(job[1]).getDataSet() : data;
+                data = job[1].equals(loaded) ? data : new DataSource(job[1]).getDataSet();
+                loaded = job[1];
+                data.setClassIndex(-1);
                 String[] words = Utils.splitOptions(job[2]);
                 Object scheme = Utils.forName(Object.class, words[0], Arrays.copyOfRange(words, 1, words.length));
                 long start = System.nanoTime();

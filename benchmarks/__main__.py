@@ -1,24 +1,41 @@
-"""Time Fantail beside its peers, each case in a process of its own, and print a Markdown table."""
+"""Time Fantail beside its peers, and print the results as Markdown tables."""
 
 import argparse
-import importlib
+import importlib.util
+import itertools
 import multiprocessing
 import os
-import pkgutil
 import re
 import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.harness import CASES, Bench, Case, Result
-from benchmarks.report import HEADING, table_row
+from benchmarks.report import HEADING, setting, table_row
+
+SECTIONS = {
+    "Learners": ("trees", "learners", "linear", "clustering", "association", "evaluation", "growth"),
+    "Filters": ("filters",),
+    "Files": ("files",),
+    "The window": ("window", "plots", "tree_view", "stalls"),
+    "Starting": ("start", "command"),
+}
+"""The modules of cases, in the order in which they are run."""
 
 
-def all_cases() -> dict[str, Case]:
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
-        if not module.name.startswith("_"):
-            importlib.import_module(f"benchmarks.{module.name}")
-    return {case.name: case for case in CASES}
+def families(only: str) -> Iterator[tuple[str, list[Case]]]:
+    """The cases of each function, with the title of their section."""
+    for title, modules in SECTIONS.items():
+        for module in filter(importlib.util.find_spec, (f"benchmarks.{name}" for name in modules)):
+            importlib.import_module(module)
+            found = defaultdict(list)
+            for case in CASES:
+                if case.function.__module__ == module and re.search(only, f"{title}: {case.name}"):
+                    found[case.function].append(case)
+            yield from ((title, cases) for cases in found.values())
 
 
 def measure(module: str, name: str, scale: float, with_peers: bool) -> Result:
@@ -32,32 +49,48 @@ def measure(module: str, name: str, scale: float, with_peers: bool) -> Result:
     return result
 
 
+def run_family(cases: list[Case], scale: float, with_peers: bool) -> bool:
+    """In a process of their own. Tells whether all ran, and gave the answers of their peers."""
+    is_sound = True
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        for case in cases:
+            try:
+                result = process.submit(
+                    measure, case.function.__module__, case.name, scale, with_peers
+                ).result()
+            except Exception as error:
+                print(f"{case.name} failed: {error.__cause__ or error}", file=sys.stderr)
+                result, is_sound = Result(case.name, {}, notes=["**failed**"]), False
+            print(table_row(result), flush=True)
+            is_sound = is_sound and not result.disagreed
+    return is_sound
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--only", default="", help="a regular expression for the names of the cases")
+    parser.add_argument("--only", default="", help="a regular expression for names of cases or sections")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the rows of generated tables")
     parser.add_argument("--alone", action="store_true", help="leave out the peers")
     parser.add_argument("--list", action="store_true", help="name the cases and stop")
     options = parser.parse_args()
     # Where these are set, they keep OpenBLAS, and so the peers, off the processor's best kernels.
-    for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
-        os.environ.pop(setting, None)
+    for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+        os.environ.pop(variable, None)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    cases = [case for name, case in all_cases().items() if re.search(options.only, name)]
+    os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # of what that platform cannot do
+    chosen = list(families(options.only))
     if options.list:
-        print(*(case.name for case in cases), sep="\n")
+        print(*(case.name for _, cases in chosen for case in cases), sep="\n")
         return 0
-    print(HEADING)
-    is_sound = bool(cases)
-    for case in cases:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            outcome = process.submit(measure, case.module, case.name, options.scale, not options.alone)
-        if error := outcome.exception():
-            print(f"{case.name} failed: {error.__cause__ or error}", file=sys.stderr)
-        else:
-            print(table_row(outcome.result()), flush=True)
-        is_sound = is_sound and not error and not outcome.result().disagreed
-    return 0 if is_sound else 1
+    started, are_sound = time.monotonic(), []
+    for title, section in itertools.groupby(chosen, lambda family: family[0]):
+        print(f"\n## {title}\n\n{HEADING}", flush=True)
+        are_sound += [run_family(cases, options.scale, not options.alone) for _, cases in section]
+    # This process loaded its BLAS before the variables were dropped, so a new one is asked.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        print(f"\n{process.submit(setting).result()}")
+    print(f"The run took {(time.monotonic() - started) / 60:.1f} minutes.")
+    return 0 if are_sound and all(are_sound) else 1
 
 
 if __name__ == "__main__":

@@ -7,10 +7,11 @@ import numpy as np
 import explorer
 from benchmarks import tables
 from benchmarks.harness import Bench, case
-from benchmarks.tables import Table
+from benchmarks.tables import Maker
 
 
-def _load(bench: Bench, table: Table, suffix: str) -> None:
+def _load(make: Maker, rows: int, suffix: str, bench: Bench) -> None:
+    table = make(bench.scaled(rows))
     path = table.file(suffix)
     data = bench.ours(lambda: explorer.load(path))
     numeric = [place for place, attribute in enumerate(table.data.attributes) if attribute.is_numeric]
@@ -20,14 +21,6 @@ def _load(bench: Bench, table: Table, suffix: str) -> None:
         bench.note(f"peak {bench.result.peak_bytes / data.values.nbytes:.1f}× the table")
     if theirs := bench.weka("load", path):
         bench.agree("rows", len(data), theirs["rows"])
-
-
-def _load_shape(shape: str, suffix: str, bench: Bench) -> None:
-    _load(bench, tables.SHAPES[shape](bench.scaled(100_000)), suffix)
-
-
-def _load_standard(suffix: str, bench: Bench) -> None:
-    _load(bench, tables.numeric(bench.scaled(1_000_000)), suffix)
 
 
 def _save(suffix: str, bench: Bench) -> None:
@@ -40,7 +33,11 @@ def _save(suffix: str, bench: Bench) -> None:
 
 
 for _name, _suffix, _lead in (("ARFF", ".arff", 3), ("CSV", ".csv", 8)):
-    case(f"Load {_name}, 1M × 20", weka=_lead)(partial(_load_standard, _suffix))
-    for _shape in ("mostly nominal", "20 % missing", "200 × 5,000"):
-        case(f"Load {_name}, {_shape}", weka=1)(partial(_load_shape, _shape, _suffix))
+    for _shape, _make, _rows in (
+        ("1M × 20", tables.numeric, 1_000_000),
+        ("mostly nominal, 100k", tables.mostly_nominal, 100_000),
+        ("20 % missing, 100k", tables.with_missing, 100_000),
+        ("200 × 5,000", tables.wide, 200),
+    ):
+        case(f"Load {_name}, {_shape}", weka=_lead)(partial(_load, _make, _rows, _suffix))
     case(f"Save {_name}, 100k × 20", milliseconds=1000)(partial(_save, _suffix))

@@ -8,7 +8,7 @@ from typing import Any
 
 import explorer
 from benchmarks import tables
-from benchmarks.harness import Bench, case
+from benchmarks.harness import Bench, case, on_every_shape
 
 _UNSUPERVISED, _SUPERVISED = "weka.filters.unsupervised.", "weka.filters.supervised."
 _RANKED = (
@@ -44,8 +44,8 @@ def _by_information(table: tables.Table) -> Any:
         return SelectKBest(partial(mutual_info_classif, n_jobs=-1), k=10).fit_transform(table.x, table.y)
 
 
-def _time(spec: str, make: Callable[[int], tables.Table], peer: Peer | None, bench: Bench) -> None:
-    table, steps = make(bench.scaled(100_000)), explorer.recipe(spec)
+def _time(spec: str, make: tables.Maker, rows: int, peer: Peer | None, bench: Bench) -> None:
+    table, steps = make(bench.scaled(rows)), explorer.recipe(spec)
     ours = bench.ours(lambda data: steps.fit(data).data, fresh=table.dataset)
     if peer:
         bench.peer("scikit-learn", partial(peer, table))
@@ -54,8 +54,7 @@ def _time(spec: str, make: Callable[[int], tables.Table], peer: Peer | None, ben
 
 
 _bins = partial(_transformer, "preprocessing.KBinsDiscretizer", n_bins=10, encode="ordinal", subsample=None)
-_SUPERVISED_CUTS = _SUPERVISED + "attribute.Discretize"
-_CASES: list[tuple[str, str, Callable[[int], tables.Table], Peer | None]] = [
+_CASES: list[tuple[str, str, tables.Maker, Peer | None]] = [
     (
         "Discretize by width",
         _UNSUPERVISED + "attribute.Discretize",
@@ -68,7 +67,6 @@ _CASES: list[tuple[str, str, Callable[[int], tables.Table], Peer | None]] = [
         tables.numeric,
         _bins(strategy="quantile"),
     ),
-    ("Discretize by class", _SUPERVISED_CUTS, tables.numeric, None),
     (
         "Normalize",
         _UNSUPERVISED + "attribute.Normalize",
@@ -94,6 +92,9 @@ _CASES: list[tuple[str, str, Callable[[int], tables.Table], Peer | None]] = [
     ("SelectAttributes by CFS", _SUPERVISED + "attribute.AttributeSelection", tables.numeric, None),
 ]
 for _name, _spec, _make, _peer in _CASES:
-    case(f"{_name}, 100k × 20", weka=5, fastest=1)(partial(_time, _spec, _make, _peer))
-for _shape, _make in tables.SHAPES.items():
-    case(f"Discretize by class, {_shape}", weka=5)(partial(_time, _SUPERVISED_CUTS, _make, None))
+    case(f"{_name}, 100k × 20", weka=5, fastest=1)(partial(_time, _spec, _make, 100_000, _peer))
+
+
+@on_every_shape("Discretize by class", 30_000, weka=5)
+def supervised_cuts(make: tables.Maker, rows: int, bench: Bench) -> None:
+    _time(_SUPERVISED + "attribute.Discretize", make, rows, None, bench)

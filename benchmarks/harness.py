@@ -10,11 +10,14 @@
             bench.agree("tree", str(model).split(), theirs["model"].split())
 
 A case with no peer gives `milliseconds=` as its target. Import peers and Qt inside the case.
+Cases that are partials of one function share a process and a JVM.
 Try one with `python -m benchmarks --only "J48 fit" --scale 0.05`.
 """
 
 import ctypes
+import functools
 import gc
+import importlib
 import json
 import math
 import re
@@ -25,11 +28,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from benchmarks.tables import Table
+from benchmarks import tables
+from benchmarks.tables import Maker, Table
 
 WEKA = Path(__file__).parents[2] / "shared" / "peers" / "weka"
-_TIME_FOR_REPEATS = 2.0
-_MOST_REPEATS = 30
+_TIME_FOR_REPEATS = 0.5
+_TIME_FOR_WEKA = 1.5
+"""Seconds. The JIT needs more repeats than Python does to reach its best."""
+_MOST_REPEATS = 2000
+_IMPORTED_AS = {"YDF": "ydf", "faiss": "faiss"}
 _LONG = 4.0
 """Seconds. In a call this long, warming up is lost in the noise, so it is not repeated."""
 
@@ -41,6 +48,8 @@ class Result:
     seconds: float = math.nan
     peak_bytes: int | None = None
     peers: dict[str, float] = field(default_factory=dict)
+    limits: dict[str, bool] = field(default_factory=dict)
+    """Targets other than times, and whether each is met."""
     agreed: list[str] = field(default_factory=list)
     disagreed: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -57,22 +66,34 @@ class Bench:
 
     def ours(self, work: Callable[..., Any], fresh: Callable[[], Any] | None = None) -> Any:
         """Time `work` and give its answer. `fresh` makes its argument anew, so that no sort is reused."""
-        call = (lambda: (fresh(),)) if fresh else tuple
-        work(*call())  # loads or compiles the kernels
-        self.result.seconds, answer = _best_time(work, call)
-        self.result.peak_bytes = _peak_memory(work, call())
+        self.result.seconds, answer, self.result.peak_bytes = measured(work, fresh)
         return answer
+
+    def once(self, work: Callable[[], Any]) -> None:
+        """Time one call of long work whose kernels are loaded."""
+        self.result.seconds, _, self.result.peak_bytes = _timed_with_peak(work, ())
 
     def record(self, seconds: float) -> None:
         """A time that the case took itself, such as the longest stall of the event loop."""
         self.result.seconds = seconds
+
+    def record_worst(self, times: dict[str, float]) -> None:
+        self.record(max(times.values(), default=math.nan))
+        worst_first = sorted(times, key=lambda title: -times[title])
+        self.note(", ".join(f"{title} {1000 * times[title]:.0f} ms" for title in worst_first))
+
+    def limit(self, what: str, ratio: float, most: float) -> None:
+        """A target that is a ratio, such as that of the peak to the table's size."""
+        self.result.limits[f"{what} {ratio:.3g}×, at most {most:.3g}×"] = ratio <= most
 
     def peer(self, name: str, work: Callable[[], Any]) -> Any:
         """Time a peer and give its answer; None if it is not installed."""
         if not self._with_peers:
             return None
         try:
-            self.result.peers[name], answer = _best_time(work, tuple)
+            if name in _IMPORTED_AS:  # or the import would be taken for a long first call
+                importlib.import_module(_IMPORTED_AS[name])
+            self.result.peers[name], answer = _best_time(work, tuple, [])
         except ImportError:
             self.note(f"{name} is not installed")
             return None
@@ -91,21 +112,9 @@ class Bench:
             return None
         program = "batch" if job in ("load", "fit", "cv") else str(Path(__file__).with_name("WekaJobs.java"))
         line = "\t".join([job, str(data.arff() if isinstance(data, Table) else data), spec])
-        pipe = subprocess.PIPE
-        with subprocess.Popen([WEKA, program], stdin=pipe, stdout=pipe, text=True, encoding="utf-8") as jvm:
-
-            def ask() -> dict[str, Any]:
-                assert jvm.stdin and jvm.stdout
-                print(line, file=jvm.stdin, flush=True)
-                answer = json.loads(next(reply for reply in jvm.stdout if reply.startswith("{")))
-                if "error" in answer:
-                    raise RuntimeError(f"Weka: {answer['error']}")
-                return answer
-
-            answers = [ask()]
-            # The JIT needs more repeats than Python does to reach its best.
-            while _wants_more([answer["seconds"] for answer in answers], 10 * _MOST_REPEATS):
-                answers.append(ask())
+        answers: list[dict[str, Any]] = []
+        while _wants_more([answer["seconds"] for answer in answers], _TIME_FOR_WEKA):
+            answers.append(_ask(_jvm(program), line))
         self.result.peers["Weka"] = min(answer["seconds"] for answer in answers)
         return answers[-1]
 
@@ -126,50 +135,101 @@ class Case:
     name: str
     targets: dict[str, float]
     run: Callable[[Bench], None]
-    module: str
+
+    @property
+    def function(self) -> Callable[..., None]:
+        return getattr(self.run, "func", self.run)
 
 
 CASES: list[Case] = []
+Shaped = Callable[[Maker, int, Bench], None]
+"""Takes the maker of a table, and its rows before scaling."""
 
 
 def case(name: str, **targets: float) -> Callable[[Callable[[Bench], None]], Callable[[Bench], None]]:
     """Targets are `weka` and `fastest` (of the peers), as ratios, or `milliseconds`."""
 
     def declare(run: Callable[[Bench], None]) -> Callable[[Bench], None]:
-        CASES.append(Case(name, targets, run, getattr(run, "func", run).__module__))
+        CASES.append(Case(name, targets, run))
         return run
 
     return declare
 
 
-def _wants_more(times: list[float], most: int) -> bool:
-    if len(times) < 3:
-        return not times or min(times) < _LONG
-    return len(times) < most and sum(times) < _TIME_FOR_REPEATS
+def on_every_shape(name: str, other_rows: int = 100_000, **targets: float) -> Callable[[Shaped], Shaped]:
+    """A case on the standard table, and one on each other shape. Slow peers call for fewer `other_rows`."""
+
+    def declare(run: Shaped) -> Shaped:
+        case(f"{name}, 100k × 20", **targets)(functools.partial(run, tables.numeric, 100_000))
+        for shape, make in tables.SHAPES.items():
+            size = "" if make is tables.wide else f", {other_rows // 1000}k"
+            case(f"{name}, {shape}{size}", **targets)(functools.partial(run, make, other_rows))
+        return run
+
+    return declare
 
 
-def _best_time(work: Callable[..., Any], arguments: Callable[[], tuple[Any, ...]]) -> tuple[float, Any]:
-    times: list[float] = []
-    while _wants_more(times, _MOST_REPEATS):
-        given, answer = arguments(), None
-        start = time.perf_counter()
-        answer = work(*given)
-        times.append(time.perf_counter() - start)
-    return min(times), answer
+def measured(
+    work: Callable[..., Any], fresh: Callable[[], Any] | None = None
+) -> tuple[float, Any, int | None]:
+    """The best time, the answer, and how far the process grows during one call."""
+    arguments = (lambda: (fresh(),)) if fresh else tuple
+    first = _timed(work, arguments())[0]  # loads or compiles the kernels
+    second, answer, peak = _timed_with_peak(work, arguments())
+    if min(first, second) >= _LONG:
+        return min(first, second), answer, peak
+    return *_best_time(work, arguments, [second]), peak
 
 
-def _peak_memory(work: Callable[..., Any], arguments: tuple[Any, ...]) -> int | None:
-    """How far the process grows during one call. Only Linux lets the high-water mark be reset."""
-    status = Path("/proc/self/status")
-    if not status.exists():
-        return None
+def memory(figure: str) -> int:
+    """In bytes, by its name in Linux's status of the process."""
+    return 1024 * int(re.findall(rf"{figure}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
-    def high_water() -> int:
-        return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0])
 
+def _timed_with_peak(work: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[float, Any, int | None]:
+    if not Path("/proc/self/clear_refs").exists():  # only Linux lets the high-water mark be reset
+        return *_timed(work, arguments), None
     gc.collect()
     ctypes.CDLL(None).malloc_trim(0)  # or memory freed by earlier calls would be reused unseen
     Path("/proc/self/clear_refs").write_text("5")
-    before = high_water()
-    work(*arguments)
-    return high_water() - before
+    before = memory("VmHWM")
+    return *_timed(work, arguments), memory("VmHWM") - before
+
+
+def _wants_more(times: list[float], budget: float) -> bool:
+    if len(times) < 2:
+        return not times or times[0] < _LONG
+    return len(times) < _MOST_REPEATS and sum(times[1:]) < budget
+
+
+def _timed(work: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[float, Any]:
+    start = time.perf_counter()
+    answer = work(*arguments)
+    return time.perf_counter() - start, answer
+
+
+def _best_time(
+    work: Callable[..., Any], arguments: Callable[[], tuple[Any, ...]], times: list[float]
+) -> tuple[float, Any]:
+    """Of one more call at least, and the `times` already taken."""
+    while True:
+        seconds, answer = _timed(work, arguments())
+        times.append(seconds)
+        if not _wants_more(times, _TIME_FOR_REPEATS):
+            return min(times), answer
+
+
+@functools.cache
+def _jvm(program: str) -> subprocess.Popen[str]:
+    """It ends with its input, and so with this process."""
+    pipe = subprocess.PIPE
+    return subprocess.Popen([WEKA, program], stdin=pipe, stdout=pipe, text=True, encoding="utf-8")
+
+
+def _ask(jvm: subprocess.Popen[str], job: str) -> dict[str, Any]:
+    assert jvm.stdin and jvm.stdout
+    print(job, file=jvm.stdin, flush=True)
+    answer = json.loads(next(reply for reply in jvm.stdout if reply.startswith("{")))
+    if "error" in answer:
+        raise RuntimeError(f"Weka: {answer['error']}")
+    return answer

@@ -1,28 +1,15 @@
 """OneR, NaiveBayes, IBk, AdaBoostM1 and Bagging, beside Weka, scikit-learn and faiss."""
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 import explorer
 from benchmarks import tables
-from benchmarks.harness import Bench, case
-from benchmarks.tables import Table
+from benchmarks.harness import Bench, case, on_every_shape
+from benchmarks.tables import Maker, Table
 from explorer.data.dataset import Dataset
-
-Maker = Callable[[int], Table]
-
-_ALL_SHAPES: dict[str, Maker] = {"100k × 20": tables.numeric, **tables.SHAPES}
-
-
-def _for_each_shape(name: str, **targets: float) -> Callable[[Callable[[Maker, Bench], None]], None]:
-    def declare(run: Callable[[Maker, Bench], None]) -> None:
-        for shape, make in _ALL_SHAPES.items():
-            case(f"{name}, {shape}", **targets)(functools.partial(run, make))
-
-    return declare
 
 
 def _ten_fold(bench: Bench, table: Table, spec: str, our_options: str = "", within: float = 1e-9) -> None:
@@ -51,9 +38,9 @@ def _scaled(x: np.ndarray, training: np.ndarray) -> np.ndarray:
     return (x - low) / (training.max(axis=0) - low)
 
 
-@_for_each_shape("OneR fit", weka=10)
-def one_r_fit(make: Maker, bench: Bench) -> None:
-    table = make(bench.scaled(100_000))
+@on_every_shape("OneR fit", weka=10)
+def one_r_fit(make: Maker, rows: int, bench: Bench) -> None:
+    table = make(bench.scaled(rows))
     model = bench.ours(explorer.learner("OneR").fit, fresh=table.dataset)
     if (table.data.weights != 1).any():
         bench.note("Weka's OneR takes no weights")
@@ -61,11 +48,11 @@ def one_r_fit(make: Maker, bench: Bench) -> None:
         bench.agree("rule", str(model).split(), theirs["model"].split())
 
 
-@_for_each_shape("NaiveBayes 10-fold", weka=15, fastest=1)
-def naive_bayes_ten_fold(make: Maker, bench: Bench) -> None:
+@on_every_shape("NaiveBayes 10-fold", 50_000, weka=15, fastest=1)
+def naive_bayes_ten_fold(make: Maker, rows: int, bench: Bench) -> None:
     from sklearn.naive_bayes import GaussianNB
 
-    table = make(bench.scaled(100_000))
+    table = make(bench.scaled(rows))
     _ten_fold(bench, table, "bayes.NaiveBayes", within=1e-4)  # Weka's upper tail cancels to 0
     _scikit_ten_fold(bench, table, GaussianNB())
 
@@ -80,9 +67,9 @@ def discretized_ten_fold(bench: Bench) -> None:
     _ten_fold(bench, tables.numeric(bench.scaled(100_000)), "bayes.NaiveBayes -D")
 
 
-@_for_each_shape("1-NN, a tenth as many queries", fastest=2)
-def nearest_neighbour(make: Maker, bench: Bench) -> None:
-    table = make(bench.scaled(110_000))
+@on_every_shape("1-NN, a tenth as many queries", 50_000, fastest=2)
+def nearest_neighbour(make: Maker, rows: int, bench: Bench) -> None:
+    table = make(bench.scaled(rows * 11 // 10))
     split = len(table.data) * 10 // 11
     learner, x = explorer.learner("IBk"), _filled(table)
 

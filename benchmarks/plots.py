@@ -19,7 +19,6 @@ def first_boundary(spec: str, bench: Bench) -> None:
     if not learner.predicts_labels:
         table = tables.Table(table.data.with_class("age"))
     with classify_tab(table.data, "Boundary") as tab:
-        settle(tab)
         overlay, times = tab.panes.view("Boundary").overlay, []
         for _ in range(6):
             run = evaluate(learner, table.dataset())
@@ -38,10 +37,10 @@ for _name in LEARNERS.modules:
         case(f"First boundary, {_name}, diabetes", milliseconds=200)(functools.partial(first_boundary, _name))
 
 
-def _visualize(tab: Any, page: str) -> Any:
-    visualize = tab.window().workbench.show_tab("Visualize")
-    visualize.show_view(page)
-    return visualize.pages
+def visualize(tab: Any, page: str) -> Any:
+    shown = tab.window().workbench.show_tab("Visualize")
+    shown.show_view(page)
+    return shown.pages
 
 
 @case("Scatter plot, 1M points, a frame of panning", milliseconds=33)
@@ -50,7 +49,7 @@ def pan(bench: Bench) -> None:
     from PySide6.QtTest import QTest
 
     with classify_tab(tables.numeric(bench.scaled(1_000_000)).data, "Output") as tab:
-        plot, times, images = _visualize(tab, "Plot").plot.plot, [], set()
+        plot, times, images = visualize(tab, "Plot").plot.plot, [], set()
         settle(tab)
         QTest.mousePress(plot.canvas, Qt.MouseButton.LeftButton, pos=QPoint(400, 300))
         for step in itertools.chain(range(60), range(60, 0, -1)):
@@ -63,26 +62,3 @@ def pan(bench: Bench) -> None:
         QTest.mouseRelease(plot.canvas, Qt.MouseButton.LeftButton)
         bench.record(statistics.quantiles(times, n=20)[-1])
         bench.note(f"95th percentile; the density was redrawn {len(images)} times in {len(times)} frames")
-
-
-@case("Longest stall in the Visualize tab, 1M × 20", milliseconds=50)
-def longest_stall(bench: Bench) -> None:
-    from PySide6.QtCore import Qt, QTimer
-    from PySide6.QtTest import QTest
-
-    with classify_tab(tables.numeric(bench.scaled(1_000_000)).data, "Output") as tab:
-        settle(tab)
-        beats, timer = [time.perf_counter()], QTimer(tab, timerType=Qt.TimerType.PreciseTimer)
-        timer.timeout.connect(lambda: beats.append(time.perf_counter()))
-        timer.start(2)
-        for page in ("Matrix", "Plot"):
-            pages = _visualize(tab, page)
-            settle(tab)
-        for key in (Qt.Key.Key_Plus, Qt.Key.Key_Plus, Qt.Key.Key_Return, Qt.Key.Key_Home):
-            QTest.keyClick(pages.plot.plot.canvas, key)
-            settle(tab)
-        for page in ("Matrix", "Tree by hand"):
-            _visualize(tab, page)
-            settle(tab)
-        bench.record(max(later - earlier for earlier, later in itertools.pairwise(beats)))
-        bench.note("opening the tab, zooming, selecting, and each of its views")

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,6 +51,10 @@ class Table:
         return path
 
 
+Maker = Callable[[int], Table]
+"""Makes a table of so many rows."""
+
+
 def sample(name: str) -> Table:
     return Table(explorer.load(next(resource("samples").glob(f"{name}.arff*"))))
 
@@ -59,6 +64,7 @@ def published(name: str) -> Table:
     return Table(explorer.load((_PUBLISHED / f"{name}.arff").resolve(strict=True)))
 
 
+@functools.lru_cache(maxsize=2)
 def numeric(rows: int, classes: int = 3, attributes: int = 20, decimals: int = 4) -> Table:
     """The standard table."""
     from sklearn.datasets import make_classification
@@ -97,6 +103,11 @@ def mostly_nominal(rows: int) -> Table:
     return _table(columns, values)
 
 
+def only_nominal(rows: int) -> Table:
+    data = mostly_nominal(rows).data
+    return Table(data.select([j for j, attribute in enumerate(data.attributes) if attribute.is_nominal]))
+
+
 def with_missing(rows: int) -> Table:
     base = numeric(rows).data
     values = base.values.copy()
@@ -108,15 +119,19 @@ def weighted(rows: int) -> Table:
     return Table(numeric(rows).data.with_weights(np.random.default_rng(0).uniform(0.2, 3, rows).round(2)))
 
 
-SHAPES = {
+def wide(rows: int) -> Table:
+    return numeric(200, attributes=5000)
+
+
+SHAPES: dict[str, Maker] = {
     "mostly nominal": mostly_nominal,
     "20 % missing": with_missing,
     "weighted": weighted,
     "26 classes": lambda rows: numeric(rows, classes=26),
     "many ties": lambda rows: numeric(rows, decimals=0),
-    "200 × 5,000": lambda rows: numeric(200, attributes=5000),
+    "200 × 5,000": wide,
 }
-"""Other shapes than the standard one, each a function of the number of rows."""
+"""Other shapes than the standard one."""
 
 
 def _table(columns: list[Attribute], values: NDArray[np.float64]) -> Table:

@@ -1,9 +1,7 @@
-"""The tree viewer and the Working view, off screen, from a new result to the painted picture."""
+"""The tree viewer and the Working view in the real window, from a new result to the painted picture."""
 
 import functools
-import os
 import time
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,65 +9,32 @@ import numpy as np
 import explorer
 from benchmarks import tables
 from benchmarks.harness import Bench, case
+from benchmarks.window import classify_tab, timed
 from explorer.data.dataset import Dataset
 from explorer.evaluation.protocols import TrainingSet
 from explorer.evaluation.run import Run
 
-_SIZE = (950, 500)
-_FRAMES = 40
+_FRAMES = 20
 
 
-class _Shown:
-    """One view on a workspace of its own."""
+def _show(tab: Any, run: Run) -> None:
+    timed(tab, lambda: tab.workspace.run.set(run))
 
-    def __init__(self, title: str) -> None:
-        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-        from PySide6.QtWidgets import QApplication
 
-        from explorer.ui import theme
-        from explorer.ui.bridge import Bridge
-        from explorer.ui.views.tree.view import TreeView
-        from explorer.ui.views.working.view import WorkingView
-        from explorer.workspace.workspace import Workspace
+def _open(tab: Any, run: Run) -> None:
+    tab.workspace.run.set(None)
+    _show(tab, run)
 
-        self.app = QApplication.instance() or QApplication([])
-        theme.apply(theme.LIGHT)
-        self.bridge = Bridge()
-        self.workspace = Workspace(self.bridge.deliver)
-        self.view: Any = {"Tree": TreeView, "Working": WorkingView}[title](self.workspace)
-        self.view.resize(*_SIZE)
-        self.view.show()
 
-    def __enter__(self) -> "_Shown":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        import shiboken6
-
-        self.workspace.jobs.close(patience=5)
-        for made in (self.view, self.bridge):
-            shiboken6.delete(made)  # here, and not by a collection on some worker
-
-    def after(self, action: Callable[[], object]) -> None:
-        action()
-        while self.workspace.jobs.active.value:
-            time.sleep(0.0002)
-            self.app.processEvents()
-        self.app.processEvents()
-
-    def show(self, run: Run) -> None:
-        self.after(lambda: self.workspace.run.set(run))
-
-    def open(self, run: Run) -> None:
-        self.workspace.run.set(None)
-        self.show(run)
+def _unfold(tab: Any) -> None:
+    depth = tab.panes.view("Tree").toolbar.depth_slider
+    timed(tab, lambda: depth.setValue(depth.maximum()))
 
 
 def _run(spec: str, data: Dataset) -> Run:
     return explorer.evaluate(explorer.learner(spec), data, TrainingSet())
 
 
-@functools.cache
 def _large_tree(rows: int) -> Run:
     return _run("RandomTree -K 2", tables.numeric(rows, classes=6).dataset())
 
@@ -77,29 +42,26 @@ def _large_tree(rows: int) -> Run:
 @case("Tree viewer opens a 50,000-node tree", milliseconds=100)
 def opening(bench: Bench) -> None:
     run = _large_tree(bench.scaled(72_000))
-    with _Shown("Tree") as shown:
-        bench.ours(lambda: shown.open(run))
+    with classify_tab(run.data, "Tree", live=False) as tab:
+        bench.ours(lambda: _open(tab, run))
     bench.note(str(run.core_model.size))
 
 
 @case("Tree viewer unfolds all 50,000 nodes", milliseconds=200)
 def unfolding(bench: Bench) -> None:
-    with _Shown("Tree") as shown:
-        depth = shown.view.toolbar.depth_slider
-
-        def unfold(_: None) -> None:
-            shown.after(lambda: depth.setValue(depth.maximum()))
-
-        bench.ours(unfold, fresh=lambda: shown.open(_large_tree(bench.scaled(72_000))))
+    run = _large_tree(bench.scaled(72_000))
+    with classify_tab(run.data, "Tree", live=False) as tab:
+        bench.ours(lambda _: _unfold(tab), fresh=lambda: _open(tab, run))
 
 
 @case("Tree viewer pans 50,000 unfolded nodes, a frame at the slowest zoom", milliseconds=33)
 def panning(bench: Bench) -> None:
-    with _Shown("Tree") as shown:
-        shown.open(_large_tree(bench.scaled(72_000)))
-        depth, canvas = shown.view.toolbar.depth_slider, shown.view.canvas
-        shown.after(lambda: depth.setValue(depth.maximum()))
-        camera, figure, medians = canvas.camera, shown.view.scene.figure, []
+    run = _large_tree(bench.scaled(72_000))
+    with classify_tab(run.data, "Tree", live=False) as tab:
+        _open(tab, run)
+        _unfold(tab)
+        view = tab.panes.view("Tree")
+        canvas, camera, figure, medians = view.canvas, view.canvas.camera, view.scene.figure, []
         crowded = figure.centres[len(figure.centres) // 2]
         for zoom in np.geomspace(camera.fitting_zoom, 1, 16).tolist():
             camera.zoom, frames = zoom, []
@@ -115,8 +77,8 @@ def panning(bench: Bench) -> None:
 def _tweak(title: str, bench: Bench) -> None:
     data = tables.sample("diabetes").dataset()
     before, after = _run("J48 -C 0.1", data), _run("J48", data)
-    with _Shown(title) as shown:
-        bench.ours(lambda _: shown.show(after), fresh=lambda: shown.show(before))
+    with classify_tab(data, title, live=False) as tab:
+        bench.ours(lambda _: _show(tab, after), fresh=lambda: _show(tab, before))
 
 
 case("Tree viewer follows a tweak, J48 on diabetes", milliseconds=20)(functools.partial(_tweak, "Tree"))

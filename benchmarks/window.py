@@ -1,60 +1,65 @@
-"""The real window at work: how soon it follows a slider, and whether it stalls or grows."""
+"""The real window at work: how soon it follows a slider, and whether it grows."""
 
 import contextlib
 import functools
 import gc
-import itertools
-import os
-import re
 import statistics
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import explorer
 from benchmarks import tables
-from benchmarks.harness import Bench, case
+from benchmarks.harness import Bench, case, measured, memory
 from explorer.data.dataset import Dataset
 
 
-@contextlib.contextmanager
-def classify_tab(data: Dataset, *views: str) -> Iterator[Any]:
-    """As the application sets it up, at 1280×720, with settings of its own."""
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    from PySide6.QtCore import QEvent, QSettings
+@functools.cache
+def _application() -> Any:
     from PySide6.QtWidgets import QApplication
 
+    from explorer.learners.registry import LEARNERS
     from explorer.ui import theme
-    from explorer.ui.bridge import collect_garbage_on_this_thread
+    from explorer.ui.app import load_views
+    from explorer.ui.bridge import prepare_for_workers
+
+    app = QApplication([])
+    prepare_for_workers(app)
+    theme.apply(theme.LIGHT)
+    LEARNERS.classes()
+    load_views()
+    return app
+
+
+@contextlib.contextmanager
+def classify_tab(data: Dataset, *views: str, live: bool = True) -> Iterator[Any]:
+    """In the window as the application sets it up, at 1280×720, with settings of its own."""
+    from PySide6.QtCore import QEvent, QSettings
+
     from explorer.ui.window import Window
     from explorer.workspace.document import OpenData
 
-    app = QApplication.instance() or QApplication([])
-    usual_interval = sys.getswitchinterval()
+    app = _application()
     with tempfile.TemporaryDirectory() as folder:
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        theme.apply(theme.LIGHT)
         window = Window()
-        collect_garbage_on_this_thread(window)
-        sys.setswitchinterval(0.0002)
         workbench = window.start_work()
+        gc.freeze()
         window.resize(1280, 720)
         window.show()
+        workbench.workspace.classifying.runner.live.set(live)
         workbench.workspace.document.set(OpenData(data, data))
         workbench.workspace.classifying.views.set(views)
         try:
-            yield workbench.show_tab("Classify")
+            tab = workbench.show_tab("Classify")
+            settle(tab)
+            yield tab
         finally:
             workbench.workspace.jobs.close(patience=10)
             window.deleteLater()
             app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            sys.setswitchinterval(usual_interval)
-            gc.collect()
-            gc.enable()
 
 
 def wait(until: Callable[[], object]) -> None:
@@ -73,7 +78,8 @@ def settle(tab: Any) -> None:
     wait(lambda: not tab.workspace.jobs.active.value)
 
 
-def _timed(tab: Any, act: Callable[[], object]) -> float:
+def timed(tab: Any, act: Callable[[], object]) -> float:
+    """Until all the work that follows from the act is done and painted."""
     started = time.perf_counter()
     act()
     settle(tab)
@@ -99,7 +105,6 @@ def follow_slider(name: str, bench: Bench) -> None:
     with classify_tab(tables.sample("diabetes").data, "Tree", "Boundary") as tab:
         tab.workspace.learner.set(explorer.learner(name))
         settle(tab)
-        gc.freeze()
         workspace, boundary = tab.workspace, tab.panes.views["Boundary"]
 
         def is_repainted() -> bool:
@@ -130,45 +135,31 @@ for _name in ("J48", "OneR", "NaiveBayes", "IBk"):
 
 @case("A thousand live tweaks of J48, diabetes: each", milliseconds=100)
 def thousand_tweaks(bench: Bench) -> None:
-    def megabytes() -> float:
-        return int(re.findall(r"VmRSS:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
-
     with classify_tab(tables.sample("diabetes").data, "Output", "Tree") as tab:
         for step in range(100):
-            _timed(tab, functools.partial(_tweak, tab, step))
-        before = megabytes()
-        times = [_timed(tab, functools.partial(_tweak, tab, step)) for step in range(bench.scaled(1000))]
+            timed(tab, functools.partial(_tweak, tab, step))
+        before = memory("VmRSS")
+        times = [timed(tab, functools.partial(_tweak, tab, step)) for step in range(bench.scaled(1000))]
         bench.record(statistics.median(times))
-        bench.note(f"memory went from {before:.0f} MB to {megabytes():.0f} MB")
+        bench.limit("memory grows", memory("VmRSS") / before, 1.05)
+        bench.note(f"from {before / 1e6:.0f} MB")
 
 
-@case("Longest stall in the Classify tab, 1M × 20", milliseconds=50)
-def longest_stall(bench: Bench) -> None:
-    from PySide6.QtCore import Qt, QTimer
+@case("J48 fit in the window, 1M × 20")
+def fit_in_window(bench: Bench) -> None:
+    from explorer.evaluation.protocols import TrainingSet
+    from explorer.workspace.document import OpenData
 
-    with classify_tab(tables.numeric(bench.scaled(1_000_000)).data, "Output") as tab:
-        state, beats, stalls = tab.workspace.classifying, [0.0], {}
-        settle(tab)
-        timer = QTimer(tab, timerType=Qt.TimerType.PreciseTimer)
-        timer.timeout.connect(lambda: beats.append(time.perf_counter()))
-        timer.start(2)
-
-        def watch(title: str, act: Callable[[], object]) -> None:
-            beats[:] = [time.perf_counter()]
-            _timed(tab, act)
-            beats.append(time.perf_counter())
-            stalls[title] = max(later - earlier for earlier, later in itertools.pairwise(beats))
-
-        def run(spec: str) -> None:
-            tab.workspace.learner.set(explorer.learner(spec))
-            tab.settings.start.click()
-
-        gc.freeze()
-        state.protocol.set(explorer.CrossValidation(folds=2))
-        for spec in ("NaiveBayes", "J48"):
-            watch(f"running {spec}", functools.partial(run, spec))
-        for title in ("Tree", "Boundary", "Working", "Errors", "Curves", "Predict"):
-            watch(title, functools.partial(tab.show_view, title))
-        watch("an earlier run", lambda: state.runner.show(state.history.kept[0]))
-        bench.record(max(stalls.values()))
-        bench.note(", ".join(f"{title} {1000 * seconds:.0f} ms" for title, seconds in stalls.items()))
+    table, learner = tables.numeric(bench.scaled(1_000_000)), explorer.learner("J48")
+    in_library = measured(learner.fit, table.dataset)[0]
+    with classify_tab(table.data, "Output", live=False) as tab:
+        tab.workspace.learner.set(learner)
+        tab.workspace.classifying.protocol.set(TrainingSet())
+        fits = []
+        for data in (table.dataset(), table.dataset()):
+            timed(tab, lambda data=data: tab.workspace.document.set(OpenData(data, data)))
+            whole = timed(tab, tab.settings.start.click)
+            fits.append(tab.workspace.run.value.trained.seconds)
+    bench.record(min(fits))
+    bench.limit("against the library", min(fits) / in_library, 1.2)
+    bench.note(f"{whole:.2f} s from Start until the test on the training set is shown")

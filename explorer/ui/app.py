@@ -99,10 +99,10 @@ def _start_work(window: Window) -> None:
     bench = window.start_work()
     bench.warm_up()
     bench.keeping.start_recovery()
-    _in_background(_LULL, _load_views)
+    _in_background(_LULL, load_views)
 
 
-def _load_views() -> None:
+def load_views() -> None:
     """Or the GUI thread would stall to import each when it is first shown."""
     for module in pkgutil.walk_packages([str(Path(__file__).parent)], "explorer.ui."):
         importlib.import_module(module.name)

@@ -1,0 +1,166 @@
+"""With a million rows: how long the event loop is kept waiting, and how soon Stop takes effect."""
+
+import contextlib
+import itertools
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import explorer
+from benchmarks import tables
+from benchmarks.harness import Bench, case
+from benchmarks.plots import visualize
+from benchmarks.window import classify_tab, settle, timed
+from explorer.core.errors import Cancelled
+from explorer.core.progress import Progress
+from explorer.formats.reading import ImportOptions, read
+from explorer.learners.registry import CLUSTERERS, LEARNERS
+
+Acts = dict[str, Callable[[], object]]
+
+_ROWS = 1_000_000
+_FILTERS = ("Standardize", "Discretize", "weka.filters.supervised.attribute.Discretize", "Resample")
+_MOMENTS = (0.05, 0.25, 0.8)
+"""Seconds into the work at which it is stopped."""
+
+
+def _loading(tab: Any, table: tables.Table) -> Acts:
+    tab.window().workbench.show_tab("Preprocess")
+    document = tab.workspace.document
+    return {name: partial(document.open, table.file(f".{name.lower()}")) for name in ("CSV", "ARFF")}
+
+
+def _filtering(tab: Any, table: tables.Table) -> Acts:
+    tab.window().workbench.show_tab("Preprocess")
+    document, recipes = tab.workspace.document, map(explorer.recipe, _FILTERS)
+    acts: Acts = {recipe.steps[0].scheme_name(): partial(document.set_recipe, recipe) for recipe in recipes}
+    return acts | {"undo": document.undo}
+
+
+def _training(tab: Any, table: tables.Table) -> Acts:
+    def run(spec: str) -> None:
+        tab.workspace.learner.set(explorer.learner(spec))
+        tab.settings.start.click()
+
+    state = tab.workspace.classifying
+    state.protocol.set(explorer.CrossValidation(folds=2))
+    views = ("Tree", "Boundary", "Working", "Errors", "Curves", "Predict")
+    return {
+        **{spec: partial(run, spec) for spec in ("NaiveBayes", "J48")},
+        **{title: partial(tab.show_view, title) for title in views},
+        "an earlier run": lambda: state.runner.show(state.history.kept[0]),
+    }
+
+
+def _plotting(tab: Any, table: tables.Table) -> Acts:
+    from PySide6.QtCore import Qt
+    from PySide6.QtTest import QTest
+
+    def press(key: Qt.Key) -> None:
+        QTest.keyClick(visualize(tab, "Plot").plot.plot.canvas, key)
+
+    keys = {"zooming": Qt.Key.Key_Plus, "selecting": Qt.Key.Key_Return, "zooming out": Qt.Key.Key_Home}
+    return {
+        **{page: partial(visualize, tab, page) for page in ("Matrix", "Plot")},
+        **{title: partial(press, key) for title, key in keys.items()},
+        "Matrix with a selection": partial(visualize, tab, "Matrix"),
+        "Tree by hand": partial(visualize, tab, "Tree by hand"),
+    }
+
+
+def _sorting(tab: Any, table: tables.Table) -> Acts:
+    preprocess = tab.window().workbench.show_tab("Preprocess")
+    click = partial(preprocess.rows.table.horizontalHeader().sectionClicked.emit, 0)
+    orders = dict.fromkeys(("ascending", "descending", "as given"), click)
+    return {"listing the rows": partial(preprocess.show_view, "Rows"), **orders}
+
+
+def _saving(tab: Any, table: tables.Table) -> Acts:
+    def save(suffix: str) -> None:
+        folder = tempfile.TemporaryDirectory()
+        tab.workspace.document.save(Path(folder.name, f"saved{suffix}"), folder.cleanup)
+
+    return {"CSV": partial(save, ".csv"), "ARFF": partial(save, ".arff")}
+
+
+def _longest_stall(prepare: Callable[[Any, tables.Table], Acts], bench: Bench) -> None:
+    from PySide6.QtCore import Qt, QTimer
+
+    table = tables.numeric(bench.scaled(_ROWS))
+    with classify_tab(table.dataset(), "Output", live=False) as tab:
+        acts, beats, stalls = prepare(tab, table), [0.0], {}
+        settle(tab)
+        timer = QTimer(tab, timerType=Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(lambda: beats.append(time.perf_counter()))
+        timer.start(2)
+        for title, act in acts.items():
+            beats[:] = [time.perf_counter()]
+            timed(tab, act)
+            beats.append(time.perf_counter())
+            stalls[title] = max(later - earlier for earlier, later in itertools.pairwise(beats))
+            if problem := tab.workspace.problem.value:
+                raise RuntimeError(f"{title}: {problem.message}")
+        bench.record_worst(stalls)
+
+
+for _acts in (_loading, _filtering, _training, _plotting, _sorting, _saving):
+    case(f"Longest stall while {_acts.__name__[1:]}, 1M × 20", milliseconds=50)(
+        partial(_longest_stall, _acts)
+    )
+
+
+def _stop_latency(work: Callable[[Progress], object]) -> float:
+    """The longest wait from Stop until the worker, and any on the pool that help it, have ended."""
+    waits = [0.0]
+    for moment in _MOMENTS:
+        progress, due = Progress(), time.perf_counter() + moment
+        timer = threading.Timer(moment, progress.cancel)
+        timer.start()
+        with contextlib.suppress(Cancelled):
+            work(progress)
+        waits.append(time.perf_counter() - due)
+        timer.cancel()
+    return max(waits)
+
+
+@case("Stop, every learner, 1M × 20", milliseconds=100)
+def stop_learners(bench: Bench) -> None:
+    def run(spec: str, data: Any, progress: Progress) -> None:
+        if spec in (*CLUSTERERS.modules, "Apriori"):
+            explorer.learner(spec).fit(data, progress)
+        else:
+            explorer.evaluate(explorer.learner(spec), data, progress=progress)
+
+    makers = {
+        "Id3": tables.only_nominal,
+        "Apriori": tables.only_nominal,
+        "LinearRegression": tables.regression,
+    }
+    waits = {}
+    for spec in (*LEARNERS.modules, "NaiveBayes -K", *CLUSTERERS.modules, "Apriori"):
+        table = makers.get(spec, tables.numeric)(bench.scaled(_ROWS))
+        run(spec, table.data.take(slice(60)), Progress())  # loads the kernels, which cannot be stopped
+        waits[spec] = _stop_latency(partial(run, spec, table.dataset()))
+    bench.record_worst(waits)
+
+
+@case("Stop, a load or a filter, 1M × 20", milliseconds=100)
+def stop_preparing(bench: Bench) -> None:
+    def works(table: tables.Table) -> dict[str, Callable[[Progress], object]]:
+        recipes = map(explorer.recipe, _FILTERS)
+        return {
+            **{
+                name: partial(read, table.file(f".{name.lower()}"), ImportOptions())
+                for name in ("CSV", "ARFF")
+            },
+            **{recipe.steps[0].scheme_name(): partial(recipe.fit, table.dataset()) for recipe in recipes},
+        }
+
+    for work in works(tables.numeric(500)).values():
+        work(Progress())
+    large = works(tables.numeric(bench.scaled(_ROWS)))
+    bench.record_worst({title: _stop_latency(work) for title, work in large.items()})
