@@ -67,6 +67,7 @@ class Predictions(Stored):
             require_shape(getattr(self, name), (len(self),), f"the predictions' {name}")
         require_shape(self.distribution, (len(self), columns), "the predictions' distribution")
         require_shape(self.priors, (len(self.part_sizes), columns), "the predictions' priors")
+        require_within(self.weights, 0, np.inf, "the predictions' weights")
         require_within(self.part_sizes, 0, len(self) + 1, "the size of a fold")
         require(self.part_sizes.sum() == len(self), "the folds do not add up to the predictions")
         require(0 < self.repeats <= len(self.part_sizes), "there are more repeats than folds")

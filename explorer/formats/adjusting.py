@@ -16,6 +16,7 @@ from explorer.formats.columns import Column, TextColumn
 from explorer.formats.habits import Habits
 from explorer.formats.receipt import Fix, Receipt, cited
 from explorer.formats.table import Request, Table, chosen_kind, only_columns
+from explorer.formats.trained import with_spelling
 
 _ID_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|key|no|nr|index|row|uuid|#)\.?)|.*[a-z]I[dD]")
 _DATE_NAME = re.compile(r"date|datum|day|time", re.IGNORECASE)
@@ -63,6 +64,7 @@ def finished(table: Table, request: Request, name: str) -> Dataset:
     if not table.values.shape[1]:
         receipt.add("There are columns, but no rows", warning=True)
     schema = Schema.with_last_as_class(tuple(table.attributes))
+    schema = with_spelling(schema, options, receipt.guesses.get("decimal"))
     return Dataset.build(schema, table.values, table.weights, name=name)
 
 

@@ -8,7 +8,9 @@ import numpy as np
 from explorer.data.inference.dates import parse_dates
 from explorer.data.inference.numerals import is_number, numeral, shown_mark
 from explorer.formats.cells import mostly
-from explorer.formats.receipt import Fix, Receipt, cited
+from explorer.formats.receipt import Fix, cited
+from explorer.formats.table import Request
+from explorer.formats.trained import spelling_of
 
 _COLUMNS = 100
 _CELLS = 20
@@ -22,8 +24,9 @@ class Habits:
     date_order: str = ""
 
 
-def find_habits(sample: list[list[str]], separator: str, receipt: Receipt) -> Habits:
-    """`sample` has each column's first distinct texts."""
+def find_habits(sample: list[list[str]], separator: str, request: Request) -> Habits:
+    """`sample` has each column's first distinct texts. What they leave open is as it was in training."""
+    receipt, trained = request.receipt, spelling_of(request.like)
     columns = [list(filter(None, column)) for column in sample[:_COLUMNS]]
     numeric = [column for column in columns if mostly(column[:_CELLS], is_number)]
     marked = [text for column in numeric for text in _marked(column)[:_CELLS]]
@@ -31,13 +34,17 @@ def find_habits(sample: list[list[str]], separator: str, receipt: Receipt) -> Ha
     # Where commas separate values, a decimal comma is the exception, which each column must show.
     shown = shown_mark(with_point, with_comma).replace(separator, "")
     given = receipt.options.given("decimal")
-    decimal = given or shown or (_likelier_mark(numeric) if separator == ";" else ".")
+    # A workbook's numbers arrive with points, as do those between commas, whatever the training file had.
+    has_points = receipt.sheets or (separator == "," and not any("," in text for text in marked))
+    usual = "" if has_points else trained.given("decimal")
+    decimal = given or shown or usual or (_likelier_mark(numeric) if separator == ";" else ".")
     receipt.guesses |= {"decimal": decimal, "date_order": "auto", "not_missing": ()}
     if shown == "," and not given:
         example = cited(marked[int(np.argmax(np.isnan(with_point) & ~np.isnan(with_comma)))])
         receipt.add("Numbers have a decimal comma", Fix("Decimal point", "decimal", "."), example=example)
     dates = parse_dates([text for column in columns for text in column if _SHORT_DATE.match(text)])
-    return Habits(decimal, bool(given or shown), "" if dates.ambiguous else dates.order)
+    order = "" if dates.ambiguous else dates.order
+    return Habits(decimal, bool(given or shown), order or trained.given("date_order"))
 
 
 def _likelier_mark(columns: list[list[str]]) -> str:

@@ -20,27 +20,9 @@ from explorer.formats.options import ImportOptions
 from explorer.formats.receipt import Note, Receipt
 from explorer.formats.table import Cells, Request, Table
 from explorer.formats.text import read_chunks, text_blocks
+from explorer.formats.trained import with_trained_gaps
 from explorer.formats.workbooks import WORKBOOK_MAGICS, read_workbook
 
-FILE_PATTERNS = tuple(
-    f"*.{suffix}"
-    for suffix in [
-        "arff",
-        "csv",
-        "tsv",
-        "tab",
-        "txt",
-        "data",
-        "dat",
-        "gz",
-        "xlsx",
-        "xlsm",
-        "xlsb",
-        "xls",
-        "ods",
-        "parquet",
-    ]
-)
 PASTED = "pasted"
 
 _DEFAULTS = ImportOptions()
@@ -88,8 +70,9 @@ def read(
     progress: Progress | None = None,
     like: Schema | None = None,
 ) -> Reading:
-    """Columns named as in `like`, a model's schema, take their types from it."""
-    return _read_file(Path(path), Request(Receipt(options, like), progress or Progress(), like))
+    """Columns named as in `like`, a model's schema, take their types from it, and are spelled as it was."""
+    receipt = Receipt(with_trained_gaps(options, like), like)
+    return _read_file(Path(path), Request(receipt, progress or Progress(), like))
 
 
 def read_text(text: str, options: ImportOptions = _DEFAULTS, progress: Progress | None = None) -> Reading:

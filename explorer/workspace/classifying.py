@@ -15,7 +15,6 @@ from explorer.evaluation.costs import Costs
 from explorer.evaluation.protocols import CrossValidation, Protocol, SuppliedTest
 from explorer.evaluation.run import Run, complete_run
 from explorer.evaluation.testbed import Testbed
-from explorer.formats.options import ImportOptions
 from explorer.learners.base import Learner, Model
 from explorer.learners.least_cost import LeastCostModel
 from explorer.learners.prepared import PreparedModel
@@ -28,8 +27,6 @@ from explorer.workspace.runner import Runner
 
 if TYPE_CHECKING:
     from explorer.workspace.workspace import Workspace
-
-_SPELLING_OPTIONS = ("missing", "not_missing", "decimal", "date_order")
 
 
 class OpenedModel(NamedTuple):
@@ -83,12 +80,6 @@ class Classifying:
             words = data.reading.options.option_words() if data and data.reading else []
             protocol = protocol.replace(import_options=join_words(words))
         self.protocol.set(protocol)
-
-    def options_for_new_rows(self) -> ImportOptions:
-        """A file to score spells its values as the training file did, though its layout may differ."""
-        entry = self.history.shown.value
-        trained = (entry.setup.import_options if entry and entry.setup else None) or ImportOptions()
-        return ImportOptions(**{field: getattr(trained, field) for field in _SPELLING_OPTIONS})
 
     def try_all_learners(self) -> None:
         self.runner.try_each([scheme() for scheme in LEARNERS.listed()])

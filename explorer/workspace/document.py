@@ -16,7 +16,9 @@ from explorer.workspace.jobs import Failed, Jobs
 from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
 
-_LOADING, _EDITING = "loading", "editing"
+_EDITING = "editing"
+LOADING = "loading"
+"""The lane for every job that replaces the open data, so that the last one asked for wins."""
 SAVING = "saving"
 """The lane for every job that writes a file. The window waits for it before closing."""
 
@@ -59,23 +61,35 @@ class Document(Observed[OpenData | None]):
 
         self.load("Reading the pasted cells", work)
 
-    def load(self, title: str, work: Callable[[Progress], OpenData], path: Path | None = None) -> None:
-        """Replace the open data by what `work` gives. If it fails, the open data stays."""
+    def load(
+        self,
+        title: str,
+        work: Callable[[Progress], OpenData],
+        path: Path | None = None,
+        then: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Replace the open data by what `work` gives, and call `then`. If it fails, the open data stays."""
 
-        def adopt(loaded: OpenData) -> None:
-            self._jobs.drop(_EDITING)
-            self._saved, self._pending = loaded.recipe, None
-            self._problem.set(None)
-            self.set(loaded)
+        def replace_data(loaded: OpenData) -> None:
+            self.adopt(loaded, saved=loaded.recipe)
+            then()
+
+        def done(loaded: OpenData) -> None:
+            # Asked once the file is read, so that edits made meanwhile count and a bad file asks nothing.
+            self.if_edits_may_go(lambda: replace_data(loaded))
 
         def failed(error: BaseException) -> None:
             if not isinstance(error, Cancelled):
                 self._problem.set(Problem.of(error, path if path and path.is_file() else None))
 
-        # Asked once the file has been read, so that edits made meanwhile count and a bad file asks nothing.
-        self._jobs.latest(
-            _LOADING, title, work, lambda loaded: self.if_edits_may_go(lambda: adopt(loaded)), failed
-        )
+        self._jobs.latest(LOADING, title, work, done, failed)
+
+    def adopt(self, loaded: OpenData, saved: Recipe) -> None:
+        """Replace the open data, with no question. `saved` is the recipe that would be no loss."""
+        self._jobs.drop(_EDITING)
+        self._saved, self._pending = saved, None
+        self._problem.set(None)
+        self.set(loaded)
 
     @property
     def has_unsaved_edits(self) -> bool:
@@ -87,19 +101,15 @@ class Document(Observed[OpenData | None]):
         else:
             proceed()
 
-    def save(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
+    def save(self, path: Path) -> None:
         """Write the data as the recipe leaves it."""
-        current = self.value
-        if current is None:
-            return
-
-        def done(_: None) -> None:
-            self.mark_saved(current)
-            then()
-
-        self._jobs.queue(
-            SAVING, f"Saving {path.name}", lambda progress: save(current.data, path, progress), done
-        )
+        if current := self.value:
+            self._jobs.queue(
+                SAVING,
+                f"Saving {path.name}",
+                lambda progress: save(current.data, path, progress),
+                lambda _: self.mark_saved(current),
+            )
 
     @property
     def is_saving(self) -> bool:

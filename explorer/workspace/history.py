@@ -27,11 +27,16 @@ class Setup:
     """The tab's other settings, such as the test and the costs."""
     path: Path | None = None
     import_options: ImportOptions | None = None
+    file_stamps: tuple[tuple[int, int] | None, ...] = ()
+    """Of the files that the conditions name, so that a test file that has changed is read again."""
 
     @classmethod
     def of(cls, data: OpenData, scheme: Configurable, conditions: tuple[Configurable, ...]) -> "Setup":
         options = data.reading.options if data.reading else None
-        return cls(data.source, data.recipe, scheme, conditions, data.path, options)
+        files = [getattr(each, p.field) for each in conditions for p in each.parameters() if p.role == "file"]
+        return cls(
+            data.source, data.recipe, scheme, conditions, data.path, options, tuple(map(_stamp, files))
+        )
 
     @property
     def origin(self) -> Origin:
@@ -42,6 +47,14 @@ class Setup:
 
     def differs_only_in_scheme(self, other: "Setup") -> bool:
         return self.with_scheme(other.scheme) == other
+
+
+def _stamp(file: str) -> tuple[int, int] | None:
+    try:
+        status = Path(file).stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,6 +30,13 @@ class Job:
     submitted: float = field(default_factory=time.monotonic)
 
 
+def wait_until(moment: float, progress: Progress) -> None:
+    """A job's work, if it is only to finish at that time of `time.monotonic`."""
+    while time.monotonic() < moment:
+        progress.check()
+        time.sleep(0.01)
+
+
 class Jobs:
     """Each lane runs its jobs in turn, on a daemon thread that lives while it has work."""
 

@@ -152,7 +152,9 @@ class Runner(Generic[Result]):
         self._answered = self.setup
         self._display(entry)
 
-    def restore(self, values: Sequence[Configurable], kept: Sequence[Entry[Result]], shown: int | None) -> None:
+    def restore(
+        self, values: Sequence[Configurable], kept: Sequence[Entry[Result]], shown: int | None
+    ) -> None:
         """Take up saved work in place of all that is here or running. `shown` is an entry's number."""
         self._drop_live_run()
         self._jobs.drop(*self._lanes)

@@ -14,7 +14,7 @@ import explorer
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.learners.registry import LEARNERS
-from explorer.learners.saving import archive
+from explorer.learners.saving import archive, migrations
 from explorer.learners.saving.decoding import own_classes, stored_class
 from explorer.learners.saving.model_file import is_model_file, read_model_file
 from tests.support import sample, sample_path
@@ -152,7 +152,7 @@ def test_a_file_cut_short_or_corrupted_is_refused(saved):
 @pytest.mark.parametrize(
     ("member", "change", "cause"),
     [
-        ("fantail.json", lambda header: header.update(version=2), "version 2"),
+        ("fantail.json", lambda header: header.update(version=99), "version 99"),
         ("fantail.json", lambda header: header.update(kind="workspace"), "'workspace', not a model"),
         ("contents.json", lambda c: c["objects"][0].update({"class": "subprocess.Popen"}), "does not have"),
         (
@@ -213,6 +213,37 @@ def test_a_model_file_is_known_by_its_content(saved):
     assert not is_model_file(sample_path("iris"))
     with pytest.raises(explorer.DataError, match="not a Fantail model"):
         explorer.load_model(sample_path("iris"))
+
+
+def test_a_file_of_an_earlier_version_goes_through_the_later_migrations(saved, monkeypatch):
+    def shout(objects, arrays):
+        objects[-1]["fields"]["description"] += "!"
+
+    monkeypatch.setattr(migrations, "MIGRATIONS", [shout, shout])
+    assert read_model_file(saved).description == "ZeroR on weather!!"
+    explorer.save_model(explorer.load_model(saved), saved, "again")
+    assert read_model_file(saved).description == "again"
+
+
+@pytest.mark.parametrize(
+    ("options", "new_row", "expected"),
+    [
+        ({"missing": ["-999"]}, "-999;a", np.nan),
+        ({"decimal": ","}, "1,250;a\n980;b", 1.25),
+        ({}, "1,250;a\n980;b", 1.25),
+        ({}, "1.5;a", 1.5),
+    ],
+)
+@pytest.mark.parametrize("steps", [(), ("Normalize",)])
+def test_a_later_file_is_read_as_the_training_file_was(tmp_path, options, new_row, expected, steps):
+    training, later, path = tmp_path / "training.csv", tmp_path / "later.csv", tmp_path / "model"
+    training.write_text("depth;soil\n1,5;a\n2,25;b\n-999;a\n4,5;b\n")
+    later.write_text(f"depth;soil\n{new_row}\n")
+    data, test = explorer.load(training, **options), explorer.SuppliedTest(str(later))
+    run = explorer.evaluate(explorer.learner("ZeroR"), data, test, explorer.recipe(*steps))
+    explorer.save_model(run.model, path)
+    for rows in (run.test_data, explorer.score_file(explorer.load_model(path), later).reading.data):
+        assert np.array_equal(rows.column(0)[0], expected, equal_nan=True)
 
 
 def test_no_two_stored_classes_share_a_name():

@@ -10,7 +10,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox
 
-import explorer
 from explorer.filters.registry import FILTERS
 from tests.support import sample_path
 
@@ -83,8 +82,7 @@ def test_unsaved_edits_are_asked_about(app, tmp_path, choice, then_open):
     app.open_sample("iris")
     answer(app, QMessageBox.StandardButton[choice])
     assert open_name(app) == then_open
-    saved = [len(explorer.load(path).attributes) for path in tmp_path.glob("kept.arff")]
-    assert saved == ([4] if choice == "Save" else [])
+    assert (tmp_path / "kept.fantail").exists() == (choice == "Save")
 
 
 def test_closing_waits_for_an_answer_about_edits(app):

@@ -5,6 +5,8 @@ import math
 import operator
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -19,16 +21,18 @@ from explorer.core.stored import Stored, require
 from explorer.core.threads import blocks
 from explorer.learners.saving.decoding import Decoder
 from explorer.learners.saving.encoding import Encoder
+from explorer.learners.saving.migrations import current_version, migrate
 
 Content = TypeVar("Content", bound=Stored)
 
-VERSION = 1
 MOST_JSON_BYTES = 256 << 20
 MOST_ARRAY_BYTES = 4 << 30
 
 _HEADER, _CONTENTS = "fantail.json", "contents.json"
 _MOST_HEADER_BYTES = 4096
 _CHUNK_BYTES = 1 << 19
+_MOST_DEFLATED_BYTES = 4 << 20
+"""Larger members are stored as they are: deflating a large table takes thirty times as long as writing it."""
 _DTYPES = (
     "bool",
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
@@ -49,7 +53,7 @@ def write_archive(
     progress = progress or Progress()
     encoder = Encoder(progress, keep_strings)
     encoder.encode(content)
-    header = {"kind": kind, "version": VERSION, "written_by": f"Fantail {explorer.__version__}"}
+    header = {"kind": kind, "version": current_version(), "written_by": f"Fantail {explorer.__version__}"}
     contents = {"arrays": [_description(array) for array in encoder.arrays], "objects": encoder.objects}
     members = {_HEADER: _json(header), _CONTENTS: _json(contents)}
     if len(members[_CONTENTS]) > MOST_JSON_BYTES:
@@ -63,9 +67,11 @@ def write_archive(
     parts = progress.split([len(member) for member in members.values()])
     with (
         replacing(path) as file,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        zipfile.ZipFile(file, "w", compresslevel=1) as archive,
     ):
         for (name, member), part in zip(members.items(), parts, strict=True):
+            is_small = len(member) <= _MOST_DEFLATED_BYTES
+            archive.compression = zipfile.ZIP_DEFLATED if is_small else zipfile.ZIP_STORED
             with archive.open(name, "w", force_zip64=len(member) > 1 << 30) as stream:
                 for block in blocks(len(member), _CHUNK_BYTES):
                     stream.write(member[block])
@@ -77,12 +83,23 @@ def read_archive(
 ) -> Content:
     """Raises DataError unless the file is a whole and valid one of this kind."""
     reading, building = (progress or Progress()).split([4, 1])
-    try:
+    with refusing_damage(path, kind):
         with Path(path).open("rb") as file, _opened(file, kind) as archive:
-            _check_header(_read_json(archive, _HEADER, _MOST_HEADER_BYTES), kind)
+            version = _version(_read_json(archive, _HEADER, _MOST_HEADER_BYTES), kind)
             contents = _read_json(archive, _CONTENTS, MOST_JSON_BYTES)
             arrays = _read_arrays(archive, contents["arrays"], reading)
+        migrate(version, contents["objects"], arrays)
         content = Decoder(arrays, building).build(contents["objects"])
+        if not isinstance(content, owner):
+            raise DataError(f"the file is damaged: it holds no {kind}")
+        return content
+
+
+@contextmanager
+def refusing_damage(path: Path | str, kind: str) -> Iterator[None]:
+    """Whatever goes wrong while a file's contents are built becomes a DataError of one line that names it."""
+    try:
+        yield
     except DataError as error:
         raise DataError(error.cause, path=path) from error
     except OSError as error:
@@ -91,9 +108,6 @@ def read_archive(
         raise DataError(f"there is not enough free memory for this {kind}", path=path) from error
     except _SYMPTOMS_OF_DAMAGE as error:
         raise DataError(f"the file is damaged: {' '.join(str(error).split())[:200]}", path=path) from error
-    if not isinstance(content, owner):
-        raise DataError(f"the file is damaged: it holds no {kind}", path=path)
-    return content
 
 
 def archive_kind(path: Path | str) -> str | None:
@@ -111,14 +125,16 @@ def _opened(file: IO[bytes], kind: str) -> zipfile.ZipFile:
     raise DataError(f"this is not a Fantail {kind} file")
 
 
-def _check_header(header: dict[str, Any], kind: str) -> None:
+def _version(header: dict[str, Any], kind: str) -> int:
     if header["kind"] != kind:
         raise DataError(f"this file holds a {header['kind']!r}, not a {kind}")
-    if header["version"] != VERSION:
+    version = operator.index(header["version"])
+    if not 1 <= version <= current_version():
         raise DataError(
-            f"this {kind} is in version {header['version']!r} of the format, and this Fantail reads "
-            f"version {VERSION}: open it with the Fantail that saved it"
+            f"this {kind} is in version {version} of the format, and this Fantail reads up to "
+            f"version {current_version()}: open it with a newer Fantail"
         )
+    return version
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> zipfile.ZipInfo:
@@ -175,4 +191,6 @@ def _bytes_of(array: NDArray[Any]) -> memoryview:
 
 
 def _json(value: Any) -> memoryview:
-    return memoryview(json.dumps(value, allow_nan=False, separators=(",", ":")).encode())
+    # In pieces, since `dumps` would hold the GIL, and so the window, for as long as a million labels take.
+    pieces = json.JSONEncoder(allow_nan=False, separators=(",", ":")).iterencode(value)
+    return memoryview(b"".join(piece.encode() for piece in pieces))

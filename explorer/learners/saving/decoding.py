@@ -25,7 +25,7 @@ MOST_NESTED = 50
 MOST_OBJECTS = 10_000_000
 """Counting each as often as it is used, since a few that share members can make an endless ensemble."""
 
-_PACKAGES_OF_CLASSES = ("explorer.filters", "explorer.learners")
+_PACKAGES_OF_CLASSES = ("explorer.filters", "explorer.learners", "explorer.formats")
 _SPECIAL_FLOATS = ("nan", "inf", "-inf")
 _MISFIT = object()
 
@@ -52,7 +52,7 @@ class Decoder:
         for name, value in values.items():
             require(value is not _MISFIT, f"{owner.__name__}'s {name} is of the wrong type")
         depth = 1 + max((self._extents[part][0] for part in self._parts), default=0)
-        count = 1 + (0 if owner is Schema else sum(self._extents[part][1] for part in self._parts))
+        count = 1 + (0 if issubclass(owner, Schema) else sum(self._extents[part][1] for part in self._parts))
         require(depth <= MOST_NESTED and count <= MOST_OBJECTS, "its parts nest too deeply")
         built = owner(**values)
         built.validate()

@@ -1,4 +1,4 @@
-"""Stored objects as JSON and arrays. docs/model-files.md describes the result."""
+"""Stored objects as JSON and arrays. docs/saved-files.md describes the result."""
 
 import dataclasses
 import math

@@ -13,10 +13,9 @@ from explorer.core.progress import Progress
 from explorer.evaluation.html_report import Picture, html_report
 from explorer.evaluation.reproduce import command_line, python_script
 from explorer.evaluation.run import Run
-from explorer.learners.saving.model_file import MODEL_SUFFIX
 from explorer.ui.bridge import Bridge
 from explorer.ui.widgets.controls import column, holder, tooltip
-from explorer.ui.widgets.dialogs import ask_file_to_open, ask_file_to_save
+from explorer.ui.widgets.dialogs import MODEL_FILES, ask_file_to_open, ask_file_to_save
 from explorer.ui.widgets.export import png_bytes
 from explorer.ui.widgets.panel import Panel, watch
 from explorer.workspace.jobs import Job
@@ -25,7 +24,6 @@ from explorer.workspace.workspace import Workspace
 
 Maker = Callable[[Workspace], Panel]
 
-_MODEL_FILES = {"Fantail model": f"*{MODEL_SUFFIX}"}
 _PICTURE_SIZE = (900, 560)
 _QUIET_TURNS = 4
 """A view may pause between a coarse picture and its next job."""
@@ -55,12 +53,12 @@ class Exports(QMenu):
             action.setEnabled(entry is not None and isinstance(entry.result, Run))
 
     def _open_model(self) -> None:
-        if path := ask_file_to_open(self._tab, "Open model", _MODEL_FILES):
+        if path := ask_file_to_open(self._tab, "Open model", MODEL_FILES):
             self._tab.window().open_files([path])  # type: ignore[attr-defined]
 
     def _save_model(self) -> None:
         entry = self._state.history.shown.value
-        if entry and (path := ask_file_to_save(self._tab, "Save model", self._stem(), _MODEL_FILES)):
+        if entry and (path := ask_file_to_save(self._tab, "Save model", self._stem(), MODEL_FILES)):
             self._state.save_model(entry.result, path)
 
     def _copy(self, write: Callable[..., str]) -> None:

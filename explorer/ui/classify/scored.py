@@ -42,10 +42,9 @@ class ScoredFile(Panel):
         self.rows.drop_work()
         if outcome is None or path is None:
             return
-        options = workspace.classifying.options_for_new_rows()
 
         def work(progress: Progress) -> tuple[Scored, list[Column]]:
-            scored = score_file(outcome.model, path, options, progress)
+            scored = score_file(outcome.model, path, progress=progress)
             return scored, _columns(scored)
 
         if not self.caption.text().startswith(f"{path.name} · "):

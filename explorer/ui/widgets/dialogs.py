@@ -1,4 +1,4 @@
-"""Asking for a file. Tests replace the two Qt calls, so all choosing goes through here."""
+"""Asking for a file. Tests replace the Qt calls, so all choosing goes through here."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,9 +6,16 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QSettings
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from explorer.learners.saving.endings import MODEL_SUFFIX, WORKSPACE_SUFFIX
 from explorer.ui.widgets.controls import tooltip
 
-DATA_FILES = {"Data": "*.arff *.gz *.csv *.tsv *.txt *.data *.xlsx *.xlsm *.xls *.ods *.parquet"}
+DATA_FILES = {
+    "Data": "*.arff *.gz *.csv *.tsv *.tab *.txt *.data *.dat *.xlsx *.xlsm *.xlsb *.xls *.ods *.parquet"
+}
+MODEL_FILES = {"Fantail model": f"*{MODEL_SUFFIX}"}
+WORKSPACE_FILES = {"Fantail workspace": f"*{WORKSPACE_SUFFIX}"}
+_OPENABLE = DATA_FILES | MODEL_FILES | WORKSPACE_FILES
+OPENABLE_FILES = {"Data, models and workspaces": " ".join(_OPENABLE.values())} | _OPENABLE
 WRITABLE_DATA = {"ARFF": "*.arff", "CSV": "*.csv"}
 
 
@@ -36,6 +43,11 @@ def ask_file_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str,
         if answer != QMessageBox.StandardButton.Yes:
             return None
     return _remembered(path)
+
+
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    chosen = QFileDialog.getExistingDirectory(parent, title, str(_folder()))
+    return Path(chosen) if chosen else None
 
 
 def _filters(kinds: Mapping[str, str]) -> list[str]:

@@ -1,0 +1,214 @@
+"""A copy of the work, kept up to date in the background, for the next launch to offer after a crash.
+
+Each window has a folder, which it locks while it lives and removes when it closes. Data and runs never
+change, so each is written once, to a file of its own; a change rewrites only the small journal.
+"""
+
+import itertools
+import secrets
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from explorer.core.errors import UserError
+from explorer.core.numbers import counted
+from explorer.core.progress import Progress
+from explorer.core.stored import Stored
+from explorer.learners.saving.archive import read_archive, refusing_damage, write_archive
+from explorer.workspace.jobs import Deliver, Jobs, wait_until
+from explorer.workspace.keeping.contents import Outline, WorkspaceFile
+from explorer.workspace.keeping.keeper import Keeper
+from explorer.workspace.keeping.packing import Packer, Unpacker, Work
+from explorer.workspace.observed import Observed
+from explorer.workspace.problem import Problem
+
+Unlock = Callable[[], None]
+Lock = Callable[[Path], Unlock | None]
+"""Locks a file until it is unlocked or the process ends. Gives None if a living process has it."""
+
+DELAY = 1.0
+"""Seconds between a change and its copy, so that a drag is written once."""
+
+_JOURNAL, _PART = "journal", "part"
+_WRITING, _LOOKING = "writing", "looking"
+
+
+@dataclass(frozen=True)
+class Journal(Stored):
+    outline: Outline
+    part_files: tuple[int, ...]
+    description: str
+
+
+class Folder(NamedTuple):
+    """One that this window has locked."""
+
+    path: Path
+    unlock: Unlock
+
+    @property
+    def journal(self) -> Path:
+        return self.path / _JOURNAL
+
+    def part(self, number: int) -> Path:
+        return self.path / f"{_PART}-{number}"
+
+    def remove(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
+        self.unlock()
+
+
+class Offer(NamedTuple):
+    folder: Folder
+    description: str
+    moment: float
+
+
+def usual_place() -> Path:
+    return platformdirs.user_state_path("fantail", appauthor=False) / "recovery"
+
+
+class Recovery:
+    def __init__(self, keeper: Keeper, deliver: Deliver, place: Path, lock: Lock) -> None:
+        self.offer: Observed[Offer | None] = Observed(None)
+        """The latest work that a window left behind."""
+        self.trouble: Observed[Problem | None] = Observed(None)
+        """Why the copy is not up to date. Set once for a spell of failures."""
+        self.jobs = Jobs(deliver, self._fail)
+        """Apart from the user's, so that the status bar never shows them and Stop never reaches them."""
+        self._keeper, self._place, self._lock = keeper, place, lock
+        self._folder: Folder | None = None
+        self._restored: list[Folder] = []
+        self._part_files: dict[object, int] = {}
+        self._file_numbers = itertools.count()
+        self._is_stale = self._is_closed = False
+        keeper.watch(self._note_change)
+        self._look()
+
+    def restore(self) -> None:
+        """The old folder stays until this window's own copy is whole."""
+        if offer := self.offer.value:
+
+            def adopted() -> None:
+                self._restored.append(offer.folder)
+                self.offer.set(None)
+
+            self._keeper.load("Restoring your work", lambda p: self._read(offer.folder, p), then=adopted)
+
+    def discard(self) -> None:
+        if offer := self.offer.value:
+            self.offer.set(None)
+            offer.folder.remove()
+            self._look()
+
+    def put_off(self) -> None:
+        """Leave the offer to the next launch."""
+        if offer := self.offer.value:
+            self.offer.set(None)
+            offer.folder.unlock()
+
+    def close(self) -> None:
+        self._is_closed = True
+        self.jobs.close(patience=1)
+        self.put_off()
+        for folder in filter(None, [self._folder, *self._restored]):
+            folder.remove()
+
+    def _note_change(self) -> None:
+        self._is_stale = True
+        if not (self._is_closed or self.jobs.is_busy(_WRITING)):
+            due = time.monotonic() + DELAY
+            self.jobs.queue(_WRITING, "", lambda progress: wait_until(due, progress), lambda _: self._copy())
+
+    def _copy(self) -> None:
+        work, superseded, self._is_stale = self._keeper.work, list(self._restored), False
+
+        def done(_: None) -> None:
+            self.trouble.set(None)
+            for folder in superseded:
+                self._restored.remove(folder)
+                folder.remove()
+            if self._is_stale:
+                self._note_change()
+
+        if work:
+            self.jobs.queue(_WRITING, "", lambda progress: self._write(work, progress), done)
+
+    def _fail(self, error: BaseException) -> None:
+        """The next change tries again."""
+        if self.trouble.value is None:
+            problem = Problem.of(error)
+            advice = "Your work could not be copied in case of a crash, so save it yourself."
+            self.trouble.set(Problem(f"{advice} {problem.message}", problem.details))
+
+    def _write(self, work: Work, progress: Progress) -> None:
+        folder, packer = self._own_folder(), Packer(work, self._keeper.tabs)
+        for original, part in zip(packer.originals, packer.file.parts, strict=True):
+            number = self._part_files.get(original)
+            if number is None or not folder.part(number).exists():
+                number = next(self._file_numbers)
+                write_archive(folder.part(number), _PART, part, progress)
+                self._part_files[original] = number
+        numbers = tuple(self._part_files[original] for original in packer.originals)
+        write_archive(folder.journal, _JOURNAL, Journal(packer.file.outline, numbers, _about(work)), progress)
+        for original in self._part_files.keys() - packer.originals:
+            folder.part(self._part_files.pop(original)).unlink(missing_ok=True)
+
+    def _own_folder(self) -> Folder:
+        try:
+            self._place.mkdir(0o700, parents=True, exist_ok=True)
+            # Locked before it exists, so that no other window takes it for abandoned.
+            self._folder = self._folder or self._locked(self._place / secrets.token_hex(8))
+            if self._folder:
+                self._folder.path.mkdir(0o700, exist_ok=True)
+                return self._folder
+        except OSError as error:
+            raise UserError(f"Cannot write {self._place}: {error.strerror}") from error
+        raise UserError(f"Cannot write in {self._place}")
+
+    def _locked(self, path: Path) -> Folder | None:
+        unlock = self._lock(path.with_suffix(".lock"))
+        return Folder(path, unlock) if unlock else None
+
+    def _look(self) -> None:
+        self.jobs.queue(_LOOKING, "", lambda progress: self._latest_abandoned(), self.offer.set)
+
+    def _latest_abandoned(self) -> Offer | None:
+        offers = []
+        for folder in filter(None, map(self._locked, list(self._place.glob("*/")))):
+            if folder.journal.exists():
+                offers.append(_offer_of(folder))
+            else:  # its window ended before the first copy was whole
+                folder.remove()
+        offers.sort(key=lambda offer: offer.moment)
+        for offer in offers[:-1]:
+            offer.folder.unlock()
+        return offers[-1] if offers else None
+
+    def _read(self, folder: Folder, progress: Progress) -> Work:
+        journal = read_archive(folder.journal, _JOURNAL, Journal)
+        reading, reviving = progress.split(2)
+        tasks = zip(journal.part_files, reading.split(len(journal.part_files)), strict=True)
+        parts = tuple(read_archive(folder.part(number), _PART, Stored, part) for number, part in tasks)
+        with refusing_damage(folder.journal, _JOURNAL):
+            return Unpacker(WorkspaceFile(journal.outline, parts), self._keeper.tabs).work(reviving)
+
+
+def _offer_of(folder: Folder) -> Offer:
+    """One that cannot be read is offered too: restoring it says why, and only the user may discard it."""
+    try:
+        description = read_archive(folder.journal, _JOURNAL, Journal).description
+    except UserError:
+        description = "unknown data"
+    return Offer(folder, description, folder.journal.stat().st_mtime)
+
+
+def _about(work: Work) -> str:
+    counts = {"step": len(work.document.recipe.steps), "run": len(work.runs)}
+    extent = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    return (work.document.source.name[:80] or "unnamed data") + (f", with {extent}" if extent else "")

@@ -1,0 +1,229 @@
+"""Workspace files and recovery, with no window."""
+
+import contextlib
+import os
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import explorer
+from explorer.core.progress import Progress
+from explorer.workspace.keeping import recovery as recovering
+from explorer.workspace.keeping.recovery import Recovery
+from tests.learners.test_model_files import change_json, damaged, members_of, rewrite
+from tests.support import sample_path
+from tests.workspace.desk import Desk, busy_desk, text_of
+
+
+@pytest.fixture(scope="module")
+def busy(tmp_path_factory):
+    """A desk, whose data and test files are then gone."""
+    folder = tmp_path_factory.mktemp("files")
+    with contextlib.chdir(folder):
+        desk = busy_desk()
+    for path in folder.iterdir():
+        path.unlink()
+    return desk
+
+
+@pytest.fixture
+def saved(busy, tmp_path):
+    busy.save(tmp_path / "work.fantail")
+    return tmp_path / "work.fantail"
+
+
+def test_all_the_work_comes_back_without_its_files(busy, saved):
+    desk = Desk()
+    desk.reopen(saved)
+    assert desk.problem is None
+    assert desk.account() == busy.account()
+    assert not desk.keeper.has_unsaved_work
+    old, new = busy.workspace.run.value, desk.workspace.run.value
+    assert np.array_equal(new.model.predict_proba(new.test_data), old.predictions.distribution)
+    entries = desk.workspace.classifying.history.kept
+    assert [desk.workspace.is_open(e.setup.source) for e in entries if e.setup] == [False, False, True]
+    assert entries[-1].setup.conditions == desk.workspace.classifying.runner.setup.conditions
+    desk.document.redo()
+    desk.settle()
+    assert desk.document.value.data.attributes[0].is_nominal
+    desk.run("Classify", "ZeroR", explorer.TrainingSet())
+    assert desk.workspace.classifying.history.kept[-1].name == "Run 5"
+
+
+def test_only_edits_and_kept_runs_count_as_unsaved(tmp_path):
+    desk = Desk()
+    desk.open(sample_path("iris"))
+    desk.workspace.classifying.runner.follow_settings()
+    desk.settle()
+    assert desk.workspace.run.value and not desk.keeper.has_unsaved_work
+    desk.run("Classify", "ZeroR")
+    assert desk.keeper.has_unsaved_work
+    desk.save(tmp_path / "work")
+    assert not desk.keeper.has_unsaved_work and desk.keeper.path == tmp_path / "work"
+    desk.open(sample_path("glass"))
+    assert not desk.keeper.has_unsaved_work and desk.keeper.path is None
+
+
+def test_saving_when_asked_while_opening_the_same_file_keeps_the_newer_work(tmp_path):
+    desk, path = Desk(), tmp_path / "work"
+    desk.keeper.before_discarding = lambda proceed: desk.keeper.save(path, proceed)
+    desk.open(sample_path("iris"))
+    desk.save(path)
+    desk.add("Normalize")
+    desk.reopen(path)
+    assert str(desk.document.recipe) == "Normalize"
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_damaged_workspace_is_refused_or_safe(saved):
+    members, chance, refused, keeper = members_of(saved), random.Random(0), 0, Desk().keeper
+    for _ in range(int(os.environ.get("FANTAIL_DAMAGES", 60))):
+        rewrite(saved, damaged(members, chance))
+        try:
+            work = keeper.read(saved, Progress())
+        except explorer.DataError as error:
+            assert str(error).startswith("work.fantail: ")
+            refused += 1
+        else:
+            assert all(text_of(entry.result) for entry in work.runs)
+    assert refused > 0
+
+
+def fields_of(contents, name):
+    return [entry["fields"] for entry in contents["objects"] if entry["class"] == name]
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("SavedSource", lambda all: {"data": 99}),
+        ("SavedEntry", lambda all: {"result": all[1]["result"]}),
+        ("SavedEntry", lambda all: {"setup": None}),
+        ("SavedRun", lambda all: {"model": all[1]["model"]}),
+        ("SavedRun", lambda all: {"predictions": all[1]["predictions"]}),
+        ("SavedTab", lambda all: {"settings": all[0]["settings"][::-1]}),
+        ("SavedTab", lambda all: {"views": []}),
+    ],
+)
+def test_parts_that_do_not_fit_are_refused_and_the_open_work_stays(saved, name, changes):
+    change_json(saved, "contents.json", lambda c: fields_of(c, name)[0].update(changes(fields_of(c, name))))
+    desk = Desk()
+    desk.open(sample_path("glass"))
+    desk.reopen(saved)
+    assert desk.problem.startswith("work.fantail: the file is damaged")
+    assert desk.document.value.path == sample_path("glass")
+
+
+SAVE_OVER = """
+import pathlib, resource, signal, sys
+from tests.workspace.desk import Desk
+desk = Desk()
+desk.open(pathlib.Path(sys.argv[1]))
+signal.signal(signal.SIGXFSZ, getattr(signal, sys.argv[3]))
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
+desk.save(pathlib.Path(sys.argv[2]))
+print(desk.problem, desk.keeper.path)
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="limits the size of files")
+@pytest.mark.parametrize("at_the_limit", ["SIG_IGN", "SIG_DFL"], ids=["the write fails", "killed"])
+def test_a_save_that_is_cut_off_leaves_the_old_file_whole(saved, at_the_limit, pytestconfig):
+    before = saved.read_bytes()
+    command = [sys.executable, "-c", SAVE_OVER, sample_path("diabetes"), saved, at_the_limit]
+    ended = subprocess.run(command, capture_output=True, text=True, cwd=pytestconfig.rootpath)
+    assert saved.read_bytes() == before
+    if at_the_limit == "SIG_IGN":
+        assert ended.stdout == f"Cannot write {saved}: File too large None\n"
+        assert list(saved.parent.iterdir()) == [saved]
+    else:
+        assert ended.returncode < 0
+
+
+class Launch(Desk):
+    def __init__(self, place, locks):
+        super().__init__()
+        self._locks, self._held = locks, set()
+        self.recovery = Recovery(self.keeper, self.mail.put, place, self._lock)
+        self.settle()
+
+    def _lock(self, path):
+        if path in self._locks:
+            return None
+        self._locks.add(path)
+        self._held.add(path)
+        return lambda: self._locks.discard(path)
+
+    def settle(self):
+        super().settle(self.recovery.jobs)
+
+    def crash(self):
+        self._locks -= self._held
+
+
+@pytest.fixture
+def launch(tmp_path, monkeypatch):
+    monkeypatch.setattr(recovering, "DELAY", 0)
+    locks = set()
+    return lambda: Launch(tmp_path / "recovery", locks)
+
+
+def test_work_is_offered_after_a_crash_until_it_is_safe_again(launch, busy, saved, tmp_path):
+    first = launch()
+    first.reopen(saved)
+    assert launch().recovery.offer.value is None, "its window is still open"
+    first.crash()
+    second = launch()
+    assert second.recovery.offer.value.description == "iris, with 2 steps and 7 runs"
+    assert launch().recovery.offer.value is None, "another window is offering it"
+    second.recovery.put_off()
+    second.recovery.close()
+    for _ in range(2):
+        later = launch()
+        later.recovery.restore()
+        later.settle()
+        assert later.account() == busy.account()
+        assert later.keeper.has_unsaved_work
+        (folder,) = (tmp_path / "recovery").iterdir()
+        assert os.name == "nt" or folder.stat().st_mode & 0o077 == 0
+        later.crash()
+    last = launch()
+    last.recovery.discard()
+    last.settle()
+    assert last.recovery.offer.value is None and not folder.exists()
+
+
+def test_a_change_writes_no_data_again_and_closing_leaves_nothing(launch, tmp_path):
+    def parts():
+        return {path.name: path.stat().st_mtime_ns for path in tmp_path.glob("recovery/*/part-*")}
+
+    window = launch()
+    window.open(sample_path("iris"))
+    before = parts()
+    window.add("Normalize")
+    window.run("Classify", "ZeroR")
+    assert len(parts()) == 2 and before.items() < parts().items()
+    history = window.workspace.classifying.history
+    history.remove(*history.kept)
+    window.settle()
+    assert parts() == before
+    window.recovery.close()
+    assert list((tmp_path / "recovery").iterdir()) == []
+
+
+def test_a_copy_that_fails_is_told_of_once_and_tried_again(launch, tmp_path):
+    (tmp_path / "recovery").touch()
+    window = launch()
+    window.open(sample_path("iris"))
+    trouble = window.recovery.trouble.value
+    assert "save it yourself" in trouble.message and not trouble.details
+    window.add("Normalize")
+    assert window.recovery.trouble.value is trouble
+    (tmp_path / "recovery").unlink()
+    window.add("Discretize")
+    window.crash()
+    assert launch().recovery.offer.value.description == "iris, with 2 steps"
