@@ -1,5 +1,7 @@
 """Makes `.venv` and installs what Fantail needs. It uses only the standard library."""
 
+from __future__ import annotations  # so that an old Python gets as far as being told
+
 import ctypes
 import hashlib
 import importlib.util

@@ -7,4 +7,4 @@ from environment import PYTHON, prepare
 
 if __name__ == "__main__":
     prepare(for_screen=True)
-    sys.exit(subprocess.call([PYTHON, "-m", "explorer", *sys.argv[1:]]))
+    sys.exit(subprocess.call([PYTHON, "-P", "-m", "explorer", *sys.argv[1:]]))

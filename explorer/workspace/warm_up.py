@@ -12,6 +12,7 @@ import platform
 import subprocess
 import sys
 from pathlib import Path
+from subprocess import Popen
 from typing import TYPE_CHECKING
 
 from explorer.core.program import PACKAGE, cache_folder, own_command
@@ -23,7 +24,7 @@ WARM_UP = "warm-up"
 """The lane in which `warm_up` runs."""
 ROLES = ("first", "second")
 
-_helpers: list["subprocess.Popen[bytes]"] = []
+_helpers: list[Popen[bytes]] = []
 
 
 def warm_up(progress: "Progress") -> None:
@@ -42,7 +43,7 @@ def start_helpers() -> None:
     if sys.platform == "win32":
         manner = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
     _helpers.extend(
-        subprocess.Popen(
+        Popen(
             [*own_command(), "warm-up", "--helper", role],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,

@@ -23,7 +23,7 @@ MODULES = [
 ]
 UNUSED_MODULES = [
     *("tkinter", "setuptools", "pkg_resources", "sklearn", "pytest", "hypothesis", "mypy", "openpyxl"),
-    *("networkx", "pygments", "matplotlib", "PIL", "pyarrow", "readline", "curses", "numpy.f2py"),
+    *("networkx", "pygments", "matplotlib", "PIL", "pyarrow", "readline", "curses"),
     *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest"),
     *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool"),
 ]

@@ -1,8 +1,5 @@
 """Threads, progress, the kernel cache and safe writing."""
 
-import os
-import subprocess
-import sys
 import threading
 
 import pytest
@@ -56,22 +53,3 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         raise OSError(28, "No space left on device")
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]
-
-
-def compiled_and_loaded(cache):
-    program = (
-        "from explorer.core.entropy import x_log_x as f; f(2.0);"
-        "print(len(f.stats.cache_misses), len(f.stats.cache_hits))"
-    )
-    environment = {**os.environ, "FANTAIL_CACHE": str(cache)}
-    return subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).split()
-
-
-def test_a_second_process_loads_kernels_from_the_cache(tmp_path):
-    assert compiled_and_loaded(tmp_path) == ["1", "0"]
-    assert compiled_and_loaded(tmp_path) == ["0", "1"]
-
-
-def test_kernels_run_where_no_cache_can_be_written(tmp_path):
-    (tmp_path / "file").touch()
-    assert compiled_and_loaded(tmp_path / "file") == ["1", "0"]

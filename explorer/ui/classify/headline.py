@@ -14,6 +14,7 @@ class HeadlineBar(FigureBar):
         for value in (workspace.run, workspace.opened_model, workspace.document, self._runner.notice):
             watch(self, value, self._refresh)
         watch(self, self._runner.history.shown, self._refresh)
+        self.follow_first_run(workspace.jobs, self._runner, self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from explorer.ui.widgets.controls import STRETCH, ElidedLabel, column, label, row, set_role
 from explorer.ui.widgets.history import provenance
 from explorer.ui.widgets.panel import watch
+from explorer.workspace.jobs import Jobs
 from explorer.workspace.runner import Runner
 from explorer.workspace.workspace import Workspace
 
@@ -37,13 +38,17 @@ class FigureBar(QWidget):
         self.caption.setText(caption)
         set_role(self.warning, "warning")
 
+    def follow_first_run(self, jobs: Jobs, runner: Runner[Any], refresh: Callable[[], None]) -> None:
+        """Until there is a result, the caption depends on whether one is on its way."""
+        watch(self, jobs.active, lambda: None if runner.history.shown.value else refresh())
+
     def show_no_result(self, runner: Runner[Any], advice: str) -> None:
         notice = runner.notice.value
         if notice.is_refusal:
             self.show_figures("No result", [], notice.text, "")
             set_role(self.warning, "error")
         else:
-            self.show_figures("No result yet", [], "", advice)
+            self.show_figures("No result yet", [], "", "Running…" if runner.is_busy else advice)
 
 
 class ResultBar(FigureBar):
@@ -61,6 +66,7 @@ class ResultBar(FigureBar):
         self._workspace, self._runner, self._describe, self._advice = workspace, runner, describe, advice
         for value in (workspace.document, runner.notice, runner.history.shown):
             watch(self, value, self._refresh)
+        self.follow_first_run(workspace.jobs, runner, self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
