@@ -1,6 +1,5 @@
 """The tree learners, beside Weka, scikit-learn and YDF."""
 
-import functools
 import os
 from collections.abc import Callable
 from typing import Any
@@ -9,10 +8,8 @@ import numpy as np
 
 import explorer
 from benchmarks import tables
-from benchmarks.harness import Bench, case
-from benchmarks.tables import Table
-
-Maker = Callable[[int], Table]
+from benchmarks.harness import Bench, case, on_every_shape
+from benchmarks.tables import Maker, Table
 
 _UNLIMITED = -1
 
@@ -25,7 +22,9 @@ def _scikit(bench: Bench, table: Table, estimator: Any) -> Any:
 def _ydf(bench: Bench, table: Table, learner: str, **options: Any) -> None:
     data = table.data
     columns = {
-        f"a{j}": np.nan_to_num(data.column(j), nan=-1).astype(int).astype("S") if a.labels else data.column(j)
+        f"a{j}": np.array([*a.labels, ""], "S")[np.nan_to_num(data.column(j), nan=-1).astype(int)]
+        if a.labels
+        else data.column(j)
         for j, a in enumerate(data.attributes)
     }
     options["label"] = f"a{data.schema.chosen_class}"
@@ -48,19 +47,21 @@ def _fit_beside_weka(bench: Bench, table: Table, spec: str, part: Callable[[str]
         bench.agree("tree", part(str(model)).split(), part(theirs["model"]).split())
 
 
-def j48_fit(make: Maker, bench: Bench) -> None:
+@on_every_shape("J48 fit", 30_000, weka=30, fastest=4)
+def j48_fit(make: Maker, rows: int, bench: Bench) -> None:
     from sklearn.tree import DecisionTreeClassifier
 
-    table = make(bench.scaled(100_000))
+    table = make(bench.scaled(rows))
     _fit_beside_weka(bench, table, "J48")
     _scikit(bench, table, DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2))
     _ydf(bench, table, "CartLearner", min_examples=2, validation_ratio=0.0)
 
 
-def cart_fit(make: Maker, bench: Bench) -> None:
+@on_every_shape("CART, fully grown", 30_000, fastest=3)
+def cart_fit(make: Maker, rows: int, bench: Bench) -> None:
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-    table = make(bench.scaled(100_000))
+    table = make(bench.scaled(rows))
     model = bench.ours(explorer.learner("CART -U").fit, fresh=table.dataset)
     nominal = table.data.schema.class_attribute.is_nominal
     theirs = _scikit(bench, table, DecisionTreeClassifier() if nominal else DecisionTreeRegressor())
@@ -70,10 +71,11 @@ def cart_fit(make: Maker, bench: Bench) -> None:
         bench.agree("size", len(model.tree) / theirs.tree_.node_count, 1.0, within=0.03)
 
 
-def forest_fit(make: Maker, bench: Bench) -> None:
+@on_every_shape("RandomForest, 100 trees", 10_000, fastest=3)
+def forest_fit(make: Maker, rows: int, bench: Bench) -> None:
     from sklearn.ensemble import RandomForestClassifier
 
-    table = make(bench.scaled(100_000))
+    table = make(bench.scaled(rows))
     tried = len(table.data.schema.predictors).bit_length()
     bench.ours(explorer.learner("RandomForest").fit, fresh=table.dataset)
     _scikit(bench, table, RandomForestClassifier(100, max_features=tried, n_jobs=-1))
@@ -85,11 +87,9 @@ def forest_fit(make: Maker, bench: Bench) -> None:
         bench.weka("fit", table, f"trees.RandomForest -num-slots {os.cpu_count()}")
 
 
-for _shape, _make in {"100k × 20": tables.numeric, **tables.SHAPES}.items():
-    case(f"J48 fit, {_shape}", weka=30, fastest=4)(functools.partial(j48_fit, _make))
-    case(f"CART, fully grown, {_shape}", fastest=3)(functools.partial(cart_fit, _make))
-    case(f"RandomForest, 100 trees, {_shape}", fastest=3)(functools.partial(forest_fit, _make))
-case("CART, fully grown, numeric class, 100k", fastest=3)(functools.partial(cart_fit, tables.regression))
+@case("CART, fully grown, numeric class, 30k", fastest=3)
+def cart_regression(bench: Bench) -> None:
+    cart_fit(tables.regression, 30_000, bench)
 
 
 def _ten_fold(bench: Bench, table: Table) -> None:
@@ -107,11 +107,6 @@ def j48_letter(bench: Bench) -> None:
 @case("J48 10-fold, diabetes", weka=4)
 def j48_diabetes(bench: Bench) -> None:
     _ten_fold(bench, tables.sample("diabetes"))
-
-
-@case("J48 fit, 1M × 20", milliseconds=3000)
-def j48_million(bench: Bench) -> None:
-    bench.ours(explorer.learner("J48").fit, fresh=tables.numeric(bench.scaled(1_000_000)).dataset)
 
 
 @case("DecisionStump fit, 100k × 20", weka=10, fastest=2)
@@ -137,8 +132,7 @@ def random_tree_fit(bench: Bench) -> None:
 def id3_fit(bench: Bench) -> None:
     from sklearn.tree import DecisionTreeClassifier
 
-    data = tables.mostly_nominal(bench.scaled(100_000)).data
-    table = Table(data.select([j for j, attribute in enumerate(data.attributes) if attribute.is_nominal]))
+    table = tables.only_nominal(bench.scaled(100_000))
     bench.ours(explorer.learner("Id3").fit, fresh=table.dataset)
     bench.note("Weka's Id3 is an add-on, so its unpruned J48 stands in")
     bench.weka("fit", table, "trees.J48 -U -O -M 1")

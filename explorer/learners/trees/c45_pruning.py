@@ -32,6 +32,7 @@ from explorer.learners.trees.records import (
     copy,
     glue,
     inner,
+    int64,
     lean,
 )
 from explorer.learners.trees.routing import branches_of
@@ -218,7 +219,7 @@ def _prune(
     nodes, rows, parts, visits = routes.nodes, bench.rows, bench.parts, bench.visits
     for index in range(len(visits)):
         visits[index].origin = index
-    waiting, cell_count = start_at_root(parts, size), np.int64(0)
+    waiting, cell_count = start_at_root(parts, size), int64(0)
     while waiting and not stopped(pulse):
         part = parts[waiting - 1]
         if part.node >= 0:
@@ -238,7 +239,7 @@ def _prune(
         waiting -= 1
         index = ~part.node
         node, visit = nodes[index], visits[index]
-        heaviest, as_tree = np.int64(node.first_child), 0.0
+        heaviest, as_tree = int64(node.first_child), 0.0
         for child in range(node.first_child, node.first_child + node.branch_count):
             as_tree += visits[child].as_tree
             if nodes[heaviest].weight - nodes[child].weight < EPSILON:

@@ -226,9 +226,8 @@ class CartModel(TreeModel):
         owners, places = spread_out(splits["surrogate_start"], splits["surrogate_end"])
         stand_ins, count = self.tree.routes.surrogates[places], len(self.schema.attributes)
         credit = splits["gain"][owners] * stand_ins["adjusted_agreement"]
-        return np.bincount(splits["attribute"], splits["gain"], count) + np.bincount(
-            stand_ins["attribute"], credit, count
-        )
+        credited = np.concatenate([splits["attribute"], stand_ins["attribute"]])
+        return np.bincount(credited, np.concatenate([splits["gain"], credit]), count).astype(np.float64)
 
     def why(self, node: int, data: Dataset, progress: Progress) -> list[Section]:
         grown, origin = self._as_grown(node)

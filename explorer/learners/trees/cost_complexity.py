@@ -11,7 +11,7 @@ from explorer.core.kernels import stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.core.stored import Stored, require, require_shape
 from explorer.data.dataset import Dataset
-from explorer.learners.trees.records import Records, Routes, inner, lean
+from explorer.learners.trees.records import Records, Routes, inner, int64, lean
 from explorer.learners.trees.routing import branch_of
 from explorer.learners.trees.scoring import ROUNDING
 from explorer.learners.trees.tree import Cut, Tree
@@ -125,7 +125,7 @@ def _weakest_links(nodes: Records, risks: Floats, links: Records, prices: Floats
     for index in range(len(nodes) - 1, -1, -1):
         if not nodes[index].branch_count:
             continue
-        link, left = links[index], np.int64(nodes[index].first_child)
+        link, left = links[index], int64(nodes[index].first_child)
         link.saving, link.splits = max(risks[index] - risks[left] - risks[left + 1], 0.0), 1.0
         below = _merged(
             links,
@@ -145,7 +145,7 @@ def _links_as_rpart(nodes: Records, risks: Floats, links: Records, prices: Float
     for index in range(len(nodes) - 1, -1, -1):
         if not nodes[index].branch_count:
             continue
-        link, left = links[index], np.int64(nodes[index].first_child)
+        link, left = links[index], int64(nodes[index].first_child)
         right = left + 1
         link.saving = risks[index] - risks[left] - risks[right] + links[left].saving + links[right].saving
         link.splits = 1 + links[left].splits + links[right].splits

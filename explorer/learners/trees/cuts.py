@@ -11,7 +11,7 @@ import numpy as np
 from explorer.core.arrays import Floats, Longs
 from explorer.core.entropy import EPSILON
 from explorer.learners.trees.ranks import RANK_SHIFT, midpoint
-from explorer.learners.trees.records import AT_MOST, BELOW, Record, Records, glue, inlined, inner, lean
+from explorer.learners.trees.records import AT_MOST, BELOW, Record, Records, glue, inlined, inner, int64
 from explorer.learners.trees.scoring import (
     C45,
     NO_GAIN,
@@ -108,7 +108,7 @@ def _scan(
 
     A cut takes the lead if its purity is above `bar`, which then rises to `tolerance` above that.
     """
-    total = known.weight if isinstance(items[0].weight, float) else np.int64(known.weight)
+    total = known.weight if isinstance(items[0].weight, float) else int64(known.weight)
     left_weight = best_weight = total - total
     left_terms, right_terms = 0.0, known.terms
     best, best_purity, cut_count = -1, 0.0, 0
@@ -149,7 +149,7 @@ def _charge(offer: Record, left_weight: float, known_weight: float, summary: Sum
         offer.status = NO_GAIN
 
 
-@lean
+@inner
 def place_threshold(offer: Record, levels: Floats) -> None:
     """Left until an offer is wanted, since fetching the two values takes longer than a small node's scan."""
     if AT_MOST <= offer.kind <= BELOW:

@@ -12,7 +12,18 @@ import numpy as np
 from explorer.core.arrays import Floats, Ints
 from explorer.core.entropy import EPSILON
 from explorer.data.dataset import Dataset
-from explorer.learners.trees.records import NO_BRANCH, REGION, ROW, Record, Records, Routes, copy, glue, inner
+from explorer.learners.trees.records import (
+    NO_BRANCH,
+    REGION,
+    ROW,
+    Record,
+    Records,
+    Routes,
+    copy,
+    glue,
+    inner,
+    int64,
+)
 from explorer.learners.trees.routing import answer, branch_of
 
 PART = np.dtype(
@@ -48,11 +59,12 @@ def divider(row_count: int, most_branches: int) -> Divider:
 
 def row_records(data: Dataset, weightless: bool = False) -> Records:
     """The rows that have a class and, unless the `weightless` ones count too, some weight."""
+    counts = ((data.weights > 0) | weightless) & ~np.isnan(data.target)
+    data = data if counts.all() else data.take(counts)
     rows = np.empty(len(data), ROW)
     rows["row"], rows["weight"] = data.rows, data.weights
     rows["label"] = data.classes if data.schema.class_attribute.is_nominal else 0
-    counts = ((data.weights > 0) | weightless) & ~np.isnan(data.target)
-    return rows if counts.all() else rows[counts]
+    return rows
 
 
 @inner
@@ -63,9 +75,9 @@ def begin(part: Record, node: int, start: int, end: int, top: int) -> None:
 
 @glue
 def start_at_root(parts: Records, row_count: int) -> int:
-    """Returns the number of parts. Were it a bare 1, `arrange` would be compiled once more for that value."""
-    begin(parts[0], np.int64(0), np.int64(0), row_count, row_count)
-    return np.int64(1)
+    """Returns the number of parts."""
+    begin(parts[0], int64(0), int64(0), row_count, row_count)
+    return int64(1)
 
 
 @inner
@@ -139,9 +151,9 @@ def _sort_by_counting(rows: Records, branch_count: int, room: Divider) -> float:
         known_weight += weights[place]
     ends[0] = known_count
     for index in range(len(rows)):
-        place = np.uint32(branches[index] + 1)
-        copy(rows[np.uint32(ends[place])], spare[index])
-        ends[place] += 1
+        own = np.uint32(branches[index] + 1)
+        copy(rows[np.uint32(ends[own])], spare[index])
+        ends[own] += 1
     return known_weight
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,11 +13,10 @@ from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.core.threads import parallel_map, thread_count
 from explorer.data.dataset import Dataset
-from explorer.learners.trees.cuts import place_threshold
 from explorer.learners.trees.dividing import PART, divider, row_records
 from explorer.learners.trees.ranks import Ranks
 from explorer.learners.trees.records import CELL, NODE, SIDE, SURROGATE, Records, Routes
-from explorer.learners.trees.scoring import C45, CART, NO_GAIN, RANDOM, Rules
+from explorer.learners.trees.scoring import C45, CART, RANDOM, Rules
 from explorer.learners.trees.search import search_room
 from explorer.learners.trees.splitting import grow_for_a_while
 from explorer.learners.trees.subsets import DIVISION
@@ -82,10 +82,7 @@ class Grower:
         growth = _Growth(self, rows, 0, seed, with_lanes=False)
         growth.run(0, progress)
         progress.check()
-        offers = growth.search.offers
-        for index in np.flatnonzero(offers["status"] >= NO_GAIN):
-            place_threshold(offers[index], self.ranks.levels[self.ranks.columns["attribute"][index]])
-        return offers
+        return growth.search.offers
 
 
 class _Growth:
@@ -110,7 +107,8 @@ class _Growth:
         )
         parts, plans = np.empty(_FIRST_NODES, PART), np.empty(_FIRST_NODES, PLAN)
         parts[0], plans[0] = (0, 0, size, 0, 0, 0.0, size), (depth, seed, 0, False)
-        lanes = np.empty((1 + lane_count, size + size // 2), np.int64)
+        shares_rows = rules.method != CART and columns["has_missing"].any()
+        lanes = np.empty((1 + lane_count, size + size // 2 if shares_rows else size), np.int64)
         order = np.arange(len(columns), dtype=np.int32)
         slots, random = np.empty((size, 2), np.int32), np.empty(1, np.int64)
         self.counts = counts[0]
@@ -177,7 +175,7 @@ class _Growth:
         index = _size(parts[:waiting]).argmax()
         part, plan = parts[index], plans[index]
         own, shared = rows[part["start"] : part["end"]], rows[part["shared_start"] : part["shared_end"]]
-        given = np.concatenate([own, shared])
+        given = _concatenated([own, shared])
         given["weight"][len(own) :] *= part["share"]
         offshoot = _Growth(self.grower, given, plan["depth"], plan["seed"])
         self.offshoots.append((int(part["node"]), offshoot))
@@ -189,6 +187,11 @@ class _Growth:
 
 def _size(parts: Records) -> Records:
     return parts["end"] - parts["start"] + parts["shared_end"] - parts["shared_start"]
+
+
+def _concatenated(tables: Sequence[Records]) -> Records:
+    """As bytes, since NumPy would copy records a field at a time, holding the GIL."""
+    return np.concatenate([table.view(np.uint8) for table in tables]).view(tables[0].dtype)
 
 
 def _lengthened(table: Records, needed: int) -> Records:
@@ -217,10 +220,7 @@ def _joined(growths: list[_Growth], class_count: int) -> Tree:
         tables.append((nodes, surrogates, growth.routes.sides[:side_count], growth.cells[:cell_count]))
         roots[growth] = nodes_before
         before += node_count, surrogate_count, side_count, cell_count
-    nodes, surrogates, sides, cells = (
-        np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
-        for parts in zip(*tables, strict=True)
-    )
+    nodes, surrogates, sides, cells = map(_concatenated, zip(*tables, strict=True))
     for growth in growths:
         for node, offshoot in growth.offshoots:
             place = roots[growth] + node

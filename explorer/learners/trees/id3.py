@@ -23,6 +23,7 @@ class Id3(Learner):
     title = "Simple decision tree"
     summary = "Splits on the nominal attribute of greatest information gain until no gain is left."
     resampled_when_boosted = True
+    weights_equal_repeats = True
 
     def refusal(self, data: Dataset) -> str | None:
         if reason := super().refusal(data):

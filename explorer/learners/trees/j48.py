@@ -22,7 +22,7 @@ from explorer.learners.trees.c45_pruning import collapse, prune, reduced_error_l
 from explorer.learners.trees.growing import Grower
 from explorer.learners.trees.model import TreeModel, Unpruned, survivors
 from explorer.learners.trees.ranks import Ranks, ranks_of
-from explorer.learners.trees.records import AT_MOST, Records, lean
+from explorer.learners.trees.records import AT_MOST, Records, int64, lean
 from explorer.learners.trees.scoring import C45, Rules
 from explorer.learners.trees.tree import Cut, Tree
 from explorer.learners.trees.why import why_this_test
@@ -226,7 +226,7 @@ def _lower_thresholds(
                 seen[np.uint32(own[np.uint32(row)])] = True
                 top = max(top, 0 if np.isnan(values[attribute, np.uint32(row)]) else own[np.uint32(row)])
             highest[attribute] = top
-        high = np.int64(highest[attribute])
+        high = int64(highest[attribute])
         while high - low > 1:
             middle = (low + high) // 2
             low, high = (middle, high) if levels[attribute, middle] <= node.threshold else (low, middle)

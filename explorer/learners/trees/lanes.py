@@ -11,7 +11,7 @@ from explorer.core.arrays import Ints, Longs
 from explorer.core.kernels import stopped
 from explorer.core.progress import Pulse
 from explorer.learners.trees.ranks import RANK_SHIFT, Ranks
-from explorer.learners.trees.records import NO_BRANCH, Record, Records, glue, inner
+from explorer.learners.trees.records import NO_BRANCH, Record, Records, glue, inner, int64
 from explorer.learners.trees.search import Search, sort_column
 
 SPARE_LANE = 0
@@ -40,7 +40,7 @@ def branches_from_keys(keys: Longs, rank_below: int, missing_rank: int, branches
     """Each row's branch at a cut. The keys are at hand, whereas the rows' values lie scattered in memory."""
     for key in keys:
         rank = key >> RANK_SHIFT
-        branches[np.uint32(key)] = NO_BRANCH if rank == missing_rank else np.int64(rank > rank_below)
+        branches[np.uint32(key)] = NO_BRANCH if rank == missing_rank else int64(rank > rank_below)
 
 
 @inner

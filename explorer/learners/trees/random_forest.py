@@ -43,8 +43,10 @@ class ForestModel(BaggingModel):
     def impurity_importance(self) -> Floats:
         """For each attribute, its share of all the impurity that the trees' tests remove."""
         count = len(self.schema.attributes)
-        gains = sum(np.bincount(tree.attribute, tree.nodes["gain"], count) for tree in self.trees)
-        return gains / (np.sum(gains) or 1.0)
+        gains = np.zeros(count)
+        for tree in self.trees:
+            gains += np.bincount(tree.attribute, tree.nodes["gain"], count)
+        return gains / (gains.sum() or 1.0)
 
     def permutation_importance(self, data: Dataset, progress: Progress) -> Floats:
         """For each attribute, the mean rise in a tree's out-of-bag error when its values are shuffled.

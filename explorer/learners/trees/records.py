@@ -69,11 +69,14 @@ class Routes(NamedTuple):
     corners: Floats
 
 
-lean = kernel_with(_nrt=False, no_cfunc_wrapper=True)
+int64: Any = np.int64
+"""A cast for kernels. A bare constant has a type of its own, for which a callee would be compiled again."""
+
+lean = kernel_with(_nrt=False)
 """For kernels that allocate nothing. Without reference counts they compile and run much faster."""
-inner = kernel_with(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+inner = kernel_with(_nrt=False, no_cpython_wrapper=True)
 """A `lean` kernel that only kernels may call."""
-INLINED = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+INLINED = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": True}
 inlined = kernel_with(**INLINED)
 """An `inner` kernel that is called too often to pay for a call."""
 glue = kernel_with(inline="always")

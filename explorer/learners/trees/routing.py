@@ -22,6 +22,7 @@ from explorer.learners.trees.records import (
     Routes,
     inlined,
     inner,
+    int64,
 )
 
 
@@ -55,15 +56,15 @@ def answer(test: Record, sides: Records, value: float) -> int:
     """The branch for a value under a test on one attribute, or NO_BRANCH if the test cannot say."""
     if test.kind <= BELOW:  # by arithmetic, as a processor cannot guess which way rows go
         beyond = (value > test.threshold) | ((value == test.threshold) & (test.kind == BELOW))
-        return np.int64(beyond) + NO_BRANCH * np.int64(value != value)
+        return int64(beyond) + NO_BRANCH * int64(value != value)
     if math.isnan(value):
         return NO_BRANCH
     if test.kind == EACH_LABEL:
-        return np.int64(value)
+        return int64(value)
     if test.kind == ONE_LABEL:
-        return np.int64(value != test.threshold)
+        return int64(value != test.threshold)
     if test.kind == ABOVE:
-        return np.int64(value <= test.threshold)
+        return int64(value <= test.threshold)
     if test.kind == SUBSET:
         return _side_of(sides, test.side_start, test.side_end, value)
     return NO_BRANCH

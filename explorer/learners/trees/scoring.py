@@ -85,7 +85,7 @@ OFFER = np.dtype(
 """An attribute's best test at a node."""
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=8)
 def whole_terms(bits: int) -> Floats:
     """n ln n for each n below 2 ** bits."""
     numbers = np.arange(2.0**bits)

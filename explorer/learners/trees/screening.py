@@ -13,7 +13,7 @@ from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.kernels import stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import Records, inner, lean
+from explorer.learners.trees.records import Records, inner, int64, lean
 from explorer.learners.trees.scoring import ROUNDING, Rules, purity, term
 
 _FEWEST_ROWS = 5000
@@ -77,7 +77,7 @@ def _bound_purities(
     pulse: Pulse,
 ) -> None:
     for index in range(len(columns)):
-        column, shift = columns[index], np.int64(0)
+        column, shift = columns[index], int64(0)
         if column.label_count or stopped(pulse):
             continue
         while (column.level_count >> shift) + 3 > len(table):
@@ -86,7 +86,7 @@ def _bound_purities(
         _cumulate(ranks[column.attribute], column.level_count, shift, rows, used)
         bound[index] = -math.inf
         for line in range(len(used) - 2):
-            at_edge = _purity_at(used, line, np.int64(0), rules)
+            at_edge = _purity_at(used, line, int64(0), rules)
             bound[index] = max(bound[index], at_edge)
             if 0 < used[line].sum() < used[-2].sum():
                 reached[index] = max(reached[index], at_edge)

@@ -41,6 +41,7 @@ NO_WINNER = -1
 AVERAGE_GAIN_SLACK = 1e-3
 _TABLE_CELLS_FOR_A_ROW = 4
 _TABLE_CELLS_ANYWAY = 32
+_HEAVIEST_MEAN_COUNTED = 4
 
 
 class Search(NamedTuple):
@@ -71,7 +72,7 @@ def search_room(data: Dataset, ranks: Ranks, row_count: int, most_labels: int, f
         np.empty(row_count, WHOLE_ITEM),
         np.empty(class_count, TALLY),
         np.empty(class_count, WHOLE_TALLY),
-        whole_terms((2 * len(data)).bit_length()),
+        whole_terms(int(min(data.weights.sum(), _HEAVIEST_MEAN_COUNTED * len(data))).bit_length()),
         np.full(len(factors), -1, np.int32),
         factors,
         np.empty(max(row_count, group_count) + 1, np.int64),
@@ -117,7 +118,7 @@ def _summarise_numbers(
         item.label, item.weight, item.amount = 0, weight, weight * (target[rows[slot].row] - node.prediction)
         total += item.amount
     tallies[0].total = total
-    return Summary(node.weight, np.int64(1), np.bool_(False), node.error, total * total / node.weight)
+    return Summary(node.weight, 1, False, node.error, total * total / node.weight)
 
 
 @glue

@@ -1,7 +1,5 @@
 """The grower's kernel: take a waiting node, find its test, and hand its rows to its children."""
 
-import numpy as np
-
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.entropy import EPSILON
 from explorer.core.kernels import stopped
@@ -28,9 +26,10 @@ from explorer.learners.trees.records import (
     Routes,
     glue,
     inner,
+    int64,
     lean,
 )
-from explorer.learners.trees.scoring import C45, NO_TEST, RANDOM, Rules, Summary
+from explorer.learners.trees.scoring import C45, NO_GAIN, NO_TEST, RANDOM, Rules, Summary
 from explorer.learners.trees.search import (
     NO_WINNER,
     Search,
@@ -112,14 +111,14 @@ def _find_winner(
             if has_lane(column, shop.lanes) and not stopped(pulse):
                 put_in_order(column, rows, plan, shop.lanes, ranks, search)
         plan.in_order = True
-    shop.random[0], tried, gained = plan.seed, np.int64(0), False
+    shop.random[0], tried, gained = plan.seed, int64(0), False
     while tried < len(shop.order) and not stopped(pulse):
         if rules.method == RANDOM:
             if gained and tried >= rules.tried:
                 break
             draw(shop.order, shop.swaps, tried, shop.random)
         index = shop.order[tried]
-        _try_column(np.int64(index), rows, plan, shop.lanes, ranks, search, cart, summary, rules)
+        _try_column(int64(index), rows, plan, shop.lanes, ranks, search, cart, summary, rules)
         gained |= has_gain(search.offers[index], summary)
         tried += 1
     plan.in_order = True
@@ -128,6 +127,13 @@ def _find_winner(
     winner = choose_by_gain(search.offers, shop.order[:tried], summary, rules)
     put_back(shop.order, shop.swaps, tried if rules.method == RANDOM else 0)
     return winner
+
+
+@glue
+def _place_thresholds(offers: Records, columns: Records, levels: Floats) -> None:
+    for index in range(len(offers)):
+        if offers[index].status >= NO_GAIN:
+            place_threshold(offers[index], levels[columns[index].attribute])
 
 
 @inner
@@ -203,6 +209,8 @@ def grow_for_a_while(
         if len(rows) >= rules.split_rows and plan.depth < rules.depth and not is_settled(node, rules):
             summary = summarise(rows, target, node, search, rules)
             winner = _find_winner(rows, plan, shop, ranks, search, cart, summary, rules, pulse)
+        if row_budget == 0:
+            _place_thresholds(search.offers, ranks.columns, ranks.levels)
         if row_budget == 0 or stopped(pulse):
             return
         if winner == NO_WINNER:

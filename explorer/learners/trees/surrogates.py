@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Longs
 from explorer.learners.trees.ranks import RANK_SHIFT, midpoint
-from explorer.learners.trees.records import ABOVE, AT_MOST, SUBSET, Record, Records, copy, inner
+from explorer.learners.trees.records import ABOVE, AT_MOST, SUBSET, Record, Records, copy, inner, int64
 from explorer.learners.trees.scoring import ROUNDING
 
 _LEAST_ROWS_A_SIDE = 2
@@ -38,8 +38,8 @@ def mimic_by_cut(
         right += min(leans[np.uint32(keys[count])], 0.0)
     known = keys[:count]
     first, last = (
-        _nth_placed(known, leans, np.int64(0), np.int64(1)),
-        _nth_placed(known, leans, count - 1, np.int64(-1)),
+        _nth_placed(known, leans, int64(0), int64(1)),
+        _nth_placed(known, leans, count - 1, int64(-1)),
     )
     # With the rows so far going left, `right + lean` agrees; with them going right, `left - lean`.
     lean, best, best_lean = 0.0, -1, 0.0
@@ -79,7 +79,7 @@ def mimic_by_labels(
         left, right = left + max(lean, 0.0), right - min(lean, 0.0)
         if (index + 1 == len(keys) or keys[index + 1] >> RANK_SHIFT != rank) and left + right > 0:
             side = sides[test.side_end]
-            side.label, side.branch = levels[rank], usual_branch if left == right else np.int64(right > left)
+            side.label, side.branch = levels[rank], usual_branch if left == right else int64(right > left)
             test.side_end += 1
             test.agreement += max(left, right)
             left = right = 0.0

@@ -59,7 +59,7 @@ class Tree(Stored):
             _records(self.node_bytes, NODE),
             _records(self.surrogate_bytes, SURROGATE),
             _records(self.side_bytes, SIDE),
-            np.require(self.corners, requirements="CW"),
+            np.require(self.corners, requirements=["C", "W"]),
         )
 
     @functools.cached_property
@@ -211,7 +211,7 @@ class Tree(Stored):
             _require_ranges(tests[kind == SUBSET], "side", len(self.routes.sides))
             _require_ranges(tests[kind == REGION], "side", len(self.corners))
             single = tests[kind == ONE_LABEL]
-            require_within(single["threshold"], 0, label_counts[single["attribute"]], "a tested label")  # type: ignore[arg-type]
+            require_within(single["threshold"], 0, label_counts[single["attribute"]], "a tested label")
             for subset in tests[kind == SUBSET]:
                 labels = self.routes.sides["label"][subset["side_start"] : subset["side_end"]]
                 require_within(labels, 0, label_counts[subset["attribute"]], "a subset's labels")

@@ -16,7 +16,17 @@ from explorer.learners.trees.dividing import (
     size_of,
     start_at_root,
 )
-from explorer.learners.trees.records import CELL, NO_NODE, Record, Records, Routes, glue, inner, with_room
+from explorer.learners.trees.records import (
+    CELL,
+    NO_NODE,
+    Record,
+    Records,
+    Routes,
+    glue,
+    inner,
+    int64,
+    with_room,
+)
 from explorer.learners.trees.tree import Tree, reachable
 
 
@@ -100,7 +110,7 @@ def _weigh(
     cells: Records,
     pulse: Pulse,
 ) -> Records:
-    waiting, cell_count = start_at_root(parts, len(rows)), np.int64(0)
+    waiting, cell_count = start_at_root(parts, len(rows)), int64(0)
     while waiting and not stopped(pulse):
         waiting -= 1
         part = parts[waiting]
