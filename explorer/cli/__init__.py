@@ -70,6 +70,8 @@ def _open_window(words: list[str]) -> int:
     parser.add_argument("--version", action="version", version=f"Fantail {explorer.__version__}")
     files = parser.parse_args(words).files
 
-    from explorer.ui import app
-
+    try:
+        from explorer.ui import app
+    except ImportError as error:  # a system library that Qt needs, such as libGL on a server
+        raise UserError(f"Cannot open the window ({error})") from error
     return app.main(files)

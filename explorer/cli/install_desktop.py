@@ -49,9 +49,11 @@ def _change_freedesktop(undo: bool) -> None:
         "mime/packages/fantail.xml": resource("desktop", "fantail.xml").read_bytes(),
     }
     _change_files(share, files, undo)
+    # The built application puts its own libraries on this path, and they may not suit the system's tools.
+    environment = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}
     for tool, folder in (("update-mime-database", "mime"), ("update-desktop-database", "applications")):
         if shutil.which(tool):
-            subprocess.run([tool, share / folder], capture_output=True)
+            subprocess.run([tool, share / folder], env=environment, capture_output=True)
 
 
 def _entry_word(word: str) -> str:

@@ -21,7 +21,10 @@ MODULES = [
     for path in (ROOT / "explorer").rglob("*.py")
     if path.stem not in ("sklearn", "__main__")
 ]
+SOURCE = "".join(path.read_text("utf-8") for path in (ROOT / "explorer").rglob("*.py"))
+UNUSED_SCIPY = [f"scipy.{name}" for name in ("stats", "signal", "ndimage", "integrate", "interpolate")]
 UNUSED_MODULES = [
+    *(name for name in UNUSED_SCIPY if name not in SOURCE),
     *("tkinter", "setuptools", "pkg_resources", "sklearn", "pytest", "hypothesis", "mypy", "openpyxl"),
     *("networkx", "pygments", "matplotlib", "PIL", "pyarrow", "readline", "curses"),
     *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest"),
@@ -101,6 +104,11 @@ programs = [
     for name, console in has_console.items()
 ]
 folder = COLLECT(*programs, binaries, datas, name="Fantail", upx=False)
+if sys.platform == "linux":
+    # Only these: stripping breaks some of the libraries that wheels have patched.
+    for pattern in ("libpython*", "python3*/lib-dynload/*.so", "llvmlite/binding/*.so"):
+        for library in Path(folder.name, "_internal").glob(pattern):
+            subprocess.run(["strip", "--strip-unneeded", library], check=True)
 if sys.platform == "darwin":
     settings = plistlib.loads((RESOURCES / "desktop" / "Info.plist").read_bytes())
     BUNDLE(
