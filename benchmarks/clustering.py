@@ -47,9 +47,12 @@ def _em(bench: Bench, table: tables.Table, spec: str) -> None:
     rows = np.ascontiguousarray(table.data.values.T)
 
     def peer() -> float:
-        """With no k-means of its own to run, whereas our time has ten."""
+        """It does ten runs of k-means, as EM does, but then climbs from our start."""
+        from sklearn.cluster import KMeans
         from sklearn.mixture import GaussianMixture
 
+        scaled = (rows - rows.min(axis=0)) / np.ptp(rows, axis=0)
+        KMeans(model.cluster_count, init="random", n_init=10, max_iter=500, tol=0, random_state=0).fit(scaled)
         start = model.steps[0]
         mixture = GaussianMixture(
             model.cluster_count, covariance_type="diag", tol=1e-6, max_iter=100, reg_covar=0,

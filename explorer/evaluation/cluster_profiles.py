@@ -37,9 +37,10 @@ def profiles(run: ClusterRun, progress: Progress) -> list[Section]:
     places = [j for j, attribute in enumerate(data.attributes) if can_be_measured(attribute)]
     attributes = [data.attributes[j] for j in places]
     whole, *parts = progress.split(len(shown) + 1)
-    overall = _values(data, places, whole)
+    overall = _values(data, places, None, whole)
     groups = [
-        _values(data.take(run.clusters == c), places, part) for c, part in zip(shown, parts, strict=True)
+        _values(data.take(run.clusters == c), places, overall, part)
+        for c, part in zip(shown, parts, strict=True)
     ]
     ignored = set(run.ignored_names)
     names = [a.name + " (ignored)" * (a.name in ignored) for a in attributes]
@@ -64,7 +65,9 @@ def profiles(run: ClusterRun, progress: Progress) -> list[Section]:
     return [sizes, *([_agreement_table(run.agreement, shown)] if run.agreement else []), table]
 
 
-def _values(data: Dataset, places: list[int], progress: Progress) -> list[_Value]:
+def _values(
+    data: Dataset, places: list[int], overall: list[_Value] | None, progress: Progress
+) -> list[_Value]:
     found, values = moments(data, places, progress), []
     for j, mean, deviation in zip(places, found.mean.tolist(), found.deviation.tolist(), strict=True):
         attribute = data.attributes[j]
@@ -78,16 +81,17 @@ def _values(data: Dataset, places: list[int], progress: Progress) -> list[_Value
                 _Value(f"{attribute.labels[shares.argmax()]} {percent(shares.max(), 0)}", shares=shares)
             )
         else:
-            text = attribute.text(mean) if attribute.kind == "date" else _mean_text(mean, deviation)
+            usual = overall[len(values)].deviation if overall else deviation
+            text = attribute.text(mean) if attribute.kind == "date" else _mean_text(mean, deviation, usual)
             values.append(_Value(text, mean, deviation))
     return values
 
 
-def _mean_text(mean: float, deviation: float) -> str:
-    """To the second digit of the deviation."""
-    if not 1e-4 < deviation < 1e9:
+def _mean_text(mean: float, deviation: float, usual: float) -> str:
+    """To the third digit of the deviation of all the rows, so that a line's figures are alike."""
+    if not 1e-4 < usual < 1e9:
         return f"{mean:.6g} ± {deviation:.2g}"
-    decimals = max(1 - math.floor(math.log10(deviation)), 0)
+    decimals = max(2 - math.floor(math.log10(usual)), 0)
     return f"{mean:.{decimals}f} ± {deviation:.{decimals}f}"
 
 

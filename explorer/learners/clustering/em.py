@@ -121,9 +121,9 @@ class EM(Clusterer):
         trials: list[float] = []
 
         def held_out(fold: Fold) -> float:
-            training = points.take(fold.training())
+            training = points.take(fold.training(), progress)
             mixture = self._ascend(training, len(trials) + 1, Progress(progress)).mixture
-            return mixture.expect(points.take(fold.test()), progress).log_likelihood
+            return mixture.expect(points.take(fold.test(), progress), progress).log_likelihood
 
         while len(trials) < min(limit, len(points) - len(folds[0].test())):
             progress.say(f"Trying {counted(len(trials) + 1, 'cluster')}")
@@ -141,7 +141,10 @@ class EM(Clusterer):
         note: Callable[[Mixture], None] = lambda mixture: None,
     ) -> Ascent:
         starting, ascending = progress.split(2)
-        overall = _deviations(points, centre_of(points)[None], np.zeros(len(points), np.int32))[0]
+        centre = centre_of(points)
+        progress.check()
+        overall = _deviations(points, centre[None], np.zeros(len(points), np.int32))[0]
+        progress.check()
         fallback = np.maximum(overall, self.least_deviation)
         mixture = self._start(points, count, fallback, starting)
         found = mixture.expect(points, ascending)

@@ -58,8 +58,12 @@ class Points:
     def __len__(self) -> int:
         return len(self.weights)
 
-    def take(self, rows: Ints) -> Points:
-        return dataclasses.replace(self, values=self.values.take(rows, axis=0), weights=self.weights[rows])
+    def take(self, rows: Ints, progress: Progress) -> Points:
+        values = np.empty((len(rows), len(self.label_counts)))
+        for part in blocks(len(rows), 1 + _LEAST_WORK_TO_SHARE // len(self.label_counts)):
+            progress.check()
+            self.values.take(rows[part], 0, values[part], "clip")  # which, unlike "raise", needs no buffer
+        return dataclasses.replace(self, values=values, weights=self.weights[rows])
 
     @functools.cached_property
     def ranges(self) -> tuple[Floats, Floats]:

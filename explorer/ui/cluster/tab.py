@@ -99,4 +99,5 @@ class ClusterTab(RunTab):
 
 def _describe(run: ClusterRun) -> tuple[list[str], list[str]]:
     ignored = [f"without {listing(run.ignored_names)}"] if run.ignored_names else []
-    return run.headline, [f"{run.clusterer.spec} on {run.data.name or 'the data'}", *ignored, *run.notes]
+    notes = [note.removesuffix(".") for note in run.notes]
+    return run.headline, [f"{run.clusterer.spec} on {run.data.name or 'the data'}", *ignored, *notes]
