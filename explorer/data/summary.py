@@ -16,7 +16,7 @@ from explorer.data.sweep import over_columns
 MOST_BARS = 50
 MOST_SERIES = 30
 """A class with more labels than this would be an unreadable stack of colours."""
-_SQUARABLE = 1e140
+SQUARABLE = 1e140
 """Beyond this size, or below its inverse, squares overflow or vanish."""
 _CANCELLING = 0.99
 """When the mean's own gap explains this share of the squared gaps, the variance would lose digits."""
@@ -65,7 +65,7 @@ class Histogram(NamedTuple):
         """Whether each bar is centred on the one number that it holds."""
         edges = self.edges
         return edges is not None and (
-            edges[0] == edges[-1] or (edges[1] - edges[0] == 1 and edges[0] % 1 == 0.5)
+            edges[0] == edges[-1] or (edges[1] == edges[0] + 1 and edges[0] % 1 == 0.5)
         )
 
 
@@ -97,7 +97,7 @@ def moments(data: Dataset, attributes: Sequence[int], progress: Progress) -> Mom
         columns = columns_of(data, attributes[some])
         ends[some] = _finite_ends(columns)
         sizes = np.abs(ends[some]).max(axis=1, keepdims=True)
-        is_extreme = (sizes > _SQUARABLE) | ((sizes < 1 / _SQUARABLE) & (sizes > 0))
+        is_extreme = (sizes > SQUARABLE) | ((sizes < 1 / SQUARABLE) & (sizes > 0))
         units = np.where(is_extreme, sizes, 1)
         _moments(
             read_only(columns / units, np.float64) if is_extreme.any() else columns, data.weights, found[some]

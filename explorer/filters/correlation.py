@@ -9,7 +9,7 @@ from explorer.core.errors import UnsuitableData
 from explorer.core.kernels import kernel
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
-from explorer.data.summary import label_weights, moments
+from explorer.data.summary import SQUARABLE, label_weights, moments
 from explorer.data.sweep import over_columns
 
 MOST_LABELS = 1000
@@ -45,7 +45,8 @@ def correlations(data: Dataset, other: int, progress: Progress) -> Floats:
             )
 
     if attribute.is_numeric:
-        add(np.where(np.isfinite(column), column, moments(data, [other], Progress()).mean[0]), 1, progress)
+        filled = np.where(np.isfinite(column), column, moments(data, [other], Progress()).mean[0])
+        add(filled * _scale(data.store.values[other], data.rows), 1, progress)
     elif len(attribute.labels) > MOST_LABELS:
         raise UnsuitableData(
             f"{attribute.name} has too many labels to correlate with: the most is {MOST_LABELS:,}"
@@ -70,17 +71,27 @@ def _add(
 
 
 @kernel
+def _scale(column: Floats, rows: Ints) -> float:
+    """A factor that keeps the squares of extreme values from overflowing or vanishing."""
+    largest = 0.0
+    for row in rows:
+        if largest < abs(column[row]) < np.inf:
+            largest = abs(column[row])
+    return 1e-200 if largest > SQUARABLE else 1e200 if largest < 1 / SQUARABLE else 1.0
+
+
+@kernel
 def _of_numbers(column: Floats, rows: Ints, shares: Floats, pulls: Floats) -> float:
-    first, total, known = np.nan, 0.0, 0.0
+    first, total, known, scale = np.nan, 0.0, 0.0, _scale(column, rows)
     for position in range(len(rows)):
-        value = column[rows[position]]
+        value = column[rows[position]] * scale
         if np.isfinite(value):
             first = value if np.isnan(first) else first  # measured from here, a constant is exactly 0
             total += shares[position] * (value - first)
             known += shares[position]
     mean, variance, covariance = first + total / known, 0.0, 0.0
     for position in range(len(rows)):
-        gap = column[rows[position]] - mean
+        gap = column[rows[position]] * scale - mean
         if np.isfinite(gap):
             variance += shares[position] * gap * gap
             covariance += pulls[position] * gap
