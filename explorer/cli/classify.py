@@ -42,7 +42,7 @@ _MEASURES = (
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.usage = "fantail classify FILE --learner SPEC [options]"
     parser.add_argument("file", metavar="FILE", help="the data")
-    learners = ", ".join(LEARNERS.modules)
+    learners = ", ".join(learner.scheme_name() for learner in LEARNERS.listed())
     parser.add_argument("--learner", required=True, metavar="SPEC", help=f'such as "J48 -C 0.1": {learners}')
     declare_preparation(parser)
     parser.add_argument(

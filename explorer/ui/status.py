@@ -8,11 +8,14 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from explorer.core.kernels import is_compiling
 from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, row
 from explorer.ui.widgets.panel import watch
+from explorer.workspace.document import SAVING
 from explorer.workspace.jobs import Jobs
 from explorer.workspace.warm_up import helpers_are_working
 
 _UNNOTICED = 0.25
 """Seconds. Shorter work would only make the bar flicker."""
+_CONFIRMED = 6000
+"""Milliseconds."""
 
 
 class Activity(QWidget):
@@ -24,7 +27,11 @@ class Activity(QWidget):
         self.bar.setFixedWidth(180)
         self.bar.setAccessibleName("Progress")
         self.stop = button("Stop", jobs.stop, "link", "Stop all work (Esc)")
-        self.setLayout(row(self.bar, self.stop, self.text, STRETCH))
+        self.saved = ElidedLabel()
+        self.setLayout(row(self.bar, self.stop, self.text, STRETCH, self.saved))
+        self._fading = QTimer(self, singleShot=True, interval=_CONFIRMED)
+        self._fading.timeout.connect(self.saved.clear)
+        watch(self, jobs.last_done, self._confirm_saving)
         self.setContentsMargins(8, 0, 8, 0)
         self.setFixedHeight(self.stop.sizeHint().height())
         self._timer = QTimer(self, interval=80)
@@ -32,6 +39,13 @@ class Activity(QWidget):
         watch(self, jobs.active, self._wake)
         self._wake()
         self._show_work()
+
+    def _confirm_saving(self) -> None:
+        """Most files are written too quickly for the bar to show, and nothing else would tell of it."""
+        lane, title = self._jobs.last_done.value or (None, "")
+        if lane == SAVING and title.startswith("Saving "):
+            self.saved.setText(title.replace("Saving", "Saved", 1))
+            self._fading.start()
 
     def _wake(self) -> None:
         if not self._timer.isActive():

@@ -43,6 +43,8 @@ class Jobs:
     def __init__(self, deliver: Deliver, failed: Failed) -> None:
         """`deliver` runs a function on the GUI thread. `failed` hears of errors that no job handles."""
         self.active: Observed[tuple[Job, ...]] = Observed(())
+        self.last_done: Observed[tuple[Hashable, str] | None] = Observed(None)
+        """The lane and title of the job that last succeeded."""
         self._deliver = deliver
         self._failed = failed
         self._waiting: dict[Hashable, deque[Job]] = {}
@@ -123,6 +125,8 @@ class Jobs:
     def _finish(self, job: Job, receive: Callable[[Any], None], outcome: Any) -> None:
         if job in self.active.value:
             self.active.set(tuple(other for other in self.active.value if other is not job))
+            if receive is job.done:
+                self.last_done.set((job.lane, job.title))
             receive(outcome)
 
     def _report(self, error: BaseException) -> None:

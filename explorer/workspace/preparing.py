@@ -67,7 +67,7 @@ class Preparing:
                 return index
             made = (j for j, a in enumerate(schema.attributes) if a.name.startswith(f"{name}="))
             return next(made, min(self._place, len(schema.attributes) - 1))
-        return 0
+        return next(iter(schema.predictors), 0)  # not a column of IDs, whose picture says nothing
 
     def begin(self, scheme: type[Filter]) -> None:
         """Try a new step at the end. An edit starts out on the chosen attributes."""

@@ -1,5 +1,6 @@
 """The score against a parameter or the amount of data. Clicking a point adopts its value."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QImage
@@ -131,8 +132,9 @@ class SweepView(Panel):
             marked = self._axis.value_in(self._setup.scheme) if self._axis else None
             places = [point.x for point in self.swept.points]
             current = places.index(marked) if marked in places else None
-            self.scores.set_chart(self.swept.score_chart(marked), current)
-            if sizes := self.swept.size_chart(marked):
+            scores, sizes = self.swept.score_chart(marked), self.swept.size_chart(marked)
+            self.scores.set_chart(replace(scores, x_label="") if sizes else scores, current)
+            if sizes:
                 self.sizes.set_chart(sizes, current)
             self.sizes.setVisible(sizes is not None)
 

@@ -11,6 +11,7 @@ from explorer.ui.classify.exports import Exports
 from explorer.ui.classify.headline import HeadlineBar
 from explorer.ui.classify.runs import RunsPanel
 from explorer.ui.classify.settings import Settings
+from explorer.ui.widgets.panel import watch
 from explorer.ui.widgets.run_tab import RunTab, make_view
 from explorer.workspace.workspace import Workspace
 
@@ -35,6 +36,9 @@ class ClassifyTab(RunTab):
         self._state = state = workspace.classifying
         super().__init__(workspace, state.runner, _VIEWS, state.views)
         pictured = {title: partial(make_view, _VIEWS[title]) for title in _PICTURED}
+        self._lent: tuple[int, int] | None = None
+        """The height of the runs before and after Try all took room from the views."""
+        watch(self, state.views, self._give_room_back)
         self.exports = Exports(self, pictured, self.panes.visible_view)
 
     def file_actions(self) -> list[QAction]:
@@ -53,9 +57,18 @@ class ClassifyTab(RunTab):
         return self.settings, self.headline, self.runs
 
     def _make_room_for_runs(self) -> None:
-        room = self._results.height()
-        below = max(self.runs.height(), room * 2 // 5)
-        self._results.setSizes([room - below, below])
+        before = self._lent[0] if self._lent else self.runs.height()
+        self._set_runs_height(max(self.runs.height(), self._results.height() * 2 // 5))
+        self._lent = (before, self.runs.height())
+
+    def _give_room_back(self) -> None:
+        """Once the user turns to a view, unless they have moved the divider themselves."""
+        if self._lent and self.runs.height() == self._lent[1]:
+            self._set_runs_height(self._lent[0])
+        self._lent = None
+
+    def _set_runs_height(self, height: int) -> None:
+        self._results.setSizes([sum(self._results.sizes()) - height, height])
 
     def _sweep(self, path: tuple[str, ...]) -> None:
         self._state.ask_for_sweep(path)

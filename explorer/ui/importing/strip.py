@@ -36,7 +36,7 @@ class ReceiptStrip(QFrame):
         self.setAccessibleName("How the file was read")
         self._workspace = workspace
         self._reading: Reading | None = None
-        self._is_unfolded = False
+        self._is_unfolded = self._is_dismissed = self._is_aside = False
         self._notes = QScrollArea(widgetResizable=True)
         self._notes.setFrameShape(QFrame.Shape.NoFrame)
         self._notes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -44,18 +44,30 @@ class ReceiptStrip(QFrame):
         self._notes.viewport().setAutoFillBackground(False)
         self._more = button("", self._toggle, "link")
         options = button("Import options…", lambda: ask_import_options(self.window(), workspace), "link")
-        actions = column(row(self._more, options, button("Dismiss", self.hide, "link")), STRETCH, spacing=0)
+        actions = column(
+            row(self._more, options, button("Dismiss", self._dismiss, "link")), STRETCH, spacing=0
+        )
         layout = row(self._notes, actions, spacing=18, grow=self._notes)
         layout.setContentsMargins(12, 3, 8, 3)
         self.setLayout(layout)
         self.hide()
         watch(self, workspace.document, self._follow)
 
+    def set_aside(self, is_aside: bool) -> None:
+        """Leave the room to the pictures, unless there is a warning. A new receipt shows in any case."""
+        self._is_aside = is_aside
+        self._show_notes()
+
+    def _dismiss(self) -> None:
+        self._is_dismissed = True
+        self.hide()
+
     def _follow(self) -> None:
         current = self._workspace.document.value
         reading = current.reading if current else None
         if reading is not self._reading:
-            self._reading, self._is_unfolded = reading, False
+            self._reading = reading
+            self._is_unfolded = self._is_dismissed = self._is_aside = False
             self._show_notes()
 
     def _toggle(self) -> None:
@@ -64,9 +76,10 @@ class ReceiptStrip(QFrame):
 
     def _show_notes(self) -> None:
         notes = self._reading.receipt[:_MOST_NOTES] if self._reading else ()
-        self.setVisible(bool(notes))
-        if not notes:
+        if not notes or self._is_dismissed or (self._is_aside and not notes[0].warning):
+            self.hide()
             return
+        self.show()
         # A warning is never folded away.
         always = max(_FOLDED_NOTES, sum(note.warning for note in notes))
         shown = notes if self._is_unfolded else notes[:always]

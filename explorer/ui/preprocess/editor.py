@@ -1,9 +1,9 @@
 """The form for the step that is being tried out."""
 
 import contextlib
-from typing import Any
+from typing import Any, cast
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QScrollArea, QWidget
 
@@ -44,6 +44,7 @@ class StepEditor(QWidget):
         self._scroller = QScrollArea(widgetResizable=True)
         self._scroller.setFrameShape(QFrame.Shape.NoFrame)
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroller.setWidget(holder(page))
         foot = column(self.spec, row(STRETCH, self.cancel, self.apply), margin=10)
         self.setLayout(column(self._scroller, foot, spacing=0, grow=self._scroller))
@@ -51,12 +52,21 @@ class StepEditor(QWidget):
         watch(self, preparing.draft, self._show)
         watch(self, preparing.refusal, self._enable)
 
+    def event(self, event: QEvent) -> bool:
+        """Here Esc cancels the step. Elsewhere it is the menu's, and stops all work."""
+        if event.type() == QEvent.Type.ShortcutOverride and cast(QKeyEvent, event).key() == Qt.Key.Key_Escape:
+            event.accept()
+            return True
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter finishes an edit. For a learned step it only confirms a number, to see its preview."""
         draft = self._preparing.draft.value
         is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         if is_enter and draft and (self.apply.hasFocus() or not (draft.step.learns or self.spec.hasFocus())):
             self._apply()
+        elif event.key() == Qt.Key.Key_Escape:
+            self._preparing.cancel()
         else:
             super().keyPressEvent(event)
 

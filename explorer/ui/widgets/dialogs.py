@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QSettings
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from explorer.core.files import resource
 from explorer.learners.saving.endings import MODEL_SUFFIX, WORKSPACE_SUFFIX
 from explorer.ui.widgets.controls import tooltip
 
@@ -23,7 +24,7 @@ def ask_file_to_open(parent: QWidget, title: str, kinds: Mapping[str, str]) -> P
     """`kinds` maps a name to its patterns."""
     filters = ";;".join(_filters({**kinds, "All files": "*"}))
     chosen, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), filters)
-    return _remembered(Path(chosen)) if chosen else None
+    return remember_folder(Path(chosen)) if chosen else None
 
 
 def ask_file_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
@@ -35,14 +36,14 @@ def ask_file_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str,
     if not chosen:
         return None
     if chosen.lower().endswith(tuple(endings)):
-        return _remembered(Path(chosen))
+        return remember_folder(Path(chosen))
     path = Path(chosen + endings[filters.index(kind) if kind in filters else 0])
     # The dialog has asked about replacing the name as typed, not this one.
     if path.exists():
         answer = QMessageBox.question(parent, title, tooltip(f"{path.name} exists. Replace it?"))
         if answer != QMessageBox.StandardButton.Yes:
             return None
-    return _remembered(path)
+    return remember_folder(path)
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
@@ -58,8 +59,10 @@ def _folder() -> Path:
     return Path(str(QSettings().value("folder", Path.home())))
 
 
-def _remembered(path: Path) -> Path:
-    QSettings().setValue("folder", str(path.parent))
+def remember_folder(path: Path) -> Path:
+    """The next dialog starts beside this file, unless it is one of Fantail's own."""
+    if not path.absolute().is_relative_to(resource()):
+        QSettings().setValue("folder", str(path.absolute().parent))
     return path
 
 

@@ -228,6 +228,8 @@ class Table(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self._copy()
+        elif event.key() == Qt.Key.Key_F3 and self.currentIndex().isValid():
+            self._sort_by(self.currentIndex().column())
         else:
             super().keyPressEvent(event)
 

@@ -61,7 +61,7 @@ class ChartBlock(Block):
         )
         self._y = Axis(np.concatenate([np.zeros(len(bars)), *ys]))
         top = self.body.top() + self._legend(width).height + 4
-        bottom = self.body.bottom() - 2 * self.line - 6
+        bottom = self.body.bottom() - (2 if self.chart.x_label else 1) * self.line - 6
         self._y_ticks = self._y.ticks(int((bottom - top) / 26))
         left = self.line + 10 + max((self.metrics.horizontalAdvance(t) for _, t in self._y_ticks), default=0)
         self.plot = QRectF(left, top, max(width - left - 6, 1), max(bottom - top, 1))
@@ -170,10 +170,8 @@ class ChartBlock(Block):
         series = self.series[number]
         spread = "" if series.spread is None else f" ± {series.spread[index]:.3g}"
         name = one_line(series.name or self.chart.y_label)
-        return Hit(
-            f"{one_line(self.chart.x_label)}: {series.x[index]:.6g}\n{name}: {series.y[index]:.4g}{spread}",
-            index,
-        )
+        place = f"{one_line(self.chart.x_label or 'At')}: {series.x[index]:.6g}"
+        return Hit(f"{place}\n{name}: {series.y[index]:.4g}{spread}", index)
 
 
 class ChartView(QWidget):
