@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 from explorer import __version__
 from explorer.core.errors import UserError
 from explorer.ui import theme
+from explorer.ui.guide.menu import LessonMenu
 from explorer.ui.importing.dialog import ask_import_options
 from explorer.ui.widgets.controls import without_mnemonics
 from explorer.ui.widgets.dialogs import dropped_files
@@ -27,6 +28,8 @@ def fill_menus(window: Window, bench: Workbench) -> None:
     _fill_file(window.menus["File"], window, bench)
     _fill_edit(window.menus["Edit"], window, bench)
     _fill_view(window.menus["View"], bench)
+    LessonMenu(window.menus["Lessons"], bench.guide, bench.workspace)
+    _add(window.menus["Help"], "Help for the &learner", bench.guide.toggle_help, "F1")
     _add(window.menus["Help"], "&About Fantail", lambda: _about(window))
 
 
@@ -46,16 +49,23 @@ def _fill_file(menu: QMenu, window: Window, bench: Workbench) -> None:
             _add(submenu, without_mnemonics(path.name), partial(window.open_files, [path]))
 
     def enable() -> None:
-        save.setEnabled(document.value is not None)
+        for action in saves:
+            action.setEnabled(document.value is not None)
         options.setEnabled(document.value is not None and document.value.reading is not None)
         recent.setEnabled(bool(recent_files()))
 
     _add(menu, "&Open…", window.ask_for_file, Key.Open)
+    _add(menu, "Open wor&kspace…", bench.keeping.open, "Ctrl+Shift+O")
     recent = menu.addMenu("Open &recent")
     recent.aboutToShow.connect(lambda: list_files(recent, recent_files()))
     list_files(menu.addMenu("Open s&ample"), [sample.path for sample in samples()])
     options = _add(menu, "&Import options…", lambda: ask_import_options(window, bench.workspace))
-    save = _add(menu, "Save &data as…", bench.save_data, Key.Save)
+    menu.addSeparator()
+    saves = [
+        _add(menu, "Save &workspace", bench.keeping.save, Key.Save),
+        _add(menu, "Sa&ve workspace as…", bench.keeping.save_as, "Ctrl+Shift+S"),
+        _add(menu, "Save &data as…", bench.save_data),
+    ]
     for tab in bench.tabs.values():
         menu.addSeparator()
         menu.addActions(tab.file_actions())

@@ -4,20 +4,21 @@ from pathlib import Path
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QWidget
 
 from explorer.ui import theme
-from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, column, holder, label, row
+from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, column, holder, label, menu_button, row
 from explorer.workspace.samples import Sample, samples
 
-_COLUMNS = 3
+_COLUMNS = 4
 
 
 class Welcome(QWidget):
     file_wanted = Signal()
     sample_chosen = Signal(Path)
+    generated_sample_wanted = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, lessons: QMenu) -> None:
         super().__init__()
         self.target = _DropTarget(button("Open a file…", self.file_wanted.emit, "primary"))
         self.cards = {sample.name: self._card(sample) for sample in samples()}
@@ -26,12 +27,12 @@ class Welcome(QWidget):
         for place, card in enumerate(self.cards.values()):
             grid.addWidget(card, *divmod(place, _COLUMNS))
             grid.setColumnStretch(place % _COLUMNS, 1)
-        page = holder(
-            column(
-                STRETCH, self.target, label("Or start with a sample", "heading"), grid, STRETCH, spacing=14
-            )
-        )
-        page.setMaximumWidth(1040)
+        generate = button("Generate a sample…", self.generated_sample_wanted.emit, "link")
+        self.offers = holder(row(generate, menu_button("Follow a lesson", lessons, "link")))
+        self.offers.setEnabled(False)  # until the workbench has loaded
+        heading = row(label("Or start with a sample", "heading"), STRETCH, self.offers)
+        page = holder(column(STRETCH, self.target, heading, grid, STRETCH, spacing=14))
+        page.setMaximumWidth(1200)
         self.setLayout(row(page, margin=24))
 
     def _card(self, sample: Sample) -> QPushButton:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSettings
+from PySide6.QtCore import QByteArray, QMargins, QSettings
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -11,10 +11,14 @@ from explorer.ui.bridge import Bridge
 from explorer.ui.welcome import Welcome
 from explorer.ui.widgets.banner import Banner
 from explorer.ui.widgets.controls import column, holder
-from explorer.ui.widgets.dialogs import DATA_FILES, ask_file_to_open, dropped_files
+from explorer.ui.widgets.dialogs import OPENABLE_FILES, ask_file_to_open, dropped_files
+from explorer.ui.widgets.focus import order_as_laid_out
 
 if TYPE_CHECKING:
     from explorer.ui.workbench import Workbench
+
+_FRAME = QMargins(1, 32, 1, 6)
+"""Room for the title bar and borders, whose size is not known until the window shows."""
 
 
 class Window(QMainWindow):
@@ -23,22 +27,25 @@ class Window(QMainWindow):
         self.bridge = Bridge()
         self.workbench: Workbench | None = None
         self.banner = Banner()
-        self.welcome = Welcome()
+        self.offer = Banner()
+        """For recovered work, which no error may push aside."""
+        names = ("File", "Edit", "View", "Lessons", "Help")
+        self.menus = {name: self.menuBar().addMenu(f"&{name}") for name in names}
+        self.welcome = Welcome(self.menus["Lessons"])
         self.welcome.file_wanted.connect(self.ask_for_file)
         self.welcome.sample_chosen.connect(lambda path: self.open_files([path]))
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
         self._waiting_files: list[Path] = []
         self._may_close = False
-        self.menus = {name: self.menuBar().addMenu(f"&{name}") for name in ("File", "Edit", "View", "Help")}
-        self.setCentralWidget(holder(column(self.banner, self.pages, spacing=0, grow=self.pages)))
+        self.setCentralWidget(holder(column(self.offer, self.banner, self.pages, spacing=0, grow=self.pages)))
         self.setWindowTitle("Fantail")
         self.setAcceptDrops(True)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().showMessage("Starting…")
         geometry = QSettings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            room = self.screen().availableSize()
+            room = self.screen().availableSize().shrunkBy(_FRAME)
             self.resize(min(1360, room.width()), min(840, room.height()))
 
     def start_work(self) -> "Workbench":
@@ -52,7 +59,7 @@ class Window(QMainWindow):
         return self.workbench
 
     def ask_for_file(self) -> None:
-        if path := ask_file_to_open(self, "Open", DATA_FILES):
+        if path := ask_file_to_open(self, "Open", OPENABLE_FILES):
             self.open_files([path])
 
     def open_files(self, paths: list[Path]) -> None:
@@ -68,6 +75,10 @@ class Window(QMainWindow):
         else:
             self.banner.say(f"Fantail could not start: {error}", "error")
 
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        order_as_laid_out(self)
+        return super().focusNextPrevChild(forwards)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_files(event.mimeData()):
             event.acceptProposedAction()
@@ -82,7 +93,11 @@ class Window(QMainWindow):
         self.open_files(dropped_files(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.workbench and not self._may_close and self.workbench.must_wait_to_close(self._close_now):
+        if (
+            self.workbench
+            and not self._may_close
+            and self.workbench.keeping.must_wait_to_close(self._close_now)
+        ):
             event.ignore()
             return
         settings = QSettings()
@@ -91,6 +106,7 @@ class Window(QMainWindow):
         self.hide()
         if self.workbench:
             self.workbench.workspace.jobs.close(patience=0.5)
+            self.workbench.keeping.close()
 
     def _close_now(self) -> None:
         self._may_close = True

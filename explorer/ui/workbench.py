@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QGuiApplication
@@ -12,14 +12,15 @@ from explorer.core.numbers import counted
 from explorer.ui.associate.tab import AssociateTab
 from explorer.ui.classify.tab import ClassifyTab
 from explorer.ui.cluster.tab import ClusterTab
+from explorer.ui.guide.panel import Guide
 from explorer.ui.importing.dialog import ask_import_options
 from explorer.ui.importing.strip import ReceiptStrip
 from explorer.ui.keeping import Keeping
 from explorer.ui.preprocess.tab import PreprocessTab
 from explorer.ui.status import Activity
 from explorer.ui.visualize.tab import VisualizeTab
-from explorer.ui.widgets.controls import STRETCH, ComboBox, ElidedLabel, column, label, row, rule
-from explorer.ui.widgets.dialogs import WRITABLE_DATA, ask_file_to_save
+from explorer.ui.widgets.controls import STRETCH, ComboBox, ElidedLabel, column, holder, label, row, rule
+from explorer.ui.widgets.dialogs import WRITABLE_DATA, ask_file_to_save, remember_folder
 from explorer.ui.widgets.panel import Tab, watch
 from explorer.workspace.keeping.keeper import is_workspace_file
 from explorer.workspace.warm_up import WARM_UP, warm_up
@@ -41,6 +42,7 @@ class Workbench(QWidget):
         self._keeper = self.keeping.keeper
         self.tab_bar = QTabBar(drawBase=False, expanding=False)
         self.tab_bar.setObjectName("main")
+        self.tab_bar.setAccessibleName("Tasks")
         self.tabs = {kind.title: kind(self.workspace) for kind in TABS}
         self._pages = QStackedWidget()
         for title, tab in self.tabs.items():
@@ -54,12 +56,19 @@ class Workbench(QWidget):
         self.class_box = ComboBox("Class", letters=14)
         self.class_box.textActivated.connect(self.workspace.document.choose_class)
         self.receipt = ReceiptStrip(self.workspace)
-        top = row(self.tab_bar, STRETCH, self.data_name, self.data_size, label("  Class"), self.class_box)
+        self.tab_bar.currentChanged.connect(lambda index: self.receipt.set_aside(index > 0))
+        self._about_data = holder(row(self.data_name, self.data_size, label("  Class"), self.class_box))
+        self._about_data.hide()  # a model may be open without any
+        top = row(self.tab_bar, STRETCH, self._about_data)
         top.setContentsMargins(4, 0, 10, 0)
         self.setLayout(column(top, rule(), self.receipt, self._pages, spacing=0, grow=self._pages))
         self.activity = Activity(self.workspace.jobs)
         frame.statusBar().addWidget(self.activity, 1)
         frame.pages.addWidget(self)
+        self.guide = Guide(frame, self)
+        visualize = cast(VisualizeTab, self.tabs[VisualizeTab.title])
+        frame.welcome.generated_sample_wanted.connect(visualize.ask_for_generated_sample)
+        frame.welcome.offers.setEnabled(True)
         watch(self, self.workspace.document, self._show_data)
         watch(self, self.workspace.problem, self._show_problem)
         watch(self, self._keeper.home, self._show_title)
@@ -74,6 +83,7 @@ class Workbench(QWidget):
         return self.tabs[title]
 
     def open_file(self, path: Path) -> None:
+        remember_folder(path)
         if is_workspace_file(path):
             self._keeper.open(path)
             return
@@ -99,6 +109,7 @@ class Workbench(QWidget):
         if current is None:
             return
         data = current.data
+        self._about_data.show()
         self.data_name.setText(data.name)
         self.data_size.setText(f"{counted(len(data), 'row')} · {counted(len(data.attributes), 'attribute')}")
         chosen = data.schema.class_index

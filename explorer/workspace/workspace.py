@@ -36,6 +36,12 @@ class Workspace:
         """The Classify tab's other settings, and its runs."""
         self.clustering = Clustering(self)
         self.associating = Associating(self)
+        self.tasks: dict[str, Classifying | Clustering | Associating] = {
+            "Classify": self.classifying,
+            "Cluster": self.clustering,
+            "Associate": self.associating,
+        }
+        """The state of each tab that runs schemes, by its title."""
         self._source: Dataset | None = None
         self.document.watch(self._forget_selection)
         self.run.watch(lambda: self.stage.set(None))

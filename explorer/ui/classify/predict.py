@@ -1,6 +1,7 @@
 """Putting the model to use: on a row that is typed, or on a file that is dropped."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,7 @@ class PredictView(Panel):
         self._outcome: Outcome | None = None
         """The one that the form is ready for."""
         self._asked_of: object = None
+        self._to_type: Mapping[str, str] | None = None
         self._predicting = Paced(self, "Predicting", self._show_error)
         self.form = WhatIfForm()
         self.form.changed.connect(self._edited)
@@ -73,6 +75,11 @@ class PredictView(Panel):
         self.set_content(self._pages_of_use)
         self.follow(self._refresh, workspace.run, workspace.opened_model)
         self.follow(self._enable, workspace.run, workspace.selection, workspace.document)
+
+    def type_row(self, texts: Mapping[str, str]) -> None:
+        """Fill the form, once it is ready, with these values by attribute. The others are unknown."""
+        self._to_type, self._asked_of = texts, None
+        self.when_shown(self._refresh)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Otherwise the window takes the file, and opens it."""
@@ -106,6 +113,9 @@ class PredictView(Panel):
             self._outcome, self._asked_of = outcome, asked_of
             self.form.blockSignals(True)
             self.form.set_questions(found)
+            if texts := self._to_type:
+                self._to_type = None
+                self.form.type_texts(texts)
             self.form.blockSignals(False)
             self._predict()
 

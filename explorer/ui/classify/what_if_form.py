@@ -44,6 +44,7 @@ class Control(QWidget):
             self.slider.setRange(0, _STOPS)
             self.slider.setMinimumWidth(40)
             self.slider.valueChanged.connect(self._slid)
+            self.box.setPlaceholderText("?")  # the word would not fit
             self.box.setFixedWidth(56 if attribute.kind == "numeric" else 84)
         parts = (self.slider, self.box) if self.slider else (self.box,)
         self.setLayout(row(name, *parts, spacing=4, grow=parts[0]))
@@ -114,6 +115,21 @@ class WhatIfForm(QWidget):
         for control in self.controls.values():
             control.set_value(values[control.question.column])
         self.changed.emit()
+
+    def type_texts(self, texts: Mapping[str, str]) -> None:
+        """By attribute; the others become unknown. A text that is no value is a mistake, as if typed."""
+        values: dict[int, Value] = dict.fromkeys(self.values)
+        asked, mistakes = {question.attribute.name: question for question in self.questions}, {}
+        for name in texts.keys() & asked.keys():
+            place, attribute = asked[name].column, asked[name].attribute
+            try:
+                if attribute.is_nominal and texts[name] not in attribute.labels:
+                    raise DataError(f"{name} has no label {texts[name]}")
+                values[place] = asked[name].parse(texts[name])
+            except DataError as error:
+                mistakes[place] = str(error)
+        self.fill(values)
+        self.mistakes = mistakes
 
     def _build(self) -> None:
         wanted = self.search.text().casefold()

@@ -22,6 +22,7 @@ _RECIPE_WIDTH, _LIST_WIDTH, _DETAIL_WIDTH = 272, 510, 496
 
 class PreprocessTab(Tab):
     title = "Preprocess"
+    view_titles = (AttributeList.title, Gallery.title, RowsView.title)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

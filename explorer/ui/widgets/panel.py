@@ -1,6 +1,6 @@
 """The base of every tab and view: it follows the workspace, but works only while it can be seen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -123,6 +123,9 @@ class Panel(QWidget):
 
 
 class Tab(Panel):
+    view_titles: Sequence[str] = ()
+    """Those that a lesson may ask for."""
+
     def file_actions(self) -> list[QAction]:
         """What the tab adds to the File menu."""
         return []

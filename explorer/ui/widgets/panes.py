@@ -69,6 +69,16 @@ class Panes(QSplitter):
             stays = beside if beside in shown else shown[0] if len(shown) > 1 else ""
             self._shown.set((title, stays) if stays in shown[1:] else (stays, title) if stays else (title,))
 
+    def start_afresh(self, titles: tuple[str, ...]) -> None:
+        """Show these views, or else the present ones, with no zoom, scrolling or choice left from before."""
+        for view in self.views.values():
+            view.hide()
+            view.drop_work()
+            view.deleteLater()
+        self.views.clear()
+        self._shown.set(titles or self._shown.value)
+        self._arrange()
+
     def _choose(self, side: int, index: int) -> None:
         """Choosing what the other pane shows makes the two change places."""
         titles, title = list(self._shown.value), list(self._makers)[index]
@@ -87,6 +97,9 @@ class Panes(QSplitter):
 
     def _arrange(self) -> None:
         titles = self._shown.value
+        if not self._makers.keys() >= set(titles):  # a workspace file may name a view that there is no more
+            self._shown.set(tuple(self._makers)[:2])
+            return
         if not self.isVisible():
             return
         self.panes[0].toggle.setVisible(len(titles) == 1)

@@ -34,6 +34,7 @@ class RunTab(Tab):
     ) -> None:
         """`views` has the full name of the class for each title."""
         super().__init__(workspace)
+        self.view_titles = list(views)
         self.panes = Panes(
             {title: partial(make_view, name, workspace) for title, name in views.items()}, shown
         )

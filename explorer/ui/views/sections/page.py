@@ -1,9 +1,10 @@
 """A scrolling page of sections. Only those in view are measured and painted, so there may be thousands."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -62,6 +63,7 @@ class SectionsView(QAbstractScrollArea):
         self._stage: int | None = None
         self._selection = Selection()
         self._limits: dict[str, int] = {}
+        self._sought_title = ""
         self._pointed: Placed | None = None
         self.menu = export_menu(self, name, lambda: self.picture(self._pointed[0] if self._pointed else None))
         self.menu.addAction("Copy all as text", self._copy_text)
@@ -73,6 +75,20 @@ class SectionsView(QAbstractScrollArea):
         self.sections, self._pointed = sections, None
         self.blocks = [self._block(section) for section in sections]
         self._place()
+        if self._sought_title:
+            QTimer.singleShot(0, self, self._scroll_to_sought)  # once the page has been shown at its size
+
+    def scroll_to(self, title: str) -> None:
+        """Bring the section whose title starts so to the top, when the next sections are set."""
+        self._sought_title = title
+
+    def _scroll_to_sought(self) -> None:
+        title, self._sought_title = self._sought_title, ""
+        for section, (_, corner) in zip(self.sections, self._flow(0, math.inf)[0], strict=True):
+            if title and section.title.startswith(title):
+                self._place()
+                self.verticalScrollBar().setValue(round(corner.y()) - _MARGIN)
+                return
 
     def set_stage(self, index: int | None) -> None:
         """Ring this point in the charts of stages."""

@@ -51,6 +51,8 @@ class TreeView(Panel):
         self._has_chosen_direction = self._seeks_ghost = False
         self._sought: list[int] = []
         """Nodes to bring into view, the last above all, once they are laid out."""
+        self._branches: tuple[int, ...] | None = None
+        """The way to a node that is to be selected once the tree is drawn."""
         self.canvas = TreeCanvas()
         self.details = SectionsView("The selected node")
         self.exports = tree_export_menu(self, self._picture, lambda: self._current.figure.source.model)
@@ -102,6 +104,11 @@ class TreeView(Panel):
 
     def picture(self) -> QImage | None:
         return self._picture().image() if self.scene else None
+
+    def select_by_branches(self, branches: tuple[int, ...]) -> None:
+        """Select the node that these branches lead to from the root, or the last that exists on the way."""
+        self._branches = branches
+        self.when_shown(self._refresh)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self.scene:
@@ -209,6 +216,17 @@ class TreeView(Panel):
         ):
             self._reveal(int(source.is_ghost.argmax()))
         self._seeks_ghost = False
+        if self._branches is not None:
+            self._take_branches(self._branches)
+
+    def _take_branches(self, branches: tuple[int, ...]) -> None:
+        node, self._branches = 0, None
+        for branch in branches:
+            if branch >= len(children := self._current.figure.source.tree.children(node)):
+                break
+            node = children[branch]
+        self._select(node)
+        self._reveal(node)
 
     def _show_ghosts(self, are_shown: bool) -> None:
         self._seeks_ghost = are_shown  # or nothing would seem to happen when all of them lie deep

@@ -1,0 +1,1 @@
+"""The side panel: lessons, and help for the chosen learner."""

@@ -1,0 +1,101 @@
+"""The side panel, and what a lesson's step asks of the tabs."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar, QWidget
+
+from explorer.ui.guide.pages import HelpPage, LessonPage
+from explorer.ui.widgets.controls import STRETCH, button, column, holder, row, rule
+from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.run_tab import RunTab
+from explorer.workspace.lesson import Step, lessons_in
+from explorer.workspace.teaching import Teaching
+
+if TYPE_CHECKING:
+    from explorer.ui.workbench import Workbench
+
+_WIDTH = 280
+_LESSON, _HELP = range(2)
+
+
+class Guide(QDockWidget):
+    def __init__(self, frame: QMainWindow, bench: "Workbench") -> None:
+        super().__init__("Lesson and help", frame)
+        self._bench, self._workspace = bench, bench.workspace
+        self._has_lesson_behind = False
+        self.teaching = Teaching(self._workspace, self._show_views, self._point)
+        self.lesson_page, self.help_page = LessonPage(self.teaching.set_up), HelpPage()
+        self.bar, pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
+        self.bar.setAccessibleName("Lesson or help")
+        for title, page in (("Lesson", self.lesson_page), ("Help", self.help_page)):
+            self.bar.addTab(title)
+            pages.addWidget(page)
+        self.bar.currentChanged.connect(pages.setCurrentIndex)
+        self.bar.currentChanged.connect(self._follow_learner)
+        self.bar.setTabVisible(_LESSON, False)
+        self.closer = button("✕", self.hide, "link", "Close the panel")
+        self.closer.setAccessibleName("Close the panel")
+        content = holder(column(row(self.bar, STRETCH, self.closer, margin=2), rule(), pages, spacing=0))
+        content.setMinimumWidth(_WIDTH)
+        self.setWidget(content)
+        self.setTitleBarWidget(QWidget())
+        self.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
+        self.hide()
+        frame.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self)
+        frame.resizeDocks([self], [_WIDTH], Qt.Orientation.Horizontal)
+        watch(self, self.teaching.lesson, self._show_lesson)
+        watch(self, self.teaching.step, lambda: self.lesson_page.show_step(self.teaching.step.value))
+        bench.tab_bar.currentChanged.connect(self._follow_learner)
+        for state in self._workspace.tasks.values():
+            watch(self, state.runner.settings[0], self._follow_learner)
+
+    def open_lesson(self, path: Path) -> None:
+        self.teaching.open(path, {title: tab.view_titles for title, tab in self._bench.tabs.items()})
+
+    def toggle_help(self) -> None:
+        """Asked for again, help gives way to the lesson, or closes."""
+        if not (self.isVisible() and self.bar.currentIndex() == _HELP):
+            self._turn_to(_HELP)
+        elif self._has_lesson_behind:
+            self._turn_to(_LESSON)
+        else:
+            self.hide()
+
+    def _turn_to(self, page: int) -> None:
+        self._has_lesson_behind = self.isVisible() and self.bar.currentIndex() == _LESSON
+        self.show()
+        self.bar.setCurrentIndex(page)
+        self._follow_learner()
+
+    def _follow_learner(self) -> None:
+        if self.isVisible() and self.bar.currentIndex() == _HELP:
+            tab_bar, workspace = self._bench.tab_bar, self._workspace
+            state = workspace.tasks.get(tab_bar.tabText(tab_bar.currentIndex()), workspace.classifying)
+            self.help_page.show_help(state.runner.settings[0].value)
+
+    def _show_lesson(self) -> None:
+        if lesson := self.teaching.lesson.value:
+            later = [each.path for each in lessons_in(lesson.path.parent) if each.path > lesson.path]
+            self.lesson_page.show_lesson(lesson, partial(self.open_lesson, later[0]) if later else None)
+            self.bar.setTabVisible(_LESSON, True)
+            self._turn_to(_LESSON)
+
+    def _show_views(self, step: Step) -> None:
+        tab = self._bench.tabs[step.tab]
+        if isinstance(tab, RunTab):
+            tab.panes.start_afresh(step.views)
+        elif step.views:
+            tab.show_view(step.views[0])
+        self._bench.show_tab(step.tab)
+
+    def _point(self, step: Step) -> None:
+        tab: Any = self._bench.tabs[step.tab]
+        if step.node is not None:
+            tab.panes.view("Tree").select_by_branches(step.node)
+        if step.section:
+            tab.panes.view("Working").model_page.scroll_to(step.section)
+        if step.row:
+            tab.panes.view("Predict").type_row(step.row)
