@@ -91,7 +91,7 @@ class Associating(Fitting[Findings]):
         if not (entry and listing and listing.findings is entry.result):
             self.pick(())
         if entry is None or not words:
-            self.listing.set(entry and Listing(entry.result, np.arange(len(entry.result))))
+            self.listing.set(Listing(entry.result, np.arange(len(entry.result))) if entry else None)
             return
         findings = entry.result
         self._workspace.jobs.latest(

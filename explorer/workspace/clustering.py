@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.evaluation.clustering import ClusterRun, Ignored
-from explorer.evaluation.reproduce import Origin, shell_line
+from explorer.evaluation.reproduce import shell_line
 from explorer.learners.clustering.add_cluster import AddCluster
 from explorer.learners.clustering.base import Clusterer
 from explorer.learners.clustering.k_means import SimpleKMeans
@@ -72,17 +72,13 @@ def command_line(setup: Setup) -> str:
         *(("--ignore", name) for name in ignored.attributes),
         *[("--ignore-class", None)] * ignored.the_class,
     ]
-    return shell_line(_origin(setup).words("cluster", setup.scheme, options))
+    return shell_line(setup.origin.words("cluster", setup.scheme, options))
 
 
 def python_script(setup: Setup) -> str:
     recipe = ", recipe" * bool(setup.recipe.steps)
     ending = f"run = explorer.cluster(learner, data, ignored{recipe})\nprint(explorer.cluster_report(run))"
-    return _origin(setup).script(setup.scheme, {"ignored": setup.conditions[0]}, ending)
-
-
-def _origin(setup: Setup) -> Origin:
-    return Origin(setup.source.schema, setup.recipe, setup.path, setup.import_options)
+    return setup.origin.script(setup.scheme, {"ignored": setup.conditions[0]}, ending)
 
 
 def _fit(setup: Setup, data: Dataset, progress: Progress) -> ClusterRun:

@@ -78,9 +78,10 @@ def find_layout(
     )
     refused = ("date",) if is_ticked else ("date", "numeric")
     if numeric := _names(head, [j for j in columns if head.attributes[j].kind in refused]):
+        links = ". If the rows are links, choose PageRank" if len(head.attributes) in (2, 3) else ""
         raise UnsuitableData(
             f"Apriori needs nominal attributes, but {listing(numeric)} {'are' if numeric[1:] else 'is'} not: "
-            "use the filter Discretize or Remove, or choose how the baskets are written (-layout)"
+            f"use the filter Discretize or Remove, or choose how the baskets are written (-layout){links}"
         )
     return BasketLayout(
         "ticks" if is_ticked else "columns", _names(head, columns), "", first_label_is_missing
@@ -153,7 +154,7 @@ def _holds_ticks(head: Dataset, columns: list[int]) -> bool:
         counts = np.nan_to_num(np.array([head.column(j) for j in numeric]))
         are_counts = bool(((counts >= 0) & (counts % 1 == 0)).all())
         return are_counts and bool(counts.max() <= 1 or (counts == 0).mean() > 0.5)
-    if not all(is_tick(head.attributes[j]) for j in columns):
+    if not all(is_tick(head.attributes[j]) for j in reversed(columns)):  # a class would be last
         return False
     noes = sum(
         np.count_nonzero(head.column(j) == code)

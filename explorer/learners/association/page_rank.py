@@ -213,12 +213,12 @@ class PageRank(Unsupervised[Ranking]):
             )
         if usable.all():
             return graph, []
-        lacking = counted(np.count_nonzero(~usable), "row")
+        lacking = counted(int(np.count_nonzero(~usable)), "row")
         note = f"No link is made of {lacking} with a missing end or no weight. Their nodes are ranked."
         return Graph(nodes, sources[usable], targets[usable], weights[usable]), [note]
 
     def _iterate(self, steps: Any, dangling: Longs, progress: Progress) -> tuple[Floats, int]:
-        """The power method. Each step shrinks the error by the damping at least, which bounds what is left."""
+        """The power method. Each step shrinks the error by the damping at least, which bounds the rest."""
         count, damping = steps.shape[0], self.damping
         most = math.ceil(math.log(self.tolerance / 2, damping)) if damping else 1
         scores = np.full(count, 1 / count)

@@ -82,8 +82,10 @@ def _next_rules(
 ) -> tuple[Found, int]:
     most_in_a_set = len(large)  # each of its rules has another large set as its premise
     found = Found.empty(enough + most_in_a_set)
-    queue = np.empty((2, most_in_a_set), np.int64)
-    filled, searched = _search(large.sets, large.links, sets, wanted, enough, found, *queue, progress.pulse)
+    premises, masks = np.empty((2, most_in_a_set), np.int64)
+    filled, searched = _search(
+        large.sets, large.links, sets, wanted, enough, found, premises, masks, progress.pulse
+    )
     progress.check()
     return found.take(slice(filled)), searched
 

@@ -103,13 +103,14 @@ def ticks(yes, no):
 
 
 PAIRS = [(number, item) for number, basket in enumerate(BASKETS) for item in basket]
+SCATTERED = sorted(PAIRS, key=lambda pair: pair[1])
 FILES = {
     "ones": [",".join(ITEMS), *ticks("1", "0")],
     "quantities": [",".join(ITEMS), *ticks("3", "0")],
     "truth": [",".join(ITEMS), *ticks("True", "False")],
     "numbered": [",".join(["id", *ITEMS]), *(f"{n},{line}" for n, line in enumerate(ticks("yes", "no")))],
     "pairs": ["who,what", *(f"c{n},{item}" for n, item in [*PAIRS, PAIRS[0]])],
-    "till": ["Price,Product,Order ID", *(f"2.5,{item},{n + 100}" for n, item in sorted(PAIRS, key=lambda p: p[1]))],
+    "till": ["Price,Product,Order ID", *(f"2.5,{item},{n + 100}" for n, item in SCATTERED)],
     "slots": ["a,b,c", *(",".join([*basket, "", ""][:3]) for basket in BASKETS)],
     "one cell": ["id,items", *(f'{n},"{", ".join(basket)}"' for n, basket in enumerate(BASKETS))],
     "ragged": [",".join(basket) for basket in BASKETS[1:] + BASKETS[:1]],
@@ -162,7 +163,7 @@ def test_an_explosion_stops_the_search_and_says_what_to_raise(monkeypatch):
     assert "raise the lowest support (-M) to 0.15" in found.notes[0]
     assert found.rules == mine("supermarket", "-N 1000 -M 0.15").rules
     constant = table({f"a{j}": ["same"] * 3 for j in range(40)})
-    with pytest.raises(explorer.UnsuitableData, match="3,000 large item sets.*-max-items"):
+    with pytest.raises(explorer.UnsuitableData, match=r"3,000 large item sets.*-max-items"):
         mine(constant, "-layout columns")
     assert len(mine(constant, "-layout columns -max-items 2")) == 10
 
