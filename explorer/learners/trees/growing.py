@@ -98,7 +98,7 @@ class _Growth:
         factors = grower.class_factors
         if factors is None:
             factors = np.ones(len(grower.data.schema.class_attribute.labels))
-        self.cart, most_sides = None, 0
+        self.cart, most_sides = None, most_labels if rules.method == RANDOM else 0
         if rules.method == CART:
             self.cart = CartRoom(np.empty(1, DIVISION), np.empty(len(factors) + 1), np.empty(size))
             most_sides = int(np.minimum(columns["label_count"], size).sum())

@@ -187,7 +187,8 @@ class J48(Learner):
         tree, origin = collapse(grown) if self.collapses else (grown, np.arange(len(grown), dtype=np.int32))
         if self.unpruned:
             return Cut(tree, origin)
-        shares_rows = bool(grower.ranks.columns["has_missing"].any())
+        lacking = grower.ranks.columns["attribute"][grower.ranks.columns["has_missing"] > 0]
+        shares_rows = bool(len(lacking) and np.isin(tree.attribute[tree.branch_count > 0], lacking).any())
         tree, places = prune(tree, grower.data, self.confidence, self.raises, shares_rows, progress)
         return Cut(tree, origin[places])
 

@@ -20,7 +20,7 @@ BELOW = 2  # value < threshold
 ABOVE = 3  # value > threshold, for a surrogate that runs against its split
 EACH_LABEL = 4  # a branch for each declared label
 ONE_LABEL = 5  # the label whose code is `threshold`
-SUBSET = 6  # as `sides[side_start:side_end]` says; a label that is not listed counts as missing
+SUBSET = 6  # `sides[side_start:side_end]` gives each label's branch; one not listed counts as missing
 REGION = 7  # inside the polygon `corners[side_start:side_end]`, drawn on `attribute` and `partner`
 
 NO_BRANCH = -1

@@ -48,6 +48,9 @@ from explorer.learners.trees.subsets import offer_subset
 from explorer.learners.trees.weighing import note
 from explorer.learners.trees.workshop import CartRoom, Workshop, has_room
 
+_MOST_LABELS_ALL_BRANCHING = 32
+"""With more, a forest's memory would go mostly to empty leaves."""
+
 
 @lean
 def child_seed(seed: int, branch: int) -> int:
@@ -134,6 +137,27 @@ def _place_thresholds(offers: Records, columns: Records, levels: Floats) -> None
     for index in range(len(offers)):
         if offers[index].status >= NO_GAIN:
             place_threshold(offers[index], levels[columns[index].attribute])
+
+
+@inner
+def _drop_empty_branches(node: Record, branches: Ints, numbers: Ints, sides: Records, counts: Record) -> None:
+    """Give branches only to the labels that are present. Any other then counts as missing."""
+    for label in range(node.branch_count):
+        numbers[label] = False
+    for branch in branches:
+        if branch != NO_BRANCH:
+            numbers[branch] = True
+    node.side_start = counts.sides
+    for label in range(node.branch_count):
+        if numbers[label]:
+            side = sides[counts.sides]
+            side.label = label
+            side.branch = numbers[label] = counts.sides - node.side_start
+            counts.sides += 1
+    for slot in range(len(branches)):
+        branches[slot] = NO_BRANCH if branches[slot] == NO_BRANCH else numbers[branches[slot]]
+    node.kind, node.side_end, node.branch_count = SUBSET, counts.sides, counts.sides - node.side_start
+    counts.nodes = node.first_child + node.branch_count
 
 
 @inner
@@ -232,8 +256,12 @@ def grow_for_a_while(
             ask(node, routes.sides, values[node.attribute], rows, branches)
         if cart is not None:
             find_surrogates(node, rows, plan, shop, routes, branches, ranks, search, cart.leans, pulse)
-        if rules.least_shared and column.has_missing:
-            _settle_fragments(rows, branches, rules.least_shared, shop.random)
+        least_shared = rules.least_shared
+        if rules.method == RANDOM and node.branch_count > _MOST_LABELS_ALL_BRANCHING:
+            _drop_empty_branches(node, branches[: len(rows)], room.ends, routes.sides, counts)
+            least_shared *= node.branch_count
+        if least_shared and column.has_missing:
+            _settle_fragments(rows, branches, least_shared, shop.random)
         _hand_down(len(rows), shop, routes, values, room, search.spare_keys, rules, pulse)
         row_budget -= len(rows)
         if row_budget <= 0:

@@ -161,6 +161,15 @@ class Tree(Stored):
         record = self.nodes[node]
         return self.routes.surrogates[record["surrogate_start"] : record["surrogate_end"]]
 
+    def labels_to(self, siblings: list[int]) -> list[int]:
+        """The codes of the labels that lead to these children of a test with a branch for each."""
+        test = self.nodes[self.parent[siblings[0]]]
+        branches = np.array(siblings) - test["first_child"]
+        if test["kind"] != SUBSET:
+            return branches.tolist()
+        sides = self.routes.sides[test["side_start"] : test["side_end"]]
+        return sides["label"][np.isin(sides["branch"], branches)].tolist()
+
     def polygon(self, node: int) -> Floats:
         """The corners of a REGION, one a row."""
         return self.corners[self.nodes["side_start"][node] : self.nodes["side_end"][node]]
@@ -189,7 +198,6 @@ class Tree(Stored):
         require_within(nodes["missing_branch"][splits], NO_BRANCH, counts[splits], "a tree's missing branch")  # type: ignore[arg-type]
         require_within(nodes["basis"], NO_NODE, len(nodes), "a tree's basis")
         require_within(self.cells["label"], 0, self.class_count, "a tree's classes")
-        require_within(self.routes.sides["branch"], 0, 2, "a subset")
         require((np.isfinite(self.weight) & (self.weight >= 0)).all(), "a tree has an impossible weight")
         if self.class_count:
             predicted = self.prediction[nodes["basis"] != NO_NODE]
@@ -212,14 +220,23 @@ class Tree(Stored):
             _require_ranges(tests[kind == REGION], "side", len(self.corners))
             single = tests[kind == ONE_LABEL]
             require_within(single["threshold"], 0, label_counts[single["attribute"]], "a tested label")
-            for subset in tests[kind == SUBSET]:
-                labels = self.routes.sides["label"][subset["side_start"] : subset["side_end"]]
-                require_within(labels, 0, label_counts[subset["attribute"]], "a subset's labels")
+            subsets = tests[kind == SUBSET]
+            listed = (subsets["side_end"] - subsets["side_start"]).sum()
+            require(listed <= len(self.routes.sides), "a tree's subsets overlap")
+            owners, places = spread_out(subsets["side_start"], subsets["side_end"])
+            sides, widths = (
+                self.routes.sides[places],
+                subsets["branch_count"][owners] if tests is splits else 2,
+            )
+            require_within(sides["label"], 0, label_counts[subsets["attribute"]][owners], "a subset's labels")
+            require_within(sides["branch"], 0, widths, "a subset's branches")
         require((self.routes.surrogates["kind"] != EACH_LABEL).all(), "a surrogate has many branches")
         each_label = splits["kind"] == EACH_LABEL
         usual = np.where(each_label, label_counts[splits["attribute"]], 2)
         extra = ~each_label & (splits["missing_branch"] == 2)
-        require((splits["branch_count"] == usual + extra).all(), "a test has the wrong number of branches")
+        right = (splits["branch_count"] == usual + extra) | (splits["kind"] == SUBSET)
+        wide = (splits["branch_count"] > 1) | (splits["surrogate_start"] == splits["surrogate_end"])
+        require((right & wide).all(), "a test has the wrong number of branches")
 
 
 class Cut(NamedTuple):

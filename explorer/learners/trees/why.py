@@ -217,9 +217,7 @@ def _spelled(data: Dataset, rules: Rules) -> str:
 
 
 def _figure(value: float) -> str:
-    if abs(value) < 1e-12:  # rounding noise, which may be negative
-        return fixed(0)
-    return fixed(value) if 1e-3 <= abs(value) < 1e9 else f"{value:.3g}"
+    return fixed(value + 0.0) if abs(value) < 1e-12 or 1e-3 <= abs(value) < 1e9 else f"{value:.3g}"
 
 
 def _arithmetic(grown: TreeModel, node: int, here: Dataset, offer: Record, rules: Rules) -> list[str]:

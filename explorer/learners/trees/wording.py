@@ -42,7 +42,7 @@ def branch_words(tree: Tree, test: Record, branch: int, schema: Schema, style: S
     kind, attribute = test["kind"], schema.attributes[test["attribute"]]
     if kind == EACH_LABEL:
         return f"= {attribute.labels[branch]}"
-    if branch == 2:
+    if branch == 2 and kind != SUBSET:
         return "is missing"
     if kind == REGION:
         return ("inside the region", "outside the region")[branch]
