@@ -33,7 +33,7 @@ def rule_text(source: Source, nodes: list[int]) -> str:
             else f"All rows: {model.rule(0).removeprefix('Always ')} if no test is made"
         )
     parent = int(model.tree.parent[node])
-    codes = [source.resolve(each)[1] - int(model.tree.first_child[parent]) for each in nodes]
+    codes = model.tree.labels_to([source.resolve(each)[1] for each in nodes])
     tested = model.schema.attributes[model.tree.attribute[parent]]
     conditions = " and ".join([*model.conditions(parent), f"{tested.name} {labels_words(tested, codes)}"])
     return f"If {conditions} then {model.schema.class_attribute.name} = {model.outcome_text(node)}"
@@ -77,7 +77,7 @@ def details(source: Source, nodes: list[int], progress: Progress) -> Details:
         parent = int(model.tree.parent[node])
         rows = source.data.take(model.reach(parent, source.data, reaching).positions)
         values = rows.column(model.tree.attribute[parent])
-        codes = [source.resolve(each)[1] - model.tree.first_child[parent] for each in nodes]
+        codes = model.tree.labels_to([source.resolve(each)[1] for each in nodes])
         rows = rows.take(np.isin(values, codes) | (np.isnan(values) & source.weight[nodes].any()))
         sections.append(Note(f"{len(nodes):,} like leaves are folded here. Double-click to set them apart."))
     tested = model.tree.attribute[model.tree.ancestry(node)].tolist()[: None if model.test_text(node) else -1]

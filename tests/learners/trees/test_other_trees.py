@@ -122,3 +122,17 @@ def test_wekas_configurations_can_be_pasted():
     assert explorer.learner("RandomForest -K 3 -depth 2").member() == explorer.learner(
         "RandomTree -K 3 -depth 2"
     )
+
+
+def test_a_random_tree_gives_branches_only_to_those_of_many_labels_that_it_meets():
+    data = mixed(1, rows=400, labels=(200, 100), missing=0.05)
+    model = explorer.learner("RandomTree").fit(data.take(slice(0, 300)))
+    model.tree.validate()
+    model.validate()
+    assert model.tree.weight.min() > 0 and model.tree.branch_count.max() > 50
+    assert model.predict_proba(data).sum(axis=1) == pytest.approx(1)
+    node = model.tree.children(model.tree.branch_count.argmax())[5]
+    assert model.branch_text(node) == f"= v{model.tree.labels_to([node])[0]}"
+    assert model.rows_at(node, data.take(slice(0, 300))).weights.sum() == pytest.approx(
+        model.tree.weight[node]
+    )
