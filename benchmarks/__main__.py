@@ -13,6 +13,8 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from threadpoolctl import threadpool_info
+
 from benchmarks.harness import CASES, Bench, Case, Result
 from benchmarks.report import HEADING, setting, table_row
 
@@ -49,10 +51,31 @@ def measure(module: str, name: str, scale: float, with_peers: bool) -> Result:
     return result
 
 
+def new_process() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+
+def tune_blas() -> None:
+    """Give each OpenBLAS in later processes the kernels that NumPy's chooses when left to itself.
+
+    That of faiss is too old to know new processors, and would fall back on its slowest.
+    """
+    for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+        os.environ.pop(variable, None)
+    with new_process() as process:
+        if kernels := process.submit(numpy_kernels).result():
+            os.environ["OPENBLAS_CORETYPE"] = kernels
+
+
+def numpy_kernels() -> str:
+    found = [blas for blas in threadpool_info() if "numpy" in Path(blas["filepath"]).parent.name]
+    return found[0].get("architecture", "") if found else ""
+
+
 def run_family(cases: list[Case], scale: float, with_peers: bool) -> bool:
     """In a process of their own. Tells whether all ran, and gave the answers of their peers."""
     is_sound = True
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+    with new_process() as process:
         for case in cases:
             try:
                 result = process.submit(
@@ -73,21 +96,18 @@ def main() -> int:
     parser.add_argument("--alone", action="store_true", help="leave out the peers")
     parser.add_argument("--list", action="store_true", help="name the cases and stop")
     options = parser.parse_args()
-    # Where these are set, they keep OpenBLAS, and so the peers, off the processor's best kernels.
-    for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
-        os.environ.pop(variable, None)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # of what that platform cannot do
     chosen = list(families(options.only))
     if options.list:
         print(*(case.name for _, cases in chosen for case in cases), sep="\n")
         return 0
+    tune_blas()
     started, are_sound = time.monotonic(), []
     for title, section in itertools.groupby(chosen, lambda family: family[0]):
         print(f"\n## {title}\n\n{HEADING}", flush=True)
         are_sound += [run_family(cases, options.scale, not options.alone) for _, cases in section]
-    # This process loaded its BLAS before the variables were dropped, so a new one is asked.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+    with new_process() as process:
         print(f"\n{process.submit(setting).result()}")
     print(f"The run took {(time.monotonic() - started) / 60:.1f} minutes.")
     return 0 if are_sound and all(are_sound) else 1

@@ -160,7 +160,7 @@ def stop_preparing(bench: Bench) -> None:
             **{recipe.steps[0].scheme_name(): partial(recipe.fit, table.dataset()) for recipe in recipes},
         }
 
-    for work in works(tables.numeric(500)).values():
+    for work in works(tables.numeric(5000)).values():
         work(Progress())
     large = works(tables.numeric(bench.scaled(_ROWS)))
     bench.record_worst({title: _stop_latency(work) for title, work in large.items()})
