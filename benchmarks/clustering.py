@@ -1,13 +1,13 @@
 """k-means and EM. scikit-learn is given our start, so that both do the same iterations."""
 
 import re
-from functools import partial
+from collections.abc import Callable
 
 import numpy as np
 
 import explorer
 from benchmarks import tables
-from benchmarks.harness import Bench, case
+from benchmarks.harness import Bench, case, on_every_shape
 
 
 def _figure(theirs: dict, title: str) -> float:
@@ -69,22 +69,14 @@ def _without_class(table: tables.Table) -> tables.Table:
     return tables.Table(table.data.select(table.data.schema.predictors))
 
 
-@case("SimpleKMeans, 8 clusters, 100k", weka=5, fastest=1)
-def k_means(bench: Bench) -> None:
-    _k_means(bench, _without_class(tables.numeric(bench.scaled(100_000))), 8)
+@on_every_shape("SimpleKMeans, 8 clusters", 20_000, weka=5, fastest=1)
+def k_means(make: Callable[[int], tables.Table], rows: int, bench: Bench) -> None:
+    _k_means(bench, _without_class(make(bench.scaled(rows))), 8)
 
 
 @case("SimpleKMeans, 3 clusters, diabetes", weka=5, fastest=1)
 def small_k_means(bench: Bench) -> None:
     _k_means(bench, _without_class(tables.sample("diabetes")), 3)
-
-
-def _shaped_k_means(shape: str, bench: Bench) -> None:
-    _k_means(bench, _without_class(tables.SHAPES[shape](bench.scaled(20_000))), 8)
-
-
-for _shape in tables.SHAPES:
-    case(f"SimpleKMeans, 8 clusters, {_shape}", weka=5, fastest=1)(partial(_shaped_k_means, _shape))
 
 
 @case("EM, 5 clusters, 20k", weka=5, fastest=1)

@@ -17,6 +17,7 @@ from explorer.learners.working import Section, Table
 
 _MOST_CLUSTERS = 50
 _MOST_TRAITS = 2
+_SECOND, _DAY = 1000, 86_400_000
 _NOTABLE = 0.3
 """In standard deviations of all the rows."""
 
@@ -82,9 +83,19 @@ def _values(
             )
         else:
             usual = overall[len(values)].deviation if overall else deviation
-            text = attribute.text(mean) if attribute.kind == "date" else _mean_text(mean, deviation, usual)
+            text = (
+                _date_text(attribute, mean, usual)
+                if attribute.kind == "date"
+                else _mean_text(mean, deviation, usual)
+            )
             values.append(_Value(text, mean, deviation))
     return values
+
+
+def _date_text(attribute: Attribute, mean: float, usual: float) -> str:
+    """To the day if the dates spread over days, and else to the second."""
+    unit = _DAY if usual > _DAY else _SECOND
+    return attribute.text(mean // unit * unit)
 
 
 def _mean_text(mean: float, deviation: float, usual: float) -> str:

@@ -172,7 +172,9 @@ class Trail(Generic[Step]):
 def _filled(data: Dataset, progress: Progress) -> tuple[Points, Floats]:
     """With the fillings. Those of complete data are its centre, which is much quicker to find."""
     points = Points.of(data, np.full(len(data.attributes), np.nan), progress)
-    if not math.isnan(points.values.sum()):
+    is_complete = not math.isnan(points.values.sum())
+    progress.check()
+    if is_complete:
         return points, centre_of(points)
     del points
     fillings = ReplaceMissingValues().fit(data, progress).numbers

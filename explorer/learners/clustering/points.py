@@ -27,6 +27,7 @@ LARGEST = 1e100
 """The squares of larger values could overflow."""
 _LEAST_WORK_TO_SHARE = 1 << 20
 _MOST_PARTS = 8
+_VALUES_IN_A_PIECE = 1 << 18
 
 
 class Assignment(NamedTuple):
@@ -50,9 +51,12 @@ class Points:
         counts = label_counts(data.schema)
         points = cls(np.empty((len(data), len(counts))), data.weights.copy(), counts, slots_of(counts))
         fillings = np.array(fillings)
-        points.in_parts(
-            lambda part: _fill(data.store.values, data.rows[part], fillings, points.values[part]), 1, progress
-        )
+
+        def fill(piece: slice) -> None:
+            progress.check()
+            _fill(data.store.values, data.rows[piece], fillings, points.values[piece])
+
+        parallel_map(fill, points._pieces(len(data)))
         return points
 
     def __len__(self) -> int:
@@ -60,10 +64,14 @@ class Points:
 
     def take(self, rows: Ints, progress: Progress) -> Points:
         values = np.empty((len(rows), len(self.label_counts)))
-        for part in blocks(len(rows), 1 + _LEAST_WORK_TO_SHARE // len(self.label_counts)):
+        for part in self._pieces(len(rows)):
             progress.check()
             self.values.take(rows[part], 0, values[part], "clip")  # which, unlike "raise", needs no buffer
         return dataclasses.replace(self, values=values, weights=self.weights[rows])
+
+    def _pieces(self, rows: int) -> list[slice]:
+        """Small enough to stop between, though the first write to fresh memory can be very slow."""
+        return blocks(rows, max(_VALUES_IN_A_PIECE // len(self.label_counts), TILE))
 
     @functools.cached_property
     def ranges(self) -> tuple[Floats, Floats]:
