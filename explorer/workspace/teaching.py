@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from explorer.core.errors import UserError
 from explorer.core.progress import Progress
 from explorer.data.generated import Generated
 from explorer.formats.reading import read
@@ -44,7 +45,12 @@ class Teaching:
         def work(progress: Progress) -> OpenData:
             reading, fitting = progress.split(2)
             plain = known or _read(step.data, reading)
-            data = step.recipe.fit(plain.source, fitting).data
+            try:
+                if strangers := [name for name in step.row if plain.source.schema.find(name) is None]:
+                    raise UserError(f"row names {strangers[0]}, which is no attribute of the data")
+                data = step.recipe.fit(plain.source, fitting).data
+            except UserError as error:
+                raise UserError(f"The step “{step.title}” cannot be set up: {error}") from error
             return OpenData(plain.source, data, step.recipe, plain.reading, plain.path)
 
         self._awaited = None

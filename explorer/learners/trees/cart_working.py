@@ -17,13 +17,14 @@ def sequence_sections(
     sequence: PruningSequence, errors: Floats, spreads: Floats, chosen: int, risk_name: str, scale: float
 ) -> list[Section]:
     leaves = sequence.leaf_counts.astype(np.float64)
+    risks = np.maximum(sequence.risks, 0)  # rounding can leave a perfect tree just below 0
     chart = Chart(
         "Error against the size of the tree",
         "Leaves",
         risk_name.capitalize(),
         (
             Series("By cross-validation", leaves, scale * errors, "line and points", scale * spreads),
-            Series("On the training rows", leaves, scale * sequence.risks, "dashed"),
+            Series("On the training rows", leaves, scale * risks, "dashed"),
         ),
         caption=f"The tree shown has {counted(leaves[chosen], 'leaf', 'leaves')}. "
         "The bars are one standard error. "
@@ -33,7 +34,7 @@ def sequence_sections(
         of_stages=True,
     )
     listed = sorted({chosen, *range(len(leaves))[-_MOST_ROWS:]}, reverse=True)
-    figures = scale * np.column_stack([sequence.prices, sequence.risks, errors, spreads])
+    figures = scale * np.column_stack([sequence.prices, risks, errors, spreads])
     table = Table(
         f"The pruning sequence: {risk_name}",
         ("Leaves", "Price of a leaf", "Training", "Cross-validation", "Standard error"),
