@@ -19,7 +19,7 @@ from explorer.learners.trees.records import NO_BRANCH, NO_NODE
 from explorer.learners.trees.routing import add_predictions, branches_of
 from explorer.learners.trees.tree import Tree
 from explorer.learners.trees.wording import branch_words, conditions, number_words, subject_words
-from explorer.learners.working import Explanation, Section, Table
+from explorer.learners.working import Explanation, Note, Section, Table
 
 _BLOCK_ROWS = 16_384
 _MOST_LEAVES_EXPLAINED = 50
@@ -147,15 +147,19 @@ class TreeModel(Model):
     def explain(self, row: Dataset, progress: Progress) -> Explanation:
         fractions = self.path(row)
         leaves = sorted((n for n in fractions if not self.tree.branch_count[n]), key=lambda n: -fractions[n])
+        if len(leaves) == 1:
+            rows = self.count_text(leaves[0])[1:-1].replace("/", ", of which misclassified: ")
+            text = f"{self.rule(leaves[0])}. Training rows there: {rows}."
+            return Explanation((Note(text, "The leaf that this row reaches"),))
         shown = leaves[:_MOST_LEAVES_EXPLAINED]
         caption = "A value is missing, so the row is shared among branches as the training rows were."
         if len(shown) < len(leaves):
             caption += f" These are the largest of its {len(leaves):,} parts."
         table = Table(
-            "The leaves that this row reaches" if len(leaves) > 1 else "The leaf that this row reaches",
+            "The leaves that this row reaches",
             ("Rule", "Training rows", "Share of the row"),
             tuple((self.rule(n), self.count_text(n)[1:-1], percent(fractions[n])) for n in shown),
-            caption=caption if len(leaves) > 1 else "",
+            caption=caption,
         )
         return Explanation((table,))
 

@@ -98,6 +98,8 @@ def test_a_row_with_a_missing_value_branches():
     )
     assert model.predict_proba(row)[0] == pytest.approx([9 / 14, 5 / 14])
     assert len(model.explain(row, Progress()).sections[0].rows) == 3
+    whole = model.explain(sample("weather.numeric").take([2]), Progress()).sections[0]
+    assert whole.text == "If outlook = overcast then play = yes. Training rows there: 4.0."
 
 
 def test_a_tree_from_given_tests():
