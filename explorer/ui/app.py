@@ -23,8 +23,8 @@ from explorer.ui.bridge import prepare_for_workers
 from explorer.ui.window import Window
 
 _log = logging.getLogger("fantail")
-_LULL = 1500
-"""Milliseconds after which the first result is out of the way."""
+_LULL = 1000
+"""Milliseconds between looks for a moment when the user waits for nothing."""
 
 
 class Application(QApplication):
@@ -55,7 +55,7 @@ def main(files: list[str]) -> int:
     app.file_opened.connect(lambda path: window.open_files([path]))
     window.show()
     window.open_files([Path(file) for file in files])
-    _in_background(0, lambda: _load_workbench(window))
+    _in_background(lambda: _load_workbench(window))
     status = app.exec()
     # A worker may be inside a kernel or the compiler, where the interpreter's own shutdown would crash it.
     logging.shutdown()
@@ -79,8 +79,8 @@ def _connect_to_screen() -> Application:
     return app
 
 
-def _in_background(milliseconds: int, work: Callable[[], None]) -> None:
-    QTimer.singleShot(milliseconds, threading.Thread(target=work, name="fantail-start", daemon=True).start)
+def _in_background(work: Callable[[], None]) -> None:
+    QTimer.singleShot(0, threading.Thread(target=work, name="fantail-start", daemon=True).start)
 
 
 def _load_workbench(window: Window) -> None:
@@ -99,7 +99,14 @@ def _start_work(window: Window) -> None:
     bench = window.start_work()
     bench.warm_up()
     bench.keeping.start_recovery()
-    _in_background(_LULL, load_views)
+
+    def load_views_when_idle() -> None:
+        if bench.workspace.jobs.active.value:
+            QTimer.singleShot(_LULL, load_views_when_idle)
+        else:
+            _in_background(load_views)
+
+    QTimer.singleShot(_LULL, load_views_when_idle)
 
 
 def load_views() -> None:
