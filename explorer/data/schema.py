@@ -15,6 +15,8 @@ from explorer.core.numbers import plain
 from explorer.core.stored import Stored, require
 
 Kind = Literal["numeric", "nominal", "string", "date"]
+DAY = 86_400_000
+"""In the unit of dates, the millisecond."""
 
 
 def loose(text: str) -> str:

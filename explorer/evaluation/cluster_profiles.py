@@ -9,7 +9,7 @@ from explorer.core.arrays import Floats
 from explorer.core.numbers import percent, short
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
-from explorer.data.schema import Attribute
+from explorer.data.schema import DAY, Attribute
 from explorer.data.summary import label_weights, moments
 from explorer.evaluation.clustering import Agreement, ClusterRun
 from explorer.learners.clustering.base import can_be_measured
@@ -17,7 +17,7 @@ from explorer.learners.working import Section, Table
 
 _MOST_CLUSTERS = 50
 _MOST_TRAITS = 2
-_SECOND, _DAY = 1000, 86_400_000
+_SECOND = 1000
 _NOTABLE = 0.3
 """In standard deviations of all the rows."""
 
@@ -94,7 +94,7 @@ def _values(
 
 def _date_text(attribute: Attribute, mean: float, usual: float) -> str:
     """To the day if the dates spread over days, and else to the second."""
-    unit = _DAY if usual > _DAY else _SECOND
+    unit = DAY if usual > DAY else _SECOND
     return attribute.text(mean // unit * unit)
 
 

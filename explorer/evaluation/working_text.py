@@ -73,7 +73,9 @@ def _series_table(chart: Chart, title: str, group: Sequence[Series]) -> Table:
         np.linspace(0, len(x) - 1, min(len(x), _MOST_POINTS)).round(), np.flatnonzero(is_marked)
     )
     shown = shown.astype(np.intp)
-    columns = [(chart.x_label, x)]
+    columns: list[tuple[str, np.ndarray]] = [
+        (chart.x_label, np.array([*map(chart.x_text, x)], object) if chart.x_is_date else x)
+    ]
     for series in group:
         columns.append((series.name or chart.y_label, series.y))
         if series.spread is not None:

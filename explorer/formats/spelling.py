@@ -10,11 +10,11 @@ from explorer.core.arrays import Floats
 from explorer.core.errors import UserError
 from explorer.core.threads import blocks
 from explorer.data.dataset import Dataset
+from explorer.data.schema import DAY
 
 DateUnit = Literal["D", "s", "ms"]
 
 _BLOCK_CELLS = 20_000
-_DAY = 86_400_000
 _FIRST_MOMENT, _LAST_MOMENT = np.array(["0001-01-01", "10000-01-01"], "datetime64[ms]").astype(np.int64)
 
 
@@ -32,7 +32,7 @@ def date_unit(data: Dataset, attribute: int) -> DateUnit:
     moments = moments[~np.isnan(moments)]
     if ((moments < _FIRST_MOMENT) | (moments >= _LAST_MOMENT)).any():
         raise UserError(f"{data.attributes[attribute].name} holds a date outside the years 1 to 9999")
-    return "ms" if (moments % 1000).any() else "s" if (moments % _DAY).any() else "D"
+    return "ms" if (moments % 1000).any() else "s" if (moments % DAY).any() else "D"
 
 
 def spelled_rows(data: Dataset, spelling: Spelling) -> Iterator[list[list[str]]]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from explorer.core.arrays import Floats, Ints
+from explorer.data.schema import Attribute
 
 Cell = str | int | float
 
@@ -55,6 +56,11 @@ class Chart:
     logarithmic_x: bool = False
     of_stages: bool = False
     """Whether point i of each series stands for stage i of the model, so that a click can choose it."""
+    x_is_date: bool = False
+    """Whether x is in milliseconds since 1970."""
+
+    def x_text(self, x: float) -> str:
+        return Attribute(self.x_label, "date").text(round(x, -3)) if self.x_is_date else f"{x:.6g}"
 
 
 Section = Note | Table | Chart

@@ -9,13 +9,11 @@ from explorer.core.errors import UnsuitableData
 from explorer.core.numbers import percent, short
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
-from explorer.data.schema import Attribute
+from explorer.data.schema import DAY, Attribute
 from explorer.data.summary import counts, label_weights, median, moments
 from explorer.filters.evaluators import Correlation, GainRatio, InfoGain, Scorer
 from explorer.filters.information import information_scores
 from explorer.learners.one_r_score import OneRAccuracy
-
-_DAY = 86_400_000
 
 
 class Statistic(NamedTuple):
@@ -59,9 +57,9 @@ def statistics(data: Dataset, index: int, progress: Progress) -> list[Statistic]
         return [*found, Statistic("Commonest", commonest)]
     low, high, mean, deviation = (float(moment[0]) for moment in moments(alone, [0], progress))
     middle = median(alone, 0)
-    if attribute.kind == "date" and deviation > 7 * _DAY:  # the time of day would say nothing
-        mean, middle = mean // _DAY * _DAY, middle // _DAY * _DAY
-    spread = f"{short(deviation / _DAY, 2)} days" if attribute.kind == "date" else brief(attribute, deviation)
+    if attribute.kind == "date" and deviation > 7 * DAY:  # the time of day would say nothing
+        mean, middle = mean // DAY * DAY, middle // DAY * DAY
+    spread = f"{short(deviation / DAY, 2)} days" if attribute.kind == "date" else brief(attribute, deviation)
     return [
         Statistic("Minimum", brief(attribute, low)),
         Statistic("Median", brief(attribute, middle)),

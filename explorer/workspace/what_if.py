@@ -13,7 +13,7 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.inference.dates import parse_dates
 from explorer.data.inference.numerals import parse_numbers
-from explorer.data.schema import Attribute, Schema
+from explorer.data.schema import DAY, Attribute, Schema
 from explorer.data.summary import label_weights, moments
 from explorer.evaluation.predictions import as_values
 from explorer.evaluation.run import Run
@@ -23,8 +23,6 @@ from explorer.workspace.classifying import Outcome, without_costs
 
 Value = float | str | None
 """A number or date, a label, or None if unknown."""
-
-_DAY = 86_400_000
 
 
 class Question(NamedTuple):
@@ -39,8 +37,8 @@ class Question(NamedTuple):
     def at(self, fraction: float) -> float:
         """A round number so far from the least value to the greatest."""
         value = self.low * (1 - fraction) + self.high * fraction
-        if self.attribute.kind == "date" and self.high - self.low > _DAY:
-            return float(round(value / _DAY) * _DAY)
+        if self.attribute.kind == "date" and self.high - self.low > DAY:
+            return float(round(value / DAY) * DAY)
         digits = 2 - math.floor(math.log10(self.high / 2 - self.low / 2) + math.log10(2))
         is_whole = self.low.is_integer() and self.high.is_integer() and self.high - self.low > 5
         return float(round(value, min(digits, 0) if is_whole else digits))

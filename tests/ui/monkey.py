@@ -1,5 +1,6 @@
 """Random use of the window. Controls are found by looking, so a new tab needs nothing here."""
 
+import itertools
 import random
 import re
 import shutil
@@ -61,9 +62,9 @@ MODIFIERS = (*[Modifier.NoModifier] * 4, Modifier.ShiftModifier, Modifier.Contro
 
 class Monkey:
     def __init__(self, app, folder, seed):
-        """Every file that it opens or saves is in `folder`."""
+        """Every file that it opens or saves is in `folder`. It prints what it does, for a test that fails."""
         self.app, self.folder, self.random = app, folder, random.Random(seed)
-        self.diary = []
+        self._saved_files = itertools.count()
         folder.mkdir()
         for name in SAMPLES:
             shutil.copy(sample_path(name), folder)
@@ -77,7 +78,7 @@ class Monkey:
 
     def file_to_save(self, parent, title, suggestion, kinds):
         ending = self.random.choice(re.findall(r"\*(\.[\w.-]+)", kinds))
-        name = self.random.choice([*[f"saved-{len(self.diary)}"] * 5, "no such folder/saved"])
+        name = self.random.choice([*[f"saved-{next(self._saved_files)}"] * 5, "no such folder/saved"])
         return str(self.folder / (name + ending)), ""
 
     def act(self):
@@ -113,7 +114,7 @@ class Monkey:
 
     def _note(self, what, widget):
         text = widget.text() if isinstance(widget, QAbstractButton) else ""
-        self.diary.append(f"{what} {type(widget).__name__} {(widget.accessibleName() or text)[:40]!r}")
+        print(f"\n{what} {type(widget).__name__} {(widget.accessibleName() or text)[:40]!r}", end="")
 
     def _resize(self, window):
         size = self.random.randint(700, 1500), self.random.randint(450, 900)
@@ -192,16 +193,15 @@ class Monkey:
         _click(button, QPoint(min(8, button.width() // 2), button.height() // 2))
 
     def _choose(self, box):
+        steps = self.random.randint(0, box.count())
         _click(box, box.rect().center())
-        if popup := QApplication.activePopupWidget():
-            handle = popup.windowHandle()
-            for key in [Key.Key_PageUp] * 3 + [Key.Key_Down] * self.random.randint(0, box.count()):
-                QTest.keyClick(handle, key)
-            QTest.keyClick(handle, Key.Key_Return)
+        for key in [Key.Key_PageUp] * 3 + [Key.Key_Down] * steps + [Key.Key_Return]:
+            if popup := QApplication.activePopupWidget():  # a result that arrives may take it away
+                QTest.keyClick(popup.focusWidget() or popup, key)
 
     def _type(self, box):
         text = self.random.choice(TYPED)
-        self.diary[-1] += f" {text[:20]!r}"
+        print(f" {text[:20]!r}", end="")
         box.setFocus()
         box.selectAll()
         key = Key.Key_unknown if text else Key.Key_Delete
@@ -211,7 +211,7 @@ class Monkey:
 
     def _turn_page(self, bar):
         index = self.random.randrange(bar.count())
-        self.diary[-1] += f" {bar.tabText(index)}"
+        print(f" {bar.tabText(index)}", end="")
         bar.setFocus()
         key = Key.Key_Right if index > bar.currentIndex() else Key.Key_Left
         if bar.rect().adjusted(0, 0, -40, 0).contains(centre := bar.tabRect(index).center()):
@@ -229,7 +229,7 @@ class Monkey:
         area = widget.viewport() if isinstance(widget, QAbstractScrollArea) else widget
         spot = self._spot(area)
         how = self.random.choice(["click", "click", "double", "drag", "drag", "wheel", "menu", "keys"])
-        self.diary[-1] += f" {how} at {spot.toTuple()}"
+        print(f" {how} at {spot.toTuple()}", end="")
         handle, place = area.window().windowHandle(), area.mapTo(area.window(), spot)
         if how == "click":
             _click(area, spot, self.random.choice(MODIFIERS))

@@ -88,7 +88,7 @@ def test_a_learner_set_from_outside_shows_in_the_form_and_a_refusal_in_place(app
     app.workspace.learner.set(explorer.learner("Id3"))
     app.settle()
     assert "Id3" in tab.settings.learner.picker.currentText()
-    assert "Discretize" in tab.headline.warning.text()
+    assert "Discretize" in tab.headline.refusal.text()
     assert app.workspace.run.value is None
 
 
@@ -108,7 +108,7 @@ def test_each_test_mode(app):
 def test_a_supplied_test_file_is_dropped_and_its_rows_are_not_taken_for_the_open_ones(app):
     tab = open_classify(app, "segment-challenge")
     app.pick(tab.settings.test.picker, "supplied")
-    assert "No test file" in tab.headline.warning.text()
+    assert "No test file" in tab.headline.refusal.text()
     app.drop(sample_path("segment-test"), tab.settings.test.form.fields["file"])
     assert app.workspace.run.value.accuracy == pytest.approx(0.961728, abs=1e-6)
     matrix = view(app, "Errors").matrix

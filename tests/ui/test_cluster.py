@@ -47,7 +47,7 @@ def test_mistakes_are_told_in_place(app):
     assert "Classify tab" in tab.clusterer.error.text()
     for row in range(5):
         tick(app, tab, row)
-    assert "not ignored" in tab.headline.warning.text() and not tab.add.isEnabled()
+    assert "not ignored" in tab.headline.refusal.text() and not tab.add.isEnabled()
     assert tab.panes.views["Plot"].placeholder.isVisible()
     app.open_sample("weather.numeric")
     assert state.ignored.value.attributes == () and len(state.run.clusters) == 14

@@ -54,7 +54,6 @@ def monkey(app, tmp_path, monkeypatch, seed):
     yield made
     for scheme in schemes:
         QDesktopServices.unsetUrlHandler(scheme)
-    print(*made.diary, sep="\n")  # shown if the test fails
 
 
 @pytest.mark.no_qt_log

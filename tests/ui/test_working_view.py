@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication
 
+import explorer
 from explorer.learners.working import Chart, Series, Table
 from explorer.ui.views.sections.axis import Axis
 from explorer.ui.views.sections.chart import ChartBlock, ChartView
@@ -145,6 +146,23 @@ def test_a_long_table_shows_its_marked_row_and_offers_the_rest(app, page):
     page.verticalScrollBar().setValue(page.verticalScrollBar().maximum())
     app.click(page.viewport(), (page.placed[0][1] + block.body.bottomLeft() + QPointF(20, -8)).toPoint())
     assert len(block.rows) == 100
+
+
+def test_long_names_do_not_make_a_table_tall(page):
+    name = "a long name " * 17
+    page.set_sections([Table("", (name, *"bcdefghijk"), ((name, *range(10_000, 10_010)),))])
+    page.grab()
+    assert page.blocks[0].body.height() < 8 * page.fontMetrics().height()
+
+
+def test_naive_bayes_shows_dates_as_dates(app, view, tmp_path):
+    path = tmp_path / "days.csv"
+    path.write_text("day,class\n" + "".join(f"2024-03-{n:02},{'ab'[n > 5]}\n" for n in range(1, 11)))
+    learn(app, "NaiveBayes", explorer.load(path))
+    shown = text_of(view.model_page)
+    assert "2024-03-03" in shown and "1.414 days" in shown and "e+12" not in shown
+    ticks = Axis(explorer.load(path).column(0), of_dates=True).ticks(5)
+    assert all(text.startswith("2024-03-") for _, text in ticks)
 
 
 def test_a_wide_table_scrolls_to_its_last_column_and_copies_whole(app, page):

@@ -14,13 +14,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.core.arrays import Floats
-from explorer.data.schema import Attribute
+from explorer.data.schema import DAY, Attribute
 
 GUTTER = 0.08
 """Missing values have a lane of this width before place 0."""
 _FILLED = 0.92
 """The share of a numeric axis that lies between the least and the greatest value."""
-_DAY = 86_400_000.0
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Scale:
             return cls(attribute, -0.5, max(len(attribute.labels), 1) - 0.5, has_missing)
         low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
         if high / 2 - low / 2 < sys.float_info.min:
-            room = max(_DAY, abs(low) * 1e-9) if attribute.kind == "date" else max(1.0, abs(low) / 10)
+            room = max(DAY, abs(low) * 1e-9) if attribute.kind == "date" else max(1.0, abs(low) / 10)
             low, high = max(low - room, -sys.float_info.max), min(high + room, sys.float_info.max)
         return cls(attribute, low, high, has_missing)
 

@@ -33,8 +33,8 @@ def ticks(scale: Scale, start: float, end: float, most: int) -> list[Tick]:
         codes = range(max(math.ceil(low), 0), min(math.floor(high) + 1, len(scale.attribute.labels)))
         step = max(1, math.ceil(len(codes) / most))
         named = {float(code): scale.attribute.labels[code] for code in codes[-codes.start % step :: step]}
-    elif scale.attribute.kind == "date" and max(-low, high) < _LATEST_DATE:
-        named = _round_dates(low, high, most)
+    elif scale.attribute.kind == "date":
+        named = round_dates(low, high, most)
     else:
         named = round_numbers(low, high, most)
     found = [Tick(*tick) for tick in zip(scale.places(list(named)).tolist(), named.values(), strict=True)]
@@ -56,7 +56,9 @@ def round_numbers(low: float, high: float, most: int) -> dict[float, str]:
     return {value: f"{value:.{digits}g}".replace("e+", "e") for value in values}
 
 
-def _round_dates(low: float, high: float, most: int) -> dict[float, str]:
+def round_dates(low: float, high: float, most: int) -> dict[float, str]:
+    if max(-low, high) >= _LATEST_DATE:
+        return round_numbers(low, high, most)
     steps = [(unit, count, length * count) for unit, length, counts in _CALENDAR for count in counts]
     unit, count, _ = next((step for step in steps if step[2] * most >= high - low), steps[-1])
     first, last = (

@@ -10,6 +10,7 @@ from explorer.core.arrays import Floats
 from explorer.core.numbers import fixed, short
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
+from explorer.data.schema import DAY
 from explorer.learners.bayes.curves import Curves
 from explorer.learners.bayes.evidence import Evidence
 from explorer.learners.working import Cell, Chart, Explanation, Note, Section, Series, Table
@@ -54,8 +55,12 @@ def _count_table(evidence: Evidence, index: int) -> Table:
 
 @np.errstate(over="ignore", invalid="ignore")  # tails of huge values leave the range of floats
 def _curves(evidence: Evidence, curves: Curves, index: int, progress: Progress) -> list[Section]:
-    name, classes = evidence.schema.attributes[index].name, evidence.schema.class_attribute.labels
-    place = evidence.place(index)
+    attribute, classes = evidence.schema.attributes[index], evidence.schema.class_attribute.labels
+    name, place, is_date = attribute.name, evidence.place(index), attribute.kind == "date"
+
+    def length(gap: float) -> Cell:
+        return f"{gap / DAY:.4g} days" if is_date else gap
+
     step, seen = curves.precision[place], np.flatnonzero(curves.total[place] > 0).tolist()
     if not seen:
         return [Note(f"{name} has no known value in the training data.", name)]
@@ -64,6 +69,7 @@ def _curves(evidence: Evidence, curves: Curves, index: int, progress: Progress) 
     low = min(centres[label][0] - 3.5 * deviations[label] for label in seen)
     high = max(centres[label][-1] + 3.5 * deviations[label] for label in seen)
     x = np.linspace(max(low, -_FARTHEST), min(high, _FARTHEST), _CURVE_POINTS)
+    firsts: list[Cell]
     if curves.are_kernels:
         y = curves.densities(place, x, progress)
         columns, firsts = ("Kernels", "Kernel width"), [len(centres[label]) for label in seen]
@@ -74,15 +80,17 @@ def _curves(evidence: Evidence, curves: Curves, index: int, progress: Progress) 
             / deviations[:, None]
             / math.sqrt(2 * math.pi)
         )
-        columns, firsts = ("Mean", "Standard deviation"), means[seen, 0].tolist()
+        columns = ("Mean", "Standard deviation")
+        firsts = [attribute.text(round(mean, -3)) if is_date else mean for mean in means[seen, 0].tolist()]
     rows = [
-        (classes[label], first, float(deviations[label]), short(curves.total[place, label], 2))
+        (classes[label], first, length(float(deviations[label])), short(curves.total[place, label], 2))
         for label, first in zip(seen, firsts, strict=True)
     ]
     series = tuple(Series(classes[label], x, y[label], class_index=label) for label in seen)
-    caption = f"Values are first rounded to steps of {step:.4g}, the mean gap between them."
+    steps = length(step) if is_date else f"{step:.4g}"
+    caption = f"Values are first rounded to steps of {steps}, the mean gap between them."
     return [
-        Chart(f"{name}: fitted curves", name, "Density", series),
+        Chart(f"{name}: fitted curves", name, "Density", series, x_is_date=is_date),
         Table(name, ("Class", *columns, "Rows"), tuple(rows), caption, decimals=4),
     ]
 

@@ -14,7 +14,7 @@ from explorer.core.numbers import counted, fixed, percent
 from explorer.learners.association.base import Findings
 from explorer.learners.association.page_rank import Ranking
 from explorer.learners.association.rules import RuleSet
-from explorer.ui.widgets.controls import column, label, row, rule, set_role
+from explorer.ui.widgets.controls import column, label, row, rule, set_role, shortened
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Column, Table
 from explorer.workspace.workspace import Workspace
@@ -129,7 +129,7 @@ class ListingView(Panel):
             text = f"{len(picked):,} are selected, and with them the rows behind any of them."
         else:
             text = " ".join(findings.notes) or "Select a rule to select the rows in which it holds."
-        self.detail.setText(text if len(text) <= _LONGEST_DETAIL else text[:_LONGEST_DETAIL] + "…")
+        self.detail.setText(shortened(text, _LONGEST_DETAIL))
         set_role(self.detail, "warning" if is_warning else "" if picked else "muted")
 
 

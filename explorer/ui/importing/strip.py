@@ -81,7 +81,7 @@ class ReceiptStrip(QFrame):
             return
         self.show()
         # A warning is never folded away.
-        always = max(_FOLDED_NOTES, sum(note.warning for note in notes))
+        always = max(0 if self._is_aside else _FOLDED_NOTES, sum(note.warning for note in notes))
         shown = notes if self._is_unfolded else notes[:always]
         height = self._more.sizeHint().height()
         lines = holder(column(*(self._line(note, height) for note in shown), spacing=0))

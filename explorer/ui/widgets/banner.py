@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from explorer.ui.widgets.controls import button, label, row, set_role
+from explorer.ui.widgets.controls import button, label, row, set_role, shortened
 
 
 class Banner(QFrame):
@@ -30,6 +30,6 @@ class Banner(QFrame):
                 old.deleteLater()
         for title, action in (actions or {}).items():
             self._buttons.addWidget(button(title, action, "link"))
-        self.message.setText(text if len(text) <= 600 else text[:600] + "…")
+        self.message.setText(shortened(text, 600))
         set_role(self, role)
         self.show()

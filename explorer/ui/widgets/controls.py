@@ -30,6 +30,10 @@ def tooltip(text: str) -> str:
     return f'<p style="white-space: {wrapping}">{html.escape(text)}</p>' if text else ""
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def without_mnemonics(text: str) -> str:
     """For buttons, tabs and menus, which would underline the letter after an ampersand."""
     return text.replace("&", "&&")

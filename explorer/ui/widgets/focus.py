@@ -1,10 +1,10 @@
 """The order in which Tab visits controls. Qt's own is the order in which they were made."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QSplitterHandle, QWidget
 
 
 def order_as_laid_out(window: QWidget) -> None:
@@ -14,15 +14,29 @@ def order_as_laid_out(window: QWidget) -> None:
 
 def _tab_stops(parent: QWidget) -> Iterator[QWidget]:
     children = parent.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    places = {widget: place for place, widget in enumerate(_laid_out(parent.layout()))}
-    for child in sorted(children, key=lambda child: (places.get(child, -1), child.y(), child.x())):
-        if child.isVisible() and not child.isWindow():
-            if child.focusPolicy() & Qt.FocusPolicy.TabFocus and not child.focusProxy():
-                yield child
-            yield from _tab_stops(child)
+    shown = [child for child in children if child.isVisible() and not child.isWindow()]
+    # A thin splitter's handle overlaps both its neighbours, and would join them.
+    for child in _in_reading_order([child for child in shown if not isinstance(child, QSplitterHandle)]):
+        if child.focusPolicy() & Qt.FocusPolicy.TabFocus and not child.focusProxy():
+            yield child
+        yield from _tab_stops(child)
 
 
-def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
-    for index in range(layout.count() if layout else 0):
-        if layout and (item := layout.itemAt(index)):
-            yield from [widget] if (widget := item.widget()) else _laid_out(item.layout())
+def _in_reading_order(widgets: list[QWidget]) -> list[QWidget]:
+    """By their places: PySide's wrappers of layout items outlive the items, so layouts are not asked."""
+    for start, length in ((QWidget.y, QWidget.height), (QWidget.x, QWidget.width)):
+        if len(bands := _bands(widgets, start, length)) > 1:
+            return [widget for band in bands for widget in _in_reading_order(band)]
+    return sorted(widgets, key=QWidget.x)
+
+
+def _bands(
+    widgets: list[QWidget], start: Callable[[QWidget], int], length: Callable[[QWidget], int]
+) -> list[list[QWidget]]:
+    """The groups that straight cuts can part."""
+    bands: list[list[QWidget]] = []
+    for widget in sorted(widgets, key=start):
+        if not bands or all(start(other) + length(other) <= start(widget) for other in bands[-1]):
+            bands.append([])
+        bands[-1].append(widget)
+    return bands

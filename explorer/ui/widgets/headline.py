@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from explorer.ui.widgets.controls import STRETCH, ElidedLabel, column, label, row, set_role
+from explorer.ui.widgets.controls import STRETCH, ElidedLabel, column, label, row, shortened
 from explorer.ui.widgets.history import provenance
 from explorer.ui.widgets.panel import watch
 from explorer.workspace.jobs import Jobs
@@ -14,6 +14,7 @@ from explorer.workspace.runner import Runner
 from explorer.workspace.workspace import Workspace
 
 _OTHER_FIGURES = 4
+_LONGEST_REFUSAL = 1000
 
 
 class FigureBar(QWidget):
@@ -22,21 +23,25 @@ class FigureBar(QWidget):
         self.score = label(role="figure")
         self.figures = [ElidedLabel() for _ in range(_OTHER_FIGURES)]
         self.warning, self.caption = ElidedLabel(role="warning"), ElidedLabel(role="muted")
+        self.refusal = label(role="error", wrap=True)
+        """Never elided, since it ends with the remedy."""
         self.setAccessibleName("Score")
         self.score.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         first = row(self.score, *self.figures, STRETCH, spacing=22)
-        layout = column(first, row(self.warning, self.caption, spacing=12, grow=self.caption), spacing=0)
+        second = row(self.warning, self.caption, spacing=12, grow=self.caption)
+        layout = column(first, second, self.refusal, spacing=0)
         layout.setContentsMargins(12, 4, 12, 6)
         self.setLayout(layout)
 
     def show_figures(self, score: str, figures: Sequence[str], warning: str, caption: str) -> None:
-        self.score.setText(score if len(score) <= 50 else score[:49] + "…")
+        self.score.setText(shortened(score, 50))
         texts = [*figures, *[""] * len(self.figures)]
         for part, text in (*zip(self.figures, texts, strict=False), (self.warning, warning)):
             part.setText(text)
             part.setVisible(bool(text))
         self.caption.setText(caption)
-        set_role(self.warning, "warning")
+        self.caption.show()
+        self.refusal.hide()
 
     def follow_first_run(self, jobs: Jobs, runner: Runner[Any], refresh: Callable[[], None]) -> None:
         """Until there is a result, the caption depends on whether one is on its way."""
@@ -45,8 +50,10 @@ class FigureBar(QWidget):
     def show_no_result(self, runner: Runner[Any], advice: str) -> None:
         notice = runner.notice.value
         if notice.is_refusal:
-            self.show_figures("No result", [], notice.text, "")
-            set_role(self.warning, "error")
+            self.show_figures("No result", [], "", "")
+            self.caption.hide()
+            self.refusal.setText(shortened(notice.text, _LONGEST_REFUSAL))
+            self.refusal.show()
         else:
             self.show_figures("No result yet", [], "", "Running…" if runner.is_busy else advice)
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QContextMenuEvent, QPainter
 from PySide6.QtWidgets import QGraphicsView
 
 from explorer.ui import theme
+from explorer.ui.widgets.controls import shortened
 from explorer.ui.widgets.export import Picture, export_menu
 from explorer.ui.widgets.panel import watch
 
@@ -17,7 +18,7 @@ _LONGEST_TITLE = 60
 
 def plot_text(text: str) -> str:
     """For pyqtgraph's titles and legends, which are markup."""
-    return html.escape(text if len(text) <= _LONGEST_TITLE else text[: _LONGEST_TITLE - 1] + "…")
+    return html.escape(shortened(text, _LONGEST_TITLE))
 
 
 class Plot(pg.PlotWidget):

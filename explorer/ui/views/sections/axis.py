@@ -5,16 +5,18 @@ import math
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.evaluation.plotting.ticks import round_numbers
+from explorer.evaluation.plotting.ticks import round_dates, round_numbers
 
 _MARGIN = 0.04
 _LARGEST = 1e250
 
 
 class Axis:
-    def __init__(self, values: Floats, logarithmic: bool = False, padding: float = 0) -> None:
+    def __init__(
+        self, values: Floats, logarithmic: bool = False, padding: float = 0, of_dates: bool = False
+    ) -> None:
         """`padding` is room beyond the outermost values, in their units."""
-        self._is_logarithmic = logarithmic
+        self._is_logarithmic, self._is_of_dates = logarithmic, of_dates
         scaled = self._scaled(values)
         known = scaled[np.isfinite(scaled)]
         low, high = (float(known.min()) - padding, float(known.max()) + padding) if len(known) else (0.0, 1.0)
@@ -34,6 +36,8 @@ class Axis:
 
     def _round_values(self, most: int) -> dict[float, str]:
         low, high = (10**self._low, 10**self._high) if self._is_logarithmic else (self._low, self._high)
+        if self._is_of_dates:
+            return {date: text for date, text in round_dates(low, high, most).items() if date >= low}
         if not (self._is_logarithmic and high > 8 * low):
             return round_numbers(low, high, min(most, max(int(high - low), 1)) if self._is_whole else most)
         powers = range(math.floor(self._low), math.ceil(self._high) + 1)

@@ -56,9 +56,8 @@ class ChartBlock(Block):
             for s in self.series
             for sign in (-1, 1)
         ]
-        self._x = Axis(
-            xs, self.chart.logarithmic_x, padding=0.3 if bars and not self.chart.logarithmic_x else 0
-        )
+        padding = 0.3 if bars and not self.chart.logarithmic_x else 0
+        self._x = Axis(xs, self.chart.logarithmic_x, padding, self.chart.x_is_date)
         self._y = Axis(np.concatenate([np.zeros(len(bars)), *ys]))
         top = self.body.top() + self._legend(width).height + 4
         bottom = self.body.bottom() - (2 if self.chart.x_label else 1) * self.line - 6
@@ -170,7 +169,7 @@ class ChartBlock(Block):
         series = self.series[number]
         spread = "" if series.spread is None else f" ± {series.spread[index]:.3g}"
         name = one_line(series.name or self.chart.y_label)
-        place = f"{one_line(self.chart.x_label or 'At')}: {series.x[index]:.6g}"
+        place = f"{one_line(self.chart.x_label or 'At')}: {self.chart.x_text(series.x[index])}"
         return Hit(f"{place}\n{name}: {series.y[index]:.4g}{spread}", index)
 
 

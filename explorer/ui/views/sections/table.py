@@ -14,6 +14,7 @@ from explorer.evaluation.working_text import column_texts
 from explorer.learners.working import Table
 from explorer.ui import theme
 from explorer.ui.views.sections.block import SHRINKINGS, Block, Hit
+from explorer.ui.widgets.controls import shortened
 from explorer.ui.widgets.lettering import (
     LEFT,
     RIGHT,
@@ -31,13 +32,15 @@ FIRST_ROWS = 20
 MORE_ROWS = 500
 _MEASURED = 40
 """So many rows and columns decide the widths, and a table with no more of them may wrap its text."""
+_MOST_NARROW_LINES = 3
+"""A cell that would take more in a narrow column is elided."""
 _PADDING = 6
 _BAR_WIDTHS = (44, 150)
 _NARROWEST_TEXT = 76
 _WIDEST_WORD = 200
 _MOST_SPARE = 24
 _FIGURES = re.compile(r"[-−+\d.,/ %?e]*")
-_LONGEST_CELL = 1000
+_LONGEST_CELL, _LONGEST_HEADING = 1000, 36
 
 
 class _Needs(NamedTuple):
@@ -56,6 +59,7 @@ class TableBlock(Block):
         self._has_bars = table.bars is not None
         self._row_height = self.line + 5
         self._marked = set(table.marked)
+        self._headings = [shortened(heading, _LONGEST_HEADING) for heading in table.columns]
         self.show_rows(limit)
 
     def show_rows(self, limit: int) -> None:
@@ -75,7 +79,7 @@ class TableBlock(Block):
         if column not in self._texts:
             cells = [self.table.rows[row][column] for row in self.rows]
             texts = column_texts(cells, self.table.decimals)
-            self._texts[column] = [t if len(t) <= _LONGEST_CELL else t[:_LONGEST_CELL] + "…" for t in texts]
+            self._texts[column] = [shortened(text, _LONGEST_CELL) for text in texts]
         return self._texts[column]
 
     def arrange_body(self, width: float) -> float:
@@ -89,11 +93,18 @@ class TableBlock(Block):
             if sum(need.cells if whole_cells else need.words for need in needs) <= width - least_bar:
                 break
         widths = _shared_out(needs, width - least_bar)
-        is_short = len(self.rows) <= _MEASURED
-        self._wraps = {c for c, need in enumerate(needs) if is_short and widths[c] < need.cells}
-        self._header_height = max(map(self._height_of, self.table.columns, widths), default=0)
+        is_short, tallest = len(self.rows) <= _MEASURED, self._row_height * _MOST_NARROW_LINES
+        self._wrapped = {
+            (column, place): height
+            for column, need in enumerate(needs)
+            if is_short and widths[column] < need.cells
+            for place, text in enumerate(self.texts(column))
+            if self._measure(text) > widths[column] - 2 * _PADDING
+            if (height := self._height_of(text, widths[column])) <= tallest or widths[column] > width / 3
+        }
+        self._header_height = max(map(self._height_of, self._headings, widths), default=0)
         heights = [
-            max([self._row_height, *(self._height_of(self.texts(c)[place], widths[c]) for c in self._wraps)])
+            max([self._row_height, *(self._wrapped.get((c, place), 0) for c in range(len(needs)))])
             for place in range(len(self.rows))
         ]
         self._tops = list(itertools.accumulate(heights, initial=self._header_height))
@@ -109,7 +120,7 @@ class TableBlock(Block):
 
     def _needs(self, column: int) -> _Needs:
         heavy = QFontMetricsF(self._bold if self._marked else self._plain).horizontalAdvance
-        heading, padding = one_line(self.table.columns[column]), 2 * _PADDING + 1
+        heading, padding = one_line(self._headings[column]), 2 * _PADDING + 1
         longest = map(one_line, sorted(self.texts(column), key=len)[-3:])
         cells = max(map(heavy, longest), default=0) + padding
         heading_word = max(map(self._measure, heading.split()), default=0) + padding
@@ -174,10 +185,10 @@ class TableBlock(Block):
         painter.setPen(QColor(colours.muted))
         heading = QRectF(left + _PADDING, self.body.top(), width + 0.5, self._header_height - 3)
         low = align & Qt.AlignmentFlag.AlignHorizontal_Mask | Qt.AlignmentFlag.AlignBottom
-        painter.drawText(heading, low | Qt.TextFlag.TextWordWrap, self.table.columns[column][:_LONGEST_CELL])
+        painter.drawText(heading, low | Qt.TextFlag.TextWordWrap, self._headings[column])
         for place in places:
             row, cell = self.rows[place], self._strip(place, left + _PADDING, width)
-            if column in self._wraps and self._measure(texts[place]) > width:
+            if (column, place) in self._wrapped:
                 painter.setFont(self._plain)
                 painter.setPen(QColor(colours.text))
                 painter.drawText(cell.adjusted(0, 2.5, 0, 0), WRAPPED, texts[place])
@@ -199,14 +210,17 @@ class TableBlock(Block):
 
     def hit(self, point: QPointF, scrolled: float = 0) -> Hit:
         place = bisect.bisect(self._tops, point.y() - self.body.top()) - 1
-        if place < 0 or not self.body.contains(point) or point.x() > self._lefts[-1]:
+        if not self.body.contains(point) or point.x() > self._lefts[-1]:
             return Hit()
         if place >= len(self.rows):
             return Hit(shows_more=bool(self.hidden_count))
         x = point.x() + (min(scrolled, self.overflow) if point.x() > self._lefts[1] else 0)
         column = min(bisect.bisect(self._lefts, x), len(self.table.columns)) - 1
+        if place < 0:
+            heading = self.table.columns[column]
+            return Hit("" if heading == self._headings[column] else heading)
         text, room = self.texts(column)[place], self._lefts[column + 1] - self._lefts[column] - 2 * _PADDING
-        is_cut = column not in self._wraps and self._measure(text) > room
+        is_cut = (column, place) not in self._wrapped and self._measure(text) > room
         row_id = self.table.row_ids[self.rows[place]] if self.table.row_ids else None
         return Hit(text if is_cut else "", row_id=row_id)
 
