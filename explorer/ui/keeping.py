@@ -1,10 +1,11 @@
 """What the window asks and says about keeping work: saving, the question before a loss, and recovery."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QDateTime, QLocale, QLockFile, Qt
+from PySide6.QtCore import QLockFile, Qt
 from PySide6.QtWidgets import QMessageBox
 
 from explorer.core.numbers import counted
@@ -98,8 +99,7 @@ class Keeping:
         if offer is None:
             banner.hide()
             return
-        moment = QDateTime.fromSecsSinceEpoch(int(offer.moment))
-        when = QLocale().toString(moment, QLocale.FormatType.ShortFormat)
+        when = time.strftime("%d %B, %H:%M", time.localtime(offer.moment)).lstrip("0")
         banner.say(
             f"Fantail did not close properly. Your work was kept: {offer.description} ({when}).",
             "warning",

@@ -82,7 +82,7 @@ def text_of(result):
 
 
 def busy_desk():
-    """With some of everything. It writes files in the current folder, so that no path names this computer."""
+    """With some of everything. It writes its files in the current folder."""
     for name in ("weather.nominal", "labor", "iris"):
         explorer.save(explorer.load(resource("samples", f"{name}.arff")), f"{name}.arff")
     explorer.save(explorer.load("iris.arff").take(slice(0, 150, 7)), "test.csv")

@@ -11,8 +11,10 @@ import pytest
 
 import explorer
 from explorer.core.progress import Progress
+from explorer.learners.registry import LEARNERS
 from explorer.workspace.keeping import recovery as recovering
 from explorer.workspace.keeping.recovery import Recovery
+from tests.golden.make import EVERY_FILTER
 from tests.learners.test_model_files import change_json, damaged, members_of, rewrite
 from tests.support import sample_path
 from tests.workspace.desk import Desk, busy_desk, text_of
@@ -53,6 +55,41 @@ def test_all_the_work_comes_back_without_its_files(busy, saved):
     assert desk.workspace.classifying.history.kept[-1].name == "Run 5"
 
 
+def assert_comes_back(desk, path):
+    desk.save(path)
+    reopened = Desk()
+    reopened.reopen(path)
+    assert reopened.problem is None
+    assert reopened.account() == desk.account()
+
+
+@pytest.mark.parametrize(("name", "steps"), [("labor", EVERY_FILTER), ("contact-lenses", ()), ("cpu", ())])
+def test_a_run_of_any_learner_comes_back(tmp_path, name, steps):
+    desk = Desk()
+    desk.open(sample_path(name), *steps)
+    for owner in LEARNERS.listed():
+        learner = owner(iterations=2) if "iterations" in owner().values() else owner()
+        if learner.refusal(desk.document.value.data) is None:
+            desk.run("Classify", learner.spec, explorer.CrossValidation(2))
+    desk.run("Cluster", "SimpleKMeans")
+    assert_comes_back(desk, tmp_path / "work")
+
+
+def test_awkward_data_comes_back(tmp_path):
+    desk, head = Desk(), "who;day;depth;soil\n"
+    rows = "".join(f"名{n};2024-01-{n + 1:02};{n},5;{'ab'[n % 2]}\n" for n in range(20))
+    (tmp_path / "test.csv").write_text(f"{head}x;2024-02-01;-999;unseen\n")
+    desk.document.paste(head + rows, explorer.ImportOptions(missing=("-999",), string=("who",)))
+    desk.settle()
+    desk.run("Classify", "IBk", explorer.SuppliedTest(str(tmp_path / "test.csv")))
+    desk.run("Classify", "UserTree", explorer.LeaveOneOut())
+    desk.run("Cluster", "EM -N 2")
+    desk.document.paste(head)
+    desk.settle()
+    assert len(desk.document.value.data) == 0
+    assert_comes_back(desk, tmp_path / "work")
+
+
 def test_only_edits_and_kept_runs_count_as_unsaved(tmp_path):
     desk = Desk()
     desk.open(sample_path("iris"))
@@ -80,7 +117,7 @@ def test_saving_when_asked_while_opening_the_same_file_keeps_the_newer_work(tmp_
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_damaged_workspace_is_refused_or_safe(saved):
     members, chance, refused, keeper = members_of(saved), random.Random(0), 0, Desk().keeper
-    for _ in range(int(os.environ.get("FANTAIL_DAMAGES", 60))):
+    for _ in range(60):
         rewrite(saved, damaged(members, chance))
         try:
             work = keeper.read(saved, Progress())

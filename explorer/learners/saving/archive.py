@@ -1,5 +1,6 @@
 """The container: a zip of one JSON document and the arrays that it lists, with a kind and a version."""
 
+import io
 import json
 import math
 import operator
@@ -193,4 +194,6 @@ def _bytes_of(array: NDArray[Any]) -> memoryview:
 def _json(value: Any) -> memoryview:
     # In pieces, since `dumps` would hold the GIL, and so the window, for as long as a million labels take.
     pieces = json.JSONEncoder(allow_nan=False, separators=(",", ":")).iterencode(value)
-    return memoryview(b"".join(piece.encode() for piece in pieces))
+    text = io.BytesIO()
+    text.writelines(piece.encode() for piece in pieces)
+    return text.getbuffer()

@@ -86,6 +86,7 @@ class Keeper:
         def done(_: None) -> None:
             self._document.mark_saved(work.document)
             self._note_saved(work, path)
+            self._problem.set(None)
             then()
 
         self._jobs.queue(SAVING, f"Saving {path.name}", lambda p: self.write(work, path, p), done)

@@ -33,6 +33,8 @@ from explorer.workspace.runner import Runner
 if TYPE_CHECKING:
     from explorer.workspace.workspace import Workspace
 
+_ASSOCIATORS = tuple(ASSOCIATORS.classes())
+
 
 @dataclass(frozen=True, eq=False)
 class SavedRun(Stored):
@@ -116,7 +118,7 @@ def kept_tabs(workspace: Workspace) -> dict[str, KeptTab]:
         "Associate": KeptTab(
             associating.runner,
             associating.views,
-            (tuple(ASSOCIATORS.classes()),),
+            (_ASSOCIATORS,),
             lambda findings: findings,
             _revive_findings,
         ),

@@ -1,0 +1,42 @@
+"""What an earlier release saved must still open, and say the same. See docs/saved-files.md if this fails."""
+
+import functools
+import json
+
+import numpy as np
+import pytest
+
+import explorer
+from explorer.filters.registry import FILTERS
+from explorer.learners.registry import LEARNERS
+from explorer.learners.saving.endings import MODEL_SUFFIX
+from explorer.learners.saving.migrations import current_version
+from tests.golden.make import EVERY_FILTER, GOLDEN, files_in, predictions, stored_fields, text
+
+FOLDERS = [GOLDEN / f"v{version + 1}" for version in range(current_version())]
+FILES = [path for folder in FOLDERS for path in files_in(folder)]
+
+
+@functools.cache
+def recorded(folder, name):
+    return json.loads((folder / f"{name}.json").read_text())
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_golden_file_says_what_it_said(path):
+    assert text(path) == recorded(path.parent, "texts")[path.name]
+    if path.suffix == MODEL_SUFFIX:
+        expected = recorded(path.parent, "predictions")[path.name]
+        np.testing.assert_allclose(predictions(path), expected, rtol=1e-7, atol=1e-12)
+
+
+def test_no_stored_class_changes_within_a_version():
+    now = stored_fields()
+    assert {name: now.get(name) for name in recorded(FOLDERS[-1], "classes")} == recorded(
+        FOLDERS[-1], "classes"
+    )
+
+
+def test_the_files_cover_every_learner_and_filter():
+    assert {*LEARNERS.modules, "every-filter", "workspace"} <= {path.stem for path in files_in(FOLDERS[-1])}
+    assert {step.scheme_name() for step in explorer.recipe(*EVERY_FILTER).steps} == set(FILTERS.modules)
