@@ -92,7 +92,8 @@ _CASES: list[tuple[str, str, tables.Maker, Peer | None]] = [
     ("SelectAttributes by CFS", _SUPERVISED + "attribute.AttributeSelection", tables.numeric, None),
 ]
 for _name, _spec, _make, _peer in _CASES:
-    case(f"{_name}, 100k × 20", weka=5, fastest=1)(partial(_time, _spec, _make, 100_000, _peer))
+    _rows = 30_000 if _name.startswith("SelectAttributes") else 100_000  # whose peers are slow
+    case(f"{_name}, {_rows // 1000}k × 20", weka=5, fastest=1)(partial(_time, _spec, _make, _rows, _peer))
 
 
 @on_every_shape("Discretize by class", 30_000, weka=5)

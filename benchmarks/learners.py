@@ -57,14 +57,14 @@ def naive_bayes_ten_fold(make: Maker, rows: int, bench: Bench) -> None:
     _scikit_ten_fold(bench, table, GaussianNB())
 
 
-@case("NaiveBayes -K 10-fold, 10k × 20", weka=10)
+@case("NaiveBayes -K 10-fold, 5k × 20", weka=10)
 def kernels_ten_fold(bench: Bench) -> None:
-    _ten_fold(bench, tables.numeric(bench.scaled(10_000)), "bayes.NaiveBayes -K", within=1e-3)
+    _ten_fold(bench, tables.numeric(bench.scaled(5000)), "bayes.NaiveBayes -K", within=1e-3)
 
 
-@case("NaiveBayes -D 10-fold, 100k × 20", weka=10)
+@case("NaiveBayes -D 10-fold, 30k × 20", weka=10)
 def discretized_ten_fold(bench: Bench) -> None:
-    _ten_fold(bench, tables.numeric(bench.scaled(100_000)), "bayes.NaiveBayes -D")
+    _ten_fold(bench, tables.numeric(bench.scaled(30_000)), "bayes.NaiveBayes -D")
 
 
 @on_every_shape("1-NN, a tenth as many queries", 50_000, fastest=2)

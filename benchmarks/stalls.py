@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -28,10 +27,14 @@ _MOMENTS = (0.05, 0.25, 0.8)
 """Seconds into the work at which it is stopped."""
 
 
+def _files(table: tables.Table) -> dict[str, Path]:
+    return {"CSV": table.file(".csv"), "ARFF": table.file(".arff")}
+
+
 def _loading(tab: Any, table: tables.Table) -> Acts:
     tab.window().workbench.show_tab("Preprocess")
     document = tab.workspace.document
-    return {name: partial(document.open, table.file(f".{name.lower()}")) for name in ("CSV", "ARFF")}
+    return {name: partial(document.open, path) for name, path in _files(table).items()}
 
 
 def _filtering(tab: Any, table: tables.Table) -> Acts:
@@ -80,11 +83,8 @@ def _sorting(tab: Any, table: tables.Table) -> Acts:
 
 
 def _saving(tab: Any, table: tables.Table) -> Acts:
-    def save(suffix: str) -> None:
-        folder = tempfile.TemporaryDirectory()
-        tab.workspace.document.save(Path(folder.name, f"saved{suffix}"), folder.cleanup)
-
-    return {"CSV": partial(save, ".csv"), "ARFF": partial(save, ".arff")}
+    save = tab.workspace.document.save
+    return {name: partial(save, path.with_stem("saved")) for name, path in _files(table).items()}
 
 
 def _longest_stall(prepare: Callable[[Any, tables.Table], Acts], bench: Bench) -> None:
@@ -153,10 +153,7 @@ def stop_preparing(bench: Bench) -> None:
     def works(table: tables.Table) -> dict[str, Callable[[Progress], object]]:
         recipes = map(explorer.recipe, _FILTERS)
         return {
-            **{
-                name: partial(read, table.file(f".{name.lower()}"), ImportOptions())
-                for name in ("CSV", "ARFF")
-            },
+            **{name: partial(read, path, ImportOptions()) for name, path in _files(table).items()},
             **{recipe.steps[0].scheme_name(): partial(recipe.fit, table.dataset()) for recipe in recipes},
         }
 
