@@ -35,7 +35,8 @@ def learning_curve(learner: Learner, testbed: Testbed, progress: Progress | None
     def point(share: float, part: Progress) -> Point:
         tasks = zip(splits, part.split(len(splits)), strict=True)
         trials = parallel_map(lambda task: _try_share(learner, testbed, share, *task), tasks)
-        tested = Measures(testbed.pool(splits, [trial.outcome for trial in trials]), testbed.cost_matrix)
+        predictions = testbed.pool(splits, [trial.outcome for trial in trials], part)
+        tested = Measures(predictions, testbed.cost_matrix)
         sizes = [trial.size for trial in trials if trial.size]
         size = Size(round(statistics.fmean(s.number for s in sizes)), sizes[0].unit) if sizes else None
         rows = round(statistics.fmean(trial.rows for trial in trials))

@@ -152,7 +152,7 @@ def hold_out(learner: Learner, testbed: Testbed, progress: Progress) -> Run:
     tasks = zip(splits, progress.split(len(splits)), strict=True)
     outcomes = parallel_map(lambda task: testbed.try_split(learner, *task), tasks)
     progress.report(1)
-    return Run(learner, testbed, testbed.pool(splits, outcomes), time.perf_counter() - started)
+    return Run(learner, testbed, testbed.pool(splits, outcomes, progress), time.perf_counter() - started)
 
 
 def complete_run(learner: Learner, testbed: Testbed, progress: Progress) -> Run:
@@ -185,7 +185,8 @@ def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: b
         tasks += [functools.partial(try_split, *task) for task in zip(splits, testing, strict=True)]
         (trained, on_training_data), *outcomes = parallel_map(operator.call, tasks)
     notes = dict.fromkeys(note for outcome in outcomes for note in outcome.notes)
-    run = Run(learner, testbed, testbed.pool(splits, outcomes), time.perf_counter() - started, tuple(notes))
+    predictions = testbed.pool(splits, outcomes, progress)
+    run = Run(learner, testbed, predictions, time.perf_counter() - started, tuple(notes))
     run.trained = trained
     if on_training_data:
         run.on_training_data = on_training_data

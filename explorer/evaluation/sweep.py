@@ -93,7 +93,7 @@ def nested_score(swept: Sweep, testbed: Testbed, progress: Progress | None = Non
     splits = testbed.splits(swept.best.learner, progress)
     tasks = zip(splits, progress.split(len(splits)), strict=True)
     chosen, outcomes = zip(*parallel_map(choose_and_test, tasks), strict=True)
-    measures = Measures(testbed.pool(splits, outcomes), testbed.cost_matrix)
+    measures = Measures(testbed.pool(splits, outcomes, progress), testbed.cost_matrix)
     return NestedScore(measures, chosen, _in_words(swept, measures, chosen))
 
 

@@ -160,16 +160,19 @@ class Testbed:
         progress.report(1)
         return Outcome(distribution, prior(rows), notes)
 
-    def pool(self, splits: Sequence[Split], outcomes: Sequence[Outcome]) -> Predictions:
+    def pool(self, splits: Sequence[Split], outcomes: Sequence[Outcome], progress: Progress) -> Predictions:
         positions = np.concatenate([split.test for split in splits])
         distribution = self._for_every_label(np.concatenate([outcome.distribution for outcome in outcomes]))
+        progress.check()
+        predicted = self.decide(distribution)
+        progress.check()
         return Predictions(
             self.target,
             self.tested.row_ids[positions],
             self.tested.weights[positions],
             self.actual[positions],
             distribution,
-            self.decide(distribution),
+            predicted,
             np.array([len(split.test) for split in splits], np.int64),
             self._for_every_label(np.array([outcome.prior for outcome in outcomes])),
             self.protocol.repetitions,
@@ -182,7 +185,7 @@ class Testbed:
         testbed = self.within(rows, TrainingSet())
         (split,) = testbed.splits(learner, progress)
         outcome = testbed.try_split(learner, split, progress, trained)
-        return Measures(testbed.pool([split], [outcome]), testbed.cost_matrix).summary
+        return Measures(testbed.pool([split], [outcome], progress), testbed.cost_matrix).summary
 
     def travelling_model(self, trained: Trained) -> Model:
         """The model with all that it needs to take data as it was read."""

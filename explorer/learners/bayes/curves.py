@@ -13,8 +13,8 @@ from typing import Any, Self
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, read_only
-from explorer.core.kernels import kernel, kernel_with
-from explorer.core.progress import Progress
+from explorer.core.kernels import kernel, kernel_with, stopped
+from explorer.core.progress import Progress, Pulse
 from explorer.core.stored import Stored, require, require_shape
 from explorer.learners.bayes.masses import Shapes, add_log_masses
 from explorer.learners.tally import Rows, Tally
@@ -45,7 +45,7 @@ class Curves(Stored):
 
         def fit_some(some: Ints, orders: Ints) -> tuple[Any, ...]:
             if as_kernels:
-                return _fit_kernels(rows, some, orders, starts)
+                return _fit_kernels(rows, some, orders, starts, progress.pulse)
             precision, deviation, total, mean = _fit_normals(rows, some, orders, members, weights, starts)
             return precision, deviation, total, np.ones(total.shape, np.int32), mean.ravel(), total.ravel()
 
@@ -163,7 +163,7 @@ def _moments(
 
 @kernel
 def _fit_kernels(
-    rows: Rows, attributes: Ints, orders: Ints, starts: Ints
+    rows: Rows, attributes: Ints, orders: Ints, starts: Ints, pulse: Pulse
 ) -> tuple[Floats, Floats, Floats, Ints, Floats, Floats]:
     """John and Langley (1995): a kernel on each distinct value, narrower the more rows there are."""
     shape, room = (len(attributes), rows.class_count), len(attributes) * (starts[-1] + rows.class_count)
@@ -172,6 +172,8 @@ def _fit_kernels(
     for place, attribute in enumerate(attributes):
         column, order = rows.values[attribute], orders[place]
         gap, lowest, highest = _spacing(column, rows.weights, order)
+        if stopped(pulse):
+            break
         precision[place] = max(gap, min(_FINEST_KERNEL_PRECISION, (highest - lowest) / 1000))
         steps, step_weights = _distinct_steps(rows, column, order, precision[place], starts, sizes[place])
         for label in range(rows.class_count):
