@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.errors import UnsuitableData
+from explorer.core.kernels import kernel
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require, require_shape, require_within
@@ -52,11 +54,8 @@ class Inputs(Stored):
         centres, spreads = centre_and_spread(found, scaling)
         varies = found.maximum > found.minimum
         inputs = cls(Chain(tuple(links)), data.schema, columns[varies], centres[varies], spreads[varies])
-        matrix = inputs._scaled(data, parts[-1])
-        if (
-            matrix.size
-            and not (fits := np.maximum(matrix.max(axis=1), -matrix.min(axis=1)) < _FARTHEST).all()
-        ):
+        matrix, fits = inputs._scaled(data, parts[-1])
+        if not fits.all():
             name = inputs.names[fits.argmin()]
             raise UnsuitableData(
                 f"{name} holds values too large to compute with: remove those rows, or rescale it"
@@ -72,7 +71,7 @@ class Inputs(Stored):
 
     def matrix(self, data: Dataset, progress: Progress) -> Floats:
         """Indexed [input, position]."""
-        return self._scaled(self.steps.apply(data, progress), progress)
+        return self._scaled(self.steps.apply(data, progress), progress)[0]
 
     def unscaled(self, data: Dataset, progress: Progress) -> Floats:
         return self.steps.apply(data, progress).values[self.columns]
@@ -81,23 +80,33 @@ class Inputs(Stored):
         """For linear functions of the inputs, a row each, the same functions of the unscaled columns."""
         return weights / self.spreads, intercepts - weights @ (self.centres / self.spreads)
 
-    def _scaled(self, prepared: Dataset, progress: Progress) -> Floats:
-        matrix = np.empty((len(self), len(prepared)))
+    def _scaled(self, prepared: Dataset, progress: Progress) -> tuple[Floats, Bools]:
+        """The matrix, and whether each input was within bounds."""
+        matrix, fits = np.empty((len(self), len(prepared))), np.empty(len(self), bool)
 
         def scale(some: slice) -> None:
-            with np.errstate(over="ignore"):
-                for i in range(some.start, some.stop):
-                    np.subtract(prepared.column(self.columns[i]), self.centres[i], out=matrix[i])
-                matrix[some] /= self.spreads[some, None]
-            np.clip(matrix[some], -_FARTHEST, _FARTHEST, out=matrix[some])
+            for i in range(some.start, some.stop):
+                fits[i] = _scale(
+                    prepared.column(self.columns[i]), self.centres[i], self.spreads[i], matrix[i]
+                )
 
         over_columns(scale, len(self), len(prepared), progress)
-        return matrix
+        return matrix, fits
 
     def validate(self) -> None:
         require_within(self.columns, 0, len(self.schema.attributes), "the inputs")
         for array in (self.columns, self.centres, self.spreads):
             require_shape(array, (self.columns.size,), "the inputs' scales")
+
+
+@kernel
+def _scale(column: Floats, centre: float, spread: float, scaled: Floats) -> bool:
+    too_far = 0
+    for row in range(len(column)):
+        value = (column[row] - centre) / spread
+        too_far += not abs(value) < _FARTHEST
+        scaled[row] = math.copysign(_FARTHEST, value) if abs(value) > _FARTHEST else value
+    return too_far == 0
 
 
 def ridge_parameter() -> Any:
