@@ -76,7 +76,7 @@ def _quote(block: bytes) -> str:
 
 def _separator(text: str, quote: str) -> str:
     enclosed = rf"(?m)(^|[,;\t| ]){quote}(?:[^{quote}]|{quote}{quote})*+(?:{quote}(?=[,;\t| ]|$)|\Z)"
-    lines = (re.sub(enclosed, r"\1_", text) if quote else text).split("\n")
+    lines = (re.sub(enclosed, r"\1_", text) if quote and quote in text else text).split("\n")
     fits = {mark: _fit([line.count(mark) + 1 for line in lines]) for mark in _CANDIDATES}
     commas_may_be_decimal = not any(_LONE_COMMA.search(line) for line in lines[1:])
 
@@ -86,7 +86,7 @@ def _separator(text: str, quote: str) -> str:
 
     best = max(_CANDIDATES, key=merit)
     share, width = fits[best]
-    is_aligned = 2 * sum(bool(_ALIGNED_NUMBERS.search(line)) for line in lines) > len(lines)
+    is_aligned = 2 * sum(bool(_ALIGNED_NUMBERS.search(line)) for line in lines if "  " in line) > len(lines)
     if (share < 0.5 or (best == "\t" and is_aligned)) and _is_spaced(lines):
         return " "
     if not width:

@@ -28,7 +28,7 @@ class Head:
         self.widths = records.widths
         written = np.flatnonzero(records.kept)
         self.width = _usual_width(records.widths[written[:1000]].tolist())
-        count = max(min(_HEAD_ROWS, 1_000_000 // self.width), 8)
+        count = max(min(_HEAD_ROWS, 100_000 // self.width), 8)
         self.written = {int(record): records.cells(record)[:_HEAD_COLUMNS] for record in written[:count]}
         self.rows = {record: stripped(row) for record, row in self.written.items()}
         rows = list(self.rows.values())

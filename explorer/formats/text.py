@@ -15,7 +15,7 @@ from explorer.core.progress import Progress
 from explorer.formats import limits
 from explorer.formats.receipt import Fix, Receipt, cited
 
-BLOCK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 21
 GZIP_MAGIC = b"\x1f\x8b"
 ENCODINGS = {
     "utf-8": "Unicode",
