@@ -10,7 +10,7 @@ from explorer.core.errors import DataError
 from explorer.core.numbers import counted, plain
 from explorer.data.inference.dates import is_date, order_of, parse_dates
 from explorer.data.inference.numerals import PLAIN, is_number, parse_numbers
-from explorer.data.schema import Attribute, Kind
+from explorer.data.schema import DAY, Attribute, Kind
 from explorer.formats.cells import BLANKS, MISSING_NUMBERS, MISSING_WORDS, is_marked, mostly, tidied
 from explorer.formats.habits import Habits
 from explorer.formats.receipt import Fix, Receipt, cited, listed
@@ -26,7 +26,6 @@ _CODE = re.compile(r"0\d+|\d{16,}")
 _ABBREVIATION = re.compile(r"[A-Z]{2,4}")
 _SPREADSHEET_EPOCH = -25569
 """The day from which spreadsheets count, in days since 1970."""
-_DAY = 86_400_000
 
 Column = tuple[Attribute, Floats]
 
@@ -51,7 +50,7 @@ class TextColumn:
         self.counts = np.bincount(codes, minlength=len(texts))
         self.blanks = BLANKS.union(self.options.missing).difference(self.options.not_missing)
         absent = self.blanks | MISSING_NUMBERS.difference(self.options.not_missing)
-        self.written: Bools = np.array([text not in absent for text in self.texts], bool)
+        self.written: Bools = np.fromiter((text not in absent for text in self.texts), bool, len(texts))
 
     def typed(self, kind: Kind | None = None, like: Attribute | None = None) -> Column:
         """As the `kind` that the user chose, or as it was in the training data, or as its texts suggest."""
@@ -71,23 +70,25 @@ class TextColumn:
     def as_labels(self, kind: Kind | None = None, like: Attribute | None = None) -> Column:
         missing = self._missing_among_labels(like)
         positions: dict[str, int] = {}
-        new_codes = [
+        places = (
             np.nan
             if text in missing
             else positions.setdefault(text[1:] if is_marked(text) else text, len(positions))
             for text in self.texts
-        ]
+        )
+        new_codes = np.fromiter(places, np.float64, len(self.texts))
         attribute = Attribute(self.name, kind or "nominal", tuple(positions))
         if kind is None:
             attribute = labels_or_strings(attribute, len(self.codes), self.receipt)
-        return attribute, np.array(new_codes, np.float64)[self.codes]
+        return attribute, new_codes[self.codes]
 
     def _missing_among_labels(self, like: Attribute | None) -> frozenset[str]:
-        words = MISSING_WORDS.intersection(self.texts) - self.blanks - set(self.options.not_missing)
+        gaps = {self.texts[place] for place in np.flatnonzero(~self.written)}
+        words = MISSING_WORDS.intersection(gaps) - self.blanks
         if like and like.is_nominal:
             return self.blanks | words.difference(like.labels)
         others = [text for text in self.texts[:_GLANCE] if text not in words and text not in self.blanks]
-        has_other_gaps = not self.blanks.isdisjoint(self.texts)
+        has_other_gaps = not self.blanks.isdisjoint(gaps)
         if "NA" in words and (has_other_gaps or mostly(others, _ABBREVIATION.fullmatch)):
             words -= {"NA"}
             self._note('"NA" is kept as a label', Fix("It means missing", "missing", ("NA",)))
@@ -152,7 +153,7 @@ class TextColumn:
         if all(re.fullmatch(r"\d{4}(\d{4})?", self.texts[place]) for place in np.flatnonzero(self.written)):
             return parse_dates([f"{t[:4]}-{t[4:6] or 1}-{t[6:] or 1}" for t in self.texts]).values
         days = parse_numbers(self.texts, usual=self.habits.decimal).values
-        return np.rint((np.where((days > 0) & (days < 100_000), days, np.nan) + _SPREADSHEET_EPOCH) * _DAY)
+        return np.rint((np.where((days > 0) & (days < 100_000), days, np.nan) + _SPREADSHEET_EPOCH) * DAY)
 
     def _without_strays(self, values: Floats, kind: Kind, is_chosen: bool, is_trained: bool) -> Floats | None:
         """The value of each text, or None if those that have none show the column to be labels."""
