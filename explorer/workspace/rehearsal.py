@@ -26,7 +26,15 @@ Task = Callable[[], object]
 
 _SAMPLES = ("iris", "weather.nominal", "labor", "cpu")
 """Numbers, labels, both with missing values, and a numeric class."""
-_VARIANTS = ("J48 -R", "J48 -B", "NaiveBayes -K", "NaiveBayes -D", "IBk -K 3 -X", "SMO -K RBFKernel")
+_LEARNER_VARIANTS = (
+    "J48 -R",
+    "J48 -B",
+    "NaiveBayes -K",
+    "NaiveBayes -D",
+    "IBk -K 3 -X",
+    "SMO -M -K RBFKernel",
+)
+_FILTER_VARIANTS = ("Discretize -F", "Resample -no-replacement -Z 50")
 
 
 def first_learner() -> list[Task]:
@@ -47,9 +55,10 @@ def first_views() -> list[Task]:
 def everything_else() -> list[Task]:
     return [
         *(functools.partial(_describe, name) for name in _SAMPLES),
-        *(functools.partial(_use_learner, spec) for spec in (*LEARNERS.modules, *_VARIANTS)),
+        *(functools.partial(_use_learner, spec) for spec in (*LEARNERS.modules, *_LEARNER_VARIANTS)),
         _draw_density,
-        *(functools.partial(_use_filter, name) for name in FILTERS.modules),
+        lambda: learner("DecisionStump").fit(_sample("diabetes").take(np.arange(10_000) % 768)),  # screened
+        *(functools.partial(_use_filter, spec) for spec in (*FILTERS.modules, *_FILTER_VARIANTS)),
         *(functools.partial(_fit, name) for family in FAMILIES[1:] for name in family.modules),
     ]
 
