@@ -40,9 +40,10 @@ class _Ascending(NamedTuple):
 
 def equal_width_cuts(data: Dataset, attributes: Sequence[int], bins: int, progress: Progress) -> Cuts:
     found = extremes(data, attributes, progress)
-    width = (found.maximum - found.minimum) / bins
-    points = found.minimum[:, None] + width[:, None] * np.arange(1, bins)
-    kept = (np.diff(points, prepend=-np.inf) > 0) & (width > 0)[:, None] & np.isfinite(points)
+    low, high = found.minimum[:, None] / 2, found.maximum[:, None] / 2  # halved, so that the range is a float
+    width = (high - low) / bins
+    halves = low + width * np.arange(1, bins)
+    kept, points = (np.diff(halves, prepend=-np.inf) > 0) & (width > 0), 2 * halves
     return Cuts(points[kept], kept.sum(axis=1, dtype=np.int32))
 
 

@@ -1,5 +1,6 @@
 """Steps that put numeric attributes on a common scale."""
 
+import sys
 from abc import abstractmethod
 from dataclasses import dataclass
 
@@ -46,8 +47,12 @@ class Normalize(Rescaling):
     def scales(self, data: Dataset, chosen: list[int], progress: Progress) -> Scales:
         found = extremes(data, chosen, progress)
         varies = found.maximum > found.minimum
-        spread = np.where(varies, found.maximum - found.minimum, 1)
-        return np.nan_to_num(found.minimum), spread, varies * self.scale, varies * self.translation
+        # A range too wide for a float is measured from its middle, which maps to the middle of the new one.
+        is_vast = found.maximum / 2 - found.minimum / 2 > sys.float_info.max / 2
+        start = np.where(is_vast, found.minimum / 2 + found.maximum / 2, np.nan_to_num(found.minimum))
+        skipped = is_vast * self.scale / 2
+        spread = np.where(varies, found.maximum - start, 1)
+        return start, spread, varies * self.scale - skipped, varies * self.translation + skipped
 
 
 @dataclass(frozen=True)

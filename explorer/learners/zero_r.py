@@ -9,6 +9,7 @@ from explorer.core.numbers import full
 from explorer.core.progress import Progress
 from explorer.core.stored import require_shape
 from explorer.data.dataset import Dataset
+from explorer.data.summary import SQUARABLE
 from explorer.learners.base import Learner, Model
 from explorer.learners.working import Note, Section, Table
 
@@ -18,7 +19,8 @@ def prior(data: Dataset) -> Floats:
     if data.schema.class_attribute.is_numeric:
         known = data.with_known_class()
         total = known.weights.sum()
-        return np.array([(known.weights * known.target).sum() / total if total > 0 else np.nan])
+        unit = 2.0**64 if np.abs(known.target).max(initial=0) > SQUARABLE else 1  # or the sum overflows
+        return np.array([(known.weights * (known.target / unit)).sum() / total * unit if total else np.nan])
     counts = data.class_weights() + 1
     return counts / counts.sum()
 

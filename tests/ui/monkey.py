@@ -39,6 +39,8 @@ AWKWARD = {
     ),
     "extremes.csv": "huge,tiny,same,none,y\n"
     + "".join(f"{(-1) ** n}e308,{n}e-320,1,?,{n / 3}\n" for n in range(12)),
+    "extremes-by-class.csv": "huge,tiny,class\n"
+    + "".join(f"{(-1) ** n}e308,{n}e-320,{'ab'[n % 3 > 0]}\n" for n in range(24)),
     "one-row.csv": "a,b,class\n1,x,yes\n",
     "one-column.csv": "a\n1.5\n2\n4\n",
     "no-class.csv": "a,b,class\n1,2,?\n3,4,?\n5,1,?\n",

@@ -220,6 +220,13 @@ def test_a_region_on_the_class_is_refused(app):
     assert "cannot test the class" in builder.result.text()
 
 
+def test_a_region_with_no_rows_is_refused(app):
+    builder = visualize(app, sample("iris"), "Tree by hand").builder
+    drag(app, builder.view.plot, (1.2, 1.8), (2.5, 2.3))
+    assert builder.nodes.count() == 1
+    assert "No row lies" in builder.result.text()
+
+
 def test_a_generated_sample_is_previewed_and_opened(app):
     app.menu("File", "Generate a sample…")
     dialog = app.window.findChild(GenerateDialog)

@@ -71,7 +71,8 @@ class Curves(Stored):
         scores, only = np.zeros((self.total.shape[1], len(values))), read_only([0], np.int32)
         add_log_masses(self.shapes, place, table, only, rows, scores, progress.pulse)
         progress.check()
-        return np.exp(scores) / self.precision[place]
+        with np.errstate(over="ignore"):  # among the tiniest values, a curve is higher than any float
+            return np.exp(scores) / self.precision[place]
 
     def validate(self) -> None:
         require(self.precision.ndim == 1 and self.total.ndim == 2, "the curves are malformed")

@@ -72,6 +72,10 @@ class Builder(Panel):
         before = self.drawing
 
         def done(drawing: Drawing) -> None:
+            is_new_split = len(learner.splits) > len(before.learner.splits)
+            if is_new_split and len(drawing.positions) == len(before.positions):
+                self._refuse("No row lies in that region. To take in a label's rows, enclose their middle.")
+                return
             if learner != before.learner:
                 self._earlier.append((before.learner, before.path))
             self._adopt(drawing)
