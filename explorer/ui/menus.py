@@ -13,7 +13,7 @@ from explorer.core.errors import UserError
 from explorer.ui import theme
 from explorer.ui.guide.menu import LessonMenu
 from explorer.ui.importing.dialog import ask_import_options
-from explorer.ui.widgets.controls import without_mnemonics
+from explorer.ui.widgets.controls import shortened, without_mnemonics
 from explorer.ui.widgets.dialogs import dropped_files
 from explorer.ui.widgets.panel import watch
 from explorer.ui.window import Window
@@ -45,18 +45,21 @@ def _fill_file(menu: QMenu, window: Window, bench: Workbench) -> None:
 
     def list_files(submenu: QMenu, paths: list[Path]) -> None:
         submenu.clear()
+        names = [path.name for path in paths]
         for path in paths:
-            _add(submenu, without_mnemonics(path.name), partial(window.open_files, [path]))
+            folder = f" (in {shortened(path.parent.name, 30)})" if names.count(path.name) > 1 else ""
+            text = without_mnemonics(shortened(path.name, 60) + folder)
+            _add(submenu, text, partial(window.open_files, [path]))
 
     def enable() -> None:
         for action in saves:
             action.setEnabled(document.value is not None)
         options.setEnabled(document.value is not None and document.value.reading is not None)
-        recent.setEnabled(bool(recent_files()))
 
     _add(menu, "&Open…", window.ask_for_file, Key.Open)
     _add(menu, "Open wor&kspace…", bench.keeping.open, "Ctrl+Shift+O")
     recent = menu.addMenu("Open &recent")
+    menu.aboutToShow.connect(lambda: recent.setEnabled(bool(recent_files())))
     recent.aboutToShow.connect(lambda: list_files(recent, recent_files()))
     list_files(menu.addMenu("Open s&ample"), [sample.path for sample in samples()])
     options = _add(menu, "&Import options…", lambda: ask_import_options(window, bench.workspace))

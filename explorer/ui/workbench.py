@@ -89,6 +89,7 @@ class Workbench(QWidget):
             return
         for title, tab in self.tabs.items():
             if tab.open_file(path):
+                _note_recent(path.absolute())
                 self.show_tab(title)
                 return
         self.workspace.document.open(path)
@@ -127,9 +128,8 @@ class Workbench(QWidget):
         edited = " (edited)" if self.workspace.document.has_unsaved_edits else ""
         title = f"{home.name if home else current.data.name}{edited} – Fantail"
         self._frame.setWindowTitle(title.replace("[*]", "[*][*]"))
-        if (path := home or current.path) and recent_files()[:1] != [path]:
-            others = [str(other) for other in recent_files() if other != path]
-            QSettings().setValue("recent", [str(path), *others][:_RECENT_FILES])
+        if path := home or current.path:
+            _note_recent(path)
 
     def _show_problem(self) -> None:
         problem, banner = self.workspace.problem.value, self._frame.banner
@@ -143,6 +143,12 @@ class Workbench(QWidget):
         if problem.details:
             actions["Copy details"] = lambda: QGuiApplication.clipboard().setText(problem.details)
         banner.say(problem.message, "error", {**actions, "Dismiss": lambda: self.workspace.problem.set(None)})
+
+
+def _note_recent(path: Path) -> None:
+    if recent_files()[:1] != [path]:
+        others = [str(other) for other in recent_files() if other != path]
+        QSettings().setValue("recent", [str(path), *others][:_RECENT_FILES])
 
 
 def recent_files() -> list[Path]:

@@ -25,7 +25,9 @@ from explorer.filters.registry import FILTERS
 from explorer.formats.writing import save
 from explorer.learners.registry import LEARNERS
 from explorer.learners.saving.model_file import save_model
+from explorer.ui import theme
 from explorer.ui.preprocess.editor import StepEditor
+from explorer.ui.window import Window
 from tests.support import sample
 from tests.ui.classifying import cells, open_classify, view
 
@@ -141,6 +143,37 @@ def test_escape_cancels_a_step(app):
     app.settle()
     app.press(app.tab("Preprocess").findChild(StepEditor).apply, Qt.Key.Key_Escape)
     assert app.bench.tabs["Preprocess"].preparing.draft.value is None
+
+
+def test_recent_files_are_told_apart_and_reopen(app, awkward, tmp_path):
+    (tmp_path / "other").mkdir()
+    save(sample("iris"), tmp_path / "other" / awkward.name)
+    save_model(LEARNERS.parse("ZeroR").fit(sample("iris")), tmp_path / "a.fantail-model")
+    for path in (awkward, tmp_path / "other" / awkward.name, tmp_path / "a.fantail-model"):
+        app.drop(path)
+    recent = next(menu for menu in app.window.findChildren(QMenu) if menu.title() == "Open &recent")
+    recent.aboutToShow.emit()
+    model, second, first = recent.actions()
+    assert model.text() == "a.fantail-model"
+    assert second.text().startswith("A&&B") and second.text().endswith("… (in other)")
+    first.trigger()
+    app.settle()
+    assert app.workspace.document.value.path == awkward
+
+
+def test_the_next_window_has_the_size_of_the_last(app, qtbot):
+    app.window.resize(760, 640)
+    app.window.close()
+    qtbot.addWidget(following := Window())
+    assert following.size().toTuple() == (760, 640)
+
+
+def test_colours_follow_the_system_unless_chosen(app, monkeypatch):
+    monkeypatch.setattr(QApplication.styleHints(), "colorScheme", lambda: Qt.ColorScheme.Dark)
+    app.menu("View", "Light")
+    assert theme.colours.value is theme.LIGHT
+    app.menu("View", "Colours of the system")
+    assert theme.colours.value is theme.DARK
 
 
 def test_dialogs_start_beside_the_users_own_file(app, awkward, monkeypatch):
