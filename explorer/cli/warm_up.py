@@ -24,13 +24,13 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     if arguments.helper:
         threading.Thread(target=_end_with_the_window, daemon=True).start()
     gc.set_threshold(1_000_000)  # the compiler makes objects by the million, and nearly all of them live on
-    from explorer.workspace.rehearsal import everything_else, first_learner, first_views
+    from explorer.workspace.rehearsal import everything_else, first_learner, first_views, opening_data
 
     # Two helpers start from different ends. Each does it all, and loads what the other has compiled.
     if arguments.helper == "second":
-        urgent, later = first_views(), everything_else()[::-1]
+        urgent, later = first_views(), [*opening_data(), *everything_else()[::-1]]
     else:
-        urgent, later = first_learner(), [*first_views(), *everything_else()]
+        urgent, later = first_learner(), [*first_views(), *everything_else(), *opening_data()]
     with thread_limit(1):  # on Linux each thread has its own priority
         for task in urgent:
             task()

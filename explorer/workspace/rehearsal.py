@@ -43,18 +43,23 @@ def first_learner() -> list[Task]:
 
 
 def first_views() -> list[Task]:
-    """The rest of the first result, and of what the window shows before it. None of it grows a tree."""
+    """The rest of the first result, reached without growing a tree."""
     return [
-        lambda: _draw_boundary(classify("UserTree", "diabetes", Progress())),
+        lambda: _draw_boundary(classify("ZeroR", "diabetes", Progress())),
+        lambda: classify("UserTree", "diabetes", Progress()),
         lambda: tidy_positions(np.array([-1, 0, 0], np.int32), np.ones(3)),
+    ]
+
+
+def opening_data() -> list[Task]:
+    return [
         lambda: read_text("x,class\n1,a\n2,b\n"),
-        lambda: _describe("diabetes"),
+        *(functools.partial(_describe, name) for name in _SAMPLES),
     ]
 
 
 def everything_else() -> list[Task]:
     return [
-        *(functools.partial(_describe, name) for name in _SAMPLES),
         *(functools.partial(_use_learner, spec) for spec in (*LEARNERS.modules, *_LEARNER_VARIANTS)),
         _draw_density,
         lambda: learner("DecisionStump").fit(_sample("diabetes").take(np.arange(10_000) % 768)),  # screened
