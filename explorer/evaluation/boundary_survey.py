@@ -51,11 +51,14 @@ class Survey:
         return self._spacing == _FINEST
 
     def advance(self, seconds: float, progress: Progress) -> Regions:
-        """Refine at least once, and on until it is finished or the time is up."""
+        """Refine at least once, and on until it is finished or another such step would overrun the time."""
         deadline = time.perf_counter() + seconds
-        self._refine(progress)
-        while not self.is_finished and time.perf_counter() < deadline:
+        while True:
+            started = time.perf_counter()
             self._refine(progress)
+            now = time.perf_counter()
+            if self.is_finished or now + (now - started) >= deadline:
+                break
         halvings = _HALVINGS if self.is_finished else 1
         borders = border_lines(self._labels, lambda x, y: self._predict(x, y, progress)[0], halvings)
         return Regions(self._window, self._labels, self._shades, borders)

@@ -20,7 +20,7 @@ from explorer.ui.views.scatter.regions import Outlined, RegionsLayer, border_pen
 from explorer.ui.widgets.pacing import Paced
 from explorer.workspace.subject import ChosenRow, Subject, chosen_row
 
-_FIRST_PICTURE, _NEXT_PICTURE = 0.07, 0.25
+_FIRST_PICTURE, _NEXT_PICTURE = 0.045, 0.25
 """Seconds of refining after which what there is gets shown."""
 _BRIEF_TEST = 1.0
 
