@@ -37,7 +37,7 @@ def read_parquet(file: BinaryIO, request: Request) -> Table:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise DataError("Reading Parquet needs pyarrow: pip install pyarrow") from None
+        raise DataError("Reading Parquet needs pyarrow: pip install pyarrow, or use a CSV file") from None
     try:
         parquet = pyarrow.parquet.ParquetFile(file)
         about = parquet.metadata
