@@ -33,8 +33,8 @@ from benchmarks.tables import Maker, Table
 
 WEKA = Path(__file__).parents[2] / "shared" / "peers" / "weka"
 _TIME_FOR_REPEATS = 0.5
-_TIME_FOR_WEKA = 1.5
-"""Seconds. The JIT needs more repeats than Python does to reach its best."""
+_TIME_FOR_WEKA, _MOST_TIME_FOR_WEKA = 1.5, 6.0
+"""Seconds. The JIT needs more repeats than Python does, and gets them for as long as it gains by them."""
 _MOST_REPEATS = 2000
 _IMPORTED_AS = {"YDF": "ydf", "faiss": "faiss"}
 _LONG = 4.0
@@ -112,11 +112,12 @@ class Bench:
             return None
         program = "batch" if job in ("load", "fit", "cv") else str(Path(__file__).with_name("WekaJobs.java"))
         line = "\t".join([job, str(data.arff() if isinstance(data, Table) else data), spec])
-        answers: list[dict[str, Any]] = []
-        while _wants_more([answer["seconds"] for answer in answers], _TIME_FOR_WEKA):
-            answers.append(_ask(_jvm(program), line))
-        self.result.peers["Weka"] = min(answer["seconds"] for answer in answers)
-        return answers[-1]
+        times: list[float] = []
+        while _wants_more(times, _MOST_TIME_FOR_WEKA if _is_warming(times) else _TIME_FOR_WEKA):
+            answer = _ask(_jvm(program), line)
+            times.append(answer["seconds"])
+        self.result.peers["Weka"] = min(times)
+        return answer
 
     def agree(self, what: str, ours: Any, theirs: Any, within: float = 0) -> None:
         """Hold our answer against a peer's: numbers to within so much, anything else exactly."""
@@ -200,6 +201,12 @@ def _wants_more(times: list[float], budget: float) -> bool:
     if len(times) < 2:
         return not times or times[0] < _LONG
     return len(times) < _MOST_REPEATS and sum(times[1:]) < budget
+
+
+def _is_warming(times: list[float]) -> bool:
+    """Whether the later half of the calls still did clearly better than the earlier."""
+    half = len(times) // 2
+    return half > 0 and min(times[half:]) < 0.9 * min(times[:half])
 
 
 def _timed(work: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[float, Any]:
