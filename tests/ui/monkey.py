@@ -29,7 +29,17 @@ from tests.support import sample_path
 from tests.ui.driver import LEFT
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
-SAMPLES = ("weather.nominal", "weather.numeric", "contact-lenses", "iris", "labor", "cpu", "glass", "vote")
+SAMPLES = (
+    "weather.nominal",
+    "weather.numeric",
+    "contact-lenses",
+    "iris",
+    "labor",
+    "cpu",
+    "vote",
+    "credit-g",
+    "soybean",
+)
 AWKWARD = {
     "names.csv": f"Title\n\nid;<b>x</b>;A&B;日期;{'long ' * 40};class\n"
     + "".join(
@@ -94,7 +104,7 @@ class Monkey:
         elif front:
             self._use_control(front)
         else:
-            moves = {self._use_control: 80, self._use_menu_bar: 8, self._press_key: 7, self.drop_file: 3}
+            moves = {self._use_control: 80, self._use_menu_bar: 8, self._press_key: 7, self.drop_file: 4}
             moves |= {self._resize: 1, self._copy: 1}
             self.random.choices(list(moves), list(moves.values()))[0](self.app.window)
         self._rescue.stop()

@@ -20,6 +20,7 @@ from explorer.core.numbers import counted
 from explorer.core.progress import Progress
 from explorer.evaluation.report import report
 from explorer.evaluation.run import Run, complete_run
+from explorer.ui.classify.headline import HeadlineBar
 from explorer.ui.classify.view import ReportView
 from explorer.ui.widgets.history import provenance
 from explorer.ui.widgets.launcher import Launcher, SchemeEditor
@@ -62,9 +63,10 @@ def monkey(app, tmp_path, monkeypatch, seed):
 def test_random_use(app, monkey, qtbot, seed):
     chance = monkey.random
     with qtbot.captureExceptions() as raised:
-        app.drop(monkey.folder / f"{chance.choice(SAMPLES)}.arff")
-        monkey.drop_file(app.window)
-        app.bench.show_tab(chance.choice([*app.bench.tabs, "Classify"]))
+        if seed % 6 != 5:  # the others begin on the welcome page
+            app.drop(monkey.folder / f"{chance.choice(SAMPLES)}.arff")
+            monkey.drop_file(app.window)
+            app.bench.show_tab(chance.choice([*app.bench.tabs, "Classify"]))
         for _ in range(ACTIONS_PER_WINDOW):
             monkey.act()
             turn(app)
@@ -126,8 +128,11 @@ def check_nothing_is_stale(app):
 
     workspace = app.workspace
     current, run = workspace.document.value, workspace.run.value
-    assert current.recipe == workspace.document.recipe
-    assert app.bench.data_size.text().startswith(counted(len(current.data), "row"))
+    if current:
+        assert current.recipe == workspace.document.recipe
+        assert app.bench.data_size.text().startswith(counted(len(current.data), "row"))
+    for bar in showing(HeadlineBar):
+        assert run is None or run.headline.score.startswith(bar.score.text().removesuffix("…"))
     for editor in showing(SchemeEditor):
         assert editor.form.configuration == editor._value.value
     for launcher in showing(Launcher):

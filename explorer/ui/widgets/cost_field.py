@@ -33,7 +33,7 @@ class CostField(TextField):
         self.grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.grid.horizontalHeader().setMinimumSectionSize(36)
-        self.grid.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.grid.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.grid.itemChanged.connect(self._cell_typed)
         layout = self.layout()
         assert layout
