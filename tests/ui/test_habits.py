@@ -219,6 +219,16 @@ def test_the_runs_give_back_the_room_that_try_all_took(app):
     assert runs.height() == before
 
 
+def test_a_half_typed_value_does_not_bring_its_learner_back(app):
+    form = open_classify(app, "iris").settings.learner.form
+    box = form.fields["min_rows"].box
+    box.setFocus()
+    app.qtbot.keyClicks(box, "5")
+    app.workspace.learner.set(wanted := LEARNERS.parse("OneR"))  # as a lesson or a workspace does
+    app.settle()
+    assert form.configuration == app.workspace.learner.value == app.workspace.run.value.learner == wanted
+
+
 def test_start_reads_a_changed_test_file_again(app, tmp_path):
     path, rows = tmp_path / "test.arff", sample("iris")
     save(rows.take(slice(20)), path)

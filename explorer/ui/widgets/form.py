@@ -69,6 +69,7 @@ class ParameterForm(QWidget):
 
     def _build(self, scheme: type[Configurable]) -> None:
         for field in self.fields.values():
+            field.blockSignals(True)  # on losing the focus, it would commit what was being typed
             field.setParent(None)
             field.deleteLater()
         self.fields = {declared.field: self._field(declared) for declared in scheme.parameters()}
