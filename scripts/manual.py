@@ -14,8 +14,8 @@ from explorer.workspace.reference import Option, reference
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "options.md"
 _OPENING = """# Options
 
-Every learner, filter and test, with the options of its form and its option string. In the window, F1 shows the same for
-the chosen learner. A switch's flag takes no value.
+Every learner, filter and test, with the options of its form and its option string. In the window,
+F1 shows the same for the chosen learner. A switch's flag takes no value.
 
 `scripts/manual.py` writes this page from the declarations in the code."""
 

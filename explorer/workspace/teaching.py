@@ -74,8 +74,8 @@ class Teaching:
                 state.runner.show(kept[-1])
             else:
                 state.runner.start()
-        self.step.set(step)
         self._show(step)
+        self.step.set(step)
         self._follow_run()
 
     def _follow_run(self) -> None:

@@ -102,7 +102,10 @@ def test_a_step_that_does_not_fit_its_data_says_so(app, monkeypatch, tmp_path, l
 def test_again_restores_a_step_without_repeating_its_run(app):
     choose(app, "A rule on numbers")
     app.workspace.learner.set(LEARNERS.parse("ZeroR"))
-    app.bench.tabs["Classify"].show_view("Errors")
+    app.settle()
+    classify = app.bench.tabs["Classify"]
+    classify.panes.view("Output").page.verticalScrollBar().setValue(1000)
+    classify.show_view("Errors")
     app.tab("Visualize")
     app.click("Again")
     assert unseen(app, ["< 82.5"]) == []
@@ -121,9 +124,10 @@ def test_a_step_waits_for_leave_to_discard_the_users_edits(app):
     assert (len(document.recipe.steps), app.workspace.learner.value.spec) == (1, "OneR -B 1")
 
 
-def test_the_next_lesson_is_a_click_away(app):
+def test_tab_and_space_go_through_the_steps_to_the_next_lesson(app):
     choose(app, "One attribute, one rule")
-    app.click("Next lesson ›")
+    for key in (Qt.Key.Key_Tab, Qt.Key.Key_Space) * 2:
+        app.press(app.window.focusWidget(), key)
     assert app.workspace.document.value.data.name == "weather.numeric"
 
 

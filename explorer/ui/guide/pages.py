@@ -42,6 +42,7 @@ class LessonPage(Page):
         for card in self.cards:
             card.set_current(card.step is step)
             if card.step is step:
+                card.button.setFocus()  # so that Tab and Space go on to the next
                 QTimer.singleShot(0, card, partial(self.ensureWidgetVisible, card, 0, 8))
 
 

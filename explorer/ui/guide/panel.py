@@ -96,6 +96,6 @@ class Guide(QDockWidget):
         if step.node is not None:
             tab.panes.view("Tree").select_by_branches(step.node)
         if step.section:
-            tab.panes.view("Working").model_page.scroll_to(step.section)
+            tab.panes.view("Working").scroll_to(step.section)
         if step.row:
             tab.panes.view("Predict").type_row(step.row)

@@ -30,6 +30,9 @@ class OutputView(Panel):
         self.set_content(self.page)
         watch(self, theme.colours, self.page.viewport().update)
 
+    def start_afresh(self) -> None:
+        self.page.verticalScrollBar().setValue(0)
+
     def write(self, compose: Callable[[], str]) -> None:
         """`compose` runs on a worker."""
         self.compute_content("Writing the report", lambda progress: Text.of(compose()), self.page.set_text)

@@ -111,6 +111,9 @@ class Panel(QWidget):
         """Make sure that no result of earlier `compute` calls arrives: in these lanes, or in any."""
         self.workspace.jobs.drop(*([(id(self), lane) for lane in lanes] or self._lanes))
 
+    def start_afresh(self) -> None:
+        """Forget where the user has scrolled to, and what they have chosen to look at."""
+
     def picture(self) -> QImage | None:
         """What the panel shows, for a report, if it is a picture."""
         return None

@@ -70,14 +70,10 @@ class Panes(QSplitter):
             self._shown.set((title, stays) if stays in shown[1:] else (stays, title) if stays else (title,))
 
     def start_afresh(self, titles: tuple[str, ...]) -> None:
-        """Show these views, or else the present ones, with no zoom, scrolling or choice left from before."""
+        """Show these views, or else the present ones, each as it first opens."""
         for view in self.views.values():
-            view.hide()
-            view.drop_work()
-            view.deleteLater()
-        self.views.clear()
+            view.start_afresh()
         self._shown.set(titles or self._shown.value)
-        self._arrange()
 
     def _choose(self, side: int, index: int) -> None:
         """Choosing what the other pane shows makes the two change places."""

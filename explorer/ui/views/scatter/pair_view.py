@@ -95,6 +95,10 @@ class PairView(Panel):
         self._names = names
         self.when_shown(self._place)
 
+    def start_afresh(self) -> None:
+        self.slice_bar.mode_box.setCurrentIndex(0)
+        self.choose(None)
+
     def picture(self) -> QImage | None:
         return self.plot.picture() if self.plotted else None
 

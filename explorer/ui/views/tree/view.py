@@ -105,6 +105,13 @@ class TreeView(Panel):
     def picture(self) -> QImage | None:
         return self._picture().image() if self.scene else None
 
+    def start_afresh(self) -> None:
+        self._forget_place()
+        self._branches = None
+        self.details.hide()
+        self.footer.ghosts.setChecked(False)
+        self.when_shown(self._refresh)
+
     def select_by_branches(self, branches: tuple[int, ...]) -> None:
         """Select the node that these branches lead to from the root, or the last that exists on the way."""
         self._branches = branches
@@ -136,7 +143,7 @@ class TreeView(Panel):
             self._show_nothing(_NO_TREE if subject else _NO_RUN)
             return
         if before and before.figure.source.choice.subject.model.schema != subject.model.schema:
-            self._start_afresh()
+            self._forget_place()
         elif before and type(before.figure.source.choice.subject.model) is not type(subject.model):
             self._free_direction()
         self.stage_bar.set_stages(subject.stages)
@@ -166,7 +173,7 @@ class TreeView(Panel):
         if not self._has_chosen_direction:
             self._sideways = None
 
-    def _start_afresh(self) -> None:
+    def _forget_place(self) -> None:
         self._folding = Folding(folds_leaves=self._folding.folds_leaves)
         self._free_direction()
         self.selected, self._anchor = None, 0
@@ -174,7 +181,7 @@ class TreeView(Panel):
 
     def _show_nothing(self, reason: str) -> None:
         self.drop_work()
-        self._start_afresh()
+        self._forget_place()
         self.scene = None
         self.finder.set_source(None)
         self.details.hide()

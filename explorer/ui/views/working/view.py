@@ -71,6 +71,16 @@ class WorkingView(Panel):
         has_working = self._subject and self._subject.data is not None and self.model_page.sections
         return self.model_page.picture().image() if has_working else None
 
+    def start_afresh(self) -> None:
+        self.pages.setCurrentIndex(_MODEL)
+        self.model_page.verticalScrollBar().setValue(0)
+
+    def scroll_to(self, title: str) -> None:
+        """Bring the section of the model's working whose title starts so to the top."""
+        self.model_page.scroll_to(title)
+        self._subject = None
+        self.when_shown(self._show_model)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_pages()
 
