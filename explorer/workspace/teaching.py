@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from explorer.core.errors import UserError
 from explorer.core.progress import Progress
@@ -12,6 +13,7 @@ from explorer.workspace.document import OpenData
 from explorer.workspace.history import Setup
 from explorer.workspace.lesson import Lesson, Step, Views, read_lesson
 from explorer.workspace.observed import Observed
+from explorer.workspace.runner import Runner
 from explorer.workspace.selection import Selection
 from explorer.workspace.workspace import Workspace
 
@@ -63,17 +65,17 @@ class Teaching:
         workspace.selection.set(Selection())
         workspace.what_if.set(None)
         if step.scheme:
-            state = workspace.tasks[step.tab]
-            state.runner.settings[0].set(step.scheme)
-            if state is classifying:
+            runner: Runner[Any] = workspace.tasks[step.tab].runner
+            runner.settings[0].set(step.scheme)
+            if runner is classifying.runner:
                 classifying.protocol.set(step.protocol)
                 classifying.costs.set(step.costs)
-                self._awaited = state.runner.setup, step
-            kept = [entry for entry in state.history.kept if entry.setup == state.runner.setup]
+                self._awaited = runner.setup, step
+            kept = [entry for entry in runner.history.kept if entry.setup == runner.setup]
             if kept:
-                state.runner.show(kept[-1])
+                runner.show(kept[-1])
             else:
-                state.runner.start()
+                runner.start()
         self._show(step)
         self.step.set(step)
         self._follow_run()
