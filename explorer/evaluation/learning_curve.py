@@ -38,9 +38,9 @@ def learning_curve(learner: Learner, testbed: Testbed, progress: Progress | None
         predictions = testbed.pool(splits, [trial.outcome for trial in trials], part)
         tested = Measures(predictions, testbed.cost_matrix)
         sizes = [trial.size for trial in trials if trial.size]
-        size = Size(round(statistics.fmean(s.number for s in sizes)), sizes[0].unit) if sizes else None
-        rows = round(statistics.fmean(trial.rows for trial in trials))
-        training_score = statistics.fmean(trial.training_score for trial in trials)
+        size = Size(round(statistics.mean(s.number for s in sizes)), sizes[0].unit) if sizes else None
+        rows = round(statistics.mean(trial.rows for trial in trials))
+        training_score = statistics.mean(trial.training_score for trial in trials)
         return Point(rows, learner, tested.score, tested.spread, training_score, size)
 
     points = each_that_suits(point, SHARES, progress)

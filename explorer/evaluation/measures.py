@@ -250,7 +250,9 @@ class Measures:
     def _errors_of(self, table: Floats, rows: np.ndarray) -> _Errors:
         """The errors made if each scored entry is given its row of `table`."""
         if self.is_numeric:
-            absolute, unit = _in_own_unit(np.abs(table[rows, 0] - self.predictions.actual[self._scored]))
+            halves = table[rows, 0] / 2 - self.predictions.actual[self._scored] / 2  # a whole may overflow
+            absolute, unit = _in_own_unit(np.abs(halves))
+            absolute *= 2
             squared = absolute**2
         else:
             # Only the true class's term differs from the probability itself, so no table is copied.
@@ -268,13 +270,14 @@ def ratio(above: float, below: float) -> float:
 
 
 def _in_own_unit(values: Floats) -> tuple[Floats, float]:
-    """The values over the largest, and that, so that their squares neither overflow nor vanish."""
-    largest = float(np.abs(values).max(initial=0))
-    return (values / largest, largest) if 0 < largest < math.inf else (values, 1.0)
+    """The values over the largest finite one, and that, so that their squares neither overflow nor vanish."""
+    largest = float(np.abs(values).max(initial=0, where=np.isfinite(values)))
+    return (values / largest, largest) if largest else (values, 1.0)
 
 
+@np.errstate(invalid="ignore")  # with an infinite prediction, the correlation is undefined
 def _standardized(values: Floats, weights: Floats) -> Floats:
     """With mean 0 and variance 1, or all 0 if they do not vary."""
-    shifted, _ = _in_own_unit(values - values[weights.argmax()])
+    shifted, _ = _in_own_unit(values / 2 - values[weights.argmax()] / 2)
     centred = shifted - np.average(shifted, weights=weights)
     return centred / (math.sqrt(np.average(centred**2, weights=weights)) or 1)

@@ -96,6 +96,12 @@ def test_numeric_measures_hold_at_any_scale(scale):
     assert found.accuracy is found.kappa is found.confusion is None
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_errors_between_the_largest_numbers_are_measured():
+    found = Measures(predictions([1e308, -1e308, 0, 0], [-1e308, 1e308, 0, 0]))
+    assert (found.mae, found.correlation) == pytest.approx((1e308, -1))
+
+
 def test_a_constant_prediction_has_no_correlation():
     assert Measures(predictions([1, 2, 4], [0.1, 0.1, 0.1], [0.3, 0.7, 1.1])).correlation == 0
 

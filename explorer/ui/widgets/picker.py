@@ -79,6 +79,7 @@ class SchemeSearch(QFrame):
         self.search = QLineEdit(placeholderText="Type to search")
         self.search.setAccessibleName("Search")
         self.list = QListWidget()
+        self.list.setAccessibleName("Choices")
         self.list.setFrameShape(QFrame.Shape.NoFrame)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setItemDelegate(TwoLines(self.list))
