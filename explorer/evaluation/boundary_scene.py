@@ -183,6 +183,7 @@ def typical_row(data: Dataset, progress: Progress) -> Floats:
     return row
 
 
+@np.errstate(over="ignore")  # an error may be larger than any float
 def _errors_by_row(tested: Run, data: Dataset) -> Floats:
     """How far off each row was when tested: 1 if it was ever misclassified, 0 if it was not tested."""
     predictions, row_ids = tested.predictions, data.row_ids

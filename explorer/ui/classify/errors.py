@@ -134,6 +134,7 @@ class ErrorsView(Panel):
         self._list.compute_content("Listing the predictions", work, show)
 
 
+@np.errstate(over="ignore")  # an error may be larger than any float
 def _columns(run: Run, listed: Listing) -> list[Column]:
     predictions, entries, rows = run.predictions, listed.entries, listed.rows
     actual, predicted = predictions.actual[entries], predictions.predicted[entries]
