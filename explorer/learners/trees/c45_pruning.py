@@ -169,14 +169,16 @@ def _if_raised(
     at: int,
     visit: Record,
     heaviest: int,
+    hopeless: float,
     room: Divider,
     pessimism: _Pessimism,
     pulse: Pulse,
 ) -> float:
-    """The pessimistic errors of the heaviest branch if it had all its parent's rows.
+    """The pessimistic errors of the heaviest branch if it had all its parent's rows, up to `hopeless`.
 
     Unless rows are shared, its own rows stay where they are, so only the others need to be sent down. That
-    keeps the time for a very deep tree from growing with the square of its depth.
+    keeps the time for a very deep tree from growing with the square of its depth. More rows never lower
+    a leaf's pessimistic errors, so the count only rises.
     """
     rows, parts, keeps = bench.rows, bench.parts, not pessimism.shares_rows
     branch, end = bench.visits[heaviest], visit.top
@@ -188,20 +190,21 @@ def _if_raised(
             copy(rows[end], rows[index])
             end += 1
     begin(parts[at], heaviest, visit.top, end, end)
-    errors, waiting = 0.0, at + 1
-    while waiting > at and not stopped(pulse):
+    errors, waiting = branch.as_tree if keeps else 0.0, at + 1
+    while waiting > at and errors < hopeless and not stopped(pulse):
         waiting -= 1
         part = parts[waiting]
         node = routes.nodes[part.node]
         if not _gathered(part, rows):
             return _NO_ROOM
         if part.start == part.end:
-            errors += bench.visits[part.node].as_tree if keeps else 0.0
-        elif node.branch_count:
+            continue
+        if node.branch_count:
             waiting = divide(routes, values, rows, room, parts, waiting)
         else:
             kept = bench.cells[node.cell_start : node.cell_end if keeps else node.cell_start]
             errors += _as_leaf(rows[part.start : part.end], kept, bench.tally, pessimism)
+            errors -= bench.visits[part.node].as_tree if keeps else 0.0
     return errors
 
 
@@ -244,9 +247,11 @@ def _prune(
             as_tree += visits[child].as_tree
             if nodes[heaviest].weight - nodes[child].weight < EPSILON:
                 heaviest = child
-        raised = math.inf
+        raised, hopeless = math.inf, as_tree + 2 * _PRUNING_SLACK
         if pessimism.raises:
-            raised = _if_raised(routes, values, bench, waiting, visit, heaviest, room, pessimism, pulse)
+            raised = _if_raised(
+                routes, values, bench, waiting, visit, heaviest, hopeless, room, pessimism, pulse
+            )
             if raised == _NO_ROOM:
                 return _NO_ROOM
         if visit.as_leaf - min(as_tree, raised) < _PRUNING_SLACK + EPSILON:

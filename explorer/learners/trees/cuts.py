@@ -31,6 +31,8 @@ _C45_SIDE_FRACTION = 0.1
 _C45_SIDE_CAP = 25.0
 _NEGLIGIBLE_SIDE = 1e-9
 """Dividing by a smaller fraction of the weight would magnify rounding errors into a winning score."""
+_CEILING_SLACK = 1e-4
+"""For each class: more than a purity can be off by, given that C4.5 takes tiny amounts for nothing."""
 
 
 class _Known(NamedTuple):
@@ -40,13 +42,25 @@ class _Known(NamedTuple):
     terms: float
     first: int
     last: int
+    class_count: int
 
 
 @inlined
 def _term(amount: float, table: Floats, rules: Rules) -> float:
     if isinstance(amount, float):
-        return term(amount, rules)
+        return term(np.float64(amount), rules)  # the cast saves compiling it for whole numbers too
     return np.float64(amount * amount) if rules.squares else table[np.uint64(amount)]
+
+
+@inlined
+def _renew_terms(
+    tally: Record, left_terms: float, right_terms: float, table: Floats, rules: Rules
+) -> tuple[float, float]:
+    """Bring a class's terms up to date, and return each side's new sum of terms."""
+    left_term, right_term = _term(tally.left, table, rules), _term(tally.right, table, rules)
+    sums = left_terms - tally.left_term + left_term, right_terms - tally.right_term + right_term
+    tally.left_term, tally.right_term = left_term, right_term
+    return sums
 
 
 @inner
@@ -107,7 +121,13 @@ def _scan(
     """Move rows from right to left. Returns the last row left of the best cut, their weight, and its purity.
 
     A cut takes the lead if its purity is above `bar`, which then rises to `tolerance` above that.
+
+    Where logarithms are not in a table, only the cuts that may lead are scored. Purity is convex, so a row
+    raises it by at most its weight times the final slope, ln q ≤ q − 1, where q is its class's share of the
+    left over its share of the right. These rises add up to a `ceiling`.
     """
+    takes_logs = isinstance(items[0].weight, float) and not rules.squares
+    ceiling, scored = math.inf, -1
     total = known.weight if isinstance(items[0].weight, float) else int64(known.weight)
     left_weight = best_weight = total - total
     left_terms, right_terms = 0.0, known.terms
@@ -116,21 +136,30 @@ def _scan(
         item = items[np.uint32(keys[index])]
         rank, next_rank = np.uint32(keys[index] >> RANK_SHIFT), np.uint32(keys[index + 1] >> RANK_SHIFT)
         tally = tallies[item.label]
-        left, right = tally.left + item.amount, tally.right - item.amount
+        tally.left, tally.right = tally.left + item.amount, tally.right - item.amount
         left_weight += item.weight
-        left_term, right_term = _term(left, table, rules), _term(right, table, rules)
-        left_terms = left_terms - tally.left_term + left_term
-        right_terms = right_terms - tally.right_term + right_term
-        tally.left, tally.right, tally.left_term, tally.right_term = left, right, left_term, right_term
+        if not takes_logs:
+            left_terms, right_terms = _renew_terms(tally, left_terms, right_terms, table, rules)
         allowed = (rank != next_rank) & (index >= known.first)
         if gap:
             allowed &= levels[rank] + gap < levels[next_rank]
         cut_count += allowed
+        if takes_logs:
+            q = abs(tally.left * (total - left_weight) / (tally.right * left_weight))
+            ceiling += item.weight * (q - 1)
+            if not allowed or ceiling <= bar:
+                continue
+            moved, scored = index - scored, index
+            for back in range(min(moved, known.class_count)):  # the moved rows' classes, or all if fewer
+                label = back if moved >= known.class_count else items[np.uint32(keys[index - back])].label
+                tally = tallies[np.uint32(label)]
+                left_terms, right_terms = _renew_terms(tally, left_terms, right_terms, table, rules)
         if rules.squares:
             score = left_terms / left_weight + right_terms / (total - left_weight)
         else:
             sides = _term(left_weight, table, rules) + _term(total - left_weight, table, rules)
             score = left_terms + right_terms - sides
+            ceiling = score + _CEILING_SLACK * known.class_count
         if allowed & (score > bar):
             best, best_weight, best_purity, bar = index, left_weight, score, score + tolerance
     offer.cut_count = cut_count
@@ -189,7 +218,7 @@ def offer_cut(
     unsplit = unsplit_purity(terms, weight, missing_terms, summary, rules)
     tolerance = EPSILON * unit(summary, rules) if rules.method == C45 else ROUNDING * summary.scale
     bar = unsplit + tolerance if rules.method == C45 else -math.inf
-    known = _Known(weight, terms, first, last)
+    known = _Known(weight, terms, first, last, summary.class_count)
     best, left_weight, best_purity = _scan(
         offer, keys, levels, column.least_gap, items, tallies, table, known, bar, tolerance, rules
     )
