@@ -1,13 +1,15 @@
 """What a CART node notes beyond its test: the sides of a subset, and its surrogates."""
 
+import math
+
 from explorer.core.arrays import Floats, Ints
 from explorer.core.kernels import stopped
 from explorer.core.progress import Pulse
-from explorer.learners.trees.lanes import put_in_order
+from explorer.learners.trees.lanes import SPARE_LANE, put_in_order
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import NO_BRANCH, Record, Records, Routes, glue, inner
-from explorer.learners.trees.scoring import ROUNDING
-from explorer.learners.trees.search import Search
+from explorer.learners.trees.records import NO_BRANCH, Record, Records, Routes, glue, inner, int64
+from explorer.learners.trees.scoring import ROUNDING, Rules, Summary
+from explorer.learners.trees.search import Search, group_labels
 from explorer.learners.trees.surrogates import mimic_by_cut, mimic_by_labels, shortlist
 from explorer.learners.trees.workshop import Workshop
 
@@ -45,29 +47,39 @@ def find_surrogates(
     ranks: Ranks,
     search: Search,
     leans: Floats,
+    rules: Rules,
     pulse: Pulse,
 ) -> None:
     """Also sends the rows that no test can place with the majority."""
-    counts, left, right = shop.counts[0], 0.0, 0.0
+    counts, left, right, lightest = shop.counts[0], 0.0, 0.0, math.inf
     for slot in range(len(rows)):
         branch = branches[slot]
         leans[slot] = 0.0 if branch == NO_BRANCH else rows[slot].weight * (1 - 2 * branch)
         left, right = left + max(leans[slot], 0.0), right - min(leans[slot], 0.0)
+        item = search.items[slot]  # the search is over, so the branches can stand in for the classes
+        item.label, item.weight, item.amount = branch == 1, abs(leans[slot]), abs(leans[slot])
+        lightest = min(lightest, rows[slot].weight)
     node.missing_branch = right > left
     start = end = counts.surrogates
     majority, tolerance = max(left, right), ROUNDING * (left + right)
+    placed = Summary(left + right, int64(2), False, left + right, 0.0)
+    # A cut needs two rows a side, so in mimicking the split of one light row it loses as much as it gains.
+    cuts_can_agree = min(left, right) > lightest
     for column in ranks.columns[: len(ranks.columns) if counts.most_surrogates else 0]:
-        if column.attribute == node.attribute or stopped(pulse):
+        if column.attribute == node.attribute or not (column.label_count or cuts_can_agree) or stopped(pulse):
             continue
         test, levels = routes.surrogates[end], ranks.levels[column.attribute]
-        lane, first = put_in_order(column, rows, plan, shop.lanes, ranks, search)
-        keys = shop.lanes[lane, first : first + len(rows)]
         test.attribute, test.partner, test.threshold = column.attribute, 0, 0.0
         if column.label_count:
+            spare = shop.lanes[SPARE_LANE, : len(rows)]
+            known = group_labels(column, rows, spare, ranks, search, placed, rules)
+            groups = search.groups[: known.group_count]
             mimic_by_labels(
-                test, keys, column.level_count, levels, leans, node.missing_branch, routes.sides, counts.sides
+                test, groups, search.cells, levels, node.missing_branch, routes.sides, counts.sides
             )
         else:
+            lane, first = put_in_order(column, rows, plan, shop.lanes, ranks, search)
+            keys = shop.lanes[lane, first : first + len(rows)]
             mimic_by_cut(test, keys, column.level_count, levels, leans, left, right)
         full = end - start == counts.most_surrogates
         if test.agreement > (routes.surrogates[end - 1].agreement if full else majority) + tolerance:

@@ -63,16 +63,15 @@ def group_by_table(
     width = summary.class_count
     for index in range((level_count + 1) * width):
         table[index] = 0.0
+    for rank in range(level_count + 1 if rules.squares else 0):
+        groups[rank].rows, groups[rank].weight = 0, 0.0
     for slot in range(len(rows)):
-        rank = ranks[np.uint32(rows[slot].row)]
-        table[np.uint32(rank * width + items[slot].label)] += items[slot].amount
-    if rules.squares:  # only then are rows counted, or amounts not weights
-        for rank in range(level_count + 1):
-            groups[rank].rows, groups[rank].weight = 0, 0.0
-        for slot in range(len(rows)):
-            group = groups[np.uint32(ranks[np.uint32(rows[slot].row)])]
+        rank, item = ranks[np.uint32(rows[slot].row)], items[slot]
+        table[np.uint32(rank * width + item.label)] += item.amount
+        if rules.squares:  # only then are rows counted, or amounts not weights
+            group = groups[np.uint32(rank)]
             group.rows += 1
-            group.weight += items[slot].weight
+            group.weight += item.weight
     count = cell_count = 0
     for rank in range(level_count + 1):
         group, amount = groups[count], 0.0

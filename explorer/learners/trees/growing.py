@@ -93,7 +93,8 @@ class _Growth:
         columns, rules, size = grower.ranks.columns, grower.rules, len(rows)
         most_labels = int(columns["label_count"].max(initial=0))
         lane_count = np.count_nonzero(columns["label_count"] == 0) if with_lanes else 0
-        if rules.method == RANDOM and len(columns) > _LANES_FOR_EACH_TRIED * rules.tried:
+        mostly_nominal = 2 * lane_count < len(columns)  # each split many ways has all lanes sorted anew
+        if rules.method == RANDOM and (mostly_nominal or len(columns) > _LANES_FOR_EACH_TRIED * rules.tried):
             lane_count = 0
         factors = grower.class_factors
         if factors is None:

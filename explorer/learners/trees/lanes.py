@@ -2,7 +2,8 @@
 
 Each numeric attribute has a *lane* that holds the node's keys in order. A two-way split keeps the lanes in
 order, so they are sorted anew only after a split many ways, or when rows shared by both branches outgrow
-them. A random tree that tries few of many attributes has only the spare lane, and sorts those that it tries.
+them. A random tree among very many attributes, or mostly nominal ones, has only the spare lane, and sorts
+those that it tries.
 """
 
 import numpy as np

@@ -65,7 +65,7 @@ class Search(NamedTuple):
 
 
 def search_room(data: Dataset, ranks: Ranks, row_count: int, most_labels: int, factors: Floats) -> Search:
-    class_count, group_count = max(len(factors), 1), most_labels + 2
+    class_count, group_count = max(len(factors), 2), most_labels + 2  # a surrogate counts two sides
     return Search(
         np.zeros(len(ranks.columns), OFFER),
         np.empty(row_count, ITEM),

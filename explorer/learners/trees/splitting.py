@@ -255,7 +255,7 @@ def grow_for_a_while(
         else:
             ask(node, routes.sides, values[node.attribute], rows, branches)
         if cart is not None:
-            find_surrogates(node, rows, plan, shop, routes, branches, ranks, search, cart.leans, pulse)
+            find_surrogates(node, rows, plan, shop, routes, branches, ranks, search, cart.leans, rules, pulse)
         least_shared = rules.least_shared
         if rules.method == RANDOM and node.branch_count > _MOST_LABELS_ALL_BRANCHING:
             _drop_empty_branches(node, branches[: len(rows)], room.ends, routes.sides, counts)

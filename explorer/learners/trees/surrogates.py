@@ -61,28 +61,28 @@ def mimic_by_cut(
 @inner
 def mimic_by_labels(
     test: Record,
-    keys: Longs,
-    missing_rank: int,
+    groups: Records,
+    cells: Records,
     levels: Floats,
-    leans: Floats,
     usual_branch: int,
     sides: Records,
     side_count: int,
 ) -> None:
-    """Make `test` send each label the way that most of its rows go, writing its sides from `side_count`."""
+    """Make `test` send each label the way that most of its rows go, writing its sides from `side_count`.
+
+    The groups' classes are the split's branches.
+    """
     test.kind, test.agreement, test.side_start, test.side_end = SUBSET, 0.0, side_count, side_count
-    left = right = 0.0
-    for index in range(len(keys)):
-        rank, lean = keys[index] >> RANK_SHIFT, leans[np.uint32(keys[index])]
-        if rank == missing_rank:
-            break
-        left, right = left + max(lean, 0.0), right - min(lean, 0.0)
-        if (index + 1 == len(keys) or keys[index + 1] >> RANK_SHIFT != rank) and left + right > 0:
+    for group in groups:
+        left = right = 0.0
+        for cell in cells[group.cell_start : group.cell_end]:
+            left, right = left + cell.weight * (1 - cell.label), right + cell.weight * cell.label
+        if left + right > 0:
             side = sides[test.side_end]
-            side.label, side.branch = levels[rank], usual_branch if left == right else int64(right > left)
+            side.label = levels[group.rank]
+            side.branch = usual_branch if left == right else int64(right > left)
             test.side_end += 1
             test.agreement += max(left, right)
-            left = right = 0.0
 
 
 @inner
