@@ -334,3 +334,11 @@ def test_a_picture_holds_the_levels_that_did_not_fit_the_window(app, view):
     whole = view.picture().size()
     app.press(view.toolbar.depth_slider, Key.Key_Home)
     assert view.picture().width() * view.picture().height() < whole.width() * whole.height() / 8
+
+
+def test_the_export_menu_goes_with_the_tree(app, view):
+    learn(app, "J48", "iris")
+    app.click(app.button("Export ▾", view))
+    assert view.exports.isVisible()
+    app.workspace.run.set(None)
+    assert not view.exports.isVisible()

@@ -95,8 +95,9 @@ def export_menu(parent: QWidget, stem: str, picture: Callable[[], Picture]) -> Q
     """For a context menu or an Export button. Views may add their own entries."""
 
     def save() -> None:
+        shown = picture()  # it may be gone by the time that the dialog is answered
         if path := ask_file_to_save(parent, "Save picture", stem, _KINDS):
-            picture().save(path)
+            shown.save(path)
 
     menu = QMenu(parent)
     menu.addAction("Copy picture", lambda: QGuiApplication.clipboard().setImage(picture().image()))

@@ -183,6 +183,7 @@ class TreeView(Panel):
         self.drop_work()
         self._forget_place()
         self.scene = None
+        self.exports.close()
         self.finder.set_source(None)
         self.details.hide()
         self.show_placeholder(reason)
