@@ -1,4 +1,4 @@
-"""Entropy, and the tolerant comparisons with which Weka's learners weigh it."""
+"""Entropy, and the tolerance with which Weka's learners compare it."""
 
 import math
 
@@ -7,21 +7,6 @@ from explorer.core.kernels import kernel
 
 EPSILON = 1e-6
 LN2 = math.log(2)
-
-
-@kernel
-def about_equal(a: float, b: float) -> bool:
-    return abs(a - b) < EPSILON
-
-
-@kernel
-def clearly_above(a: float, b: float) -> bool:
-    return a - b > EPSILON
-
-
-@kernel
-def about_at_least(a: float, b: float) -> bool:
-    return b - a < EPSILON
 
 
 @kernel
