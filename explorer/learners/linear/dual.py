@@ -58,9 +58,8 @@ def solve(
     """`x` is indexed [input, row]. Both signs must occur."""
     count = len(signs)
     with np.errstate(over="ignore"):
-        own = (
-            np.ones(count) if formula.is_radial else ((x * x).sum(axis=0) + formula.shift) ** formula.exponent
-        )
+        lengths = np.einsum("ij,ij->j", x, x)
+        own = np.ones(count) if formula.is_radial else (lengths + formula.shift) ** formula.exponent
     if not own.max() < 1e150:
         raise UnsuitableData("SMO's kernel overflows on this data: normalize it, or lower the degree")
     if formula.exponent % 1 and x.min(initial=0) < 0:

@@ -8,11 +8,13 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
+from explorer.core.threads import blocks
 
 _FEWEST_ROWS = 600
 _MOST_INPUTS = 500
 _TIGHTENING = 4
 _MOST_STEPS = 30
+_ROWS_AT_ONCE = 8192
 
 
 def near_optimum(
@@ -21,27 +23,35 @@ def near_optimum(
     """Signed multipliers that are within their bounds and sum to 0; None where it would not pay."""
     if len(signs) < max(_FEWEST_ROWS, 2 * len(x)) or len(x) > _MOST_INPUTS:
         return None
-    signed = np.vstack([x, np.ones(len(signs))]) * signs  # the last weight is the bias
+    signed = np.empty((len(x) + 1, len(signs)))
+    for column, out in zip([*x, 1.0], signed, strict=True):  # the last weight is the bias
+        progress.check()
+        np.multiply(column, signs, out=out)
     weights, shortfalls, corner = np.zeros(len(signed)), np.ones(len(signs)), 2.0 * _TIGHTENING
     while corner > tolerance / 2:
         corner = max(corner / _TIGHTENING, tolerance / 2)
         for _ in range(_MOST_STEPS):
-            progress.check()
-            if _newton_step(signed, bounds, corner, weights, shortfalls):
+            if _newton_step(signed, bounds, corner, weights, shortfalls, progress):
                 break
     return _balanced(signs * bounds * np.clip(shortfalls / corner, 0, 1), np.abs(shortfalls))
 
 
-def _newton_step(signed: Floats, bounds: Floats, corner: float, weights: Floats, shortfalls: Floats) -> bool:
+def _newton_step(
+    signed: Floats, bounds: Floats, corner: float, weights: Floats, shortfalls: Floats, progress: Progress
+) -> bool:
     """Move the weights, and each row's shortfall from the margin. True if that has reached the minimum."""
     penalised = np.append(np.ones(len(weights) - 1), 0)
     gradient = penalised * weights - signed @ (bounds * np.clip(shortfalls / corner, 0, 1))
     in_corner = (shortfalls > 0) & (shortfalls < corner)
-    curved = signed[:, in_corner] * np.sqrt(bounds[in_corner] / corner)
-    curvature = curved @ curved.T
+    curvature, curving = np.zeros((len(weights), len(weights))), np.flatnonzero(in_corner)
+    for block in blocks(len(curving), _ROWS_AT_ONCE):
+        progress.check()
+        curved = signed.take(curving[block], axis=1) * np.sqrt(bounds[curving[block]] / corner)
+        curvature += curved @ curved.T
     curvature += np.diag(penalised + 1e-9 * (1 + curvature.diagonal()))
     direction = -np.linalg.solve(curvature, gradient)
     gains = direction @ signed
+    progress.check()
     length = _step_length(
         shortfalls / corner,
         gains / corner,

@@ -12,6 +12,7 @@ from explorer.core.parameters import Choice, parameter
 from explorer.core.progress import Progress
 from explorer.core.threads import parallel_map
 from explorer.data.dataset import Dataset
+from explorer.data.sweep import over_columns
 from explorer.filters.nominal_to_binary import NominalToBinary
 from explorer.filters.replace_missing import ReplaceMissingValues
 from explorer.learners.base import Learner, Model
@@ -126,7 +127,7 @@ class SMO(Learner):
             rows, signs = np.concatenate([first, second]), np.repeat([-1.0, 1.0], [len(first), len(second)])
             bounds, cache = self.complexity * data.weights[rows], self.cache_megabytes << 20
             multipliers, bias = solve(
-                x.take(rows, axis=1), signs, bounds, self.kernel.formula, self.tolerance, cache, part
+                _gathered(x, rows, part), signs, bounds, self.kernel.formula, self.tolerance, cache, part
             )
             return rows[multipliers != 0], Machine(multipliers[multipliers != 0], bias)
 
@@ -144,6 +145,14 @@ class SMO(Learner):
         )
 
 
+def _gathered(x: Floats, rows: Ints, progress: Progress) -> Floats:
+    some = np.empty((len(x), len(rows)))
+    over_columns(
+        lambda inputs: x[inputs].take(rows, 1, some[inputs], "clip"), len(x), len(rows), Progress(progress)
+    )
+    return some
+
+
 def _curve(
     machine: Machines, x: Floats, data: Dataset, first: Ints, second: Ints, progress: Progress
 ) -> Floats:
@@ -153,7 +162,7 @@ def _curve(
         np.concatenate([first, second]),
         np.repeat(np.array([0, 1], np.int32), [len(first), len(second)]),
     )
-    outputs = machine.outputs(x.take(rows, axis=1), predicting).T
+    outputs = machine.outputs(_gathered(x, rows, progress), predicting).T
     return np.append(
         *most_likely(outputs, classes, 2, data.weights[rows], Logistic().ridge, UNTIL_CONVERGED, fitting)
     )
