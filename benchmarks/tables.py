@@ -81,7 +81,7 @@ def numeric(rows: int, classes: int = 3, attributes: int = 20, decimals: int = 4
     )
     columns = [Attribute(f"x{j}") for j in range(attributes)]
     columns.append(Attribute("class", "nominal", tuple(f"c{k}" for k in range(classes))))
-    return _table(columns, np.vstack([x.round(decimals).T, y]))
+    return _table(columns, np.vstack([x.round(decimals).T + 0.0, y]))  # adding 0 turns -0 into 0
 
 
 def regression(rows: int) -> Table:
