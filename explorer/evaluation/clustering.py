@@ -100,7 +100,7 @@ class ClusterRun:
     """The model's own measure: the squared error, the sum of distances, or the log-likelihood."""
     sizes: Floats
     agreement: Agreement | None
-    """If the class is nominal and was ignored."""
+    """If the class is nominal, and neither the clusterer nor the recipe has looked at it."""
     seconds: float
 
     @classmethod
@@ -120,6 +120,7 @@ class ClusterRun:
         seconds, count, schema = time.perf_counter() - started, model.cluster_count, data.schema
         clusters, score = model.assign(model.points(shown, assigning), assigning)
         is_compared = schema.class_index in ignored.places(schema) and schema.class_attribute.is_nominal
+        is_compared = is_compared and not any(step.shaped_by_class for step in recipe.steps)
         if is_compared and schema.class_count * count > _MOST_PAIRINGS:
             raise UnsuitableData(
                 f"The class {schema.class_attribute.name} has too many labels to compare with "
@@ -170,6 +171,8 @@ class ClusterRun:
         notes, schema = self.model.notes(), self.data.schema
         if self.uses_class:
             notes.append("The class is among the attributes clustered.")
+        elif informed := [step.scheme_name() for step in self.recipe.steps if step.shaped_by_class]:
+            notes.append(f"{informed[0]} has looked at the class, so the clusters are not compared with it.")
         elif self.ignored.the_class and schema.class_index is not None and not self.agreement:
             notes.append("The class is not nominal, so the clusters are not compared with it.")
         if strings := [a.name for a in schema.attributes if a.kind == "string"]:

@@ -118,6 +118,8 @@ def require_alike(given: Schema, fitted: Schema) -> None:
 class Filter(Configurable, ABC):
     learns: ClassVar[bool] = True
     """A learned step is fitted again inside every training fold. An edit is not."""
+    shaped_by_class: ClassVar[bool] = False
+    """Whether the attributes that it leaves were made or chosen by looking at the class."""
     changes: ClassVar[tuple[Change, ...]] = ()
     kinds: ClassVar[tuple[Kind, ...]] = ("numeric", "date", "nominal", "string")
     """The attributes that it suits."""

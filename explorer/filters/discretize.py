@@ -89,6 +89,7 @@ class Discretize(Binning):
 class SupervisedDiscretize(Binning):
     title = "Discretize by the class"
     summary = "Cuts numeric attributes where the class changes, for as long as a cut pays for itself."
+    shaped_by_class = True
 
     better_encoding: bool = parameter(
         False,

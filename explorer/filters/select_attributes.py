@@ -26,6 +26,7 @@ class SelectAttributes(Filter):
     title = "Select attributes"
     summary = "Keeps the attributes that tell most about the class, best first."
     changes = ("selected",)
+    shaped_by_class = True
 
     evaluator: Evaluator = parameter(
         InfoGain(),

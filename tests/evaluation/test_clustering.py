@@ -91,3 +91,10 @@ def test_the_command_prints_the_report_or_json(capsys):
 def test_a_mistake_is_one_line(capsys, words, reason):
     status, text, error = command(capsys, *words)
     assert (status, text, error.count("\n")) == (2, "", 1) and reason in error
+
+
+@pytest.mark.parametrize("step", ["SupervisedDiscretize", "SelectAttributes -N 1"])
+def test_clusters_are_not_compared_with_a_class_that_shaped_their_attributes(step):
+    run = explorer.cluster(explorer.learner("SimpleKMeans"), sample("iris"), "class", explorer.recipe(step))
+    assert run.agreement is None
+    assert "has looked at the class" in run.notes[-1]
