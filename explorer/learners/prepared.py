@@ -16,7 +16,7 @@ from explorer.data.schema import Schema
 from explorer.filters.base import Transform, require_alike
 from explorer.filters.new_data import prepare_new_data
 from explorer.filters.recipe import Edited, Recipe
-from explorer.learners.base import Landmarks, Learner, Model, Size, Stage, Stages
+from explorer.learners.base import Landmarks, Model, Size, Stage, Stages
 from explorer.learners.working import Explanation, Section
 
 
@@ -120,11 +120,3 @@ class PreparedModel(Model):
         require_alike(self.edits.output(self.source), self.schema)
         require_alike(self.transform.output(self.schema), self.inner.schema)
         require(self.schema.class_count == self.inner.schema.class_count, "the steps change the class")
-
-
-def fit_prepared(learner: Learner, recipe: Recipe, data: Dataset, progress: Progress | None = None) -> Model:
-    """The learner's model of the data as the recipe leaves it, for new data that is as `data` was."""
-    editing, preparing, learning = (progress or Progress()).split([1, 1, 8])
-    edited = recipe.edit(data, editing)
-    fitted = edited.remaining.fit(edited.data, preparing)
-    return PreparedModel.of(data.schema, recipe, edited, fitted.transform, learner.fit(fitted.data, learning))

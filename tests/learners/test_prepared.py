@@ -6,12 +6,13 @@ import pytest
 import explorer
 from explorer.core.errors import DataError, UnsuitableData
 from explorer.core.progress import Progress
-from explorer.learners.prepared import fit_prepared
 from tests.support import sample, table
 
 
 def model_of(learner, data, *specs):
-    return fit_prepared(explorer.learner(learner), explorer.recipe(*specs), data)
+    return explorer.evaluate(
+        explorer.learner(learner), data, explorer.TrainingSet(), explorer.recipe(*specs)
+    ).model
 
 
 def test_new_data_needs_only_the_columns_that_are_used_under_their_old_names():

@@ -4,7 +4,6 @@ import pytest
 import explorer
 from explorer.core.progress import Progress
 from explorer.learners.clustering.k_means import SimpleKMeans
-from explorer.learners.prepared import fit_prepared
 from tests.support import sample
 
 STEP = 'AddCluster -W "SimpleKMeans -N 3"'
@@ -38,7 +37,7 @@ def test_a_saved_model_clusters_new_rows_that_have_no_class(clusterer, tmp_path)
     data = sample("labor")
     recipe = explorer.recipe(f'AddCluster -W "{clusterer}"', "Remove -R 1-16")
     assert explorer.recipe(recipe.steps[0].spec).steps == recipe.steps[:1]
-    model = fit_prepared(explorer.learner("NaiveBayes"), recipe, data)
+    model = explorer.evaluate(explorer.learner("NaiveBayes"), data, explorer.TrainingSet(), recipe).model
     explorer.save_model(model, tmp_path / "m.fantail-model")
     loaded = explorer.load_model(tmp_path / "m.fantail-model")
     expected = model.predict_proba(data)
