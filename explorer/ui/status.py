@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from explorer.core.kernels import is_compiling
 from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, row
 from explorer.ui.widgets.panel import watch
-from explorer.workspace.document import SAVING
 from explorer.workspace.jobs import Jobs
+from explorer.workspace.saving import SAVING
 from explorer.workspace.warm_up import helpers_are_working
 
 _UNNOTICED = 0.25

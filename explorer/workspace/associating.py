@@ -16,10 +16,10 @@ from explorer.evaluation.reproduce import shell_line
 from explorer.learners.association.apriori import BARS, Apriori
 from explorer.learners.association.base import Findings
 from explorer.learners.unsupervised import Unsupervised
-from explorer.workspace.document import SAVING
 from explorer.workspace.fitting import Fitting
 from explorer.workspace.history import Entry, Setup
 from explorer.workspace.observed import Observed
+from explorer.workspace.saving import queue_saving
 from explorer.workspace.selection import Selection
 
 if TYPE_CHECKING:
@@ -80,9 +80,7 @@ class Associating(Fitting[Findings]):
         self._workspace.jobs.latest(self._rows_lane, "Finding the rows", work, done)
 
     def save_table(self, findings: Findings, path: Path) -> None:
-        self._workspace.jobs.queue(
-            SAVING, f"Saving {path.name}", partial(findings.save, path), lambda _: None
-        )
+        queue_saving(self._workspace.jobs, path, partial(findings.save, path))
 
     def _list(self) -> None:
         entry: Entry[Findings] | None = self.history.shown.value

@@ -20,10 +20,10 @@ from explorer.learners.least_cost import LeastCostModel
 from explorer.learners.prepared import PreparedModel
 from explorer.learners.registry import LEARNERS
 from explorer.learners.saving.model_file import read_model_file, save_model
-from explorer.workspace.document import SAVING
 from explorer.workspace.history import Entry, Setup
 from explorer.workspace.observed import Observed
 from explorer.workspace.runner import Runner
+from explorer.workspace.saving import queue_saving
 
 if TYPE_CHECKING:
     from explorer.workspace.workspace import Workspace
@@ -113,11 +113,10 @@ class Classifying:
         self._workspace.jobs.queue("opening models", f"Opening {path.name}", work, self.runner.add)
 
     def save_model(self, outcome: Outcome, path: Path) -> None:
-        self._workspace.jobs.queue(
-            SAVING,
-            f"Saving {path.name}",
+        queue_saving(
+            self._workspace.jobs,
+            path,
             lambda progress: save_model(outcome.model, path, outcome.title, progress),
-            lambda _: None,
         )
 
     def _publish(self) -> None:

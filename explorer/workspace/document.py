@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from explorer.core.errors import Cancelled
@@ -15,12 +16,11 @@ from explorer.formats.writing import save
 from explorer.workspace.jobs import Failed, Jobs
 from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
+from explorer.workspace.saving import SAVING, queue_saving
 
 _EDITING = "editing"
 LOADING = "loading"
 """The lane for every job that replaces the open data, so that the last one asked for wins."""
-SAVING = "saving"
-"""The lane for every job that writes a file. The window waits for it before closing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,11 +104,8 @@ class Document(Observed[OpenData | None]):
     def save(self, path: Path) -> None:
         """Write the data as the recipe leaves it."""
         if current := self.value:
-            self._jobs.queue(
-                SAVING,
-                f"Saving {path.name}",
-                lambda progress: save(current.data, path, progress),
-                lambda _: self.mark_saved(current),
+            queue_saving(
+                self._jobs, path, partial(save, current.data, path), partial(self.mark_saved, current)
             )
 
     @property

@@ -1,12 +1,21 @@
-"""Writing a text file in the background."""
+"""Writing files in the background."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 from explorer.core.files import replacing
 from explorer.core.progress import Progress
-from explorer.workspace.document import SAVING
 from explorer.workspace.jobs import Job, Jobs
+
+SAVING = "saving"
+"""The lane for every job that writes a file. The window waits for it before closing."""
+
+
+def queue_saving(
+    jobs: Jobs, path: Path, write: Callable[[Progress], None], done: Callable[[], None] = lambda: None
+) -> Job:
+    """`write` runs on a worker. The status bar knows such a job by its title."""
+    return jobs.queue(SAVING, f"Saving {path.name}", write, lambda _: done())
 
 
 def save_text(jobs: Jobs, path: Path, compose: Callable[[Progress], str]) -> Job:
@@ -18,4 +27,4 @@ def save_text(jobs: Jobs, path: Path, compose: Callable[[Progress], str]) -> Job
         with replacing(path) as file:
             file.write(content)
 
-    return jobs.queue(SAVING, f"Saving {path.name}", work, lambda _: None)
+    return queue_saving(jobs, path, work)

@@ -12,8 +12,8 @@ from explorer.ui.widgets.controls import ElidedLabel, button, column, row, rule,
 from explorer.ui.widgets.dialogs import ask_file_to_save
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Column, Table, attribute_column
-from explorer.workspace.document import SAVING
 from explorer.workspace.observed import Observed
+from explorer.workspace.saving import queue_saving
 from explorer.workspace.workspace import Workspace
 
 
@@ -65,9 +65,7 @@ class ScoredFile(Panel):
         if scored is None or source is None:
             return
         if path := ask_file_to_save(self, "Save predictions", f"{source.stem}-predicted", {"CSV": "*.csv"}):
-            self.workspace.jobs.queue(
-                SAVING, f"Saving {path.name}", lambda progress: scored.save(path, progress), lambda _: None
-            )
+            queue_saving(self.workspace.jobs, path, lambda progress: scored.save(path, progress))
 
 
 def _columns(scored: Scored) -> list[Column]:

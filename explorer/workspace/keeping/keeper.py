@@ -12,12 +12,13 @@ from explorer.data.dataset import Dataset
 from explorer.filters.recipe import Recipe
 from explorer.learners.saving.archive import archive_kind, read_archive, refusing_damage, write_archive
 from explorer.learners.saving.endings import WORKSPACE_SUFFIX
-from explorer.workspace.document import LOADING, SAVING
+from explorer.workspace.document import LOADING
 from explorer.workspace.history import Entry
 from explorer.workspace.keeping.contents import WorkspaceFile
 from explorer.workspace.keeping.packing import Packer, TabWork, Unpacker, Work
 from explorer.workspace.keeping.results import KeptTab, kept_tabs
 from explorer.workspace.observed import Observed
+from explorer.workspace.saving import queue_saving
 
 if TYPE_CHECKING:
     from explorer.workspace.workspace import Workspace
@@ -83,13 +84,13 @@ class Keeper:
         if (work := self.work) is None:
             return
 
-        def done(_: None) -> None:
+        def done() -> None:
             self._document.mark_saved(work.document)
             self._note_saved(work, path)
             self._problem.set(None)
             then()
 
-        self._jobs.queue(SAVING, f"Saving {path.name}", lambda p: self.write(work, path, p), done)
+        queue_saving(self._jobs, path, lambda progress: self.write(work, path, progress), done)
 
     def open(self, path: Path) -> None:
         self.load(f"Opening {path.name}", lambda progress: self.read(path, progress), path)

@@ -15,7 +15,7 @@ from explorer.ui.views.scatter.canvas import Canvas, Tool
 from explorer.ui.widgets.controls import row, tooltip
 from explorer.ui.widgets.dialogs import WRITABLE_DATA, ask_file_to_save
 from explorer.ui.widgets.panel import Panel, watch
-from explorer.workspace.document import SAVING
+from explorer.workspace.saving import queue_saving
 from explorer.workspace.selection import Selection
 
 _ICON = 18
@@ -120,7 +120,7 @@ def selection_actions(panel: Panel) -> list[QAction]:
             def work(progress: Progress) -> None:
                 save(current.data.take(selection.among(current.data.row_ids)), path, progress)
 
-            workspace.jobs.queue(SAVING, f"Saving {path.name}", work, lambda _: None)
+            queue_saving(workspace.jobs, path, work)
 
     acts = {
         "Keep only the selected rows": partial(edit, True),

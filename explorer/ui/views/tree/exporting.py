@@ -11,7 +11,7 @@ from explorer.learners.trees.model import TreeModel
 from explorer.ui.widgets.dialogs import ask_file_to_save
 from explorer.ui.widgets.export import Picture, export_menu
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace.document import SAVING
+from explorer.workspace.saving import queue_saving
 
 
 def tree_export_menu(view: Panel, picture: Callable[[], Picture], shown: Callable[[], TreeModel]) -> QMenu:
@@ -25,7 +25,7 @@ def tree_export_menu(view: Panel, picture: Callable[[], Picture], shown: Callabl
                 for line in lines(model, progress):
                     file.write(f"{line}\n".encode())
 
-        view.workspace.jobs.queue(SAVING, f"Saving {path.name}", write, lambda _: None)
+        queue_saving(view.workspace.jobs, path, write)
 
     menu = export_menu(view, "tree", picture)
     menu.addAction("Save as DOT…", lambda: save(dot_lines, {"Graphviz DOT": "*.dot *.gv"}))
