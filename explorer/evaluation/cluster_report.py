@@ -2,7 +2,7 @@
 
 from explorer.core.numbers import full, short
 from explorer.evaluation.clustering import Agreement, ClusterRun
-from explorer.evaluation.report import attribute_lines, fields_text, section
+from explorer.evaluation.report import fields_text, opening_fields, section
 
 
 def cluster_report(run: ClusterRun) -> str:
@@ -21,11 +21,7 @@ def _information(run: ClusterRun) -> str:
     compared = "Classes to clusters evaluation" if run.agreement else "evaluate"
     return fields_text(
         {
-            "Scheme:": [run.clusterer.spec],
-            "Relation:": [run.data.name],
-            "Recipe:": [step.spec for step in run.recipe.steps],
-            "Instances:": [str(len(run.data))],
-            "Attributes:": [str(len(run.data.attributes)), *attribute_lines(run.model.schema.attributes)],
+            **opening_fields(run.clusterer, run.recipe, run.data, run.model.schema.attributes),
             "Ignored:": run.ignored_names,
             "Test mode:": [f"{compared} on training data"],
         }

@@ -8,11 +8,14 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.numbers import fixed, short
+from explorer.core.parameters import Configurable
 from explorer.data.costs import costs_text
+from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
 from explorer.evaluation.measures import Measures, ratio
 from explorer.evaluation.per_class import ClassMeasures
 from explorer.evaluation.run import Run
+from explorer.filters.recipe import Recipe
 
 _MOST_ATTRIBUTES_LISTED = 100
 _MOST_CLASSES_IN_MATRIX = 1000
@@ -69,11 +72,7 @@ def _information(run: Run) -> str:
     rows = run.testbed.rows
     is_last = rows.schema.class_index == len(rows.attributes) - 1
     fields = {
-        "Scheme:": [run.learner.spec],
-        "Relation:": [rows.name],
-        "Recipe:": [step.spec for step in run.recipe.steps],
-        "Instances:": [str(len(rows))],
-        "Attributes:": [str(len(rows.attributes)), *attribute_lines(rows.attributes)],
+        **opening_fields(run.learner, run.recipe, rows, rows.attributes),
         "Class:": [] if is_last else [rows.schema.class_attribute.name],
         "Test mode:": [run.protocol.description],
         "Cost matrix:": [] if run.cost_matrix is None else [costs_text(run.cost_matrix)],
@@ -81,10 +80,19 @@ def _information(run: Run) -> str:
     return fields_text(fields)
 
 
-def attribute_lines(attributes: Sequence[Attribute]) -> list[str]:
-    if len(attributes) > _MOST_ATTRIBUTES_LISTED:
-        return ["[list of attributes omitted]"]
-    return [attribute.name for attribute in attributes]
+def opening_fields(
+    scheme: Configurable, recipe: Recipe, data: Dataset, listed: Sequence[Attribute]
+) -> dict[str, list[str]]:
+    """What every report starts with. All the data's attributes are counted, and those `listed` are named."""
+    is_long = len(listed) > _MOST_ATTRIBUTES_LISTED
+    names = ["[list of attributes omitted]"] if is_long else [attribute.name for attribute in listed]
+    return {
+        "Scheme:": [scheme.spec],
+        "Relation:": [data.name],
+        "Recipe:": [step.spec for step in recipe.steps],
+        "Instances:": [str(len(data))],
+        "Attributes:": [str(len(data.attributes)), *names],
+    }
 
 
 def fields_text(fields: dict[str, list[str]]) -> str:

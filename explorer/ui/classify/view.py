@@ -1,6 +1,6 @@
 """What the tab's views of a run share."""
 
-from explorer.evaluation.report import report, section
+from explorer.evaluation.report import fields_text, report, section
 from explorer.evaluation.run import Run
 from explorer.evaluation.scoring import source_schema
 from explorer.ui.views.output import OutputView
@@ -42,13 +42,12 @@ class ReportView(OutputView):
 
 def _model_text(opened: OpenedModel) -> str:
     schema = source_schema(opened.model)
-    facts = [
-        f"{'File:':<14}{opened.path.name}",
-        f"{'Made by:':<14}{opened.title}",
-        f"{'Class:':<14}{opened.model.schema.class_attribute.name}",
-        f"{'Attributes:':<14}{len(schema.attributes)}",
-        *(f"{'':<14}{attribute.name}" for attribute in schema.attributes),
-    ]
+    fields = {
+        "File:": [opened.path.name],
+        "Made by:": [opened.title],
+        "Class:": [opened.model.schema.class_attribute.name],
+        "Attributes:": [str(len(schema.attributes)), *(attribute.name for attribute in schema.attributes)],
+    }
     return "\n".join(
-        [section("Saved model", "\n".join(facts)), section("Classifier model", str(opened.model))]
+        [section("Saved model", fields_text(fields)), section("Classifier model", str(opened.model))]
     )
