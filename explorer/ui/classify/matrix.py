@@ -12,6 +12,7 @@ from explorer.core.numbers import percent, short
 from explorer.ui import theme
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.lettering import translucent
 
 Cell = tuple[int, int]
 Align = Qt.AlignmentFlag
@@ -174,9 +175,10 @@ class Matrix(QWidget):
 
     def _paint_cell(self, painter: QPainter, cell: Cell, area: QRect, total: float) -> None:
         colours, weight, area = theme.colours.value, self.counts[cell], area.adjusted(1, 1, -1, -1)
-        wash = QColor(colours.accent if cell[0] == cell[1] else colours.error)
-        wash.setAlphaF(0.1 + 0.4 * weight / total if weight else 0)
-        painter.fillRect(area, wash if weight else QColor(colours.window))
+        ink = colours.accent if cell[0] == cell[1] else colours.error
+        painter.fillRect(
+            area, translucent(ink, 0.1 + 0.4 * weight / total) if weight else QColor(colours.window)
+        )
         if cell == self.chosen:
             painter.setPen(QColor(colours.text))
             painter.drawRect(area.adjusted(0, 0, -1, -1))

@@ -16,6 +16,7 @@ from explorer.ui.widgets.controls import (
     button,
     column,
     holder,
+    menu_button,
     row,
     set_role,
     without_mnemonics,
@@ -110,10 +111,9 @@ def _remedy_buttons(remedies: Sequence[Remedy], apply: Callable[[ImportOptions],
     """The likeliest remedy, and a menu of the others."""
     buttons = [button(remedy.label, partial(apply, remedy.options), "link") for remedy in remedies[:1]]
     if remedies[1:]:
-        others = button(
-            "Others ▾", lambda: menu.popup(others.mapToGlobal(others.rect().bottomLeft())), "link"
-        )
-        menu = QMenu(others)
+        menu = QMenu()
+        others = menu_button("Others", menu, "link")
+        menu.setParent(others, menu.windowFlags())  # to go with its button, and still pop up
         for remedy in remedies[1:]:
             menu.addAction(without_mnemonics(remedy.label), partial(apply, remedy.options))
         buttons.append(others)

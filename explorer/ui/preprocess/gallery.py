@@ -4,7 +4,6 @@ from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
-    QFont,
     QImage,
     QKeyEvent,
     QMouseEvent,
@@ -21,7 +20,7 @@ from explorer.data.summary import histogram
 from explorer.ui import theme
 from explorer.ui.preprocess.bars import Align, Bars, paint_legend
 from explorer.ui.widgets.export import Picture, export_menu
-from explorer.ui.widgets.lettering import write
+from explorer.ui.widgets.lettering import bold, resized, write
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.preparing import Preparing
 from explorer.workspace.workspace import Workspace
@@ -91,9 +90,7 @@ class Tiles(QAbstractScrollArea):
             if height != self._legend_height:
                 self._legend_height = height
                 self.arrange()
-        heading, small = QFont(self.font()), QFont(self.font())
-        heading.setWeight(QFont.Weight.DemiBold)
-        small.setPointSizeF(small.pointSizeF() * 0.85)
+        heading, small = bold(self.font()), resized(self.font(), 0.85)
         for index in self.in_sight():
             if bars := self.bars.get(index):
                 area = self.tile(index).adjusted(_MARGIN + 4, _MARGIN, -_MARGIN - 4, -_MARGIN / 2)

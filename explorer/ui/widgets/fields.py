@@ -32,6 +32,7 @@ from explorer.ui.widgets.controls import (
     without_mnemonics,
 )
 from explorer.ui.widgets.dialogs import DATA_FILES, ask_file_to_open, dropped_files
+from explorer.ui.widgets.lettering import resized
 
 
 class Field(QWidget):
@@ -61,9 +62,7 @@ class Field(QWidget):
         declared = self.declared
         is_same = declared.name.casefold() == declared.label.replace(" ", "").casefold()
         name = ElidedLabel("" if is_same else declared.name, "muted")
-        font = name.font()
-        font.setPointSizeF(font.pointSizeF() * 0.85)
-        name.setFont(font)
+        name.setFont(resized(name.font(), 0.85))
         name.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.caption = label(declared.label)
         return row(self.caption, name, *after, grow=name)

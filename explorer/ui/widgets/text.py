@@ -21,6 +21,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from explorer.ui import theme
+from explorer.ui.widgets.lettering import resized
 
 _MARGIN = 10
 _LONGEST_LINE = 20_000
@@ -49,8 +50,7 @@ class TextView(QAbstractScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.viewport().setCursor(Qt.CursorShape.IBeamCursor)
         self.text = Text.of("")
-        self._font = theme.fixed_font()
-        self._font.setPointSizeF(self._font.pointSizeF() * 0.92)
+        self._font = resized(theme.fixed_font(), 0.92)
         self._line_height = QFontMetrics(self._font).lineSpacing() + 1
         self._anchor = self._cursor = (0, 0)
         self.horizontalScrollBar().setSingleStep(24)

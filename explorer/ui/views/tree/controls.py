@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QSpinBox, QWidget
 
 from explorer.core.numbers import counted
-from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, label, row, set_reason
+from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, label, menu_button, row, set_reason
 from explorer.ui.widgets.fields import Slider
 from explorer.workspace.tree.figure import Figure
 from explorer.workspace.tree.scene import Scene
@@ -46,7 +46,7 @@ class Toolbar(QWidget):
             STRETCH,
             fit_button,
         )
-        bar = row(*items, _menu_button("View", self.view_menu), _menu_button("Export", exports))
+        bar = row(*items, menu_button("View", self.view_menu, "link"), menu_button("Export", exports, "link"))
         bar.setContentsMargins(8, 4, 4, 4)
         for grows in (self.search, self.depth_slider):
             bar.setStretchFactor(grows, 20)
@@ -103,8 +103,3 @@ class Footer(QWidget):
             self.member.setMaximum(max(source.inner_members, 1))
         reason = "A model file holds only the pruned tree." if source.data is None else None
         set_reason(self.ghosts, reason, "Show, as ghosts, the nodes that pruning removed.")
-
-
-def _menu_button(text: str, menu: QMenu) -> QPushButton:
-    made = button(f"{text} ▾", lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft())), "link")
-    return made
