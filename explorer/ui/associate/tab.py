@@ -6,7 +6,7 @@ from explorer.learners.association.base import Findings
 from explorer.learners.association.rules import RuleSet
 from explorer.ui.associate.settings import Settings
 from explorer.ui.widgets.controls import button, set_reason
-from explorer.ui.widgets.dialogs import ask_file_to_save
+from explorer.ui.widgets.dialogs import ask_file_to_save, result_stem
 from explorer.ui.widgets.headline import ResultBar
 from explorer.ui.widgets.history import DATA, NUMBER, TIME, Fact
 from explorer.ui.widgets.run_tab import RunTab
@@ -70,6 +70,6 @@ class AssociateTab(RunTab):
     def _save_table(self) -> None:
         entry = self._state.history.shown.value
         if entry and entry.setup:
-            stem = f"{entry.setup.source.name[:60]}-{entry.setup.scheme.scheme_name()}".lstrip("-")
+            stem = result_stem(entry.setup.source.name, entry.setup.scheme.scheme_name())
             if path := ask_file_to_save(self, "Save table", stem, {"CSV": "*.csv"}):
                 self._state.save_table(entry.result, path)

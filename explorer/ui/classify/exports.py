@@ -15,7 +15,7 @@ from explorer.evaluation.reproduce import command_line, python_script
 from explorer.evaluation.run import Run
 from explorer.ui.bridge import Bridge
 from explorer.ui.widgets.controls import column, holder, tooltip
-from explorer.ui.widgets.dialogs import MODEL_FILES, ask_file_to_open, ask_file_to_save
+from explorer.ui.widgets.dialogs import MODEL_FILES, ask_file_to_open, ask_file_to_save, result_stem
 from explorer.ui.widgets.export import png_bytes
 from explorer.ui.widgets.panel import Panel, watch
 from explorer.workspace.jobs import Job
@@ -83,7 +83,7 @@ class Exports(QMenu):
 
     def _stem(self) -> str:
         run = self._workspace.run.value
-        return f"{run.data.name[:60]}-{run.learner.scheme_name()}".lstrip("-") if run else "model"
+        return result_stem(run.data.name, run.learner.scheme_name()) if run else "model"
 
 
 class _Report(QObject):

@@ -46,6 +46,11 @@ def ask_file_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str,
     return remember_folder(path)
 
 
+def result_stem(data_name: str, scheme_name: str) -> str:
+    """The name to suggest for a file made from a run: `iris-J48`."""
+    return f"{data_name[:60]}-{scheme_name}".lstrip("-")
+
+
 def ask_folder(parent: QWidget, title: str) -> Path | None:
     chosen = QFileDialog.getExistingDirectory(parent, title, str(_folder()))
     return Path(chosen) if chosen else None
