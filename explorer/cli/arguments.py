@@ -1,4 +1,4 @@
-"""The arguments that commands share: a data file, how to read it, its class and its filters."""
+"""The arguments that commands share: a data file, how to read it, its class, its filters, and JSON."""
 
 import argparse
 import dataclasses
@@ -37,6 +37,10 @@ def declare_preparation(parser: argparse.ArgumentParser) -> None:
         "--filter", dest="filters", action="append", default=[], metavar="SPEC",
         help='a step of the recipe, such as "Discretize -B 5"; give it again for each step',
     )  # fmt: skip
+
+
+def declare_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
 
 
 def import_options(arguments: argparse.Namespace) -> ImportOptions:

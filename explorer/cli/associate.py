@@ -5,6 +5,7 @@ import argparse
 from explorer.cli.arguments import (
     check_output,
     declare_import_options,
+    declare_json,
     declare_preparation,
     read_data,
     tell_receipt,
@@ -25,7 +26,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
     declare_preparation(parser)
     parser.add_argument("--output", metavar="FILE", help="also save the table of rules or nodes as CSV")
-    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    declare_json(parser)
     declare_import_options(parser)
 
 

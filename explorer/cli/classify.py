@@ -6,6 +6,7 @@ from typing import Any
 from explorer.cli.arguments import (
     check_output,
     declare_import_options,
+    declare_json,
     declare_preparation,
     import_options,
     read_data,
@@ -51,7 +52,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--save", metavar="MODEL", help="save the model, with its recipe, for fantail predict"
     )
-    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    declare_json(parser)
     testing = parser.add_argument_group("testing", "By default, 10-fold cross-validation.")
     way = testing.add_mutually_exclusive_group()
     way.add_argument("--folds", type=int, metavar="N", help="cross-validate with so many folds")

@@ -3,7 +3,13 @@
 import argparse
 from typing import Any
 
-from explorer.cli.arguments import declare_import_options, declare_preparation, read_data, tell_receipt
+from explorer.cli.arguments import (
+    declare_import_options,
+    declare_json,
+    declare_preparation,
+    read_data,
+    tell_receipt,
+)
 from explorer.cli.terminal import show, show_json
 from explorer.core.progress import Progress
 from explorer.evaluation.cluster_profiles import profiles
@@ -37,7 +43,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     declare_preparation(parser)
     parser.add_argument("--working", action="store_true", help="also show the profiles and the iterations")
     parser.add_argument("--sweep", action="store_true", help="also score 1 to 10 clusters")
-    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    declare_json(parser)
     declare_import_options(parser)
 
 
