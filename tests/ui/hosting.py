@@ -32,7 +32,7 @@ def select(app, *row_ids):
 
 
 def selected(app):
-    return sorted(app.workspace.selection.value.row_ids.tolist())
+    return app.workspace.selection.value.row_ids.tolist()
 
 
 def text_of(page):

@@ -10,6 +10,7 @@ import explorer
 from explorer.cli import main
 from tests.support import sample
 from tests.ui.classifying import cells, click_row, paste_learner
+from tests.ui.hosting import selected
 
 
 def open_associate(app, name):
@@ -20,10 +21,6 @@ def open_associate(app, name):
 def view(app, tab, title):
     app.click_tab(tab.panes.panes[1].bar, title)
     return tab.panes.views[title]
-
-
-def selected(app):
-    return app.workspace.selection.value.row_ids.tolist()
 
 
 def test_rules_show_at_once_and_follow_the_sliders(app):

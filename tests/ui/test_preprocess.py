@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
-from explorer.workspace.document import OpenData
 from tests.filters.support import names, texts
 from tests.support import sample_path, table
+from tests.ui.plots import load
 
 Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -62,11 +62,6 @@ def data(app):
 def add_step(app, tab, search):
     app.pick(tab.recipe.add, search)
     app.click("Apply")
-
-
-def load(app, dataset):
-    app.workspace.document.load("Loading", lambda progress: OpenData(dataset, dataset))
-    app.settle()
 
 
 def test_attributes_are_listed_with_their_worth_and_can_be_sorted_and_searched(app):

@@ -11,6 +11,7 @@ from explorer.data.generated import Generated
 from explorer.ui.visualize.generate import GenerateDialog
 from explorer.workspace.selection import Selection
 from tests.support import sample, table
+from tests.ui.hosting import selected
 from tests.ui.plots import drag, load, move, pixels, point_of, wheel
 
 Key, SHIFT = Qt.Key, Qt.KeyboardModifier.ShiftModifier
@@ -22,10 +23,6 @@ def visualize(app, data, page=None):
     if page:
         app.click_tab(pages.bar, page)
     return pages
-
-
-def selected(app):
-    return app.workspace.selection.value.row_ids.tolist()
 
 
 def axes(view):
