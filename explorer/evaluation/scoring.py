@@ -46,9 +46,9 @@ def score_file(
 ) -> Scored:
     """Read a file with the training data's types, and predict each of its rows."""
     loading, predicting = (progress or Progress()).split(2)
-    reading = read(path, options or ImportOptions(), loading, like=source_schema(model))
+    reading, rows = _read_unlabelled(model, path, options or ImportOptions(), loading)
     with naming_file(path):
-        data, unseen = model.conform(reading.data)
+        data, unseen = model.conform(rows)
     target, distribution = model.schema.class_attribute, model.distribution(data, predicting)
     if target.is_numeric:
         values = distribution.T
@@ -61,6 +61,23 @@ def score_file(
     if unclassified := int(np.isnan(values[0]).sum()):
         notes.append(f"The model has no prediction for {counted(unclassified, 'row')}.")
     return Scored(reading, added, notes)
+
+
+def _read_unlabelled(
+    model: Model, path: Path | str, options: ImportOptions, progress: Progress
+) -> tuple[Reading, Dataset]:
+    """The file, and its rows for the model. A numeric class may hold anything there, such as "TBD"."""
+    like, target = source_schema(model), model.schema.class_attribute
+    if not target.is_numeric or like.class_index is None or like.class_attribute != target:
+        reading = read(path, options, progress, like)
+        return reading, reading.data
+    as_text = tuple(Attribute(a.name, "string") if a == target else a for a in like.attributes)
+    reading = read(path, options, progress, dataclasses.replace(like, attributes=as_text))
+    data, place = reading.data, reading.data.schema.find(target.name)
+    if place is None or data.attributes[place].kind != "string":
+        return reading, data
+    others = data.attributes[:place] + data.attributes[place + 1 :]
+    return reading, data.with_values(Schema(others, None), np.delete(data.values, place, axis=0))
 
 
 def source_schema(model: Model) -> Schema:

@@ -64,7 +64,7 @@ def finished(table: Table, request: Request, name: str) -> Dataset:
     if not table.values.shape[1]:
         receipt.add("There are columns, but no rows", warning=True)
     schema = Schema.with_last_as_class(tuple(table.attributes))
-    schema = with_spelling(schema, options, receipt.guesses.get("decimal"))
+    schema = with_spelling(schema, options, receipt.guesses)
     return Dataset.build(schema, table.values, table.weights, name=name)
 
 

@@ -23,7 +23,7 @@ _STRAY_SHARE = 0.02
 """Up to this share of words in a column of numbers are slips, not labels."""
 _GLANCE = 60
 _CODE = re.compile(r"0\d+|\d{16,}")
-_ABBREVIATION = re.compile(r"[A-Z]{2,4}")
+_ABBREVIATION = re.compile(r"(?!(?:TRUE|YES|MALE|LOW|HIGH|GOOD|BAD|PASS|FAIL)$)[A-Z]{2,4}")
 _SPREADSHEET_EPOCH = -25569
 """The day from which spreadsheets count, in days since 1970."""
 
@@ -89,7 +89,8 @@ class TextColumn:
             return self.blanks | words.difference(like.labels)
         others = [text for text in self.texts[:_GLANCE] if text not in words and text not in self.blanks]
         has_other_gaps = not self.blanks.isdisjoint(gaps)
-        if "NA" in words and (has_other_gaps or mostly(others, _ABBREVIATION.fullmatch)):
+        may_be_label = "NA" in words and not self.habits.na_is_missing
+        if may_be_label and (has_other_gaps or mostly(others, _ABBREVIATION.fullmatch)):
             words -= {"NA"}
             self._note('"NA" is kept as a label', Fix("It means missing", "missing", ("NA",)))
         if words:

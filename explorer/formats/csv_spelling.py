@@ -94,7 +94,8 @@ def _labels(data: Dataset, place: int, may_quote: bool) -> list[str]:
         text if label in kept or text != label or not is_marked(TEXT_MARK + text) else TEXT_MARK + text
         for label, text in zip(attribute.labels, texts, strict=True)
     ]
-    return [quoted(text, always=len(data.attributes) == 1 and " " in text) for text in marked]
+    is_single = len(data.attributes) == 1
+    return [quoted(text, always=text == "NA" or (is_single and " " in text)) for text in marked]
 
 
 def _scratch() -> Receipt:

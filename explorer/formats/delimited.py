@@ -1,5 +1,6 @@
 """Delimited text: CSV and its kin. Sheets and pasted cells are read as this too."""
 
+import dataclasses
 import functools
 import itertools
 import re
@@ -32,6 +33,7 @@ from explorer.formats.table import Cells, Request, Table, chosen_kind, distinct_
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
+_SHORTEST_COUNT = 3
 _SEPARATOR_NAMES = {";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
 _COUNTER_HEADING = re.compile(r"(Unnamed: 0(\.\d)?)?")
 
@@ -57,7 +59,7 @@ def read_delimited(blocks: list[bytes], request: Request) -> Table:
 
 def read_cells(blocks: list[bytes], dialect: Dialect, request: Request) -> Table:
     records = Records(blocks, dialect, request.progress, request.start_only)
-    return _Reader(records, find_table(records, request.receipt), request).table()
+    return _Reader(records, find_table(records, request.receipt, request.like), request).table()
 
 
 class _Reader:
@@ -138,8 +140,15 @@ class _Reader:
         is_unnamed = any(self.headings) and _COUNTER_HEADING.fullmatch(self.headings[place].strip())
         if not (is_unnamed and self._is_open(place) and table.attributes[place].kind == "numeric"):
             return False
-        column = np.sort(self.values[place])
-        return bool((column == np.abs(np.rint(column))).all() and np.diff(column).all())
+        is_quoted = self.openings[place] & (BARE | QUOTED) == QUOTED
+        if is_quoted and not self._has_bare_heading and (self.openings & BARE).any():
+            return True  # R's row names, among which a row drawn twice is "7.1"
+        column = self.values[place]
+        if not (column == np.abs(np.rint(column))).all():
+            return False
+        # Frames that pandas has joined each count from 0, which gives the class away if each holds one.
+        restarts = ((np.diff(column) == 1) | (column[1:] == 0)).all() and (column > _SHORTEST_COUNT).any()
+        return bool(restarts or np.diff(np.sort(column)).all())
 
     def _is_quoted_on_purpose(self, place: int) -> bool:
         """Whether its numbers are labels, being in needless quotes in a file that otherwise has none."""
@@ -150,8 +159,19 @@ class _Reader:
 
     @functools.cached_property
     def _quotes_only_at_need(self) -> bool:
+        return any(self.headings) and self._has_bare_heading and bool((self.openings & BARE).any())
+
+    @functools.cached_property
+    def _has_bare_heading(self) -> bool:
         header = scan(self.records.text(self.receipt.guesses["skip_rows"]), self.records.dialect)
-        return any(self.headings) and bool((header.openings & BARE).any() and (self.openings & BARE).any())
+        return bool((header.openings & BARE).any())
+
+    @functools.cached_property
+    def _is_na_bare(self) -> bool:
+        """Whether the file puts its words in quotes, as R does, but never NA."""
+        if not any(self.headings) or self._has_bare_heading:
+            return False
+        return not any(b'"NA"' in block.text for block in self.blocks)
 
     def _parse(self, numbers: Bools, texts: Bools, progress: Progress) -> Bools:
         """Fill in these columns of `values`, and tell which of the numbers have to be read as text."""
@@ -190,7 +210,10 @@ class _Reader:
 
     def _typed(self, place: int) -> Column:
         name = self.names[place]
-        column = TextColumn(name, *self.vocabulary.column(self.values[place]), self.request, self.habits)
+        texts, codes = self.vocabulary.column(self.values[place])
+        na_is_missing = bool(self.openings[place] & QUOTED) and "NA" in texts and self._is_na_bare
+        habits = dataclasses.replace(self.habits, na_is_missing=na_is_missing)
+        column = TextColumn(name, texts, codes, self.request, habits)
         if self._is_quoted_on_purpose(place):
             self.receipt.add(
                 "numbers in quotes, read as labels", Fix("Read as numbers", "numeric"), column=name

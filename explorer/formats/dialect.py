@@ -36,7 +36,8 @@ def find_dialect(block: bytes, options: ImportOptions) -> Dialect:
     )
     if separator in (dialect.quote, dialect.escape):
         separator = ","
-    if quote == '"' and re.search(rf'\\"[^"\s{re.escape(separator)}]', text):
+    gap = "" if separator == " " else " ?"
+    if quote == '"' and re.search(rf'\\"{gap}[^"\s{re.escape(separator)}]', text):
         dialect = dialect._replace(escape="\\")
     return dialect._replace(separator=separator)
 

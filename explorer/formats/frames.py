@@ -52,11 +52,9 @@ def read_parquet(file: BinaryIO, request: Request) -> Table:
             if request.start_only:
                 break
         table = pyarrow.Table.from_batches(batches, parquet.schema_arrow).replace_schema_metadata()
-        table = table.select(
-            [j for j, name in enumerate(table.column_names) if not name.startswith("__index_level_")]
-        )
+        table = table.select(_index_first(parquet.schema_arrow))
         frame = table.to_pandas(types_mapper=_whole_numbers_with_gaps, date_as_object=False)
-    except (pyarrow.ArrowException, UnicodeError) as error:
+    except (pyarrow.ArrowException, ValueError) as error:
         raise DataError(
             f"This Parquet file is damaged or cut short: {' '.join(str(error).split())}"
         ) from None
@@ -78,6 +76,13 @@ def read_frame(frame: "pd.DataFrame", request: Request) -> Table:
         table.values[place] = column
     retype(table, request)
     return table
+
+
+def _index_first(schema: Any) -> list[int]:
+    """pandas stores its index last, where it would be taken for the class. One with no name is left out."""
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    places = [place for place, name in enumerate(schema.names) if not name.startswith("__index_level_")]
+    return sorted(places, key=lambda place: schema.names[place] not in index)
 
 
 def _whole_numbers_with_gaps(arrow_type: Any) -> Any:

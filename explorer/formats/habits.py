@@ -22,6 +22,8 @@ class Habits:
     decimal: str = "."
     decimal_is_shown: bool = False
     date_order: str = ""
+    na_is_missing: bool = False
+    """Whether NA stands bare among labels in quotes, as R writes a missing one."""
 
 
 def find_habits(sample: list[list[str]], separator: str, request: Request) -> Habits:

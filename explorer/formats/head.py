@@ -64,11 +64,11 @@ class Head:
             return False
         return filled_count(row) > 1 or self.used == 1 or (not row[0] and self.used == 2)
 
-    def name_count(self, record: int) -> tuple[bool, int, bool]:
+    def name_count(self, record: int) -> tuple[bool, int, bool, bool]:
         row = self.rows[record]
         names = {cell for cell in row if cell and not is_value(cell)}
         count = min(len(names) + (not row[0] and all(row[1:])), self.used)
-        return self.is_full(record), count, record + 1 in self.rows
+        return self.is_full(record), count, not mostly_recurs(self, record), record + 1 in self.rows
 
 
 def first_row(head: Head) -> int:
@@ -98,7 +98,7 @@ def holds_names(head: Head, first: int) -> bool:
         return not any(map(is_value, row))
     if head.typed and any(row[place] not in head.missing for place in head.typed):
         return head.misfits(row) > 0
-    return any(map(is_marked, row)) or (2 * recurring(head, first) <= filled_count(row) and "?" not in row)
+    return any(map(is_marked, row)) or not (mostly_recurs(head, first) or "?" in row)
 
 
 def recurring(head: Head, record: int) -> int:
@@ -108,6 +108,10 @@ def recurring(head: Head, record: int) -> int:
     # The whole row again may be the names of a second file that was joined on.
     columns = itertools.zip_longest(*(other for other in later if other != row or len(row) == 1))
     return sum(bool(cell) and cell in column for cell, column in zip(row, columns, strict=False))
+
+
+def mostly_recurs(head: Head, record: int) -> bool:
+    return 2 * recurring(head, record) > filled_count(head.rows[record])
 
 
 def is_series(row: list[str], head: Head) -> bool:

@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from explorer.core.errors import DataError
 from explorer.core.numbers import counted
+from explorer.data.schema import Schema
 from explorer.formats.cells import BLANKS, MISSING_NUMBERS, is_value
 from explorer.formats.dialect import SEPARATOR_LINE
 from explorer.formats.head import (
@@ -21,6 +24,9 @@ from explorer.formats.head import (
 )
 from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.records import Records
+from explorer.formats.trained import has_trained_label, has_trained_names
+
+_RowTest = Callable[[list[str]], bool]
 
 _FOOT_ROWS = 12
 _TOTAL = re.compile(
@@ -35,7 +41,7 @@ _UNIT = re.compile(
 )
 
 
-def find_table(records: Records, receipt: Receipt) -> list[str]:
+def find_table(records: Records, receipt: Receipt, like: Schema | None) -> list[str]:
     """Leave only the rows of data in `records.kept`, and give each column's heading, empty if it has none."""
     options = receipt.options
     if SEPARATOR_LINE.match(records.text(0)):
@@ -48,7 +54,7 @@ def find_table(records: Records, receipt: Receipt) -> list[str]:
         return _lists(records, receipt)
     head = Head(records, BLANKS | MISSING_NUMBERS | set(options.missing))
     first = min(head.rows) if options.skip_rows >= 0 else first_row(head)
-    has_names = holds_names(head, first) if options.header == "auto" else options.header == "yes"
+    has_names = _holds_names(head, first, like) if options.header == "auto" else options.header == "yes"
     receipt.guesses |= {"skip_rows": first, "header": "yes" if has_names else "no", "keep_rows": False}
     if titles := [record for record in head.rows if record < first]:
         text = f"Skipped {counted(len(titles), 'row')} above the table"
@@ -61,7 +67,7 @@ def find_table(records: Records, receipt: Receipt) -> list[str]:
         receipt.add(
             "The first row is data, so the columns are numbered", Fix("It has names", "header", "yes")
         )
-    elif options.header == "auto" and is_series(head.rows[first], head):
+    elif options.header == "auto" and like is None and is_series(head.rows[first], head):
         example = listed([cell for cell in head.rows[first] if is_value(cell)])
         receipt.add(
             "The numbers in the first row are read as names",
@@ -70,10 +76,19 @@ def find_table(records: Records, receipt: Receipt) -> list[str]:
             warning=True,
         )
     if not options.keep_rows:
-        _drop_foot(records, head, receipt)
+        is_known = partial(has_trained_label, like, head.rows[first] if has_names else None)
+        _drop_foot(records, head, receipt, is_known)
         if has_names:
-            _drop_units_and_names(records, head, first, receipt)
+            _drop_units_and_names(records, head, first, receipt, is_known)
     return _evened(records, records.cells(first) if has_names else None, head.width, receipt)
+
+
+def _holds_names(head: Head, first: int, like: Schema | None) -> bool:
+    """A file to score may be too short to show it, but the training data does."""
+    row = head.rows[first]
+    return has_trained_names(like, row) or (
+        holds_names(head, first) and not has_trained_label(like, None, row)
+    )
 
 
 def _lists(records: Records, receipt: Receipt) -> list[str]:
@@ -84,10 +99,12 @@ def _lists(records: Records, receipt: Receipt) -> list[str]:
     return [f"item {place + 1}" for place in range(records.extents[records.kept].max(initial=1))]
 
 
-def _drop_units_and_names(records: Records, head: Head, header: int, receipt: Receipt) -> None:
+def _drop_units_and_names(
+    records: Records, head: Head, header: int, receipt: Receipt, is_known: _RowTest
+) -> None:
     keep = Fix("Keep as data", "keep_rows", True)
     row = head.rows.get(header + 1, [])
-    if _is_units(row, head) and not recurring(head, header + 1):
+    if _is_units(row, head) and not recurring(head, header + 1) and not is_known(row):
         records.kept[header + 1] = False
         receipt.add(
             "Skipped a row of units below the names", keep, example=cited(" ".join(filter(None, row)))
@@ -106,12 +123,14 @@ def _is_units(row: list[str], head: Head) -> bool:
     return head.misfits(row) > 2 or any(_UNIT.fullmatch(cell) for cell in cells if cell != "-")
 
 
-def _drop_foot(records: Records, head: Head, receipt: Receipt) -> None:
+def _drop_foot(records: Records, head: Head, receipt: Receipt, is_known: _RowTest) -> None:
     last = np.flatnonzero(records.kept)[-_FOOT_ROWS - 1 :]
     rows = {int(record): stripped(records.cells(record)) for record in last}
     keep = Fix("Keep as data", "keep_rows", True)
     for record in list(rows)[:0:-1]:
         row = rows[record]
+        if is_known(row):
+            break
         first = next(filter(None, row), "")
         if _is_total(row, [*head.rows.items(), *rows.items()], record):
             receipt.add("Skipped totals below the table", keep, example=cited(first), warning=True)
@@ -194,5 +213,7 @@ def _has_row_names(records: Records, width: int) -> bool:
     names = [records.cells(record)[0] for record in rows]
     is_counter = names == [str(number + 1) for number in range(len(names))]
     is_quoted = all(records.text(record).startswith(b'"') for record in rows)
-    is_tabbed_text = records.dialect.separator == "\t" and not any(map(is_value, names))
-    return max(Counter(names).values()) == 1 and (is_counter or is_quoted or is_tabbed_text)
+    # Between commas, a whole number too many could be half of 1,5.
+    could_be_names = all(map(str.isdecimal, names)) or not any(map(is_value, names))
+    is_tabbed = records.dialect.separator == "\t" and could_be_names
+    return max(Counter(names).values()) == 1 and (is_counter or is_quoted or is_tabbed)

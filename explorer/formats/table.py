@@ -59,11 +59,15 @@ def chosen_kind(choice: str | None) -> Kind | None:
     return next((kind for kind in KINDS if kind == choice), None)
 
 
+def numbered_name(place: int) -> str:
+    return f"column{place + 1}"
+
+
 def distinct_names(headings: Sequence[str], receipt: Receipt) -> list[str]:
     """A name for each column: a number for one without, and a suffix for one that repeats another."""
     taken, names, suffixes = set(headings), [], dict[str, int]()
     for place, heading in enumerate(headings):
-        name = stem = heading or f"column{place + 1}"
+        name = stem = heading or numbered_name(place)
         is_taken = stem in suffixes or (not heading and stem in taken)
         suffixes.setdefault(stem, 1)
         while is_taken and name in taken:

@@ -1,9 +1,13 @@
 """How a file spelled its values, kept in its schema, so that a model reads later files in the same way."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from explorer.data.schema import Schema
+from explorer.formats.cells import is_value, mostly
 from explorer.formats.options import ImportOptions
+from explorer.formats.table import numbered_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,11 +25,13 @@ class SpelledSchema(Schema):
     __hash__ = Schema.__hash__
 
 
-def with_spelling(schema: Schema, options: ImportOptions, guessed_decimal: str | None) -> Schema:
+def with_spelling(schema: Schema, options: ImportOptions, guesses: Mapping[str, Any]) -> Schema:
+    # Between semicolons it is the decimal point that a later file would not be assumed to have.
+    is_telling = guesses.get("decimal") == "," or guesses.get("separator") == ";"
     spelling = ImportOptions(
         missing=options.missing,
         not_missing=options.not_missing,
-        decimal="," if guessed_decimal == "," else options.decimal,
+        decimal=guesses["decimal"] if is_telling else options.decimal,
         date_order=options.date_order,
     )
     if spelling == ImportOptions():
@@ -35,6 +41,19 @@ def with_spelling(schema: Schema, options: ImportOptions, guessed_decimal: str |
 
 def spelling_of(schema: Schema | None) -> ImportOptions:
     return schema.spelling if isinstance(schema, SpelledSchema) else ImportOptions()
+
+
+def has_trained_names(like: Schema | None, row: list[str]) -> bool:
+    return like is not None and mostly(list(filter(None, row)), lambda cell: like.find(cell) is not None)
+
+
+def has_trained_label(like: Schema | None, names: list[str] | None, row: list[str]) -> bool:
+    """Whether its first cell is a word that the column had in training, as "Average" may be."""
+    place = next((place for place, cell in enumerate(row) if cell), None)
+    if like is None or place is None or is_value(row[place]):
+        return False
+    found = like.find((names[place] if names and place < len(names) else "") or numbered_name(place))
+    return found is not None and row[place] in like.attributes[found].labels
 
 
 def with_trained_gaps(options: ImportOptions, like: Schema | None) -> ImportOptions:

@@ -6,6 +6,7 @@ import io
 import itertools
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
@@ -24,6 +25,7 @@ WORKBOOK_MAGICS = (ZIP_MAGIC, b"\xd0\xcf\x11\xe0")
 
 _BLOCK_CELLS = 50_000
 _NOTES = re.compile(r"notes?|read ?me|about|info|cover|contents|instructions|legend", re.IGNORECASE)
+_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})\d+:\1\d')
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
 
 
@@ -31,16 +33,17 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
     import python_calamine as calamine
 
     try:
-        _check_extent(file, request.progress)
+        has_merges = _survey(file, request.progress)
         file.seek(0)
         with calamine.load_workbook(file) as workbook:
             sheets = [s for s in workbook.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
             sheets.sort(key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
-            sheet = _chosen_sheet(workbook, [sheet.name for sheet in sheets], request.receipt)
+            sheet = _chosen_sheet(workbook, [sheet.name for sheet in sheets], request.receipt, has_merges)
             if not sheet.height:
                 raise DataError(f"The sheet {cited(sheet.name)} is empty. Choose another (--sheet)")
             limits.check_shape(sheet.height, sheet.width, limits.MOST_SHEET_CELLS)
-            blocks = list(itertools.islice(_blocks(sheet, request), 1 if request.start_only else None))
+            rows = _unmerged_rows(sheet, request.receipt) if has_merges else iter(sheet.iter_rows())
+            blocks = list(itertools.islice(_blocks(sheet, rows, request), 1 if request.start_only else None))
     except calamine.PasswordError:
         raise DataError("The workbook is locked with a password. Save a copy without one") from None
     except (calamine.CalamineError, zipfile.BadZipFile, RuntimeError, UnicodeError) as error:
@@ -51,7 +54,7 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
     return read_cells(blocks, Dialect(), request)
 
 
-def _chosen_sheet(workbook: Any, names: list[str], receipt: Receipt) -> Any:
+def _chosen_sheet(workbook: Any, names: list[str], receipt: Receipt, has_merges: bool) -> Any:
     wanted = receipt.options.sheet
     receipt.sheets, receipt.guesses["sheet"] = tuple(names), wanted
     if wanted:
@@ -59,10 +62,10 @@ def _chosen_sheet(workbook: Any, names: list[str], receipt: Receipt) -> Any:
         name = (by_number | {name.casefold(): name for name in names}).get(wanted.casefold())
         if name not in names:
             raise DataError(f"There is no sheet {cited(wanted)}. The workbook has {listed(names, 12)}")
-        return workbook.get_sheet_by_name(name, load_merged_cells=False)
+        return workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
     best = None
     for name in sorted(names, key=lambda name: bool(_NOTES.fullmatch(name))):
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
         if best is None or sheet.height * sheet.width > best.height * best.width:
             best = sheet
         if best.width > 1 and best.height > 2:
@@ -75,9 +78,9 @@ def _chosen_sheet(workbook: Any, names: list[str], receipt: Receipt) -> Any:
     return best
 
 
-def _blocks(sheet: Any, request: Request) -> Iterator[bytes]:
+def _blocks(sheet: Any, rows: Iterator[list[Any]], request: Request) -> Iterator[bytes]:
     decimal = request.receipt.options.given("decimal") or "."
-    rows, done = iter(sheet.iter_rows()), 0
+    done = 0
     while batch := list(itertools.islice(rows, max(_BLOCK_CELLS // sheet.width, 100))):
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(
@@ -86,6 +89,25 @@ def _blocks(sheet: Any, request: Request) -> Iterator[bytes]:
         done += len(batch)
         request.progress.report(done / (sheet.total_height + 1) / 2)
         yield text.getvalue().encode(errors="replace").replace(b"\0", b"")
+
+
+def _unmerged_rows(sheet: Any, receipt: Receipt) -> Iterator[list[Any]]:
+    """A cell that is merged down a column holds for each of its rows, but is stored only in the first."""
+    starting = defaultdict(list)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right and 0 <= left - sheet.start[1] < sheet.width:
+            starting[top].append((left - sheet.start[1], bottom))
+    if starting:
+        receipt.add("A cell that is merged down a column is read in each of its rows")
+    spans: list[tuple[int, int, Any]] = []
+    for number, row in enumerate(sheet.iter_rows()):
+        spans = spans and [(place, bottom, cell) for place, bottom, cell in spans if bottom >= number]
+        if spans and any(cell != "" for cell in row):  # or it is the lower half of a tall row
+            for place, _, cell in spans:
+                row[place] = cell
+        if number in starting:
+            spans += [(place, bottom, row[place]) for place, bottom in starting[number]]
+        yield row
 
 
 def _text(cell: Any, decimal: str) -> str:
@@ -98,10 +120,14 @@ def _text(cell: Any, decimal: str) -> str:
     return cell.isoformat(" ") if isinstance(cell, datetime.datetime) else str(cell)
 
 
-def _check_extent(file: BinaryIO, progress: Progress) -> None:
-    """calamine takes memory for every cell up to the farthest one, and ends the process if there is none."""
+def _survey(file: BinaryIO, progress: Progress) -> bool:
+    """Check the extent, and tell whether cells are merged down a column, which is slow to look up.
+
+    calamine takes memory for every cell up to the farthest one, and ends the process if there is none.
+    """
     if not zipfile.is_zipfile(file):
-        return
+        return False
+    has_merges = False
     with zipfile.ZipFile(file) as archive:
         limits.check_size(sum(member.file_size for member in archive.infolist()))
         for name in archive.namelist():
@@ -112,11 +138,13 @@ def _check_extent(file: BinaryIO, progress: Progress) -> None:
                 while chunk := stream.read(BLOCK_BYTES // 8):
                     progress.check()
                     chunk += stream.readline(1000) if not chunk.endswith(b">") else b""
+                    has_merges = has_merges or bool(_MERGED_DOWN.search(chunk))
                     if cells := _FILLED_CELL.findall(chunk):
                         letters, numbers = zip(*cells, strict=True)
                         rows = max(rows, *map(int, set(numbers)))
                         columns = max(columns, *map(_column_number, set(letters)))
                         limits.check_shape(rows, columns, limits.MOST_SHEET_CELLS)
+    return has_merges
 
 
 def _column_number(letters: bytes) -> int:

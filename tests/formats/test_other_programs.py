@@ -1,0 +1,84 @@
+"""Files as R and pandas write them, and files that are read for a model."""
+
+import io
+
+import pandas as pd
+import pytest
+
+import explorer
+from explorer.formats.reading import read
+from tests.formats.support import contents
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('"x","y"\n1,"NY"\n2,NA\n3,"CA"\n', ["NY", None, "CA"]),
+        ('"x","y"\n1,"a"\n2,NA\n3,""\n', ["a", None, None]),
+        ('"x","y"\n1,TRUE\n2,NA\n3,TRUE\n', ["TRUE", None, "TRUE"]),
+        ("x,y\n1,YES\n2,NA\n3,NO\n", ["YES", None, "NO"]),
+        ('"x","y"\n1,"EU"\n2,"NA"\n3,"AS"\n', ["EU", "NA", "AS"]),
+        ('"x","y"\n1,"5\\" pipe"\n2,"b"\n', ['5" pipe', "b"]),
+    ],
+)
+def test_labels_as_r_writes_them(opened, text, expected):
+    assert contents(opened(text).data)["y"] == expected
+
+
+def test_the_row_names_of_a_subset_are_left_out(opened):
+    data = opened("x y\n68 5.8 a\n129 6.4 b\n43 4.4 a\n").data
+    assert contents(data) == {"x": [5.8, 6.4, 4.4], "y": ["a", "b", "a"]}
+
+
+def test_the_index_of_joined_frames_is_left_out(opened):
+    frames = [pd.DataFrame({"x": [0.5] * rows, "y": label}) for label, rows in (("a", 9), ("b", 3))]
+    assert list(contents(opened(pd.concat(frames).to_csv()).data)) == ["x", "y"]
+    assert list(contents(opened(",y\n0,a\n1,b\n0,a\n1,b\n").data)) == ["column1", "y"]
+
+
+def test_a_named_index_in_parquet_is_not_the_class(opened):
+    pytest.importorskip("pyarrow")
+    frame = pd.DataFrame({"id": ["p", "q"], "x": [1.5, 2.5], "y": ["a", "b"]}).set_index("id")
+    assert list(contents(opened(frame.to_parquet()).data)) == ["id", "x", "y"]
+
+
+@pytest.mark.parametrize(
+    ("training", "new", "expected"),
+    [
+        ("s,x\nAverage,1\nbig,2\nAverage,4\n", "s,x\nbig,1\nAverage,3\n", {"s": ["big", "Average"]}),
+        ("s,x\nbig,2\nsmall,1\n", "s,x\nbig,1\nsmall,2\nTotal,3\n", {"s": ["big", "small"]}),
+        ("s,x\nl,2\nm,1\n", "s,x\nm,-\nl,2\nl,3\n", {"s": ["m", "l", "l"]}),
+        ("u,v,a\nu,w,b\nt,v,a\n", "u,v\nt,w\n", {"column1": ["u", "t"]}),
+        ("n,2020,2021\nu,1,2\nv,4,3\n", "n,2020,2021\nu,1990,2000\nv,4,3\n", {"2020": [1990, 4]}),
+        ("x;y\n1.25;a\n980;b\n", "x;y\n1.250;a\n980;b\n", {"x": [1.25, 980]}),
+    ],
+)
+def test_the_training_data_settles_what_a_short_file_cannot(opened, training, new, expected):
+    found = contents(opened(new, like=opened(training).data.schema).data)
+    assert {name: found[name] for name in expected} == expected
+
+
+def test_a_numeric_class_may_hold_anything_in_a_file_to_score(tmp_path):
+    training, new, written = tmp_path / "training.csv", tmp_path / "new.csv", io.BytesIO()
+    training.write_text("x,y\n1,1.5\n5,2.5\n")
+    new.write_text("y,x\nTBD,1\n7.0,5\n")
+    explorer.score_file(explorer.learner("IBk").fit(read(training).data), new).write(written)
+    assert written.getvalue() == b"y,x,predicted\nTBD,1,1.5\n7.0,5,2.5\n"
+
+
+def test_the_row_names_of_a_resample_are_left_out(opened):
+    assert list(contents(opened('"","x","y"\n"7",1.5,"a"\n"2",2,"b"\n"7.1",1.5,"a"\n').data)) == ["x", "y"]
+
+
+@pytest.mark.parametrize("corner", [0, 2])
+def test_a_cell_merged_down_a_column_holds_for_each_row(opened, corner):
+    frame = pd.DataFrame({"group": list("aabbb"), "id": list("pqrst"), "x": [1.5, 2, None, 4, 5]})
+    book = io.BytesIO()
+    frame.set_index(["group", "id"]).to_excel(book, startrow=corner, startcol=corner)
+    found = contents(opened(book.getvalue()).data)
+    assert (found["group"], found["x"]) == (list("aabbb"), [1.5, 2, None, 4, 5])
+
+
+def test_names_above_a_blank_row_in_a_table_of_words(opened):
+    data = opened("sky,play\n,\nsun,yes\nrain,no\nsun,no\nrain,yes\n").data
+    assert contents(data) == {"sky": ["sun", "rain", "sun", "rain"], "play": ["yes", "no", "no", "yes"]}
