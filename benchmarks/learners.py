@@ -12,7 +12,7 @@ from benchmarks.tables import Maker, Table
 from explorer.data.dataset import Dataset
 
 
-def _ten_fold(bench: Bench, table: Table, spec: str, our_options: str = "", within: float = 1e-9) -> None:
+def ten_fold(bench: Bench, table: Table, spec: str, our_options: str = "", within: float = 1e-9) -> None:
     learner = explorer.learner(f"{spec} {our_options}")
     run = bench.ours(lambda data: explorer.cross_validate(learner, data), fresh=table.dataset)
     if theirs := bench.weka("cv", table, spec):
@@ -53,18 +53,18 @@ def naive_bayes_ten_fold(make: Maker, rows: int, bench: Bench) -> None:
     from sklearn.naive_bayes import GaussianNB
 
     table = make(bench.scaled(rows))
-    _ten_fold(bench, table, "bayes.NaiveBayes", within=1e-4)  # Weka's upper tail cancels to 0
+    ten_fold(bench, table, "bayes.NaiveBayes", within=1e-4)  # Weka's upper tail cancels to 0
     _scikit_ten_fold(bench, table, GaussianNB())
 
 
 @case("NaiveBayes -K 10-fold, 5k × 20", weka=10)
 def kernels_ten_fold(bench: Bench) -> None:
-    _ten_fold(bench, tables.numeric(bench.scaled(5000)), "bayes.NaiveBayes -K", within=1e-3)
+    ten_fold(bench, tables.numeric(bench.scaled(5000)), "bayes.NaiveBayes -K", within=1e-3)
 
 
 @case("NaiveBayes -D 10-fold, 30k × 20", weka=10)
 def discretized_ten_fold(bench: Bench) -> None:
-    _ten_fold(bench, tables.numeric(bench.scaled(30_000)), "bayes.NaiveBayes -D")
+    ten_fold(bench, tables.numeric(bench.scaled(30_000)), "bayes.NaiveBayes -D")
 
 
 @on_every_shape("1-NN, a tenth as many queries", 50_000, fastest=2)
@@ -106,7 +106,7 @@ def ibk_letter(bench: Bench) -> None:
     from sklearn.neighbors import KNeighborsClassifier
 
     table = tables.published("letter")
-    _ten_fold(bench, table, "lazy.IBk", "-cumulative-ranges")
+    ten_fold(bench, table, "lazy.IBk", "-cumulative-ranges")
     _scikit_ten_fold(bench, table, KNeighborsClassifier(1, algorithm="brute"))
 
 
@@ -158,7 +158,7 @@ def bagging(bench: Bench) -> None:
 
 
 def _on_diabetes(spec: str, our_options: str, bench: Bench) -> None:
-    _ten_fold(bench, tables.sample("diabetes"), spec, our_options)
+    ten_fold(bench, tables.sample("diabetes"), spec, our_options)
 
 
 for _spec, _our_options in {

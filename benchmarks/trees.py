@@ -9,6 +9,7 @@ import numpy as np
 import explorer
 from benchmarks import tables
 from benchmarks.harness import Bench, case, on_every_shape
+from benchmarks.learners import ten_fold
 from benchmarks.tables import Maker, Table
 
 _UNLIMITED = -1
@@ -92,21 +93,14 @@ def cart_regression(bench: Bench) -> None:
     cart_fit(tables.regression, 30_000, bench)
 
 
-def _ten_fold(bench: Bench, table: Table) -> None:
-    learner = explorer.learner("J48")
-    run = bench.ours(lambda data: explorer.cross_validate(learner, data), fresh=table.dataset)
-    if theirs := bench.weka("cv", table, "trees.J48"):
-        bench.agree("accuracy", run.accuracy, theirs["accuracy"], 1e-9)
-
-
 @case("J48 10-fold, letter", weka=15)
 def j48_letter(bench: Bench) -> None:
-    _ten_fold(bench, tables.published("letter"))
+    ten_fold(bench, tables.published("letter"), "trees.J48")
 
 
 @case("J48 10-fold, diabetes", weka=4)
 def j48_diabetes(bench: Bench) -> None:
-    _ten_fold(bench, tables.sample("diabetes"))
+    ten_fold(bench, tables.sample("diabetes"), "trees.J48")
 
 
 @case("DecisionStump fit, 100k × 20", weka=10, fastest=2)

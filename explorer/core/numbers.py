@@ -66,6 +66,8 @@ def _special(value: float) -> str:
 
 
 def aligned(value: float, width: int = 12, decimals: int = 4) -> str:
-    """`short`, padded so that the points of a column stand under each other."""
-    whole, point, fraction = short(value, decimals).partition(".")
-    return whole.rjust(width - decimals - 1) + (point + fraction).ljust(decimals + 1)
+    """`short`, with its decimal point in a fixed column, unless it is too long for that."""
+    text = short(value, decimals)
+    whole = text.partition(".")[0]
+    room = width - decimals - bool(decimals)
+    return text if len(whole) > room else (" " * (room - len(whole)) + text).ljust(width)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import fixed, short
+from explorer.core.numbers import aligned, fixed, short
 from explorer.core.parameters import Configurable
 from explorer.data.costs import costs_text
 from explorer.data.dataset import Dataset
@@ -60,7 +60,7 @@ def confusion_text(confusion: Floats, labels: Sequence[str]) -> str:
     tail = " " * 3 if decimals else ""
     digits = len(f"{confusion.max():.2f}") - 3
     width = max(digits + len(tail), 1 + int(math.log(len(labels), 26)))
-    cells = {weight: " " + _aligned(weight, width, decimals) for weight in np.unique(confusion).tolist()}
+    cells = {weight: " " + aligned(weight, width, decimals) for weight in np.unique(confusion).tolist()}
     letters = [_letters(code) for code in range(len(labels))]
     lines = ["".join(" " + (name + tail).rjust(width) for name in letters) + "   <-- classified as"]
     for row, name, label in zip(confusion, letters, labels, strict=True):
@@ -106,7 +106,7 @@ def fields_text(fields: dict[str, list[str]]) -> str:
 
 def _summary(measures: Measures) -> str:
     def figure(title: str, value: float | None) -> str:
-        return "" if value is None else f"{title:<35}{_aligned(value)}"
+        return "" if value is None else f"{title:<35}{aligned(value)}"
 
     def relative(title: str, fraction: float) -> str:
         return f"{figure(title, 100 * fraction)} %"
@@ -114,7 +114,7 @@ def _summary(measures: Measures) -> str:
     def with_share(title: str, weight: float | None) -> str:
         if weight is None:
             return ""
-        return f"{figure(title, weight)}     {_aligned(ratio(100 * weight, measures.total))} %"
+        return f"{figure(title, weight)}     {aligned(ratio(100 * weight, measures.total))} %"
 
     lines = [
         with_share("Correctly Classified Instances", measures.correct),
@@ -144,14 +144,6 @@ def _by_class(classes: Sequence[ClassMeasures], average: ClassMeasures) -> str:
         title = "Weighted Avg." if len(lines) > len(classes) else ""
         lines.append(line(title, [fixed(value) for value in values], label))
     return "\n".join(lines)
-
-
-def _aligned(value: float, width: int = 12, decimals: int = 4) -> str:
-    """With its decimal point in a fixed column, unless it is too long for that."""
-    text = short(value, decimals)
-    whole = text.partition(".")[0]
-    room = width - decimals - bool(decimals)
-    return text if len(whole) > room else (" " * (room - len(whole)) + text).ljust(width)
 
 
 def _letters(code: int) -> str:

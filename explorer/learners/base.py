@@ -190,7 +190,7 @@ class Learner(Configurable, ABC):
         if target.is_numeric and not self.predicts_numbers:
             return (
                 f"{name} needs a nominal class, but {target.name} is {target.kind}: "
-                "choose another class, or a learner that predicts numbers, such as CART"
+                "if its values are codes, Retype it as nominal; otherwise choose a learner such as CART"
             )
         if target.is_nominal and not self.predicts_labels:
             return (
