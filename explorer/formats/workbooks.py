@@ -16,6 +16,7 @@ from explorer.core.progress import Progress
 from explorer.formats import limits
 from explorer.formats.bulk import Dialect
 from explorer.formats.delimited import read_cells
+from explorer.formats.percentages import as_shown, percent_columns
 from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.table import Request, Table
 from explorer.formats.text import BLOCK_BYTES
@@ -43,6 +44,7 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
                 raise DataError(f"The sheet {cited(sheet.name)} is empty. Choose another (--sheet)")
             limits.check_shape(sheet.height, sheet.width, limits.MOST_SHEET_CELLS)
             rows = _unmerged_rows(sheet, request.receipt) if has_merges else iter(sheet.iter_rows())
+            rows = _with_percentages(rows, sheet, percent_columns(file, sheet.name), request.receipt)
             blocks = list(itertools.islice(_blocks(sheet, rows, request), 1 if request.start_only else None))
     except calamine.PasswordError:
         raise DataError("The workbook is locked with a password. Save a copy without one") from None
@@ -108,6 +110,15 @@ def _unmerged_rows(sheet: Any, receipt: Receipt) -> Iterator[list[Any]]:
         if number in starting:
             spans += [(place, bottom, row[place]) for place, bottom in starting[number]]
         yield row
+
+
+def _with_percentages(
+    rows: Iterator[list[Any]], sheet: Any, columns: list[int], receipt: Receipt
+) -> Iterator[list[Any]]:
+    places = [column - sheet.start[1] for column in columns if 0 <= column - sheet.start[1] < sheet.width]
+    if places:
+        receipt.add("Percentages are read as they are shown", example="40 % is 40")
+    return (as_shown(row, places) for row in rows)
 
 
 def _text(cell: Any, decimal: str) -> str:

@@ -25,7 +25,7 @@ SOURCE = "".join(path.read_text("utf-8") for path in (ROOT / "explorer").rglob("
 UNUSED_SCIPY = [f"scipy.{name}" for name in ("stats", "signal", "ndimage", "integrate", "interpolate")]
 UNUSED_MODULES = [
     *(name for name in UNUSED_SCIPY if name not in SOURCE),
-    *("tkinter", "setuptools", "pkg_resources", "sklearn", "pytest", "hypothesis", "mypy", "openpyxl"),
+    *("tkinter", "setuptools", "pkg_resources", "sklearn", "pytest", "hypothesis", "mypy"),
     *("networkx", "pygments", "matplotlib", "PIL", "pyarrow", "readline", "curses"),
     *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest"),
     *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool"),

@@ -130,3 +130,17 @@ def test_parquet(opened, frame):
     assert contents(opened(content, "frame.parquet").data) == FRAME
     with pytest.raises(DataError, match="damaged"):
         opened(content[:200], "frame.parquet")
+
+
+def test_percentages_read_the_same_from_a_workbook_as_from_its_csv(opened):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in [["Yields"], [], [None, "share", "marked", "sort"], [None, 0.07, 5, "a"], [None, 1, 6, "b"]]:
+        book.active.append(row)
+    for number in (4, 5):
+        book.active[f"B{number}"].number_format = "0.0%"
+        book.active[f"C{number}"].number_format = '0"%"'
+    book.save(file)
+    reading = opened(file.getvalue(), "yields.xlsx")
+    assert reading.data.values[:2].tolist() == [[7, 100], [5, 6]]
+    assert contents(reading.data) == contents(opened("share,marked,sort\n7.0%,5%,a\n100.0%,6%,b\n").data)
+    assert any("Percentages" in each.text for each in reading.receipt)
