@@ -37,6 +37,12 @@ def depth_parameter() -> Any:
     return parameter(0, "maxDepth", "-depth", "Greatest depth", help, low=0, slider=(0, 20))
 
 
+def class_variance(data: Dataset) -> float:
+    """Of a numeric class, by weight."""
+    deviations = data.target - np.average(data.target, weights=data.weights)
+    return float(np.average(deviations**2, weights=data.weights))
+
+
 def extreme_class(data: Dataset) -> str | None:
     """A refusal, if a numeric class varies so much or so little that powers of its errors cannot be held."""
     target = data.schema.class_attribute

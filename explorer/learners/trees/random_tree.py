@@ -5,14 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
-
 from explorer.core.numbers import short
 from explorer.core.parameters import parameter, seed_parameter
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Learner, Model
-from explorer.learners.trees.growing import Grower, depth_parameter, extreme_class
+from explorer.learners.trees.growing import Grower, class_variance, depth_parameter, extreme_class
 from explorer.learners.trees.model import TreeModel
 from explorer.learners.trees.ranks import ranks_of
 from explorer.learners.trees.scoring import RANDOM, UNLIMITED, Rules
@@ -82,10 +80,8 @@ class RandomTree(RandomTreeOptions):
         return RandomTreeModel(data.schema, tree, self)
 
     def grower(self, data: Dataset, progress: Progress) -> Grower:
-        numeric, variance = data.schema.class_attribute.is_numeric, 0.0
-        if numeric:
-            deviations = data.target - np.average(data.target, weights=data.weights)
-            variance = float(np.average(deviations**2, weights=data.weights))
+        numeric = data.schema.class_attribute.is_numeric
+        variance = class_variance(data) if numeric else 0.0
         rules = Rules(
             RANDOM,
             squares=numeric,

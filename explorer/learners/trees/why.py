@@ -10,7 +10,7 @@ from explorer.core.numbers import fixed, short
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
-from explorer.learners.trees.growing import Grower
+from explorer.learners.trees.growing import Grower, class_variance
 from explorer.learners.trees.model import TreeModel
 from explorer.learners.trees.records import BELOW, EACH_LABEL, NO_BRANCH, ONE_LABEL, SUBSET, Record, Records
 from explorer.learners.trees.routing import branches_of
@@ -197,8 +197,7 @@ def _impurity(data: Dataset, rules: Rules) -> float:
     if total <= 0:
         return 0.0
     if data.schema.class_attribute.is_numeric:
-        deviations = data.target - np.average(data.target, weights=data.weights)
-        return float(np.average(deviations**2, weights=data.weights))
+        return class_variance(data)
     weights = data.class_weights()
     return float(1 - ((weights / total) ** 2).sum() if rules.squares else entropy(weights))
 
