@@ -62,7 +62,7 @@ def find_surrogates(
     node.missing_branch = right > left
     start = end = counts.surrogates
     majority, tolerance = max(left, right), ROUNDING * (left + right)
-    placed = Summary(left + right, int64(2), False, left + right, 0.0)
+    placed = Summary(left + right, int64(2), False, left + right, 0.0, 0.0)
     # A cut needs two rows a side, so in mimicking the split of one light row it loses as much as it gains.
     cuts_can_agree = min(left, right) > lightest
     for column in ranks.columns[: len(ranks.columns) if counts.most_surrogates else 0]:

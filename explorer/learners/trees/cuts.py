@@ -1,15 +1,15 @@
-"""The best cut of a numeric attribute, found in one pass over its rows in order.
-
-These kernels compile twice: for whole weights, whose logarithms come from a table, and for any others.
-"""
+"""The best cut of a numeric attribute, among its rows in order."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from explorer.core.arrays import Floats, Longs
-from explorer.core.entropy import EPSILON
+from explorer.core.entropy import EPSILON, LN2
+from explorer.core.vectors import WIDTH, Vector, filled, greater, greatest, load, places, store, total, truths, where
+from explorer.learners.trees.blocks import CEILING, MOST_CLASSES_BOUNDED, Blocks, bound_blocks, score_blocks
+from explorer.learners.trees.counting import Counting, count_purities
 from explorer.learners.trees.ranks import RANK_SHIFT, midpoint
 from explorer.learners.trees.records import AT_MOST, BELOW, Record, Records, glue, inlined, inner, int64
 from explorer.learners.trees.scoring import (
@@ -19,6 +19,7 @@ from explorer.learners.trees.scoring import (
     RANDOM,
     ROUNDING,
     STUMP,
+    Cuts,
     Rules,
     Summary,
     rate,
@@ -31,36 +32,10 @@ _C45_SIDE_FRACTION = 0.1
 _C45_SIDE_CAP = 25.0
 _NEGLIGIBLE_SIDE = 1e-9
 """Dividing by a smaller fraction of the weight would magnify rounding errors into a winning score."""
-_CEILING_SLACK = 1e-4
-"""For each class: more than a purity can be off by, given that C4.5 takes tiny amounts for nothing."""
-
-
-class _Known(NamedTuple):
-    """The rows that have a value. A cut may follow any of those from `first` to before `last`."""
-
-    weight: float
-    terms: float
-    first: int
-    last: int
-    class_count: int
-
-
-@inlined
-def _term(amount: float, table: Floats, rules: Rules) -> float:
-    if isinstance(amount, float):
-        return term(np.float64(amount), rules)  # the cast saves compiling it for whole numbers too
-    return np.float64(amount * amount) if rules.squares else table[np.uint64(amount)]
-
-
-@inlined
-def _renew_terms(
-    tally: Record, left_terms: float, right_terms: float, table: Floats, rules: Rules
-) -> tuple[float, float]:
-    """Bring a class's terms up to date, and return each side's new sum of terms."""
-    left_term, right_term = _term(tally.left, table, rules), _term(tally.right, table, rules)
-    sums = left_terms - tally.left_term + left_term, right_terms - tally.right_term + right_term
-    tally.left_term, tally.right_term = left_term, right_term
-    return sums
+_FEWEST_CUTS_BOUNDED = 32
+_NEAR = 32
+"""Cuts within so many tolerances of the best are looked at first."""
+_UNSURE = -1
 
 
 @inner
@@ -76,14 +51,15 @@ def _least_side(known_weight: float, declared_classes: int, rules: Rules) -> flo
 def _set_aside_missing(
     keys: Longs, missing_rank: int, items: Records, tallies: Records, summary: Summary
 ) -> tuple[int, float]:
-    """Put the rows that have a value on the right, and return their number and weight."""
+    """Tally the rows that have a value, and return their number and weight."""
     count, weight = len(keys), summary.weight
     for label in range(summary.class_count):
-        tallies[label].left, tallies[label].left_term, tallies[label].right = 0, 0.0, tallies[label].total
+        tally = tallies[label]
+        tally.known, tally.right_term = tally.total, tally.term
     while count and keys[count - 1] >> RANK_SHIFT == missing_rank:
         count -= 1
         item = items[np.uint32(keys[count])]
-        tallies[item.label].right -= item.amount
+        tallies[np.uint32(item.label)].known -= item.amount
         weight -= item.weight
     return count, weight
 
@@ -105,77 +81,88 @@ def _cut_range(
 
 
 @glue
-def _scan(
-    offer: Record,
-    keys: Longs,
-    levels: Floats,
-    gap: float,
-    items: Records,
-    tallies: Records,
-    table: Floats,
-    known: _Known,
-    bar: float,
-    tolerance: float,
-    rules: Rules,
-) -> tuple[int, float, float]:
-    """Move rows from right to left. Returns the last row left of the best cut, their weight, and its purity.
-
-    A cut takes the lead if its purity is above `bar`, which then rises to `tolerance` above that.
-
-    Where logarithms are not in a table, only the cuts that may lead are scored. Purity is convex, so a row
-    raises it by at most its weight times the final slope, ln q ≤ q − 1, where q is its class's share of the
-    left over its share of the right. These rises add up to a `ceiling`.
-    """
-    takes_logs = isinstance(items[0].weight, float) and not rules.squares
-    ceiling, scored = math.inf, -1
-    total = known.weight if isinstance(items[0].weight, float) else int64(known.weight)
-    left_weight = best_weight = total - total
-    left_terms, right_terms = 0.0, known.terms
-    best, best_purity, cut_count = -1, 0.0, 0
-    for index in range(known.last):
-        item = items[np.uint32(keys[index])]
-        rank, next_rank = np.uint32(keys[index] >> RANK_SHIFT), np.uint32(keys[index + 1] >> RANK_SHIFT)
-        tally = tallies[item.label]
-        tally.left, tally.right = tally.left + item.amount, tally.right - item.amount
-        left_weight += item.weight
-        if not takes_logs:
-            left_terms, right_terms = _renew_terms(tally, left_terms, right_terms, table, rules)
-        allowed = (rank != next_rank) & (index >= known.first)
-        if gap:
-            allowed &= levels[rank] + gap < levels[next_rank]
-        cut_count += allowed
-        if takes_logs:
-            q = abs(tally.left * (total - left_weight) / (tally.right * left_weight))
-            ceiling += item.weight * (q - 1)
-            if not allowed or ceiling <= bar:
-                continue
-            moved, scored = index - scored, index
-            for back in range(min(moved, known.class_count)):  # the moved rows' classes, or all if fewer
-                label = back if moved >= known.class_count else items[np.uint32(keys[index - back])].label
-                tally = tallies[np.uint32(label)]
-                left_terms, right_terms = _renew_terms(tally, left_terms, right_terms, table, rules)
-        if rules.squares:
-            score = left_terms / left_weight + right_terms / (total - left_weight)
+def _tie_close_values(keys: Longs, count: int, column: Record, levels: Floats, tied: Longs) -> None:
+    """Copy the keys, with the same rank for neighbours that are too close to cut between."""
+    run, previous = 0, keys[0] >> RANK_SHIFT
+    for index in range(count):
+        rank = keys[index] >> RANK_SHIFT
+        if rank - previous > column.crowd:  # which saves fetching the values
+            run += 1
         else:
-            sides = _term(left_weight, table, rules) + _term(total - left_weight, table, rules)
-            score = left_terms + right_terms - sides
-            ceiling = score + _CEILING_SLACK * known.class_count
-        if allowed & (score > bar):
-            best, best_weight, best_purity, bar = index, left_weight, score, score + tolerance
-    offer.cut_count = cut_count
-    return best, np.float64(best_weight), best_purity
+            run += levels[np.uint32(previous)] + column.least_gap < levels[np.uint32(rank)]
+        tied[index], previous = run << RANK_SHIFT | np.uint32(keys[index]), rank
+
+
+@inlined
+def _is_cut(keys: Longs, start: int, cuts: Cuts) -> Vector:
+    differs = load(keys, start) >> RANK_SHIFT != load(keys, start + 1) >> RANK_SHIFT
+    return differs & (places() + start >= cuts.first) & (places() + start < cuts.end)
 
 
 @glue
-def _charge(offer: Record, left_weight: float, known_weight: float, summary: Summary, rules: Rules) -> None:
-    """C4.5 charges for the choice among the cuts (Quinlan 1996), and judges what is left by its ratio."""
-    offer.penalty = math.log2(offer.cut_count) / summary.weight if rules.mdl else 0.0
-    offer.gain -= offer.penalty
-    if offer.gain > EPSILON:
-        sides = term(left_weight, rules) + term(known_weight - left_weight, rules)
-        rate(offer, sides, known_weight, summary, rules)
-    else:
-        offer.status = NO_GAIN
+def _count_cuts(keys: Longs, cuts: Cuts) -> int:
+    counts = filled(0)
+    for start in range(cuts.first, cuts.end, WIDTH):
+        counts += where(_is_cut(keys, start, cuts), 1, 0)
+    return total(counts)
+
+
+@inlined
+def _strike_out(start: int, end: int, keys: Longs, cuts: Cuts, purities: Floats) -> float:
+    """In these blocks, make the purity -inf where there is no cut. Returns the greatest that is left."""
+    best = filled(-math.inf)
+    for first in range(start * WIDTH, end * WIDTH, WIDTH):
+        kept = where(_is_cut(keys, first, cuts), load(purities, first), -math.inf)
+        store(purities, first, kept)
+        best = greater(kept, best)
+    return greatest(best)
+
+
+@glue
+def _score_promising(
+    keys: Longs, items: Records, tallies: Records, cuts: Cuts, floor: float, margin: float, room: Blocks, rules: Rules
+) -> float:
+    """Score at least the cuts within `margin` of the best, if that is above `floor`, and return the best."""
+    start, end, ceilings = cuts.first // WIDTH, (cuts.end + WIDTH - 1) // WIDTH, room.figures[CEILING]
+    block, stretch, following, best = int64(0), end, end, -math.inf
+    if cuts.end >= _FEWEST_CUTS_BOUNDED and cuts.class_count <= MOST_CLASSES_BOUNDED and not rules.squares:
+        bound_blocks(keys, items, tallies, cuts, room, rules)
+        block, stretch, following, highest = end, 1, start, floor
+        for other in range(start, end):
+            store(room.purities, other * WIDTH, filled(-math.inf))
+            ceiling = where(truths(_is_cut(keys, other * WIDTH, cuts)) != 0, ceilings[np.uint32(other)], -math.inf)
+            ceilings[np.uint32(other)] = ceiling
+            block, highest = where(ceiling > highest, other, block), greater(ceiling, highest)
+    while block < end:  # the likeliest goes first, so as to rule out most others
+        score_blocks(block, block + stretch, keys, items, tallies, cuts, room, rules)
+        best = greater(_strike_out(block, block + stretch, keys, cuts, room.purities), best)
+        ceilings[block], cutoff = -math.inf, greater(best, floor) - margin
+        while following < end and ceilings[np.uint32(following)] <= cutoff:
+            following += 1
+        block = following
+    return best
+
+
+@inlined
+def _leader(purities: Floats, cuts: Cuts, bar: float, cutoff: float, tolerance: float) -> int:
+    """The cut that leads when all have been tried in order, or _UNSURE if those up to `cutoff` matter.
+
+    A cut takes the lead if its purity is above `bar`, which then rises to `tolerance` above that. So this
+    tries each height at which the lesser cuts could have left the bar.
+    """
+    trial, leader = max(bar, cutoff), int64(_UNSURE)
+    while leader == _UNSURE or (cutoff > bar and trial <= cutoff + tolerance):
+        first = latest = int64(_UNSURE)
+        for start in range(cuts.first // WIDTH * WIDTH, cuts.end, WIDTH):
+            above = truths(load(purities, start) > trial)
+            while above:
+                latest = start + trailing_zeros(above)
+                first, trial = where(first == _UNSURE, latest, first), purities[latest] + tolerance
+                above = truths(load(purities, start) > trial)
+        if _UNSURE < leader != latest:
+            return _UNSURE
+        trial, leader = purities[first], latest
+    return leader
 
 
 @inner
@@ -195,11 +182,15 @@ def offer_cut(
     levels: Floats,
     items: Records,
     tallies: Records,
-    table: Floats,
+    room: Blocks,
+    counting: Counting,
+    spare_keys: Longs,
     declared_classes: int,
+    least_gain: float,
     summary: Summary,
     rules: Rules,
 ) -> None:
+    """Saves time by making no offer that would gain less than `least_gain`."""
     count, weight = _set_aside_missing(keys, column.level_count, items, tallies, summary)
     if count < 2 or keys[0] >> RANK_SHIFT == keys[count - 1] >> RANK_SHIFT:
         return
@@ -208,23 +199,47 @@ def offer_cut(
         if 2 * least - count > EPSILON:
             return
         least = max(least - EPSILON, 0.0)
-    first, last = _cut_range(keys, count, items, least, rules.leaf_rows)
-    terms = missing_terms = 0.0
-    for tally in tallies[: summary.class_count]:
-        tally.right_term = _term(tally.right, table, rules)
-        terms += tally.right_term
-        if rules.method == STUMP and count < len(keys):
-            missing_terms += _term(tally.total - tally.right, table, rules)
-    unsplit = unsplit_purity(terms, weight, missing_terms, summary, rules)
-    tolerance = EPSILON * unit(summary, rules) if rules.method == C45 else ROUNDING * summary.scale
-    bar = unsplit + tolerance if rules.method == C45 else -math.inf
-    known = _Known(weight, terms, first, last, summary.class_count)
-    best, left_weight, best_purity = _scan(
-        offer, keys, levels, column.least_gap, items, tallies, table, known, bar, tolerance, rules
-    )
-    if best >= 0:
-        offer.gain = (best_purity - unsplit) / unit(summary, rules)
-        offer.status, offer.kind = OFFERED, BELOW if rules.method == RANDOM else AT_MOST
-        offer.rank_below, offer.rank_above = keys[best] >> RANK_SHIFT, keys[best + 1] >> RANK_SHIFT
-        if rules.method == C45:
-            _charge(offer, left_weight, weight, summary, rules)
+    first, end = _cut_range(keys, count, items, least, rules.leaf_rows)
+    if first >= end:
+        return
+    terms, unsplit = summary.terms, summary.purity
+    if count < len(keys):
+        terms = missing_terms = 0.0
+        for tally in tallies[: summary.class_count]:
+            tally.right_term = term(tally.known, rules)
+            terms += tally.right_term
+            if rules.method == STUMP:
+                missing_terms += term(tally.total - tally.known, rules)
+        unsplit = unsplit_purity(terms, weight, missing_terms, summary, rules)
+    distinct, cuts = keys, Cuts(first, end, weight, terms, summary.class_count)
+    if column.least_gap:
+        _tie_close_values(keys, count, column, levels, spare_keys)
+        distinct = spare_keys
+    tolerance, bar, offer.penalty = ROUNDING * summary.scale, -math.inf, 0.0
+    if rules.method == C45:
+        tolerance = EPSILON * unit(summary, rules)
+        bar, offer.cut_count = unsplit + tolerance, _count_cuts(distinct, cuts)
+        if rules.mdl and offer.cut_count:  # the charge for the choice among the cuts (Quinlan 1996)
+            offer.penalty = math.log(offer.cut_count) / (LN2 * summary.weight)
+    floor = max(unsplit + (least_gain + offer.penalty) * unit(summary, rules), bar)
+    best, margin = _UNSURE, _NEAR * tolerance
+    while best == _UNSURE:
+        if summary.counted:
+            count_purities(keys, count == len(keys), tallies, cuts, counting, room.purities, rules)
+            top = _strike_out(first // WIDTH, (end + WIDTH - 1) // WIDTH, distinct, cuts, room.purities)
+        else:
+            top = _score_promising(distinct, items, tallies, cuts, floor, margin, room, rules)
+        if top <= floor:
+            return
+        best, margin = _leader(room.purities, cuts, bar, top - margin, tolerance), math.inf
+    offer.gain = (room.purities[best] - unsplit) / unit(summary, rules) - offer.penalty
+    offer.status, offer.kind = OFFERED, BELOW if rules.method == RANDOM else AT_MOST
+    offer.rank_below, offer.rank_above = keys[best] >> RANK_SHIFT, keys[best + 1] >> RANK_SHIFT
+    if rules.method == C45 and offer.gain <= EPSILON:
+        offer.status = NO_GAIN
+    elif rules.method == C45:
+        left_weight = 0.0
+        for index in range(best + 1):
+            left_weight += items[np.uint32(keys[index])].weight
+        sides = term(left_weight, rules) + term(weight - left_weight, rules)
+        rate(offer, sides, weight, summary, rules)

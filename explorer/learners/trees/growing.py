@@ -14,14 +14,14 @@ from explorer.core.progress import Progress
 from explorer.core.threads import parallel_map, thread_count
 from explorer.data.dataset import Dataset
 from explorer.learners.trees.dividing import PART, divider, row_records
-from explorer.learners.trees.ranks import Ranks
+from explorer.learners.trees.ranks import KEY_PADDING, Ranks
 from explorer.learners.trees.records import CELL, NODE, SIDE, SURROGATE, Records, Routes
 from explorer.learners.trees.scoring import C45, CART, RANDOM, Rules
 from explorer.learners.trees.search import search_room
 from explorer.learners.trees.splitting import grow_for_a_while
 from explorer.learners.trees.subsets import DIVISION
 from explorer.learners.trees.tree import Tree, reachable
-from explorer.learners.trees.workshop import COUNTS, PLAN, SURROGATE_SCRATCH, CartRoom, Workshop
+from explorer.learners.trees.workshop import COUNTS, MOVE, PLAN, SURROGATE_SCRATCH, CartRoom, Workshop
 
 _VALUES_A_TURN = 3_000_000
 """About 10 ms of work, after which progress is reported and idle threads get a share."""
@@ -115,13 +115,13 @@ class _Growth:
         parts, plans = np.empty(_FIRST_NODES, PART), np.empty(_FIRST_NODES, PLAN)
         parts[0], plans[0] = (0, 0, size, 0, 0, 0.0, size), (depth, seed, 0, False)
         shares_rows = rules.method != CART and columns["has_missing"].any()
-        lanes = np.empty((1 + lane_count, size + size // 2 if shares_rows else size), np.int64)
+        lanes = np.empty((1 + lane_count, size + shares_rows * size // 2 + KEY_PADDING), np.int64)
         order = np.arange(len(columns), dtype=np.int32)
-        slots, random = np.empty((size, 2), np.int32), np.empty(1, np.int64)
+        moves, random = np.empty(size, MOVE), np.empty(1, np.int64)
         self.counts = counts[0]
         cells, tally = np.empty(2 * _FIRST_NODES, CELL), np.zeros(len(factors))
         self.shop = Workshop(
-            counts, rows, cells, tally, parts, plans, lanes, slots, order, np.empty_like(order), random
+            counts, rows, cells, tally, parts, plans, lanes, moves, order, np.empty_like(order), random
         )
         self.routes = Routes(
             np.zeros(_FIRST_NODES, NODE), np.empty(0, SURROGATE), np.empty(0, SIDE), np.empty((0, 2))

@@ -29,6 +29,7 @@ from explorer.learners.trees.why import why_this_test
 from explorer.learners.working import Section
 
 _LEAST_GAP = 1e-5
+"""Well within what `ranks` counts as close."""
 _GAPS_IN_RANGE = 1000
 _MANY_VALUES = 0.3
 
@@ -197,7 +198,7 @@ class J48(Learner):
 def _set_least_gaps(columns: Records, values: Floats, rows: Ints) -> None:
     """Weka never cuts between values within 1e-5. So as to see tiny values, we scale that to small ranges."""
     for column in columns:
-        if column.closest <= 2 * _LEAST_GAP:
+        if column.crowd:
             own, low, high = values[column.attribute], np.inf, -np.inf
             for row in rows:
                 value = own[np.uint32(row)]

@@ -11,12 +11,12 @@ import numpy as np
 from explorer.core.arrays import Ints, Longs
 from explorer.core.kernels import stopped
 from explorer.core.progress import Pulse
+from explorer.core.vectors import WIDTH, load, store, where
 from explorer.learners.trees.ranks import RANK_SHIFT, Ranks
 from explorer.learners.trees.records import NO_BRANCH, Record, Records, glue, inner, int64
 from explorer.learners.trees.search import Search, sort_column
 
 SPARE_LANE = 0
-_RANK_BITS = -1 << RANK_SHIFT
 
 
 @glue
@@ -45,32 +45,36 @@ def branches_from_keys(keys: Longs, rank_below: int, missing_rank: int, branches
 
 
 @inner
-def divide_lanes(lanes: Longs, start: int, count: int, slots: Ints, spare: Longs, pulse: Pulse) -> None:
+def divide_lanes(lanes: Longs, start: int, count: int, moves: Records, spare: Longs, pulse: Pulse) -> None:
     """Put the first child's keys, then the second's, where the parent's were, with no jump to mispredict."""
     for lane in range(SPARE_LANE + 1, len(lanes)):
         if stopped(pulse):
             return
-        keys, left, right = lanes[lane, start:], 0, 0
+        keys, left, right = lanes[lane, start:], np.uint64(0), np.uint64(0)
         for index in range(count):
             key = keys[index]
-            left_slot, right_slot = slots[np.uint32(key), 0], slots[np.uint32(key), 1]
-            keys[np.uint32(left)] = key & _RANK_BITS | left_slot
-            spare[np.uint32(right)] = key & _RANK_BITS | right_slot
-            left += left_slot >= 0
-            right += right_slot >= 0
+            move = moves[np.uint32(key)]
+            keys[left], spare[right] = key + move.left_shift, key + move.right_shift
+            left, right = left + move.goes_left, right + move.goes_right
         second = keys[left:]
-        for index in range(right):
+        whole = int64(right) // WIDTH * WIDTH
+        for index in range(0, whole, WIDTH):
+            store(second, index, load(spare, index))
+        for index in range(whole, int64(right)):
             second[index] = spare[index]
 
 
 @inner
-def number_slots(branches: Ints, children: Records, slots: Ints) -> None:
+def note_moves(branches: Ints, children: Records, moves: Records) -> None:
     """As `arrange` and `gather` arrange them: a child's own rows in their order, then the shared ones."""
-    for branch in range(2):
-        child = children[branch]
-        own, shared, shares = 0, child.end - child.start, child.shared_start < child.shared_end
-        for slot in range(len(branches)):
-            is_own, is_shared = branches[slot] == branch, (branches[slot] == NO_BRANCH) & shares
-            slots[slot, branch] = own * is_own + shared * is_shared - (not (is_own | is_shared))
-            own += is_own
-            shared += is_shared
+    left, right = children[0], children[1]
+    shares_left, shares_right = left.shared_start < left.shared_end, right.shared_start < right.shared_end
+    lefts = rights = shared = 0
+    for slot in range(len(branches)):
+        move, branch = moves[slot], branches[slot]
+        is_shared = branch == NO_BRANCH
+        move.goes_left = (branch == 0) | (is_shared & shares_left)
+        move.goes_right = (branch == 1) | (is_shared & shares_right)
+        move.left_shift = where(is_shared, left.end - left.start + shared, lefts) - slot
+        move.right_shift = where(is_shared, right.end - right.start + shared, rights) - slot
+        lefts, rights, shared = lefts + (branch == 0), rights + (branch == 1), shared + is_shared

@@ -11,11 +11,15 @@ import numpy as np
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.progress import Progress
 from explorer.core.threads import blocks, parallel_map
+from explorer.core.vectors import WIDTH
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.learners.trees.records import Records, inner, lean
 
 RANK_SHIFT = 32
+KEY_PADDING = WIDTH + 1
+"""Places to spare after an array of keys, since they are read a vector at a time."""
+CLOSE = 2e-5
 MOST_DIGIT_BITS = 11
 _FEW_KEYS = 24
 _BLOCK_VALUES = 100_000
@@ -25,7 +29,7 @@ COLUMN = np.dtype(
         ("attribute", "i8"),
         ("level_count", "i8"),  # distinct values; it is also the rank of a missing one
         ("has_missing", "i8"),
-        ("closest", "f8"),  # the least difference between two levels
+        ("crowd", "i8"),  # the most by which the ranks of CLOSE values differ
         ("label_count", "i8"),  # declared labels; 0 if numeric
         ("lane", "i8"),  # its number, from 1, among the numeric columns
         ("least_gap", "f8"),  # C4.5 cuts only gaps wider than this
@@ -99,7 +103,7 @@ def _rank_by_counting(values: Floats, ranks: Ints, levels: Floats, columns: Reco
             if rank_of[level]:
                 rank_of[level], levels[index, count] = count, level
                 count += 1
-        column.level_count, column.closest = count, 1.0
+        column.level_count = count
         for row in range(len(own)):
             ranks[index, row] = count if math.isnan(own[row]) else rank_of[np.uint32(own[row])]
     return True
@@ -109,18 +113,19 @@ def _rank_by_counting(values: Floats, ranks: Ints, levels: Floats, columns: Reco
 def _rank_in_order(values: Floats, ranks: Ints, levels: Floats, columns: Records, orders: Longs) -> None:
     for index in range(len(values)):
         column, own = columns[index], values[index]
-        count, previous, closest = 0, math.nan, math.inf
+        count, previous, crowd = 0, math.nan, 0
         for row in orders[index]:
             value = own[np.uint32(row)]
             if math.isnan(value):
                 column.has_missing = True
                 continue
-            step = value - previous
-            closest = step if 0 < step < closest else closest
             count += value != previous
             ranks[index, np.uint32(row)], levels[index, np.uint32(count - 1)] = count - 1, value
             previous = value
-        column.level_count, column.closest = count, closest
+        for level in range(1, count):
+            if levels[index, level] - levels[index, np.uint32(level - crowd - 1)] <= CLOSE:
+                crowd += 1
+        column.level_count, column.crowd = count, crowd
         for row in range(len(own) if column.has_missing else 0):
             ranks[index, row] = count if math.isnan(own[row]) else ranks[index, row]
 

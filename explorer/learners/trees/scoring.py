@@ -6,14 +6,14 @@ for the Gini index. Squared error is the latter too, if all rows share one class
 weighted deviation from the mean. So one search serves all three.
 """
 
-import functools
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats
 from explorer.core.entropy import EPSILON, LN2
 from explorer.core.kernels import kernel_with
+from explorer.core.vectors import Vector, bits_of, from_bits, where
 from explorer.learners.trees.records import INLINED, Record, inlined, inner
 
 C45, ID3, STUMP, CART, RANDOM = range(5)
@@ -49,21 +49,28 @@ class Summary(NamedTuple):
     weight: float
     class_count: int
     """Of the classes present, which are numbered afresh at each node."""
-    whole: bool
-    """Whether all weights are small whole numbers, which are faster to count with."""
+    counted: bool
+    """Whether the weights are small whole numbers, and laid out for counting."""
     scale: float
     """The weight, or the sum of squared deviations, against which differences in purity are judged."""
+    terms: float
     purity: float
 
 
-ITEM = np.dtype([("weight", "f8"), ("amount", "f8"), ("label", "u4")], align=True)
-WHOLE_ITEM = np.dtype(
-    {"names": ["weight", "amount", "label"], "formats": ["i4", "i4", "u4"], "offsets": [0, 0, 4]}, align=True
-)
-"""A row's amount is its weight here, so one field serves as both."""
-_TERMS = [("left_term", "f8"), ("right_term", "f8")]
-TALLY = np.dtype([("total", "f8"), ("left", "f8"), ("right", "f8"), *_TERMS, ("cell", "i8")], align=True)
-WHOLE_TALLY = np.dtype([("total", "i8"), ("left", "i8"), ("right", "i8"), *_TERMS], align=True)
+class Cuts(NamedTuple):
+    """Cut i follows row i in order. Those from `first` to before `end` leave enough on each side."""
+
+    first: int
+    end: int
+    weight: float
+    """Of the rows that have a value. Their classes' amounts are each tally's `known`."""
+    terms: float
+    class_count: int
+
+
+ITEM = np.dtype([("weight", "f8"), ("amount", "f8"), ("label", "i8")], align=True)
+TALLY = np.dtype([*((name, "f8") for name in ("total", "term", "known", "left", "right", "right_term")), ("cell", "i8")])
+"""One class's amount: at the node, among the rows that have a value, and on each side of a test."""
 
 NOT_TRIED, NO_TEST, NO_GAIN, OFFERED, BARRED = range(5)
 """BARRED is for explanations: the test that an attribute would offer, were small branches allowed."""
@@ -85,46 +92,44 @@ OFFER = np.dtype(
 """An attribute's best test at a node."""
 
 
-@functools.lru_cache(maxsize=8)
-def whole_terms(bits: int) -> Floats:
-    """n ln n for each n below 2 ** bits."""
-    numbers = np.arange(2.0**bits)
-    return numbers * np.log(np.maximum(numbers, 1))
-
-
-_MANTISSA_BITS, _EXPONENT_BIAS, _STEP_BITS = 52, 1023, 9
-_STEPS = 1 + (np.arange(1 << _STEP_BITS) + 0.5) / (1 << _STEP_BITS)
-_STEP_LOGS, _STEP_INVERSES = np.log(_STEPS), 1 / _STEPS
+_MANTISSA_BITS = 52
+_ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
+_HALFWAY = 1.5 * 2**_MANTISSA_BITS
+_HALFWAY_BITS = int(np.float64(_HALFWAY).view(np.int64))
+"""Adding a small whole number to these bits adds it to that float, a conversion that any processor has."""
+_ATANH_SERIES = tuple(2 / power for power in range(17, 0, -2))
 
 
 @kernel_with(**INLINED, fastmath={"contract"})
-def _log(x: float) -> float:
-    """ln x, for x > 0, to within 1e-15 or so, in a third of the time that calling the library takes.
+def _log(x: Vector) -> Vector:
+    """ln x, for x > 0, to within 1e-15 or so. Unlike the library's, it takes a vector too.
 
-    It adds the logarithms of a power of 2, of the nearest step in a table, and of what is left, by a series.
+    With x = m · 2ᵉ and m near 1, ln m = 2 atanh((m − 1) / (m + 1)), whose series converges fast.
     """
-    bits = np.float64(x).view(np.int64)
-    exponent = (bits >> _MANTISSA_BITS) - _EXPONENT_BIAS
-    mantissa = np.int64(bits - (exponent << _MANTISSA_BITS)).view(np.float64)
-    step = (bits >> (_MANTISSA_BITS - _STEP_BITS)) & ((1 << _STEP_BITS) - 1)
-    rest = mantissa * _STEP_INVERSES[step] - 1
-    series = rest + rest * rest * (-1 / 2 + rest * (1 / 3 - rest * (1 / 4)))
-    return exponent * LN2 + _STEP_LOGS[step] + series
+    exponent = (bits_of(x) - _ROOT_HALF) >> _MANTISSA_BITS
+    mantissa = from_bits(bits_of(x) - (exponent << _MANTISSA_BITS))
+    ratio = (mantissa - 1) / (mantissa + 1)
+    square = ratio * ratio
+    series = square * _ATANH_SERIES[0] + _ATANH_SERIES[1]
+    for coefficient in _ATANH_SERIES[2:]:
+        series = series * square + coefficient
+    return (from_bits(exponent + _HALFWAY_BITS) - _HALFWAY) * LN2 + ratio * series
 
 
 @inlined
-def term(amount: float, rules: Rules) -> float:
+def term(amount: Vector, rules: Rules) -> Vector:
+    """Of a number, or of a vector."""
     if rules.squares:
         return amount * amount
     # Weka's C4.5 takes tiny fractions of rows for nothing.
-    return amount * _log(amount) if amount > (EPSILON if rules.method == C45 else 0.0) else 0.0
+    return where(amount > (EPSILON if rules.method == C45 else 0.0), amount * _log(amount), 0.0)
 
 
 @inlined
-def purity(terms: float, weight: float, rules: Rules) -> float:
+def purity(terms: Vector, weight: Vector, rules: Rules) -> Vector:
     """From the sum of the classes' terms."""
     if rules.squares:
-        return terms / weight if weight > 0 else 0.0
+        return where(weight > 0, terms / weight, 0.0)
     return terms - term(weight, rules)
 
 

@@ -8,7 +8,8 @@ from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.entropy import EPSILON
 from explorer.core.random import next_below
 from explorer.data.dataset import Dataset
-from explorer.learners.trees.cuts import offer_cut
+from explorer.learners.trees.blocks import Blocks, blocks_room
+from explorer.learners.trees.counting import Counting, counting_room, start_counting
 from explorer.learners.trees.groups import (
     GROUP,
     Known,
@@ -18,7 +19,7 @@ from explorer.learners.trees.groups import (
     offer_one_label,
     set_aside_missing,
 )
-from explorer.learners.trees.ranks import MOST_DIGIT_BITS, Ranks, sort_keys
+from explorer.learners.trees.ranks import KEY_PADDING, MOST_DIGIT_BITS, Ranks, sort_keys
 from explorer.learners.trees.records import CELL, Record, Records, glue, inlined, inner
 from explorer.learners.trees.scoring import (
     C45,
@@ -28,20 +29,16 @@ from explorer.learners.trees.scoring import (
     OFFERED,
     ROUNDING,
     TALLY,
-    WHOLE_ITEM,
-    WHOLE_TALLY,
     Rules,
     Summary,
     purity,
     term,
-    whole_terms,
 )
 
 NO_WINNER = -1
 AVERAGE_GAIN_SLACK = 1e-3
 _TABLE_CELLS_FOR_A_ROW = 4
 _TABLE_CELLS_ANYWAY = 32
-_HEAVIEST_MEAN_COUNTED = 4
 
 
 class Search(NamedTuple):
@@ -49,10 +46,9 @@ class Search(NamedTuple):
 
     offers: Records
     items: Records
-    whole_items: Records
     tallies: Records
-    whole_tallies: Records
-    whole_terms: Floats
+    blocks: Blocks
+    counting: Counting
     class_numbers: Ints
     """For each declared class, its number at this node; -1 between nodes. Empty for a numeric class."""
     class_factors: Floats
@@ -69,13 +65,12 @@ def search_room(data: Dataset, ranks: Ranks, row_count: int, most_labels: int, f
     return Search(
         np.zeros(len(ranks.columns), OFFER),
         np.empty(row_count, ITEM),
-        np.empty(row_count, WHOLE_ITEM),
         np.empty(class_count, TALLY),
-        np.empty(class_count, WHOLE_TALLY),
-        whole_terms(int(min(data.weights.sum(), _HEAVIEST_MEAN_COUNTED * len(data))).bit_length()),
+        blocks_room(row_count, class_count),
+        counting_room(row_count, data.weights.sum(), class_count),
         np.full(len(factors), -1, np.int32),
         factors,
-        np.empty(max(row_count, group_count) + 1, np.int64),
+        np.empty(max(row_count, group_count) + KEY_PADDING, np.int64),
         np.empty(1 << MOST_DIGIT_BITS, np.int32),
         np.empty(_TABLE_CELLS_FOR_A_ROW * row_count + _TABLE_CELLS_ANYWAY),
         np.empty(group_count, GROUP),
@@ -83,29 +78,25 @@ def search_room(data: Dataset, ranks: Ranks, row_count: int, most_labels: int, f
     )
 
 
-@inner
-def _summarise_classes(rows: Records, search: Search, rules: Rules) -> Summary:
-    numbers, tallies = search.class_numbers, search.tallies
-    count, total, whole = 0, 0.0, True
+@glue
+def _summarise_classes(rows: Records, cells: Records, search: Search, rules: Rules) -> Summary:
+    numbers, factors, count = search.class_numbers, search.class_factors, 0
     for slot in range(len(rows)):
-        declared = np.uint32(rows[slot].label)
+        item, declared = search.items[slot], np.uint32(rows[slot].label)
         if numbers[declared] < 0:
-            numbers[declared], tallies[count].total, tallies[count].cell = count, 0.0, declared
+            tally = search.tallies[count]
+            numbers[declared], tally.total, tally.cell = count, 0.0, declared
             count += 1
-        label, weight = np.uint32(numbers[declared]), rows[slot].weight * search.class_factors[declared]
-        item, whole_item = search.items[slot], search.whole_items[slot]
-        item.label, item.weight, item.amount = label, weight, weight
-        whole_item.label, whole_item.weight = label, min(weight, len(search.whole_terms))
-        whole &= whole_item.weight == weight
-        tallies[label].total += weight
-        total += weight
-    terms = 0.0
-    for number in range(count):
-        numbers[tallies[number].cell] = -1
-        search.whole_tallies[number].total = min(tallies[number].total, len(search.whole_terms))
-        terms += term(tallies[number].total, rules)
-    whole &= total < len(search.whole_terms)
-    return Summary(total, count, whole, total, purity(terms, total, rules))
+        item.label = numbers[declared]
+        item.weight = item.amount = rows[slot].weight * factors[declared]
+    for cell in cells:
+        search.tallies[numbers[cell.label]].total = cell.weight * factors[cell.label]
+    total = terms = 0.0
+    for tally in search.tallies[:count]:
+        numbers[tally.cell], tally.term = -1, term(tally.total, rules)
+        total, terms = total + tally.total, terms + tally.term
+    counted = start_counting(search.items[: len(rows)], total, count, search.counting)
+    return Summary(total, count, counted, total, terms, purity(terms, total, rules))
 
 
 @inner
@@ -117,15 +108,15 @@ def _summarise_numbers(
         item, weight = items[slot], rows[slot].weight
         item.label, item.weight, item.amount = 0, weight, weight * (target[rows[slot].row] - node.prediction)
         total += item.amount
-    tallies[0].total = total
-    return Summary(node.weight, 1, False, node.error, total * total / node.weight)
+    tallies[0].total, tallies[0].term = total, total * total
+    return Summary(node.weight, 1, False, node.error, total * total, total * total / node.weight)
 
 
 @glue
-def summarise(rows: Records, target: Floats, node: Record, search: Search, rules: Rules) -> Summary:
+def summarise(rows: Records, target: Floats, node: Record, cells: Records, search: Search, rules: Rules) -> Summary:
     """Also lays the rows out as items, and sets each tally's total."""
     if len(search.class_numbers):
-        return _summarise_classes(rows, search, rules)
+        return _summarise_classes(rows, cells[node.cell_start : node.cell_end], search, rules)
     return _summarise_numbers(rows, target, node, search.items, search.tallies)
 
 
@@ -143,28 +134,6 @@ def is_settled(node: Record, rules: Rules) -> bool:
 def sort_column(ranks: Ranks, column: Record, rows: Records, keys: Longs, search: Search) -> None:
     own = ranks.ranks[column.attribute]
     sort_keys(own, column.level_count, rows, keys, search.spare_keys, search.digit_counts)
-
-
-@glue
-def try_numbers(
-    offer: Record, column: Record, keys: Longs, ranks: Ranks, search: Search, summary: Summary, rules: Rules
-) -> None:
-    levels, table, classes = ranks.levels[column.attribute], search.whole_terms, len(search.class_numbers)
-    if summary.whole:
-        offer_cut(
-            offer,
-            column,
-            keys,
-            levels,
-            search.whole_items,
-            search.whole_tallies,
-            table,
-            classes,
-            summary,
-            rules,
-        )
-    else:
-        offer_cut(offer, column, keys, levels, search.items, search.tallies, table, classes, summary, rules)
 
 
 @glue
@@ -213,17 +182,19 @@ def has_gain(offer: Record, summary: Summary) -> bool:
     return offer.status == OFFERED and offer.gain > EPSILON * summary.scale / summary.weight
 
 
-@inner
-def choose_by_gain(offers: Records, tried: Ints, summary: Summary, rules: Rules) -> int:
-    """The first attribute of greatest gain. Only CART splits for no gain, as a later split may need it."""
-    winner, tolerance = NO_WINNER, ROUNDING * summary.scale / summary.weight
-    for index in tried:
-        offer = offers[index]
-        if has_gain(offer, summary) or (offer.status == OFFERED and rules.method == CART):
-            lead = offer.gain - offers[winner].gain
-            if winner == NO_WINNER or lead > tolerance or (lead >= -tolerance and index < winner):
-                winner = index
-    return winner
+@inlined
+def gain_tolerance(summary: Summary) -> float:
+    return ROUNDING * summary.scale / summary.weight
+
+
+@glue
+def leads(offers: Records, index: int, leader: int, summary: Summary, rules: Rules) -> bool:
+    """The first attribute of greatest gain wins. Only CART splits for no gain: a later split may need it."""
+    offer, tolerance = offers[index], gain_tolerance(summary)
+    if not (has_gain(offer, summary) or (offer.status == OFFERED and rules.method == CART)):
+        return False
+    lead = offer.gain - offers[leader].gain
+    return leader == NO_WINNER or lead > tolerance or (lead >= -tolerance and index < leader)
 
 
 @inner

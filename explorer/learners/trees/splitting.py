@@ -1,22 +1,24 @@
 """The grower's kernel: take a waiting node, find its test, and hand its rows to its children."""
 
+import math
+
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.entropy import EPSILON
 from explorer.core.kernels import stopped
 from explorer.core.progress import Pulse
 from explorer.core.random import next_below
 from explorer.learners.trees.cart_splits import find_surrogates, note_subset
-from explorer.learners.trees.cuts import place_threshold
+from explorer.learners.trees.cuts import offer_cut, place_threshold
 from explorer.learners.trees.dividing import Divider, arrange, ask, gather, size_of
 from explorer.learners.trees.lanes import (
     SPARE_LANE,
     branches_from_keys,
     divide_lanes,
     has_lane,
-    number_slots,
+    note_moves,
     put_in_order,
 )
-from explorer.learners.trees.ranks import Ranks
+from explorer.learners.trees.ranks import KEY_PADDING, Ranks
 from explorer.learners.trees.records import (
     EACH_LABEL,
     NO_BRANCH,
@@ -29,20 +31,19 @@ from explorer.learners.trees.records import (
     int64,
     lean,
 )
-from explorer.learners.trees.scoring import C45, NO_GAIN, NO_TEST, RANDOM, Rules, Summary
+from explorer.learners.trees.scoring import C45, NO_GAIN, NO_TEST, RANDOM, Rules, Summary, unit
 from explorer.learners.trees.search import (
     NO_WINNER,
     Search,
-    choose_by_gain,
     choose_by_ratio,
     draw,
     group_labels,
-    has_gain,
+    gain_tolerance,
+    leads,
     is_settled,
     put_back,
     summarise,
     try_labels,
-    try_numbers,
 )
 from explorer.learners.trees.subsets import offer_subset
 from explorer.learners.trees.weighing import note
@@ -69,6 +70,7 @@ def _try_column(
     ranks: Ranks,
     search: Search,
     cart: CartRoom | None,
+    least_gain: float,
     summary: Summary,
     rules: Rules,
 ) -> None:
@@ -76,7 +78,7 @@ def _try_column(
     offer.status, offer.gain, offer.ratio = NO_TEST, 0.0, 0.0
     if column.label_count == 0:
         lane, start = put_in_order(column, rows, plan, lanes, ranks, search)
-        try_numbers(offer, column, lanes[lane, start : start + len(rows)], ranks, search, summary, rules)
+        offer_cut(offer, column, lanes[lane, start : start + len(rows)], ranks.levels[column.attribute], search.items, search.tallies, search.blocks, search.counting, search.spare_keys, len(search.class_numbers), least_gain, summary, rules)
         return
     known = group_labels(column, rows, lanes[SPARE_LANE, : len(rows)], ranks, search, summary, rules)
     if cart is None:
@@ -105,31 +107,37 @@ def _find_winner(
     ranks: Ranks,
     search: Search,
     cart: CartRoom | None,
+    wants_all: bool,
     summary: Summary,
     rules: Rules,
     pulse: Pulse,
 ) -> int:
+    """Unless it `wants_all` the offers, it spares the search for those that cannot matter."""
     if rules.method == RANDOM and not plan.in_order:  # it may not try them all, but its children need them
         for column in ranks.columns[: len(ranks.columns) if len(shop.lanes) > 1 else 0]:
             if has_lane(column, shop.lanes) and not stopped(pulse):
                 put_in_order(column, rows, plan, shop.lanes, ranks, search)
         plan.in_order = True
-    shop.random[0], tried, gained = plan.seed, int64(0), False
+    shop.random[0], tried, winner = plan.seed, int64(0), int64(NO_WINNER)
+    least_gain = 0.0 if rules.method == C45 and not wants_all else -math.inf
+    most_gain = (summary.scale * rules.squares - summary.purity) / unit(summary, rules)
     while tried < len(shop.order) and not stopped(pulse):
         if rules.method == RANDOM:
-            if gained and tried >= rules.tried:
+            if winner != NO_WINNER and tried >= rules.tried:
                 break
             draw(shop.order, shop.swaps, tried, shop.random)
-        index = shop.order[tried]
-        _try_column(int64(index), rows, plan, shop.lanes, ranks, search, cart, summary, rules)
-        gained |= has_gain(search.offers[index], summary)
+        index = int64(shop.order[tried])
         tried += 1
+        if NO_WINNER < winner < index and least_gain > most_gain - 3 * gain_tolerance(summary):
+            continue
+        _try_column(index, rows, plan, shop.lanes, ranks, search, cart, least_gain, summary, rules)
+        if rules.method != C45 and leads(search.offers, index, winner, summary, rules):
+            winner = index
+            if not wants_all:
+                least_gain = search.offers[winner].gain - 2.5 * gain_tolerance(summary)
     plan.in_order = True
-    if rules.method == C45:
-        return choose_by_ratio(search.offers, ranks.columns)
-    winner = choose_by_gain(search.offers, shop.order[:tried], summary, rules)
     put_back(shop.order, shop.swaps, tried if rules.method == RANDOM else 0)
-    return winner
+    return choose_by_ratio(search.offers, ranks.columns) if rules.method == C45 else winner
 
 
 @glue
@@ -187,10 +195,10 @@ def _hand_down(
     children = shop.parts[at : counts.waiting]
     left_count = size_of(children[0])
     keeps_order = len(children) == 2 and len(shop.lanes) > 1 and depth < rules.depth
-    keeps_order = keeps_order and start + left_count + size_of(children[1]) <= shop.lanes.shape[1]
+    keeps_order = keeps_order and start + left_count + size_of(children[1]) + KEY_PADDING <= shop.lanes.shape[1]
     if keeps_order:
-        number_slots(room.branches[:row_count], children, shop.slots)
-        divide_lanes(shop.lanes, start, row_count, shop.slots, spare, pulse)
+        note_moves(room.branches[:row_count], children, shop.moves)
+        divide_lanes(shop.lanes, start, row_count, shop.moves, spare, pulse)
     for branch in range(len(children)):
         plan = shop.plans[at + branch]
         plan.depth, plan.seed, plan.in_order = depth, child_seed(seed, branch), keeps_order
@@ -231,8 +239,8 @@ def grow_for_a_while(
         rows, node, winner = shop.rows[part.start : part.end], routes.nodes[part.node], NO_WINNER
         counts.cells = note(node, part.node, rows, target, shop.tally, shop.cells, counts.cells, tolerance)
         if len(rows) >= rules.split_rows and plan.depth < rules.depth and not is_settled(node, rules):
-            summary = summarise(rows, target, node, search, rules)
-            winner = _find_winner(rows, plan, shop, ranks, search, cart, summary, rules, pulse)
+            summary = summarise(rows, target, node, shop.cells, search, rules)
+            winner = _find_winner(rows, plan, shop, ranks, search, cart, row_budget == 0, summary, rules, pulse)
         if row_budget == 0:
             _place_thresholds(search.offers, ranks.columns, ranks.levels)
         if row_budget == 0 or stopped(pulse):
@@ -247,7 +255,7 @@ def grow_for_a_while(
         _adopt(node, column, offer, counts, summary)
         if cart is not None:  # noqa: SIM102 (numba drops a branch on None only if it stands alone)
             if offer.kind == SUBSET:  # later attributes have since used the groups
-                _try_column(winner, rows, plan, shop.lanes, ranks, search, cart, summary, rules)
+                _try_column(winner, rows, plan, shop.lanes, ranks, search, cart, -math.inf, summary, rules)
                 note_subset(node, search.groups, column.level_count, len(rows), levels, routes.sides, counts)
         if has_lane(column, shop.lanes):
             keys = shop.lanes[column.lane, plan.lane_start : plan.lane_start + len(rows)]

@@ -10,6 +10,8 @@ from explorer.learners.trees.records import Records, Routes, glue
 
 PLAN = np.dtype([("depth", "i8"), ("seed", "i8"), ("lane_start", "i8"), ("in_order", "i8")], align=True)
 """What a waiting node needs besides its rows."""
+MOVE = np.dtype([("left_shift", "i4"), ("right_shift", "i4"), ("goes_left", "u2"), ("goes_right", "u2")])
+"""For a row at a two-way split: how its slot changes in each child, and whether it goes there."""
 COUNTS = np.dtype(
     [
         ("waiting", "i8"),
@@ -35,8 +37,7 @@ class Workshop(NamedTuple):
     parts: Records
     plans: Records
     lanes: Longs
-    slots: Ints
-    """Indexed [slot, branch]: the slot that a row has in each child, or -1."""
+    moves: Records
     order: Ints
     """The columns, in the order in which they are tried."""
     swaps: Ints
