@@ -180,7 +180,9 @@ def running_sums(typing_context: Any, vector: Any) -> Any:
     def emit(builder: Any, sums: Any) -> Any:
         for step in range((vector.width - 1).bit_length()):
             first = vector.width - 2**step
-            sums = builder.fadd(sums, _shuffled(builder, sums.type(None), sums, range(first, first + vector.width)))
+            sums = builder.fadd(
+                sums, _shuffled(builder, sums.type(None), sums, range(first, first + vector.width))
+            )
         return sums
 
     return instruction(vector(vector), emit)
@@ -231,7 +233,9 @@ def where(typing_context: Any, condition: Any, chosen: Any, other: Any) -> Any:
 
 def _reinterpreted(given: Any, element: Any) -> Any:
     result = _like(given, element)
-    return result(given), lambda context, builder, _, own: builder.bitcast(*own, context.get_value_type(result))
+    return result(given), lambda context, builder, _, own: builder.bitcast(
+        *own, context.get_value_type(result)
+    )
 
 
 @intrinsic

@@ -16,7 +16,6 @@ from explorer.core.vectors import (
     at,
     filled,
     greater,
-    greatest,
     last,
     load,
     places,
@@ -52,7 +51,14 @@ def blocks_room(row_count: int, class_count: int) -> Blocks:
 
 @inlined
 def score_blocks(
-    start: int, end: int, keys: Longs, items: Records, tallies: Records, cuts: Cuts, room: Blocks, rules: Rules
+    start: int,
+    end: int,
+    keys: Longs,
+    items: Records,
+    tallies: Records,
+    cuts: Cuts,
+    room: Blocks,
+    rules: Rules,
 ) -> None:
     """Only block 0 can be the start, unless `bound_blocks` has been called."""
     for label in range(cuts.class_count):
@@ -81,9 +87,15 @@ def score_blocks(
             for place in range(WIDTH):
                 tallies[np.uint32(at(labels, place))].left = at(moved, place)
             left_terms = last(left_terms) + running_sums(term(moved, rules) - term(before, rules))
-            right_terms = last(right_terms) + running_sums(term(knowns - moved, rules) - term(knowns - before, rules))
+            right_terms = last(right_terms) + running_sums(
+                term(knowns - moved, rules) - term(knowns - before, rules)
+            )
         left_weights = last(left_weights) + running_sums(weights)
-        store(room.purities, first, purity(left_terms, left_weights, rules) + purity(right_terms, cuts.weight - left_weights, rules))
+        store(
+            room.purities,
+            first,
+            purity(left_terms, left_weights, rules) + purity(right_terms, cuts.weight - left_weights, rules),
+        )
 
 
 @inlined
@@ -105,7 +117,9 @@ def _add_up_blocks(keys: Longs, row_count: int, items: Records, class_count: int
 
 
 @inlined
-def bound_blocks(keys: Longs, items: Records, tallies: Records, cuts: Cuts, room: Blocks, rules: Rules) -> None:
+def bound_blocks(
+    keys: Longs, items: Records, tallies: Records, cuts: Cuts, room: Blocks, rules: Rules
+) -> None:
     """Give each block a ceiling, for entropy.
 
     A purity is the classes' terms less the two sides' terms, all convex in the weight moved. Across a block
@@ -114,7 +128,7 @@ def bound_blocks(keys: Longs, items: Records, tallies: Records, cuts: Cuts, room
     figures = room.figures
     _add_up_blocks(keys, cuts.end, items, cuts.class_count, figures)
     for tally in tallies[: cuts.class_count]:
-        tally.left, tally.right = 0.0, tally.right_term
+        tally.left, tally.right = 0.0, tally.known_term
     left_weights, terms, sides = filled(0.0), filled(cuts.terms), filled(term(cuts.weight, rules))
     for block in range(0, (cuts.end + WIDTH - 1) // WIDTH, WIDTH):
         weights = filled(_TINY)

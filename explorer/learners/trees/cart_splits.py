@@ -5,35 +5,33 @@ import math
 from explorer.core.arrays import Floats, Ints
 from explorer.core.kernels import stopped
 from explorer.core.progress import Pulse
-from explorer.learners.trees.lanes import SPARE_LANE, put_in_order
+from explorer.learners.trees.crosstabs import BATCH, tabulate
+from explorer.learners.trees.lanes import SPARE_LANE, keys_in_order
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import NO_BRANCH, Record, Records, Routes, glue, inner, int64
-from explorer.learners.trees.scoring import ROUNDING, Rules, Summary
+from explorer.learners.trees.records import NO_BRANCH, Record, Records, Routes, copy, glue, inner, int64
+from explorer.learners.trees.scoring import ROUNDING
 from explorer.learners.trees.search import Search, group_labels
 from explorer.learners.trees.surrogates import mimic_by_cut, mimic_by_labels, shortlist
 from explorer.learners.trees.workshop import Workshop
 
 
 @inner
-def note_subset(
-    node: Record,
-    groups: Records,
-    missing_rank: int,
-    rows: int,
-    levels: Floats,
-    sides: Records,
-    counts: Record,
-) -> None:
-    """List the labels' branches, the first label going left."""
-    node.side_start = counts.sides
-    for group in groups:
-        if rows == 0 or group.rank == missing_rank:
-            break
-        rows -= group.rows
-        sides[counts.sides].label = levels[group.rank]
-        sides[counts.sides].branch = group.branch != groups[0].branch
-        counts.sides += 1
-    node.side_end = counts.sides
+def list_sides(groups: Records, levels: Floats, sides: Records) -> int:
+    """The labels' branches, the first label going left."""
+    for index in range(len(groups)):
+        sides[index].label, sides[index].branch = (
+            levels[groups[index].rank],
+            groups[index].branch != groups[0].branch,
+        )
+    return len(groups)
+
+
+@glue
+def note_subset(node: Record, listed: Records, sides: Records, counts: Record) -> None:
+    node.side_start = counts.sides if len(listed) else 0
+    for index in range(len(listed)):
+        copy(sides[counts.sides + index], listed[index])
+    node.side_end, counts.sides = node.side_start + len(listed), counts.sides + len(listed)
 
 
 @glue
@@ -47,7 +45,6 @@ def find_surrogates(
     ranks: Ranks,
     search: Search,
     leans: Floats,
-    rules: Rules,
     pulse: Pulse,
 ) -> None:
     """Also sends the rows that no test can place with the majority."""
@@ -62,24 +59,32 @@ def find_surrogates(
     node.missing_branch = right > left
     start = end = counts.surrogates
     majority, tolerance = max(left, right), ROUNDING * (left + right)
-    placed = Summary(left + right, int64(2), False, left + right, 0.0, 0.0)
     # A cut needs two rows a side, so in mimicking the split of one light row it loses as much as it gains.
     cuts_can_agree = min(left, right) > lightest
-    for column in ranks.columns[: len(ranks.columns) if counts.most_surrogates else 0]:
+    for index in range(len(ranks.columns) if counts.most_surrogates else 0):
+        column, place = ranks.columns[index], index % BATCH
+        if place == 0 and ranks.codes.shape[1]:
+            batch = shop.order[index : index + BATCH]
+            tabulate(
+                batch, ranks.columns, ranks.codes, rows, search.items, int64(2), left < 0, search.crosstabs
+            )
         if column.attribute == node.attribute or not (column.label_count or cuts_can_agree) or stopped(pulse):
             continue
         test, levels = routes.surrogates[end], ranks.levels[column.attribute]
         test.attribute, test.partner, test.threshold = column.attribute, 0, 0.0
         if column.label_count:
             spare = shop.lanes[SPARE_LANE, : len(rows)]
-            known = group_labels(column, rows, spare, ranks, search, placed, rules)
-            groups = search.groups[: known.group_count]
+            count = group_labels(
+                column, int64(search.crosstabs.numbers[place]), rows, spare, int64(2), ranks, search
+            )
+            groups = search.groups[
+                : count - (count > 0 and search.groups[count - 1].rank == column.level_count)
+            ]
             mimic_by_labels(
                 test, groups, search.cells, levels, node.missing_branch, routes.sides, counts.sides
             )
         else:
-            lane, first = put_in_order(column, rows, plan, shop.lanes, ranks, search)
-            keys = shop.lanes[lane, first : first + len(rows)]
+            keys = keys_in_order(column, rows, plan, shop.lanes, ranks, search)
             mimic_by_cut(test, keys, column.level_count, levels, leans, left, right)
         full = end - start == counts.most_surrogates
         if test.agreement > (routes.surrogates[end - 1].agreement if full else majority) + tolerance:

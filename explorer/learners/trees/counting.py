@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Longs
-from explorer.learners.trees.records import Records, glue, inlined, inner, int64
+from explorer.learners.trees.records import Record, Records, glue, inlined, inner, int64
 from explorer.learners.trees.scoring import Cuts, Rules
 
 _HEAVIEST_MEAN = 4
 _WORD_BITS = 64
 
-_COUNT = np.dtype([("weight", "u4"), ("counter", "u4")])
+COUNT = np.dtype([("weight", "u4"), ("counter", "u4")])
 """A row's `counter` is its class's number, times the bits of a counter if these are packed in one word."""
 _STATE = np.dtype([("counter_bits", "u8"), ("tabled", "i8")])
 
@@ -43,7 +43,21 @@ def _terms_below(bits: int) -> Floats:
 def counting_room(row_count: int, weight: float, class_count: int) -> Counting:
     most = int(min(weight, _HEAVIEST_MEAN * row_count)) + 1
     terms, tables = _terms_below(most.bit_length())[:most], np.empty((4, most + class_count))
-    return Counting(np.empty(row_count, _COUNT), np.zeros(1, _STATE), terms, tables, np.empty(class_count, int))
+    return Counting(
+        np.empty(row_count, COUNT), np.zeros(1, _STATE), terms, tables, np.empty(class_count, int)
+    )
+
+
+@inlined
+def note_counts(items: Records, counts: Records, state: Record) -> bool:
+    """Gives up at a weight that is not whole."""
+    spacing = max(int64(state.counter_bits), 1)
+    for slot in range(len(items)):
+        count, item = counts[slot], items[slot]
+        count.weight, count.counter = item.weight, item.label * spacing
+        if count.weight != item.weight:
+            return False
+    return True
 
 
 @inner
@@ -53,13 +67,7 @@ def start_counting(items: Records, weight: float, class_count: int, room: Counti
         return False
     bits, state = _WORD_BITS // class_count, room.state[0]
     state.counter_bits, state.tabled = bits * (int64(weight) + class_count >> bits == 0), False
-    spacing = max(int64(state.counter_bits), 1)
-    for slot in range(len(items)):
-        count, item = room.counts[slot], items[slot]
-        count.weight, count.counter = item.weight, item.label * spacing
-        if count.weight != item.weight:
-            return False
-    return True
+    return note_counts(items, room.counts, state)
 
 
 @inner
@@ -79,13 +87,20 @@ def _tabulate(terms: Floats, weight: int, tables: Floats, line: int, start: int,
 
 @inlined
 def _scan(
-    keys: Longs, cuts: Cuts, word: int, packed: bool, squares: bool, room: Counting, purities: Floats
+    keys: Longs,
+    counts: Records,
+    cuts: Cuts,
+    word: int,
+    packed: bool,
+    squares: bool,
+    room: Counting,
+    purities: Floats,
 ) -> None:
     """Counters in memory would have each row wait for the last of its class, so they share a word if they fit."""
     tables, mask = room.tables, (np.uint64(1) << room.state[0].counter_bits) - np.uint64(1)
     left_terms, right_terms, left_weight = 0.0 if squares else cuts.terms, cuts.terms, np.uint64(0)
     for cut in range(cuts.end):
-        count = room.counts[np.uint32(keys[cut])]
+        count = counts[np.uint32(keys[cut])]
         weight, counter = np.uint64(count.weight), np.uint64(count.counter)
         if packed:
             before = word >> counter & mask
@@ -97,17 +112,26 @@ def _scan(
         left_terms += tables[_LEFT_TERMS][before + weight] - tables[_LEFT_TERMS][before]
         if squares:
             right_terms += tables[_RIGHT_TERMS][before + weight] - tables[_RIGHT_TERMS][before]
-            purities[cut] = left_terms * tables[_LEFT_SIDE][left_weight] + right_terms * tables[_RIGHT_SIDE][left_weight]
+            purities[cut] = (
+                left_terms * tables[_LEFT_SIDE][left_weight] + right_terms * tables[_RIGHT_SIDE][left_weight]
+            )
         else:
             purities[cut] = left_terms - tables[_LEFT_SIDE][left_weight]
 
 
 @glue
 def count_purities(
-    keys: Longs, all_known: bool, tallies: Records, cuts: Cuts, room: Counting, purities: Floats, rules: Rules
+    keys: Longs,
+    counts: Records,
+    is_whole: bool,
+    tallies: Records,
+    cuts: Cuts,
+    room: Counting,
+    purities: Floats,
+    rules: Rules,
 ) -> None:
     state, start, word = room.state[0], int64(0), np.uint64(0)
-    stale, state.tabled = not (all_known and state.tabled), all_known
+    stale, state.tabled = not (is_whole and state.tabled), is_whole
     for label in range(cuts.class_count):
         known = int64(tallies[label].known)
         if stale:
@@ -117,4 +141,4 @@ def count_purities(
         start += known + 1
     if stale:
         _tabulate(room.terms, int64(cuts.weight), room.tables, int64(_LEFT_SIDE), int64(0), rules.squares)
-    _scan(keys, cuts, word, state.counter_bits > 0, rules.squares, room, purities)
+    _scan(keys, counts, cuts, word, state.counter_bits > 0, rules.squares, room, purities)

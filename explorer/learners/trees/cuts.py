@@ -3,29 +3,52 @@
 import math
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from explorer.core.arrays import Floats, Longs
 from explorer.core.entropy import EPSILON, LN2
-from explorer.core.vectors import WIDTH, Vector, filled, greater, greatest, load, places, store, total, truths, where
+from explorer.core.vectors import (
+    WIDTH,
+    Vector,
+    filled,
+    greater,
+    greatest,
+    load,
+    places,
+    store,
+    total,
+    truths,
+    where,
+)
 from explorer.learners.trees.blocks import CEILING, MOST_CLASSES_BOUNDED, Blocks, bound_blocks, score_blocks
 from explorer.learners.trees.counting import Counting, count_purities
-from explorer.learners.trees.ranks import RANK_SHIFT, midpoint
-from explorer.learners.trees.records import AT_MOST, BELOW, Record, Records, glue, inlined, inner, int64
+from explorer.learners.trees.keys import RANK_SHIFT
+from explorer.learners.trees.ranks import midpoint
+from explorer.learners.trees.records import (
+    AT_MOST,
+    BELOW,
+    Record,
+    Records,
+    glue,
+    inlined,
+    inner,
+    int64,
+    trailing_zeros,
+)
 from explorer.learners.trees.scoring import (
     C45,
     NO_GAIN,
     OFFERED,
     RANDOM,
     ROUNDING,
-    STUMP,
     Cuts,
+    Known,
     Rules,
     Summary,
+    all_known,
     rate,
+    rest_known,
     term,
     unit,
-    unsplit_purity,
 )
 
 _C45_SIDE_FRACTION = 0.1
@@ -49,19 +72,16 @@ def _least_side(known_weight: float, declared_classes: int, rules: Rules) -> flo
 
 @glue
 def _set_aside_missing(
-    keys: Longs, missing_rank: int, items: Records, tallies: Records, summary: Summary
-) -> tuple[int, float]:
-    """Tally the rows that have a value, and return their number and weight."""
-    count, weight = len(keys), summary.weight
-    for label in range(summary.class_count):
-        tally = tallies[label]
-        tally.known, tally.right_term = tally.total, tally.term
+    keys: Longs, missing_rank: int, items: Records, tallies: Records, summary: Summary, rules: Rules
+) -> tuple[int, Known]:
+    """The number of the rows that have a value, and the rest that is to know of them."""
+    count, weight, known = len(keys), summary.weight, all_known(tallies, summary)
     while count and keys[count - 1] >> RANK_SHIFT == missing_rank:
         count -= 1
         item = items[np.uint32(keys[count])]
         tallies[np.uint32(item.label)].known -= item.amount
         weight -= item.weight
-    return count, weight
+    return count, known if count == len(keys) else rest_known(weight, tallies, summary, rules)
 
 
 @glue
@@ -120,7 +140,14 @@ def _strike_out(start: int, end: int, keys: Longs, cuts: Cuts, purities: Floats)
 
 @glue
 def _score_promising(
-    keys: Longs, items: Records, tallies: Records, cuts: Cuts, floor: float, margin: float, room: Blocks, rules: Rules
+    keys: Longs,
+    items: Records,
+    tallies: Records,
+    cuts: Cuts,
+    floor: float,
+    margin: float,
+    room: Blocks,
+    rules: Rules,
 ) -> float:
     """Score at least the cuts within `margin` of the best, if that is above `floor`, and return the best."""
     start, end, ceilings = cuts.first // WIDTH, (cuts.end + WIDTH - 1) // WIDTH, room.figures[CEILING]
@@ -130,7 +157,9 @@ def _score_promising(
         block, stretch, following, highest = end, 1, start, floor
         for other in range(start, end):
             store(room.purities, other * WIDTH, filled(-math.inf))
-            ceiling = where(truths(_is_cut(keys, other * WIDTH, cuts)) != 0, ceilings[np.uint32(other)], -math.inf)
+            ceiling = where(
+                truths(_is_cut(keys, other * WIDTH, cuts)) != 0, ceilings[np.uint32(other)], -math.inf
+            )
             ceilings[np.uint32(other)] = ceiling
             block, highest = where(ceiling > highest, other, block), greater(ceiling, highest)
     while block < end:  # the likeliest goes first, so as to rule out most others
@@ -179,10 +208,12 @@ def offer_cut(
     offer: Record,
     column: Record,
     keys: Longs,
+    row_count: int,
     levels: Floats,
     items: Records,
     tallies: Records,
     room: Blocks,
+    counts: Records,
     counting: Counting,
     spare_keys: Longs,
     declared_classes: int,
@@ -191,26 +222,18 @@ def offer_cut(
     rules: Rules,
 ) -> None:
     """Saves time by making no offer that would gain less than `least_gain`."""
-    count, weight = _set_aside_missing(keys, column.level_count, items, tallies, summary)
+    count, known = _set_aside_missing(keys, column.level_count, items, tallies, summary, rules)
+    weight, terms, unsplit = known
     if count < 2 or keys[0] >> RANK_SHIFT == keys[count - 1] >> RANK_SHIFT:
         return
     least = _least_side(weight, declared_classes, rules)
     if rules.method == C45:
-        if 2 * least - count > EPSILON:
+        if 2 * least - (row_count - (len(keys) - count)) > EPSILON:
             return
         least = max(least - EPSILON, 0.0)
     first, end = _cut_range(keys, count, items, least, rules.leaf_rows)
     if first >= end:
         return
-    terms, unsplit = summary.terms, summary.purity
-    if count < len(keys):
-        terms = missing_terms = 0.0
-        for tally in tallies[: summary.class_count]:
-            tally.right_term = term(tally.known, rules)
-            terms += tally.right_term
-            if rules.method == STUMP:
-                missing_terms += term(tally.total - tally.known, rules)
-        unsplit = unsplit_purity(terms, weight, missing_terms, summary, rules)
     distinct, cuts = keys, Cuts(first, end, weight, terms, summary.class_count)
     if column.least_gap:
         _tie_close_values(keys, count, column, levels, spare_keys)
@@ -225,7 +248,7 @@ def offer_cut(
     best, margin = _UNSURE, _NEAR * tolerance
     while best == _UNSURE:
         if summary.counted:
-            count_purities(keys, count == len(keys), tallies, cuts, counting, room.purities, rules)
+            count_purities(keys, counts, count == len(keys), tallies, cuts, counting, room.purities, rules)
             top = _strike_out(first // WIDTH, (end + WIDTH - 1) // WIDTH, distinct, cuts, room.purities)
         else:
             top = _score_promising(distinct, items, tallies, cuts, floor, margin, room, rules)

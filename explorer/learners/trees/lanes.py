@@ -1,9 +1,8 @@
-"""Keeping each node's rows in order of every numeric attribute, without sorting them again.
+"""Keeping each node's rows in order of the numeric attributes, without sorting them again.
 
-Each numeric attribute has a *lane* that holds the node's keys in order. A two-way split keeps the lanes in
-order, so they are sorted anew only after a split many ways, or when rows shared by both branches outgrow
-them. A random tree among very many attributes, or mostly nominal ones, has only the spare lane, and sorts
-those that it tries.
+An attribute's *lane* holds the node's keys in order. A two-way split keeps the lanes in order, so they are
+sorted anew only after a split many ways, or when rows shared by both branches outgrow them. An attribute
+that has no lane is tabled, or else sorted in the spare lane when it is tried.
 """
 
 import numpy as np
@@ -12,28 +11,41 @@ from explorer.core.arrays import Ints, Longs
 from explorer.core.kernels import stopped
 from explorer.core.progress import Pulse
 from explorer.core.vectors import WIDTH, load, store, where
-from explorer.learners.trees.ranks import RANK_SHIFT, Ranks
-from explorer.learners.trees.records import NO_BRANCH, Record, Records, glue, inner, int64
+from explorer.learners.trees.keys import RANK_SHIFT, sort_keys
+from explorer.learners.trees.ranks import Ranks
+from explorer.learners.trees.records import NO_BRANCH, Record, Records, glue, inner, int64, lean
 from explorer.learners.trees.search import Search, sort_column
 
 SPARE_LANE = 0
 
 
-@glue
-def has_lane(column: Record, lanes: Longs) -> bool:
-    return len(lanes) > 1 and column.label_count == 0
+@lean
+def sort_lanes(
+    ranks: Ints,
+    columns: Records,
+    rows: Records,
+    lanes: Longs,
+    start: int,
+    spare: Longs,
+    counts: Ints,
+    pulse: Pulse,
+) -> None:
+    for column in columns:
+        if column.lane != SPARE_LANE and not stopped(pulse):
+            sort_keys(
+                ranks[column.attribute], column.level_count, rows, lanes[column.lane, start:], spare, counts
+            )
 
 
 @glue
-def put_in_order(
+def keys_in_order(
     column: Record, rows: Records, plan: Record, lanes: Longs, ranks: Ranks, search: Search
-) -> tuple[int, int]:
-    """The lane, and the place in it, where the rows' keys now stand in order."""
-    kept = has_lane(column, lanes)
-    lane, start = (column.lane, plan.lane_start) if kept else (SPARE_LANE, 0)
-    if not (kept and plan.in_order):
-        sort_column(ranks, column, rows, lanes[lane, start:], search)
-    return lane, start
+) -> Longs:
+    start = plan.lane_start
+    if column.lane == SPARE_LANE:
+        start = 0
+        sort_column(ranks, column, rows, lanes[SPARE_LANE], search)
+    return lanes[column.lane, start : start + len(rows)]
 
 
 @inner

@@ -1,28 +1,28 @@
-"""Every value as its rank in its column. This one sort serves all folds, trees, rounds and tweaks.
-
-Rows are then put in order by sorting *keys*, each a rank above the row's slot in its node.
-"""
+"""Every value as its rank in its column. This one sort serves all folds, trees, rounds and tweaks."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.progress import Progress
 from explorer.core.threads import blocks, parallel_map
-from explorer.core.vectors import WIDTH
+from explorer.core.vectors import bits_of, where
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.learners.trees.records import Records, inner, lean
 
-RANK_SHIFT = 32
-KEY_PADDING = WIDTH + 1
-"""Places to spare after an array of keys, since they are read a vector at a time."""
 CLOSE = 2e-5
-MOST_DIGIT_BITS = 11
-_FEW_KEYS = 24
+NO_CODE = -1
+_MOST_CODED_LABELS = 255
+_MOST_CODED_NUMBERS = 47
 _BLOCK_VALUES = 100_000
+_BLOCK_ROWS = 16_384
+_MAGNITUDE = 2**63 - 1
+
+Codes = NDArray[np.uint8]
 
 COLUMN = np.dtype(
     [
@@ -31,7 +31,8 @@ COLUMN = np.dtype(
         ("has_missing", "i8"),
         ("crowd", "i8"),  # the most by which the ranks of CLOSE values differ
         ("label_count", "i8"),  # declared labels; 0 if numeric
-        ("lane", "i8"),  # its number, from 1, among the numeric columns
+        ("code", "i8"),  # its place in a row of codes, or NO_CODE
+        ("lane", "i8"),  # its number, from 1, among the columns that are kept in order; 0 if it is not
         ("least_gap", "f8"),  # C4.5 cuts only gaps wider than this
         ("many_valued", "i8"),  # C4.5 leaves it out of the average gain
     ],
@@ -44,6 +45,8 @@ class Ranks(NamedTuple):
     """Indexed [attribute, row of the store]."""
     levels: Floats
     """Indexed [attribute, rank]: the value. Memory past an attribute's last level is never touched."""
+    codes: Codes
+    """Indexed [row of the store, code]: the ranks again, of the predictors that have few values."""
     columns: Records
     """A COLUMN for each predictor."""
 
@@ -61,117 +64,117 @@ class _Ranking:
 
         def rank(block: slice) -> None:
             progress.check()
-            places = values[block], ranks[block], levels[block], columns[block]
-            if not _rank_by_counting(*places, np.empty(values.shape[1], np.int32)):
-                # NumPy's vectorised sort falls back on a slow one when it meets NaN.
-                _rank_in_order(*places, np.argsort(np.fmin(values[block], np.inf), axis=1))
+            _rank(values[block], ranks[block], levels[block], columns[block])
 
         parallel_map(rank, blocks(len(values), max(_BLOCK_VALUES // max(values.shape[1], 1), 1)))
-        self._all = Ranks(ranks, levels, columns)
+        self._all = Ranks(ranks, levels, np.empty((0, 0), np.uint8), columns)
         self._latest: tuple[Schema | None, Ranks] = None, self._all
 
     def under(self, schema: Schema) -> Ranks:
         """Remembers its last answer, since listing thousands of attributes takes longer than a small tree."""
         latest_schema, ranks = self._latest
         if latest_schema is not schema:
-            columns = self._all.columns[list(schema.predictors)]
+            columns = self._all.columns.take(schema.predictors)
             columns["label_count"] = [len(schema.attributes[a].labels) for a in schema.predictors]
-            numeric = columns["label_count"] == 0
-            columns["lane"] = np.cumsum(numeric)
-            ranks = self._all._replace(columns=columns)
+            most = np.where(columns["label_count"], _MOST_CODED_LABELS, _MOST_CODED_NUMBERS)
+            coded = columns["level_count"] <= most
+            columns["code"] = np.where(coded, np.cumsum(coded) - 1, NO_CODE)
+            ranks = self._all._replace(codes=self._codes(columns["attribute"][coded]), columns=columns)
             self._latest = schema, ranks
         return ranks
+
+    def _codes(self, attributes: Longs) -> Codes:
+        ranks = self._all.ranks
+        codes = np.empty((ranks.shape[1], len(attributes)), np.uint8)
+        if len(attributes):
+            parts = blocks(len(codes), _BLOCK_ROWS)
+            parallel_map(
+                lambda rows: np.copyto(codes[rows], ranks[attributes, rows].astype(np.uint8).T), parts
+            )
+        return codes
+
+
+def _rank(values: Floats, ranks: Ints, levels: Floats, columns: Records) -> None:
+    if _rank_by_counting(values, ranks, levels, columns, np.empty(values.shape[1] + 1, np.int32)):
+        return
+    # Sorting numbers that carry their rows in their last bits is several times faster than `argsort`.
+    orders, row_mask = np.empty(values.shape, np.int64), 2 ** values.shape[1].bit_length() - 1
+    _pack(values, row_mask, orders)
+    orders.sort(axis=1)
+    if not _rank_in_order(values, ranks, levels, columns, orders, row_mask):
+        _rank_in_order(values, ranks, levels, columns, np.argsort(values, axis=1), row_mask)
 
 
 @lean
 def _rank_by_counting(values: Floats, ranks: Ints, levels: Floats, columns: Records, rank_of: Ints) -> bool:
     """Needs no sort, but gives up unless all values are small whole numbers, as labels are."""
+    reach = (len(rank_of) - 1) // 2
     for index in range(len(values)):
-        column, own, highest = columns[index], values[index], -1
-        for value in own:
-            if math.isnan(value):
-                column.has_missing = True
-            elif 0 <= value < len(rank_of) and value == int(value):
-                while highest < value:
-                    highest += 1
-                    rank_of[highest] = False
-                rank_of[np.uint32(value)] = True
-            else:
-                return False
-        count = 0
-        for level in range(highest + 1):
-            if rank_of[level]:
-                rank_of[level], levels[index, count] = count, level
-                count += 1
-        column.level_count = count
+        column, own, low, high, missing = columns[index], ranks[index], reach, reach, False
         for row in range(len(own)):
-            ranks[index, row] = count if math.isnan(own[row]) else rank_of[np.uint32(own[row])]
+            value = values[index, row]
+            known = value if value == value else 0.0
+            if not (abs(known) < reach and known == int(known)):
+                return False
+            place = int(known) + reach
+            own[row], low, high = where(value == value, place, 2 * reach), min(low, place), max(high, place)
+            missing |= value != value
+        for place in range(low, high + 1):
+            rank_of[place] = False
+        for place in own:
+            rank_of[np.uint32(place)] = True
+        count = 0
+        for place in range(low, high + 1):
+            if rank_of[place]:
+                rank_of[place], levels[index, count] = count, place - reach
+                count += 1
+        column.level_count, column.has_missing, rank_of[2 * reach] = count, missing, count
+        for row in range(len(own)):
+            own[row] = rank_of[np.uint32(own[row])]
     return True
 
 
 @lean
-def _rank_in_order(values: Floats, ranks: Ints, levels: Floats, columns: Records, orders: Longs) -> None:
+def _pack(values: Floats, row_mask: int, packed: Longs) -> None:
+    """Integers in the order of the values, NaN last, but for the bits that give way to the row."""
     for index in range(len(values)):
-        column, own = columns[index], values[index]
-        count, previous, crowd = 0, math.nan, 0
-        for row in orders[index]:
-            value = own[np.uint32(row)]
-            if math.isnan(value):
-                column.has_missing = True
+        for row in range(values.shape[1]):
+            value = values[index, row] + 0.0
+            bits = where(value == value, bits_of(value), _MAGNITUDE)
+            packed[index, row] = (bits ^ (bits >> 63 & _MAGNITUDE)) & ~row_mask | row
+
+
+@lean
+def _rank_in_order(
+    values: Floats, ranks: Ints, levels: Floats, columns: Records, orders: Longs, row_mask: int
+) -> bool:
+    """Mends an order that is nearly right, but gives up if that takes long."""
+    for index in range(len(values)):
+        column, own, order, own_levels = columns[index], values[index], orders[index], levels[index]
+        count = place = crowd = swaps = 0
+        previous = math.nan
+        while place < len(order):
+            row = np.uint32(order[place] & row_mask)
+            value = own[row]
+            if value != value:
+                ranks[index, row], column.has_missing = count, True
+            elif value < previous:  # so swap the two, and go on from before them
+                order[place - 1], order[place] = order[place], order[place - 1]
+                swaps, place = swaps + 1, place - 1
+                if swaps > len(order):
+                    return False
+                earlier = np.uint32(order[max(place - 1, 0)] & row_mask)
+                count, previous = (ranks[index, earlier] + 1, own[earlier]) if place else (0, math.nan)
                 continue
-            count += value != previous
-            ranks[index, np.uint32(row)], levels[index, np.uint32(count - 1)] = count - 1, value
-            previous = value
+            else:
+                count += value != previous
+                ranks[index, row], own_levels[np.uint32(count - 1)], previous = count - 1, value, value
+            place += 1
         for level in range(1, count):
-            if levels[index, level] - levels[index, np.uint32(level - crowd - 1)] <= CLOSE:
+            while level > crowd and own_levels[level] - own_levels[np.uint32(level - crowd - 1)] <= CLOSE:
                 crowd += 1
         column.level_count, column.crowd = count, crowd
-        for row in range(len(own) if column.has_missing else 0):
-            ranks[index, row] = count if math.isnan(own[row]) else ranks[index, row]
-
-
-@inner
-def _bit_length(number: int) -> int:
-    bits = 0
-    while number >> bits:
-        bits += 1
-    return bits
-
-
-@inner
-def sort_keys(ranks: Ints, highest: int, rows: Records, keys: Longs, spare: Longs, counts: Ints) -> None:
-    """Fill `keys` with the rows' keys in order, by insertion or by a radix sort with digits to suit."""
-    size = len(rows)
-    if size <= _FEW_KEYS:
-        for slot in range(size):
-            key, place = (np.int64(ranks[rows[slot].row]) << RANK_SHIFT) | slot, slot
-            while place > 0 and keys[place - 1] > key:
-                keys[place] = keys[place - 1]
-                place -= 1
-            keys[place] = key
-        return
-    bits = _bit_length(highest | 1)
-    passes = -(-bits // min(_bit_length(size), MOST_DIGIT_BITS))
-    digit_bits = -(-bits // passes)
-    mask = (1 << digit_bits) - 1
-    source, target = (spare, keys) if passes % 2 else (keys, spare)
-    for slot in range(size):
-        source[slot] = (np.int64(ranks[np.uint32(rows[slot].row)]) << RANK_SHIFT) | slot
-    for done in range(passes):
-        shift = RANK_SHIFT + done * digit_bits
-        for digit in range(mask + 1):
-            counts[digit] = 0
-        for slot in range(size):
-            counts[np.uint32((source[slot] >> shift) & mask)] += 1
-        before = 0
-        for digit in range(mask + 1):
-            counts[digit], before = before, before + counts[digit]
-        for slot in range(size):
-            key = source[slot]
-            bucket = np.uint32((key >> shift) & mask)
-            target[np.uint32(counts[bucket])] = key
-            counts[bucket] += 1
-        source, target = target, source
+    return True
 
 
 @inner

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba.core import cgutils, types
+from numba.cpython.unsafe.numbers import trailing_zeros as trailing_zeros
 from numba.extending import intrinsic
 
 from explorer.core.arrays import Floats
@@ -92,6 +93,17 @@ def copy(typing_context: Any, target: Record, source: Record) -> Any:
         return context.get_dummy_value()
 
     return (types.none(target, source), generate) if target == source else None
+
+
+@intrinsic
+def clear(typing_context: Any, record: Record) -> Any:
+    """Set every field to 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cgutils.memset(builder, arguments[0], context.get_constant(types.intp, record.size), 0)
+        return context.get_dummy_value()
+
+    return types.none(record), generate
 
 
 def bare_routes(nodes: Records) -> Routes:

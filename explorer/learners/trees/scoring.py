@@ -14,7 +14,7 @@ import numpy as np
 from explorer.core.entropy import EPSILON, LN2
 from explorer.core.kernels import kernel_with
 from explorer.core.vectors import Vector, bits_of, from_bits, where
-from explorer.learners.trees.records import INLINED, Record, inlined, inner
+from explorer.learners.trees.records import INLINED, Record, Records, inlined, inner
 
 C45, ID3, STUMP, CART, RANDOM = range(5)
 ROUNDING = 1e-11
@@ -57,6 +57,15 @@ class Summary(NamedTuple):
     purity: float
 
 
+class Known(NamedTuple):
+    """The rows that have an attribute's value. Their classes' amounts are each tally's `known`."""
+
+    weight: float
+    terms: float
+    unsplit: float
+    """The purity that their branches must beat."""
+
+
 class Cuts(NamedTuple):
     """Cut i follows row i in order. Those from `first` to before `end` leave enough on each side."""
 
@@ -69,7 +78,9 @@ class Cuts(NamedTuple):
 
 
 ITEM = np.dtype([("weight", "f8"), ("amount", "f8"), ("label", "i8")], align=True)
-TALLY = np.dtype([*((name, "f8") for name in ("total", "term", "known", "left", "right", "right_term")), ("cell", "i8")])
+TALLY = np.dtype(
+    [*((name, "f8") for name in ("total", "term", "known", "left", "right", "known_term")), ("cell", "i8")]
+)
 """One class's amount: at the node, among the rows that have a value, and on each side of a test."""
 
 NOT_TRIED, NO_TEST, NO_GAIN, OFFERED, BARRED = range(5)
@@ -139,20 +150,41 @@ def unit(summary: Summary, rules: Rules) -> float:
     return summary.weight if rules.squares else summary.weight * LN2
 
 
+@inlined
+def is_heavy(weight: Vector, rules: Rules) -> Vector:
+    """Whether a branch has the weight that two of a test's branches need."""
+    return rules.leaf_weight - weight < EPSILON
+
+
+@inlined
+def all_known(tallies: Records, summary: Summary) -> Known:
+    for label in range(summary.class_count):
+        tally = tallies[label]
+        tally.known, tally.known_term = tally.total, tally.term
+    return Known(summary.weight, summary.terms, summary.purity)
+
+
 @inner
-def unsplit_purity(
-    terms: float, weight: float, missing_terms: float, summary: Summary, rules: Rules
-) -> float:
-    """What the branches for known values must beat. A stump gains from its branch for missing ones too."""
+def rest_known(weight: float, tallies: Records, summary: Summary, rules: Rules) -> Known:
+    """Once the rows that lack the value are taken from the tallies. A stump gains from their branch too."""
+    terms = missing_terms = 0.0
+    for label in range(summary.class_count):
+        tally = tallies[label]
+        tally.known_term = term(tally.known, rules)
+        terms += tally.known_term
+        if rules.method == STUMP:
+            missing_terms += term(tally.total - tally.known, rules)
     if rules.method == STUMP:
-        return summary.purity - purity(missing_terms, summary.weight - weight, rules)
-    return purity(terms, weight, rules)
+        return Known(weight, terms, summary.purity - purity(missing_terms, summary.weight - weight, rules))
+    return Known(weight, terms, purity(terms, weight, rules))
 
 
 @inner
 def split_information(branch_terms: float, known_weight: float, summary: Summary, rules: Rules) -> float:
     """The entropy of the branches' weights, from the sum of their terms. Missing values make a branch."""
-    bits = (term(summary.weight, rules) - branch_terms - term(summary.weight - known_weight, rules)) / LN2
+    if known_weight != summary.weight:
+        branch_terms += term(summary.weight - known_weight, rules)
+    bits = (summary.terms - summary.purity - branch_terms) / LN2
     return bits / summary.weight if abs(bits) >= EPSILON else 0.0
 
 

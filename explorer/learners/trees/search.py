@@ -7,19 +7,12 @@ import numpy as np
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.entropy import EPSILON
 from explorer.core.random import next_below
-from explorer.data.dataset import Dataset
 from explorer.learners.trees.blocks import Blocks, blocks_room
 from explorer.learners.trees.counting import Counting, counting_room, start_counting
-from explorer.learners.trees.groups import (
-    GROUP,
-    Known,
-    group_by_keys,
-    group_by_table,
-    offer_each_label,
-    offer_one_label,
-    set_aside_missing,
-)
-from explorer.learners.trees.ranks import KEY_PADDING, MOST_DIGIT_BITS, Ranks, sort_keys
+from explorer.learners.trees.crosstabs import NO_TABLE, Crosstabs, crosstab_room, group_by_table
+from explorer.learners.trees.groups import GROUP, group_by_keys
+from explorer.learners.trees.keys import KEY_PADDING, MOST_DIGIT_BITS, sort_keys
+from explorer.learners.trees.ranks import Ranks
 from explorer.learners.trees.records import CELL, Record, Records, glue, inlined, inner
 from explorer.learners.trees.scoring import (
     C45,
@@ -37,8 +30,6 @@ from explorer.learners.trees.scoring import (
 
 NO_WINNER = -1
 AVERAGE_GAIN_SLACK = 1e-3
-_TABLE_CELLS_FOR_A_ROW = 4
-_TABLE_CELLS_ANYWAY = 32
 
 
 class Search(NamedTuple):
@@ -55,24 +46,24 @@ class Search(NamedTuple):
     """By how much each declared class's weight is multiplied in scores."""
     spare_keys: Longs
     digit_counts: Ints
-    table: Floats
+    crosstabs: Crosstabs
     groups: Records
     cells: Records
 
 
-def search_room(data: Dataset, ranks: Ranks, row_count: int, most_labels: int, factors: Floats) -> Search:
+def search_room(ranks: Ranks, row_count: int, weight: float, most_labels: int, factors: Floats) -> Search:
     class_count, group_count = max(len(factors), 2), most_labels + 2  # a surrogate counts two sides
     return Search(
         np.zeros(len(ranks.columns), OFFER),
         np.empty(row_count, ITEM),
         np.empty(class_count, TALLY),
         blocks_room(row_count, class_count),
-        counting_room(row_count, data.weights.sum(), class_count),
+        counting_room(row_count, weight, class_count),
         np.full(len(factors), -1, np.int32),
         factors,
-        np.empty(max(row_count, group_count) + KEY_PADDING, np.int64),
+        np.empty(max(row_count, group_count) + 2 * KEY_PADDING, np.int64),
         np.empty(1 << MOST_DIGIT_BITS, np.int32),
-        np.empty(_TABLE_CELLS_FOR_A_ROW * row_count + _TABLE_CELLS_ANYWAY),
+        crosstab_room(ranks.columns, class_count),
         np.empty(group_count, GROUP),
         np.empty(row_count + 1, CELL),
     )
@@ -113,7 +104,9 @@ def _summarise_numbers(
 
 
 @glue
-def summarise(rows: Records, target: Floats, node: Record, cells: Records, search: Search, rules: Rules) -> Summary:
+def summarise(
+    rows: Records, target: Floats, node: Record, cells: Records, search: Search, rules: Rules
+) -> Summary:
     """Also lays the rows out as items, and sets each tally's total."""
     if len(search.class_numbers):
         return _summarise_classes(rows, cells[node.cell_start : node.cell_end], search, rules)
@@ -138,29 +131,15 @@ def sort_column(ranks: Ranks, column: Record, rows: Records, keys: Longs, search
 
 @glue
 def group_labels(
-    column: Record, rows: Records, keys: Longs, ranks: Ranks, search: Search, summary: Summary, rules: Rules
-) -> Known:
-    items, groups, cells = search.items, search.groups, search.cells
-    table_size = (column.level_count + 1) * summary.class_count
-    if table_size <= _TABLE_CELLS_FOR_A_ROW * len(rows) + _TABLE_CELLS_ANYWAY:
-        own = ranks.ranks[column.attribute]
-        count = group_by_table(
-            own, column.level_count, rows, items, search.table, groups, cells, summary, rules
+    column: Record, table: int, rows: Records, keys: Longs, class_count: int, ranks: Ranks, search: Search
+) -> int:
+    """Returns the number of groups. `keys` is room to sort in, if the column has no table."""
+    if table != NO_TABLE:
+        return group_by_table(
+            column, search.crosstabs.tables[table], class_count, search.groups, search.cells
         )
-    else:
-        sort_column(ranks, column, rows, keys, search)
-        count = group_by_keys(keys, items, search.tallies, groups, cells, summary)
-    return set_aside_missing(groups[:count], column.level_count, cells, search.tallies, summary, rules)
-
-
-@glue
-def try_labels(
-    offer: Record, levels: Floats, known: Known, search: Search, summary: Summary, rules: Rules
-) -> None:
-    if rules.one_label:
-        offer_one_label(offer, levels, search.groups, search.cells, search.tallies, known, summary, rules)
-    else:
-        offer_each_label(offer, search.groups, search.cells, known, summary, rules)
+    sort_column(ranks, column, rows, keys, search)
+    return group_by_keys(keys, search.items, search.tallies, search.groups, search.cells, class_count)
 
 
 @inner

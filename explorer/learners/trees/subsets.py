@@ -11,9 +11,8 @@ import math
 import numpy as np
 
 from explorer.core.arrays import Floats, Longs
-from explorer.learners.trees.groups import Known
 from explorer.learners.trees.records import SUBSET, Record, Records, inner
-from explorer.learners.trees.scoring import OFFERED, ROUNDING, Rules, Summary, unit
+from explorer.learners.trees.scoring import OFFERED, ROUNDING, Known, Rules, Summary, unit
 
 MOST_LABELS_TRIED_IN_FULL = 14
 _POWER_STEPS = 12
@@ -170,6 +169,8 @@ def offer_subset(
     division.terms[0], division.terms[1] = 0.0, known.terms
     division.least_rows, division.tolerance = rules.leaf_rows, ROUNDING * summary.scale
     division.best = -math.inf
+    for tally in tallies[: summary.class_count]:
+        tally.left, tally.right = 0.0, tally.known
     for group in groups:
         group.branch = 1
         division.rows[1] += group.rows

@@ -7,7 +7,8 @@ sends it left, minus its weight if right, and 0 if the split cannot say.
 import numpy as np
 
 from explorer.core.arrays import Floats, Longs
-from explorer.learners.trees.ranks import RANK_SHIFT, midpoint
+from explorer.learners.trees.keys import RANK_SHIFT
+from explorer.learners.trees.ranks import midpoint
 from explorer.learners.trees.records import ABOVE, AT_MOST, SUBSET, Record, Records, copy, inner, int64
 from explorer.learners.trees.scoring import ROUNDING
 

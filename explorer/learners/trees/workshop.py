@@ -50,6 +50,9 @@ class CartRoom(NamedTuple):
     divisions: Records
     direction: Floats
     leans: Floats
+    sides: Records
+    """Of the subset that leads so far."""
+    side_count: Longs
 
 
 @glue

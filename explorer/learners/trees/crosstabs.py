@@ -1,0 +1,189 @@
+"""Tables of classes by values, for attributes that have few values, which then need no sorting.
+
+One pass over a node's rows fills the tables of a *batch* of attributes. Filling one at a time would have each
+addition wait for the one before, which was most likely to the same cell.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.vectors import WIDTH, filled, load, places, store, total, truths, where
+from explorer.learners.trees.counting import COUNT
+from explorer.learners.trees.groups import offer_branches
+from explorer.learners.trees.keys import KEY_PADDING, RANK_SHIFT
+from explorer.learners.trees.ranks import NO_CODE, Codes
+from explorer.learners.trees.records import Record, Records, inlined, inner, trailing_zeros
+from explorer.learners.trees.scoring import (
+    ITEM,
+    Rules,
+    Summary,
+    all_known,
+    is_heavy,
+    purity,
+    rest_known,
+    term,
+)
+
+BATCH = 24
+NO_TABLE = -1
+MOST_CLASSES_TABLED = 256
+_CELLS_FOR_A_ROW = 8
+_CELLS_ANYWAY = 96
+
+# The lines of a table.
+_WEIGHT, _ROWS, _AMOUNTS = range(3)
+
+
+class Crosstabs(NamedTuple):
+    tables: Floats
+    """Indexed [table, line, rank]."""
+    numbers: Ints
+    """For each column of the batch, the number of its table, or NO_TABLE."""
+    codes: Ints
+    """For each table, its column's."""
+    keys: Longs
+    """These three hold one table's cells, each standing for all its rows."""
+    items: Records
+    counts: Records
+
+
+def crosstab_room(columns: Records, class_count: int) -> Crosstabs:
+    ranks = int(columns["level_count"].max(initial=0, where=columns["code"] != NO_CODE)) + 1
+    classes, width = (
+        min(class_count, MOST_CLASSES_TABLED),
+        (ranks // WIDTH + 1 | 1) * WIDTH,
+    )  # odd, to spread over the cache
+    cells = classes * width + KEY_PADDING
+    return Crosstabs(
+        np.empty((BATCH, _AMOUNTS + classes, width)),
+        np.full(BATCH, NO_TABLE, np.int32),
+        np.empty(BATCH, np.int32),
+        np.empty(cells, np.int64),
+        np.empty(cells, ITEM),
+        np.empty(cells, COUNT),
+    )
+
+
+@inlined
+def _width(column: Record) -> int:
+    return column.level_count + column.has_missing
+
+
+@inner
+def tabulate(
+    batch: Ints,
+    columns: Records,
+    codes: Codes,
+    rows: Records,
+    items: Records,
+    class_count: int,
+    counts_rows: bool,
+    room: Crosstabs,
+) -> None:
+    """Make a table for each of these columns, unless it is kept in order or the table would be mostly empty."""
+    tables, count, most_cells = room.tables, 0, _CELLS_FOR_A_ROW * len(rows) + _CELLS_ANYWAY
+    for place in range(len(batch)):
+        column, room.numbers[place] = columns[batch[place]], NO_TABLE
+        if (
+            column.code == NO_CODE
+            or _width(column) * class_count > most_cells
+            or class_count > MOST_CLASSES_TABLED
+        ):
+            continue
+        for rank in range(0, _width(column), WIDTH):
+            for line in range(_AMOUNTS + class_count):
+                store(tables[count, line], rank, filled(0.0))
+        room.numbers[place], room.codes[count] = count, column.code
+        count += 1
+    for slot in range(len(rows) if count else 0):
+        item, own = items[slot], codes[np.uint32(rows[slot].row)]
+        line, amount, weight = np.uint32(_AMOUNTS + item.label), item.amount, item.weight
+        for table in range(count):
+            tables[table, line, own[np.uint32(room.codes[table])]] += amount
+        for table in range(count if class_count == 1 else 0):
+            tables[table, _WEIGHT, own[np.uint32(room.codes[table])]] += weight
+        for table in range(count if counts_rows else 0):
+            tables[table, _ROWS, own[np.uint32(room.codes[table])]] += 1
+    for place in range(len(batch) if class_count > 1 else 0):
+        table = room.numbers[place]
+        for rank in range(0, _width(columns[batch[place]]) if table != NO_TABLE else 0, WIDTH):
+            weights = filled(0.0)
+            for label in range(class_count):
+                weights += load(tables[table, _AMOUNTS + label], rank)
+            store(tables[table, _WEIGHT], rank, weights)
+
+
+@inlined
+def _present(table: Floats, first: int) -> int:
+    """A bit for each rank from `first` that has some weight."""
+    return truths(load(table[_WEIGHT], first) > 0)
+
+
+@inner
+def cells_as_rows(column: Record, table: Floats, class_count: int, keys: Longs, items: Records) -> int:
+    """Lay out the cells that have some weight as if they were rows in order, and return their number."""
+    count = 0
+    for first in range(0, _width(column), WIDTH):
+        present = _present(table, first)
+        while present:
+            rank, present = first + trailing_zeros(present), present & present - 1
+            for label in range(class_count):
+                item, amount = items[np.uint32(count)], table[_AMOUNTS + label, np.uint32(rank)]
+                weight = amount if class_count > 1 else table[_WEIGHT, np.uint32(rank)]
+                item.label, item.weight, item.amount = label, weight, amount
+                keys[np.uint32(count)] = rank << RANK_SHIFT | count
+                count += weight > 0
+    return count
+
+
+@inner
+def group_by_table(column: Record, table: Floats, class_count: int, groups: Records, cells: Records) -> int:
+    """Fill `groups` and `cells`, and return the number of groups. Each has a row, unless rows were counted."""
+    count = cell_count = 0
+    for first in range(0, _width(column), WIDTH):
+        present = _present(table, first)
+        while present:
+            rank, present = np.uint32(first + trailing_zeros(present)), present & present - 1
+            group = groups[count]
+            group.rank, group.weight, group.rows = rank, table[_WEIGHT, rank], max(table[_ROWS, rank], 1.0)
+            group.cell_start = cell_count
+            for label in range(class_count):
+                cell = cells[np.uint32(cell_count)]
+                cell.label, cell.weight = label, table[_AMOUNTS + label, rank]
+                cell_count += cell.weight != 0
+            group.cell_end = cell_count
+            count += 1
+    return count
+
+
+@inner
+def offer_each_label_of_table(
+    offer: Record,
+    column: Record,
+    table: Floats,
+    tallies: Records,
+    least_gain: float,
+    summary: Summary,
+    rules: Rules,
+) -> None:
+    missing, heavy_branches = column.level_count, filled(0)
+    for first in range(0, missing, WIDTH):
+        weights = where(places() < missing - first, load(table[_WEIGHT], first), 0.0)
+        heavy_branches += where(is_heavy(weights, rules) & (weights > 0), 1, 0)
+    if total(heavy_branches) < 2 and rules.leaf_weight > 0:
+        return
+    known = all_known(tallies, summary)
+    if column.has_missing and table[_WEIGHT, missing] > 0:
+        for label in range(summary.class_count):
+            tallies[label].known -= table[_AMOUNTS + label, missing]
+        known = rest_known(summary.weight - table[_WEIGHT, missing], tallies, summary, rules)
+    purities = branch_terms = filled(0.0)
+    for first in range(0, missing, WIDTH):
+        weights, terms, is_label = load(table[_WEIGHT], first), filled(0.0), places() < missing - first
+        for label in range(summary.class_count):
+            terms += term(load(table[_AMOUNTS + label], first), rules)
+        purities += where(is_label, purity(terms, weights, rules), 0.0)
+        branch_terms += where(is_label, term(weights, rules), 0.0)
+    offer_branches(offer, total(purities), total(branch_terms), known, least_gain, summary, rules)
