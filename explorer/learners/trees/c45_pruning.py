@@ -10,6 +10,7 @@ from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.entropy import EPSILON
 from explorer.core.kernels import stopped
 from explorer.core.progress import Progress, Pulse
+from explorer.core.references import by_reference
 from explorer.data.dataset import Dataset
 from explorer.learners.trees.dividing import (
     PART,
@@ -37,7 +38,7 @@ from explorer.learners.trees.records import (
 )
 from explorer.learners.trees.routing import branches_of
 from explorer.learners.trees.tree import Cut, Tree, reachable
-from explorer.learners.trees.weighing import note
+from explorer.learners.trees.weighing import add_up, note
 
 _COLLAPSE_SLACK = 1e-3
 _PRUNING_SLACK = 0.1
@@ -145,9 +146,7 @@ def _as_leaf(rows: Records, kept: Records, tally: Floats, pessimism: _Pessimism)
     for cell in kept:
         tally[cell.label] = cell.weight
         weight += cell.weight
-    for index in range(len(rows)):
-        tally[np.uint32(rows[index].label)] += rows[index].weight
-        weight += rows[index].weight
+    weight += add_up(rows, tally)
     for label in range(len(tally)):
         majority, tally[label] = max(majority, tally[label]), 0.0
     return _pessimistic(weight, max(weight - majority, 0.0), pessimism)
@@ -210,15 +209,16 @@ def _if_raised(
 
 @lean
 def _prune(
-    routes: Routes,
+    the_routes: Routes,
     values: Floats,
     bench: _Bench,
     size: int,
-    room: Divider,
+    the_room: Divider,
     pessimism: _Pessimism,
     pulse: Pulse,
 ) -> int:
     """Returns the number of cells. A node waits twice: for its rows, then (as ~node) for its children."""
+    routes, room = by_reference(the_routes), by_reference(the_room)
     nodes, rows, parts, visits = routes.nodes, bench.rows, bench.parts, bench.visits
     for index in range(len(visits)):
         visits[index].origin = index

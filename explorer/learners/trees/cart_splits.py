@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from explorer.core.arrays import Floats, Ints
 from explorer.core.kernels import stopped
 from explorer.core.progress import Pulse
@@ -34,7 +36,7 @@ def note_subset(node: Record, listed: Records, sides: Records, counts: Record) -
     node.side_end, counts.sides = node.side_start + len(listed), counts.sides + len(listed)
 
 
-@glue
+@inner
 def find_surrogates(
     node: Record,
     rows: Records,
@@ -49,11 +51,12 @@ def find_surrogates(
 ) -> None:
     """Also sends the rows that no test can place with the majority."""
     counts, left, right, lightest = shop.counts[0], 0.0, 0.0, math.inf
+    items = search.items
     for slot in range(len(rows)):
         branch = branches[slot]
         leans[slot] = 0.0 if branch == NO_BRANCH else rows[slot].weight * (1 - 2 * branch)
         left, right = left + max(leans[slot], 0.0), right - min(leans[slot], 0.0)
-        item = search.items[slot]  # the search is over, so the branches can stand in for the classes
+        item = items[slot]  # the search is over, so the branches can stand in for the classes
         item.label, item.weight, item.amount = branch == 1, abs(leans[slot]), abs(leans[slot])
         lightest = min(lightest, rows[slot].weight)
     node.missing_branch = right > left
@@ -65,9 +68,7 @@ def find_surrogates(
         column, place = ranks.columns[index], index % BATCH
         if place == 0 and ranks.codes.shape[1]:
             batch = shop.order[index : index + BATCH]
-            tabulate(
-                batch, ranks.columns, ranks.codes, rows, search.items, int64(2), left < 0, search.crosstabs
-            )
+            tabulate(batch, rows, search.items, int64(2), np.bool_(False), ranks, search.crosstabs)
         if column.attribute == node.attribute or not (column.label_count or cuts_can_agree) or stopped(pulse):
             continue
         test, levels = routes.surrogates[end], ranks.levels[column.attribute]

@@ -70,7 +70,7 @@ def start_counting(items: Records, weight: float, class_count: int, room: Counti
     return note_counts(items, room.counts, state)
 
 
-@inner
+@inlined
 def _tabulate(terms: Floats, weight: int, tables: Floats, line: int, start: int, squares: bool) -> None:
     """What each side gets, for each part of `weight` that may be on the left."""
     left, right = tables[line, start:], tables[line + _RIGHT_TERMS, start:]
@@ -98,6 +98,7 @@ def _scan(
 ) -> None:
     """Counters in memory would have each row wait for the last of its class, so they share a word if they fit."""
     tables, mask = room.tables, (np.uint64(1) << room.state[0].counter_bits) - np.uint64(1)
+    counters = room.counters
     left_terms, right_terms, left_weight = 0.0 if squares else cuts.terms, cuts.terms, np.uint64(0)
     for cut in range(cuts.end):
         count = counts[np.uint32(keys[cut])]
@@ -106,8 +107,8 @@ def _scan(
             before = word >> counter & mask
             word += weight << counter
         else:
-            before = np.uint64(room.counters[counter])
-            room.counters[counter] = before + weight
+            before = np.uint64(counters[counter])
+            counters[counter] = before + weight
         left_weight += weight
         left_terms += tables[_LEFT_TERMS][before + weight] - tables[_LEFT_TERMS][before]
         if squares:
@@ -117,6 +118,15 @@ def _scan(
             )
         else:
             purities[cut] = left_terms - tables[_LEFT_SIDE][left_weight]
+
+
+@inner
+def _make_tables(tallies: Records, cuts: Cuts, room: Counting, squares: bool) -> None:
+    start = int64(0)
+    for label in range(cuts.class_count):
+        _tabulate(room.terms, int64(tallies[label].known), room.tables, int64(_LEFT_TERMS), start, squares)
+        start += int64(tallies[label].known) + 1
+    _tabulate(room.terms, int64(cuts.weight), room.tables, int64(_LEFT_SIDE), int64(0), squares)
 
 
 @glue
@@ -130,15 +140,13 @@ def count_purities(
     purities: Floats,
     rules: Rules,
 ) -> None:
+    """`is_whole` says that no row lacks the value."""
     state, start, word = room.state[0], int64(0), np.uint64(0)
-    stale, state.tabled = not (is_whole and state.tabled), is_whole
+    if not (is_whole and state.tabled):
+        _make_tables(tallies, cuts, room, rules.squares)
+    state.tabled = is_whole
     for label in range(cuts.class_count):
-        known = int64(tallies[label].known)
-        if stale:
-            _tabulate(room.terms, known, room.tables, int64(_LEFT_TERMS), start, rules.squares)
         room.counters[label] = start
         word |= np.uint64(start) << np.uint64(label) * state.counter_bits
-        start += known + 1
-    if stale:
-        _tabulate(room.terms, int64(cuts.weight), room.tables, int64(_LEFT_SIDE), int64(0), rules.squares)
+        start += int64(tallies[label].known) + 1
     _scan(keys, counts, cuts, word, state.counter_bits > 0, rules.squares, room, purities)

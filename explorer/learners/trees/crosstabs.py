@@ -13,7 +13,7 @@ from explorer.core.vectors import WIDTH, filled, load, places, store, total, tru
 from explorer.learners.trees.counting import COUNT
 from explorer.learners.trees.groups import offer_branches
 from explorer.learners.trees.keys import KEY_PADDING, RANK_SHIFT
-from explorer.learners.trees.ranks import NO_CODE, Codes
+from explorer.learners.trees.ranks import NO_CODE, Ranks
 from explorer.learners.trees.records import Record, Records, inlined, inner, trailing_zeros
 from explorer.learners.trees.scoring import (
     ITEM,
@@ -74,15 +74,15 @@ def _width(column: Record) -> int:
 @inner
 def tabulate(
     batch: Ints,
-    columns: Records,
-    codes: Codes,
     rows: Records,
     items: Records,
     class_count: int,
     counts_rows: bool,
+    ranks: Ranks,
     room: Crosstabs,
 ) -> None:
-    """Make a table for each of these columns, unless it is kept in order or the table would be mostly empty."""
+    """Make a table for each of these columns, if it has codes and the table would not be mostly empty."""
+    columns, codes, table_codes = ranks.columns, ranks.codes, room.codes
     tables, count, most_cells = room.tables, 0, _CELLS_FOR_A_ROW * len(rows) + _CELLS_ANYWAY
     for place in range(len(batch)):
         column, room.numbers[place] = columns[batch[place]], NO_TABLE
@@ -101,11 +101,11 @@ def tabulate(
         item, own = items[slot], codes[np.uint32(rows[slot].row)]
         line, amount, weight = np.uint32(_AMOUNTS + item.label), item.amount, item.weight
         for table in range(count):
-            tables[table, line, own[np.uint32(room.codes[table])]] += amount
+            tables[table, line, own[np.uint32(table_codes[table])]] += amount
         for table in range(count if class_count == 1 else 0):
-            tables[table, _WEIGHT, own[np.uint32(room.codes[table])]] += weight
+            tables[table, _WEIGHT, own[np.uint32(table_codes[table])]] += weight
         for table in range(count if counts_rows else 0):
-            tables[table, _ROWS, own[np.uint32(room.codes[table])]] += 1
+            tables[table, _ROWS, own[np.uint32(table_codes[table])]] += 1
     for place in range(len(batch) if class_count > 1 else 0):
         table = room.numbers[place]
         for rank in range(0, _width(columns[batch[place]]) if table != NO_TABLE else 0, WIDTH):
@@ -122,9 +122,9 @@ def _present(table: Floats, first: int) -> int:
 
 
 @inner
-def cells_as_rows(column: Record, table: Floats, class_count: int, keys: Longs, items: Records) -> int:
+def cells_as_rows(column: Record, number: int, class_count: int, room: Crosstabs) -> int:
     """Lay out the cells that have some weight as if they were rows in order, and return their number."""
-    count = 0
+    table, keys, items, count = room.tables[number], room.keys, room.items, 0
     for first in range(0, _width(column), WIDTH):
         present = _present(table, first)
         while present:
@@ -162,13 +162,14 @@ def group_by_table(column: Record, table: Floats, class_count: int, groups: Reco
 def offer_each_label_of_table(
     offer: Record,
     column: Record,
-    table: Floats,
-    tallies: Records,
+    number: int,
     least_gain: float,
+    room: Crosstabs,
+    tallies: Records,
     summary: Summary,
     rules: Rules,
 ) -> None:
-    missing, heavy_branches = column.level_count, filled(0)
+    table, missing, heavy_branches = room.tables[number], column.level_count, filled(0)
     for first in range(0, missing, WIDTH):
         weights = where(places() < missing - first, load(table[_WEIGHT], first), 0.0)
         heavy_branches += where(is_heavy(weights, rules) & (weights > 0), 1, 0)

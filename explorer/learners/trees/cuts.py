@@ -1,6 +1,7 @@
 """The best cut of a numeric attribute, among its rows in order."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,9 +21,9 @@ from explorer.core.vectors import (
     where,
 )
 from explorer.learners.trees.blocks import CEILING, MOST_CLASSES_BOUNDED, Blocks, bound_blocks, score_blocks
-from explorer.learners.trees.counting import Counting, count_purities
+from explorer.learners.trees.counting import count_purities
 from explorer.learners.trees.keys import RANK_SHIFT
-from explorer.learners.trees.ranks import midpoint
+from explorer.learners.trees.ranks import Ranks, midpoint
 from explorer.learners.trees.records import (
     AT_MOST,
     BELOW,
@@ -50,18 +51,28 @@ from explorer.learners.trees.scoring import (
     term,
     unit,
 )
+from explorer.learners.trees.search import Search
 
 _C45_SIDE_FRACTION = 0.1
 _C45_SIDE_CAP = 25.0
 _NEGLIGIBLE_SIDE = 1e-9
 """Dividing by a smaller fraction of the weight would magnify rounding errors into a winning score."""
 _FEWEST_CUTS_BOUNDED = 32
-_NEAR = 32
+NEAR = 32.0
 """Cuts within so many tolerances of the best are looked at first."""
 _UNSURE = -1
 
 
-@inner
+class Sequence(NamedTuple):
+    """A node's rows in order of an attribute, or cells of its table that stand for them."""
+
+    keys: Longs
+    items: Records
+    counts: Records
+    row_count: int
+
+
+@inlined
 def _least_side(known_weight: float, declared_classes: int, rules: Rules) -> float:
     """The weight that each side of a cut needs."""
     if rules.method != C45:
@@ -179,7 +190,7 @@ def _leader(purities: Floats, cuts: Cuts, bar: float, cutoff: float, tolerance: 
     A cut takes the lead if its purity is above `bar`, which then rises to `tolerance` above that. So this
     tries each height at which the lesser cuts could have left the bar.
     """
-    trial, leader = max(bar, cutoff), int64(_UNSURE)
+    trial, leader = greater(cutoff, bar), int64(_UNSURE)
     while leader == _UNSURE or (cutoff > bar and trial <= cutoff + tolerance):
         first = latest = int64(_UNSURE)
         for start in range(cuts.first // WIDTH * WIDTH, cuts.end, WIDTH):
@@ -188,7 +199,7 @@ def _leader(purities: Floats, cuts: Cuts, bar: float, cutoff: float, tolerance: 
                 latest = start + trailing_zeros(above)
                 first, trial = where(first == _UNSURE, latest, first), purities[latest] + tolerance
                 above = truths(load(purities, start) > trial)
-        if _UNSURE < leader != latest:
+        if latest == _UNSURE or _UNSURE < leader != latest:
             return _UNSURE
         trial, leader = purities[first], latest
     return leader
@@ -207,37 +218,35 @@ def place_threshold(offer: Record, levels: Floats) -> None:
 def offer_cut(
     offer: Record,
     column: Record,
-    keys: Longs,
-    row_count: int,
-    levels: Floats,
-    items: Records,
-    tallies: Records,
-    room: Blocks,
-    counts: Records,
-    counting: Counting,
-    spare_keys: Longs,
-    declared_classes: int,
+    sequence: Sequence,
     least_gain: float,
+    margin: float,
+    ranks: Ranks,
+    search: Search,
     summary: Summary,
     rules: Rules,
-) -> None:
-    """Saves time by making no offer that would gain less than `least_gain`."""
+) -> bool:
+    """Saves time by making no offer that would gain less than `least_gain`.
+
+    It looks closely only at the cuts within `margin` tolerances of the best, and fails if others matter.
+    """
+    keys, items, tallies, purities = sequence.keys, sequence.items, search.tallies, search.blocks.purities
     count, known = _set_aside_missing(keys, column.level_count, items, tallies, summary, rules)
     weight, terms, unsplit = known
     if count < 2 or keys[0] >> RANK_SHIFT == keys[count - 1] >> RANK_SHIFT:
-        return
-    least = _least_side(weight, declared_classes, rules)
+        return True
+    least = _least_side(weight, len(search.class_numbers), rules)
     if rules.method == C45:
-        if 2 * least - (row_count - (len(keys) - count)) > EPSILON:
-            return
+        if 2 * least - (sequence.row_count - (len(keys) - count)) > EPSILON:
+            return True
         least = max(least - EPSILON, 0.0)
     first, end = _cut_range(keys, count, items, least, rules.leaf_rows)
     if first >= end:
-        return
+        return True
     distinct, cuts = keys, Cuts(first, end, weight, terms, summary.class_count)
     if column.least_gap:
-        _tie_close_values(keys, count, column, levels, spare_keys)
-        distinct = spare_keys
+        _tie_close_values(keys, count, column, ranks.levels[column.attribute], search.spare_keys)
+        distinct = search.spare_keys
     tolerance, bar, offer.penalty = ROUNDING * summary.scale, -math.inf, 0.0
     if rules.method == C45:
         tolerance = EPSILON * unit(summary, rules)
@@ -245,17 +254,21 @@ def offer_cut(
         if rules.mdl and offer.cut_count:  # the charge for the choice among the cuts (Quinlan 1996)
             offer.penalty = math.log(offer.cut_count) / (LN2 * summary.weight)
     floor = max(unsplit + (least_gain + offer.penalty) * unit(summary, rules), bar)
-    best, margin = _UNSURE, _NEAR * tolerance
-    while best == _UNSURE:
-        if summary.counted:
-            count_purities(keys, counts, count == len(keys), tallies, cuts, counting, room.purities, rules)
-            top = _strike_out(first // WIDTH, (end + WIDTH - 1) // WIDTH, distinct, cuts, room.purities)
-        else:
-            top = _score_promising(distinct, items, tallies, cuts, floor, margin, room, rules)
-        if top <= floor:
-            return
-        best, margin = _leader(room.purities, cuts, bar, top - margin, tolerance), math.inf
-    offer.gain = (room.purities[best] - unsplit) / unit(summary, rules) - offer.penalty
+    if summary.counted:
+        count_purities(
+            keys, sequence.counts, count == len(keys), tallies, cuts, search.counting, purities, rules
+        )
+        top = _strike_out(first // WIDTH, (end + WIDTH - 1) // WIDTH, distinct, cuts, purities)
+    else:
+        top = _score_promising(
+            distinct, items, tallies, cuts, floor, margin * tolerance, search.blocks, rules
+        )
+    if not top > floor:
+        return True
+    best = _leader(purities, cuts, bar, top - margin * tolerance, tolerance)
+    if best == _UNSURE:
+        return margin == math.inf
+    offer.gain = (purities[best] - unsplit) / unit(summary, rules) - offer.penalty
     offer.status, offer.kind = OFFERED, BELOW if rules.method == RANDOM else AT_MOST
     offer.rank_below, offer.rank_above = keys[best] >> RANK_SHIFT, keys[best + 1] >> RANK_SHIFT
     if rules.method == C45 and offer.gain <= EPSILON:
@@ -266,3 +279,4 @@ def offer_cut(
             left_weight += items[np.uint32(keys[index])].weight
         sides = term(left_weight, rules) + term(weight - left_weight, rules)
         rate(offer, sides, weight, summary, rules)
+    return True

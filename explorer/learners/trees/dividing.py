@@ -41,6 +41,15 @@ PART = np.dtype(
 """The rows of a node that waits for its turn."""
 
 
+class _Test(NamedTuple):
+    """A copy, which the compiler can see does not change within a loop."""
+
+    kind: int
+    threshold: float
+    side_start: int
+    side_end: int
+
+
 class Divider(NamedTuple):
     """Room to work in. `ends` and `weights` have a place for rows that lack the value, then each branch."""
 
@@ -104,8 +113,9 @@ def gather(part: Record, rows: Records) -> None:
 @inner
 def ask(node: Record, sides: Records, column: Floats, rows: Records, branches: Ints) -> None:
     """Note each row's answer to a node's own test."""
+    test = _Test(node.kind, node.threshold, node.side_start, node.side_end)
     for index in range(len(rows)):
-        branches[index] = answer(node, sides, column[np.uint32(rows[index].row)])
+        branches[index] = answer(test, sides, column[np.uint32(rows[index].row)])
 
 
 @glue
@@ -126,10 +136,10 @@ def _place_the_rest(routes: Routes, node: Record, values: Floats, rows: Records,
 def _sort_in_two(rows: Records, branches: Ints, spare: Records, ends: Ints) -> None:
     left = right = 0
     for index in range(len(rows)):
+        branch = branches[index]
         copy(spare[np.uint32(right)], rows[index])  # to both sides, so that no branch can be mispredicted
         copy(rows[np.uint32(left)], rows[index])
-        left += 1 - branches[index]
-        right += branches[index]
+        left, right = left + 1 - branch, right + branch
     for index in range(right):
         copy(rows[np.uint32(left + index)], spare[index])
     ends[1], ends[2] = left, len(rows)
@@ -138,7 +148,7 @@ def _sort_in_two(rows: Records, branches: Ints, spare: Records, ends: Ints) -> N
 @glue
 def _sort_by_counting(rows: Records, branch_count: int, room: Divider) -> float:
     """Returns the weight of the rows that have a branch."""
-    branches, spare, ends, weights = room
+    branches, spare, ends, weights = room.branches, room.spare, room.ends, room.weights
     for place in range(branch_count + 1):
         ends[place], weights[place] = 0, 0.0
     for index in range(len(rows)):

@@ -13,10 +13,12 @@ from explorer.core.progress import Pulse
 from explorer.core.vectors import WIDTH, load, store, where
 from explorer.learners.trees.keys import RANK_SHIFT, sort_keys
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import NO_BRANCH, Record, Records, glue, inner, int64, lean
+from explorer.learners.trees.records import NO_BRANCH, Record, Records, glue, inlined, inner, int64, lean
+from explorer.learners.trees.scoring import RANDOM, Rules
 from explorer.learners.trees.search import Search, sort_column
 
 SPARE_LANE = 0
+_MOST_ROWS_SORTED_AFRESH = 48
 
 
 @lean
@@ -37,15 +39,21 @@ def sort_lanes(
             )
 
 
+@inlined
+def wants_lanes(row_count: int, lanes: Longs, rules: Rules) -> bool:
+    """In a small node, a random tree sorts the few attributes that it tries sooner than it keeps all in order."""
+    return len(lanes) > 1 and (rules.method != RANDOM or row_count > _MOST_ROWS_SORTED_AFRESH)
+
+
 @glue
 def keys_in_order(
     column: Record, rows: Records, plan: Record, lanes: Longs, ranks: Ranks, search: Search
 ) -> Longs:
-    start = plan.lane_start
-    if column.lane == SPARE_LANE:
-        start = 0
+    lane, start = column.lane, plan.lane_start
+    if column.lane == SPARE_LANE or not plan.in_order:
+        lane, start = int64(SPARE_LANE), 0
         sort_column(ranks, column, rows, lanes[SPARE_LANE], search)
-    return lanes[column.lane, start : start + len(rows)]
+    return lanes[lane, start : start + len(rows)]
 
 
 @inner

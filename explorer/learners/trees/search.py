@@ -1,4 +1,4 @@
-"""The search for a node's test: each attribute offers its best, and the learner's rules choose among them."""
+"""The room in which a node's test is sought, and how its rows are laid out there."""
 
 from typing import NamedTuple
 
@@ -6,30 +6,23 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.entropy import EPSILON
-from explorer.core.random import next_below
 from explorer.learners.trees.blocks import Blocks, blocks_room
 from explorer.learners.trees.counting import Counting, counting_room, start_counting
 from explorer.learners.trees.crosstabs import NO_TABLE, Crosstabs, crosstab_room, group_by_table
 from explorer.learners.trees.groups import GROUP, group_by_keys
 from explorer.learners.trees.keys import KEY_PADDING, MOST_DIGIT_BITS, sort_keys
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import CELL, Record, Records, glue, inlined, inner
+from explorer.learners.trees.records import CELL, Record, Records, glue, inner
 from explorer.learners.trees.scoring import (
     C45,
-    CART,
     ITEM,
     OFFER,
-    OFFERED,
-    ROUNDING,
     TALLY,
     Rules,
     Summary,
     purity,
     term,
 )
-
-NO_WINNER = -1
-AVERAGE_GAIN_SLACK = 1e-3
 
 
 class Search(NamedTuple):
@@ -71,9 +64,9 @@ def search_room(ranks: Ranks, row_count: int, weight: float, most_labels: int, f
 
 @glue
 def _summarise_classes(rows: Records, cells: Records, search: Search, rules: Rules) -> Summary:
-    numbers, factors, count = search.class_numbers, search.class_factors, 0
+    numbers, factors, items, count = search.class_numbers, search.class_factors, search.items, 0
     for slot in range(len(rows)):
-        item, declared = search.items[slot], np.uint32(rows[slot].label)
+        item, declared = items[slot], np.uint32(rows[slot].label)
         if numbers[declared] < 0:
             tally = search.tallies[count]
             numbers[declared], tally.total, tally.cell = count, 0.0, declared
@@ -140,54 +133,3 @@ def group_labels(
         )
     sort_column(ranks, column, rows, keys, search)
     return group_by_keys(keys, search.items, search.tallies, search.groups, search.cells, class_count)
-
-
-@inner
-def draw(order: Ints, swaps: Ints, place: int, random: Longs) -> None:
-    """Put a column that has not been drawn yet at `place`."""
-    other = place + next_below(random, len(order) - place)
-    order[place], order[other], swaps[place] = order[other], order[place], other
-
-
-@inner
-def put_back(order: Ints, swaps: Ints, drawn: int) -> None:
-    """Undo the draws, so that no node's draws depend on which nodes came before."""
-    for place in range(drawn - 1, -1, -1):
-        order[place], order[swaps[place]] = order[swaps[place]], order[place]
-
-
-@inlined
-def has_gain(offer: Record, summary: Summary) -> bool:
-    return offer.status == OFFERED and offer.gain > EPSILON * summary.scale / summary.weight
-
-
-@inlined
-def gain_tolerance(summary: Summary) -> float:
-    return ROUNDING * summary.scale / summary.weight
-
-
-@glue
-def leads(offers: Records, index: int, leader: int, summary: Summary, rules: Rules) -> bool:
-    """The first attribute of greatest gain wins. Only CART splits for no gain: a later split may need it."""
-    offer, tolerance = offers[index], gain_tolerance(summary)
-    if not (has_gain(offer, summary) or (offer.status == OFFERED and rules.method == CART)):
-        return False
-    lead = offer.gain - offers[leader].gain
-    return leader == NO_WINNER or lead > tolerance or (lead >= -tolerance and index < leader)
-
-
-@inner
-def choose_by_ratio(offers: Records, columns: Records) -> int:
-    """C4.5's choice: the best gain ratio among the tests of at least average gain."""
-    total, count = 0.0, 0
-    for index in range(len(offers)):
-        if offers[index].status == OFFERED and not columns[index].many_valued:
-            total += offers[index].gain
-            count += 1
-    winner, best = NO_WINNER, 0.0
-    for index in range(len(offers) if count else 0):
-        offer = offers[index]
-        enough = offer.status == OFFERED and offer.gain >= total / count - AVERAGE_GAIN_SLACK
-        if enough and offer.ratio - best > EPSILON:
-            winner, best = index, offer.ratio
-    return winner

@@ -1,32 +1,23 @@
 """The grower's kernel: take a waiting node, find its test, and hand its rows to its children."""
 
-import math
-
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.entropy import EPSILON
 from explorer.core.kernels import stopped
 from explorer.core.progress import Pulse
 from explorer.core.random import next_below
-from explorer.learners.trees.cart_splits import find_surrogates, list_sides, note_subset
-from explorer.learners.trees.counting import note_counts
-from explorer.learners.trees.crosstabs import (
-    BATCH,
-    NO_TABLE,
-    cells_as_rows,
-    offer_each_label_of_table,
-    tabulate,
-)
-from explorer.learners.trees.cuts import offer_cut, place_threshold
+from explorer.core.references import by_reference
+from explorer.learners.trees.cart_splits import find_surrogates, note_subset
+from explorer.learners.trees.choosing import NO_WINNER, find_winner
+from explorer.learners.trees.cuts import place_threshold
 from explorer.learners.trees.dividing import Divider, arrange, ask, gather, size_of
-from explorer.learners.trees.groups import offer_each_label, offer_one_label, set_aside_missing
 from explorer.learners.trees.keys import KEY_PADDING
 from explorer.learners.trees.lanes import (
     SPARE_LANE,
     branches_from_keys,
     divide_lanes,
-    keys_in_order,
     note_moves,
     sort_lanes,
+    wants_lanes,
 )
 from explorer.learners.trees.ranks import Ranks
 from explorer.learners.trees.records import (
@@ -39,23 +30,10 @@ from explorer.learners.trees.records import (
     clear,
     glue,
     inner,
-    int64,
     lean,
 )
-from explorer.learners.trees.scoring import C45, CART, NO_GAIN, NO_TEST, RANDOM, Rules, Summary, unit
-from explorer.learners.trees.search import (
-    NO_WINNER,
-    Search,
-    choose_by_ratio,
-    draw,
-    gain_tolerance,
-    group_labels,
-    is_settled,
-    leads,
-    put_back,
-    summarise,
-)
-from explorer.learners.trees.subsets import offer_subset
+from explorer.learners.trees.scoring import C45, NO_GAIN, RANDOM, Rules, Summary
+from explorer.learners.trees.search import Search, is_settled, summarise
 from explorer.learners.trees.weighing import note
 from explorer.learners.trees.workshop import CartRoom, Workshop, has_room
 
@@ -69,170 +47,6 @@ def child_seed(seed: int, branch: int) -> int:
     mixed = (seed + branch + 1) * -0x61C8864680B583EB
     mixed = (mixed ^ (mixed >> 30 & 0x3FFFFFFFF)) * -0x40A7B892E31B1A47
     return mixed >> 16 & 0xFFFFFFFFFFFF
-
-
-@glue
-def _try_numbers(
-    offer: Record,
-    column: Record,
-    table: int,
-    rows: Records,
-    plan: Record,
-    lanes: Longs,
-    ranks: Ranks,
-    search: Search,
-    least_gain: float,
-    summary: Summary,
-    rules: Rules,
-) -> None:
-    if table == NO_TABLE:
-        keys, items, counts = (
-            keys_in_order(column, rows, plan, lanes, ranks, search),
-            search.items,
-            search.counting.counts,
-        )
-    else:
-        room = search.crosstabs
-        count = cells_as_rows(column, room.tables[table], summary.class_count, room.keys, room.items)
-        keys, items, counts = room.keys[:count], room.items, room.counts
-        note_counts(items[: count * summary.counted], counts, search.counting.state[0])
-    offer_cut(
-        offer,
-        column,
-        keys,
-        len(rows),
-        ranks.levels[column.attribute],
-        items,
-        search.tallies,
-        search.blocks,
-        counts,
-        search.counting,
-        search.spare_keys,
-        len(search.class_numbers),
-        least_gain,
-        summary,
-        rules,
-    )
-
-
-@glue
-def _try_labels(
-    offer: Record,
-    column: Record,
-    table: int,
-    rows: Records,
-    lanes: Longs,
-    ranks: Ranks,
-    search: Search,
-    cart: CartRoom | None,
-    least_gain: float,
-    summary: Summary,
-    rules: Rules,
-) -> int:
-    """Returns the number of groups that it leaves, if any."""
-    cells, tallies = search.cells, search.tallies
-    if table != NO_TABLE and not (rules.one_label or rules.method == CART):
-        offer_each_label_of_table(
-            offer, column, search.crosstabs.tables[table], tallies, least_gain, summary, rules
-        )
-        return int64(0)
-    count = group_labels(
-        column, table, rows, lanes[SPARE_LANE, : len(rows)], summary.class_count, ranks, search
-    )
-    count, known = set_aside_missing(
-        search.groups[:count], column.level_count, cells, tallies, summary, rules
-    )
-    groups = search.groups[:count]
-    if cart is not None:
-        offer_subset(
-            offer,
-            groups,
-            cells,
-            tallies,
-            cart.divisions[0],
-            cart.direction,
-            search.spare_keys,
-            known,
-            summary,
-            rules,
-        )
-    elif rules.one_label:
-        offer_one_label(offer, ranks.levels[column.attribute], groups, cells, tallies, known, summary, rules)
-    else:
-        offer_each_label(offer, groups, cells, known, least_gain, summary, rules)
-    return count
-
-
-@glue
-def _find_winner(
-    rows: Records,
-    plan: Record,
-    shop: Workshop,
-    ranks: Ranks,
-    search: Search,
-    cart: CartRoom | None,
-    wants_all: bool,
-    summary: Summary,
-    rules: Rules,
-    pulse: Pulse,
-) -> int:
-    """Unless it `wants_all` the offers, it spares the search for those that cannot matter."""
-    if len(shop.lanes) > 1 and not plan.in_order:
-        sort_lanes(
-            ranks.ranks,
-            ranks.columns,
-            rows,
-            shop.lanes,
-            plan.lane_start,
-            search.spare_keys,
-            search.digit_counts,
-            pulse,
-        )
-    shop.random[0], tried, winner = plan.seed, int64(0), int64(NO_WINNER)
-    least_gain = 0.0 if rules.method == C45 and not wants_all else -math.inf
-    most_gain = (summary.scale * rules.squares - summary.purity) / unit(summary, rules)
-    wanted = rules.tried if rules.method == RANDOM else len(shop.order)
-    while tried < len(shop.order) and (tried < wanted or winner == NO_WINNER) and not stopped(pulse):
-        batch = shop.order[tried : tried + min(max(wanted - tried, 1), BATCH)]
-        for place in range(len(batch) if rules.method == RANDOM else 0):
-            draw(shop.order, shop.swaps, tried + place, shop.random)
-        tried += len(batch)
-        if ranks.codes.shape[1]:
-            tabulate(
-                batch,
-                ranks.columns,
-                ranks.codes,
-                rows,
-                search.items,
-                summary.class_count,
-                rules.leaf_rows > 1,
-                search.crosstabs,
-            )
-        for place in range(len(batch)):
-            index, table = int64(batch[place]), int64(search.crosstabs.numbers[place])
-            if (
-                NO_WINNER < winner < index and least_gain > most_gain - 3 * gain_tolerance(summary)
-            ) or stopped(pulse):
-                continue
-            column, offer, group_count = ranks.columns[index], search.offers[index], int64(0)
-            offer.status, offer.gain, offer.ratio = NO_TEST, 0.0, 0.0
-            if column.label_count:
-                group_count = _try_labels(
-                    offer, column, table, rows, shop.lanes, ranks, search, cart, least_gain, summary, rules
-                )
-            else:
-                _try_numbers(
-                    offer, column, table, rows, plan, shop.lanes, ranks, search, least_gain, summary, rules
-                )
-            if rules.method != C45 and leads(search.offers, index, winner, summary, rules):
-                winner = index
-                least_gain = least_gain if wants_all else offer.gain - 2.5 * gain_tolerance(summary)
-                if cart is not None:
-                    cart.side_count[0] = list_sides(
-                        search.groups[:group_count], ranks.levels[column.attribute], cart.sides
-                    )
-    put_back(shop.order, shop.swaps, tried if rules.method == RANDOM else 0)
-    return choose_by_ratio(search.offers, ranks.columns) if rules.method == C45 else winner
 
 
 @glue
@@ -289,9 +103,14 @@ def _hand_down(
     counts.waiting = arrange(routes, values, shop.rows, room, shop.parts, at)
     children = shop.parts[at : counts.waiting]
     left_count = size_of(children[0])
-    keeps_order = len(children) == 2 and len(shop.lanes) > 1 and depth < rules.depth
+    right_count = size_of(children[-1])
     keeps_order = (
-        keeps_order and start + left_count + size_of(children[1]) + KEY_PADDING <= shop.lanes.shape[1]
+        len(children) == 2
+        and shop.plans[at].in_order != 0
+        and depth < rules.depth
+        and max(left_count, right_count) >= rules.split_rows
+        and wants_lanes(max(left_count, right_count), shop.lanes, rules)
+        and start + left_count + right_count + KEY_PADDING <= shop.lanes.shape[1]
     )
     if keeps_order:
         note_moves(room.branches[:row_count], children, shop.moves)
@@ -313,15 +132,15 @@ def _adopt(node: Record, column: Record, offer: Record, counts: Record, summary:
 
 @lean
 def grow_for_a_while(
-    shop: Workshop,
-    routes: Routes,
+    the_shop: Workshop,
+    the_routes: Routes,
     values: Floats,
     target: Floats,
-    ranks: Ranks,
-    search: Search,
-    room: Divider,
+    the_ranks: Ranks,
+    the_search: Search,
+    the_room: Divider,
     cart: CartRoom | None,
-    rules: Rules,
+    the_rules: Rules,
     row_budget: int,
     pause: Pulse,
     pulse: Pulse,
@@ -330,6 +149,8 @@ def grow_for_a_while(
 
     With no budget, it only collects the first node's offers.
     """
+    shop, routes, ranks = by_reference(the_shop), by_reference(the_routes), by_reference(the_ranks)
+    search, room, rules = by_reference(the_search), by_reference(the_room), by_reference(the_rules)
     counts, tolerance = shop.counts[0], EPSILON if rules.method == C45 else 0.0
     while counts.waiting and has_room(shop, routes):
         part, plan = shop.parts[counts.waiting - 1], shop.plans[counts.waiting - 1]
@@ -339,8 +160,20 @@ def grow_for_a_while(
         counts.cells = note(node, part.node, rows, target, shop.tally, shop.cells, counts.cells, tolerance)
         if len(rows) >= rules.split_rows and plan.depth < rules.depth and not is_settled(node, rules):
             summary = summarise(rows, target, node, shop.cells, search, rules)
-            winner = _find_winner(
-                rows, plan, shop, ranks, search, cart, row_budget == 0, summary, rules, pulse
+            if not plan.in_order and wants_lanes(len(rows), shop.lanes, rules):
+                sort_lanes(
+                    ranks.ranks,
+                    ranks.columns,
+                    rows,
+                    shop.lanes,
+                    plan.lane_start,
+                    search.spare_keys,
+                    search.digit_counts,
+                    pulse,
+                )
+                plan.in_order = True
+            winner = find_winner(
+                rows, plan, row_budget == 0, shop, ranks, search, cart, summary, rules, pulse
             )
         if row_budget == 0:
             _place_thresholds(search.offers, ranks.columns, ranks.levels)
@@ -356,7 +189,7 @@ def grow_for_a_while(
         _adopt(node, column, offer, counts, summary)
         if cart is not None:
             note_subset(node, cart.sides[: cart.side_count[0]], routes.sides, counts)
-        if column.lane != SPARE_LANE:
+        if column.lane != SPARE_LANE and plan.in_order:
             keys = shop.lanes[column.lane, plan.lane_start : plan.lane_start + len(rows)]
             branches_from_keys(keys, offer.rank_below, column.level_count, branches)
         else:

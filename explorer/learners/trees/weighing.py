@@ -5,6 +5,8 @@ import numpy as np
 from explorer.core.arrays import Floats
 from explorer.core.kernels import kernel, stopped
 from explorer.core.progress import Progress, Pulse
+from explorer.core.references import by_reference
+from explorer.core.vectors import WIDTH, at, filled, places, where
 from explorer.data.dataset import Dataset
 from explorer.learners.trees.dividing import (
     PART,
@@ -23,6 +25,7 @@ from explorer.learners.trees.records import (
     Records,
     Routes,
     glue,
+    inlined,
     inner,
     int64,
     with_room,
@@ -41,12 +44,25 @@ def weighed(routes: Routes, data: Dataset, progress: Progress) -> Tree:
     return Tree.of(routes._replace(nodes=reachable(nodes)[0]), cells.copy(), len(tally))
 
 
+@inlined
+def add_up(rows: Records, tally: Floats) -> float:
+    """Add the rows' weights to their classes', and return their sum. A vector spares the wait for memory."""
+    weight, sums = 0.0, filled(0.0)
+    for index in range(len(rows)):
+        row = rows[index]
+        weight += row.weight
+        if len(tally) <= WIDTH:
+            sums += where(places() == row.label, row.weight, 0.0)
+        else:
+            tally[np.uint32(row.label)] += row.weight
+    for label in range(len(tally) if len(tally) <= WIDTH else 0):
+        tally[label] += at(sums, label)
+    return weight
+
+
 @glue
 def _note_classes(node: Record, rows: Records, tally: Floats, cells: Records, tolerance: float) -> None:
-    weight = majority = 0.0
-    for index in range(len(rows)):
-        tally[np.uint32(rows[index].label)] += rows[index].weight
-        weight += rows[index].weight
+    weight, majority = add_up(rows, tally), 0.0
     node.prediction = 0
     for label in range(len(tally)):
         if tally[label] > 0:
@@ -120,5 +136,5 @@ def _weigh(
         node, cells = routes.nodes[part.node], with_room(cells, cell_count + len(tally))
         cell_count = note(node, part.node, rows[part.start : part.end], target, tally, cells, cell_count, 0.0)
         if node.branch_count:
-            waiting = divide(routes, values, rows, room, parts, waiting)
+            waiting = divide(by_reference(routes), values, rows, by_reference(room), parts, waiting)
     return cells[:cell_count]

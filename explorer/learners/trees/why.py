@@ -10,6 +10,7 @@ from explorer.core.numbers import fixed, short
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
+from explorer.learners.trees.choosing import AVERAGE_GAIN_SLACK
 from explorer.learners.trees.growing import Grower, class_variance
 from explorer.learners.trees.model import TreeModel
 from explorer.learners.trees.records import BELOW, EACH_LABEL, NO_BRANCH, ONE_LABEL, SUBSET, Record, Records
@@ -27,7 +28,6 @@ from explorer.learners.trees.scoring import (
     STUMP,
     Rules,
 )
-from explorer.learners.trees.search import AVERAGE_GAIN_SLACK
 from explorer.learners.trees.wording import number_words, value_words
 from explorer.learners.working import Cell, Note, Section, Table
 
