@@ -8,7 +8,7 @@ import numpy as np
 from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.progress import Progress
 from explorer.learners.instances.memory import EQUAL, Memory, Rules, Voters, reaches, vote
-from explorer.learners.neighbours.scan import Nearest
+from explorer.learners.neighbours.nearest import Nearest
 
 _JUDGES = 5
 """A row is judged by the rows that have it among this many nearest."""

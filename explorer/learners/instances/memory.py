@@ -16,7 +16,7 @@ from explorer.core.progress import Progress, Pulse
 from explorer.core.stored import Stored, require, require_shape
 from explorer.learners.neighbours.index import Index
 from explorer.learners.neighbours.metric import Metric
-from explorer.learners.neighbours.scan import Nearest
+from explorer.learners.neighbours.nearest import Nearest
 
 Result = TypeVar("Result")
 

@@ -1,6 +1,5 @@
 """Finding each row's nearest points, exactly and with all ties."""
 
-import functools
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -10,7 +9,9 @@ from explorer.core.arrays import Floats, Ints, read_only
 from explorer.core.progress import Progress
 from explorer.core.threads import blocks, parallel_map
 from explorer.learners.neighbours.metric import Metric
-from explorer.learners.neighbours.scan import Nearest, Points, Queries, Rough, prepare, scan_all, search_tree
+from explorer.learners.neighbours.nearest import Nearest
+from explorer.learners.neighbours.rough import Queries, Rough
+from explorer.learners.neighbours.scan import Points, Search, Shortlists, scan_all, search_tree
 from explorer.learners.neighbours.tiles import lay_out
 
 Result = TypeVar("Result")
@@ -42,7 +43,8 @@ class Index:
         rows = read_only(np.arange(values.shape[1]) if rows is None else rows, np.int32)
         counts = read_only(np.ones(len(rows)) if counts is None else counts, np.int32)
         stretches = read_only(np.ones(len(rows)) if stretches is None else stretches, np.float64)
-        self.metric, self.points = metric, Points(read_only(values, np.float64), rows, counts, stretches)
+        self.metric = metric
+        self.points = Points(read_only(values, np.float64), rows, counts, stretches, float(stretches.max()))
         self._tiles = lay_out(metric.scales, self.points.values, rows, progress)
 
     def search(
@@ -109,18 +111,13 @@ class Index:
 
     def _nearest(self, queries: Queries, k: int, room: int, progress: Progress) -> Nearest:
         count, scales, tiles = len(queries.values), self.metric.scales, self._tiles
-        scale, centre, offset, cap = np.empty((4, *queries.values.shape), np.float32)
-        is_plain, slack, limit = np.empty(count, bool), np.empty(count), np.empty(count, np.float32)
-        rough = Rough(scale, centre, offset, cap, is_plain, slack, limit)
-        lists = np.zeros((count, room), np.int32), np.empty((count, room))
-        nearest = Nearest(
-            *lists, np.zeros(count, np.int32), np.zeros(count, np.int64), np.full(count, np.nan)
-        )
-        prepare(scales, tiles.is_plain, queries, rough)
-        search = scan_all
+        shortlists = Shortlists.empty(count, min(k, room), 3 * min(k + _ROOM_FOR_TIES, room))
+        rough, nearest = Rough.of(scales, tiles, queries), Nearest.empty(count, room)
+        search = Search(scales, self.points, tiles, queries, rough, k, shortlists, nearest, progress.pulse)
         if len(tiles.lows):
-            search = functools.partial(search_tree, waiting=np.empty((_TREE_DEPTH, 3), np.int64))
-        search(scales, self.points, tiles, queries, rough, k, nearest, progress.pulse)
+            search_tree(search, np.empty((_TREE_DEPTH, 3), np.int64))
+        else:
+            scan_all(search)
         progress.check()
         return nearest
 

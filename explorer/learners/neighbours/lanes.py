@@ -17,6 +17,7 @@ LANES = 128 if "+avx512f" in get_host_cpu_features() else 64
 
 Lanes = Any
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_MASK = ir.IntType(LANES)
 _FUSED = ("contract",)
 
 
@@ -43,15 +44,18 @@ def _as_lanes(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
-def _lane_by_lane(operation: Callable[[Any, Any, Any], Any]) -> Any:
-    def typed(typing_context: Any, left: Any, right: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            pairs = zip(arguments, signature.args, strict=True)
-            return operation(builder, *(_as_lanes(context, builder, *pair) for pair in pairs))
+def _in_lanes(operation: Callable[..., Any], *types_given: Any) -> Any:
+    """The signature and the code of an intrinsic that works lane by lane."""
 
-        return _LANES_TYPE(left, right), generate
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pairs = zip(arguments, signature.args, strict=True)
+        return operation(builder, *(_as_lanes(context, builder, *pair) for pair in pairs))
 
-    return intrinsic(typed)
+    return _LANES_TYPE(*types_given), generate
+
+
+def _of_two(operation: Callable[[Any, Any, Any], Any]) -> Any:
+    return intrinsic(lambda typing_context, left, right: _in_lanes(operation, left, right))
 
 
 def _absolute(builder: Any, lanes: Any) -> Any:
@@ -61,26 +65,60 @@ def _absolute(builder: Any, lanes: Any) -> Any:
     )
 
 
-plus = _lane_by_lane(lambda builder, a, b: builder.fadd(a, b, flags=_FUSED))
-minus = _lane_by_lane(lambda builder, a, b: builder.fsub(a, b, flags=_FUSED))
-times = _lane_by_lane(lambda builder, a, b: builder.fmul(a, b, flags=_FUSED))
-apart = _lane_by_lane(lambda builder, a, b: _absolute(builder, builder.fsub(a, b, flags=_FUSED)))
-capped = _lane_by_lane(lambda builder, a, cap: builder.select(builder.fcmp_ordered("<", a, cap), a, cap))
-"""The smaller of the two; the cap where the first is NaN."""
+def _capped(builder: Any, lanes: Any, cap: Any) -> Any:
+    """Compared as integers, which leaves the multipliers free."""
+    lanes, cap = (builder.bitcast(each, ir.VectorType(ir.IntType(32), LANES)) for each in (lanes, cap))
+    return builder.bitcast(builder.select(builder.icmp_signed("<", lanes, cap), lanes, cap), _VECTOR)
+
+
+def _plus_if_unequal(builder: Any, sums: Any, amount: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_unordered("!=", a, b), builder.fadd(sums, amount), sums)
+
+
+plus = _of_two(lambda builder, a, b: builder.fadd(a, b, flags=_FUSED))
+minus = _of_two(lambda builder, a, b: builder.fsub(a, b, flags=_FUSED))
+times = _of_two(lambda builder, a, b: builder.fmul(a, b, flags=_FUSED))
+capped = _of_two(_capped)
+"""The smaller of a number and a cap that is not negative; the cap where the first is NaN with no sign."""
+absolute = intrinsic(lambda typing_context, lanes: _in_lanes(_absolute, lanes))
+plus_if_unequal = intrinsic(
+    lambda typing_context, sums, amount, a, b: _in_lanes(_plus_if_unequal, sums, amount, a, b)
+)
 
 
 @intrinsic
-def load(typing_context: Any, tiles: Any, tile: Any, attribute: Any) -> Any:
-    """`tiles[tile, attribute, :]`, of a C-contiguous float32 array whose last axis has LANES places."""
+def in_lane(typing_context: Any, lanes: Any, lane: Any) -> Any:
+    return types.float32(lanes, lane), lambda context, builder, _, given: builder.extract_element(*given)
+
+
+@intrinsic
+def load(typing_context: Any, tile: Any, attribute: Any) -> Any:
+    """`tile[attribute, :]`, of a C-contiguous float32 array whose last axis has LANES places."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(tiles)(context, builder, arguments[0])
-        pairs = zip(arguments[1:], signature.args[1:], strict=True)
-        indices = [context.cast(builder, *pair, types.intp) for pair in pairs]
-        start = cgutils.get_item_pointer(context, builder, tiles, array, [*indices, cgutils.intp_t(0)])
-        return builder.load(builder.bitcast(start, _VECTOR.as_pointer()), align=4, typ=_VECTOR)
+        first = builder.bitcast(
+            context.make_array(tile)(context, builder, arguments[0]).data, _VECTOR.as_pointer()
+        )
+        index = context.cast(builder, arguments[1], attribute, types.intp)
+        return builder.load(builder.gep(first, [index], source_etype=_VECTOR), align=4, typ=_VECTOR)
 
-    return _LANES_TYPE(tiles, tile, attribute), generate
+    return _LANES_TYPE(tile, attribute), generate
+
+
+def _within(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """A bit for each lane of the first argument that is not above the second."""
+    limits = _as_lanes(context, builder, arguments[1], signature.args[1])
+    return builder.bitcast(builder.fcmp_unordered("<=", arguments[0], limits), _MASK)
+
+
+@intrinsic
+def count_within(typing_context: Any, lanes: Any, limit: Any) -> Any:
+    """How many lanes are not above the limit."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.trunc(builder.ctpop(_within(context, builder, signature, arguments)), ir.IntType(64))
+
+    return types.int64(lanes, limit), generate
 
 
 @intrinsic
@@ -88,13 +126,10 @@ def next_within(typing_context: Any, lanes: Any, limit: Any, after: Any) -> Any:
     """The first lane past `after` (-1 for all) that is not above the limit, or LANES if there is none."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        mask_type, limits = ir.IntType(LANES), _as_lanes(context, builder, arguments[1], limit)
-        within = builder.bitcast(builder.fcmp_unordered("<=", arguments[0], limits), mask_type)
         first = builder.add(context.cast(builder, arguments[2], after, types.int64), ir.IntType(64)(1))
         is_past = builder.icmp_signed(">=", first, first.type(LANES))
-        ahead = builder.select(
-            is_past, mask_type(0), builder.shl(mask_type(-1), builder.zext(first, mask_type))
-        )
-        return builder.trunc(builder.cttz(builder.and_(within, ahead), cgutils.false_bit), first.type)
+        ahead = builder.select(is_past, _MASK(0), builder.shl(_MASK(-1), builder.zext(first, _MASK)))
+        within = builder.and_(_within(context, builder, signature, arguments), ahead)
+        return builder.trunc(builder.cttz(within, cgutils.false_bit), first.type)
 
     return types.int64(lanes, limit, after), generate

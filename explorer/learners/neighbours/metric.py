@@ -18,6 +18,7 @@ from explorer.data.sweep import over_columns
 
 lean = kernel_with(_nrt=False)
 """For kernels that allocate nothing: they then count no references to the arrays that they pass around."""
+inlined = kernel_with(_nrt=False, forceinline=True)
 
 
 class Scales(NamedTuple):
@@ -56,7 +57,8 @@ class Metric(Stored):
         """With the ranges of `values`, which are indexed [attribute, row]."""
         nominal = np.array([attribute.kind == "nominal" for attribute in attributes], bool)
         weights = np.ones(len(values)) if weights is None else weights
-        low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+        low, high = np.empty((2, len(values)))
+        _find_ranges(read_only(values, np.float64), low, high)
         return cls(nominal, weights, low, high, manhattan, normalise)
 
     @cached_property
@@ -94,6 +96,16 @@ def _gather(source: Floats, attributes: Ints, rows: Ints, values: Floats) -> Non
 
 
 @lean
+def _find_ranges(values: Floats, lows: Floats, highs: Floats) -> None:
+    for place in range(len(values)):
+        low, high = math.inf, -math.inf
+        for position in range(values.shape[1]):
+            value = values[place, position]
+            low, high = value if value < low else low, value if value > high else high
+        lows[place], highs[place] = (low, high) if low <= high else (np.nan, np.nan)
+
+
+@lean
 def scaled(value: float, low: float, high: float) -> float:
     """From 0 to 1 over the range. Halving changes no bit of the result, and keeps huge ranges finite."""
     width = high / 2 - low / 2
@@ -110,7 +122,7 @@ def difference(a: float, b: float, low: float, high: float) -> float:
     return max(high - a, a - low) if math.isnan(b) else abs(a - b)
 
 
-@kernel_with(_nrt=False, forceinline=True)
+@inlined
 def distance(scales: Scales, row: Floats, low: Floats, high: Floats, points: Floats, point: int) -> float:
     """From `row` to `points[:, point]` under these ranges. Summed in order, since ties are exact."""
     total = 0.0

@@ -1,34 +1,31 @@
-"""The kernels of a search. A rough distance in float32 rules out nearly all points, a tile at a time; the
-exact distance then decides among the rest. The rough one is never trusted to within its rounding error.
+"""The kernels of a search. Rough distances rule out nearly all points, a tile at a time, and leave a
+shortlist. Exact distances, which take a hundred times as long, are put off until they must decide within it.
 """
 
-import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
-from explorer.core.kernels import kernel_with, stopped
+from explorer.core.kernels import stopped
 from explorer.core.progress import Pulse
 from explorer.learners.neighbours.lanes import (
     LANES,
     Lanes,
-    apart,
+    absolute,
     capped,
-    load,
-    minus,
+    count_within,
+    in_lane,
     next_within,
-    plus,
-    times,
 )
-from explorer.learners.neighbours.metric import Scales, difference, distance, lean, scaled
+from explorer.learners.neighbours.metric import Scales, distance, inlined, lean
+from explorer.learners.neighbours.nearest import Nearest, admit
+from explorer.learners.neighbours.rough import Queries, Rough, at_most, to_box, to_tile
 from explorer.learners.neighbours.tiles import Singles, Tiles
 
-inlined = kernel_with(_nrt=False, forceinline=True)
-
-_ROUNDING = 2.0**-21
-"""A generous bound on the relative error of one rough difference, or one addition."""
-_LARGEST_ROUGH = 1e12
+_FEW = 8
+"""Up to so many points too many, listing them all is quicker than choosing among them."""
+_STEPS = tuple(np.float32(0.5 ** (64 / 2**halvings)) for halvings in range(9))
 
 
 class Points(NamedTuple):
@@ -38,227 +35,153 @@ class Points(NamedTuple):
     rows: Ints
     counts: Ints
     stretches: Floats
+    most_stretch: float
 
 
-class Queries(NamedTuple):
-    """Indexed [query, attribute]. The ranges are the metric's, widened to hold the query."""
+class Shortlists(NamedTuple):
+    """For each query, `sizes` points that may be neighbours, in the order in which they were met."""
 
-    values: Floats
-    low: Floats
-    high: Floats
-
-
-class Rough(NamedTuple):
-    """One formula serves every kind of value: from a query to a coordinate x, the difference is
-    min(|x·scale − centre| + offset, cap), and the cap if x is missing. For a plain query, |x − centre|.
-    """
-
-    scale: Singles
-    centre: Singles
-    offset: Singles
-    cap: Singles
-    is_plain: np.ndarray
-    slack: Floats
-    """How far off the rough distance may be."""
+    points: Ints
+    distances: Singles
+    """Rough ones."""
+    sizes: Ints
+    bounds: Floats
+    """A heap, largest first, of the k least bounds on the exact distances of the points that were met."""
     limit: Singles
     """The rough distance above which a point cannot be a neighbour."""
 
-
-class Nearest(NamedTuple):
-    """For each query, `sizes` points by ascending distance: those that make up k rows, and all that tie."""
-
-    points: Ints
-    distances: Floats
-    sizes: Ints
-    rows: Longs
-    """How many rows those points stand for."""
-    dropped: Floats
-    """The least distance of a point for which there was no room, or NaN."""
+    @classmethod
+    def empty(cls, count: int, k: int, room: int) -> Self:
+        lists = np.empty((count, room), np.int32), np.empty((count, room), np.float32)
+        bounds, limit = np.full((count, k), np.inf), np.full(count, np.inf, np.float32)
+        return cls(*lists, np.zeros(count, np.int32), bounds, limit)
 
 
-@lean
-def prepare(scales: Scales, is_plain: bool, queries: Queries, rough: Rough) -> None:
-    for query in range(len(queries.values)):
-        rough.is_plain[query], caps = is_plain, 0.0
-        for place in range(queries.values.shape[1]):
-            value, weight = queries.values[query, place], scales.weights[place]
-            factor = weight if scales.manhattan else math.sqrt(weight)
-            if scales.nominal[place]:
-                scale, centre, offset, cap = (
-                    (0.0, 0.0, 1.0, factor) if math.isnan(value) else (1.0, value, 0.0, factor)
-                )
-                rough.is_plain[query] &= value <= 1
-            else:
-                low, high = queries.low[query, place], queries.high[query, place]
-                scale, centre, offset, cap = _numeric_terms(scales, place, value, low, high)
-                scale, centre, offset, cap = scale * factor, centre * factor, offset * factor, cap * factor
-            rough.scale[query, place], rough.centre[query, place] = scale, centre
-            rough.offset[query, place], rough.cap[query, place] = offset, cap
-            rough.is_plain[query] &= scale == 1 and factor == 1 and not math.isnan(value)
-            caps += cap
-        rough.slack[query] = 2 * _ROUNDING * caps if caps < _LARGEST_ROUGH else math.inf
-        rough.limit[query] = math.inf
+class Search(NamedTuple):
+    scales: Scales
+    points: Points
+    tiles: Tiles
+    queries: Queries
+    rough: Rough
+    k: int
+    shortlists: Shortlists
+    nearest: Nearest
+    pulse: Pulse
 
 
 @lean
-def _numeric_terms(
-    scales: Scales, place: int, value: float, low: float, high: float
-) -> tuple[float, float, float, float]:
-    origin, scale = scales.low[place], 1.0
-    if scales.normalise:
-        value, origin, end = (
-            scaled(value, low, high),
-            scaled(origin, low, high),
-            scaled(scales.high[place], low, high),
-        )
-        scale, low, high = end - origin if scales.high[place] > scales.low[place] else 1.0, 0.0, 1.0
-    cap = difference(value, math.nan, low, high)
-    if math.isnan(value):  # the far end of the range is half of it beyond the distance to its middle
-        return scale, low + cap / 2 - origin, cap / 2, cap
-    return scale, value - origin, 0.0, cap
-
-
-@lean
-def scan_all(
-    scales: Scales,
-    points: Points,
-    tiles: Tiles,
-    queries: Queries,
-    rough: Rough,
-    k: int,
-    nearest: Nearest,
-    pulse: Pulse,
-) -> None:
+def scan_all(search: Search) -> None:
     """Each tile meets every query while it is in the cache."""
-    for tile in range(len(tiles.coordinates)):
-        if stopped(pulse):
-            return
-        for query in range(len(queries.values)):
-            sums = _rough_distances(tiles.coordinates, tile, rough, query, scales.manhattan)
-            if next_within(sums, rough.limit[query], -1) < LANES:
-                _search_tile(scales, points, tiles, tile, queries, rough, query, k, nearest)
+    count = len(search.queries.values)
+    for tile in range(len(search.tiles.coordinates)):
+        for query in range(0 if stopped(search.pulse) else count):
+            _search_tile(search, tile, query)
+    for query in range(count):
+        _settle(search, query)
 
 
 @lean
-def search_tree(
-    scales: Scales,
-    points: Points,
-    tiles: Tiles,
-    queries: Queries,
-    rough: Rough,
-    k: int,
-    nearest: Nearest,
-    pulse: Pulse,
-    waiting: Longs,
-) -> None:
+def search_tree(search: Search, waiting: Longs) -> None:
     """Depth first, the nearer half first. `waiting` is room for a stack of (node, first tile, end tile)."""
-    for query in range(len(queries.values)):
+    tiles, rough, manhattan = search.tiles, search.rough, search.scales.manhattan
+    for query in range(len(search.queries.values)):
         node, first, end, depth = 0, 0, len(tiles.coordinates), 0
-        while not stopped(pulse):
+        while not stopped(search.pulse):
             if end - first > 1:
                 middle, left, right = (first + end) // 2, 2 * node + 1, 2 * node + 2
                 near, far = (left, first, middle), (right, middle, end)
-                if _to_box(tiles, right, rough, query, scales) < _to_box(tiles, left, rough, query, scales):
+                if to_box(tiles, right, rough, query, manhattan) < to_box(
+                    tiles, left, rough, query, manhattan
+                ):
                     near, far = far, near
                 waiting[depth, 0], waiting[depth, 1], waiting[depth, 2] = far
                 (node, first, end), depth = near, depth + 1
                 continue
-            _search_tile(scales, points, tiles, first, queries, rough, query, k, nearest)
-            depth -= 1
-            while depth >= 0 and _to_box(tiles, waiting[depth, 0], rough, query, scales) > rough.limit[query]:
+            _search_tile(search, first, query)
+            depth, limit = depth - 1, search.shortlists.limit[query]
+            while depth >= 0 and to_box(tiles, waiting[depth, 0], rough, query, manhattan) > limit:
                 depth -= 1
             if depth < 0:
+                _settle(search, query)
                 break
             node, first, end = waiting[depth, 0], waiting[depth, 1], waiting[depth, 2]
 
 
 @inlined
-def _to_box(tiles: Tiles, node: int, rough: Rough, query: int, scales: Scales) -> float:
-    """No point in the node's box has a smaller rough distance."""
-    total = 0.0
-    for place in range(tiles.lows.shape[1]):
-        scale, centre, cap = rough.scale[query, place], rough.centre[query, place], rough.cap[query, place]
-        gap = max(
-            np.float32(0), tiles.lows[node, place] * scale - centre, centre - tiles.highs[node, place] * scale
-        )
-        term = min(cap, gap + rough.offset[query, place])
-        total += term if scales.manhattan else term * term
-    return total
+def _search_tile(search: Search, tile: int, query: int) -> None:
+    tiles, lists, manhattan = search.tiles, search.shortlists, search.scales.manhattan
+    sums = to_tile(tiles.coordinates[tile], search.rough, query, manhattan)
+    found = count_within(sums, lists.limit[query])
+    if found == 0:
+        return
+    if found > search.k + _FEW and (tile + 1) * LANES <= len(tiles.points):
+        bound = at_most(_just_enough(sums, search.k), search.rough, query, manhattan)
+        _tighten(search, query, bound * search.points.most_stretch)
+    lane, used = next_within(sums, lists.limit[query], -1), min(LANES, len(tiles.points) - tile * LANES)
+    while lane < used:
+        point, total, size = tiles.points[tile * LANES + lane], in_lane(sums, lane), lists.sizes[query]
+        lists.points[query, size], lists.distances[query, size], lists.sizes[query] = point, total, size + 1
+        bound = at_most(total, search.rough, query, manhattan) * search.points.stretches[point]
+        if bound < lists.bounds[query, 0]:
+            _replace_largest(lists.bounds[query], bound)
+            _tighten(search, query, lists.bounds[query, 0])
+        if size + 1 == lists.points.shape[1] and 2 * _weed(lists, query) > size:
+            _settle(search, query)
+        lane = next_within(sums, lists.limit[query], lane)
 
 
 @inlined
-def _rough_distances(coordinates: Singles, tile: int, rough: Rough, query: int, manhattan: bool) -> Lanes:
-    sums = plus(0, 0)
-    if rough.is_plain[query] and not manhattan:  # the common case, in two instructions where others take five
-        for place in range(coordinates.shape[1]):
-            term = minus(load(coordinates, tile, place), rough.centre[query, place])
-            sums = plus(sums, times(term, term))
-        return sums
-    for place in range(coordinates.shape[1]):
-        term = apart(
-            times(load(coordinates, tile, place), rough.scale[query, place]), rough.centre[query, place]
-        )
-        term = capped(plus(term, rough.offset[query, place]), rough.cap[query, place])
-        sums = plus(sums, term) if manhattan else plus(sums, times(term, term))
-    return sums
+def _just_enough(sums: Lanes, k: int) -> float:
+    """Little more than the kth least, by bisecting its logarithm."""
+    sums, bound = capped(absolute(sums), np.inf), np.float32(2.0**63)  # NaN must not count
+    if count_within(sums, bound) < k:
+        return np.inf
+    for step in _STEPS:
+        bound = bound * step if count_within(sums, bound * step) >= k else bound
+    return bound
+
+
+@inlined
+def _replace_largest(heap: Floats, value: float) -> None:
+    place, child = 0, 1
+    while child < len(heap):
+        child += heap[min(child + 1, len(heap) - 1)] > heap[child]
+        if heap[child] <= value:
+            break
+        heap[place] = heap[child]
+        place, child = child, 2 * child + 1
+    heap[place] = value
+
+
+@inlined
+def _tighten(search: Search, query: int, farthest: float) -> None:
+    """Given an exact distance that no neighbour exceeds."""
+    limit = search.shortlists.limit
+    limit[query] = min(limit[query], at_most(farthest, search.rough, query, search.scales.manhattan))
+
+
+@inlined
+def _weed(lists: Shortlists, query: int) -> int:
+    """Drop the points that have been ruled out since they were listed. How many remain."""
+    points, distances, kept = lists.points[query], lists.distances[query], 0
+    for place in range(lists.sizes[query]):
+        points[kept], distances[kept] = points[place], distances[place]
+        kept += not distances[place] > lists.limit[query]  # an overflow's NaN rules nothing out
+    lists.sizes[query] = kept
+    return kept
 
 
 @lean
-def _search_tile(
-    scales: Scales,
-    points: Points,
-    tiles: Tiles,
-    tile: int,
-    queries: Queries,
-    rough: Rough,
-    query: int,
-    k: int,
-    nearest: Nearest,
-) -> None:
-    sums = _rough_distances(tiles.coordinates, tile, rough, query, scales.manhattan)
+def _settle(search: Search, query: int) -> None:
+    """Empty a shortlist into the list of the nearest."""
+    points, queries, lists, nearest = search.points, search.queries, search.shortlists, search.nearest
     row, low, high = queries.values[query], queries.low[query], queries.high[query]
-    lane, used = next_within(sums, rough.limit[query], -1), min(LANES, len(tiles.points) - tile * LANES)
-    while lane < used:
-        point = tiles.points[tile * LANES + lane]
-        exact = distance(scales, row, low, high, points.values, points.rows[point]) * points.stretches[point]
-        if _admit(nearest, query, point, exact, points.counts, k) and nearest.rows[query] >= k:
-            farthest, slack = nearest.distances[query, nearest.sizes[query] - 1], rough.slack[query]
-            limit = farthest + slack if scales.manhattan else (math.sqrt(farthest) + slack) ** 2
-            rough.limit[query] = limit * (1 + _ROUNDING * (len(row) + 2)) + 1e-37
-        lane = next_within(sums, rough.limit[query], lane)
-
-
-@inlined
-def _admit(nearest: Nearest, query: int, point: int, exact: float, counts: Ints, k: int) -> bool:
-    """Put a point in its place in a query's list, if it has one. Whether the list may now end nearer."""
-    points, distances, size = nearest.points[query], nearest.distances[query], nearest.sizes[query]
-    is_full = nearest.rows[query] >= k
-    if is_full and exact > distances[size - 1]:
-        return False
-    is_tie = is_full and exact == distances[size - 1]
-    if size == len(points):
-        size -= 1
-        nearest.dropped[query] = distances[size]
-        nearest.rows[query] -= counts[points[size]]
-    place = size
-    while place > 0 and distances[place - 1] > exact:
-        points[place], distances[place] = points[place - 1], distances[place - 1]
-        place -= 1
-    points[place], distances[place] = point, exact
-    nearest.sizes[query] = size + 1
-    nearest.rows[query] += counts[point]
-    if not is_tie:
-        _trim(nearest, query, counts, k)
-    return not is_tie
-
-
-@inlined
-def _trim(nearest: Nearest, query: int, counts: Ints, k: int) -> None:
-    """Drop the farthest points, all that tie together, for as long as k rows remain."""
-    points, distances, rows = nearest.points[query], nearest.distances[query], nearest.rows[query]
-    for last in range(nearest.sizes[query] - 1, 0, -1):
-        rows -= counts[points[last]]
-        if rows < k:
+    for place in range(_weed(lists, query)):
+        if stopped(search.pulse):
             break
-        if distances[last - 1] < distances[last]:
-            nearest.sizes[query], nearest.rows[query] = last, rows
+        point = lists.points[query, place]
+        exact = distance(search.scales, row, low, high, points.values, points.rows[point])
+        admit(nearest, query, point, exact * points.stretches[point], points.counts, search.k)
+    lists.sizes[query] = 0
+    if nearest.rows[query] >= search.k:
+        _tighten(search, query, nearest.distances[query, nearest.sizes[query] - 1])

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.kernels import stopped
 from explorer.core.progress import Progress, Pulse
-from explorer.data.sweep import over_columns as in_pieces
+from explorer.data.sweep import over_columns
 from explorer.learners.neighbours.lanes import LANES
 from explorer.learners.neighbours.metric import Scales, lean, scaled
 
@@ -32,8 +32,8 @@ class Tiles(NamedTuple):
     lows: Singles
     """The box around each node's points, indexed [node, attribute]; empty if there is no tree."""
     highs: Singles
-    is_plain: bool
-    """Whether every difference is a plain subtraction: no missing value, and no more than two labels."""
+    has_gaps: Bools
+    """Whether each attribute has a missing value."""
 
 
 def lay_out(scales: Scales, values: Floats, rows: Ints, progress: Progress) -> Tiles:
@@ -44,15 +44,17 @@ def lay_out(scales: Scales, values: Floats, rows: Ints, progress: Progress) -> T
     lows, highs = np.empty((2, nodes, dimensions), np.float32)
     points, coordinates = np.arange(len(rows), dtype=np.int32), _aligned((count, dimensions, LANES))
 
-    def fill(piece: slice) -> bool:
-        return _fill(scales, values, rows, piece.start, piece.stop, coordinates)
+    has_gaps = np.empty(dimensions, bool)
 
-    is_plain = all(in_pieces(fill, count, dimensions * LANES, progress))
+    def fill(piece: slice) -> None:
+        _fill(scales, values, rows, piece.start, piece.stop, coordinates, has_gaps)
+
+    over_columns(fill, dimensions, len(rows), progress)
     if has_tree:
         spans = np.zeros((nodes, 2), np.int64)
         _grow_tree(coordinates, points, spans, lows, highs, progress.pulse)
         progress.check()
-    return Tiles(coordinates, points, lows, highs, is_plain)
+    return Tiles(coordinates, points, lows, highs, has_gaps)
 
 
 def _aligned(shape: tuple[int, ...]) -> Singles:
@@ -64,17 +66,21 @@ def _aligned(shape: tuple[int, ...]) -> Singles:
 
 
 @lean
-def _fill(scales: Scales, values: Floats, rows: Ints, first: int, end: int, coordinates: Singles) -> bool:
-    is_plain = True
-    for place in range(len(values)):
-        nominal, low, high = scales.nominal[place], scales.low[place], scales.high[place]
-        for tile in range(first, end):
-            for lane in range(min(LANES, len(rows) - tile * LANES)):
-                value = values[place, np.uint32(rows[np.uint32(tile * LANES + lane)])]
-                number = scaled(value, low, high) if scales.normalise else value - low
-                coordinates[tile, place, lane] = value if nominal else number
-                is_plain &= value <= (1 if nominal else math.inf)
-    return is_plain
+def _fill(
+    scales: Scales, values: Floats, rows: Ints, first: int, end: int, coordinates: Singles, has_gaps: Bools
+) -> None:
+    """The attributes from `first` to `end`."""
+    for place in range(first, end):
+        column, low, high = values[place], scales.low[place], scales.high[place]
+        nominal, gaps = scales.nominal[place], 0
+        for tile in range(len(coordinates)):
+            lanes, its_rows = coordinates[tile, place], rows[tile * LANES : (tile + 1) * LANES]
+            for lane in range(len(its_rows)):
+                value = column[np.uint32(its_rows[lane])]
+                number = value if nominal else scaled(value, low, high) if scales.normalise else value - low
+                lanes[lane] = abs(number)  # which only takes the sign off a NaN
+                gaps += math.isnan(value)
+        has_gaps[place] = gaps > 0
 
 
 @lean
