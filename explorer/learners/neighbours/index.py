@@ -111,7 +111,7 @@ class Index:
 
     def _nearest(self, queries: Queries, k: int, room: int, progress: Progress) -> Nearest:
         count, scales, tiles = len(queries.values), self.metric.scales, self._tiles
-        shortlists = Shortlists.empty(count, min(k, room), 3 * min(k + _ROOM_FOR_TIES, room))
+        shortlists = Shortlists.empty(count, min(k, room))
         rough, nearest = Rough.of(scales, tiles, queries), Nearest.empty(count, room)
         search = Search(scales, self.points, tiles, queries, rough, k, shortlists, nearest, progress.pulse)
         if len(tiles.lows):

@@ -17,7 +17,6 @@ LANES = 128 if "+avx512f" in get_host_cpu_features() else 64
 
 Lanes = Any
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_MASK = ir.IntType(LANES)
 _FUSED = ("contract",)
 
 
@@ -86,9 +85,8 @@ plus_if_unequal = intrinsic(
 )
 
 
-@intrinsic
-def in_lane(typing_context: Any, lanes: Any, lane: Any) -> Any:
-    return types.float32(lanes, lane), lambda context, builder, _, given: builder.extract_element(*given)
+def _vectors(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
+    return builder.bitcast(context.make_array(array_type)(context, builder, array).data, _VECTOR.as_pointer())
 
 
 @intrinsic
@@ -96,40 +94,44 @@ def load(typing_context: Any, tile: Any, attribute: Any) -> Any:
     """`tile[attribute, :]`, of a C-contiguous float32 array whose last axis has LANES places."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.bitcast(
-            context.make_array(tile)(context, builder, arguments[0]).data, _VECTOR.as_pointer()
-        )
+        first = _vectors(context, builder, tile, arguments[0])
         index = context.cast(builder, arguments[1], attribute, types.intp)
         return builder.load(builder.gep(first, [index], source_etype=_VECTOR), align=4, typ=_VECTOR)
 
     return _LANES_TYPE(tile, attribute), generate
 
 
-def _within(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """A bit for each lane of the first argument that is not above the second."""
-    limits = _as_lanes(context, builder, arguments[1], signature.args[1])
-    return builder.bitcast(builder.fcmp_unordered("<=", arguments[0], limits), _MASK)
+@intrinsic
+def store(typing_context: Any, array: Any, lanes: Any) -> Any:
+    """Into a float32 array of LANES places."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[1], _vectors(context, builder, array, arguments[0]), align=4)
+        return context.get_dummy_value()
+
+    return types.none(array, lanes), generate
 
 
 @intrinsic
-def count_within(typing_context: Any, lanes: Any, limit: Any) -> Any:
-    """How many lanes are not above the limit."""
+def within(typing_context: Any, lanes: Any, limit: Any) -> Any:
+    """Two words, with a bit for each lane that is not above the limit."""
+    words = types.UniTuple(types.int64, 2)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.trunc(builder.ctpop(_within(context, builder, signature, arguments)), ir.IntType(64))
+        flags = builder.fcmp_unordered("<=", arguments[0], _as_lanes(context, builder, arguments[1], limit))
+        bits = builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(128))
+        halves = bits, builder.lshr(bits, bits.type(64))
+        return context.make_tuple(builder, words, [builder.trunc(half, ir.IntType(64)) for half in halves])
+
+    return words(lanes, limit), generate
+
+
+@intrinsic
+def count_at_most(typing_context: Any, lanes: Any, limit: Any) -> Any:
+    """Unlike `within`, it leaves out NaN."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flags = builder.fcmp_ordered("<=", arguments[0], _as_lanes(context, builder, arguments[1], limit))
+        return builder.trunc(builder.ctpop(builder.bitcast(flags, ir.IntType(LANES))), ir.IntType(64))
 
     return types.int64(lanes, limit), generate
-
-
-@intrinsic
-def next_within(typing_context: Any, lanes: Any, limit: Any, after: Any) -> Any:
-    """The first lane past `after` (-1 for all) that is not above the limit, or LANES if there is none."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.add(context.cast(builder, arguments[2], after, types.int64), ir.IntType(64)(1))
-        is_past = builder.icmp_signed(">=", first, first.type(LANES))
-        ahead = builder.select(is_past, _MASK(0), builder.shl(_MASK(-1), builder.zext(first, _MASK)))
-        within = builder.and_(_within(context, builder, signature, arguments), ahead)
-        return builder.trunc(builder.cttz(within, cgutils.false_bit), first.type)
-
-    return types.int64(lanes, limit, after), generate

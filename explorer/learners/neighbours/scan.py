@@ -5,27 +5,20 @@ shortlist. Exact distances, which take a hundred times as long, are put off unti
 from typing import NamedTuple, Self
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.kernels import stopped
 from explorer.core.progress import Pulse
-from explorer.learners.neighbours.lanes import (
-    LANES,
-    Lanes,
-    absolute,
-    capped,
-    count_within,
-    in_lane,
-    next_within,
-)
+from explorer.learners.neighbours.lanes import LANES, count_at_most, load, plus, store, within
 from explorer.learners.neighbours.metric import Scales, distance, inlined, lean
 from explorer.learners.neighbours.nearest import Nearest, admit
 from explorer.learners.neighbours.rough import Queries, Rough, at_most, to_box, to_tile
 from explorer.learners.neighbours.tiles import Singles, Tiles
 
-_FEW = 8
-"""Up to so many points too many, listing them all is quicker than choosing among them."""
-_STEPS = tuple(np.float32(0.5 ** (64 / 2**halvings)) for halvings in range(9))
+_SPARE = 16
+"""With more ties than this in a shortlist, exact distances are asked to decide."""
+_INFINITY_BITS, _FINEST_BIT = 0x7F800000, 12
 
 
 class Points(NamedTuple):
@@ -45,16 +38,16 @@ class Shortlists(NamedTuple):
     distances: Singles
     """Rough ones."""
     sizes: Ints
-    bounds: Floats
-    """A heap, largest first, of the k least bounds on the exact distances of the points that were met."""
     limit: Singles
     """The rough distance above which a point cannot be a neighbour."""
+    latest: Singles
+    """Room for the distances to one tile."""
 
     @classmethod
-    def empty(cls, count: int, k: int, room: int) -> Self:
-        lists = np.empty((count, room), np.int32), np.empty((count, room), np.float32)
-        bounds, limit = np.full((count, k), np.inf), np.full(count, np.inf, np.float32)
-        return cls(*lists, np.zeros(count, np.int32), bounds, limit)
+    def empty(cls, count: int, k: int) -> Self:
+        shape = count, k + k // 2 + _SPARE + 2 * LANES
+        lists = np.empty(shape, np.int32), np.empty(shape, np.float32), np.zeros(count, np.int32)
+        return cls(*lists, np.full(count, np.inf, np.float32), np.empty(LANES, np.float32))
 
 
 class Search(NamedTuple):
@@ -111,64 +104,65 @@ def search_tree(search: Search, waiting: Longs) -> None:
 def _search_tile(search: Search, tile: int, query: int) -> None:
     tiles, lists, manhattan = search.tiles, search.shortlists, search.scales.manhattan
     sums = to_tile(tiles.coordinates[tile], search.rough, query, manhattan)
-    found = count_within(sums, lists.limit[query])
-    if found == 0:
+    low, high = within(sums, lists.limit[query])
+    if not low | high:
         return
-    if found > search.k + _FEW and (tile + 1) * LANES <= len(tiles.points):
-        bound = at_most(_just_enough(sums, search.k), search.rough, query, manhattan)
+    store(lists.latest, sums)
+    size, slots = lists.sizes[query], tiles.points[tile * LANES :]
+    for first, bits in ((0, low), (64, high)):
+        while bits:
+            lane, bits = np.uint32(first + trailing_zeros(bits)), bits & (bits - 1)
+            if lane < len(slots):
+                lists.points[query, size], lists.distances[query, size] = slots[lane], lists.latest[lane]
+                size += 1
+    lists.sizes[query], usual = size, search.k + search.k // 2
+    if size > usual and _narrow(search, query) > usual + _SPARE:
+        _settle(search, query)
+
+
+@inlined
+def _narrow(search: Search, query: int) -> int:
+    """Drop from a shortlist the points that its best k rule out. How many remain."""
+    lists, size = search.shortlists, search.shortlists.sizes[query]
+    points, distances = lists.points[query, :size], lists.distances[query, :size]
+    if size >= search.k:
+        bound = at_most(
+            _just_enough(lists.distances[query], size, search.k), search.rough, query, search.scales.manhattan
+        )
         _tighten(search, query, bound * search.points.most_stretch)
-    lane, used = next_within(sums, lists.limit[query], -1), min(LANES, len(tiles.points) - tile * LANES)
-    while lane < used:
-        point, total, size = tiles.points[tile * LANES + lane], in_lane(sums, lane), lists.sizes[query]
-        lists.points[query, size], lists.distances[query, size], lists.sizes[query] = point, total, size + 1
-        bound = at_most(total, search.rough, query, manhattan) * search.points.stretches[point]
-        if bound < lists.bounds[query, 0]:
-            _replace_largest(lists.bounds[query], bound)
-            _tighten(search, query, lists.bounds[query, 0])
-        if size + 1 == lists.points.shape[1] and 2 * _weed(lists, query) > size:
-            _settle(search, query)
-        lane = next_within(sums, lists.limit[query], lane)
+    kept, limit = 0, lists.limit[query]
+    for place in range(size):
+        point, total = points[place], distances[place]
+        points[np.uint32(kept)], distances[np.uint32(kept)] = point, total
+        kept += not total > limit  # an overflow's NaN rules nothing out
+    lists.sizes[query] = kept
+    return kept
 
 
 @inlined
-def _just_enough(sums: Lanes, k: int) -> float:
-    """Little more than the kth least, by bisecting its logarithm."""
-    sums, bound = capped(absolute(sums), np.inf), np.float32(2.0**63)  # NaN must not count
-    if count_within(sums, bound) < k:
-        return np.inf
-    for step in _STEPS:
-        bound = bound * step if count_within(sums, bound * step) >= k else bound
-    return bound
+def _just_enough(distances: Singles, size: int, k: int) -> float:
+    """A distance that k of the first `size` do not exceed, and few more. Infinite if there is none.
 
-
-@inlined
-def _replace_largest(heap: Floats, value: float) -> None:
-    place, child = 0, 1
-    while child < len(heap):
-        child += heap[min(child + 1, len(heap) - 1)] > heap[child]
-        if heap[child] <= value:
+    Floats are in the order of their bits, which are bisected: unlike a heap, that has no branch to mispredict.
+    """
+    store(distances[size:], plus(np.inf, 0))
+    bits = _INFINITY_BITS
+    for power in range(30, _FINEST_BIT - 1, -1):
+        less, count = max(bits - (1 << power), 0), 0
+        for piece in range((size + LANES - 1) // LANES):
+            count += count_at_most(load(distances, piece), np.int32(less).view(np.float32))
+        bits = less if count >= k else bits
+        if k <= count <= k + k // 16:
             break
-        heap[place] = heap[child]
-        place, child = child, 2 * child + 1
-    heap[place] = value
+    return np.int32(bits).view(np.float32)
 
 
 @inlined
 def _tighten(search: Search, query: int, farthest: float) -> None:
     """Given an exact distance that no neighbour exceeds."""
-    limit = search.shortlists.limit
-    limit[query] = min(limit[query], at_most(farthest, search.rough, query, search.scales.manhattan))
-
-
-@inlined
-def _weed(lists: Shortlists, query: int) -> int:
-    """Drop the points that have been ruled out since they were listed. How many remain."""
-    points, distances, kept = lists.points[query], lists.distances[query], 0
-    for place in range(lists.sizes[query]):
-        points[kept], distances[kept] = points[place], distances[place]
-        kept += not distances[place] > lists.limit[query]  # an overflow's NaN rules nothing out
-    lists.sizes[query] = kept
-    return kept
+    limit = at_most(farthest, search.rough, query, search.scales.manhattan)
+    if limit < search.shortlists.limit[query]:
+        search.shortlists.limit[query] = limit
 
 
 @lean
@@ -176,7 +170,7 @@ def _settle(search: Search, query: int) -> None:
     """Empty a shortlist into the list of the nearest."""
     points, queries, lists, nearest = search.points, search.queries, search.shortlists, search.nearest
     row, low, high = queries.values[query], queries.low[query], queries.high[query]
-    for place in range(_weed(lists, query)):
+    for place in range(_narrow(search, query)):
         if stopped(search.pulse):
             break
         point = lists.points[query, place]
