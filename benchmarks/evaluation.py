@@ -1,11 +1,15 @@
 """What evaluation itself costs, apart from the learner."""
 
+import functools
 import tempfile
 from pathlib import Path
 
 import explorer
 from benchmarks import tables
-from benchmarks.harness import Bench, case
+from benchmarks.harness import Bench, case, measured
+from explorer.data.dataset import Dataset
+from explorer.evaluation.sweep import Sweep
+from explorer.evaluation.testbed import Testbed
 from explorer.learners.base import Model
 
 
@@ -21,6 +25,20 @@ def folds(bench: Bench) -> None:
 def sweep(bench: Bench) -> None:
     run = explorer.evaluate(explorer.learner("J48"), tables.sample("diabetes").dataset())
     bench.ours(lambda: explorer.sweep(run.learner, run.testbed, "confidenceFactor"))
+
+
+@case("Sweep of IBk's k, letter")
+def sweep_of_k(bench: Bench) -> None:
+    table, learner = tables.published("letter"), explorer.learner("IBk")
+
+    def swept(data: Dataset) -> Sweep:
+        return explorer.sweep(learner, Testbed(data, explorer.CrossValidation()), "KNN")
+
+    points = bench.ours(swept, fresh=table.dataset).points
+    one_run = measured(functools.partial(explorer.evaluate, points[-1].learner), table.dataset)[0]
+    run = explorer.cross_validate(points[1].learner, table.dataset())
+    bench.agree("score as a run of its own", points[1].score, run.score)
+    bench.limit(f"{len(points)} values against a run at the largest", bench.result.seconds / one_run, 2)
 
 
 @case("Save and open a forest of 100 trees, 10k × 20", milliseconds=500)

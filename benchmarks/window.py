@@ -12,7 +12,10 @@ from typing import Any
 import explorer
 from benchmarks import tables
 from benchmarks.harness import Bench, case, measured, memory
+from benchmarks.tables import Table
 from explorer.data.dataset import Dataset
+
+_diabetes = functools.partial(tables.sample, "diabetes")
 
 
 @functools.cache
@@ -101,8 +104,8 @@ def _tweak(tab: Any, step: int) -> None:
         slider.setValue(step * 7 % slider.maximum() + 1)
 
 
-def follow_slider(name: str, bench: Bench) -> None:
-    with classify_tab(tables.sample("diabetes").data, "Tree", "Boundary") as tab:
+def follow_slider(name: str, table: Callable[[], Table], bench: Bench) -> None:
+    with classify_tab(table().dataset(), "Tree", "Boundary") as tab:
         tab.workspace.learner.set(explorer.learner(name))
         settle(tab)
         workspace, boundary = tab.workspace, tab.panes.views["Boundary"]
@@ -129,13 +132,16 @@ def follow_slider(name: str, bench: Bench) -> None:
 
 for _name in ("J48", "OneR", "NaiveBayes", "IBk"):
     case(f"Slider to score, tree and boundary: {_name}, diabetes", milliseconds=100)(
-        functools.partial(follow_slider, _name)
+        functools.partial(follow_slider, _name, _diabetes)
     )
+case("Slider to score, tree and boundary: IBk, letter")(
+    functools.partial(follow_slider, "IBk", functools.partial(tables.published, "letter"))
+)
 
 
-@case("A thousand live tweaks of J48, diabetes: each", milliseconds=100)
-def thousand_tweaks(bench: Bench) -> None:
-    with classify_tab(tables.sample("diabetes").data, "Output", "Tree") as tab:
+def thousand_tweaks(name: str, bench: Bench) -> None:
+    with classify_tab(_diabetes().data, "Output", "Tree") as tab:
+        tab.workspace.learner.set(explorer.learner(name))
         for step in range(100):
             timed(tab, functools.partial(_tweak, tab, step))
         before = memory("VmRSS")
@@ -143,6 +149,12 @@ def thousand_tweaks(bench: Bench) -> None:
         bench.record(statistics.median(times))
         bench.limit("memory grows", memory("VmRSS") / before, 1.05)
         bench.note(f"from {before / 1e6:.0f} MB")
+
+
+for _name in ("J48", "IBk"):
+    case(f"A thousand live tweaks of {_name}, diabetes: each", milliseconds=100)(
+        functools.partial(thousand_tweaks, _name)
+    )
 
 
 @case("J48 fit in the window, 1M × 20")

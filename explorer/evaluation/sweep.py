@@ -105,16 +105,21 @@ def best_point(points: Sequence[Point], criterion: Criterion) -> Point:
 def each_that_suits(
     measure: Callable[[Item, Progress], Point], items: Sequence[Item], progress: Progress
 ) -> tuple[Point, ...]:
-    """The points of the items that the data suits. If it suits none, the last refusal is raised."""
+    """The points of the items that the data suits. If it suits none, the last item's refusal is raised.
+
+    The last is measured first, since the work for a large value, such as IBk's search, can serve the rest.
+    """
     points: list[Point] = []
-    for number, (item, part) in enumerate(zip(items, progress.split(len(items)), strict=True), 1):
+    refusals: list[UnsuitableData] = []
+    for item, part in zip(reversed(items), progress.split(len(items)), strict=True):
         try:
             points.append(measure(item, part))
-        except UnsuitableData:
-            if number == len(items) and not points:
-                raise
+        except UnsuitableData as refusal:
+            refusals.append(refusal)
         part.report(1)
-    return tuple(points)
+    if refusals and not points:
+        raise refusals[0]
+    return tuple(reversed(points))
 
 
 def _in_words(swept: Sweep, nested: Measures, chosen: Sequence[float]) -> str:

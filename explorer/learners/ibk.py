@@ -10,7 +10,7 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.filters.information import information_scores
 from explorer.learners.base import Learner, Model
-from explorer.learners.instances.choosing import errors_by_k, prototypes, weighed_by_record
+from explorer.learners.instances.choosing import best_k, prototypes, weighed_by_record
 from explorer.learners.instances.memory import EQUAL, INVERSE, SIMILARITY, Memory
 from explorer.learners.instances.model import IBkModel, voting_rules
 from explorer.learners.instances.weka_search import flatten_search
@@ -160,11 +160,10 @@ class IBk(Learner):
         if self.weight_rows:
             memory = weighed_by_record(memory, rules, judging)
         if self.choose_k:
-            errors = errors_by_k(memory, rules, self.mean_squared, choosing)
-            k = 1 + int(errors.argmin())
+            k, errors = best_k(memory, rules, self.mean_squared, choosing)
         if self.keep_prototypes:
             memory = prototypes(memory, rules._replace(k=k), reducing)
-        return IBkModel(
+        model = IBkModel(
             data.schema,
             measured,
             memory,
@@ -176,6 +175,9 @@ class IBk(Learner):
             errors=errors,
             errors_are_squared=self.mean_squared,
         )
+        if not (self.weight_rows or self.keep_prototypes):
+            model.trained_on(data)
+        return model
 
     def _attribute_weights(self, data: Dataset, progress: Progress) -> tuple[Ints, Floats | None]:
         """The attributes to measure and their weights, the best having 1. With no gain, all are equal."""

@@ -144,3 +144,19 @@ def test_explains_a_row_by_its_neighbours():
         *[(n, "b", pytest.approx(0.3), 1) for n in (3, 4)],
     ]
     assert votes.rows == (("b", 2, 2.25 / 3.5), ("a", 1, 1.25 / 3.5))
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("options", ["-K 3", "-K 3 -I", "-K 5 -F -X", "-K 5 -X -E"])
+def test_regression_does_not_depend_on_the_unit(options):
+    x, y, weights = np.arange(8.0), np.array([1.9, 1.5, 1.8, 1.2, -1.9, 1.7, -1.4, -1.8]), np.arange(1, 9)
+    small, huge = (table({"x": x, "y": y * unit}, weights) for unit in (1, 2.0**1023))
+    usual, model = map(explorer.learner(f"IBk {options}").fit, (small, huge))
+    assert model.k == usual.k
+    np.testing.assert_array_equal(model.predict(huge), usual.predict(small) * 2.0**1023)
+    assert "inf" not in model.explain(huge.take([1]), Progress()).sections[1].text
+
+
+def test_the_mean_of_the_largest_numbers_is_finite():
+    data = table({"x": np.arange(50.0) ** 2, "y": [np.finfo(float).max] * 50})
+    assert IBk(7, "inverse").fit(data).predict(data) == pytest.approx(data.target)

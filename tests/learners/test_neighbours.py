@@ -35,18 +35,23 @@ def random_column(random, kind, size):
             return random.integers(0, 12, size) / 10
         case "crowded":  # float32 cannot tell most of these apart
             return np.where(random.random(size) < 0.01, 1e9, random.random(size))
+        case "huge":  # float32 overflows
+            return random.normal(size=size) * 1e60
+        case "tiny":  # its squares underflow
+            return random.normal(size=size) * 1e-24
         case "constant":
             return np.full(size, 3.0)
         case _:
             return random.integers(0, 2 if kind == "binary" else 5, size).astype(float)
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(160))
 def test_finds_exactly_the_nearest_and_all_their_ties(seed):
     random = np.random.default_rng(seed)
-    count, k = random.choice([1, 60, 129, 1500]), int(random.choice([1, 2, 7, 40]))
+    count, k = random.choice([1, 60, 129, 1500]), int(random.choice([1, 2, 7, 40, 200]))
     pool = random.choice(
-        ["smooth", "decimal", "crowded", "constant", "binary", "nominal"], random.integers(1, 4)
+        ["smooth", "decimal", "crowded", "huge", "tiny", "constant", "binary", "nominal"],
+        random.integers(1, 4),
     )
     kinds = random.choice(pool, random.choice([1, 2, 5, 12]))
     values = np.array([random_column(random, kind, count + 30) for kind in kinds])

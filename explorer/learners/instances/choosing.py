@@ -16,10 +16,11 @@ _EDITORS = 3
 _SMALLEST_BATCH = 4
 
 
-def errors_by_k(memory: Memory, rules: Rules, squared: bool, progress: Progress) -> Floats:
-    """The mean leave-one-out loss for k = 1, 2, … `rules.k`, from one search."""
+def best_k(memory: Memory, rules: Rules, squared: bool, progress: Progress) -> tuple[int, Floats]:
+    """The best k, and the mean leave-one-out loss for k = 1, 2, … `rules.k`, from one search."""
     indexing, searching = progress.split([1, 19])
     voters, most = Voters(memory, rules.class_count, indexing), max(1, min(rules.k, len(memory) - 1))
+    unit = voters.ballots.unit
 
     def total_losses(rows: Ints, nearest: Nearest) -> Floats:
         totals = np.empty(most)
@@ -29,11 +30,15 @@ def errors_by_k(memory: Memory, rules: Rules, squared: bool, progress: Progress)
             if rules.class_count:
                 losses = predictions.argmax(axis=1) != memory.targets[rows]
             else:
-                losses = np.abs(np.nan_to_num(predictions[:, 0]) - memory.targets[rows]) ** (1 + squared)
+                losses = np.abs(np.nan_to_num(predictions[:, 0]) / unit - memory.targets[rows] / unit) ** (
+                    1 + squared
+                )
             totals[k - 1] = losses.sum()
         return totals
 
-    return np.sum(voters.leave_one_out(most, total_losses, searching), axis=0) / len(memory)
+    errors = np.sum(voters.leave_one_out(most, total_losses, searching), axis=0) / len(memory)
+    with np.errstate(over="ignore"):  # an error may be larger than any float
+        return 1 + int(errors.argmin()), errors * unit * (unit if squared else 1)
 
 
 def weighed_by_record(memory: Memory, rules: Rules, progress: Progress) -> Memory:
@@ -48,7 +53,7 @@ def weighed_by_record(memory: Memory, rules: Rules, progress: Progress) -> Memor
 
     def record(rows: Ints, nearest: Nearest) -> None:
         own = ballots.point_of_row[rows]
-        counted = np.arange(nearest.points.shape[1]) < reaches(ballots, nearest, judges, rows)[:, None]
+        counted = np.arange(nearest.points.shape[1]) < reaches(ballots, nearest, judges, rows)[0][:, None]
         counted &= (nearest.points != own[:, None]) | (ballots.counts[own, None] > 1)
         agreeing = counted & (ballots.labels[nearest.points] == ballots.labels[own, None])
         with adding:

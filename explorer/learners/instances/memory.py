@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from explorer.core.arrays import Bools, Floats, Ints, read_only
+from explorer.core.arrays import Bools, Floats, Ints, Longs, read_only
 from explorer.core.kernels import kernel, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.core.stored import Stored, require, require_shape
@@ -24,6 +25,8 @@ EQUAL, INVERSE, SIMILARITY = range(3)
 """How a vote depends on its distance."""
 NOBODY = -1
 _CROWD = 256
+_SAFE_EXPONENT = 400
+_LARGEST = float(np.finfo(np.float64).max)
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -57,7 +60,7 @@ class Memory(Stored):
 
 
 class Ballots(NamedTuple):
-    """Equal rows are merged into one point. Each array but the last three has a place for each point."""
+    """Equal rows are merged into one point. Each array up to `amounts` has a place for each point."""
 
     labels: Ints
     counts: Ints
@@ -67,6 +70,8 @@ class Ballots(NamedTuple):
     point_of_row: Ints
     row_weights: Floats
     row_amounts: Floats
+    unit: float
+    """Of the amounts: 1, or the power of two that keeps sums and squares of huge values finite."""
 
 
 class Rules(NamedTuple):
@@ -89,32 +94,53 @@ class Voters:
         labels = targets.astype(np.int32) if class_count else np.zeros(len(memory), np.int32)
         point_of_row, rows = _merge_equal_rows(values.view(np.uint64), labels, progress.pulse)
         progress.check()
-        amounts = weights if class_count else read_only(weights * targets, np.float64)
+        largest = np.abs(targets).max(initial=0, where=np.isfinite(targets))
+        unit = 2.0 ** max(math.frexp(largest)[1] - _SAFE_EXPONENT, 0)
+        amounts = weights if class_count else read_only(weights * (targets / unit), np.float64)
         counts = np.bincount(point_of_row).astype(np.int32)
         merged_weights, merged_amounts = (
             np.asarray(np.bincount(point_of_row, of_rows), np.float64) for of_rows in (weights, amounts)
         )
         self.ballots = Ballots(
-            labels[rows], counts, merged_weights, merged_amounts, point_of_row, weights, amounts
+            labels[rows], counts, merged_weights, merged_amounts, point_of_row, weights, amounts, unit
         )
-        stretches = memory.stretches[rows] ** (1 if memory.metric.manhattan else 2)
-        self.index = Index(memory.metric, values, progress, rows, self.ballots.counts, stretches)
+        self._values, self._rows = values, rows
+        self._index: Index | None = None
 
-    def predict(self, values: Floats, rules: Rules, progress: Progress, cumulative: bool = False) -> Floats:
+    def search(
+        self,
+        values: Floats,
+        k: int,
+        use: Callable[[Ints, Nearest], Result],
+        progress: Progress,
+        cumulative: bool = False,
+    ) -> list[Result]:
+        """`Index.search`. The index is made only now, since neighbours that are recalled need none."""
+        if self._index is None:
+            metric = self.memory.metric
+            stretches = self.memory.stretches[self._rows] ** (1 if metric.manhattan else 2)
+            self._index = Index(
+                metric, self._values, Progress(progress), self._rows, self.ballots.counts, stretches
+            )
+        return self._index.search(values, k, use, progress, cumulative)
+
+    def predict(self, values: Floats, rules: Rules, progress: Progress) -> Floats:
         """Class probabilities, or the number, for each of `values[measured attribute, position]`."""
         result = np.empty((values.shape[1], max(rules.class_count, 1)))
-
-        def count_votes(positions: Ints, nearest: Nearest) -> None:
-            result[positions] = vote(self.ballots, rules, nearest, np.full(len(positions), NOBODY, np.int32))
-
-        self.index.search(values, rules.k, count_votes, progress, cumulative)
+        self.search(values, rules.k, functools.partial(self.count_votes, rules, result), progress)
         return result
+
+    def count_votes(self, rules: Rules, result: Floats, positions: Ints, nearest: Nearest) -> None:
+        """Fill these positions of `result`, from a search for `rules.k` neighbours or more."""
+        nobody = np.full(len(positions), NOBODY, np.int32)
+        sizes, rows = reaches(self.ballots, nearest, rules.k, nobody)
+        result[positions] = vote(self.ballots, rules, nearest._replace(sizes=sizes, rows=rows), nobody)
 
     def leave_one_out(
         self, k: int, use: Callable[[Ints, Nearest], Result], progress: Progress
     ) -> list[Result]:
         """`use` of some rows and enough neighbours that k remain without the row itself."""
-        return self.index.search(self.memory.values, k + 1, use, progress)
+        return self.search(self.memory.values, k + 1, use, progress)
 
 
 @kernel
@@ -126,7 +152,7 @@ def vote(ballots: Ballots, rules: Rules, nearest: Nearest, left_out: Ints) -> Fl
     """
     result = np.empty((len(left_out), max(rules.class_count, 1)))
     head_start = 1 / len(ballots.point_of_row) if rules.class_count else 0.0
-    sizes = reaches(ballots, nearest, rules.k, left_out)
+    sizes, _ = reaches(ballots, nearest, rules.k, left_out)
     for query, own_row in enumerate(left_out):
         own_point = NOBODY if own_row == NOBODY else ballots.point_of_row[own_row]
         is_crowd, total = nearest.rows[query] > rules.k + _CROWD, head_start * rules.class_count
@@ -144,22 +170,30 @@ def vote(ballots: Ballots, rules: Rules, nearest: Nearest, left_out: Ints) -> Fl
                 result[query, ballots.labels[point]] += strength * (amount / turns)
             total += strength * weight
         for column in range(result.shape[1]):
-            result[query, column] = (result[query, column] + head_start * is_crowd) / total
+            mean = (result[query, column] + head_start * is_crowd) / total
+            # Rounding can carry a mean of the largest numbers that there are beyond them.
+            overflows = _LARGEST / ballots.unit < abs(mean) < math.inf
+            result[query, column] = math.copysign(_LARGEST, mean) if overflows else mean * ballots.unit
     return result
 
 
 @kernel
-def reaches(ballots: Ballots, nearest: Nearest, k: int, left_out: Ints) -> Ints:
-    """How many of each query's points make up k rows and their ties, without its row in `left_out`."""
-    sizes, points, distances = np.zeros(len(left_out), np.int32), nearest.points, nearest.distances
+def reaches(ballots: Ballots, nearest: Nearest, k: int, left_out: Ints) -> tuple[Ints, Longs]:
+    """How many of each query's points make up k rows and their ties, and how many rows that is.
+
+    Its row in `left_out` does not count.
+    """
+    sizes, totals = np.zeros(len(left_out), np.int32), np.empty(len(left_out), np.int64)
+    points, distances = nearest.points, nearest.distances
     for query, own_row in enumerate(left_out):
-        own_point, rows = NOBODY if own_row == NOBODY else ballots.point_of_row[own_row], 0
-        for place in range(nearest.sizes[query]):
-            if rows >= k and distances[query, place] > distances[query, place - 1]:
-                break
-            rows += ballots.counts[points[query, place]] - (points[query, place] == own_point)
-            sizes[query] += 1
-    return sizes
+        own_point, size, rows = NOBODY if own_row == NOBODY else ballots.point_of_row[own_row], 0, 0
+        while size < nearest.sizes[query] and (
+            rows < k or distances[query, size] <= distances[query, size - 1]
+        ):
+            rows += ballots.counts[points[query, size]] - (points[query, size] == own_point)
+            size += 1
+        sizes[query], totals[query] = size, rows
+    return sizes, totals
 
 
 @kernel

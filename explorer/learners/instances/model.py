@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from explorer.data.schema import Schema
 from explorer.learners.base import Landmarks, Model, Size
 from explorer.learners.instances import working
 from explorer.learners.instances.memory import EQUAL, SIMILARITY, Memory, Rules, Voters
+from explorer.learners.instances.recall import Use, identity, recall_or_search
 from explorer.learners.neighbours.metric import measured_values
 from explorer.learners.working import Explanation, Section
 
@@ -55,17 +57,38 @@ class IBkModel(Model):
     def _queries(self, data: Dataset, progress: Progress) -> Floats:
         return measured_values(data, read_only(self.measured, np.int32), progress)
 
-    def _predict(self, data: Dataset, progress: Progress, cumulative: bool) -> Floats:
-        indexing, gathering, searching = progress.split([1, 1, 48])
-        return self._voters(indexing).predict(
-            self._queries(data, gathering), self.rules, searching, cumulative
-        )
+    def trained_on(self, data: Dataset) -> None:
+        """Say that the memory is just these rows, so that all their models can share a test's searches."""
+        metric = self.memory.metric
+        arrays = (array.tobytes() for array in (self.measured, metric.nominal, metric.weights))
+        measure = *arrays, metric.manhattan, metric.normalise
+        merged_by = self.schema.class_index if self.rules.class_count else None
+        self.__dict__["origin"] = identity(data), measure, merged_by
 
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
-        return self._predict(data, progress, cumulative=False)
+        merging, gathering, searching = progress.split([1, 1, 48])
+        return self._voters(merging).predict(self._queries(data, gathering), self.rules, searching)
 
     def test_distribution(self, data: Dataset, progress: Progress) -> Floats:
-        return self._predict(data, progress, self.cumulative)
+        return self._test(data, progress, self.cumulative)
+
+    def _test(self, data: Dataset, progress: Progress, cumulative: bool) -> Floats:
+        merging, gathering, searching = progress.split([1, 1, 48])
+        voters, rules, result = (
+            self._voters(merging),
+            self.rules,
+            np.empty((len(data), self.schema.class_count)),
+        )
+        count_votes = functools.partial(voters.count_votes, rules, result)
+
+        def search(k: int, use: Use) -> None:
+            voters.search(self._queries(data, gathering), k, use, searching, cumulative)
+
+        if origin := self.__dict__.get("origin"):
+            recall_or_search((origin, cumulative), data, rules.k, search, count_votes, searching)
+        else:
+            search(rules.k, count_votes)
+        return result
 
     def test_notes(self, test: Dataset, distribution: Floats, progress: Progress) -> list[str]:
         metric, earlier = self.memory.metric, self._queries(test, progress)[:, :-1]
@@ -73,7 +96,7 @@ class IBkModel(Model):
         if self.cumulative or not outside[~metric.nominal].any():
             return []
         affordable = len(test) * self.memory.values.size <= _MOST_WORK_FOR_A_NOTE
-        if affordable and np.allclose(self._predict(test, progress, True), distribution, 1e-6, 0, True):
+        if affordable and np.allclose(self._test(test, progress, True), distribution, 1e-6, 0, True):
             return []
         return [
             "Weka's figures can differ here, because it lets each test row widen the attribute ranges for "

@@ -78,7 +78,7 @@ def explanation(
     schema: Schema, measured: Ints, voters: Voters, rules: Rules, query: Floats, progress: Progress
 ) -> Explanation:
     memory, target = voters.memory, schema.class_attribute
-    nearest = voters.index.search(query, rules.k, lambda _, found: found, progress)[-1]
+    nearest = voters.search(query, rules.k, lambda _, found: found, progress)[-1]
     points, sums = nearest.points[0, : nearest.sizes[0]], nearest.distances[0, : nearest.sizes[0]]
     rank_of_point = np.full(len(voters.ballots.counts), -1)
     rank_of_point[points] = np.arange(len(points))
@@ -121,10 +121,10 @@ def _caption(rules: Rules, neighbours: int) -> str:
 
 def _outcome(target: Attribute, memory: Memory, rows: Ints, votes: Floats, prediction: Floats) -> Section:
     if target.is_numeric:
-        total = (votes * memory.targets[rows]).sum()
-        return Note(
-            f"The mean, weighted by the votes, is {total:.6g} / {votes.sum():.6g} = {prediction[0]:.6g}."
-        )
+        with np.errstate(over="ignore", invalid="ignore"):
+            total = (votes * memory.targets[rows]).sum()
+        division = f"{total:.6g} / {votes.sum():.6g} = " if np.isfinite(total) else ""
+        return Note(f"The mean, weighted by the votes, is {division}{prediction[0]:.6g}.")
     totals = np.bincount(memory.targets[rows].astype(np.int32), votes, len(target.labels))
     return Table(
         "Votes",

@@ -143,7 +143,7 @@ def _narrow(search: Search, query: int) -> int:
 def _just_enough(distances: Singles, size: int, k: int) -> float:
     """A distance that k of the first `size` do not exceed, and few more. Infinite if there is none.
 
-    Floats are in the order of their bits, which are bisected: unlike a heap, that has no branch to mispredict.
+    Floats are in the order of their bits, which are bisected. A heap would mispredict many branches.
     """
     store(distances[size:], plus(np.inf, 0))
     bits = _INFINITY_BITS
@@ -154,7 +154,7 @@ def _just_enough(distances: Singles, size: int, k: int) -> float:
         bits = less if count >= k else bits
         if k <= count <= k + k // 16:
             break
-    return np.int32(bits).view(np.float32)
+    return float(np.int32(bits).view(np.float32))
 
 
 @inlined
