@@ -1,4 +1,4 @@
-"""With a million rows: how long the event loop is kept waiting, and how soon Stop takes effect."""
+"""On huge tables: how long the event loop is kept waiting, and how soon Stop takes effect."""
 
 import contextlib
 import itertools
@@ -87,10 +87,56 @@ def _saving(tab: Any, table: tables.Table) -> Acts:
     return {name: partial(save, path.with_stem("saved")) for name, path in _files(table).items()}
 
 
-def _longest_stall(prepare: Callable[[Any, tables.Table], Acts], bench: Bench) -> None:
+def _editing_attributes(tab: Any, table: tables.Table) -> Acts:
+    from explorer.filters.attribute_edits import Remove, Rename
+    from explorer.filters.rescale import Standardize
+    from explorer.workspace.document import OpenData
+
+    preprocess, document = tab.window().workbench.show_tab("Preprocess"), tab.workspace.document
+    listed, preparing, other = preprocess.attributes, preprocess.preparing, table.data.select(range(1, 9))
+    document.set(OpenData(other, other))
+    data, sort = table.dataset(), listed.table.horizontalHeader().sectionClicked.emit
+    return {
+        "opening": partial(document.set, OpenData(data, data)),
+        "searching": partial(listed.search.setText, "x1"),
+        "listing all": listed.search.clear,
+        "choosing one": partial(listed.table.selectRow, 7),
+        "removing it": listed.remove.click,
+        "undo": document.undo,
+        "sorting by name": partial(sort, 0),
+        "sorting by gain": partial(sort, 4),
+        "offering steps": preprocess.recipe.add.click,
+        "trying Rename": partial(preparing.begin, Rename),
+        "trying Standardize": partial(preparing.begin, Standardize),
+        "applying it": preparing.apply,
+        "choosing all": listed.table.selectAll,
+        "their menu": listed.menu.aboutToShow.emit,
+        "trying Remove on them": partial(preparing.begin, Remove),
+        "cancelling": preparing.cancel,
+        "searching again": partial(listed.search.setText, "x2"),
+        "choosing those": listed.table.selectAll,
+        "removing those": listed.remove.click,
+        **{view: partial(preprocess.show_view, view) for view in ("Histograms", "Rows")},
+        "undo among the rows": document.undo,
+        "another class": partial(document.choose_class, "x5"),
+        "Attributes": partial(preprocess.show_view, "Attributes"),
+    }
+
+
+def _long(bench: Bench) -> tables.Table:
+    return tables.numeric(bench.scaled(_ROWS))
+
+
+def _wide(bench: Bench) -> tables.Table:
+    return tables.numeric(1000, attributes=bench.scaled(50_000))
+
+
+def _longest_stall(
+    make: Callable[[Bench], tables.Table], prepare: Callable[[Any, tables.Table], Acts], bench: Bench
+) -> None:
     from PySide6.QtCore import Qt, QTimer
 
-    table = tables.numeric(bench.scaled(_ROWS))
+    table = make(bench)
     with classify_tab(table.dataset(), "Output", live=False) as tab:
         acts, beats, stalls = prepare(tab, table), [0.0], {}
         settle(tab)
@@ -109,8 +155,11 @@ def _longest_stall(prepare: Callable[[Any, tables.Table], Acts], bench: Bench) -
 
 for _acts in (_loading, _filtering, _training, _plotting, _sorting, _saving):
     case(f"Longest stall while {_acts.__name__[1:]}, 1M × 20", milliseconds=50)(
-        partial(_longest_stall, _acts)
+        partial(_longest_stall, _long, _acts)
     )
+case("Longest stall in Preprocess, 1,000 × 50,000", milliseconds=50)(
+    partial(_longest_stall, _wide, _editing_attributes)
+)
 
 
 def _stop_latency(work: Callable[[Progress], object]) -> float:

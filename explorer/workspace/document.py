@@ -50,14 +50,14 @@ class Document(Observed[OpenData | None]):
     def open(self, path: Path, options: ImportOptions | None = None) -> None:
         def work(progress: Progress) -> OpenData:
             reading = read(path, options or ImportOptions(), progress)
-            return OpenData(reading.data, reading.data, reading=reading, path=path.absolute())
+            return OpenData(reading.data, indexed(reading.data), reading=reading, path=path.absolute())
 
         self.load(f"Reading {path.name}", work, path)
 
     def paste(self, text: str, options: ImportOptions | None = None) -> None:
         def work(progress: Progress) -> OpenData:
             reading = read_text(text, options or ImportOptions(), progress)
-            return OpenData(reading.data, reading.data, reading=reading, pasted_text=text)
+            return OpenData(reading.data, indexed(reading.data), reading=reading, pasted_text=text)
 
         self.load("Reading the pasted cells", work)
 
@@ -172,10 +172,16 @@ class Document(Observed[OpenData | None]):
         self._jobs.latest(
             _EDITING,
             "Applying the recipe",
-            lambda progress: wanted.recipe.fit(wanted.source, progress).data,
+            lambda progress: indexed(wanted.recipe.fit(wanted.source, progress).data),
             done,
             refused,
         )
+
+
+def indexed(data: Dataset) -> Dataset:
+    """For a worker to call. With many attributes, the GUI thread would stall at its first look for one."""
+    data.schema.find("")
+    return data
 
 
 def _chooses_class(step: Filter) -> bool:

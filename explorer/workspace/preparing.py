@@ -10,7 +10,7 @@ from explorer.filters.base import Filter
 from explorer.filters.placing import TooLate
 from explorer.filters.recipe import Recipe
 from explorer.filters.row_edits import SetCells
-from explorer.workspace.document import OpenData
+from explorer.workspace.document import OpenData, indexed
 from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
 from explorer.workspace.workspace import Workspace
@@ -65,7 +65,8 @@ class Preparing:
             if (index := schema.find(name)) is not None:
                 self._place = index
                 return index
-            made = (j for j, a in enumerate(schema.attributes) if a.name.startswith(f"{name}="))
+            prefix = f"{name}="
+            made = (j for j, a in enumerate(schema.attributes) if a.name.startswith(prefix))
             return next(made, min(self._place, len(schema.attributes) - 1))
         return next(iter(schema.predictors), 0)  # not a column of IDs, whose picture says nothing
 
@@ -74,14 +75,15 @@ class Preparing:
         if self._open is None:
             return
         schema, step = self._open.data.schema, scheme()
-        suiting = {a.name: None for a in schema.attributes if a.kind in scheme.kinds}
-        focused = schema.attributes[self.focus(schema)].name
-        present = [name for name in self.chosen.value if schema.find(name) is not None]
-        names = [name for name in present or [focused] if name in suiting]
-        if not scheme.learns and "attribute" in step.values():
-            step = step.replace(attribute=next(iter(names or suiting), focused))
-        elif not scheme.learns and "attributes" in step.values():
-            step = step.replace(attributes=tuple(names))
+        if not scheme.learns:
+            focused = schema.attributes[self.focus(schema)]
+            present = [schema.attributes[j] for j in map(schema.find, self.chosen.value) if j is not None]
+            names = [a.name for a in present or [focused] if a.kind in scheme.kinds]
+            if "attribute" in step.values():
+                suiting = (a.name for a in schema.attributes if a.kind in scheme.kinds)
+                step = step.replace(attribute=names[0] if names else next(suiting, focused.name))
+            elif "attributes" in step.values():
+                step = step.replace(attributes=tuple(names))
         self.propose(Draft(step, len(self._open.recipe.steps), True, self._open.data))
 
     def change(self, place: int) -> None:
@@ -117,7 +119,11 @@ class Preparing:
             self.shown.set(preview)
 
         self._workspace.jobs.latest(
-            _PREVIEW, "Previewing", lambda progress: _preview(draft, current, progress), show, self.refuse
+            _PREVIEW,
+            "Previewing",
+            lambda progress: indexed(_preview(draft, current, progress)),
+            show,
+            self.refuse,
         )
 
     def apply(self) -> None:

@@ -1,5 +1,8 @@
 """What holds all over the window: names for screen readers, the keyboard, users' text, and room."""
 
+import math
+import re
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -17,6 +20,7 @@ from PySide6.QtWidgets import (
     QScrollBar,
     QSpinBox,
     QTabBar,
+    QToolTip,
     QWidget,
 )
 
@@ -28,6 +32,7 @@ from explorer.learners.saving.model_file import save_model
 from explorer.ui import theme
 from explorer.ui.preprocess.editor import StepEditor
 from explorer.ui.window import Window
+from explorer.workspace.jobs import wait_until
 from tests.support import sample
 from tests.ui.classifying import cells, open_classify, view
 
@@ -251,3 +256,35 @@ def test_no_key_has_two_meanings(app):
         texts = [action.text().replace("&&", "") for action in menu.actions()]
         letters = [text.partition("&")[2][0].lower() for text in texts if "&" in text]
         assert len(letters) == len(set(letters)), texts
+
+
+@pytest.mark.parametrize("title", ["Classify", "Cluster", "Associate"])
+def test_empty_views_ask_for_a_run_only_while_none_is_under_way(app, monkeypatch, title):
+    def advice():
+        shown = []
+        for name in tab.view_titles:
+            tab.show_view(name)
+            shown.append(tab.panes.views[name].placeholder.text())
+        return [text for text in shown if re.search("Start|Run a", text)]
+
+    workspace = app.workspace
+    for state in (workspace.classifying, workspace.clustering, workspace.associating):
+        state.runner.live.set(False)
+        monkeypatch.setattr(state.runner, "_perform", lambda *given: wait_until(math.inf, given[-1]))
+    app.open_sample("weather.nominal")
+    tab = app.tab(title)
+    idle = advice()
+    app.click("Start", settle=False)
+    assert idle and not advice()
+    workspace.jobs.stop()
+    assert advice() == idle
+
+
+@pytest.mark.parametrize("title", ["Classify", "Cluster", "Associate"])
+def test_copying_a_run_shows_what_was_copied(app, title):
+    app.open_sample("weather.nominal")
+    tab = app.tab(title)
+    app.click("Start")
+    app.qtbot.waitUntil(lambda: QToolTip.hideText() or not QToolTip.isVisible())
+    next(each for each in tab.findChildren(QAction) if each.text() == "Copy as &command").trigger()
+    assert f"Copied:\nfantail {title.lower()}" in QToolTip.text()

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
+from explorer.filters.attribute_edits import Remove
 from tests.filters.support import names, texts
 from tests.support import sample_path, table
 from tests.ui.plots import load
@@ -273,3 +274,31 @@ def test_awkward_data_shows_in_every_view_within_the_smallest_window(app, tab, r
         assert tab.detail.name.text() == list(columns)[row]
     app.pick(tab.recipe.add, "Remove attributes")
     assert app.window.size().toTuple() == (1280, 720)
+
+
+def test_a_step_on_thousands_of_attributes_keeps_those_that_its_form_does_not_list(app):
+    load(app, table({f"attribute{j}": [j, j + 1] for j in range(3000)}))
+    tab = app.tab("Preprocess")
+    tab.attributes.table.selectAll()
+    tab.preparing.begin(Remove)
+    app.settle()
+    editor = tab.recipe.editor
+    ticks = editor.form.fields["attributes"].list
+    assert (ticks.item(ticks.count() - 1).text(), editor.spec.text()) == ("and 2,500 more", "")
+    ticks.item(7).setCheckState(Qt.CheckState.Unchecked)
+    app.settle()
+    app.click("Apply")
+    assert names(data(app)) == ["attribute7"]
+
+
+def test_every_column_of_a_wide_table_is_shown_and_copied(app):
+    load(app, table({f"x{j}": [j, -j - 1] for j in range(500)}, [1, 2]))
+    tab = app.tab("Preprocess")
+    app.click_tab(tab.views, "Rows")
+    assert [cells(tab.rows.table, column) for column in (499, 500)] == [["499", "-500"], ["1", "2"]]
+    click_cell(app, tab.rows.table, 0)
+    app.press(tab.rows.table, Key.Key_C, CONTROL)
+    assert [line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()] == [
+        [*names(data(app)), "(weight)"],
+        [*map(str, range(500)), "1"],
+    ]

@@ -77,7 +77,10 @@ class ListingView(Panel):
             advice = (
                 notice.text if notice.is_refusal else "Press Start to see the rules, or the ranked nodes."
             )
-            self.show_placeholder("\n".join(listing.findings.notes) if listing else advice)
+            if listing:
+                self.show_placeholder("\n".join(listing.findings.notes))
+            else:
+                self.ask_for_run(self._state.runner, advice)
             return
         findings, entries = listing
         if isinstance(findings, RuleSet):

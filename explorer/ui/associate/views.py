@@ -14,7 +14,7 @@ from explorer.ui.associate.rule_plot import Dots, RulePlot
 from explorer.ui.views.output import OutputView
 from explorer.ui.widgets.controls import ElidedLabel, column, rule
 from explorer.ui.widgets.panel import Panel
-from explorer.ui.widgets.table import Table, attribute_column
+from explorer.ui.widgets.table import Table, attribute_columns
 from explorer.workspace.workspace import Workspace
 
 
@@ -79,7 +79,7 @@ class RowsView(Panel):
             )
             return
         self.caption.setText(f"{counted(len(rows), 'row')} behind what is selected")
-        columns = [attribute_column(rows, index) for index in range(len(rows.attributes))]
+        columns = attribute_columns(rows, range(len(rows.attributes)))
         self.table.set_columns(columns, len(rows), rows.row_ids, linked=False)
         self.show_content()
 
@@ -94,7 +94,7 @@ class ReportView(OutputView):
         entry = state.history.shown.value
         if entry is None or entry.setup is None:
             self.drop_work()
-            self.show_placeholder("Press Start to see the report.")
+            self.ask_for_run(state.runner, "Press Start to see the report.")
             return
         setup, findings = entry.setup, entry.result
         self.write(

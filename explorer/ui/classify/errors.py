@@ -14,7 +14,7 @@ from explorer.ui.classify.matrix import Cell, Matrix
 from explorer.ui.classify.view import WIDE, is_linked, run_or_placeholder
 from explorer.ui.widgets.controls import ComboBox, ElidedLabel, column, row, rule
 from explorer.ui.widgets.panel import Panel
-from explorer.ui.widgets.table import Column, Table, attribute_column
+from explorer.ui.widgets.table import Columns, Table, attribute_columns
 from explorer.workspace.mistakes import Listing, listing
 from explorer.workspace.selection import Selection
 from explorer.workspace.workspace import Workspace
@@ -115,14 +115,14 @@ class ErrorsView(Panel):
                 else ". Click a cell for its rows."
             )
 
-        def work(progress: Progress) -> tuple[Listing, list[Column]]:
+        def work(progress: Progress) -> tuple[Listing, Columns]:
             if cell:
                 listed = listing(run, run.predictions.in_cell(*cell))
             else:
                 listed = listing(run, np.flatnonzero(run.predictions.wrong) if only_mistakes else None)
             return listed, _columns(run, listed)
 
-        def show(found: tuple[Listing, list[Column]]) -> None:
+        def show(found: tuple[Listing, Columns]) -> None:
             listed, columns = found
             linked = is_linked(self.workspace)
             noun = "prediction" if run.predictions.repeats > 1 else "test row"
@@ -135,7 +135,7 @@ class ErrorsView(Panel):
 
 
 @np.errstate(over="ignore")  # an error may be larger than any float
-def _columns(run: Run, listed: Listing) -> list[Column]:
+def _columns(run: Run, listed: Listing) -> Columns:
     predictions, entries, rows = run.predictions, listed.entries, listed.rows
     actual, predicted = predictions.actual[entries], predictions.predicted[entries]
     columns = [
@@ -151,5 +151,5 @@ def _columns(run: Run, listed: Listing) -> list[Column]:
         columns.append(figure_column("Fold", predictions.fold[entries] + 1.0, decimals=0))
     if predictions.repeats > 1:
         columns.append(figure_column("Repeat", predictions.repeat[entries] + 1.0, decimals=0))
-    others = (j for j in range(len(rows.attributes)) if j != rows.schema.class_index)
-    return [*columns, *(attribute_column(rows, j) for j in others)]
+    others = [j for j in range(len(rows.attributes)) if j != rows.schema.class_index]
+    return attribute_columns(rows, others, columns)

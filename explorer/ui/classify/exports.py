@@ -2,22 +2,23 @@
 
 import threading
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtGui import QAction, QCursor, QGuiApplication, QImage
-from PySide6.QtWidgets import QMenu, QToolTip, QWidget
+from PySide6.QtGui import QAction, QImage
+from PySide6.QtWidgets import QMenu, QWidget
 
-from explorer.core.errors import UserError
 from explorer.core.progress import Progress
 from explorer.evaluation.html_report import Picture, html_report
 from explorer.evaluation.reproduce import command_line, python_script
 from explorer.evaluation.run import Run
 from explorer.ui.bridge import Bridge
-from explorer.ui.widgets.controls import column, holder, tooltip
+from explorer.ui.widgets.controls import column, holder
 from explorer.ui.widgets.dialogs import MODEL_FILES, ask_file_to_open, ask_file_to_save, result_stem
 from explorer.ui.widgets.export import png_bytes
 from explorer.ui.widgets.panel import Panel, watch
+from explorer.ui.widgets.runs import copy_run
 from explorer.workspace.jobs import Job
 from explorer.workspace.saving import save_text
 from explorer.workspace.workspace import Workspace
@@ -64,13 +65,9 @@ class Exports(QMenu):
     def _copy(self, write: Callable[..., str]) -> None:
         entry = self._state.history.shown.value
         if entry and entry.setup:
-            try:
-                text = write(entry.result, entry.setup.path, entry.setup.import_options)
-            except UserError as error:
-                self._workspace.report(error)
-            else:
-                QGuiApplication.clipboard().setText(text)
-                QToolTip.showText(QCursor.pos(), tooltip(f"Copied:\n{text[:500].strip()}"))
+            copy_run(
+                self._workspace, partial(write, entry.result, entry.setup.path, entry.setup.import_options)
+            )
 
     def _export_report(self) -> None:
         path = ask_file_to_save(self._tab, "Export report", self._stem(), {"Web page": "*.html"})

@@ -104,7 +104,10 @@ class PredictView(Panel):
         self._predicting.drop()
         self.drop_work()
         if outcome is None:
-            self.show_placeholder("Run a learner, or open a saved model, to predict new rows.")
+            self.ask_for_run(
+                self.workspace.classifying.runner,
+                "Run a learner, or open a saved model, to predict new rows.",
+            )
             return
         basis = outcome.data if isinstance(outcome, Run) else source_schema(outcome.model)
         asked_of = (basis, needed_attributes(outcome))

@@ -11,7 +11,7 @@ from explorer.ui.widgets.banner import Banner
 from explorer.ui.widgets.controls import ElidedLabel, button, column, row, rule, set_reason
 from explorer.ui.widgets.dialogs import ask_file_to_save
 from explorer.ui.widgets.panel import Panel
-from explorer.ui.widgets.table import Column, Table, attribute_column
+from explorer.ui.widgets.table import Columns, Table, attribute_columns
 from explorer.workspace.observed import Observed
 from explorer.workspace.saving import queue_saving
 from explorer.workspace.workspace import Workspace
@@ -43,7 +43,7 @@ class ScoredFile(Panel):
         if outcome is None or path is None:
             return
 
-        def work(progress: Progress) -> tuple[Scored, list[Column]]:
+        def work(progress: Progress) -> tuple[Scored, Columns]:
             scored = score_file(outcome.model, path, progress=progress)
             return scored, _columns(scored)
 
@@ -51,7 +51,7 @@ class ScoredFile(Panel):
             self.caption.setText(path.name)
         self.rows.compute_content(f"Scoring {path.name}", work, lambda found: self._show(path, *found))
 
-    def _show(self, path: Path, scored: Scored, columns: list[Column]) -> None:
+    def _show(self, path: Path, scored: Scored, columns: Columns) -> None:
         self._scored = scored
         self.caption.setText(f"{path.name} · {counted(len(scored.added), 'row')}")
         self.table.set_columns(columns, len(scored.added), scored.added.row_ids, linked=False)
@@ -68,12 +68,12 @@ class ScoredFile(Panel):
             queue_saving(self.workspace.jobs, path, lambda progress: scored.save(path, progress))
 
 
-def _columns(scored: Scored) -> list[Column]:
+def _columns(scored: Scored) -> Columns:
     """The predictions first, where they can be seen."""
     added, data = scored.added, scored.reading.data.with_class(None)
     predicted, *probabilities = added.attributes
-    return [
+    first = [
         value_column(predicted.name, predicted, added.column(0)),
         *(figure_column(p.name, added.column(j), decimals=3) for j, p in enumerate(probabilities, 1)),
-        *(attribute_column(data, j) for j in range(len(data.attributes))),
     ]
+    return attribute_columns(data, range(len(data.attributes)), first)

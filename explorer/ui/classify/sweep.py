@@ -82,7 +82,10 @@ class SweepView(Panel):
         self._setup = setup
         if setup is None:
             self._clear("")
-            self.show_placeholder("Run a learner to see its score against any of its parameters.")
+            self.ask_for_run(
+                self.workspace.classifying.runner,
+                "Run a learner to see its score against any of its parameters.",
+            )
             return
         self.show_content()
         self._axes = [*sorted(sweepable(setup.scheme), key=lambda axis: not axis.parameter.main), None]

@@ -18,7 +18,7 @@ def run_or_placeholder(view: Panel, promise: str) -> ClusterRun | None:
     run = view.workspace.clustering.run
     if run is None:
         view.drop_work()
-        view.show_placeholder(f"Run a clusterer to see {promise}.")
+        view.ask_for_run(view.workspace.clustering.runner, f"Run a clusterer to see {promise}.")
     return run
 
 

@@ -1,6 +1,7 @@
 """The import options, beside a preview of what they make of the file."""
 
 import dataclasses
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFrame, QWidget
 from explorer.core.errors import DataError
 from explorer.core.numbers import counted
 from explorer.data.dataset import Dataset
+from explorer.data.schema import Attribute
 from explorer.formats.options import COLUMN_FIELDS, ImportOptions
 from explorer.formats.reading import Preview, Reading, preview
 from explorer.ui.importing.settings import FileSettings
@@ -25,7 +27,7 @@ from explorer.ui.widgets.controls import (
     set_role,
 )
 from explorer.ui.widgets.panel import Panel
-from explorer.ui.widgets.table import Column, Table, attribute_column
+from explorer.ui.widgets.table import Column, Columns, Table, attribute_column
 from explorer.workspace.workspace import Workspace
 
 Source = Path | str
@@ -144,7 +146,7 @@ class _PreviewPanel(Panel):
         self._names = [*(attribute.name for attribute in data.attributes), *reading.options.leave_out]
         self.column_box.set_items(self._names, self._names.index(chosen) if chosen in self._names else 0)
         rows = min(len(data), _SHOWN_ROWS)
-        columns = [_column(data, place) for place in range(len(data.attributes))]
+        columns = Columns([_heading(attribute) for attribute in data.attributes], partial(_column, data))
         self.table.set_columns(columns, rows, data.row_ids[:rows], linked=False)
         self.extent.setText(f"{counted(len(columns), 'column')}; the first {counted(rows, 'row')}")
         for place, line in enumerate(self.notes):
@@ -169,7 +171,10 @@ class _PreviewPanel(Panel):
         set_reason(self.merge_box, reason, _DECLARED["merge_labels"].help)
 
 
+def _heading(attribute: Attribute) -> str:
+    return f"{attribute.name}\n{attribute.kind}"
+
+
 def _column(data: Dataset, place: int) -> Column:
-    attribute = data.attributes[place]
-    title = f"{attribute.name}\n{attribute.kind}"
+    title = _heading(data.attributes[place])
     return dataclasses.replace(attribute_column(data, place), title=title, sort_keys=None, swatch=None)

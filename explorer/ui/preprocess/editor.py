@@ -1,6 +1,8 @@
 """The form for the step that is being tried out."""
 
 import contextlib
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, cast
 
 from PySide6.QtCore import QEvent, Qt
@@ -19,9 +21,15 @@ from explorer.ui.widgets.form import ParameterForm
 from explorer.ui.widgets.panel import watch
 from explorer.workspace.preparing import Draft, Preparing
 
-LONGEST_SPEC = 30_000
+_LONGEST_SPEC = 30_000
 """A text box holds little more."""
 _MOST_OFFERED = 500
+
+
+def shown_spec(step: Filter) -> str:
+    """Its option string, or none if that is too long for a text box. Quoting thousands of names is slow."""
+    words = step.option_words()
+    return step.spec if len(words) + sum(map(len, words)) < _LONGEST_SPEC else ""
 
 
 class StepEditor(QWidget):
@@ -33,6 +41,7 @@ class StepEditor(QWidget):
         self.form.changed.connect(preparing.revise)
         self.spec = QLineEdit()
         self.spec.setAccessibleName("Option string")
+        self.spec.setPlaceholderText("Options, if not too long to show")
         self.spec.setToolTip(
             tooltip("The step as --filter takes it. A configuration copied from Weka works too.")
         )
@@ -82,7 +91,7 @@ class StepEditor(QWidget):
         self.form.set_configuration(step)
         self.form.refresh_suggestions()
         self._hide_unused(draft)
-        self.spec.setText(step.spec)
+        self.spec.setText(shown_spec(step))
         self.spec.setCursorPosition(0)
         typed = [field for field in self.form.fields.values() if isinstance(field, TextField)]
         for field in typed if is_other else ():
@@ -113,15 +122,18 @@ class StepEditor(QWidget):
                 )
             return []
         spared = schema.class_index if step.learns else None
-        suiting = {
-            a.name: None for j, a in enumerate(schema.attributes) if a.kind in step.kinds and j != spared
-        }
-        picked = [name for name in self._preparing.chosen.value if name in suiting]
-        return (
-            list(dict.fromkeys([*picked, *suiting]))[:_MOST_OFFERED]
-            if len(suiting) > _MOST_OFFERED
-            else list(suiting)
-        )
+
+        def suiting(attributes: Iterable[int | None]) -> Iterator[str]:
+            return (
+                schema.attributes[j].name
+                for j in attributes
+                if j is not None and j != spared and schema.attributes[j].kind in step.kinds
+            )
+
+        names = list(islice(suiting(range(len(schema.attributes))), _MOST_OFFERED + 1))
+        if len(names) > _MOST_OFFERED:
+            names[:0] = islice(suiting(map(schema.find, self._preparing.chosen.value)), _MOST_OFFERED)
+        return list(dict.fromkeys(names))[:_MOST_OFFERED]
 
     def _read_spec(self) -> None:
         if self.spec.isModified():

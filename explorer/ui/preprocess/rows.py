@@ -11,11 +11,12 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.ui.preprocess.keys import OnKey
 from explorer.ui.widgets.panel import Panel
-from explorer.ui.widgets.table import Column, Index, Table, attribute_column
+from explorer.ui.widgets.table import Column, Columns, Index, Table, attribute_column
 from explorer.workspace.preparing import Preparing
 from explorer.workspace.workspace import Workspace
 
 _MOST_SUGGESTED = 1000
+_WEIGHT = "(weight)"
 
 
 class _Suggesting(QStyledItemDelegate):
@@ -51,19 +52,18 @@ class RowsView(Panel):
         if data is None:
             return
 
-        def work(progress: Progress) -> tuple[list[Column], Ints]:
-            row_ids, columns = data.row_ids, []
-            for index, attribute in enumerate(data.attributes):
-                progress.check()
-                edit = None if is_preview else partial(self._edit, row_ids, attribute.name)
-                columns.append(dataclasses.replace(attribute_column(data, index), edit=edit))
-            if (data.weights != 1).any():
-                columns.append(
-                    Column("(weight)", lambda row: f"{data.weights[row]:.6g}", lambda: data.weights, True)
-                )
-            return columns, row_ids
+        def work(progress: Progress) -> tuple[Columns, Ints]:
+            row_ids, titles = data.row_ids, [attribute.name for attribute in data.attributes]
 
-        def show(found: tuple[list[Column], Ints]) -> None:
+            def make(index: int) -> Column:
+                if index == len(data.attributes):
+                    return Column(_WEIGHT, lambda row: f"{data.weights[row]:.6g}", lambda: data.weights, True)
+                edit = None if is_preview else partial(self._edit, row_ids, titles[index])
+                return dataclasses.replace(attribute_column(data, index), edit=edit)
+
+            return Columns([*titles, _WEIGHT] if (data.weights != 1).any() else titles, make), row_ids
+
+        def show(found: tuple[Columns, Ints]) -> None:
             self._delegate.data = data
             top = self.table.verticalScrollBar().value()
             self.table.set_columns(found[0], len(data), found[1])

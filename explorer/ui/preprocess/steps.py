@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QMenu, QPush
 from explorer.core.errors import UserError
 from explorer.filters.base import Filter
 from explorer.filters.registry import FILTERS, recipe
-from explorer.ui.preprocess.editor import LONGEST_SPEC, StepEditor
+from explorer.ui.preprocess.editor import StepEditor, shown_spec
 from explorer.ui.preprocess.keys import OnKey
 from explorer.ui.widgets.controls import (
     STRETCH,
@@ -90,7 +90,7 @@ class RecipePane(QWidget):
         for number, step in enumerate(self._steps, 1):
             item = QListWidgetItem(f"{number}. {step.describe()[:200]}", self.list)
             item.setData(SECOND_LINE, "Learned again in each training fold" if step.learns else "Edit")
-            item.setToolTip(tooltip(f"{step.describe()[:300]}\n{step.spec[:300]}"))
+            item.setToolTip(tooltip(f"{step.describe()[:300]}\n{shown_spec(step)[:300]}".strip()))
         self.list.setCurrentRow(min(place, len(self._steps) - 1))
         self._enable()
 
@@ -105,9 +105,7 @@ class RecipePane(QWidget):
         self.list.setMaximumHeight(tallest if is_editing else self.maximumHeight())
         unchosen = None if 0 <= place < count else "Choose a step first"
         too_long = (
-            None
-            if unchosen or len(self._steps[place].spec) < LONGEST_SPEC
-            else "It names too much to show in a form"
+            None if unchosen or shown_spec(self._steps[place]) else "It names too much to show in a form"
         )
         set_reason(self.change, unchosen or too_long, "Change the step's options (Enter)")
         set_reason(self.remove, unchosen, "Remove the step (Delete)")

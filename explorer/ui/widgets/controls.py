@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, QStringListModel, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -113,14 +113,16 @@ class ComboBox(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMaxVisibleItems(20)
         self.setStyleSheet("QComboBox { combobox-popup: 0; }")  # the other kind measures every item
+        self._items: list[str] = []
+        self._model = QStringListModel(self)  # the usual model makes an object for each item
+        self.setModel(self._model)
 
     def set_items(self, items: list[str], current: int) -> None:
         """Without a signal. Follow `activated` to hear only of the user's choices."""
         self.blockSignals(True)
-        if items != getattr(self, "_items", None):
+        if items != self._items:
             self._items = items
-            self.clear()
-            self.addItems(items)
+            self._model.setStringList(items)
         self.setCurrentIndex(current)
         self.blockSignals(False)
 

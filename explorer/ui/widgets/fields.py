@@ -34,6 +34,9 @@ from explorer.ui.widgets.controls import (
 from explorer.ui.widgets.dialogs import DATA_FILES, ask_file_to_open, dropped_files
 from explorer.ui.widgets.lettering import resized
 
+_MOST_LISTED = 500
+"""Ticked names, beside those that are offered. Listing thousands would stall the window."""
+
 
 class Field(QWidget):
     edited = Signal()
@@ -296,9 +299,12 @@ class NamesField(Field):
         ticked = set(self._value)
         with QSignalBlocker(self.list):
             self.list.clear()
-            for name in dict.fromkeys([*self._offered, *self._value]):
+            names = dict.fromkeys([*self._offered, *self._value[:_MOST_LISTED]])
+            for name in names:
                 item = QListWidgetItem(name, self.list)
                 item.setCheckState(Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)
+            if unlisted := len(ticked) - len(ticked.intersection(names)):
+                QListWidgetItem(f"and {unlisted:,} more", self.list).setFlags(Qt.ItemFlag.NoItemFlags)
         self.list.setFixedHeight(max(self.list.sizeHintForRow(0), 18) * min(max(self.list.count(), 2), 7) + 6)
 
     def _ticked(self, item: QListWidgetItem) -> None:

@@ -13,6 +13,7 @@ from explorer.core.progress import Progress
 from explorer.ui.widgets.controls import holder, label
 from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
+from explorer.workspace.runner import Runner
 from explorer.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -39,18 +40,34 @@ class Panel(QWidget):
         self._lanes: set[tuple[int, str]] = set()
         lanes, jobs = self._lanes, workspace.jobs
         self.destroyed.connect(lambda: jobs.drop(*lanes))
+        self._advice: tuple[Runner[Any], str] | None = None
+        watch(self, jobs.active, self._renew_advice)
 
     def set_content(self, content: QWidget | QLayout) -> None:
         self._pages.addWidget(content if isinstance(content, QWidget) else holder(content))
         self.show_content()
 
     def show_content(self) -> None:
+        self._advice = None
         self._pages.setCurrentIndex(1)
 
     def show_placeholder(self, text: str) -> None:
         """In place of the content: why there is none, and what to do next."""
+        self._advice = None
         self.placeholder.setText(text)
         self._pages.setCurrentIndex(0)
+
+    def ask_for_run(self, runner: Runner[Any], advice: str) -> None:
+        """A placeholder that says how to get a result, except while one is on its way."""
+        self.show_placeholder(advice)
+        self._advice = runner, advice
+        self._renew_advice()
+
+    def _renew_advice(self) -> None:
+        if self._advice:
+            runner, advice = self._advice
+            is_coming = runner.is_busy or any(map(self.workspace.jobs.is_busy, self._lanes))
+            self.placeholder.setText("Running…" if is_coming else advice)
 
     def follow(self, refresh: Callable[[], None], *values: Observed[Any]) -> None:
         """Call `refresh` when first shown, and whenever one of the values has changed and the panel shows."""

@@ -1,13 +1,14 @@
 """The list of a tab's runs, under a line of advice and the ways to take a run elsewhere."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtGui import QCursor, QGuiApplication
+from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from explorer.core.errors import UserError
-from explorer.ui.widgets.controls import ElidedLabel, column, menu_button, row, rule, set_reason
+from explorer.ui.widgets.controls import ElidedLabel, column, menu_button, row, rule, set_reason, tooltip
 from explorer.ui.widgets.history import Fact, HistoryTable
 from explorer.ui.widgets.panel import Panel, watch
 from explorer.workspace.history import Setup
@@ -15,6 +16,17 @@ from explorer.workspace.runner import Runner
 from explorer.workspace.workspace import Workspace
 
 FIRST_HINT = "Start keeps a run here, to compare with the next."
+
+
+def copy_run(workspace: Workspace, write: Callable[[], str]) -> None:
+    """Put a run's command or script on the clipboard and show it, or say why it has none."""
+    try:
+        text = write()
+    except UserError as error:
+        workspace.report(error)
+    else:
+        QGuiApplication.clipboard().setText(text)
+        QToolTip.showText(QCursor.pos(), tooltip(f"Copied:\n{text[:500].strip()}"))
 
 
 class ResultExports(QMenu):
@@ -36,10 +48,7 @@ class ResultExports(QMenu):
 
     def _copy(self, write: Callable[[Setup], str]) -> None:
         if (entry := self._shown.value) and entry.setup:
-            try:
-                QGuiApplication.clipboard().setText(write(entry.setup))
-            except UserError as error:
-                self._workspace.report(error)
+            copy_run(self._workspace, partial(write, entry.setup))
 
 
 class RunList(Panel):

@@ -1,9 +1,10 @@
 """A table that asks only for the cells on screen, so that a million rows scroll as ten do."""
 
 import csv
+import functools
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,6 +43,7 @@ _ALIGN = {
 _LONG_FRACTION = re.compile(r"(?=.{17})-?\d{1,6}\.\d+(e-\d+)?")
 _MOST_COPIED_CELLS = 100_000
 _SORT_AT_ONCE = 20_000
+_MOST_COLUMNS_KEPT = 200
 
 
 @dataclass(frozen=True)
@@ -87,10 +89,35 @@ def attribute_column(data: Dataset, index: int) -> Column:
     )
 
 
+class Columns:
+    """Each is made when it is wanted: collecting the garbage of thousands would stall the window."""
+
+    def __init__(self, titles: list[str], make: Callable[[int], Column]) -> None:
+        self.titles, self._make = titles, functools.lru_cache(_MOST_COLUMNS_KEPT)(make)
+
+    def __len__(self) -> int:
+        return len(self.titles)
+
+    def __getitem__(self, place: int) -> Column:
+        return self._make(place)
+
+    def __iter__(self) -> Iterator[Column]:
+        return map(self._make, range(len(self)))
+
+
+def attribute_columns(data: Dataset, attributes: Sequence[int], first: Sequence[Column] = ()) -> Columns:
+    def make(place: int) -> Column:
+        return first[place] if place < len(first) else attribute_column(data, attributes[place - len(first)])
+
+    return Columns(
+        [*(column.title for column in first), *(data.attributes[j].name for j in attributes)], make
+    )
+
+
 class ColumnModel(QAbstractTableModel):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
-        self.columns: Sequence[Column] = ()
+        self.columns = _listed([])
         self.order: NDArray[np.integer] = np.empty(0, np.int32)
         self.lit: Bools | None = None
         self.row_ids: Ints | None = None
@@ -179,15 +206,19 @@ class Table(QTableView):
         self.destroyed.connect(lambda: workspace.jobs.drop(lane))
 
     def set_columns(
-        self, columns: Sequence[Column], row_count: int, row_ids: Ints | None = None, linked: bool = True
+        self,
+        columns: Columns | list[Column],
+        row_count: int,
+        row_ids: Ints | None = None,
+        linked: bool = True,
     ) -> None:
         """Rows with ids are numbered by them and, if `linked`, share the workspace's selection.
 
         Sorting, widths and the scroll position stay as they are if the titles do.
         """
         model = self._model
-        titles = [column.title for column in columns]
-        is_new = titles != [column.title for column in model.columns]
+        columns = _listed(columns) if isinstance(columns, list) else columns
+        is_new = columns.titles != model.columns.titles
         keeps_order = not is_new and row_count == len(model.order) and self._sorting
         self._workspace.jobs.drop(id(self))
         self._is_linked = linked and row_ids is not None
@@ -203,7 +234,7 @@ class Table(QTableView):
         self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(f"{row_count}0") + 14)
         if is_new:
             self._fit_columns()
-        if self._sorting and self._sorting[0] not in titles:
+        if self._sorting and self._sorting[0] not in columns.titles:
             self._sorting = None
         self._sort()
         self._light_selection()
@@ -241,15 +272,15 @@ class Table(QTableView):
             )
         text = io.StringIO()
         writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-        writer.writerow(inert(column.title) for column in columns)
-        for row in rows.tolist():
-            writer.writerow(c.text(row) if c.numeric else inert(c.text(row)) for c in columns)
+        writer.writerow(map(inert, columns.titles))
+        cells = [[c.text(row) if c.numeric else inert(c.text(row)) for row in rows.tolist()] for c in columns]
+        writer.writerows(zip(*cells, strict=True))
         QGuiApplication.clipboard().setText(text.getvalue())
 
     def _fit_columns(self) -> None:
         """By the first rows and columns only: measuring them all would stall the window."""
         measure = self.fontMetrics().horizontalAdvance
-        for number, column in enumerate(self._model.columns[:60]):
+        for number, column in zip(range(60), self._model.columns, strict=False):
             cells = [measure(column.shown(row)[:60]) for row in range(min(len(self._model.order), 20))]
             cell = max(cells, default=0) + (30 if column.swatch else 16)
             self.setColumnWidth(number, min(max(measure(column.title[:60]) + 28, cell), 280))
@@ -271,7 +302,7 @@ class Table(QTableView):
                 self._show_order(np.arange(count, dtype=np.int32))
             return
         title, descending = self._sorting
-        section = [column.title for column in self._model.columns].index(title)
+        section = self._model.columns.titles.index(title)
         header.setSortIndicator(
             section, Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
         )
@@ -309,6 +340,10 @@ class Table(QTableView):
     def _repaint(self) -> None:
         self.viewport().update()
         self.verticalHeader().viewport().update()
+
+
+def _listed(columns: list[Column]) -> Columns:
+    return Columns([column.title for column in columns], columns.__getitem__)
 
 
 def _sorted(keys: NDArray[Any], descending: bool) -> NDArray[np.integer]:

@@ -85,11 +85,11 @@ class PairView(Panel):
         self.show_content()
         self.when_shown(self._place)
 
-    def show_nothing(self, reason: str) -> None:
+    def show_nothing(self, advice: str) -> None:
         self._shown = self.plotted = None
         self._placing.drop()
         self.overlay.show(None)
-        self.show_placeholder(reason)
+        self.ask_for_run(self.workspace.classifying.runner, advice)
 
     def choose(self, names: tuple[str, str] | None) -> None:
         self._names = names

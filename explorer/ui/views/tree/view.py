@@ -66,7 +66,7 @@ class TreeView(Panel):
         self.details.hide()
         parts = (self.toolbar, rule(), self._splitter, rule(), self.footer, self.stage_bar)
         self.set_content(column(*parts, spacing=0, grow=self._splitter))
-        self.show_placeholder(_NO_RUN)
+        self.ask_for_run(workspace.classifying.runner, _NO_RUN)
         self._resized = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
         self._connect()
         models = (workspace.run, workspace.opened_model, workspace.stage, workspace.what_if)
@@ -140,7 +140,9 @@ class TreeView(Panel):
         workspace, before = self.workspace, self.scene
         subject = current_subject(workspace)
         if subject is None or not has_tree(subject.model):
-            self._show_nothing(_NO_TREE if subject else _NO_RUN)
+            self._show_no_tree()
+            if subject is None:
+                self.ask_for_run(workspace.classifying.runner, _NO_RUN)
             return
         if before and before.figure.source.choice.subject.model.schema != subject.model.schema:
             self._forget_place()
@@ -179,18 +181,18 @@ class TreeView(Panel):
         self.selected, self._anchor = None, 0
         self.canvas.fit(legibly=True)
 
-    def _show_nothing(self, reason: str) -> None:
+    def _show_no_tree(self) -> None:
         self.drop_work()
         self._forget_place()
         self.scene = None
         self.exports.close()
         self.finder.set_source(None)
         self.details.hide()
-        self.show_placeholder(reason)
+        self.show_placeholder(_NO_TREE)
 
     def _show(self, scene: Scene | None) -> None:
         if scene is None:
-            self._show_nothing(_NO_TREE)
+            self._show_no_tree()
             return
         before, source = self.scene, scene.figure.source
         is_new, anchors = before is None or before.figure.source is not source, (0, 0)

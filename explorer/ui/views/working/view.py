@@ -97,7 +97,10 @@ class WorkingView(Panel):
         self._subject, self._unlinked_position = subject, None
         if subject is None:
             self.drop_work()
-            self.show_placeholder("Choose a learner and press Start to see how it comes to its model.")
+            self.ask_for_run(
+                self.workspace.classifying.runner,
+                "Choose a learner and press Start to see how it comes to its model.",
+            )
             return
         model, data, _ = subject
 
