@@ -77,7 +77,9 @@ def first_result(is_first_launch: bool, bench: Any) -> None:
                 launches.append(json.loads(program.stdout.readline()) | {"started": started})
     bench.record(statistics.median(launch["shown"] - launch["started"] for launch in launches))
     bench.agree("rows correct", {launch["correct"] for launch in launches}, {567})
-    bench.note(f"longest stall {1000 * max(launch['stall'] for launch in launches):.0f} ms")
+    stall = max(launch["stall"] for launch in launches)
+    bench.limit("longest stall against 50 ms", stall / 0.05, 1)
+    bench.note(f"longest stall {1000 * stall:.0f} ms")
 
 
 def _act_as_user() -> None:

@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 import explorer
 from benchmarks import tables
 from benchmarks.harness import Bench, case, measured, memory
@@ -25,10 +27,11 @@ def _application() -> Any:
     from explorer.learners.registry import LEARNERS
     from explorer.ui import theme
     from explorer.ui.app import load_views
-    from explorer.ui.bridge import prepare_for_workers
+    from explorer.ui.bridge import collect_garbage_on_this_thread, prepare_for_workers
 
     app = QApplication([])
-    prepare_for_workers(app)
+    prepare_for_workers()
+    collect_garbage_on_this_thread(app)
     theme.apply(theme.LIGHT)
     LEARNERS.classes()
     load_views()
@@ -163,12 +166,22 @@ def fit_in_window(bench: Bench) -> None:
     from explorer.workspace.document import OpenData
 
     table, learner = tables.numeric(bench.scaled(1_000_000)), explorer.learner("J48")
-    in_library = measured(learner.fit, table.dataset)[0]
+
+    def fresh() -> Dataset:
+        """A virtual machine may hand idle memory back to its host, and is then slow to write to it again.
+
+        The library's fits follow each other too closely for that, so the window's must meet the same memory.
+        """
+        np.ones(6 * table.data.values.size)
+        return table.dataset()
+
+    in_library = measured(learner.fit, fresh)[0]
     with classify_tab(table.data, "Output", live=False) as tab:
         tab.workspace.learner.set(learner)
         tab.workspace.classifying.protocol.set(TrainingSet())
         fits = []
-        for data in (table.dataset(), table.dataset()):
+        for _ in range(2):
+            data = fresh()
             timed(tab, lambda data=data: tab.workspace.document.set(OpenData(data, data)))
             whole = timed(tab, tab.settings.start.click)
             fits.append(tab.workspace.run.value.trained.seconds)

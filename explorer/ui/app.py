@@ -9,7 +9,7 @@ import pkgutil
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QTimer, QtMsgType, Signal, qInstallMessageHandler
@@ -19,12 +19,19 @@ from PySide6.QtWidgets import QApplication
 from explorer import __version__
 from explorer.core.files import resource
 from explorer.ui import theme
-from explorer.ui.bridge import prepare_for_workers
+from explorer.ui.bridge import collect_garbage_on_this_thread, prepare_for_workers
 from explorer.ui.window import Window
 
 _log = logging.getLogger("fantail")
 _LULL = 1000
 """Milliseconds between looks for a moment when the user waits for nothing."""
+_FIRST_WANTED = (
+    "explorer.ui.workbench",
+    "explorer.ui.menus",
+    "explorer.ui.classify.view",
+    "explorer.ui.views.tree.view",
+    "numpy.ma",  # which NumPy imports only inside the first call that needs it
+)
 
 
 class Application(QApplication):
@@ -46,7 +53,7 @@ def main(files: list[str]) -> int:
     app.setApplicationVersion(__version__)
     app.setDesktopFileName("fantail")
     app.setWindowIcon(QIcon(str(resource("icons", "fantail.png"))))
-    prepare_for_workers(app)
+    prepare_for_workers()
     theme.apply_chosen()
     app.styleHints().colorSchemeChanged.connect(theme.apply_chosen)
     window = Window()
@@ -89,14 +96,25 @@ def _load_workbench(window: Window) -> None:
     _keep_log()
     with contextlib.suppress(OSError):  # without helpers, each kernel is compiled when it is first needed
         start_helpers()
-    importlib.import_module("explorer.ui.workbench")
+    for module in _FIRST_WANTED:
+        importlib.import_module(module)
     importlib.import_module("explorer.learners.registry").LEARNERS.classes()
     gc.freeze()  # modules never become garbage, and scanning them would stall each full collection
-    window.bridge.deliver(lambda: _start_work(window))
+    window.bridge.deliver(lambda: _in_turns(_start_work(window)))
 
 
-def _start_work(window: Window) -> None:
-    bench = window.start_work()
+def _in_turns(steps: Iterator[None]) -> None:
+    """One step in each turn of the event loop."""
+    with contextlib.suppress(StopIteration):
+        next(steps)
+        QTimer.singleShot(1, lambda: _in_turns(steps))  # with 0, the next step may come before other events
+
+
+def _start_work(window: Window) -> Iterator[None]:
+    collect_garbage_on_this_thread(window)  # only now, or it would go through each module as it loads
+    yield from window.starting_work()
+    bench = window.workbench
+    assert bench
     bench.warm_up()
     bench.keeping.start_recovery()
 

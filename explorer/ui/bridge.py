@@ -22,9 +22,9 @@ class Bridge(QObject):
         action()
 
 
-def prepare_for_workers(owner: QObject) -> None:
+def prepare_for_workers() -> None:
     """Set the interpreter up for a GUI thread with busy threads beside it."""
-    collect_garbage_on_this_thread(owner)
+    gc.disable()  # until `collect_garbage_on_this_thread` takes over
     # Painting asks for the GIL hundreds of times, and by default waits 5 ms for a busy worker each time.
     sys.setswitchinterval(0.0002)
 

@@ -1,5 +1,6 @@
 """The window's frame. It needs only Qt, so it shows at once; the workbench joins it when it has loaded."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,14 +50,22 @@ class Window(QMainWindow):
             self.resize(min(1360, room.width()), min(840, room.height()))
 
     def start_work(self) -> "Workbench":
+        """All at once."""
+        list(self.starting_work())
+        assert self.workbench
+        return self.workbench
+
+    def starting_work(self) -> Iterator[None]:
+        """In steps that are each too short to notice."""
         from explorer.ui.menus import fill_menus
         from explorer.ui.workbench import Workbench
 
-        self.statusBar().clearMessage()  # first, since a widget added behind a message stays hidden
-        self.workbench = Workbench(self)
-        fill_menus(self, self.workbench)
+        workbench = Workbench(self)
+        yield
+        yield from workbench.build()
+        self.workbench = workbench
+        fill_menus(self, workbench)
         self.open_files(self._waiting_files)
-        return self.workbench
 
     def ask_for_file(self) -> None:
         if path := ask_file_to_open(self, "Open", OPENABLE_FILES):

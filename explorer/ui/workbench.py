@@ -1,6 +1,6 @@
 """The tabs over one workspace, with the line that names the open data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -43,11 +43,10 @@ class Workbench(QWidget):
         self.tab_bar = QTabBar(drawBase=False, expanding=False)
         self.tab_bar.setObjectName("main")
         self.tab_bar.setAccessibleName("Tasks")
-        self.tabs = {kind.title: kind(self.workspace) for kind in TABS}
+        self.tabs: dict[str, Tab] = {}
         self._pages = QStackedWidget()
-        for title, tab in self.tabs.items():
-            self.tab_bar.addTab(title)
-            self._pages.addWidget(tab)
+        for kind in TABS:
+            self.tab_bar.addTab(kind.title)
         self.tab_bar.currentChanged.connect(self._pages.setCurrentIndex)
         self.tab_bar.currentChanged.connect(lambda index: self._keeper.front_tab.set(list(self.tabs)[index]))
         self._keeper.front_tab.set(TABS[0].title)
@@ -62,9 +61,20 @@ class Workbench(QWidget):
         top = row(self.tab_bar, STRETCH, self._about_data)
         top.setContentsMargins(4, 0, 10, 0)
         self.setLayout(column(top, rule(), self.receipt, self._pages, spacing=0, grow=self._pages))
+        frame.pages.addWidget(self)
+
+    def build(self) -> Iterator[None]:
+        """Make the tabs and the rest, with pauses in which the window may answer."""
+        frame = self._frame
+        for kind in TABS:
+            self.tabs[kind.title] = kind(self.workspace)
+            yield
+            self._pages.addWidget(self.tabs[kind.title])
+        yield
+        yield from cast(ClassifyTab, self.tabs[ClassifyTab.title]).build_ahead()
+        frame.statusBar().clearMessage()  # first, since a widget added behind a message stays hidden
         self.activity = Activity(self.workspace.jobs)
         frame.statusBar().addWidget(self.activity, 1)
-        frame.pages.addWidget(self)
         self.guide = Guide(frame, self)
         visualize = cast(VisualizeTab, self.tabs[VisualizeTab.title])
         frame.welcome.generated_sample_wanted.connect(visualize.ask_for_generated_sample)

@@ -130,17 +130,16 @@ def test_the_window_shows_before_numpy_loads_and_exits_cleanly_in_mid_run(tmp_pa
             print("numpy" in sys.modules, flush=True)
             usual(window)
 
-        def start_work(window, usual=Window.start_work):
-            bench = usual(window)
+        def starting_work(window, usual=Window.starting_work):
+            yield from usual(window)
             def work(progress):
                 import explorer
                 data = explorer.load({str(sample_path("soybean"))!r})
                 window.bridge.deliver(lambda: QTimer.singleShot(200, window.close))
                 explorer.learner("RandomForest -I 100000").fit(data, progress)
-            bench.workspace.jobs.queue("test", "", work, print)
-            return bench
+            window.workbench.workspace.jobs.queue("test", "", work, print)
 
-        Window.show, Window.start_work = show, start_work
+        Window.show, Window.starting_work = show, starting_work
         main([])
     """
     for folder in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
