@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
+from explorer.data.schema import Attribute
 from explorer.evaluation.clustering import ClusterRun, Ignored
 from explorer.evaluation.reproduce import shell_line
 from explorer.learners.clustering.add_cluster import AddCluster
@@ -28,7 +29,7 @@ class Clustering(Fitting[ClusterRun]):
         self.axes: Observed[tuple[str, str] | None] = Observed(None)
         """The plot's attributes; None for those that part the clusters best."""
         self._workspace = workspace
-        self._names: set[str] = set()
+        self._attributes: tuple[Attribute, ...] = ()
         self.history.shown.watch(lambda: self.stage.set(None))
         workspace.document.watch(self._follow_attributes)
 
@@ -55,13 +56,14 @@ class Clustering(Fitting[ClusterRun]):
         """Names that are gone are forgotten, and clusters that were just added are not clustered again."""
         if (current := self._document.value) is None:
             return
-        names = [attribute.name for attribute in current.data.attributes]
-        earlier, self._names = self._names, set(names)
-        ignored = [name for name in self.ignored.value.attributes if name in self._names]
-        if names[-1] not in earlier and any(
-            isinstance(step, AddCluster) for step in current.recipe.steps[-1:]
-        ):
-            ignored.append(names[-1])
+        earlier, self._attributes = self._attributes, current.data.attributes
+        ignored = list(self.ignored.value.attributes)
+        if ignored:
+            names = {attribute.name for attribute in self._attributes}
+            ignored = [name for name in ignored if name in names]
+        if any(isinstance(step, AddCluster) for step in current.recipe.steps[-1:]):
+            newest = self._attributes[-1].name
+            ignored += [] if any(attribute.name == newest for attribute in earlier) else [newest]
         if tuple(ignored) != self.ignored.value.attributes:
             self.ignored.set(self.ignored.value.replace(attributes=tuple(ignored)))
 
