@@ -108,6 +108,11 @@ def _numeric_terms(
 
 @inlined
 def to_tile(tile: Singles, rough: Rough, query: int, manhattan: bool) -> Lanes:
+    if rough.counts[query, _PLAIN] == len(tile) and not manhattan:  # the usual case needs no look-ups
+        sums = plus(0, 0)
+        for place in range(len(tile)):
+            sums = _added(sums, minus(load(tile, place), rough.centre[query, place]), False)
+        return sums
     # Given a constant, the compiler leaves the test out of the loops and fuses each square with its sum.
     return _to_tile(tile, rough, query, True) if manhattan else _to_tile(tile, rough, query, False)
 
