@@ -118,6 +118,7 @@ def _editing_attributes(tab: Any, table: tables.Table) -> Acts:
         "removing those": listed.remove.click,
         **{view: partial(preprocess.show_view, view) for view in ("Histograms", "Rows")},
         "undo among the rows": document.undo,
+        "listing classes": tab.window().workbench.class_box.showPopup,
         "another class": partial(document.choose_class, "x5"),
         "Attributes": partial(preprocess.show_view, "Attributes"),
     }

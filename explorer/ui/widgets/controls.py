@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from PySide6.QtCore import QSize, QStringListModel, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QListView,
     QMenu,
     QPushButton,
     QVBoxLayout,
@@ -131,7 +132,9 @@ class ComboBox(QComboBox):
             (self.fontMetrics().horizontalAdvance(self.itemText(i)) for i in range(min(self.count(), 200))),
             default=0,
         )
-        self.view().setMinimumWidth(min(widest + 36, 480))
+        view = cast(QListView, self.view())
+        view.setMinimumWidth(min(widest + 36, 480))
+        view.setUniformItemSizes(True)  # or it would measure every item
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
