@@ -287,4 +287,5 @@ def test_copying_a_run_shows_what_was_copied(app, title):
     app.click("Start")
     app.qtbot.waitUntil(lambda: QToolTip.hideText() or not QToolTip.isVisible())
     next(each for each in tab.findChildren(QAction) if each.text() == "Copy as &command").trigger()
-    assert f"Copied:\nfantail {title.lower()}" in QToolTip.text()
+    app.qtbot.waitUntil(lambda: f"fantail {title.lower()}" in QToolTip.text())
+    assert QToolTip.isVisible() and "Copied:" in QToolTip.text()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCursor, QGuiApplication
 from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
@@ -16,6 +17,8 @@ from explorer.workspace.runner import Runner
 from explorer.workspace.workspace import Workspace
 
 FIRST_HINT = "Start keeps a run here, to compare with the next."
+_MENU_CLOSING = 200
+"""Milliseconds. The events of a closing menu would dismiss a tooltip that was shown sooner."""
 
 
 def copy_run(workspace: Workspace, write: Callable[[], str]) -> None:
@@ -26,7 +29,8 @@ def copy_run(workspace: Workspace, write: Callable[[], str]) -> None:
         workspace.report(error)
     else:
         QGuiApplication.clipboard().setText(text)
-        QToolTip.showText(QCursor.pos(), tooltip(f"Copied:\n{text[:500].strip()}"))
+        copied = tooltip(f"Copied:\n{text[:500].strip()}")
+        QTimer.singleShot(_MENU_CLOSING, lambda: QToolTip.showText(QCursor.pos(), copied))
 
 
 class ResultExports(QMenu):
