@@ -9,10 +9,15 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 import explorer
 from benchmarks import tables
 from benchmarks.harness import Bench, case, measured, memory
+from benchmarks.tables import Table
 from explorer.data.dataset import Dataset
+
+_diabetes = functools.partial(tables.sample, "diabetes")
 
 
 @functools.cache
@@ -22,10 +27,11 @@ def _application() -> Any:
     from explorer.learners.registry import LEARNERS
     from explorer.ui import theme
     from explorer.ui.app import load_views
-    from explorer.ui.bridge import prepare_for_workers
+    from explorer.ui.bridge import collect_garbage_on_this_thread, prepare_for_workers
 
     app = QApplication([])
-    prepare_for_workers(app)
+    prepare_for_workers()
+    collect_garbage_on_this_thread(app)
     theme.apply(theme.LIGHT)
     LEARNERS.classes()
     load_views()
@@ -101,8 +107,8 @@ def _tweak(tab: Any, step: int) -> None:
         slider.setValue(step * 7 % slider.maximum() + 1)
 
 
-def follow_slider(name: str, bench: Bench) -> None:
-    with classify_tab(tables.sample("diabetes").data, "Tree", "Boundary") as tab:
+def follow_slider(name: str, table: Callable[[], Table], bench: Bench) -> None:
+    with classify_tab(table().dataset(), "Tree", "Boundary") as tab:
         tab.workspace.learner.set(explorer.learner(name))
         settle(tab)
         workspace, boundary = tab.workspace, tab.panes.views["Boundary"]
@@ -129,13 +135,16 @@ def follow_slider(name: str, bench: Bench) -> None:
 
 for _name in ("J48", "OneR", "NaiveBayes", "IBk"):
     case(f"Slider to score, tree and boundary: {_name}, diabetes", milliseconds=100)(
-        functools.partial(follow_slider, _name)
+        functools.partial(follow_slider, _name, _diabetes)
     )
+case("Slider to score, tree and boundary: IBk, letter")(
+    functools.partial(follow_slider, "IBk", functools.partial(tables.published, "letter"))
+)
 
 
-@case("A thousand live tweaks of J48, diabetes: each", milliseconds=100)
-def thousand_tweaks(bench: Bench) -> None:
-    with classify_tab(tables.sample("diabetes").data, "Output", "Tree") as tab:
+def thousand_tweaks(name: str, bench: Bench) -> None:
+    with classify_tab(_diabetes().data, "Output", "Tree") as tab:
+        tab.workspace.learner.set(explorer.learner(name))
         for step in range(100):
             timed(tab, functools.partial(_tweak, tab, step))
         before = memory("VmRSS")
@@ -145,18 +154,34 @@ def thousand_tweaks(bench: Bench) -> None:
         bench.note(f"from {before / 1e6:.0f} MB")
 
 
+for _name in ("J48", "IBk"):
+    case(f"A thousand live tweaks of {_name}, diabetes: each", milliseconds=100)(
+        functools.partial(thousand_tweaks, _name)
+    )
+
+
 @case("J48 fit in the window, 1M × 20")
 def fit_in_window(bench: Bench) -> None:
     from explorer.evaluation.protocols import TrainingSet
     from explorer.workspace.document import OpenData
 
     table, learner = tables.numeric(bench.scaled(1_000_000)), explorer.learner("J48")
-    in_library = measured(learner.fit, table.dataset)[0]
+
+    def fresh() -> Dataset:
+        """A virtual machine may hand idle memory back to its host, and is then slow to write to it again.
+
+        The library's fits follow each other too closely for that, so the window's must meet the same memory.
+        """
+        np.ones(6 * table.data.values.size)
+        return table.dataset()
+
+    in_library = measured(learner.fit, fresh)[0]
     with classify_tab(table.data, "Output", live=False) as tab:
         tab.workspace.learner.set(learner)
         tab.workspace.classifying.protocol.set(TrainingSet())
         fits = []
-        for data in (table.dataset(), table.dataset()):
+        for _ in range(2):
+            data = fresh()
             timed(tab, lambda data=data: tab.workspace.document.set(OpenData(data, data)))
             whole = timed(tab, tab.settings.start.click)
             fits.append(tab.workspace.run.value.trained.seconds)

@@ -43,15 +43,18 @@ def _as_lanes(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
-def _lane_by_lane(operation: Callable[[Any, Any, Any], Any]) -> Any:
-    def typed(typing_context: Any, left: Any, right: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            pairs = zip(arguments, signature.args, strict=True)
-            return operation(builder, *(_as_lanes(context, builder, *pair) for pair in pairs))
+def _in_lanes(operation: Callable[..., Any], *types_given: Any) -> Any:
+    """The signature and the code of an intrinsic that works lane by lane."""
 
-        return _LANES_TYPE(left, right), generate
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pairs = zip(arguments, signature.args, strict=True)
+        return operation(builder, *(_as_lanes(context, builder, *pair) for pair in pairs))
 
-    return intrinsic(typed)
+    return _LANES_TYPE(*types_given), generate
+
+
+def _of_two(operation: Callable[[Any, Any, Any], Any]) -> Any:
+    return intrinsic(lambda typing_context, left, right: _in_lanes(operation, left, right))
 
 
 def _absolute(builder: Any, lanes: Any) -> Any:
@@ -61,40 +64,74 @@ def _absolute(builder: Any, lanes: Any) -> Any:
     )
 
 
-plus = _lane_by_lane(lambda builder, a, b: builder.fadd(a, b, flags=_FUSED))
-minus = _lane_by_lane(lambda builder, a, b: builder.fsub(a, b, flags=_FUSED))
-times = _lane_by_lane(lambda builder, a, b: builder.fmul(a, b, flags=_FUSED))
-apart = _lane_by_lane(lambda builder, a, b: _absolute(builder, builder.fsub(a, b, flags=_FUSED)))
-capped = _lane_by_lane(lambda builder, a, cap: builder.select(builder.fcmp_ordered("<", a, cap), a, cap))
-"""The smaller of the two; the cap where the first is NaN."""
+def _capped(builder: Any, lanes: Any, cap: Any) -> Any:
+    """Compared as integers, which leaves the multipliers free."""
+    lanes, cap = (builder.bitcast(each, ir.VectorType(ir.IntType(32), LANES)) for each in (lanes, cap))
+    return builder.bitcast(builder.select(builder.icmp_signed("<", lanes, cap), lanes, cap), _VECTOR)
+
+
+def _plus_if_unequal(builder: Any, sums: Any, amount: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_unordered("!=", a, b), builder.fadd(sums, amount), sums)
+
+
+plus = _of_two(lambda builder, a, b: builder.fadd(a, b, flags=_FUSED))
+minus = _of_two(lambda builder, a, b: builder.fsub(a, b, flags=_FUSED))
+times = _of_two(lambda builder, a, b: builder.fmul(a, b, flags=_FUSED))
+capped = _of_two(_capped)
+"""The smaller of a number and a cap that is not negative; the cap where the first is NaN with no sign."""
+absolute = intrinsic(lambda typing_context, lanes: _in_lanes(_absolute, lanes))
+plus_if_unequal = intrinsic(
+    lambda typing_context, sums, amount, a, b: _in_lanes(_plus_if_unequal, sums, amount, a, b)
+)
+
+
+def _vectors(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
+    return builder.bitcast(context.make_array(array_type)(context, builder, array).data, _VECTOR.as_pointer())
 
 
 @intrinsic
-def load(typing_context: Any, tiles: Any, tile: Any, attribute: Any) -> Any:
-    """`tiles[tile, attribute, :]`, of a C-contiguous float32 array whose last axis has LANES places."""
+def load(typing_context: Any, tile: Any, attribute: Any) -> Any:
+    """`tile[attribute, :]`, of a C-contiguous float32 array whose last axis has LANES places."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(tiles)(context, builder, arguments[0])
-        pairs = zip(arguments[1:], signature.args[1:], strict=True)
-        indices = [context.cast(builder, *pair, types.intp) for pair in pairs]
-        start = cgutils.get_item_pointer(context, builder, tiles, array, [*indices, cgutils.intp_t(0)])
-        return builder.load(builder.bitcast(start, _VECTOR.as_pointer()), align=4, typ=_VECTOR)
+        first = _vectors(context, builder, tile, arguments[0])
+        index = context.cast(builder, arguments[1], attribute, types.intp)
+        return builder.load(builder.gep(first, [index], source_etype=_VECTOR), align=4, typ=_VECTOR)
 
-    return _LANES_TYPE(tiles, tile, attribute), generate
+    return _LANES_TYPE(tile, attribute), generate
 
 
 @intrinsic
-def next_within(typing_context: Any, lanes: Any, limit: Any, after: Any) -> Any:
-    """The first lane past `after` (-1 for all) that is not above the limit, or LANES if there is none."""
+def store(typing_context: Any, array: Any, lanes: Any) -> Any:
+    """Into a float32 array of LANES places."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        mask_type, limits = ir.IntType(LANES), _as_lanes(context, builder, arguments[1], limit)
-        within = builder.bitcast(builder.fcmp_unordered("<=", arguments[0], limits), mask_type)
-        first = builder.add(context.cast(builder, arguments[2], after, types.int64), ir.IntType(64)(1))
-        is_past = builder.icmp_signed(">=", first, first.type(LANES))
-        ahead = builder.select(
-            is_past, mask_type(0), builder.shl(mask_type(-1), builder.zext(first, mask_type))
-        )
-        return builder.trunc(builder.cttz(builder.and_(within, ahead), cgutils.false_bit), first.type)
+        builder.store(arguments[1], _vectors(context, builder, array, arguments[0]), align=4)
+        return context.get_dummy_value()
 
-    return types.int64(lanes, limit, after), generate
+    return types.none(array, lanes), generate
+
+
+@intrinsic
+def within(typing_context: Any, lanes: Any, limit: Any) -> Any:
+    """Two words, with a bit for each lane that is not above the limit."""
+    words = types.UniTuple(types.int64, 2)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flags = builder.fcmp_unordered("<=", arguments[0], _as_lanes(context, builder, arguments[1], limit))
+        bits = builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(128))
+        halves = bits, builder.lshr(bits, bits.type(64))
+        return context.make_tuple(builder, words, [builder.trunc(half, ir.IntType(64)) for half in halves])
+
+    return words(lanes, limit), generate
+
+
+@intrinsic
+def count_at_most(typing_context: Any, lanes: Any, limit: Any) -> Any:
+    """Unlike `within`, it leaves out NaN."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flags = builder.fcmp_ordered("<=", arguments[0], _as_lanes(context, builder, arguments[1], limit))
+        return builder.trunc(builder.ctpop(builder.bitcast(flags, ir.IntType(LANES))), ir.IntType(64))
+
+    return types.int64(lanes, limit), generate
