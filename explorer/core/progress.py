@@ -9,6 +9,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.errors import Cancelled
+from explorer.core.lazy import lazy
 
 
 class Pulse(NamedTuple):
@@ -21,49 +22,66 @@ class Pulse(NamedTuple):
     done: Floats
 
 
+class _Job:
+    """What all the parts of one piece of work share."""
+
+    def __init__(self) -> None:
+        self.cancelled, self.stop, self.message = False, np.zeros(1, np.int32), ""
+
+
 class Progress:
-    """Written by the work and polled by whoever waits, so reporting costs no more than a store."""
+    """Written by the work and polled by whoever waits, so reporting costs no more than a store.
+
+    A quick run makes hundreds of these, so each holds next to nothing until it is used.
+    """
+
+    _done = 0.0
+    _division: tuple[Sequence[float], Sequence[Progress]] = (), ()
 
     def __init__(self, whole: Progress | None = None) -> None:
-        self._root: Progress = whole._root if whole else self
-        self.pulse: Pulse = Pulse(whole.pulse.stop if whole else np.zeros(1, np.int32), np.zeros(1))
-        self._parts: list[tuple[float, Progress]] = []
-        self._message = ""
+        self._job: _Job = whole._job if whole else _Job()
+
+    @lazy
+    def pulse(self) -> Pulse:
+        return Pulse(self._job.stop, np.zeros(1))
 
     def cancel(self) -> None:
         """Stop the whole job that this is part of."""
-        self.pulse.stop[0] = 1
+        self._job.cancelled = True  # first, so that no kernel gives up unnoticed by `check`
+        self._job.stop[0] = 1
 
     @property
     def cancelled(self) -> bool:
-        return bool(self.pulse.stop[0])
+        return self._job.cancelled
 
     def check(self) -> None:
-        if self.pulse.stop[0]:
+        if self._job.cancelled:
             raise Cancelled
 
     def report(self, fraction: float) -> None:
         """Note how much is done, and raise Cancelled if the work should stop."""
-        self.pulse.done[0] = fraction
+        self._done = fraction
         self.check()
 
     def say(self, message: str) -> None:
-        self._root._message = message
+        self._job.message = message
 
     @property
     def message(self) -> str:
-        return self._root._message
+        return self._job.message
 
     @property
     def fraction(self) -> float:
-        own = float(self.pulse.done[0])
+        own = float(max(self._done, self.pulse.done[0]))
         if own >= 1:
             return 1.0
-        return max(own, sum(share * part.fraction for share, part in self._parts))
+        sizes, parts = self._division
+        of_parts = sum(size * part.fraction for size, part in zip(sizes, parts, strict=True))
+        return max(own, of_parts / (sum(sizes) or 1.0))
 
     def split(self, parts: int | Sequence[float]) -> list[Progress]:
         """Divide the work into so many equal parts, or parts of these sizes. They may run at once."""
-        sizes = [1.0] * parts if isinstance(parts, int) else parts
-        total = sum(sizes) or 1.0
-        self._parts = [(size / total, Progress(self)) for size in sizes]
-        return [part for _, part in self._parts]
+        sizes = (1.0,) * parts if isinstance(parts, int) else tuple(parts)
+        made = [Progress(self) for _ in sizes]
+        self._division = sizes, tuple(made)
+        return made

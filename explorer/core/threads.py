@@ -33,13 +33,14 @@ def thread_limit(count: int) -> Iterator[None]:
         _limit = usual
 
 
-def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def parallel_map(work: Callable[[Item], Result], items: Iterable[Item], share: bool = True) -> list[Result]:
     """`work` of each item, in order. Calls made inside `work` run serially: the outermost one has the cores.
 
     If some items fail, the error of the first of them is raised, however many threads there are.
+    Do not `share` work that is mostly Python: threads would only queue for the interpreter.
     """
     items = list(items)
-    extra_threads = min(thread_count(), len(items)) - 1
+    extra_threads = min(thread_count(), len(items)) - 1 if share and len(items) > 1 else 0
     if extra_threads < 1:
         return [work(item) for item in items]
     batch = _Batch(work, items)

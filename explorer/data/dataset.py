@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -13,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from explorer.core.arrays import Floats, Ints, read_only
 from explorer.core.kernels import kernel
+from explorer.core.lazy import lazy
 from explorer.data.schema import Attribute, Schema
 from explorer.data.store import Store, ascending
 
@@ -78,23 +78,25 @@ class Dataset:
         whole = self.store.values[attribute]
         return whole if self.is_whole else read_only(whole.take(self.rows), np.float64)
 
-    @functools.cached_property
+    @lazy
     def target(self) -> Floats:
         """The class column."""
         return self.column(self.schema.chosen_class)
 
-    @functools.cached_property
+    @lazy
     def classes(self) -> Ints:
         """The nominal class as integers, -1 where missing."""
-        return read_only(np.where(np.isnan(self.target), -1, self.target), np.int32)
+        whole = self.store.codes(self.schema.chosen_class)
+        return whole if self.is_whole else read_only(whole.take(self.rows), np.int32)
 
     def class_weights(self) -> Floats:
         """The weight of each declared class."""
         return self._class_weights.copy()
 
-    @functools.cached_property
+    @lazy
     def _class_weights(self) -> Floats:
-        return np.bincount(self.classes + 1, self.weights, self.schema.class_count + 1)[1:].astype(np.float64)
+        known = self.with_known_class()
+        return np.asarray(np.bincount(known.classes, known.weights, self.schema.class_count), np.float64)
 
     def order(self, attribute: int) -> Ints:
         """Positions by ascending value, missing last. Large subsets reuse the one sort of their store."""
@@ -105,7 +107,7 @@ class Dataset:
         kept = _kept_in_order(self.store.order(attribute), self._position_of_row, len(self))
         return read_only(kept, np.int32)
 
-    @functools.cached_property
+    @lazy
     def _position_of_row(self) -> Ints | None:
         """For each row of the store, its position here or -1. None if rows repeat, or are few."""
         stored = len(self.store.row_ids)
@@ -117,18 +119,31 @@ class Dataset:
 
     def take(self, positions: ArrayLike | slice) -> Dataset:
         """These positions (or a mask or slice of them), sharing the store."""
-        chosen: Any = positions
-        if not isinstance(positions, slice):
-            chosen = np.asarray(positions) if np.size(positions) else slice(0)
-        rows, weights = read_only(self.rows[chosen], np.int32), read_only(self.weights[chosen], np.float64)
-        return Dataset(self.schema, self.store, rows, weights, self.name)
+        if isinstance(positions, slice):
+            rows, weights = self.rows[positions], self.weights[positions]
+        else:
+            chosen = np.asarray(positions)
+            if chosen.dtype.kind == "b" or not chosen.size:
+                chosen = chosen.nonzero()[0]
+            rows, weights = self.rows.take(chosen), self.weights.take(chosen)
+        return Dataset(
+            self.schema, self.store, read_only(rows, np.int32), read_only(weights, np.float64), self.name
+        )
 
     def with_known_class(self) -> Dataset:
+        known = self._with_known_class if self.store.has_missing(self.schema.chosen_class) else None
+        return self if known is None else known
+
+    @lazy
+    def _with_known_class(self) -> Dataset | None:
+        """None stands for this dataset, which would outlive its last use if it held itself."""
         missing = np.isnan(self.target)
-        return self.take(~missing) if missing.any() else self
+        return self.take(~missing) if missing.any() else None
 
     def with_weights(self, weights: ArrayLike) -> Dataset:
-        return dataclasses.replace(self, weights=read_only(weights, np.float64))
+        return Dataset(
+            self.schema, self.store, self.rows, read_only(weights, np.float64), self.name, self.is_whole
+        )
 
     def with_schema(self, schema: Schema) -> Dataset:
         """The same values under other names or another class."""

@@ -54,7 +54,7 @@ def deal(
     progress = progress or Progress()
     if data.schema.class_index is not None and data.schema.class_attribute.is_nominal:
         grouped = positions.copy()
-        _group_by_exchanges(grouped, data.classes[positions], progress.pulse)
+        _group_by_exchanges(grouped, data.classes.take(positions), progress.pulse)
         positions = np.concatenate([grouped[fold::count] for fold in range(count)])
     folds, start = [], 0
     for fold in range(count):

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 import math
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from explorer.core.arrays import Ints, read_only
 from explorer.core.errors import DataError
+from explorer.core.lazy import lazy
 from explorer.core.numbers import plain
 from explorer.core.stored import Stored, require
 
@@ -67,23 +68,23 @@ class Schema(Stored):
     def with_last_as_class(cls, attributes: tuple[Attribute, ...]) -> Schema:
         return cls(attributes, len(attributes) - 1 if attributes else None)
 
-    @property
+    @lazy
     def chosen_class(self) -> int:
         """`class_index`, for code that cannot do without a class."""
         if self.class_index is None:
             raise DataError("No class is chosen: choose the attribute to predict")
         return self.class_index
 
-    @property
+    @lazy
     def class_attribute(self) -> Attribute:
         return self.attributes[self.chosen_class]
 
-    @property
+    @lazy
     def class_count(self) -> int:
         """The number of declared classes; 1 for a numeric class, so that predictions always have a column."""
         return 1 if self.class_attribute.is_numeric else len(self.class_attribute.labels)
 
-    @functools.cached_property
+    @lazy
     def predictors(self) -> tuple[int, ...]:
         """The attributes that learners may use: all but the class and the strings."""
         return tuple(
@@ -91,6 +92,18 @@ class Schema(Stored):
             for index, attribute in enumerate(self.attributes)
             if index != self.class_index and attribute.kind != "string"
         )
+
+    @lazy
+    def predictors_by_kind(self) -> tuple[Ints, Ints]:
+        """The nominal predictors, and the numeric ones."""
+        predictors = np.array(self.predictors, np.int32)
+        nominal = np.array([self.attributes[j].kind == "nominal" for j in self.predictors], bool)
+        return read_only(predictors[nominal], np.int32), read_only(predictors[~nominal], np.int32)
+
+    @lazy
+    def label_counts(self) -> Ints:
+        """For each attribute; 0 for a numeric one."""
+        return read_only([len(attribute.labels) for attribute in self.attributes], np.int32)
 
     def find(self, name: str) -> int | None:
         """The attribute of exactly this name or, failing that, the only one that matches loosely."""
@@ -117,11 +130,11 @@ class Schema(Stored):
     def _positions(self) -> range:
         return range(len(self.attributes))
 
-    @functools.cached_property
+    @lazy
     def _exact_names(self) -> dict[str, int]:
         return {attribute.name: index for index, attribute in enumerate(self.attributes)}
 
-    @functools.cached_property
+    @lazy
     def _loose_names(self) -> dict[str, int | None]:
         return unambiguous([loose(attribute.name) for attribute in self.attributes])
 

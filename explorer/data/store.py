@@ -31,6 +31,15 @@ class Store:
                     self._derived[key] = compute()
         return self._derived[key]
 
+    def codes(self, attribute: int) -> Ints:
+        """A nominal column as integers, -1 where missing."""
+        return self.derived(
+            ("codes", attribute), lambda: read_only(np.fmax(self.values[attribute], -1), np.int32)
+        )
+
+    def has_missing(self, attribute: int) -> bool:
+        return self.derived(("missing", attribute), lambda: bool(np.isnan(self.values[attribute]).any()))
+
     def order(self, attribute: int) -> Ints:
         """The rows by ascending value, missing last."""
         return self.derived(("order", attribute), lambda: ascending(self.values[attribute]))

@@ -34,7 +34,11 @@ def learning_curve(learner: Learner, testbed: Testbed, progress: Progress | None
 
     def point(share: float, part: Progress) -> Point:
         tasks = zip(splits, part.split(len(splits)), strict=True)
-        trials = parallel_map(lambda task: _try_share(learner, testbed, share, *task), tasks)
+        trials = parallel_map(
+            lambda task: _try_share(learner, testbed, share, *task),
+            tasks,
+            learner.gains_from_threads(testbed.rows),
+        )
         predictions = testbed.pool(splits, [trial.outcome for trial in trials], part)
         tested = Measures(predictions, testbed.cost_matrix)
         sizes = [trial.size for trial in trials if trial.size]

@@ -21,7 +21,7 @@ from explorer.evaluation.predictions import Predictions, as_values
 from explorer.evaluation.protocols import Protocol, Split, SuppliedTest, TrainingSet, cross_validation_of
 from explorer.evaluation.supplied import naming_file, prepare_test_data, read_test_data
 from explorer.filters.base import Chain, Transform
-from explorer.filters.recipe import Fitted, Recipe
+from explorer.filters.recipe import Recipe
 from explorer.learners.base import Learner, Model, most_probable
 from explorer.learners.least_cost import LeastCostModel, cheapest_class
 from explorer.learners.prepared import PreparedModel
@@ -30,6 +30,7 @@ from explorer.learners.zero_r import ZeroR, prior
 MOST_PROBABILITIES = 1 << 29
 """Test rows times classes: 4 GB."""
 MOST_CLASSES = 5000
+_NO_STEPS = Chain()
 
 
 class Trained(NamedTuple):
@@ -121,11 +122,11 @@ class Testbed:
 
     def train(self, learner: Learner, rows: Dataset, progress: Progress) -> Trained:
         started = time.perf_counter()
-        preparing, learning = progress.split([1, 9])
-        steps = self.edited.remaining
-        fitted = steps.fit(rows, preparing) if steps.steps else Fitted(Chain(), rows)
-        model = learner.fit(fitted.data, learning)
-        return Trained(fitted.transform, model, fitted.data, time.perf_counter() - started)
+        transform: Transform = _NO_STEPS
+        if self.edited.remaining.steps:
+            preparing, progress = progress.split([1, 9])
+            transform, rows = self.edited.remaining.fit(rows, preparing)
+        return Trained(transform, learner.fit(rows, progress), rows, time.perf_counter() - started)
 
     def training_rows(self, split: Split) -> Dataset:
         return self.rows if split.training is None else self.rows.take(split.training())
@@ -149,14 +150,17 @@ class Testbed:
 
         If `noting`, the model is also asked whether it has anything to say of these test rows.
         """
-        training, preparing, testing, asking = progress.split([0 if trained else 30, 1, 9, 0])
+        training, testing = progress.split([0 if trained else 3, 1])
         rows = self.training_rows(split)
         if len(split.test) == 0:
             return Outcome(np.empty((0, rows.schema.class_count)), prior(rows))
         trained = trained or self.train(learner, rows, training)
-        test_rows = trained.transform.apply(self.test_rows(split), preparing)
+        test_rows = self.test_rows(split)
+        if trained.transform is not _NO_STEPS:
+            preparing, testing = testing.split([1, 9])
+            test_rows = trained.transform.apply(test_rows, preparing)
         distribution = trained.model.test_distribution(test_rows, testing)
-        notes = trained.model.test_notes(test_rows, distribution, asking) if noting else []
+        notes = trained.model.test_notes(test_rows, distribution, Progress(progress)) if noting else []
         progress.report(1)
         return Outcome(distribution, prior(rows), notes)
 
@@ -168,9 +172,9 @@ class Testbed:
         progress.check()
         return Predictions(
             self.target,
-            self.tested.row_ids[positions],
-            self.tested.weights[positions],
-            self.actual[positions],
+            self.tested.row_ids.take(positions),
+            self.tested.weights.take(positions),
+            self.actual.take(positions),
             distribution,
             predicted,
             np.array([len(split.test) for split in splits], np.int64),

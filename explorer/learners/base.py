@@ -156,6 +156,8 @@ class Learner(Configurable, ABC):
     """Weka's version cannot use weights, so boosting hands it weighted samples instead."""
     weights_equal_repeats: ClassVar[bool] = False
     """A row of weight 3 gives the same model as three copies, so bagging may hold repeats as weights."""
+    fewest_values_shared: ClassVar[int] = 0
+    """On a smaller table a fit is mostly Python, so several are quicker in turn than on several threads."""
 
     def fit(self, data: Dataset, progress: Progress | None = None) -> Model:
         """Raises UnsuitableData, with the reason, if it cannot take the data."""
@@ -176,6 +178,10 @@ class Learner(Configurable, ABC):
         """Rows of the open data that shaped this learner's settings, and so may never count as test rows."""
         inner = (value.seen_row_ids for value in self.values().values() if isinstance(value, Learner))
         return next((seen for seen in inner if seen is not None), None)
+
+    def gains_from_threads(self, data: Dataset) -> bool:
+        """Whether fits to several parts of this data should run at once."""
+        return len(data) * len(data.attributes) >= self.fewest_values_shared
 
     def training_rows(self, data: Dataset) -> Dataset:
         return data.with_known_class()
@@ -198,7 +204,8 @@ class Learner(Configurable, ABC):
             )
         if len(data) == 0:
             return "The data has no rows to learn from"
-        if not data.weights[~np.isnan(data.target)].any():
+        weights = data.with_known_class().weights
+        if not (len(weights) and (weights[0] or weights.any())):  # the first row nearly always settles it
             return f"No row to learn from has a value for the class {target.name} and a weight above 0"
         return None
 

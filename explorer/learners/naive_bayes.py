@@ -16,7 +16,7 @@ from explorer.learners.bayes.curves import Curves
 from explorer.learners.bayes.evidence import Evidence
 from explorer.learners.bayes.text import printed_table
 from explorer.learners.bayes.working import explanation, tables_and_curves
-from explorer.learners.tally import Tally, predictors_by_kind
+from explorer.learners.tally import Tally
 from explorer.learners.working import Explanation, Section
 
 
@@ -27,6 +27,7 @@ class NaiveBayes(Learner):
     title = "Naive Bayes"
     summary = "Multiplies the evidence of all attributes, as if they were independent."
     harmless_options: ClassVar = {"-O": 0}
+    fewest_values_shared = 30_000
 
     kernels: bool = parameter(
         False,
@@ -58,6 +59,9 @@ class NaiveBayes(Learner):
     def weights_equal_repeats(self) -> bool:  # type: ignore[override]
         return not self.discretize  # the test for a cut counts rows
 
+    def gains_from_threads(self, data: Dataset) -> bool:
+        return self.kernels or super().gains_from_threads(data)
+
     def check_combination(self) -> None:
         if self.kernels and self.discretize:
             raise OptionError("use either kernels (-K) or discretization (-D), not both")
@@ -70,7 +74,7 @@ class NaiveBayes(Learner):
         if self.discretize:
             binning = SupervisedDiscretize().fit(data, cutting)
             data = binning.apply(data, binning_rows)
-        tally, (nominal, numeric) = Tally(data), predictors_by_kind(data.schema)
+        tally, (nominal, numeric) = Tally(data), data.schema.predictors_by_kind
         evidence = Evidence(
             data.schema,
             0.0 if self.raw_counts else 1.0,

@@ -14,7 +14,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
 from explorer.learners.base import Learner, Model, Size
 from explorer.learners.intervals import correct_by_intervals, intervals
-from explorer.learners.tally import Tally, label_starts, predictors_by_kind
+from explorer.learners.tally import Tally, label_starts
 from explorer.learners.working import Cell, Explanation, Note, Section, Table
 from explorer.learners.zero_r import ZeroR
 
@@ -30,6 +30,7 @@ class OneR(Learner):
     summary = "Predicts from the single attribute that makes the fewest errors."
     resampled_when_boosted = True
     weights_equal_repeats = True
+    fewest_values_shared = 20_000
 
     min_bucket: int = parameter(
         6,
@@ -92,7 +93,7 @@ class Rule(Stored):
 
 def correct_by_attribute(data: Dataset, tally: Tally, min_bucket: int, progress: Progress) -> Floats:
     """The weight of the rows that each attribute's rule gets right; NaN if it has no rule."""
-    nominal, numeric = predictors_by_kind(data.schema)
+    nominal, numeric = data.schema.predictors_by_kind
     counting, cutting = progress.split([len(nominal), 5 * len(numeric)])
     correct = np.full(len(data.attributes), np.nan)
     if len(nominal):

@@ -1,13 +1,12 @@
 """Counting classes attribute by attribute, which is all the training that OneR and NaiveBayes need."""
 
-import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints, read_only
+from explorer.core.arrays import Floats, Ints
 from explorer.core.errors import UnsuitableData
 from explorer.core.kernels import kernel
 from explorer.core.progress import Progress
@@ -78,28 +77,6 @@ class Tally:
         # Thousands of short columns would cost more in calls than in sorting.
         key = ("orders", attributes.tobytes())
         return store.derived(key, lambda: np.argsort(store.values[attributes], axis=1).astype(np.int32))
-
-
-def predictors_by_kind(schema: Schema) -> tuple[Ints, Ints]:
-    """The nominal predictors, and the numeric ones."""
-    return _kinds_of(_Same(schema))
-
-
-class _Same(NamedTuple):
-    """A cache key for all the folds of one table. Hashing thousands of attributes would be slow."""
-
-    schema: Schema
-
-    def __hash__(self) -> int:
-        return id(self.schema)
-
-
-@functools.lru_cache(maxsize=4)
-def _kinds_of(key: _Same) -> tuple[Ints, Ints]:
-    schema = key.schema
-    predictors = np.array(schema.predictors, np.int32)
-    nominal = np.array([schema.attributes[j].kind == "nominal" for j in schema.predictors], bool)
-    return read_only(predictors[nominal], np.int32), read_only(predictors[~nominal], np.int32)
 
 
 def label_starts(schema: Schema, attributes: Sequence[int] | Ints) -> Ints:

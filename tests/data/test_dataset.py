@@ -29,6 +29,17 @@ def test_a_subset_shares_the_values_and_remembers_its_rows():
         data.values[0, 0] = 1
 
 
+def test_a_part_knows_its_own_classes_whatever_the_other_rows_lack():
+    data = table({"x": [1, 2, 3, 4], "c": ["a", None, "b", "b"]}).with_weights([1, 2, 3, 4])
+    complete, lacking = data.take([3, 0]), data.take(np.array([False, True, True, False]))
+    assert complete.with_known_class() is complete
+    assert complete.class_weights().tolist() == [1, 4]
+    assert lacking.classes.tolist() == [-1, 1]
+    assert lacking.with_known_class().row_ids.tolist() == [2]
+    assert lacking.class_weights().tolist() == [0, 3]
+    assert data.take([]).class_weights().tolist() == [0, 0]
+
+
 def test_folds_are_stratified_and_cover_each_row_once():
     data = sample("iris")
     folds = cross_validation_folds(data, 10, seed=1)

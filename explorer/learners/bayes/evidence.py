@@ -15,7 +15,7 @@ from explorer.data.schema import Schema
 from explorer.data.sweep import over_columns as in_pieces
 from explorer.learners.bayes.curves import Curves
 from explorer.learners.bayes.masses import add_log_masses
-from explorer.learners.tally import label_starts, predictors_by_kind
+from explorer.learners.tally import label_starts
 
 _TINY = 1e-75
 
@@ -34,7 +34,7 @@ class Evidence(Stored):
     @cached_property
     def kinds(self) -> tuple[Ints, Ints]:
         """The nominal predictors, and the numeric ones."""
-        return predictors_by_kind(self.schema)
+        return self.schema.predictors_by_kind
 
     @cached_property
     def _starts(self) -> Ints:
