@@ -16,5 +16,5 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 def read_only(values: ArrayLike, dtype: type[Scalar]) -> NDArray[Scalar]:
     """A C-contiguous view that cannot be written to. Copies only if the type or layout differs."""
     view: NDArray[Any] = np.ascontiguousarray(values, dtype=dtype).view()
-    view.setflags(False)  # `write`, which as a keyword takes as long as all the rest
+    view.setflags(False)  # type: ignore[call-arg]  # `write=` would take as long as all the rest
     return view

@@ -40,10 +40,12 @@ def parallel_map(work: Callable[[Item], Result], items: Iterable[Item], share: b
     Do not `share` work that is mostly Python: threads would only queue for the interpreter.
     """
     items = list(items)
-    extra_threads = min(thread_count(), len(items)) - 1 if share and len(items) > 1 else 0
-    if extra_threads < 1:
+    if len(items) < 2 or thread_count() < 2:
         return [work(item) for item in items]
-    batch = _Batch(work, items)
+    if not share:
+        with _in_batch():
+            return [work(item) for item in items]
+    batch, extra_threads = _Batch(work, items), min(thread_count(), len(items)) - 1
     _start_helpers(extra_threads)
     for _ in range(extra_threads):
         _batches.put(batch)
@@ -56,6 +58,15 @@ def blocks(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
+@contextmanager
+def _in_batch() -> Iterator[None]:
+    _here.in_batch = True
+    try:
+        yield
+    finally:
+        _here.in_batch = False
+
+
 class _Batch(Generic[Item, Result]):
     def __init__(self, work: Callable[[Item], Result], items: list[Item]) -> None:
         self._tasks = [(index, work, item) for index, item in enumerate(items)][::-1]
@@ -65,8 +76,7 @@ class _Batch(Generic[Item, Result]):
         self._changed = threading.Condition()
 
     def take_part(self) -> None:
-        _here.in_batch = True
-        try:
+        with _in_batch():
             while task := self._claim():
                 index, work, item = task
                 try:
@@ -76,8 +86,6 @@ class _Batch(Generic[Item, Result]):
                 with self._changed:
                     self._running -= 1
                     self._changed.notify()
-        finally:
-            _here.in_batch = False
 
     def _claim(self) -> tuple[int, Callable[[Item], Result], Item] | None:
         with self._changed:

@@ -38,10 +38,10 @@ def test_the_first_items_error_is_raised_even_if_it_comes_last():
 def test_work_that_is_not_shared_stays_on_the_calling_thread():
     def work(item):
         time.sleep(0.01)  # long enough for a helper to take the next
-        return threading.get_ident()
+        return threading.get_ident(), thread_count()
 
     with thread_limit(2):
-        assert parallel_map(work, range(3), share=False) == [threading.get_ident()] * 3
+        assert parallel_map(work, range(3), share=False) == [(threading.get_ident(), 1)] * 3
 
 
 def test_a_kernels_pulse_shows_in_the_whole_and_learns_of_a_stop():

@@ -2,11 +2,15 @@
 
 import dataclasses
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.kernels import kernel
 from explorer.core.numbers import full
 from explorer.core.progress import Progress
+from explorer.core.stored import require
 from explorer.core.threads import blocks, parallel_map, thread_count
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Learner, Model
@@ -14,17 +18,18 @@ from explorer.learners.trees.dividing import row_records
 from explorer.learners.trees.growing import Grower, extreme_class
 from explorer.learners.trees.model import TreeModel
 from explorer.learners.trees.ranks import ranks_of
-from explorer.learners.trees.records import NODE, Record, bare_routes
+from explorer.learners.trees.records import AT_MOST, NODE, ONE_LABEL, Records, bare_routes
 from explorer.learners.trees.scoring import OFFERED, ROUNDING, STUMP, Rules
-from explorer.learners.trees.screening import contenders
+from explorer.learners.trees.stump_nodes import BRANCHES, stump_nodes, stump_votes
+from explorer.learners.trees.stump_tables import GAIN, THRESHOLD, contenders, exact_offers
 from explorer.learners.trees.stump_ties import is_small, plain_entropy, settle_classes
+from explorer.learners.trees.tree import Tree
 from explorer.learners.trees.weighing import weighed
 from explorer.learners.trees.why import why_this_test
 from explorer.learners.working import Section
 from explorer.learners.zero_r import ZeroR
 
-_MISSING_BRANCH = 2
-_MISSING_LEAF = 1 + _MISSING_BRANCH
+_NO_BYTES, _NO_CORNERS = np.empty(0, np.uint8), np.empty((0, 2))
 _MOST_FINALISTS = 8
 _FEWEST_VALUES_SHARED = 400_000
 
@@ -37,6 +42,7 @@ class DecisionStump(Learner):
     summary = "Makes the one best two-way test, with a third branch for missing values."
     predicts_numbers = True
     weights_equal_repeats = True
+    fewest_values_shared = 25_000
 
     def refusal(self, data: Dataset) -> str | None:
         return super().refusal(data) or extreme_class(data)
@@ -44,21 +50,25 @@ class DecisionStump(Learner):
     def learn(self, data: Dataset, progress: Progress) -> Model:
         if not data.schema.predictors:
             return ZeroR().learn(data, progress)
-        best = _best_offer(_grower(data, progress), progress)
+        schema, rows = data.schema, row_records(data)
+        class_count = len(schema.class_attribute.labels)
+        best = _best_offer(data, rows, class_count, progress)
         if best is None:
-            return StumpModel(data.schema, weighed(bare_routes(np.zeros(1, NODE)), data, progress))
-        nodes = np.zeros(_MISSING_LEAF + 1, NODE)
-        root, (attribute, offer) = nodes[0], best
-        root["kind"], root["attribute"], root["threshold"] = offer["kind"], attribute, offer["threshold"]
-        root["first_child"], root["branch_count"], root["missing_branch"] = 1, len(nodes) - 1, _MISSING_BRANCH
-        tree = weighed(bare_routes(nodes), data, progress)
-        nodes = tree.nodes
-        nodes["gain"][0] = offer["gain"] * tree.weight[0]
-        if tree.class_count:
+            return StumpModel(schema, weighed(bare_routes(np.zeros(1, NODE)), data, progress))
+        kind = ONE_LABEL if data.attributes[best.attribute].is_nominal else AT_MOST
+        nodes, cells, has_tie = stump_nodes(
+            kind, *best, rows, data.store.values, schema.chosen_class, class_count
+        )
+        tree = Tree(nodes, _NO_BYTES, _NO_BYTES, _NO_CORNERS, cells, class_count)
+        if has_tie and is_small(data):
             settle_classes(tree, data)
-            for field in ("basis", "prediction"):
-                nodes[field][tree.weight == 0] = nodes[field][_MISSING_LEAF]
-        return StumpModel(data.schema, tree)
+        return StumpModel(schema, tree)
+
+
+class _Offer(NamedTuple):
+    attribute: int
+    threshold: float
+    gain: float
 
 
 def _grower(data: Dataset, progress: Progress) -> Grower:
@@ -66,28 +76,58 @@ def _grower(data: Dataset, progress: Progress) -> Grower:
     return Grower(data, ranks_of(data, progress), rules)
 
 
-def _best_offer(grower: Grower, progress: Progress) -> tuple[int, Record] | None:
-    rows, class_count = row_records(grower.data), len(grower.data.schema.class_attribute.labels)
-    columns = grower.ranks.columns[contenders(grower.ranks, rows, class_count, grower.rules, progress)]
+def _best_offer(data: Dataset, rows: Records, class_count: int, progress: Progress) -> _Offer | None:
+    offers = exact_offers(ranks_of(data, progress), rows, class_count, progress.pulse)
+    progress.check()
+    if not len(offers):
+        offers = _searched_offers(_grower(data, progress), rows, class_count, progress)
+    finalists = [
+        _Offer(data.schema.predictors[index], offers[index, THRESHOLD], offers[index, GAIN])
+        for index in _finalists(offers, class_count == 0).tolist()
+    ]
+    if len(finalists) < 2 or not class_count or not is_small(data):
+        return finalists[0] if finalists else None
+    return min(finalists, key=lambda best: plain_entropy(data, best.attribute, best.threshold))
+
+
+def _searched_offers(grower: Grower, rows: Records, class_count: int, progress: Progress) -> Floats:
+    """As `exact_offers`, by the search that grows trees, and only for the columns that may be best."""
+    kept = contenders(grower.ranks, rows, class_count, progress)
+    columns = grower.ranks.columns[kept]
     threads = thread_count() if len(rows) * len(columns) >= _FEWEST_VALUES_SHARED else 1
 
-    def offers_of(block: slice) -> Record:
+    def offers_of(block: slice) -> Records:
         some = grower.ranks._replace(columns=columns[block])
         return dataclasses.replace(grower, ranks=some).offers(rows, progress)
 
-    offers = np.concatenate(parallel_map(offers_of, blocks(len(columns), -(-len(columns) // threads))))
-    gains = np.where(offers["status"] == OFFERED, offers["gain"], -np.inf)
-    if (top := gains.max()) == -np.inf:
-        return None
-    tied = np.flatnonzero(gains >= top - ROUNDING * (abs(top) if grower.rules.squares else 1))
-    finalists = [(columns["attribute"][index], offers[index]) for index in tied[:_MOST_FINALISTS]]
-    if len(finalists) == 1 or grower.rules.squares or not is_small(grower.data):
-        return finalists[0]
-    return min(finalists, key=lambda best: plain_entropy(grower.data, best[0], best[1]["threshold"]))
+    found = np.concatenate(parallel_map(offers_of, blocks(len(columns), -(-len(columns) // threads))))
+    offers = np.full((len(kept), 2), -np.inf)
+    offers[kept, GAIN] = np.where(found["status"] == OFFERED, found["gain"], -np.inf)
+    offers[kept, THRESHOLD] = found["threshold"]
+    return offers
+
+
+@kernel
+def _finalists(offers: Floats, is_relative: bool) -> Longs:
+    """The first few columns whose gains tie for the greatest."""
+    top, tied, count = -np.inf, np.empty(_MOST_FINALISTS, np.int64), 0
+    for offer in offers:
+        top = max(top, offer[GAIN])
+    for index in range(len(offers) if top > -np.inf else 0):
+        if count < len(tied) and offers[index, GAIN] >= top - ROUNDING * (abs(top) if is_relative else 1):
+            tied[count] = index
+            count += 1
+    return tied[:count]
 
 
 @dataclass(frozen=True, eq=False)
 class StumpModel(TreeModel):
+    def votes(self, data: Dataset, progress: Progress) -> Ints:
+        tree = self.tree
+        if len(tree.node_bytes) == NODE.itemsize:  # it has no test
+            return super().votes(data, progress)
+        return stump_votes(tree.node_bytes, tree.cell_bytes, data.store.values, data.rows)
+
     def __str__(self) -> str:
         leaves = self.tree.children(0) or range(1)
         tests = [f"{self.test_text(0)} {self._branch_in_full(leaf)}" if leaf else "always" for leaf in leaves]
@@ -112,3 +152,11 @@ class StumpModel(TreeModel):
 
     def why(self, node: int, data: Dataset, progress: Progress) -> list[Section]:
         return why_this_test(self, node, self, node, _grower(data, progress), progress)
+
+    def validate(self) -> None:
+        super().validate()
+        tree = self.tree
+        has_one_test = (
+            tree.kind[0] in (AT_MOST, ONE_LABEL) and tree.branch_count[0] == len(tree) - 1 == BRANCHES
+        )
+        require(len(tree) == 1 or has_one_test, "a stump has another shape")

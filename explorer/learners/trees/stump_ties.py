@@ -4,12 +4,15 @@ Either choice is as good, and in Weka the rounding of plain left-to-right sums m
 table meets such ties often, and every later round depends on them, so course answers do too.
 """
 
+import math
+
 import numpy as np
 
-from explorer.core.arrays import Bools, Floats, Longs
+from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.entropy import LN2, x_log_x
+from explorer.core.kernels import kernel
 from explorer.data.dataset import Dataset
-from explorer.learners.trees.scoring import ROUNDING
+from explorer.learners.trees.stump_nodes import is_tied
 from explorer.learners.trees.tree import Tree
 
 _MOST_VALUES = 30_000
@@ -18,7 +21,7 @@ _MOST_CELLS = 10_000
 
 
 def is_small(data: Dataset) -> bool:
-    labels = sum(len(attribute.labels) + 1 for attribute in data.attributes)
+    labels = int(data.schema.label_counts.sum()) + len(data.attributes)
     return (
         len(data) * len(data.attributes) <= _MOST_VALUES and labels * data.schema.class_count <= _MOST_CELLS
     )
@@ -26,40 +29,72 @@ def is_small(data: Dataset) -> bool:
 
 def plain_entropy(data: Dataset, attribute: int, threshold: float) -> float:
     """What is left after a test."""
-    terms = total = 0.0
-    for branch in _branch_weights(data, attribute, threshold):
-        weight = 0.0
-        for class_weight in branch.tolist():
-            terms, weight = terms + x_log_x(class_weight), weight + class_weight
-        terms, total = terms - x_log_x(weight), total + weight
-    return -terms / (total * LN2)
+    return _entropy(_branch_weights(data, attribute, threshold))
 
 
 def settle_classes(stump: Tree, data: Dataset) -> None:
     """Weigh again, in place, a leaf whose two heaviest classes tie."""
     for branch, leaf in enumerate(stump.nodes[1:3]):
-        cells = stump.cells[leaf["cell_start"] : leaf["cell_end"]]
-        heaviest = sorted(cells["weight"].tolist())[-2:]
-        if len(cells) > 1 and heaviest[1] - heaviest[0] <= ROUNDING * leaf["weight"] and is_small(data):
+        if is_tied(leaf, stump.cells):
+            cells = stump.cells[leaf["cell_start"] : leaf["cell_end"]]
             weights = _branch_weights(data, stump.attribute[0], stump.nodes["threshold"][0])[branch]
             cells["weight"], leaf["prediction"] = np.maximum(weights[cells["label"]], 0), weights.argmax()
 
 
-def _branch_weights(data: Dataset, attribute: int, threshold: float) -> tuple[Floats, Floats, Floats]:
-    """The rows come sorted by each numeric attribute in turn. The second branch is what the first leaves."""
-    for earlier in data.schema.predictors:
-        if earlier < attribute and data.attributes[earlier].is_numeric:
-            data = data.take(np.argsort(data.column(earlier), kind="stable"))
-    column, count = data.column(attribute), data.schema.class_count
+def _branch_weights(data: Dataset, attribute: int, threshold: float) -> Floats:
+    """Indexed [branch, class]. The rows come sorted by each earlier numeric attribute in turn."""
+    schema, values = data.schema, data.store.values
+    numeric = schema.predictors_by_kind[1]
+    earlier = numeric[: numeric.searchsorted(attribute)]
+    order = np.lexsort(values[earlier].take(data.rows, axis=1)) if len(earlier) else np.arange(len(data))
+    column = data.column(attribute).take(order)
+    ascending = column.argsort(kind="stable")
+    rows = column, data.classes.take(order), data.weights.take(order)
+    return _add_in_order(
+        *rows, ascending, threshold, data.attributes[attribute].is_nominal, schema.class_count
+    )
 
-    def weights_of(rows: Bools | Longs) -> Floats:
-        return np.bincount(data.classes[rows], data.weights[rows], count).astype(np.float64)
 
-    missing = weights_of(np.isnan(column))
-    if data.attributes[attribute].is_nominal:
-        first = weights_of(column == threshold)
-        return first, sum(weights_of(column == code) for code in np.unique(column)) - first, missing
-    moved = np.argsort(column, kind="stable")[: np.count_nonzero(column <= threshold)]
-    second = weights_of(~np.isnan(column))
-    np.subtract.at(second, data.classes[moved], data.weights[moved])
-    return weights_of(moved), second, missing
+@kernel
+def _add_in_order(
+    column: Floats,
+    classes: Ints,
+    weights: Floats,
+    ascending: Longs,
+    threshold: float,
+    is_nominal: bool,
+    class_count: int,
+) -> Floats:
+    """The second branch is what the first leaves."""
+    branches, of_label = np.zeros((3, class_count)), np.zeros(class_count)
+    first, second, missing = branches[0], branches[1], branches[2]
+    for row, value in enumerate(column):
+        if math.isnan(value):
+            missing[classes[row]] += weights[row]
+        elif not is_nominal:
+            second[classes[row]] += weights[row]
+    for place, row in enumerate(ascending):
+        value, label = column[row], classes[row]
+        if is_nominal and not math.isnan(value):
+            of_label[label] += weights[row]
+            first[label] += weights[row] * (value == threshold)
+            if place + 1 == len(column) or column[ascending[place + 1]] != value:
+                for other in range(class_count):
+                    second[other], of_label[other] = second[other] + of_label[other], 0.0
+        elif value <= threshold:
+            first[label] += weights[row]
+            second[label] -= weights[row]
+    for label in range(class_count if is_nominal else 0):
+        second[label] -= first[label]
+    return branches
+
+
+@kernel
+def _entropy(branches: Floats) -> float:
+    terms = total = 0.0
+    for branch in branches:
+        weight = 0.0
+        for class_weight in branch:
+            terms, weight = terms + x_log_x(class_weight), weight + class_weight
+        terms, total = terms - x_log_x(weight), total + weight
+    return -terms / (total * LN2)

@@ -4,8 +4,10 @@ import pytest
 import explorer
 from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
-from explorer.learners.trees.screening import contenders
+from explorer.learners.base import most_probable
+from explorer.learners.trees.scoring import OFFERED
 from explorer.learners.trees.stump import _grower
+from explorer.learners.trees.stump_tables import GAIN, THRESHOLD, contenders, exact_offers
 from tests.learners.trees.tables import mixed
 from tests.support import sample, table
 
@@ -59,10 +61,36 @@ def test_screening_drops_attributes_but_never_the_best(classes, missing):
     for index in range(len(boosted.members)):
         grower = _grower(data.with_weights(boosted.stage(index, data, Progress()).row_weights), Progress())
         rows = grower.rows(grower.data)
-        kept = contenders(grower.ranks, rows, classes, grower.rules, Progress())
+        kept = contenders(grower.ranks, rows, classes, Progress())
         assert kept[grower.offers(rows, Progress())["gain"].argmax()]
         dropped += (~kept).sum()
     assert dropped > 30
+
+
+@pytest.mark.parametrize(("classes", "missing", "weighted"), [(2, 0, False), (3, 0.2, True), (7, 0.6, True)])
+@pytest.mark.parametrize("rows", [4, 30, 300])
+def test_a_stumps_tables_offer_what_the_search_for_trees_does(rows, classes, missing, weighted):
+    for seed in range(10):
+        whole = mixed(seed, rows + 5, classes, missing, weighted, labels=(1, 2, 9), numeric=4)
+        grower = _grower(whole.take(slice(5, None)), Progress())
+        if len(np.unique(grower.data.classes)) > 1:
+            records = grower.rows(grower.data)
+            expected = grower.offers(records, Progress())
+            found = exact_offers(grower.ranks, records, classes, Progress().pulse)
+            offered = expected["status"] == OFFERED
+            assert (np.isfinite(found[:, GAIN]) == offered).all()
+            assert found[offered, GAIN] == pytest.approx(expected["gain"][offered], abs=1e-12)
+            assert (found[offered, THRESHOLD] == expected["threshold"][offered]).all()
+
+
+@pytest.mark.parametrize("name", ["labor", "vote", "iris", "weather.numeric"])
+def test_a_stump_votes_for_its_most_probable_class(name):
+    data = sample(name)
+    for rows in (1, 5, len(data)):
+        for stump in explorer.learner("AdaBoostM1").fit(data.take(slice(rows))).members:
+            assert (
+                stump.votes(data, Progress()) == most_probable(stump.distribution(data, Progress()))
+            ).all()
 
 
 def test_a_random_tree_draws_until_an_attribute_gains():

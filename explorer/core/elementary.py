@@ -1,0 +1,48 @@
+"""exp and log for kernels' inner loops, right to the last digit or two.
+
+They neither branch nor call the C library, so a loop of them is vectorised and runs several times faster.
+"""
+
+import math
+
+import numpy as np
+
+from explorer.core.kernels import kernel_with
+
+_MANTISSA_BITS, _EXPONENT_BIAS = 52, 1023
+_LN2 = math.log(2)
+_LN2_HEAD, _LN2_TAIL = 0.6931471803691238, 1.9082149292705877e-10
+"""The head ends in enough zero bits for its multiples to be exact."""
+_ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
+_LOG_SERIES = tuple(2 / power for power in range(19, 0, -2))
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
+_LEAST_EXPONENT = -708.0
+
+_inlined = kernel_with(_nrt=False, forceinline=True, fastmath={"contract"})
+
+
+@_inlined
+def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
+    total = 0.0
+    for place in range(len(coefficients)):
+        total = total * x + coefficients[place]
+    return total
+
+
+@_inlined
+def log(x: float) -> float:
+    """For a finite x that is not negative. Below 1e-308, and at 0, it is about -709."""
+    bits = np.float64(x).view(np.int64)
+    twos = (bits - _ROOT_HALF_BITS) >> _MANTISSA_BITS
+    near_one = np.int64(bits - (twos << _MANTISSA_BITS)).view(np.float64)
+    ratio = (near_one - 1) / (near_one + 1)
+    return twos * _LN2 + ratio * _polynomial(_LOG_SERIES, ratio * ratio)
+
+
+@_inlined
+def exp(x: float) -> float:
+    """For x up to 709. It is 0 where the result would be subnormal, and for NaN."""
+    twos = np.rint(x * (1 / _LN2))
+    rest = x - twos * _LN2_HEAD - twos * _LN2_TAIL
+    power = np.int64((np.int64(twos) + _EXPONENT_BIAS) << _MANTISSA_BITS).view(np.float64)
+    return power * _polynomial(_EXP_SERIES, rest) if x > _LEAST_EXPONENT else 0.0

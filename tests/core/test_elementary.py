@@ -1,0 +1,19 @@
+"""The kernels' own exp and log, against NumPy's."""
+
+import numpy as np
+
+from explorer.core.elementary import exp, log
+
+
+def test_log_is_right_to_the_last_digits():
+    random = np.random.default_rng(0)
+    numbers = [*10 ** random.uniform(-307, 308, 2000), *random.uniform(0.5, 2, 2000), 1.0, 1 + 1e-12]
+    np.testing.assert_allclose([log(x) for x in numbers], np.log(numbers), rtol=1e-15)
+    assert 0 * log(0.0) == 0
+
+
+def test_exp_is_right_to_the_last_digits_and_gives_no_subnormal_numbers():
+    random = np.random.default_rng(0)
+    numbers = [*random.uniform(-707, 709, 2000), *random.uniform(-1, 1, 2000)]
+    np.testing.assert_allclose([exp(x) for x in numbers], np.exp(numbers), rtol=1e-15)
+    assert [exp(x) for x in (0.0, -709.0, -1e300, -np.inf)] == [1, 0, 0, 0]
