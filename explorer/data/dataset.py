@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 from explorer.core.arrays import Floats, Ints, read_only
 from explorer.core.kernels import kernel
 from explorer.core.lazy import lazy
+from explorer.data.ordering import ascending
 from explorer.data.schema import Attribute, Schema
-from explorer.data.store import Store, ascending
+from explorer.data.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -125,10 +126,17 @@ class Dataset:
             chosen = np.asarray(positions)
             if chosen.dtype.kind == "b" or not chosen.size:
                 chosen = chosen.nonzero()[0]
-            rows, weights = self.rows.take(chosen), self.weights.take(chosen)
+            rows = self.rows.take(chosen)
+            are_alike = len(rows) <= len(self) <= 2 * len(rows) and self._has_equal_weights
+            weights = self.weights[: len(rows)] if are_alike else self.weights.take(chosen)
         return Dataset(
             self.schema, self.store, read_only(rows, np.int32), read_only(weights, np.float64), self.name
         )
+
+    @lazy
+    def _has_equal_weights(self) -> bool:
+        """Then each fold can share them, and need not gather its own from all over memory."""
+        return bool((self.weights == self.weights[:1]).all())
 
     def with_known_class(self) -> Dataset:
         known = self._with_known_class if self.store.has_missing(self.schema.chosen_class) else None

@@ -105,6 +105,16 @@ class Schema(Stored):
         """For each attribute; 0 for a numeric one."""
         return read_only([len(attribute.labels) for attribute in self.attributes], np.int32)
 
+    @lazy
+    def label_starts(self) -> Ints:
+        """In one list of the nominal predictors' labels, with `missing` after each one's: where each starts.
+
+        The list's end comes last.
+        """
+        return read_only(
+            np.cumsum([0, *(self.label_counts[self.predictors_by_kind[0]] + 1).tolist()]), np.int32
+        )
+
     def find(self, name: str) -> int | None:
         """The attribute of exactly this name or, failing that, the only one that matches loosely."""
         if name in self._exact_names:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.core.arrays import Floats, Ints, read_only
+from explorer.data.ordering import Ordering, ascending, ordering
 
 Derived = TypeVar("Derived")
 
@@ -40,15 +41,21 @@ class Store:
     def has_missing(self, attribute: int) -> bool:
         return self.derived(("missing", attribute), lambda: bool(np.isnan(self.values[attribute]).any()))
 
+    def ordering(self, attributes: Ints) -> Ordering:
+        """Of some attributes, listed in order. Thousands of short columns are too slow to sort one by one."""
+
+        def compute() -> Ordering:
+            first, count = int(attributes[0]), len(attributes)
+            are_neighbours = attributes[-1] - first == count - 1
+            return ordering(self.values[slice(first, first + count) if are_neighbours else attributes])
+
+        return self.derived(("ordering", attributes.tobytes()), compute)
+
+    def begin_ordering(self, attributes: Ints) -> None:
+        """Work out `ordering`, unless another thread has begun to."""
+        if ("ordering", attributes.tobytes()) not in self._locks:
+            self.ordering(attributes)
+
     def order(self, attribute: int) -> Ints:
         """The rows by ascending value, missing last."""
         return self.derived(("order", attribute), lambda: ascending(self.values[attribute]))
-
-
-def ascending(column: Floats) -> Ints:
-    missing = np.isnan(column)
-    if not missing.any():
-        return read_only(np.argsort(column), np.int32)
-    # NumPy's vectorised sort falls back on a slow one when it meets NaN.
-    known = np.flatnonzero(~missing)
-    return read_only(np.concatenate([known[np.argsort(column[known])], np.flatnonzero(missing)]), np.int32)

@@ -5,107 +5,135 @@ next value's commonest class is another. Neighbouring buckets that predict alike
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.kernels import kernel, kernel_with
+from explorer.core.pick import pick
+from explorer.data.ordering import Ordering
 from explorer.learners.tally import Rows
 
-inlined = kernel_with(forceinline=True)
+_MISSING = -1
+"""The level, and the group, of the rows that lack a value."""
+_ENTRY = np.dtype([("level", "i4"), ("label", "u4"), ("weight", "f8")], align=True)
+_COUNT = np.dtype([("weight", "f8"), ("group", "i8")], align=True)
+"""A class's weight in one group of rows. That of another group counts as 0, so nothing needs clearing."""
+
+_lean = kernel_with(_nrt=False)
+_inlined = kernel_with(_nrt=False, forceinline=True)
 
 
-class Sorted(NamedTuple):
-    """The training rows by ascending value. The first `known` of them have one."""
+class Room(NamedTuple):
+    line: Any
+    """An _ENTRY for each training row, by ascending value."""
+    counts: Any
+    ends: Ints
+    """Where in the line each bucket ends."""
+    majorities: Ints
 
-    values: Floats
-    classes: Ints
-    weights: Floats
-    known: int
+
+def room_for(rows: Rows) -> Room:
+    """Made by NumPy, which asks for large pages where numba would not."""
+    size = len(rows.weights) + 2
+    ends, majorities = np.empty(size, np.int32), np.empty(size, np.int32)
+    return Room(np.empty(size, _ENTRY), np.empty(rows.class_count, _COUNT), ends, majorities)
+
+
+@_lean
+def correct_by_intervals(
+    rows: Rows, attributes: Ints, order: Ordering, min_bucket: int, room: Room, correct: Floats
+) -> None:
+    """Note the weight of the rows that each attribute's intervals get right; NaN if it has no known value."""
+    for place in range(len(attributes)):
+        known, size = _line_up(rows, order, place, room.line)
+        right_of_known, majority, right_of_missing = _buckets(room, known, min_bucket)[1], 0, 0.0
+        for entry in room.line[known:size]:
+            majority, right_of_missing = _count(room.counts, _MISSING, entry, majority, right_of_missing)
+        correct[attributes[place]] = right_of_known + right_of_missing if known else math.nan
 
 
 @kernel
-def correct_by_intervals(rows: Rows, attributes: Ints, orders: Ints, min_bucket: int) -> Floats:
-    """The weight of the rows that each attribute's intervals get right; NaN if it has no known value."""
-    correct, counts = np.empty(len(attributes)), np.zeros(rows.class_count)
-    for place, attribute in enumerate(attributes):
-        line = _sorted(rows.values[attribute], rows, orders[place])
-        right_of_known = _buckets(line, rows.class_count, min_bucket)[2]
-        right_of_missing = _commonest(line.classes, line.weights, line.known, len(line.values), counts)[1]
-        correct[place] = right_of_known + right_of_missing if line.known else np.nan
-    return correct
-
-
-def intervals(rows: Rows, attribute: int, order: Ints, min_bucket: int) -> tuple[Floats, Floats]:
+def intervals(rows: Rows, order: Ordering, place: int, min_bucket: int, room: Room) -> tuple[Floats, Floats]:
     """The boundaries, and the weight of each [interval, class] with a last row for missing values."""
-    line = _sorted(rows.values[attribute], rows, order)
-    ends, majorities, _ = _buckets(line, rows.class_count, min_bucket)
-    starts = ends[:-1][majorities[:-1] != majorities[1:]]
-    below, above = line.values[starts - 1], line.values[starts]
-    with np.errstate(invalid="ignore"):  # between the two infinities
-        midpoints = below / 2 + above / 2  # halved first, so that huge values cannot overflow
-    sizes = np.diff([0, *starts, line.known, len(line.values)])
-    cells = np.repeat(np.arange(len(sizes)) * rows.class_count, sizes) + line.classes
-    counts = np.bincount(cells, line.weights, len(sizes) * rows.class_count).astype(np.float64)
-    return np.where(midpoints > below, midpoints, above), counts.reshape(len(sizes), -1)
+    levels = order.levels[order.level_starts[place] :]
+    line, ends, majorities = room.line, room.ends, room.majorities
+    known, size = _line_up(rows, order, place, line)
+    cuts = 0
+    for bucket in range(_buckets(room, known, min_bucket)[0] - 1):
+        ends[cuts] = ends[bucket]
+        cuts += majorities[bucket] != majorities[bucket + 1]
+    boundaries, counts = np.empty(cuts), np.zeros((cuts + 2, rows.class_count))
+    for cut in range(cuts):
+        below, above = levels[line[ends[cut] - 1].level], levels[line[ends[cut]].level]
+        midpoint = below / 2 + above / 2  # halved first, so that huge values cannot overflow
+        boundaries[cut] = midpoint if midpoint > below else above
+    ends[cuts], ends[cuts + 1], start = known, size, 0
+    for interval in range(cuts + 2):
+        for entry in line[start : ends[interval]]:
+            counts[interval, entry.label] += entry.weight
+        start = ends[interval]
+    return boundaries, counts
 
 
-@kernel
-def _buckets(line: Sorted, class_count: int, min_bucket: int) -> tuple[Ints, Ints, float]:
-    """Where each bucket ends, its commonest class, and the weight of that class in all buckets together."""
-    values, classes, weights, known = line
-    ends, majorities = np.empty(known, np.int32), np.empty(known, np.int32)
-    counts, block_counts = np.zeros(class_count), np.zeros(class_count)
+@_lean
+def _line_up(rows: Rows, order: Ordering, place: int, line: Any) -> tuple[int, int]:
+    """Gives how many training rows have a value, and how many there are."""
+    ascending, rises, with_value = order.rows[place], order.rises[place], order.known[place]
+    level, size, known = -1, 0, 0
+    for index in range(len(ascending)):
+        row, entry = np.uint32(ascending[index]), line[np.uint32(size)]
+        level += rises[index]
+        entry.level, entry.label, entry.weight = level, rows.classes[row], rows.weights[row]
+        size += entry.weight > 0  # no branch to mispredict
+        known = size if index < with_value else known
+    return known, size
+
+
+@_lean
+def _buckets(room: Room, known: int, min_bucket: int) -> tuple[int, float]:
+    """Fill `ends` and `majorities`. Gives the number of buckets, and the weight that they get right."""
+    line, counts = room.line, room.counts
+    line[known].level = _MISSING
+    for count in counts:
+        count.weight, count.group = 0.0, _MISSING
     buckets, end, correct = 0, 0, 0.0
     while end < known:
-        start, majority, most = end, 0, 0.0
-        while end < known:
-            block_end = end + 1  # rows of equal value stay together
-            while block_end < known and values[block_end] == values[end]:
-                block_end += 1
-            if (
-                most >= min_bucket
-                and _commonest(classes, weights, end, block_end, block_counts)[0] != majority
-            ):
-                break
-            for row in range(end, block_end):
-                majority, most = _count(counts, classes[row], weights[row], majority, most)
-            end = block_end
-        ends[buckets], majorities[buckets] = end, majority
+        own_group, majority, most, is_open = known + end, 0, 0.0, True
+        while is_open:  # rows of equal value stay together
+            entry = line[np.uint32(end)]
+            majority, most = _count(counts, own_group, entry, majority, most)
+            end += 1
+            is_open = (end < known) & ((most < min_bucket) | (line[np.uint32(end)].level == entry.level))
+        end, most = _extend(line, counts, end, known, majority, most)
+        room.ends[buckets], room.majorities[buckets] = end, majority
         buckets, correct = buckets + 1, correct + most
-        for row in range(start, end):
-            counts[classes[row]] = 0
-    return ends[:buckets], majorities[:buckets], correct
+    return buckets, correct
 
 
-@inlined
-def _commonest(classes: Ints, weights: Floats, start: int, end: int, counts: Floats) -> tuple[int, float]:
-    """The commonest class of these rows and its weight. `counts` is all 0, before and after."""
-    majority, most = 0, 0.0
-    for row in range(start, end):
-        majority, most = _count(counts, classes[row], weights[row], majority, most)
-    for row in range(start, end):
-        counts[classes[row]] = 0
-    return majority, most
+@_inlined
+def _extend(line: Any, counts: Any, end: int, known: int, majority: int, most: float) -> tuple[int, float]:
+    """Take in values for as long as their commonest class is `majority`. Gives its new end and weight."""
+    group, commonest, heaviest, with_value = end, 0, 0.0, most
+    for index in range(end, known):
+        entry = line[np.uint32(index)]
+        commonest, heaviest = _count(counts, group, entry, commonest, heaviest)
+        with_value += pick(entry.label == majority, entry.weight, 0.0)
+        rise = line[np.uint32(index + 1)].level - entry.level
+        if rise * (commonest - majority):  # `and` would first branch on the rise, which cannot be guessed
+            break
+        is_last = rise != 0
+        group, most = pick(is_last, index + 1, group), pick(is_last, with_value, most)
+        heaviest = pick(is_last, 0.0, heaviest)
+    return group, most
 
 
-@inlined
-def _count(counts: Floats, label: int, weight: float, majority: int, most: float) -> tuple[int, float]:
-    """Add a row, and keep track of the commonest class: the first of those that tie."""
-    count = counts[label] + weight
-    counts[label] = count
-    leads = (count > most) | ((count == most) & (label < majority))
-    return (label if leads else majority), max(count, most)
-
-
-@kernel
-def _sorted(column: Floats, rows: Rows, order: Ints) -> Sorted:
-    size = len(order)
-    values, classes, weights = np.empty(size), np.empty(size, np.int32), np.empty(size)
-    kept = known = 0
-    for row in order.view(np.uint32):  # unsigned, so that no index needs wrapping
-        values[kept], classes[kept], weights[kept] = column[row], rows.classes[row], rows.weights[row]
-        present = rows.weights[row] > 0
-        kept, known = kept + present, known + (present & (not math.isnan(column[row])))
-    return Sorted(values[:kept], classes[:kept], weights[:kept], known)
+@_inlined
+def _count(counts: Any, group: int, entry: Any, majority: int, most: float) -> tuple[int, float]:
+    """Add a row to a group, and keep track of its commonest class: the first of those that tie."""
+    count, label = counts[entry.label], int(entry.label)
+    weight = pick(count.group == group, count.weight, 0.0) + entry.weight
+    count.weight, count.group = weight, group
+    leads = (weight > most) | ((weight == most) & (label < majority))
+    return pick(leads, label, majority), max(weight, most)

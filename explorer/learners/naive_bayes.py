@@ -68,19 +68,18 @@ class NaiveBayes(Learner):
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
         schema, binning = data.schema, None
-        cutting, binning_rows, counting, fitting = progress.split(
-            [8 * self.discretize, self.discretize, 1, 3]
-        )
         if self.discretize:
+            cutting, binning_rows, progress = progress.split([8, 1, 4])
             binning = SupervisedDiscretize().fit(data, cutting)
             data = binning.apply(data, binning_rows)
-        tally, (nominal, numeric) = Tally(data), data.schema.predictors_by_kind
+        counting, fitting = progress.split([1, 3])
+        tally, numeric = Tally(data), data.schema.predictors_by_kind[1]
         evidence = Evidence(
             data.schema,
             0.0 if self.raw_counts else 1.0,
             data.class_weights(),
-            tally.label_counts(nominal, counting),
-            Curves.fit(tally, numeric, self.kernels, fitting) if len(numeric) else None,
+            tally.label_counts(counting),
+            Curves.fit(tally, self.kernels, fitting) if len(numeric) else None,
         )
         return NaiveBayesModel(schema, evidence, binning)
 
@@ -90,12 +89,11 @@ class NaiveBayesModel(Model):
     evidence: Evidence
     binning: Transform | None
 
-    def _binned(self, data: Dataset, progress: Progress) -> Dataset:
-        return self.binning.apply(data, progress) if self.binning else data
-
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
-        binning, weighing = progress.split([self.binning is not None, 3])
-        return self.evidence.posterior(self._binned(data, binning), weighing)
+        if self.binning:
+            binning, progress = progress.split([1, 3])
+            data = self.binning.apply(data, binning)
+        return self.evidence.posterior(data, progress)
 
     def __str__(self) -> str:
         return printed_table(self.evidence)
@@ -104,7 +102,9 @@ class NaiveBayesModel(Model):
         return tables_and_curves(self.evidence, progress)
 
     def explain(self, row: Dataset, progress: Progress) -> Explanation:
-        return explanation(self.evidence, self._binned(row, progress), progress)
+        return explanation(
+            self.evidence, self.binning.apply(row, progress) if self.binning else row, progress
+        )
 
     def validate(self) -> None:
         super().validate()

@@ -1,20 +1,23 @@
 """OneR: make a rule from each attribute, and keep the one with the fewest errors."""
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Floats, Ints, read_only
+from explorer.core.kernels import kernel
+from explorer.core.lazy import lazy
 from explorer.core.numbers import full, short
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require, require_shape
 from explorer.data.dataset import Dataset
+from explorer.data.ordering import Ordering
 from explorer.data.schema import Attribute
 from explorer.learners.base import Learner, Model, Size
-from explorer.learners.intervals import correct_by_intervals, intervals
-from explorer.learners.tally import Tally, label_starts
+from explorer.learners.intervals import correct_by_intervals, intervals, room_for
+from explorer.learners.tally import Tally
 from explorer.learners.working import Cell, Explanation, Note, Section, Table
 from explorer.learners.zero_r import ZeroR
 
@@ -45,12 +48,11 @@ class OneR(Learner):
     )
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
-        tally = Tally(data)
-        correct = correct_by_attribute(data, tally, self.min_bucket, progress)
-        if np.isnan(correct).all():
+        candidates = Candidates(data, self.min_bucket, progress)
+        best = int(np.fmax(candidates.correct, -1).argmax())
+        if math.isnan(candidates.correct[best]):
             return ZeroR().learn(data, progress)
-        best = int(np.nanargmax(correct))
-        return OneRModel(data.schema, make_rule(data, tally, best, self.min_bucket), self.min_bucket)
+        return OneRModel(data.schema, candidates.rule(best), self.min_bucket)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,17 +65,16 @@ class Rule(Stored):
     counts: Floats
     """The weight of the training rows in each [branch, class]."""
 
-    @cached_property
+    @lazy
     def predictions(self) -> Ints:
         """Each branch predicts its commonest class; a branch with no rows, the commonest of all."""
-        commonest_of_all = self.counts.sum(axis=0).argmax()
-        return np.where(self.covered > 0, self.counts.argmax(axis=1), commonest_of_all).astype(np.int32)
+        return _predictions(read_only(self.counts, np.float64))
 
-    @cached_property
+    @lazy
     def covered(self) -> Floats:
         return self.counts.sum(axis=1)
 
-    @cached_property
+    @lazy
     def correct(self) -> Floats:
         return self.counts.max(axis=1)
 
@@ -81,8 +82,9 @@ class Rule(Stored):
         return bool(self.covered[branch] > 0 and (self.counts[branch] == self.correct[branch]).sum() > 1)
 
     def branches(self, column: Floats, attribute: Attribute) -> Ints:
-        known = column if attribute.is_nominal else np.searchsorted(self.boundaries, column, side="right")
-        return np.where(np.isnan(column), len(self.predictions) - 1, known).astype(np.int32)
+        return _branches(
+            column, read_only(self.boundaries, np.float64), attribute.is_nominal, len(self.counts) - 1
+        )
 
     def conditions(self, attribute: Attribute) -> list[str]:
         """What leads to each branch, without the last if no training row took it."""
@@ -91,33 +93,66 @@ class Rule(Stored):
         return [*(attribute.labels if attribute.is_nominal else intervals), *["?"] * bool(self.covered[-1])]
 
 
-def correct_by_attribute(data: Dataset, tally: Tally, min_bucket: int, progress: Progress) -> Floats:
-    """The weight of the rows that each attribute's rule gets right; NaN if it has no rule."""
-    nominal, numeric = data.schema.predictors_by_kind
-    counting, cutting = progress.split([len(nominal), 5 * len(numeric)])
-    correct = np.full(len(data.attributes), np.nan)
-    if len(nominal):
-        majorities = tally.label_counts(nominal, counting).max(axis=1)
-        correct[nominal] = np.add.reduceat(majorities, label_starts(data.schema, nominal)[:-1])
+@kernel
+def _predictions(counts: Floats) -> Ints:
+    totals, predictions = np.zeros(counts.shape[1]), np.empty(len(counts), np.int32)
+    for branch in counts:
+        for label in range(len(totals)):
+            totals[label] += branch[label]
+    commonest_of_all = totals.argmax()
+    for index, branch in enumerate(counts):
+        commonest = branch.argmax()
+        predictions[index] = commonest if branch[commonest] > 0 else commonest_of_all
+    return predictions
 
-    def score(attributes: Ints, orders: Ints) -> None:
-        correct[attributes] = correct_by_intervals(tally.rows, attributes, orders, min_bucket)
 
-    tally.over_sorted(score, numeric, cutting)
-    return correct
+@kernel
+def _branches(column: Floats, boundaries: Floats, is_nominal: bool, missing: int) -> Ints:
+    branches = np.empty(len(column), np.int32)
+    for row, value in enumerate(column):
+        low, high = 0, len(boundaries)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if boundaries[middle] <= value else (low, middle)
+        branches[row] = missing if math.isnan(value) else int(value) if is_nominal else low
+    return branches
+
+
+class Candidates:
+    """The rule that each attribute offers."""
+
+    def __init__(self, data: Dataset, min_bucket: int, progress: Progress) -> None:
+        self._schema, self._tally, self._min_bucket = data.schema, Tally(data), min_bucket
+        nominal, numeric = data.schema.predictors_by_kind
+        counting, cutting = progress.split([len(nominal), 5 * len(numeric)])
+        self.correct = np.empty(len(data.attributes))
+        """The weight of the rows that each attribute's rule gets right; NaN if it has no rule."""
+        self.correct.fill(np.nan)
+        if len(nominal):
+            self._counts = self._tally.label_counts(counting)
+            self.correct[nominal] = np.add.reduceat(self._counts.max(axis=1), data.schema.label_starts[:-1])
+
+        def score(attributes: Ints, order: Ordering) -> tuple[Ints, Ordering]:
+            rows = self._tally.rows
+            correct_by_intervals(rows, attributes, order, min_bucket, room_for(rows), self.correct)
+            return attributes, order
+
+        self._sorted = self._tally.over_sorted(score, cutting)
+
+    def rule(self, attribute: int) -> Rule:
+        if self._schema.attributes[attribute].is_nominal:
+            place = int(self._schema.predictors_by_kind[0].searchsorted(attribute))
+            starts = self._schema.label_starts
+            return Rule(attribute, np.empty(0), self._counts[starts[place] : starts[place + 1]].copy())
+        attributes, order = next(piece for piece in self._sorted if attribute <= piece[0][-1])
+        place, rows = int(attributes.searchsorted(attribute)), self._tally.rows
+        return Rule(attribute, *intervals(rows, order, place, self._min_bucket, room_for(rows)))
 
 
 def accuracies(data: Dataset, progress: Progress, min_bucket: int = 6) -> Floats:
     """The training accuracy of each attribute's rule, as a fraction; NaN if it has no rule."""
     data = data.with_known_class()
-    return correct_by_attribute(data, Tally(data), min_bucket, progress) / (data.weights.sum() or 1)
-
-
-def make_rule(data: Dataset, tally: Tally, attribute: int, min_bucket: int) -> Rule:
-    only = np.array([attribute], np.int32)
-    if data.attributes[attribute].is_nominal:
-        return Rule(attribute, np.empty(0), tally.label_counts(only, Progress()))
-    return Rule(attribute, *intervals(tally.rows, attribute, tally.orders(only)[0], min_bucket))
+    return Candidates(data, min_bucket, progress).correct / (data.weights.sum() or 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +165,7 @@ class OneRModel(Model):
         return self.schema.attributes[self.rule.attribute]
 
     def votes(self, data: Dataset, progress: Progress) -> Ints:
-        return self.rule.predictions[self.rule.branches(data.column(self.rule.attribute), self.tested)]
+        return self.rule.predictions.take(self.rule.branches(data.column(self.rule.attribute), self.tested))
 
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
         certain = np.zeros((len(data), self.schema.class_count))
@@ -176,15 +211,16 @@ class OneRModel(Model):
 
 def _working(data: Dataset, min_bucket: int, progress: Progress) -> list[Section]:
     """The textbook's two tables: the errors of each attribute, and the rules that make them."""
-    tally, total, classes = Tally(data), data.weights.sum(), data.schema.class_attribute.labels
-    correct = correct_by_attribute(data, tally, min_bucket, progress)
+    total, classes = data.weights.sum(), data.schema.class_attribute.labels
+    candidates = Candidates(data, min_bucket, progress)
+    correct = candidates.correct
     ranked = np.argsort(-correct, kind="stable")[: np.count_nonzero(~np.isnan(correct))]
     winners, shown = ranked[correct[ranked] == correct[ranked[0]]], np.sort(ranked[:_MOST_ATTRIBUTES_SHOWN])
     summary: list[tuple[Cell, ...]] = []
     rules: list[tuple[Cell, ...]] = []
     for index in shown.tolist():
         progress.check()
-        attribute, rule = data.attributes[index], make_rule(data, tally, index, min_bucket)
+        attribute, rule = data.attributes[index], candidates.rule(index)
         errors, conditions = total - correct[index], rule.conditions(attribute)
         verdict = "chosen" if index == winners[0] else "ties" if index in winners else ""
         summary.append((attribute.name, _out_of(errors, total), float(errors / total), verdict))

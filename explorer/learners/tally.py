@@ -1,24 +1,25 @@
 """Counting classes attribute by attribute, which is all the training that OneR and NaiveBayes need."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.errors import UnsuitableData
 from explorer.core.kernels import kernel
 from explorer.core.progress import Progress
+from explorer.core.threads import thread_count
 from explorer.data.dataset import Dataset
-from explorer.data.schema import Schema
+from explorer.data.ordering import Ordering
 from explorer.data.sweep import over_columns
 
 Result = TypeVar("Result")
 
 MOST_COUNTS = 1 << 27
 """Labels times classes: 1 GB."""
-_FEW_ROWS = 2048
+_MANY_ROWS = 20_000
 
 
 class Rows(NamedTuple):
@@ -26,6 +27,8 @@ class Rows(NamedTuple):
 
     values: Floats
     weights: Floats
+    present: Bools
+    """Whether each weight is above 0: an eighth as much to look up."""
     classes: Ints
     class_count: int
 
@@ -36,15 +39,15 @@ class Tally:
     def __init__(self, data: Dataset) -> None:
         if len(data) * 8 < len(data.store.row_ids):
             data = data.with_values(data.schema, data.values)
-        self._schema, self._store, stored = data.schema, data.store, len(data.store.row_ids)
-        classes = np.zeros(stored, np.int32)
-        classes[data.rows] = data.classes
-        weights = np.asarray(np.bincount(data.rows, data.weights, stored), np.float64)
-        self.rows = Rows(data.store.values, weights, classes, data.schema.class_count)
+        self._schema, self._store = schema, store = data.schema, data.store
+        weights, present = np.zeros(len(store.row_ids)), np.zeros(len(store.row_ids), bool)
+        classes = np.zeros(len(weights), np.int32)
+        _spread(data.rows, data.weights, store.codes(schema.chosen_class), weights, present, classes)
+        self.rows = Rows(store.values, weights, present, classes, schema.class_count)
 
-    def label_counts(self, attributes: Ints, progress: Progress) -> Floats:
-        """The weight of each [label, class] of nominal attributes, laid out as `label_starts` says."""
-        starts = label_starts(self._schema, attributes)
+    def label_counts(self, progress: Progress) -> Floats:
+        """The weight of each [label, class] of the nominal predictors. See `Schema.label_starts`."""
+        attributes, starts = self._schema.predictors_by_kind[0], self._schema.label_starts
         if int(starts[-1]) * self.rows.class_count > MOST_COUNTS:
             widest = self._schema.attributes[attributes[np.diff(starts).argmax()]]
             raise UnsuitableData(
@@ -59,30 +62,31 @@ class Tally:
         over_columns(count, len(attributes), len(self.rows.weights), progress)
         return counts
 
-    def over_sorted(
-        self, work: Callable[[Ints, Ints], Result], attributes: Ints, progress: Progress
-    ) -> list[Result]:
-        """`work` of some of the numeric attributes and their `orders`, until all are done."""
+    def over_sorted(self, work: Callable[[Ints, Ordering], Result], progress: Progress) -> list[Result]:
+        """`work` of some of the numeric predictors and their ordering in the store, until all are done."""
+        attributes = self._schema.predictors_by_kind[1]
 
         def run(piece: slice) -> Result:
-            return work(attributes[piece], self.orders(attributes[piece]))
+            return work(attributes[piece], self._store.ordering(attributes[piece]))
 
-        return over_columns(run, len(attributes), len(self.rows.weights), progress)
+        def begin(piece: slice) -> None:
+            self._store.begin_ordering(attributes[piece])
 
-    def orders(self, attributes: Ints) -> Ints:
-        """For each attribute, the store's rows by ascending value, missing last."""
-        store = self._store
-        if len(store.row_ids) > _FEW_ROWS:
-            return np.stack([store.order(attribute) for attribute in attributes.tolist()])
-        # Thousands of short columns would cost more in calls than in sorting.
-        key = ("orders", attributes.tobytes())
-        return store.derived(key, lambda: np.argsort(store.values[attributes], axis=1).astype(np.int32))
+        size = len(attributes), len(self.rows.weights)
+        # Folds that run at once should not all wait for the same column to be sorted.
+        if len(self.rows.weights) > _MANY_ROWS and thread_count() == 1:
+            over_columns(begin, *size, Progress(progress))
+        return over_columns(run, *size, progress)
 
 
-def label_starts(schema: Schema, attributes: Sequence[int] | Ints) -> Ints:
-    """Where each attribute's labels start, and the last one's end. After its labels comes `missing`."""
-    sizes = [len(schema.attributes[j].labels) + 1 for j in attributes]
-    return np.cumsum([0, *sizes], dtype=np.int32)
+@kernel
+def _spread(
+    rows: Ints, own_weights: Floats, codes: Ints, weights: Floats, present: Bools, classes: Ints
+) -> None:
+    for position in range(len(rows)):
+        weights[np.uint32(rows[position])] += own_weights[position]
+    for row in range(len(weights)):
+        present[row], classes[row] = weights[row] > 0, max(codes[row], 0) * (weights[row] > 0)
 
 
 @kernel

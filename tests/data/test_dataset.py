@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from explorer import DataError, UnsuitableData
 from explorer.data.conform import conform
 from explorer.data.folds import cross_validation_folds
+from explorer.data.ordering import ordering
 from tests.support import sample, table
 
 VALUES = st.lists(st.one_of(st.none(), st.integers(-3, 3)), min_size=1, max_size=30)
@@ -18,6 +19,23 @@ def test_any_subset_sorts_with_missing_last(values, draw):
     order = part.order(0)
     assert sorted(order) == list(range(len(part)))
     np.testing.assert_array_equal(part.column(0)[order], np.sort(part.column(0)))
+
+
+@pytest.mark.parametrize("spread", [1.0, 1e-12, 1e-15])
+def test_columns_are_ordered_even_if_their_values_differ_only_in_the_last_bits(spread):
+    random = np.random.default_rng(0)
+    columns = np.array([[1], [-1e300], [1e-300]]) * (
+        1 + spread * random.normal(size=(3, 3000)).round(2 if spread == 1 else 9)
+    )
+    columns[:, :3000:500] = [np.nan, np.inf, -np.inf, 0.0, -0.0, -np.nan]
+    found = ordering(columns)
+    for place, column in enumerate(columns):
+        levels = found.levels[found.level_starts[place] : found.level_starts[place + 1]]
+        assert sorted(found.rows[place]) == list(range(3000))
+        np.testing.assert_array_equal(column[found.rows[place]], np.sort(column))
+        np.testing.assert_array_equal(levels, np.unique(column[~np.isnan(column)]))
+        np.testing.assert_array_equal(levels[found.rises[place].cumsum() - 1][:-2], np.sort(column)[:-2])
+        assert found.known[place] == 2998
 
 
 def test_a_subset_shares_the_values_and_remembers_its_rows():

@@ -77,3 +77,14 @@ def test_each_fitted_curve_has_an_area_of_one(kernels):
         if isinstance(s, Chart) and "plas" in s.title
     )
     assert [np.trapezoid(series.y, series.x) for series in chart.series] == pytest.approx([1, 1], abs=0.02)
+
+
+def test_many_shuffled_rows_each_get_their_own_probabilities():
+    data = sample("labor")
+    model, positions = (
+        explorer.learner("NaiveBayes").fit(data),
+        np.random.default_rng(0).integers(57, size=40_000),
+    )
+    np.testing.assert_allclose(
+        model.predict_proba(data.take(positions)), model.predict_proba(data)[positions]
+    )

@@ -7,15 +7,17 @@ keeps the arithmetic the same at any scale.
 import math
 import sys
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints, read_only
+from explorer.core.arrays import Bools, Floats, Ints, read_only
 from explorer.core.kernels import kernel, kernel_with, stopped
+from explorer.core.lazy import lazy
+from explorer.core.pick import pick
 from explorer.core.progress import Progress, Pulse
 from explorer.core.stored import Stored, require, require_shape
+from explorer.data.ordering import Ordering
 from explorer.learners.bayes.masses import Shapes, add_log_masses
 from explorer.learners.tally import Rows, Tally
 
@@ -38,25 +40,27 @@ class Curves(Stored):
     weights: Floats
 
     @classmethod
-    def fit(cls, tally: Tally, attributes: Ints, as_kernels: bool, progress: Progress) -> Self:
+    def fit(cls, tally: Tally, as_kernels: bool, progress: Progress) -> Self:
         rows = tally.rows
-        members, starts = _by_class(rows)
-        weights = rows.weights[members]
+        members, weights, starts = _by_class(rows)
 
-        def fit_some(some: Ints, orders: Ints) -> tuple[Any, ...]:
+        def fit_some(some: Ints, order: Ordering) -> tuple[Any, ...]:
             if as_kernels:
-                return _fit_kernels(rows, some, orders, starts, progress.pulse)
-            precision, deviation, total, mean = _fit_normals(rows, some, orders, members, weights, starts)
-            return precision, deviation, total, np.ones(total.shape, np.int32), mean.ravel(), total.ravel()
+                return _fit_kernels(rows, some, order, starts, progress.pulse)
+            return _fit_normals(rows, some, order, members, weights, starts)
 
-        pieces = tally.over_sorted(fit_some, attributes, progress)
-        return cls(as_kernels, *map(np.concatenate, zip(*pieces, strict=True)))
+        pieces = tally.over_sorted(fit_some, progress)
+        return cls(
+            as_kernels, *(pieces[0] if len(pieces) == 1 else map(np.concatenate, zip(*pieces, strict=True)))
+        )
 
-    @cached_property
+    @lazy
     def shapes(self) -> Shapes:
         arrays = (self.precision, self.deviation, self.total, self.centres, self.weights)
-        precision, deviation, total, centres, weights = (read_only(array, np.float64) for array in arrays)
-        starts = np.append(0, self.sizes.cumsum())
+        # Those read from a file may not be writable, for which the kernels would be compiled again.
+        precision, deviation, total, centres, weights = [a if a.flags.carray else a.copy() for a in arrays]
+        starts = np.zeros(self.sizes.size + 1, np.int64)
+        np.add.accumulate(self.sizes.ravel(), out=starts[1:])
         return Shapes(precision, deviation, total, starts, centres, weights)
 
     def of_class(self, place: int, label: int) -> tuple[Floats, Floats]:
@@ -84,48 +88,48 @@ class Curves(Stored):
 
 
 @kernel
-def _by_class(rows: Rows) -> tuple[Ints, Ints]:
-    """The training rows grouped by class, and where each class starts."""
-    starts = np.zeros(rows.class_count + 1, np.int32)
-    for row, label in enumerate(rows.classes):
-        starts[label + 1] += rows.weights[row] > 0
+def _by_class(rows: Rows) -> tuple[Ints, Floats, Ints]:
+    """The training rows grouped by class, their weights, and where each class starts."""
+    starts, classes, present = np.zeros(rows.class_count + 1, np.int32), rows.classes, rows.present
+    for row in range(len(classes)):
+        starts[np.uint32(classes[row] + 1)] += present[row]
     free = np.empty(rows.class_count, np.int32)
     for label in range(rows.class_count):
         free[label] = starts[label]
         starts[label + 1] += starts[label]
-    members = np.empty(starts[-1], np.int32)
-    for row, label in enumerate(rows.classes):
-        if rows.weights[row] > 0:
-            members[free[label]] = row
-            free[label] += 1
-    return members, starts
+    members, weights = np.empty(starts[-1] + 1, np.int32), np.empty(starts[-1] + 1)
+    for row in range(len(classes)):
+        label = classes[row]
+        place = np.uint32(pick(present[row], free[label], len(members) - 1))
+        members[place], weights[place] = row, rows.weights[row]
+        free[label] += present[row]
+    return members, weights, starts
 
 
-@kernel
-def _spacing(column: Floats, weights: Floats, order: Ints) -> tuple[float, float, float]:
+@kernel_with(_nrt=False)
+def _spacing(order: Ordering, place: int, present: Bools, rows_so_far: Ints) -> tuple[float, float, float]:
     """The precision, and the lowest and highest value. Gaps are halved so that they cannot overflow."""
-    first, end = 0, len(order)
-    while first < end and not (weights[order[first]] > 0 and math.isfinite(column[order[first]])):
-        first += 1
-    while first < end and not math.isfinite(column[order[end - 1]]):
-        end -= 1
-    lowest = previous = column[order[first]] if first < end else 0.0
-    half_sum, gaps = 0.0, 0
-    present, count = np.empty(end - first + 1), 0
-    for row in order[first:end]:
-        present[count] = column[np.uint32(row)]
-        count += weights[np.uint32(row)] > 0  # no branch to mispredict
-    for value in present[:count]:
-        half_sum += value / 2 - previous / 2
-        gaps += value != previous
-        previous = value
+    levels = order.levels[order.level_starts[place] : order.level_starts[place + 1]]
+    ascending, rises = order.rows[place], order.rises[place]
+    rows_so_far[0] = level = rows = 0
+    for index in range(order.known[place]):
+        level, rows = level + rises[index], rows + present[np.uint32(ascending[index])]
+        rows_so_far[np.uint32(level)] = rows
+    lowest, previous, half_sum, gaps = 0.0, 0.0, 0.0, -1
+    for level in range(len(levels)):
+        value = levels[level]
+        counts = (rows_so_far[level + 1] > rows_so_far[level]) & (abs(value) < math.inf)
+        if gaps < 0 and counts:
+            lowest = previous = value
+        value = pick(counts, value, previous)
+        half_sum, previous, gaps = half_sum + (value / 2 - previous / 2), value, gaps + counts
     return min(half_sum / gaps * 2, _LARGEST) if half_sum > 0 else _DEFAULT_PRECISION, lowest, previous
 
 
 @kernel
 def _fit_normals(
-    rows: Rows, attributes: Ints, orders: Ints, members: Ints, weights: Floats, starts: Ints
-) -> tuple[Floats, Floats, Floats, Floats]:
+    rows: Rows, attributes: Ints, order: Ordering, members: Ints, weights: Floats, starts: Ints
+) -> tuple[Floats, Floats, Floats, Ints, Floats, Floats]:
     shape = (len(attributes), rows.class_count)
     precision, deviation, total, mean = (
         np.empty(len(attributes)),
@@ -133,9 +137,10 @@ def _fit_normals(
         np.empty(shape),
         np.empty(shape),
     )
+    scratch = np.empty(len(rows.weights) + 1, np.int32)
     for place, attribute in enumerate(attributes):
         column = rows.values[attribute]
-        precision[place], lowest, _ = _spacing(column, rows.weights, orders[place])
+        precision[place], lowest, _ = _spacing(order, place, rows.present, scratch)
         origin = np.rint(lowest / precision[place])  # sums about zero would cancel for large values
         for label in range(rows.class_count):
             own = slice(starts[label], starts[label + 1])
@@ -144,10 +149,10 @@ def _fit_normals(
             total[place, label] = weight
             mean[place, label] = origin + first / weight if weight > 0 else 0.0
             deviation[place, label] = max(math.sqrt(variance), _LEAST_DEVIATION)
-    return precision, deviation, total, mean
+    return precision, deviation, total, np.ones(shape, np.int32), mean.reshape(-1), total.reshape(-1)
 
 
-@kernel_with(fastmath={"reassoc"})
+@kernel_with(_nrt=False, fastmath={"reassoc"})
 def _moments(
     column: Floats, rows: Ints, weights: Floats, precision: float, origin: float
 ) -> tuple[float, float, float]:
@@ -164,19 +169,20 @@ def _moments(
 
 @kernel
 def _fit_kernels(
-    rows: Rows, attributes: Ints, orders: Ints, starts: Ints, pulse: Pulse
+    rows: Rows, attributes: Ints, order: Ordering, starts: Ints, pulse: Pulse
 ) -> tuple[Floats, Floats, Floats, Ints, Floats, Floats]:
     """John and Langley (1995): a kernel on each distinct value, narrower the more rows there are."""
     shape, room = (len(attributes), rows.class_count), len(attributes) * (starts[-1] + rows.class_count)
     precision, deviation, total = np.empty(len(attributes)), np.empty(shape), np.zeros(shape)
     sizes, centres, weights, filled = np.zeros(shape, np.int32), np.zeros(room), np.zeros(room), 0
+    scratch = np.empty(len(rows.weights) + 1, np.int32)
     for place, attribute in enumerate(attributes):
-        column, order = rows.values[attribute], orders[place]
-        gap, lowest, highest = _spacing(column, rows.weights, order)
+        column, ascending = rows.values[attribute], order.rows[place]
+        gap, lowest, highest = _spacing(order, place, rows.present, scratch)
         if stopped(pulse):
             break
         precision[place] = max(gap, min(_FINEST_KERNEL_PRECISION, (highest - lowest) / 1000))
-        steps, step_weights = _distinct_steps(rows, column, order, precision[place], starts, sizes[place])
+        steps, step_weights = _distinct_steps(rows, column, ascending, precision[place], starts, sizes[place])
         for label in range(rows.class_count):
             first = filled
             for own in range(starts[label], starts[label] + sizes[place, label]):
@@ -198,7 +204,7 @@ def _distinct_steps(
     """Each class's distinct steps, ascending, and their weights: `sizes[class]` from `starts[class]`."""
     steps, weights = np.empty(starts[-1]), np.zeros(starts[-1])
     for row in order:
-        if rows.weights[row] > 0 and math.isfinite(column[row]):
+        if rows.present[row] and math.isfinite(column[row]):
             label, step = rows.classes[row], np.rint(column[row] / precision)
             if sizes[label] == 0 or steps[starts[label] + sizes[label] - 1] != step:
                 sizes[label] += 1

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Floats, Ints, read_only
 from explorer.core.kernels import kernel
+from explorer.core.lazy import lazy
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require, require_shape
 from explorer.data.dataset import Dataset
@@ -15,9 +15,9 @@ from explorer.data.schema import Schema
 from explorer.data.sweep import over_columns as in_pieces
 from explorer.learners.bayes.curves import Curves
 from explorer.learners.bayes.masses import add_log_masses
-from explorer.learners.tally import label_starts
 
 _TINY = 1e-75
+_MANY_ROWS = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +31,14 @@ class Evidence(Stored):
     curves: Curves | None
     """Of the numeric predictors, if there are any."""
 
-    @cached_property
+    @property
     def kinds(self) -> tuple[Ints, Ints]:
         """The nominal predictors, and the numeric ones."""
         return self.schema.predictors_by_kind
 
-    @cached_property
+    @property
     def _starts(self) -> Ints:
-        return label_starts(self.schema, self.kinds[0])
+        return self.schema.label_starts
 
     @property
     def class_counts(self) -> Floats:
@@ -46,7 +46,8 @@ class Evidence(Stored):
 
     @property
     def prior(self) -> Floats:
-        return self.class_counts / self.class_counts.sum()
+        counts = self.class_counts
+        return counts / counts.sum()
 
     def place(self, attribute: int) -> int:
         """Where a predictor stands among those of its kind."""
@@ -65,30 +66,36 @@ class Evidence(Stored):
         place = self.place(attribute)
         return self._likelihoods[self._starts[place] : self._starts[place + 1] - 1]
 
-    @cached_property
+    @lazy
     def _likelihoods(self) -> Floats:
         return _likelihoods(self.label_counts + self.head_start, self._starts)
 
     def posterior(self, data: Dataset, progress: Progress) -> Floats:
-        (nominal, numeric), values = self.kinds, data.store.values
+        if data.is_whole or len(data) < _MANY_ROWS:
+            return self._posterior(data.store.values, data.rows, progress)
+        order = data.rows.argsort()  # so that columns too long for the caches are read front to back
+        result = np.empty((len(data), len(self.class_weights)))
+        result[order] = self._posterior(data.store.values, read_only(data.rows[order], np.int32), progress)
+        return result
+
+    def _posterior(self, values: Floats, all_rows: Ints, progress: Progress) -> Floats:
+        nominal, numeric = self.kinds
         result, prior, likelihoods = (
-            np.empty((len(data), len(self.class_weights))),
+            np.empty((len(all_rows), len(self.class_weights))),
             self.prior,
             self._likelihoods,
         )
 
         def weigh(block: slice) -> None:
-            rows, products = data.rows[block], result[block]
+            rows, products = all_rows[block], result[block]
             _multiply_labels(prior, likelihoods, self._starts, values, nominal, rows, products)
             if self.curves:
                 scores = np.zeros((len(prior), len(rows)))
                 add_log_masses(self.curves.shapes, 0, values, numeric, rows, scores, progress.pulse)
-                with np.errstate(divide="ignore"):
-                    scores += np.log(products.T)
-                products[:] = np.exp(scores - scores.max(axis=0, initial=-1e300)).T
+                _multiply_masses(scores, products)
             _normalise(products)
 
-        in_pieces(weigh, len(data), len(prior) * max(len(nominal), 16), progress)
+        in_pieces(weigh, len(all_rows), len(prior) * max(len(nominal), 16), progress)
         return result
 
     def validate(self) -> None:
@@ -139,6 +146,19 @@ def _multiply_labels(
             if largest < _TINY:
                 for column in range(len(prior)):
                     products[position, column] *= 1 / _TINY
+
+
+@kernel
+def _multiply_masses(scores: Floats, products: Floats) -> None:
+    """By the exponentials of `scores[class, row]`, and by whatever makes each row's largest 1."""
+    highest = np.full(len(products), -1e300)
+    for column in range(len(scores)):
+        for row in range(len(products)):
+            scores[column, row] += np.log(products[row, column])
+            highest[row] = max(highest[row], scores[column, row])
+    for column in range(len(scores)):
+        for row in range(len(products)):
+            products[row, column] = math.exp(scores[column, row] - highest[row])
 
 
 @kernel

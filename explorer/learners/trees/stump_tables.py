@@ -27,8 +27,8 @@ _MOST_BINS = 2048
 _MOST_CLASSES_SCREENED = 4
 """The ways to try double with each class."""
 _MOST_CELLS = 1 << 16
-_MOST_CELLS_A_VALUE = 10
-"""Scoring so many cells costs about as much as sorting and scanning a row."""
+_CELLS_AS_SLOW_AS_SORTING, _CELLS_AS_SLOW_AS_SCREENING = 10.0, 0.5
+"""For each value of the data."""
 _SPARE_LINES = 3
 
 
@@ -49,7 +49,10 @@ def exact_offers(ranks: Ranks, rows: Records, class_count: int, pulse: Pulse) ->
     most_levels = all_levels = 0
     for column in ranks.columns:
         most_levels, all_levels = max(most_levels, column.level_count), all_levels + column.level_count
-    affordable = _MOST_CELLS_A_VALUE * len(rows) * len(ranks.columns)
+    cells_a_value = (
+        _CELLS_AS_SLOW_AS_SCREENING if _screens(len(rows), class_count) else _CELLS_AS_SLOW_AS_SORTING
+    )
+    affordable = cells_a_value * len(rows) * len(ranks.columns)
     if not 0 < most_levels * class_count <= _MOST_CELLS or all_levels * class_count > affordable:
         return np.empty((0, 2))
     table, offers = _table(class_count, most_levels + _SPARE_LINES), np.empty((len(ranks.columns), 2))
@@ -68,9 +71,14 @@ def exact_offers(ranks: Ranks, rows: Records, class_count: int, pulse: Pulse) ->
     return offers
 
 
+@kernel
+def _screens(row_count: int, class_count: int) -> bool:
+    return row_count >= _FEWEST_ROWS_SCREENED and 0 < class_count <= _MOST_CLASSES_SCREENED
+
+
 def contenders(ranks: Ranks, rows: Records, class_count: int, progress: Progress) -> Bools:
     """Which columns may hold the best test. `class_count` is 0 for a numeric class."""
-    if len(rows) < _FEWEST_ROWS_SCREENED or not 0 < class_count <= _MOST_CLASSES_SCREENED:
+    if not _screens(len(rows), class_count):
         return np.ones(len(ranks.columns), bool)
     reached, bound = np.full(len(ranks.columns), -np.inf), np.full(len(ranks.columns), np.inf)
     lines = min(len(rows) // _ROWS_A_BIN, _MOST_BINS)
