@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -155,7 +154,7 @@ class Dataset:
 
     def with_schema(self, schema: Schema) -> Dataset:
         """The same values under other names or another class."""
-        return dataclasses.replace(self, schema=schema)
+        return Dataset(schema, self.store, self.rows, self.weights, self.name, self.is_whole)
 
     def with_class(self, which: int | str | None) -> Dataset:
         return self.with_schema(self.schema.with_class(which))

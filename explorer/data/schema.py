@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from explorer.core.arrays import Ints, read_only
+from explorer.core.arrays import Bools, Ints, read_only
 from explorer.core.errors import DataError
 from explorer.core.lazy import lazy
 from explorer.core.numbers import plain
@@ -104,6 +104,17 @@ class Schema(Stored):
     def label_counts(self) -> Ints:
         """For each attribute; 0 for a numeric one."""
         return read_only([len(attribute.labels) for attribute in self.attributes], np.int32)
+
+    @lazy
+    def measurable(self) -> Bools:
+        """For each attribute, whether its values have distances: not if it is text, or has no labels."""
+        return read_only(
+            [a.is_numeric or (a.is_nominal and bool(a.labels)) for a in self.attributes], np.bool_
+        )
+
+    @lazy
+    def without_class(self) -> Schema:
+        return Schema(self.attributes, None)
 
     @lazy
     def label_starts(self) -> Ints:

@@ -12,7 +12,6 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import DAY, Attribute
 from explorer.data.summary import label_weights, moments
 from explorer.evaluation.clustering import Agreement, ClusterRun
-from explorer.learners.clustering.base import can_be_measured
 from explorer.learners.working import Section, Table
 
 _MOST_CLUSTERS = 50
@@ -35,7 +34,7 @@ def profiles(run: ClusterRun, progress: Progress) -> list[Section]:
     """From the values that are known, those of ignored attributes too."""
     data = run.data
     shown = np.sort(np.argsort(-run.sizes, kind="stable")[:_MOST_CLUSTERS]).tolist()
-    places = [j for j, attribute in enumerate(data.attributes) if can_be_measured(attribute)]
+    places = np.flatnonzero(data.schema.measurable).tolist()
     attributes = [data.attributes[j] for j in places]
     whole, *parts = progress.split(len(shown) + 1)
     overall = _values(data, places, None, whole)

@@ -50,7 +50,7 @@ class Ignored(Configurable):
     def shown(self, data: Dataset) -> Dataset:
         """What the clusterer gets."""
         ignored = set(self.places(data.schema))
-        return measurable(data, [j for j in range(len(data.attributes)) if j not in ignored])
+        return measurable(data, ignored)
 
 
 class Agreement(NamedTuple):

@@ -16,7 +16,7 @@ from explorer.data.schema import Attribute, Schema
 from explorer.filters.base import NO_ORIGIN, Filter, Transform, require_alike
 from explorer.filters.naming import find_attributes, unused_name
 from explorer.filters.rewrite import BLANK, Column, Rewrite
-from explorer.learners.clustering.base import Clusterer, ClusterModel, can_be_measured
+from explorer.learners.clustering.base import Clusterer, ClusterModel
 from explorer.learners.clustering.k_means import SimpleKMeans
 from explorer.learners.registry import CLUSTERERS
 
@@ -38,9 +38,7 @@ class AddCluster(Filter):
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
         ignored = set(find_attributes(data.schema, self.ignored))
-        inputs = [
-            j for j in data.schema.predictors if j not in ignored and can_be_measured(data.attributes[j])
-        ]
+        inputs = [j for j in data.schema.predictors if j not in ignored and data.schema.measurable[j]]
         if not inputs:
             raise UnsuitableData("AddCluster needs an attribute that is neither the class nor ignored")
         model = self.clusterer.fit(data.select(inputs), progress).at_stage(-1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Self, TypeVar
 
@@ -19,11 +19,11 @@ from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require, require_shape
 from explorer.data.conform import conform
 from explorer.data.dataset import Dataset
-from explorer.data.schema import Attribute, Schema
+from explorer.data.schema import Schema
 from explorer.filters.replace_missing import ReplaceMissingValues
 from explorer.learners.base import Stages
 from explorer.learners.clustering.lloyd import centre_of
-from explorer.learners.clustering.points import LARGEST, Assignment, Points, label_counts
+from explorer.learners.clustering.points import LARGEST, Assignment, Points, slots_of
 from explorer.learners.unsupervised import Unsupervised
 from explorer.learners.working import Chart, Section, Series
 
@@ -108,14 +108,14 @@ class ClusterModel(Stored, ABC):
 
     def validate(self) -> None:
         attributes = self.schema.attributes
-        require(attributes and all(map(can_be_measured, attributes)), "a clusterer has nothing to measure")
+        require(attributes and self.schema.measurable.all(), "a clusterer has nothing to measure")
         require(self.steps, "a clusterer has no clusters")
         require(self.schema.class_index is None, "a clusterer has a class")
         require_shape(self.fillings, (len(attributes),), "a clusterer's fillings")
         self.validate_values(self.fillings)
 
     def validate_values(self, values: Floats) -> None:
-        counts = label_counts(self.schema)
+        counts = self.schema.label_counts
         is_legal = np.where(counts > 0, (values >= 0) & (values < counts), np.isfinite(values))
         require(is_legal.all(), "a clusterer holds a value that its attribute cannot have")
 
@@ -131,23 +131,24 @@ class Clusterer(Unsupervised[ClusterModel], ABC):
 
     def learn(self, data: Dataset, progress: Progress) -> ClusterModel:
         measuring, grouping = progress.split([1, 19])
-        data = measurable(data, range(len(data.attributes)))
-        if not data.weights.all():
+        data = measurable(data)
+        if np.count_nonzero(data.weights) < len(data):
             data = data.take(data.weights > 0)
         points, fillings = _filled(data, measuring)
-        if (is_vast := np.abs(points.ranges).max(axis=0) >= LARGEST).any():
-            name = data.attributes[is_vast.argmax()].name
+        if np.count_nonzero(is_vast := np.abs(points.ranges) >= LARGEST):
+            name = data.attributes[is_vast.any(axis=0).argmax()].name
             raise UnsuitableData(f"{name} holds values of {LARGEST:g} or more: normalize it, or ignore it")
         return self.group(data.schema, fillings, points, grouping)
 
     def refusal(self, data: Dataset) -> str | None:
-        attributes = list(filter(can_be_measured, data.attributes))
-        if not attributes:
+        schema = data.schema
+        counts = schema.label_counts[schema.measurable]
+        if not len(counts):
             return f"{self.scheme_name()} needs a numeric or nominal attribute that is not ignored"
-        if not data.weights.any():
+        if not np.count_nonzero(data.weights):
             return super().refusal(data) or "No row to learn from has a weight above 0"
-        if max(self.cluster_count, 1) * sum(len(a.labels) or 1 for a in attributes) > _MOST_TOTALS:
-            widest = max(attributes, key=lambda attribute: len(attribute.labels))
+        if max(self.cluster_count, 1) * int(slots_of(counts)[-1]) > _MOST_TOTALS:
+            widest = schema.attributes[(schema.label_counts * schema.measurable).argmax()]
             culprit = f"{widest.name}, which has {len(widest.labels):,} labels" if widest.labels else "more"
             return f"There is too much to count in each cluster: ask for fewer clusters, or ignore {culprit}"
         return None
@@ -172,24 +173,19 @@ class Trail(Generic[Step]):
 def _filled(data: Dataset, progress: Progress) -> tuple[Points, Floats]:
     """With the fillings. Those of complete data are its centre, which is much quicker to find."""
     points = Points.of(data, np.full(len(data.attributes), np.nan), progress)
-    is_complete = not math.isnan(points.values.sum())
-    progress.check()
-    if is_complete:
+    if not math.isnan(points.ranges.sum()):
         return points, centre_of(points)
     del points
     fillings = ReplaceMissingValues().fit(data, progress).numbers
     return Points.of(data, fillings, progress), fillings
 
 
-def can_be_measured(attribute: Attribute) -> bool:
-    return bool(attribute.labels) if attribute.kind == "nominal" else attribute.kind != "string"
-
-
-def measurable(data: Dataset, attributes: Sequence[int]) -> Dataset:
-    """Those of these attributes that a clusterer can use, with no class."""
-    every = data.attributes
-    chosen = [j for j in attributes if can_be_measured(every[j])]
-    return (data if len(chosen) == len(every) else data.select(chosen)).with_class(None)
+def measurable(data: Dataset, ignored: Collection[int] = ()) -> Dataset:
+    """The other attributes that a clusterer can use, with no class."""
+    usable = data.schema.measurable
+    if ignored or np.count_nonzero(usable) < len(usable):
+        data = data.select([j for j in np.flatnonzero(usable).tolist() if j not in ignored])
+    return data.with_schema(data.schema.without_class)
 
 
 def iterations_parameter(default: int) -> Any:

@@ -1,14 +1,15 @@
 """EM (Dempster, Laird and Rubin, Maximum likelihood from incomplete data via the EM algorithm, 1977)."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.errors import OptionError
+from explorer.core.lazy import lazy
 from explorer.core.numbers import counted
 from explorer.core.parameters import When, parameter, seed_parameter
 from explorer.core.progress import Progress
@@ -27,14 +28,10 @@ from explorer.learners.clustering.base import (
 )
 from explorer.learners.clustering.em_model import EMModel
 from explorer.learners.clustering.k_means import EuclideanDistance, SimpleKMeans
-from explorer.learners.clustering.lloyd import Partition, centre_of, partition
+from explorer.learners.clustering.lloyd import best_partition, centre_of
 from explorer.learners.clustering.mixture import Mixture
 from explorer.learners.clustering.nearest import Ruler
 from explorer.learners.clustering.points import Points
-from explorer.learners.clustering.starts import random_start
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 AUTOMATIC = -1
 _DISCARDED_DRAWS = 10
@@ -127,7 +124,9 @@ class EM(Clusterer):
 
         while len(trials) < min(limit, len(points) - len(folds[0].test())):
             progress.say(f"Trying {counted(len(trials) + 1, 'cluster')}")
-            trials.append(sum(_each(held_out, folds, points)) / len(folds))
+            trials.append(
+                sum(parallel_map(held_out, folds, points.values.size >= _FEWEST_VALUES_TO_SHARE)) / len(folds)
+            )
             if len(trials) > 1 and not trials[-1] - trials[-2] > self.least_cluster_gain:
                 return len(trials) - 1, trials
             progress.report(len(trials) / min(limit, len(trials) + 5))
@@ -143,10 +142,11 @@ class EM(Clusterer):
         starting, ascending = progress.split(2)
         centre = centre_of(points)
         progress.check()
-        overall = _deviations(points, centre[None], np.zeros(len(points), np.int32))[0]
+        raw = Ruler.of(EuclideanDistance(raw=True).metric(points))
+        overall = _deviations(points, raw, centre[None], np.zeros(len(points), np.int32))[0]
         progress.check()
         fallback = np.maximum(overall, self.least_deviation)
-        mixture = self._start(points, count, fallback, starting)
+        mixture = self._start(points, raw, count, fallback, starting)
         found = mixture.expect(points, ascending)
         scores, gain = [found.log_likelihood], math.inf
         note(mixture)
@@ -163,36 +163,30 @@ class EM(Clusterer):
             ascending.report((len(scores) - 1) / self.most_iterations)
         return Ascent(mixture, scores, overall)
 
-    def _start(self, points: Points, count: int, fallback: Floats, progress: Progress) -> Mixture:
-        """From the run of k-means with the least squared error."""
-        random, ruler = generator(self.seed), Ruler.of(EuclideanDistance().metric(points))
+    @lazy
+    def _seeds(self) -> list[int]:
+        """Of the runs of k-means."""
+        random = generator(self.seed)
         for _ in range(_DISCARDED_DRAWS):
             next_real(random)
-        seeds = [next_signed(random) for _ in range(self.starts if count > 1 else 1)]
+        return [next_signed(random) for _ in range(self.starts)]
 
-        def run(job: tuple[int, Progress]) -> Partition:
-            seed, part = job
-            first = random_start(points, count, generator(seed), part)
-            found = partition(points, first, ruler, SimpleKMeans.most_iterations, part)
-            part.report(1)
-            return found
-
-        runs = _each(run, zip(seeds, progress.split(len(seeds)), strict=True), points)
-        least = min(found.error for found in runs)
-        best = next(found for found in runs if math.isclose(found.error, least, rel_tol=1e-12))
+    def _start(self, points: Points, raw: Ruler, count: int, fallback: Floats, progress: Progress) -> Mixture:
+        """From the run of k-means with the least squared error."""
+        ruler, seeds = (
+            Ruler.of(EuclideanDistance().metric(points)),
+            self._seeds[: self.starts if count > 1 else 1],
+        )
+        best = best_partition(points, count, ruler, seeds, SimpleKMeans.most_iterations, progress)
         is_numeric, estimates = points.label_counts == 0, best.totals[:, : points.slots[-1]] + 1
         estimates[:, points.slots[:-1][is_numeric]] = best.centres[:, is_numeric]
-        own = _deviations(points, best.centres, best.clusters)
+        own = _deviations(points, raw, best.centres, best.clusters)
         deviations = np.where(is_numeric, np.where(own > self.least_deviation, own, fallback), 1.0)
         return Mixture(best.sizes / best.sizes.sum(), estimates, deviations)
 
 
-def _deviations(points: Points, centres: Floats, clusters: Ints) -> Floats:
+def _deviations(points: Points, raw: Ruler, centres: Floats, clusters: Ints) -> Floats:
     """By cluster and attribute, with the divisor n − 1; or n, if the weights come to no more than 1."""
-    squares = Ruler.of(EuclideanDistance(raw=True).metric(points)).errors(points, centres, clusters)
+    squares = raw.errors(points, centres, clusters)
     sizes = np.bincount(clusters, points.weights)[:, None]
     return np.sqrt(squares / np.where(sizes > 1, sizes - 1, sizes))
-
-
-def _each(work: Callable[[Item], Result], items: Iterable[Item], points: Points) -> list[Result]:
-    return parallel_map(work, items) if points.values.size >= _FEWEST_VALUES_TO_SHARE else [*map(work, items)]

@@ -12,7 +12,7 @@ from explorer.core.stored import require_shape
 from explorer.data.dataset import Dataset
 from explorer.learners.clustering.base import ClusterModel, grid
 from explorer.learners.clustering.mixture import Mixture
-from explorer.learners.clustering.points import Assignment, Points, label_counts, slots_of
+from explorer.learners.clustering.points import Assignment, Points, slots_of
 from explorer.learners.working import Chart, Note, Section, Series, Table
 
 _MOST_LABELS_PRINTED = 1000
@@ -38,7 +38,7 @@ class EMModel(ClusterModel):
     @functools.cached_property
     def _estimates(self) -> list[Floats]:
         """For each attribute, indexed [cluster, slot]."""
-        return np.split(self.mixture.estimates, slots_of(label_counts(self.schema))[1:-1], axis=1)
+        return np.split(self.mixture.estimates, slots_of(self.schema.label_counts)[1:-1], axis=1)
 
     @property
     def centres(self) -> Floats:
@@ -55,11 +55,11 @@ class EMModel(ClusterModel):
 
     def assign(self, points: Points, progress: Progress) -> Assignment:
         clusters = np.empty(len(points), np.int32)
-        return Assignment(clusters, self.mixture.expect(points, progress, clusters).log_likelihood)
+        return Assignment(clusters, self.mixture.copy().expect(points, progress, clusters).log_likelihood)
 
     def predict_proba(self, data: Dataset, progress: Progress | None = None) -> Floats:
         progress, probabilities = progress or Progress(), np.empty((len(data), self.cluster_count))
-        self.mixture.expect(self.points(data, progress), progress, probabilities=probabilities)
+        self.mixture.copy().expect(self.points(data, progress), progress, probabilities=probabilities)
         return probabilities
 
     def notes(self) -> list[str]:
@@ -109,7 +109,7 @@ class EMModel(ClusterModel):
 
     def validate(self) -> None:
         super().validate()
-        slots = int(slots_of(label_counts(self.schema))[-1])
+        slots = int(slots_of(self.schema.label_counts)[-1])
         for step in self.steps:
             require_shape(step.estimates, (len(step.priors), slots), "the means of the clusters")
             require_shape(step.deviations, (len(step.priors), len(self.fillings)), "the clusters' deviations")

@@ -48,7 +48,9 @@ class EuclideanDistance(Configurable):
 
     def metric(self, points: Points) -> Metric:
         nominal = points.label_counts > 0
-        return Metric(nominal, np.ones(len(nominal)), *points.ranges, self.manhattan, not self.raw)
+        return Metric(
+            nominal, np.ones(len(nominal)), points.ranges[0], points.ranges[1], self.manhattan, not self.raw
+        )
 
 
 @dataclass(frozen=True)
@@ -105,14 +107,14 @@ class SimpleKMeans(Clusterer):
             first = spread_start(points, self.cluster_count, ruler, random, takes_farthest, progress)
         trail: Trail[Floats] = Trail(first.size)
         trail.add(first)
-        found = partition(points, first, ruler, self.most_iterations, progress, trail.add)
+        found, moves = partition(points, first, ruler, self.most_iterations, progress, trail.add)
         overall = medians_of(points, progress) if metric.manhattan else fillings
         error = found.error
-        if found.moves[-1]:  # some rows are now nearer another centre
+        if moves[-1]:  # some rows are now nearer another centre
             error = ruler.assign(points, found.centres, progress).score
-        steps, moves = trail.ending_in(found.centres), tuple(found.moves)
+        steps = trail.ending_in(found.centres)
         return KMeansModel(
-            schema, fillings, len(moves), steps, self, metric, moves, overall, found.sizes, error
+            schema, fillings, len(moves), steps, self, metric, tuple(moves), overall, found.sizes, error
         )
 
 

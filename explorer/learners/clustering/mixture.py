@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.elementary import exp, log
 from explorer.core.kernels import kernel, kernel_with, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.core.stored import Stored, require
@@ -20,6 +21,8 @@ from explorer.learners.neighbours.metric import lean
 _LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
 _NEGLIGIBLE = -300.0
 """A smaller log-probability counts as none, which also keeps slow subnormal numbers out of the sums."""
+
+_NO_CLUSTERS, _NO_PROBABILITIES = np.empty(0, np.int32), np.empty((0, 0))
 
 _in_any_order = kernel_with(_nrt=False, fastmath={"reassoc", "contract", "nsz"})
 
@@ -44,6 +47,10 @@ class Mixture(Stored):
     deviations: Floats
     """By cluster and attribute; 1 for a nominal one."""
 
+    def copy(self) -> Mixture:
+        """A writable one. Kernels would be compiled again for one that was read from a file."""
+        return Mixture(self.priors.copy(), self.estimates.copy(), self.deviations.copy())
+
     def expect(
         self,
         points: Points,
@@ -52,24 +59,24 @@ class Mixture(Stored):
         probabilities: Floats | None = None,
     ) -> Expectation:
         """The E step. It also fills in, if given, each row's likeliest cluster and its probabilities."""
-        clusters = np.empty(0, np.int32) if clusters is None else clusters
-        probabilities = np.empty((0, 0)) if probabilities is None else probabilities
-        own = self.priors.copy(), self.estimates.copy(), self.deviations.copy()  # one signature, if read-only
+        clusters = _NO_CLUSTERS if clusters is None else clusters
+        probabilities = _NO_PROBABILITIES if probabilities is None else probabilities
+        own = self.priors, self.estimates, self.deviations
 
-        def work(part: slice) -> tuple[float, Floats, Floats, Floats]:
+        def work(part: slice) -> tuple[float, float, Floats, Floats, Floats]:
             rows = points.values[part], points.weights[part], clusters[part], probabilities[part]
             return _expect(*rows, points.label_counts, points.slots, *own, progress.pulse)
 
         parts = points.in_parts(work, 4 * len(self.priors), progress)
-        total, sizes, totals, squares = functools.reduce(lambda a, b: tuple(map(operator.add, a, b)), parts)
-        weight = sizes.sum()
-        return Expectation(float(total / weight) if weight else math.nan, sizes, totals, squares)
+        total, weight, *sums = functools.reduce(lambda a, b: tuple(map(operator.add, a, b)), parts)
+        return Expectation(total / weight if weight else math.nan, *sums)
 
     def maximised(self, found: Expectation, points: Points, least: float, fallback: Floats) -> Mixture:
         """The M step. A deviation of `least` or less gives way to the attribute's `fallback`."""
-        estimates, deviations = self.estimates.copy(), self.deviations.copy()
-        _maximise(*found[1:], points.label_counts, points.slots, least, fallback, estimates, deviations)
-        return Mixture(found.sizes / found.sizes.sum(), estimates, deviations)
+        better = self.copy()
+        own = better.priors, better.estimates, better.deviations
+        _maximise(*found[1:], points.label_counts, points.slots, least, fallback, *own)
+        return better
 
     def validate(self) -> None:
         require(self.priors.ndim == 1 and (self.priors >= 0).all() and self.priors.any(), "priors are wrong")
@@ -78,7 +85,7 @@ class Mixture(Stored):
 
 @kernel
 def _logarithms(
-    label_counts: Longs, slots: Longs, priors: Floats, estimates: Floats, deviations: Floats
+    label_counts: Ints, slots: Longs, priors: Floats, estimates: Floats, deviations: Floats
 ) -> tuple[Floats, Floats]:
     """The part of each cluster's log-density that is the same for every row, and each label's own part."""
     constants, of_labels = np.empty(len(priors)), np.empty(estimates.shape)
@@ -99,7 +106,7 @@ def _logarithms(
 @_in_any_order
 def _add_log_densities(
     tile: Floats,
-    label_counts: Longs,
+    label_counts: Ints,
     slots: Longs,
     estimates: Floats,
     deviations: Floats,
@@ -119,27 +126,40 @@ def _add_log_densities(
 
 
 @lean
-def _normalise(shares: Floats, lane: int) -> tuple[int, float]:
-    """Turn a lane's log-densities into probabilities. Gives its likeliest cluster and its log-likelihood."""
-    best, most = 0, -math.inf
+def _normalise(shares: Floats, count: int, highest: Floats, totals: Floats) -> None:
+    """Turn the lanes' log-densities into probabilities, and leave their log-likelihoods in `highest`."""
+    highest[:], totals[:] = -math.inf, 0.0
     for cluster in range(len(shares)):
-        best = cluster if shares[cluster, lane] > most else best
-        most = max(most, shares[cluster, lane])
+        for lane in range(count):
+            highest[lane] = max(highest[lane], shares[cluster, lane])
+    for cluster in range(len(shares)):
+        own = shares[cluster]
+        for lane in range(count):
+            gap = own[lane] - highest[lane]
+            own[lane] = exp(gap if gap > _NEGLIGIBLE else _NEGLIGIBLE) * (gap > _NEGLIGIBLE)
+            totals[lane] += own[lane]
+    for lane in range(count):
+        highest[lane], totals[lane] = highest[lane] + log(totals[lane]), 1 / totals[lane]
+    for cluster in range(len(shares)):
+        for lane in range(count):
+            shares[cluster, lane] *= totals[lane]
+
+
+@_in_any_order
+def _weigh(lanes: Floats, weights: Floats) -> float:
+    """In place. Gives the sum."""
     total = 0.0
-    for cluster in range(len(shares)):
-        gap = shares[cluster, lane] - most
-        shares[cluster, lane] = math.exp(gap) if gap > _NEGLIGIBLE else 0.0
-        total += shares[cluster, lane]
-    for cluster in range(len(shares)):
-        shares[cluster, lane] *= 1 / total
-    return best, most + math.log(total)
+    for lane in range(len(weights)):
+        lanes[lane] *= weights[lane]
+        total += lanes[lane]
+    return total
 
 
 @_in_any_order
 def _add_shares(
     tile: Floats,
     shares: Floats,
-    label_counts: Longs,
+    label_counts: Ints,
     slots: Longs,
     estimates: Floats,
     totals: Floats,
@@ -167,17 +187,17 @@ def _expect(
     weights: Floats,
     clusters: Ints,
     probabilities: Floats,
-    label_counts: Longs,
+    label_counts: Ints,
     slots: Longs,
     priors: Floats,
     estimates: Floats,
     deviations: Floats,
     pulse: Pulse,
-) -> tuple[float, Floats, Floats, Floats]:
+) -> tuple[float, float, Floats, Floats, Floats]:
     constants, of_labels = _logarithms(label_counts, slots, priors, estimates, deviations)
     sizes, totals, squares = np.zeros(len(priors)), np.zeros(estimates.shape), np.zeros(deviations.shape)
     tile, shares = np.zeros((values.shape[1], TILE)), np.empty((len(priors), TILE))
-    rows, log_likelihood = np.empty(TILE, np.int64), 0.0
+    rows, of_lanes, spare, log_likelihood = np.empty(TILE, np.int64), np.empty(TILE), np.empty(TILE), 0.0
     for start in range(0, len(values), TILE):
         count = min(TILE, len(values) - start)
         for lane in range(count):
@@ -188,22 +208,18 @@ def _expect(
                 shares[c, lane] = constants[c]
             logs = shares[c, :count]
             _add_log_densities(tile, label_counts, slots, estimates[c], deviations[c], of_labels[c], logs)
-        for lane in range(count):
-            row = start + lane
-            best, own = _normalise(shares, lane)
-            log_likelihood += weights[row] * own
-            if len(clusters):
-                clusters[row] = best
-            for c in range(len(priors)):
-                if len(probabilities):
-                    probabilities[row, c] = shares[c, lane]
-                shares[c, lane] *= weights[row]
-                sizes[c] += shares[c, lane]
+        for lane in range(count if len(clusters) else 0):
+            clusters[start + lane] = shares[:, lane].argmax()
+        _normalise(shares, count, of_lanes, spare)
+        log_likelihood += _weigh(of_lanes, weights[start : start + count])
         for c in range(len(priors)):
+            for lane in range(count if len(probabilities) else 0):
+                probabilities[start + lane, c] = shares[c, lane]
+            sizes[c] += _weigh(shares[c], weights[start : start + count])
             _add_shares(tile, shares[c, :count], label_counts, slots, estimates[c], totals[c], squares[c])
         if stopped(pulse):
             break
-    return log_likelihood, sizes, totals, squares
+    return log_likelihood, sizes.sum(), sizes, totals, squares
 
 
 @lean
@@ -211,14 +227,17 @@ def _maximise(
     sizes: Floats,
     totals: Floats,
     squares: Floats,
-    label_counts: Longs,
+    label_counts: Ints,
     slots: Longs,
     least: float,
     fallback: Floats,
+    priors: Floats,
     estimates: Floats,
     deviations: Floats,
 ) -> None:
+    weight = sizes.sum()
     for cluster in range(len(sizes)):
+        priors[cluster] = sizes[cluster] / weight
         for j in range(len(label_counts)):
             if label_counts[j]:
                 for slot in range(slots[j], slots[j + 1]):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.kernels import kernel, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.learners.clustering.points import TILE, Assignment, Points, load_tile
@@ -25,9 +25,9 @@ class Ruler(NamedTuple):
 
     @classmethod
     def of(cls, metric: Metric) -> "Ruler":
-        is_scaled = ~metric.nominal & metric.normalise
-        low, high = np.where(is_scaled, metric.low, 0.0), np.where(is_scaled, metric.high, 1.0)
-        return cls(np.array([low, high, np.where(metric.nominal, 1.0, math.inf)]), metric.manhattan)
+        # Copies, for one signature: those of a saved metric are read-only.
+        low, high = np.array([metric.low, metric.high])
+        return cls(_limits(metric.nominal.copy(), low, high, metric.normalise), metric.manhattan)
 
     def assign(self, points: Points, centres: Floats, progress: Progress) -> Assignment:
         """Each row's nearest centre, the first of equals, and the sum of the errors."""
@@ -52,7 +52,7 @@ class Ruler(NamedTuple):
 
         def work(part: slice) -> int:
             rows = points.values[part], clusters[part], leads[part]
-            return _reassign(*rows, earlier, centres, *self, progress.pulse)
+            return reassign_rows(*rows, earlier, centres, *self, progress.pulse)
 
         return sum(points.in_parts(work, len(centres), progress))
 
@@ -64,9 +64,16 @@ class Ruler(NamedTuple):
 
     def errors(self, points: Points, centres: Floats, clusters: Ints) -> Floats:
         """For each cluster and attribute, the weighted sum of its rows' terms in their distances."""
-        found = np.zeros(centres.shape)
-        _add_errors(points.values, points.weights, clusters, centres, *self, found)
-        return found
+        return errors_of(points.values, points.weights, clusters, centres, *self)
+
+
+@kernel
+def _limits(nominal: Bools, low: Floats, high: Floats, normalise: bool) -> Floats:
+    limits = np.empty((3, len(nominal)))
+    for j in range(len(nominal)):
+        limits[_LOW, j], limits[_HIGH, j] = (low[j], high[j]) if normalise and not nominal[j] else (0.0, 1.0)
+        limits[_CAP, j] = 1.0 if nominal[j] else math.inf
+    return limits
 
 
 @lean
@@ -148,7 +155,7 @@ def _settle(totals: Floats, rows: Longs, count: int, manhattan: bool, clusters: 
 
 
 @kernel
-def _reassign(
+def reassign_rows(
     values: Floats,
     clusters: Ints,
     leads: Floats,
@@ -160,7 +167,7 @@ def _reassign(
 ) -> int:
     places = _scale(centres, limits)
     threats = _threats(_scale(earlier, limits), places, limits, manhattan)
-    tile, totals = np.zeros((_TILE_DEPTH, TILE)), np.zeros((len(centres), TILE))
+    tile, totals = np.zeros((min(values.shape[1], _TILE_DEPTH), TILE)), np.zeros((len(centres), TILE))
     doubtful, row, changed = np.empty(TILE, np.int64), 0, 0
     while row < len(values) and not stopped(pulse):
         count = 0
@@ -178,7 +185,7 @@ def _reassign(
 @kernel
 def _all_lengths(values: Floats, centres: Floats, limits: Floats, manhattan: bool, lengths: Floats) -> None:
     places, rows = _scale(centres, limits), np.empty(TILE, np.int64)
-    tile, totals = np.zeros((_TILE_DEPTH, TILE)), np.zeros((len(centres), TILE))
+    tile, totals = np.zeros((min(values.shape[1], _TILE_DEPTH), TILE)), np.zeros((len(centres), TILE))
     for start in range(0, len(values), TILE):
         count = min(TILE, len(values) - start)
         for lane in range(count):
@@ -190,18 +197,13 @@ def _all_lengths(values: Floats, centres: Floats, limits: Floats, manhattan: boo
 
 
 @kernel
-def _add_errors(
-    values: Floats,
-    weights: Floats,
-    clusters: Ints,
-    centres: Floats,
-    limits: Floats,
-    manhattan: bool,
-    errors: Floats,
-) -> None:
-    places = _scale(centres, limits)
+def errors_of(
+    values: Floats, weights: Floats, clusters: Ints, centres: Floats, limits: Floats, manhattan: bool
+) -> Floats:
+    places, errors = _scale(centres, limits), np.zeros(centres.shape)
     for row in range(len(values)):
         cluster, weight = np.uint32(clusters[row]), weights[row]
         for j in range(values.shape[1]):
             value = scaled(values[row, j], limits[_LOW, j], limits[_HIGH, j])
             errors[cluster, j] += weight * _term(value, places[cluster, j], limits[_CAP, j], manhattan)
+    return errors

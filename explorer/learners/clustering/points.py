@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
-import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,10 +11,10 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.kernels import kernel
+from explorer.core.lazy import lazy
 from explorer.core.progress import Progress
 from explorer.core.threads import blocks, parallel_map
 from explorer.data.dataset import Dataset
-from explorer.data.schema import Schema
 from explorer.learners.neighbours.metric import lean
 
 Result = TypeVar("Result")
@@ -27,6 +25,7 @@ LARGEST = 1e100
 """The squares of larger values could overflow."""
 _LEAST_WORK_TO_SHARE = 1 << 20
 _MOST_PARTS = 8
+_ALL = slice(None)
 _VALUES_IN_A_PIECE = 1 << 18
 
 
@@ -41,14 +40,14 @@ class Points:
     values: Floats
     """Indexed [row, attribute]."""
     weights: Floats
-    label_counts: Longs
+    label_counts: Ints
     """For each attribute; 0 for a numeric one."""
     slots: Longs
 
     @classmethod
     def of(cls, data: Dataset, fillings: Floats, progress: Progress) -> Points:
         """Missing and infinite values give way to `fillings`."""
-        counts = label_counts(data.schema)
+        counts = data.schema.label_counts
         points = cls(np.empty((len(data), len(counts))), data.weights.copy(), counts, slots_of(counts))
         fillings = np.array(fillings)
 
@@ -62,28 +61,32 @@ class Points:
     def __len__(self) -> int:
         return len(self.weights)
 
+    @property
+    def arrays(self) -> tuple[Floats, Floats, Ints, Longs]:
+        """As kernels take them."""
+        return self.values, self.weights, self.label_counts, self.slots
+
     def take(self, rows: Ints, progress: Progress) -> Points:
         values = np.empty((len(rows), len(self.label_counts)))
         for part in self._pieces(len(rows)):
             progress.check()
             self.values.take(rows[part], 0, values[part], "clip")  # which, unlike "raise", needs no buffer
-        return dataclasses.replace(self, values=values, weights=self.weights[rows])
+        return Points(values, self.weights.take(rows), self.label_counts, self.slots)
 
     def _pieces(self, rows: int) -> list[slice]:
         """Small enough to stop between, though the first write to fresh memory can be very slow."""
         return blocks(rows, max(_VALUES_IN_A_PIECE // len(self.label_counts), TILE))
 
-    @functools.cached_property
-    def ranges(self) -> tuple[Floats, Floats]:
-        low, high = self.values[0].copy(), self.values[0].copy()
-        _widen(self.values, low, high)
-        return low, high
+    @lazy
+    def ranges(self) -> Floats:
+        """Each attribute's lowest value, and then each one's highest. The lowest is NaN if any is."""
+        return _ranges(self.values)
 
     def in_parts(self, work: Callable[[slice], Result], passes: int, progress: Progress) -> list[Result]:
         """`work` of some slices that cover the rows, on all cores if `passes` over them take long enough."""
         count = min(self.values.size * passes // _LEAST_WORK_TO_SHARE, _MOST_PARTS)
         if count < 2:
-            results = [work(slice(None))]
+            results = [work(_ALL)]
         else:
             count -= count % 2  # an odd one would leave a core idle
             results = parallel_map(work, blocks(len(self), TILE * math.ceil(len(self) / count / TILE)))
@@ -91,14 +94,12 @@ class Points:
         return results
 
 
-def label_counts(schema: Schema) -> Longs:
-    return np.array([len(attribute.labels) for attribute in schema.attributes], np.int64)
-
-
-def slots_of(counts: Longs) -> Longs:
+@kernel
+def slots_of(counts: Ints) -> Longs:
     """Where each attribute's totals start, and the last one's end: a number has one, as has each label."""
     slots = np.zeros(len(counts) + 1, np.int64)
-    np.maximum(counts, 1).cumsum(out=slots[1:])
+    for attribute in range(len(counts)):
+        slots[attribute + 1] = slots[attribute] + max(counts[attribute], 1)
     return slots
 
 
@@ -122,8 +123,13 @@ def _fill(columns: Floats, rows: Ints, fillings: Floats, values: Floats) -> None
 
 
 @kernel
-def _widen(values: Floats, low: Floats, high: Floats) -> None:
+def _ranges(values: Floats) -> Floats:
+    ranges = np.empty((2, values.shape[1]))
+    low, high = ranges[0], ranges[1]
+    low[:], high[:] = math.inf, -math.inf
     for row in range(len(values)):
         for attribute in range(len(low)):
-            low[attribute] = min(low[attribute], values[row, attribute])
-            high[attribute] = max(high[attribute], values[row, attribute])
+            value = values[row, attribute]
+            low[attribute] = value if (value < low[attribute]) | math.isnan(value) else low[attribute]
+            high[attribute] = value if value > high[attribute] else high[attribute]
+    return ranges

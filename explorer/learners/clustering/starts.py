@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Longs
+from explorer.core.arrays import Floats
 from explorer.core.kernels import kernel, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.core.random import Generator, next_below, next_real
@@ -11,10 +11,9 @@ from explorer.learners.clustering.points import Points
 
 
 def random_start(points: Points, count: int, random: Generator, progress: Progress) -> Floats:
-    rows = np.empty(min(count, len(points)), np.int64)
-    found = _draw_distinct(points.values, np.arange(len(points)), random, rows, progress.pulse)
+    first = distinct_rows(points.values, count, random, progress.pulse)
     progress.check()
-    return points.values[rows[:found]]
+    return first
 
 
 def spread_start(
@@ -47,8 +46,8 @@ def _are_equal(values: Floats, one: int, other: int) -> bool:
 
 
 @kernel
-def _draw_distinct(values: Floats, order: Longs, random: Generator, rows: Longs, pulse: Pulse) -> int:
-    found = 0
+def distinct_rows(values: Floats, count: int, random: Generator, pulse: Pulse) -> Floats:
+    order, rows, found = np.arange(len(values)), np.empty(min(count, len(values)), np.int64), 0
     for last in range(len(order) - 1, -1, -1):
         place = next_below(random, last + 1)
         rows[found], order[place] = order[place], order[last]
@@ -58,4 +57,8 @@ def _draw_distinct(values: Floats, order: Longs, random: Generator, rows: Longs,
         found += twin == found
         if found == len(rows) or stopped(pulse):
             break
-    return found
+    drawn = np.empty((found, values.shape[1]))
+    for place in range(found):
+        for attribute in range(values.shape[1]):
+            drawn[place, attribute] = values[rows[place], attribute]
+    return drawn

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 import explorer
 from explorer.core.progress import Progress
 from explorer.core.threads import thread_limit
+from explorer.learners.clustering.base import measurable
+from explorer.learners.clustering.lloyd import best_partition
 from explorer.learners.clustering.nearest import Ruler
 from explorer.learners.neighbours.metric import distance
 from explorer.learners.registry import CLUSTERERS, LEARNERS
@@ -187,3 +189,14 @@ def test_a_damaged_model_is_refused(spec):
     for damage in ({"fillings": model.fillings + 9}, {"steps": other.steps}, {"steps": ()}):
         with pytest.raises(explorer.DataError, match="damaged"):
             dataclasses.replace(model, **damage).validate()
+
+
+@pytest.mark.parametrize(("name", "count"), [("iris", 40), ("vote", 4), ("segment-challenge", 7)])
+def test_the_best_of_some_runs_is_the_best_of_as_many_single_ones(name, count):
+    data, seeds = measurable(sample(name)), [5, 6, 7, 8]
+    models = [fit(f"SimpleKMeans -N {count} -S {seed}", data) for seed in seeds]
+    expected = min(models, key=lambda model: model.error)
+    points = expected.points(data, Progress())
+    found = best_partition(points, count, Ruler.of(expected.metric), seeds, 500, Progress())
+    assert np.array_equal(found.centres, expected.centres)
+    assert np.array_equal(found.sizes, expected.sizes)
