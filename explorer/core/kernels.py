@@ -29,6 +29,8 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
 
 
 kernel = kernel_with()
+lean = kernel_with(_nrt=False)
+"""For kernels that allocate nothing: they then count no references to the arrays that they pass around."""
 
 
 @intrinsic

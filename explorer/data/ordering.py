@@ -10,12 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints, Longs, read_only
-from explorer.core.kernels import kernel_with
+from explorer.core.kernels import lean
 
 _ALL_BUT_SIGN = (1 << 63) - 1
 _MOST_MOVES_A_ROW = 4
-
-_lean = kernel_with(_nrt=False)
 
 
 class Ordering(NamedTuple):
@@ -64,7 +62,7 @@ def _slow_order(column: Floats) -> Longs:
     return np.concatenate([known[np.argsort(column[known])], np.flatnonzero(missing)])
 
 
-@_lean
+@lean
 def _make_keys(columns: Floats, row_mask: int, keys: Longs) -> None:
     for j in range(len(columns)):
         for row in range(columns.shape[1]):
@@ -74,7 +72,7 @@ def _make_keys(columns: Floats, row_mask: int, keys: Longs) -> None:
             keys[j, row] = (_ALL_BUT_SIGN if math.isnan(value) else bits) & ~row_mask | row
 
 
-@_lean
+@lean
 def _follow_keys(columns: Floats, row_mask: int, keys: Longs, rows: Ints, values: Floats) -> bool:
     """Fill `rows` and `values`. Gives up if too many values differ only in their last bits."""
     size = columns.shape[1]
@@ -93,7 +91,7 @@ def _follow_keys(columns: Floats, row_mask: int, keys: Longs, rows: Ints, values
     return True
 
 
-@_lean
+@lean
 def _find_levels(values: Floats, rises: Bools, known: Ints, levels: Floats, starts: Longs) -> None:
     count = 0
     for j in range(len(values)):

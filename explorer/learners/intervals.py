@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints
-from explorer.core.kernels import kernel, kernel_with
+from explorer.core.kernels import kernel, kernel_with, lean
 from explorer.core.pick import pick
 from explorer.data.ordering import Ordering
 from explorer.learners.tally import Rows
@@ -21,7 +21,6 @@ _ENTRY = np.dtype([("level", "i4"), ("label", "u4"), ("weight", "f8")], align=Tr
 _COUNT = np.dtype([("weight", "f8"), ("group", "i8")], align=True)
 """A class's weight in one group of rows. That of another group counts as 0, so nothing needs clearing."""
 
-_lean = kernel_with(_nrt=False)
 _inlined = kernel_with(_nrt=False, forceinline=True)
 
 
@@ -41,7 +40,7 @@ def room_for(rows: Rows) -> Room:
     return Room(np.empty(size, _ENTRY), np.empty(rows.class_count, _COUNT), ends, majorities)
 
 
-@_lean
+@lean
 def correct_by_intervals(
     rows: Rows, attributes: Ints, order: Ordering, min_bucket: int, room: Room, correct: Floats
 ) -> None:
@@ -77,7 +76,7 @@ def intervals(rows: Rows, order: Ordering, place: int, min_bucket: int, room: Ro
     return boundaries, counts
 
 
-@_lean
+@lean
 def _line_up(rows: Rows, order: Ordering, place: int, line: Any) -> tuple[int, int]:
     """Gives how many training rows have a value, and how many there are."""
     ascending, rises, with_value = order.rows[place], order.rises[place], order.known[place]
@@ -91,7 +90,7 @@ def _line_up(rows: Rows, order: Ordering, place: int, line: Any) -> tuple[int, i
     return known, size
 
 
-@_lean
+@lean
 def _buckets(room: Room, known: int, min_bucket: int) -> tuple[int, float]:
     """Fill `ends` and `majorities`. Gives the number of buckets, and the weight that they get right."""
     line, counts = room.line, room.counts

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -41,6 +42,8 @@ BARS = {
     "leverage": Bar(0.1, (0, 0.25)),
     "conviction": Bar(1.1, (1, 10)),
 }
+_layouts: WeakKeyDictionary[Dataset, dict[tuple[object, ...], BasketLayout]] = WeakKeyDictionary()
+"""Those already worked out, since `refusal` and `learn` both ask."""
 _FOR_PAIRS = When(lambda o: o.layout in ("auto", "pairs"), "Only for a row for each basket and item")
 
 
@@ -231,11 +234,15 @@ class Apriori(Unsupervised[RuleSet]):
         supports, search, tried = list(self._supports(baskets)), _Search(), 0
         for cycle, support in enumerate(supports, 1):
             progress.report(((cycle - 1) / len(supports)) ** 4)  # the last cycles are nearly all of the work
+            needed = self._needed(support, baskets)
+            if needed > large.next_count and needed >= least:  # nothing new can become large
+                search = _Search(cycle, support, search.set_count, search.fruitful)
+                continue
             progress.say(f"support {short(support, 3)}")
             try:
-                if self._needed(support, baskets) < least:
+                if needed < least:
                     raise Explosion("more frequent items than memory can hold")
-                large.lower(self._needed(support, baskets), progress)
+                large.lower(needed, progress)
                 new = np.arange(search.set_count, len(large))
                 if self.metric != "confidence":
                     tried += int((1 << large.sets.sizes[new].astype(np.int64)).sum())
@@ -244,7 +251,7 @@ class Apriori(Unsupervised[RuleSet]):
             except Explosion as explosion:
                 return search._replace(explosion=f"At a support of {short(support)} there are {explosion}")
             missing = self.rule_count - len(search.fruitful)
-            givers = some_rules(large, new, wanted, missing, progress) if len(new) else new
+            givers = some_rules(large, new, wanted, missing, progress)
             if len(givers) >= missing:
                 return _Search(cycle, support, len(large), np.concatenate([search.fruitful, new]))
             search = _Search(cycle, support, len(large), np.concatenate([search.fruitful, givers]))
@@ -267,7 +274,7 @@ class Apriori(Unsupervised[RuleSet]):
 
     def _in_order(self, large: ItemSets, sets: Longs, conclusions: Bools, progress: Progress) -> Longs:
         """That in which Weka meets them, which settles ties. For it, the class follows the first item."""
-        sets = self._of_interest(large, np.unique(sets), conclusions)
+        sets = self._of_interest(large, np.flatnonzero(np.bincount(sets)), conclusions)
         members = large.members(sets)
         if self.for_class and len(sets):
             rank = np.append(~conclusions, True)[members].astype(np.int8)
@@ -276,7 +283,11 @@ class Apriori(Unsupervised[RuleSet]):
         return sets[dictionary_order(members, progress)]
 
     def _layout(self, data: Dataset) -> BasketLayout:
-        return find_layout(data, self.layout, self.basket_column, self.item_column, self.zero_is_missing)
+        options = self.layout, self.basket_column, self.item_column, self.zero_is_missing
+        known = _layouts.setdefault(data, {})
+        if options not in known:
+            known[options] = find_layout(data, *options)
+        return known[options]
 
     def _class_index(self, data: Dataset) -> int | None:
         return data.schema.class_index if self.class_number == -1 else self.class_number - 1

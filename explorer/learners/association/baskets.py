@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints, read_only
-from explorer.core.kernels import kernel
+from explorer.core.kernels import kernel, lean
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.learners.association.base import BLOCK
@@ -48,7 +48,7 @@ class Baskets(NamedTuple):
         bits = np.zeros((len(items), word_count(self.total)), np.uint64)
         for done, (codes, starts, named) in enumerate(self.columns):
             progress.report(done / len(self.columns))
-            _mark(codes, starts, places[named], self.basket_of_row, bits)
+            _mark(codes, starts, named, places, self.basket_of_row, bits)
         return bits
 
     def rows_holding(self, item_sets: Sequence[Sequence[str]], progress: Progress) -> Bools:
@@ -86,17 +86,21 @@ def _attribute_items(data: Dataset, indexes: list[int], layout: BasketLayout, pr
         progress.check()
         attribute, codes, first = data.attributes[index], data.column(index), len(names)
         if attribute.is_numeric:
-            codes, items = read_only(codes > 0, np.float64), [(), (first,)]
             names.append(attribute.name)
+            column = _column(read_only(codes > 0, np.float64), [(), (first,)])
         elif layout.kind == "ticks" and (is_tick(attribute) or is_count(attribute)):
-            items = [() if label.casefold() in NO else (first,) for label in attribute.labels]
             names.append(attribute.name)
+            column = _column(
+                codes, [() if label.casefold() in NO else (first,) for label in attribute.labels]
+            )
         else:
             skipped = int(layout.first_label_is_missing)
             names += [f"{attribute.name}={label}" for label in attribute.labels[skipped:]]
-            items = [*[()] * skipped, *zip(range(first, len(names)))]
+            starts = np.arange(-skipped, len(attribute.labels) + 1 - skipped, dtype=np.int32)
+            starts[0] = 0
+            column = ItemColumn(codes, starts, np.arange(first, len(names), dtype=np.int32))
         groups += [index] * (len(names) - first)
-        columns.append(_column(codes, items))
+        columns.append(column)
     return names, groups, columns
 
 
@@ -135,11 +139,12 @@ def _count_mentions(codes: Floats, starts: Ints, items: Ints, counts: Ints) -> N
             counts[items[entry]] += cells[code]
 
 
-@kernel
-def _mark(codes: Floats, starts: Ints, places: Ints, basket_of_row: Ints, bits: Bits) -> None:
+@lean
+def _mark(codes: Floats, starts: Ints, items: Ints, places: Ints, basket_of_row: Ints, bits: Bits) -> None:
     for row in range(len(codes)):
         if codes[row] == codes[row] and basket_of_row[row] >= 0:
             code = int(codes[row])
             for entry in range(starts[code], starts[code + 1]):
-                if places[entry] >= 0:
-                    include(bits, places[entry], basket_of_row[row])
+                place = places[np.uint32(items[np.uint32(entry)])]
+                if place >= 0:
+                    include(bits, place, basket_of_row[row])

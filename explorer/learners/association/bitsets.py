@@ -7,7 +7,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from explorer.core.arrays import Bools, Ints
-from explorer.core.kernels import kernel, kernel_with
+from explorer.core.kernels import kernel_with, lean
 
 Bits = NDArray[np.uint64]
 WORD = 64
@@ -31,10 +31,11 @@ def _ones(typing_context: Any, word: Any) -> Any:
 
 @kernel_with(inline="always")
 def include(bits: Bits, item: int, basket: int) -> None:
-    bits[item, basket // WORD] |= np.uint64(1) << np.uint64(basket % WORD)
+    place, word = np.uint64(basket), np.uint64(WORD)  # unsigned, so that dividing is a shift
+    bits[np.uint32(item), place // word] |= np.uint64(1) << place % word
 
 
-@kernel
+@lean
 def intersect(bits: Bits, items: Ints, common: Bits, busy_words: Ints) -> int:
     """Fill `common` with the baskets that hold all the items, and list its words that are not 0."""
     for word in range(len(common)):
@@ -50,7 +51,7 @@ def intersect(bits: Bits, items: Ints, common: Bits, busy_words: Ints) -> int:
     return busy
 
 
-@kernel
+@lean
 def count_shared(common: Bits, busy_words: Ints, other: Bits) -> int:
     count = np.uint64(0)
     if len(busy_words) * 4 < len(common):  # skipping the empty words then beats vector instructions

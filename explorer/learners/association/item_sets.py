@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Ints, Longs
-from explorer.core.kernels import kernel, stopped
+from explorer.core.kernels import kernel, lean, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.learners.association.bitsets import Bits, count_shared, intersect
 
@@ -71,6 +71,11 @@ class ItemSets:
         """The sets are numbered in the order in which they became large."""
         return int(self._used[_SETS])
 
+    @property
+    def next_count(self) -> int:
+        """That of the commonest set that is not large yet."""
+        return _highest(self._waiting.counts, self._used[_WAITING])
+
     def lower(self, count: int, progress: Progress) -> None:
         """Add every set that is in at least so many baskets."""
         limits = (count, self._least_count, self._most_items)
@@ -116,7 +121,7 @@ def dictionary_order(members: Ints, progress: Progress) -> Longs:
     order = np.arange(len(members))
     for key in (*members.T[::-1], (members >= 0).sum(axis=1)):
         progress.check()
-        order = order[np.argsort(key.astype(narrow)[order], kind="stable")]
+        order = order.take(key.astype(narrow).take(order).argsort(kind="stable"))
     return order
 
 
@@ -164,7 +169,15 @@ def _admit_all(
     return True
 
 
-@kernel
+@lean
+def _highest(counts: Ints, used: int) -> int:
+    highest = 0
+    for place in range(used):
+        highest = max(highest, counts[place])
+    return highest
+
+
+@lean
 def _has_room(sets: Sets, links: Links, waiting: Waiting, used: Longs, items: int) -> bool:
     return (
         used[_SETS] < len(sets.counts)
@@ -173,12 +186,12 @@ def _has_room(sets: Sets, links: Links, waiting: Waiting, used: Longs, items: in
     )
 
 
-@kernel
+@lean
 def _put(waiting: Waiting, place: int, base: int, item: int, count: int) -> None:
     waiting.base[place], waiting.item[place], waiting.counts[place] = base, item, count
 
 
-@kernel
+@lean
 def _admit(sets: Sets, links: Links, used: Longs, base: int, item: int, count: int) -> int:
     """Make `base` with `item` a large set, and give its number."""
     new, size = used[_SETS], sets.sizes[base] + 1
@@ -201,7 +214,7 @@ def _admit(sets: Sets, links: Links, used: Longs, base: int, item: int, count: i
     return new
 
 
-@kernel
+@lean
 def _with_item(sets: Sets, links: Links, subset: int, item: int) -> int:
     """The superset with this item, which is known to be large."""
     link = sets.latest_superset[subset]
@@ -210,7 +223,7 @@ def _with_item(sets: Sets, links: Links, subset: int, item: int) -> int:
     return links.owner[link]
 
 
-@kernel
+@lean
 def _find_extensions(sets: Sets, links: Links, new: int, votes: Ints, extensions: Ints) -> int:
     """List the items that every subset of the newest set can take and stay large: Apriori's pruning."""
     first, size, found = sets.first_link[new], sets.sizes[new], 0
@@ -230,7 +243,7 @@ def _find_extensions(sets: Sets, links: Links, new: int, votes: Ints, extensions
     return kept
 
 
-@kernel
+@lean
 def _fill_members(sets: Sets, links: Links, chosen: Longs, members: Ints) -> None:
     for row in range(len(chosen)):
         for place in range(sets.sizes[chosen[row]]):

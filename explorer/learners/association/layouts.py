@@ -89,13 +89,16 @@ def find_layout(
 
 
 def _names(data: Dataset, columns: list[int]) -> tuple[str, ...]:
-    return tuple(data.attributes[j].name for j in columns)
+    attributes = data.attributes
+    return tuple([attributes[j].name for j in columns])
 
 
 def _pairs(head: Dataset, basket_name: str, item_name: str, is_asked: bool) -> BasketLayout | None:
     width = len(head.attributes)
     chosen_item = column_named(head.schema, item_name, "") if item_name else None
     basket = column_named(head.schema, basket_name, _BASKET_NAMES, [chosen_item])
+    if basket is None and width != 2 and not is_asked:
+        return None
     item = column_named(head.schema, item_name, _ITEM_NAMES, [basket])
     least_baskets = 5 if basket is None else 1  # with no name to go by, a few rows prove nothing
     if width == 2:
@@ -121,6 +124,8 @@ def _pairs(head: Dataset, basket_name: str, item_name: str, is_asked: bool) -> B
 def _starts_with_id(head: Dataset) -> bool:
     """Whether the first column numbers or names the baskets."""
     first = head.column(0)
+    if 0 < len(head.attributes[0].labels) < len(head):  # too few for each row to have its own
+        return False
     if len(head.attributes) < 2 or len(np.unique(first)) < len(head) or (first % 1 != 0).any():
         return False
     if column_named(head.schema, "", f"id|{_BASKET_NAMES}") == 0:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Longs
-from explorer.core.kernels import kernel, stopped
+from explorer.core.kernels import kernel, lean, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.learners.association.item_sets import EMPTY, ItemSets, Links, Sets
 
@@ -26,8 +26,8 @@ class Found(NamedTuple):
 
     @classmethod
     def empty(cls, room: int) -> "Found":
-        sets, masks, premise_counts, consequence_counts = np.empty((4, room), np.int64)
-        return cls(sets, masks, premise_counts, consequence_counts, np.empty(room))
+        longs = np.empty((4, room), np.int64)
+        return cls(longs[0], longs[1], longs[2], longs[3], np.empty(room))
 
     def take(self, which: Any) -> "Found":
         return Found._make(column[which] for column in self)
@@ -59,17 +59,19 @@ _score = kernel(score)
 
 def some_rules(large: ItemSets, sets: Longs, wanted: Wanted, enough: int, progress: Progress) -> Longs:
     """The set of each rule in `sets`, stopping once there are enough."""
-    return _next_rules(large, sets, wanted, enough, progress)[0].sets
+    found, filled, _ = _next_rules(large, sets, wanted, enough, progress)
+    return found.sets[:filled]
 
 
 def best_rules(large: ItemSets, sets: Longs, wanted: Wanted, count: int, progress: Progress) -> Found:
     """By score, then support, then the order of `sets`. The bar rises as better rules turn up."""
     best, done = Found.empty(0), 0
     while done < len(sets):
-        found, searched = _next_rules(large, sets[done:], wanted, max(count, _BATCH), progress)
+        found, filled, searched = _next_rules(large, sets[done:], wanted, max(count, _BATCH), progress)
         done += searched
         progress.report(done / len(sets))
-        best = Found._make(map(np.concatenate, zip(best, found, strict=True)))
+        found = found.take(slice(filled))
+        best = Found._make(map(np.concatenate, zip(best, found, strict=True))) if len(best.sets) else found
         best = best.take(np.lexsort((-large.sets.counts[best.sets], -best.scores))[:count])
         if len(best.sets) == count:
             support = int(large.sets.counts[best.sets[-1]])
@@ -79,18 +81,19 @@ def best_rules(large: ItemSets, sets: Longs, wanted: Wanted, count: int, progres
 
 def _next_rules(
     large: ItemSets, sets: Longs, wanted: Wanted, enough: int, progress: Progress
-) -> tuple[Found, int]:
+) -> tuple[Found, int, int]:
+    """Room for rules, how many of them were found, and how many sets searched."""
     most_in_a_set = len(large)  # each of its rules has another large set as its premise
     found = Found.empty(enough + most_in_a_set)
-    premises, masks = np.empty((2, most_in_a_set), np.int64)
+    premises, masks = np.empty(most_in_a_set, np.int64), np.empty(most_in_a_set, np.int64)
     filled, searched = _search(
         large.sets, large.links, sets, wanted, enough, found, premises, masks, progress.pulse
     )
     progress.check()
-    return found.take(slice(filled)), searched
+    return found, filled, searched
 
 
-@kernel
+@lean
 def _search(
     sets: Sets, links: Links, chosen: Longs, wanted: Wanted, enough: int,
     found: Found, premises: Longs, masks: Longs, pulse: Pulse,
@@ -109,7 +112,7 @@ def _search(
     return filled, len(chosen)
 
 
-@kernel
+@lean
 def _grow_consequences(
     sets: Sets,
     links: Links,
@@ -139,7 +142,7 @@ def _grow_consequences(
     return filled
 
 
-@kernel
+@lean
 def _try_every_rule(
     sets: Sets, links: Links, whole: int, wanted: Wanted, found: Found, filled: int, parts: Longs
 ) -> int:
@@ -161,12 +164,12 @@ def _try_every_rule(
     return filled
 
 
-@kernel
+@lean
 def _is_good(merit: float, count: int, wanted: Wanted) -> bool:
     return merit > wanted.least_score or (merit == wanted.least_score and count > wanted.least_count)
 
 
-@kernel
+@lean
 def _part(sets: Sets, links: Links, whole: int, mask: int) -> int:
     """The subset with the items in the mask."""
     part = whole
@@ -176,7 +179,7 @@ def _part(sets: Sets, links: Links, whole: int, mask: int) -> int:
     return part
 
 
-@kernel
+@lean
 def _keep(
     found: Found, place: int, sets: Sets, whole: int, mask: int, premise: int, consequence: int, merit: float
 ) -> None:

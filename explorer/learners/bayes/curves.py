@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints, read_only
-from explorer.core.kernels import kernel, kernel_with, stopped
+from explorer.core.kernels import kernel, kernel_with, lean, stopped
 from explorer.core.lazy import lazy
 from explorer.core.pick import pick
 from explorer.core.progress import Progress, Pulse
@@ -106,7 +106,7 @@ def _by_class(rows: Rows) -> tuple[Ints, Floats, Ints]:
     return members, weights, starts
 
 
-@kernel_with(_nrt=False)
+@lean
 def _spacing(order: Ordering, place: int, present: Bools, rows_so_far: Ints) -> tuple[float, float, float]:
     """The precision, and the lowest and highest value. Gaps are halved so that they cannot overflow."""
     levels = order.levels[order.level_starts[place] : order.level_starts[place + 1]]

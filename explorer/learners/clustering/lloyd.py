@@ -8,14 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
-from explorer.core.kernels import kernel, kernel_with, stopped
+from explorer.core.kernels import kernel, kernel_with, lean, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.core.random import generator
 from explorer.core.threads import parallel_map
 from explorer.learners.clustering.nearest import Ruler, errors_of, reassign_rows
 from explorer.learners.clustering.points import Points
 from explorer.learners.clustering.starts import distinct_rows
-from explorer.learners.neighbours.metric import lean
 
 _NOWHERE = -1
 _FEWEST_VALUES_SHARED = 10_000

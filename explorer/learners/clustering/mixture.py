@@ -12,11 +12,10 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.elementary import exp, log
-from explorer.core.kernels import kernel, kernel_with, stopped
+from explorer.core.kernels import kernel, kernel_with, lean, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.core.stored import Stored, require
 from explorer.learners.clustering.points import TILE, Points, load_tile
-from explorer.learners.neighbours.metric import lean
 
 _LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
 _NEGLIGIBLE = -300.0

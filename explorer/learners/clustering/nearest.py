@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints, Longs
-from explorer.core.kernels import kernel, stopped
+from explorer.core.kernels import kernel, lean, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.learners.clustering.points import TILE, Assignment, Points, load_tile
-from explorer.learners.neighbours.metric import Metric, lean, scaled
+from explorer.learners.neighbours.metric import Metric, scaled
 
 _LOW, _HIGH, _CAP = range(3)
 _TILE_DEPTH = 32

@@ -10,12 +10,11 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
-from explorer.core.kernels import kernel
+from explorer.core.kernels import kernel, lean
 from explorer.core.lazy import lazy
 from explorer.core.progress import Progress
 from explorer.core.threads import blocks, parallel_map
 from explorer.data.dataset import Dataset
-from explorer.learners.neighbours.metric import lean
 
 Result = TypeVar("Result")
 
