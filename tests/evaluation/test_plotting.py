@@ -124,5 +124,13 @@ def test_the_telling_pair_among_thousands_for_a_numeric_class():
     assert telling_pair(data, Progress()) == (77, 2500)
 
 
+def test_a_remembered_telling_pair_is_not_given_for_other_rows_or_another_class():
+    data = sample("glass")
+    parts = [data, data.take(slice(140)), data.with_class(0), data]
+    found = [telling_pair(part, Progress()) for part in parts]
+    assert found == [telling_pair(part.with_values(part.schema, part.values), Progress()) for part in parts]
+    assert len(set(found)) == 3
+
+
 def test_with_one_predictor_the_class_takes_an_axis():
     assert telling_pair(table({"x": [1, 2], "c": ["a", "b"]}), Progress()) == (0, 1)

@@ -11,6 +11,7 @@ _CANDIDATES = 30
 """Of more attributes than this, only those that tell most on their own are tried in pairs."""
 _MOST_BINS = 12
 _MOST_CLASSES = 32
+_MOST_REMEMBERED = 128
 _DOUBT = 2.0
 """Each cell starts with this many rows of the overall mix, so that small ones count for little."""
 
@@ -22,20 +23,28 @@ def telling_pair(data: Dataset, progress: Progress) -> tuple[int, int]:
     predictors, the class takes an axis.
     """
     schema = data.schema
-    candidates = np.array(schema.predictors, np.int64)
-    if len(candidates) <= 2 or schema.class_index is None or np.isnan(data.target).all():
+    if len(schema.predictors) <= 2 or schema.class_index is None or np.isnan(data.target).all():
         spare = len(schema.attributes) - 1 if schema.class_index is None else schema.class_index
         x, y, *_ = *schema.predictors, spare, spare
         return x, y
     sample = _sample(data.with_known_class())
+    # Each tweak of a learner asks again, for every fold.
+    known: dict[object, tuple[int, int]] = data.store.derived("telling pairs", dict)
+    key = schema, sample.rows.tobytes()
+    if (pair := known.get(key)) is None:
+        if len(known) >= _MOST_REMEMBERED:
+            known.clear()
+        pair = known[key] = _best_pair(sample, progress)
+    return pair
+
+
+def _best_pair(sample: Dataset, progress: Progress) -> tuple[int, int]:
+    schema = sample.schema
+    candidates, class_index = np.array(schema.predictors, np.int64), schema.chosen_class
     bin_count = int(np.clip(len(sample) ** 0.28, 2, _MOST_BINS))
     labels = np.array([0 if a.is_numeric else len(a.labels) for a in schema.attributes])
     bins = _binned(sample.values, labels, bin_count)
-    classes = (
-        sample.classes.astype(np.int64) % _MOST_CLASSES
-        if labels[schema.class_index]
-        else bins[schema.class_index]
-    )
+    classes = sample.classes.astype(np.int64) % _MOST_CLASSES if labels[class_index] else bins[class_index]
     if len(candidates) > _CANDIDATES:
         alone = _errors(bins[candidates], classes)
         candidates = np.sort(candidates[np.argsort(alone, kind="stable")[:_CANDIDATES]])
