@@ -62,7 +62,7 @@ def everything_else() -> list[Task]:
     return [
         *(functools.partial(_use_learner, spec) for spec in (*LEARNERS.modules, *_LEARNER_VARIANTS)),
         _draw_density,
-        lambda: learner("DecisionStump").fit(_sample("diabetes").take(np.arange(10_000) % 768)),  # screened
+        _screen_a_stump,
         *(functools.partial(_use_filter, spec) for spec in (*FILTERS.modules, *_FILTER_VARIANTS)),
         *(functools.partial(_fit, name) for family in FAMILIES[1:] for name in family.modules),
     ]
@@ -111,6 +111,14 @@ def _fit(spec: str) -> None:
 def _draw_boundary(run: Run) -> None:
     data = run.training_data
     Scene.of(Request(run, Cloud.of(data, 0, 1, data.schema.class_index), (0, 1)), None, Progress())
+
+
+def _screen_a_stump() -> None:
+    """Only a large table with many values is screened."""
+    data = _sample("diabetes")
+    values = np.tile(data.values, 10)
+    values[:-1] += np.linspace(0, 1, values.shape[1])
+    learner("DecisionStump").fit(Dataset.build(data.schema, values))
 
 
 def _draw_density() -> None:

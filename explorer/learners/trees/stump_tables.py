@@ -27,7 +27,7 @@ _MOST_BINS = 2048
 _MOST_CLASSES_SCREENED = 4
 """The ways to try double with each class."""
 _MOST_CELLS = 1 << 16
-_CELLS_AS_SLOW_AS_SORTING, _CELLS_AS_SLOW_AS_SCREENING = 10.0, 0.5
+_CELLS_AS_SLOW_AS_SORTING, _CELLS_AS_SLOW_AS_SCREENING = 6.0, 0.5
 """For each value of the data."""
 _SPARE_LINES = 3
 
