@@ -1,10 +1,13 @@
 """Linear regression, logistic regression and support vector machines."""
 
+from functools import partial
+
 import numpy as np
 
 import explorer
 from benchmarks import tables
 from benchmarks.harness import Bench, case
+from benchmarks.learners import ten_fold
 from explorer.learners.base import Model
 
 
@@ -56,6 +59,23 @@ def linear_machine(bench: Bench) -> None:
 @case("SMO fit, RBF, 10k", weka=5, fastest=1)
 def radial_machine(bench: Bench) -> None:
     _machine(bench, "RBFKernel -G 1", gamma=1)
+
+
+def _on_diabetes(name: str, bench: Bench) -> None:
+    table = tables.sample("diabetes")
+    ten_fold(bench, table, f"functions.{name}", within=2.5 / len(table.data))  # rows on the boundary
+
+
+for _name in ("SMO", "Logistic"):
+    case(f"{_name} 10-fold, diabetes", weka=5)(partial(_on_diabetes, _name))
+
+
+@case("LinearRegression 10-fold, cpu", weka=5)
+def small_regression(bench: Bench) -> None:
+    table, learner = tables.sample("cpu"), explorer.learner("LinearRegression")
+    run = bench.ours(lambda data: explorer.cross_validate(learner, data), fresh=table.dataset)
+    if theirs := bench.weka("cv", table, "functions.LinearRegression"):
+        bench.agree("rmse", run.rmse, theirs["rmse"], within=1e-6)
 
 
 def _accuracy(model: Model, table: tables.Table) -> float:

@@ -1,4 +1,4 @@
-"""exp and log for kernels' inner loops, right to the last digit or two.
+"""Functions of a float for kernels' inner loops. exp and log are right to the last digit or two.
 
 They neither branch nor call the C library, so a loop of them is vectorised and runs several times faster.
 """
@@ -9,6 +9,7 @@ import numpy as np
 
 from explorer.core.kernels import kernel_with
 
+ALL_BUT_SIGN = (1 << 63) - 1
 _MANTISSA_BITS, _EXPONENT_BIAS = 52, 1023
 _LN2 = math.log(2)
 _LN2_HEAD, _LN2_TAIL = 0.6931471803691238, 1.9082149292705877e-10
@@ -27,6 +28,13 @@ def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
     for place in range(len(coefficients)):
         total = total * x + coefficients[place]
     return total
+
+
+@_inlined
+def ordered_bits(x: float) -> int:
+    """An integer that orders as `x` does, unless that is NaN."""
+    bits = np.float64(x + 0.0).view(np.int64)  # adding turns -0 into 0
+    return bits ^ ALL_BUT_SIGN if bits < 0 else bits  # type: ignore[return-value]
 
 
 @_inlined

@@ -31,6 +31,8 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
 kernel = kernel_with()
 lean = kernel_with(_nrt=False)
 """For kernels that allocate nothing: they then count no references to the arrays that they pass around."""
+in_any_order = kernel_with(_nrt=False, fastmath={"reassoc", "contract", "nsz"})
+"""A `lean` kernel whose sums may be rearranged, so that they are vectorised."""
 
 
 @intrinsic

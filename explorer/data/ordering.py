@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints, Longs, read_only
+from explorer.core.elementary import ALL_BUT_SIGN, ordered_bits
 from explorer.core.kernels import lean
 
-_ALL_BUT_SIGN = (1 << 63) - 1
 _MOST_MOVES_A_ROW = 4
 
 
@@ -66,10 +66,8 @@ def _slow_order(column: Floats) -> Longs:
 def _make_keys(columns: Floats, row_mask: int, keys: Longs) -> None:
     for j in range(len(columns)):
         for row in range(columns.shape[1]):
-            value = columns[j, row] + 0.0  # which turns -0 into 0
-            bits = np.float64(value).view(np.int64)
-            bits = bits ^ _ALL_BUT_SIGN if bits < 0 else bits
-            keys[j, row] = (_ALL_BUT_SIGN if math.isnan(value) else bits) & ~row_mask | row
+            value = columns[j, row]
+            keys[j, row] = (ALL_BUT_SIGN if math.isnan(value) else ordered_bits(value)) & ~row_mask | row
 
 
 @lean

@@ -86,26 +86,24 @@ def extremes(data: Dataset, attributes: Sequence[int], progress: Progress) -> Ex
 
 
 def _finite_ends(columns: Floats) -> Floats:
-    ends = np.array([end.reduce(columns, axis=1, initial=np.nan) for end in (np.fmin, np.fmax)]).T
-    return _finite_ends(np.where(np.isinf(columns), np.nan, columns)) if np.isinf(ends).any() else ends
+    """Indexed [column, end]."""
+    ends = np.empty((len(columns), 2))
+    np.fmin.reduce(columns, 1, out=ends[:, 0], initial=np.nan)
+    np.fmax.reduce(columns, 1, out=ends[:, 1], initial=np.nan)
+    has_infinity = np.count_nonzero(np.isinf(ends))
+    return _finite_ends(np.where(np.isinf(columns), np.nan, columns)) if has_infinity else ends
 
 
 def moments(data: Dataset, attributes: Sequence[int], progress: Progress) -> Moments:
-    ends, found = np.empty((2, len(attributes), 2))
+    ends, found = np.empty((len(attributes), 2)), np.empty((len(attributes), 2))
 
     def work(some: slice) -> None:
         columns = columns_of(data, attributes[some])
         ends[some] = _finite_ends(columns)
-        sizes = np.abs(ends[some]).max(axis=1, keepdims=True)
-        is_extreme = (sizes > SQUARABLE) | ((sizes < 1 / SQUARABLE) & (sizes > 0))
-        units = np.where(is_extreme, sizes, 1)
-        _moments(
-            read_only(columns / units, np.float64) if is_extreme.any() else columns, data.weights, found[some]
-        )
-        found[some] *= units
+        _moments(columns, data.weights, ends[some], found[some])
 
     over_columns(work, len(attributes), len(data), progress)
-    return Moments(*ends.T, *found.T)
+    return Moments(ends[:, 0], ends[:, 1], found[:, 0], found[:, 1])
 
 
 def label_weights(data: Dataset, attribute: int) -> Floats:
@@ -225,9 +223,15 @@ def _count_runs(ascending: Floats, found: Longs) -> None:
 
 
 @kernel
-def _moments(columns: Floats, weights: Floats, found: Floats) -> None:
+def _moments(columns: Floats, weights: Floats, ends: Floats, found: Floats) -> None:
     for j in range(len(columns)):
-        column, mean = columns[j], np.nan
+        column, mean, unit = columns[j], np.nan, 1.0
+        size = max(abs(ends[j, 0]), abs(ends[j, 1]))
+        if size > SQUARABLE or 0 < size < 1 / SQUARABLE:
+            shrunk, unit = np.empty(len(column)), size
+            for position in range(len(column)):
+                shrunk[position] = column[position] / unit
+            column = shrunk
         for value in column:
             if np.isfinite(value):
                 mean = value  # measured from one of its own values, a constant has no rounding error
@@ -237,8 +241,8 @@ def _moments(columns: Floats, weights: Floats, found: Floats) -> None:
             mean += gaps / weight
             weight, gaps, squares = _sums_about(mean, column, weights)
         variance = max(squares - gaps * gaps / weight, 0.0) / (weight - 1) if weight > 1 else 0.0
-        found[j, 0] = mean + gaps / weight
-        found[j, 1] = math.sqrt(variance) if weight > 0 else np.nan
+        found[j, 0] = (mean + gaps / weight) * unit
+        found[j, 1] = math.sqrt(variance) * unit if weight > 0 else np.nan
 
 
 @kernel_with(fastmath={"reassoc"})

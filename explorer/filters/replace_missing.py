@@ -21,8 +21,8 @@ class ReplaceMissingValues(ScopedFilter):
     def fit(self, data: Dataset, progress: Progress) -> Rewrite:
         chosen = self.chosen(data.schema)
         numeric = [j for j in chosen if data.attributes[j].is_numeric]
-        fillings = np.full(len(data.attributes), np.nan)
-        fillings[numeric] = np.nan_to_num(moments(data, numeric, progress).mean)
+        fillings, means = np.empty(len(data.attributes)), moments(data, numeric, progress).mean
+        fillings[numeric] = np.where(np.isnan(means), 0, means)
         for j in chosen:
             if data.attributes[j].labels:
                 progress.check()

@@ -12,7 +12,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.elementary import exp, log
-from explorer.core.kernels import kernel, kernel_with, lean, stopped
+from explorer.core.kernels import in_any_order, kernel, lean, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.core.stored import Stored, require
 from explorer.learners.clustering.points import TILE, Points, load_tile
@@ -22,8 +22,6 @@ _NEGLIGIBLE = -300.0
 """A smaller log-probability counts as none, which also keeps slow subnormal numbers out of the sums."""
 
 _NO_CLUSTERS, _NO_PROBABILITIES = np.empty(0, np.int32), np.empty((0, 0))
-
-_in_any_order = kernel_with(_nrt=False, fastmath={"reassoc", "contract", "nsz"})
 
 
 class Expectation(NamedTuple):
@@ -102,7 +100,7 @@ def _logarithms(
     return constants, of_labels
 
 
-@_in_any_order
+@in_any_order
 def _add_log_densities(
     tile: Floats,
     label_counts: Ints,
@@ -144,7 +142,7 @@ def _normalise(shares: Floats, count: int, highest: Floats, totals: Floats) -> N
             shares[cluster, lane] *= totals[lane]
 
 
-@_in_any_order
+@in_any_order
 def _weigh(lanes: Floats, weights: Floats) -> float:
     """In place. Gives the sum."""
     total = 0.0
@@ -154,7 +152,7 @@ def _weigh(lanes: Floats, weights: Floats) -> float:
     return total
 
 
-@_in_any_order
+@in_any_order
 def _add_shares(
     tile: Floats,
     shares: Floats,

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.arrays import Floats, Ints
+from explorer.core.elementary import ordered_bits
 from explorer.core.errors import UnsuitableData
-from explorer.core.kernels import advance, kernel, kernel_with, stopped
+from explorer.core.kernels import advance, kernel, lean, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.learners.linear.kernel_functions import LINEAR, Formula, similarities
 from explorer.learners.linear.primal import near_optimum
@@ -43,7 +44,8 @@ class _Cache(NamedTuple):
     lines: Floats
     line_of_row: Ints
     row_of_line: Ints
-    last_used: Longs
+    staleness: Floats
+    """The step in which each line was last used, negated."""
 
 
 def solve(
@@ -57,9 +59,7 @@ def solve(
 ) -> Machine:
     """`x` is indexed [input, row]. Both signs must occur."""
     count = len(signs)
-    with np.errstate(over="ignore"):
-        lengths = np.einsum("ij,ij->j", x, x)
-        own = np.ones(count) if formula.is_radial else (lengths + formula.shift) ** formula.exponent
+    own = _self_similarities(formula, x)
     if not own.max() < 1e150:
         raise UnsuitableData("SMO's kernel overflows on this data: normalize it, or lower the degree")
     if formula.exponent % 1 and x.min(initial=0) < 0:
@@ -70,12 +70,19 @@ def solve(
     dual = _Dual(x, own, np.minimum(signs * bounds, 0), np.maximum(signs * bounds, 0), multipliers, pulls)
     lines = min(max(cache_bytes // (8 * count), 2), count)
     unused = np.full(count, _NONE, np.int32)
-    cache = _Cache(np.empty((lines, count)), unused, unused[:lines].copy(), np.zeros(lines, np.int64))
+    cache = _Cache(np.empty((lines, count)), unused, unused[:lines].copy(), np.zeros(lines))
     bias = _optimise(dual, formula, cache, tolerance, progress.pulse)
     progress.report(1)
     if math.isnan(bias):
         raise UnsuitableData("SMO does not converge on this data: normalize it, or lower the complexity (-C)")
     return Machine(multipliers, bias)
+
+
+def _self_similarities(formula: Formula, x: Floats) -> Floats:
+    if formula.is_radial:
+        return np.ones(x.shape[1])
+    with np.errstate(over="ignore"):
+        return (np.einsum("ij,ij->j", x, x) + formula.shift) ** formula.exponent
 
 
 @kernel
@@ -91,9 +98,9 @@ def _optimise(dual: _Dual, formula: Formula, cache: _Cache, tolerance: float, pu
             break
         done = max(done, math.log(2 / gap) / math.log(2 / tolerance))
         advance(pulse, done)
-        first = _similarities_of(rising, dual, formula, cache, step)
+        first = cache.lines[_line_of(rising, dual, formula, cache, step)]
         falling = _best_partner(dual, rising, first, scores)
-        second = _similarities_of(falling, dual, formula, cache, step)
+        second = cache.lines[_line_of(falling, dual, formula, cache, step)]
         moved = _exchange(dual, rising, falling, first[falling])
         pulls = dual.pulls
         for row in range(len(pulls)):
@@ -101,7 +108,7 @@ def _optimise(dual: _Dual, formula: Formula, cache: _Cache, tolerance: float, pu
     return math.nan
 
 
-@kernel
+@lean
 def _extremes(dual: _Dual, scores: Floats) -> tuple[int, float]:
     """The row that pulls hardest of those that can rise, and the least pull of those that can fall."""
     pulls, multipliers, lowest, highest = dual.pulls, dual.multipliers, dual.lowest, dual.highest
@@ -115,7 +122,7 @@ def _extremes(dual: _Dual, scores: Floats) -> tuple[int, float]:
     return _first_maximum(scores), weakest
 
 
-@kernel
+@lean
 def _best_partner(dual: _Dual, rising: int, similarity: Floats, scores: Floats) -> int:
     """The row that can fall whose exchange with `rising` gains most."""
     pulls, multipliers, lowest, own = dual.pulls, dual.multipliers, dual.lowest, dual.self_similarities
@@ -127,17 +134,18 @@ def _best_partner(dual: _Dual, rising: int, similarity: Floats, scores: Floats) 
     return _first_maximum(scores)
 
 
-@kernel_with(inline="always")
+@lean
 def _first_maximum(scores: Floats) -> int:
-    """Scoring apart from choosing lets the scoring loops vectorise, and leaves this branch predictable."""
-    best, highest = 0, scores[0]
+    """In two passes that vectorise, as a search for the greatest float would not."""
+    highest, first = ordered_bits(-math.inf), len(scores) - 1
     for row in range(len(scores)):
-        if scores[row] > highest:
-            best, highest = row, scores[row]
-    return best
+        highest = max(highest, ordered_bits(scores[row]))
+    for row in range(len(scores)):
+        first = min(first, row if ordered_bits(scores[row]) == highest else len(scores))
+    return first
 
 
-@kernel
+@lean
 def _exchange(dual: _Dual, rising: int, falling: int, similarity: float) -> float:
     curvature = dual.self_similarities[rising] + dual.self_similarities[falling] - 2 * similarity
     room_above = dual.highest[rising] - dual.multipliers[rising]
@@ -150,14 +158,15 @@ def _exchange(dual: _Dual, rising: int, falling: int, similarity: float) -> floa
     return moved
 
 
-@kernel
-def _similarities_of(row: int, dual: _Dual, formula: Formula, cache: _Cache, step: int) -> Floats:
+@lean
+def _line_of(row: int, dual: _Dual, formula: Formula, cache: _Cache, step: int) -> int:
+    """Where the cache now holds the row's similarities."""
     line = cache.line_of_row[row]
     if line == _NONE:
-        line = cache.last_used.argmin()
+        line = _first_maximum(cache.staleness)
         if cache.row_of_line[line] != _NONE:
             cache.line_of_row[cache.row_of_line[line]] = _NONE
         cache.line_of_row[row], cache.row_of_line[line] = line, row
         similarities(formula, dual.x, dual.x, row, cache.lines[line])
-    cache.last_used[line] = step
-    return cache.lines[line]
+    cache.staleness[line] = -step
+    return line

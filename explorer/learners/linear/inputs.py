@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -12,7 +13,7 @@ import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.errors import UnsuitableData
-from explorer.core.kernels import kernel
+from explorer.core.kernels import lean
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require, require_shape, require_within
@@ -21,6 +22,7 @@ from explorer.data.schema import Schema
 from explorer.data.summary import Moments, moments
 from explorer.data.sweep import over_columns
 from explorer.filters.base import Chain, Filter, Transform
+from explorer.filters.replace_missing import ReplaceMissingValues
 from explorer.learners.base import Model
 from explorer.learners.working import Table
 
@@ -45,6 +47,8 @@ class Inputs(Stored):
         cls, data: Dataset, filters: Sequence[Filter], scaling: Scaling, progress: Progress
     ) -> tuple[Inputs, Floats]:
         """Also gives the data's `matrix`. Constant columns tell nothing, and are left out."""
+        if not len(data.schema.predictors_by_kind[0]):  # the other steps are all for labels
+            filters = [step for step in filters if isinstance(step, ReplaceMissingValues)]
         links, parts = [], progress.split(len(filters) + 2)
         for step, part in zip(filters, parts, strict=False):
             links.append(step.fit(data, part))
@@ -55,7 +59,7 @@ class Inputs(Stored):
         varies = found.maximum > found.minimum
         inputs = cls(Chain(tuple(links)), data.schema, columns[varies], centres[varies], spreads[varies])
         matrix, fits = inputs._scaled(data, parts[-1])
-        if not fits.all():
+        if np.count_nonzero(fits) < len(fits):
             name = inputs.names[fits.argmin()]
             raise UnsuitableData(
                 f"{name} holds values too large to compute with: remove those rows, or rescale it"
@@ -84,11 +88,15 @@ class Inputs(Stored):
         """The matrix, and whether each input was within bounds."""
         matrix, fits = np.empty((len(self), len(prepared))), np.empty(len(self), bool)
 
+        source = prepared.store.values, prepared.rows, prepared.is_whole
+        columns, centres, spreads = (
+            self.columns.copy(),
+            self.centres.copy(),
+            self.spreads.copy(),
+        )  # if read-only
+
         def scale(some: slice) -> None:
-            for i in range(some.start, some.stop):
-                fits[i] = _scale(
-                    prepared.column(self.columns[i]), self.centres[i], self.spreads[i], matrix[i]
-                )
+            _scale(*source, columns[some], centres[some], spreads[some], matrix[some], fits[some])
 
         over_columns(scale, len(self), len(prepared), progress)
         return matrix, fits
@@ -99,14 +107,30 @@ class Inputs(Stored):
             require_shape(array, (self.columns.size,), "the inputs' scales")
 
 
-@kernel
-def _scale(column: Floats, centre: float, spread: float, scaled: Floats) -> bool:
-    too_far = 0
-    for row in range(len(column)):
-        value = (column[row] - centre) / spread
-        too_far += not abs(value) < _FARTHEST
-        scaled[row] = math.copysign(_FARTHEST, value) if abs(value) > _FARTHEST else value
-    return too_far == 0
+@lean
+def _scale(
+    values: Floats,
+    rows: Ints,
+    is_whole: bool,
+    columns: Ints,
+    centres: Floats,
+    spreads: Floats,
+    matrix: Floats,
+    fits: Bools,
+) -> None:
+    for each in range(len(columns)):
+        column, centre, spread, scaled, too_far = (
+            values[columns[each]],
+            centres[each],
+            spreads[each],
+            matrix[each],
+            0,
+        )
+        for position in range(len(rows)):
+            value = (column[position if is_whole else np.uint32(rows[position])] - centre) / spread
+            too_far += not abs(value) < _FARTHEST
+            scaled[position] = math.copysign(_FARTHEST, value) if abs(value) > _FARTHEST else value
+        fits[each] = too_far == 0
 
 
 def ridge_parameter() -> Any:
@@ -117,7 +141,7 @@ def ridge_parameter() -> Any:
 
 
 def centre_and_spread(found: Moments, scaling: Scaling) -> tuple[Floats, Floats]:
-    if (found.maximum / 2 - found.minimum / 2 > np.finfo(float).max / 2).any():
+    if np.count_nonzero(found.maximum / 2 - found.minimum / 2 > sys.float_info.max / 2):
         raise UnsuitableData("Some values are too far apart to compute with: remove those rows")
     ranges = found.maximum - found.minimum
     if scaling == "none":
@@ -156,7 +180,9 @@ def solve_with_ridge(square: Floats, right: Floats, ridge: float) -> Floats:
     from scipy.linalg.lapack import dposv
 
     while True:
-        _, solution, is_singular = dposv(square + ridge * np.eye(len(square)) if ridge else square, right)
+        ridged = square.copy()
+        ridged.ravel()[:: len(square) + 1] += ridge
+        _, solution, is_singular = dposv(ridged, right)
         if not is_singular:
             return solution
         ridge = max(10 * ridge, 1e-10)

@@ -102,7 +102,7 @@ class RBFKernel(Kernel):
         return f"RBF Kernel: K(x,y) = exp(-{full(self.gamma)}*(x-y)^2)"
 
 
-@kernel_with(fastmath={"contract"})
+@kernel_with(_nrt=False, fastmath={"contract"})
 def similarities(formula: Formula, x: Floats, points: Floats, point: int, out: Floats) -> None:
     """Of every row of `x` to one row of `points`. Both are indexed [input, row]."""
     for row in range(len(out)):

@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Floats, Ints, read_only
+from explorer.core.elementary import exp, log
+from explorer.core.kernels import kernel
 from explorer.core.progress import Progress
 from explorer.core.threads import blocks, parallel_map
 from explorer.learners.linear.inputs import solve_with_ridge
@@ -12,20 +14,46 @@ from explorer.learners.linear.inputs import solve_with_ridge
 UNTIL_CONVERGED = 1000
 _MOST_FOR_NEWTON = 1200
 """Unknowns. Newton's method needs few steps even when the classes are nearly separable, but each is cubic."""
+_LENGTHS = [0.5**halvings for halvings in range(30)]
 _SETTLED = 1e-11
 """The search ends when a step promises to lower the loss by less than this part of it."""
 
 
+@kernel
 def softmax(scores: Floats) -> tuple[Floats, Floats]:
     """From scores indexed [class, row], without the last class: all probabilities, and log normalisers."""
-    highest = scores.max(axis=0, initial=0)
-    odds = np.empty((len(scores) + 1, scores.shape[1]))
-    np.subtract(scores, highest, out=odds[:-1])
-    odds[-1] = -highest
-    np.exp(odds, out=odds)
-    total = odds.sum(axis=0)
-    odds /= total
-    return odds, highest + np.log(total)
+    others, rows = scores.shape
+    odds, highest, totals = np.empty((others + 1, rows)), np.zeros(rows), np.zeros(rows)
+    for label in range(others):
+        for row in range(rows):
+            highest[row] = max(highest[row], scores[label, row])
+    for label in range(others + 1):
+        own = odds[label]
+        for row in range(rows):
+            own[row] = (scores[label, row] if label < others else 0.0) - highest[row]
+        for row in range(rows):
+            own[row] = exp(own[row])
+            totals[row] += own[row]
+    for label in range(others + 1):
+        for row in range(rows):
+            odds[label, row] /= totals[row]
+    for row in range(rows):
+        highest[row] += log(totals[row])
+    return odds, highest
+
+
+@kernel
+def _surprise(scores: Floats, classes: Ints, weights: Floats) -> tuple[float, Floats]:
+    """The weighted log-loss, and the probabilities. Each score gives way to the loss's slope along it."""
+    (probabilities, surprises), loss = softmax(scores), 0.0
+    for label in range(len(scores)):
+        for row in range(len(classes)):
+            is_true = classes[row] == label
+            surprises[row] -= scores[label, row] * is_true
+            scores[label, row] = (probabilities[label, row] - is_true) * weights[row]
+    for row in range(len(classes)):
+        loss += surprises[row] * weights[row]
+    return loss, probabilities
 
 
 def most_likely(
@@ -49,59 +77,75 @@ class _Loss:
     ):
         size = max(256, 150_000 // (len(x) + 4 * count))  # a block stays in the processor's cache
         self._blocks = [
-            (np.vstack([x[:, rows], np.ones(rows.stop - rows.start)]), classes[rows], weights[rows])
-            for rows in blocks(len(classes), size)
+            _Block(x[:, rows], classes[rows], weights[rows]) for rows in blocks(len(classes), size)
         ]
-        self._penalties = np.tile(np.append(np.full(len(x), ridge), 0), (count - 1, 1))
+        self._penalties = np.full((count - 1, len(x) + 1), ridge)
+        self._penalties[:, -1] = 0
         self._progress = progress
 
     def with_slopes(self, point: Floats) -> tuple[float, Floats]:
-        def of_block(block: tuple[Floats, Ints, Floats]) -> tuple[float, Floats]:
-            x, classes, weights = block
+        def of_block(block: _Block) -> tuple[float, Floats]:
             self._progress.check()
-            scores, is_true = point @ x, classes == np.arange(len(point))[:, None]
-            probabilities, normalisers = softmax(scores)
-            surprise = normalisers - (scores * is_true).sum(axis=0)
-            return surprise @ weights, ((probabilities[:-1] - is_true) * weights) @ x.T
+            return block.with_slopes(point)
 
-        losses, slopes = zip(*parallel_map(of_block, self._blocks), strict=True)
-        return sum(losses) + (self._penalties * point**2).sum(), sum(slopes) + 2 * self._penalties * point
+        pulls = self._penalties * point
+        loss, slopes = float(np.vdot(pulls, point)), pulls + pulls
+        for own_loss, own_slopes in parallel_map(of_block, self._blocks):
+            loss, slopes = loss + own_loss, slopes + own_slopes
+        return loss, slopes
 
-    def curvature(self, point: Floats) -> Floats:
-        """Σ w · (diag(p) − p pᵀ) ⊗ x xᵀ, and the ridge's part."""
-        others, inputs = point.shape
+    def curvature(self) -> Floats:
+        """At the point that `with_slopes` was last given."""
 
-        def of_block(block: tuple[Floats, Ints, Floats]) -> Floats:
-            x, _, weights = block
+        def of_block(block: _Block) -> Floats:
             self._progress.check()
-            probabilities = softmax(point @ x)[0]
-            if others == 1:
-                spread = x * np.sqrt(weights * probabilities[0] * probabilities[1])
-                return spread @ spread.T
-            rooted = x * np.sqrt(weights)
-            spread = (probabilities[:-1, None] * rooted).reshape(point.size, -1)
-            square = -(spread @ spread.T)
-            own = np.arange(others)
-            square.reshape(others, inputs, others, inputs)[own, :, own] += (spread @ rooted.T).reshape(
-                -1, inputs, inputs
-            )
-            return square
+            return block.curvature()
 
-        total = np.diag(2 * self._penalties.ravel())
+        total = np.zeros((self._penalties.size,) * 2)
+        total.ravel()[:: len(total) + 1] = 2 * self._penalties.ravel()
         for wave in blocks(len(self._blocks), 16):  # few large squares are held at once
-            total += sum(parallel_map(of_block, self._blocks[wave]))
+            for square in parallel_map(of_block, self._blocks[wave]):
+                total += square
         return total
 
 
+class _Block:
+    """Some rows' part in the loss."""
+
+    def __init__(self, x: Floats, classes: Ints, weights: Floats) -> None:
+        self._x = np.empty((len(x) + 1, len(classes)))
+        self._x[:-1], self._x[-1] = x, 1
+        self._classes, self._weights = read_only(classes, np.int32), read_only(weights, np.float64)
+
+    def with_slopes(self, point: Floats) -> tuple[float, Floats]:
+        scores = point @ self._x
+        loss, self._probabilities = _surprise(scores, self._classes, self._weights)
+        return loss, scores @ self._x.T
+
+    def curvature(self) -> Floats:
+        """Σ w · (diag(p) − p pᵀ) ⊗ x xᵀ."""
+        x, probabilities = self._x, self._probabilities
+        others, inputs = len(probabilities) - 1, len(x)
+        if others == 1:
+            spread = x * np.sqrt(self._weights * probabilities[0] * probabilities[1])
+            return spread @ spread.T
+        rooted = x * np.sqrt(self._weights)
+        spread = (probabilities[:-1, None] * rooted).reshape(others * inputs, -1)
+        square, own = -(spread @ spread.T), spread @ rooted.T
+        for start in range(0, len(square), inputs):
+            square[start : start + inputs, start : start + inputs] += own[start : start + inputs]
+        return square
+
+
 def _newton(loss: _Loss, point: Floats, steps: int, progress: Progress) -> Floats:
-    value, slopes = loss.with_slopes(point)
+    (value, slopes), done = loss.with_slopes(point), 0.0
     for _ in range(steps):
-        step = solve_with_ridge(loss.curvature(point), slopes.ravel(), 0).reshape(point.shape)
-        promise = (step * slopes).sum() / max(value, 1e-300)
+        step = solve_with_ridge(loss.curvature(), slopes.ravel(), 0).reshape(point.shape)
+        promise = float(np.vdot(step, slopes)) / max(value, 1e-300)
         if promise < _SETTLED:
             return point - step
-        progress.report(max(progress.fraction, math.log(promise) / math.log(_SETTLED)))
-        for length in 0.5 ** np.arange(30):
+        progress.report(done := max(done, math.log(promise) / math.log(_SETTLED)))
+        for length in _LENGTHS:
             trial = point - length * step
             trial_value, trial_slopes = loss.with_slopes(trial)
             if trial_value < value:

@@ -41,6 +41,7 @@ class LinearRegression(Learner):
     predicts_labels = False
     predicts_numbers = True
     harmless_options = {"-minimal": 0, "-use-qr": 0, "-additional-stats": 0}
+    fewest_values_shared = 100_000
 
     selection: str = parameter(
         "m5",
@@ -85,24 +86,24 @@ class LinearRegression(Learner):
         return LinearRegressionModel(data.schema, inputs, weights * spread, float(centre[0]))
 
     def _selected(self, problem: "_LeastSquares", kept: Bools, weights: Floats, progress: Progress) -> Floats:
-        first_count = kept.sum()
+        first_count = count = int(np.count_nonzero(kept))
         freedom, first_error = len(problem.y) - first_count - 1, problem.squared_error(weights)
-        score = freedom + 2 * first_count
-        while kept.any() and first_error > 0:
-            candidates = np.flatnonzero(kept)
+        score = freedom + 2.0 * first_count
+        while count and first_error > 0:
+            candidates = kept.nonzero()[0]
             if self.selection == "m5":
                 sizes = np.abs(weights[candidates])
                 candidates = candidates[[_first_near(sizes, sizes.min())]]
             dropped = None
             for candidate in candidates:
-                progress.report(1 - kept.sum() / first_count)
+                progress.report(1 - count / first_count)
                 trial = problem.solve(kept & (np.arange(len(kept)) != candidate))
-                trial_score = freedom * problem.squared_error(trial) / first_error + 2 * (kept.sum() - 1)
+                trial_score = freedom * problem.squared_error(trial) / first_error + 2 * (count - 1)
                 if trial_score < score:
                     score, weights, dropped = trial_score, trial, candidate
             if dropped is None:
                 break
-            kept[dropped] = False
+            kept[dropped], count = False, count - 1
         return weights
 
 
@@ -129,8 +130,10 @@ class _LeastSquares:
         if self._gram is None:  # with more inputs than rows, the same solution comes from a smaller system
             x = self.x[kept] * self._roots
             weights[kept] = x @ solve_with_ridge(x.T @ x, self.y * self._roots, self._ridge)
-        elif kept.any():
-            weights[kept] = solve_with_ridge(self._gram[kept][:, kept], self._products[kept], self._ridge)
+        elif np.count_nonzero(kept):
+            weights[kept] = solve_with_ridge(
+                self._gram.compress(kept, 0).compress(kept, 1), self._products[kept], self._ridge
+            )
         return weights
 
     def squared_error(self, weights: Floats) -> float:

@@ -31,6 +31,7 @@ class Logistic(Learner):
     title = "Logistic regression"
     summary = "Turns a weighted sum of the attributes into class probabilities."
     harmless_options = {"-C": 0}
+    fewest_values_shared = 25_000
 
     ridge: float = ridge_parameter()
     most_steps: int = parameter(
@@ -63,11 +64,11 @@ class _DropIdentifiers(Filter):
     """A nominal attribute with another label in nearly every row would only memorise the rows."""
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
-        def identifies(j: int) -> bool:
-            is_candidate = data.attributes[j].is_nominal and j != data.schema.class_index
-            return is_candidate and int(np.count_nonzero(label_weights(data, j))) > _IDENTIFYING * len(data)
-
-        return Rewrite.keeping(data.schema, [j for j in range(len(data.attributes)) if not identifies(j)])
+        nominal = data.schema.predictors_by_kind[0]
+        enough = _IDENTIFYING * len(data)
+        candidates = nominal[data.schema.label_counts[nominal] > enough].tolist()
+        dropped = {j for j in candidates if np.count_nonzero(label_weights(data, j)) > enough}
+        return Rewrite.keeping(data.schema, [j for j in range(len(data.attributes)) if j not in dropped])
 
 
 @dataclass(frozen=True, eq=False)

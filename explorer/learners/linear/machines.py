@@ -34,9 +34,8 @@ class Machines(Stored):
     @classmethod
     def of(cls, kernel: Kernel, x: Floats, row_ids: Ints, solved: list[tuple[Ints, Machine]]) -> Machines:
         """From each machine with the rows of `x` to which its multipliers belong."""
-        used, supports = np.unique(
-            np.concatenate([np.array([], np.int32), *(rows for rows, _ in solved)]), return_inverse=True
-        )
+        terms = np.concatenate([np.empty(0, np.int32), *(rows for rows, _ in solved)])
+        used = np.bincount(terms).nonzero()[0]
         if kernel.formula == LINEAR:
             weights = [x.take(rows, axis=1) @ machine.multipliers for rows, machine in solved]
             vectors = np.array(weights).reshape(len(solved), len(x)).T
@@ -46,8 +45,8 @@ class Machines(Stored):
             kernel,
             row_ids[used],
             np.ascontiguousarray(vectors),
-            np.cumsum([0, *(len(rows) for rows, _ in solved)]).astype(np.int32),
-            supports.astype(np.int32),
+            np.array([0, *(len(rows) for rows, _ in solved)]).cumsum(dtype=np.int32),
+            used.searchsorted(terms).astype(np.int32),
             np.concatenate([[], *(machine.multipliers for _, machine in solved)]),
             np.array([machine.bias for _, machine in solved]),
         )

@@ -18,7 +18,7 @@ from explorer.filters.replace_missing import ReplaceMissingValues
 from explorer.learners.base import Learner, Model
 from explorer.learners.linear.dual import Machine, solve
 from explorer.learners.linear.inputs import Inputs, Scaling
-from explorer.learners.linear.kernel_functions import KERNELS, Kernel, PolyKernel
+from explorer.learners.linear.kernel_functions import KERNELS, LINEAR, Kernel, PolyKernel
 from explorer.learners.linear.likelihood import UNTIL_CONVERGED, most_likely
 from explorer.learners.linear.logistic import Logistic
 from explorer.learners.linear.machines import Machines
@@ -26,6 +26,7 @@ from explorer.learners.linear.smo_model import SMOModel
 from explorer.learners.registry import LEARNERS
 
 MOST_CLASSES = 200
+_SIGNS = np.array([-1.0, 1.0])
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class SMO(Learner):
     summary = "Separates the classes by the widest margin, straight or curved."
     harmless_options = {"-W": 1, "-no-checks": 0}
     assumed_options = {"-P": "1.0E-12", "-V": "-1"}
+    fewest_values_shared = 12_000
 
     complexity: float = parameter(
         1.0,
@@ -105,6 +107,9 @@ class SMO(Learner):
             raise OptionError("Fantail has the option -calibrator only as Logistic with its defaults")
         return words[:place] + words[place + 2 :]
 
+    def gains_from_threads(self, data: Dataset) -> bool:
+        return self.kernel.formula != LINEAR or super().gains_from_threads(data)
+
     def training_rows(self, data: Dataset) -> Dataset:
         known = data.with_known_class()
         return known if known.weights.all() else known.take(known.weights > 0)
@@ -124,12 +129,13 @@ class SMO(Learner):
 
         def train(job: tuple[tuple[Ints, Ints], Progress]) -> tuple[Ints, Machine]:
             (first, second), part = job
-            rows, signs = np.concatenate([first, second]), np.repeat([-1.0, 1.0], [len(first), len(second)])
-            bounds, cache = self.complexity * data.weights[rows], self.cache_megabytes << 20
+            rows, signs = np.concatenate([first, second]), _SIGNS.repeat((len(first), len(second)))
+            bounds, cache = self.complexity * data.weights.take(rows), self.cache_megabytes << 20
             multipliers, bias = solve(
                 _gathered(x, rows, part), signs, bounds, self.kernel.formula, self.tolerance, cache, part
             )
-            return rows[multipliers != 0], Machine(multipliers[multipliers != 0], bias)
+            supports = multipliers.nonzero()[0]
+            return rows.take(supports), Machine(multipliers.take(supports), bias)
 
         solved = parallel_map(train, zip(pairs, solving.split(len(pairs)), strict=True))
         machines = Machines.of(self.kernel, x, data.row_ids, solved)

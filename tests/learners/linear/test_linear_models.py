@@ -8,6 +8,7 @@ import explorer
 from explorer.core.progress import Progress
 from explorer.filters.tie_order import quicksort_order
 from explorer.learners.linear import likelihood
+from explorer.learners.linear.primal import near_optimum
 from tests.support import sample, table
 
 
@@ -134,3 +135,20 @@ def test_the_explained_sum_is_the_models_own_output(spec, name):
 def test_labels_with_equal_means_are_ordered_as_in_weka():
 
     assert quicksort_order([3.0, 1, 3, 10, 3, 4, 4, 2.5, 3]) == [1, 7, 0, 4, 2, 8, 5, 6, 3]
+
+
+@pytest.mark.parametrize("complexity", [0.01, 1, 5])
+def test_the_head_start_of_a_linear_machine_is_near_libsvms_optimum(complexity):
+    x, y = make_classification(1500, 12, flip_y=0.1, random_state=0)
+    signs, weights = 2.0 * y - 1, np.random.default_rng(0).uniform(0.5, 1, len(y))
+    start = near_optimum(x.T.copy(), signs, complexity * weights, 1e-3, Progress())
+    peer = SVC(kernel="linear", C=complexity, tol=1e-4).fit(x, y, weights)
+
+    def objective(multipliers, rows):
+        return np.abs(multipliers).sum() - ((multipliers @ rows) ** 2).sum() / 2
+
+    assert start.sum() == pytest.approx(0, abs=1e-8)
+    assert (start * signs >= 0).all() and (start * signs <= complexity * weights).all()
+    assert objective(start, x) == pytest.approx(
+        objective(peer.dual_coef_[0], peer.support_vectors_), rel=1e-3
+    )
