@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 import math
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from explorer.core.arrays import Bools, Ints, read_only
 from explorer.core.errors import DataError
+from explorer.core.lazy import lazy
 from explorer.core.numbers import plain
 from explorer.core.stored import Stored, require
 
@@ -67,29 +68,62 @@ class Schema(Stored):
     def with_last_as_class(cls, attributes: tuple[Attribute, ...]) -> Schema:
         return cls(attributes, len(attributes) - 1 if attributes else None)
 
-    @property
+    @lazy
     def chosen_class(self) -> int:
         """`class_index`, for code that cannot do without a class."""
         if self.class_index is None:
             raise DataError("No class is chosen: choose the attribute to predict")
         return self.class_index
 
-    @property
+    @lazy
     def class_attribute(self) -> Attribute:
         return self.attributes[self.chosen_class]
 
-    @property
+    @lazy
     def class_count(self) -> int:
         """The number of declared classes; 1 for a numeric class, so that predictions always have a column."""
         return 1 if self.class_attribute.is_numeric else len(self.class_attribute.labels)
 
-    @functools.cached_property
+    @lazy
     def predictors(self) -> tuple[int, ...]:
         """The attributes that learners may use: all but the class and the strings."""
         return tuple(
             index
             for index, attribute in enumerate(self.attributes)
             if index != self.class_index and attribute.kind != "string"
+        )
+
+    @lazy
+    def predictors_by_kind(self) -> tuple[Ints, Ints]:
+        """The nominal predictors, and the numeric ones."""
+        predictors = np.array(self.predictors, np.int32)
+        nominal = np.array([self.attributes[j].kind == "nominal" for j in self.predictors], bool)
+        return read_only(predictors[nominal], np.int32), read_only(predictors[~nominal], np.int32)
+
+    @lazy
+    def label_counts(self) -> Ints:
+        """For each attribute; 0 for a numeric one."""
+        return read_only([len(attribute.labels) for attribute in self.attributes], np.int32)
+
+    @lazy
+    def measurable(self) -> Bools:
+        """For each attribute, whether its values have distances: not if it is text, or has no labels."""
+        return read_only(
+            [a.is_numeric or (a.is_nominal and bool(a.labels)) for a in self.attributes], np.bool_
+        )
+
+    @lazy
+    def without_class(self) -> Schema:
+        return Schema(self.attributes, None)
+
+    @lazy
+    def label_starts(self) -> Ints:
+        """In one list of the nominal predictors' labels, with `missing` after each one's: where each starts.
+
+        The list's end comes last.
+        """
+        return read_only(
+            np.cumsum([0, *(self.label_counts[self.predictors_by_kind[0]] + 1).tolist()]), np.int32
         )
 
     def find(self, name: str) -> int | None:
@@ -117,11 +151,11 @@ class Schema(Stored):
     def _positions(self) -> range:
         return range(len(self.attributes))
 
-    @functools.cached_property
+    @lazy
     def _exact_names(self) -> dict[str, int]:
         return {attribute.name: index for index, attribute in enumerate(self.attributes)}
 
-    @functools.cached_property
+    @lazy
     def _loose_names(self) -> dict[str, int | None]:
         return unambiguous([loose(attribute.name) for attribute in self.attributes])
 
