@@ -11,10 +11,16 @@ import numba
 from numba.extending import intrinsic
 
 from explorer.core.kernel_cache import compiling, keep_on_disk
+from explorer.core.kernel_compiler import KernelCompiler
 from explorer.core.progress import Pulse
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_USUAL = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_USUAL = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "pipeline_class": KernelCompiler,
+}
 
 
 def kernel_with(**options: Any) -> Callable[[Function], Function]:

@@ -10,7 +10,17 @@ from explorer.core.progress import Pulse
 from explorer.learners.trees.crosstabs import BATCH, tabulate
 from explorer.learners.trees.lanes import SPARE_LANE, keys_in_order
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import NO_BRANCH, Record, Records, Routes, copy, glue, inner, int64
+from explorer.learners.trees.records import (
+    NO_BRANCH,
+    Record,
+    Records,
+    Routes,
+    apart,
+    copy,
+    glue,
+    inner,
+    int64,
+)
 from explorer.learners.trees.scoring import ROUNDING
 from explorer.learners.trees.search import Search, group_labels
 from explorer.learners.trees.surrogates import mimic_by_cut, mimic_by_labels, shortlist
@@ -36,7 +46,7 @@ def note_subset(node: Record, listed: Records, sides: Records, counts: Record) -
     node.side_end, counts.sides = node.side_start + len(listed), counts.sides + len(listed)
 
 
-@inner
+@apart
 def find_surrogates(
     node: Record,
     rows: Records,

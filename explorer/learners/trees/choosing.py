@@ -21,7 +21,7 @@ from explorer.learners.trees.cuts import NEAR, Sequence, offer_cut
 from explorer.learners.trees.groups import offer_each_label, offer_one_label, set_aside_missing
 from explorer.learners.trees.lanes import SPARE_LANE, keys_in_order
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import Record, Records, glue, inlined, inner, int64
+from explorer.learners.trees.records import Record, Records, apart, glue, inlined, inner, int64
 from explorer.learners.trees.scoring import (
     C45,
     CART,
@@ -77,7 +77,7 @@ def _leads(offers: Records, index: int, leader: int, summary: Summary, rules: Ru
     return leader == NO_WINNER or lead > tolerance or (lead >= -tolerance and index < leader)
 
 
-@inner
+@apart
 def _choose_by_ratio(offers: Records, columns: Records) -> int:
     """C4.5's choice: the best gain ratio among the tests of at least average gain."""
     total, count = 0.0, 0
@@ -166,7 +166,7 @@ def _try_labels(
     return count
 
 
-@inner
+@apart
 def find_winner(
     rows: Records,
     plan: Record,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Longs
-from explorer.learners.trees.records import Record, Records, glue, inlined, inner, int64
+from explorer.learners.trees.records import Record, Records, apart, inlined, int64
 from explorer.learners.trees.scoring import Cuts, Rules
 
 _HEAVIEST_MEAN = 4
@@ -60,7 +60,7 @@ def note_counts(items: Records, counts: Records, state: Record) -> bool:
     return True
 
 
-@inner
+@apart
 def start_counting(items: Records, weight: float, class_count: int, room: Counting) -> bool:
     """Whether a node's rows can be counted."""
     if weight >= min(len(room.terms), _HEAVIEST_MEAN * len(items) + 1):
@@ -120,7 +120,7 @@ def _scan(
             purities[cut] = left_terms - tables[_LEFT_SIDE][left_weight]
 
 
-@inner
+@apart
 def _make_tables(tallies: Records, cuts: Cuts, room: Counting, squares: bool) -> None:
     start = int64(0)
     for label in range(cuts.class_count):
@@ -129,7 +129,7 @@ def _make_tables(tallies: Records, cuts: Cuts, room: Counting, squares: bool) ->
     _tabulate(room.terms, int64(cuts.weight), room.tables, int64(_LEFT_SIDE), int64(0), squares)
 
 
-@glue
+@inlined
 def count_purities(
     keys: Longs,
     counts: Records,

@@ -14,7 +14,7 @@ from explorer.learners.trees.counting import COUNT
 from explorer.learners.trees.groups import offer_branches
 from explorer.learners.trees.keys import KEY_PADDING, RANK_SHIFT
 from explorer.learners.trees.ranks import NO_CODE, Ranks
-from explorer.learners.trees.records import Record, Records, inlined, inner, trailing_zeros
+from explorer.learners.trees.records import Record, Records, apart, inlined, trailing_zeros
 from explorer.learners.trees.scoring import (
     ITEM,
     Rules,
@@ -71,7 +71,7 @@ def _width(column: Record) -> int:
     return column.level_count + column.has_missing
 
 
-@inner
+@apart
 def tabulate(
     batch: Ints,
     rows: Records,
@@ -121,7 +121,7 @@ def _present(table: Floats, first: int) -> int:
     return truths(load(table[_WEIGHT], first) > 0)
 
 
-@inner
+@apart
 def cells_as_rows(column: Record, number: int, class_count: int, room: Crosstabs) -> int:
     """Lay out the cells that have some weight as if they were rows in order, and return their number."""
     table, keys, items, count = room.tables[number], room.keys, room.items, 0
@@ -138,7 +138,7 @@ def cells_as_rows(column: Record, number: int, class_count: int, room: Crosstabs
     return count
 
 
-@inner
+@apart
 def group_by_table(column: Record, table: Floats, class_count: int, groups: Records, cells: Records) -> int:
     """Fill `groups` and `cells`, and return the number of groups. Each has a row, unless rows were counted."""
     count = cell_count = 0
@@ -158,7 +158,7 @@ def group_by_table(column: Record, table: Floats, class_count: int, groups: Reco
     return count
 
 
-@inner
+@apart
 def offer_each_label_of_table(
     offer: Record,
     column: Record,

@@ -29,7 +29,7 @@ from explorer.learners.trees.records import (
     BELOW,
     Record,
     Records,
-    glue,
+    apart,
     inlined,
     inner,
     int64,
@@ -81,7 +81,7 @@ def _least_side(known_weight: float, declared_classes: int, rules: Rules) -> flo
     return rules.leaf_weight if share - rules.leaf_weight < EPSILON else min(share, _C45_SIDE_CAP)
 
 
-@glue
+@inlined
 def _set_aside_missing(
     keys: Longs, missing_rank: int, items: Records, tallies: Records, summary: Summary, rules: Rules
 ) -> tuple[int, Known]:
@@ -95,7 +95,7 @@ def _set_aside_missing(
     return count, known if count == len(keys) else rest_known(weight, tallies, summary, rules)
 
 
-@glue
+@inlined
 def _cut_range(
     keys: Longs, count: int, items: Records, least_weight: float, least_rows: int
 ) -> tuple[int, int]:
@@ -111,7 +111,7 @@ def _cut_range(
     return low - 1, count - high
 
 
-@glue
+@inlined
 def _tie_close_values(keys: Longs, count: int, column: Record, levels: Floats, tied: Longs) -> None:
     """Copy the keys, with the same rank for neighbours that are too close to cut between."""
     run, previous = 0, keys[0] >> RANK_SHIFT
@@ -130,7 +130,7 @@ def _is_cut(keys: Longs, start: int, cuts: Cuts) -> Vector:
     return differs & (places() + start >= cuts.first) & (places() + start < cuts.end)
 
 
-@glue
+@inlined
 def _count_cuts(keys: Longs, cuts: Cuts) -> int:
     counts = filled(0)
     for start in range(cuts.first, cuts.end, WIDTH):
@@ -149,7 +149,7 @@ def _strike_out(start: int, end: int, keys: Longs, cuts: Cuts, purities: Floats)
     return greatest(best)
 
 
-@glue
+@apart
 def _score_promising(
     keys: Longs,
     items: Records,
@@ -214,7 +214,7 @@ def place_threshold(offer: Record, levels: Floats) -> None:
         offer.threshold = above if offer.kind == BELOW and middle == below else middle
 
 
-@inner
+@apart
 def offer_cut(
     offer: Record,
     column: Record,

@@ -19,6 +19,7 @@ from explorer.learners.trees.records import (
     Record,
     Records,
     Routes,
+    apart,
     copy,
     glue,
     inner,
@@ -167,7 +168,7 @@ def _sort_by_counting(rows: Records, branch_count: int, room: Divider) -> float:
     return known_weight
 
 
-@inner
+@apart
 def arrange(routes: Routes, values: Floats, rows: Records, room: Divider, parts: Records, at: int) -> int:
     """`divide`, once the rows have been asked."""
     node = routes.nodes[parts[at].node]

@@ -5,7 +5,7 @@ import numpy as np
 from explorer.core.arrays import Floats, Longs
 from explorer.core.entropy import EPSILON
 from explorer.learners.trees.keys import RANK_SHIFT
-from explorer.learners.trees.records import EACH_LABEL, ONE_LABEL, Record, Records, inlined, inner
+from explorer.learners.trees.records import EACH_LABEL, ONE_LABEL, Record, Records, apart, inlined, inner
 from explorer.learners.trees.scoring import (
     C45,
     OFFERED,
@@ -39,7 +39,7 @@ GROUP = np.dtype(
 """The rows of a node that share a label. Only labels that are present have groups, in declared order."""
 
 
-@inner
+@apart
 def group_by_keys(
     keys: Longs, items: Records, tallies: Records, groups: Records, cells: Records, class_count: int
 ) -> int:
@@ -108,7 +108,7 @@ def offer_branches(
         rate(offer, branch_terms, known.weight, summary, rules)
 
 
-@inner
+@apart
 def offer_each_label(
     offer: Record,
     groups: Records,
@@ -130,7 +130,7 @@ def offer_each_label(
     offer_branches(offer, split_purity, branch_terms, known, least_gain, summary, rules)
 
 
-@inner
+@apart
 def offer_one_label(
     offer: Record,
     levels: Floats,

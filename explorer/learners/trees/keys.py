@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.core.arrays import Ints, Longs
 from explorer.core.vectors import WIDTH, at, filled, load, store, where
-from explorer.learners.trees.records import Records, inner
+from explorer.learners.trees.records import Records, apart, inner
 
 RANK_SHIFT = 32
 KEY_PADDING = WIDTH + 1
@@ -21,7 +21,7 @@ def _bit_length(number: int) -> int:
     return bits
 
 
-@inner
+@apart
 def sort_keys(ranks: Ints, highest: int, rows: Records, keys: Longs, spare: Longs, counts: Ints) -> None:
     """Fill `keys` with the rows' keys in order, by counting the lower ones or by a radix sort with digits to suit."""
     size = len(rows)

@@ -13,7 +13,16 @@ from explorer.core.progress import Pulse
 from explorer.core.vectors import WIDTH, load, store, where
 from explorer.learners.trees.keys import RANK_SHIFT, sort_keys
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import NO_BRANCH, Record, Records, glue, inlined, inner, int64, lean
+from explorer.learners.trees.records import (
+    NO_BRANCH,
+    Record,
+    Records,
+    apart,
+    glue,
+    inlined,
+    int64,
+    lean,
+)
 from explorer.learners.trees.scoring import RANDOM, Rules
 from explorer.learners.trees.search import Search, sort_column
 
@@ -56,7 +65,7 @@ def keys_in_order(
     return lanes[lane, start : start + len(rows)]
 
 
-@inner
+@apart
 def branches_from_keys(keys: Longs, rank_below: int, missing_rank: int, branches: Ints) -> None:
     """Each row's branch at a cut. The keys are at hand, whereas the rows' values lie scattered in memory."""
     for key in keys:
@@ -64,7 +73,7 @@ def branches_from_keys(keys: Longs, rank_below: int, missing_rank: int, branches
         branches[np.uint32(key)] = NO_BRANCH if rank == missing_rank else int64(rank > rank_below)
 
 
-@inner
+@apart
 def divide_lanes(lanes: Longs, start: int, count: int, moves: Records, spare: Longs, pulse: Pulse) -> None:
     """Put the first child's keys, then the second's, where the parent's were, with no jump to mispredict."""
     for lane in range(SPARE_LANE + 1, len(lanes)):
@@ -84,7 +93,7 @@ def divide_lanes(lanes: Longs, start: int, count: int, moves: Records, spare: Lo
             second[index] = spare[index]
 
 
-@inner
+@apart
 def note_moves(branches: Ints, children: Records, moves: Records) -> None:
     """As `arrange` and `gather` arrange them: a child's own rows in their order, then the shared ones."""
     left, right = children[0], children[1]

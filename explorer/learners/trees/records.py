@@ -8,6 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros as trailing_zeros
 from numba.extending import intrinsic
 
 from explorer.core.arrays import Floats
+from explorer.core.kernel_compiler import ApartCompiler
 from explorer.core.kernels import kernel, kernel_with
 
 Records = Any
@@ -77,6 +78,8 @@ lean = kernel_with(_nrt=False)
 """For kernels that allocate nothing. Without reference counts they compile and run much faster."""
 inner = kernel_with(_nrt=False, no_cpython_wrapper=True)
 """A `lean` kernel that only kernels may call."""
+apart = kernel_with(_nrt=False, no_cpython_wrapper=True, pipeline_class=ApartCompiler)
+"""An `inner` kernel that is too large to be worth optimising again with each caller."""
 INLINED = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": True}
 inlined = kernel_with(**INLINED)
 """An `inner` kernel that is called too often to pay for a call."""

@@ -14,7 +14,7 @@ import numpy as np
 from explorer.core.entropy import EPSILON, LN2
 from explorer.core.kernels import kernel_with
 from explorer.core.vectors import Vector, bits_of, from_bits, where
-from explorer.learners.trees.records import INLINED, Record, Records, inlined, inner
+from explorer.learners.trees.records import INLINED, Record, Records, apart, inlined, inner
 
 C45, ID3, STUMP, CART, RANDOM = range(5)
 ROUNDING = 1e-11
@@ -164,7 +164,7 @@ def all_known(tallies: Records, summary: Summary) -> Known:
     return Known(summary.weight, summary.terms, summary.purity)
 
 
-@inner
+@apart
 def rest_known(weight: float, tallies: Records, summary: Summary, rules: Rules) -> Known:
     """Once the rows that lack the value are taken from the tallies. A stump gains from their branch too."""
     terms = missing_terms = 0.0

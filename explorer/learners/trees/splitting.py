@@ -27,9 +27,9 @@ from explorer.learners.trees.records import (
     Record,
     Records,
     Routes,
+    apart,
     clear,
     glue,
-    inner,
     lean,
 )
 from explorer.learners.trees.scoring import C45, NO_GAIN, RANDOM, Rules, Summary
@@ -56,7 +56,7 @@ def _place_thresholds(offers: Records, columns: Records, levels: Floats) -> None
             place_threshold(offers[index], levels[columns[index].attribute])
 
 
-@inner
+@apart
 def _drop_empty_branches(node: Record, branches: Ints, numbers: Ints, sides: Records, counts: Record) -> None:
     """Give branches only to the labels that are present. Any other then counts as missing."""
     for label in range(node.branch_count):
@@ -77,7 +77,7 @@ def _drop_empty_branches(node: Record, branches: Ints, numbers: Ints, sides: Rec
     counts.nodes = node.first_child + node.branch_count
 
 
-@inner
+@apart
 def _settle_fragments(rows: Records, branches: Ints, least_weight: float, random: Longs) -> None:
     """Send each fraction of a row that is too light to share further the way that a random other row goes."""
     for slot in range(len(rows)):

@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from explorer.core.arrays import Floats, Longs
-from explorer.learners.trees.records import SUBSET, Record, Records, inner
+from explorer.learners.trees.records import SUBSET, Record, Records, apart, inner
 from explorer.learners.trees.scoring import OFFERED, ROUNDING, Known, Rules, Summary, unit
 
 MOST_LABELS_TRIED_IN_FULL = 14
@@ -148,7 +148,7 @@ def _improve(groups: Records, cells: Records, tallies: Records, division: Record
             return
 
 
-@inner
+@apart
 def offer_subset(
     offer: Record,
     groups: Records,

@@ -9,7 +9,7 @@ import numpy as np
 from explorer.core.arrays import Floats, Longs
 from explorer.learners.trees.keys import RANK_SHIFT
 from explorer.learners.trees.ranks import midpoint
-from explorer.learners.trees.records import ABOVE, AT_MOST, SUBSET, Record, Records, copy, inner, int64
+from explorer.learners.trees.records import ABOVE, AT_MOST, SUBSET, Record, Records, apart, copy, inner, int64
 from explorer.learners.trees.scoring import ROUNDING
 
 _LEAST_ROWS_A_SIDE = 2
@@ -27,7 +27,7 @@ def _nth_placed(keys: Longs, leans: Floats, start: int, step: int) -> int:
     return index
 
 
-@inner
+@apart
 def mimic_by_cut(
     test: Record, keys: Longs, missing_rank: int, levels: Floats, leans: Floats, left: float, right: float
 ) -> None:

@@ -24,9 +24,9 @@ from explorer.learners.trees.records import (
     Record,
     Records,
     Routes,
+    apart,
     glue,
     inlined,
-    inner,
     int64,
     with_room,
 )
@@ -88,7 +88,7 @@ def _note_numbers(node: Record, rows: Records, target: Floats) -> None:
     node.weight, node.prediction, node.error = weight, mean, squares
 
 
-@inner
+@apart
 def note(
     node: Record,
     number: int,
