@@ -16,8 +16,9 @@ from explorer.data.schema import Schema
 from explorer.learners.base import Landmarks, Model, Size
 from explorer.learners.instances import working
 from explorer.learners.instances.memory import EQUAL, SIMILARITY, Memory, Rules, Voters
-from explorer.learners.instances.recall import Use, identity, recall_or_search
+from explorer.learners.instances.recall import Use, recall_or_search
 from explorer.learners.neighbours.metric import measured_values
+from explorer.learners.shelf import identity
 from explorer.learners.working import Explanation, Section
 
 _WEIGHTING_WORDS = ("", "inverse-distance-weighted ", "similarity-weighted ")

@@ -1,11 +1,6 @@
-"""Keeping the neighbours of test rows, which serve again when only k or the weighting of votes changes.
+"""Keeping the neighbours of test rows, which serve again when only k or the weighting of votes changes."""
 
-They are kept with the test rows' table and go when it does. All tables share one allowance of memory.
-"""
-
-import hashlib
 import threading
-import weakref
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
@@ -14,11 +9,11 @@ from explorer.core.progress import Progress
 from explorer.core.threads import parallel_map
 from explorer.data.dataset import Dataset
 from explorer.learners.neighbours.nearest import Nearest
+from explorer.learners.shelf import MOST_BYTES, Place
 
 Use = Callable[[Ints, Nearest], None]
 """Is given some positions in the test rows, and their neighbours."""
 
-MOST_BYTES = 128 << 20
 _BYTES_A_NEIGHBOUR = 32
 """A row is tested in its fold and again as a training row, each time with some ties."""
 _BYTES_A_BLOCK = 2000
@@ -28,30 +23,6 @@ _BYTES_A_BLOCK = 2000
 class _Found(NamedTuple):
     k: int
     blocks: list[tuple[Ints, Nearest]]
-    size: int
-    """In bytes."""
-
-
-class _Shelf:
-    """One table's searches, the oldest first."""
-
-    def __init__(self) -> None:
-        self.searches: dict[Hashable, _Found] = {}
-        self.size = 0
-
-    def drop(self, key: Hashable) -> None:
-        if found := self.searches.pop(key, None):
-            self.size -= found.size
-
-
-_shelves: weakref.WeakKeyDictionary[_Shelf, None] = weakref.WeakKeyDictionary()
-"""The one that was added to longest ago is first."""
-_shelving = threading.Lock()
-
-
-def identity(data: Dataset) -> Hashable:
-    """Equal for the same rows of the same table. It does not keep the table alive."""
-    return data.store.derived("identity", object), hashlib.sha256(data.rows.data).digest()
 
 
 def recall_or_search(
@@ -67,8 +38,8 @@ def recall_or_search(
     if k > affordable:
         search(k, use)
         return
-    shelf, key = test.store.derived("neighbours", _Shelf), (question, identity(test))
-    earlier = shelf.searches.get(key)
+    place = Place(test, question)
+    earlier = place.kept()
 
     def use_again(block: tuple[Ints, Nearest]) -> None:
         progress.check()
@@ -79,20 +50,20 @@ def recall_or_search(
         return
     # A k that has risen will probably rise again, and twice the neighbours take far less than twice as long.
     depth = min(2 * k + 14, affordable) if earlier else k
-    blocks, size = [], 0
+    blocks, size, adding = [], 0, threading.Lock()
 
     def use_and_keep(positions: Ints, nearest: Nearest) -> None:
         nonlocal size
         use(positions, nearest)
         nearest = _without_spare_room(nearest)
-        with _shelving:
+        with adding:
             size += _BYTES_A_BLOCK + sum(array.nbytes for array in (positions, *nearest))
             if 2 * size <= MOST_BYTES:  # ties can make lists of any length
                 blocks.append((positions, nearest))
 
     search(depth, use_and_keep)
     if 2 * size <= MOST_BYTES:
-        _keep(shelf, key, _Found(depth, blocks, size))
+        place.keep(_Found(depth, blocks), size)
 
 
 def _without_spare_room(nearest: Nearest) -> Nearest:
@@ -100,16 +71,3 @@ def _without_spare_room(nearest: Nearest) -> Nearest:
     return nearest._replace(
         points=nearest.points[:, :longest].copy(), distances=nearest.distances[:, :longest].copy()
     )
-
-
-def _keep(shelf: _Shelf, key: Hashable, found: _Found) -> None:
-    with _shelving:
-        shelf.drop(key)
-        shelf.searches[key] = found
-        shelf.size += found.size
-        _shelves[shelf] = _shelves.pop(shelf, None)
-        allowance = MOST_BYTES
-        for each in reversed(list(_shelves)):
-            while each.size > allowance:
-                each.drop(next(iter(each.searches)))
-            allowance -= each.size

@@ -19,10 +19,10 @@ from explorer.learners.trees.dividing import (
     divide,
     divider,
     gather,
-    row_records,
     size_of,
     start_at_root,
 )
+from explorer.learners.trees.growing import Grown
 from explorer.learners.trees.records import (
     CELL,
     NO_BRANCH,
@@ -51,6 +51,7 @@ _VISIT = np.dtype(
         ("as_leaf", "f8"),  # pessimistic errors
         ("as_tree", "f8"),
         ("origin", "i8"),
+        ("as_grown", "i8"),  # its rows lie as growing left them, and it has been weighed
     ],
     align=True,
 )
@@ -75,11 +76,12 @@ class _Bench(NamedTuple):
     cells: Records
 
 
-def collapse(tree: Tree) -> Cut:
-    """Undo the splits that do not lower the errors on the training rows."""
-    useless = np.empty(len(tree), bool)
-    _find_useless(tree.nodes, np.empty(len(tree)), useless)
-    return tree.cut(useless)
+def collapse(grown: Grown) -> tuple[Grown, Ints]:
+    """Undo the splits that do not lower the errors on the training rows. Also gives each node's origin."""
+    useless = np.empty(len(grown.tree), bool)
+    _find_useless(grown.tree.nodes, np.empty(len(useless)), useless)
+    tree, origin = grown.tree.cut(useless)
+    return Grown(tree, grown.rows, grown.sizes.take(origin) if len(grown.sizes) else grown.sizes), origin
 
 
 @lean
@@ -93,21 +95,25 @@ def _find_useless(nodes: Records, leaf_errors: Floats, useless: Bools) -> None:
 
 
 def prune(
-    tree: Tree, data: Dataset, confidence: float, raises: bool, shares_rows: bool, progress: Progress
+    grown: Grown, values: Floats, confidence: float, raises: bool, shares_rows: bool, progress: Progress
 ) -> Cut:
     """Error-based pruning (Quinlan 1993, chapter 4). A node's origin is the node whose test it has."""
     single = np.float32(confidence)
     z = NormalDist().inv_cdf(min(float(1 - single), 1 - 2**-53)) if single < 1 else 0.0
     pessimism = _Pessimism(float(single), z, raises, shares_rows)
-    own, values, tally = row_records(data), data.store.values, np.zeros(tree.class_count)
+    tree, own, sizes = grown
+    tally = np.zeros(tree.class_count)
     room, parts = divider(len(own), tree.branch_count.max()), np.empty(2 * len(tree) + 2, PART)
     visits, roominess = np.empty(len(tree), _VISIT), _FIRST_ROOMINESS
     while True:
         routes, rows = tree.routes._replace(nodes=tree.copy_of_nodes()), np.empty(roominess * len(own), ROW)
         rows.view(np.uint8)[: own.nbytes] = own.view(np.uint8)
         cells = np.empty(roominess * (len(tree.cells) + len(tally)), CELL)
+        cells.view(np.uint8)[: len(tree.cell_bytes)] = tree.cell_bytes
         bench = _Bench(rows, parts, visits, tally, cells)
-        cell_count = _prune(routes, values, bench, len(own), room, pessimism, progress.pulse)
+        cell_count = _prune(
+            routes, values, bench, len(own), len(tree.cells), sizes, room, pessimism, progress.pulse
+        )
         progress.check()
         if cell_count != _NO_ROOM:
             nodes, places = reachable(routes.nodes)
@@ -207,39 +213,58 @@ def _if_raised(
     return errors
 
 
+@glue
+def _divide_as_grown(node: Record, sizes: Ints, parts: Records, at: int) -> int:
+    """`divide`, for rows that are in the order of their leaves already."""
+    start, top = parts[at].start, parts[at].top
+    for branch in range(node.branch_count):
+        child = int64(node.first_child + branch)
+        begin(parts[at + branch], child, start, start + sizes[child], top)
+        start += sizes[child]
+    return at + node.branch_count
+
+
 @lean
 def _prune(
     the_routes: Routes,
     values: Floats,
-    bench: _Bench,
+    the_bench: _Bench,
     size: int,
+    cell_count: int,
+    sizes: Ints,
     the_room: Divider,
     pessimism: _Pessimism,
     pulse: Pulse,
 ) -> int:
     """Returns the number of cells. A node waits twice: for its rows, then (as ~node) for its children."""
-    routes, room = by_reference(the_routes), by_reference(the_room)
+    routes, bench, room = by_reference(the_routes), by_reference(the_bench), by_reference(the_room)
     nodes, rows, parts, visits = routes.nodes, bench.rows, bench.parts, bench.visits
     for index in range(len(visits)):
-        visits[index].origin = index
-    waiting, cell_count = start_at_root(parts, size), int64(0)
+        visits[index].origin, visits[index].as_grown = index, len(sizes) > 0
+    waiting = start_at_root(parts, size)
     while waiting and not stopped(pulse):
-        part = parts[waiting - 1]
+        waiting -= 1
+        part = parts[waiting]
         if part.node >= 0:
             if not _gathered(part, rows) or cell_count + len(bench.tally) > len(bench.cells):
                 return _NO_ROOM
             node, visit, own = nodes[part.node], visits[part.node], rows[part.start : part.end]
             visit.start, visit.end, visit.top = part.start, part.end, part.top
-            cell_count = note(node, part.node, own, values[0], bench.tally, bench.cells, cell_count, EPSILON)
+            as_grown, visit.as_grown = visit.as_grown, False
+            if not as_grown:
+                cell_count = note(
+                    node, part.node, own, values[0], bench.tally, bench.cells, cell_count, EPSILON
+                )
             visit.as_tree = visit.as_leaf = _pessimistic(node.weight, node.error, pessimism)
             if node.branch_count:
+                waiting += 1
                 copy(parts[waiting], part)
                 part.node = ~part.node
-                waiting = divide(routes, values, rows, room, parts, waiting)
-            else:
-                waiting -= 1
+                if as_grown:
+                    waiting = _divide_as_grown(node, sizes, parts, waiting)
+                else:
+                    waiting = divide(routes, values, rows, room, parts, waiting)
             continue
-        waiting -= 1
         index = ~part.node
         node, visit = nodes[index], visits[index]
         heaviest, as_tree = int64(node.first_child), 0.0

@@ -167,7 +167,7 @@ class CART(Learner):
 
     def _grown(self, grower: Grower, progress: Progress) -> tuple[Tree, Floats]:
         """The whole tree, and what each node would lose as a leaf."""
-        tree = grower.grow(progress)
+        tree = grower.grow(progress).tree
         progress.report(1)
         costs = self.cost_matrix(grower.data.schema)
         if not len(costs):

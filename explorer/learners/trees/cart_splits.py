@@ -2,13 +2,11 @@
 
 import math
 
-import numpy as np
-
 from explorer.core.arrays import Floats, Ints
 from explorer.core.kernels import stopped
 from explorer.core.progress import Pulse
 from explorer.learners.trees.crosstabs import BATCH, tabulate
-from explorer.learners.trees.lanes import SPARE_LANE, keys_in_order
+from explorer.learners.trees.lanes import keys_in_order
 from explorer.learners.trees.ranks import Ranks
 from explorer.learners.trees.records import (
     NO_BRANCH,
@@ -21,7 +19,7 @@ from explorer.learners.trees.records import (
     inner,
     int64,
 )
-from explorer.learners.trees.scoring import ROUNDING
+from explorer.learners.trees.scoring import ROUNDING, Rules
 from explorer.learners.trees.search import Search, group_labels
 from explorer.learners.trees.surrogates import mimic_by_cut, mimic_by_labels, shortlist
 from explorer.learners.trees.workshop import Workshop
@@ -57,6 +55,7 @@ def find_surrogates(
     ranks: Ranks,
     search: Search,
     leans: Floats,
+    rules: Rules,
     pulse: Pulse,
 ) -> None:
     """Also sends the rows that no test can place with the majority."""
@@ -78,13 +77,13 @@ def find_surrogates(
         column, place = ranks.columns[index], index % BATCH
         if place == 0 and ranks.codes.shape[1]:
             batch = shop.order[index : index + BATCH]
-            tabulate(batch, rows, search.items, int64(2), np.bool_(False), ranks, search.crosstabs)
+            tabulate(batch, rows, search.items, int64(2), ranks, search.crosstabs, rules)
         if column.attribute == node.attribute or not (column.label_count or cuts_can_agree) or stopped(pulse):
             continue
         test, levels = routes.surrogates[end], ranks.levels[column.attribute]
         test.attribute, test.partner, test.threshold = column.attribute, 0, 0.0
         if column.label_count:
-            spare = shop.lanes[SPARE_LANE, : len(rows)]
+            spare = search.keys[: len(rows)]
             count = group_labels(
                 column, int64(search.crosstabs.numbers[place]), rows, spare, int64(2), ranks, search
             )

@@ -19,7 +19,7 @@ from explorer.learners.trees.crosstabs import (
 )
 from explorer.learners.trees.cuts import NEAR, Sequence, offer_cut
 from explorer.learners.trees.groups import offer_each_label, offer_one_label, set_aside_missing
-from explorer.learners.trees.lanes import SPARE_LANE, keys_in_order
+from explorer.learners.trees.lanes import keys_in_order
 from explorer.learners.trees.ranks import Ranks
 from explorer.learners.trees.records import Record, Records, apart, glue, inlined, inner, int64
 from explorer.learners.trees.scoring import (
@@ -127,7 +127,6 @@ def _try_labels(
     column: Record,
     table: int,
     rows: Records,
-    lanes: Longs,
     least_gain: float,
     ranks: Ranks,
     search: Search,
@@ -141,7 +140,7 @@ def _try_labels(
             offer, column, table, least_gain, search.crosstabs, search.tallies, summary, rules
         )
         return int64(0)
-    cells, tallies, spare = search.cells, search.tallies, lanes[SPARE_LANE, : len(rows)]
+    cells, tallies, spare = search.cells, search.tallies, search.keys[: len(rows)]
     groups = search.groups[: group_labels(column, table, rows, spare, summary.class_count, ranks, search)]
     count, known = set_aside_missing(groups, column.level_count, cells, tallies, summary, rules)
     if cart is not None:
@@ -193,9 +192,7 @@ def find_winner(
             _draw(shop.order, shop.swaps, tried + place, shop.random)
         tried += len(batch)
         if ranks.codes.shape[1] and not stopped(pulse):
-            tabulate(
-                batch, rows, search.items, summary.class_count, rules.leaf_rows > 1, ranks, search.crosstabs
-            )
+            tabulate(batch, rows, search.items, summary.class_count, ranks, search.crosstabs, rules)
         for place in range(len(batch)):
             index, table = int64(batch[place]), int64(search.crosstabs.numbers[place])
             if (is_perfect and index > winner) or stopped(pulse):
@@ -204,7 +201,7 @@ def find_winner(
             offer.status, offer.gain, offer.ratio = NO_TEST, 0.0, 0.0
             if column.label_count:
                 group_count = _try_labels(
-                    offer, column, table, rows, shop.lanes, least_gain, ranks, search, cart, summary, rules
+                    offer, column, table, rows, least_gain, ranks, search, cart, summary, rules
                 )
             else:
                 _try_numbers(

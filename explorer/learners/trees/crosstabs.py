@@ -13,7 +13,7 @@ from explorer.core.vectors import WIDTH, filled, load, places, store, total, tru
 from explorer.learners.trees.counting import COUNT
 from explorer.learners.trees.groups import offer_branches
 from explorer.learners.trees.keys import KEY_PADDING, RANK_SHIFT
-from explorer.learners.trees.ranks import NO_CODE, Ranks
+from explorer.learners.trees.ranks import NO_CODE, Codes, Ranks
 from explorer.learners.trees.records import Record, Records, apart, inlined, trailing_zeros
 from explorer.learners.trees.scoring import (
     ITEM,
@@ -39,6 +39,8 @@ _WEIGHT, _ROWS, _AMOUNTS = range(3)
 class Crosstabs(NamedTuple):
     tables: Floats
     """Indexed [table, line, rank]."""
+    cells: Floats
+    """The same, end to end."""
     numbers: Ints
     """For each column of the batch, the number of its table, or NO_TABLE."""
     codes: Ints
@@ -49,15 +51,14 @@ class Crosstabs(NamedTuple):
     counts: Records
 
 
-def crosstab_room(columns: Records, class_count: int) -> Crosstabs:
-    ranks = int(columns["level_count"].max(initial=0, where=columns["code"] != NO_CODE)) + 1
-    classes, width = (
-        min(class_count, MOST_CLASSES_TABLED),
-        (ranks // WIDTH + 1 | 1) * WIDTH,
-    )  # odd, to spread over the cache
+def crosstab_room(most_levels: int, class_count: int) -> Crosstabs:
+    classes = min(class_count, MOST_CLASSES_TABLED)
+    width = (most_levels // WIDTH + 1 | 1) * WIDTH  # an odd number of vectors spreads tables over the cache
+    tables = np.empty((BATCH, _AMOUNTS + classes, width))
     cells = classes * width + KEY_PADDING
     return Crosstabs(
-        np.empty((BATCH, _AMOUNTS + classes, width)),
+        tables,
+        tables.reshape(-1),
         np.full(BATCH, NO_TABLE, np.int32),
         np.empty(BATCH, np.int32),
         np.empty(cells, np.int64),
@@ -71,41 +72,40 @@ def _width(column: Record) -> int:
     return column.level_count + column.has_missing
 
 
+@inlined
+def _add_row(cells: Floats, line_start: int, size: int, table_codes: Ints, own: Codes, amount: float) -> None:
+    start = np.uint64(line_start)
+    for table in range(len(table_codes)):
+        cells[start + own[np.uint32(table_codes[table])]] += amount
+        start += np.uint64(size)
+
+
 @apart
 def tabulate(
-    batch: Ints,
-    rows: Records,
-    items: Records,
-    class_count: int,
-    counts_rows: bool,
-    ranks: Ranks,
-    room: Crosstabs,
+    batch: Ints, rows: Records, items: Records, class_count: int, ranks: Ranks, room: Crosstabs, rules: Rules
 ) -> None:
     """Make a table for each of these columns, if it has codes and the table would not be mostly empty."""
-    columns, codes, table_codes = ranks.columns, ranks.codes, room.codes
-    tables, count, most_cells = room.tables, 0, _CELLS_FOR_A_ROW * len(rows) + _CELLS_ANYWAY
+    columns, codes, tables, count = ranks.columns, ranks.codes, room.tables, 0
+    most_cells = _CELLS_FOR_A_ROW * len(rows) + _CELLS_ANYWAY if class_count <= MOST_CLASSES_TABLED else 0
     for place in range(len(batch)):
         column, room.numbers[place] = columns[batch[place]], NO_TABLE
-        if (
-            column.code == NO_CODE
-            or _width(column) * class_count > most_cells
-            or class_count > MOST_CLASSES_TABLED
-        ):
+        has_codes = column.code != NO_CODE and (column.label_count > 0 or rules.tables_numbers)
+        if not has_codes or _width(column) * class_count > most_cells:
             continue
         for rank in range(0, _width(column), WIDTH):
             for line in range(_AMOUNTS + class_count):
                 store(tables[count, line], rank, filled(0.0))
         room.numbers[place], room.codes[count] = count, column.code
         count += 1
+    cells, table_codes, width = room.cells, room.codes[:count], tables.shape[2]
+    size, counts_rows = tables.shape[1] * width, rules.leaf_rows > 1
     for slot in range(len(rows) if count else 0):
         item, own = items[slot], codes[np.uint32(rows[slot].row)]
-        line, amount, weight = np.uint32(_AMOUNTS + item.label), item.amount, item.weight
-        for table in range(count):
-            tables[table, line, own[np.uint32(table_codes[table])]] += amount
-        for table in range(count if class_count == 1 else 0):
-            tables[table, _WEIGHT, own[np.uint32(table_codes[table])]] += weight
-        for table in range(count if counts_rows else 0):
-            tables[table, _ROWS, own[np.uint32(table_codes[table])]] += 1
+        _add_row(cells, (_AMOUNTS + item.label) * width, size, table_codes, own, item.amount)
+        if class_count == 1:
+            _add_row(cells, _WEIGHT * width, size, table_codes, own, item.weight)
+        if counts_rows:
+            _add_row(cells, _ROWS * width, size, table_codes, own, 1.0)
     for place in range(len(batch) if class_count > 1 else 0):
         table = room.numbers[place]
         for rank in range(0, _width(columns[batch[place]]) if table != NO_TABLE else 0, WIDTH):

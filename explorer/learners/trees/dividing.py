@@ -25,7 +25,7 @@ from explorer.learners.trees.records import (
     inner,
     int64,
 )
-from explorer.learners.trees.routing import answer, branch_of
+from explorer.learners.trees.routing import answer, branch_of, copied_test
 
 PART = np.dtype(
     [
@@ -42,18 +42,10 @@ PART = np.dtype(
 """The rows of a node that waits for its turn."""
 
 
-class _Test(NamedTuple):
-    """A copy, which the compiler can see does not change within a loop."""
-
-    kind: int
-    threshold: float
-    side_start: int
-    side_end: int
-
-
 class Divider(NamedTuple):
     """Room to work in. `ends` and `weights` have a place for rows that lack the value, then each branch."""
 
+    fetched: Floats
     branches: Ints
     spare: Records
     ends: Ints
@@ -63,7 +55,11 @@ class Divider(NamedTuple):
 def divider(row_count: int, most_branches: int) -> Divider:
     places = max(most_branches, 2) + 1
     return Divider(
-        np.empty(row_count, np.int32), np.empty(row_count, ROW), np.empty(places, np.int32), np.empty(places)
+        np.empty(row_count),
+        np.empty(row_count, np.int32),
+        np.empty(row_count, ROW),
+        np.empty(places, np.int32),
+        np.empty(places),
     )
 
 
@@ -111,12 +107,14 @@ def gather(part: Record, rows: Records) -> None:
     begin(part, part.node, part.top, end, end)
 
 
-@inner
-def ask(node: Record, sides: Records, column: Floats, rows: Records, branches: Ints) -> None:
+@apart
+def ask(node: Record, sides: Records, column: Floats, rows: Records, room: Divider) -> None:
     """Note each row's answer to a node's own test."""
-    test = _Test(node.kind, node.threshold, node.side_start, node.side_end)
+    test, fetched, branches = copied_test(node), room.fetched, room.branches
+    for index in range(len(rows)):  # in so short a loop, the processor has many scattered values on their way
+        fetched[index] = column[np.uint32(rows[index].row)]
     for index in range(len(rows)):
-        branches[index] = answer(test, sides, column[np.uint32(rows[index].row)])
+        branches[index] = answer(test, sides, fetched[index])
 
 
 @glue
@@ -192,5 +190,5 @@ def arrange(routes: Routes, values: Floats, rows: Records, room: Divider, parts:
 def divide(routes: Routes, values: Floats, rows: Records, room: Divider, parts: Records, at: int) -> int:
     """Replace the gathered `parts[at]` by its children, in order, and return the new number of parts."""
     node = routes.nodes[parts[at].node]
-    ask(node, routes.sides, values[node.attribute], rows[parts[at].start : parts[at].end], room.branches)
+    ask(node, routes.sides, values[node.attribute], rows[parts[at].start : parts[at].end], room)
     return arrange(routes, values, rows, room, parts, at)

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats
+from explorer.core.arrays import Floats, Ints
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.learners.trees.crew import grown_by_crew
 from explorer.learners.trees.dividing import row_records
 from explorer.learners.trees.growth import Ground, Growth, concatenated
-from explorer.learners.trees.ranks import COLUMN, NO_CODE, Ranks
+from explorer.learners.trees.ranks import Ranks
 from explorer.learners.trees.records import Records, Routes
 from explorer.learners.trees.scoring import C45, CART, RANDOM, Rules
 from explorer.learners.trees.tree import Tree, reachable
@@ -48,6 +48,13 @@ def extreme_class(data: Dataset) -> str | None:
     return f"The values of {target.name} span {spread:.3g}, which is too extreme to square: rescale them"
 
 
+class Grown(NamedTuple):
+    tree: Tree
+    rows: Records
+    sizes: Ints
+    """How many rows each node has, which are in the order of its leaves. Empty if rows may have been shared."""
+
+
 @dataclass(frozen=True)
 class Grower:
     data: Dataset
@@ -56,9 +63,12 @@ class Grower:
     class_factors: Floats | None = None
     most_surrogates: int = 0
 
-    def grow(self, progress: Progress, seed: int = 0) -> Tree:
-        first = Growth(self.ground(), self.rows(self.data), 0, seed)
-        return _joined(grown_by_crew(first, progress), len(self.data.schema.class_attribute.labels))
+    def grow(self, progress: Progress, seed: int = 0) -> Grown:
+        ground, rows = self._ground(), self.rows(self.data)
+        tree, sizes = _joined(
+            grown_by_crew(Growth.at_root(ground, rows, seed), progress), len(ground.class_factors)
+        )
+        return Grown(tree, rows, sizes[: 0 if ground.shares_rows else None])
 
     def rows(self, data: Dataset) -> Records:
         """In Weka's C4.5, rows of no weight still mark places to cut."""
@@ -66,59 +76,38 @@ class Grower:
 
     def offers(self, rows: Records, progress: Progress, seed: int = 0) -> Records:
         """Each predictor's OFFER for these rows, from the very search that grows the tree."""
-        growth = Growth(self.ground(with_lanes=False), rows, 0, seed)
+        growth = Growth.at_root(self._ground()._replace(lane_count=0), rows, seed)
         growth.take_turn(0, progress)
         progress.check()
         return growth.search.offers
 
-    def ground(self, with_lanes: bool = True) -> Ground:
-        """Decides which columns are kept in order, and which are tabled."""
-        data, rules, columns = self.data, self.rules, self.ranks.columns.view(np.uint8).copy().view(COLUMN)
-        numeric = columns["label_count"] == 0
-        if self.ranks.codes.size and not self._tables_numbers():
-            columns["code"][numeric] = NO_CODE
-        kept = numeric & (columns["code"] == NO_CODE)
-        lane_count = int(np.count_nonzero(kept)) if with_lanes else 0
-        mostly_nominal = 2 * np.count_nonzero(numeric) < len(
-            columns
-        )  # a split many ways has lanes sorted anew
-        if rules.method == RANDOM and (mostly_nominal or len(columns) > _LANES_FOR_EACH_TRIED * rules.tried):
+    def _ground(self) -> Ground:
+        data, ranks, census = self.data, self.ranks, self.ranks.census
+        rules = self.rules._replace(tables_numbers=self._tables_numbers())
+        lane_count = census.numeric_without_codes if rules.tables_numbers else census.numeric
+        mostly_nominal = 2 * census.numeric < len(ranks.columns)  # a split many ways has lanes sorted anew
+        if rules.method == RANDOM and (
+            mostly_nominal or len(ranks.columns) > _LANES_FOR_EACH_TRIED * rules.tried
+        ):
             lane_count = 0
-        if lane_count:
-            columns["lane"] = np.cumsum(kept) * kept
-        factors = (
-            np.ones(len(data.schema.class_attribute.labels))
-            if self.class_factors is None
-            else self.class_factors
-        )
-        values = data.store.values
+        factors, values = self.class_factors, data.store.values
+        if factors is None:
+            factors = np.ones(len(data.schema.class_attribute.labels))
         return Ground(
-            values,
-            values[data.schema.chosen_class],
-            self.ranks._replace(columns=columns),
-            rules,
-            factors,
-            lane_count,
-            int(columns["label_count"].max(initial=0)),
-            self.most_surrogates,
-            rules.method != CART and bool(columns["has_missing"].any()),
+            values, values[data.schema.chosen_class], ranks, rules, factors, lane_count, self.most_surrogates
         )
 
     def _tables_numbers(self) -> bool:
-        """Whether a table's cells can stand for its rows. Surrogates count rows, and so may C4.5."""
-        weights, method = self.data.weights, self.rules.method
-        if (
-            method == CART
-            or len(weights) < _FEWEST_ROWS_TABLED
-            or self.data.schema.class_count > _MOST_CLASSES_TABLED
-        ):
+        """Whether a table's cells can stand for its rows, and pay. CART counts rows, and so may C4.5."""
+        weights, method, census = self.data.weights, self.rules.method, self.ranks.census
+        if census.numeric == census.numeric_without_codes or method == CART:
             return False
-        return method != C45 or (
-            weights.min() > 0 and not (weights.max() > 1 and self.ranks.columns["has_missing"].any())
-        )
+        if len(weights) < _FEWEST_ROWS_TABLED or self.data.schema.class_count > _MOST_CLASSES_TABLED:
+            return False
+        return method != C45 or bool(weights.min() > 0 and not (census.has_missing and weights.max() > 1))
 
 
-def _joined(growths: list[Growth], class_count: int) -> Tree:
+def _joined(growths: list[Growth], class_count: int) -> tuple[Tree, Ints]:
     """One tree, each offshoot's root taking the place of the node that was given away."""
     tables, roots, before = [], {}, np.zeros(4, int)
     for growth in growths:
@@ -133,15 +122,17 @@ def _joined(growths: list[Growth], class_count: int) -> Tree:
                 nodes[f"cell_{end}"] += cells_before
                 nodes[f"side_{end}"] += sides_before
                 surrogates[f"side_{end}"] += sides_before
-        tables.append((nodes, surrogates, growth.routes.sides[:side_count], growth.cells[:cell_count]))
+        sides, cells = growth.routes.sides[:side_count], growth.cells[:cell_count]
+        tables.append((nodes, surrogates, sides, cells, growth.sizes[:node_count]))
         roots[growth] = nodes_before
         before += node_count, surrogate_count, side_count, cell_count
-    nodes, surrogates, sides, cells = map(concatenated, zip(*tables, strict=True))
+    nodes, surrogates, sides, cells, sizes = map(concatenated, zip(*tables, strict=True))
     for growth in growths:
         for node, offshoot in growth.offshoots:
             place = roots[growth] + node
-            nodes[place] = nodes[roots[offshoot]]
+            nodes[place], sizes[place] = nodes[roots[offshoot]], sizes[roots[offshoot]]
             nodes["basis"][place] = place
+    nodes, origin = reachable(nodes)
     return Tree.of(
-        Routes(reachable(nodes)[0], surrogates, sides, growths[0].routes.corners), cells, class_count
-    )
+        Routes(nodes, surrogates, sides, growths[0].routes.corners), cells, class_count
+    ), sizes.take(origin)

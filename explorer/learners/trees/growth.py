@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats
+from explorer.core.arrays import Floats, Longs
 from explorer.core.progress import Progress, Pulse
 from explorer.core.threads import parallel_map
 from explorer.learners.trees.dividing import PART, divider
 from explorer.learners.trees.keys import KEY_PADDING, MOST_DIGIT_BITS
 from explorer.learners.trees.lanes import sort_lanes
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import CELL, NODE, SIDE, SURROGATE, Records, Routes
+from explorer.learners.trees.records import CELL, NODE, SIDE, Records, Routes, bare_routes
 from explorer.learners.trees.scoring import CART, RANDOM, Rules
 from explorer.learners.trees.search import search_room
 from explorer.learners.trees.splitting import grow_for_a_while
@@ -22,6 +22,7 @@ from explorer.learners.trees.subsets import DIVISION
 from explorer.learners.trees.workshop import COUNTS, MOVE, PLAN, SURROGATE_SCRATCH, CartRoom, Workshop
 
 _FEWEST_VALUES_SHARED = 8000
+_FEWEST_VALUES_IN_A_SHARED_TREE = 64_000
 _FIRST_NODES = 256
 
 
@@ -34,59 +35,79 @@ class Ground(NamedTuple):
     rules: Rules
     class_factors: Floats
     lane_count: int
-    most_labels: int
     most_surrogates: int
-    shares_rows: bool
+
+    @property
+    def shares_rows(self) -> bool:
+        return self.ranks.census.has_missing and self.rules.method != CART
 
 
 class Growth:
-    def __init__(self, ground: Ground, rows: Records, depth: int, seed: int) -> None:
+    def __init__(
+        self, ground: Ground, rows: Records, span: slice, lanes: Longs | None, depth: int, seed: int
+    ) -> None:
+        """Its rows are this span of `rows`, and their keys go in the same span of `lanes`, or of new ones."""
         self.ground, self.offshoots = ground, list[tuple[int, Growth]]()
-        columns, rules, size, most_labels = ground.ranks.columns, ground.rules, len(rows), ground.most_labels
-        class_count = len(ground.class_factors)
-        self.cart, most_sides = None, most_labels if rules.method == RANDOM else 0
-        if rules.method == CART:
+        columns, size, most_labels = (
+            ground.ranks.columns,
+            span.stop - span.start,
+            ground.ranks.census.most_labels,
+        )
+        class_count, method, shares_rows = len(ground.class_factors), ground.rules.method, ground.shares_rows
+        self.cart, most_sides = None, most_labels if method == RANDOM else 0
+        if method == CART:
             sides = np.empty(most_labels, SIDE), np.zeros(1, np.int64)
             self.cart = CartRoom(np.empty(1, DIVISION), np.empty(class_count + 1), np.empty(size), *sides)
             most_sides = int(np.minimum(columns["label_count"], size).sum())
-        counts = np.array(
-            [(1, 1, 0, 0, 0, 0.0, max(most_labels, 2), most_sides, ground.most_surrogates)], COUNTS
-        )
+        limits = max(most_labels, 2), most_sides, ground.most_surrogates
+        counts = np.array([(1, 1, 0, 0, 0, 0.0, shares_rows, *limits)], COUNTS)
         parts, plans = np.empty(_FIRST_NODES, PART), np.empty(_FIRST_NODES, PLAN)
-        parts[0], plans[0] = (0, 0, size, 0, 0, 0.0, size), (depth, seed, 0, False)
-        lanes = np.empty(
-            (1 + ground.lane_count, size + ground.shares_rows * size // 2 + KEY_PADDING), np.int64
+        parts[0], plans[0] = (
+            (0, span.start, span.stop, 0, 0, 0.0, len(rows)),
+            (depth, seed, span.start, False),
         )
-        order = np.arange(len(columns), dtype=np.int32)
-        moves, random = np.empty(size, MOVE), np.empty(1, np.int64)
-        self.counts, self.weight = counts[0], float(rows["weight"].sum())
-        node_count = _FIRST_NODES + size // 2
-        cells, tally = np.empty(2 * node_count, CELL), np.zeros(class_count)
+        if lanes is None:
+            lanes = np.empty((ground.lane_count, size + shares_rows * size // 2 + KEY_PADDING), np.int64)
+        self.counts, self.weight = counts[0], float(rows["weight"][span].sum())
+        node_count, order = _FIRST_NODES + size // 2, np.arange(len(columns), dtype=np.int32)
         self.shop = Workshop(
-            counts, rows, cells, tally, parts, plans, lanes, moves, order, np.empty_like(order), random
+            counts,
+            rows,
+            np.empty(node_count, np.int32),
+            np.empty(2 * node_count, CELL),
+            np.zeros(class_count),
+            parts,
+            plans,
+            lanes,
+            np.empty(size, MOVE),
+            order,
+            np.empty_like(order),
+            np.empty(1, np.int64),
         )
-        self.routes = Routes(
-            np.empty(node_count, NODE), np.empty(0, SURROGATE), np.empty(0, SIDE), np.empty((0, 2))
-        )
-        self.search = search_room(ground.ranks, size, self.weight, most_labels, ground.class_factors)
+        self.routes = bare_routes(np.empty(node_count, NODE))
+        self.search = search_room(ground.ranks, size, self.weight, ground.class_factors)
         self.room = divider(size, most_labels)
         self.pause = Pulse(np.zeros(1, np.int32), np.zeros(1))
         """Another thread can end a turn with this."""
 
+    @classmethod
+    def at_root(cls, ground: Ground, rows: Records, seed: int) -> Growth:
+        return cls(ground, rows, slice(0, len(rows)), None, 0, seed)
+
     def is_worth_sharing(self) -> bool:
-        return len(self.shop.rows) * len(self.ground.ranks.columns) >= 8 * _FEWEST_VALUES_SHARED
+        return len(self.shop.rows) * len(self.ground.ranks.columns) >= _FEWEST_VALUES_IN_A_SHARED_TREE
 
-    def sort_lanes(self, parts: int, progress: Progress) -> None:
-        """Before the first turn, which would otherwise do it on one thread."""
+    def sort_lanes(self, threads: int, progress: Progress) -> None:
+        """Before the root's first turn, which would otherwise do it on one thread."""
         ranks, shop = self.ground.ranks, self.shop
-        columns = ranks.columns.take(np.flatnonzero(ranks.columns["lane"]))
 
-        def sort(some: Records) -> None:
+        def sort(columns: Records) -> None:
             room = np.empty(shop.lanes.shape[1], np.int64), np.empty(1 << MOST_DIGIT_BITS, np.int32)
-            sort_lanes(ranks.ranks, some, shop.rows, shop.lanes, 0, *room, progress.pulse)
+            sort_lanes(ranks.ranks, columns, shop.rows, shop.lanes, 0, *room, progress.pulse)
 
-        if len(columns):
-            parallel_map(sort, np.array_split(columns, parts))
+        if len(shop.lanes):
+            kept = ranks.columns.take(np.flatnonzero(ranks.columns["lane"] < len(shop.lanes)))
+            parallel_map(sort, np.array_split(kept, threads))
             shop.plans["in_order"][0] = True
         progress.check()
 
@@ -108,11 +129,11 @@ class Growth:
             progress.pulse,
         )
         if not self.counts["waiting"]:
-            self.cells = self.shop.cells
+            self.cells, self.sizes = self.shop.cells, self.shop.sizes
             del self.shop, self.search, self.room, self.cart
 
     def _make_room(self) -> None:
-        waiting, nodes, sides, surrogates, cells, _, branches, most_sides, most_surrogates = (
+        waiting, nodes, sides, surrogates, cells, _, _, branches, most_sides, most_surrogates = (
             self.counts.item()
         )
         shop, routes = self.shop, self.routes
@@ -120,6 +141,7 @@ class Growth:
         shares = part["shared_start"] < part["shared_end"]
         self.shop = shop._replace(
             rows=_lengthened(shop.rows, part["top"] + _size(part)) if shares else shop.rows,
+            sizes=_lengthened(shop.sizes, nodes + branches),
             cells=_lengthened(shop.cells, cells + len(shop.tally)),
             parts=_lengthened(shop.parts, waiting + branches),
             plans=_lengthened(shop.plans, waiting + branches),
@@ -140,12 +162,15 @@ class Growth:
             return None
         node, start, end, shared_start, shared_end, share, _ = shop.parts[index].item()
         depth, seed, lane_start, in_order = shop.plans[index].item()
-        given = concatenated([shop.rows[start:end], shop.rows[shared_start:shared_end]])
-        given["weight"][end - start :] *= share
-        offshoot = Growth(self.ground, given, depth, seed)
-        if in_order:
-            offshoot.shop.lanes[1:, : len(given)] = shop.lanes[1:, lane_start : lane_start + len(given)]
-            offshoot.shop.plans["in_order"][0] = True
+        if self.ground.shares_rows:  # its rows and keys will multiply, so it needs room of its own
+            given = concatenated([shop.rows[start:end], shop.rows[shared_start:shared_end]])
+            given["weight"][end - start :] *= share
+            offshoot = Growth(self.ground, given, slice(0, len(given)), None, depth, seed)
+            if in_order:
+                offshoot.shop.lanes[:, : len(given)] = shop.lanes[:, lane_start : lane_start + len(given)]
+        else:
+            offshoot = Growth(self.ground, shop.rows, slice(start, end), shop.lanes, depth, seed)
+        offshoot.shop.plans["in_order"][0] = in_order
         self.offshoots.append((node, offshoot))
         for stack in (shop.parts, shop.plans):
             stack[index : waiting - 1] = stack[index + 1 : waiting]

@@ -36,7 +36,7 @@ class Id3(Learner):
         return None
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
-        tree = _grower(data, progress).grow(progress)
+        tree = _grower(data, progress).grow(progress).tree
         empty = tree.weight == 0
         tree.nodes["basis"][empty], tree.nodes["prediction"][empty] = NO_NODE, np.nan
         return Id3Model(data.schema, tree)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from explorer.core.arrays import Bools, Floats, Ints
+from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.entropy import EPSILON
 from explorer.core.errors import OptionError
 from explorer.core.numbers import counted
@@ -18,11 +19,12 @@ from explorer.core.stored import require_shape, require_within
 from explorer.data.dataset import Dataset
 from explorer.data.folds import Fold, deal
 from explorer.learners.base import Learner, Model
+from explorer.learners.shelf import MOST_BYTES, Place
 from explorer.learners.trees.c45_pruning import collapse, prune, reduced_error_leaves
-from explorer.learners.trees.growing import Grower
+from explorer.learners.trees.growing import Grower, Grown
 from explorer.learners.trees.model import TreeModel, Unpruned, survivors
-from explorer.learners.trees.ranks import Ranks, ranks_of
-from explorer.learners.trees.records import AT_MOST, Records, int64, lean
+from explorer.learners.trees.ranks import COLUMN, Ranks, ranks_of
+from explorer.learners.trees.records import AT_MOST, Records, lean
 from explorer.learners.trees.scoring import C45, Rules
 from explorer.learners.trees.tree import Cut, Tree
 from explorer.learners.trees.why import why_this_test
@@ -32,6 +34,9 @@ _LEAST_GAP = 1e-5
 """Well within what `ranks` counts as close."""
 _GAPS_IN_RANGE = 1000
 _MANY_VALUES = 0.3
+_TREES_A_RUN = 11
+"""Keeping some of a cross-validation's trees is no use, since each would push out the next that is wanted."""
+_BYTES_OF_OBJECTS = 4000
 
 _PRUNED = When(lambda j48: not j48.unpruned, "The tree is not pruned")
 _PESSIMISTIC = When(
@@ -154,21 +159,37 @@ class J48(Learner):
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
         growing, pruning = progress.split([4, 1])
-        grower = self.grower(data, growing)
-        grown = grower.grow(growing)
+        grown = self._grown(data, growing)
         growing.report(1)
-        if not self.midpoints:
-            _use_actual_values(grown, grower.ranks, data)
         if self.reduced_error:
             held_out = data.with_known_class().take(self._held_out_fold(data).test())
-            tree, origin = grown.cut(reduced_error_leaves(grown, held_out, pruning))
+            tree, origin = grown.tree.cut(reduced_error_leaves(grown.tree, held_out, pruning))
         else:
-            tree, origin = self._shrunk(grown, grower, pruning)
-        return J48Model(data.schema, tree, self, grown, origin)
+            tree, origin = self._shrunk(grown, data, pruning)
+        return J48Model(data.schema, tree, self, grown.tree, origin)
+
+    def _grown(self, data: Dataset, progress: Progress) -> Grown:
+        """The last tree for these rows serves again if only the pruning has changed."""
+        held_out = (self.folds, self.seed) if self.reduced_error else None
+        weights = hashlib.sha256(data.weights.data).digest()
+        causes = (data.schema, weights, self.min_rows, self.mdl, self.binary, self.midpoints, held_out)
+        place = Place(data, J48)
+        if (kept := place.kept()) and kept[0] == causes:
+            return kept[1]
+        grower = self.grower(data, progress)
+        tree, rows, sizes = grown = grower.grow(progress)
+        if not self.midpoints:
+            _use_actual_values(tree, grower.ranks, data)
+        size = _BYTES_OF_OBJECTS + sum(
+            table.nbytes for table in (tree.node_bytes, tree.cell_bytes, rows, sizes)
+        )
+        if size * _TREES_A_RUN <= MOST_BYTES:
+            place.keep((causes, grown), size)
+        return grown
 
     def grower(self, data: Dataset, progress: Progress) -> Grower:
         ranks = ranks_of(data, progress)
-        columns = ranks.columns.copy()
+        columns = ranks.columns.view(np.uint8).copy().view(COLUMN)
         _set_least_gaps(columns, data.store.values, data.rows)
         many_valued = _MANY_VALUES * len(data) - columns["label_count"] <= EPSILON
         if not many_valued.all():
@@ -184,13 +205,18 @@ class J48(Learner):
         last = deal(known, np.arange(len(known), dtype=np.int32), self.folds, generator(self.seed))[-1]
         return Fold(last.arrangement, last.start, last.end, generator(self.seed))
 
-    def _shrunk(self, grown: Tree, grower: Grower, progress: Progress) -> Cut:
-        tree, origin = collapse(grown) if self.collapses else (grown, np.arange(len(grown), dtype=np.int32))
+    def _shrunk(self, grown: Grown, data: Dataset, progress: Progress) -> Cut:
+        grown, origin = (
+            collapse(grown) if self.collapses else (grown, np.arange(len(grown.tree), dtype=np.int32))
+        )
+        tree, shares_rows = grown.tree, False
         if self.unpruned:
             return Cut(tree, origin)
-        lacking = grower.ranks.columns["attribute"][grower.ranks.columns["has_missing"] > 0]
-        shares_rows = bool(len(lacking) and np.isin(tree.attribute[tree.branch_count > 0], lacking).any())
-        tree, places = prune(tree, grower.data, self.confidence, self.raises, shares_rows, progress)
+        if not len(grown.sizes):
+            columns = ranks_of(data, progress).columns
+            lacking = columns["attribute"][columns["has_missing"] > 0]
+            shares_rows = not set(lacking.tolist()).isdisjoint(tree.attribute[tree.branch_count > 0].tolist())
+        tree, places = prune(grown, data.store.values, self.confidence, self.raises, shares_rows, progress)
         return Cut(tree, origin[places])
 
 
@@ -209,32 +235,32 @@ def _set_least_gaps(columns: Records, values: Floats, rows: Ints) -> None:
 def _use_actual_values(tree: Tree, ranks: Ranks, data: Dataset) -> None:
     """Lower each threshold to the nearest value in the training data."""
     attribute_count, row_count = ranks.ranks.shape
-    present, highest = np.zeros((attribute_count, row_count + 1), bool), np.zeros(attribute_count, np.int32)
-    _lower_thresholds(tree.nodes, ranks.ranks, ranks.levels, data.store.values, data.rows, present, highest)
+    level_counts = np.zeros(attribute_count, np.int64)
+    level_counts[ranks.columns["attribute"]] = ranks.columns["level_count"]
+    present = np.zeros((0 if data.is_whole else attribute_count, row_count + 1), bool)
+    _lower_thresholds(tree.nodes, ranks.ranks, ranks.levels, level_counts, data.rows, present)
 
 
 @lean
 def _lower_thresholds(
-    nodes: Records, ranks: Ints, levels: Floats, values: Floats, rows: Ints, present: Bools, highest: Ints
+    nodes: Records, ranks: Ints, levels: Floats, level_counts: Longs, rows: Ints, present: Bools
 ) -> None:
-    """`present` and `highest`, of the rows' ranks, start as 0 and are filled in as attributes are met."""
+    """`present` is for the ranks that the rows have, and then for whether it says so yet. Empty means all."""
     for node in nodes:
         if node.kind != AT_MOST:
             continue
-        attribute, low = node.attribute, 0
-        if not highest[attribute]:
-            own, seen, top = ranks[attribute], present[attribute], 0
-            for row in rows:
-                seen[np.uint32(own[np.uint32(row)])] = True
-                top = max(top, 0 if np.isnan(values[attribute, np.uint32(row)]) else own[np.uint32(row)])
-            highest[attribute] = top
-        high = int64(highest[attribute])
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (middle, high) if levels[attribute, middle] <= node.threshold else (low, middle)
-        while not present[attribute, low]:
-            low -= 1
-        node.threshold = levels[attribute, low]
+        own, low, span = levels[node.attribute], 0, level_counts[node.attribute]
+        while span > 1:
+            low += (own[np.uint32(low + span // 2)] <= node.threshold) * (span // 2)
+            span -= span // 2
+        if len(present):
+            own_ranks, seen = ranks[node.attribute], present[node.attribute]
+            for row in rows[: 0 if seen[-1] else len(rows)]:
+                seen[np.uint32(own_ranks[np.uint32(row)])] = True
+            seen[-1] = True
+            while not seen[low]:
+                low -= 1
+        node.threshold = own[low]
 
 
 @dataclass(frozen=True, eq=False)

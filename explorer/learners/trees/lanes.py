@@ -2,7 +2,7 @@
 
 An attribute's *lane* holds the node's keys in order. A two-way split keeps the lanes in order, so they are
 sorted anew only after a split many ways, or when rows shared by both branches outgrow them. An attribute
-that has no lane is tabled, or else sorted in the spare lane when it is tried.
+that has no lane is tabled, or else sorted when it is tried.
 """
 
 import numpy as np
@@ -26,7 +26,6 @@ from explorer.learners.trees.records import (
 from explorer.learners.trees.scoring import RANDOM, Rules
 from explorer.learners.trees.search import Search, sort_column
 
-SPARE_LANE = 0
 _MOST_ROWS_SORTED_AFRESH = 48
 
 
@@ -42,7 +41,7 @@ def sort_lanes(
     pulse: Pulse,
 ) -> None:
     for column in columns:
-        if column.lane != SPARE_LANE and not stopped(pulse):
+        if column.lane < len(lanes) and not stopped(pulse):
             sort_keys(
                 ranks[column.attribute], column.level_count, rows, lanes[column.lane, start:], spare, counts
             )
@@ -51,18 +50,22 @@ def sort_lanes(
 @inlined
 def wants_lanes(row_count: int, lanes: Longs, rules: Rules) -> bool:
     """In a small node, a random tree sorts the few attributes that it tries sooner than it keeps all in order."""
-    return len(lanes) > 1 and (rules.method != RANDOM or row_count > _MOST_ROWS_SORTED_AFRESH)
+    return len(lanes) > 0 and (rules.method != RANDOM or row_count > _MOST_ROWS_SORTED_AFRESH)
+
+
+@glue
+def is_in_order(column: Record, plan: Record, lanes: Longs) -> bool:
+    return plan.in_order != 0 and column.lane < len(lanes)
 
 
 @glue
 def keys_in_order(
     column: Record, rows: Records, plan: Record, lanes: Longs, ranks: Ranks, search: Search
 ) -> Longs:
-    lane, start = column.lane, plan.lane_start
-    if column.lane == SPARE_LANE or not plan.in_order:
-        lane, start = int64(SPARE_LANE), 0
-        sort_column(ranks, column, rows, lanes[SPARE_LANE], search)
-    return lanes[lane, start : start + len(rows)]
+    if is_in_order(column, plan, lanes):
+        return lanes[column.lane, plan.lane_start : plan.lane_start + len(rows)]
+    sort_column(ranks, column, rows, search.keys, search)
+    return search.keys[: len(rows)]
 
 
 @apart
@@ -76,7 +79,7 @@ def branches_from_keys(keys: Longs, rank_below: int, missing_rank: int, branches
 @apart
 def divide_lanes(lanes: Longs, start: int, count: int, moves: Records, spare: Longs, pulse: Pulse) -> None:
     """Put the first child's keys, then the second's, where the parent's were, with no jump to mispredict."""
-    for lane in range(SPARE_LANE + 1, len(lanes)):
+    for lane in range(len(lanes)):
         if stopped(pulse):
             return
         keys, left, right = lanes[lane, start:], np.uint64(0), np.uint64(0)

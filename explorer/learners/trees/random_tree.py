@@ -76,7 +76,7 @@ class RandomTree(RandomTreeOptions):
         return super().refusal(data) or extreme_class(data)
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
-        tree = self.grower(data, progress).grow(progress, child_seed(self.seed, 0))
+        tree = self.grower(data, progress).grow(progress, child_seed(self.seed, 0)).tree
         return RandomTreeModel(data.schema, tree, self)
 
     def grower(self, data: Dataset, progress: Progress) -> Grower:

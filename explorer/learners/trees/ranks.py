@@ -32,7 +32,7 @@ COLUMN = np.dtype(
         ("crowd", "i8"),  # the most by which the ranks of CLOSE values differ
         ("label_count", "i8"),  # declared labels; 0 if numeric
         ("code", "i8"),  # its place in a row of codes, or NO_CODE
-        ("lane", "i8"),  # its number, from 1, among the columns that are kept in order; 0 if it is not
+        ("lane", "i8"),  # its number among the numeric columns, those with codes last; then come the rest
         ("least_gap", "f8"),  # C4.5 cuts only gaps wider than this
         ("many_valued", "i8"),  # C4.5 leaves it out of the average gain
     ],
@@ -40,15 +40,26 @@ COLUMN = np.dtype(
 )
 
 
+class Census(NamedTuple):
+    """Of the predictors, since going through thousands of them takes longer than a small tree."""
+
+    numeric: int = 0
+    numeric_without_codes: int = 0
+    most_labels: int = 0
+    most_coded_levels: int = 0
+    has_missing: bool = False
+
+
 class Ranks(NamedTuple):
     ranks: Ints
     """Indexed [attribute, row of the store]."""
     levels: Floats
-    """Indexed [attribute, rank]: the value. Memory past an attribute's last level is never touched."""
+    """Indexed [attribute, rank]: the value. Memory past an attribute's last rank is never touched."""
     codes: Codes
     """Indexed [row of the store, code]: the ranks again, of the predictors that have few values."""
     columns: Records
     """A COLUMN for each predictor."""
+    census: Census
 
 
 def ranks_of(data: Dataset, progress: Progress) -> Ranks:
@@ -67,19 +78,28 @@ class _Ranking:
             _rank(values[block], ranks[block], levels[block], columns[block])
 
         parallel_map(rank, blocks(len(values), max(_BLOCK_VALUES // max(values.shape[1], 1), 1)))
-        self._all = Ranks(ranks, levels, np.empty((0, 0), np.uint8), columns)
+        self._all = Ranks(ranks, levels, np.empty((0, 0), np.uint8), columns, Census())
         self._latest: tuple[Schema | None, Ranks] = None, self._all
 
     def under(self, schema: Schema) -> Ranks:
-        """Remembers its last answer, since listing thousands of attributes takes longer than a small tree."""
+        """Remembers its last answer, which every fold and tree asks for."""
         latest_schema, ranks = self._latest
         if latest_schema is not schema:
             columns = self._all.columns.take(schema.predictors)
             columns["label_count"] = [len(schema.attributes[a].labels) for a in schema.predictors]
-            most = np.where(columns["label_count"], _MOST_CODED_LABELS, _MOST_CODED_NUMBERS)
-            coded = columns["level_count"] <= most
+            labels, levels = columns["label_count"], columns["level_count"]
+            coded, numeric = levels <= np.where(labels, _MOST_CODED_LABELS, _MOST_CODED_NUMBERS), labels == 0
             columns["code"] = np.where(coded, np.cumsum(coded) - 1, NO_CODE)
-            ranks = self._all._replace(codes=self._codes(columns["attribute"][coded]), columns=columns)
+            columns["lane"][np.lexsort((coded, ~numeric))] = np.arange(len(columns))
+            census = Census(
+                int(np.count_nonzero(numeric)),
+                int(np.count_nonzero(numeric & ~coded)),
+                int(labels.max(initial=0)),
+                int(levels[coded].max(initial=0)),
+                bool(columns["has_missing"].any()),
+            )
+            codes = self._codes(columns["attribute"][coded])
+            ranks = self._all._replace(codes=codes, columns=columns, census=census)
             self._latest = schema, ranks
         return ranks
 
@@ -129,6 +149,8 @@ def _rank_by_counting(values: Floats, ranks: Ints, levels: Floats, columns: Reco
                 rank_of[place], levels[index, count] = count, place - reach
                 count += 1
         column.level_count, column.has_missing, rank_of[2 * reach] = count, missing, count
+        if missing:
+            levels[index, count] = math.nan
         for row in range(len(own)):
             own[row] = rank_of[np.uint32(own[row])]
     return True
@@ -157,7 +179,7 @@ def _rank_in_order(
             row = np.uint32(order[place] & row_mask)
             value = own[row]
             if value != value:
-                ranks[index, row], column.has_missing = count, True
+                ranks[index, row], own_levels[count], column.has_missing = count, value, True
             elif value < previous:  # so swap the two, and go on from before them
                 order[place - 1], order[place] = order[place], order[place - 1]
                 swaps, place = swaps + 1, place - 1

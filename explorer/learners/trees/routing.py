@@ -1,6 +1,7 @@
 """Which way a row goes at a node, and what the leaves that it reaches predict."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,20 @@ from explorer.learners.trees.records import (
     inner,
     int64,
 )
+
+
+class _Test(NamedTuple):
+    """A copy, which the compiler can see does not change within a loop."""
+
+    kind: int
+    threshold: float
+    side_start: int
+    side_end: int
+
+
+@inlined
+def copied_test(node: Record) -> _Test:
+    return _Test(node.kind, node.threshold, node.side_start, node.side_end)
 
 
 @inner

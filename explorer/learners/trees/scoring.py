@@ -39,6 +39,8 @@ class Rules(NamedTuple):
     mdl: bool = False
     tried: int = 0
     """How many attributes a random tree draws."""
+    tables_numbers: bool = False
+    """Whether a numeric attribute with few values is tabled. The grower sets this."""
     least_shared: float = 0.0
     """A lighter fraction of a row goes down one branch, at random, if it lacks the value."""
 

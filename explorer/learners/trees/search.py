@@ -37,6 +37,8 @@ class Search(NamedTuple):
     """For each declared class, its number at this node; -1 between nodes. Empty for a numeric class."""
     class_factors: Floats
     """By how much each declared class's weight is multiplied in scores."""
+    keys: Longs
+    """Of an attribute that is sorted when it is tried."""
     spare_keys: Longs
     digit_counts: Ints
     crosstabs: Crosstabs
@@ -44,8 +46,11 @@ class Search(NamedTuple):
     cells: Records
 
 
-def search_room(ranks: Ranks, row_count: int, weight: float, most_labels: int, factors: Floats) -> Search:
-    class_count, group_count = max(len(factors), 2), most_labels + 2  # a surrogate counts two sides
+def search_room(ranks: Ranks, row_count: int, weight: float, factors: Floats) -> Search:
+    class_count, group_count = (
+        max(len(factors), 2),
+        ranks.census.most_labels + 2,
+    )  # a surrogate counts two sides
     return Search(
         np.zeros(len(ranks.columns), OFFER),
         np.empty(row_count, ITEM),
@@ -54,9 +59,10 @@ def search_room(ranks: Ranks, row_count: int, weight: float, most_labels: int, f
         counting_room(row_count, weight, class_count),
         np.full(len(factors), -1, np.int32),
         factors,
+        np.empty(row_count + KEY_PADDING, np.int64),
         np.empty(max(row_count, group_count) + 2 * KEY_PADDING, np.int64),
         np.empty(1 << MOST_DIGIT_BITS, np.int32),
-        crosstab_room(ranks.columns, class_count),
+        crosstab_room(ranks.census.most_coded_levels, class_count),
         np.empty(group_count, GROUP),
         np.empty(row_count + 1, CELL),
     )

@@ -1,5 +1,7 @@
 """The grower's kernel: take a waiting node, find its test, and hand its rows to its children."""
 
+import numpy as np
+
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.entropy import EPSILON
 from explorer.core.kernels import stopped
@@ -12,14 +14,14 @@ from explorer.learners.trees.cuts import place_threshold
 from explorer.learners.trees.dividing import Divider, arrange, ask, gather, size_of
 from explorer.learners.trees.keys import KEY_PADDING
 from explorer.learners.trees.lanes import (
-    SPARE_LANE,
     branches_from_keys,
     divide_lanes,
+    is_in_order,
     note_moves,
     sort_lanes,
     wants_lanes,
 )
-from explorer.learners.trees.ranks import Ranks
+from explorer.learners.trees.ranks import NO_CODE, Codes, Ranks
 from explorer.learners.trees.records import (
     EACH_LABEL,
     NO_BRANCH,
@@ -32,6 +34,7 @@ from explorer.learners.trees.records import (
     glue,
     lean,
 )
+from explorer.learners.trees.routing import answer, copied_test
 from explorer.learners.trees.scoring import C45, NO_GAIN, RANDOM, Rules, Summary
 from explorer.learners.trees.search import Search, is_settled, summarise
 from explorer.learners.trees.weighing import note
@@ -54,6 +57,16 @@ def _place_thresholds(offers: Records, columns: Records, levels: Floats) -> None
     for index in range(len(offers)):
         if offers[index].status >= NO_GAIN:
             place_threshold(offers[index], levels[columns[index].attribute])
+
+
+@apart
+def _ask_by_codes(
+    node: Record, sides: Records, codes: Codes, code: int, levels: Floats, rows: Records, branches: Ints
+) -> None:
+    """`ask`, for an attribute whose codes have just been read, whereas its values lie scattered in memory."""
+    test = copied_test(node)
+    for slot in range(len(rows)):
+        branches[slot] = answer(test, sides, levels[codes[np.uint32(rows[slot].row), np.uint32(code)]])
 
 
 @apart
@@ -115,10 +128,12 @@ def _hand_down(
     if keeps_order:
         note_moves(room.branches[:row_count], children, shop.moves)
         divide_lanes(shop.lanes, start, row_count, shop.moves, spare, pulse)
+    side_by_side = keeps_order or not counts.shares_rows
     for branch in range(len(children)):
         plan = shop.plans[at + branch]
         plan.depth, plan.seed, plan.in_order = depth, child_seed(seed, branch), keeps_order
-        plan.lane_start = start + left_count if keeps_order and branch else start
+        plan.lane_start = start
+        start += size_of(children[branch]) * side_by_side
 
 
 @glue
@@ -157,6 +172,7 @@ def grow_for_a_while(
         gather(part, shop.rows)
         rows, node, winner = shop.rows[part.start : part.end], routes.nodes[part.node], NO_WINNER
         clear(node)
+        shop.sizes[part.node] = len(rows)
         counts.cells = note(node, part.node, rows, target, shop.tally, shop.cells, counts.cells, tolerance)
         if len(rows) >= rules.split_rows and plan.depth < rules.depth and not is_settled(node, rules):
             summary = summarise(rows, target, node, shop.cells, search, rules)
@@ -189,13 +205,15 @@ def grow_for_a_while(
         _adopt(node, column, offer, counts, summary)
         if cart is not None:
             note_subset(node, cart.sides[: cart.side_count[0]], routes.sides, counts)
-        if column.lane != SPARE_LANE and plan.in_order:
+        if is_in_order(column, plan, shop.lanes):
             keys = shop.lanes[column.lane, plan.lane_start : plan.lane_start + len(rows)]
             branches_from_keys(keys, offer.rank_below, column.level_count, branches)
+        elif column.code != NO_CODE:
+            _ask_by_codes(node, routes.sides, ranks.codes, column.code, levels, rows, branches)
         else:
-            ask(node, routes.sides, values[node.attribute], rows, branches)
+            ask(node, routes.sides, values[node.attribute], rows, room)
         if cart is not None:
-            find_surrogates(node, rows, plan, shop, routes, branches, ranks, search, cart.leans, pulse)
+            find_surrogates(node, rows, plan, shop, routes, branches, ranks, search, cart.leans, rules, pulse)
         least_shared = rules.least_shared
         if rules.method == RANDOM and node.branch_count > _MOST_LABELS_ALL_BRANCHING:
             _drop_empty_branches(node, branches[: len(rows)], room.ends, routes.sides, counts)

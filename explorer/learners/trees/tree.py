@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.kernels import kernel
+from explorer.core.lazy import lazy
 from explorer.core.stored import Stored, require, require_within
 from explorer.data.schema import Schema
 from explorer.learners.trees.records import (
@@ -53,7 +53,7 @@ class Tree(Stored):
         nodes, surrogates, sides = (table.view(np.uint8) for table in routes[:3])
         return cls(nodes, surrogates, sides, routes.corners, cells.view(np.uint8), class_count)
 
-    @functools.cached_property
+    @lazy
     def routes(self) -> Routes:
         return Routes(
             _records(self.node_bytes, NODE),
@@ -62,7 +62,7 @@ class Tree(Stored):
             np.require(self.corners, requirements=["C", "W"]),
         )
 
-    @functools.cached_property
+    @lazy
     def cells(self) -> Records:
         return _records(self.cell_bytes, CELL)
 
@@ -109,13 +109,13 @@ class Tree(Stored):
     def leaf_count(self) -> int:
         return int(np.count_nonzero(self.branch_count == 0))
 
-    @functools.cached_property
+    @lazy
     def parent(self) -> Ints:
         """NO_NODE for the root."""
         numbers = np.arange(NO_NODE, len(self), dtype=np.int32)
         return np.repeat(numbers, np.concatenate([[1], self.branch_count]))
 
-    @functools.cached_property
+    @lazy
     def depth(self) -> Ints:
         """0 for the root."""
         depth = np.zeros(len(self), np.int32)
@@ -123,7 +123,7 @@ class Tree(Stored):
             depth[level] = number
         return depth
 
-    @functools.cached_property
+    @lazy
     def levels(self) -> list[slice]:
         """The nodes at each depth."""
         ends = 1 + np.cumsum(self.branch_count)

@@ -20,6 +20,7 @@ COUNTS = np.dtype(
         ("surrogates", "i8"),
         ("cells", "i8"),
         ("settled_weight", "f8"),
+        ("shares_rows", "i8"),  # whether any row may go down several branches
         ("most_branches", "i8"),  # the most that one split can add to the nodes,
         ("most_sides", "i8"),  # to the sides
         ("most_surrogates", "i8"),  # and to the surrogates
@@ -32,6 +33,8 @@ SURROGATE_SCRATCH = 2
 class Workshop(NamedTuple):
     counts: Records
     rows: Records
+    sizes: Ints
+    """How many rows each node has."""
     cells: Records
     tally: Floats
     parts: Records
