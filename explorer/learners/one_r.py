@@ -1,6 +1,7 @@
 """OneR: make a rule from each attribute, and keep the one with the fewest errors."""
 
 import math
+import threading
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.ordering import Ordering
 from explorer.data.schema import Attribute
 from explorer.learners.base import Learner, Model, Size
-from explorer.learners.intervals import correct_by_intervals, intervals, room_for
+from explorer.learners.intervals import Room, correct_by_intervals, intervals, room_for
 from explorer.learners.tally import Tally
 from explorer.learners.working import Cell, Explanation, Note, Section, Table
 from explorer.learners.zero_r import ZeroR
@@ -118,6 +119,14 @@ def _branches(column: Floats, boundaries: Floats, is_nominal: bool, missing: int
     return branches
 
 
+@kernel
+def _certainties(votes: Ints, class_count: int) -> Floats:
+    certain = np.zeros((len(votes), class_count))
+    for row in range(len(votes)):
+        certain[row, votes[row]] = 1
+    return certain
+
+
 class Candidates:
     """The rule that each attribute offers."""
 
@@ -133,11 +142,17 @@ class Candidates:
             self.correct[nominal] = np.add.reduceat(self._counts.max(axis=1), data.schema.label_starts[:-1])
 
         def score(attributes: Ints, order: Ordering) -> tuple[Ints, Ordering]:
-            rows = self._tally.rows
-            correct_by_intervals(rows, attributes, order, min_bucket, room_for(rows), self.correct)
+            correct_by_intervals(self._tally.rows, attributes, order, min_bucket, self._room(), self.correct)
             return attributes, order
 
+        self._rooms: dict[int, Room] = {}
         self._sorted = self._tally.over_sorted(score, cutting)
+
+    def _room(self) -> Room:
+        """One for each thread, since fresh memory costs as much as the work."""
+        if (thread := threading.get_ident()) not in self._rooms:
+            self._rooms[thread] = room_for(self._tally.rows)
+        return self._rooms[thread]
 
     def rule(self, attribute: int) -> Rule:
         if self._schema.attributes[attribute].is_nominal:
@@ -146,7 +161,7 @@ class Candidates:
             return Rule(attribute, np.empty(0), self._counts[starts[place] : starts[place + 1]].copy())
         attributes, order = next(piece for piece in self._sorted if attribute <= piece[0][-1])
         place, rows = int(attributes.searchsorted(attribute)), self._tally.rows
-        return Rule(attribute, *intervals(rows, order, place, self._min_bucket, room_for(rows)))
+        return Rule(attribute, *intervals(rows, order, place, self._min_bucket, self._room()))
 
 
 def accuracies(data: Dataset, progress: Progress, min_bucket: int = 6) -> Floats:
@@ -168,9 +183,7 @@ class OneRModel(Model):
         return self.rule.predictions.take(self.rule.branches(data.column(self.rule.attribute), self.tested))
 
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
-        certain = np.zeros((len(data), self.schema.class_count))
-        certain[np.arange(len(data)), self.votes(data, progress)] = 1
-        return certain
+        return _certainties(self.votes(data, progress), self.schema.class_count)
 
     def __str__(self) -> str:
         rule, classes = self.rule, self.schema.class_attribute.labels

@@ -88,3 +88,18 @@ def test_many_shuffled_rows_each_get_their_own_probabilities():
     np.testing.assert_allclose(
         model.predict_proba(data.take(positions)), model.predict_proba(data)[positions]
     )
+
+
+def test_the_curves_of_a_long_column_are_those_of_its_rounded_values():
+    random = np.random.default_rng(0)
+    x, weights = random.integers(50, size=10_000).astype(float), random.uniform(0, 2, 10_000).round()
+    classes = np.where(np.arange(10_000) < 9000, random.integers(2, size=10_000), 2)
+    x[::7] = np.nan
+    data = table({"x": x, "c": ["abc"[code] for code in classes]}, weights)
+    curves = explorer.learner("NaiveBayes").fit(data).evidence.curves
+    for label in range(3):
+        own = (data.classes == label) & ~np.isnan(x)
+        mean = np.average(x[own], weights=weights[own])
+        assert curves.centres[label] == pytest.approx(mean)
+        variance = np.average((x[own] - mean) ** 2, weights=weights[own])
+        assert curves.deviation[0, label] ** 2 == pytest.approx(variance)

@@ -25,6 +25,9 @@ _DEFAULT_PRECISION = 0.01
 _FINEST_KERNEL_PRECISION = 1e-6
 _LEAST_DEVIATION = 1 / 6
 _LARGEST = sys.float_info.max
+_STRETCH = 4096
+"""Rows whose steps stay in the fastest cache while each class picks out its own."""
+_SUMS = np.dtype([("weight", "f8"), ("first", "f8"), ("second", "f8"), ("next_member", "i8")], align=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,13 +141,14 @@ def _fit_normals(
         np.empty(shape),
     )
     scratch = np.empty(len(rows.weights) + 1, np.int32)
+    steps, sums = np.empty(_STRETCH), np.empty(rows.class_count, _SUMS)
     for place, attribute in enumerate(attributes):
         column = rows.values[attribute]
         precision[place], lowest, _ = _spacing(order, place, rows.present, scratch)
         origin = np.rint(lowest / precision[place])  # sums about zero would cancel for large values
+        _moments(column, precision[place], origin, members, weights, starts, steps, sums)
         for label in range(rows.class_count):
-            own = slice(starts[label], starts[label + 1])
-            weight, first, second = _moments(column, members[own], weights[own], precision[place], origin)
+            weight, first, second = sums[label].weight, sums[label].first, sums[label].second
             variance = abs(second - first * first / weight) / weight if weight > 0 else 0.0
             total[place, label] = weight
             mean[place, label] = origin + first / weight if weight > 0 else 0.0
@@ -152,19 +156,44 @@ def _fit_normals(
     return precision, deviation, total, np.ones(shape, np.int32), mean.reshape(-1), total.reshape(-1)
 
 
-@kernel_with(_nrt=False, fastmath={"reassoc"})
+@lean
 def _moments(
-    column: Floats, rows: Ints, weights: Floats, precision: float, origin: float
-) -> tuple[float, float, float]:
+    column: Floats,
+    precision: float,
+    origin: float,
+    members: Ints,
+    weights: Floats,
+    starts: Ints,
+    steps: Floats,
+    sums: Any,
+) -> None:
+    """Each class's _SUMS of the steps from `origin` and of their squares, in one pass over the column."""
+    for label, own in enumerate(sums):
+        own.weight, own.first, own.second, own.next_member = 0.0, 0.0, 0.0, starts[label]
+    for start in range(0, len(column), _STRETCH):
+        stretch = column[start : start + _STRETCH]
+        for row in range(len(stretch)):
+            steps[row] = (
+                np.rint(stretch[row] / precision) - origin if abs(stretch[row]) < math.inf else math.nan
+            )
+        for label, own in enumerate(sums):
+            first, end = own.next_member, starts[label + 1]
+            if start + _STRETCH < len(column):
+                end = first + np.searchsorted(members[first : min(end, first + _STRETCH)], start + _STRETCH)
+            _add_steps(steps, start, members[first:end], weights[first:end], own)
+            own.next_member = end
+
+
+@kernel_with(_nrt=False, fastmath={"reassoc"})
+def _add_steps(steps: Floats, start: int, rows: Ints, weights: Floats, sums: Any) -> None:
     total = first = second = 0.0
     for place in range(len(rows)):
-        value = column[np.uint32(rows[place])]
-        known = abs(value) < math.inf
-        weight, step = (weights[place], np.rint(value / precision) - origin) if known else (0.0, 0.0)
+        step = steps[np.uint32(rows[place] - start)]
+        weight, step = (0.0, 0.0) if math.isnan(step) else (weights[place], step)
         total += weight
         first += weight * step
         second += weight * step * step
-    return total, first, second
+    sums.weight, sums.first, sums.second = sums.weight + total, sums.first + first, sums.second + second
 
 
 @kernel
