@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.summary import label_weights, moments
@@ -19,9 +20,12 @@ class ReplaceMissingValues(ScopedFilter):
     kinds = ("numeric", "date", "nominal")
 
     def fit(self, data: Dataset, progress: Progress) -> Rewrite:
-        chosen = self.chosen(data.schema)
-        numeric = [j for j in chosen if data.attributes[j].is_numeric]
-        fillings, means = np.empty(len(data.attributes)), moments(data, numeric, progress).mean
+        numeric = [j for j in self.chosen(data.schema) if data.attributes[j].is_numeric]
+        return self.with_means(data, numeric, moments(data, numeric, progress).mean, progress)
+
+    def with_means(self, data: Dataset, numeric: list[int], means: Floats, progress: Progress) -> Rewrite:
+        """`fit`, given the means of the numeric attributes that it works on."""
+        chosen, fillings = self.chosen(data.schema), np.empty(len(data.attributes))
         fillings[numeric] = np.where(np.isnan(means), 0, means)
         for j in chosen:
             if data.attributes[j].labels:

@@ -1,5 +1,6 @@
 """A table as baskets of items."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints, read_only
 from explorer.core.kernels import kernel, lean
+from explorer.core.pick import pick
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.learners.association.base import BLOCK
@@ -96,8 +98,7 @@ def _attribute_items(data: Dataset, indexes: list[int], layout: BasketLayout, pr
         else:
             skipped = int(layout.first_label_is_missing)
             names += [f"{attribute.name}={label}" for label in attribute.labels[skipped:]]
-            starts = np.arange(-skipped, len(attribute.labels) + 1 - skipped, dtype=np.int32)
-            starts[0] = 0
+            starts = _consecutive(len(attribute.labels), skipped)
             column = ItemColumn(codes, starts, np.arange(first, len(names), dtype=np.int32))
         groups += [index] * (len(names) - first)
         columns.append(column)
@@ -123,6 +124,12 @@ def _named_items(data: Dataset, indexes: list[int], layout: BasketLayout, progre
     return list(numbers), range(len(numbers)), columns
 
 
+@functools.lru_cache(maxsize=32)
+def _consecutive(labels: int, skipped: int) -> Ints:
+    """The `starts` of a column with an item for each label but the first `skipped`."""
+    return np.arange(-skipped, labels + 1 - skipped, dtype=np.int32).clip(0)
+
+
 def _column(codes: Floats, items: Sequence[Sequence[int]]) -> ItemColumn:
     starts = np.fromiter(itertools.accumulate(map(len, items), initial=0), np.int32)
     return ItemColumn(codes, starts, np.fromiter(itertools.chain.from_iterable(items), np.int32))
@@ -133,7 +140,7 @@ def _count_mentions(codes: Floats, starts: Ints, items: Ints, counts: Ints) -> N
     cells = np.zeros(len(starts), np.int32)
     missing = len(starts) - 1
     for code in codes:
-        cells[int(code if code == code else missing)] += 1
+        cells[np.uint32(pick(code == code, code, missing))] += 1
     for code in range(missing):
         for entry in range(starts[code], starts[code + 1]):
             counts[items[entry]] += cells[code]

@@ -63,18 +63,16 @@ class ItemSets:
         items = len(bits)
         self.sets = Sets(*_enlarged(np.array([[baskets], [0], [0], [_NONE]]), _FIRST_ROOM))
         self.links = Links(*np.empty((len(Links._fields), 4 * _FIRST_ROOM), np.int32))
-        singles = np.array([np.full(items, EMPTY), np.arange(items), np.bitwise_count(bits).sum(1, np.int64)])
-        self._waiting = Waiting(*_enlarged(singles, 2 * items + _FIRST_ROOM))
+        singles = Waiting._make(np.empty(2 * items + _FIRST_ROOM, np.int32) for _ in Waiting._fields)
+        singles.base[:items], singles.item[:items] = EMPTY, np.arange(items)
+        singles.counts[:items], self._waiting = np.bitwise_count(bits).sum(1, np.int64), singles
         self._used = np.array([1, 0, items, 0, 0], np.int64)
+        self.next_count = _highest(self._waiting.counts, items)
+        """That of the commonest set that is not large yet."""
 
     def __len__(self) -> int:
         """The sets are numbered in the order in which they became large."""
         return int(self._used[_SETS])
-
-    @property
-    def next_count(self) -> int:
-        """That of the commonest set that is not large yet."""
-        return _highest(self._waiting.counts, self._used[_WAITING])
 
     def lower(self, count: int, progress: Progress) -> None:
         """Add every set that is in at least so many baskets."""
@@ -91,6 +89,7 @@ class ItemSets:
         ):
             progress.check()
             self._make_room()
+        self.next_count = _highest(self._waiting.counts, int(self._used[_WAITING]))
 
     def members(self, sets: Longs) -> Ints:
         """A row of items for each set, padded with -1."""

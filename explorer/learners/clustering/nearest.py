@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.kernels import kernel, lean, stopped
+from explorer.core.pick import pick
 from explorer.core.progress import Progress, Pulse
 from explorer.learners.clustering.points import TILE, Assignment, Points, load_tile
 from explorer.learners.neighbours.metric import Metric, scaled
@@ -139,18 +140,26 @@ def _threats(earlier: Floats, places: Floats, limits: Floats, manhattan: bool) -
 
 
 @lean
-def _settle(totals: Floats, rows: Longs, count: int, manhattan: bool, clusters: Ints, leads: Floats) -> int:
+def _settle(
+    totals: Floats, rows: Longs, count: int, manhattan: bool, ranking: Floats, clusters: Ints, leads: Floats
+) -> int:
+    """Centre by centre, so that the lanes are vectorised. Gives how many rows change cluster."""
+    winner, least, second = ranking[0], ranking[1], ranking[2]
+    for lane in range(count):
+        winner[lane], least[lane], second[lane] = 0.0, math.inf, math.inf
+    for centre in range(len(totals)):
+        own = totals[centre]
+        for lane in range(count):
+            total, best = own[lane], least[lane]
+            winner[lane] = pick(total < best, centre, winner[lane])
+            least[lane], second[lane] = min(best, total), min(second[lane], max(best, total))
+    for lane in range(count):
+        second[lane] = _length(second[lane], manhattan) * _SAFELY - _length(least[lane], manhattan)
     changed = 0
     for lane in range(count):
-        winner, least, second = 0, math.inf, math.inf
-        for centre in range(len(totals)):
-            total = totals[centre, lane]
-            winner = centre if total < least else winner
-            least, second = min(least, total), min(second, max(least, total))
-        row = rows[lane]
-        changed += clusters[row] != winner
-        clusters[row] = winner
-        leads[row] = _length(second, manhattan) * _SAFELY - _length(least, manhattan)
+        row, cluster = np.uint64(rows[lane]), np.int32(winner[lane])
+        changed += clusters[row] != cluster
+        clusters[row], leads[row] = cluster, second[lane]
     return changed
 
 
@@ -168,17 +177,18 @@ def reassign_rows(
     places = _scale(centres, limits)
     threats = _threats(_scale(earlier, limits), places, limits, manhattan)
     tile, totals = np.zeros((min(values.shape[1], _TILE_DEPTH), TILE)), np.zeros((len(centres), TILE))
-    doubtful, row, changed = np.empty(TILE, np.int64), 0, 0
+    doubtful, ranking, row, changed = np.empty(TILE, np.int64), np.empty((3, TILE)), 0, 0
     while row < len(values) and not stopped(pulse):
         count = 0
         while row < len(values) and count < TILE:
             # A row with no lead may still be numbered for other centres, of which there were more.
-            leads[row] -= threats[min(np.uint32(clusters[row]), np.uint32(len(threats) - 1))]
-            doubtful[count] = row
-            count += not leads[row] > 0
+            place = np.uint64(row)
+            leads[place] -= threats[min(np.uint32(clusters[place]), np.uint32(len(threats) - 1))]
+            doubtful[np.uint64(count)] = row
+            count += not leads[place] > 0
             row += 1
         _measure(values, doubtful, count, places, limits, manhattan, tile, totals)
-        changed += _settle(totals, doubtful, count, manhattan, clusters, leads)
+        changed += _settle(totals, doubtful, count, manhattan, ranking, clusters, leads)
     return changed
 
 

@@ -46,18 +46,25 @@ class Inputs(Stored):
     def fit(
         cls, data: Dataset, filters: Sequence[Filter], scaling: Scaling, progress: Progress
     ) -> tuple[Inputs, Floats]:
-        """Also gives the data's `matrix`. Constant columns tell nothing, and are left out."""
-        if not len(data.schema.predictors_by_kind[0]):  # the other steps are all for labels
-            filters = [step for step in filters if isinstance(step, ReplaceMissingValues)]
-        links, parts = [], progress.split(len(filters) + 2)
-        for step, part in zip(filters, parts, strict=False):
-            links.append(step.fit(data, part))
-            data = links[-1].apply(data, part)
-        columns = np.array(data.schema.predictors, np.int32)
-        found = moments(data, data.schema.predictors, parts[-2])
-        centres, spreads = centre_and_spread(found, scaling)
-        varies = found.maximum > found.minimum
-        inputs = cls(Chain(tuple(links)), data.schema, columns[varies], centres[varies], spreads[varies])
+        """Also gives the data's `matrix`. Of the `filters`, one fills gaps and the rest are for labels."""
+        parts = progress.split(len(filters) + 2)
+        if not len(data.schema.predictors_by_kind[0]):
+            # Numbers with no gaps are measured once, and scaled from where they lie.
+            numeric = list(data.schema.predictors)
+            found = moments(data, numeric, parts[0])
+            links: list[Transform] = [ReplaceMissingValues().with_means(data, numeric, found.mean, parts[0])]
+            inputs = cls._of(links, data.schema, found, scaling)
+            matrix, fits = inputs._scaled(data, parts[1])
+            if np.count_nonzero(fits) == len(fits):
+                return inputs, matrix
+            del matrix
+            data = links[0].apply(data, parts[1])
+        else:
+            links = []
+            for step, part in zip(filters, parts, strict=False):
+                links.append(step.fit(data, part))
+                data = links[-1].apply(data, part)
+        inputs = cls._of(links, data.schema, moments(data, data.schema.predictors, parts[-2]), scaling)
         matrix, fits = inputs._scaled(data, parts[-1])
         if np.count_nonzero(fits) < len(fits):
             name = inputs.names[fits.argmin()]
@@ -65,6 +72,13 @@ class Inputs(Stored):
                 f"{name} holds values too large to compute with: remove those rows, or rescale it"
             )
         return inputs, matrix
+
+    @classmethod
+    def _of(cls, links: list[Transform], schema: Schema, found: Moments, scaling: Scaling) -> Inputs:
+        """Constant columns tell nothing, and are left out."""
+        columns, varies = np.array(schema.predictors, np.int32), found.maximum > found.minimum
+        centres, spreads = centre_and_spread(found, scaling)
+        return cls(Chain(tuple(links)), schema, columns[varies], centres[varies], spreads[varies])
 
     def __len__(self) -> int:
         return len(self.columns)

@@ -30,6 +30,7 @@ from explorer.learners.linear.inputs import (
 from explorer.learners.working import Explanation, Note, Section, Table
 
 MOST_UNKNOWNS = 5000
+_STEPS = SupervisedNominalToBinary(), ReplaceMissingValues()
 _COLLINEAR = 1.5
 """A standardised coefficient above this must be cancelling another."""
 
@@ -70,8 +71,7 @@ class LinearRegression(Learner):
         preparing, summing, selecting = progress.split(3)
         if not np.isfinite(data.target).all():
             raise UnsuitableData(f"The class {data.schema.class_attribute.name} holds an infinite value")
-        steps = (SupervisedNominalToBinary(), ReplaceMissingValues())
-        inputs, x = Inputs.fit(data, steps, "standardize", preparing)
+        inputs, x = Inputs.fit(data, _STEPS, "standardize", preparing)
         centre, spread = centre_and_spread(moments(data, [data.schema.chosen_class], progress), "standardize")
         problem = _LeastSquares(x, (data.target - centre) / spread, data.weights, self.ridge, summing)
         kept = np.ones(len(inputs), bool)

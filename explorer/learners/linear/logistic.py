@@ -41,8 +41,7 @@ class Logistic(Learner):
     @single_threaded_blas()
     def learn(self, data: Dataset, progress: Progress) -> Model:
         preparing, searching = progress.split([1, 9])
-        steps = (ReplaceMissingValues(), _DropIdentifiers(), NominalToBinary())
-        inputs, x = Inputs.fit(data, steps, "standardize", preparing)
+        inputs, x = Inputs.fit(data, _STEPS, "standardize", preparing)
         # A class with no rows would need an intercept of minus infinity, so it is simply never predicted.
         is_present = data.class_weights() > 0
         present = np.flatnonzero(is_present).astype(np.int32)
@@ -69,6 +68,9 @@ class _DropIdentifiers(Filter):
         candidates = nominal[data.schema.label_counts[nominal] > enough].tolist()
         dropped = {j for j in candidates if np.count_nonzero(label_weights(data, j)) > enough}
         return Rewrite.keeping(data.schema, [j for j in range(len(data.attributes)) if j not in dropped])
+
+
+_STEPS = ReplaceMissingValues(), _DropIdentifiers(), NominalToBinary()
 
 
 @dataclass(frozen=True, eq=False)

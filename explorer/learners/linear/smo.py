@@ -26,6 +26,7 @@ from explorer.learners.linear.smo_model import SMOModel
 from explorer.learners.registry import LEARNERS
 
 MOST_CLASSES = 200
+_STEPS = ReplaceMissingValues(), NominalToBinary()
 _SIGNS = np.array([-1.0, 1.0])
 
 
@@ -123,7 +124,7 @@ class SMO(Learner):
                 f"not {len(present):,}: merge labels, or try Logistic"
             )
         preparing, solving, calibrating = progress.split([1, 20, 5 * self.probabilities])
-        inputs, x = Inputs.fit(data, (ReplaceMissingValues(), NominalToBinary()), self.scaling, preparing)
+        inputs, x = Inputs.fit(data, _STEPS, self.scaling, preparing)
         of_class = [np.flatnonzero(data.classes == code).astype(np.int32) for code in present]
         pairs = list(itertools.combinations(of_class, 2))
 
