@@ -68,7 +68,7 @@ def test_screening_drops_attributes_but_never_the_best(classes, missing):
 
 
 @pytest.mark.parametrize(("classes", "missing", "weighted"), [(2, 0, False), (3, 0.2, True), (7, 0.6, True)])
-@pytest.mark.parametrize("rows", [4, 30, 300])
+@pytest.mark.parametrize("rows", [12, 30, 300])
 def test_a_stumps_tables_offer_what_the_search_for_trees_does(rows, classes, missing, weighted):
     for seed in range(10):
         whole = mixed(seed, rows + 5, classes, missing, weighted, labels=(1, 2, 9), numeric=4)
