@@ -2,13 +2,25 @@
 
 import math
 
+import numpy as np
+
 from explorer.core.arrays import Floats, Ints
 from explorer.core.kernels import stopped
 from explorer.core.progress import Pulse
 from explorer.learners.trees.crosstabs import BATCH, tabulate
 from explorer.learners.trees.lanes import SPARE_LANE, keys_in_order
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import NO_BRANCH, Record, Records, Routes, copy, glue, inner, int64
+from explorer.learners.trees.records import (
+    NO_BRANCH,
+    Record,
+    Records,
+    Routes,
+    apart,
+    copy,
+    glue,
+    inner,
+    int64,
+)
 from explorer.learners.trees.scoring import ROUNDING
 from explorer.learners.trees.search import Search, group_labels
 from explorer.learners.trees.surrogates import mimic_by_cut, mimic_by_labels, shortlist
@@ -34,7 +46,7 @@ def note_subset(node: Record, listed: Records, sides: Records, counts: Record) -
     node.side_end, counts.sides = node.side_start + len(listed), counts.sides + len(listed)
 
 
-@glue
+@apart
 def find_surrogates(
     node: Record,
     rows: Records,
@@ -49,11 +61,12 @@ def find_surrogates(
 ) -> None:
     """Also sends the rows that no test can place with the majority."""
     counts, left, right, lightest = shop.counts[0], 0.0, 0.0, math.inf
+    items = search.items
     for slot in range(len(rows)):
         branch = branches[slot]
         leans[slot] = 0.0 if branch == NO_BRANCH else rows[slot].weight * (1 - 2 * branch)
         left, right = left + max(leans[slot], 0.0), right - min(leans[slot], 0.0)
-        item = search.items[slot]  # the search is over, so the branches can stand in for the classes
+        item = items[slot]  # the search is over, so the branches can stand in for the classes
         item.label, item.weight, item.amount = branch == 1, abs(leans[slot]), abs(leans[slot])
         lightest = min(lightest, rows[slot].weight)
     node.missing_branch = right > left
@@ -65,9 +78,7 @@ def find_surrogates(
         column, place = ranks.columns[index], index % BATCH
         if place == 0 and ranks.codes.shape[1]:
             batch = shop.order[index : index + BATCH]
-            tabulate(
-                batch, ranks.columns, ranks.codes, rows, search.items, int64(2), left < 0, search.crosstabs
-            )
+            tabulate(batch, rows, search.items, int64(2), np.bool_(False), ranks, search.crosstabs)
         if column.attribute == node.attribute or not (column.label_count or cuts_can_agree) or stopped(pulse):
             continue
         test, levels = routes.surrogates[end], ranks.levels[column.attribute]

@@ -13,10 +13,21 @@ from explorer.core.progress import Pulse
 from explorer.core.vectors import WIDTH, load, store, where
 from explorer.learners.trees.keys import RANK_SHIFT, sort_keys
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import NO_BRANCH, Record, Records, glue, inner, int64, lean
+from explorer.learners.trees.records import (
+    NO_BRANCH,
+    Record,
+    Records,
+    apart,
+    glue,
+    inlined,
+    int64,
+    lean,
+)
+from explorer.learners.trees.scoring import RANDOM, Rules
 from explorer.learners.trees.search import Search, sort_column
 
 SPARE_LANE = 0
+_MOST_ROWS_SORTED_AFRESH = 48
 
 
 @lean
@@ -37,18 +48,24 @@ def sort_lanes(
             )
 
 
+@inlined
+def wants_lanes(row_count: int, lanes: Longs, rules: Rules) -> bool:
+    """In a small node, a random tree sorts the few attributes that it tries sooner than it keeps all in order."""
+    return len(lanes) > 1 and (rules.method != RANDOM or row_count > _MOST_ROWS_SORTED_AFRESH)
+
+
 @glue
 def keys_in_order(
     column: Record, rows: Records, plan: Record, lanes: Longs, ranks: Ranks, search: Search
 ) -> Longs:
-    start = plan.lane_start
-    if column.lane == SPARE_LANE:
-        start = 0
+    lane, start = column.lane, plan.lane_start
+    if column.lane == SPARE_LANE or not plan.in_order:
+        lane, start = int64(SPARE_LANE), 0
         sort_column(ranks, column, rows, lanes[SPARE_LANE], search)
-    return lanes[column.lane, start : start + len(rows)]
+    return lanes[lane, start : start + len(rows)]
 
 
-@inner
+@apart
 def branches_from_keys(keys: Longs, rank_below: int, missing_rank: int, branches: Ints) -> None:
     """Each row's branch at a cut. The keys are at hand, whereas the rows' values lie scattered in memory."""
     for key in keys:
@@ -56,7 +73,7 @@ def branches_from_keys(keys: Longs, rank_below: int, missing_rank: int, branches
         branches[np.uint32(key)] = NO_BRANCH if rank == missing_rank else int64(rank > rank_below)
 
 
-@inner
+@apart
 def divide_lanes(lanes: Longs, start: int, count: int, moves: Records, spare: Longs, pulse: Pulse) -> None:
     """Put the first child's keys, then the second's, where the parent's were, with no jump to mispredict."""
     for lane in range(SPARE_LANE + 1, len(lanes)):
@@ -76,7 +93,7 @@ def divide_lanes(lanes: Longs, start: int, count: int, moves: Records, spare: Lo
             second[index] = spare[index]
 
 
-@inner
+@apart
 def note_moves(branches: Ints, children: Records, moves: Records) -> None:
     """As `arrange` and `gather` arrange them: a child's own rows in their order, then the shared ones."""
     left, right = children[0], children[1]
