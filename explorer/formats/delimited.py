@@ -24,7 +24,7 @@ from explorer.formats.columns import (
     note_ambiguous_number,
     note_missing_word,
 )
-from explorer.formats.dialect import find_dialect, has_wrapped_rows, tabbed, unwrapped
+from explorer.formats.dialect import find_dialect, has_whole_moments, has_wrapped_rows, tabbed, unwrapped
 from explorer.formats.habits import find_habits
 from explorer.formats.layout import find_table
 from explorer.formats.receipt import Fix
@@ -50,7 +50,9 @@ def read_delimited(blocks: list[bytes], request: Request) -> Table:
         receipt.add("Values are enclosed in single quotes", Fix("Keep the quotes", "quote", '"'))
     separator = _SEPARATOR_NAMES.get(dialect.separator) if receipt.options.separator == "auto" else None
     if dialect.separator == " ":
-        blocks, dialect = [tabbed(block) for block in blocks], dialect._replace(separator="\t")
+        whole_moments = has_whole_moments(blocks[0])
+        blocks = [tabbed(block, whole_moments) for block in blocks]
+        dialect = dialect._replace(separator="\t")
     table = read_cells(blocks, dialect, request)
     if separator and len(table.attributes) > 1:
         receipt.add(f"Values are separated by {separator}")

@@ -18,6 +18,9 @@ _LONE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 _ALIGNED_NUMBERS = re.compile(r"\d {2,}[-.\d]")
 _WRAPPED_ROW = re.compile(r'"(?:[^"]|"")*+"')
 _SPACED_VALUE = re.compile(rb'"[^"]*"(?:"[^"]*")*(?!\S)|\S+')
+_MOMENT = re.compile(r"(?<!\S)\d{4}-\d\d-\d\d \d\d:\d\d\S*")
+_SPACED_VALUE_OR_MOMENT = re.compile(_MOMENT.pattern.encode() + b"|" + _SPACED_VALUE.pattern)
+_NAMED_APART = re.compile(r'\bdate"? +"?time\b', re.IGNORECASE)
 
 SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[ ,;\t]*\n', re.IGNORECASE)
 """Excel's way to name the separator."""
@@ -42,10 +45,25 @@ def find_dialect(block: bytes, options: ImportOptions) -> Dialect:
     return dialect._replace(separator=separator)
 
 
-def tabbed(block: bytes) -> bytes:
+def tabbed(block: bytes, whole_moments: bool = False) -> bytes:
     """Values aligned with spaces, as values separated by one tab."""
-    split = _SPACED_VALUE.findall if b'"' in block else bytes.split
+    spaced = _SPACED_VALUE.findall if b'"' in block else bytes.split
+    split = _SPACED_VALUE_OR_MOMENT.findall if whole_moments else spaced
     return b"\n".join([b"\t".join(split(line)) for line in block.split(b"\n")])
+
+
+def has_whole_moments(block: bytes) -> bool:
+    """Whether, among spaces, a date and the time after it are one value. R writes them without quotes."""
+    return _are_moments_whole(_first_lines(block))
+
+
+def _are_moments_whole(lines: list[str]) -> bool:
+    """They are if there are other lines, such as the names, and none has room for both."""
+    widths: dict[bool, set[int]] = {True: set(), False: set()}
+    for line in lines:
+        widths[bool(_MOMENT.search(line))].add(len(_SPACED_VALUE.findall(line.encode())))
+    is_narrower = all(widths.values()) and max(widths[True]) not in widths[False]
+    return is_narrower and not _NAMED_APART.search(lines[0])
 
 
 def has_wrapped_rows(block: bytes) -> bool:
@@ -108,6 +126,8 @@ def _fit(widths: list[int]) -> tuple[float, int]:
 
 def _is_spaced(lines: list[str]) -> bool:
     """Whether spaces part the columns, rather than the words of a single column."""
+    if _are_moments_whole(lines):
+        lines = [_MOMENT.sub("0", line) for line in lines]
     rows = [line.split() for line in lines]
     width, count = Counter(map(len, rows)).most_common(1)[0]
     values = itertools.islice(itertools.chain(*rows[1:]), 1000)

@@ -22,6 +22,7 @@ from explorer.formats.head import (
     recurring,
     stripped,
 )
+from explorer.formats.levels import Levels, find_levels
 from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.records import Records
 from explorer.formats.trained import has_trained_label, has_trained_names
@@ -55,6 +56,8 @@ def find_table(records: Records, receipt: Receipt, like: Schema | None) -> list[
     head = Head(records, BLANKS | MISSING_NUMBERS | set(options.missing))
     first = min(head.rows) if options.skip_rows >= 0 else first_row(head)
     has_names = _holds_names(head, first, like) if options.header == "auto" else options.header == "yes"
+    levels = _levels(records, head, first, like) if has_names and not options.keep_rows else None
+    first = levels.rows[0] if levels else first
     receipt.guesses |= {"skip_rows": first, "header": "yes" if has_names else "no", "keep_rows": False}
     if titles := [record for record in head.rows if record < first]:
         text = f"Skipped {counted(len(titles), 'row')} above the table"
@@ -62,8 +65,12 @@ def find_table(records: Records, receipt: Receipt, like: Schema | None) -> list[
         is_doubtful = len(titles) > 5 or any(filled_count(head.rows[record]) > 2 for record in titles)
         fixes = [Fix("Start at the top", "skip_rows", 0)] if records.widths[titles[0]] == head.width else []
         receipt.add(text, *fixes, example=example, warning=is_doubtful)
-    records.kept[: first + has_names] = False
-    if not has_names and options.header == "auto":
+    records.kept[: levels.rows.stop if levels else first + has_names] = False
+    names = levels.names if levels else records.cells(first) if has_names else None
+    if levels:
+        text = f"Joined {len(levels.rows)} rows of headings"
+        receipt.add(text, Fix("Keep as data", "keep_rows", True), example=cited(levels.names[-1]))
+    elif not has_names and options.header == "auto":
         receipt.add(
             "The first row is data, so the columns are numbered", Fix("It has names", "header", "yes")
         )
@@ -76,11 +83,11 @@ def find_table(records: Records, receipt: Receipt, like: Schema | None) -> list[
             warning=True,
         )
     if not options.keep_rows:
-        is_known = partial(has_trained_label, like, head.rows[first] if has_names else None)
+        is_known = partial(has_trained_label, like, names and stripped(names))
         _drop_foot(records, head, receipt, is_known)
-        if has_names:
+        if has_names and not levels:
             _drop_units_and_names(records, head, first, receipt, is_known)
-    return _evened(records, records.cells(first) if has_names else None, head.width, receipt)
+    return _evened(records, names, head.width, receipt)
 
 
 def _holds_names(head: Head, first: int, like: Schema | None) -> bool:
@@ -89,6 +96,14 @@ def _holds_names(head: Head, first: int, like: Schema | None) -> bool:
     return has_trained_names(like, row) or (
         holds_names(head, first) and not has_trained_label(like, None, row)
     )
+
+
+def _levels(records: Records, head: Head, header: int, like: Schema | None) -> Levels | None:
+    levels = find_levels(records, head, header, partial(_is_units, head=head))
+    if not levels or all(_UNIT.fullmatch(cell) for cell in head.rows[levels.rows[1]][1:] if cell):
+        return None
+    joined = set(levels.names).difference(*(head.rows[record] for record in levels.rows))
+    return levels if like is None or any(like.find(name) is not None for name in joined) else None
 
 
 def _lists(records: Records, receipt: Receipt) -> list[str]:

@@ -21,7 +21,7 @@ from explorer.formats.receipt import Note, Receipt
 from explorer.formats.table import Cells, Request, Table
 from explorer.formats.text import read_chunks, text_blocks
 from explorer.formats.trained import with_trained_gaps
-from explorer.formats.workbooks import WORKBOOK_MAGICS, read_workbook
+from explorer.formats.workbooks.sheets import WORKBOOK_MAGICS, read_workbook
 
 PASTED = "pasted"
 

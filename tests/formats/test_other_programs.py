@@ -82,3 +82,60 @@ def test_a_cell_merged_down_a_column_holds_for_each_row(opened, corner):
 def test_names_above_a_blank_row_in_a_table_of_words(opened):
     data = opened("sky,play\n,\nsun,yes\nrain,no\nsun,no\nrain,yes\n").data
     assert contents(data) == {"sky": ["sun", "rain", "sun", "rain"], "play": ["yes", "no", "no", "yes"]}
+
+
+MOMENTS = ["@2024-01-31 10:00:00", None, "@2024-02-01 07:30:00"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"at" "k"\n"1" 2024-01-31 10:00:00 "a"\n"2" NA "b"\n"3" 2024-02-01 07:30:00 "a"\n',
+        '"at" "k"\n2024-01-31 10:00:00 "a"\nNA "b"\n2024-02-01 07:30:00 "a"\n',
+        "at k\n1 2024-01-31 10:00:00 a\n2 NA b\n3 2024-02-01 07:30:00 a\n",
+    ],
+)
+def test_a_date_and_time_that_r_leaves_without_quotes_are_one_value(opened, text):
+    assert contents(opened(text).data) == {"at": MOMENTS, "k": ["a", "b", "a"]}
+
+
+@pytest.mark.parametrize("text", ["day at x\n{1}\n{1}\n", "date time x\n1 {1}\n2 {1}\n", "{1}\n{1}\n"])
+def test_a_date_and_time_with_a_column_each_stay_apart(opened, text):
+    found = contents(opened(text.format("", "2024-01-31 10:00:00 1.5")).data)
+    assert list(found.values()) == [["@2024-01-31"] * 2, ["10:00:00"] * 2, [1.5] * 2]
+
+
+TREES = pd.DataFrame(
+    {"kind": list("aabbccdd"), "year": [2020, 2021] * 4, "x": [1.5, 2, 7, 4, 5, 3, 9, 1], "y": 0.25}
+)
+SUMMARIES = {
+    "grouped": TREES.groupby("kind").agg({"x": ["min", "max"], "y": ["min", "max"]}),
+    "one of each": TREES.groupby("kind").agg({"x": ["mean"], "y": ["max"]}),
+    "described": TREES.groupby("kind")[["x"]].describe().round(3),
+    "grouped twice": TREES.groupby(["kind", "year"]).agg({"x": ["mean", "max"]}),
+    "pivoted": TREES.pivot(index="kind", columns="year", values=["x", "y"]),
+    "three levels": TREES.pivot_table(["x", "y"], "kind", "year", ["sum", "max"]),
+}
+
+
+@pytest.mark.parametrize("summary", SUMMARIES)
+def test_headings_of_several_levels_are_joined(opened, summary):
+    frame, book = SUMMARIES[summary], io.BytesIO()
+    frame.to_excel(book)
+    flat = frame.set_axis([" ".join(map(str, name)) for name in frame.columns], axis=1)
+    expected = opened(flat.to_csv()).data
+    for content in (frame.to_csv(), book.getvalue()):
+        assert contents(opened(content).data) == contents(expected)
+        assert contents(opened(content, like=expected.schema).data) == contents(expected)
+
+
+@pytest.mark.parametrize("summary", ["grouped", "one of each"])
+def test_headings_of_two_levels_need_no_index(opened, summary):
+    frame = SUMMARIES[summary]
+    data = opened(frame.reset_index().to_csv(index=False)).data
+    assert (list(contents(data)), len(data)) == (["kind", *map(" ".join, frame.columns)], 4)
+
+
+@pytest.mark.parametrize("text", [",a,b\nu,1,2\nv,,\nw,3,4.5\n", ",a,b\nu,p,q\nv,,\nw,p,r\n"])
+def test_an_early_row_of_gaps_is_no_heading(opened, text):
+    assert contents(opened(text).data)["column1"] == ["u", "v", "w"]

@@ -1,7 +1,6 @@
 import datetime
 import decimal
 import io
-import zipfile
 
 import numpy as np
 import openpyxl
@@ -11,6 +10,7 @@ import pytest
 from explorer.core.errors import DataError
 from explorer.formats.frames import from_pandas
 from tests.formats.support import contents, note
+from tests.formats.workbook_formats import Shown, Tall, ods, open_document, xls, xlsb, xlsx
 from tests.support import sample
 
 FIRINGS = [
@@ -31,21 +31,6 @@ def workbook(**sheets):
         for row in rows:
             sheet.append(row)
     book.save(file)
-    return file.getvalue()
-
-
-def open_document(rows):
-    file, prefix = io.BytesIO(), "urn:oasis:names:tc:opendocument:xmlns"
-    spaces = " ".join(f'xmlns:{name}="{prefix}:{name}:1.0"' for name in ("office", "table", "text"))
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr(
-            "content.xml",
-            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-            f'<table:table table:name="one">{rows}</table:table>'
-            "</office:spreadsheet></office:body></office:document-content>",
-        )
     return file.getvalue()
 
 
@@ -73,7 +58,7 @@ def test_an_open_document_sheet(opened):
         f"<table:table-row>{name}</table:table-row>"
         f'<table:table-row table:number-rows-repeated="2">{number}</table:table-row>'
     )
-    assert contents(opened(open_document(rows), "pots.ods").data) == {"cone": [6.5, 6.5]}
+    assert contents(opened(open_document(one=rows), "pots.ods").data) == {"cone": [6.5, 6.5]}
 
 
 def test_a_damaged_workbook_and_a_far_cell_are_refused(opened):
@@ -132,15 +117,33 @@ def test_parquet(opened, frame):
         opened(content[:200], "frame.parquet")
 
 
-def test_percentages_read_the_same_from_a_workbook_as_from_its_csv(opened):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    for row in [["Yields"], [], [None, "share", "marked", "sort"], [None, 0.07, 5, "a"], [None, 1, 6, "b"]]:
-        book.active.append(row)
-    for number in (4, 5):
-        book.active[f"B{number}"].number_format = "0.0%"
-        book.active[f"C{number}"].number_format = '0"%"'
-    book.save(file)
-    reading = opened(file.getvalue(), "yields.xlsx")
-    assert reading.data.values[:2].tolist() == [[7, 100], [5, 6]]
-    assert contents(reading.data) == contents(opened("share,marked,sort\n7.0%,5%,a\n100.0%,6%,b\n").data)
-    assert any("Percentages" in each.text for each in reading.receipt)
+@pytest.mark.parametrize("written", [xlsx, xls, xlsb, ods])
+def test_a_sheet_reads_the_same_in_every_format_and_as_its_csv(opened, written):
+    rows = [
+        ["Yields"],
+        [None],
+        [None, "plot", "share", "loss", "marked", "sort"],
+        [None, Tall("north", 2), Shown(0.07, "0%"), Shown(0.011, "0.0 %"), Shown(5, '0"%"'), "a"],
+        [None, None, Shown(1, "0%"), None, Shown(6, '0"%"'), "b"],
+        [None, "south", 0.4, Shown(-0.5, "0.0 %"), Shown(0.5, "0%"), "a"],
+    ]
+    saved = "plot,share,loss,marked,sort\nnorth,7%,1.1 %,5%,a\nnorth,100%,,6%,b\nsouth,40%,-50.0 %,0.5,a\n"
+    reading = opened(written(rows))
+    assert contents(reading.data) == contents(opened(saved).data)
+    assert not note(reading, "Percentages").warning
+
+
+def test_open_document_repeats_truth_values_and_long_times(opened):
+    name = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    cells = (
+        '<table:table-cell table:number-columns-repeated="2" office:value-type="percentage" '
+        'office:value="0.4"/>'
+        '<table:table-cell table:formula="of:=TRUE()" office:value-type="float" office:value="1"/>'
+        '<table:table-cell office:value-type="time" office:time-value="PT25H30M00S"/>'
+    )
+    rows = (
+        f"<table:table-row>{''.join(map(name.format, 'abcd'))}</table:table-row>"
+        f'<table:table-row table:number-rows-repeated="2">{cells}</table:table-row>'
+    )
+    expected = {"a": [40] * 2, "b": [40] * 2, "c": ["TRUE"] * 2, "d": ["1 day, 1:30:00"] * 2}
+    assert contents(opened(open_document(one=rows)).data) == expected

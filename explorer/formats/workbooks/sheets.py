@@ -7,34 +7,39 @@ import itertools
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
+from xml.etree.ElementTree import ParseError
 
 from explorer.core.errors import DataError
 from explorer.core.numbers import plain
-from explorer.core.progress import Progress
 from explorer.formats import limits
 from explorer.formats.bulk import Dialect
 from explorer.formats.delimited import read_cells
-from explorer.formats.percentages import as_shown, percent_columns
 from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.table import Request, Table
-from explorer.formats.text import BLOCK_BYTES
+from explorer.formats.workbooks import ods, xls, xlsb, xlsx
+from explorer.formats.workbooks.looks import Looks, as_shown, column_looks
 
 ZIP_MAGIC = b"PK\x03\x04"
 WORKBOOK_MAGICS = (ZIP_MAGIC, b"\xd0\xcf\x11\xe0")
 
 _BLOCK_CELLS = 50_000
 _NOTES = re.compile(r"notes?|read ?me|about|info|cover|contents|instructions|legend", re.IGNORECASE)
-_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})\d+:\1\d')
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
+_LOOKS: dict[str, Callable[[BinaryIO, str], Looks]] = {
+    "xlsx": xlsx.looks,
+    "xlsb": xlsb.looks,
+    "xls": xls.looks,
+    "ods": ods.looks,
+}
 
 
 def read_workbook(file: BinaryIO, request: Request) -> Table:
     import python_calamine as calamine
 
     try:
-        has_merges = _survey(file, request.progress)
+        kind = _format(file)
+        has_merges = xlsx.survey(file, request.progress) if kind == "xlsx" else kind != "ods"
         file.seek(0)
         with calamine.load_workbook(file) as workbook:
             sheets = [s for s in workbook.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
@@ -43,17 +48,32 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
             if not sheet.height:
                 raise DataError(f"The sheet {cited(sheet.name)} is empty. Choose another (--sheet)")
             limits.check_shape(sheet.height, sheet.width, limits.MOST_SHEET_CELLS)
-            rows = _unmerged_rows(sheet, request.receipt) if has_merges else iter(sheet.iter_rows())
-            rows = _with_percentages(rows, sheet, percent_columns(file, sheet.name), request.receipt)
+            if kind == "ods":
+                rows: Iterator[list[Any]] = map(ods.with_durations, sheet.iter_rows())
+                merges = ods.merged_ranges(file, sheet.name, request.progress)
+            else:
+                rows, merges = iter(sheet.iter_rows()), sheet.merged_cell_ranges if has_merges else []
+            rows = _unmerged(rows, sheet, merges, request.receipt)
+            rows = _as_shown(rows, sheet, _LOOKS[kind](file, sheet.name), request.receipt)
             blocks = list(itertools.islice(_blocks(sheet, rows, request), 1 if request.start_only else None))
     except calamine.PasswordError:
         raise DataError("The workbook is locked with a password. Save a copy without one") from None
-    except (calamine.CalamineError, zipfile.BadZipFile, RuntimeError, UnicodeError) as error:
+    except (calamine.CalamineError, zipfile.BadZipFile, ParseError, RuntimeError, UnicodeError) as error:
         raise DataError(
             f"This is no workbook that can be read ({error}). If it is a zip archive, unpack it; "
             "if it is a damaged or vast workbook, save the sheet as CSV"
         ) from None
     return read_cells(blocks, Dialect(), request)
+
+
+def _format(file: BinaryIO) -> str:
+    file.seek(0)
+    if file.read(len(ZIP_MAGIC)) != ZIP_MAGIC:
+        return "xls"
+    with zipfile.ZipFile(file) as archive:
+        limits.check_size(sum(member.file_size for member in archive.infolist()))
+        parts = archive.namelist()
+    return "ods" if ods.CONTENT in parts else "xlsb" if xlsb.WORKBOOK in parts else "xlsx"
 
 
 def _chosen_sheet(workbook: Any, names: list[str], receipt: Receipt, has_merges: bool) -> Any:
@@ -93,16 +113,18 @@ def _blocks(sheet: Any, rows: Iterator[list[Any]], request: Request) -> Iterator
         yield text.getvalue().encode(errors="replace").replace(b"\0", b"")
 
 
-def _unmerged_rows(sheet: Any, receipt: Receipt) -> Iterator[list[Any]]:
+def _unmerged(
+    rows: Iterator[list[Any]], sheet: Any, merges: Iterable[ods.Range], receipt: Receipt
+) -> Iterator[list[Any]]:
     """A cell that is merged down a column holds for each of its rows, but is stored only in the first."""
     starting = defaultdict(list)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in merges:
         if left == right and 0 <= left - sheet.start[1] < sheet.width:
             starting[top].append((left - sheet.start[1], bottom))
     if starting:
         receipt.add("A cell that is merged down a column is read in each of its rows")
     spans: list[tuple[int, int, Any]] = []
-    for number, row in enumerate(sheet.iter_rows()):
+    for number, row in enumerate(rows):
         spans = spans and [(place, bottom, cell) for place, bottom, cell in spans if bottom >= number]
         if spans and any(cell != "" for cell in row):  # or it is the lower half of a tall row
             for place, _, cell in spans:
@@ -112,13 +134,17 @@ def _unmerged_rows(sheet: Any, receipt: Receipt) -> Iterator[list[Any]]:
         yield row
 
 
-def _with_percentages(
-    rows: Iterator[list[Any]], sheet: Any, columns: list[int], receipt: Receipt
-) -> Iterator[list[Any]]:
-    places = [column - sheet.start[1] for column in columns if 0 <= column - sheet.start[1] < sheet.width]
-    if places:
+def _as_shown(rows: Iterator[list[Any]], sheet: Any, cells: Looks, receipt: Receipt) -> Iterator[list[Any]]:
+    try:
+        by_column = column_looks(cells)
+    except Exception:  # these readers are stricter than calamine, which has read the values
+        receipt.add("The formats of the cells cannot be read, so any 40 % is read as 0.4", warning=True)
+        return rows
+    left = sheet.start[1]
+    looks = {column - left: look for column, look in by_column.items() if 0 <= column - left < sheet.width}
+    if "percentage" in looks.values():
         receipt.add("Percentages are read as they are shown", example="40 % is 40")
-    return (as_shown(row, places) for row in rows)
+    return (as_shown(row, looks) for row in rows)
 
 
 def _text(cell: Any, decimal: str) -> str:
@@ -129,34 +155,3 @@ def _text(cell: Any, decimal: str) -> str:
     if isinstance(cell, float):
         return plain(cell).replace(".", decimal)
     return cell.isoformat(" ") if isinstance(cell, datetime.datetime) else str(cell)
-
-
-def _survey(file: BinaryIO, progress: Progress) -> bool:
-    """Check the extent, and tell whether cells are merged down a column, which is slow to look up.
-
-    calamine takes memory for every cell up to the farthest one, and ends the process if there is none.
-    """
-    if not zipfile.is_zipfile(file):
-        return False
-    has_merges = False
-    with zipfile.ZipFile(file) as archive:
-        limits.check_size(sum(member.file_size for member in archive.infolist()))
-        for name in archive.namelist():
-            if "sheet" not in name.lower() or not name.endswith(".xml"):
-                continue
-            rows = columns = 0
-            with archive.open(name) as stream:
-                while chunk := stream.read(BLOCK_BYTES // 8):
-                    progress.check()
-                    chunk += stream.readline(1000) if not chunk.endswith(b">") else b""
-                    has_merges = has_merges or bool(_MERGED_DOWN.search(chunk))
-                    if cells := _FILLED_CELL.findall(chunk):
-                        letters, numbers = zip(*cells, strict=True)
-                        rows = max(rows, *map(int, set(numbers)))
-                        columns = max(columns, *map(_column_number, set(letters)))
-                        limits.check_shape(rows, columns, limits.MOST_SHEET_CELLS)
-    return has_merges
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))

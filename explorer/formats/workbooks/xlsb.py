@@ -1,0 +1,79 @@
+"""What calamine does not tell about an .xlsb workbook. The records are those of Microsoft's [MS-XLSB]."""
+
+import itertools
+import zipfile
+from collections.abc import Iterator
+from typing import IO, BinaryIO
+from xml.etree import ElementTree
+
+from explorer.formats.workbooks.looks import BUILT_IN_FORMATS, ROWS_SEEN, Look, Looks, look_of
+
+WORKBOOK = "xl/workbook.bin"
+
+_STYLES, _RELATIONS = "xl/styles.bin", "xl/_rels/workbook.bin.rels"
+_ROW, _FORMAT, _STYLE, _SHEET, _CELL_STYLES_BEGIN = 0, 44, 47, 156, 617
+_NUMBERS = (2, 5, 9)
+"""A cell with a short number, with a float, and with a formula that gives one."""
+
+
+def looks(file: BinaryIO, sheet: str) -> Looks:
+    with zipfile.ZipFile(file) as archive:
+        by_style = _style_looks(archive) if _STYLES in archive.namelist() else []
+        if "percentage" not in by_style:
+            return
+        for kind, content in _records(archive, _sheet_part(archive, sheet)):
+            if kind == _ROW and _integer(content[:4]) >= ROWS_SEEN:
+                return
+            if kind in _NUMBERS:
+                column, style = _integer(content[:4]), _integer(content[4:7])
+                yield column, by_style[style]
+
+
+def _style_looks(archive: zipfile.ZipFile) -> list[Look]:
+    formats, found = dict(BUILT_IN_FORMATS), list[Look]()
+    for kind, content in _records(archive, _STYLES):
+        if kind == _FORMAT:
+            formats[_integer(content[:2])] = next(_texts(content[2:]))
+        elif kind == _CELL_STYLES_BEGIN:  # the styles before these are the named ones
+            found.clear()
+        elif kind == _STYLE:
+            found.append(look_of(formats.get(_integer(content[2:4]), "")))
+    return found
+
+
+def _sheet_part(archive: zipfile.ZipFile, sheet: str) -> str:
+    relations = ElementTree.fromstring(archive.read(_RELATIONS))
+    targets = {relation.attrib["Id"]: relation.attrib["Target"] for relation in relations}
+    sheets = (_texts(content[8:]) for kind, content in _records(archive, WORKBOOK) if kind == _SHEET)
+    target = {name: targets.get(relation, "") for relation, name in sheets}[sheet]
+    return target[1:] if target.startswith("/") else f"xl/{target}"
+
+
+def _records(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[int, bytes]]:
+    with archive.open(part) as stream:
+        while (kind := _varying_integer(stream)) is not None:
+            yield kind, stream.read(_varying_integer(stream) or 0)
+
+
+def _varying_integer(stream: IO[bytes]) -> int | None:
+    """Seven bits a byte, while the eighth is set. None at the end of the stream."""
+    number = 0
+    for shift in itertools.count(0, 7):
+        if not (byte := stream.read(1)):
+            return None
+        number |= (byte[0] & 0x7F) << shift
+        if byte[0] < 0x80:
+            break
+    return number
+
+
+def _texts(content: bytes) -> Iterator[str]:
+    """Each has its length before it."""
+    while content:
+        end = 4 + 2 * _integer(content[:4])
+        yield content[4:end].decode("utf-16-le")
+        content = content[end:]
+
+
+def _integer(content: bytes) -> int:
+    return int.from_bytes(content, "little")
