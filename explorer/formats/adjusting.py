@@ -8,6 +8,7 @@ from collections import defaultdict
 import numpy as np
 
 from explorer.core.arrays import Floats
+from explorer.core.threads import blocks, parallel_map
 from explorer.data.conform import as_labels, recode
 from explorer.data.dataset import Dataset
 from explorer.data.inference.numerals import parse_numbers
@@ -22,6 +23,7 @@ _ID_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|key|no|nr|index|row|uuid|#)\.?)|.*
 _DATE_NAME = re.compile(r"date|datum|day|time", re.IGNORECASE)
 _RECENT_DAYS = 36526, 51136
 """The years 2000 to 2039, as a spreadsheet counts days."""
+_VALUES_AT_ONCE = 1_000_000
 _FEWEST_ROWS_FOR_ID = 10
 """With fewer, any column may happen to be all distinct."""
 
@@ -30,7 +32,7 @@ def retype(table: Table, request: Request) -> None:
     """Change the types that a file declares where the user, or the training data, says otherwise."""
     choices = request.choices([attribute.name for attribute in table.attributes])
     missing = set(request.receipt.options.missing)
-    for place, attribute in enumerate(table.attributes):
+    for place, attribute in enumerate(table.attributes if choices or missing or request.like else ()):
         kind, trained = chosen_kind(choices.get(place)), request.trained(attribute.name)
         if not kind and not missing.isdisjoint(attribute.labels):
             kind = attribute.kind
@@ -54,18 +56,28 @@ def finished(table: Table, request: Request, name: str) -> Dataset:
     for place in merged:
         table.attributes[place], table.values[place] = _merged(table.attributes[place], table.values[place])
     missing_numbers = parse_numbers(options.missing).values
-    for place, attribute in enumerate(table.attributes):
+    for place, attribute in enumerate(table.attributes if len(missing_numbers) else ()):
         request.progress.check()
-        column = table.values[place]
-        if attribute.kind == "numeric" and len(missing_numbers):
-            column[np.isin(column, missing_numbers)] = np.nan
-        if request.like is None:
-            _point_out_traps(attribute, column, place, len(names), receipt)
+        if attribute.kind == "numeric":
+            table.values[place, np.isin(table.values[place], missing_numbers)] = np.nan
+    for place in _suspects(table) if request.like is None else ():
+        request.progress.check()
+        _point_out_traps(table.attributes[place], table.values[place], place, len(names), receipt)
     if not table.values.shape[1]:
         receipt.add("There are columns, but no rows", warning=True)
     schema = Schema.with_last_as_class(tuple(table.attributes))
     schema = with_spelling(schema, options, receipt.guesses)
     return Dataset.build(schema, table.values, table.weights, name=name)
+
+
+def _suspects(table: Table) -> list[int]:
+    """The columns that may hold a trap. In a wide table of measurements, few do."""
+    values = table.values
+    firsts = values[:, 0] if values.shape[1] else np.zeros(len(values))
+    groups = blocks(len(values), max(_VALUES_AT_ONCE // max(values.shape[1], 1), 1))
+    is_suspect = np.concatenate(parallel_map(lambda group: np.isinf(values[group]).any(axis=1), groups))
+    is_suspect |= (firsts == np.rint(firsts)) | (firsts >= _RECENT_DAYS[0])
+    return np.flatnonzero(is_suspect | [attribute.is_nominal for attribute in table.attributes]).tolist()
 
 
 def _point_out_traps(attribute: Attribute, column: Floats, place: int, width: int, receipt: Receipt) -> None:

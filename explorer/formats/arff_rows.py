@@ -15,14 +15,18 @@ from explorer.core.progress import Progress
 from explorer.data.inference.dates import parse_java_dates
 from explorer.data.schema import Attribute
 from explorer.formats.arff_tokens import tokens, value, written
-from explorer.formats.bulk import Vocabulary
 from explorer.formats.receipt import cited, listed, shortened
+
+
+Strings = dict[int, list[str]]
+"""For each string attribute, the texts of a block of rows, among which its values are positions."""
 
 
 class Rows(NamedTuple):
     values: Floats
-    """Indexed [attribute, row]. A string is a position in the reading's Vocabulary."""
+    """Indexed [attribute, row]."""
     weights: Floats
+    strings: Strings
 
 
 class _Row(NamedTuple):
@@ -47,8 +51,8 @@ class _Row(NamedTuple):
 
 
 class RowDecoder:
-    def __init__(self, attributes: list[Attribute], vocabulary: Vocabulary) -> None:
-        self.attributes, self.vocabulary = attributes, vocabulary
+    def __init__(self, attributes: list[Attribute]) -> None:
+        self.attributes = attributes
         self.text_places = [place for place, a in enumerate(attributes) if a.kind in ("string", "date")]
         self.unlabelled = [place for place, a in enumerate(attributes) if a.is_nominal and not a.labels]
 
@@ -77,12 +81,17 @@ class RowDecoder:
         for place, column in texts.items():
             values[:, place] = self._from_texts(place, column, rows)
         values[:, self.unlabelled] = np.nan
-        return Rows(values.T, np.array([row.weight for row in rows]))
+        strings = {
+            place: [text for text in column if text is not None]
+            for place, column in texts.items()
+            if self.attributes[place].kind == "string"
+        }
+        return Rows(values.T, np.array([row.weight for row in rows]), strings)
 
     def _shaped(self, words: list[str], line: int) -> _Row:
         width, weight = len(self.attributes), 1.0
         if len(words) > 3 and words[-3] == "{" and words[-1] == "}":
-            words, weight = words[:-3], _number(words[-2])
+            words, weight = words[:-3], number(words[-2])
             if not 0 <= weight < math.inf:
                 raise DataError("The row's weight, in braces, must be a number of at least 0", line=line)
         if words[0] == "{":
@@ -126,7 +135,7 @@ class RowDecoder:
                     f"{cited(text)} is not among the labels that {name} declares "
                     f"({listed(attribute.labels) or 'none'}). Mend the value, or add it to the declaration"
                 )
-            if word != "?" and attribute.kind == "numeric" and math.isnan(_number(text)):
+            if word != "?" and attribute.kind == "numeric" and math.isnan(number(text)):
                 return (
                     f"{cited(text)} is no number, but {name} is numeric. Mend it, or write ? if it is missing"
                 )
@@ -137,7 +146,7 @@ class RowDecoder:
         texts = [text or "" for text in column]
         is_missing = np.array([text is None for text in column], bool)
         if attribute.kind == "string":
-            return np.where(is_missing, np.nan, self.vocabulary.positions(texts))
+            return np.where(is_missing, np.nan, np.cumsum(~is_missing) - 1)
         moments = parse_java_dates(texts, attribute.date_format)
         for position in np.flatnonzero(np.isnan(moments) & ~is_missing):
             if place in rows[position].indices:
@@ -170,7 +179,7 @@ def _indices(words: list[str], width: int, line: int) -> list[int]:
     return indices
 
 
-def _number(text: str) -> float:
+def number(text: str) -> float:
     try:
         return float(text)
     except ValueError:

@@ -19,7 +19,7 @@ def tokens(line: str) -> list[str]:
 
 
 def value(token: str) -> str:
-    found = _QUOTED.match(token)
+    found = token[:1] in "'\"" and _QUOTED.match(token)
     return _ESCAPE.sub(_unescaped, found[2]) if found else token
 
 

@@ -1,161 +1,249 @@
-"""The pandas call through which dense rows of any format are read, a block at a time."""
+"""The cells of a block of rows, in any format: plain numbers as numbers, and the rest as distinct texts."""
 
-import csv
-import io
-import threading
-from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+import itertools
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Bools, Floats, Ints
+from explorer.core.arrays import Bools, Floats, Ints, Longs
+from explorer.formats.decimals import any_number, short_number
+from explorer.formats.splitting import Block, Dialect
+from explorer.formats.words import (
+    WORD_BYTES,
+    Bytes,
+    Word,
+    Words,
+    byte_kernel,
+    inlined,
+    padded,
+    word_before,
+    words_in,
+)
 
-if TYPE_CHECKING:
-    import pandas as pd
+BULK_BYTES = 300_000
+"""A smaller file is read before the kernels could be compiled, or even loaded."""
 
-_WIDE = 400
-"""From so many columns on, pandas spends longer on setting each one up than on a block's values."""
-
-
-class Dialect(NamedTuple):
-    separator: str = ","
-    quote: str = '"'
-    escape: str = ""
-
-    def csv_options(self) -> dict[str, Any]:
-        """As both pandas and the csv module name them."""
-        return {
-            "delimiter": self.separator,
-            "quotechar": self.quote or None,
-            "quoting": csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
-            "escapechar": self.escape or None,
-            "skipinitialspace": True,
-        }
-
-    def split(self, text: bytes) -> Iterator[list[str]]:
-        """The rows as they are written, for where speed does not matter."""
-        return csv.reader(io.StringIO(text.decode()), **self.csv_options())
+_SPACE, _MINUS = b" -"
+_LEADING_SPACES = re.compile("\0 +")
+_TILE_ROWS = 128
+"""So many rows stay in the processor's cache while each of their columns is read."""
+_MIXER, _LONG = Word(0x9E3779B97F4A7C15), Word(1 << 63)
 
 
-class Plan(NamedTuple):
-    """Which columns to read as numbers, and which as text. A column that is neither is skipped."""
+class Texts(NamedTuple):
+    """Cells as they are written, with any quotes."""
 
-    dialect: Dialect
-    numbers: Bools
-    texts: Bools
-    missing: Collection[str]
-    """What is missing among numbers. Text is left as it is."""
-    decimal: str = "."
+    columns: Ints
+    firsts: Ints
+    """Where each column's texts start, in the order in which they first occur."""
+    joined: str
+    """Each text ends in a NUL, of which a block has none."""
+    codes: Ints
+    """For each of the columns and each row, a position among the texts; -1 for a number that was read."""
+
+    def texts(self) -> list[str]:
+        return self.joined.split("\0")[:-1]
+
+    def unquoted(self, dialect: Dialect) -> list[str]:
+        joined, quote = "\0" + self.joined, dialect.quote
+        if " " in joined:
+            joined = _LEADING_SPACES.sub("\0", joined)
+        is_quoted = bool(quote) and quote in joined
+        only_encloses = is_quoted and joined.count(quote) == 2 * joined.count(
+            "\0" + quote
+        ) == 2 * joined.count(quote + "\0")
+        if (dialect.escape and dialect.escape in joined) or (is_quoted and not only_encloses):
+            return list(map(dialect.unquoted, joined.split("\0")[1:-1]))
+        return (joined.replace(quote, "") if is_quoted else joined).split("\0")[1:-1]
+
+    def spans(self) -> Iterator[tuple[int, slice]]:
+        """Each column, and where its texts are."""
+        spans = itertools.starmap(slice, itertools.pairwise(self.firsts.tolist()))
+        return zip(self.columns.tolist(), spans, strict=True)
+
+    def owners(self) -> Ints:
+        """The column of each text."""
+        return np.repeat(self.columns, np.diff(self.firsts))
+
+    def fill(self, values: Floats, meanings: Floats | Sequence[float]) -> None:
+        """Put the meaning of each text in its cells."""
+        found = np.take(np.append(meanings, 0), self.codes)
+        if self.codes.min(initial=0) < 0:
+            found = np.where(self.codes < 0, values[self.columns], found)
+        values[self.columns] = found
 
 
-class Parsed(NamedTuple):
-    values: Floats
-    """Indexed [column, row]. Text is a position in `texts`."""
-    texts: list[str]
-    failed: Bools
-    """The columns that were to be numbers, but hold something else."""
+def read_numbers(
+    block: Block,
+    columns: Ints,
+    dialect: Dialect,
+    decimal: str,
+    gap: str,
+    limit: float,
+    values: Floats,
+    first_row: int,
+) -> Texts:
+    """Write the columns' plain numbers below `limit` into `values`, and NaN for a `gap`. Gives the rest."""
+    has_others = np.zeros(len(columns), bool)
+    text = padded(block.text)
+    cells = text, words_in(text), block.marks, block.firsts
+    spelling = dialect.codes()[1], ord(decimal), ord(gap) if gap else 0, limit
+    tile = np.empty(_TILE_ROWS, Word), np.empty(_TILE_ROWS, np.int64)
+    _read_numbers(*cells, columns, *spelling, values, first_row, has_others, *tile)
+    columns = columns[has_others]
+    return read_texts(block, columns, np.isnan(values[columns, first_row : first_row + block.rows]))
 
 
-class Vocabulary:
-    """The texts of all of a file's blocks, which several threads add to."""
-
-    def __init__(self) -> None:
-        self._texts: list[str] = []
-        self._adding = threading.Lock()
-
-    def positions(self, texts: list[str]) -> Floats:
-        with self._adding:
-            self._texts += texts
-            return np.arange(len(self._texts) - len(texts), len(self._texts), dtype=np.float64)
-
-    def column(self, positions: Floats) -> tuple[list[str], Ints]:
-        """The column's distinct texts in the order in which they first occur, and each row's place there."""
-        import pandas as pd
-
-        codes, found = pd.factorize(positions.astype(np.int64))
-        distinct: dict[str, int] = {}
-        places = (distinct.setdefault(self._texts[position], len(distinct)) for position in found)
-        row_places = np.fromiter(places, np.int32, len(found))[codes]
-        return list(distinct), row_places
-
-
-def parse_block(block: bytes, plan: Plan) -> Parsed:
-    """Short rows end in empty values. Raises ValueError if a row is too long or a quote is left open."""
-    width = len(plan.numbers)
-    if width >= _WIDE and (stacked := _parse_stacked(block, plan)):
-        return stacked
-    wanted = np.flatnonzero(plan.numbers | plan.texts).tolist()
-    frame = _read_csv(
-        # A first row of full width, or pandas would take the width from a short or long one.
-        plan.dialect.separator.encode() * (width - 1) + b"\n" + block,
-        plan,
-        names=range(width),
-        usecols=wanted if len(wanted) < width else None,
-        dtype=dict.fromkeys(np.flatnonzero(plan.texts).tolist(), object),
-        na_values=dict.fromkeys(np.flatnonzero(plan.numbers).tolist(), ("", *plan.missing)),
+def read_texts(block: Block, columns: Ints, chosen: Bools | None = None) -> Texts:
+    """A short row ends in empty cells."""
+    shape = len(columns), block.rows
+    codes = np.zeros(shape, np.int32) if chosen is None else chosen.astype(np.int32) - 1
+    firsts, pool = (
+        np.zeros(len(columns) + 1, np.int32),
+        np.empty(len(block.text) + len(columns) + WORD_BYTES, np.uint8),
     )
-    parsed = Parsed(np.empty((width, len(frame) - 1)), [], np.zeros(width, bool))
-    for place, (_, column) in zip(wanted, frame.items(), strict=True):
-        if plan.texts[place]:
-            parsed.values[place] = _coded(column, parsed.texts)[1:]
-        elif column.dtype.kind in "if":
-            parsed.values[place] = column.to_numpy()[1:]
-        else:
-            parsed.values[place], parsed.failed[place] = np.nan, True
-    return parsed
-
-
-def _parse_stacked(block: bytes, plan: Plan) -> Parsed | None:
-    """All the numbers as one long column, and all the texts as another. None if that cannot be done."""
-    width, dialect = len(plan.numbers), plan.dialect
-    letters = np.frombuffer(block, np.uint8)
-    is_break = letters == ord("\n")
-    ends = np.flatnonzero(is_break | (letters == ord(dialect.separator)))
-    rows = int(np.count_nonzero(is_break))
-    if len(ends) != rows * width or not is_break[ends[width - 1 :: width]].all():
-        return None
-    if dialect.quote and dialect.quote.encode() in block:
-        quotes = np.flatnonzero(letters == ord(dialect.quote))
-        if (np.searchsorted(quotes, ends) % 2).any():
-            return None
-    lines = letters.copy()
-    lines[ends] = ord("\n")
-    lengths = np.diff(ends, prepend=-1)
-    parsed = Parsed(np.empty((width, rows)), [], np.zeros(width, bool))
-
-    def stack(chosen: Bools, **options: Any) -> "pd.Series[Any]":
-        stream = lines[np.repeat(np.tile(chosen, rows), lengths)].tobytes()
-        return _read_csv(b"\n" + stream, plan, names=[0], **options)[0].iloc[1:]
-
-    numbers = stack(plan.numbers, na_values=["", *plan.missing])
-    if numbers.dtype.kind not in "if":
-        return None
-    parsed.values[plan.numbers] = numbers.to_numpy().reshape(rows, -1).T
-    parsed.values[plan.texts] = _coded(stack(plan.texts, dtype=object), parsed.texts).reshape(rows, -1).T
-    return parsed
-
-
-def _read_csv(text: bytes, plan: Plan, **options: Any) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.read_csv(
-        io.BytesIO(text),
-        header=None,
-        keep_default_na=False,
-        skip_blank_lines=False,
-        low_memory=False,
-        decimal=plan.decimal,
-        **plan.dialect.csv_options(),
-        **options,
+    starts, slots = np.empty(codes.size + 1, np.int32), np.full(2 << block.rows.bit_length(), -1, np.int32)
+    cells = words_in(padded(block.text)), block.marks, block.firsts
+    size = _number_texts(
+        *cells, columns, codes, firsts, words_in(pool), starts, slots, np.empty(len(slots), Word)
     )
+    return Texts(columns, firsts, str(pool[:size].data, "utf-8"), codes)
 
 
-def _coded(column: "pd.Series[Any]", texts: list[str]) -> Floats:
-    """Adds the column's texts to `texts`, and gives each row's position there."""
-    import pandas as pd
+def all_texts(block: Block, columns: Ints) -> Texts:
+    """As `read_texts`, for a small file: with no kernel, and so with each text as often as it occurs."""
+    letters = np.frombuffer(block.text, np.uint8).copy()
+    letters[block.marks[1:]] = 0
+    cells = np.array(str(letters.data, "utf-8").split("\0"), object)
+    places = np.where(columns[:, None] < block.widths, block.firsts[:-1] + columns[:, None], -1)
+    codes = np.arange(places.size, dtype=np.int32).reshape(places.shape)
+    firsts = np.arange(len(columns) + 1, dtype=np.int32) * block.rows
+    return Texts(columns, firsts, "\0".join([*cells[places.ravel()], ""]), codes)
 
-    # Quicker than reading the column as categories, which sorts them.
-    codes, distinct = pd.factorize(column.to_numpy())
-    positions = codes.astype(np.float64) + len(texts)
-    texts += distinct.tolist()
-    return positions
+
+@inlined
+def _span(marks: Ints, firsts: Ints, row: int, column: int) -> tuple[int, int]:
+    cell = firsts[Word(row)] + column
+    if cell >= firsts[Word(row + 1)]:
+        return 0, 0
+    return marks[Word(cell)] + 1, marks[Word(cell + 1)] + 0
+
+
+@byte_kernel
+def _read_numbers(
+    text: Bytes,
+    words: Words,
+    marks: Ints,
+    firsts: Ints,
+    columns: Ints,
+    quote: int,
+    decimal: int,
+    gap: int,
+    limit: float,
+    values: Floats,
+    first_row: int,
+    has_others: Bools,
+    heads: Words,
+    lengths: Longs,
+) -> None:
+    """A tile's short numbers are gathered, with their signs in their lengths, and then read all at once."""
+    for top in range(0, len(firsts) - 1, _TILE_ROWS):
+        count = min(_TILE_ROWS, len(firsts) - 1 - top)
+        for index in range(len(columns)):
+            column, unread = columns[index], 0
+            found = values[column, first_row + top : first_row + top + count]
+            for row in range(count):
+                start, end = _span(marks, firsts, top + row, column)
+                is_negative = text[Word(start)] == _MINUS
+                heads[row] = words[Word(start + is_negative)]
+                lengths[row] = 2 * (end - start - is_negative) + is_negative
+            for row in range(count):
+                value = short_number(heads[row], lengths[row] >> 1, decimal)
+                found[row] = -value if lengths[row] & 1 else value
+                is_gap = (lengths[row] == 2 * (gap > 0)) & ((gap == 0) | (heads[row] & Word(0xFF) == gap))
+                lengths[row] = math.isnan(value) & ~is_gap
+                unread += lengths[row]
+            for row in range(count if unread else 0):
+                if lengths[row]:
+                    start, end = _span(marks, firsts, top + row, column)
+                    start, end = _bare(text, start, end, quote)
+                    value = any_number(text, words, start, end, decimal)
+                    found[row] = value if abs(value) < limit else math.nan
+                    has_others[index] |= math.isnan(found[row])
+
+
+@inlined
+def _bare(text: Bytes, start: int, end: int, quote: int) -> tuple[int, int]:
+    """Without the spaces or the quotes around it."""
+    while start < end and text[Word(start)] == _SPACE:
+        start += 1
+    if end - start > 1 and text[Word(start)] == quote == text[Word(end - 1)]:
+        start, end = start + 1, end - 1
+    while start < end and text[Word(end - 1)] == _SPACE:
+        end -= 1
+    return start, end
+
+
+@byte_kernel
+def _number_texts(
+    words: Words,
+    marks: Ints,
+    firsts: Ints,
+    columns: Ints,
+    codes: Ints,
+    first_texts: Ints,
+    pool: Words,
+    starts: Ints,
+    slots: Ints,
+    keys: Words,
+) -> int:
+    """Give a code to each cell that does not have -1, and copy each new text to the pool. Gives its size.
+
+    `slots` is a hash table of codes, in which those of earlier columns count as empty. A short text
+    is its own key; a long one has a digest.
+    """
+    count = size = starts[0] = 0
+    for index in range(len(columns)):
+        first = count
+        for row in range(codes.shape[1]):
+            if codes[index, row] < 0:
+                continue
+            start, end = _span(marks, firsts, row, columns[index])
+            key = word_before(words, start, end)
+            is_long = end - start >= WORD_BYTES
+            if is_long:
+                for at in range(start + WORD_BYTES, end, WORD_BYTES):
+                    key = (key ^ key >> Word(32)) * _MIXER + word_before(words, at, end)
+                key |= _LONG
+            slot = (key * _MIXER >> Word(32)) * Word(len(slots)) >> Word(32)
+            code = slots[slot]
+            while code >= first and (
+                keys[slot] != key
+                or (is_long and not _is_same(words, start, end, pool, starts[code], starts[code + 1] - 1))
+            ):
+                slot = (slot + Word(1)) & Word(len(slots) - 1)
+                code = slots[slot]
+            if code < first:
+                code = slots[slot] = count
+                keys[slot] = key
+                for at in range(start, end + 1, WORD_BYTES):
+                    pool[size + at - start] = word_before(words, at, end)
+                count, size = count + 1, size + end - start + 1
+                starts[count] = size
+            codes[index, row] = code
+        first_texts[index + 1] = count
+    return size
+
+
+@inlined
+def _is_same(words: Words, at: int, end: int, others: Words, other_at: int, other_end: int) -> bool:
+    if end - at != other_end - other_at:
+        return False
+    while word_before(words, at, end) == word_before(others, other_at, other_end):
+        at, other_at = at + WORD_BYTES, other_at + WORD_BYTES
+        if at >= end:
+            return True
+    return False

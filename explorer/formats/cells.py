@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from explorer.data.inference.dates import is_date
@@ -78,6 +79,13 @@ def tidied(text: str) -> str:
     return found[1] if found else text
 
 
+def are_tidy(texts: list[str]) -> bool:
+    """Whether a quick look shows that `label_of` would change none of them."""
+    joined = "".join(texts)
+    is_plain = joined.isascii() and TEXT_MARK not in joined and '="' not in joined
+    return is_plain and texts == list(map(str.strip, texts))
+
+
 def is_value(text: str) -> bool:
     return is_number(text) or is_date(text)
 
@@ -96,4 +104,9 @@ def label_of(text: str) -> str:
 
 
 def mostly(texts: Sequence[str], test: Callable[[str], object]) -> bool:
-    return 2 * sum(bool(test(text)) for text in texts) > len(texts)
+    passed = failed = 0
+    for text, count in Counter(texts).items():
+        passed, failed = (passed + count, failed) if test(text) else (passed, failed + count)
+        if 2 * passed > len(texts) or 2 * failed >= len(texts):
+            break
+    return 2 * passed > len(texts)

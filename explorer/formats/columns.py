@@ -1,20 +1,24 @@
 """Deciding what a column of text holds: numbers, dates, labels or free text."""
 
+import functools
+import itertools
 import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from explorer.core.arrays import Bools, Floats, Ints
+from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.errors import DataError
 from explorer.core.numbers import counted, plain
+from explorer.core.threads import blocks
 from explorer.data.inference.dates import is_date, order_of, parse_dates
 from explorer.data.inference.numerals import PLAIN, is_number, parse_numbers
 from explorer.data.schema import DAY, Attribute, Kind
-from explorer.formats.cells import BLANKS, MISSING_NUMBERS, MISSING_WORDS, is_marked, mostly, tidied
+from explorer.formats.cells import BLANKS, MISSING_NUMBERS, MISSING_WORDS, are_tidy, is_marked, mostly, tidied
 from explorer.formats.habits import Habits
 from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.table import Request
+from explorer.formats.vocabulary import AT_ONCE, coded, each
 
 MOST_CLASSES = 10
 """A last column with no more whole numbers than this is taken for a nominal class."""
@@ -46,11 +50,20 @@ class TextColumn:
     ) -> None:
         self.name, self.codes, self.habits = name, codes, habits
         self.receipt, self.options, self.progress = request.receipt, request.receipt.options, request.progress
-        self.texts = [text if is_marked(text) else tidied(text) for text in texts]
-        self.counts = np.bincount(codes, minlength=len(texts))
+        self.texts: list[str] = []
+        self.is_tidy = True
+        for block in blocks(len(texts), AT_ONCE):
+            self.progress.check()
+            if not are_tidy(part := list(texts[block])):
+                self.is_tidy, part = False, [text if is_marked(text) else tidied(text) for text in part]
+            self.texts += part
         self.blanks = BLANKS.union(self.options.missing).difference(self.options.not_missing)
         absent = self.blanks | MISSING_NUMBERS.difference(self.options.not_missing)
-        self.written: Bools = np.fromiter((text not in absent for text in self.texts), bool, len(texts))
+        self.written: Bools = ~each(absent.__contains__, self.texts, bool)
+
+    @functools.cached_property
+    def counts(self) -> Longs:
+        return np.bincount(self.codes, minlength=len(self.texts))
 
     def typed(self, kind: Kind | None = None, like: Attribute | None = None) -> Column:
         """As the `kind` that the user chose, or as it was in the training data, or as its texts suggest."""
@@ -69,18 +82,19 @@ class TextColumn:
 
     def as_labels(self, kind: Kind | None = None, like: Attribute | None = None) -> Column:
         missing = self._missing_among_labels(like)
-        positions: dict[str, int] = {}
-        places = (
-            np.nan
-            if text in missing
-            else positions.setdefault(text[1:] if is_marked(text) else text, len(positions))
-            for text in self.texts
+        is_label = self.written.copy()
+        is_label[~self.written] = [
+            self.texts[place] not in missing for place in np.flatnonzero(~self.written)
+        ]
+        texts = list(itertools.compress(self.texts, is_label.tobytes()))
+        new_codes = np.full(len(self.texts), np.nan)
+        labels, new_codes[is_label] = coded(
+            texts if self.is_tidy else [t[1:] if is_marked(t) else t for t in texts]
         )
-        new_codes = np.fromiter(places, np.float64, len(self.texts))
-        attribute = Attribute(self.name, kind or "nominal", tuple(positions))
+        attribute = Attribute(self.name, kind or "nominal", tuple(labels))
         if kind is None:
             attribute = labels_or_strings(attribute, len(self.codes), self.receipt)
-        return attribute, new_codes[self.codes]
+        return attribute, new_codes.take(self.codes)
 
     def _missing_among_labels(self, like: Attribute | None) -> frozenset[str]:
         gaps = {self.texts[place] for place in np.flatnonzero(~self.written)}
@@ -214,8 +228,7 @@ def as_class(name: str, values: Floats, written: Sequence[str], receipt: Receipt
 
 
 def note_missing_word(receipt: Receipt, name: str, word: str) -> None:
-    example = f"such as {cited(word)}" if word else ""
-    receipt.add("words for a missing value read as missing", column=name, example=example)
+    receipt.add("words for a missing value read as missing", column=name, example=f"such as {cited(word)}")
 
 
 def note_ambiguous_number(receipt: Receipt, name: str, text: str, decimal: str) -> None:

@@ -3,19 +3,20 @@
 import dataclasses
 import functools
 import itertools
+import math
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 
 import numpy as np
 
-from explorer.core.arrays import Bools
+from explorer.core.arrays import Bools, Ints
 from explorer.core.progress import Progress
 from explorer.core.threads import parallel_map
-from explorer.data.inference.numerals import PLAIN
+from explorer.data.inference.numerals import PLAIN, plain_number
 from explorer.data.schema import Attribute
-from explorer.formats import limits
-from explorer.formats.bulk import Dialect, Plan, Vocabulary, parse_block
-from explorer.formats.cells import BLANKS, MISSING_NUMBERS, WEIGHT_COLUMN, label_of
+from explorer.formats import bulk, limits
+from explorer.formats.cells import BLANKS, MISSING_NUMBERS, WEIGHT_COLUMN, are_tidy, label_of
 from explorer.formats.columns import (
     Column,
     StrayValue,
@@ -28,12 +29,16 @@ from explorer.formats.dialect import find_dialect, has_whole_moments, has_wrappe
 from explorer.formats.habits import find_habits
 from explorer.formats.layout import find_table
 from explorer.formats.receipt import Fix
-from explorer.formats.records import BARE, QUOTED, WORD, ZERO_PADDED, Records, scan
+from explorer.formats.records import Records
+from explorer.formats.splitting import BARE, QUOTED, ZERO_PADDED, Dialect, scan
 from explorer.formats.table import Cells, Request, Table, chosen_kind, distinct_names, only_columns
+from explorer.formats.vocabulary import Coded, joined
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
 _SHORTEST_COUNT = 3
+_EXACT = 2.0**53
+"""Beyond it a float loses digits, which matters if the number is a code."""
 _SEPARATOR_NAMES = {";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
 _COUNTER_HEADING = re.compile(r"(Unnamed: 0(\.\d)?)?")
 
@@ -71,38 +76,49 @@ class _Reader:
         self.records, self.headings, self.request, self.receipt = records, headings, request, request.receipt
         self.rows, width = int(records.kept.sum()), len(headings)
         limits.check_shape(self.rows, width)
-        self.names = distinct_names([label_of(heading) for heading in headings], self.receipt)
+        self.names = distinct_names(
+            headings if are_tidy(headings) else [*map(label_of, headings)], self.receipt
+        )
         self.choices = request.choices(self.names)
         if self.receipt.options.uneven_rows == "lists":
             self.choices = dict.fromkeys(range(width), "nominal") | self.choices
-        self.blocks = records.kept_blocks()
-        self.openings = np.zeros(width, np.uint8)
-        for block in self.blocks:
-            self.openings[: len(block.openings)] |= block.openings[:width]
+        self.blocks, self.openings = records.kept_blocks(width)
+        self.is_large = sum(len(block.text) for block in self.blocks) > bulk.BULK_BYTES
         first = np.flatnonzero(records.kept)[: min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // width, 4))]
-        columns = itertools.zip_longest(*map(records.cells, first), [""] * width, fillvalue="")
-        self.sample = [list(dict.fromkeys(map(str.strip, column))) for column in columns][:width]
+        rows = (map(str.strip, records.cells(record, width)) for record in first)
+        self.sample: list[tuple[str, ...]] = list(itertools.zip_longest(*rows, [""] * width, fillvalue=""))[
+            :width
+        ]
         self.habits = find_habits(self.sample, records.dialect.separator, self.request)
         options = self.receipt.options
         self.missing = (BLANKS | MISSING_NUMBERS | set(options.missing)) - set(options.not_missing)
         self.values = np.empty((width, self.rows))
-        self.vocabulary = Vocabulary()
+        self.parts: list[dict[int, Coded]] = [{} for _ in self.blocks]
+        """For each block, its columns of text."""
+        self.missing_words: list[dict[int, str]] = [{} for _ in self.blocks]
+        """For each block, the first in each column of numbers."""
 
     def table(self) -> Table:
         parsing, parsing_again, typing = self.request.progress.split([6, 1, 2])
-        numbers = np.array([self._is_plain(place) for place in range(len(self.names))])
-        left_out = np.array([self.choices.get(place) == "leave_out" for place in range(len(self.names))])
+        numbers, left_out = self._plain_columns(), np.zeros(len(self.names), bool)
+        left_out[[place for place, choice in self.choices.items() if choice == "leave_out"]] = True
         failed = self._parse(numbers & ~left_out, ~numbers & ~left_out, parsing)
         if failed.any():
             self._parse(np.zeros_like(failed), failed, parsing_again)
-        table = Table([Attribute(name) for name in self.names], self.values, cells=self._cells())
+        table = Table(
+            [Attribute(name) for name in self.names],
+            self.values,
+            cells=self._cells() if self.request.like else None,
+        )
         places = [place for place in np.flatnonzero(~left_out).tolist() if not self._is_void(place)]
+        is_read, words = (numbers & ~failed).tolist(), dict(ChainMap(*self.missing_words))
+        is_doubtful = self.records.dialect.separator == ";" and not self.habits.decimal_is_shown
         for done, place in enumerate(places):
-            typing.report(done / len(places))
-            if numbers[place] and not failed[place]:
-                self._note_numbers(place)
-            else:
+            if not is_read[place]:
+                typing.report(done / len(places))
                 table.attributes[place], self.values[place] = self._typed(place)
+            elif is_doubtful or place in words:
+                self._note_numbers(place, words.get(place, ""), is_doubtful)
         if len(places) > 1 and self._is_weight(table, places[0]):
             table.weights = self.values[places.pop(0)].copy()
         while len(places) > 1 and self._is_counter(table, places[0]):
@@ -112,27 +128,31 @@ class _Reader:
             last = places[-1]
             if found := as_class(self.names[last], self.values[last], self.sample[last], self.receipt):
                 table.attributes[last], self.values[last] = found
-        for place in places:
-            if any(self.headings) and not self.headings[place].strip():
+        for place in places if any(self.headings) else ():
+            if not self.headings[place].strip():
                 self.receipt.add("named by position, for want of a heading", column=self.names[place])
         only_columns(table, places)
         return table
 
-    def _is_plain(self, place: int) -> bool:
-        trained = self.request.trained(self.names[place])
-        if self.choices.get(place, trained.kind if trained else "numeric") != "numeric":
-            return False
-        written = [text for text in self.sample[place] if text not in self.missing]
-        if self.openings[place] & ZERO_PADDED or self._is_quoted_on_purpose(place):
-            return False
-        return bool(written) and all(map(PLAIN[self.habits.decimal].fullmatch, written))
+    def _plain_columns(self) -> Bools:
+        """Those that may be numeric, and whose sample has numbers as programs write them and nothing else."""
+        is_plain = (self.openings & ZERO_PADDED) == 0
+        for place in np.flatnonzero(self.openings & (BARE | QUOTED) == QUOTED).tolist():
+            is_plain[place] &= not self._is_quoted_on_purpose(place)
+        for place in range(len(self.names)) if self.request.like else self.choices:
+            trained = self.request.trained(self.names[place])
+            is_plain[place] &= self.choices.get(place, trained.kind if trained else "numeric") == "numeric"
+        number, missing = PLAIN[self.habits.decimal].pattern, self.missing
+        are_numbers = re.compile(f"{number}(?:\0{number})*+", re.ASCII).fullmatch
+        written = (itertools.filterfalse(missing.__contains__, texts) for texts in self.sample)
+        return is_plain & [bool(are_numbers("\0".join(texts))) for texts in written]
 
     def _is_open(self, place: int) -> bool:
         """Whether neither the user nor the training data says what the column is."""
         return place not in self.choices and self.request.trained(self.names[place]) is None
 
     def _is_void(self, place: int) -> bool:
-        return not (self.openings[place] or self.headings[place].strip()) and self._is_open(place)
+        return not (self.headings[place].strip() or self.openings[place]) and self._is_open(place)
 
     def _is_weight(self, table: Table, place: int) -> bool:
         is_named = self.headings[place] == WEIGHT_COLUMN and table.attributes[place].kind == "numeric"
@@ -166,7 +186,7 @@ class _Reader:
     @functools.cached_property
     def _has_bare_heading(self) -> bool:
         header = scan(self.records.text(self.receipt.guesses["skip_rows"]), self.records.dialect)
-        return bool((header.openings & BARE).any())
+        return bool((header.survey(self.records.dialect).openings & BARE).any())
 
     @functools.cached_property
     def _is_na_bare(self) -> bool:
@@ -177,42 +197,52 @@ class _Reader:
 
     def _parse(self, numbers: Bools, texts: Bools, progress: Progress) -> Bools:
         """Fill in these columns of `values`, and tell which of the numbers have to be read as text."""
-        starts = np.cumsum([0] + [len(block.widths) for block in self.blocks])
-        width, wanted, failed = len(numbers), np.flatnonzero(numbers | texts), np.zeros_like(numbers)
-        parts = progress.split(len(self.blocks))
-        seen = self.missing & BLANKS.union(self.receipt.options.missing, *self.sample)
+        slots = list(itertools.pairwise(itertools.accumulate((b.rows for b in self.blocks), initial=0)))
+        number_places, text_places = (np.flatnonzero(mask).astype(np.int32) for mask in (numbers, texts))
+        failed, parts, dialect = (
+            np.zeros_like(numbers),
+            progress.split(len(self.blocks)),
+            self.records.dialect,
+        )
 
         def parse(index: int) -> None:
             parts[index].check()
             block = self.blocks[index]
-            trailing = np.zeros(max(block.widths.max() - width, 0), bool)
-            chosen = np.append(numbers, trailing), np.append(texts, trailing)
-            # pandas prepares every spelling anew for each column, so it gets only those it needs.
-            missing = (
-                self.missing
-                if (block.openings[:width] & WORD)[numbers[: len(block.openings)]].any()
-                else seen
-            )
-            parsed = parse_block(
-                block.text, Plan(self.records.dialect, *chosen, missing, self.habits.decimal)
-            )
-            values = parsed.values[:width]
-            # Beyond 2⁵³ a float loses digits, which matters if the number is a code.
-            is_huge = np.fmax.reduce(np.abs(values), axis=1) >= 2**53
-            failed[parsed.failed[:width] | (numbers & is_huge)] = True
-            values[texts] = self.vocabulary.positions(parsed.texts)[values[texts].astype(np.intp)]
-            self.values[wanted, starts[index] : starts[index + 1]] = (
-                values if len(wanted) == width else values[wanted]
-            )
+            failed[self._parse_numbers(index, number_places, slice(*slots[index]))] = True
+            found = (bulk.read_texts if self.is_large else bulk.all_texts)(block, text_places)
+            cells = found.unquoted(dialect)
+            for (place, span), codes in zip(found.spans(), found.codes, strict=True):
+                codes -= span.start
+                self.parts[index][place] = cells[span], codes
             parts[index].report(1)
 
-        if len(wanted):
-            parallel_map(parse, range(len(self.blocks)))
+        parallel_map(parse, range(len(self.blocks)))
         return failed
+
+    def _parse_numbers(self, index: int, places: Ints, rows: slice) -> Ints:
+        """Gives the columns in which the block has something else."""
+        block, dialect, decimal = self.blocks[index], self.records.dialect, self.habits.decimal
+        if self.is_large:
+            rest = bulk.read_numbers(block, places, dialect, decimal, "", _EXACT, self.values, rows.start)
+        else:
+            rest = bulk.all_texts(block, places)
+        texts, owners = [text.strip() for text in rest.unquoted(dialect)], rest.owners()
+        meanings = np.array([plain_number(text, decimal) for text in texts])
+        is_other = ~(np.abs(meanings) < _EXACT)
+        for position in np.flatnonzero(is_other).tolist():
+            if (text := texts[position]) in self.missing or not text:
+                meanings[position], is_other[position] = math.nan, False
+                if text in MISSING_NUMBERS:
+                    self.missing_words[index].setdefault(int(owners[position]), text)
+        rest.fill(self.values[:, rows], meanings)
+        if given := [plain_number(text, decimal) for text in self.missing & {*self.receipt.options.missing}]:
+            found = self.values[places, rows]
+            self.values[places, rows] = np.where(np.isin(found, given), math.nan, found)
+        return owners[is_other]
 
     def _typed(self, place: int) -> Column:
         name = self.names[place]
-        texts, codes = self.vocabulary.column(self.values[place])
+        texts, codes = joined([parts.pop(place) for parts in self.parts])
         na_is_missing = bool(self.openings[place] & QUOTED) and "NA" in texts and self._is_na_bare
         habits = dataclasses.replace(self.habits, na_is_missing=na_is_missing)
         column = TextColumn(name, texts, codes, self.request, habits)
@@ -227,13 +257,12 @@ class _Reader:
             stray.line = self.records.line(int(np.flatnonzero(self.records.kept)[stray.row]))
             raise
 
-    def _note_numbers(self, place: int) -> None:
+    def _note_numbers(self, place: int, word: str, is_doubtful: bool) -> None:
         name, sample = self.names[place], self.sample[place]
-        words = [text for text in sample if text in MISSING_NUMBERS]
-        if words or self.openings[place] & WORD:
-            note_missing_word(self.receipt, name, words[0] if words else "")
+        if word:
+            note_missing_word(self.receipt, name, word)
         marked = [text for text in sample if self.habits.decimal in text and text not in self.missing]
-        if marked and self.records.dialect.separator == ";" and not self.habits.decimal_is_shown:
+        if marked and is_doubtful:
             note_ambiguous_number(self.receipt, name, marked[0], self.habits.decimal)
 
     def _cells(self) -> Cells:
@@ -247,7 +276,7 @@ class _Reader:
 
         def blocks() -> Iterator[list[list[str]]]:
             for text in texts:
-                rows = (row + padding[len(row) :] for row in dialect.split(text))
+                rows = (row + padding[len(row) :] for row in dialect.split(text.decode()))
                 yield [[row[place] for place in places] for row in rows]
 
         return Cells(names, blocks)

@@ -1,14 +1,17 @@
 """Finding the separator and the quotes of delimited text."""
 
 import csv
+import io
 import itertools
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from explorer.data.inference.numerals import PLAIN
 from explorer.formats import limits
-from explorer.formats.bulk import Dialect
 from explorer.formats.options import ImportOptions
+from explorer.formats.splitting import Dialect
+from explorer.formats.text import line_count
 
 _CANDIDATES = "\t;|,"
 """The rarer in ordinary text, the earlier."""
@@ -80,9 +83,13 @@ def unwrapped(block: bytes) -> bytes:
 
 def _first_lines(block: bytes) -> list[str]:
     end = block.rfind(b"\n", 0, _SAMPLE_LETTERS)
-    lines = block[: end if block.count(b"\n", 0, end) > 4 else None].decode().split("\n")
-    written = [line for line in lines if line.strip()]
-    return ([line for line in written if not line.startswith(("#", "```"))] or written)[:_SAMPLE_LINES]
+    text = block[: end if line_count(block[:end]) > 4 else None].decode()
+
+    def first(is_wanted: Callable[[str], bool]) -> list[str]:
+        lines = (line.removesuffix("\n") for line in io.StringIO(text) if line.strip())
+        return list(itertools.islice(filter(is_wanted, lines), _SAMPLE_LINES))
+
+    return first(lambda line: not line.startswith(("#", "```"))) or first(bool)
 
 
 def _quote(block: bytes) -> str:
@@ -96,7 +103,9 @@ def _quote(block: bytes) -> str:
 def _separator(text: str, quote: str) -> str:
     enclosed = rf"(?m)(^|[,;\t| ]){quote}(?:[^{quote}]|{quote}{quote})*+(?:{quote}(?=[,;\t| ]|$)|\Z)"
     lines = (re.sub(enclosed, r"\1_", text) if quote and quote in text else text).split("\n")
-    fits = {mark: _fit([line.count(mark) + 1 for line in lines]) for mark in _CANDIDATES}
+    fits = {
+        mark: _fit([line.count(mark) + 1 if mark in line else 1 for line in lines]) for mark in _CANDIDATES
+    }
     commas_may_be_decimal = not any(_LONE_COMMA.search(line) for line in lines[1:])
 
     def merit(mark: str) -> tuple[float, bool, int]:
@@ -105,8 +114,8 @@ def _separator(text: str, quote: str) -> str:
 
     best = max(_CANDIDATES, key=merit)
     share, width = fits[best]
-    is_aligned = 2 * sum(bool(_ALIGNED_NUMBERS.search(line)) for line in lines if "  " in line) > len(lines)
-    if (share < 0.5 or (best == "\t" and is_aligned)) and _is_spaced(lines):
+    aligned = (line for line in lines if "  " in line and _ALIGNED_NUMBERS.search(line))
+    if (share < 0.5 or (best == "\t" and 2 * len(list(aligned)) > len(lines))) and _is_spaced(lines):
         return " "
     if not width:
         return "\t"

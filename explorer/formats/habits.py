@@ -26,10 +26,10 @@ class Habits:
     """Whether NA stands bare among labels in quotes, as R writes a missing one."""
 
 
-def find_habits(sample: list[list[str]], separator: str, request: Request) -> Habits:
-    """`sample` has each column's first distinct texts. What they leave open is as it was in training."""
+def find_habits(sample: list[tuple[str, ...]], separator: str, request: Request) -> Habits:
+    """`sample` has each column's first texts. What they leave open is as it was in training."""
     receipt, trained = request.receipt, spelling_of(request.like)
-    columns = [list(filter(None, column)) for column in sample[:_COLUMNS]]
+    columns = [list(dict.fromkeys(filter(None, column))) for column in sample[:_COLUMNS]]
     numeric = [column for column in columns if mostly(column[:_CELLS], is_number)]
     marked = [text for column in numeric for text in _marked(column)[:_CELLS]]
     with_point, with_comma = np.array([numeral(text)[:2] for text in marked]).reshape(-1, 2).T

@@ -12,7 +12,7 @@ from explorer.formats.cells import is_marked, is_value, mostly
 from explorer.formats.records import Records
 
 _HEAD_ROWS = 120
-_HEAD_COLUMNS = 100
+HEAD_COLUMNS = 100
 """So many rows and columns are enough to show how a table is laid out."""
 _GLANCE = 25
 _SURELY_SORTED = 8
@@ -29,7 +29,7 @@ class Head:
         written = np.flatnonzero(records.kept)
         self.width = _usual_width(records.widths[written[:1000]].tolist())
         count = max(min(_HEAD_ROWS, 100_000 // self.width), 8)
-        self.written = {int(record): records.cells(record)[:_HEAD_COLUMNS] for record in written[:count]}
+        self.written = {int(record): records.cells(record, HEAD_COLUMNS) for record in written[:count]}
         self.rows = {record: stripped(row) for record, row in self.written.items()}
         rows = list(self.rows.values())
         body = [row for record, row in self.rows.items() if records.widths[record] == self.width]
@@ -146,7 +146,7 @@ def _usual_width(widths: list[int]) -> int:
 
 
 def stripped(row: list[str]) -> list[str]:
-    return [cell.strip() for cell in row[:_HEAD_COLUMNS]] or [""]
+    return [cell.strip() for cell in row[:HEAD_COLUMNS]] or [""]
 
 
 def filled_count(row: list[str]) -> int:

@@ -13,6 +13,7 @@ from explorer.data.schema import Schema
 from explorer.formats.cells import BLANKS, MISSING_NUMBERS, is_value
 from explorer.formats.dialect import SEPARATOR_LINE
 from explorer.formats.head import (
+    HEAD_COLUMNS,
     REMARK,
     Head,
     filled_count,
@@ -140,7 +141,7 @@ def _is_units(row: list[str], head: Head) -> bool:
 
 def _drop_foot(records: Records, head: Head, receipt: Receipt, is_known: _RowTest) -> None:
     last = np.flatnonzero(records.kept)[-_FOOT_ROWS - 1 :]
-    rows = {int(record): stripped(records.cells(record)) for record in last}
+    rows = {int(record): stripped(records.cells(record, HEAD_COLUMNS)) for record in last}
     keep = Fix("Keep as data", "keep_rows", True)
     for record in list(rows)[:0:-1]:
         row = rows[record]

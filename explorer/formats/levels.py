@@ -5,7 +5,6 @@
 kind,,
 """
 
-import itertools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -66,8 +65,10 @@ def _index_names(rows: list[list[str]], head: Head) -> list[str]:
 def _joined(levels: list[list[str]]) -> list[str]:
     """In a workbook, an upper heading stands only above the first of its columns."""
     *upper, lowest = ([cell.strip() for cell in level] for level in levels)
-    spread = [itertools.accumulate(level, lambda left, cell: cell or left) for level in upper]
-    return [" ".join(filter(None, parts)) for parts in zip(*spread, lowest, strict=True)]
+    for level in upper:
+        for place in range(1, len(level)):
+            level[place] = level[place] or level[place - 1]
+    return [" ".join(filter(None, parts)) for parts in zip(*upper, lowest, strict=True)]
 
 
 def _repeats(names: list[str]) -> bool:

@@ -142,4 +142,4 @@ def _reading(table: Table, request: Request, name: str) -> Reading:
     data = finished(table, request, name)
     request.progress.report(1)
     receipt = request.receipt
-    return Reading(data, receipt.notes(), receipt.options, table.cells if request.like else None)
+    return Reading(data, receipt.notes(), receipt.options, table.cells)

@@ -26,7 +26,7 @@ class Table:
     """Indexed [attribute, row], and still writable."""
     weights: Floats | None = None
     cells: Cells | None = None
-    """None if the values say all that the file does."""
+    """None if the values say all that the file does, or the file is not read to be scored."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,8 @@ def numbered_name(place: int) -> str:
 def distinct_names(headings: Sequence[str], receipt: Receipt) -> list[str]:
     """A name for each column: a number for one without, and a suffix for one that repeats another."""
     taken, names, suffixes = set(headings), [], dict[str, int]()
+    if len(taken) == len(headings) and "" not in taken:
+        return list(headings)
     for place, heading in enumerate(headings):
         name = stem = heading or numbered_name(place)
         is_taken = stem in suffixes or (not heading and stem in taken)

@@ -123,7 +123,11 @@ def byte_count(text: bytes, letter: str) -> int:
 def _tidied(block: bytes, is_first: bool) -> bytes:
     """Without byte order mark, or the NULs that pad fixed-width exports."""
     if b"\r" in block:
-        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        letters = np.frombuffer(block, np.uint8)
+        is_return = letters == ord("\r")
+        # Dropping one letter is many times quicker than replacing two.
+        is_lone = is_return[-1] or (is_return[:-1] & (letters[1:] != ord("\n"))).any()
+        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if is_lone else block.replace(b"\r", b"")
     return (block.removeprefix(codecs.BOM_UTF8) if is_first else block).replace(b"\0", b"")
 
 

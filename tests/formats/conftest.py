@@ -1,6 +1,6 @@
 import pytest
 
-from explorer.formats import arff_file, text
+from explorer.formats import bulk, text
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import read
 
@@ -21,4 +21,4 @@ def opened(tmp_path):
 def small_blocks(monkeypatch):
     """Makes a small file take the paths of a large one."""
     monkeypatch.setattr(text, "BLOCK_BYTES", 256)
-    monkeypatch.setattr(arff_file, "BULK_BYTES", 0)
+    monkeypatch.setattr(bulk, "BULK_BYTES", 0)

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from explorer.core.errors import DataError
-from explorer.formats import arff_file, arff_rows
+from explorer.formats import arff_rows, bulk
 from tests.formats.support import contents, note
 from tests.support import sample_path
 
@@ -119,7 +119,7 @@ def test_options_change_declared_types(opened):
 
 
 def test_a_sample_loads_without_the_heavy_libraries():
-    assert sample_path("credit-g").stat().st_size < arff_file.BULK_BYTES
+    assert sample_path("credit-g").stat().st_size < bulk.BULK_BYTES
     script = (
         "import sys, explorer; explorer.load(sys.argv[1]); print({'pandas', 'chardet'} & set(sys.modules))"
     )

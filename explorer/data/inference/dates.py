@@ -16,6 +16,7 @@ import numpy as np
 from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
 from explorer.core.threads import blocks
+from explorer.data.inference.clocks import Matcher, split_clocks
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
@@ -49,7 +50,8 @@ _FORMS = {
     }.items()
 }
 _PLAIN_ISO = re.compile(r"[1-9]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{3})?)?")
-_BLOCK = 5000
+_BLOCK = 2000
+_SHORTEST = len("1/1/24")
 _ORDERED = {"day": "dd/MM/yyyy", "month": "MM/dd/yyyy"}
 
 _JAVA_PIECE = re.compile(r"'((?:[^']|'')*)'|([A-Za-z])\2*|.", re.DOTALL)
@@ -75,16 +77,15 @@ def parse_dates(
     texts: Sequence[str], order: str = "", usual: str = "day", progress: Progress | None = None
 ) -> Dates:
     """Unless `order` is given, the texts show it; if they cannot, it is the `usual` one."""
-    values, pattern = np.full(len(texts), np.nan), ""
+    progress = progress or Progress()
+    days, codes, times = split_clocks(texts, _in_any_form, progress)
+    counts = np.bincount(codes)
+    values, pattern = np.full(len(days), np.nan), ""
 
     def read_rest(form: str) -> Floats:
-        unread = np.flatnonzero(np.isnan(values)).tolist()
-        read = values.copy()
-        for block in blocks(len(unread), _BLOCK):
-            if progress:
-                progress.check()
-            matches = [_FORMS[form].fullmatch(texts[place].strip()) for place in unread[block]]
-            read[unread[block]] = _moments(matches, is_iso=form == "yyyy-MM-dd")
+        unread, read = np.flatnonzero(np.isnan(values)), values.copy()
+        rest = [days[place].strip() for place in unread.tolist()]
+        read[unread] = _moments(rest, _FORMS[form].fullmatch, form == "yyyy-MM-dd", progress)
         return read
 
     for form in (form for form in _FORMS if form not in _ORDERED.values()):
@@ -92,17 +93,23 @@ def parse_dates(
         if not pattern and not np.isnan(values).all():
             pattern = form
     readings = {first: read_rest(form) for first, form in _ORDERED.items()}
-    known = {first: np.count_nonzero(np.isnan(values) & ~np.isnan(read)) for first, read in readings.items()}
+    known = {first: counts[np.isnan(values) & ~np.isnan(read)].sum() for first, read in readings.items()}
     if not any(known.values()):
-        return Dates(values, pattern, "", False)
+        return Dates(values[codes] + times, pattern, "", False)
     chosen = order or max(known, key=lambda first: (known[first], first == usual))
     differ = not np.array_equal(readings["day"], readings["month"], equal_nan=True)
     is_ambiguous = bool(differ and known["day"] == known["month"] and not order)
-    return Dates(readings[chosen], _ORDERED[chosen], chosen, is_ambiguous)
+    return Dates(readings[chosen][codes] + times, _ORDERED[chosen], chosen, is_ambiguous)
+
+
+def _in_any_form(text: str) -> re.Match[str] | None:
+    return next(filter(None, (form.fullmatch(text) for form in _FORMS.values())), None)
 
 
 def is_date(text: str) -> bool:
-    return any(not math.isnan(_moment(form.fullmatch(text.strip()))) for form in _FORMS.values())
+    return len(text) >= _SHORTEST and any(
+        not math.isnan(_moment(form.fullmatch(text.strip()))) for form in _FORMS.values()
+    )
 
 
 def order_of(pattern: str) -> str:
@@ -112,8 +119,9 @@ def order_of(pattern: str) -> str:
 
 def parse_java_dates(texts: Sequence[str], pattern: str) -> Floats:
     """As Java reads them, which is to ignore whatever follows the date."""
-    form = java_form(pattern)
-    return _moments([form.match(text) for text in texts], is_iso=pattern.startswith("yyyy-MM-dd"))
+    match, progress = java_form(pattern).match, Progress()
+    days, codes, times = split_clocks(texts, match, progress)
+    return _moments(days, match, pattern.startswith("yyyy-MM-dd"), progress)[codes] + times
 
 
 @functools.lru_cache
@@ -143,7 +151,15 @@ def java_form(pattern: str) -> re.Pattern[str]:
         raise ValueError("it gives a part of the date twice") from None
 
 
-def _moments(matches: list[re.Match[str] | None], is_iso: bool) -> Floats:
+def _moments(texts: list[str], match: Matcher, is_iso: bool, progress: Progress) -> Floats:
+    values = np.empty(len(texts))
+    for block in blocks(len(texts), _BLOCK):
+        progress.check()
+        values[block] = _matched_moments(list(map(match, texts[block])), is_iso)
+    return values
+
+
+def _matched_moments(matches: list[re.Match[str] | None], is_iso: bool) -> Floats:
     """NumPy reads the plainest form many times faster, and it is the usual one in large files."""
     texts = [found[0] for found in matches if found]
     if is_iso and len(texts) == len(matches) and all(map(_PLAIN_ISO.fullmatch, texts)):

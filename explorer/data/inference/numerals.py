@@ -79,7 +79,14 @@ def shown_mark(with_point: Floats, with_comma: Floats) -> str:
     return "" if lead == 0 else "." if lead > 0 else ","
 
 
+def plain_number(text: str, decimal: str) -> float:
+    """NaN unless it is written as programs do."""
+    return float(text.replace(decimal, ".")) if PLAIN[decimal].fullmatch(text) else math.nan
+
+
 def is_number(text: str) -> bool:
+    if PLAIN["."].fullmatch(text) and len(text) < _LONGEST:
+        return True
     found = numeral(text)
     return not (math.isnan(found.with_point) and math.isnan(found.with_comma))
 

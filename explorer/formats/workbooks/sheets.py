@@ -14,9 +14,9 @@ from xml.etree.ElementTree import ParseError
 from explorer.core.errors import DataError
 from explorer.core.numbers import plain
 from explorer.formats import limits
-from explorer.formats.bulk import Dialect
 from explorer.formats.delimited import read_cells
 from explorer.formats.receipt import Fix, Receipt, cited, listed
+from explorer.formats.splitting import Dialect
 from explorer.formats.table import Request, Table
 from explorer.formats.workbooks import ods, xls, xlsb, xlsx
 from explorer.formats.workbooks.looks import Looks, as_shown, column_looks
