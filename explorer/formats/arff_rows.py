@@ -17,7 +17,6 @@ from explorer.data.schema import Attribute
 from explorer.formats.arff_tokens import tokens, value, written
 from explorer.formats.receipt import cited, listed, shortened
 
-
 Strings = dict[int, list[str]]
 """For each string attribute, the texts of a block of rows, among which its values are positions."""
 

@@ -115,7 +115,7 @@ def read_texts(block: Block, columns: Ints, chosen: Bools | None = None) -> Text
 
 def all_texts(block: Block, columns: Ints) -> Texts:
     """As `read_texts`, for a small file: with no kernel, and so with each text as often as it occurs."""
-    letters = np.frombuffer(block.text, np.uint8).copy()
+    letters = np.frombuffer(block.text, np.uint8, block.start(block.rows)).copy()
     letters[block.marks[1:]] = 0
     cells = np.array(str(letters.data, "utf-8").split("\0"), object)
     places = np.where(columns[:, None] < block.widths, block.firsts[:-1] + columns[:, None], -1)

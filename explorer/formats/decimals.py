@@ -1,4 +1,4 @@
-"""Between decimal digits and floats, exactly. What is not certain is left to Python, as NaN.
+"""Between decimal digits and floats, exactly. What is not certain is left to Python.
 
 A number is held as two floats, the second being the error of the first, which gives about 30 digits
 (Dekker, A floating-point technique for extending the available precision, 1971).
@@ -12,10 +12,16 @@ from numba.extending import intrinsic
 
 from explorer.formats.words import WORD_BYTES, Bytes, Word, Words, inlined
 
-_PLUS, _MINUS, _ZERO, _SMALL_E, _CAPITAL_E = b"+-0eE"
+LONGEST_NUMBER = len("-1.2345678901234567e-100")
+
+_PLUS, _MINUS, _POINT, _ZERO, _SMALL_E, _CAPITAL_E = b"+-.0eE"
 _FARTHEST_POWER = 250
 _EXACT_POWER = 22
-_MOST_DIGITS = 18
+_SMALLEST = 1e-230
+_SURE_DIGITS, _MOST_DIGITS = 15, 18
+_TENS = 10 ** np.arange(_MOST_DIGITS + 1, dtype=np.int64)
+_FEWEST_PLACES = -4
+"""With so many zeros after the point, Python writes an exponent."""
 _EACH_BYTE = 0x0101010101010101
 _ZEROS, _BEYOND_NINE, _TOP_BITS = (Word(_EACH_BYTE * byte) for byte in (ord("0"), 0x80 - 10, 0x80))
 _DOUBT = 2.0**-96
@@ -79,7 +85,7 @@ def _others(digits: Word) -> Word:
 def _eight_digits(digits: Word) -> int:
     pairs = (digits * Word(10) + (digits >> Word(8))) & Word(0x00FF00FF00FF00FF)
     fours = (pairs * Word(100) + (pairs >> Word(16))) & Word(0x0000FFFF0000FFFF)
-    return np.int32(fours * Word(10_000) + (fours >> Word(32)))
+    return int(np.int32(fours * Word(10_000) + (fours >> Word(32))))
 
 
 @inlined
@@ -122,3 +128,54 @@ def any_number(text: Bytes, words: Words, at: int, end: int, mark: int) -> float
     if is_cut and value != nearest(digits + 1, exponent):  # the digits that were dropped matter
         return math.nan
     return -value if sign == _MINUS else value
+
+
+@inlined
+def shortest(value: float) -> tuple[int, int]:
+    """The fewest digits that read back as a positive value, or -1 if in doubt; and their exponent."""
+    exponent = math.floor(math.log10(value))
+    exponent -= _SURE_DIGITS - 1 + (value < _POWERS[_FARTHEST_POWER + exponent, 0])
+    digits = int(value * _POWERS[_FARTHEST_POWER - exponent, 0] + 0.5)
+    if nearest(digits, exponent) == value:  # no two numbers of so few digits are the same float
+        for zeros, power in ((8, 10**8), (4, 10**4), (2, 100), (1, 10)):
+            if Word(digits) % Word(power) == 0:
+                digits, exponent = int(np.int64(Word(digits) // Word(power))), exponent + zeros
+        return digits, exponent
+    for finer in (exponent - 1, exponent - 2):
+        high, low = _scaled(value, 0.0, -finer)
+        whole = int(high) & ~1  # even, so that a half is rounded to even
+        digits = whole + int(np.rint(high - whole + low))
+        if nearest(digits, finer) == value:
+            return digits, finer
+    return -1, 0
+
+
+@inlined
+def write_number(value: float, text: Bytes, at: int) -> int:
+    """As `repr` does, but without ".0". Gives where it ends, or -1 if it is vast or minute."""
+    text[Word(at)] = _MINUS
+    at += math.copysign(1, value) < 0
+    value = abs(value)
+    if value != 0 and not _SMALLEST < value < 2**53:
+        return -1
+    digits, exponent = (int(value), 0) if value == int(value) else shortest(value)
+    if digits < 0:
+        return -1
+    count = 1
+    while digits >= _TENS[Word(count)]:
+        count += 1
+    if count + exponent > _FEWEST_PLACES:
+        return _write_digits(digits, max(count, 1 - exponent), -exponent, text, at)
+    at, power = _write_digits(digits, count, count - 1, text, at), 1 - count - exponent
+    text[at], text[at + 1] = _SMALL_E, _MINUS
+    return _write_digits(power, 2 + (power > 99), 0, text, at + 2)
+
+
+@inlined
+def _write_digits(digits: int, count: int, decimals: int, text: Bytes, at: int) -> int:
+    end, rest = at + count + (decimals > 0), Word(digits)
+    text[Word(at + count - decimals)] = _POINT
+    for place in range(count):
+        text[Word(end - 1 - place - (0 < decimals <= place))] = Word(_ZERO) + rest % Word(10)
+        rest //= Word(10)
+    return end

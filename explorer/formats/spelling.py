@@ -14,6 +14,7 @@ from explorer.data.schema import DAY
 
 DateUnit = Literal["D", "s", "ms"]
 
+DATE_BYTES = len("2024-01-31T10:00:00.000")
 _BLOCK_CELLS = 20_000
 _FIRST_MOMENT, _LAST_MOMENT = np.array(["0001-01-01", "10000-01-01"], "datetime64[ms]").astype(np.int64)
 
@@ -35,25 +36,47 @@ def date_unit(data: Dataset, attribute: int) -> DateUnit:
     return "ms" if (moments % 1000).any() else "s" if (moments % DAY).any() else "D"
 
 
-def spelled_rows(data: Dataset, spelling: Spelling) -> Iterator[list[list[str]]]:
+class Speller:
     """All columns of one kind are spelled at once, so that a wide table is as quick as a tall one."""
-    kinds = np.array([attribute.kind for attribute in data.attributes])
-    numeric, labelled = np.flatnonzero(kinds == "numeric"), list(spelling.labels)
-    units = {place: date_unit(data, place) for place in np.flatnonzero(kinds == "date").tolist()}
-    labels = np.array([text for texts in spelling.labels.values() for text in texts] + [""], object)
-    offsets = np.cumsum([0, *map(len, spelling.labels.values())])[:-1, None]
-    for rows in blocks(len(data), max(_BLOCK_CELLS // len(kinds), 1)):
-        values = data.store.values[:, data.rows[rows]]
+
+    def __init__(self, data: Dataset, spelling: Spelling) -> None:
+        self.data, self.spelling = data, spelling
+        kinds = np.array([attribute.kind for attribute in data.attributes])
+        self.numeric, self.labelled = np.flatnonzero(kinds == "numeric"), list(spelling.labels)
+        self.units = {place: date_unit(data, place) for place in np.flatnonzero(kinds == "date").tolist()}
+        self.labels = np.array([text for texts in spelling.labels.values() for text in texts] + [""], object)
+        self.offsets = np.cumsum([0, *map(len, spelling.labels.values())])[:-1]
+
+    def values(self, rows: slice) -> Floats:
+        return self.data.store.values.take(self.data.rows[rows], axis=1)
+
+    def dates(self, place: int, column: Floats) -> NDArray[np.bytes_]:
+        moments = np.rint(np.nan_to_num(column)).astype("datetime64[ms]")
+        texts = moments.astype(f"datetime64[{self.units[place]}]").astype(f"S{DATE_BYTES}")
+        letters = texts.view(np.uint8)
+        letters[letters == ord("T")] = ord(self.spelling.before_time)
+        return texts
+
+    def cells(self, rows: slice) -> list[list[str]]:
+        values = self.values(rows)
         is_missing = np.isnan(values)
         values[is_missing] = 0
         cells = np.empty(values.shape, object)
-        cells[numeric] = spelled_numbers(values[numeric], spelling.infinity)
-        cells[labelled] = labels[offsets + values[labelled].astype(np.intp)]
-        for place, unit in units.items():
-            texts = np.datetime_as_string(np.rint(values[place]).astype("datetime64[ms]"), unit)
-            cells[place] = np.strings.replace(texts, "T", spelling.before_time)
-        cells[is_missing] = spelling.missing
-        yield cells.T.tolist()
+        cells[self.numeric] = spelled_numbers(values[self.numeric], self.spelling.infinity)
+        cells[self.labelled] = self.labels[self.offsets[:, None] + values[self.labelled].astype(np.intp)]
+        for place in self.units:
+            cells[place] = self.dates(place, values[place]).astype(str)
+        cells[is_missing] = self.spelling.missing
+        return cells.T.tolist()
+
+
+def spelled_rows(data: Dataset, spelling: Spelling) -> Iterator[list[list[str]]]:
+    return map(Speller(data, spelling).cells, row_blocks(data, slice(0, len(data))))
+
+
+def row_blocks(data: Dataset, rows: slice) -> list[slice]:
+    parts = blocks(rows.stop - rows.start, max(_BLOCK_CELLS // len(data.attributes), 1))
+    return [slice(rows.start + part.start, rows.start + part.stop) for part in parts]
 
 
 def spelled_numbers(values: Floats, infinity: str) -> NDArray[Any]:

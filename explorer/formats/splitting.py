@@ -90,7 +90,8 @@ def scan(text: bytes, dialect: Dialect) -> Block:
     specials = np.append(bits, np.zeros(-len(bits) % 8, np.uint8)).view("<u8")
     marks = np.empty(np.count_nonzero(is_special) + 1, np.int32)
     firsts = np.zeros(lines + 1, np.int32)
-    count = _scan(letters, specials, *dialect.codes()[1:], marks, firsts)
+    _, quote, escape = dialect.codes()
+    count = _scan(letters, specials, quote, escape, marks, firsts)
     return Block(text, marks[: firsts[count] + 1], firsts[: count + 1])
 
 

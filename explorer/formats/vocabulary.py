@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, AnyStr
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -16,7 +16,7 @@ AT_ONCE = 20_000
 """So many texts go through one call, during which no other thread runs."""
 
 
-def each(function: Callable[[str], Any], texts: Sequence[str], dtype: DTypeLike) -> NDArray[Any]:
+def each(function: Callable[[AnyStr], Any], texts: Sequence[AnyStr], dtype: DTypeLike) -> NDArray[Any]:
     """`function` of each text."""
     found = np.empty(len(texts), dtype)
     for block in blocks(len(texts), AT_ONCE):

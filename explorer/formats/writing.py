@@ -11,13 +11,13 @@ from typing import Any, BinaryIO
 
 from explorer.core.errors import UserError
 from explorer.core.files import replacing
-from explorer.core.numbers import plain
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.formats.arff_header import DEFAULT_DATE_FORMAT
 from explorer.formats.arff_tokens import written
 from explorer.formats.csv_spelling import csv_form, quoted
 from explorer.formats.formulas import inert
+from explorer.formats.lines import spelled_lines
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading
 from explorer.formats.receipt import Receipt
@@ -60,10 +60,11 @@ def write_arff(stream: BinaryIO, data: Dataset, progress: Progress | None = None
             kind = f'date "{_DATE_FORMATS[date_unit(data, place)]}"'
         lines.append(f"@attribute {written(attribute.name)} {kind}")
     _write_lines(stream, [*lines, "", "@data"])
-    weights = iter(data.weights) if (data.weights != 1).any() else None
-    for rows in _reported(spelled_rows(data, Spelling(labels, "?", "Infinity", "T")), len(data), progress):
-        endings = (f",{{{plain(weight)}}}" for weight in weights) if weights else itertools.repeat("")
-        _write_lines(stream, [",".join(row) + ending for row, ending in zip(rows, endings, strict=False)])
+    weights = data.weights if (data.weights != 1).any() else None
+    for text in spelled_lines(
+        data, Spelling(labels, "?", "Infinity", "T"), ",", weights, progress or Progress()
+    ):
+        stream.write(text)
 
 
 def write_csv(
@@ -71,11 +72,8 @@ def write_csv(
 ) -> None:
     names, data, spelling = csv_form(data)
     _write_lines(stream, [separator.join(names)])
-    blank = separator * (len(names) - 1)
-    for rows in _reported(spelled_rows(data, spelling), len(data), progress):
-        lines = map(separator.join, rows)
-        # A row of nothing but separators would be taken for a gap in the table.
-        _write_lines(stream, ["?" + line if line == blank else line for line in lines])
+    for text in spelled_lines(data, spelling, separator, None, progress or Progress()):
+        stream.write(text)
 
 
 def write_scored(

@@ -107,6 +107,15 @@ def test_plain_rows_of_a_large_file_skip_the_tokenizer(opened, small_blocks, mon
     assert contents(data) == {name: values * 50 for name, values in POTS.items()}
 
 
+def test_strings_are_joined_across_blocks_of_either_kind(opened, small_blocks):
+    words = [None if row % 7 == 0 else f"word {row * row % 23}" for row in range(200)]
+    rows = [f"{row}," + (f"'{word}'" if word else "?") for row, word in enumerate(words)]
+    rows[90] += " % this block goes line by line\n   "
+    data = opened("@relation r\n@attribute n real\n@attribute s string\n@data\n" + "\n".join(rows)).data
+    assert contents(data) == {"n": list(range(200)), "s": words}
+    assert data.attributes[1].labels == tuple(dict.fromkeys(filter(None, words)))
+
+
 def test_a_sparse_file_that_would_not_fit_is_refused(opened):
     header = "".join(f"@attribute a{n} numeric\n" for n in range(2000))
     with pytest.raises(DataError, match="too large: 200,000 rows × 2,000 columns"):
