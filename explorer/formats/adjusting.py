@@ -40,7 +40,8 @@ def retype(table: Table, request: Request) -> None:
             continue
         labels, codes = as_labels(table.values[place], attribute)
         if np.isnan(codes).any():
-            labels, codes = (*labels, ""), np.nan_to_num(codes, nan=len(labels))
+            labels = labels if "" in labels else (*labels, "")
+            codes = np.nan_to_num(codes, nan=labels.index(""))
         column = TextColumn(attribute.name, labels, codes.astype(np.int32), request, Habits())
         table.attributes[place], table.values[place] = column.typed(kind, trained)
     only_columns(

@@ -2,15 +2,17 @@
 
 import math
 import re
+from typing import Any
 
 import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.data.inference.dates import parse_java_dates
 from explorer.data.schema import Attribute
-from explorer.formats.arff_rows import Strings, number
+from explorer.formats.arff_rows import Strings, number, positioned
 from explorer.formats.arff_tokens import value
 from explorer.formats.bulk import Texts, read_numbers, read_texts
+from explorer.formats.bulk_dates import read_moments, shape_of_pattern
 from explorer.formats.dialect import tabbed
 from explorer.formats.splitting import Dialect, scan
 from explorer.formats.text import byte_count
@@ -32,9 +34,10 @@ class BulkDecoder:
     def __init__(self, attributes: list[Attribute]) -> None:
         self.attributes = attributes
         is_number = np.array([attribute.kind == "numeric" for attribute in attributes])
-        self.numbers, self.others = (
-            np.flatnonzero(mask).astype(np.int32) for mask in (is_number, ~is_number)
-        )
+        dates = ((place, a.date_format) for place, a in enumerate(attributes) if a.kind == "date")
+        self.shapes = {place: shape for place, pattern in dates if (shape := shape_of_pattern(pattern))}
+        self.numbers = np.flatnonzero(is_number).astype(np.int32)
+        self.others = np.setdiff1d(np.flatnonzero(~is_number), list(self.shapes)).astype(np.int32)
         self.codes = {
             labels: {label: code for code, label in enumerate(labels)} | {None: math.nan}
             for labels in {attribute.labels for attribute in attributes}
@@ -64,14 +67,19 @@ class BulkDecoder:
             values[width, rows] = 1
         elif not 0 <= values[width, rows].min() <= values[width, rows].max() < math.inf:
             raise _Irregular
-        found = read_texts(block, self.others)
+        for place, shape in self.shapes.items():
+            self._fill(read_moments(block, place, dialect, shape, values, rows.start), values[:, rows])
+        return self._fill(read_texts(block, self.others), values[:, rows])
+
+    def _fill(self, found: Texts, values: Floats) -> Strings:
         words, meanings, strings = _words(found), np.empty(found.firsts[-1]), {}
         for place, span in found.spans():
             attribute = self.attributes[place]
             if attribute.kind == "string":
-                strings[place] = [word for word in words[span] if word is not None]
-            meanings[span] = self._meanings(attribute, words[span])
-        found.fill(values[:, rows], meanings)
+                meanings[span], strings[place] = positioned(words[span])
+            else:
+                meanings[span] = self._meanings(attribute, words[span])
+        found.fill(values, meanings)
         return strings
 
     def _meanings(self, attribute: Attribute, words: list[str | None]) -> Floats | list[float]:
@@ -81,8 +89,6 @@ class BulkDecoder:
             except KeyError:
                 raise _Irregular from None
         is_known = np.array([word is not None for word in words])
-        if attribute.kind == "string":
-            return np.where(is_known, is_known.cumsum() - 1, np.nan)
         moments = parse_java_dates([word or "" for word in words], attribute.date_format)
         if (np.isnan(moments) == is_known).any():
             raise _Irregular
@@ -92,7 +98,8 @@ class BulkDecoder:
 def _words(found: Texts) -> list[str | None]:
     """The value of each text; None if it is missing."""
     if _SIMPLE_VALUES.fullmatch(found.joined):
-        return [None if text == "?" else text for text in found.joined.replace("'", "").split("\0")[:-1]]
+        texts: list[Any] = found.joined.replace("'", "").split("\0")[:-1]
+        return [None if text == "?" else text for text in texts] if "?" in found.joined else texts
     texts = found.texts()
     words = {text: _word(text) for text in set(texts)}
     return [words[text] for text in texts]

@@ -77,14 +77,13 @@ class RowDecoder:
                     values[position] = cells
                 else:
                     values[position, list(cells)] = list(cells.values())
+        strings = {}
         for place, column in texts.items():
-            values[:, place] = self._from_texts(place, column, rows)
+            if self.attributes[place].kind == "string":
+                values[:, place], strings[place] = positioned(column)
+            else:
+                values[:, place] = self._dates(place, column, rows)
         values[:, self.unlabelled] = np.nan
-        strings = {
-            place: [text for text in column if text is not None]
-            for place, column in texts.items()
-            if self.attributes[place].kind == "string"
-        }
         return Rows(values.T, np.array([row.weight for row in rows]), strings)
 
     def _shaped(self, words: list[str], line: int) -> _Row:
@@ -140,12 +139,10 @@ class RowDecoder:
                 )
         return f"This row cannot be read. {_QUOTING}"
 
-    def _from_texts(self, place: int, column: list[str | None], rows: list[_Row]) -> Floats:
+    def _dates(self, place: int, column: list[str | None], rows: list[_Row]) -> Floats:
         attribute = self.attributes[place]
         texts = [text or "" for text in column]
         is_missing = np.array([text is None for text in column], bool)
-        if attribute.kind == "string":
-            return np.where(is_missing, np.nan, np.cumsum(~is_missing) - 1)
         moments = parse_java_dates(texts, attribute.date_format)
         for position in np.flatnonzero(np.isnan(moments) & ~is_missing):
             if place in rows[position].indices:
@@ -156,6 +153,14 @@ class RowDecoder:
                 )
             moments[position] = 0
         return moments
+
+
+def positioned(words: list[Any]) -> tuple[Floats, list[str]]:
+    """The position of each among those that are not None, which are given too."""
+    if None not in words:
+        return np.arange(len(words), dtype=np.float64), words
+    is_known = np.array([word is not None for word in words])
+    return np.where(is_known, is_known.cumsum() - 1, np.nan), [word for word in words if word is not None]
 
 
 _QUOTING = "Put quotes around a value with spaces, commas, quotes or braces"

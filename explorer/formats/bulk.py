@@ -93,23 +93,27 @@ def read_numbers(
     spelling = dialect.codes()[1], ord(decimal), ord(gap) if gap else 0, limit
     tile = np.empty(_TILE_ROWS, Word), np.empty(_TILE_ROWS, np.int64)
     _read_numbers(*cells, columns, *spelling, values, first_row, has_others, *tile)
-    columns = columns[has_others]
-    return read_texts(block, columns, np.isnan(values[columns, first_row : first_row + block.rows]))
+    return unread_texts(block, columns[has_others], values, first_row)
+
+
+def unread_texts(block: Block, columns: Ints, values: Floats, first_row: int) -> Texts:
+    """Of the cells whose values are NaN."""
+    is_unread = np.isnan(values[columns, first_row : first_row + block.rows])
+    has_some = is_unread.any(axis=1)
+    return read_texts(block, columns[has_some], is_unread[has_some])
 
 
 def read_texts(block: Block, columns: Ints, chosen: Bools | None = None) -> Texts:
     """A short row ends in empty cells."""
     shape = len(columns), block.rows
     codes = np.zeros(shape, np.int32) if chosen is None else chosen.astype(np.int32) - 1
-    firsts, pool = (
-        np.zeros(len(columns) + 1, np.int32),
-        np.empty(len(block.text) + len(columns) + WORD_BYTES, np.uint8),
-    )
-    starts, slots = np.empty(codes.size + 1, np.int32), np.full(2 << block.rows.bit_length(), -1, np.int32)
-    cells = words_in(padded(block.text)), block.marks, block.firsts
-    size = _number_texts(
-        *cells, columns, codes, firsts, words_in(pool), starts, slots, np.empty(len(slots), Word)
-    )
+    firsts, starts = np.zeros(len(columns) + 1, np.int32), np.empty(codes.size + 1, np.int32)
+    if not codes.size:
+        return Texts(columns, firsts, "", codes)
+    pool = np.empty(len(block.text) + len(columns) + WORD_BYTES, np.uint8)
+    slots = np.full(2 << block.rows.bit_length(), -1, np.int32)
+    cells, keys = (words_in(padded(block.text)), block.marks, block.firsts), np.empty(len(slots), Word)
+    size = _number_texts(*cells, columns, codes, firsts, words_in(pool), starts, slots, keys)
     return Texts(columns, firsts, str(pool[:size].data, "utf-8"), codes)
 
 
@@ -125,7 +129,7 @@ def all_texts(block: Block, columns: Ints) -> Texts:
 
 
 @inlined
-def _span(marks: Ints, firsts: Ints, row: int, column: int) -> tuple[int, int]:
+def span(marks: Ints, firsts: Ints, row: int, column: int) -> tuple[int, int]:
     cell = firsts[Word(row)] + column
     if cell >= firsts[Word(row + 1)]:
         return 0, 0
@@ -156,7 +160,7 @@ def _read_numbers(
             column, unread = columns[index], 0
             found = values[column, first_row + top : first_row + top + count]
             for row in range(count):
-                start, end = _span(marks, firsts, top + row, column)
+                start, end = span(marks, firsts, top + row, column)
                 is_negative = text[Word(start)] == _MINUS
                 heads[row] = words[Word(start + is_negative)]
                 lengths[row] = 2 * (end - start - is_negative) + is_negative
@@ -168,15 +172,15 @@ def _read_numbers(
                 unread += lengths[row]
             for row in range(count if unread else 0):
                 if lengths[row]:
-                    start, end = _span(marks, firsts, top + row, column)
-                    start, end = _bare(text, start, end, quote)
+                    start, end = span(marks, firsts, top + row, column)
+                    start, end = bare(text, start, end, quote)
                     value = any_number(text, words, start, end, decimal)
                     found[row] = value if abs(value) < limit else math.nan
                     has_others[index] |= math.isnan(found[row])
 
 
 @inlined
-def _bare(text: Bytes, start: int, end: int, quote: int) -> tuple[int, int]:
+def bare(text: Bytes, start: int, end: int, quote: int) -> tuple[int, int]:
     """Without the spaces or the quotes around it."""
     while start < end and text[Word(start)] == _SPACE:
         start += 1
@@ -211,7 +215,7 @@ def _number_texts(
         for row in range(codes.shape[1]):
             if codes[index, row] < 0:
                 continue
-            start, end = _span(marks, firsts, row, columns[index])
+            start, end = span(marks, firsts, row, columns[index])
             key = word_before(words, start, end)
             is_long = end - start >= WORD_BYTES
             if is_long:

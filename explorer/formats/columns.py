@@ -88,9 +88,10 @@ class TextColumn:
         ]
         texts = list(itertools.compress(self.texts, is_label.tobytes()))
         new_codes = np.full(len(self.texts), np.nan)
-        labels, new_codes[is_label] = coded(
-            texts if self.is_tidy else [t[1:] if is_marked(t) else t for t in texts]
-        )
+        if self.is_tidy:
+            labels, new_codes[is_label] = texts, np.arange(len(texts))
+        else:
+            labels, new_codes[is_label] = coded([text[1:] if is_marked(text) else text for text in texts])
         attribute = Attribute(self.name, kind or "nominal", tuple(labels))
         if kind is None:
             attribute = labels_or_strings(attribute, len(self.codes), self.receipt)

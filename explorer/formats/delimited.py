@@ -3,19 +3,17 @@
 import dataclasses
 import functools
 import itertools
-import math
 import re
-from collections import ChainMap
 from collections.abc import Iterator
 
 import numpy as np
 
-from explorer.core.arrays import Bools, Ints
-from explorer.core.progress import Progress
-from explorer.core.threads import parallel_map
-from explorer.data.inference.numerals import PLAIN, plain_number
-from explorer.data.schema import Attribute
-from explorer.formats import bulk, limits
+from explorer.core.arrays import Bools
+from explorer.data.inference.dates import ISO_PATTERN, is_date
+from explorer.data.inference.numerals import PLAIN
+from explorer.data.schema import Attribute, Kind
+from explorer.formats import limits
+from explorer.formats.bulk_dates import shape_of
 from explorer.formats.cells import BLANKS, MISSING_NUMBERS, WEIGHT_COLUMN, are_tidy, label_of
 from explorer.formats.columns import (
     Column,
@@ -26,19 +24,17 @@ from explorer.formats.columns import (
     note_missing_word,
 )
 from explorer.formats.dialect import find_dialect, has_whole_moments, has_wrapped_rows, tabbed, unwrapped
+from explorer.formats.filling import Filler
 from explorer.formats.habits import find_habits
 from explorer.formats.layout import find_table
 from explorer.formats.receipt import Fix
 from explorer.formats.records import Records
 from explorer.formats.splitting import BARE, QUOTED, ZERO_PADDED, Dialect, scan
 from explorer.formats.table import Cells, Request, Table, chosen_kind, distinct_names, only_columns
-from explorer.formats.vocabulary import Coded, joined
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
 _SHORTEST_COUNT = 3
-_EXACT = 2.0**53
-"""Beyond it a float loses digits, which matters if the number is a code."""
 _SEPARATOR_NAMES = {";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
 _COUNTER_HEADING = re.compile(r"(Unnamed: 0(\.\d)?)?")
 
@@ -70,12 +66,12 @@ def read_cells(blocks: list[bytes], dialect: Dialect, request: Request) -> Table
 
 
 class _Reader:
-    """Plain numbers are read as numbers at once. Only the other columns go through text."""
+    """Plain numbers and timestamps are read at once. Only the other columns go through text."""
 
     def __init__(self, records: Records, headings: list[str], request: Request) -> None:
         self.records, self.headings, self.request, self.receipt = records, headings, request, request.receipt
-        self.rows, width = int(records.kept.sum()), len(headings)
-        limits.check_shape(self.rows, width)
+        width = len(headings)
+        limits.check_shape(int(records.kept.sum()), width)
         self.names = distinct_names(
             headings if are_tidy(headings) else [*map(label_of, headings)], self.receipt
         )
@@ -83,42 +79,20 @@ class _Reader:
         if self.receipt.options.uneven_rows == "lists":
             self.choices = dict.fromkeys(range(width), "nominal") | self.choices
         self.blocks, self.openings = records.kept_blocks(width)
-        self.is_large = sum(len(block.text) for block in self.blocks) > bulk.BULK_BYTES
         first = np.flatnonzero(records.kept)[: min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // width, 4))]
         rows = (map(str.strip, records.cells(record, width)) for record in first)
-        self.sample: list[tuple[str, ...]] = list(itertools.zip_longest(*rows, [""] * width, fillvalue=""))[
-            :width
-        ]
+        columns = itertools.zip_longest(*rows, [""] * width, fillvalue="")
+        self.sample: list[tuple[str, ...]] = list(columns)[:width]
         self.habits = find_habits(self.sample, records.dialect.separator, self.request)
         options = self.receipt.options
         self.missing = (BLANKS | MISSING_NUMBERS | set(options.missing)) - set(options.not_missing)
-        self.values = np.empty((width, self.rows))
-        self.parts: list[dict[int, Coded]] = [{} for _ in self.blocks]
-        """For each block, its columns of text."""
-        self.missing_words: list[dict[int, str]] = [{} for _ in self.blocks]
-        """For each block, the first in each column of numbers."""
+        self.filler = Filler(self.blocks, records.dialect, width, self.habits.decimal, self.missing)
+        self.values = self.filler.values
 
     def table(self) -> Table:
-        parsing, parsing_again, typing = self.request.progress.split([6, 1, 2])
-        numbers, left_out = self._plain_columns(), np.zeros(len(self.names), bool)
-        left_out[[place for place, choice in self.choices.items() if choice == "leave_out"]] = True
-        failed = self._parse(numbers & ~left_out, ~numbers & ~left_out, parsing)
-        if failed.any():
-            self._parse(np.zeros_like(failed), failed, parsing_again)
-        table = Table(
-            [Attribute(name) for name in self.names],
-            self.values,
-            cells=self._cells() if self.request.like else None,
-        )
-        places = [place for place in np.flatnonzero(~left_out).tolist() if not self._is_void(place)]
-        is_read, words = (numbers & ~failed).tolist(), dict(ChainMap(*self.missing_words))
-        is_doubtful = self.records.dialect.separator == ";" and not self.habits.decimal_is_shown
-        for done, place in enumerate(places):
-            if not is_read[place]:
-                typing.report(done / len(places))
-                table.attributes[place], self.values[place] = self._typed(place)
-            elif is_doubtful or place in words:
-                self._note_numbers(place, words.get(place, ""), is_doubtful)
+        cells = self._cells() if self.request.like else None
+        table = Table(list(map(Attribute, self.names)), self.values, cells=cells)
+        places = self._read_columns(table)
         if len(places) > 1 and self._is_weight(table, places[0]):
             table.weights = self.values[places.pop(0)].copy()
         while len(places) > 1 and self._is_counter(table, places[0]):
@@ -134,14 +108,55 @@ class _Reader:
         only_columns(table, places)
         return table
 
+    def _read_columns(self, table: Table) -> list[int]:
+        """Gives those that were read."""
+        parsing, parsing_again, typing = self.request.progress.split([6, 1, 2])
+        is_wanted, filler = np.ones(len(self.names), bool), self.filler
+        is_wanted[[place for place, choice in self.choices.items() if choice == "leave_out"]] = False
+        numbers = self._plain_columns()
+        texts = is_wanted & ~numbers
+        moments = {
+            place: shape for place in np.flatnonzero(texts).tolist() if (shape := self._moment_shape(place))
+        }
+        texts[list(moments)] = False
+        filler.read(numbers, moments, texts, parsing)
+        if filler.failed.any():
+            filler.read(np.zeros_like(numbers), {}, filler.failed, parsing_again)
+        for place in moments:
+            table.attributes[place] = Attribute(self.names[place], "date", date_format=ISO_PATTERN)
+        places = [place for place in np.flatnonzero(is_wanted).tolist() if not self._is_void(place)]
+        is_text, words = (texts | filler.failed).tolist(), filler.missing_words()
+        is_doubtful = self.records.dialect.separator == ";" and not self.habits.decimal_is_shown
+        for done, place in enumerate(places):
+            if is_text[place]:
+                typing.report(done / len(places))
+                table.attributes[place], self.values[place] = self._typed(place)
+                continue
+            if place in words:
+                note_missing_word(self.receipt, self.names[place], words[place])
+            if is_doubtful and numbers[place]:
+                self._note_doubtful_mark(place)
+        return places
+
+    def _may_be(self, kind: Kind, place: int) -> bool:
+        trained = self.request.trained(self.names[place])
+        return self.choices.get(place, trained.kind if trained else kind) == kind
+
+    def _moment_shape(self, place: int) -> str:
+        """Empty unless the file is large, and the column starts with timestamps that a kernel can read."""
+        written = (text for text in self.sample[place] if text not in self.missing)
+        shape = shape_of(first := next(written, ""))
+        if not (shape and self.filler.is_large and self._may_be("date", place) and is_date(first)):
+            return ""
+        return shape if all(map(shape_of, written)) and not any(map(shape_of, self.missing)) else ""
+
     def _plain_columns(self) -> Bools:
         """Those that may be numeric, and whose sample has numbers as programs write them and nothing else."""
         is_plain = (self.openings & ZERO_PADDED) == 0
         for place in np.flatnonzero(self.openings & (BARE | QUOTED) == QUOTED).tolist():
             is_plain[place] &= not self._is_quoted_on_purpose(place)
         for place in range(len(self.names)) if self.request.like else self.choices:
-            trained = self.request.trained(self.names[place])
-            is_plain[place] &= self.choices.get(place, trained.kind if trained else "numeric") == "numeric"
+            is_plain[place] &= self._may_be("numeric", place)
         number, missing = PLAIN[self.habits.decimal].pattern, self.missing
         are_numbers = re.compile(f"{number}(?:\0{number})*+", re.ASCII).fullmatch
         written = (itertools.filterfalse(missing.__contains__, texts) for texts in self.sample)
@@ -195,54 +210,9 @@ class _Reader:
             return False
         return not any(b'"NA"' in block.text for block in self.blocks)
 
-    def _parse(self, numbers: Bools, texts: Bools, progress: Progress) -> Bools:
-        """Fill in these columns of `values`, and tell which of the numbers have to be read as text."""
-        slots = list(itertools.pairwise(itertools.accumulate((b.rows for b in self.blocks), initial=0)))
-        number_places, text_places = (np.flatnonzero(mask).astype(np.int32) for mask in (numbers, texts))
-        failed, parts, dialect = (
-            np.zeros_like(numbers),
-            progress.split(len(self.blocks)),
-            self.records.dialect,
-        )
-
-        def parse(index: int) -> None:
-            parts[index].check()
-            block = self.blocks[index]
-            failed[self._parse_numbers(index, number_places, slice(*slots[index]))] = True
-            found = (bulk.read_texts if self.is_large else bulk.all_texts)(block, text_places)
-            cells = found.unquoted(dialect)
-            for (place, span), codes in zip(found.spans(), found.codes, strict=True):
-                codes -= span.start
-                self.parts[index][place] = cells[span], codes
-            parts[index].report(1)
-
-        parallel_map(parse, range(len(self.blocks)))
-        return failed
-
-    def _parse_numbers(self, index: int, places: Ints, rows: slice) -> Ints:
-        """Gives the columns in which the block has something else."""
-        block, dialect, decimal = self.blocks[index], self.records.dialect, self.habits.decimal
-        if self.is_large:
-            rest = bulk.read_numbers(block, places, dialect, decimal, "", _EXACT, self.values, rows.start)
-        else:
-            rest = bulk.all_texts(block, places)
-        texts, owners = [text.strip() for text in rest.unquoted(dialect)], rest.owners()
-        meanings = np.array([plain_number(text, decimal) for text in texts])
-        is_other = ~(np.abs(meanings) < _EXACT)
-        for position in np.flatnonzero(is_other).tolist():
-            if (text := texts[position]) in self.missing or not text:
-                meanings[position], is_other[position] = math.nan, False
-                if text in MISSING_NUMBERS:
-                    self.missing_words[index].setdefault(int(owners[position]), text)
-        rest.fill(self.values[:, rows], meanings)
-        if given := [plain_number(text, decimal) for text in self.missing & {*self.receipt.options.missing}]:
-            found = self.values[places, rows]
-            self.values[places, rows] = np.where(np.isin(found, given), math.nan, found)
-        return owners[is_other]
-
     def _typed(self, place: int) -> Column:
         name = self.names[place]
-        texts, codes = joined([parts.pop(place) for parts in self.parts])
+        texts, codes = self.filler.texts(place)
         na_is_missing = bool(self.openings[place] & QUOTED) and "NA" in texts and self._is_na_bare
         habits = dataclasses.replace(self.habits, na_is_missing=na_is_missing)
         column = TextColumn(name, texts, codes, self.request, habits)
@@ -257,22 +227,16 @@ class _Reader:
             stray.line = self.records.line(int(np.flatnonzero(self.records.kept)[stray.row]))
             raise
 
-    def _note_numbers(self, place: int, word: str, is_doubtful: bool) -> None:
-        name, sample = self.names[place], self.sample[place]
-        if word:
-            note_missing_word(self.receipt, name, word)
-        marked = [text for text in sample if self.habits.decimal in text and text not in self.missing]
-        if marked and is_doubtful:
-            note_ambiguous_number(self.receipt, name, marked[0], self.habits.decimal)
+    def _note_doubtful_mark(self, place: int) -> None:
+        decimal = self.habits.decimal
+        if marked := [text for text in self.sample[place] if decimal in text and text not in self.missing]:
+            note_ambiguous_number(self.receipt, self.names[place], marked[0], decimal)
 
     def _cells(self) -> Cells:
         places = [place for place in range(len(self.names)) if not self._is_void(place)]
         names = [self.headings[place] if any(self.headings) else self.names[place] for place in places]
-        texts, dialect, padding = (
-            [block.text for block in self.blocks],
-            self.records.dialect,
-            [""] * len(self.names),
-        )
+        texts, dialect = [block.text for block in self.blocks], self.records.dialect
+        padding = [""] * len(self.names)
 
         def blocks() -> Iterator[list[list[str]]]:
             for text in texts:

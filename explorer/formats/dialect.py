@@ -71,7 +71,7 @@ def _are_moments_whole(lines: list[str]) -> bool:
 
 def has_wrapped_rows(block: bytes) -> bool:
     """Whether each row is one quoted value, as a spreadsheet saves a table that it opened as one column."""
-    lines = _first_lines(block)
+    lines = _first_lines(block) if b'"' in block else []
     if len(lines) < 2 or not all(_WRAPPED_ROW.fullmatch(line) for line in lines):
         return False
     return any(_fit([line.count(mark) + 1 for line in lines]) >= (1, 3) for mark in _CANDIDATES)
@@ -83,11 +83,11 @@ def unwrapped(block: bytes) -> bytes:
 
 def _first_lines(block: bytes) -> list[str]:
     end = block.rfind(b"\n", 0, _SAMPLE_LETTERS)
-    text = block[: end if line_count(block[:end]) > 4 else None].decode()
+    text = block[:end] if line_count(block[:end]) > 4 else block
 
     def first(is_wanted: Callable[[str], bool]) -> list[str]:
-        lines = (line.removesuffix("\n") for line in io.StringIO(text) if line.strip())
-        return list(itertools.islice(filter(is_wanted, lines), _SAMPLE_LINES))
+        lines = (line.decode().removesuffix("\n") for line in io.BytesIO(text))
+        return list(itertools.islice(filter(is_wanted, filter(str.strip, lines)), _SAMPLE_LINES))
 
     return first(lambda line: not line.startswith(("#", "```"))) or first(bool)
 

@@ -1,5 +1,8 @@
 """The rows of delimited text, and the lines on which they stand."""
 
+import bisect
+import itertools
+
 import numpy as np
 
 from explorer.core.arrays import Bools
@@ -10,6 +13,8 @@ from explorer.formats import limits
 from explorer.formats.splitting import Block, Dialect, Survey, scan
 from explorer.formats.text import line_count
 from explorer.formats.words import Bytes
+
+_HEAD_BYTES = 10_000
 
 
 class Records:
@@ -25,7 +30,11 @@ class Records:
         self.blocks: list[Block] = []
         self._surveys: list[Survey] = []
         unfinished = b""
-        for block, survey in parallel_map(scanned, texts):
+        # A block is scanned again once its names and titles are dropped, so theirs is kept short.
+        cut = texts[0].find(b"\n", _HEAD_BYTES) + 1
+        for block, survey in parallel_map(
+            scanned, filter(None, [texts[0][:cut], texts[0][cut:], *texts[1:]])
+        ):
             if unfinished:  # the block began inside quotes, so its scan was mistaken
                 block, survey = scanned(unfinished + block.text)
             unfinished = block.text[block.start(block.rows) :]
@@ -42,7 +51,7 @@ class Records:
         self.widths = np.concatenate([block.widths for block in self.blocks])
         self.extents = np.concatenate([survey.extents for survey in self._surveys])
         self.kept: Bools = self.extents > 0
-        self._firsts = np.cumsum([0] + [block.rows for block in self.blocks])
+        self._firsts = list(itertools.accumulate((block.rows for block in self.blocks), initial=0))
 
     def text(self, record: int) -> bytes:
         place, index = self._locate(record)
@@ -86,5 +95,5 @@ class Records:
         return blocks, openings
 
     def _locate(self, record: int) -> tuple[int, int]:
-        place = int(np.searchsorted(self._firsts, record, "right")) - 1
+        place = bisect.bisect(self._firsts, record) - 1
         return place, int(record - self._firsts[place])

@@ -10,6 +10,7 @@ import sys
 import numpy as np
 import pytest
 
+from explorer.core.errors import DataError
 from explorer.data.dataset import Dataset
 from explorer.data.inference.dates import parse_dates, parse_java_dates
 from explorer.data.inference.numerals import plain_number
@@ -17,6 +18,7 @@ from explorer.data.schema import Attribute, Schema
 from explorer.formats import bulk, lines, vocabulary
 from explorer.formats.splitting import Dialect, scan
 from explorer.formats.writing import write_arff, write_csv
+from tests.formats.support import contents
 
 FIRST = np.zeros(1, np.int32)
 
@@ -102,6 +104,37 @@ def test_many_timestamps_are_read_as_each_is_alone(form, pattern):
         values = read(texts)
         np.testing.assert_array_equal(values, [read([text])[0] for text in texts])
         assert not np.isnan(values[:300]).any()
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S.%fZ", "%Y-%m-%d %H:%M:%S.5"])
+@pytest.mark.parametrize(
+    "late",
+    [
+        "",
+        "NA",
+        "1066-10-14",
+        "03/04/2022",
+        "2023-02-29 10:00:00",
+        "2024-01-01 24:00:00",
+        "2300-01-01 00:00:00",
+    ],
+)
+def test_timestamps_of_a_large_file_are_those_of_a_small_one(opened, monkeypatch, form, late):
+    chance, start = random.Random(0), datetime.datetime(1890, 1, 1)
+    texts = [(start + datetime.timedelta(chance.uniform(0, 1e5))).strftime(form) for _ in range(400)]
+    rows = "".join(f'"{text}",1.5\n' for text in [*texts, late])
+    declared = "@attribute at date 'yyyy-MM-dd HH:mm:ss'\n@attribute x real\n@data\n"
+
+    def outcome(text):
+        try:
+            reading = opened(text)
+        except DataError as error:
+            return str(error)
+        return contents(reading.data), reading.data.attributes, reading.receipt
+
+    small = outcome("at,x\n" + rows), outcome(declared + rows)
+    monkeypatch.setattr(bulk, "BULK_BYTES", 0)
+    assert (outcome("at,x\n" + rows), outcome(declared + rows)) == small
 
 
 @pytest.mark.parametrize("write", [write_arff, write_csv])

@@ -18,6 +18,8 @@ from explorer.core.progress import Progress
 from explorer.core.threads import blocks
 from explorer.data.inference.clocks import Matcher, split_clocks
 
+ISO_PATTERN = "yyyy-MM-dd"
+
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
     spelling: number
@@ -41,7 +43,7 @@ _LAST_YEAR = rf"(?P=mark) ?(?!(?<!\d\d\.\d\d\.)(?<=\.)\d\d(?!\d)){_YEAR}"
 _FORMS = {
     pattern: re.compile(_WEEKDAY + day + _TIME, re.IGNORECASE | re.ASCII)
     for pattern, day in {
-        "yyyy-MM-dd": rf"(?P<year>\d{{4}}){_MARK}{_MONTH}(?P=mark){_DAY}",
+        ISO_PATTERN: rf"(?P<year>\d{{4}}){_MARK}{_MONTH}(?P=mark){_DAY}",
         "dd/MM/yyyy": rf"{_DAY}{_MARK} ?{_MONTH}{_LAST_YEAR}",
         "MM/dd/yyyy": rf"{_MONTH}{_MARK} ?{_DAY}{_LAST_YEAR}",
         "d MMM yyyy": rf"{_DAY}(?:st|nd|rd|th|\.)?[- /]?{_NAMED_MONTH}[-, /]*{_YEAR}",
@@ -85,7 +87,7 @@ def parse_dates(
     def read_rest(form: str) -> Floats:
         unread, read = np.flatnonzero(np.isnan(values)), values.copy()
         rest = [days[place].strip() for place in unread.tolist()]
-        read[unread] = _moments(rest, _FORMS[form].fullmatch, form == "yyyy-MM-dd", progress)
+        read[unread] = _moments(rest, _FORMS[form].fullmatch, form == ISO_PATTERN, progress)
         return read
 
     for form in (form for form in _FORMS if form not in _ORDERED.values()):
@@ -121,7 +123,7 @@ def parse_java_dates(texts: Sequence[str], pattern: str) -> Floats:
     """As Java reads them, which is to ignore whatever follows the date."""
     match, progress = java_form(pattern).match, Progress()
     days, codes, times = split_clocks(texts, match, progress)
-    return _moments(days, match, pattern.startswith("yyyy-MM-dd"), progress)[codes] + times
+    return _moments(days, match, pattern.startswith(ISO_PATTERN), progress)[codes] + times
 
 
 @functools.lru_cache
