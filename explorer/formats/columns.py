@@ -1,7 +1,6 @@
 """Deciding what a column of text holds: numbers, dates, labels or free text."""
 
 import functools
-import itertools
 import re
 from collections.abc import Callable, Sequence
 
@@ -18,7 +17,7 @@ from explorer.formats.cells import BLANKS, MISSING_NUMBERS, MISSING_WORDS, are_t
 from explorer.formats.habits import Habits
 from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.table import Request
-from explorer.formats.vocabulary import AT_ONCE, coded, each
+from explorer.formats.vocabulary import AT_ONCE, chosen, coded, each
 
 MOST_CLASSES = 10
 """A last column with no more whole numbers than this is taken for a nominal class."""
@@ -86,7 +85,7 @@ class TextColumn:
         is_label[~self.written] = [
             self.texts[place] not in missing for place in np.flatnonzero(~self.written)
         ]
-        texts = list(itertools.compress(self.texts, is_label.tobytes()))
+        texts = chosen(self.texts, is_label)
         new_codes = np.full(len(self.texts), np.nan)
         if self.is_tidy:
             labels, new_codes[is_label] = texts, np.arange(len(texts))

@@ -89,7 +89,7 @@ def _labels(data: Dataset, place: int, may_quote: bool) -> list[str]:
     are_plain = bool(texts) and all(map(PLAIN["."].fullmatch, texts))
     if are_plain and may_quote and found.is_numeric:
         return [quoted(text, always=True) for text in texts]
-    kept = set(found.labels)
+    kept = {label for label in found.labels}  # noqa: C416 (a loop lets the window's thread run)
     marked = [
         text if label in kept or text != label or not is_marked(TEXT_MARK + text) else TEXT_MARK + text
         for label, text in zip(attribute.labels, texts, strict=True)

@@ -44,7 +44,9 @@ class Speller:
         kinds = np.array([attribute.kind for attribute in data.attributes])
         self.numeric, self.labelled = np.flatnonzero(kinds == "numeric"), list(spelling.labels)
         self.units = {place: date_unit(data, place) for place in np.flatnonzero(kinds == "date").tolist()}
-        self.labels = np.array([text for texts in spelling.labels.values() for text in texts] + [""], object)
+        self.labels = np.fromiter(
+            (text for texts in (*spelling.labels.values(), [""]) for text in texts), object
+        )
         self.offsets = np.cumsum([0, *map(len, spelling.labels.values())])[:-1]
 
     def values(self, rows: slice) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any, AnyStr
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from explorer.core.arrays import Ints
+from explorer.core.arrays import Bools, Ints
 from explorer.core.threads import blocks
 
 Coded = tuple[list[str], Ints]
@@ -21,6 +21,15 @@ def each(function: Callable[[AnyStr], Any], texts: Sequence[AnyStr], dtype: DTyp
     found = np.empty(len(texts), dtype)
     for block in blocks(len(texts), AT_ONCE):
         found[block] = np.fromiter(map(function, texts[block]), dtype, block.stop - block.start)
+    return found
+
+
+def chosen(texts: list[str], is_chosen: Bools) -> list[str]:
+    if is_chosen.all():
+        return texts
+    found: list[str] = []
+    for block in blocks(len(texts), AT_ONCE):
+        found += itertools.compress(texts[block], is_chosen[block].tobytes())
     return found
 
 
@@ -40,7 +49,7 @@ def coded(texts: list[str]) -> Coded:
     for block in blocks(len(doubtful), AT_ONCE):
         firsts[doubtful[block]] = [seen.setdefault(texts[at], at) for at in doubtful[block].tolist()]
     is_first[firsts] = True
-    return list(itertools.compress(texts, is_first.tobytes())), (is_first.cumsum(dtype=np.int32) - 1)[firsts]
+    return chosen(texts, is_first), (is_first.cumsum(dtype=np.int32) - 1)[firsts]
 
 
 def joined(parts: Sequence[Coded]) -> Coded:
