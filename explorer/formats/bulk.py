@@ -51,13 +51,11 @@ class Texts(NamedTuple):
         joined, quote = "\0" + self.joined, dialect.quote
         if " " in joined:
             joined = _LEADING_SPACES.sub("\0", joined)
-        is_quoted = bool(quote) and quote in joined
-        only_encloses = is_quoted and joined.count(quote) == 2 * joined.count(
-            "\0" + quote
-        ) == 2 * joined.count(quote + "\0")
-        if (dialect.escape and dialect.escape in joined) or (is_quoted and not only_encloses):
+        quotes = joined.count(quote) if quote else 0
+        only_enclose = not quotes or quotes / 2 == joined.count("\0" + quote) == joined.count(quote + "\0")
+        if not only_enclose or (dialect.escape and dialect.escape in joined):
             return list(map(dialect.unquoted, joined.split("\0")[1:-1]))
-        return (joined.replace(quote, "") if is_quoted else joined).split("\0")[1:-1]
+        return (joined.replace(quote, "") if quotes else joined).split("\0")[1:-1]
 
     def spans(self) -> Iterator[tuple[int, slice]]:
         """Each column, and where its texts are."""
@@ -91,7 +89,7 @@ def read_numbers(
     text = padded(block.text)
     cells = text, words_in(text), block.marks, block.firsts
     spelling = dialect.codes()[1], ord(decimal), ord(gap) if gap else 0, limit
-    tile = np.empty(_TILE_ROWS, Word), np.empty(_TILE_ROWS, np.int64)
+    tile = np.empty(_TILE_ROWS, Word), np.empty(_TILE_ROWS, np.int64), np.empty(_TILE_ROWS, bool)
     _read_numbers(*cells, columns, *spelling, values, first_row, has_others, *tile)
     return unread_texts(block, columns[has_others], values, first_row)
 
@@ -133,7 +131,7 @@ def span(marks: Ints, firsts: Ints, row: int, column: int) -> tuple[int, int]:
     cell = firsts[Word(row)] + column
     if cell >= firsts[Word(row + 1)]:
         return 0, 0
-    return marks[Word(cell)] + 1, marks[Word(cell + 1)] + 0
+    return marks[Word(cell)] + 1, marks[Word(cell + 1)]
 
 
 @byte_kernel
@@ -152,8 +150,13 @@ def _read_numbers(
     has_others: Bools,
     heads: Words,
     lengths: Longs,
+    is_unread: Bools,
 ) -> None:
-    """A tile's short numbers are gathered, with their signs in their lengths, and then read all at once."""
+    """A tile's short numbers are gathered, then read at once. Its other cells are tried one by one.
+
+    `lengths` holds twice a number's length without its minus sign, plus 1 if it has one. A `gap` of 0
+    is the empty cell.
+    """
     for top in range(0, len(firsts) - 1, _TILE_ROWS):
         count = min(_TILE_ROWS, len(firsts) - 1 - top)
         for index in range(len(columns)):
@@ -168,10 +171,10 @@ def _read_numbers(
                 value = short_number(heads[row], lengths[row] >> 1, decimal)
                 found[row] = -value if lengths[row] & 1 else value
                 is_gap = (lengths[row] == 2 * (gap > 0)) & ((gap == 0) | (heads[row] & Word(0xFF) == gap))
-                lengths[row] = math.isnan(value) & ~is_gap
-                unread += lengths[row]
+                is_unread[row] = math.isnan(value) & ~is_gap
+                unread += is_unread[row]
             for row in range(count if unread else 0):
-                if lengths[row]:
+                if is_unread[row]:
                     start, end = span(marks, firsts, top + row, column)
                     start, end = bare(text, start, end, quote)
                     value = any_number(text, words, start, end, decimal)

@@ -31,9 +31,8 @@ def spelled_lines(
     A row of nothing but separators would be taken for a gap in the table, so it starts with a ?.
     """
     speller, blank = Speller(data, spelling), separator * (len(data.attributes) - 1)
-    bulk = (
-        _BulkSpeller(speller, separator, weights) if len(data) * len(data.attributes) > BULK_VALUES else None
-    )
+    is_large = len(data) * len(data.attributes) > BULK_VALUES
+    bulk = _BulkSpeller(speller, separator, weights) if is_large else None
 
     def by_cell(rows: slice) -> bytes:
         progress.check()
@@ -60,17 +59,13 @@ class _BulkSpeller:
         self.kinds[speller.labelled], self.kinds[list(speller.units)] = _LABEL, _DATE
         self.firsts = np.zeros(len(self.kinds), np.int64)
         """A column's first text in the pool, which ends in that for missing; or its place among dates."""
-        self.firsts[speller.labelled], self.firsts[list(speller.units)] = (
-            speller.offsets,
-            range(len(speller.units)),
-        )
-        texts = [text.encode(errors="replace") for text in speller.labels[:-1]] + [
-            speller.spelling.missing.encode()
-        ]
+        self.firsts[speller.labelled] = speller.offsets
+        self.firsts[list(speller.units)] = range(len(speller.units))
+        texts = [text.encode(errors="replace") for text in speller.labels]
+        texts[-1] = speller.spelling.missing.encode()
         self.starts = np.append(0, each(len, texts, np.int64).cumsum())
-        self.pool = np.frombuffer(
-            b"".join([b"".join(texts[part]) for part in blocks(len(texts), AT_ONCE)]), np.uint8
-        )
+        pieces = [b"".join(texts[part]) for part in blocks(len(texts), AT_ONCE)]
+        self.pool = np.frombuffer(b"".join(pieces), np.uint8)
 
     def lines(self, rows: slice) -> bytes | None:
         """None if they hold a number that only Python can spell."""

@@ -133,6 +133,12 @@ def test_a_sheet_reads_the_same_in_every_format_and_as_its_csv(opened, written):
     assert not note(reading, "Percentages").warning
 
 
+@pytest.mark.parametrize("written", [xlsx, xls, xlsb, ods])
+def test_percentages_may_start_far_down(opened, written):
+    rows = [["x", "late", "sort"], *[[1.5, None, "a"]] * 300, [2.5, Shown(0.4, "0%"), "b"]]
+    assert contents(opened(written(rows)).data)["late"] == [None] * 300 + [40]
+
+
 def test_open_document_repeats_truth_values_and_long_times(opened):
     name = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     cells = (

@@ -10,7 +10,9 @@ Look = Literal["number", "percentage", "truth"]
 Looks = Iterator[tuple[int, Look]]
 """The column, from 0, and the look of each number in a sheet's first rows."""
 
-ROWS_SEEN = 200
+_ROWS_SEEN = 200
+_MOST_WORDS = 20
+"""With more, and no number among them, a column is not one of numbers."""
 BUILT_IN_FORMATS = {9: "0%", 10: "0.00%"}
 """Excel's files give these by number alone."""
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
@@ -19,6 +21,22 @@ _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 
 def look_of(number_format: str) -> Look:
     return "percentage" if "%" in _LITERAL.sub("", number_format) else "number"
+
+
+def telling_rows(rows: Iterable[list[Any]], width: int) -> int:
+    """How many rows to look at: some hundreds, and on to the first number of a column that starts late."""
+    words, count = dict.fromkeys(range(width), 0), _ROWS_SEEN
+    for number, row in enumerate(rows, 1):
+        for place in [place for place in words if row[place] != ""]:
+            words[place] += 1
+            if type(row[place]) in (int, float):
+                count = max(count, number)
+                del words[place]
+            elif words[place] > _MOST_WORDS:
+                del words[place]
+        if not words:
+            break
+    return count
 
 
 def column_looks(looks: Iterable[tuple[int, Look]]) -> dict[int, Look]:

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from explorer.core.progress import Progress
 from explorer.formats import limits
 from explorer.formats.text import BLOCK_BYTES
-from explorer.formats.workbooks.looks import ROWS_SEEN, Look, Looks
+from explorer.formats.workbooks.looks import Look, Looks
 
 CONTENT = "content.xml"
 
@@ -23,11 +23,11 @@ _MERGED_DOWN = re.compile(rb"""number-rows-spanned=["'](?!1["'])""")
 _DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")
 
 
-def looks(file: BinaryIO, sheet: str) -> Looks:
-    for row, height, cells in itertools.takewhile(lambda found: found[0] < ROWS_SEEN, _rows(file, sheet)):
+def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:
+    for row, height, cells in itertools.takewhile(lambda found: found[0] < rows, _rows(file, sheet)):
         for columns, cell in cells:
             if look := _look(cell):
-                yield from [(column, look) for column in columns] * min(height, ROWS_SEEN - row)
+                yield from [(column, look) for column in columns] * min(height, rows - row)
 
 
 def merged_ranges(file: BinaryIO, sheet: str, progress: Progress) -> list[Range]:
@@ -92,4 +92,5 @@ def _rows(file: BinaryIO, sheet: str) -> Iterator[tuple[int, int, list[tuple[ran
 
 
 def _count(element: ElementTree.Element, what: str) -> int:
-    return int(element.get(f"{_TABLE}number-{what}", 1))
+    count = element.get(f"{_TABLE}number-{what}", "")
+    return int(count) if count.isdecimal() else 1

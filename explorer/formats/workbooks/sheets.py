@@ -19,14 +19,14 @@ from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.splitting import Dialect
 from explorer.formats.table import Request, Table
 from explorer.formats.workbooks import ods, xls, xlsb, xlsx
-from explorer.formats.workbooks.looks import Looks, as_shown, column_looks
+from explorer.formats.workbooks.looks import Looks, as_shown, column_looks, telling_rows
 
 ZIP_MAGIC = b"PK\x03\x04"
 WORKBOOK_MAGICS = (ZIP_MAGIC, b"\xd0\xcf\x11\xe0")
 
 _BLOCK_CELLS = 50_000
 _NOTES = re.compile(r"notes?|read ?me|about|info|cover|contents|instructions|legend", re.IGNORECASE)
-_LOOKS: dict[str, Callable[[BinaryIO, str], Looks]] = {
+_LOOKS: dict[str, Callable[[BinaryIO, str, int], Looks]] = {
     "xlsx": xlsx.looks,
     "xlsb": xlsb.looks,
     "xls": xls.looks,
@@ -54,7 +54,8 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
             else:
                 rows, merges = iter(sheet.iter_rows()), sheet.merged_cell_ranges if has_merges else []
             rows = _unmerged(rows, sheet, merges, request.receipt)
-            rows = _as_shown(rows, sheet, _LOOKS[kind](file, sheet.name), request.receipt)
+            looks = _LOOKS[kind](file, sheet.name, telling_rows(sheet.iter_rows(), sheet.width))
+            rows = _as_shown(rows, sheet, looks, request.receipt)
             blocks = list(itertools.islice(_blocks(sheet, rows, request), 1 if request.start_only else None))
     except calamine.PasswordError:
         raise DataError("The workbook is locked with a password. Save a copy without one") from None

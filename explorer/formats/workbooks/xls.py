@@ -3,10 +3,10 @@
 import io
 from typing import BinaryIO
 
-from explorer.formats.workbooks.looks import ROWS_SEEN, Looks, look_of
+from explorer.formats.workbooks.looks import Looks, look_of
 
 
-def looks(file: BinaryIO, sheet: str) -> Looks:
+def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:
     import xlrd
 
     file.seek(0)
@@ -23,7 +23,7 @@ def looks(file: BinaryIO, sheet: str) -> Looks:
         if all(by_style[style.xf_index] == "number" for style in book.xf_list if not style.is_style):
             return
         cells = book.sheet_by_name(sheet)
-        for row in range(min(cells.nrows, ROWS_SEEN)):
+        for row in range(min(cells.nrows, rows)):
             for column, cell in enumerate(cells.row(row)):
                 if cell.ctype == xlrd.XL_CELL_NUMBER:
                     yield column, by_style[cell.xf_index]

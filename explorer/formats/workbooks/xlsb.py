@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import IO, BinaryIO
 from xml.etree import ElementTree
 
-from explorer.formats.workbooks.looks import BUILT_IN_FORMATS, ROWS_SEEN, Look, Looks, look_of
+from explorer.formats.workbooks.looks import BUILT_IN_FORMATS, Look, Looks, look_of
 
 WORKBOOK = "xl/workbook.bin"
 
@@ -16,13 +16,13 @@ _NUMBERS = (2, 5, 9)
 """A cell with a short number, with a float, and with a formula that gives one."""
 
 
-def looks(file: BinaryIO, sheet: str) -> Looks:
+def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:
     with zipfile.ZipFile(file) as archive:
         by_style = _style_looks(archive) if _STYLES in archive.namelist() else []
         if "percentage" not in by_style:
             return
         for kind, content in _records(archive, _sheet_part(archive, sheet)):
-            if kind == _ROW and _integer(content[:4]) >= ROWS_SEEN:
+            if kind == _ROW and _integer(content[:4]) >= rows:
                 return
             if kind in _NUMBERS:
                 column, style = _integer(content[:4]), _integer(content[4:7])

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from explorer.core.progress import Progress
 from explorer.formats import limits
 from explorer.formats.text import BLOCK_BYTES
-from explorer.formats.workbooks.looks import ROWS_SEEN, Looks, look_of
+from explorer.formats.workbooks.looks import Looks, look_of
 
 _STYLES = "xl/styles.xml"
 _MAY_HAVE_PERCENT = re.compile(rb'numFmtId="(?:9|10)"|formatCode="[^"]*%')
@@ -16,7 +16,7 @@ _MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})\d+:\1\d')
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
 
 
-def looks(file: BinaryIO, sheet: str) -> Looks:
+def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:
     with zipfile.ZipFile(file) as archive:
         if _STYLES not in archive.namelist() or not _MAY_HAVE_PERCENT.search(archive.read(_STYLES)):
             return
@@ -25,7 +25,7 @@ def looks(file: BinaryIO, sheet: str) -> Looks:
     with warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
         book[sheet].reset_dimensions()
-        for row in book[sheet].iter_rows(max_row=ROWS_SEEN):
+        for row in book[sheet].iter_rows(max_row=rows):
             for column, cell in enumerate(row):
                 if type(cell.value) in (int, float):
                     yield column, look_of(cell.number_format)
