@@ -11,11 +11,10 @@ from explorer.data.inference.numerals import PLAIN
 from explorer.formats import limits
 from explorer.formats.options import ImportOptions
 from explorer.formats.splitting import Dialect
-from explorer.formats.text import line_count
 
 _CANDIDATES = "\t;|,"
 """The rarer in ordinary text, the earlier."""
-_SAMPLE_LINES = 100
+_FEWEST_LINES, _SAMPLE_LINES = 10, 100
 _SAMPLE_LETTERS = 200_000
 _LONE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 _ALIGNED_NUMBERS = re.compile(r"\d {2,}[-.\d]")
@@ -82,8 +81,10 @@ def unwrapped(block: bytes) -> bytes:
 
 
 def _first_lines(block: bytes) -> list[str]:
-    end = block.rfind(b"\n", 0, _SAMPLE_LETTERS)
-    text = block[:end] if line_count(block[:end]) > 4 else block
+    end = 0
+    for _ in range(_FEWEST_LINES):
+        end = block.find(b"\n", end) + 1 or len(block)
+    text = block[: max(end, block.rfind(b"\n", 0, _SAMPLE_LETTERS))]
 
     def first(is_wanted: Callable[[str], bool]) -> list[str]:
         lines = (line.decode().removesuffix("\n") for line in io.BytesIO(text))
