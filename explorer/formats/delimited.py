@@ -9,13 +9,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from explorer.core.arrays import Bools
-from explorer.core.progress import Progress
-from explorer.core.threads import parallel_map
+from explorer.data.inference.dates import ISO_PATTERN, is_date
 from explorer.data.inference.numerals import PLAIN
-from explorer.data.schema import Attribute
+from explorer.data.schema import Attribute, Kind
 from explorer.formats import limits
-from explorer.formats.bulk import Dialect, Plan, Vocabulary, parse_block
-from explorer.formats.cells import BLANKS, MISSING_NUMBERS, WEIGHT_COLUMN, label_of
+from explorer.formats.bulk_dates import shape_of
+from explorer.formats.cells import BLANKS, MISSING_NUMBERS, WEIGHT_COLUMN, are_tidy, label_of
 from explorer.formats.columns import (
     Column,
     StrayValue,
@@ -24,11 +23,13 @@ from explorer.formats.columns import (
     note_ambiguous_number,
     note_missing_word,
 )
-from explorer.formats.dialect import find_dialect, has_wrapped_rows, tabbed, unwrapped
+from explorer.formats.dialect import find_dialect, has_whole_moments, has_wrapped_rows, tabbed, unwrapped
+from explorer.formats.filling import Filler
 from explorer.formats.habits import find_habits
 from explorer.formats.layout import find_table
 from explorer.formats.receipt import Fix
-from explorer.formats.records import BARE, QUOTED, WORD, ZERO_PADDED, Records, scan
+from explorer.formats.records import Records
+from explorer.formats.splitting import BARE, QUOTED, ZERO_PADDED, Dialect, scan
 from explorer.formats.table import Cells, Request, Table, chosen_kind, distinct_names, only_columns
 
 _SAMPLE_ROWS = 200
@@ -50,7 +51,9 @@ def read_delimited(blocks: list[bytes], request: Request) -> Table:
         receipt.add("Values are enclosed in single quotes", Fix("Keep the quotes", "quote", '"'))
     separator = _SEPARATOR_NAMES.get(dialect.separator) if receipt.options.separator == "auto" else None
     if dialect.separator == " ":
-        blocks, dialect = [tabbed(block) for block in blocks], dialect._replace(separator="\t")
+        whole_moments = has_whole_moments(blocks[0])
+        blocks = [tabbed(block, whole_moments) for block in blocks]
+        dialect = dialect._replace(separator="\t")
     table = read_cells(blocks, dialect, request)
     if separator and len(table.attributes) > 1:
         receipt.add(f"Values are separated by {separator}")
@@ -63,44 +66,33 @@ def read_cells(blocks: list[bytes], dialect: Dialect, request: Request) -> Table
 
 
 class _Reader:
-    """Plain numbers are read as numbers at once. Only the other columns go through text."""
+    """Plain numbers and timestamps are read at once. Only the other columns go through text."""
 
     def __init__(self, records: Records, headings: list[str], request: Request) -> None:
         self.records, self.headings, self.request, self.receipt = records, headings, request, request.receipt
-        self.rows, width = int(records.kept.sum()), len(headings)
-        limits.check_shape(self.rows, width)
-        self.names = distinct_names([label_of(heading) for heading in headings], self.receipt)
+        width = len(headings)
+        limits.check_shape(int(records.kept.sum()), width)
+        self.names = distinct_names(
+            headings if are_tidy(headings) else [*map(label_of, headings)], self.receipt
+        )
         self.choices = request.choices(self.names)
         if self.receipt.options.uneven_rows == "lists":
             self.choices = dict.fromkeys(range(width), "nominal") | self.choices
-        self.blocks = records.kept_blocks()
-        self.openings = np.zeros(width, np.uint8)
-        for block in self.blocks:
-            self.openings[: len(block.openings)] |= block.openings[:width]
+        self.blocks, self.openings = records.kept_blocks(width)
         first = np.flatnonzero(records.kept)[: min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // width, 4))]
-        columns = itertools.zip_longest(*map(records.cells, first), [""] * width, fillvalue="")
-        self.sample = [list(dict.fromkeys(map(str.strip, column))) for column in columns][:width]
+        rows = (map(str.strip, records.cells(record, width)) for record in first)
+        columns = itertools.zip_longest(*rows, [""] * width, fillvalue="")
+        self.sample: list[tuple[str, ...]] = list(columns)[:width]
         self.habits = find_habits(self.sample, records.dialect.separator, self.request)
         options = self.receipt.options
         self.missing = (BLANKS | MISSING_NUMBERS | set(options.missing)) - set(options.not_missing)
-        self.values = np.empty((width, self.rows))
-        self.vocabulary = Vocabulary()
+        self.filler = Filler(self.blocks, records.dialect, width, self.habits.decimal, self.missing)
+        self.values = self.filler.values
 
     def table(self) -> Table:
-        parsing, parsing_again, typing = self.request.progress.split([6, 1, 2])
-        numbers = np.array([self._is_plain(place) for place in range(len(self.names))])
-        left_out = np.array([self.choices.get(place) == "leave_out" for place in range(len(self.names))])
-        failed = self._parse(numbers & ~left_out, ~numbers & ~left_out, parsing)
-        if failed.any():
-            self._parse(np.zeros_like(failed), failed, parsing_again)
-        table = Table([Attribute(name) for name in self.names], self.values, cells=self._cells())
-        places = [place for place in np.flatnonzero(~left_out).tolist() if not self._is_void(place)]
-        for done, place in enumerate(places):
-            typing.report(done / len(places))
-            if numbers[place] and not failed[place]:
-                self._note_numbers(place)
-            else:
-                table.attributes[place], self.values[place] = self._typed(place)
+        cells = self._cells() if self.request.like else None
+        table = Table(list(map(Attribute, self.names)), self.values, cells=cells)
+        places = self._read_columns(table)
         if len(places) > 1 and self._is_weight(table, places[0]):
             table.weights = self.values[places.pop(0)].copy()
         while len(places) > 1 and self._is_counter(table, places[0]):
@@ -110,27 +102,72 @@ class _Reader:
             last = places[-1]
             if found := as_class(self.names[last], self.values[last], self.sample[last], self.receipt):
                 table.attributes[last], self.values[last] = found
-        for place in places:
-            if any(self.headings) and not self.headings[place].strip():
+        for place in places if any(self.headings) else ():
+            if not self.headings[place].strip():
                 self.receipt.add("named by position, for want of a heading", column=self.names[place])
         only_columns(table, places)
         return table
 
-    def _is_plain(self, place: int) -> bool:
+    def _read_columns(self, table: Table) -> list[int]:
+        """Gives those that were read."""
+        parsing, parsing_again, typing = self.request.progress.split([6, 1, 2])
+        is_wanted, filler = np.ones(len(self.names), bool), self.filler
+        is_wanted[[place for place, choice in self.choices.items() if choice == "leave_out"]] = False
+        numbers = self._plain_columns()
+        texts = is_wanted & ~numbers
+        moments = {
+            place: shape for place in np.flatnonzero(texts).tolist() if (shape := self._moment_shape(place))
+        }
+        texts[list(moments)] = False
+        filler.read(numbers, moments, texts, parsing)
+        if filler.failed.any():
+            filler.read(np.zeros_like(numbers), {}, filler.failed, parsing_again)
+        for place in moments:
+            table.attributes[place] = Attribute(self.names[place], "date", date_format=ISO_PATTERN)
+        places = [place for place in np.flatnonzero(is_wanted).tolist() if not self._is_void(place)]
+        is_text, words = (texts | filler.failed).tolist(), filler.missing_words()
+        is_doubtful = self.records.dialect.separator == ";" and not self.habits.decimal_is_shown
+        for done, place in enumerate(places):
+            if is_text[place]:
+                typing.report(done / len(places))
+                table.attributes[place], self.values[place] = self._typed(place)
+                continue
+            if place in words:
+                note_missing_word(self.receipt, self.names[place], words[place])
+            if is_doubtful and numbers[place]:
+                self._note_doubtful_mark(place)
+        return places
+
+    def _may_be(self, kind: Kind, place: int) -> bool:
         trained = self.request.trained(self.names[place])
-        if self.choices.get(place, trained.kind if trained else "numeric") != "numeric":
-            return False
-        written = [text for text in self.sample[place] if text not in self.missing]
-        if self.openings[place] & ZERO_PADDED or self._is_quoted_on_purpose(place):
-            return False
-        return bool(written) and all(map(PLAIN[self.habits.decimal].fullmatch, written))
+        return self.choices.get(place, trained.kind if trained else kind) == kind
+
+    def _moment_shape(self, place: int) -> str:
+        """Empty unless the file is large, and the column starts with timestamps that a kernel can read."""
+        written = (text for text in self.sample[place] if text not in self.missing)
+        shape = shape_of(first := next(written, ""))
+        if not (shape and self.filler.is_large and self._may_be("date", place) and is_date(first)):
+            return ""
+        return shape if all(map(shape_of, written)) and not any(map(shape_of, self.missing)) else ""
+
+    def _plain_columns(self) -> Bools:
+        """Those that may be numeric, and whose sample has numbers as programs write them and nothing else."""
+        is_plain = (self.openings & ZERO_PADDED) == 0
+        for place in np.flatnonzero(self.openings & (BARE | QUOTED) == QUOTED).tolist():
+            is_plain[place] &= not self._is_quoted_on_purpose(place)
+        for place in range(len(self.names)) if self.request.like else self.choices:
+            is_plain[place] &= self._may_be("numeric", place)
+        number, missing = PLAIN[self.habits.decimal].pattern, self.missing
+        are_numbers = re.compile(f"{number}(?:\0{number})*+", re.ASCII).fullmatch
+        written = (itertools.filterfalse(missing.__contains__, texts) for texts in self.sample)
+        return is_plain & [bool(are_numbers("\0".join(texts))) for texts in written]
 
     def _is_open(self, place: int) -> bool:
         """Whether neither the user nor the training data says what the column is."""
         return place not in self.choices and self.request.trained(self.names[place]) is None
 
     def _is_void(self, place: int) -> bool:
-        return not (self.openings[place] or self.headings[place].strip()) and self._is_open(place)
+        return not (self.headings[place].strip() or self.openings[place]) and self._is_open(place)
 
     def _is_weight(self, table: Table, place: int) -> bool:
         is_named = self.headings[place] == WEIGHT_COLUMN and table.attributes[place].kind == "numeric"
@@ -164,7 +201,7 @@ class _Reader:
     @functools.cached_property
     def _has_bare_heading(self) -> bool:
         header = scan(self.records.text(self.receipt.guesses["skip_rows"]), self.records.dialect)
-        return bool((header.openings & BARE).any())
+        return bool((header.survey(self.records.dialect).openings & BARE).any())
 
     @functools.cached_property
     def _is_na_bare(self) -> bool:
@@ -173,44 +210,9 @@ class _Reader:
             return False
         return not any(b'"NA"' in block.text for block in self.blocks)
 
-    def _parse(self, numbers: Bools, texts: Bools, progress: Progress) -> Bools:
-        """Fill in these columns of `values`, and tell which of the numbers have to be read as text."""
-        starts = np.cumsum([0] + [len(block.widths) for block in self.blocks])
-        width, wanted, failed = len(numbers), np.flatnonzero(numbers | texts), np.zeros_like(numbers)
-        parts = progress.split(len(self.blocks))
-        seen = self.missing & BLANKS.union(self.receipt.options.missing, *self.sample)
-
-        def parse(index: int) -> None:
-            parts[index].check()
-            block = self.blocks[index]
-            trailing = np.zeros(max(block.widths.max() - width, 0), bool)
-            chosen = np.append(numbers, trailing), np.append(texts, trailing)
-            # pandas prepares every spelling anew for each column, so it gets only those it needs.
-            missing = (
-                self.missing
-                if (block.openings[:width] & WORD)[numbers[: len(block.openings)]].any()
-                else seen
-            )
-            parsed = parse_block(
-                block.text, Plan(self.records.dialect, *chosen, missing, self.habits.decimal)
-            )
-            values = parsed.values[:width]
-            # Beyond 2⁵³ a float loses digits, which matters if the number is a code.
-            is_huge = np.fmax.reduce(np.abs(values), axis=1) >= 2**53
-            failed[parsed.failed[:width] | (numbers & is_huge)] = True
-            values[texts] = self.vocabulary.positions(parsed.texts)[values[texts].astype(np.intp)]
-            self.values[wanted, starts[index] : starts[index + 1]] = (
-                values if len(wanted) == width else values[wanted]
-            )
-            parts[index].report(1)
-
-        if len(wanted):
-            parallel_map(parse, range(len(self.blocks)))
-        return failed
-
     def _typed(self, place: int) -> Column:
         name = self.names[place]
-        texts, codes = self.vocabulary.column(self.values[place])
+        texts, codes = self.filler.texts(place)
         na_is_missing = bool(self.openings[place] & QUOTED) and "NA" in texts and self._is_na_bare
         habits = dataclasses.replace(self.habits, na_is_missing=na_is_missing)
         column = TextColumn(name, texts, codes, self.request, habits)
@@ -225,27 +227,20 @@ class _Reader:
             stray.line = self.records.line(int(np.flatnonzero(self.records.kept)[stray.row]))
             raise
 
-    def _note_numbers(self, place: int) -> None:
-        name, sample = self.names[place], self.sample[place]
-        words = [text for text in sample if text in MISSING_NUMBERS]
-        if words or self.openings[place] & WORD:
-            note_missing_word(self.receipt, name, words[0] if words else "")
-        marked = [text for text in sample if self.habits.decimal in text and text not in self.missing]
-        if marked and self.records.dialect.separator == ";" and not self.habits.decimal_is_shown:
-            note_ambiguous_number(self.receipt, name, marked[0], self.habits.decimal)
+    def _note_doubtful_mark(self, place: int) -> None:
+        decimal = self.habits.decimal
+        if marked := [text for text in self.sample[place] if decimal in text and text not in self.missing]:
+            note_ambiguous_number(self.receipt, self.names[place], marked[0], decimal)
 
     def _cells(self) -> Cells:
         places = [place for place in range(len(self.names)) if not self._is_void(place)]
         names = [self.headings[place] if any(self.headings) else self.names[place] for place in places]
-        texts, dialect, padding = (
-            [block.text for block in self.blocks],
-            self.records.dialect,
-            [""] * len(self.names),
-        )
+        texts, dialect = [block.text for block in self.blocks], self.records.dialect
+        padding = [""] * len(self.names)
 
         def blocks() -> Iterator[list[list[str]]]:
             for text in texts:
-                rows = (row + padding[len(row) :] for row in dialect.split(text))
+                rows = (row + padding[len(row) :] for row in dialect.split(text.decode()))
                 yield [[row[place] for place in places] for row in rows]
 
         return Cells(names, blocks)

@@ -1,23 +1,28 @@
 """Finding the separator and the quotes of delimited text."""
 
 import csv
+import io
 import itertools
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from explorer.data.inference.numerals import PLAIN
 from explorer.formats import limits
-from explorer.formats.bulk import Dialect
 from explorer.formats.options import ImportOptions
+from explorer.formats.splitting import Dialect
 
 _CANDIDATES = "\t;|,"
 """The rarer in ordinary text, the earlier."""
-_SAMPLE_LINES = 100
+_FEWEST_LINES, _SAMPLE_LINES = 10, 100
 _SAMPLE_LETTERS = 200_000
 _LONE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 _ALIGNED_NUMBERS = re.compile(r"\d {2,}[-.\d]")
 _WRAPPED_ROW = re.compile(r'"(?:[^"]|"")*+"')
 _SPACED_VALUE = re.compile(rb'"[^"]*"(?:"[^"]*")*(?!\S)|\S+')
+_MOMENT = re.compile(r"(?<!\S)\d{4}-\d\d-\d\d \d\d:\d\d\S*")
+_SPACED_VALUE_OR_MOMENT = re.compile(_MOMENT.pattern.encode() + b"|" + _SPACED_VALUE.pattern)
+_NAMED_APART = re.compile(r'\bdate"? +"?time\b', re.IGNORECASE)
 
 SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[ ,;\t]*\n', re.IGNORECASE)
 """Excel's way to name the separator."""
@@ -42,15 +47,30 @@ def find_dialect(block: bytes, options: ImportOptions) -> Dialect:
     return dialect._replace(separator=separator)
 
 
-def tabbed(block: bytes) -> bytes:
+def tabbed(block: bytes, whole_moments: bool = False) -> bytes:
     """Values aligned with spaces, as values separated by one tab."""
-    split = _SPACED_VALUE.findall if b'"' in block else bytes.split
+    spaced = _SPACED_VALUE.findall if b'"' in block else bytes.split
+    split = _SPACED_VALUE_OR_MOMENT.findall if whole_moments else spaced
     return b"\n".join([b"\t".join(split(line)) for line in block.split(b"\n")])
+
+
+def has_whole_moments(block: bytes) -> bool:
+    """Whether, among spaces, a date and the time after it are one value. R writes them without quotes."""
+    return _are_moments_whole(_first_lines(block))
+
+
+def _are_moments_whole(lines: list[str]) -> bool:
+    """They are if there are other lines, such as the names, and none has room for both."""
+    widths: dict[bool, set[int]] = {True: set(), False: set()}
+    for line in lines:
+        widths[bool(_MOMENT.search(line))].add(len(_SPACED_VALUE.findall(line.encode())))
+    is_narrower = all(widths.values()) and max(widths[True]) not in widths[False]
+    return is_narrower and not _NAMED_APART.search(lines[0])
 
 
 def has_wrapped_rows(block: bytes) -> bool:
     """Whether each row is one quoted value, as a spreadsheet saves a table that it opened as one column."""
-    lines = _first_lines(block)
+    lines = _first_lines(block) if b'"' in block else []
     if len(lines) < 2 or not all(_WRAPPED_ROW.fullmatch(line) for line in lines):
         return False
     return any(_fit([line.count(mark) + 1 for line in lines]) >= (1, 3) for mark in _CANDIDATES)
@@ -61,10 +81,16 @@ def unwrapped(block: bytes) -> bytes:
 
 
 def _first_lines(block: bytes) -> list[str]:
-    end = block.rfind(b"\n", 0, _SAMPLE_LETTERS)
-    lines = block[: end if block.count(b"\n", 0, end) > 4 else None].decode().split("\n")
-    written = [line for line in lines if line.strip()]
-    return ([line for line in written if not line.startswith(("#", "```"))] or written)[:_SAMPLE_LINES]
+    end = 0
+    for _ in range(_FEWEST_LINES):
+        end = block.find(b"\n", end) + 1 or len(block)
+    text = block[: max(end, block.rfind(b"\n", 0, _SAMPLE_LETTERS))]
+
+    def first(is_wanted: Callable[[str], bool]) -> list[str]:
+        lines = (line.decode().removesuffix("\n") for line in io.BytesIO(text))
+        return list(itertools.islice(filter(is_wanted, filter(str.strip, lines)), _SAMPLE_LINES))
+
+    return first(lambda line: not line.startswith(("#", "```"))) or first(bool)
 
 
 def _quote(block: bytes) -> str:
@@ -78,7 +104,9 @@ def _quote(block: bytes) -> str:
 def _separator(text: str, quote: str) -> str:
     enclosed = rf"(?m)(^|[,;\t| ]){quote}(?:[^{quote}]|{quote}{quote})*+(?:{quote}(?=[,;\t| ]|$)|\Z)"
     lines = (re.sub(enclosed, r"\1_", text) if quote and quote in text else text).split("\n")
-    fits = {mark: _fit([line.count(mark) + 1 for line in lines]) for mark in _CANDIDATES}
+    fits = {
+        mark: _fit([line.count(mark) + 1 if mark in line else 1 for line in lines]) for mark in _CANDIDATES
+    }
     commas_may_be_decimal = not any(_LONE_COMMA.search(line) for line in lines[1:])
 
     def merit(mark: str) -> tuple[float, bool, int]:
@@ -87,8 +115,8 @@ def _separator(text: str, quote: str) -> str:
 
     best = max(_CANDIDATES, key=merit)
     share, width = fits[best]
-    is_aligned = 2 * sum(bool(_ALIGNED_NUMBERS.search(line)) for line in lines if "  " in line) > len(lines)
-    if (share < 0.5 or (best == "\t" and is_aligned)) and _is_spaced(lines):
+    aligned = (line for line in lines if "  " in line and _ALIGNED_NUMBERS.search(line))
+    if (share < 0.5 or (best == "\t" and 2 * len(list(aligned)) > len(lines))) and _is_spaced(lines):
         return " "
     if not width:
         return "\t"
@@ -108,6 +136,8 @@ def _fit(widths: list[int]) -> tuple[float, int]:
 
 def _is_spaced(lines: list[str]) -> bool:
     """Whether spaces part the columns, rather than the words of a single column."""
+    if _are_moments_whole(lines):
+        lines = [_MOMENT.sub("0", line) for line in lines]
     rows = [line.split() for line in lines]
     width, count = Counter(map(len, rows)).most_common(1)[0]
     values = itertools.islice(itertools.chain(*rows[1:]), 1000)

@@ -21,7 +21,7 @@ from explorer.formats.receipt import Note, Receipt
 from explorer.formats.table import Cells, Request, Table
 from explorer.formats.text import read_chunks, text_blocks
 from explorer.formats.trained import with_trained_gaps
-from explorer.formats.workbooks import WORKBOOK_MAGICS, read_workbook
+from explorer.formats.workbooks.sheets import WORKBOOK_MAGICS, read_workbook
 
 PASTED = "pasted"
 
@@ -142,4 +142,4 @@ def _reading(table: Table, request: Request, name: str) -> Reading:
     data = finished(table, request, name)
     request.progress.report(1)
     receipt = request.receipt
-    return Reading(data, receipt.notes(), receipt.options, table.cells if request.like else None)
+    return Reading(data, receipt.notes(), receipt.options, table.cells)
