@@ -50,9 +50,8 @@ def log(x: Vector) -> Vector:
     twos = (bits_of(x) - _ROOT_HALF_BITS) >> _MANTISSA_BITS
     near_one = from_bits(bits_of(x) - (twos << _MANTISSA_BITS))
     ratio = (near_one - 1) / (near_one + 1)
-    return (from_bits(twos + _HALFWAY_BITS) - _HALFWAY) * _LN2 + ratio * _polynomial(
-        _LOG_SERIES, ratio * ratio
-    )
+    series = _polynomial(_LOG_SERIES, ratio * ratio)
+    return (from_bits(twos + _HALFWAY_BITS) - _HALFWAY) * _LN2 + ratio * series
 
 
 @_inlined

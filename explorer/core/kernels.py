@@ -11,7 +11,7 @@ import numba
 from numba.extending import intrinsic
 
 from explorer.core.kernel_cache import compiling, keep_on_disk
-from explorer.core.kernel_compiler import KernelCompiler
+from explorer.core.kernel_compiler import ApartCompiler, KernelCompiler
 from explorer.core.progress import Pulse
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -37,6 +37,14 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
 kernel = kernel_with()
 lean = kernel_with(_nrt=False)
 """For kernels that allocate nothing: they then count no references to the arrays that they pass around."""
+inner = kernel_with(_nrt=False, no_cpython_wrapper=True)
+"""A `lean` kernel that only kernels may call."""
+inlined = kernel_with(_nrt=False, no_cpython_wrapper=True, forceinline=True)
+"""An `inner` kernel that is called too often to pay for a call."""
+apart = kernel_with(_nrt=False, no_cpython_wrapper=True, pipeline_class=ApartCompiler)
+"""An `inner` kernel that is too large to be worth optimising again with each caller."""
+glue = kernel_with(inline="always")
+"""For a step of one other kernel, which saves compiling it, and all that it calls, once more on its own."""
 in_any_order = kernel_with(_nrt=False, fastmath={"reassoc", "contract", "nsz"})
 """A `lean` kernel whose sums may be rearranged, so that they are vectorised."""
 

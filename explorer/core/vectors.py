@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import types
+from numba.core import cgutils, types
 from numba.core.imputils import lower_builtin
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, models, register_model
@@ -92,7 +92,9 @@ def _define_arithmetic(name: str, for_floats: str, for_integers: str) -> None:
 def _define_comparison(function: Any, sign: str) -> None:
     _define(
         function,
-        lambda builder, *pair: builder.fcmp_ordered(sign, *pair),
+        lambda builder, *pair: (builder.fcmp_unordered if sign == "!=" else builder.fcmp_ordered)(
+            sign, *pair
+        ),
         lambda builder, *pair: builder.icmp_signed(sign, *pair),
         compares=True,
     )
@@ -107,16 +109,22 @@ _define_arithmetic("or", "or_", "or_")
 _define_arithmetic("lshift", "shl", "shl")
 _define_arithmetic("rshift", "ashr", "ashr")
 _define_comparison(operator.lt, "<")
+_define_comparison(operator.le, "<=")
 _define_comparison(operator.eq, "==")
 _define_comparison(operator.ne, "!=")
 _define_comparison(operator.ge, ">=")
 _define_comparison(operator.gt, ">")
 
 
+def filling(vector: VectorType, number: Any) -> tuple[Any, _Emitter]:
+    return vector(number), lambda context, builder, _, given: spread(
+        context, builder, given[0], number, vector
+    )
+
+
 @intrinsic
 def filled(typing_context: Any, number: Any) -> Any:
-    vector = VectorType(types.unliteral(number))
-    return vector(number), lambda context, builder, _, given: spread(context, builder, *given, number, vector)
+    return filling(VectorType(types.unliteral(number)), number)
 
 
 @intrinsic
@@ -126,9 +134,10 @@ def places(typing_context: Any) -> Any:
     return instruction(VectorType(types.int64)(), lambda builder: numbers)
 
 
-def _pointer(context: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:
+def address(context: Any, builder: Any, array_type: Any, array: Any, start: Any, vector: Any) -> Any:
+    """Emits a pointer to the vector that starts so many numbers into a C-contiguous array."""
     first = builder.gep(context.make_array(array_type)(context, builder, array).data, [start])
-    return builder.bitcast(first, context.get_value_type(VectorType(array_type.dtype)).as_pointer())
+    return builder.bitcast(first, context.get_value_type(vector).as_pointer())
 
 
 @intrinsic
@@ -136,7 +145,9 @@ def load(typing_context: Any, array: Any, start: Any) -> Any:
     """`array[start : start + WIDTH]`. If the array is a slice, this may reach past its end."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_pointer(context, builder, array, *arguments), align=1)
+        return builder.load(
+            address(context, builder, array, arguments[0], arguments[1], signature.return_type), align=1
+        )
 
     return VectorType(array.dtype)(array, types.intp), generate
 
@@ -144,10 +155,12 @@ def load(typing_context: Any, array: Any, start: Any) -> Any:
 @intrinsic
 def store(typing_context: Any, array: Any, start: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _pointer(context, builder, array, *arguments[:2]), align=1)
+        builder.store(
+            arguments[2], address(context, builder, array, arguments[0], arguments[1], vector), align=1
+        )
         return context.get_dummy_value()
 
-    return types.none(array, types.intp, VectorType(array.dtype)), generate
+    return types.none(array, types.intp, VectorType(array.dtype, vector.width)), generate
 
 
 @intrinsic
@@ -165,7 +178,9 @@ def put(typing_context: Any, vector: Any, number: Any, place: Any) -> Any:
 def after(typing_context: Any, earlier: Any, vector: Any) -> Any:
     """For each place, the number before it, the first being the last of `earlier`."""
     moved = range(vector.width - 1, 2 * vector.width - 1)
-    return instruction(vector(vector, vector), lambda builder, *pair: _shuffled(builder, *pair, moved))
+    return instruction(
+        vector(vector, vector), lambda builder, first, second: _shuffled(builder, first, second, moved)
+    )
 
 
 @intrinsic
@@ -255,3 +270,9 @@ def truths(typing_context: Any, conditions: Any) -> Any:
     return instruction(
         types.int64(conditions), lambda builder, own: builder.zext(builder.bitcast(own, bits), ir.IntType(64))
     )
+
+
+@intrinsic
+def trailing_zeros(typing_context: Any, bits: Any) -> Any:
+    """The place of the lowest 1."""
+    return instruction(types.int64(bits), lambda builder, own: builder.cttz(own, cgutils.false_bit))

@@ -30,18 +30,22 @@ class Ordering(NamedTuple):
     level_starts: Longs
 
 
-def ordering(columns: Floats) -> Ordering:
-    """`columns` is indexed [column, row]."""
-    columns = read_only(columns, np.float64)
-    count, row_mask = len(columns), (1 << columns.shape[1].bit_length()) - 1
+def in_order(columns: Floats) -> tuple[Ints, Floats]:
+    """Each column's rows by ascending value, missing last, and their values, indexed [column, place]."""
+    columns, row_mask = read_only(columns, np.float64), (1 << columns.shape[1].bit_length()) - 1
     keys, rows = np.empty(columns.shape, np.int64), np.empty(columns.shape, np.int32)
     _make_keys(columns, row_mask, keys)
     keys.sort(axis=1)
-    values = keys.view(np.float64)  # the same memory serves, and then holds the levels
+    values = keys.view(np.float64)  # the same memory serves
     if not _follow_keys(columns, row_mask, keys, rows, values):
         for place, column in enumerate(columns):
             rows[place] = _slow_order(column)
             values[place] = column[rows[place]]
+    return rows, values
+
+
+def ordering(columns: Floats) -> Ordering:
+    (rows, values), count = in_order(columns), len(columns)
     rises, known, starts = (
         np.empty(columns.shape, bool),
         np.empty(count, np.int32),
@@ -53,7 +57,7 @@ def ordering(columns: Floats) -> Ordering:
 
 def ascending(column: Floats) -> Ints:
     """The rows by ascending value, missing last."""
-    return read_only(ordering(column[None]).rows[0], np.int32)
+    return read_only(in_order(column[None])[0][0], np.int32)
 
 
 def _slow_order(column: Floats) -> Longs:

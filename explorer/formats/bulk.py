@@ -9,19 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints, Longs
+from explorer.core.kernels import inlined, lean
 from explorer.formats.decimals import any_number, short_number
 from explorer.formats.splitting import Block, Dialect
-from explorer.formats.words import (
-    WORD_BYTES,
-    Bytes,
-    Word,
-    Words,
-    byte_kernel,
-    inlined,
-    padded,
-    word_before,
-    words_in,
-)
+from explorer.formats.words import WORD_BYTES, Bytes, Word, Words, padded, word_before, words_in
 
 BULK_BYTES = 300_000
 """A smaller file is read before the kernels could be compiled, or even loaded."""
@@ -134,7 +125,7 @@ def span(marks: Ints, firsts: Ints, row: int, column: int) -> tuple[int, int]:
     return marks[Word(cell)] + 1, marks[Word(cell + 1)]
 
 
-@byte_kernel
+@lean
 def _read_numbers(
     text: Bytes,
     words: Words,
@@ -194,7 +185,7 @@ def bare(text: Bytes, start: int, end: int, quote: int) -> tuple[int, int]:
     return start, end
 
 
-@byte_kernel
+@lean
 def _number_texts(
     words: Words,
     marks: Ints,

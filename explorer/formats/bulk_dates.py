@@ -6,10 +6,11 @@ import re
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints
+from explorer.core.kernels import inlined, lean
 from explorer.data.schema import DAY
 from explorer.formats.bulk import Texts, bare, span, unread_texts
 from explorer.formats.splitting import Block, Dialect
-from explorer.formats.words import Bytes, Word, byte_kernel, inlined
+from explorer.formats.words import Bytes, Word
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?", re.ASCII)
 _JAVA_ISO = re.compile(r"yyyy-MM-dd(?:'T'| )HH:mm:ss(?:\.SSS)?")
@@ -40,7 +41,7 @@ def read_moments(
     return unread_texts(block, np.array([column], np.int32), values, first_row)
 
 
-@byte_kernel
+@lean
 def _read_moments(
     text: Bytes, marks: Ints, firsts: Ints, column: int, quote: int, shape: Bytes, values: Floats
 ) -> None:

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numba.extending import intrinsic
 
-from explorer.formats.words import WORD_BYTES, Bytes, Word, Words, inlined
+from explorer.core.kernels import inlined
+from explorer.formats.words import WORD_BYTES, Bytes, Word, Words
 
 LONGEST_NUMBER = len("-1.2345678901234567e-100")
 

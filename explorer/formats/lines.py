@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.kernels import inlined, lean
 from explorer.core.numbers import plain
 from explorer.core.progress import Progress
 from explorer.core.threads import blocks, parallel_map, thread_count
@@ -13,7 +14,7 @@ from explorer.data.dataset import Dataset
 from explorer.formats.decimals import LONGEST_NUMBER, write_number
 from explorer.formats.spelling import DATE_BYTES, Speller, Spelling, row_blocks
 from explorer.formats.vocabulary import AT_ONCE, each
-from explorer.formats.words import Bytes, Word, byte_kernel, inlined
+from explorer.formats.words import Bytes, Word
 
 BULK_VALUES = 200_000
 """Fewer are written before the kernel could be loaded."""
@@ -82,7 +83,7 @@ class _BulkSpeller:
         return text[:size].tobytes() if size >= 0 else None
 
 
-@byte_kernel
+@lean
 def _room(values: Floats, kinds: Ints, firsts: Longs, starts: Longs) -> int:
     """Enough bytes for the lines."""
     room = values.size * (max(LONGEST_NUMBER, DATE_BYTES) + len("{},"))
@@ -94,7 +95,7 @@ def _room(values: Floats, kinds: Ints, firsts: Longs, starts: Longs) -> int:
     return room
 
 
-@byte_kernel
+@lean
 def _write_lines(
     values: Floats,
     kinds: Ints,

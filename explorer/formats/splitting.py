@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Ints
-from explorer.formats.words import Bytes, Word, Words, byte_kernel, trailing_zeros
+from explorer.core.kernels import lean
+from explorer.core.vectors import trailing_zeros
+from explorer.formats.words import Bytes, Word, Words
 
 BARE, QUOTED, ZERO_PADDED = 1, 2, 4
 """The ways in which a column's values may begin, as bits."""
@@ -95,7 +97,7 @@ def scan(text: bytes, dialect: Dialect) -> Block:
     return Block(text, marks[: firsts[count] + 1], firsts[: count + 1])
 
 
-@byte_kernel
+@lean
 def _scan(text: Bytes, specials: Words, quote: int, escape: int, marks: Ints, firsts: Ints) -> int:
     """Fill in the arrays of a Block, and count the finished records.
 
@@ -131,7 +133,7 @@ def _scan(text: Bytes, specials: Words, quote: int, escape: int, marks: Ints, fi
     return record
 
 
-@byte_kernel
+@lean
 def _survey(text: Bytes, marks: Ints, firsts: Ints, quote: int, extents: Ints, openings: Bytes) -> None:
     for record in range(len(extents)):
         first, extent = firsts[record], 0

@@ -1,22 +1,14 @@
 """Text eight bytes at a time. Cells differ in length, so a loop over their bytes is mostly mispredicted."""
 
-from typing import Any
-
 import numpy as np
-from numba.core import cgutils, types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from explorer.core.kernels import kernel_with
+from explorer.core.kernels import inlined
 
 Bytes = NDArray[np.uint8]
 Words = NDArray[np.uint64]
 Word = np.uint64
 WORD_BYTES = 8
-
-# They allocate nothing, and counting references to arrays would cost more than the work on a cell.
-byte_kernel = kernel_with(_nrt=False)
-inlined = kernel_with(_nrt=False, no_cpython_wrapper=True, forceinline=True)
 
 
 def words_in(letters: Bytes) -> Words:
@@ -26,14 +18,6 @@ def words_in(letters: Bytes) -> Words:
 
 def padded(text: bytes) -> Bytes:
     return np.frombuffer(text + bytes(WORD_BYTES), np.uint8)
-
-
-@intrinsic
-def trailing_zeros(typing_context: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], cgutils.false_bit)
-
-    return types.int64(word), generate
 
 
 @inlined

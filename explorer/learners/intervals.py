@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints
-from explorer.core.kernels import kernel, kernel_with, lean
+from explorer.core.kernels import inlined, kernel, lean
 from explorer.core.pick import pick
 from explorer.data.ordering import Ordering
 from explorer.learners.tally import Rows
@@ -20,8 +20,6 @@ _MISSING = -1
 _ENTRY = np.dtype([("level", "i4"), ("label", "u4"), ("weight", "f8")], align=True)
 _COUNT = np.dtype([("weight", "f8"), ("group", "i8")], align=True)
 """A class's weight in one group of rows. That of another group counts as 0, so nothing needs clearing."""
-
-_inlined = kernel_with(_nrt=False, forceinline=True)
 
 
 class Room(NamedTuple):
@@ -111,7 +109,7 @@ def _buckets(room: Room, known: int, min_bucket: int) -> tuple[int, float]:
     return buckets, correct
 
 
-@_inlined
+@inlined
 def _extend(line: Any, counts: Any, end: int, known: int, majority: int, most: float) -> tuple[int, float]:
     """Take in values for as long as their commonest class is `majority`. Gives its new end and weight."""
     group, commonest, heaviest, with_value = end, 0, 0.0, most
@@ -128,7 +126,7 @@ def _extend(line: Any, counts: Any, end: int, known: int, majority: int, most: f
     return group, most
 
 
-@_inlined
+@inlined
 def _count(counts: Any, group: int, entry: Any, majority: int, most: float) -> tuple[int, float]:
     """Add a row to a group, and keep track of its commonest class: the first of those that tie."""
     count, label = counts[entry.label], int(entry.label)

@@ -131,7 +131,6 @@ def load_views() -> None:
     """Or the GUI thread would stall to import each when it is first shown."""
     for module in pkgutil.walk_packages([str(Path(__file__).parent)], "explorer.ui."):
         importlib.import_module(module.name)
-    importlib.import_module("pandas")
     gc.freeze()
 
 

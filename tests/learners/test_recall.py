@@ -10,6 +10,7 @@ import explorer
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.evaluation.testbed import Testbed
+from explorer.learners import shelf
 from explorer.learners.ibk import IBk
 from explorer.learners.instances import recall
 from explorer.learners.neighbours.index import Index
@@ -64,12 +65,12 @@ def test_raising_k_step_by_step_seldom_searches(searches):
 
 
 def test_all_tables_share_one_allowance(monkeypatch, searches):
-    monkeypatch.setattr(recall, "MOST_BYTES", 500_000)
+    monkeypatch.setattr(shelf, "MOST_BYTES", 500_000)
     tables = [fresh(sample("diabetes")) for _ in range(3)]
     for data in tables:
         for seed in range(6):
             held_out(IBk(10), data, seed)
-            assert 0 < sum(shelf.size for shelf in recall._shelves) <= 500_000
+            assert 0 < sum(each.size for each in shelf._shelves) <= 500_000
     searches.clear()
     held_out(IBk(10), tables[-1], 5)
     assert not searches
@@ -94,6 +95,6 @@ def test_a_model_holds_neither_the_table_nor_its_neighbours():
     np.testing.assert_array_equal(
         pickle.loads(pickle.dumps(model)).test_distribution(data, Progress()), expected
     )
-    shelf = weakref.ref(data.store.derived("neighbours", list))
+    kept = weakref.ref(data.store.derived("shelf", list))
     del data
-    assert shelf() is None
+    assert kept() is None

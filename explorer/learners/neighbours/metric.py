@@ -9,16 +9,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints, read_only
-from explorer.core.kernels import kernel, kernel_with
+from explorer.core.kernels import inlined, kernel, lean
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require, require_shape
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
 from explorer.data.sweep import over_columns
-
-lean = kernel_with(_nrt=False)
-"""For kernels that allocate nothing: they then count no references to the arrays that they pass around."""
-inlined = kernel_with(_nrt=False, forceinline=True)
 
 
 class Scales(NamedTuple):

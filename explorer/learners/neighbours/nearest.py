@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
-from explorer.learners.neighbours.metric import inlined
+from explorer.core.kernels import inlined
 
 
 class Nearest(NamedTuple):

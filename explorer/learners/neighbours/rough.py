@@ -6,17 +6,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints
-from explorer.learners.neighbours.lanes import (
-    Lanes,
-    absolute,
-    capped,
-    load,
-    minus,
-    plus,
-    plus_if_unequal,
-    times,
-)
-from explorer.learners.neighbours.metric import Scales, difference, inlined, lean, scaled
+from explorer.core.kernels import inlined, lean
+from explorer.core.vectors import where
+from explorer.learners.neighbours.lanes import Lanes, absolute, capped, in_every_lane, load
+from explorer.learners.neighbours.metric import Scales, difference, scaled
 from explorer.learners.neighbours.tiles import Singles, Tiles
 
 _PLAIN, _LABEL, _GAPPY, _GENERAL, _UNKNOWN_LABEL = range(5)
@@ -109,9 +102,9 @@ def _numeric_terms(
 @inlined
 def to_tile(tile: Singles, rough: Rough, query: int, manhattan: bool) -> Lanes:
     if rough.counts[query, _PLAIN] == len(tile) and not manhattan:  # the usual case needs no look-ups
-        sums = plus(0, 0)
+        sums = in_every_lane(0)
         for place in range(len(tile)):
-            sums = _added(sums, minus(load(tile, place), rough.centre[query, place]), False)
+            sums = _added(sums, load(tile, place) - rough.centre[query, place], False)
         return sums
     # Given a constant, the compiler leaves the test out of the loops and fuses each square with its sum.
     return _to_tile(tile, rough, query, True) if manhattan else _to_tile(tile, rough, query, False)
@@ -125,27 +118,27 @@ def _to_tile(tile: Singles, rough: Rough, query: int, manhattan: bool) -> Lanes:
         rough.offset[query],
         rough.cap[query],
     )
-    places, counts, sums = rough.places[query], rough.counts[query], plus(rough.base[query], 0)
+    places, counts, sums = rough.places[query], rough.counts[query], in_every_lane(rough.base[query])
     for i in range(counts[_PLAIN]):
         place = places[_PLAIN, i]
-        sums = _added(sums, minus(load(tile, place), centre[place]), manhattan)
+        sums = _added(sums, load(tile, place) - centre[place], manhattan)
     for i in range(counts[_LABEL]):
         place = places[_LABEL, i]
         amount = cap[place] if manhattan else cap[place] * cap[place]
-        sums = plus_if_unequal(sums, amount, load(tile, place), centre[place])
+        sums = where(load(tile, place) != centre[place], sums + amount, sums)
     for i in range(counts[_GAPPY]):
         place = places[_GAPPY, i]
-        sums = _added(sums, capped(minus(load(tile, place), centre[place]), cap[place]), manhattan)
+        sums = _added(sums, capped(load(tile, place) - centre[place], cap[place]), manhattan)
     for i in range(counts[_GENERAL]):
         place = places[_GENERAL, i]
-        term = absolute(minus(times(load(tile, place), scale[place]), centre[place]))
-        sums = _added(sums, capped(plus(term, offset[place]), cap[place]), manhattan)
+        term = absolute(load(tile, place) * scale[place] - centre[place])
+        sums = _added(sums, capped(term + offset[place], cap[place]), manhattan)
     return sums
 
 
 @inlined
 def _added(sums: Lanes, term: Lanes, manhattan: bool) -> Lanes:
-    return plus(sums, absolute(term)) if manhattan else plus(sums, times(term, term))
+    return sums + absolute(term) if manhattan else sums + term * term
 
 
 @inlined

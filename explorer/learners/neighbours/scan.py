@@ -5,13 +5,13 @@ shortlist. Exact distances, which take a hundred times as long, are put off unti
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from explorer.core.arrays import Floats, Ints, Longs
-from explorer.core.kernels import stopped
+from explorer.core.kernels import inlined, lean, stopped
 from explorer.core.progress import Pulse
-from explorer.learners.neighbours.lanes import LANES, count_at_most, load, plus, store, within
-from explorer.learners.neighbours.metric import Scales, distance, inlined, lean
+from explorer.core.vectors import store, trailing_zeros
+from explorer.learners.neighbours.lanes import LANES, count_met, in_every_lane, load, unmet
+from explorer.learners.neighbours.metric import Scales, distance
 from explorer.learners.neighbours.nearest import Nearest, admit
 from explorer.learners.neighbours.rough import Queries, Rough, at_most, to_box, to_tile
 from explorer.learners.neighbours.tiles import Singles, Tiles
@@ -104,10 +104,10 @@ def search_tree(search: Search, waiting: Longs) -> None:
 def _search_tile(search: Search, tile: int, query: int) -> None:
     tiles, lists, manhattan = search.tiles, search.shortlists, search.scales.manhattan
     sums = to_tile(tiles.coordinates[tile], search.rough, query, manhattan)
-    low, high = within(sums, lists.limit[query])
+    low, high = unmet(sums > lists.limit[query])  # an overflow's NaN rules nothing out
     if not low | high:
         return
-    store(lists.latest, sums)
+    store(lists.latest, 0, sums)
     size, slots = lists.sizes[query], tiles.points[tile * LANES :]
     for first, bits in ((0, low), (64, high)):
         while bits:
@@ -145,12 +145,12 @@ def _just_enough(distances: Singles, size: int, k: int) -> float:
 
     Floats are in the order of their bits, which are bisected. A heap would mispredict many branches.
     """
-    store(distances[size:], plus(np.inf, 0))
+    store(distances, size, in_every_lane(np.inf))
     bits = _INFINITY_BITS
     for power in range(30, _FINEST_BIT - 1, -1):
         less, count = max(bits - (1 << power), 0), 0
         for piece in range((size + LANES - 1) // LANES):
-            count += count_at_most(load(distances, piece), np.int32(less).view(np.float32))
+            count += count_met(load(distances, piece) <= np.int32(less).view(np.float32))
         bits = less if count >= k else bits
         if k <= count <= k + k // 16:
             break

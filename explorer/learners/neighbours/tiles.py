@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.core.arrays import Bools, Floats, Ints, Longs
-from explorer.core.kernels import stopped
+from explorer.core.kernels import lean, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.data.sweep import over_columns
 from explorer.learners.neighbours.lanes import LANES
-from explorer.learners.neighbours.metric import Scales, lean, scaled
+from explorer.learners.neighbours.metric import Scales, scaled
 
 Singles = NDArray[np.float32]
 

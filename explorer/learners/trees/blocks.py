@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Longs
+from explorer.core.kernels import inlined
 from explorer.core.vectors import (
     WIDTH,
     after,
@@ -24,7 +25,7 @@ from explorer.core.vectors import (
     store,
     where,
 )
-from explorer.learners.trees.records import Records, inlined
+from explorer.learners.trees.records import Records
 from explorer.learners.trees.scoring import Cuts, Rules, purity, term
 
 MOST_CLASSES_BOUNDED = 12

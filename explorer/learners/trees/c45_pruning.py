@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.entropy import EPSILON
-from explorer.core.kernels import stopped
+from explorer.core.kernels import glue, inner, lean, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.core.references import by_reference
 from explorer.data.dataset import Dataset
@@ -23,19 +23,7 @@ from explorer.learners.trees.dividing import (
     start_at_root,
 )
 from explorer.learners.trees.growing import Grown
-from explorer.learners.trees.records import (
-    CELL,
-    NO_BRANCH,
-    ROW,
-    Record,
-    Records,
-    Routes,
-    copy,
-    glue,
-    inner,
-    int64,
-    lean,
-)
+from explorer.learners.trees.records import CELL, NO_BRANCH, ROW, Record, Records, Routes, copy, int64
 from explorer.learners.trees.routing import branches_of
 from explorer.learners.trees.tree import Cut, Tree, reachable
 from explorer.learners.trees.weighing import add_up, note

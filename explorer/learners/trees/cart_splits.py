@@ -3,22 +3,12 @@
 import math
 
 from explorer.core.arrays import Floats, Ints
-from explorer.core.kernels import stopped
+from explorer.core.kernels import apart, glue, inner, stopped
 from explorer.core.progress import Pulse
 from explorer.learners.trees.crosstabs import BATCH, tabulate
 from explorer.learners.trees.lanes import keys_in_order
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import (
-    NO_BRANCH,
-    Record,
-    Records,
-    Routes,
-    apart,
-    copy,
-    glue,
-    inner,
-    int64,
-)
+from explorer.learners.trees.records import NO_BRANCH, Record, Records, Routes, copy, int64
 from explorer.learners.trees.scoring import ROUNDING, Rules
 from explorer.learners.trees.search import Search, group_labels
 from explorer.learners.trees.surrogates import mimic_by_cut, mimic_by_labels, shortlist

@@ -4,7 +4,7 @@ import math
 
 from explorer.core.arrays import Ints, Longs
 from explorer.core.entropy import EPSILON
-from explorer.core.kernels import stopped
+from explorer.core.kernels import apart, glue, inlined, inner, stopped
 from explorer.core.progress import Pulse
 from explorer.core.random import next_below
 from explorer.core.references import by_reference
@@ -21,7 +21,7 @@ from explorer.learners.trees.cuts import NEAR, Sequence, offer_cut
 from explorer.learners.trees.groups import offer_each_label, offer_one_label, set_aside_missing
 from explorer.learners.trees.lanes import keys_in_order
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import Record, Records, apart, glue, inlined, inner, int64
+from explorer.learners.trees.records import Record, Records, int64
 from explorer.learners.trees.scoring import (
     C45,
     CART,

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints
-from explorer.core.kernels import stopped
+from explorer.core.kernels import inner, lean, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.core.stored import Stored, require, require_shape
 from explorer.data.dataset import Dataset
-from explorer.learners.trees.records import Records, Routes, inner, int64, lean
+from explorer.learners.trees.records import Records, Routes, int64
 from explorer.learners.trees.routing import branch_of
 from explorer.learners.trees.scoring import ROUNDING
 from explorer.learners.trees.tree import Cut, Tree

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Longs
-from explorer.learners.trees.records import Record, Records, apart, inlined, int64
+from explorer.core.kernels import apart, inlined
+from explorer.learners.trees.records import Record, Records, int64
 from explorer.learners.trees.scoring import Cuts, Rules
 
 _HEAVIEST_MEAN = 4
@@ -90,13 +91,13 @@ def _scan(
     keys: Longs,
     counts: Records,
     cuts: Cuts,
-    word: int,
+    word: np.uint64,
     packed: bool,
     squares: bool,
     room: Counting,
     purities: Floats,
 ) -> None:
-    """Counters in memory would have each row wait for the last of its class, so they share a word if they fit."""
+    """Counters share a word if they fit, since in memory each row would wait for the last of its class."""
     tables, mask = room.tables, (np.uint64(1) << room.state[0].counter_bits) - np.uint64(1)
     counters = room.counters
     left_terms, right_terms, left_weight = 0.0 if squares else cuts.terms, cuts.terms, np.uint64(0)

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
-from explorer.core.vectors import WIDTH, filled, load, places, store, total, truths, where
+from explorer.core.kernels import apart, inlined
+from explorer.core.vectors import WIDTH, filled, load, places, store, total, trailing_zeros, truths, where
 from explorer.learners.trees.counting import COUNT
 from explorer.learners.trees.groups import offer_branches
 from explorer.learners.trees.keys import KEY_PADDING, RANK_SHIFT
 from explorer.learners.trees.ranks import NO_CODE, Codes, Ranks
-from explorer.learners.trees.records import Record, Records, apart, inlined, trailing_zeros
+from explorer.learners.trees.records import Record, Records
 from explorer.learners.trees.scoring import (
     ITEM,
     Rules,
@@ -140,7 +141,7 @@ def cells_as_rows(column: Record, number: int, class_count: int, room: Crosstabs
 
 @apart
 def group_by_table(column: Record, table: Floats, class_count: int, groups: Records, cells: Records) -> int:
-    """Fill `groups` and `cells`, and return the number of groups. Each has a row, unless rows were counted."""
+    """Fill `groups` and `cells`, and return how many groups. Unless rows were counted, each says 1."""
     count = cell_count = 0
     for first in range(0, _width(column), WIDTH):
         present = _present(table, first)

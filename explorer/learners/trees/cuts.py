@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Longs
 from explorer.core.entropy import EPSILON, LN2
+from explorer.core.kernels import apart, inlined, inner
 from explorer.core.vectors import (
     WIDTH,
     Vector,
@@ -17,6 +18,7 @@ from explorer.core.vectors import (
     places,
     store,
     total,
+    trailing_zeros,
     truths,
     where,
 )
@@ -24,17 +26,7 @@ from explorer.learners.trees.blocks import CEILING, MOST_CLASSES_BOUNDED, Blocks
 from explorer.learners.trees.counting import count_purities
 from explorer.learners.trees.keys import RANK_SHIFT
 from explorer.learners.trees.ranks import Ranks, midpoint
-from explorer.learners.trees.records import (
-    AT_MOST,
-    BELOW,
-    Record,
-    Records,
-    apart,
-    inlined,
-    inner,
-    int64,
-    trailing_zeros,
-)
+from explorer.learners.trees.records import AT_MOST, BELOW, Record, Records, int64
 from explorer.learners.trees.scoring import (
     C45,
     NO_GAIN,

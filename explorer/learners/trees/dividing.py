@@ -11,20 +11,9 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.entropy import EPSILON
+from explorer.core.kernels import apart, glue, inner
 from explorer.data.dataset import Dataset
-from explorer.learners.trees.records import (
-    NO_BRANCH,
-    REGION,
-    ROW,
-    Record,
-    Records,
-    Routes,
-    apart,
-    copy,
-    glue,
-    inner,
-    int64,
-)
+from explorer.learners.trees.records import NO_BRANCH, REGION, ROW, Record, Records, Routes, copy, int64
 from explorer.learners.trees.routing import answer, branch_of, copied_test
 
 PART = np.dtype(

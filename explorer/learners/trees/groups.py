@@ -4,8 +4,9 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Longs
 from explorer.core.entropy import EPSILON
+from explorer.core.kernels import apart, inlined, inner
 from explorer.learners.trees.keys import RANK_SHIFT
-from explorer.learners.trees.records import EACH_LABEL, ONE_LABEL, Record, Records, apart, inlined, inner
+from explorer.learners.trees.records import EACH_LABEL, ONE_LABEL, Record, Records
 from explorer.learners.trees.scoring import (
     C45,
     OFFERED,

@@ -52,7 +52,7 @@ class Grown(NamedTuple):
     tree: Tree
     rows: Records
     sizes: Ints
-    """How many rows each node has, which are in the order of its leaves. Empty if rows may have been shared."""
+    """How many of them each node has, in the order of the leaves. Empty if rows may have been shared."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import numpy as np
 from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.entropy import EPSILON
 from explorer.core.errors import OptionError
+from explorer.core.kernels import lean
 from explorer.core.numbers import counted
 from explorer.core.parameters import When, parameter, seed_parameter
 from explorer.core.progress import Progress
@@ -24,7 +25,7 @@ from explorer.learners.trees.c45_pruning import collapse, prune, reduced_error_l
 from explorer.learners.trees.growing import Grower, Grown
 from explorer.learners.trees.model import TreeModel, Unpruned, survivors
 from explorer.learners.trees.ranks import COLUMN, Ranks, ranks_of
-from explorer.learners.trees.records import AT_MOST, Records, lean
+from explorer.learners.trees.records import AT_MOST, Records
 from explorer.learners.trees.scoring import C45, Rules
 from explorer.learners.trees.tree import Cut, Tree
 from explorer.learners.trees.why import why_this_test

@@ -3,8 +3,9 @@
 import numpy as np
 
 from explorer.core.arrays import Ints, Longs
+from explorer.core.kernels import apart, inner
 from explorer.core.vectors import WIDTH, at, filled, load, store, where
-from explorer.learners.trees.records import Records, apart, inner
+from explorer.learners.trees.records import Records
 
 RANK_SHIFT = 32
 KEY_PADDING = WIDTH + 1
@@ -23,7 +24,7 @@ def _bit_length(number: int) -> int:
 
 @apart
 def sort_keys(ranks: Ints, highest: int, rows: Records, keys: Longs, spare: Longs, counts: Ints) -> None:
-    """Fill `keys` with the rows' keys in order, by counting the lower ones or by a radix sort with digits to suit."""
+    """Fill `keys` in order: for a few rows by counting each one's lower keys, or else by a radix sort."""
     size = len(rows)
     if size <= _FEW_KEYS:
         for slot in range(size):

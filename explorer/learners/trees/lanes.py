@@ -8,21 +8,12 @@ that has no lane is tabled, or else sorted when it is tried.
 import numpy as np
 
 from explorer.core.arrays import Ints, Longs
-from explorer.core.kernels import stopped
+from explorer.core.kernels import apart, glue, inlined, lean, stopped
 from explorer.core.progress import Pulse
 from explorer.core.vectors import WIDTH, load, store, where
 from explorer.learners.trees.keys import RANK_SHIFT, sort_keys
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import (
-    NO_BRANCH,
-    Record,
-    Records,
-    apart,
-    glue,
-    inlined,
-    int64,
-    lean,
-)
+from explorer.learners.trees.records import NO_BRANCH, Record, Records, int64
 from explorer.learners.trees.scoring import RANDOM, Rules
 from explorer.learners.trees.search import Search, sort_column
 
@@ -49,7 +40,7 @@ def sort_lanes(
 
 @inlined
 def wants_lanes(row_count: int, lanes: Longs, rules: Rules) -> bool:
-    """In a small node, a random tree sorts the few attributes that it tries sooner than it keeps all in order."""
+    """In a small node, sorting the few attributes that a random tree tries beats keeping all in order."""
     return len(lanes) > 0 and (rules.method != RANDOM or row_count > _MOST_ROWS_SORTED_AFRESH)
 
 

@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.kernels import inner, lean
 from explorer.core.progress import Progress
 from explorer.core.threads import blocks, parallel_map
-from explorer.core.vectors import bits_of, where
+from explorer.core.vectors import where
 from explorer.data.dataset import Dataset
+from explorer.data.ordering import in_order
 from explorer.data.schema import Schema
-from explorer.learners.trees.records import Records, inner, lean
+from explorer.learners.trees.records import Records
 
 CLOSE = 2e-5
 NO_CODE = -1
@@ -20,7 +22,6 @@ _MOST_CODED_LABELS = 255
 _MOST_CODED_NUMBERS = 47
 _BLOCK_VALUES = 100_000
 _BLOCK_ROWS = 16_384
-_MAGNITUDE = 2**63 - 1
 
 Codes = NDArray[np.uint8]
 
@@ -75,7 +76,9 @@ class _Ranking:
 
         def rank(block: slice) -> None:
             progress.check()
-            _rank(values[block], ranks[block], levels[block], columns[block])
+            places = ranks[block], levels[block], columns[block]
+            if not _rank_by_counting(values[block], *places, np.empty(values.shape[1] + 1, np.int32)):
+                _rank_in_order(*in_order(values[block]), *places)
 
         parallel_map(rank, blocks(len(values), max(_BLOCK_VALUES // max(values.shape[1], 1), 1)))
         self._all = Ranks(ranks, levels, np.empty((0, 0), np.uint8), columns, Census())
@@ -114,17 +117,6 @@ class _Ranking:
         return codes
 
 
-def _rank(values: Floats, ranks: Ints, levels: Floats, columns: Records) -> None:
-    if _rank_by_counting(values, ranks, levels, columns, np.empty(values.shape[1] + 1, np.int32)):
-        return
-    # Sorting numbers that carry their rows in their last bits is several times faster than `argsort`.
-    orders, row_mask = np.empty(values.shape, np.int64), 2 ** values.shape[1].bit_length() - 1
-    _pack(values, row_mask, orders)
-    orders.sort(axis=1)
-    if not _rank_in_order(values, ranks, levels, columns, orders, row_mask):
-        _rank_in_order(values, ranks, levels, columns, np.argsort(values, axis=1), row_mask)
-
-
 @lean
 def _rank_by_counting(values: Floats, ranks: Ints, levels: Floats, columns: Records, rank_of: Ints) -> bool:
     """Needs no sort, but gives up unless all values are small whole numbers, as labels are."""
@@ -157,46 +149,26 @@ def _rank_by_counting(values: Floats, ranks: Ints, levels: Floats, columns: Reco
 
 
 @lean
-def _pack(values: Floats, row_mask: int, packed: Longs) -> None:
-    """Integers in the order of the values, NaN last, but for the bits that give way to the row."""
+def _rank_in_order(rows: Ints, values: Floats, ranks: Ints, levels: Floats, columns: Records) -> None:
     for index in range(len(values)):
-        for row in range(values.shape[1]):
-            value = values[index, row] + 0.0
-            bits = where(value == value, bits_of(value), _MAGNITUDE)
-            packed[index, row] = (bits ^ (bits >> 63 & _MAGNITUDE)) & ~row_mask | row
-
-
-@lean
-def _rank_in_order(
-    values: Floats, ranks: Ints, levels: Floats, columns: Records, orders: Longs, row_mask: int
-) -> bool:
-    """Mends an order that is nearly right, but gives up if that takes long."""
-    for index in range(len(values)):
-        column, own, order, own_levels = columns[index], values[index], orders[index], levels[index]
-        count = place = crowd = swaps = 0
-        previous = math.nan
-        while place < len(order):
-            row = np.uint32(order[place] & row_mask)
-            value = own[row]
-            if value != value:
-                ranks[index, row], own_levels[count], column.has_missing = count, value, True
-            elif value < previous:  # so swap the two, and go on from before them
-                order[place - 1], order[place] = order[place], order[place - 1]
-                swaps, place = swaps + 1, place - 1
-                if swaps > len(order):
-                    return False
-                earlier = np.uint32(order[max(place - 1, 0)] & row_mask)
-                count, previous = (ranks[index, earlier] + 1, own[earlier]) if place else (0, math.nan)
-                continue
-            else:
-                count += value != previous
-                ranks[index, row], own_levels[np.uint32(count - 1)], previous = count - 1, value, value
-            place += 1
-        for level in range(1, count):
+        column, own_ranks, own_levels = columns[index], ranks[index], levels[index]
+        rank, previous, crowd = -1, math.nan, 0
+        for place in range(values.shape[1]):
+            value = values[index, place]
+            rank += (value != previous) & (
+                (previous == previous) | (place == 0)
+            )  # all NaNs share the last rank
+            own_ranks[np.uint32(rows[index, place])], own_levels[np.uint32(rank)], previous = (
+                rank,
+                value,
+                value,
+            )
+        column.has_missing = rank >= 0 and previous != previous
+        column.level_count = rank + 1 - column.has_missing
+        for level in range(1, column.level_count):
             while level > crowd and own_levels[level] - own_levels[np.uint32(level - crowd - 1)] <= CLOSE:
                 crowd += 1
-        column.level_count, column.crowd = count, crowd
-    return True
+        column.crowd = crowd
 
 
 @inner

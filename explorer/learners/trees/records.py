@@ -4,12 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba.core import cgutils, types
-from numba.cpython.unsafe.numbers import trailing_zeros as trailing_zeros
 from numba.extending import intrinsic
 
 from explorer.core.arrays import Floats
-from explorer.core.kernel_compiler import ApartCompiler
-from explorer.core.kernels import kernel, kernel_with
+from explorer.core.kernels import kernel
 
 Records = Any
 """An array of one of the record types below."""
@@ -73,18 +71,6 @@ class Routes(NamedTuple):
 
 int64: Any = np.int64
 """A cast for kernels. A bare constant has a type of its own, for which a callee would be compiled again."""
-
-lean = kernel_with(_nrt=False)
-"""For kernels that allocate nothing. Without reference counts they compile and run much faster."""
-inner = kernel_with(_nrt=False, no_cpython_wrapper=True)
-"""A `lean` kernel that only kernels may call."""
-apart = kernel_with(_nrt=False, no_cpython_wrapper=True, pipeline_class=ApartCompiler)
-"""An `inner` kernel that is too large to be worth optimising again with each caller."""
-INLINED = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": True}
-inlined = kernel_with(**INLINED)
-"""An `inner` kernel that is called too often to pay for a call."""
-glue = kernel_with(inline="always")
-"""For a step of one other kernel, which saves compiling it, and all that it calls, once more on its own."""
 
 
 @intrinsic

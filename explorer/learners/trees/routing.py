@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.entropy import EPSILON
-from explorer.core.kernels import kernel, stopped
+from explorer.core.kernels import inlined, inner, kernel, stopped
 from explorer.core.progress import Pulse
 from explorer.learners.trees.records import (
     ABOVE,
@@ -21,8 +21,6 @@ from explorer.learners.trees.records import (
     Record,
     Records,
     Routes,
-    inlined,
-    inner,
     int64,
 )
 

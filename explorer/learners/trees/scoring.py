@@ -6,15 +6,15 @@ for the Gini index. Squared error is the latter too, if all rows share one class
 weighted deviation from the mean. So one search serves all three.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
+from explorer.core.elementary import log
 from explorer.core.entropy import EPSILON, LN2
-from explorer.core.kernels import kernel_with
-from explorer.core.vectors import Vector, bits_of, from_bits, where
-from explorer.learners.trees.records import INLINED, Record, Records, apart, inlined, inner
+from explorer.core.kernels import apart, inlined, inner
+from explorer.core.vectors import Vector, where
+from explorer.learners.trees.records import Record, Records
 
 C45, ID3, STUMP, CART, RANDOM = range(5)
 ROUNDING = 1e-11
@@ -105,37 +105,13 @@ OFFER = np.dtype(
 """An attribute's best test at a node."""
 
 
-_MANTISSA_BITS = 52
-_ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
-_HALFWAY = 1.5 * 2**_MANTISSA_BITS
-_HALFWAY_BITS = int(np.float64(_HALFWAY).view(np.int64))
-"""Adding a small whole number to these bits adds it to that float, a conversion that any processor has."""
-_ATANH_SERIES = tuple(2 / power for power in range(17, 0, -2))
-
-
-@kernel_with(**INLINED, fastmath={"contract"})
-def _log(x: Vector) -> Vector:
-    """ln x, for x > 0, to within 1e-15 or so. Unlike the library's, it takes a vector too.
-
-    With x = m · 2ᵉ and m near 1, ln m = 2 atanh((m − 1) / (m + 1)), whose series converges fast.
-    """
-    exponent = (bits_of(x) - _ROOT_HALF) >> _MANTISSA_BITS
-    mantissa = from_bits(bits_of(x) - (exponent << _MANTISSA_BITS))
-    ratio = (mantissa - 1) / (mantissa + 1)
-    square = ratio * ratio
-    series = square * _ATANH_SERIES[0] + _ATANH_SERIES[1]
-    for coefficient in _ATANH_SERIES[2:]:
-        series = series * square + coefficient
-    return (from_bits(exponent + _HALFWAY_BITS) - _HALFWAY) * LN2 + ratio * series
-
-
 @inlined
 def term(amount: Vector, rules: Rules) -> Vector:
     """Of a number, or of a vector."""
     if rules.squares:
         return amount * amount
     # Weka's C4.5 takes tiny fractions of rows for nothing.
-    return where(amount > (EPSILON if rules.method == C45 else 0.0), amount * _log(amount), 0.0)
+    return where(amount > (EPSILON if rules.method == C45 else 0.0), amount * log(amount), 0.0)
 
 
 @inlined

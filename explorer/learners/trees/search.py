@@ -6,13 +6,14 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.entropy import EPSILON
+from explorer.core.kernels import glue, inner
 from explorer.learners.trees.blocks import Blocks, blocks_room
 from explorer.learners.trees.counting import Counting, counting_room, start_counting
 from explorer.learners.trees.crosstabs import NO_TABLE, Crosstabs, crosstab_room, group_by_table
 from explorer.learners.trees.groups import GROUP, group_by_keys
 from explorer.learners.trees.keys import KEY_PADDING, MOST_DIGIT_BITS, sort_keys
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import CELL, Record, Records, glue, inner
+from explorer.learners.trees.records import CELL, Record, Records
 from explorer.learners.trees.scoring import (
     C45,
     ITEM,

@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.entropy import EPSILON
-from explorer.core.kernels import stopped
+from explorer.core.kernels import apart, glue, lean, stopped
 from explorer.core.progress import Pulse
 from explorer.core.random import next_below
 from explorer.core.references import by_reference
@@ -22,18 +22,7 @@ from explorer.learners.trees.lanes import (
     wants_lanes,
 )
 from explorer.learners.trees.ranks import NO_CODE, Codes, Ranks
-from explorer.learners.trees.records import (
-    EACH_LABEL,
-    NO_BRANCH,
-    SUBSET,
-    Record,
-    Records,
-    Routes,
-    apart,
-    clear,
-    glue,
-    lean,
-)
+from explorer.learners.trees.records import EACH_LABEL, NO_BRANCH, SUBSET, Record, Records, Routes, clear
 from explorer.learners.trees.routing import answer, copied_test
 from explorer.learners.trees.scoring import C45, NO_GAIN, RANDOM, Rules, Summary
 from explorer.learners.trees.search import Search, is_settled, summarise

@@ -3,19 +3,8 @@
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints
-from explorer.core.kernels import kernel
-from explorer.learners.trees.records import (
-    CELL,
-    NO_BRANCH,
-    NO_NODE,
-    NODE,
-    SIDE,
-    Record,
-    Records,
-    copy,
-    inlined,
-    int64,
-)
+from explorer.core.kernels import inlined, kernel
+from explorer.learners.trees.records import CELL, NO_BRANCH, NO_NODE, NODE, SIDE, Record, Records, copy, int64
 from explorer.learners.trees.routing import answer
 from explorer.learners.trees.scoring import ROUNDING
 from explorer.learners.trees.tree import Bytes

@@ -14,10 +14,10 @@ import numpy as np
 from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.elementary import log
 from explorer.core.entropy import LN2
-from explorer.core.kernels import kernel, stopped
+from explorer.core.kernels import inlined, inner, kernel, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.learners.trees.ranks import Ranks, midpoint
-from explorer.learners.trees.records import Record, Records, inlined, inner, int64
+from explorer.learners.trees.records import Record, Records, int64
 from explorer.learners.trees.scoring import ROUNDING
 
 GAIN, THRESHOLD = range(2)

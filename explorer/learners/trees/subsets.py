@@ -11,7 +11,8 @@ import math
 import numpy as np
 
 from explorer.core.arrays import Floats, Longs
-from explorer.learners.trees.records import SUBSET, Record, Records, apart, inner
+from explorer.core.kernels import apart, inner
+from explorer.learners.trees.records import SUBSET, Record, Records
 from explorer.learners.trees.scoring import OFFERED, ROUNDING, Known, Rules, Summary, unit
 
 MOST_LABELS_TRIED_IN_FULL = 14

@@ -7,9 +7,10 @@ sends it left, minus its weight if right, and 0 if the split cannot say.
 import numpy as np
 
 from explorer.core.arrays import Floats, Longs
+from explorer.core.kernels import apart, inner
 from explorer.learners.trees.keys import RANK_SHIFT
 from explorer.learners.trees.ranks import midpoint
-from explorer.learners.trees.records import ABOVE, AT_MOST, SUBSET, Record, Records, apart, copy, inner, int64
+from explorer.learners.trees.records import ABOVE, AT_MOST, SUBSET, Record, Records, copy, int64
 from explorer.learners.trees.scoring import ROUNDING
 
 _LEAST_ROWS_A_SIDE = 2

@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.core.kernels import kernel, stopped
+from explorer.core.kernels import apart, glue, inlined, kernel, stopped
 from explorer.core.progress import Progress, Pulse
 from explorer.core.references import by_reference
 from explorer.core.vectors import WIDTH, at, filled, places, where
@@ -18,18 +18,7 @@ from explorer.learners.trees.dividing import (
     size_of,
     start_at_root,
 )
-from explorer.learners.trees.records import (
-    CELL,
-    NO_NODE,
-    Record,
-    Records,
-    Routes,
-    apart,
-    glue,
-    inlined,
-    int64,
-    with_room,
-)
+from explorer.learners.trees.records import CELL, NO_NODE, Record, Records, Routes, int64, with_room
 from explorer.learners.trees.tree import Tree, reachable
 
 

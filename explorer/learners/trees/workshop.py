@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.kernels import glue
 from explorer.learners.trees.dividing import size_of
-from explorer.learners.trees.records import Records, Routes, glue
+from explorer.learners.trees.records import Records, Routes
 
 PLAN = np.dtype([("depth", "i8"), ("seed", "i8"), ("lane_start", "i8"), ("in_order", "i8")], align=True)
 """What a waiting node needs besides its rows."""

@@ -5,7 +5,7 @@ import explorer
 from explorer.core.errors import Cancelled, UnsuitableData
 from explorer.core.progress import Progress
 from explorer.core.threads import thread_limit
-from explorer.learners.trees.growing import _Growth
+from explorer.learners.trees.growth import Growth
 from explorer.learners.trees.model import TreeModel
 from tests.learners.trees import naive
 from tests.learners.trees.tables import mixed
@@ -54,12 +54,11 @@ def test_a_stump_has_the_best_naive_gain(variant, classes):
 @pytest.mark.parametrize("missing", [0, 0.1])
 def test_sharing_one_tree_among_threads_changes_nothing(spec, missing, monkeypatch):
     data = mixed(1, rows=6000, numeric=8, missing=missing)
-    monkeypatch.setattr("explorer.learners.trees.growing._VALUES_A_TURN", 30_000)
-    monkeypatch.setattr("explorer.learners.trees.growing._FEWEST_VALUES_SHARED", 1000)
+    monkeypatch.setattr("explorer.learners.trees.growth._FEWEST_VALUES_SHARED", 1000)
     with thread_limit(1):
         alone = explorer.learner(spec).fit(data)
-    gifts, give_away = [], _Growth.give_away
-    monkeypatch.setattr(_Growth, "give_away", lambda self: gifts.append(give_away(self)) or gifts[-1])
+    gifts, give_away = [], Growth.give_away
+    monkeypatch.setattr(Growth, "give_away", lambda self: gifts.append(give_away(self)) or gifts[-1])
     with thread_limit(3):
         shared = explorer.learner(spec).fit(data)
     assert sum(gift is not None for gift in gifts) > 1
@@ -104,7 +103,7 @@ def test_a_class_too_huge_to_square_is_refused():
 
 @pytest.mark.parametrize("spec", ["J48", "CART", "RandomTree", "DecisionStump"])
 def test_a_stop_that_the_kernels_see_is_never_taken_for_a_result(spec, monkeypatch):
-    progress, run = Progress(), _Growth.run
-    monkeypatch.setattr(_Growth, "run", lambda *arguments: progress.cancel() or run(*arguments))
+    progress, run = Progress(), Growth.take_turn
+    monkeypatch.setattr(Growth, "take_turn", lambda *arguments: progress.cancel() or run(*arguments))
     with pytest.raises(Cancelled):
         explorer.learner(spec).fit(mixed(1), progress)

@@ -5,6 +5,7 @@ import explorer
 from explorer.core.errors import OptionError, UnsuitableData
 from explorer.core.progress import Progress
 from explorer.learners.trees.c45_pruning import collapse, prune
+from explorer.learners.trees.dividing import row_records
 from explorer.learners.trees.model import TreeModel
 from tests.learners.trees.tables import mixed
 from tests.support import sample, table
@@ -68,9 +69,12 @@ def test_options_that_contradict_are_refused(spec):
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_sending_only_the_other_rows_down_a_raised_branch_prunes_alike(seed):
     data = mixed(seed, rows=1500, weighted=seed > 1)
-    collapsed = collapse(explorer.learner("J48").fit(data).grown).tree
-    short, long = (prune(collapsed, data, 0.25, True, shares, Progress()) for shares in (False, True))
-    without = prune(collapsed, data, 0.25, False, False, Progress())
+    learner, values = explorer.learner("J48"), data.store.values
+    collapsed, _ = collapse(learner.grower(data, Progress()).grow(Progress()))
+    unarranged = collapsed._replace(rows=row_records(data), sizes=collapsed.sizes[:0])
+    short = prune(collapsed, values, 0.25, True, False, Progress())
+    long = prune(unarranged, values, 0.25, True, True, Progress())
+    without = prune(collapsed, values, 0.25, False, False, Progress())
     assert short.origin.tolist() == long.origin.tolist() != without.origin.tolist()
 
 
