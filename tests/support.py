@@ -28,3 +28,8 @@ def table(columns, weights=None):
         attributes.append(Attribute(name, "nominal" if labels else "numeric", labels))
         values.append(np.array([codes.get(value, value) for value in column], np.float64))
     return Dataset.build(Schema.with_last_as_class(tuple(attributes)), values, weights, name="table")
+
+
+def fresh(data):
+    """The same rows in a table of their own, which has kept no order, tree or neighbours."""
+    return Dataset.build(data.schema, data.values, data.weights)

@@ -29,9 +29,20 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         compiled = numba.njit(**_USUAL | options)(function)
         keep_on_disk(compiled)
+        if options.get("no_cpython_wrapper"):
+            _bar_python(compiled)
         return cast(Function, compiled)
 
     return decorate
+
+
+def _bar_python(dispatcher: Any) -> None:
+    """numba would jump to an entry for Python that the kernel does not have."""
+
+    def refuse(*arguments: Any) -> None:
+        raise TypeError(f"only kernels may call {dispatcher.__name__}")
+
+    dispatcher._insert, dispatcher._compile_for_args = lambda *overload: None, refuse
 
 
 kernel = kernel_with()

@@ -8,7 +8,7 @@ from explorer import Costs, CrossValidation, LeaveOneOut, PercentageSplit, Suppl
 from explorer.core.threads import thread_limit
 from explorer.evaluation.protocols import PROTOCOLS
 from explorer.learners.zero_r import ZeroR
-from tests.support import sample, sample_path, table
+from tests.support import fresh, sample, sample_path, table
 
 J48 = explorer.learner("J48")
 
@@ -67,9 +67,9 @@ def test_a_split_can_keep_the_order():
 
 def test_the_number_of_threads_changes_nothing():
     with thread_limit(1):
-        serial = evaluate(J48, sample("labor"))
+        serial = evaluate(J48, fresh(sample("segment-challenge")))
     with thread_limit(3):
-        parallel = evaluate(J48, sample("labor"))
+        parallel = evaluate(J48, fresh(sample("segment-challenge")))
     assert np.array_equal(serial.predictions.distribution, parallel.predictions.distribution)
 
 

@@ -8,17 +8,12 @@ import pytest
 
 import explorer
 from explorer.core.progress import Progress
-from explorer.data.dataset import Dataset
 from explorer.evaluation.testbed import Testbed
 from explorer.learners import shelf
 from explorer.learners.ibk import IBk
 from explorer.learners.instances import recall
 from explorer.learners.neighbours.index import Index
-from tests.support import sample, table
-
-
-def fresh(data):
-    return Dataset.build(data.schema, data.values, data.weights)
+from tests.support import fresh, sample, table
 
 
 def held_out(learner, data, seed=1):

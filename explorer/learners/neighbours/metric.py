@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints, read_only
-from explorer.core.kernels import inlined, kernel, lean
+from explorer.core.kernels import kernel, kernel_with, lean
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require, require_shape
 from explorer.data.dataset import Dataset
@@ -118,7 +118,7 @@ def difference(a: float, b: float, low: float, high: float) -> float:
     return max(high - a, a - low) if math.isnan(b) else abs(a - b)
 
 
-@inlined
+@kernel_with(_nrt=False, forceinline=True)
 def distance(scales: Scales, row: Floats, low: Floats, high: Floats, points: Floats, point: int) -> float:
     """From `row` to `points[:, point]` under these ranges. Summed in order, since ties are exact."""
     total = 0.0

@@ -5,11 +5,13 @@ import explorer
 from explorer.core.errors import Cancelled, UnsuitableData
 from explorer.core.progress import Progress
 from explorer.core.threads import thread_limit
+from explorer.learners.trees import stump
+from explorer.learners.trees.crew import _Crew
 from explorer.learners.trees.growth import Growth
 from explorer.learners.trees.model import TreeModel
 from tests.learners.trees import naive
 from tests.learners.trees.tables import mixed
-from tests.support import table
+from tests.support import fresh, table
 
 VARIANTS = [{}, {"missing": 0.2}, {"weighted": True}, {"missing": 0.1, "weighted": True, "labels": (3, 7)}]
 
@@ -54,13 +56,15 @@ def test_a_stump_has_the_best_naive_gain(variant, classes):
 @pytest.mark.parametrize("missing", [0, 0.1])
 def test_sharing_one_tree_among_threads_changes_nothing(spec, missing, monkeypatch):
     data = mixed(1, rows=6000, numeric=8, missing=missing)
-    monkeypatch.setattr("explorer.learners.trees.growth._FEWEST_VALUES_SHARED", 1000)
+    monkeypatch.setattr("explorer.learners.trees.growth._FEWEST_VALUES_IN_A_SHARED_TREE", 0)
     with thread_limit(1):
         alone = explorer.learner(spec).fit(data)
     gifts, give_away = [], Growth.give_away
     monkeypatch.setattr(Growth, "give_away", lambda self: gifts.append(give_away(self)) or gifts[-1])
+    work = _Crew.work  # as if many threads were always waiting, however these are scheduled
+    monkeypatch.setattr(_Crew, "work", lambda crew, turn: setattr(crew, "_idle", 99) or work(crew, turn))
     with thread_limit(3):
-        shared = explorer.learner(spec).fit(data)
+        shared = explorer.learner(spec).fit(fresh(data))
     assert sum(gift is not None for gift in gifts) > 1
     shared.tree.validate()
     assert str(shared) == str(alone)
@@ -103,7 +107,8 @@ def test_a_class_too_huge_to_square_is_refused():
 
 @pytest.mark.parametrize("spec", ["J48", "CART", "RandomTree", "DecisionStump"])
 def test_a_stop_that_the_kernels_see_is_never_taken_for_a_result(spec, monkeypatch):
-    progress, run = Progress(), Growth.take_turn
-    monkeypatch.setattr(Growth, "take_turn", lambda *arguments: progress.cancel() or run(*arguments))
+    owner, step = (stump, "exact_offers") if spec == "DecisionStump" else (Growth, "take_turn")
+    progress, run = Progress(), getattr(owner, step)
+    monkeypatch.setattr(owner, step, lambda *arguments: progress.cancel() or run(*arguments))
     with pytest.raises(Cancelled):
         explorer.learner(spec).fit(mixed(1), progress)

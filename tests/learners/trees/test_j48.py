@@ -6,9 +6,10 @@ from explorer.core.errors import OptionError, UnsuitableData
 from explorer.core.progress import Progress
 from explorer.learners.trees.c45_pruning import collapse, prune
 from explorer.learners.trees.dividing import row_records
+from explorer.learners.trees.growing import Grower
 from explorer.learners.trees.model import TreeModel
 from tests.learners.trees.tables import mixed
-from tests.support import sample, table
+from tests.support import fresh, sample, table
 
 
 @pytest.mark.parametrize(
@@ -103,3 +104,43 @@ def test_reduced_error_pruning_keeps_only_splits_that_help_on_the_held_out_rows(
 def test_reduced_error_pruning_needs_a_row_for_each_part():
     with pytest.raises(UnsuitableData, match="3 parts"):
         explorer.learner("J48 -R").fit(table({"x": [1, 2], "class": ["a", "b"]}))
+
+
+@pytest.fixture
+def growings(monkeypatch):
+    calls, grow = [], Grower.grow
+    monkeypatch.setattr(Grower, "grow", lambda *arguments: calls.append(None) or grow(*arguments))
+    return calls
+
+
+def afresh(spec, data):
+    return str(explorer.learner(f"J48 {spec}").fit(fresh(data)))
+
+
+@pytest.mark.parametrize("missing", [0, 0.2])
+def test_a_change_of_pruning_alone_grows_nothing(missing, growings):
+    data, specs = mixed(4, rows=600, missing=missing), ["", "-C 0.01", "-U", "-S", "-O -U", "-C 0.5 -A", ""]
+    trees = [str(explorer.learner(f"J48 {spec}").fit(data)) for spec in specs]
+    assert len(growings) == 1
+    assert trees == [afresh(spec, data) for spec in specs]
+    assert len(set(trees)) > 3
+
+
+def test_each_fold_keeps_its_own_tree(growings):
+    data = mixed(4, rows=600)
+    explorer.cross_validate(explorer.learner("J48"), data)
+    grown = len(growings)
+    run = explorer.cross_validate(explorer.learner("J48 -C 0.01"), data)
+    assert len(growings) == grown
+    assert run.accuracy == explorer.cross_validate(run.learner, mixed(4, rows=600)).accuracy
+
+
+def test_any_other_change_grows_the_tree_again():
+    data = mixed(4, rows=600, numeric=1, labels=(5, 6))
+    others = ["-M 20", "-J", "-B", "-doNotMakeSplitPointActualValue", "-R", "-R -N 5", "-R -Q 7"]
+    for before, spec in zip(["", "", "", "", "", "-R", "-R"], others, strict=True):
+        usual = str(explorer.learner(f"J48 {before}").fit(data))
+        assert str(explorer.learner(f"J48 {spec}").fit(data)) == afresh(spec, data) != usual
+    for changed in (data.with_weights(np.arange(600) % 3), data.with_class("n1"), data.take(slice(300))):
+        explorer.learner("J48").fit(data)
+        assert str(explorer.learner("J48").fit(changed)) == afresh("", changed)
