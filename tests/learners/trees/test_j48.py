@@ -113,16 +113,12 @@ def growings(monkeypatch):
     return calls
 
 
-def afresh(spec, data):
-    return str(explorer.learner(f"J48 {spec}").fit(fresh(data)))
-
-
 @pytest.mark.parametrize("missing", [0, 0.2])
 def test_a_change_of_pruning_alone_grows_nothing(missing, growings):
     data, specs = mixed(4, rows=600, missing=missing), ["", "-C 0.01", "-U", "-S", "-O -U", "-C 0.5 -A", ""]
     trees = [str(explorer.learner(f"J48 {spec}").fit(data)) for spec in specs]
     assert len(growings) == 1
-    assert trees == [afresh(spec, data) for spec in specs]
+    assert trees == [str(explorer.learner(f"J48 {spec}").fit(fresh(data))) for spec in specs]
     assert len(set(trees)) > 3
 
 
@@ -136,11 +132,12 @@ def test_each_fold_keeps_its_own_tree(growings):
 
 
 def test_any_other_change_grows_the_tree_again():
-    data = mixed(4, rows=600, numeric=1, labels=(5, 6))
+    def grown(spec, data):
+        return explorer.learner(f"J48 {spec}").fit(data).grown.nodes[["threshold", "weight"]].tolist()
+
+    data = mixed(4, rows=600)
     others = ["-M 20", "-J", "-B", "-doNotMakeSplitPointActualValue", "-R", "-R -N 5", "-R -Q 7"]
     for before, spec in zip(["", "", "", "", "", "-R", "-R"], others, strict=True):
-        usual = str(explorer.learner(f"J48 {before}").fit(data))
-        assert str(explorer.learner(f"J48 {spec}").fit(data)) == afresh(spec, data) != usual
+        assert grown(before, data) != grown(spec, data) == grown(spec, fresh(data))
     for changed in (data.with_weights(np.arange(600) % 3), data.with_class("n1"), data.take(slice(300))):
-        explorer.learner("J48").fit(data)
-        assert str(explorer.learner("J48").fit(changed)) == afresh("", changed)
+        assert grown("", data) != grown("", changed) == grown("", fresh(changed))
