@@ -89,17 +89,23 @@ def _set_aside_missing(
 
 @inlined
 def _cut_range(
-    keys: Longs, count: int, items: Records, least_weight: float, least_rows: int
+    sequence: Sequence, count: int, weight: float, declared_classes: int, rules: Rules
 ) -> tuple[int, int]:
-    """The cuts that leave more than `least_weight`, and at least `least_rows`, on each side."""
+    """The cuts that leave enough on each side. The first `count` keys have a value, and this weight."""
+    keys, items, least_rows = sequence.keys, sequence.items, rules.leaf_rows
+    least_weight = _least_side(weight, declared_classes, rules)
+    if rules.method == C45:
+        if 2 * least_weight - (sequence.row_count - (len(keys) - count)) > EPSILON:
+            return 0, 0
+        least_weight = max(least_weight - EPSILON, 0.0)
     low = high = 0
     low_weight = high_weight = 0.0
     while low < count and (low_weight <= least_weight or low < least_rows):
-        low_weight += items[np.uint32(keys[low])].weight
+        low_weight += items[np.uint32(keys[np.uint32(low)])].weight
         low += 1
     while high < count and (high_weight <= least_weight or high < least_rows):
         high += 1
-        high_weight += items[np.uint32(keys[count - high])].weight
+        high_weight += items[np.uint32(keys[np.uint32(count - high)])].weight
     return low - 1, count - high
 
 
@@ -131,14 +137,15 @@ def _count_cuts(keys: Longs, cuts: Cuts) -> int:
 
 
 @inlined
-def _strike_out(start: int, end: int, keys: Longs, cuts: Cuts, purities: Floats) -> float:
-    """In these blocks, make the purity -inf where there is no cut. Returns the greatest that is left."""
-    best = filled(-math.inf)
+def _strike_out(start: int, end: int, keys: Longs, cuts: Cuts, purities: Floats) -> tuple[float, int]:
+    """In these blocks, make the purity -inf where there is no cut. Returns the best, and how many cuts."""
+    best, counts = filled(-math.inf), filled(0)
     for first in range(start * WIDTH, end * WIDTH, WIDTH):
-        kept = where(_is_cut(keys, first, cuts), load(purities, first), -math.inf)
+        is_cut = _is_cut(keys, first, cuts)
+        kept = where(is_cut, load(purities, first), -math.inf)
         store(purities, first, kept)
-        best = greater(kept, best)
-    return greatest(best)
+        best, counts = greater(kept, best), counts + where(is_cut, 1, 0)
+    return greatest(best), total(counts)
 
 
 @apart
@@ -167,7 +174,7 @@ def _score_promising(
             block, highest = where(ceiling > highest, other, block), greater(ceiling, highest)
     while block < end:  # the likeliest goes first, so as to rule out most others
         score_blocks(block, block + stretch, keys, items, tallies, cuts, room, rules)
-        best = greater(_strike_out(block, block + stretch, keys, cuts, room.purities), best)
+        best = greater(_strike_out(block, block + stretch, keys, cuts, room.purities)[0], best)
         ceilings[block], cutoff = -math.inf, greater(best, floor) - margin
         while following < end and ceilings[np.uint32(following)] <= cutoff:
             following += 1
@@ -206,6 +213,22 @@ def place_threshold(offer: Record, levels: Floats) -> None:
         offer.threshold = above if offer.kind == BELOW and middle == below else middle
 
 
+@inlined
+def _describe(
+    offer: Record, keys: Longs, cut: int, items: Records, weight: float, summary: Summary, rules: Rules
+) -> None:
+    """Complete an offer that has its gain. `keys` and `weight` are of the rows that have a value."""
+    offer.status, offer.kind = OFFERED, BELOW if rules.method == RANDOM else AT_MOST
+    offer.rank_below, offer.rank_above = keys[cut] >> RANK_SHIFT, keys[cut + 1] >> RANK_SHIFT
+    if rules.method == C45 and offer.gain <= EPSILON:
+        offer.status = NO_GAIN
+    elif rules.method == C45:
+        shorter_side = 0.0
+        for key in keys[: cut + 1] if 2 * cut < len(keys) else keys[cut + 1 :]:
+            shorter_side += items[np.uint32(key)].weight
+        rate(offer, term(shorter_side, rules) + term(weight - shorter_side, rules), weight, summary, rules)
+
+
 @apart
 def offer_cut(
     offer: Record,
@@ -224,51 +247,37 @@ def offer_cut(
     """
     keys, items, tallies, purities = sequence.keys, sequence.items, search.tallies, search.blocks.purities
     count, known = _set_aside_missing(keys, column.level_count, items, tallies, summary, rules)
-    weight, terms, unsplit = known
     if count < 2 or keys[0] >> RANK_SHIFT == keys[count - 1] >> RANK_SHIFT:
         return True
-    least = _least_side(weight, len(search.class_numbers), rules)
-    if rules.method == C45:
-        if 2 * least - (sequence.row_count - (len(keys) - count)) > EPSILON:
-            return True
-        least = max(least - EPSILON, 0.0)
-    first, end = _cut_range(keys, count, items, least, rules.leaf_rows)
+    first, end = _cut_range(sequence, count, known.weight, len(search.class_numbers), rules)
     if first >= end:
         return True
-    distinct, cuts = keys, Cuts(first, end, weight, terms, summary.class_count)
+    distinct, cuts = keys, Cuts(first, end, known.weight, known.terms, summary.class_count)
     if column.least_gap:
-        _tie_close_values(keys, count, column, ranks.levels[column.attribute], search.spare_keys)
         distinct = search.spare_keys
-    tolerance, bar, offer.penalty = ROUNDING * summary.scale, -math.inf, 0.0
-    if rules.method == C45:
-        tolerance = EPSILON * unit(summary, rules)
-        bar, offer.cut_count = unsplit + tolerance, _count_cuts(distinct, cuts)
-        if rules.mdl and offer.cut_count:  # the charge for the choice among the cuts (Quinlan 1996)
-            offer.penalty = math.log(offer.cut_count) / (LN2 * summary.weight)
-    floor = max(unsplit + (least_gain + offer.penalty) * unit(summary, rules), bar)
+        _tie_close_values(keys, count, column, ranks.levels[column.attribute], distinct)
+    tolerance = EPSILON * unit(summary, rules) if rules.method == C45 else ROUNDING * summary.scale
+    bar, top = known.unsplit + tolerance if rules.method == C45 else -math.inf, -math.inf
     if summary.counted:
         count_purities(
             keys, sequence.counts, count == len(keys), tallies, cuts, search.counting, purities, rules
         )
-        top = _strike_out(first // WIDTH, (end + WIDTH - 1) // WIDTH, distinct, cuts, purities)
-    else:
+        top, offer.cut_count = _strike_out(
+            first // WIDTH, (end + WIDTH - 1) // WIDTH, distinct, cuts, purities
+        )
+    elif rules.method == C45:
+        offer.cut_count = _count_cuts(distinct, cuts)
+    # C4.5 charges for the choice among the cuts (Quinlan 1996).
+    offer.penalty = math.log(max(offer.cut_count, 1)) / (LN2 * summary.weight) if rules.mdl else 0.0
+    floor = max(known.unsplit + (least_gain + offer.penalty) * unit(summary, rules), bar)
+    if not summary.counted:
         top = _score_promising(
             distinct, items, tallies, cuts, floor, margin * tolerance, search.blocks, rules
         )
     if not top > floor:
         return True
     best = _leader(purities, cuts, bar, top - margin * tolerance, tolerance)
-    if best == _UNSURE:
-        return margin == math.inf
-    offer.gain = (purities[best] - unsplit) / unit(summary, rules) - offer.penalty
-    offer.status, offer.kind = OFFERED, BELOW if rules.method == RANDOM else AT_MOST
-    offer.rank_below, offer.rank_above = keys[best] >> RANK_SHIFT, keys[best + 1] >> RANK_SHIFT
-    if rules.method == C45 and offer.gain <= EPSILON:
-        offer.status = NO_GAIN
-    elif rules.method == C45:
-        left_weight = 0.0
-        for index in range(best + 1):
-            left_weight += items[np.uint32(keys[index])].weight
-        sides = term(left_weight, rules) + term(weight - left_weight, rules)
-        rate(offer, sides, weight, summary, rules)
-    return True
+    if best != _UNSURE:
+        offer.gain = (purities[best] - known.unsplit) / unit(summary, rules) - offer.penalty
+        _describe(offer, keys[:count], best, items, known.weight, summary, rules)
+    return best != _UNSURE or margin == math.inf

@@ -19,7 +19,7 @@ from explorer.learners.trees.records import Records, Routes
 from explorer.learners.trees.scoring import C45, CART, RANDOM, Rules
 from explorer.learners.trees.tree import Tree, reachable
 
-_LANES_FOR_EACH_TRIED = 8
+_LANES_FOR_EACH_TRIED = 2
 """Keeping so many lanes in order costs about as much as sorting one."""
 _FEWEST_ROWS_TABLED = 1000
 _MOST_CLASSES_TABLED = 64
@@ -85,10 +85,7 @@ class Grower:
         data, ranks, census = self.data, self.ranks, self.ranks.census
         rules = self.rules._replace(tables_numbers=self._tables_numbers())
         lane_count = census.numeric_without_codes if rules.tables_numbers else census.numeric
-        mostly_nominal = 2 * census.numeric < len(ranks.columns)  # a split many ways has lanes sorted anew
-        if rules.method == RANDOM and (
-            mostly_nominal or len(ranks.columns) > _LANES_FOR_EACH_TRIED * rules.tried
-        ):
+        if rules.method == RANDOM and len(ranks.columns) > _LANES_FOR_EACH_TRIED * rules.tried:
             lane_count = 0
         factors, values = self.class_factors, data.store.values
         if factors is None:

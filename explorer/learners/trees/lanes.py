@@ -8,16 +8,18 @@ that has no lane is tabled, or else sorted when it is tried.
 import numpy as np
 
 from explorer.core.arrays import Ints, Longs
-from explorer.core.kernels import apart, glue, inlined, lean, stopped
+from explorer.core.kernels import apart, glue, lean, stopped
 from explorer.core.progress import Pulse
 from explorer.core.vectors import WIDTH, load, store, where
 from explorer.learners.trees.keys import RANK_SHIFT, sort_keys
 from explorer.learners.trees.ranks import Ranks
 from explorer.learners.trees.records import NO_BRANCH, Record, Records, int64
-from explorer.learners.trees.scoring import RANDOM, Rules
 from explorer.learners.trees.search import Search, sort_column
 
-_MOST_ROWS_SORTED_AFRESH = 48
+
+@glue
+def has_lane(column: Record, lanes: Longs) -> bool:
+    return column.lane < len(lanes)
 
 
 @lean
@@ -32,28 +34,17 @@ def sort_lanes(
     pulse: Pulse,
 ) -> None:
     for column in columns:
-        if column.lane < len(lanes) and not stopped(pulse):
+        if has_lane(column, lanes) and not stopped(pulse):
             sort_keys(
                 ranks[column.attribute], column.level_count, rows, lanes[column.lane, start:], spare, counts
             )
-
-
-@inlined
-def wants_lanes(row_count: int, lanes: Longs, rules: Rules) -> bool:
-    """In a small node, sorting the few attributes that a random tree tries beats keeping all in order."""
-    return len(lanes) > 0 and (rules.method != RANDOM or row_count > _MOST_ROWS_SORTED_AFRESH)
-
-
-@glue
-def is_in_order(column: Record, plan: Record, lanes: Longs) -> bool:
-    return plan.in_order != 0 and column.lane < len(lanes)
 
 
 @glue
 def keys_in_order(
     column: Record, rows: Records, plan: Record, lanes: Longs, ranks: Ranks, search: Search
 ) -> Longs:
-    if is_in_order(column, plan, lanes):
+    if has_lane(column, lanes):
         return lanes[column.lane, plan.lane_start : plan.lane_start + len(rows)]
     sort_column(ranks, column, rows, search.keys, search)
     return search.keys[: len(rows)]

@@ -78,7 +78,8 @@ class _Ranking:
             progress.check()
             places = ranks[block], levels[block], columns[block]
             if not _rank_by_counting(values[block], *places, np.empty(values.shape[1] + 1, np.int32)):
-                _rank_in_order(*in_order(values[block]), *places)
+                rows, ascending = in_order(values[block])
+                _rank_in_order(rows, ascending, *places)
 
         parallel_map(rank, blocks(len(values), max(_BLOCK_VALUES // max(values.shape[1], 1), 1)))
         self._all = Ranks(ranks, levels, np.empty((0, 0), np.uint8), columns, Census())

@@ -16,10 +16,9 @@ from explorer.learners.trees.keys import KEY_PADDING
 from explorer.learners.trees.lanes import (
     branches_from_keys,
     divide_lanes,
-    is_in_order,
+    has_lane,
     note_moves,
     sort_lanes,
-    wants_lanes,
 )
 from explorer.learners.trees.ranks import NO_CODE, Codes, Ranks
 from explorer.learners.trees.records import EACH_LABEL, NO_BRANCH, SUBSET, Record, Records, Routes, clear
@@ -108,10 +107,9 @@ def _hand_down(
     right_count = size_of(children[-1])
     keeps_order = (
         len(children) == 2
-        and shop.plans[at].in_order != 0
+        and len(shop.lanes) > 0
         and depth < rules.depth
         and max(left_count, right_count) >= rules.split_rows
-        and wants_lanes(max(left_count, right_count), shop.lanes, rules)
         and start + left_count + right_count + KEY_PADDING <= shop.lanes.shape[1]
     )
     if keeps_order:
@@ -165,7 +163,7 @@ def grow_for_a_while(
         counts.cells = note(node, part.node, rows, target, shop.tally, shop.cells, counts.cells, tolerance)
         if len(rows) >= rules.split_rows and plan.depth < rules.depth and not is_settled(node, rules):
             summary = summarise(rows, target, node, shop.cells, search, rules)
-            if not plan.in_order and wants_lanes(len(rows), shop.lanes, rules):
+            if len(shop.lanes) and not plan.in_order:
                 sort_lanes(
                     ranks.ranks,
                     ranks.columns,
@@ -176,7 +174,6 @@ def grow_for_a_while(
                     search.digit_counts,
                     pulse,
                 )
-                plan.in_order = True
             winner = find_winner(
                 rows, plan, row_budget == 0, shop, ranks, search, cart, summary, rules, pulse
             )
@@ -194,7 +191,7 @@ def grow_for_a_while(
         _adopt(node, column, offer, counts, summary)
         if cart is not None:
             note_subset(node, cart.sides[: cart.side_count[0]], routes.sides, counts)
-        if is_in_order(column, plan, shop.lanes):
+        if has_lane(column, shop.lanes):
             keys = shop.lanes[column.lane, plan.lane_start : plan.lane_start + len(rows)]
             branches_from_keys(keys, offer.rank_below, column.level_count, branches)
         elif column.code != NO_CODE:

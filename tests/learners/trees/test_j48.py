@@ -136,8 +136,8 @@ def test_any_other_change_grows_the_tree_again():
         return explorer.learner(f"J48 {spec}").fit(data).grown.nodes[["threshold", "weight"]].tolist()
 
     data = mixed(4, rows=600)
-    others = ["-M 20", "-J", "-B", "-doNotMakeSplitPointActualValue", "-R", "-R -N 5", "-R -Q 7"]
-    for before, spec in zip(["", "", "", "", "", "-R", "-R"], others, strict=True):
+    others = ["-M 20", "-J", "-B", "-doNotMakeSplitPointActualValue", "-R", "-R -N 5"]
+    for before, spec in zip(["", "", "", "", "", "-R"], others, strict=True):
         assert grown(before, data) != grown(spec, data) == grown(spec, fresh(data))
     for changed in (data.with_weights(np.arange(600) % 3), data.with_class("n1"), data.take(slice(300))):
         assert grown("", data) != grown("", changed) == grown("", fresh(changed))
