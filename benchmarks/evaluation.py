@@ -23,22 +23,31 @@ def folds(bench: Bench) -> None:
 
 @case("Sweep of J48's confidence, diabetes", milliseconds=200)
 def sweep(bench: Bench) -> None:
-    run = explorer.evaluate(explorer.learner("J48"), tables.sample("diabetes").dataset())
-    bench.ours(lambda: explorer.sweep(run.learner, run.testbed, "confidenceFactor"))
+    learner, protocol = explorer.learner("J48"), explorer.CrossValidation()
+    bench.ours(
+        lambda data: explorer.sweep(learner, Testbed(data, protocol), "confidenceFactor"),
+        fresh=tables.sample("diabetes").dataset,
+    )
 
 
-@case("Sweep of IBk's k, letter")
-def sweep_of_k(bench: Bench) -> None:
-    table, learner = tables.published("letter"), explorer.learner("IBk")
+def sweep_on_letter(name: str, parameter: str, most_runs: float, bench: Bench) -> None:
+    """A sweep shares the costly part among its values, so it should take few times as long as one run."""
+    table, learner = tables.published("letter"), explorer.learner(name)
 
     def swept(data: Dataset) -> Sweep:
-        return explorer.sweep(learner, Testbed(data, explorer.CrossValidation()), "KNN")
+        return explorer.sweep(learner, Testbed(data, explorer.CrossValidation()), parameter)
 
     points = bench.ours(swept, fresh=table.dataset).points
     one_run = measured(functools.partial(explorer.evaluate, points[-1].learner), table.dataset)[0]
     run = explorer.cross_validate(points[1].learner, table.dataset())
     bench.agree("score as a run of its own", points[1].score, run.score)
-    bench.limit(f"{len(points)} values against a run at the largest", bench.result.seconds / one_run, 2)
+    bench.limit(
+        f"{len(points)} values against a run at the largest", bench.result.seconds / one_run, most_runs
+    )
+
+
+case("Sweep of J48's confidence, letter")(functools.partial(sweep_on_letter, "J48", "confidenceFactor", 10))
+case("Sweep of IBk's k, letter")(functools.partial(sweep_on_letter, "IBk", "KNN", 2))
 
 
 @case("Save and open a forest of 100 trees, 10k × 20", milliseconds=500)

@@ -137,9 +137,10 @@ for _name in ("J48", "OneR", "NaiveBayes", "IBk"):
     case(f"Slider to score, tree and boundary: {_name}, diabetes", milliseconds=100)(
         functools.partial(follow_slider, _name, _diabetes)
     )
-case("Slider to score, tree and boundary: IBk, letter")(
-    functools.partial(follow_slider, "IBk", functools.partial(tables.published, "letter"))
-)
+for _name in ("J48", "IBk"):
+    case(f"Slider to score, tree and boundary: {_name}, letter")(
+        functools.partial(follow_slider, _name, functools.partial(tables.published, "letter"))
+    )
 
 
 def thousand_tweaks(name: str, bench: Bench) -> None:
