@@ -88,6 +88,19 @@ def forest_fit(make: Maker, rows: int, bench: Bench) -> None:
         bench.weka("fit", table, f"trees.RandomForest -num-slots {os.cpu_count()}")
 
 
+@case("RandomForest predicts 100k rows, from 10k", fastest=2)
+def forest_predicts(bench: Bench) -> None:
+    from sklearn.ensemble import RandomForestClassifier
+
+    table, rows = tables.numeric(bench.scaled(100_000)), bench.scaled(10_000)
+    model = explorer.learner("RandomForest").fit(table.dataset().take(slice(rows)))
+    ours = bench.ours(model.predict_proba, fresh=table.dataset)
+    peer = RandomForestClassifier(100, max_features=5, n_jobs=-1).fit(table.x[:rows], table.y[:rows])
+    if (theirs := bench.peer("scikit-learn", lambda: peer.predict_proba(table.x))) is not None:
+        right = [float(np.mean(each.argmax(axis=1) == table.y)) for each in (ours, theirs)]
+        bench.agree("accuracy", *right, within=0.02)
+
+
 @case("CART, fully grown, numeric class, 30k", fastest=3)
 def cart_regression(bench: Bench) -> None:
     cart_fit(tables.regression, 30_000, bench)

@@ -16,7 +16,7 @@ from explorer.core.threads import blocks, parallel_map
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Model, Size
 from explorer.learners.trees.records import NO_BRANCH, NO_NODE
-from explorer.learners.trees.routing import add_predictions, branches_of
+from explorer.learners.trees.routing import branches_of
 from explorer.learners.trees.tree import Tree
 from explorer.learners.trees.wording import branch_words, conditions, number_words, subject_words
 from explorer.learners.working import Explanation, Note, Section, Table
@@ -57,11 +57,10 @@ class TreeModel(Model):
 
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
         sums = np.zeros((len(data), self.schema.class_count))
-        routes, cells, values = self.tree.routes, self.tree.cells, data.store.values
 
         def predict(block: slice) -> None:
-            add_predictions(
-                routes, cells, self.smoothing, values, data.rows[block], sums[block], progress.pulse
+            self.tree.add_predictions(
+                data.store.values, data.rows[block], sums[block], progress.pulse, self.smoothing
             )
             progress.report(block.stop / len(data))
 

@@ -13,19 +13,20 @@ from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.core.random import generator, permutation
 from explorer.core.stored import require
+from explorer.core.threads import blocks, parallel_map, thread_count
 from explorer.data.dataset import Dataset
 from explorer.learners.bagging import BaggedLearner, BaggingModel, Bags
 from explorer.learners.base import Learner, Size
 from explorer.learners.ensemble import members_parameter
 from explorer.learners.trees.model import TreeModel
 from explorer.learners.trees.random_tree import RandomTree, RandomTreeOptions
-from explorer.learners.trees.routing import add_predictions
 from explorer.learners.trees.tree import Tree
 from explorer.learners.working import Section, Table
 
 _MOST_ROWS_SHUFFLED = 1000
 """For each tree. Over a forest that is plenty, and it bounds the time."""
 _MOST_ATTRIBUTES_LISTED = 200
+_FEWEST_ROWS_A_BLOCK, _MOST_ROWS_A_BLOCK = 500, 25_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,23 @@ class ForestModel(BaggingModel):
     @property
     def size(self) -> Size:
         return Size(len(self.models), "tree")
+
+    def combine(self, data: Dataset, progress: Progress, testing: bool) -> Floats:
+        """Each thread takes a block of rows through all the trees, adding to the one table of sums."""
+        trees, sums = self.trees, np.zeros((len(data), self.schema.class_count))
+        rounds = -(-len(data) // (_MOST_ROWS_A_BLOCK * thread_count())) or 1
+        parts = blocks(len(data), max(-(-len(data) // (rounds * thread_count())), _FEWEST_ROWS_A_BLOCK))
+        shares = progress.split(len(parts))
+
+        def predict(index: int) -> None:
+            rows, own = data.rows[parts[index]], sums[parts[index]]
+            for tree in trees:
+                tree.add_predictions(data.store.values, rows, own, progress.pulse)
+            shares[index].report(1)
+
+        parallel_map(predict, range(len(parts)))
+        totals = sums.sum(axis=1, keepdims=True) if self.schema.class_attribute.is_nominal else len(trees)
+        return np.divide(sums, totals, out=sums, where=np.greater(totals, 0))
 
     def impurity_importance(self) -> Floats:
         """For each attribute, its share of all the impurity that the trees' tests remove."""
@@ -125,7 +143,7 @@ class ForestModel(BaggingModel):
 def _error(tree: Tree, values: Floats, rows: Dataset, progress: Progress) -> float:
     """On `rows`, but with these values in place of theirs."""
     sums, places = np.zeros((len(rows), rows.schema.class_count)), read_only(np.arange(len(rows)), np.int32)
-    add_predictions(tree.routes, tree.cells, 0.0, read_only(values, np.float64), places, sums, progress.pulse)
+    tree.add_predictions(read_only(values, np.float64), places, sums, progress.pulse)
     progress.check()
     losses = sums.argmax(axis=1) != rows.classes if tree.class_count else (sums[:, 0] - rows.target) ** 2
     return float(np.average(losses, weights=rows.weights))

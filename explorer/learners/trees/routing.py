@@ -1,4 +1,4 @@
-"""Which way a row goes at a node, and what the leaves that it reaches predict."""
+"""Which way a row goes at a node."""
 
 import math
 from typing import NamedTuple
@@ -6,15 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints
-from explorer.core.entropy import EPSILON
-from explorer.core.kernels import inlined, inner, kernel, stopped
-from explorer.core.progress import Pulse
+from explorer.core.kernels import inlined, inner, kernel
 from explorer.learners.trees.records import (
     ABOVE,
     BELOW,
     EACH_LABEL,
     NO_BRANCH,
-    NO_NODE,
     ONE_LABEL,
     REGION,
     SUBSET,
@@ -107,45 +104,3 @@ def branches_of(routes: Routes, node: int, values: Floats, rows: Ints) -> Ints:
     for position in range(len(rows)):
         branches[position] = branch_of(routes, routes.nodes[node], values, rows[position])
     return branches
-
-
-@inlined
-def _add_leaf(
-    basis: Record, cells: Records, fraction: float, smoothing: float, sums: Floats, position: int
-) -> None:
-    if basis.cell_start == basis.cell_end:  # a numeric class
-        sums[position, 0] += fraction * basis.prediction
-    total = basis.weight + smoothing * sums.shape[1]
-    for cell in range(basis.cell_start, basis.cell_end):
-        sums[position, cells[cell].label] += fraction * (cells[cell].weight / total)
-    if smoothing:
-        for label in range(sums.shape[1]):
-            sums[position, label] += fraction * (smoothing / total)
-
-
-@kernel
-def add_predictions(
-    routes: Routes, cells: Records, smoothing: float, values: Floats, rows: Ints, sums: Floats, pulse: Pulse
-) -> None:
-    """Add each row's class probabilities, or its predicted number, to its row of `sums`."""
-    nodes = routes.nodes
-    waiting, fractions = np.empty(len(nodes), np.int32), np.empty(len(nodes))
-    for position in range(len(rows)):
-        if stopped(pulse):
-            return
-        waiting[0], fractions[0], count = 0, 1.0, 1
-        while count:
-            count -= 1
-            node, fraction = nodes[waiting[count]], fractions[count]
-            while node.branch_count:
-                branch = branch_of(routes, node, values, rows[position])
-                if branch == NO_BRANCH:
-                    break
-                node = nodes[np.uint32(node.first_child + branch)]
-            for child in range(node.first_child, node.first_child + node.branch_count):
-                share = nodes[child].weight / node.weight if node.weight > 0 else 1 / node.branch_count
-                if share > EPSILON * EPSILON:
-                    waiting[count], fractions[count] = child, fraction * share
-                    count += 1
-            if node.branch_count == 0 and node.basis != NO_NODE:
-                _add_leaf(nodes[node.basis], cells, fraction, smoothing, sums, position)

@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.kernels import kernel
 from explorer.core.lazy import lazy
+from explorer.core.progress import Pulse
 from explorer.core.stored import Stored, require, require_within
 from explorer.data.schema import Schema
+from explorer.learners.trees.predicting import add_leaves, steps_of
 from explorer.learners.trees.records import (
     CELL,
     EACH_LABEL,
@@ -65,6 +67,16 @@ class Tree(Stored):
     @lazy
     def cells(self) -> Records:
         return _records(self.cell_bytes, CELL)
+
+    @lazy
+    def _steps(self) -> Records:
+        return steps_of(self.nodes)
+
+    def add_predictions(
+        self, values: Floats, rows: Ints, sums: Floats, pulse: Pulse, smoothing: float = 0.0
+    ) -> None:
+        """Add each row's class probabilities, or its predicted number, to its row of `sums`."""
+        add_leaves(self.routes, self._steps, self.cells, smoothing, values, rows, sums, pulse)
 
     @property
     def nodes(self) -> Records:

@@ -8,7 +8,10 @@ from explorer.core.errors import DataError
 from explorer.core.progress import Progress
 from explorer.learners.trees.building import EachLabel, Region, Subset, Threshold, tree_from_tests
 from explorer.learners.trees.model import TreeModel
+from explorer.learners.trees.records import NO_BRANCH
+from explorer.learners.trees.routing import branches_of
 from explorer.learners.working import Table
+from tests.learners.trees.tables import mixed
 from tests.support import sample, table
 
 CASES = [
@@ -147,3 +150,24 @@ def test_a_damaged_tree_is_refused(field):
     with pytest.raises(DataError, match="damaged"):
         damaged.tree.validate()
         damaged.validate()
+
+
+def one_row_at_a_time(tree, data, position, node=0):
+    if not tree.branch_count[node]:
+        weights = tree.class_weights(tree.nodes["basis"][node])
+        return weights / weights.sum()
+    (branch,) = branches_of(tree.routes, node, data.store.values, data.rows[position : position + 1])
+    if branch != NO_BRANCH:
+        return one_row_at_a_time(tree, data, position, tree.children(node)[branch])
+    shares = {child: tree.weight[child] / tree.weight[node] for child in tree.children(node)}
+    return sum(share * one_row_at_a_time(tree, data, position, child) for child, share in shares.items())
+
+
+@pytest.mark.parametrize("spec", ["J48 -U -M 1 -J", "J48 -B", "CART -U", "RandomTree"])
+@pytest.mark.parametrize("missing", [0, 0.3, 0.95])
+def test_rows_predicted_together_get_what_each_would_alone(spec, missing):
+    """With nearly all values missing, the rows' fractions outgrow their room."""
+    model, data = explorer.learner(spec).fit(mixed(1, rows=500)), mixed(2, rows=900, missing=missing)
+    together, some = model.predict_proba(data), range(0, 900, 37)
+    np.testing.assert_allclose(together[some], [one_row_at_a_time(model.tree, data, row) for row in some])
+    assert np.array_equal(together[some], model.predict_proba(data.take(list(some))))
