@@ -13,6 +13,7 @@ from explorer.core.arrays import Floats, Longs
 from explorer.core.kernels import inlined
 from explorer.core.vectors import (
     WIDTH,
+    Vector,
     after,
     at,
     filled,
@@ -25,14 +26,14 @@ from explorer.core.vectors import (
     store,
     where,
 )
-from explorer.learners.trees.records import Records
+from explorer.learners.trees.records import Record, Records
 from explorer.learners.trees.scoring import Cuts, Rules, purity, term
 
 MOST_CLASSES_BOUNDED = 12
 """A ceiling takes logarithms for every class, whereas a score takes them only for the row's."""
 _CEILING_SLACK = 1e-4
 """For each class: more than a purity can be off by, given that C4.5 takes tiny amounts for nothing."""
-_TINY = 1e-300
+_TINY = 1e-307
 
 # The lines of `Blocks.figures`.
 CEILING, LEFT_WEIGHT, TERMS, _AMOUNTS = range(4)
@@ -51,6 +52,43 @@ def blocks_room(row_count: int, class_count: int) -> Blocks:
 
 
 @inlined
+def _item(keys: Longs, items: Records, index: int, cuts: Cuts) -> Record:
+    """The last block may reach past the rows."""
+    return items[np.uint32(keys[np.uint32(min(index, cuts.end))])]
+
+
+@inlined
+def _move_numbers(first: int, keys: Longs, items: Records, cuts: Cuts) -> tuple[Vector, Vector]:
+    """A block's weights and amounts."""
+    weights = amounts = filled(0.0)
+    for place in range(WIDTH):
+        item = _item(keys, items, first + place, cuts)
+        weights, amounts = put(weights, item.weight, place), put(amounts, item.amount, place)
+    return weights, amounts
+
+
+@inlined
+def _move_classes(
+    first: int, keys: Longs, items: Records, tallies: Records, cuts: Cuts, rules: Rules
+) -> tuple[Vector, Vector, Vector]:
+    """Move a block's rows to the left. Returns their weights, and how each changes the two sides' terms."""
+    labels = places()
+    weights = lefts = knowns = earlier = filled(0.0)
+    for place in range(WIDTH):
+        item = _item(keys, items, first + place, cuts)
+        tally = tallies[np.uint32(item.label)]
+        labels, weights = put(labels, item.label, place), put(weights, item.weight, place)
+        lefts, knowns = put(lefts, tally.left, place), put(knowns, tally.known, place)
+    for place in range(WIDTH - 1):  # the weight of each row's class that comes before it in the block
+        earlier += where((labels == at(labels, place)) & (places() > place), at(weights, place), 0.0)
+    before, moved = lefts + earlier, lefts + (earlier + weights)
+    for place in range(WIDTH):
+        tallies[np.uint32(at(labels, place))].left = at(moved, place)
+    left_changes = term(moved, rules) - term(before, rules)
+    return weights, left_changes, term(knowns - moved, rules) - term(knowns - before, rules)
+
+
+@inlined
 def score_blocks(
     start: int,
     end: int,
@@ -64,39 +102,21 @@ def score_blocks(
     """Only block 0 can be the start, unless `bound_blocks` has been called."""
     for label in range(cuts.class_count):
         tallies[label].left = room.figures[_AMOUNTS + label, start] if start else 0.0
-    left_weights = filled(room.figures[LEFT_WEIGHT, start] if start else 0.0)
+    left_weights, left_amounts = filled(room.figures[LEFT_WEIGHT, start] if start else 0.0), filled(0.0)
     left_terms, right_terms = filled(0.0), filled(room.figures[TERMS, start] if start else cuts.terms)
-    zeros = sums = filled(0.0)
-    for block in range(start, end):
-        first, labels, weights, amounts, lefts, knowns = block * WIDTH, places(), zeros, zeros, zeros, zeros
+    for first in range(start * WIDTH, end * WIDTH, WIDTH):
         if cuts.class_count == 1:
-            for place in range(WIDTH):
-                item = items[np.uint32(keys[np.uint32(min(first + place, cuts.end))])]
-                weights, amounts = put(weights, item.weight, place), put(amounts, item.amount, place)
-            sums = last(sums) + running_sums(amounts)
-            left_terms, right_terms = sums * sums, (tallies[0].known - sums) * (tallies[0].known - sums)
+            weights, amounts = _move_numbers(first, keys, items, cuts)
+            left_amounts = last(left_amounts) + running_sums(amounts)
+            right_amounts = tallies[0].known - left_amounts
+            left_terms, right_terms = left_amounts * left_amounts, right_amounts * right_amounts
         else:
-            for place in range(WIDTH):
-                item = items[np.uint32(keys[np.uint32(min(first + place, cuts.end))])]
-                labels, weights = put(labels, item.label, place), put(weights, item.weight, place)
-                lefts = put(lefts, tallies[np.uint32(item.label)].left, place)
-                knowns = put(knowns, tallies[np.uint32(item.label)].known, place)
-            earlier = zeros  # the weight of each row's class that comes before it in the block
-            for place in range(WIDTH - 1):
-                earlier += where((labels == at(labels, place)) & (places() > place), at(weights, place), 0.0)
-            before, moved = lefts + earlier, lefts + (earlier + weights)
-            for place in range(WIDTH):
-                tallies[np.uint32(at(labels, place))].left = at(moved, place)
-            left_terms = last(left_terms) + running_sums(term(moved, rules) - term(before, rules))
-            right_terms = last(right_terms) + running_sums(
-                term(knowns - moved, rules) - term(knowns - before, rules)
-            )
+            weights, left_changes, right_changes = _move_classes(first, keys, items, tallies, cuts, rules)
+            left_terms = last(left_terms) + running_sums(left_changes)
+            right_terms = last(right_terms) + running_sums(right_changes)
         left_weights = last(left_weights) + running_sums(weights)
-        store(
-            room.purities,
-            first,
-            purity(left_terms, left_weights, rules) + purity(right_terms, cuts.weight - left_weights, rules),
-        )
+        right_purities = purity(right_terms, cuts.weight - left_weights, rules)
+        store(room.purities, first, purity(left_terms, left_weights, rules) + right_purities)
 
 
 @inlined
@@ -114,7 +134,7 @@ def _add_up_blocks(keys: Longs, row_count: int, items: Records, class_count: int
                 amounts[np.uint64(item.label), np.uint64(group + block + 1)] += item.weight
     for index in range(whole * WIDTH, row_count):
         item = items[np.uint32(keys[np.uint64(index)])]
-        amounts[np.uint64(item.label), np.uint64((index >> 3) + 1)] += item.weight
+        amounts[np.uint64(item.label), np.uint64(np.uint32(index) // WIDTH + 1)] += item.weight
 
 
 @inlined
@@ -129,18 +149,19 @@ def bound_blocks(
     figures = room.figures
     _add_up_blocks(keys, cuts.end, items, cuts.class_count, figures)
     for tally in tallies[: cuts.class_count]:
-        tally.left, tally.right = 0.0, tally.known_term
+        tally.left, tally.right = 0.0, tally.known_term  # `right` carries its terms from block to block
     left_weights, terms, sides = filled(0.0), filled(cuts.terms), filled(term(cuts.weight, rules))
     for block in range(0, (cuts.end + WIDTH - 1) // WIDTH, WIDTH):
-        weights = filled(_TINY)
+        weights = filled(0.0)
         for label in range(cuts.class_count):
             weights += load(figures[_AMOUNTS + label], block + 1)
         left_weights = last(left_weights) + running_sums(weights)
+        weights = greater(weights, _TINY)  # a block may weigh nothing
         right_weights = greater(cuts.weight - left_weights, 0.0)
         earlier_terms, earlier_sides = terms, sides
         terms, sides = filled(0.0), term(left_weights, rules) + term(right_weights, rules)
         slopes = (sides - after(earlier_sides, sides)) / weights
-        dips = weights / (8 * (left_weights - weights) + math.e * weights)
+        dips = weights / (8 * greater(left_weights - weights, 0.0) + math.e * weights)
         rises = weights * (dips + weights / (8 * right_weights + math.e * weights))
         for label in range(cuts.class_count):
             tally, amounts = tallies[label], load(figures[_AMOUNTS + label], block + 1)

@@ -8,7 +8,7 @@ from explorer.core.progress import Pulse
 from explorer.learners.trees.crosstabs import BATCH, tabulate
 from explorer.learners.trees.lanes import keys_in_order
 from explorer.learners.trees.ranks import Ranks
-from explorer.learners.trees.records import NO_BRANCH, Record, Records, Routes, copy, int64
+from explorer.learners.trees.records import NO_BRANCH, Record, Records, Routes, clear, copy, int64
 from explorer.learners.trees.scoring import ROUNDING, Rules
 from explorer.learners.trees.search import Search, group_labels
 from explorer.learners.trees.surrogates import mimic_by_cut, mimic_by_labels, shortlist
@@ -71,15 +71,13 @@ def find_surrogates(
         if column.attribute == node.attribute or not (column.label_count or cuts_can_agree) or stopped(pulse):
             continue
         test, levels = routes.surrogates[end], ranks.levels[column.attribute]
-        test.attribute, test.partner, test.threshold = column.attribute, 0, 0.0
+        clear(test)  # its padding is saved with the model
+        test.attribute = column.attribute
         if column.label_count:
-            spare = search.keys[: len(rows)]
-            count = group_labels(
-                column, int64(search.crosstabs.numbers[place]), rows, spare, int64(2), ranks, search
-            )
-            groups = search.groups[
-                : count - (count > 0 and search.groups[count - 1].rank == column.level_count)
-            ]
+            table, spare = int64(search.crosstabs.numbers[place]), search.keys[: len(rows)]
+            count = group_labels(column, table, rows, spare, int64(2), ranks, search)
+            lacks_values = count > 0 and search.groups[count - 1].rank == column.level_count
+            groups = search.groups[: count - lacks_values]
             mimic_by_labels(
                 test, groups, search.cells, levels, node.missing_branch, routes.sides, counts.sides
             )

@@ -50,6 +50,12 @@ def counting_room(row_count: int, weight: float, class_count: int) -> Counting:
 
 
 @inlined
+def _whole(total: float) -> int:
+    """A class's total may be off by rounding, as it is multiplied by its cost after being summed."""
+    return int64(total + 0.5)
+
+
+@inlined
 def note_counts(items: Records, counts: Records, state: Record) -> bool:
     """Gives up at a weight that is not whole."""
     spacing = max(int64(state.counter_bits), 1)
@@ -64,10 +70,10 @@ def note_counts(items: Records, counts: Records, state: Record) -> bool:
 @apart
 def start_counting(items: Records, weight: float, class_count: int, room: Counting) -> bool:
     """Whether a node's rows can be counted."""
-    if weight >= min(len(room.terms), _HEAVIEST_MEAN * len(items) + 1):
+    if weight + 0.5 >= min(len(room.terms), _HEAVIEST_MEAN * len(items) + 1):
         return False
     bits, state = _WORD_BITS // class_count, room.state[0]
-    state.counter_bits, state.tabled = bits * (int64(weight) + class_count >> bits == 0), False
+    state.counter_bits, state.tabled = bits * (_whole(weight) + class_count >> bits == 0), False
     return note_counts(items, room.counts, state)
 
 
@@ -125,9 +131,9 @@ def _scan(
 def _make_tables(tallies: Records, cuts: Cuts, room: Counting, squares: bool) -> None:
     start = int64(0)
     for label in range(cuts.class_count):
-        _tabulate(room.terms, int64(tallies[label].known), room.tables, int64(_LEFT_TERMS), start, squares)
-        start += int64(tallies[label].known) + 1
-    _tabulate(room.terms, int64(cuts.weight), room.tables, int64(_LEFT_SIDE), int64(0), squares)
+        _tabulate(room.terms, _whole(tallies[label].known), room.tables, int64(_LEFT_TERMS), start, squares)
+        start += _whole(tallies[label].known) + 1
+    _tabulate(room.terms, _whole(cuts.weight), room.tables, int64(_LEFT_SIDE), int64(0), squares)
 
 
 @inlined
@@ -149,5 +155,5 @@ def count_purities(
     for label in range(cuts.class_count):
         room.counters[label] = start
         word |= np.uint64(start) << np.uint64(label) * state.counter_bits
-        start += int64(tallies[label].known) + 1
+        start += _whole(tallies[label].known) + 1
     _scan(keys, counts, cuts, word, state.counter_bits > 0, rules.squares, room, purities)

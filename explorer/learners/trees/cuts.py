@@ -176,7 +176,7 @@ def _score_promising(
         score_blocks(block, block + stretch, keys, items, tallies, cuts, room, rules)
         best = greater(_strike_out(block, block + stretch, keys, cuts, room.purities)[0], best)
         ceilings[block], cutoff = -math.inf, greater(best, floor) - margin
-        while following < end and ceilings[np.uint32(following)] <= cutoff:
+        while following < end and not ceilings[np.uint32(following)] > cutoff:  # which may be NaN
             following += 1
         block = following
     return best

@@ -23,6 +23,7 @@ _LANES_FOR_EACH_TRIED = 2
 """Keeping so many lanes in order costs about as much as sorting one."""
 _FEWEST_ROWS_TABLED = 1000
 _MOST_CLASSES_TABLED = 64
+"""Beyond these, tables of numbers are mostly empty, and lanes are quicker."""
 _WIDEST_CLASS = 1e60
 
 
@@ -65,10 +66,11 @@ class Grower:
 
     def grow(self, progress: Progress, seed: int = 0) -> Grown:
         ground, rows = self._ground(), self.rows(self.data)
-        tree, sizes = _joined(
-            grown_by_crew(Growth.at_root(ground, rows, seed), progress), len(ground.class_factors)
-        )
-        return Grown(tree, rows, sizes[: 0 if ground.shares_rows else None])
+        growths = grown_by_crew(Growth.at_root(ground, rows, seed), progress)
+        tree, sizes = _joined(growths, len(ground.class_factors))
+        if ground.shares_rows:  # the order in which growing left them depends on how the work was shared
+            return Grown(tree, self.rows(self.data), sizes[:0])
+        return Grown(tree, rows, sizes)
 
     def rows(self, data: Dataset) -> Records:
         """In Weka's C4.5, rows of no weight still mark places to cut."""

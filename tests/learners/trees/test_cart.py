@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -169,3 +171,20 @@ def test_leaves_take_the_class_of_least_cost():
     assert model.predict_proba(data)[0].tolist() == [0.75, 0.25]
     with pytest.raises(UnsuitableData, match="3 classes"):
         model.learner.fit(sample("iris"))
+
+
+def test_nothing_left_over_in_memory_is_saved_with_a_tree(monkeypatch):
+    def littered(shape, dtype=float):
+        array = np.zeros(shape, dtype)
+        array.reshape(-1).view(np.uint8)[:] = 0x4D
+        return array
+
+    data, learner = mixed(1, missing=0.1), explorer.learner("CART -U")
+    usual = learner.fit(data).tree
+    monkeypatch.setattr(
+        "explorer.learners.trees.growth.np", SimpleNamespace(**vars(np) | {"empty": littered})
+    )
+    tree = learner.fit(data).tree
+    assert len(tree.surrogate_bytes)
+    for part in ("node_bytes", "surrogate_bytes", "side_bytes", "cell_bytes"):
+        assert np.array_equal(getattr(tree, part), getattr(usual, part))

@@ -8,7 +8,9 @@ import explorer
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
+from explorer.learners.trees.growing import Grower
 from explorer.learners.trees.ranks import CLOSE, ranks_of
+from explorer.learners.trees.scoring import STUMP, Rules
 from tests.learners.trees.tables import mixed, nominal
 
 
@@ -126,3 +128,16 @@ def test_ranks_number_the_distinct_values_with_missing_last(values):
     assert (column["level_count"], column["has_missing"]) == (len(known), len(known) < len(levels))
     reach = np.searchsorted(known, known + CLOSE, "right") - 1 - np.arange(len(known))
     assert column["crowd"] == reach.max(initial=0)
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e-100, 1e100])
+def test_the_scale_of_the_weights_does_not_move_the_best_cut(scale):
+    def offers(data):
+        grower = Grower(data, ranks_of(data, Progress()), Rules(STUMP, one_label=True))
+        return grower.offers(grower.rows(data), Progress())
+
+    data = mixed(8, rows=200, labels=(), weighted=True)
+    usual, scaled = offers(data), offers(data.with_weights(data.weights * scale))
+    assert scaled["threshold"].tolist() == usual["threshold"].tolist()
+    assert scaled["gain"] == pytest.approx(usual["gain"])
+    assert len(offers(data.with_weights(data.weights * 1e-320))) == 3  # too light to be right, but it ends

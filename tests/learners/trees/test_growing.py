@@ -55,7 +55,7 @@ def test_a_stump_has_the_best_naive_gain(variant, classes):
 @pytest.mark.parametrize("spec", ["J48", "CART -N 2", "RandomTree"])
 @pytest.mark.parametrize("missing", [0, 0.1])
 def test_sharing_one_tree_among_threads_changes_nothing(spec, missing, monkeypatch):
-    data = mixed(1, rows=6000, numeric=8, missing=missing)
+    data = mixed(1, rows=6000, numeric=8, missing=missing, weighted=missing > 0)
     monkeypatch.setattr("explorer.learners.trees.growth._FEWEST_VALUES_IN_A_SHARED_TREE", 0)
     with thread_limit(1):
         alone = explorer.learner(spec).fit(data)
