@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints, read_only
+from explorer.core.arrays import Floats, Ints, Longs, read_only
 from explorer.core.kernels import kernel
 from explorer.core.lazy import lazy
 from explorer.core.numbers import full, short
@@ -24,6 +24,8 @@ from explorer.learners.zero_r import ZeroR
 
 _MOST_ATTRIBUTES_SHOWN = 100
 _MOST_BRANCHES_SHOWN = 50
+_NEARLY = 1 - 1e-12
+"""Each attribute adds the same weights in its own order, so those that tie differ by rounding."""
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,10 @@ class OneR(Learner):
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
         candidates = Candidates(data, self.min_bucket, progress)
-        best = int(np.fmax(candidates.correct, -1).argmax())
-        if math.isnan(candidates.correct[best]):
+        winners = candidates.winners()
+        if not len(winners):
             return ZeroR().learn(data, progress)
-        return OneRModel(data.schema, candidates.rule(best), self.min_bucket)
+        return OneRModel(data.schema, candidates.rule(int(winners[0])), self.min_bucket)
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,6 +156,10 @@ class Candidates:
             self._rooms[thread] = room_for(self._tally.rows)
         return self._rooms[thread]
 
+    def winners(self) -> Longs:
+        """The attributes whose rules get the most right; none if no attribute has a rule."""
+        return (self.correct >= np.fmax.reduce(self.correct) * _NEARLY).nonzero()[0]
+
     def rule(self, attribute: int) -> Rule:
         if self._schema.attributes[attribute].is_nominal:
             place = int(self._schema.predictors_by_kind[0].searchsorted(attribute))
@@ -226,9 +232,10 @@ def _working(data: Dataset, min_bucket: int, progress: Progress) -> list[Section
     """The textbook's two tables: the errors of each attribute, and the rules that make them."""
     total, classes = data.weights.sum(), data.schema.class_attribute.labels
     candidates = Candidates(data, min_bucket, progress)
-    correct = candidates.correct
+    correct, winners = candidates.correct.copy(), candidates.winners()
+    correct[winners] = correct[winners[0]]
     ranked = np.argsort(-correct, kind="stable")[: np.count_nonzero(~np.isnan(correct))]
-    winners, shown = ranked[correct[ranked] == correct[ranked[0]]], np.sort(ranked[:_MOST_ATTRIBUTES_SHOWN])
+    shown = np.sort(ranked[:_MOST_ATTRIBUTES_SHOWN])
     summary: list[tuple[Cell, ...]] = []
     rules: list[tuple[Cell, ...]] = []
     for index in shown.tolist():

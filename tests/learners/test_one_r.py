@@ -62,3 +62,15 @@ def test_a_weight_is_as_good_as_repeats(spec):
     assert (
         str(learner.fit(data.with_weights(counts))) == str(learner.fit(repeated)) == str(learner.fit(copied))
     )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_first_attribute_wins_a_tie_whatever_the_rounding_of_weights(seed):
+    random = np.random.default_rng(seed)
+    classes = random.integers(0, 2, 200)
+    columns = {f"x{j}": classes + random.uniform(0, 0.9, 200) for j in range(8)}
+    data = table({**columns, "class": ["ab"[c] for c in classes]}, random.uniform(0.1, 2, 200))
+    model = OneR().fit(data)
+    assert model.tested.name == "x0"
+    verdicts = [row[-1] for row in model.working(data, Progress())[0].rows]
+    assert verdicts == ["chosen", *["ties"] * 7]
