@@ -154,11 +154,16 @@ class Growth:
         )
 
     def give_away(self) -> Growth | None:
-        """Its largest waiting node, if that is worth the trouble and it has others to go on with."""
+        """Its second largest waiting node, if that is worth the trouble.
+
+        Giving the largest would pass a one-sided tree back and forth, with new room for it each time.
+        """
         waiting, shop = int(self.counts["waiting"]), self.shop
+        if waiting < 2:
+            return None
         sizes = _size(shop.parts[:waiting])
-        index = sizes.argmax()
-        if waiting < 2 or sizes[index] * len(self.ground.ranks.columns) < _FEWEST_VALUES_SHARED:
+        index = sizes.argsort()[-2]
+        if sizes[index] * len(self.ground.ranks.columns) < _FEWEST_VALUES_SHARED:
             return None
         node, start, end, shared_start, shared_end, share, _ = shop.parts[index].item()
         depth, seed, lane_start, in_order = shop.plans[index].item()

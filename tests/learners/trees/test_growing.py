@@ -112,3 +112,15 @@ def test_a_stop_that_the_kernels_see_is_never_taken_for_a_result(spec, monkeypat
     monkeypatch.setattr(owner, step, lambda *arguments: progress.cancel() or run(*arguments))
     with pytest.raises(Cancelled):
         explorer.learner(spec).fit(mixed(1), progress)
+
+
+def test_a_one_sided_tree_is_not_passed_back_and_forth(monkeypatch):
+    x = np.arange(60_000)
+    data = table({"x": x, "z": -x, "class": ["ab"[run] for run in x // 300 % 2]})
+    rows, start = [], Growth.__init__
+    monkeypatch.setattr(Growth, "__init__", lambda *given: rows.append(given[3]) or start(*given))
+    work = _Crew.work
+    monkeypatch.setattr(_Crew, "work", lambda crew, turn: setattr(crew, "_idle", 99) or work(crew, turn))
+    with thread_limit(2):
+        assert explorer.learner("CART -U").fit(data).tree.depth.max() > 100
+    assert sum(span.stop - span.start for span in rows) < 3 * len(data)
