@@ -43,8 +43,13 @@ def csv_form(data: Dataset) -> tuple[list[str], Dataset, Spelling]:
     may_quote = has_bare and any(not name.startswith('"') for name in names)
     for place, attribute in enumerate(data.attributes):
         if not attribute.is_numeric and place not in labels:
-            labels[place] = _labels(data, place, may_quote)
+            labels[place] = _labels(data, place, may_quote and not (place == 0 and _has_empty_row(data)))
     return names, data, Spelling(labels, "", "Infinity", " ")
+
+
+def _has_empty_row(data: Dataset) -> bool:
+    """Such a row starts with a bare ?, beside which quotes no longer show numbers to be labels."""
+    return bool(np.isnan(data.take(np.flatnonzero(np.isnan(data.column(0)))).values).all(axis=0).any())
 
 
 def _heading(attribute: Attribute, is_single: bool) -> str:

@@ -99,6 +99,11 @@ def test_csv_is_plain_where_it_can_be():
     assert text_of(write_csv, data) == 'n,grade,class\n1,"1",0\n2.5,"2",1\n,"1",0\n4,"1",0\n'
 
 
+def test_numbers_stay_labels_in_the_first_column_beside_an_empty_row():
+    data = table({"grade": ["1", None, "2"], "n": [1.5, None, 4]})
+    assert contents(read_text(text_of(write_csv, data)).data) == contents(data)
+
+
 @pytest.mark.parametrize("formula", ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "-cmd|' /C calc'!A0"])
 def test_a_formula_stays_text(formula):
     data = table({formula: [formula, "plain"], "n": [-1.5, 2]})
