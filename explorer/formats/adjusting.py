@@ -112,13 +112,15 @@ def _is_id(attribute: Attribute, column: Floats, is_first: bool) -> bool:
 
 
 def _are_day_numbers(name: str, values: Floats) -> bool:
-    """Whether they are days within this century's first decades, and not round as amounts often are."""
+    """Whether they are days in this century's first decades, and not round or in cents as amounts are."""
     if not (len(values) and _RECENT_DAYS[0] <= values[0] < _RECENT_DAYS[1]):
         return False
     values = values[~np.isnan(values)]
-    are_days = len(values) > 4 and (values % 1 == 0).all() and (values % 10).any()
-    are_recent = _RECENT_DAYS[0] <= values.min() and values.max() < _RECENT_DAYS[1]
-    return bool(are_recent and (are_days or _DATE_NAME.search(name)))
+    if not _RECENT_DAYS[0] <= values.min() <= values.max() < _RECENT_DAYS[1]:
+        return False
+    have_times = (values != values.round(2)).any()
+    are_days = len(values) > 4 and (have_times or ((values % 1 == 0).all() and (values % 10).any()))
+    return bool(are_days or _DATE_NAME.search(name))
 
 
 def _alike(attribute: Attribute) -> list[list[int]]:

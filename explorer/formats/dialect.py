@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from explorer.data.inference.numerals import PLAIN
 from explorer.formats import limits
+from explorer.formats.cells import is_value
 from explorer.formats.options import ImportOptions
 from explorer.formats.splitting import Dialect
 
@@ -139,8 +140,24 @@ def _is_spaced(lines: list[str]) -> bool:
     if _are_moments_whole(lines):
         lines = [_MOMENT.sub("0", line) for line in lines]
     rows = [line.split() for line in lines]
+    if _is_named_column(rows):
+        return True
     width, count = Counter(map(len, rows)).most_common(1)[0]
     values = itertools.islice(itertools.chain(*rows[1:]), 1000)
     has_numbers = any(PLAIN["."].fullmatch(value) for value in values)
     is_even = count >= 0.8 * len(rows) or count >= max(len(rows) - 2, 2)
     return is_even and width >= (2 if has_numbers else 3) and (len(rows[0]) > 1 or width > 3)
+
+
+def _is_named_column(rows: list[list[str]]) -> bool:
+    """Whether it is one heading over row names and their values, as R writes them. Quoted text is _ here."""
+    heading, *body = rows
+    if len(heading) != 1 or {len(row) for row in body} != {2}:
+        return False
+    if heading == ["_"]:
+        return all(name == "_" for name, _ in body)
+    is_counter = len(body) > 2 and all(name == str(number) for number, (name, _) in enumerate(body, 1))
+    # Without quotes, 1 kg and 2 500 are single values.
+    return is_counter and all(
+        (is_value(value) or value == "NA") and not is_value(f"{name} {value}") for name, value in body
+    )

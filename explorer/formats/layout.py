@@ -1,7 +1,6 @@
 """Finding the table among the titles, units, totals and notes that people put around it."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
@@ -56,6 +55,8 @@ def find_table(records: Records, receipt: Receipt, like: Schema | None) -> list[
         return _lists(records, receipt)
     head = Head(records, BLANKS | MISSING_NUMBERS | set(options.missing))
     first = min(head.rows) if options.skip_rows >= 0 else first_row(head)
+    if options.header != "no" and _is_below_lone_name(records, head, first):
+        first -= 1
     has_names = _holds_names(head, first, like) if options.header == "auto" else options.header == "yes"
     levels = _levels(records, head, first, like) if has_names and not options.keep_rows else None
     first = levels.rows[0] if levels else first
@@ -89,6 +90,20 @@ def find_table(records: Records, receipt: Receipt, like: Schema | None) -> list[
         if has_names and not levels:
             _drop_units_and_names(records, head, first, receipt, is_known)
     return _evened(records, names, head.width, receipt)
+
+
+def _is_below_lone_name(records: Records, head: Head, first: int) -> bool:
+    """Whether the line above is no title, but the name of the one column that R wrote beside row names."""
+    above = first - 1
+    if head.width != 2 or above not in head.rows or records.widths[above] != 1:
+        return False
+    if holds_names(head, first) and not recurring(head, first):
+        return False
+    rows = [record for record in head.rows if record >= first][:_FOOT_ROWS]
+    if _start_with_quotes(records, [above, *rows]):
+        return _has_row_names(records, rows, head.width)
+    is_word = " " not in head.rows[above][0]
+    return is_word and records.dialect.separator == "\t" and _are_counted(records, rows)
 
 
 def _holds_names(head: Head, first: int, like: Schema | None) -> bool:
@@ -136,7 +151,8 @@ def _is_units(row: list[str], head: Head) -> bool:
         return False
     if set(cells) == {"-"}:  # as often missing values as a lack of units
         return all(_UNIT.fullmatch(cell) for cell in row if cell)
-    return head.misfits(row) > 2 or any(_UNIT.fullmatch(cell) for cell in cells if cell != "-")
+    # NA is a missing value, not nanoamperes.
+    return head.misfits(row) > 2 or any(_UNIT.fullmatch(cell) for cell in cells if cell not in head.missing)
 
 
 def _drop_foot(records: Records, head: Head, receipt: Receipt, is_known: _RowTest) -> None:
@@ -186,7 +202,8 @@ def _evened(records: Records, names: list[str] | None, usual: int, receipt: Rece
         names = [""] * usual
         named = usual
     else:
-        if len(names) == usual - 1 and _has_row_names(records, usual):
+        first_rows = np.flatnonzero(kept)[:_FOOT_ROWS].tolist()
+        if len(names) == usual - 1 and _has_row_names(records, first_rows, usual):
             names = ["", *names]
         named = max((place + 1 for place, name in enumerate(names) if name.strip()), default=1)
     # Separators that trail on every row are harmless; on one row they may hide a shifted value.
@@ -217,19 +234,21 @@ def _evened(records: Records, names: list[str] | None, usual: int, receipt: Rece
     return names
 
 
-def _has_row_names(records: Records, width: int) -> bool:
+def _has_row_names(records: Records, rows: list[int], width: int) -> bool:
     """Whether each row starts with a name that has no heading, as R writes them."""
-    rows = np.flatnonzero(records.kept)[:_FOOT_ROWS]
-    if (
-        not len(rows)
-        or (records.widths[rows] != width).any()
-        or (records.extents[rows] < width).sum() == len(rows)
-    ):
+    if not rows or (records.widths[rows] != width).any() or (records.extents[rows] < width).all():
         return False
     names = [records.cells(record)[0] for record in rows]
-    is_counter = names == [str(number + 1) for number in range(len(names))]
-    is_quoted = all(records.text(record).startswith(b'"') for record in rows)
     # Between commas, a whole number too many could be half of 1,5.
     could_be_names = all(map(str.isdecimal, names)) or not any(map(is_value, names))
     is_tabbed = records.dialect.separator == "\t" and could_be_names
-    return max(Counter(names).values()) == 1 and (is_counter or is_quoted or is_tabbed)
+    are_distinct = len(set(names)) == len(names)
+    return are_distinct and (_are_counted(records, rows) or _start_with_quotes(records, rows) or is_tabbed)
+
+
+def _are_counted(records: Records, rows: list[int]) -> bool:
+    return all(records.cells(record)[0] == str(number) for number, record in enumerate(rows, 1))
+
+
+def _start_with_quotes(records: Records, rows: list[int]) -> bool:
+    return all(records.text(record).startswith(b'"') for record in rows)

@@ -25,9 +25,49 @@ def test_labels_as_r_writes_them(opened, text, expected):
     assert contents(opened(text).data)["y"] == expected
 
 
+@pytest.mark.parametrize(("second_row", "expected"), [("Ann,NA", [None, 1.5, 2.5]), (",nA", [1.5, 2.5])])
+def test_a_first_row_of_missing_values_is_no_row_of_units(opened, second_row, expected):
+    assert contents(opened(f"name,x\n{second_row}\nBo,1.5\nCy,2.5\n").data)["x"] == expected
+
+
 def test_the_row_names_of_a_subset_are_left_out(opened):
     data = opened("x y\n68 5.8 a\n129 6.4 b\n43 4.4 a\n").data
     assert contents(data) == {"x": [5.8, 6.4, 4.4], "y": ["a", "b", "a"]}
+
+
+@pytest.mark.parametrize("separator", " \t,;")
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('"x"\n"1"|1.5\n"2"|NA\n"3"|7\n', {"x": [1.5, None, 7]}),
+        ('"x"\n"68"|"a"\n"129"|"b c"\n"43"|"a"\n', {"x": ["a", "b c", "a"]}),
+        ('"x"\n"Fiat 128"|32.4\n"Valiant"|18.1\n', {"column1": ["Fiat 128", "Valiant"], "x": [32.4, 18.1]}),
+    ],
+)
+def test_one_column_with_row_names(opened, text, separator, expected):
+    assert contents(opened(text.replace("|", separator)).data) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("x\n1 1.5\n2 NA\n3 7\n", {"x": [1.5, None, 7]}),
+        ("x\n1\ta\n2\tb\n3\ta\n", {"x": ["a", "b", "a"]}),
+        ("x\n1 500\n2 250\n3 100\n", {"x": [1500, 2250, 3100]}),
+        ("x\n1 poor\n2 fair\n3 good\n", {"x": ["1 poor", "2 fair", "3 good"]}),
+        ("Sales\n2019\t1.5\n2020\t2.5\n", {"column1": [2019, 2020], "column2": [1.5, 2.5]}),
+        ('"Sales"\n"shop","x"\n"a",1.5\n"b",2.5\n', {"shop": ["a", "b"], "x": [1.5, 2.5]}),
+    ],
+)
+def test_row_names_beside_one_column_are_told_from_values_and_titles(opened, text, expected):
+    assert contents(opened(text).data) == expected
+
+
+@pytest.mark.parametrize(("fraction", "is_noted"), [(".54167", True), ("", True), (".54", False)])
+def test_a_spreadsheets_day_numbers_are_pointed_out_unless_they_look_like_money(opened, fraction, is_noted):
+    reading = opened("seen,y\n" + "".join(f"{45292 + 3 * row}{fraction},a\n" for row in range(6)))
+    assert reading.data.attributes[0].kind == "numeric"
+    assert any("spreadsheet's dates" in note.text for note in reading.receipt) == is_noted
 
 
 def test_the_index_of_joined_frames_is_left_out(opened):
