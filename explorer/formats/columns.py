@@ -27,6 +27,8 @@ _STRAY_SHARE = 0.02
 _GLANCE = 60
 _CODE = re.compile(r"0\d+|\d{16,}")
 _ABBREVIATION = re.compile(r"(?!(?:TRUE|YES|MALE|LOW|HIGH|GOOD|BAD|PASS|FAIL)$)[A-Z]{2,4}")
+_TRUTHS = {"TRUE": "1", "FALSE": "0"}
+"""As a spreadsheet counts them, where numbers are asked for."""
 _SPREADSHEET_EPOCH = -25569
 """The day from which spreadsheets count, in days since 1970."""
 
@@ -125,7 +127,8 @@ class TextColumn:
         return True
 
     def _as_numbers(self, is_chosen: bool, is_trained: bool) -> Column | None:
-        numbers = parse_numbers(self.texts, self.options.given("decimal"), self.habits.decimal, self.progress)
+        texts = [_TRUTHS.get(text, text) for text in self.texts] if is_chosen or is_trained else self.texts
+        numbers = parse_numbers(texts, self.options.given("decimal"), self.habits.decimal, self.progress)
         if len(numbers.units) > 1 and not (is_chosen or is_trained):
             text = f"kept as labels, because the units differ: {listed(sorted(numbers.units))}"
             self._note(text, Fix("Read as numbers", "numeric"), warning=True)

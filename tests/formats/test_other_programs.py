@@ -30,6 +30,13 @@ def test_a_first_row_of_missing_values_is_no_row_of_units(opened, second_row, ex
     assert contents(opened(f"name,x\n{second_row}\nBo,1.5\nCy,2.5\n").data)["x"] == expected
 
 
+def test_truths_are_ones_and_zeros_where_numbers_are_asked_for(opened):
+    text, trained = "paid,y\nTRUE,a\nFALSE,b\n", opened("paid,y\n1,a\n0,b\n").data.schema
+    assert contents(opened(text).data)["paid"] == ["TRUE", "FALSE"]
+    assert contents(opened(text, like=trained).data)["paid"] == [1, 0]
+    assert contents(opened(text, numeric=["paid"]).data)["paid"] == [1, 0]
+
+
 def test_the_row_names_of_a_subset_are_left_out(opened):
     data = opened("x y\n68 5.8 a\n129 6.4 b\n43 4.4 a\n").data
     assert contents(data) == {"x": [5.8, 6.4, 4.4], "y": ["a", "b", "a"]}
