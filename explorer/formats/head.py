@@ -64,11 +64,12 @@ class Head:
             return False
         return filled_count(row) > 1 or self.used == 1 or (not row[0] and self.used == 2)
 
-    def name_count(self, record: int) -> tuple[bool, int, bool, bool]:
+    def name_count(self, record: int) -> tuple[bool, int, int, bool, bool]:
         row = self.rows[record]
         names = {cell for cell in row if cell and not is_value(cell)}
         count = min(len(names) + (not row[0] and all(row[1:])), self.used)
-        return self.is_full(record), count, not mostly_recurs(self, record), record + 1 in self.rows
+        is_above_data = not any(self.is_data(other) for other in self.rows if other < record)
+        return self.is_full(record), count, -recurring(self, record), is_above_data, record + 1 in self.rows
 
 
 def first_row(head: Head) -> int:
@@ -105,8 +106,9 @@ def recurring(head: Head, record: int) -> int:
     """How many of the row's cells occur again below it, as labels do and names do not."""
     row = head.written[record]
     later = [other for number, other in head.written.items() if number > record]
-    # The whole row again may be the names of a second file that was joined on.
-    columns = itertools.zip_longest(*(other for other in later if other != row or len(row) == 1))
+    # The whole row again may be the names of a second file that was joined on, unless it comes soon or often.
+    is_common = len(row) == 1 or later[:1] == [row] or 4 * later.count(row) > len(later) + 1
+    columns = itertools.zip_longest(*(other for other in later if other != row or is_common))
     return sum(bool(cell) and cell in column for cell, column in zip(row, columns, strict=False))
 
 

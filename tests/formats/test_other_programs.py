@@ -186,3 +186,11 @@ def test_headings_of_two_levels_need_no_index(opened, summary):
 @pytest.mark.parametrize("text", [",a,b\nu,1,2\nv,,\nw,3,4.5\n", ",a,b\nu,p,q\nv,,\nw,p,r\n"])
 def test_an_early_row_of_gaps_is_no_heading(opened, text):
     assert contents(opened(text).data)["column1"] == ["u", "v", "w"]
+
+
+@pytest.mark.parametrize("gap", ["", ","])
+@pytest.mark.parametrize(
+    "rows", ["o,p\no,e\nt,f\n", "none,norm\nnone,norm\nother,rot\n", "5,\n,yes\n5,\n4,no\n3,\n"]
+)
+def test_an_empty_row_below_the_names_does_not_make_them_a_title(opened, gap, rows):
+    assert contents(opened(f"ring,roots\n{gap}\n{rows}").data) == contents(opened(f"ring,roots\n{rows}").data)
