@@ -57,6 +57,8 @@ def test_a_stump_has_the_best_naive_gain(variant, classes):
 def test_sharing_one_tree_among_threads_changes_nothing(spec, missing, monkeypatch):
     data = mixed(1, rows=6000, numeric=8, missing=missing, weighted=missing > 0)
     monkeypatch.setattr("explorer.learners.trees.growth._FEWEST_VALUES_IN_A_SHARED_TREE", 0)
+    monkeypatch.setattr("explorer.learners.trees.growth._FEWEST_VALUES_SHARED", 1000)
+    monkeypatch.setattr("explorer.learners.trees.crew._VALUES_A_SHORT_TURN", 1)
     with thread_limit(1):
         alone = explorer.learner(spec).fit(data)
     gifts, give_away = [], Growth.give_away
@@ -65,7 +67,7 @@ def test_sharing_one_tree_among_threads_changes_nothing(spec, missing, monkeypat
     monkeypatch.setattr(_Crew, "work", lambda crew, turn: setattr(crew, "_idle", 99) or work(crew, turn))
     with thread_limit(3):
         shared = explorer.learner(spec).fit(fresh(data))
-    assert sum(gift is not None for gift in gifts) > 1
+    assert sum(gift is not None for gift in gifts) > 5
     shared.tree.validate()
     assert str(shared) == str(alone)
     assert np.array_equal(shared.predict_proba(data), alone.predict_proba(data))
