@@ -27,6 +27,7 @@ class IBk(Learner):
     title = "Nearest neighbours"
     summary = "Predicts from the training rows that are most like the new one."
     predicts_numbers = True
+    fewest_values_shared = 20_000
 
     k: int = parameter(
         1,

@@ -54,6 +54,7 @@ class J48(Learner):
     title = "Decision tree"
     summary = "Grows a tree by gain ratio, then prunes the branches that are likely to be noise (C4.5)."
     harmless_options: ClassVar = {"-L": 0}
+    fewest_values_shared = 10_000
 
     confidence: float = parameter(
         0.25,
