@@ -12,6 +12,7 @@ KEY_PADDING = WIDTH + 1
 """Places to spare after an array of keys, since they are read a vector at a time."""
 MOST_DIGIT_BITS = 11
 _FEW_KEYS = 48
+_BEYOND_EVERY_KEY = 2**63 - 1
 
 
 @inner
@@ -29,7 +30,7 @@ def sort_keys(ranks: Ints, highest: int, rows: Records, keys: Longs, spare: Long
     if size <= _FEW_KEYS:
         for slot in range(size):
             spare[slot] = (np.int64(ranks[np.uint32(rows[slot].row)]) << RANK_SHIFT) | slot
-        store(spare, size, filled(np.iinfo(np.int64).max))
+        store(spare, size, filled(_BEYOND_EVERY_KEY))
         for first in range(0, size, WIDTH):
             own, lower = load(spare, first), filled(0)
             for slot in range(size):
