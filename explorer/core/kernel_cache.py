@@ -123,7 +123,9 @@ class _Cache(NullCache):
     def save_overload(self, signature: Any, compiled: Any) -> None:
         path = self.path(signature, compiled.target_context)
         if path and not compiled.library.has_dynamic_globals:  # those are addresses in this process
-            parts = compiled._replace(type_annotation=None)._reduce()
+            *parts, environments = compiled._replace(type_annotation=None)._reduce()
+            # Loading a callee's environment imports its module, and some of numba's bring in SciPy.
+            parts.append(tuple(environment for environment in environments if environment.consts))
             with contextlib.suppress(UserError), replacing(path) as file:
                 file.write(serialize.dumps(parts))
 
