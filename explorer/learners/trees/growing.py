@@ -22,7 +22,7 @@ from explorer.learners.trees.tree import Tree, reachable
 _LANES_FOR_EACH_TRIED = 2
 """Keeping so many lanes in order costs about as much as sorting one."""
 _FEWEST_ROWS_TABLED = 1000
-_MOST_CLASSES_TABLED = 64
+_MOST_CLASSES_FOR_TABLED_NUMBERS = 64
 """Beyond these, tables of numbers are mostly empty, and lanes are quicker."""
 _WIDEST_CLASS = 1e60
 
@@ -101,7 +101,10 @@ class Grower:
         weights, method, census = self.data.weights, self.rules.method, self.ranks.census
         if census.numeric == census.numeric_without_codes or method == CART:
             return False
-        if len(weights) < _FEWEST_ROWS_TABLED or self.data.schema.class_count > _MOST_CLASSES_TABLED:
+        if (
+            len(weights) < _FEWEST_ROWS_TABLED
+            or self.data.schema.class_count > _MOST_CLASSES_FOR_TABLED_NUMBERS
+        ):
             return False
         return method != C45 or bool(weights.min() > 0 and not (census.has_missing and weights.max() > 1))
 
