@@ -1,5 +1,6 @@
 """What an earlier release saved must still open, and say the same. See docs/saved-files.md if this fails."""
 
+import dataclasses
 import functools
 import json
 
@@ -9,6 +10,7 @@ import pytest
 import explorer
 from explorer.filters.registry import FILTERS
 from explorer.learners.registry import LEARNERS
+from explorer.learners.saving.decoding import stored_class
 from explorer.learners.saving.endings import MODEL_SUFFIX
 from explorer.learners.saving.migrations import current_version
 from tests.golden.make import EVERY_FILTER, GOLDEN, files_in, predictions, stored_fields, text
@@ -30,11 +32,12 @@ def test_a_golden_file_says_what_it_said(path):
         np.testing.assert_allclose(predictions(path), expected, rtol=1e-7, atol=1e-12)
 
 
-def test_no_stored_class_changes_within_a_version():
+def test_stored_classes_keep_their_fields_and_new_fields_have_defaults():
     now = stored_fields()
-    assert {name: now.get(name) for name in recorded(FOLDERS[-1], "classes")} == recorded(
-        FOLDERS[-1], "classes"
-    )
+    for name, fields in recorded(FOLDERS[-1], "classes").items():
+        assert set(fields) <= set(now[name]), name
+        added = [f for f in dataclasses.fields(stored_class(name)) if f.init and f.name not in fields]
+        assert [f.name for f in added if f.default is dataclasses.MISSING] == []
 
 
 def test_the_files_cover_every_learner_and_filter():

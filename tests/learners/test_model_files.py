@@ -161,6 +161,7 @@ def test_a_file_cut_short_or_corrupted_is_refused(saved):
             "kind is of the wrong type",
         ),
         ("contents.json", lambda c: c["objects"][0]["fields"].pop("name"), "fields"),
+        ("contents.json", lambda c: c["objects"][0]["fields"].update(colour=1), "a newer Fantail"),
         ("contents.json", lambda c: c["objects"][-1]["fields"].update(model={"object": 0}), "wrong type"),
         ("contents.json", lambda c: c["objects"][-1]["fields"].update(model={"object": 99}), "wrong type"),
         ("contents.json", lambda c: c["objects"].pop(), "holds no model"),
@@ -213,6 +214,17 @@ def test_a_model_file_is_known_by_its_content(saved):
     assert not is_model_file(sample_path("iris"))
     with pytest.raises(explorer.DataError, match="not a Fantail model"):
         explorer.load_model(sample_path("iris"))
+
+
+def test_an_option_that_an_older_file_lacks_takes_its_default(tmp_path):
+    path = tmp_path / "model"
+    explorer.save_model(explorer.learner("RandomTree -S 5 -depth 2").fit(sample("iris")), path)
+
+    def drop_seed(contents):
+        next(entry for entry in contents["objects"] if entry["class"] == "RandomTree")["fields"].pop("seed")
+
+    change_json(path, "contents.json", drop_seed)
+    assert explorer.load_model(path).learner.spec == "RandomTree -depth 2"
 
 
 def test_a_file_of_an_earlier_version_goes_through_the_later_migrations(saved, monkeypatch):

@@ -47,8 +47,13 @@ class Decoder:
 
     def _add(self, owner: Any, fields: dict[str, Any]) -> None:
         hints, self._parts = _field_hints(owner), []
-        require(fields.keys() == hints.keys(), f"{owner.__name__} does not have the fields that it should")
-        values = {name: self._decode(fields[name], hint) for name, hint in hints.items()}
+        if unknown := fields.keys() - hints.keys():
+            raise _from_newer_release(f"{owner.__name__} with {min(unknown)}")
+        require(
+            _fields_without_default(owner) <= fields.keys(),
+            f"{owner.__name__} does not have the fields that it should",
+        )
+        values = {name: self._decode(value, hints[name]) for name, value in fields.items()}
         for name, value in values.items():
             require(value is not _MISFIT, f"{owner.__name__}'s {name} is of the wrong type")
         depth = 1 + max((self._extents[part][0] for part in self._parts), default=0)
@@ -103,8 +108,15 @@ def stored_class(name: str) -> type[Stored]:
             if candidate.__name__ == name:
                 return candidate
         if (module := next(unimported, None)) is None:
-            raise DataError(f"the file holds a {name[:60]!r}, which this version of Fantail does not have")
+            raise _from_newer_release(name)
         importlib.import_module(module)
+
+
+def _from_newer_release(part: str) -> DataError:
+    return DataError(
+        f"the file holds a {part[:60]!r}, which this version of Fantail does not have: "
+        "open it with a newer Fantail"
+    )
 
 
 def own_classes(base: type[Stored] = Stored) -> Iterator[type[Stored]]:
@@ -126,6 +138,12 @@ def _modules_of_classes() -> Iterator[str]:
 def _field_hints(owner: Any) -> dict[str, Any]:
     hints = typing.get_type_hints(owner)
     return {field.name: hints[field.name] for field in dataclasses.fields(owner) if field.init}
+
+
+@functools.cache
+def _fields_without_default(owner: Any) -> set[str]:
+    """Any other field may be absent, as it is from a file that is older than the field."""
+    return {f.name for f in dataclasses.fields(owner) if f.init and f.default is dataclasses.MISSING}
 
 
 def _referred(value: Any, key: str, among: Sequence[Any]) -> Any:
