@@ -1,9 +1,11 @@
-"""Numbers as text, in the four styles that Weka prints, and counts in words."""
+"""Numbers as text, in Weka's styles and with more digits where those would mislead. Zero has no sign."""
 
 import math
+from collections.abc import Callable, Iterable
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 _ROOMY = Context(prec=400, rounding=ROUND_HALF_UP)
+_FLOAT_DIGITS = 17  # significant digits that tell any two floats apart
 
 
 def short(value: float, decimals: int = 4) -> str:
@@ -11,7 +13,7 @@ def short(value: float, decimals: int = 4) -> str:
     if not math.isfinite(value):
         return _special(value)
     is_half = float(value) * 2 ** (decimals + 1) % 2 == 1  # formatting would round this to even
-    text = _rounded(Decimal(float(value)), decimals) if is_half else f"{value:.{decimals}f}"
+    text = _rounded(Decimal(float(value)), decimals) if is_half else f"{value:z.{decimals}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
@@ -26,7 +28,7 @@ def full(value: float) -> str:
     """Every digit needed to read the value back, as Java prints it: 3.0, 1.0E-4."""
     if not math.isfinite(value):
         return _special(value)
-    text = repr(float(value))
+    text = repr(float(value) + 0.0)  # adding zero turns -0.0 into 0.0
     if value == 0 or 1e-3 <= abs(value) < 1e7:
         return text
     mantissa, exponent = f"{Decimal(text).normalize():E}".split("E")
@@ -40,7 +42,41 @@ def cents(value: float) -> str:
 
 def plain(value: float) -> str:
     """Every digit needed to read the value back, as people type it: 3, 0.25, 1e-08."""
-    return repr(float(value)).removesuffix(".0")
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def significant(
+    value: float, decimals: int = 4, digits: int = 2, style: Callable[[float, int], str] = short
+) -> str:
+    """In `style`, if its decimals keep so many significant digits: 0.0056. Else 0.000619 or 1.16e-08."""
+    if value == 0 or not math.isfinite(value) or 10.0 ** (digits - 1 - decimals) <= abs(value) < 1e15:
+        return style(value, decimals)
+    return f"{value:.{max(digits, 3) if abs(value) < 1e15 else 6}g}"
+
+
+def threshold(value: float, below: float = math.nan, above: float = math.nan, decimals: int = 6) -> str:
+    """A cut, with the fewest decimals, from `decimals` up, that keep it between its neighbouring values.
+
+    Without neighbours it reads back exactly. The text suits both `x <= cut` and `x < cut`.
+    """
+    if not math.isfinite(value):
+        return _special(value)
+    for places in range(decimals, decimals + _FLOAT_DIGITS):
+        text = short(value, places)
+        if float(text) == value or below < float(text) < above:
+            return text
+    return plain(value)
+
+
+def decimals_apart(values: Iterable[float], decimals: int = 4) -> int:
+    """The fewest decimals, from `decimals` up, at which different values look different.
+
+    Values that agree to twelve significant digits count as one: they differ only by rounding error.
+    """
+    different = {float(f"{value:.12g}") for value in values if math.isfinite(value)}
+    while len({fixed(value, decimals) for value in different}) < len(different):
+        decimals += 1
+    return decimals
 
 
 def percent(fraction: float, decimals: int = 1) -> str:
@@ -58,7 +94,7 @@ def counted(count: float, noun: str, plural: str = "") -> str:
 
 
 def _rounded(value: Decimal, decimals: int) -> str:
-    return f"{value.quantize(Decimal(1).scaleb(-decimals), context=_ROOMY):f}"
+    return f"{value.quantize(Decimal(1).scaleb(-decimals), context=_ROOMY):zf}"
 
 
 def _special(value: float) -> str:
@@ -67,7 +103,11 @@ def _special(value: float) -> str:
 
 def aligned(value: float, width: int = 12, decimals: int = 4) -> str:
     """`short`, with its decimal point in a fixed column, unless it is too long for that."""
-    text = short(value, decimals)
+    return aligned_text(short(value, decimals), width, decimals)
+
+
+def aligned_text(text: str, width: int = 12, decimals: int = 4) -> str:
+    """A number that is already text, placed as `aligned` places it."""
     whole = text.partition(".")[0]
     room = width - decimals - bool(decimals)
     return text if len(whole) > room else (" " * (room - len(whole)) + text).ljust(width)
