@@ -34,6 +34,8 @@ class Attribute(Stored):
     labels: tuple[str, ...] = ()
     date_format: str = ""
     """The Java pattern in which the dates were written, if known."""
+    weight: float = 1.0
+    """From an ARFF file. NaiveBayes raises the attribute's likelihood to this power."""
 
     @property
     def is_nominal(self) -> bool:
@@ -57,6 +59,7 @@ class Attribute(Stored):
 
     def validate(self) -> None:
         require(not (self.is_numeric and self.labels), f"the numeric attribute {self.name} has labels")
+        require(0 <= self.weight < math.inf, f"the attribute {self.name} has the weight {self.weight}")
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from explorer.data.schema import Attribute, Schema, loose
 from explorer.formats.columns import Column, TextColumn
 from explorer.formats.habits import Habits
 from explorer.formats.receipt import Fix, Receipt, cited
+from explorer.formats.relabel import relabel
 from explorer.formats.table import Request, Table, chosen_kind, only_columns
 from explorer.formats.trained import with_spelling
 
@@ -51,6 +52,7 @@ def retype(table: Table, request: Request) -> None:
 
 def finished(table: Table, request: Request, name: str) -> Dataset:
     receipt, options = request.receipt, request.receipt.options
+    relabel(table, options.relabel)
     left_out = set(options.leave_out)
     names = [attribute.name for attribute in table.attributes]
     merged = request.positions(names, [name for name in options.merge_labels if name not in left_out])

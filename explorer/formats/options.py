@@ -107,6 +107,9 @@ class ImportOptions(Configurable):
     merge_labels: tuple[str, ...] = _columns(
         "merge_labels", "Merge labels", "A column whose labels are one if they differ only in letter case."
     )
+    relabel: tuple[str, ...] = _option(
+        (), "relabel", "Read a label as", "A label to read as another: `COLUMN: LABEL -> NEW LABEL`."
+    )
 
     def check_combination(self) -> None:
         try:
