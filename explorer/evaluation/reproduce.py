@@ -1,8 +1,5 @@
 """A run as a command line or a Python script that gives the same figures."""
 
-import os
-import re
-import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +7,8 @@ from typing import NamedTuple
 from explorer.core.errors import UserError
 from explorer.core.numbers import plain
 from explorer.core.parameters import Configurable
-from explorer.core.words import split_words
+from explorer.core.shell import shell_line
+from explorer.core.words import join_words, split_words
 from explorer.data.schema import Schema
 from explorer.evaluation.protocols import (
     CrossValidation,
@@ -25,6 +23,7 @@ from explorer.formats.options import ImportOptions
 
 _Option = tuple[str, str | None]
 """A flag, and its value if it takes one."""
+_OPTION_STRINGS = ("--filter", "--learner", "--test-options")
 
 
 class Origin(NamedTuple):
@@ -43,8 +42,12 @@ class Origin(NamedTuple):
         chosen += [("--filter", step.spec) for step in self.recipe.steps]
         words = ["fantail", command, _data_file(self.path)]
         for flag, value in (*chosen, ("--learner", scheme.spec), *others):
-            # A value that starts like a flag would be taken for one.
-            words += [flag] if value is None else [f"{flag}={value}"] if value[:1] == "-" else [flag, value]
+            if value is None:
+                words.append(flag)
+                continue
+            text = _with_single_quotes(value) if flag in _OPTION_STRINGS else value
+            # Alone, an empty value would be dropped, and one that starts like a flag would be taken for one.
+            words += [f"{flag}={text}"] if text[:1] in ("", "-") else [flag, text]
         return words
 
     def script(self, scheme: Configurable, others: Mapping[str, Configurable], ending: str) -> str:
@@ -63,11 +66,6 @@ class Origin(NamedTuple):
             values["recipe"] = "explorer.recipe(\n" + "".join(f"    {s.spec!r},\n" for s in steps) + ")"
         lines = "".join(f"{name} = {value}\n" for name, value in values.items())
         return f"import explorer\n\n{lines}\n{ending}\n"
-
-
-def shell_line(words: Sequence[str]) -> str:
-    """Quoted for a POSIX shell, or for PowerShell."""
-    return " ".join(map(_quoted_for_powershell if os.name == "nt" else shlex.quote, words))
 
 
 def command_line(run: Run, path: Path | str | None, options: ImportOptions | None = None) -> str:
@@ -141,7 +139,7 @@ def _construction(settings: Configurable) -> str:
     return f"explorer.{settings.scheme_name()}({', '.join(_keywords(settings))})"
 
 
-def _quoted_for_powershell(word: str) -> str:
-    if re.fullmatch(r"--[a-z-]+|\w+", word, re.ASCII):
-        return word
-    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"  # it takes curly quotes for plain ones
+def _with_single_quotes(option_string: str) -> str:
+    """The same options, with single quotes where those will do: no shell then needs them escaped."""
+    words = [(word, join_words([word])) for word in split_words(option_string)]
+    return " ".join(usual if usual == word or "'" in word else f"'{word}'" for word, usual in words)

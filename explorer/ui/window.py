@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QMargins, QSettings
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QShowEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from explorer.ui.bridge import Bridge
@@ -13,6 +13,7 @@ from explorer.ui.welcome import Welcome
 from explorer.ui.widgets.banner import Banner
 from explorer.ui.widgets.controls import column, holder
 from explorer.ui.widgets.dialogs import OPENABLE_FILES, ask_file_to_open, dropped_files
+from explorer.ui.widgets.drops import CopyOnly, accept_copy
 from explorer.ui.widgets.focus import order_as_laid_out
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class Window(QMainWindow):
         self.setCentralWidget(holder(column(self.offer, self.banner, self.pages, spacing=0, grow=self.pages)))
         self.setWindowTitle("Fantail")
         self.setAcceptDrops(True)
+        self._copy_only = CopyOnly(self)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().showMessage("Starting…")
         geometry = QSettings().value("geometry")
@@ -88,9 +90,11 @@ class Window(QMainWindow):
         order_as_laid_out(self)
         return super().focusNextPrevChild(forwards)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._copy_only.guard(self.windowHandle())  # a drop may come before the window has had the focus
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if dropped_files(event.mimeData()):
-            event.acceptProposedAction()
+        if accept_copy(event, bool(dropped_files(event.mimeData()))):
             self.welcome.target.set_lit(True)
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
@@ -98,8 +102,8 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.welcome.target.set_lit(False)
-        event.acceptProposedAction()
-        self.open_files(dropped_files(event.mimeData()))
+        if accept_copy(event):
+            self.open_files(dropped_files(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if (

@@ -11,8 +11,8 @@ import numpy as np
 
 from explorer.core.arrays import Longs
 from explorer.core.progress import Progress
+from explorer.core.shell import shell_line
 from explorer.data.dataset import Dataset
-from explorer.evaluation.reproduce import shell_line
 from explorer.learners.association.apriori import BARS, Apriori
 from explorer.learners.association.base import Findings
 from explorer.learners.unsupervised import Unsupervised

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, cast
 
 from explorer.core.progress import Progress
+from explorer.core.shell import shell_line
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
 from explorer.evaluation.clustering import ClusterRun, Ignored
-from explorer.evaluation.reproduce import shell_line
 from explorer.learners.clustering.add_cluster import AddCluster
 from explorer.learners.clustering.base import Clusterer
 from explorer.learners.clustering.k_means import SimpleKMeans

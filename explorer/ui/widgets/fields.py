@@ -32,6 +32,7 @@ from explorer.ui.widgets.controls import (
     without_mnemonics,
 )
 from explorer.ui.widgets.dialogs import DATA_FILES, ask_file_to_open, dropped_files
+from explorer.ui.widgets.drops import accept_copy
 from explorer.ui.widgets.lettering import resized
 
 _MOST_LISTED = 500
@@ -220,11 +221,11 @@ class FileField(Field):
         self.name.setText(Path(value).name or "None yet")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(dropped_files(event.mimeData())))
+        accept_copy(event, bool(dropped_files(event.mimeData())))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        event.acceptProposedAction()
-        self._take(dropped_files(event.mimeData())[0])
+        if accept_copy(event):
+            self._take(dropped_files(event.mimeData())[0])
 
     def _ask(self) -> None:
         if path := ask_file_to_open(self, self.declared.label, DATA_FILES):
