@@ -85,8 +85,17 @@ class Model(Stored, ABC):
         """The class predicted from each row's probabilities."""
         return most_probable(distribution)
 
+    @property
+    def used_attributes(self) -> set[int]:
+        """The attributes of `schema` on which predictions can depend. New data may lack the others."""
+        return set(self.schema.predictors)
+
     def conform(self, data: Dataset) -> Conformed:
-        return conform(data, self.schema)
+        return conform(data, self.schema, needed=sorted(self.used_attributes))
+
+    def for_prediction(self) -> Model:
+        """This model without the parts that only its working needs. It prints and predicts the same."""
+        return self
 
     def predict_proba(self, data: Dataset, progress: Progress | None = None) -> Floats:
         """A row for each row, and a column for each class in declared order."""
@@ -126,6 +135,10 @@ class Model(Stored, ABC):
     def explain(self, row: Dataset, progress: Progress) -> Explanation | None:
         """How the prediction for a dataset of one row comes about."""
         return None
+
+    def without_row(self, row_id: int) -> Model:
+        """A model that stores its training rows, less this one. Any other model is returned as it is."""
+        return self
 
     @property
     def stages(self) -> Stages | None:

@@ -71,6 +71,10 @@ class EnsembleModel(Model):
             yield from parallel_map(run, range(wave.start, wave.stop))
 
     @property
+    def used_attributes(self) -> set[int]:
+        return set().union(*(member.used_attributes for member in self.models))
+
+    @property
     def members(self) -> tuple[Model, ...]:
         return self.models
 

@@ -30,6 +30,10 @@ class LeastCostModel(Model):
     def decide(self, distribution: Floats) -> Ints:
         return cheapest_class(distribution, self.matrix)
 
+    @property
+    def used_attributes(self) -> set[int]:
+        return self.model.used_attributes
+
     def conform(self, data: Dataset) -> Conformed:
         return self.model.conform(data)
 

@@ -258,6 +258,30 @@ def test_a_prediction_depends_on_no_other_test_row_nor_on_the_class(subject):
     )
 
 
+def test_blanking_every_unused_attribute_changes_no_prediction(subject):
+    data = subject.sample()
+    model = subject.fit(data)
+    assert model.used_attributes <= set(data.schema.predictors)
+    used, blanked = sorted(model.used_attributes), np.full_like(data.values, np.nan)
+    blanked[used] = data.values[used]
+    np.testing.assert_array_equal(
+        model.distribution(data.with_values(data.schema, blanked), Progress()),
+        model.distribution(data, Progress()),
+    )
+    if used:
+        narrow = Dataset.build(Schema(tuple(data.attributes[a] for a in used), None), data.values[used])
+        np.testing.assert_array_equal(model.predict(narrow), model.predict(data))
+
+
+def test_a_model_kept_only_for_prediction_prints_and_predicts_the_same(subject):
+    data = subject.sample()
+    model = subject.fit(data)
+    lean = model.for_prediction()
+    lean.validate()
+    assert str(lean) == str(model) and lean.used_attributes == model.used_attributes
+    np.testing.assert_array_equal(lean.distribution(data, Progress()), model.distribution(data, Progress()))
+
+
 def test_one_thread_and_two_give_the_same_result(subject):
     data, results = large(subject, 15_000), []
     for threads in (1, 2):

@@ -282,9 +282,16 @@ class PrunedCartModel(CartModel):
             return "mean squared error"
         return "mean cost" if self.learner.costs.strip() else "error"
 
+    def for_prediction(self) -> Model:
+        tree, origin = self.tree.compacted(), np.arange(len(self.tree), dtype=np.int32)
+        sequence = dataclasses.replace(self.sequence, node_prices=self.sequence.node_prices[self.origin])
+        return dataclasses.replace(self, tree=tree, grown=tree, origin=origin, sequence=sequence)
+
     @property
-    def stages(self) -> Stages:
-        return Stages("subtree", len(self.errors), self.chosen)
+    def stages(self) -> Stages | None:
+        """None once `for_prediction` has dropped the larger subtrees."""
+        has_all = self.grown.leaf_count >= self.sequence.leaf_counts[0]
+        return Stages("subtree", len(self.errors), self.chosen) if has_all else None
 
     def stage(self, index: int, data: Dataset, progress: Progress) -> Stage:
         tree, origin = self.sequence.subtree(self.grown, index)

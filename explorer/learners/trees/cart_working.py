@@ -26,7 +26,7 @@ def sequence_sections(
             Series("By cross-validation", leaves, scale * errors, "line and points", scale * spreads),
             Series("On the training rows", leaves, scale * risks, "dashed"),
         ),
-        caption=f"The tree shown has {counted(leaves[chosen], 'leaf', 'leaves')}. "
+        caption=f"The chosen tree has {counted(leaves[chosen], 'leaf', 'leaves')}. "
         "The bars are one standard error. "
         "These errors served to choose it, so the least of them is a little optimistic.",
         marked_x=leaves[chosen],

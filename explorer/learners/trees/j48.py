@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import hashlib
 from dataclasses import dataclass
 from typing import ClassVar
@@ -288,6 +289,10 @@ class J48Model(TreeModel):
             .argmax(axis=1)
             .astype(np.int32)
         )
+
+    def for_prediction(self) -> Model:
+        tree = self.tree.compacted()
+        return dataclasses.replace(self, tree=tree, grown=tree, origin=np.arange(len(tree), dtype=np.int32))
 
     def before_pruning(self, data: Dataset, progress: Progress) -> Unpruned | None:
         if len(self.grown) == len(self.tree):

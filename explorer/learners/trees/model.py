@@ -55,6 +55,10 @@ class TreeModel(Model):
     def size(self) -> Size:
         return Size(len(self.tree), "node")
 
+    @property
+    def used_attributes(self) -> set[int]:
+        return self.tree.used_attributes
+
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
         sums = np.zeros((len(data), self.schema.class_count))
 

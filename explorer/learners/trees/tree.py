@@ -121,6 +121,15 @@ class Tree(Stored):
     def leaf_count(self) -> int:
         return int(np.count_nonzero(self.branch_count == 0))
 
+    @property
+    def used_attributes(self) -> set[int]:
+        """The attributes that its tests and their surrogates read."""
+        splits = np.flatnonzero(self.branch_count)
+        _, places = spread_out(self.nodes["surrogate_start"][splits], self.nodes["surrogate_end"][splits])
+        partners = self.nodes["partner"][self.kind == REGION]
+        read = np.concatenate([self.attribute[splits], partners, self.routes.surrogates["attribute"][places]])
+        return set(np.unique(read).tolist())
+
     @lazy
     def parent(self) -> Ints:
         """NO_NODE for the root."""
@@ -195,6 +204,18 @@ class Tree(Stored):
         nodes["branch_count"][leaves] = 0
         kept, origin = reachable(nodes)
         return Cut(Tree.of(self.routes._replace(nodes=kept), self.cells, self.class_count), origin)
+
+    def compacted(self) -> Tree:
+        """The same tree, without what `cut` leaves behind of the nodes and tests that it removes."""
+        nodes = self.copy_of_nodes()
+        for field in ("threshold", "attribute", "partner", "side_start", "side_end"):
+            nodes[field][self.kind == LEAF] = 0
+        cells = self.cells[_pack_ranges(nodes, "cell", np.arange(len(nodes)))]
+        surrogates = self.routes.surrogates[_pack_ranges(nodes, "surrogate", np.arange(len(nodes)))]
+        own = _pack_ranges(nodes, "side", np.flatnonzero(nodes["kind"] == SUBSET))
+        others = _pack_ranges(surrogates, "side", np.flatnonzero(surrogates["kind"] == SUBSET), len(own))
+        sides = self.routes.sides[np.concatenate([own, others])]
+        return Tree.of(Routes(nodes, surrogates, sides, self.corners), cells, self.class_count)
 
     def validate(self) -> None:
         tables = (self.node_bytes, self.surrogate_bytes, self.side_bytes, self.cell_bytes)
@@ -297,6 +318,14 @@ def reachable(nodes: Records) -> tuple[Records, Ints]:
             node.kind = LEAF
             node.gain = node.surrogate_start = node.surrogate_end = 0
     return kept, origin[:count]
+
+
+def _pack_ranges(records: Records, table: str, chosen: Longs, first: int = 0) -> Longs:
+    """Make the chosen records' ranges in a table follow one another from `first`. Returns the old places."""
+    starts, ends = records[f"{table}_start"][chosen], records[f"{table}_end"][chosen]
+    new_ends = first + np.cumsum(ends - starts)
+    records[f"{table}_start"][chosen], records[f"{table}_end"][chosen] = new_ends - (ends - starts), new_ends
+    return spread_out(starts, ends)[1]
 
 
 def _records(table: Bytes, record: np.dtype[np.void]) -> Records:
