@@ -1,12 +1,15 @@
 """`fantail warm-up`: compile the kernels now, so that no first use waits for them."""
 
 import argparse
+import contextlib
 import gc
 import os
 import sys
 import threading
+import time
 
 from explorer.core.errors import UserError
+from explorer.core.files import exit_now
 from explorer.core.program import remove_unused_cache_folders
 from explorer.core.progress import Progress
 from explorer.core.threads import thread_limit
@@ -44,5 +47,16 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
 
 
 def _end_with_the_window() -> None:
-    os.read(0, 1)
-    os._exit(0)
+    """The window holds the other end of our standard input, which closes when the window ends."""
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        # On Windows, a thread that waits in a read stops other threads from loading libraries.
+        with contextlib.suppress(OSError):
+            while True:
+                _winapi.PeekNamedPipe(msvcrt.get_osfhandle(0))
+                time.sleep(0.2)
+    else:
+        os.read(0, 1)
+    exit_now(0)

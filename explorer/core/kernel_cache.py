@@ -2,7 +2,8 @@
 
 numba's own cache keeps a caller's stale code when a callee in another file changes, and two processes that
 write its index at once can pair one signature with another's code. Here each signature has one file, which
-appears whole, in a folder named by all the source that went into it.
+appears whole, in a folder named by all the source that went into it. The file's name stands for everything
+else that decides the code, and the file starts with a checksum.
 """
 
 import contextlib
@@ -16,8 +17,10 @@ import time
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
-from numba.core import serialize
+import numpy as np
+from numba.core import config, serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
@@ -30,6 +33,7 @@ from explorer.core.program import PACKAGE, cache_folder
 _IMPORT = re.compile(rb"^from (explorer[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _PATIENCE = 30
 """Seconds to wait for another process, which may have been suspended, before doing the same work."""
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 class Spell:
@@ -70,7 +74,7 @@ def keep_on_disk(dispatcher: Any) -> None:
     def ready(signature: Any) -> Any:
         with readying:
             path = cache.path(signature, dispatcher.targetctx)
-            if signature in dispatcher.overloads or (path and path.exists()):
+            if signature in dispatcher.overloads or (path and _read_checked(path)):
                 return load_or_compile(signature)
             with compiling, _turn(path) if path else contextlib.nullcontext():
                 return load_or_compile(signature)
@@ -106,19 +110,17 @@ class _Cache(NullCache):
 
     def path(self, signature: Any, context: Any) -> Path | None:
         code, processor = self._function.__code__, context.codegen().magic_tuple()
-        key = (signature, code.co_firstlineno, code.co_code, processor, numba.__version__, sys.version)
+        key = (signature, code.co_firstlineno, code.co_code, processor, _compiler_settings())
         return self._folder and self._folder / f"{code.co_name}-{_digest(repr(key).encode())}.kernel"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if not (path := self.path(signature, context)):
-            return None
-        try:
-            parts = pickle.loads(path.read_bytes())
-        except Exception:  # absent or damaged, so it is compiled again
+        path = self.path(signature, context)
+        content = path and _read_checked(path)
+        if not content:
             return None
         # Running needs only this, where numba would import its whole compiler: a quarter of a second.
         rtsys.initialize(context)
-        return CompileResult._rebuild(context, *parts)
+        return CompileResult._rebuild(context, *pickle.loads(content))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         path = self.path(signature, compiled.target_context)
@@ -126,8 +128,33 @@ class _Cache(NullCache):
             *parts, environments = compiled._replace(type_annotation=None)._reduce()
             # Loading a callee's environment imports its module, and some of numba's bring in SciPy.
             parts.append(tuple(environment for environment in environments if environment.consts))
+            content = serialize.dumps(parts)
             with contextlib.suppress(UserError), replacing(path) as file:
-                file.write(serialize.dumps(parts))
+                file.write(_checksum(path, content) + content)
+
+
+def _compiler_settings() -> tuple[object, ...]:
+    """Versions, and numba's settings such as bounds checking. The number of threads changes no kernel."""
+    settings = {
+        name: value for name, value in vars(config).items() if name.isupper() and "THREAD" not in name
+    }
+    versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    return versions, sys.flags.optimize, sorted(settings.items())
+
+
+def _checksum(path: Path, content: bytes) -> bytes:
+    """It covers the name too, so that one kernel's file cannot pass for another's."""
+    return hashlib.sha256(path.name.encode() + content).digest()
+
+
+def _read_checked(path: Path) -> bytes | None:
+    """None if the file is absent or damaged. Damaged machine code could crash, or give wrong answers."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+    return content if checksum == _checksum(path, content) else None
 
 
 @functools.cache

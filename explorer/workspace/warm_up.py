@@ -61,11 +61,12 @@ def helpers_are_working() -> bool:
 @functools.cache
 def cache_receipt() -> Path | None:
     """A file that exists once this version has filled the cache; None if no cache can be written."""
-    compiler = importlib.util.find_spec("numba")
     files = [*sorted(PACKAGE.rglob("*.py")), Path(sys.executable)]
-    if compiler and compiler.origin and Path(compiler.origin).exists():
-        files.append(Path(compiler.origin))
+    for library in map(importlib.util.find_spec, ("numba", "llvmlite", "numpy")):
+        if library and library.origin and Path(library.origin).exists():
+            files.append(Path(library.origin))
+    settings = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
     # Computers that share a home folder may have different processors.
-    version = [platform.node(), *((str(file), file.stat().st_mtime) for file in files)]
+    version = [platform.node(), settings, *((str(file), file.stat().st_mtime) for file in files)]
     folder = cache_folder(f"warm_up-{hashlib.sha256(repr(version).encode()).hexdigest()[:16]}")
     return folder and folder / "done"

@@ -1,4 +1,5 @@
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import time
 
 import pytest
 
+from explorer.core.kernels import stopped
 from explorer.core.program import PACKAGE, cache_folder, remove_unused_cache_folders
 
 PROGRAM = """
@@ -29,9 +31,9 @@ class Installation:
         source = KERNEL.format(name=name, value=value, imports=imports)
         (self.folder / "explorer" / "core" / f"{name}.py").write_text(source)
 
-    def run(self, *arguments):
+    def run(self, *arguments, **variables):
         """For each of these processes, which run at once, the answer and whether it had to compile."""
-        environment = {**os.environ, "FANTAIL_CACHE": str(self.cache)}
+        environment = {**os.environ, "FANTAIL_CACHE": str(self.cache), **variables}
         commands = [[sys.executable, "-B", "-c", PROGRAM.format(argument=each)] for each in arguments]
         options = {"cwd": self.folder, "env": environment, "stdout": subprocess.PIPE, "text": True}
         return [p.communicate()[0].strip() for p in [subprocess.Popen(each, **options) for each in commands]]
@@ -54,6 +56,56 @@ def test_stale_and_damaged_code_is_compiled_again(installed):
     assert installed.run(2) == ["5 1"]
     installed.write("callee", "3 * x")
     assert installed.run(2) == ["7 1"]
+
+
+def flip_a_bit(content):
+    place = content.index(b"caller", len(content) // 2)
+    return content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :]
+
+
+def zero_a_block(content):
+    place = len(content) // 8
+    return content[:place] + bytes(512) + content[place + 512 :]
+
+
+@pytest.mark.parametrize("damage", [flip_a_bit, zero_a_block])
+def test_damage_inside_the_code_is_found_and_mended(installed, damage):
+    installed.run(2)
+    (file,) = installed.cache.rglob("caller-*.kernel")
+    file.write_bytes(damage(file.read_bytes()))
+    assert installed.run(2) == ["5 1"]
+    assert installed.run(2) == ["5 0"]
+
+
+def test_the_file_of_one_kernel_does_not_pass_for_another(installed):
+    installed.run(2, 0.25)
+    first, second = installed.cache.rglob("caller-*.kernel")
+    contents = first.read_bytes(), second.read_bytes()
+    first.write_bytes(contents[1])
+    second.write_bytes(contents[0])
+    assert installed.run(2, 0.25) == ["5 1", "1.5 1"]
+
+
+def test_code_is_kept_apart_for_each_setting_of_the_compiler(installed):
+    installed.run(2)
+    assert installed.run(2, NUMBA_BOUNDSCHECK="1") == ["5 1"]
+    assert installed.run(2, PYTHONOPTIMIZE="1") == ["5 1"]
+    assert installed.run(2, NUMBA_NUM_THREADS="1") == ["5 0"]
+
+
+@pytest.mark.parametrize("library", ["llvmlite", "numba", "numpy"])
+def test_code_is_kept_apart_for_each_version_of_a_library(monkeypatch, library):
+    before = stopped._cache.path((), stopped.targetctx)
+    monkeypatch.setattr(f"{library}.__version__", "99.0.0")
+    assert stopped._cache.path((), stopped.targetctx) != before
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="these are features of x86")
+@pytest.mark.parametrize(("features", "lanes"), [("+avx2", 64), ("+avx512f", 128)])
+def test_the_vector_width_follows_the_processor_that_is_compiled_for(features, lanes):
+    script = "from explorer.learners.neighbours.lanes import LANES; print(LANES)"
+    environment = {**os.environ, "NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": features}
+    assert int(subprocess.check_output([sys.executable, "-c", script], env=environment)) == lanes
 
 
 def test_kernels_run_where_no_cache_can_be_written(installed):

@@ -8,12 +8,14 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from explorer.core.vectors import VectorType, address, filling, instruction, spread
 
-LANES = 128 if "+avx512f" in get_host_cpu_features() else 64
+# The processor that numba compiles for, which may not be this one. The kernel cache is keyed by the same.
+_, _, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
+LANES = 128 if "+avx512f" in _FEATURES else 64
 """Eight registers with AVX: enough independent sums to keep the multipliers busy, and no more than fit."""
 
 Lanes = Any
