@@ -185,6 +185,10 @@ class OneRModel(Model):
     def tested(self) -> Attribute:
         return self.schema.attributes[self.rule.attribute]
 
+    @property
+    def used_attributes(self) -> set[int]:
+        return {self.rule.attribute}
+
     def votes(self, data: Dataset, progress: Progress) -> Ints:
         return self.rule.predictions.take(self.rule.branches(data.column(self.rule.attribute), self.tested))
 

@@ -17,6 +17,7 @@ from explorer.filters.base import Transform, require_alike
 from explorer.filters.new_data import prepare_new_data
 from explorer.filters.recipe import Edited, Recipe
 from explorer.learners.base import Landmarks, Model, Size, Stage, Stages
+from explorer.learners.least_cost import LeastCostModel
 from explorer.learners.working import Explanation, Section
 
 
@@ -45,11 +46,7 @@ class PreparedModel(Model):
 
     @property
     def used_attributes(self) -> set[int]:
-        """Those of `schema` on which predictions can depend."""
-        inner = self.inner
-        return self.transform.needs(
-            inner.used_attributes if isinstance(inner, PreparedModel) else inner.schema.predictors
-        )
+        return self.transform.needs(self.inner.used_attributes)
 
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
         return self.inner.distribution(*self._prepared(data, progress))
@@ -72,6 +69,10 @@ class PreparedModel(Model):
 
     def explain(self, row: Dataset, progress: Progress) -> Explanation | None:
         return self.inner.explain(*self._prepared(row, progress))
+
+    def without_row(self, row_id: int) -> Model:
+        inner = self.inner.without_row(row_id)
+        return self if inner is self.inner else self._around(inner)
 
     def __str__(self) -> str:
         return str(self.inner)
@@ -120,3 +121,18 @@ class PreparedModel(Model):
         require_alike(self.edits.output(self.source), self.schema)
         require_alike(self.transform.output(self.schema), self.inner.schema)
         require(self.schema.class_count == self.inner.schema.class_count, "the steps change the class")
+
+
+def source_schema(model: Model) -> Schema:
+    """The attributes of the training data as it was read, before any recipe."""
+    if isinstance(model, LeastCostModel):
+        return source_schema(model.model)
+    return model.source if isinstance(model, PreparedModel) else model.schema
+
+
+def needed_columns(model: Model, with_class: bool = False) -> set[int]:
+    """The attributes of `source_schema` on which predictions can depend."""
+    if isinstance(model, LeastCostModel):
+        return needed_columns(model.model, with_class)
+    used = model.used_attributes | ({model.schema.chosen_class} if with_class else set())
+    return model.edits.needs(used) if isinstance(model, PreparedModel) else used

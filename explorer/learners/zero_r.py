@@ -9,6 +9,7 @@ from explorer.core.numbers import full
 from explorer.core.progress import Progress
 from explorer.core.stored import require_shape
 from explorer.data.dataset import Dataset
+from explorer.data.readable import mean_texts
 from explorer.data.summary import SQUARABLE
 from explorer.learners.base import Learner, Model
 from explorer.learners.working import Note, Section, Table
@@ -41,18 +42,31 @@ class ZeroR(Learner):
 class ZeroRModel(Model):
     prediction: Floats
 
+    @property
+    def used_attributes(self) -> set[int]:
+        return set()
+
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
         return np.full((len(data), len(self.prediction)), self.prediction)
 
     def __str__(self) -> str:
         target = self.schema.class_attribute
-        value = full(self.prediction[0]) if target.is_numeric else target.labels[self.prediction.argmax()]
+        if target.is_nominal:
+            value = target.labels[self.prediction.argmax()]
+        else:
+            value = (
+                mean_texts(target, self.prediction)[0] if target.kind == "date" else full(self.prediction[0])
+            )
         return f"ZeroR predicts class value: {value}"
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
         target = self.schema.class_attribute
         if target.is_numeric:
-            return [Note(f"Every row is given the mean of {target.name}: {self.prediction[0]:.6g}.")]
+            return [
+                Note(
+                    f"Every row is given the mean of {target.name}: {mean_texts(target, self.prediction)[0]}."
+                )
+            ]
         rows = zip(target.labels, data.class_weights().tolist(), self.prediction.tolist(), strict=True)
         return [
             Table(

@@ -73,7 +73,7 @@ def test_every_kind_of_step_travels_in_a_model_file(tmp_path):
     model = model_of("NaiveBayes", data, *edits, *learned)
     explorer.save_model(model, tmp_path / "labor.fantail")
     loaded = explorer.load_model(tmp_path / "labor.fantail")
-    assert loaded.recipe == model.recipe
+    assert str(loaded) == str(model)
     assert np.array_equal(loaded.predict_proba(data), model.predict_proba(data))
 
 

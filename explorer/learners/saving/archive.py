@@ -47,12 +47,10 @@ _SYMPTOMS_OF_DAMAGE = (
 )  # fmt: skip
 
 
-def write_archive(
-    path: Path | str, kind: str, content: Stored, progress: Progress | None = None, keep_strings: bool = True
-) -> None:
-    """`kind` is a noun such as "model". Without `keep_strings`, string attributes lose their texts."""
+def write_archive(path: Path | str, kind: str, content: Stored, progress: Progress | None = None) -> None:
+    """`kind` is a noun such as "model"."""
     progress = progress or Progress()
-    encoder = Encoder(progress, keep_strings)
+    encoder = Encoder(progress)
     encoder.encode(content)
     header = {"kind": kind, "version": current_version(), "written_by": f"Fantail {explorer.__version__}"}
     contents = {"arrays": [_description(array) for array in encoder.arrays], "objects": encoder.objects}

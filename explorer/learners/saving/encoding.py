@@ -9,16 +9,15 @@ from numpy.typing import NDArray
 
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored
-from explorer.data.schema import Attribute
 
 
 class Encoder:
     """Gathers objects and arrays into two lists. One that is met again, as a schema is, is kept once."""
 
-    def __init__(self, progress: Progress, keep_strings: bool) -> None:
+    def __init__(self, progress: Progress) -> None:
         self.objects: list[dict[str, Any]] = []
         self.arrays: list[NDArray[Any]] = []
-        self._progress, self._keep_strings = progress, keep_strings
+        self._progress = progress
         self._references: dict[int, dict[str, int]] = {}
 
     def encode(self, value: Any) -> Any:
@@ -42,8 +41,6 @@ class Encoder:
         if not (isinstance(value, Stored) and dataclasses.is_dataclass(value)):
             raise TypeError(f"a {type(value).__name__} cannot be stored")
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.init}
-        if isinstance(value, Attribute) and value.kind == "string" and not self._keep_strings:
-            fields["labels"] = ()
         encoded = {name: self.encode(field) for name, field in fields.items()}
         self.objects.append({"class": type(value).__name__, "fields": encoded})
         return {"object": len(self.objects) - 1}

@@ -9,6 +9,7 @@ from explorer.core.stored import Stored
 from explorer.learners.base import Model
 from explorer.learners.saving.archive import archive_kind, read_archive, write_archive
 from explorer.learners.saving.endings import MODEL_SUFFIX
+from explorer.learners.saving.stripping import for_prediction
 
 _KIND = "model"
 
@@ -23,12 +24,12 @@ class ModelFile(Stored):
 def save_model(
     model: Model, path: Path | str, description: str = "", progress: Progress | None = None
 ) -> None:
-    """The texts of string attributes are left out: no model uses them, and they are often private."""
+    """The file holds only what prediction needs."""
     if not isinstance(model, Model):
         raise UserError(
             "Only a classifier's model can be saved. A clusterer is saved with one, as AddCluster"
         )
-    write_archive(path, _KIND, ModelFile(model, description), progress, keep_strings=False)
+    write_archive(path, _KIND, ModelFile(for_prediction(model), description), progress)
 
 
 def load_model(path: Path | str, progress: Progress | None = None) -> Model:
