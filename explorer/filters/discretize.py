@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from explorer.core.errors import OptionError, UnsuitableData
-from explorer.core.numbers import plain, short
+from explorer.core.numbers import plain, short, significant
 from explorer.core.parameters import Choice, parameter
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
@@ -27,7 +27,7 @@ _DECIMALS = 6
 
 
 def _precision() -> Any:
-    help = "Decimals in the labels. More are used where two labels would otherwise be the same."
+    help = "Decimals in the labels. More are used where a label would otherwise mislead."
     return parameter(_DECIMALS, "binRangePrecision", "-precision", "Decimals", help, low=0, high=17)
 
 
@@ -140,14 +140,15 @@ def _binned(schema: Schema, chosen: list[int], cuts: Cuts, decimals: int, progre
     for j, points in zip(chosen, cuts.each(), strict=True):
         progress.check()
         attribute = schema.attributes[j]
-        made.append(Attribute(attribute.name, "nominal", _labels(attribute, points, decimals)))
+        labels = _labels(attribute, points, decimals)
+        made.append(Attribute(attribute.name, "nominal", labels, weight=attribute.weight))
     return Rewrite.in_place(schema, chosen, BIN, cuts.points, cuts.counts, made)
 
 
 def _labels(attribute: Attribute, cuts: list[float], decimals: int) -> tuple[str, ...]:
     if not cuts:
         return ("'All'",)
-    texts = [attribute.text(cut) if attribute.kind == "date" else short(cut, decimals) for cut in cuts]
+    texts = [attribute.text(cut) if attribute.kind == "date" else _cut_text(cut, decimals) for cut in cuts]
     if len(set(texts)) < len(texts):
         texts = [f"{cut:.6g}" for cut in cuts]
     if len(set(texts)) < len(texts):
@@ -156,3 +157,12 @@ def _labels(attribute: Attribute, cuts: list[float], decimals: int) -> tuple[str
         *(f"'({low}-{high}]'" for low, high in itertools.pairwise(["-inf", *texts])),
         f"'({texts[-1]}-inf)'",
     )
+
+
+def _cut_text(cut: float, decimals: int) -> str:
+    """Rounded as Weka rounds it, unless that hides digits behind zeros: 1.0000002 must not read as 1."""
+    if decimals != _DECIMALS:  # the user's own choice
+        return short(cut, decimals)
+    text = significant(cut, decimals)
+    looks_exact = len(text.partition(".")[2]) < decimals - 2
+    return f"{cut:.12g}" if looks_exact else text

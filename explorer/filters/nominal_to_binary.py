@@ -53,7 +53,13 @@ class NominalToBinary(ScopedFilter):
         if len(labels) <= 2 and not (self.every_label and labels):
             named = named[1:] or [(name, 1)]
         return [
-            Column(Attribute(unused_name(text, taken)), origin, INDICATE, (code,)) for text, code in named
+            Column(
+                Attribute(unused_name(text, taken), weight=data.attributes[origin].weight),
+                origin,
+                INDICATE,
+                (code,),
+            )
+            for text, code in named
         ]
 
     def most_labels(self, data: Dataset) -> int:
@@ -93,7 +99,10 @@ class SupervisedNominalToBinary(NominalToBinary):
         ranks, ordered = np.argsort(order), [labels[code] for code in order]
         return [
             Column(
-                Attribute(unused_name(f"{name}={','.join(ordered[cut:])}", taken)),
+                Attribute(
+                    unused_name(f"{name}={','.join(ordered[cut:])}", taken),
+                    weight=data.attributes[origin].weight,
+                ),
                 origin,
                 LOOK_UP,
                 (ranks >= cut).astype(np.float64),

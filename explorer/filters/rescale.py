@@ -27,7 +27,7 @@ class Rescaling(ScopedFilter):
         chosen = self.chosen(data.schema)
         numbers = np.column_stack(np.broadcast_arrays(*self.scales(data, chosen, progress)))
         attributes = [data.attributes[j] for j in chosen]
-        numeric = [a if a.kind == "numeric" else Attribute(a.name) for a in attributes]
+        numeric = [a if a.kind == "numeric" else Attribute(a.name, weight=a.weight) for a in attributes]
         return Rewrite.in_place(data.schema, chosen, RESCALE, numbers.ravel(), numbers.shape[1], numeric)
 
     @abstractmethod

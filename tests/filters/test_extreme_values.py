@@ -3,7 +3,7 @@ import pytest
 
 from explorer.core.progress import Progress
 from explorer.filters.correlation import correlations
-from explorer.filters.discretize import Discretize
+from explorer.filters.discretize import Discretize, SupervisedDiscretize
 from explorer.filters.recipe import Recipe
 from explorer.filters.rescale import Normalize
 from explorer.learners.zero_r import prior
@@ -33,3 +33,12 @@ def test_a_step_does_not_depend_on_the_units(step, expected, unit):
 
 def test_the_baseline_is_the_mean_of_huge_values():
     assert prior(table({"x": [1, 2], "y": [1e308, 1.5e308]})) == pytest.approx([1.25e308])
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "cut"), [(1.0000001, 1.0000003, "1.0000002"), (1e-8, 3e-8, "2e-08"), (0.1, 0.2, "0.15")]
+)
+def test_a_bins_label_keeps_the_digits_that_separate_its_rows(low, high, cut):
+    data = table({"x": [low, high] * 10, "class": ["a", "b"] * 10})
+    binned = Recipe((SupervisedDiscretize(),)).fit(data).data
+    assert binned.attributes[0].labels == (f"'(-inf-{cut}]'", f"'({cut}-inf)'")
