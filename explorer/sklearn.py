@@ -115,8 +115,8 @@ class Classifier(ClassifierMixin, _Estimator):
         return self._distribution(X)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        most_probable = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[most_probable]
+        probabilities = self.predict_proba(X)
+        return self.classes_[self.model_.decide(probabilities)]
 
 
 class Regressor(RegressorMixin, _Estimator):

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
@@ -57,3 +58,20 @@ def test_nested_learners_have_nested_parameters():
     assert estimator.get_params()["learner__base__confidence"] == 0.1
     with pytest.raises(ValueError, match="no parameter 'depth'"):
         estimator.set_params(learner__depth=2)
+
+
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+@pytest.mark.parametrize("fitted_as", [bool, int])
+@pytest.mark.parametrize("given_as", [bool, int, float, "boolean", "array"])
+def test_truth_values_are_the_same_as_0_and_1(fitted_as, given_as):
+    frame, classes = pd.DataFrame({"smokes": [True, False] * 10}), ["ill", "well"] * 10
+    fitted = Classifier("J48").fit(frame.astype(fitted_as), classes)
+    new = frame.to_numpy() if given_as == "array" else frame.astype(given_as)
+    assert fitted.predict(new).tolist() == classes
+
+
+def test_predict_decides_as_the_model_does():
+    features, classes = features_and_class("diabetes")
+    fitted = Classifier('CART -A -cost-matrix "[0 1; 5 0]"').fit(features, classes)
+    missed = (fitted.predict(features) == "tested_negative") & (classes == "tested_positive")
+    assert missed.sum() == 7

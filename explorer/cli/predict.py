@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from explorer.cli.arguments import check_output, declare_import_options, import_options, tell_receipt
+from explorer.cli.pairing import pairing_advice
 from explorer.cli.terminal import tell
 from explorer.core.progress import Progress
 from explorer.evaluation.scoring import score_file
@@ -33,3 +34,5 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     tell_receipt(scored.reading)
     for note in scored.notes:
         tell(note)
+    if scored.unseen:
+        tell(pairing_advice(scored.unseen))

@@ -1,5 +1,6 @@
 """Mapping new data into the schema that a model was trained on."""
 
+import dataclasses
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from explorer.core.numbers import plain
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema, loose, unambiguous
 
+_TRUTH_VALUES = {"false": "0", "true": "1"}
+
 
 class Conformed(NamedTuple):
     data: Dataset
@@ -21,21 +24,20 @@ class Conformed(NamedTuple):
 def conform(data: Dataset, schema: Schema, needed: Collection[int] | None = None) -> Conformed:
     """Match columns by name and values by label, whatever their order, letter case or spacing.
 
-    Of the schema's attributes, only the `needed` ones (by default its predictors) must be present.
+    Of the schema's attributes, only the `needed` ones (by default its predictors) must be present. The class
+    is read if it is there. No other column is looked at, so none can be in the way.
     """
     if data.attributes == schema.attributes:
         return Conformed(
             data if data.schema.class_index == schema.class_index else data.with_schema(schema), {}
         )
-    sources = _sources(data.schema, schema)
-    absent = [j for j in (schema.predictors if needed is None else needed) if sources[j] is None]
-    if absent:
-        names = ", ".join(repr(schema.attributes[j].name) for j in absent[:8])
-        more = f" or {len(absent) - 8} more" if len(absent) > 8 else ""
-        raise DataError(f"The data has no column named {names}{more}, which the model needs")
+    needed = sorted(schema.predictors if needed is None else needed)
+    sources = find_columns(data.schema, schema)
+    require_columns([schema.attributes[j].name for j in needed if sources[j] is None])
     attributes, unseen = list(schema.attributes), {}
     values = np.full((len(attributes), len(data)), np.nan)
-    for index, (wanted, source) in enumerate(zip(schema.attributes, sources, strict=True)):
+    for index in needed if schema.class_index is None else [*needed, schema.class_index]:
+        wanted, source = schema.attributes[index], sources[index]
         if source is None:
             continue
         found, column = data.attributes[source], data.column(source)
@@ -44,12 +46,33 @@ def conform(data: Dataset, schema: Schema, needed: Collection[int] | None = None
             continue
         labels, codes = as_labels(column, found)
         if wanted.kind == "string":  # any text is a legal string, so the new data keeps its own
-            attributes[index], values[index] = Attribute(wanted.name, "string", labels), codes
+            attributes[index], values[index] = dataclasses.replace(wanted, labels=labels), codes
         else:
-            values[index], strangers = _relabelled(codes, labels, wanted.labels)
-            if strangers:
-                unseen[wanted.name] = strangers
+            values[index], unmatched = _relabelled(codes, labels, wanted.labels)
+            if unmatched:
+                unseen[wanted.name] = unmatched
     return Conformed(data.with_values(Schema(tuple(attributes), schema.class_index), values), unseen)
+
+
+def require_columns(absent: list[str]) -> None:
+    """Refuse new data that lacks these columns, if there are any."""
+    if absent:
+        names = ", ".join(map(repr, absent[:8]))
+        more = f" or {len(absent) - 8} more" if len(absent) > 8 else ""
+        raise DataError(f"The data has no column named {names}{more}, which the model needs")
+
+
+def match_labels(found: tuple[str, ...], wanted: tuple[str, ...]) -> list[int | None]:
+    """The place of each found label among the wanted ones. The closest spelling that matches wins."""
+    matches: list[int | None] = [None] * len(found)
+    for spelling in (str, loose, _as_number, _without_full_stop):
+        places = unambiguous([spelling(label) for label in wanted])
+        for code, label in enumerate(found):
+            if matches[code] is None:
+                matches[code] = places.get(spelling(label))
+        if None not in matches:
+            break
+    return matches
 
 
 def as_labels(column: Floats, attribute: Attribute) -> tuple[tuple[str, ...], Floats]:
@@ -67,7 +90,7 @@ def recode(codes: Floats, new_values: Floats) -> Floats:
     return np.append(new_values, np.nan)[np.where(np.isnan(codes), -1, codes).astype(np.intp)]
 
 
-def _sources(found: Schema, wanted: Schema) -> list[int | None]:
+def find_columns(found: Schema, wanted: Schema) -> list[int | None]:
     """The column that serves each wanted attribute. One that another claims by exact name serves no other."""
     exact = {attribute.name for attribute in wanted.attributes}
     sources = [found.find(attribute.name) for attribute in wanted.attributes]
@@ -77,7 +100,7 @@ def _sources(found: Schema, wanted: Schema) -> list[int | None]:
     ]
 
 
-def _label_counts(codes: Floats, labels: tuple[str, ...]) -> list[int]:
+def label_counts(codes: Floats, labels: tuple[str, ...]) -> list[int]:
     return np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(labels)).tolist()
 
 
@@ -87,9 +110,9 @@ def _as_numbers(column: Floats, found: Attribute, wanted: Attribute) -> Floats:
     if found.is_numeric or wanted.kind == "date":
         raise DataError(f"{wanted.name} is {found.kind} here, but was {wanted.kind} in the training data")
     numbers = np.full(len(found.labels), np.nan)
-    for code in np.flatnonzero(_label_counts(column, found.labels)):
+    for code in np.flatnonzero(label_counts(column, found.labels)):
         try:
-            numbers[code] = float(found.labels[code])
+            numbers[code] = float(_as_number(found.labels[code]))
         except ValueError:
             label = found.labels[code]
             raise DataError(f"{wanted.name} holds {label!r}, but was numeric in the training data") from None
@@ -101,18 +124,20 @@ def _relabelled(
 ) -> tuple[Floats, dict[str, int]]:
     if found == wanted:
         return codes, {}
-    exact = {label: code for code, label in enumerate(wanted)}
-    alike = unambiguous([loose(label) for label in wanted])
-    equal = unambiguous([_as_number(label) for label in wanted])
-    matches = [exact.get(label, alike.get(loose(label), equal.get(_as_number(label)))) for label in found]
-    counts = _label_counts(codes, found)
+    matches = match_labels(found, wanted)
+    counts = label_counts(codes, found)
     unseen = {label: n for label, match, n in zip(found, matches, counts, strict=True) if match is None and n}
     return recode(codes, np.array(matches, np.float64)), unseen
 
 
 def _as_number(label: str) -> str:
-    """One spelling for 7, 7.0 and 007, since a spreadsheet turns each into the others."""
+    """One spelling for 1, 1.0, 001 and TRUE, since programs turn each into the others."""
     try:
         return plain(float(label)) if len(label) < 16 else label
     except ValueError:
-        return label
+        return _TRUTH_VALUES.get(loose(label), label)
+
+
+def _without_full_stop(label: str) -> str:
+    """Files in the format of C4.5 may end each row with a full stop."""
+    return loose(label).removesuffix(".")

@@ -6,20 +6,21 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from explorer.core.errors import UserError
+from explorer.core.errors import DataError, UserError
 from explorer.core.files import replacing
 from explorer.core.numbers import counted
 from explorer.core.progress import Progress
+from explorer.data.conform import find_columns
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
+from explorer.evaluation.label_matching import UnseenLabel, compare_labels, unseen_notes
 from explorer.evaluation.predictions import as_values
-from explorer.evaluation.supplied import naming_file, unseen_notes
+from explorer.evaluation.supplied import naming_file
 from explorer.formats import writing
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading, read
 from explorer.learners.base import Model
-from explorer.learners.least_cost import LeastCostModel
-from explorer.learners.prepared import PreparedModel
+from explorer.learners.prepared import needed_columns, source_schema
 
 _NOT_CSV = (".arff", ".gz", ".ods", ".parquet", ".tsv", ".xls", ".xlsx")
 
@@ -29,6 +30,7 @@ class Scored(NamedTuple):
     added: Dataset
     """For each row of the file, the prediction and then the probability of each class."""
     notes: list[str]
+    unseen: list[UnseenLabel]
 
     def write(self, stream: BinaryIO, progress: Progress | None = None) -> None:
         """As CSV: the file's own columns, then the added ones."""
@@ -46,7 +48,8 @@ def score_file(
 ) -> Scored:
     """Read a file with the training data's types, and predict each of its rows."""
     loading, predicting = (progress or Progress()).split(2)
-    reading, rows = _read_unlabelled(model, path, options or ImportOptions(), loading)
+    reading = _read_for(model, path, options or ImportOptions(), loading)
+    rows = _needed_part(reading.data, model)
     with naming_file(path):
         data, unseen = model.conform(rows)
     target, distribution = model.schema.class_attribute, model.distribution(data, predicting)
@@ -56,32 +59,27 @@ def score_file(
         values = np.vstack([as_values(model.decide(distribution)), distribution.T])
     columns = (dataclasses.replace(target, name="predicted"), *(Attribute(f"p({c})") for c in target.labels))
     added = reading.data.with_values(Schema(columns, 0), values)
-    unseen.pop(target.name, None)  # the class takes no part in a prediction
-    notes = unseen_notes(unseen)
+    matches = compare_labels(rows, source_schema(model), needed_columns(model))
+    notes = matches.notes + unseen_notes(unseen)
     if unclassified := int(np.isnan(values[0]).sum()):
         notes.append(f"The model has no prediction for {counted(unclassified, 'row')}.")
-    return Scored(reading, added, notes)
+    return Scored(reading, added, notes, matches.unseen)
 
 
-def _read_unlabelled(
-    model: Model, path: Path | str, options: ImportOptions, progress: Progress
-) -> tuple[Reading, Dataset]:
-    """The file, and its rows for the model. A numeric class may hold anything there, such as "TBD"."""
-    like, target = source_schema(model), model.schema.class_attribute
-    if not target.is_numeric or like.class_index is None or like.class_attribute != target:
-        reading = read(path, options, progress, like)
-        return reading, reading.data
-    as_text = tuple(Attribute(a.name, "string") if a == target else a for a in like.attributes)
-    reading = read(path, options, progress, dataclasses.replace(like, attributes=as_text))
-    data, place = reading.data, reading.data.schema.find(target.name)
-    if place is None or data.attributes[place].kind != "string":
-        return reading, data
-    others = data.attributes[:place] + data.attributes[place + 1 :]
-    return reading, data.with_values(Schema(others, None), np.delete(data.values, place, axis=0))
+def _read_for(model: Model, path: Path | str, options: ImportOptions, progress: Progress) -> Reading:
+    """A column that the model never reads may hold anything, such as "TBD" where the class will be."""
+    like, needed = source_schema(model), needed_columns(model)
+    try:
+        return read(path, options, progress, like)
+    except DataError:  # not at first, because text takes far longer to read than numbers
+        as_text = tuple(
+            Attribute(a.name, "string") if a.is_numeric and j not in needed else a
+            for j, a in enumerate(like.attributes)
+        )
+        return read(path, options, progress, dataclasses.replace(like, attributes=as_text))
 
 
-def source_schema(model: Model) -> Schema:
-    """The attributes of the training data as it was read, before any recipe."""
-    if isinstance(model, LeastCostModel):
-        return source_schema(model.model)
-    return model.source if isinstance(model, PreparedModel) else model.schema
+def _needed_part(data: Dataset, model: Model) -> Dataset:
+    """Without the class, whose values must not stand in the way of a prediction."""
+    places = find_columns(data.schema, source_schema(model))
+    return data.select([place for j in sorted(needed_columns(model)) if (place := places[j]) is not None])

@@ -1,7 +1,7 @@
 """Bringing the rows of another file into the form of the training data."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -10,19 +10,19 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.errors import DataError, OptionError
-from explorer.core.numbers import counted
 from explorer.core.progress import Progress
 from explorer.core.registry import Registry
-from explorer.data.conform import as_labels
+from explorer.data.conform import as_labels, find_columns, require_columns
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
+from explorer.evaluation.label_matching import UnseenLabel, compare_labels, listed_with_rows, unseen_notes
 from explorer.evaluation.protocols import SuppliedTest
 from explorer.filters.new_data import prepare_new_data
 from explorer.filters.recipe import Edited
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import read
+from explorer.formats.relabel import pair_text
 
-_NAMED = 5
 _IMPORT_OPTIONS: Registry[ImportOptions] = Registry("reader", {"ImportOptions": ImportOptions.__module__})
 
 
@@ -40,35 +40,68 @@ def naming_file(path: Path | str) -> Iterator[None]:
     try:
         yield
     except DataError as error:
-        raise DataError(error.cause, path=path) from error
+        error.path = path
+        raise
+
+
+def options_of_test_file(protocol: SuppliedTest) -> ImportOptions:
+    return _IMPORT_OPTIONS.parse(f"ImportOptions {protocol.import_options}")
 
 
 def read_test_data(protocol: SuppliedTest, schema: Schema, progress: Progress) -> Dataset:
     if not protocol.file:
         raise OptionError("No test file is chosen: choose one, or another kind of test")
-    options = _IMPORT_OPTIONS.parse(f"ImportOptions {protocol.import_options}")
-    return read(protocol.file, options, progress, like=schema).data
+    return read(protocol.file, options_of_test_file(protocol), progress, like=schema).data
 
 
 def prepare_test_data(test_data: Dataset, source: Schema, edited: Edited) -> SuppliedRows:
-    """The rows in the schema of the edited data. A class that training lacks is kept, to count as wrong."""
-    schema = edited.data.schema
-    data, unseen = prepare_new_data(test_data, source, edited.transform, schema.predictors)
-    target, actual, notes = schema.class_attribute, data.target, []
-    names = [source.attributes[j].name for j in edited.transform.needs([schema.chosen_class])]
+    """The rows in the schema of the edited data. A class that training lacks is kept, to count as wrong.
+
+    An absent column is taken as missing, so call `require_test_columns` once the model is known.
+    """
+    schema, edits = edited.data.schema, edited.transform
+    absent = _absent_columns(test_data, source)
+    usable = [j for j in schema.predictors if not (absent and edits.needs([j]) & absent)]
+    data, unseen = prepare_new_data(test_data, source, edits, usable)
+    target, actual = schema.class_attribute, data.target
+    notes = compare_labels(test_data, source, edits.needs([*usable, schema.chosen_class])).notes
+    names = [source.attributes[j].name for j in edits.needs([schema.chosen_class])]
     column = test_data.schema.find(names[0]) if names else None
     if column is not None and target.is_nominal:
         unseen.pop(names[0], None)
         labels, codes = as_labels(test_data.column(column), test_data.attributes[column])
-        target, actual, strangers = _with_lost_labels(target, actual, labels, codes)
-        if strangers:
-            notes.append(f"Test rows of a class not seen in training count as wrong: {_listed(strangers)}.")
+        target, actual, new_classes = _with_lost_labels(target, actual, labels, codes)
+        if new_classes and not (actual < schema.class_count).any():
+            example = pair_text(names[0], next(iter(new_classes)), "LABEL")
+            raise DataError(
+                f"No test row has a class seen in training. {target.name} holds "
+                f'{listed_with_rows(new_classes)}. Pair up the labels (--relabel "{example}")'
+            )
+        if new_classes:
+            notes.append(
+                f"Test rows of a class not seen in training count as wrong: {listed_with_rows(new_classes)}."
+            )
     if np.isnan(actual).all():
         raise DataError(
             f"No test row has a value for the class {target.name}, so there is nothing to score: "
             "use the model to predict these rows instead"
         )
     return SuppliedRows(data, target, actual, notes + unseen_notes(unseen))
+
+
+def require_test_columns(test_data: Dataset, source: Schema, edited: Edited, used: Iterable[int]) -> None:
+    """`used` are the attributes of the edited data that the model reads."""
+    lacking = _absent_columns(test_data, source) & edited.transform.needs(used)
+    require_columns([source.attributes[j].name for j in sorted(lacking)])
+
+
+def unseen_test_labels(test_data: Dataset, source: Schema, edited: Edited) -> list[UnseenLabel]:
+    columns = edited.transform.needs(range(len(edited.data.attributes)))
+    return compare_labels(test_data, source, columns).unseen
+
+
+def _absent_columns(test_data: Dataset, source: Schema) -> set[int]:
+    return {j for j, found in enumerate(find_columns(test_data.schema, source)) if found is None}
 
 
 def _with_lost_labels(
@@ -80,24 +113,8 @@ def _with_lost_labels(
     found = [written[int(code)] for code in present]
     # One may be the class's after all, as the name that the recipe gave to merged labels.
     code_of = {label: code for code, label in enumerate(target.labels)}
-    strangers = {label: n for label, n in zip(found, counts.tolist(), strict=True) if label not in code_of}
-    code_of |= {label: code for code, label in enumerate(strangers, len(target.labels))}
+    new_labels = {label: n for label, n in zip(found, counts.tolist(), strict=True) if label not in code_of}
+    code_of |= {label: code for code, label in enumerate(new_labels, len(target.labels))}
     restored = actual.copy()
     restored[lost] = np.array([code_of[label] for label in found])[ranks]
-    return dataclasses.replace(target, labels=(*target.labels, *strangers)), restored, strangers
-
-
-def unseen_notes(unseen: dict[str, dict[str, int]]) -> list[str]:
-    """A line for each attribute with labels that the training data lacks."""
-    return [
-        f"{name} has {counted(len(labels), 'label')} not seen in training, taken as missing: "
-        f"{_listed(labels)}."
-        for name, labels in unseen.items()
-    ]
-
-
-def _listed(counts: dict[str, int]) -> str:
-    commonest = sorted(counts, key=counts.__getitem__, reverse=True)
-    named = [f"{label!r} ({counted(counts[label], 'row')})" for label in commonest[:_NAMED]]
-    rest = sum(counts[label] for label in commonest[_NAMED:])
-    return ", ".join(named) + (f" and others ({counted(rest, 'row')})" if rest else "")
+    return dataclasses.replace(target, labels=(*target.labels, *new_labels)), restored, new_labels

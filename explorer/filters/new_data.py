@@ -22,14 +22,15 @@ def prepare_new_data(data: Dataset, source: Schema, edits: Transform, used: Iter
         return Conformed(edits.apply(data.with_schema(source), Progress()), {})
     edited = edits.output(source)
     needed = edits.needs(used)
-    read = sorted(needed | edits.needs([] if edited.class_index is None else [edited.class_index]))
+    class_sources = edits.needs([] if edited.class_index is None else [edited.class_index])
+    read = sorted(needed | class_sources)
     coded = edits.needs_codes(range(len(edited.attributes)))
     wanted = tuple(
         source.attributes[j] if j in coded else _as_found(source.attributes[j], data) for j in read
     )
-    found, unseen = conform(
-        data, Schema(wanted, None), [place for place, j in enumerate(read) if j in needed]
-    )
+    class_place = next((read.index(j) for j in class_sources), None)
+    needed_places = [place for place, j in enumerate(read) if j in needed]
+    found, unseen = conform(data, Schema(wanted, class_place), needed_places)
     attributes, values = list(source.attributes), np.full((len(source.attributes), len(data)), np.nan)
     for place, j in enumerate(read):
         attributes[j], values[j] = found.attributes[place], found.column(place)
@@ -40,4 +41,6 @@ def prepare_new_data(data: Dataset, source: Schema, edits: Transform, used: Iter
 def _as_found(attribute: Attribute, data: Dataset) -> Attribute:
     """An attribute that is to be retyped is taken as it comes: its old labels would only lose values."""
     index = data.schema.find(attribute.name)
-    return attribute if index is None else dataclasses.replace(data.attributes[index], name=attribute.name)
+    if index is None:
+        return attribute
+    return dataclasses.replace(data.attributes[index], name=attribute.name, weight=attribute.weight)

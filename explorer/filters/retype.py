@@ -1,5 +1,6 @@
 """Changing the type of attributes."""
 
+import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -78,7 +79,8 @@ class Retype(Edit):
         attributes, styles = list(data.attributes), [""] * len(data.attributes)
         for j in self.subjects(data.schema):
             progress.check()
-            attributes[j], styles[j] = self._retyped(data.attributes[j], data.column(j))
+            retyped, styles[j] = self._retyped(data.attributes[j], data.column(j))
+            attributes[j] = dataclasses.replace(retyped, weight=data.attributes[j].weight)
         schema = Schema(tuple(attributes), data.schema.class_index)
         return Retyping(data.schema, schema, read_only(np.arange(len(attributes)), np.int32), tuple(styles))
 
@@ -144,7 +146,7 @@ class Retyping(ColumnTransform):
     def _converted(self, data: Dataset, index: int) -> tuple[Attribute, Floats]:
         old, new, column = data.attributes[index], self.schema.attributes[index], data.column(index)
         if not new.is_numeric:
-            conformed = conform(data.select([index]), Schema((new,), None)).data
+            conformed = conform(data.select([index]), Schema((new,), None), needed=[0]).data
             return conformed.attributes[0], conformed.column(0)
         if old.kind in ("date", new.kind):
             return new, column

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from explorer.core.progress import Progress
 from explorer.evaluation.run import Run
-from explorer.evaluation.scoring import source_schema
+from explorer.learners.prepared import source_schema
 from explorer.learners.saving.model_file import is_model_file
 from explorer.learners.working import Section
 from explorer.ui.classify.columns import value_text
@@ -31,6 +31,7 @@ from explorer.ui.widgets.controls import (
     set_reason,
 )
 from explorer.ui.widgets.dialogs import DATA_FILES, ask_file_to_open, dropped_files
+from explorer.ui.widgets.drops import accept_copy
 from explorer.ui.widgets.pacing import Paced
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.classifying import Outcome
@@ -84,11 +85,11 @@ class PredictView(Panel):
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Otherwise the window takes the file, and opens it."""
         files = dropped_files(event.mimeData())
-        event.setAccepted(self._outcome is not None and len(files) == 1 and not is_model_file(files[0]))
+        accept_copy(event, self._outcome is not None and len(files) == 1 and not is_model_file(files[0]))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        event.acceptProposedAction()
-        self._score(dropped_files(event.mimeData())[0])
+        if accept_copy(event):
+            self._score(dropped_files(event.mimeData())[0])
 
     def _ask_for_file(self) -> None:
         if path := ask_file_to_open(self, "Score a file", DATA_FILES):

@@ -6,7 +6,9 @@ from pathlib import Path
 from explorer.core.numbers import counted
 from explorer.core.progress import Progress
 from explorer.evaluation.scoring import Scored, score_file
+from explorer.formats.options import ImportOptions
 from explorer.ui.classify.columns import figure_column, value_column
+from explorer.ui.classify.pairing import PAIR_UP, PairingDialog
 from explorer.ui.widgets.banner import Banner
 from explorer.ui.widgets.controls import ElidedLabel, button, column, row, rule, set_reason
 from explorer.ui.widgets.dialogs import ask_file_to_save
@@ -23,6 +25,7 @@ class ScoredFile(Panel):
     def __init__(self, workspace: Workspace, go_back: Callable[[], None]) -> None:
         super().__init__(workspace)
         self.path: Observed[Path | None] = Observed(None)
+        self._options = Observed(ImportOptions())
         self._scored: Scored | None = None
         self.caption, self.notes = ElidedLabel(), Banner()
         self.table = Table(workspace, "Predictions for the file")
@@ -32,10 +35,11 @@ class ScoredFile(Panel):
         self.rows = Panel(workspace)
         self.rows.set_content(column(self.notes, self.table, spacing=0, grow=self.table))
         self.set_content(column(top, rule(), self.rows, spacing=0, grow=self.rows))
-        self.follow(self._refresh, self.path, workspace.run, workspace.opened_model)
+        self.follow(self._refresh, self.path, self._options, workspace.run, workspace.opened_model)
+        self.path.watch(lambda: self._options.set(ImportOptions()))  # pairs of labels are for one file
 
     def _refresh(self) -> None:
-        workspace, path = self.workspace, self.path.value
+        workspace, path, options = self.workspace, self.path.value, self._options.value
         outcome = workspace.run.value or workspace.opened_model.value
         self._scored = None
         set_reason(self.save, "The file is not scored yet")
@@ -44,7 +48,7 @@ class ScoredFile(Panel):
             return
 
         def work(progress: Progress) -> tuple[Scored, Columns]:
-            scored = score_file(outcome.model, path, progress=progress)
+            scored = score_file(outcome.model, path, options, progress)
             return scored, _columns(scored)
 
         if not self.caption.text().startswith(f"{path.name} · "):
@@ -58,7 +62,11 @@ class ScoredFile(Panel):
         set_reason(self.save, None, "Save the file's own columns and the predictions, as CSV")
         self.notes.hide()
         if notes := [*scored.notes, *(note.text for note in scored.reading.receipt if note.warning)]:
-            self.notes.say(" ".join(notes), "warning")
+            actions = {PAIR_UP: lambda: PairingDialog(self, scored.unseen, self._pair).open()}
+            self.notes.say(" ".join(notes), "warning", actions if scored.unseen else None)
+
+    def _pair(self, pairs: tuple[str, ...]) -> None:
+        self._options.set(ImportOptions(relabel=self._options.value.relabel + pairs))
 
     def _save(self) -> None:
         scored, source = self._scored, self.path.value

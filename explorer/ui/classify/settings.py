@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from explorer.core.parameters import Parameter
 from explorer.evaluation.protocols import PROTOCOLS
 from explorer.learners.registry import LEARNERS
+from explorer.ui.classify.pairing import PairingLink
 from explorer.ui.widgets.controls import STRETCH, button, column, row, set_reason
 from explorer.ui.widgets.form import ParameterForm
 from explorer.ui.widgets.launcher import Launcher, SchemeEditor
@@ -36,7 +37,7 @@ class Settings(Launcher):
         learner.picker.refusal = state.refusal
         test = SchemeEditor("Test", PROTOCOLS, state.protocol, ParameterForm(), state.choose_protocol, False)
         costs = CostsEditor(workspace, ParameterForm(suggest))
-        super().__init__(workspace, state.runner, [learner, test, costs])
+        super().__init__(workspace, state.runner, [learner, column(test, PairingLink(workspace)), costs])
         self.learner, self.test, self.costs = learner, test, costs
         costs.opener.clicked.connect(lambda: QTimer.singleShot(0, self, self._reveal_costs))
         watch(self, workspace.document, learner.form.refresh_suggestions)

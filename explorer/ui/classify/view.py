@@ -2,7 +2,7 @@
 
 from explorer.evaluation.report import fields_text, report, section
 from explorer.evaluation.run import Run
-from explorer.evaluation.scoring import source_schema
+from explorer.learners.prepared import source_schema
 from explorer.ui.views.output import OutputView
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.classifying import OpenedModel
