@@ -1,7 +1,17 @@
-"""`python -m explorer` is the `fantail` command."""
+"""Where the `fantail` command starts. `python -m explorer` is the same."""
 
+import signal
 import sys
 
-from explorer.cli import main
 
-sys.exit(main())
+def start() -> int:
+    # Until `main` takes over, Ctrl+C has nothing to clean up, and must not print a traceback.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    from explorer.cli import main
+
+    return main()
+
+
+if __name__ == "__main__":
+    sys.exit(start())

@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import NoReturn
 
 import explorer
-from explorer.cli.terminal import tell
+from explorer.cli.terminal import flush_output, prepare_streams, tell
 from explorer.core.errors import UserError
+from explorer.core.shell import unescaped
+from explorer.core.signals import exit_on_signals
 
 COMMANDS = {
     "classify": "Train and test a learner, and print the report.",
@@ -25,6 +27,7 @@ COMMANDS = {
     "warm-up": "Compile the fast code now, so that no first use waits for it.",
 }
 MISTAKE = 2
+_PIPE_CLOSED = 141
 
 
 class _Parser(argparse.ArgumentParser):
@@ -33,22 +36,35 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if words is None else words)
+    """The exit status. Without `words`, Fantail is the whole process, and sets up its streams and signals."""
+    if words is None:
+        prepare_streams()
+        exit_on_signals()
     try:
-        return _run_command(words[0], words[1:]) if words and words[0] in COMMANDS else _open_window(words)
-    except UserError as error:
+        return _run(unescaped(sys.argv[1:] if words is None else words))
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        return _PIPE_CLOSED
+    except (UserError, OSError) as error:
         tell(f"fantail: {error}")
         return MISTAKE
 
 
+def _run(words: list[str]) -> int:
+    try:
+        return _run_command(words[0], words[1:]) if words and words[0] in COMMANDS else _open_window(words)
+    finally:
+        flush_output()
+
+
 def _run_command(name: str, words: list[str]) -> int:
-    from explorer.cli.running import run_interruptibly
+    from explorer.cli.running import run_with_progress
 
     command = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
     parser = _Parser(f"fantail {name}", description=COMMANDS[name], allow_abbrev=False)
     command.declare(parser)
     arguments = parser.parse_args(words)
-    return run_interruptibly(lambda progress: command.run(arguments, progress))
+    run_with_progress(lambda progress: command.run(arguments, progress))
+    return 0
 
 
 def _open_window(words: list[str]) -> int:

@@ -2,10 +2,13 @@
 
 import argparse
 import dataclasses
+from collections.abc import Callable
 from pathlib import Path
 
 from explorer.cli.terminal import tell
 from explorer.core.errors import UserError
+from explorer.core.files import check_writable
+from explorer.core.outputs import check_csv_output
 from explorer.core.progress import Progress
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading, read
@@ -62,17 +65,15 @@ def tell_receipt(reading: Reading) -> None:
         tell(str(note))
 
 
-def check_output(output: str | None, *inputs: str | None) -> None:
-    """Refuse, before the work and not after it, an output that would destroy an input or has no folder."""
+def check_output(
+    output: str | None, *inputs: str | None, check_kind: Callable[[str], None] = check_csv_output
+) -> None:
+    """Refuse, before the work and not after it, an output that cannot be written or would destroy a file."""
     if output is None:
         return
-    path = Path(output)
-    try:
-        if any(name and path.exists() and Path(name).exists() and path.samefile(name) for name in inputs):
-            raise UserError(f"{output} is also an input, and would be lost: choose another name")
-        if path.is_dir() or not path.parent.is_dir():
-            raise UserError(
-                f"Cannot write {output}: {'it is a folder' if path.is_dir() else 'no such folder'}"
-            )
-    except OSError as error:
-        raise UserError(f"Cannot write {output}: {error.strerror}") from error
+    check_writable(output)
+    if Path(output).is_file() and any(
+        name and Path(name).exists() and Path(name).samefile(output) for name in inputs
+    ):
+        raise UserError(f"{output} is also an input, and would be lost: choose another name")
+    check_kind(output)

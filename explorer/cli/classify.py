@@ -14,6 +14,7 @@ from explorer.cli.arguments import (
 )
 from explorer.cli.terminal import show, show_json
 from explorer.core.errors import OptionError
+from explorer.core.outputs import check_replaceable
 from explorer.core.progress import Progress
 from explorer.core.words import join_words
 from explorer.evaluation.costs import Costs
@@ -30,7 +31,7 @@ from explorer.evaluation.run import Run, evaluate
 from explorer.evaluation.working_text import working_text
 from explorer.filters.registry import recipe
 from explorer.learners.registry import LEARNERS
-from explorer.learners.saving.model_file import save_model
+from explorer.learners.saving.model_file import is_model_file, save_model
 
 _MEASURES = (
     "accuracy", "kappa", "correlation", "mae", "rmse", "rae", "rrse", "total_cost", "average_cost",
@@ -81,7 +82,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     if arguments.least_cost and not arguments.costs:
         raise OptionError("--least-cost needs --costs")
     costs = Costs(arguments.costs, arguments.least_cost)
-    check_output(arguments.save, arguments.file, arguments.test)
+    check_output(arguments.save, arguments.file, arguments.test, check_kind=_check_model_output)
     loading, testing, explaining, saving = progress.split([1, 10, arguments.working, bool(arguments.save)])
     reading = read_data(arguments.file, arguments, loading)
     result = evaluate(learner, reading.data, protocol, steps, costs, testing)
@@ -96,6 +97,10 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         show_json(_facts(result) | ({"working": working} if working else {}))
     else:
         show(report(result) + (f"\n{section('Working', working)}" if working else ""))
+
+
+def _check_model_output(path: str) -> None:
+    check_replaceable(path, "a model", is_model_file)
 
 
 def _protocol(arguments: argparse.Namespace) -> Protocol:

@@ -9,6 +9,7 @@ from explorer.cli.arguments import (
     read_data,
     tell_receipt,
 )
+from explorer.core.outputs import check_data_output
 from explorer.core.progress import Progress
 from explorer.filters.registry import recipe
 from explorer.formats.writing import save
@@ -24,7 +25,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
     steps = recipe(*arguments.filters)
-    check_output(arguments.output, arguments.source)
+    check_output(arguments.output, arguments.source, check_kind=check_data_output)
     loading, filtering, saving = progress.split([2, len(steps.steps), 3])
     reading = read_data(arguments.source, arguments, loading)
     save(steps.fit(reading.data, filtering).data, arguments.output, saving)

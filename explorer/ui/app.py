@@ -4,9 +4,7 @@ import contextlib
 import gc
 import importlib
 import logging
-import os
 import pkgutil
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -17,7 +15,8 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from explorer import __version__
-from explorer.core.files import resource
+from explorer.core.files import exit_now, resource
+from explorer.core.signals import exit_on_signals
 from explorer.ui import theme
 from explorer.ui.bridge import collect_garbage_on_this_thread, prepare_for_workers
 from explorer.ui.window import Window
@@ -25,6 +24,8 @@ from explorer.ui.window import Window
 _log = logging.getLogger("fantail")
 _LULL = 1000
 """Milliseconds between looks for a moment when the user waits for nothing."""
+_SIGNAL_INTERVAL = 250
+"""In milliseconds."""
 _FIRST_WANTED = (
     "explorer.ui.workbench",
     "explorer.ui.menus",
@@ -46,8 +47,11 @@ class Application(QApplication):
 
 
 def main(files: list[str]) -> int:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl+C would be reported as an error in some slot
+    exit_on_signals()
     app = _connect_to_screen()
+    signal_timer = QTimer(app)  # Python hears a signal only when it runs, and an idle window runs none
+    signal_timer.timeout.connect(lambda: None)
+    signal_timer.start(_SIGNAL_INTERVAL)
     app.setApplicationName("Fantail")
     app.setOrganizationName("Fantail")
     app.setApplicationVersion(__version__)
@@ -66,7 +70,7 @@ def main(files: list[str]) -> int:
     status = app.exec()
     # A worker may be inside a kernel or the compiler, where the interpreter's own shutdown would crash it.
     logging.shutdown()
-    os._exit(status)
+    exit_now(status)
 
 
 def _connect_to_screen() -> Application:
@@ -78,7 +82,7 @@ def _connect_to_screen() -> Application:
         if kind == QtMsgType.QtFatalMsg:
             reason = f"Cannot open the window ({complaints[0].rstrip('.')})"
             print(f"fantail: {reason}. For commands that need no screen, see --help", file=sys.stderr)
-            os._exit(2)
+            exit_now(2)
 
     usual = qInstallMessageHandler(hear)
     app = Application(sys.argv[:1])

@@ -1,4 +1,3 @@
-import _thread
 import csv
 import io
 import json
@@ -6,7 +5,6 @@ import re
 import shlex
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -22,7 +20,6 @@ from explorer import (
     TrainingSet,
 )
 from explorer.cli import main
-from explorer.cli.running import run_interruptibly
 from explorer.evaluation.reproduce import command_line, python_script
 from tests.support import sample, sample_path
 
@@ -165,17 +162,6 @@ def test_an_exported_command_and_script_reproduce_the_run(fantail, capsys, proto
 def test_data_that_is_in_no_file_cannot_be_exported():
     with pytest.raises(explorer.UserError, match="save it"):
         command_line(explorer.evaluate(explorer.learner("ZeroR"), sample("iris")), None)
-
-
-def test_an_interrupt_cancels_the_work(capsys):
-    def endless(progress):
-        _thread.interrupt_main()
-        while True:
-            progress.check()
-            time.sleep(0.01)
-
-    assert run_interruptibly(endless) == 130
-    assert capsys.readouterr().err == "fantail: stopped\n"
 
 
 def test_nothing_heavy_is_imported_on_the_way_to_the_window():

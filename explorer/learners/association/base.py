@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from explorer.core.arrays import Bools
 from explorer.core.files import replacing
 from explorer.core.numbers import plain
+from explorer.core.outputs import check_csv_output
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored
 from explorer.core.threads import blocks
@@ -68,6 +69,7 @@ class Findings(Stored, ABC):
     def save(self, path: Path | str, progress: Progress | None = None) -> None:
         """The table of entries, as CSV."""
         progress, columns = progress or Progress(), self.columns()
+        check_csv_output(path)
         with replacing(path) as file:
             write_rows(file, [list(columns)])
             for block in blocks(len(self), BLOCK):
