@@ -6,7 +6,9 @@ import ctypes
 import hashlib
 import importlib.util
 import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +16,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)
+"""The versions for which every library in constraints.txt has a wheel. pyproject.toml states the same."""
+# Building a library takes long, and needs compilers. liac-arff has no wheel, but is plain Python.
+WHEELS_ONLY = ["--only-binary=:all:", "--no-binary=liac-arff"]
 
 # Debian's and Ubuntu's packages, by the library that Qt loads from each.
 QT_LIBRARIES = {
@@ -39,8 +45,7 @@ SCREEN_LIBRARIES = {
 
 def prepare(extra: str = "", for_screen: bool = False) -> None:
     """Quick when nothing is lacking. `extra` names a group of optional dependencies."""
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"Fantail needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+    _check_python()
     _install_system_packages(_lacking_packages(for_screen))
     if not PYTHON.with_name("pip.exe" if os.name == "nt" else "pip").exists():
         _run_or_exit([sys.executable, "-m", "venv", str(VENV)])
@@ -50,10 +55,40 @@ def prepare(extra: str = "", for_screen: bool = False) -> None:
     wanted.update(bytes(ROOT))
     stamp = VENV / f"installed-{extra or 'app'}"
     if not stamp.exists() or stamp.read_text() != wanted.hexdigest():
-        print("Installing Fantail's libraries into .venv. This happens once.", flush=True)
+        print("Installing Fantail's libraries into .venv. This happens once.", file=sys.stderr)
         project = f".[{extra}]" if extra else "."
-        _run_or_exit([str(PYTHON), "-m", "pip", "install", "--quiet", "-c", "constraints.txt", "-e", project])
+        install = [str(PYTHON), "-m", "pip", "install", "--quiet", *WHEELS_ONLY]
+        _run_or_exit([*install, "-c", "constraints.txt", "-e", project])
         stamp.write_text(wanted.hexdigest())
+
+
+def hand_over(*arguments: str) -> None:
+    """Run the Python of `.venv` in place of this one, so that it alone answers Ctrl+C and other signals."""
+    command = [str(PYTHON), *arguments]
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    signal.signal(signal.SIGINT, lambda number, frame: None)  # Windows cannot replace a process
+    sys.exit(subprocess.call(command))
+
+
+def _check_python() -> None:
+    """The Python that made `.venv` is the one that counts, once there is one."""
+    settings = VENV / "pyvenv.cfg"
+    made_by = settings.exists() and re.search(rb"^version\w* = (\d+)\.(\d+)", settings.read_bytes(), re.M)
+    version = (int(made_by[1]), int(made_by[2])) if made_by else sys.version_info[:2]
+    if not OLDEST_PYTHON <= version <= NEWEST_PYTHON:
+        oldest, newest, found = (
+            f"{major}.{minor}" for major, minor in (OLDEST_PYTHON, NEWEST_PYTHON, version)
+        )
+        problem = (
+            f"{VENV} was made with {found}. Delete that folder"
+            if made_by
+            else f"this is {found}. Install one"
+        )
+        example = f"py -{newest}" if os.name == "nt" else f"python{newest}"
+        sys.exit(
+            f"Fantail needs Python {oldest} to {newest}, and {problem}, then run: {example} {sys.argv[0]}"
+        )
 
 
 def _lacking_packages(for_screen: bool) -> list[str]:
@@ -80,7 +115,10 @@ def _install_system_packages(packages: list[str]) -> None:
     if not packages:
         return
     if not shutil.which("apt-get"):
-        print(f"Qt may need what Debian calls {', '.join(packages)}: install your system's equivalents.")
+        print(
+            f"Qt may need what Debian calls {', '.join(packages)}: install your system's equivalents.",
+            file=sys.stderr,
+        )
         return
     install = ["apt-get", "install", "-y", "--no-install-recommends", *packages]
     if os.geteuid() == 0:
@@ -90,11 +128,15 @@ def _install_system_packages(packages: list[str]) -> None:
     else:
         command = f"sudo apt-get update && sudo {' '.join(install)}"
         sys.exit(f"Fantail needs some system packages. Run this, then try again:\n\n    {command}\n")
-    print(f"Installing {', '.join(packages)}.", flush=True)
+    print(f"Installing {', '.join(packages)}.", file=sys.stderr)
     subprocess.run([*as_root, "apt-get", "update", "-qq"])  # one unreachable source need not stop the rest
     _run_or_exit([*as_root, "env", "DEBIAN_FRONTEND=noninteractive", *install, "-qq"])
 
 
 def _run_or_exit(command: list[str]) -> None:
-    if subprocess.run(command, cwd=ROOT).returncode:
+    try:
+        status = subprocess.call(command, cwd=ROOT)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    if status:
         sys.exit(f"This failed: {' '.join(command)}")

@@ -1,10 +1,9 @@
 """Open Fantail, first installing what it needs. Arguments go to the `fantail` command."""
 
-import subprocess
 import sys
 
-from environment import PYTHON, prepare
+from environment import hand_over, prepare
 
 if __name__ == "__main__":
     prepare(for_screen=True)
-    sys.exit(subprocess.call([PYTHON, "-P", "-m", "explorer", *sys.argv[1:]]))
+    hand_over("-P", "-m", "explorer", *sys.argv[1:])

@@ -1,10 +1,11 @@
 """Run the tests, first installing what they need. Arguments go to pytest."""
 
-import subprocess
+import os
 import sys
 
-from environment import PYTHON, ROOT, prepare
+from environment import ROOT, hand_over, prepare
 
 if __name__ == "__main__":
     prepare("dev")
-    sys.exit(subprocess.call([PYTHON, "-m", "pytest", *sys.argv[1:]], cwd=ROOT))
+    os.chdir(ROOT)
+    hand_over("-m", "pytest", *sys.argv[1:])

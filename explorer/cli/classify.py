@@ -12,7 +12,8 @@ from explorer.cli.arguments import (
     read_data,
     tell_receipt,
 )
-from explorer.cli.terminal import show, show_json
+from explorer.cli.pairing import pairing_advice
+from explorer.cli.terminal import show, show_json, tell
 from explorer.core.errors import OptionError
 from explorer.core.outputs import check_replaceable
 from explorer.core.progress import Progress
@@ -28,6 +29,7 @@ from explorer.evaluation.protocols import (
 )
 from explorer.evaluation.report import report, section
 from explorer.evaluation.run import Run, evaluate
+from explorer.evaluation.supplied import unseen_test_labels
 from explorer.evaluation.working_text import working_text
 from explorer.filters.registry import recipe
 from explorer.learners.registry import LEARNERS
@@ -93,6 +95,10 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     if arguments.save is not None:
         save_model(result.model, arguments.save, result.title, saving)
     tell_receipt(reading)
+    if result.test_data is not None and (
+        unseen := unseen_test_labels(result.test_data, reading.data.schema, result.testbed.edited)
+    ):
+        tell(pairing_advice(unseen))
     if arguments.json:
         show_json(_facts(result) | ({"working": working} if working else {}))
     else:

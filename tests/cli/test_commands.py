@@ -127,6 +127,11 @@ def test_a_saved_model_scores_a_file_whose_columns_differ(fantail):
     assert "no column named 'humidity'" in fantail("predict model short.csv")[2]
 
 
+def test_a_test_file_with_a_new_label_is_told_how_to_pair_it(fantail):
+    Path("test.csv").write_text("outlook,temperature,humidity,windy,play\nfog,70,90,TRUE,no\n")
+    assert "--relabel" in fantail("classify WEATHER --learner OneR --test test.csv")[2]
+
+
 def test_control_characters_in_labels_are_shown_and_not_obeyed(fantail):
     Path("odd.arff").write_text("@relation r\n@attribute y {'\x1b[2Ja',b}\n@data\nb\n")
     assert r"a = \x1b[2Ja" in fantail("classify odd.arff --learner ZeroR --training-set")[1]
