@@ -100,9 +100,11 @@ def _date_text(attribute: Attribute, mean: float, usual: float) -> str:
 def _mean_text(mean: float, deviation: float, usual: float) -> str:
     """To the third digit of the deviation of all the rows, so that a line's figures are alike."""
     if not 1e-4 < usual < 1e9:
-        return f"{mean:.6g} ± {deviation:.2g}"
+        is_spread = usual > 0 and math.isfinite(mean / usual) and mean != 0
+        digits = math.ceil(math.log10(abs(mean / usual))) + 3 if is_spread else 0
+        return f"{mean:z.{min(max(digits, 6), 15)}g} ± {deviation:.2g}"
     decimals = max(2 - math.floor(math.log10(usual)), 0)
-    return f"{mean:.{decimals}f} ± {deviation:.{decimals}f}"
+    return f"{mean:z.{decimals}f} ± {deviation:.{decimals}f}"
 
 
 def _traits(

@@ -11,11 +11,14 @@ import numpy as np
 from scipy.special import stdtr
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import fixed
-from explorer.evaluation.measures import ACCURACY
+from explorer.core.numbers import fixed, short
+from explorer.data.dataset import Dataset
+from explorer.evaluation.measures import ACCURACY, Criterion
 from explorer.evaluation.run import Run
 
 SIGNIFICANCE = 0.05
+_EVEN_FOLDS = 1.05
+"""If the heaviest fold is within this factor of the lightest, the folds count equally, as in the paper."""
 
 
 class Comparison(NamedTuple):
@@ -23,7 +26,7 @@ class Comparison(NamedTuple):
     """The verdict, or why there can be none."""
     p_value: float | None = None
     advantage: float | None = None
-    """By how much the first run is better in the mean fold; negative if it is worse."""
+    """By how much the first run's score is better; negative if it is worse."""
 
     @property
     def significant(self) -> bool:
@@ -31,28 +34,28 @@ class Comparison(NamedTuple):
 
 
 def compare(first: Run, second: Run, names: tuple[str, str] | None = None) -> Comparison:
-    """`names` are what the words call the runs."""
+    """The words give the leader and the gap by the runs' own scores. `names` are what they call the runs."""
     if reason := _obstacle(first, second):
         return Comparison(reason)
-    differences = first.criterion.advantage(first.fold_scores, second.fold_scores)
-    differences = differences[np.isfinite(differences)]
+    differences = _fold_differences(first, second)
     if len(differences) < 2:
         return Comparison("These runs cannot be compared: fewer than two folds have a score.")
     one, other = names or _names(first, second)
+    criterion, setting = first.criterion, _other_differences(first, second)
     if not differences.any():
-        return Comparison(f"{one} and {other} score the same in every fold.", 1.0, 0.0)
-    advantage, p_value = float(differences.mean()), corrected_t_test(differences, first.predictions.folds)
+        return Comparison(f"{setting}{one} and {other} score the same in every fold.", 1.0, 0.0)
+    advantage = float(criterion.advantage(first.score, second.score))
+    p_value = corrected_t_test(differences, first.predictions.folds)
     better, worse = (one, other) if advantage > 0 else (other, one)
-    if first.criterion == ACCURACY:
-        margin = f"{fixed(100 * abs(advantage), 1)} points"
-    else:
-        margin = f"{first.criterion.text(abs(advantage))} in {first.criterion.name}"
+    gap = _gap_text(criterion, first.score, second.score)
     evidence = f"corrected resampled t-test, {'p < 0.001' if p_value < 0.001 else f'p = {fixed(p_value)}'}"
-    if p_value < SIGNIFICANCE:
-        words = f"{better} beats {worse} by {margin}, which is unlikely to be chance ({evidence})."
+    if gap is None:
+        words = f"{one} and {other} have the same score, {first.score_text}."
+    elif p_value < SIGNIFICANCE:
+        words = f"{better} beats {worse} by {gap}, which is unlikely to be chance ({evidence})."
     else:
-        words = f"{better} is ahead of {worse} by {margin}, but that could well be chance ({evidence})."
-    return Comparison(words, p_value, advantage)
+        words = f"{better} is ahead of {worse} by {gap}, but that could well be chance ({evidence})."
+    return Comparison(setting + words, p_value, advantage)
 
 
 def corrected_t_test(differences: Floats, folds: int) -> float:
@@ -61,6 +64,55 @@ def corrected_t_test(differences: Floats, folds: int) -> float:
     variance = (1 / len(differences) + test_to_training) * differences.var(ddof=1)
     t = abs(differences.mean()) / math.sqrt(variance) if variance > 0 else math.inf
     return float(2 * stdtr(len(differences) - 1, -t))
+
+
+@np.errstate(all="ignore")  # a fold with no score gives NaN, and is left out
+def _fold_differences(first: Run, second: Run) -> Floats:
+    """The difference in each fold, such that the mean difference is that of all the rows together."""
+    unit = max(abs(first.score), abs(second.score)) if first.is_numeric else 1
+    differences = _fold_terms(first, unit or 1) - _fold_terms(second, unit or 1)
+    return differences[np.isfinite(differences)]
+
+
+def _fold_terms(run: Run, unit: float) -> Floats:
+    # Squared errors add up over the folds. Their roots do not: the root of one row's is its absolute error.
+    power = 2 if run.is_numeric else 1
+    terms, pooled = (run.fold_scores / unit) ** power, (run.score / unit) ** power
+    weights = run.fold_weights[run.fold_weights > 0]
+    if not len(weights) or weights.max() <= _EVEN_FOLDS * weights.min():
+        return terms
+    return pooled + (terms - pooled) * run.fold_weights / weights.mean()
+
+
+def _gap_text(criterion: Criterion, score: float, other: float) -> str | None:
+    """The difference of the scores as they are printed, so that a reader can check it. None if they tie."""
+    more_digits = criterion.digits_apart(score, other)
+    gap = abs(criterion.as_printed(score, more_digits) - criterion.as_printed(other, more_digits))
+    if gap == 0:
+        return None
+    if criterion != ACCURACY:
+        return f"{criterion.text(gap)} in {criterion.name}"
+    points = short(100 * gap, 9)
+    return f"{points if '.' in points else points + '.0'} points"
+
+
+def _other_differences(first: Run, second: Run) -> str:
+    """Opening words on what differs besides the learners, since the gap may come from that."""
+    differing = {
+        "data": not _same_data(first.data, second.data),
+        "recipes": first.recipe != second.recipe,
+        "ways of using the costs": first.costs.least_cost != second.costs.least_cost,
+    }
+    named = " and ".join(name for name, differs in differing.items() if differs)
+    return f"With different {named}, " if named else ""
+
+
+def _same_data(one: Dataset, other: Dataset) -> bool:
+    return one is other or (
+        one.attributes == other.attributes
+        and np.array_equal(one.weights, other.weights)
+        and all(np.array_equal(one.column(j), other.column(j), True) for j in range(len(one.attributes)))
+    )
 
 
 def _obstacle(first: Run, second: Run) -> str | None:
@@ -72,7 +124,11 @@ def _obstacle(first: Run, second: Run) -> str | None:
         for name in ("part_sizes", "row_ids", "weights", "actual")
     )
     if not same_folds or first.is_numeric != second.is_numeric:
-        return "These runs were tested on different folds: give them the same rows, class, folds and seed."
+        setting = _other_differences(first, second)
+        return (
+            f"{setting}{'these' if setting else 'These'} runs were tested on different folds: "
+            "give them the same rows, class, folds and seed."
+        )
     costs = [None if run.cost_matrix is None else run.cost_matrix.tolist() for run in (first, second)]
     if costs[0] != costs[1]:
         return "These runs were judged by different costs: give them the same cost matrix."

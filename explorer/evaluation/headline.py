@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+from explorer.core.numbers import fixed
+from explorer.data.readable import share_text
 from explorer.evaluation.measures import ACCURACY, Measures, Summary
 from explorer.learners.base import Size
 
@@ -33,10 +35,10 @@ def headline(
     tested: Measures, baseline: Summary, training: Summary, size: Size | None, flattered: bool
 ) -> Headline:
     """`flattered` says that the test rows were the training rows."""
-    text = tested.criterion.text
+    text, more_digits = tested.criterion.text, tested.criterion.digits_apart(tested.score, baseline.score)
     return Headline(
-        tested.score_text,
-        f"baseline {text(baseline.score)}",
+        f"{text(tested.score, more_digits)} {tested.criterion.name}",
+        f"baseline {text(baseline.score, more_digits)}",
         "" if flattered or math.isnan(training.score) else f"on training data {text(training.score)}",
         _second_measure(tested),
         str(size or ""),
@@ -46,16 +48,21 @@ def headline(
 
 def _second_measure(tested: Measures) -> str:
     if tested.correlation is not None:
-        return "" if math.isnan(tested.correlation) else f"correlation {tested.correlation:.3f}"
+        return "" if math.isnan(tested.correlation) else f"correlation {fixed(tested.correlation)}"
     if tested.accuracy is None or tested.criterion == ACCURACY:
         return ""
     return f"{ACCURACY.text(tested.accuracy)} {ACCURACY.name}"
 
 
 def _warning(tested: Measures, baseline: Summary, flattered: bool) -> str:
-    habit = "the mean" if tested.is_numeric else "the same class"
+    constant = "the same class" if tested.cost_matrix is None else "the cheapest class"
+    constant = "the mean" if tested.is_numeric else constant
     loses = tested.criterion.advantage(tested.score, baseline.score) < -_ROUNDING_NOISE * abs(baseline.score)
-    sentences = [f"Worse than the baseline, which always predicts {habit}."] if loses else []
+    sentences = [f"Worse than the baseline, which always predicts {constant}."] if loses else []
+    if tested.unclassified:
+        share = share_text(tested.unclassified / tested.total)
+        outcome = "the score leaves them out" if tested.is_numeric else "they count as wrong"
+        sentences.append(f"{share} of the test rows are unclassified: {outcome}.")
     if flattered:
         sentences.append("Tested on its own training data: expect a worse score on new rows.")
     return " ".join(sentences)

@@ -11,9 +11,13 @@ import numpy as np
 from explorer.core.arrays import Floats
 from explorer.core.numbers import percent
 from explorer.core.progress import Progress
+from explorer.data.readable import share_decimals, time_unit
 from explorer.data.schema import Attribute
 from explorer.evaluation.per_class import ClassMeasures, class_measures, weighted_average
 from explorer.evaluation.predictions import Predictions
+
+_MOST_MORE_DIGITS = 8
+"""Scores that agree further than this differ only by rounding error."""
 
 
 class Criterion(NamedTuple):
@@ -22,13 +26,27 @@ class Criterion(NamedTuple):
     measure: str
     name: str
     higher_is_better: bool
+    is_time: bool = False
+    """Whether scores are in milliseconds, as the errors of a date class are."""
 
-    def text(self, score: float) -> str:
+    def text(self, score: float, more_digits: int = 0) -> str:
         if math.isnan(score):
             return "?"
         if self.measure == "accuracy":
-            return percent(score)
-        return f"{score:,.0f}" if 1e3 <= abs(score) < 1e12 else f"{score:.4g}"
+            return percent(score, share_decimals(score) + more_digits)
+        if self.is_time:
+            unit = time_unit(score)
+            return f"{_figure(score / unit.milliseconds, more_digits)} {unit.name}"
+        return _figure(score, more_digits)
+
+    def as_printed(self, score: float, more_digits: int = 0) -> float:
+        """The score that `text` reads back as."""
+        unit = 0.01 if self.measure == "accuracy" else time_unit(score).milliseconds if self.is_time else 1
+        return unit * float(self.text(score, more_digits).split()[0].replace(",", ""))
+
+    def digits_apart(self, score: float, other: float) -> int:
+        """How many more digits than usual two scores need to look different; 0 if they are the same."""
+        return next((n for n in range(_MOST_MORE_DIGITS) if self.text(score, n) != self.text(other, n)), 0)
 
     def advantage(self, score: Any, over: Any) -> Any:
         """By how much one score is better than another."""
@@ -41,7 +59,13 @@ RMSE = Criterion("rmse", "root mean squared error", False)
 
 
 def criterion_for(target: Attribute, cost_matrix: Floats | None) -> Criterion:
-    return RMSE if target.is_numeric else ACCURACY if cost_matrix is None else AVERAGE_COST
+    if target.is_numeric:
+        return RMSE._replace(is_time=target.kind == "date")
+    return ACCURACY if cost_matrix is None else AVERAGE_COST
+
+
+def _figure(score: float, more_digits: int) -> str:
+    return f"{score:,.{more_digits}f}" if 1e3 <= abs(score) < 1e12 else f"{score:z.{4 + more_digits}g}"
 
 
 class Summary(NamedTuple):
@@ -117,7 +141,7 @@ class Measures:
             return math.nan
         shares = self.confusion / self.confusion.sum()
         chance = float((shares.sum(axis=0) * shares.sum(axis=1)).sum())
-        # Rounded, so that noise does not give ZeroR a kappa of -0.
+        # Rounded, so that ZeroR's kappa is exactly 0.
         return 1.0 if chance >= 1 else round((float(shares.trace()) - chance) / (1 - chance), 14) + 0.0
 
     @cached_property
@@ -190,11 +214,21 @@ class Measures:
     @cached_property
     def fold_scores(self) -> Floats:
         """The score of each test set on its own; NaN for one with no row to score."""
-        part, count = self.predictions.part, len(self.predictions.part_sizes)
-        weights = self.predictions.weights * (self._classified if self.is_numeric else self._known)
         with np.errstate(all="ignore"):
-            means = np.bincount(part, weights * self._losses, count) / np.bincount(part, weights, count)
-        return np.sqrt(means) if self.is_numeric else 1 - means if self.cost_matrix is None else means
+            if self.is_numeric:
+                errors, unit = _in_own_unit(self._losses)
+                return unit * np.sqrt(self._fold_sums(errors**2) / self.fold_weights)
+            means = self._fold_sums(self._losses) / self.fold_weights
+        return 1 - means if self.cost_matrix is None else means
+
+    @cached_property
+    def fold_weights(self) -> Floats:
+        """The weight of the rows that each test set's score counts."""
+        return self._fold_sums(1.0)
+
+    def _fold_sums(self, values: Floats | float) -> Floats:
+        weights = self.predictions.weights * (self._classified if self.is_numeric else self._known)
+        return np.bincount(self.predictions.part, weights * values, len(self.predictions.part_sizes))
 
     @cached_property
     def spread(self) -> float | None:
@@ -202,7 +236,8 @@ class Measures:
         scores = self.fold_scores[np.isfinite(self.fold_scores)]
         if len(scores) < 2 or self.predictions.part_sizes.max() < 2:
             return None
-        return float(scores.std(ddof=1))
+        scaled, unit = _in_own_unit(scores)
+        return unit * float(scaled.std(ddof=1))
 
     @cached_property
     def _known(self) -> np.ndarray:
@@ -227,11 +262,11 @@ class Measures:
 
     @property
     def _losses(self) -> Floats:
-        """What each entry loses by the criterion: a mistake, its cost, or its squared error."""
+        """What each entry loses by the criterion: a mistake, its cost, or its error."""
         actual, predicted = self.predictions.actual, self.predictions.predicted
         if self.is_numeric:
             with np.errstate(all="ignore"):
-                return np.where(self._classified, (predicted - actual) ** 2, 0)
+                return np.where(self._classified, predicted - actual, 0)
         if self.cost_matrix is None:
             return self.predictions.wrong.astype(np.float64)
         # As in Weka, a row left unclassified costs the most that a row of its class can.

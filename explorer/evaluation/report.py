@@ -7,10 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import aligned, fixed, short
+from explorer.core.numbers import aligned, aligned_text, fixed, short, significant
 from explorer.core.parameters import Configurable
 from explorer.data.costs import costs_text
 from explorer.data.dataset import Dataset
+from explorer.data.readable import difference_text
 from explorer.data.schema import Attribute
 from explorer.evaluation.measures import Measures, ratio
 from explorer.evaluation.per_class import ClassMeasures
@@ -108,6 +109,16 @@ def _summary(measures: Measures) -> str:
     def figure(title: str, value: float | None) -> str:
         return "" if value is None else f"{title:<35}{aligned(value)}"
 
+    def quantity(title: str, value: float | None) -> str:
+        """A figure in the user's own unit, which may be of any size."""
+        return "" if value is None else f"{title:<35}{aligned_text(significant(value))}"
+
+    def error(title: str, value: float) -> str:
+        target = measures.predictions.target
+        if target.kind == "date":
+            return f"{title:<35}{aligned_text(difference_text(target, value))}"
+        return quantity(title, value) if target.is_numeric else figure(title, value)
+
     def relative(title: str, fraction: float) -> str:
         return f"{figure(title, 100 * fraction)} %"
 
@@ -120,11 +131,11 @@ def _summary(measures: Measures) -> str:
         with_share("Correctly Classified Instances", measures.correct),
         with_share("Incorrectly Classified Instances", measures.incorrect),
         figure("Kappa statistic", measures.kappa),
-        figure("Total Cost", measures.total_cost),
-        figure("Average Cost", measures.average_cost),
+        quantity("Total Cost", measures.total_cost),
+        quantity("Average Cost", measures.average_cost),
         figure("Correlation coefficient", measures.correlation),
-        figure("Mean absolute error", measures.mae),
-        figure("Root mean squared error", measures.rmse),
+        error("Mean absolute error", measures.mae),
+        error("Root mean squared error", measures.rmse),
         relative("Relative absolute error", measures.rae),
         relative("Root relative squared error", measures.rrse),
         with_share("UnClassified Instances", measures.unclassified or None),

@@ -72,7 +72,7 @@ class Run(Measures):
 
     @cached_property
     def baseline(self) -> Summary:
-        """How ZeroR does in the same test."""
+        """How ZeroR or, with costs, the cheapest class does in the same test."""
         return self.testbed.baseline(self.predictions)
 
     @cached_property

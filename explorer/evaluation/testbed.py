@@ -6,24 +6,24 @@ import dataclasses
 import time
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
-from explorer.data.costs import cost_matrix
+from explorer.data.costs import cost_matrix, least_cost
 from explorer.data.dataset import Dataset
 from explorer.evaluation.costs import Costs
 from explorer.evaluation.measures import Measures, Summary, criterion_for
 from explorer.evaluation.predictions import Predictions, as_values
 from explorer.evaluation.protocols import Protocol, Split, SuppliedTest, TrainingSet, cross_validation_of
-from explorer.evaluation.supplied import naming_file, prepare_test_data, read_test_data
+from explorer.evaluation.supplied import naming_file, prepare_test_data, read_test_data, require_test_columns
 from explorer.filters.base import Chain, Transform
 from explorer.filters.recipe import Recipe
 from explorer.learners.base import Learner, Model, most_probable
-from explorer.learners.least_cost import LeastCostModel, cheapest_class
+from explorer.learners.least_cost import LeastCostModel
 from explorer.learners.prepared import PreparedModel
 from explorer.learners.zero_r import ZeroR, prior
 
@@ -46,6 +46,7 @@ class Outcome(NamedTuple):
     """What one split yields."""
 
     distribution: Floats
+    predicted: Floats
     prior: Floats
     notes: Sequence[str] = ()
 
@@ -153,8 +154,12 @@ class Testbed:
         training, testing = progress.split([0 if trained else 3, 1])
         rows = self.training_rows(split)
         if len(split.test) == 0:
-            return Outcome(np.empty((0, rows.schema.class_count)), prior(rows))
+            return Outcome(np.empty((0, rows.schema.class_count)), np.empty(0), prior(rows))
         trained = trained or self.train(learner, rows, training)
+        if self.test_data is not None:
+            used = trained.transform.needs(trained.model.used_attributes)
+            with naming_file(cast(SuppliedTest, self.protocol).file):
+                require_test_columns(self.test_data, self.data.schema, self.edited, used)
         test_rows = self.test_rows(split)
         if trained.transform is not _NO_STEPS:
             preparing, testing = testing.split([1, 9])
@@ -162,13 +167,16 @@ class Testbed:
         distribution = trained.model.test_distribution(test_rows, testing)
         notes = trained.model.test_notes(test_rows, distribution, Progress(progress)) if noting else []
         progress.report(1)
-        return Outcome(distribution, prior(rows), notes)
+        if self.target.is_numeric:
+            return Outcome(distribution, distribution[:, 0], prior(rows), notes)
+        predicted = as_values(self.with_costs(trained.model).decide(distribution))
+        return Outcome(distribution, predicted, prior(rows), notes)
 
     def pool(self, splits: Sequence[Split], outcomes: Sequence[Outcome], progress: Progress) -> Predictions:
         positions = np.concatenate([split.test for split in splits])
         distribution = self._for_every_label(np.concatenate([outcome.distribution for outcome in outcomes]))
         progress.check()
-        predicted = self.decide(distribution)
+        predicted = np.concatenate([outcome.predicted for outcome in outcomes])
         progress.check()
         return Predictions(
             self.target,
@@ -194,25 +202,43 @@ class Testbed:
     def travelling_model(self, trained: Trained) -> Model:
         """The model with all that it needs to take data as it was read."""
         model = PreparedModel.of(self.data.schema, self.recipe, self.edited, trained.transform, trained.model)
-        if self.costs.least_cost:
-            model = LeastCostModel(
-                model.schema, model, cost_matrix(self.costs.matrix, model.schema.class_attribute)
-            )
-        return model
+        return self.with_costs(model)
+
+    def with_costs(self, model: Model) -> Model:
+        """The model, made to predict the class of least expected cost if the test asks for that."""
+        if not self.costs.least_cost:
+            return model
+        matrix = cost_matrix(self.costs.matrix, model.schema.class_attribute)
+        return LeastCostModel(model.schema, model, matrix)
 
     def baseline(self, predictions: Predictions) -> Summary:
-        """How ZeroR would have done on the same splits."""
+        """How the best constant prediction for each training set does on its test set.
+
+        That is ZeroR's or, with costs, the class that costs least.
+        """
         priors, part = predictions.priors, predictions.part
-        distribution, predicted = priors.take(part, axis=0), self.decide(priors).take(part)
-        guesses = dataclasses.replace(predictions, distribution=distribution, predicted=predicted)
+        if self.target.is_numeric:
+            constants = priors[:, 0]
+        elif self.cost_matrix is None:
+            constants = as_values(most_probable(priors))
+        else:
+            # From the true counts: the priors add 1 to each, which overrates a rare, costly class.
+            known = self.rows.schema.class_count
+            counts = self._training_class_weights(predictions)
+            constants = as_values(least_cost(counts, self.cost_matrix[:known, :known]))
+        guesses = dataclasses.replace(
+            predictions, distribution=priors.take(part, axis=0), predicted=constants.take(part)
+        )
         return Measures(guesses, self.cost_matrix).summary
 
-    def decide(self, distribution: Floats) -> Floats:
-        if self.target.is_numeric:
-            return np.ascontiguousarray(distribution[:, 0])
-        if self.cost_matrix is not None and self.costs.least_cost:
-            return as_values(cheapest_class(distribution, self.cost_matrix))
-        return as_values(most_probable(distribution))
+    def _training_class_weights(self, predictions: Predictions) -> Floats:
+        """Indexed [part, class]: the weight of all the rows, less those that the part held out."""
+        weights = np.tile(self.rows.class_weights(), (len(predictions.part_sizes), 1))
+        if self.protocol.holds_out and self.test_data is None:
+            known = ~np.isnan(predictions.actual)
+            cells = predictions.part[known], predictions.actual[known].astype(np.intp)
+            np.subtract.at(weights, cells, predictions.weights[known])
+        return weights
 
     def _for_every_label(self, table: Floats) -> Floats:
         """With probability 0 for each label that only the test data has."""

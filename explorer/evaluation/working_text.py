@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer.core.numbers import counted, fixed
-from explorer.learners.working import Cell, Chart, Note, Section, Series, Table
+from explorer.data.readable import number_texts
+from explorer.learners.working import Cell, Chart, Figure, Note, Section, Series, Table
 
 _LINE_WIDTH = 100
 _MOST_POINTS = 25
@@ -28,13 +29,14 @@ def chart_tables(chart: Chart) -> list[Table]:
 
 
 def column_texts(cells: Sequence[Cell], decimals: int) -> list[str]:
-    """A column of whole numbers has no decimals, and one of tiny numbers keeps their digits."""
-    numbers = [abs(cell) for cell in cells if not isinstance(cell, str) and math.isfinite(cell)]
-    if all(float(number).is_integer() for number in numbers):
-        decimals = 0
-    elif max(numbers) < 10.0 ** (1 - decimals):
-        return [cell if isinstance(cell, str) else f"{cell:.3g}" for cell in cells]
-    return [cell if isinstance(cell, str) else fixed(cell, decimals) for cell in cells]
+    """A column of whole numbers has no decimals, and one of tiny or close numbers keeps their digits."""
+    numbers = [cell for cell in cells if not isinstance(cell, str | Figure)]
+    are_whole = all(float(number).is_integer() for number in numbers if math.isfinite(number))
+    texts = iter(number_texts(numbers, 0 if are_whole else decimals, fixed))
+    return [
+        cell if isinstance(cell, str) else cell.text if isinstance(cell, Figure) else next(texts)
+        for cell in cells
+    ]
 
 
 def _section_text(section: Section) -> str:

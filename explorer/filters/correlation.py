@@ -15,11 +15,12 @@ from explorer.data.sweep import over_columns
 MOST_LABELS = 1000
 
 
-def correlations(data: Dataset, other: int, progress: Progress) -> Floats:
+def correlations(data: Dataset, other: int, progress: Progress, signed: bool = False) -> Floats:
     """The size of Pearson's r of each attribute with one other; NaN for the class and for strings.
 
     A nominal attribute counts as a 0/1 attribute for each label, and their sizes are averaged by the labels'
     shares (Hall, 2000). A missing value counts as the mean, or as the commonest label.
+    If `signed`, r keeps its sign where both attributes are numeric.
     """
     predictors = read_only(data.schema.predictors, np.int32)
     sizes = read_only([len(attribute.labels) for attribute in data.attributes], np.int32)
@@ -31,18 +32,20 @@ def correlations(data: Dataset, other: int, progress: Progress) -> Floats:
     attribute, column = data.attributes[other], data.column(other)
 
     def add(series: Floats, importance: float, part: Progress) -> None:
+        terms = np.zeros(len(found))
         centred = series - (series * shares).sum()
         variance = (centred * centred * shares).sum()
         if variance > 0 and series.min() < series.max():
             pulls = centred * shares * (importance / math.sqrt(variance))
             over_columns(
                 lambda some: _add(
-                    data.store.values, data.rows, shares, pulls, sizes, predictors[some], found
+                    data.store.values, data.rows, shares, pulls, sizes, predictors[some], terms
                 ),
                 len(predictors),
                 len(data),
                 part,
             )
+        found[:] += terms if signed and attribute.is_numeric else np.abs(terms)
 
     if attribute.is_numeric:
         filled = np.where(np.isfinite(column), column, moments(data, [other], Progress()).mean[0])
@@ -95,7 +98,7 @@ def _of_numbers(column: Floats, rows: Ints, shares: Floats, pulls: Floats) -> fl
         if np.isfinite(gap):
             variance += shares[position] * gap * gap
             covariance += pulls[position] * gap
-    return abs(covariance) / math.sqrt(variance) if variance > 0 else 0.0
+    return covariance / math.sqrt(variance) if variance > 0 else 0.0
 
 
 @kernel

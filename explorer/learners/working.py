@@ -9,6 +9,18 @@ from explorer.data.schema import Attribute
 Cell = str | int | float
 
 
+class Figure(float):
+    """A number in a table that has its own text, in place of the decimals of its column."""
+
+    text: str
+
+    @classmethod
+    def of(cls, value: float, text: str) -> "Figure":
+        figure = cls(value)
+        figure.text = text
+        return figure
+
+
 @dataclass(frozen=True)
 class Note:
     """A sentence or two; or, if `verbatim`, lines of arithmetic whose layout matters."""

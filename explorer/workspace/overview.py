@@ -6,11 +6,13 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.errors import UnsuitableData
-from explorer.core.numbers import percent, short
+from explorer.core.numbers import short
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
+from explorer.data.readable import difference_text, mean_texts, number_texts, share_text
 from explorer.data.schema import DAY, Attribute
 from explorer.data.summary import counts, label_weights, median, moments
+from explorer.filters.correlation import correlations
 from explorer.filters.evaluators import Correlation, GainRatio, InfoGain, Scorer
 from explorer.filters.information import information_scores
 from explorer.learners.one_r_score import OneRAccuracy
@@ -33,7 +35,11 @@ def worth(data: Dataset, progress: Progress) -> dict[type[Scorer], Floats]:
     if not scorers(data) or not data.with_known_class().weights.any():
         return {}
     if data.schema.class_attribute.is_numeric:
-        return {Correlation: Correlation().scores(data, progress)}
+        return {
+            Correlation: correlations(
+                data.with_known_class(), data.schema.chosen_class, progress, signed=True
+            )
+        }
     informing, ruling = progress.split(2)
     try:
         information = information_scores(data, informing)
@@ -59,23 +65,30 @@ def statistics(data: Dataset, index: int, progress: Progress) -> list[Statistic]
     middle = median(alone, 0)
     if attribute.kind == "date" and deviation > 7 * DAY:  # the time of day would say nothing
         mean, middle = mean // DAY * DAY, middle // DAY * DAY
-    spread = f"{short(deviation / DAY, 2)} days" if attribute.kind == "date" else brief(attribute, deviation)
-    return [
-        Statistic("Minimum", brief(attribute, low)),
-        Statistic("Median", brief(attribute, middle)),
-        Statistic("Maximum", brief(attribute, high)),
-        Statistic("Mean", brief(attribute, mean)),
-        Statistic("Std. deviation", "?" if np.isnan(deviation) else spread),
-        *found,
-    ]
+    names = "Minimum", "Median", "Maximum", "Mean"
+    texts = _value_texts(attribute, [low, middle, high, mean])
+    if attribute.kind == "date" and not np.isnan(deviation):
+        spread = difference_text(attribute, deviation)
+    else:
+        spread = _number_text(deviation)
+    return [*map(Statistic, names, texts), Statistic("Std. deviation", spread), *found]
 
 
-def brief(attribute: Attribute, value: float) -> str:
+def _value_texts(attribute: Attribute, values: list[float]) -> list[str]:
+    if attribute.kind == "date":
+        return mean_texts(attribute, values)
+    texts = [_number_text(value) for value in values]
+    low, high = min(values), max(values)
+    are_close = 0 < high - low < 0.01 * abs(high) and (high - low < 0.01 or abs(high) >= 1e10)
+    return number_texts(values, 3) if are_close else texts
+
+
+def _number_text(value: float) -> str:
     """To Weka's three decimals, unless that would hide the value."""
-    if attribute.kind == "date" or np.isnan(value):
-        return attribute.text(round(value, -3) if np.isfinite(value) else value)
-    return short(value, 3) if 0.1 <= abs(value) < 1e10 else f"{value + 0.0:.3g}"
+    if np.isnan(value):
+        return "?"
+    return short(value, 3) if 0.1 <= abs(value) < 1e10 else f"{value:z.3g}"
 
 
 def _share(count: int, whole: int) -> str:
-    return f"{count:,} ({percent(count / whole, 0 if count * 100 >= whole else 1)})" if count else "0"
+    return f"{count:,} ({share_text(count / whole, 0 if count * 100 >= whole else 1)})" if count else "0"

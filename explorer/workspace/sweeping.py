@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
+from explorer.data.readable import time_unit
 from explorer.evaluation.axes import Axis
 from explorer.evaluation.learning_curve import learning_curve
 from explorer.evaluation.measures import ACCURACY
@@ -27,7 +28,10 @@ class Swept(NamedTuple):
 
     def score_chart(self, marked: float | None) -> Chart:
         criterion = self.testbed.criterion
-        unit, name = (100, "% correct") if criterion == ACCURACY else (1, criterion.name.capitalize())
+        unit, name = (100.0, "% correct") if criterion == ACCURACY else (1.0, criterion.name.capitalize())
+        if criterion.is_time:
+            time = time_unit(np.fmax.reduce([point.score for point in self.points]))
+            unit, name = 1 / time.milliseconds, f"{name} ({time.name})"
         tested, spread, training = (
             unit * np.array([getattr(point, field) for point in self.points], np.float64)
             for field in ("score", "spread", "training_score")

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import short
+from explorer.core.numbers import short, significant
 from explorer.core.progress import Progress
 from explorer.core.stored import require_shape
 from explorer.data.dataset import Dataset
+from explorer.data.readable import difference_text, mean_texts
 from explorer.learners.clustering.base import ClusterModel, grid
 from explorer.learners.clustering.mixture import Mixture
 from explorer.learners.clustering.points import Assignment, Points, slots_of
@@ -90,16 +91,19 @@ class EMModel(ClusterModel):
         rows = [
             ["", "Cluster"],
             ["Attribute", *map(str, range(self.cluster_count))],
-            ["", *(f"({short(prior, 2)})" for prior in self.mixture.priors)],
+            ["", *(f"({significant(prior, 2, digits=1)})" for prior in self.mixture.priors)],
         ]
         for attribute, own, spread in zip(
             self.schema.attributes, self._estimates, self.deviations.T, strict=True
         ):
-            lines = [("mean", own[:, 0]), ("std. dev.", spread)]
             if labels := attribute.labels:
                 listed = zip(labels, own.T, strict=True) if len(labels) <= _MOST_LABELS_PRINTED else ()
-                lines = [*listed, ("[total]", own.sum(axis=1))]
-            rows += [[attribute.name], *([f"  {name}", *map(short, values)] for name, values in lines)]
+                counts = [*listed, ("[total]", own.sum(axis=1))]
+                lines = [(name, [short(count) for count in row]) for name, row in counts]
+            else:
+                deviations = [difference_text(attribute, deviation) for deviation in spread]
+                lines = [("mean", mean_texts(attribute, own[:, 0].tolist())), ("std. dev.", deviations)]
+            rows += [[attribute.name], *([f"  {name}", *texts] for name, texts in lines)]
             rows += [[""]] * attribute.is_numeric
         how = " selected by cross validation" if self.trials else ""
         return (

@@ -6,12 +6,13 @@ from typing import ClassVar
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import counted, full, short
+from explorer.core.numbers import counted, full
 from explorer.core.parameters import Choice, Configurable, When, parameter, seed_parameter
 from explorer.core.progress import Progress
 from explorer.core.random import generator
 from explorer.core.registry import Registry
 from explorer.core.stored import require, require_shape
+from explorer.data.readable import mean_texts
 from explorer.data.schema import Attribute, Schema
 from explorer.learners.clustering.base import (
     MOST_CLUSTERS,
@@ -190,10 +191,7 @@ class KMeansModel(ClusterModel):
             ["", "", "Cluster#"],
             ["Attribute", "Full Data", *map(str, range(self.cluster_count))],
             ["", *(f"({full(round(size, 4))})" for size in (self.sizes.sum(), *self.sizes))],
-            *(
-                [a.name, *(short(value) if a.kind == "numeric" else a.text(value) for value in column)]
-                for a, column in zip(attributes, columns, strict=True)
-            ),
+            *([a.name, *mean_texts(a, column)] for a, column in zip(attributes, columns, strict=True)),
         ]
         parts.append("Missing values globally replaced with mean/mode")
         return "\n\n".join([*parts, f"Final cluster centroids:\n{grid(rows, 3)}"])

@@ -24,7 +24,7 @@ from explorer.data.sweep import over_columns
 from explorer.filters.base import Chain, Filter, Transform
 from explorer.filters.replace_missing import ReplaceMissingValues
 from explorer.learners.base import Model
-from explorer.learners.working import Table
+from explorer.learners.linear.equation import Equation, Unit
 
 Scaling = Literal["normalize", "standardize", "none"]
 
@@ -91,12 +91,26 @@ class Inputs(Stored):
         """Indexed [input, position]."""
         return self._scaled(self.steps.apply(data, progress), progress)[0]
 
-    def unscaled(self, data: Dataset, progress: Progress) -> Floats:
-        return self.steps.apply(data, progress).values[self.columns]
+    @functools.cached_property
+    def units(self) -> list[Unit]:
+        """How an equation shows each input."""
+        # An input that is not scaled has the spread 1, which says nothing of its values.
+        spreads = np.where((self.centres == 0) & (self.spreads == 1), 0, self.spreads)
+        attributes = [self.schema.attributes[column] for column in self.columns]
+        return list(map(Unit.of, attributes, self.centres.tolist(), spreads.tolist()))
 
-    def in_original_units(self, weights: Floats, intercepts: Floats) -> tuple[Floats, Floats]:
-        """For linear functions of the inputs, a row each, the same functions of the unscaled columns."""
-        return weights / self.spreads, intercepts - weights @ (self.centres / self.spreads)
+    def in_units(self, row: Dataset, progress: Progress) -> Floats:
+        """One row's inputs, as an equation takes them."""
+        values = self.steps.apply(row, progress).values[self.columns, 0].tolist()
+        return np.array([(value - u.origin) / u.size for value, u in zip(values, self.units, strict=True)])
+
+    def equation(self, weights: Floats, constant: float) -> Equation:
+        """A linear function of the scaled inputs, as the same function of the inputs in their units."""
+        return Equation.of(self.units, self.centres, self.spreads, weights, constant)
+
+    def sources(self, used: Bools) -> set[int]:
+        """The attributes from which the used inputs are made."""
+        return self.steps.needs(self.columns[used].tolist())
 
     def _scaled(self, prepared: Dataset, progress: Progress) -> tuple[Floats, Bools]:
         """The matrix, and whether each input was within bounds."""
@@ -169,17 +183,6 @@ def centre_and_spread(found: Moments, scaling: Scaling) -> tuple[Floats, Floats]
 @dataclass(frozen=True, eq=False)
 class InputModel(Model):
     inputs: Inputs
-
-    def terms(self, title: str, values: Floats, weights: Floats, intercept: float, caption: str) -> Table:
-        """One row's weighted sum, term by term."""
-        products = values * weights
-        rows: list[tuple[str | float, ...]] = [
-            (self.inputs.names[i], float(values[i]), float(weights[i]), float(products[i]))
-            for i in np.flatnonzero(weights)
-        ]
-        rows += [("Intercept", "", "", intercept), ("Sum", "", "", float(products.sum() + intercept))]
-        columns = ("Input", "Value", "Coefficient", "Product")
-        return Table(title, columns, tuple(rows), caption, marked=(len(rows) - 1,), decimals=4)
 
     def validate(self) -> None:
         super().validate()

@@ -10,7 +10,7 @@ import numpy as np
 from explorer.core.arrays import Bools, Floats
 from explorer.core.blas import single_threaded_blas
 from explorer.core.errors import UnsuitableData
-from explorer.core.numbers import aligned
+from explorer.core.numbers import aligned_text
 from explorer.core.parameters import Choice, parameter
 from explorer.core.progress import Progress
 from explorer.core.stored import require, require_shape
@@ -20,6 +20,7 @@ from explorer.data.summary import moments
 from explorer.filters.nominal_to_binary import SupervisedNominalToBinary
 from explorer.filters.replace_missing import ReplaceMissingValues
 from explorer.learners.base import Learner, Model, Size
+from explorer.learners.linear.equation import Equation, Unit
 from explorer.learners.linear.inputs import (
     InputModel,
     Inputs,
@@ -160,45 +161,52 @@ class LinearRegressionModel(InputModel):
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
         return (self.weights @ self.inputs.matrix(data, progress) + self.mean)[:, None]
 
-    def coefficients(self) -> tuple[Floats, float]:
-        """In the attributes' own units, with the intercept."""
-        slopes, intercept = self.inputs.in_original_units(self.weights, np.array(self.mean))
-        return slopes, float(intercept)
+    @property
+    def used_attributes(self) -> set[int]:
+        return self.inputs.sources(self.weights != 0)
+
+    @property
+    def _target(self) -> Unit:
+        return Unit.of(self.schema.class_attribute, self.mean, float(np.abs(self.weights).sum()))
+
+    @property
+    def equation(self) -> Equation:
+        target = self._target
+        return self.inputs.equation(self.weights / target.size, (self.mean - target.origin) / target.size)
 
     def __str__(self) -> str:
-        slopes, intercept = self.coefficients()
-        terms = [f"{aligned(slopes[i])} * {self.inputs.names[i]}" for i in np.flatnonzero(slopes)]
-        total = " +\n".join([*terms, aligned(intercept)])
-        return f"Linear Regression Model\n\n{self.schema.class_attribute.name} =\n\n{total}"
+        names, slopes, intercept = self.equation
+        terms = [f"{aligned_text(slopes[i].text)} * {names[i]}" for i in np.flatnonzero(slopes)]
+        total = " +\n".join([*terms, aligned_text(intercept.text)])
+        return f"Linear Regression Model\n\n{self._target.name} =\n\n{total}"
 
     @property
     def size(self) -> Size:
         return Size(int(np.count_nonzero(self.weights)) + 1, "term")
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
-        slopes, intercept = self.coefficients()
-        names, target = self.inputs.names, self.schema.class_attribute.name
+        (names, slopes, intercept), target = self.equation, self._target
         kept = sorted(np.flatnonzero(slopes), key=lambda i: -abs(self.weights[i]))
-        rows = [(names[i], float(slopes[i]), float(self.weights[i])) for i in kept]
+        rows = [(names[i], slopes[i], float(self.weights[i] / target.size)) for i in kept]
         sections: list[Section] = [
             Table(
                 "Coefficients",
                 ("Input", "Coefficient", "Per standard deviation"),
                 (*rows, ("Intercept", intercept, "")),
-                f"How much {target} changes when an input rises by 1, or by its standard deviation.",
+                f"How much {target.name} changes when an input rises by 1, or by its standard deviation.",
                 bars=2,
                 decimals=4,
             )
         ]
-        if dropped := [names[i] for i in np.flatnonzero(slopes == 0)]:
+        if dropped := [names[i] for i in np.flatnonzero(self.weights == 0)]:
             listed = "; ".join(dropped[:30]) + ("; …" if len(dropped) > 30 else "")
             sections.append(Note(f"These add too little, or repeat others: {listed}", "Dropped"))
         return sections
 
     def explain(self, row: Dataset, progress: Progress) -> Explanation:
-        values = self.inputs.unscaled(row, progress)[:, 0]
-        caption = "The sum is the prediction. A missing value counts as the mean."
-        return Explanation((self.terms("The weighted sum", values, *self.coefficients(), caption),))
+        values = self.inputs.in_units(row, progress)
+        caption = f"The sum is the prediction of {self._target.name}. A missing value counts as the mean."
+        return Explanation((self.equation.term_table("The weighted sum", values, caption),))
 
     def validate(self) -> None:
         super().validate()

@@ -7,7 +7,7 @@ import numpy as np
 from explorer.core.arrays import Floats, Ints
 from explorer.core.blas import single_threaded_blas
 from explorer.core.errors import UnsuitableData
-from explorer.core.numbers import full, short
+from explorer.core.numbers import decimals_apart, full, short
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.core.stored import require, require_shape, require_within
@@ -18,9 +18,10 @@ from explorer.filters.nominal_to_binary import NominalToBinary
 from explorer.filters.replace_missing import ReplaceMissingValues
 from explorer.filters.rewrite import Rewrite
 from explorer.learners.base import Learner, Model, Size
+from explorer.learners.linear.equation import Equation, figure
 from explorer.learners.linear.inputs import InputModel, Inputs, ridge_parameter
 from explorer.learners.linear.likelihood import UNTIL_CONVERGED, most_likely, softmax
-from explorer.learners.working import Explanation, Section, Table
+from explorer.learners.working import Explanation, Figure, Section, Table
 
 MOST_COEFFICIENTS = 2_000_000
 _IDENTIFYING = 0.99
@@ -88,25 +89,31 @@ class LogisticModel(InputModel):
         probabilities[:, self.present] = softmax(scores)[0].T
         return probabilities
 
-    def coefficients(self) -> tuple[Floats, Floats]:
-        """In the attributes' own units, with the intercepts."""
-        return self.inputs.in_original_units(self.weights, self.intercepts)
+    @property
+    def used_attributes(self) -> set[int]:
+        return self.inputs.sources(self.weights.any(axis=0))
+
+    def equation(self, place: int) -> Equation:
+        """The log odds of the class at this place in `present`."""
+        return self.inputs.equation(self.weights[place], float(self.intercepts[place]))
 
     @property
     def _labels(self) -> list[str]:
         return [self.schema.class_attribute.labels[code] for code in self.present]
 
     def __str__(self) -> str:
-        slopes, intercepts = self.coefficients()
-        names = self.inputs.names
+        equations = [self.equation(place) for place in range(len(self.intercepts))]
+        names = [unit.name for unit in self.inputs.units]
+        coefficients = [[*equation.slopes, equation.intercept] for equation in equations]
+        odds = [[_odds_ratio(slope) for slope in equation.slopes] for equation in equations]
         return (
             f"Logistic Regression with ridge parameter of {full(self.ridge)}\nCoefficients...\n"
-            f"{self._grid([*names, 'Intercept'], np.vstack([slopes.T, intercepts]))}\n\n\n"
-            f"Odds Ratios...\n{self._grid(names, _odds(slopes.T))}"
+            f"{self._grid([*names, 'Intercept'], coefficients)}\n\n\n"
+            f"Odds Ratios...\n{self._grid(names, odds)}"
         )
 
-    def _grid(self, names: list[str], numbers: Floats) -> str:
-        cells = [self._labels[:-1], *([_cell(number) for number in row] for row in numbers.tolist())]
+    def _grid(self, names: list[str], columns: list[list[Figure]]) -> str:
+        cells = [self._labels[:-1], *([column[row].text for column in columns] for row in range(len(names)))]
         left = max(map(len, ["Variable", *names]))
         width = max((len(cell) for row in cells for cell in row), default=0) + 4
         heading, *lines = (
@@ -120,17 +127,17 @@ class LogisticModel(InputModel):
         return Size(self.weights.size + self.intercepts.size, "coefficient")
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
-        slopes, intercepts = self.coefficients()
         *others, reference = self._labels
         sections: list[Section] = []
-        for label, scaled, own, intercept in zip(others, self.weights, slopes, intercepts, strict=True):
+        for place, label in enumerate(others):
             progress.check()
-            columns = zip(self.inputs.names, own.tolist(), _odds(own).tolist(), scaled.tolist(), strict=True)
+            names, slopes, intercept = self.equation(place)
+            columns = zip(names, slopes, map(_odds_ratio, slopes), self.weights[place].tolist(), strict=True)
             sections.append(
                 Table(
                     f"Log odds of {label} against {reference}",
                     ("Input", "Coefficient", "Odds ratio", "Per standard deviation"),
-                    (*sorted(columns, key=lambda row: -abs(row[3])), ("Intercept", float(intercept), "", "")),
+                    (*sorted(columns, key=lambda row: -abs(row[3])), ("Intercept", intercept, "", "")),
                     "When an input rises by 1, the odds are multiplied by its odds ratio.",
                     bars=3,
                     decimals=4,
@@ -139,12 +146,9 @@ class LogisticModel(InputModel):
         return sections
 
     def explain(self, row: Dataset, progress: Progress) -> Explanation:
-        slopes, intercepts = self.coefficients()
-        values, labels = self.inputs.unscaled(row, progress)[:, 0], self._labels
-        scores, probabilities = (
-            np.append(slopes @ values + intercepts, 0),
-            self.distribution(row, progress)[0],
-        )
+        values, labels = self.inputs.in_units(row, progress), self._labels
+        scores = np.append(self.weights @ self.inputs.matrix(row, progress)[:, 0] + self.intercepts, 0)
+        probabilities = self.distribution(row, progress)[0]
         outcome = Table(
             "From log odds to probabilities",
             ("Class", "Log odds", "Probability"),
@@ -155,9 +159,7 @@ class LogisticModel(InputModel):
         )
         likeliest = np.argsort(-scores[:-1])[:3]
         sums = (
-            self.terms(
-                f"Log odds of {labels[k]} against {labels[-1]}", values, slopes[k], float(intercepts[k]), ""
-            )
+            self.equation(k).term_table(f"Log odds of {labels[k]} against {labels[-1]}", values, "")
             for k in likeliest
         )
         return Explanation((*sums, outcome))
@@ -171,10 +173,10 @@ class LogisticModel(InputModel):
         require_shape(self.weights, (len(self.intercepts), len(self.inputs)), "the coefficients")
 
 
-def _odds(coefficients: Floats) -> Floats:
+def _odds_ratio(slope: Figure) -> Figure:
+    """It reads as 1 only if the slope reads as 0."""
     with np.errstate(over="ignore"):
-        return np.exp(coefficients)
-
-
-def _cell(number: float) -> str:
-    return short(number) if abs(number) < 1e15 else full(number)
+        odds = float(np.exp(slope))
+    if short(odds) == "1" and slope.text != "0":
+        return Figure.of(odds, short(odds, decimals_apart([1, odds]) + 2))
+    return figure(odds) if odds < 1e15 else Figure.of(odds, full(odds))

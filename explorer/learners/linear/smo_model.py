@@ -7,12 +7,13 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.kernels import kernel, stopped
-from explorer.core.numbers import aligned, counted, short
+from explorer.core.numbers import aligned_text, counted, significant
 from explorer.core.progress import Progress, Pulse
 from explorer.core.stored import require, require_shape, require_within
 from explorer.core.threads import blocks
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Landmarks, Size
+from explorer.learners.linear.equation import Equation, Unit, constant_term, figure
 from explorer.learners.linear.inputs import InputModel, Scaling
 from explorer.learners.linear.machines import Machines
 from explorer.learners.working import Explanation, Note, Section, Table
@@ -56,6 +57,12 @@ class SMOModel(InputModel):
         return self.machines.outputs(self.inputs.matrix(data, progress), progress)[:, 0]
 
     @property
+    def used_attributes(self) -> set[int]:
+        if self.machines.is_linear:
+            return self.inputs.sources(self.machines.vectors.any(axis=1))
+        return self.inputs.sources(np.ones(len(self.inputs), bool))
+
+    @property
     def landmarks(self) -> Landmarks:
         return Landmarks("support vectors", self.machines.row_ids)
 
@@ -75,23 +82,41 @@ class SMOModel(InputModel):
                 self._text(self.machines.only(index)),
             ]
             if self.curves is not None:
-                slope, intercept = map(short, self.curves[index])
+                slope, intercept = (figure(number).text for number in self.curves[index])
                 parts.append(f"Log odds of {first} = {slope} * output + {intercept}")
         return "\n\n".join(parts)
 
+    def _equation(self, machine: Machines) -> Equation:
+        """A linear machine's output, from the scaled inputs or, if there is no scaling, from the values."""
+        weights, bias = machine.vectors[:, 0], float(machine.biases[0])
+        if self.scaling == "none":
+            units = self.inputs.units
+            slopes = [figure(weight * unit.size, 2) for weight, unit in zip(weights, units, strict=True)]
+            return Equation([unit.name for unit in units], slopes, figure(bias))
+        ones = np.ones(len(weights))
+        return Equation.of([Unit(name) for name in self.inputs.names], 0 * ones, ones, weights, bias)
+
+    @property
+    def _scaling_note(self) -> str:
+        return "Values are not scaled." if self.scaling == "none" else f"Values are {self.scaling}d."
+
     def _text(self, machine: Machines) -> str:
-        bias = f" {'-' if machine.biases[0] < 0 else '+'} {aligned(abs(machine.biases[0]))}"
+        size = constant_term(abs(machine.biases[0]), float(np.abs(machine.multipliers).sum()))
+        bias = f" {'-' if machine.biases[0] < 0 else '+'} {aligned_text(size.text)}"
         count = f"\n\nNumber of support vectors: {len(machine.row_ids)}"
         if machine.is_linear:
             how = "" if self.scaling == "none" else f"({self.scaling}d) "
-            weights = zip(machine.vectors[:, 0], self.inputs.names, strict=True)
-            lines = [f"{aligned(weight)} * {how}{name}" for weight, name in weights if abs(weight) > 1e-12]
+            names, slopes, _ = self._equation(machine)
+            terms = zip(slopes, names, strict=True)
+            lines = [
+                f"{aligned_text(slope.text)} * {how}{name}" for slope, name in terms if slope.text != "0"
+            ]
             heading = "Machine linear: showing attribute weights, not support vectors."
             return f"{heading}\n\n   " + "\n + ".join(lines) + f"\n{bias}{count}"
         shown = min(_MOST_VECTORS_SHOWN, 20_000 // (len(self.inputs) * len(self.machines) + 1))
         lines = [
-            f" {'-' if multiplier < 0 else '+'} {aligned(abs(multiplier))} * "
-            f"<{''.join(short(value, 6) + ' ' for value in vector)}> * X]"
+            f" {'-' if multiplier < 0 else '+'} {aligned_text(figure(abs(multiplier)).text)} * "
+            f"<{''.join(significant(value, 6, digits=1) + ' ' for value in vector)}> * X]"
             for multiplier, vector in zip(machine.multipliers[:shown], machine.vectors.T, strict=False)
         ]
         if len(machine.row_ids) > shown:
@@ -114,14 +139,15 @@ class SMOModel(InputModel):
         return sections
 
     def _weights(self, machine: Machines, pair: str, second: str) -> Table:
-        weights = machine.vectors[:, 0]
-        rows = sorted(zip(self.inputs.names, weights.tolist(), strict=True), key=lambda row: -abs(row[1]))
+        weights, (names, slopes, bias) = machine.vectors[:, 0], self._equation(machine)
+        rows = sorted(zip(names, slopes, strict=True), key=lambda row: -abs(row[1]))
         width = (
             f" The margin is 2 ÷ |weights| = {2 / np.linalg.norm(weights):.3g} wide." if weights.any() else ""
         )
-        caption = f"A sum of the scaled inputs above 0 votes for {second}.{width}"
-        bias = ("Bias", float(machine.biases[0]))
-        return Table(f"Weights: {pair}", ("Input", "Weight"), (*rows, bias), caption, bars=1, decimals=4)
+        caption = f"A weighted sum above 0 votes for {second}. {self._scaling_note}{width}"
+        return Table(
+            f"Weights: {pair}", ("Input", "Weight"), (*rows, ("Bias", bias)), caption, bars=1, decimals=4
+        )
 
     def explain(self, row: Dataset, progress: Progress) -> Explanation:
         x = self.inputs.matrix(row, progress)
@@ -137,10 +163,9 @@ class SMOModel(InputModel):
         )
         if not (self.machines.is_linear and len(self.machines) == 1):
             return Explanation((votes,))
-        weights, bias = self.machines.vectors[:, 0], float(self.machines.biases[0])
-        return Explanation(
-            (self.terms("The weighted sum", x[:, 0], weights, bias, "Values are scaled."), votes)
-        )
+        values = self.inputs.in_units(row, progress) if self.scaling == "none" else x[:, 0]
+        terms = self._equation(self.machines).term_table("The weighted sum", values, self._scaling_note)
+        return Explanation((terms, votes))
 
     def validate(self) -> None:
         super().validate()

@@ -5,14 +5,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QStackedWidget
 
-from explorer.core.numbers import counted
+from explorer.core.numbers import amount, counted
 from explorer.core.progress import Progress
 from explorer.evaluation.run import Run
-from explorer.ui.classify.columns import figure_column, value_column
+from explorer.ui.classify.columns import error_column, figure_column, value_column
 from explorer.ui.classify.fit_plot import FitPlot
 from explorer.ui.classify.matrix import Cell, Matrix
 from explorer.ui.classify.view import WIDE, is_linked, run_or_placeholder
-from explorer.ui.widgets.controls import ComboBox, ElidedLabel, column, row, rule
+from explorer.ui.widgets.controls import ComboBox, ElidedLabel, column, label, row, rule
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Columns, Table, attribute_columns
 from explorer.workspace.mistakes import Listing, listing
@@ -35,6 +35,8 @@ class ErrorsView(Panel):
         self._top = QStackedWidget()
         self._top.addWidget(self._scroller)
         self._top.addWidget(self.plot)
+        self.unclassified = label(role="warning", wrap=True)
+        self.unclassified.setContentsMargins(8, 4, 8, 4)
         self.caption = ElidedLabel()
         self.which = ComboBox("Rows to list")
         self.which.set_items(["All rows", "Mistakes"], 0)
@@ -48,7 +50,7 @@ class ErrorsView(Panel):
         self._list.set_content(column(bar, rule(), self.table, spacing=0))
         self._splitter.addWidget(self._list)
         self._splitter.setStretchFactor(1, 1)
-        self.set_content(self._splitter)
+        self.set_content(column(self.unclassified, self._splitter, spacing=0, grow=self._splitter))
         self._shape: tuple[int, bool] | None = None
         self._divided_by_hand: tuple[int, bool] | None = None
         self._splitter.splitterMoved.connect(self._note_division)
@@ -67,6 +69,9 @@ class ErrorsView(Panel):
         self.show_content()
         self._top.setCurrentIndex(int(run.is_numeric))
         self.which.setVisible(not run.is_numeric)
+        self.unclassified.setText(_unclassified_text(run))
+        self.unclassified.setVisible(run.unclassified > 0)
+        self._top.setVisible(not _is_all_unclassified(run))
         if run.confusion is None:
             self.plot.show_run(run, is_linked(self.workspace))
         else:
@@ -102,18 +107,15 @@ class ErrorsView(Panel):
         run = self.workspace.run.value
         if run is None:
             return
-        cell: Cell | None = None if run.is_numeric else self.matrix.chosen
+        has_matrix = not (run.is_numeric or _is_all_unclassified(run))
+        cell: Cell | None = self.matrix.chosen if has_matrix else None
         only_mistakes = self.which.currentIndex() == 1 and not run.is_numeric
         if cell:
             which = f": {self.matrix.describe(cell)}"
+        elif only_mistakes:
+            which = " predicted wrongly or not at all" if run.unclassified else " predicted wrongly"
         else:
-            which = (
-                " predicted wrongly"
-                if only_mistakes
-                else ""
-                if run.is_numeric
-                else ". Click a cell for its rows."
-            )
+            which = ". Click a cell for its rows." if has_matrix else ""
 
         def work(progress: Progress) -> tuple[Listing, Columns]:
             if cell:
@@ -134,6 +136,20 @@ class ErrorsView(Panel):
         self._list.compute_content("Listing the predictions", work, show)
 
 
+def _is_all_unclassified(run: Run) -> bool:
+    return bool(run.unclassified > 0 and np.isnan(run.predictions.predicted).all())
+
+
+def _unclassified_text(run: Run) -> str:
+    if _is_all_unclassified(run):
+        return f"Unclassified: all {amount(run.total)}. No test row has a prediction to show."
+    picture = "plot" if run.is_numeric else "matrix"
+    return (
+        f"Unclassified: {amount(run.unclassified)} of {amount(run.total)}. "
+        f"The model predicts nothing for these test rows, so they are not in the {picture}."
+    )
+
+
 @np.errstate(over="ignore")  # an error may be larger than any float
 def _columns(run: Run, listed: Listing) -> Columns:
     predictions, entries, rows = run.predictions, listed.entries, listed.rows
@@ -143,9 +159,10 @@ def _columns(run: Run, listed: Listing) -> Columns:
         value_column("Predicted", predictions.target, predicted),
     ]
     if run.is_numeric:
-        columns.append(figure_column("Error", predicted - actual, "Predicted less actual"))
+        columns.append(error_column(predictions.target, predicted - actual))
     else:
         sure = predictions.distribution[entries, np.nan_to_num(predicted).astype(np.intp)]
+        sure = np.where(np.isnan(predicted), np.nan, sure)
         columns.append(figure_column("Probability", sure, "Of the predicted class", decimals=3))
     if predictions.folds > 1:
         columns.append(figure_column("Fold", predictions.fold[entries] + 1.0, decimals=0))

@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPa
 from PySide6.QtWidgets import QWidget
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import percent, short
+from explorer.core.numbers import significant
+from explorer.data.readable import share_text
 from explorer.ui import theme
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.export import Picture, export_menu
@@ -184,7 +185,7 @@ class Matrix(QWidget):
             painter.drawRect(area.adjusted(0, 0, -1, -1))
             painter.drawRect(area.adjusted(-1, -1, 0, 0))
         is_roomy = area.height() >= 2 * self._line and area.width() > 56
-        text = _figure(weight) + (f"\n{percent(weight / total, 0)}" if weight and is_roomy else "")
+        text = _figure(weight) + (f"\n{share_text(weight / total, 0)}" if weight and is_roomy else "")
         painter.setPen(QColor(colours.text if weight else colours.muted))
         painter.drawText(
             area, Align.AlignCenter | Qt.TextFlag.TextDontClip, text if weight or is_roomy else "·"
@@ -192,4 +193,4 @@ class Matrix(QWidget):
 
 
 def _figure(weight: float) -> str:
-    return f"{weight:,.0f}" if weight >= 1000 else short(weight, 1)
+    return f"{weight:,.0f}" if weight >= 1000 else significant(weight, 1, digits=1)

@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QMenu
 
+from explorer.core.numbers import percent
 from explorer.core.progress import Progress
 from explorer.evaluation.measures import ACCURACY
 from explorer.evaluation.run import Run
@@ -36,9 +37,11 @@ def _test_text(run: Run) -> str:
 
 def _score_text(run: Run) -> str:
     text = run.criterion.text
+    if run.criterion == ACCURACY and run.spread is not None:
+        return f"{text(run.score).removesuffix(' %')} ± {percent(run.spread)}"
     score = text(run.score) + ("" if run.spread is None else f" ± {text(run.spread)}")
     if run.criterion == ACCURACY:
-        return score.replace(" % ±", " ±")
+        return score
     return f"{'RMSE' if run.is_numeric else 'cost'} {score}"
 
 
@@ -98,4 +101,4 @@ class RunsPanel(RunList):
 
 
 def _name(entry: Entry[Outcome]) -> str:
-    return f"{entry.name} ({entry.setup.scheme.scheme_name()})" if entry.setup else entry.name
+    return f"{entry.name} ({entry.setup.scheme.spec})" if entry.setup else entry.name

@@ -35,6 +35,10 @@ _WORTH: dict[type[Scorer], tuple[str, Callable[[float], str]]] = {
     OneRAccuracy: ("OneR", percent),
     Correlation: ("Correlation", fixed),
 }
+_SIGNED = (
+    "Pearson's r with the class, from −1 to 1. A nominal attribute has no direction, so its r has no sign. "
+    "A missing value counts as the mean."
+)
 _CAUTION = (
     "Measured on all rows. To choose attributes by it without flattering the score, add Select attributes."
 )
@@ -147,9 +151,8 @@ class AttributeList(Panel):
         ]
         for scorer in scorers(data):
             title, text = _WORTH[scorer]
-            columns.append(
-                numbers(title, self._worth.get(scorer), text, f"{scorer.title}. {scorer.summary}\n{_CAUTION}")
-            )
+            meaning = _SIGNED if scorer is Correlation else f"{scorer.title}. {scorer.summary}"
+            columns.append(numbers(title, self._worth.get(scorer), text, f"{meaning}\n{_CAUTION}"))
         self.table.set_columns(columns, len(listed), listed, linked=False)
         self._fit_columns(columns, data)
         self._show_choice()

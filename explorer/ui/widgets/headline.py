@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from explorer.ui.widgets.controls import STRETCH, ElidedLabel, column, label, row, shortened
+from explorer.ui.widgets.controls import STRETCH, ElidedLabel, column, label, row, shortened, tooltip
 from explorer.ui.widgets.history import provenance
 from explorer.ui.widgets.panel import watch
 from explorer.workspace.jobs import Jobs
@@ -14,6 +15,7 @@ from explorer.workspace.runner import Runner
 from explorer.workspace.workspace import Workspace
 
 _OTHER_FIGURES = 4
+_GAP, _MARGIN = 22, 12
 _LONGEST_REFUSAL = 1000
 
 
@@ -27,10 +29,10 @@ class FigureBar(QWidget):
         """Never elided, since it ends with the remedy."""
         self.setAccessibleName("Score")
         self.score.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        first = row(self.score, *self.figures, STRETCH, spacing=22)
+        first = row(self.score, *self.figures, STRETCH, spacing=_GAP)
         second = row(self.warning, self.caption, spacing=12, grow=self.caption)
         layout = column(first, second, self.refusal, spacing=0)
-        layout.setContentsMargins(12, 4, 12, 6)
+        layout.setContentsMargins(_MARGIN, 4, _MARGIN, 6)
         self.setLayout(layout)
 
     def show_figures(self, score: str, figures: Sequence[str], warning: str, caption: str) -> None:
@@ -39,9 +41,23 @@ class FigureBar(QWidget):
         for part, text in (*zip(self.figures, texts, strict=False), (self.warning, warning)):
             part.setText(text)
             part.setVisible(bool(text))
+        self._hide_figures_without_room()
         self.caption.setText(caption)
         self.caption.show()
         self.refusal.hide()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._hide_figures_without_room()
+
+    def _hide_figures_without_room(self) -> None:
+        """A figure that is cut short reads as another number. The score's tooltip has those left out."""
+        room, hidden = self.width() - 2 * _MARGIN - self.score.sizeHint().width(), []
+        for figure in self.figures:
+            room -= _GAP + figure.sizeHint().width()
+            figure.setVisible(bool(figure.text()) and room >= 0)
+            if figure.text() and room < 0:
+                hidden.append(figure.text())
+        self.score.setToolTip(tooltip("\n".join(hidden)))
 
     def follow_first_run(self, jobs: Jobs, runner: Runner[Any], refresh: Callable[[], None]) -> None:
         """Until there is a result, the caption depends on whether one is on its way."""
