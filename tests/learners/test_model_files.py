@@ -16,7 +16,7 @@ from explorer.data.schema import Attribute, Schema
 from explorer.learners.registry import LEARNERS
 from explorer.learners.saving import archive, migrations
 from explorer.learners.saving.decoding import own_classes, stored_class
-from explorer.learners.saving.model_file import is_model_file, read_model_file
+from explorer.learners.saving.model_file import ModelFile, is_model_file, read_model_file
 from tests.support import sample, sample_path
 
 PREDICT_IN_NEW_PROCESS = """
@@ -193,7 +193,7 @@ def test_an_ensemble_that_shares_its_members_without_end_is_refused(tmp_path):
     (field,) = (f.name for f in dataclasses.fields(model) if getattr(model, f.name) == model.members)
     for _ in range(30):
         model = dataclasses.replace(model, **{field: (model, model)})
-    explorer.save_model(model, tmp_path / "model")
+    archive.write_archive(tmp_path / "model", "model", ModelFile(model, ""))
     with pytest.raises(explorer.DataError, match="nest too deeply"):
         explorer.load_model(tmp_path / "model")
 
