@@ -1,5 +1,7 @@
 """The open data: what was read, the recipe applied to it, and undo."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,6 +18,7 @@ from explorer.formats.writing import save
 from explorer.workspace.jobs import Failed, Jobs
 from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
+from explorer.workspace.rereading import read_again
 from explorer.workspace.saving import SAVING, queue_saving
 
 _EDITING = "editing"
@@ -33,8 +36,15 @@ class OpenData:
     reading: Reading | None = None
     path: Path | None = None
     pasted_text: str | None = None
-    earlier: tuple[Recipe, ...] = ()
-    later: tuple[Recipe, ...] = ()
+    earlier: tuple[Recipe | OpenData, ...] = ()
+    """What undo goes back to: a recipe or, across a change of import options, the data as well."""
+    later: tuple[Recipe | OpenData, ...] = ()
+
+    def moved_to(self, version: Recipe | OpenData) -> tuple[OpenData, Recipe | OpenData]:
+        """This at another version, and the version that leads back."""
+        if isinstance(version, Recipe):
+            return replace(self, recipe=version), self.recipe
+        return version, replace(self, earlier=(), later=())
 
 
 class Document(Observed[OpenData | None]):
@@ -60,6 +70,25 @@ class Document(Observed[OpenData | None]):
             return OpenData(reading.data, indexed(reading.data), reading=reading, pasted_text=text)
 
         self.load("Reading the pasted cells", work)
+
+    def change_import_options(self, options: ImportOptions) -> None:
+        """Read the open data again, and keep its class and its recipe. One step of undo."""
+        if (before := self._pending or self.value) is None:
+            return
+
+        def done(outcome: tuple[OpenData, str]) -> None:
+            (loaded, message), now = outcome, self._pending or self.value
+            if now is None or now.source is not before.source:
+                return
+            if now.recipe != before.recipe:  # edited while the file was read
+                self.change_import_options(options)
+                return
+            _, back = now.moved_to(loaded)
+            self.adopt(replace(loaded, earlier=(*now.earlier, back)), self._saved)
+            self._problem.set(Problem(message) if message else None)
+
+        title = f"Reading {before.path.name if before.path else 'the pasted cells'}"
+        self._jobs.latest(LOADING, title, partial(_with_options, before, options), done)
 
     def load(
         self,
@@ -102,11 +131,9 @@ class Document(Observed[OpenData | None]):
             proceed()
 
     def save(self, path: Path) -> None:
-        """Write the data as the recipe leaves it."""
+        """Write the data as the recipe leaves it. The file holds no steps, so they stay unsaved."""
         if current := self.value:
-            queue_saving(
-                self._jobs, path, partial(save, current.data, path), partial(self.mark_saved, current)
-            )
+            queue_saving(self._jobs, path, partial(save, current.data, path))
 
     @property
     def is_saving(self) -> bool:
@@ -145,15 +172,13 @@ class Document(Observed[OpenData | None]):
 
     def undo(self) -> None:
         if (now := self._pending or self.value) and now.earlier:
-            self._apply(
-                replace(now, recipe=now.earlier[-1], earlier=now.earlier[:-1], later=(*now.later, now.recipe))
-            )
+            wanted, back = now.moved_to(now.earlier[-1])
+            self._apply(replace(wanted, earlier=now.earlier[:-1], later=(*now.later, back)))
 
     def redo(self) -> None:
         if (now := self._pending or self.value) and now.later:
-            self._apply(
-                replace(now, recipe=now.later[-1], earlier=(*now.earlier, now.recipe), later=now.later[:-1])
-            )
+            wanted, back = now.moved_to(now.later[-1])
+            self._apply(replace(wanted, earlier=(*now.earlier, back), later=now.later[:-1]))
 
     def _apply(self, wanted: OpenData, failed: Failed | None = None) -> None:
         def done(data: Dataset) -> None:
@@ -176,6 +201,12 @@ class Document(Observed[OpenData | None]):
             done,
             refused,
         )
+
+
+def _with_options(before: OpenData, options: ImportOptions, progress: Progress) -> tuple[OpenData, str]:
+    reading, carried, message = read_again(before, options, progress)
+    data = indexed(carried.data)
+    return OpenData(reading.data, data, carried.recipe, reading, before.path, before.pasted_text), message
 
 
 def indexed(data: Dataset) -> Dataset:

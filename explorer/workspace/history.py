@@ -35,7 +35,7 @@ class Setup:
         options = data.reading.options if data.reading else None
         files = [getattr(each, p.field) for each in conditions for p in each.parameters() if p.role == "file"]
         return cls(
-            data.source, data.recipe, scheme, conditions, data.path, options, tuple(map(_stamp, files))
+            data.source, data.recipe, scheme, conditions, data.path, options, tuple(map(file_stamp, files))
         )
 
     @property
@@ -49,7 +49,8 @@ class Setup:
         return self.with_scheme(other.scheme) == other
 
 
-def _stamp(file: str) -> tuple[int, int] | None:
+def file_stamp(file: Path | str) -> tuple[int, int] | None:
+    """Changes whenever the file does. None if there is no such file."""
     try:
         status = Path(file).stat()
     except OSError:

@@ -61,7 +61,7 @@ class Runner(Generic[Result]):
         self.live = Observed(True)
         self.notice = Observed(Notice())
         """Why there is no result for the settings as they stand."""
-        self._jobs, self._document, self._problem, self._perform = jobs, document, problem, perform
+        self._jobs, self._document, self._problem, self.perform = jobs, document, problem, perform
         self._live_lane, self._kept_lane = object(), object()
         self._waiting_lane, self._trying_lane = object(), object()
         self._claimed_lanes: list[object] = []
@@ -210,7 +210,7 @@ class Runner(Generic[Result]):
 
         def work(progress: Progress) -> Entry[Result]:
             stopwatch = request.stopwatch = Stopwatch()
-            return Entry(self._perform(setup, earlier, progress), setup, stopwatch.seconds)
+            return Entry(self.perform(setup, earlier, progress), setup, stopwatch.seconds)
 
         self.notice.set(Notice())
         self._jobs.queue(

@@ -17,8 +17,7 @@ from explorer.data.schema import DAY, Attribute, Schema
 from explorer.data.summary import label_weights, moments
 from explorer.evaluation.predictions import as_values
 from explorer.evaluation.run import Run
-from explorer.evaluation.scoring import source_schema
-from explorer.learners.prepared import PreparedModel
+from explorer.learners.prepared import PreparedModel, needed_columns, source_schema
 from explorer.workspace.classifying import Outcome, without_costs
 
 Value = float | str | None
@@ -79,10 +78,12 @@ class Answer(NamedTuple):
 
 
 def needed_attributes(outcome: Outcome) -> list[int]:
-    """Of the data as it was read."""
+    """Of the data as it was read. A run asks for all that it could use, so that a tweak keeps the form."""
+    if not isinstance(outcome, Run):
+        return sorted(needed_columns(outcome.model))
     model = without_costs(outcome.model)
     if isinstance(model, PreparedModel):
-        return sorted(model.edits.needs(model.used_attributes))
+        return sorted(model.edits.needs(model.transform.needs(model.inner.schema.predictors)))
     return list(model.schema.predictors)
 
 

@@ -66,7 +66,9 @@ class Exports(QMenu):
         entry = self._state.history.shown.value
         if entry and entry.setup:
             copy_run(
-                self._workspace, partial(write, entry.result, entry.setup.path, entry.setup.import_options)
+                self._workspace,
+                entry,
+                partial(write, entry.result, entry.setup.path, entry.setup.import_options),
             )
 
     def _export_report(self) -> None:

@@ -1,6 +1,6 @@
 """A control for each attribute that a model needs. Any may be left unknown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QWidget
@@ -87,6 +87,8 @@ class WhatIfForm(QWidget):
         super().__init__()
         self.questions: Sequence[Question] = ()
         self.values: dict[int, Value] = {}
+        self._typed: set[int] = set()
+        """The attributes whose values the user gave one by one."""
         self.mistakes: dict[int, str] = {}
         """Why what is typed for an attribute is not a value."""
         self.controls: dict[str, Control] = {}
@@ -101,17 +103,22 @@ class WhatIfForm(QWidget):
         self.setLayout(column(self.search, self._scroller, spacing=0, grow=self._scroller))
 
     def set_questions(self, questions: Sequence[Question]) -> None:
-        """What was typed stays, for the attributes that are the same."""
-        earlier = {question.attribute: self.values[question.column] for question in self.questions}
-        self.values = {q.column: earlier.get(q.attribute, q.typical) for q in questions}
+        """What was typed stays, for attributes that are the same. Other values stay on the same data."""
+        earlier = {q.attribute: q for q in self.questions}
+        shared = [(earlier[q.attribute], q) for q in questions if q.attribute in earlier]
+        is_same_data = all(old._replace(column=new.column) == new for old, new in shared)
+        kept = [(old, new) for old, new in shared if is_same_data or old.column in self._typed]
+        self._typed = {new.column for old, new in kept if old.column in self._typed}
+        values = {new.column: self.values[old.column] for old, new in kept}
+        self.values = {q.column: values.get(q.column, q.typical) for q in questions}
         self.questions = questions
         self.search.setVisible(len(questions) > _MOST_SHOWN)
         with QSignalBlocker(self.search):
             self.search.clear()
         self._build()
 
-    def fill(self, values: Mapping[int, Value]) -> None:
-        self.values, self.mistakes = dict(values), {}
+    def fill(self, values: Mapping[int, Value], typed: Iterable[int] = ()) -> None:
+        self.values, self.mistakes, self._typed = dict(values), {}, set(typed)
         for control in self.controls.values():
             control.set_value(values[control.question.column])
         self.changed.emit()
@@ -128,7 +135,7 @@ class WhatIfForm(QWidget):
                 values[place] = asked[name].parse(texts[name])
             except DataError as error:
                 mistakes[place] = str(error)
-        self.fill(values)
+        self.fill(values, [place for place, value in values.items() if value is not None])
         self.mistakes = mistakes
 
     def _build(self) -> None:
@@ -144,11 +151,12 @@ class WhatIfForm(QWidget):
         self._scroller.setWidget(page)
         bar = self._scroller.verticalScrollBar().sizeHint().width()
         self.setMinimumWidth(max(page.minimumSizeHint().width() + bar, _LEAST_WIDTH))
-        self.fill(self.values)
+        self.fill(self.values, self._typed)
 
     def _control(self, question: Question, name_width: int) -> Control:
         def take(value: Value) -> None:
             self.values[question.column] = value
+            self._typed.add(question.column)
             self.mistakes.pop(question.column, None)
             self.changed.emit()
 

@@ -51,7 +51,10 @@ def ask_import_options(parent: QWidget, workspace: Workspace, path: Path | None 
 
 
 def read_again(workspace: Workspace, source: Source, options: ImportOptions) -> None:
-    if isinstance(source, Path):
+    current = workspace.document.value
+    if current and source == (current.path or current.pasted_text):
+        workspace.document.change_import_options(options)
+    elif isinstance(source, Path):
         workspace.document.open(source, options)
     else:
         workspace.document.paste(source, options)

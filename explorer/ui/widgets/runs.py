@@ -6,13 +6,14 @@ from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCursor, QGuiApplication
-from PySide6.QtWidgets import QMenu, QToolTip, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolTip, QWidget
 
 from explorer.core.errors import UserError
-from explorer.ui.widgets.controls import ElidedLabel, column, menu_button, row, rule, set_reason, tooltip
+from explorer.ui.widgets.controls import column, label, menu_button, row, rule, set_reason, tooltip
 from explorer.ui.widgets.history import Fact, HistoryTable
 from explorer.ui.widgets.panel import Panel, watch
-from explorer.workspace.history import Setup
+from explorer.workspace.history import Entry, Setup
+from explorer.workspace.originals import check_files
 from explorer.workspace.runner import Runner
 from explorer.workspace.workspace import Workspace
 
@@ -21,8 +22,11 @@ _MENU_CLOSING = 200
 """Milliseconds. The events of a closing menu would dismiss a tooltip that was shown sooner."""
 
 
-def copy_run(workspace: Workspace, write: Callable[[], str]) -> None:
-    """Put a run's command or script on the clipboard and show it, or say why it has none."""
+def copy_run(workspace: Workspace, entry: Entry[Any], write: Callable[[], str]) -> None:
+    """Put a run's command or script on the clipboard and show it, or say why it has none.
+
+    Its files are then read again, so that the user is told if it would give other figures.
+    """
     try:
         text = write()
     except UserError as error:
@@ -31,6 +35,9 @@ def copy_run(workspace: Workspace, write: Callable[[], str]) -> None:
         QGuiApplication.clipboard().setText(text)
         copied = tooltip(f"Copied:\n{text[:500].strip()}")
         QTimer.singleShot(_MENU_CLOSING, lambda: QToolTip.showText(QCursor.pos(), copied))
+        workspace.jobs.latest(
+            "checking files", "Checking the files", partial(check_files, entry), lambda _: None
+        )
 
 
 class ResultExports(QMenu):
@@ -52,7 +59,7 @@ class ResultExports(QMenu):
 
     def _copy(self, write: Callable[[Setup], str]) -> None:
         if (entry := self._shown.value) and entry.setup:
-            copy_run(self._workspace, partial(write, entry.setup))
+            copy_run(self._workspace, entry, partial(write, entry.setup))
 
 
 class RunList(Panel):
@@ -70,7 +77,8 @@ class RunList(Panel):
         self._shown = runner.history.shown
         self.table = HistoryTable(workspace, runner, facts)
         self.table.insertActions(self.table.remove, exports.actions())
-        self.verdict = ElidedLabel(FIRST_HINT)
+        self.verdict = label(FIRST_HINT, wrap=True)
+        self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.export = menu_button("Export", exports, "link")
         top = row(self.verdict, *buttons, self.export, grow=self.verdict)
         top.setContentsMargins(8, 2, 4, 2)
