@@ -67,6 +67,7 @@ def _fill_file(menu: QMenu, window: Window, bench: Workbench) -> None:
     saves = [
         _add(menu, "Save &workspace", bench.keeping.save, Key.Save),
         _add(menu, "Sa&ve workspace as…", bench.keeping.save_as, "Ctrl+Shift+S"),
+        _add(menu, "Save a copy for s&haring…", bench.keeping.save_for_sharing),
         _add(menu, "Save &data as…", bench.save_data),
     ]
     for tab in bench.tabs.values():

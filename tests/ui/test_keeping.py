@@ -1,13 +1,18 @@
 """Saving, opening and recovering work in the window."""
 
 import shutil
+from pathlib import Path
 
+import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from explorer.ui.workbench import recent_files
 from explorer.workspace.keeping import recovery
+from tests.support import sample_path
 from tests.ui.test_window import CONTROL, answer, open_name, remove_outlook
+from tests.workspace.desk import Desk, unzipped
 
 Choice = QMessageBox.StandardButton
 
@@ -59,10 +64,12 @@ def test_kept_runs_are_asked_about_only_when_they_would_be_lost(app, tmp_path):
     assert questions(app) == ["You will otherwise lose 1 kept run."]
     app.answer_file_dialog(tmp_path / "no such folder" / "work")
     answer(app, Choice.Save)
+    app.click("Include them")
     assert app.window.isVisible() and app.window.banner.message.text().startswith("Cannot write")
     app.window.close()
     app.answer_file_dialog(tmp_path / "work")
     answer(app, Choice.Save)
+    app.click("Include them")
     assert not app.window.isVisible() and (tmp_path / "work.fantail").exists()
 
 
@@ -99,3 +106,88 @@ def test_abandoned_work_is_offered_and_restored(app, qtbot, tmp_path, monkeypatc
     app.window.close()
     answer(app, Choice.Discard)
     assert list(place.iterdir()) == []
+
+
+def runs_in(path):
+    desk = Desk()
+    desk.reopen(path)
+    return [entry.result.title for entry in desk.keeper.work.runs]
+
+
+def test_other_data_is_saved_only_by_choice_and_its_runs_are_not_lost_unasked(app, tmp_path):
+    keep_a_run(app)
+    app.open_sample("glass")
+    app.click("Start")
+    app.answer_file_dialog(path := tmp_path / "glass.fantail")
+    app.menu("File", "Save workspace")
+    assert "all of iris" in questions(app)[0] and not path.exists()
+    app.press(QApplication.activeModalWidget(), Qt.Key.Key_Return)
+    assert runs_in(path) == ["J48 on glass"] and b"setosa" not in unzipped(path)
+    app.menu("File", "Save workspace")
+    assert questions(app) == [], "the choice is remembered"
+    assert not app.window.close()
+    assert questions(app) == ["You will otherwise lose 1 kept run."]
+    answer(app, Choice.Save)
+    assert questions(app)[0].endswith("they are lost.")
+    app.click("Leave them out")
+    assert not app.window.isVisible() and runs_in(path) == ["J48 on glass"]
+
+
+def test_other_data_that_a_file_holds_stays_in_it(app, tmp_path):
+    keep_a_run(app)
+    app.open_sample("glass")
+    app.answer_file_dialog(path := tmp_path / "both.fantail")
+    app.menu("File", "Save workspace")
+    app.click("Include them")
+    app.drop(path)
+    app.click("Start")
+    app.menu("File", "Save workspace")
+    assert questions(app) == [] and runs_in(path) == ["J48 on iris", "J48 on glass"]
+
+
+@pytest.mark.parametrize("choice", ["Keep both", "Replace", "Cancel"])
+def test_a_workspace_that_another_window_has_changed_is_asked_about(app, tmp_path, choice):
+    app.open_sample("iris")
+    app.answer_file_dialog(path := tmp_path / "work.fantail")
+    app.menu("File", "Save workspace")
+    other = Desk()
+    other.reopen(path)
+    other.run("Classify", "ZeroR")
+    other.save(path)
+    app.tab("Classify")
+    app.click("Start")
+    app.menu("File", "Save workspace")
+    app.click(choice)
+    assert {file.name: runs_in(file) for file in tmp_path.glob("*.fantail")} == {
+        "Keep both": {"work.fantail": ["ZeroR on iris"], "work (2).fantail": ["J48 on iris"]},
+        "Replace": {"work.fantail": ["J48 on iris"]},
+        "Cancel": {"work.fantail": ["ZeroR on iris"]},
+    }[choice]
+    assert app.bench.keeping.keeper.has_unsaved_work == (choice == "Cancel")
+
+
+def test_a_copy_for_sharing_is_described_and_then_saved(app, tmp_path):
+    remove_outlook(app)
+    app.tab("Classify")
+    app.click("Start")
+    app.answer_file_dialog(path := tmp_path / "shared.fantail")
+    app.menu("File", "Save a copy for sharing…")
+    assert questions(app) == ["It holds 14 rows of temperature, humidity, windy, play, and 1 run."]
+    app.click("Save the copy…")
+    assert len(runs_in(path)) == 1 and b"outlook" not in unzipped(path)
+    assert app.bench.keeping.keeper.has_unsaved_work
+
+
+@pytest.mark.parametrize("tab", ["Classify", "Cluster"])
+def test_copying_a_script_says_when_its_file_has_changed(app, tmp_path, tab):
+    path = Path(shutil.copy(sample_path("iris"), tmp_path))
+    app.drop(path)
+    page = app.tab(tab)
+    app.click("Start")
+    copy = next(action for action in page.findChildren(QAction) if "Python" in action.text())
+    for old, new, is_told in [("", "", False), ("5.1,", "5.2,", True)]:
+        path.write_text(path.read_text().replace(old, new))
+        copy.trigger()
+        app.settle()
+        assert app.window.banner.isVisible() == is_told
+    assert app.window.banner.message.text().startswith("Since this run, iris.arff has changed.")

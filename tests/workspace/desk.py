@@ -1,6 +1,7 @@
 """A workspace with no window, whose results are delivered while the test waits."""
 
 import queue
+import zipfile
 from pathlib import Path
 
 import explorer
@@ -42,7 +43,8 @@ class Desk:
         assert not (trouble := runner.notice.value.text or self.problem), trouble
 
     def save(self, path):
-        self.keeper.save(path)
+        """With the runs on other data too."""
+        self.keeper.save(path, others=self.keeper.work.others)
         self.settle()
 
     def reopen(self, path):
@@ -106,3 +108,8 @@ def busy_desk():
     desk.run("Classify", "J48 -C 0.1", explorer.SuppliedTest("test.csv"))
     desk.workspace.classifying.views.set(("Errors",))
     return desk
+
+
+def unzipped(path):
+    with zipfile.ZipFile(path) as archive:
+        return b"".join(map(archive.read, archive.namelist()))

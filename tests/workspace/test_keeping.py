@@ -78,7 +78,7 @@ def test_a_run_of_any_learner_comes_back(tmp_path, name, steps):
 def test_awkward_data_comes_back(tmp_path):
     desk, head = Desk(), "who;day;depth;soil\n"
     rows = "".join(f"名{n};2024-01-{n + 1:02};{n},5;{'ab'[n % 2]}\n" for n in range(20))
-    (tmp_path / "test.csv").write_text(f"{head}x;2024-02-01;-999;unseen\n")
+    (tmp_path / "test.csv").write_text(f"{head}x;2024-02-01;-999;unseen\ny;2024-02-02;1,5;a\n")
     desk.document.paste(head + rows, explorer.ImportOptions(missing=("-999",), string=("who",)))
     desk.settle()
     desk.run("Classify", "IBk", explorer.SuppliedTest(str(tmp_path / "test.csv")))

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
-from weakref import WeakSet
+from weakref import WeakKeyDictionary
 
+from explorer.core.errors import UserError
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.filters.recipe import Recipe
 from explorer.learners.saving.archive import archive_kind, read_archive, refusing_damage, write_archive
 from explorer.learners.saving.endings import WORKSPACE_SUFFIX
 from explorer.workspace.document import LOADING
-from explorer.workspace.history import Entry
+from explorer.workspace.history import Entry, file_stamp
 from explorer.workspace.keeping.contents import WorkspaceFile
 from explorer.workspace.keeping.packing import Packer, TabWork, Unpacker, Work
 from explorer.workspace.keeping.results import KeptTab, kept_tabs
+from explorer.workspace.keeping.sharing import SharedCopy, shared_copy
 from explorer.workspace.observed import Observed
 from explorer.workspace.saving import queue_saving
 
@@ -36,11 +39,20 @@ class Keeper:
     def __init__(self, workspace: Workspace) -> None:
         self.before_discarding: Callable[[Callable[[], None]], None] = lambda proceed: proceed()
         """Asks about unsaved work, and calls its argument if that may go."""
+        self.on_conflict: Callable[[Path, Callable[[Path], None]], None] = lambda path, save: save(
+            beside(path)
+        )
+        """Asks about a file that has changed on disk, and calls its second argument with where to save."""
         self.home: Observed[Home | None] = Observed(None)
         self.front_tab = Observed("")
         self.tabs = kept_tabs(workspace)
         self._jobs, self._document, self._problem = workspace.jobs, workspace.document, workspace.problem
-        self._saved_runs: WeakSet[Entry[Any]] = WeakSet()
+        self._saved_runs: WeakKeyDictionary[Entry[Any], Path | None] = WeakKeyDictionary()
+        """The file that each run was last saved in; None if the user gave the run up."""
+        self._choices: WeakKeyDictionary[Entry[Any], bool] = WeakKeyDictionary()
+        """For entries of other data, whether the user wants them in the file at `home`."""
+        self._stamps: dict[Path, tuple[int, int] | None] = {}
+        """Of each file, as this window last read or wrote it."""
 
     @property
     def work(self) -> Work | None:
@@ -80,20 +92,67 @@ class Keeper:
         else:
             proceed()
 
-    def save(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
-        if (work := self.work) is None:
+    def choice_about(self, entry: Entry[Any], path: Path) -> bool | None:
+        """Whether an entry of other data is to be in this file. None if the user has not said."""
+        return self._choices.get(entry) if path.absolute() == self.path else None
+
+    def give_up(self, entries: Iterable[Entry[Any]]) -> None:
+        """The user has agreed to lose these, so they are not asked about again."""
+        self._saved_runs.update(dict.fromkeys(entries))
+
+    def save(
+        self, path: Path, then: Callable[[], None] = lambda: None, others: Collection[Entry[Any]] = ()
+    ) -> None:
+        """The open data and its runs. Of the entries of other data, only `others` go in."""
+        if (whole := self.work) is None:
             return
+        left_out = {entry for entry in whole.others if entry not in others}
+        work, file, is_written = whole.without(left_out), path.resolve(), False
+
+        def write(progress: Progress) -> None:
+            nonlocal is_written
+            stamp = file_stamp(file)
+            if stamp is None or stamp == self._stamps.get(file, stamp):
+                self.write(work, path, progress)
+                self._stamps[file], is_written = file_stamp(file), True
+
+        def save_after_all(chosen: Path) -> None:
+            self._stamps[chosen.resolve()] = file_stamp(chosen)
+            self.save(chosen, then, others)
 
         def done() -> None:
+            if not is_written:
+                self.on_conflict(path, save_after_all)
+                return
             self._document.mark_saved(work.document)
             self._note_saved(work, path)
+            self._choices.update(dict.fromkeys(left_out, False))
             self._problem.set(None)
             then()
 
-        queue_saving(self._jobs, path, lambda progress: self.write(work, path, progress), done)
+        queue_saving(self._jobs, path, write, done)
+
+    def make_shared_copy(self, done: Callable[[SharedCopy], None]) -> None:
+        if work := self.work:
+            self._jobs.latest("sharing", "Making the copy", lambda p: shared_copy(work, self.tabs, p), done)
+
+    def save_shared_copy(self, copy: SharedCopy, path: Path, then: Callable[[], None] = lambda: None) -> None:
+        """It lacks much of the work, so the work does not count as saved."""
+
+        def write(progress: Progress) -> None:
+            if path.resolve() in self._stamps and path.exists():
+                raise UserError(f"{path.name} holds work that the copy lacks: give the copy another name")
+            self.write(copy.work, path, progress)
+
+        queue_saving(self._jobs, path, write, then)
 
     def open(self, path: Path) -> None:
-        self.load(f"Opening {path.name}", lambda progress: self.read(path, progress), path)
+        stamp = file_stamp(path)  # before reading, so that a change made meanwhile is noticed
+
+        def opened() -> None:
+            self._stamps[path.resolve()] = stamp
+
+        self.load(f"Opening {path.name}", lambda progress: self.read(path, progress), path, opened)
 
     def load(
         self,
@@ -131,8 +190,17 @@ class Keeper:
             return Unpacker(file, self.tabs).work(reviving)
 
     def _note_saved(self, work: Work, path: Path) -> None:
-        self._saved_runs.update(work.runs)
+        file = path.resolve()
+        elsewhere = {entry: other for entry, other in self._saved_runs.items() if other != file}
+        self._saved_runs = WeakKeyDictionary(elsewhere | dict.fromkeys(work.runs, file))
+        self._choices = WeakKeyDictionary(dict.fromkeys(work.others, True))
         self.home.set(Home(path.absolute(), work.document.source))
+
+
+def beside(path: Path) -> Path:
+    """The first of `work (2).fantail`, `work (3).fantail`, … that does not exist."""
+    names = (path.with_stem(f"{path.stem} ({number})") for number in itertools.count(2))
+    return next(name for name in names if not name.exists())
 
 
 def is_workspace_file(path: Path) -> bool:

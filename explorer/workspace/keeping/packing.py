@@ -1,6 +1,6 @@
 """Between the work as the window has it and as a file has it. Both ways run on a worker."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require
 from explorer.data.dataset import Dataset
 from explorer.evaluation.run import Run
+from explorer.filters.recipe import Recipe
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading
 from explorer.workspace.document import OpenData
@@ -48,6 +49,21 @@ class Work(NamedTuple):
         """The kept entries, but for models that have a file of their own."""
         return [entry for tab in self.tabs.values() for entry in tab.entries if entry.setup]
 
+    @property
+    def others(self) -> list[Entry[Any]]:
+        """The kept entries that would bring other data into a file: runs on it, and opened models."""
+        entries = (entry for tab in self.tabs.values() for entry in tab.entries)
+        return [
+            entry for entry in entries if not (entry.setup and entry.setup.source is self.document.source)
+        ]
+
+    def without(self, left_out: Collection[Entry[Any]]) -> "Work":
+        tabs = {
+            title: tab._replace(entries=tuple(entry for entry in tab.entries if entry not in left_out))
+            for title, tab in self.tabs.items()
+        }
+        return self._replace(tabs=tabs)
+
 
 class Packer:
     def __init__(self, work: Work, kept_tabs: Mapping[str, KeptTab]) -> None:
@@ -57,7 +73,8 @@ class Packer:
         self._numbers: dict[object, int] = {}
         now = work.document
         source = self._source(now.source, now.path, now.reading.options if now.reading else None)
-        document = SavedDocument(source, now.pasted_text, now.recipe, now.earlier, now.later)
+        earlier, later = _of_this_reading(now.earlier), _of_this_reading(now.later)
+        document = SavedDocument(source, now.pasted_text, now.recipe, earlier, later)
         tabs = tuple(self._tab(title, tab, kept_tabs[title]) for title, tab in work.tabs.items())
         self.file = WorkspaceFile(Outline(document, tabs, work.front_tab), tuple(self._parts))
 
@@ -135,6 +152,17 @@ class Unpacker:
     def _source(self, saved: SavedSource) -> tuple[Dataset, Path | None, ImportOptions | None]:
         path = Path(saved.path) if saved.path else None
         return part_of(self._parts, saved.data, Dataset), path, saved.import_options
+
+
+def _of_this_reading(versions: Sequence[Recipe | OpenData]) -> tuple[Recipe, ...]:
+    """Undo and redo are saved up to a change of import options, beyond which lies other data."""
+    recipes: list[Recipe] = []
+    for version in versions:
+        if isinstance(version, Recipe):
+            recipes.append(version)
+        else:
+            recipes.clear()
+    return tuple(recipes)
 
 
 def _fitting(settings: Sequence[Configurable], kept: KeptTab) -> tuple[Configurable, ...]:

@@ -2,18 +2,25 @@
 
 Each window has a folder, which it locks while it lives and removes when it closes. Data and runs never
 change, so each is written once, to a file of its own; a change rewrites only the small journal.
+
+The lock is the operating system's, so it ends with its process. A shared folder may not pass locks between
+computers, so each window also renews a file that names its computer, to show that it is still open.
 """
 
 import itertools
 import secrets
 import shutil
+import socket
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import platformdirs
+from filelock import FileLock
 
 from explorer.core.errors import UserError
 from explorer.core.numbers import counted
@@ -33,8 +40,12 @@ Lock = Callable[[Path], Unlock | None]
 
 DELAY = 1.0
 """Seconds between a change and its copy, so that a drag is written once."""
+HEARTBEAT = 20.0
+"""Seconds between a window's signs that it is still open."""
+LONGEST_SILENCE = 120.0
+"""Seconds without such a sign, after which a window on another computer has ended."""
 
-_JOURNAL, _PART = "journal", "part"
+_JOURNAL, _PART, _COMPUTER = "journal", "part", "computer"
 _WRITING, _LOOKING = "writing", "looking"
 
 
@@ -58,9 +69,15 @@ class Folder(NamedTuple):
     def part(self, number: int) -> Path:
         return self.path / f"{_PART}-{number}"
 
+    def show_life(self) -> None:
+        with suppress(OSError):  # the next copy reports a folder that cannot be written
+            (self.path / _COMPUTER).write_bytes(_computer_name())
+
     def remove(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
         self.unlock()
+        with suppress(OSError):
+            self.path.with_suffix(".lock").unlink()
 
 
 class Offer(NamedTuple):
@@ -71,6 +88,16 @@ class Offer(NamedTuple):
 
 def usual_place() -> Path:
     return platformdirs.user_state_path("fantail", appauthor=False) / "recovery"
+
+
+def lock_file(path: Path) -> Unlock | None:
+    """What the file holds does not matter, so one that a crash left empty is no obstacle."""
+    lock = FileLock(path, thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except OSError:
+        return None
+    return lock.release
 
 
 class Recovery:
@@ -87,6 +114,8 @@ class Recovery:
         self._part_files: dict[object, int] = {}
         self._file_numbers = itertools.count()
         self._is_stale = self._is_closed = False
+        self._unsure: list[Path] = []
+        """Folders whose windows seemed to be open on another computer at the last look."""
         keeper.watch(self._note_change)
         self._look()
 
@@ -111,6 +140,16 @@ class Recovery:
         if offer := self.offer.value:
             self.offer.set(None)
             offer.folder.unlock()
+
+    def beat(self) -> None:
+        """Call every HEARTBEAT seconds. It also offers the work of a window that has since gone silent."""
+        if self._is_closed or self.jobs.is_busy(_LOOKING):
+            return
+        held = [self._folder, *self._restored, self.offer.value.folder if self.offer.value else None]
+        for folder in filter(None, held):
+            self.jobs.queue(_LOOKING, "", partial(_show_life, folder), lambda _: None)
+        if self._unsure and self.offer.value is None:
+            self._look(self._unsure)
 
     def close(self) -> None:
         self._is_closed = True
@@ -166,6 +205,7 @@ class Recovery:
             self._folder = self._folder or self._locked(self._place / secrets.token_hex(8))
             if self._folder:
                 self._folder.path.mkdir(0o700, exist_ok=True)
+                self._folder.show_life()
                 return self._folder
         except OSError as error:
             raise UserError(f"Cannot write {self._place}: {error.strerror}") from error
@@ -175,12 +215,13 @@ class Recovery:
         unlock = self._lock(path.with_suffix(".lock"))
         return Folder(path, unlock) if unlock else None
 
-    def _look(self) -> None:
-        self.jobs.queue(_LOOKING, "", lambda progress: self._latest_abandoned(), self.offer.set)
+    def _look(self, among: list[Path] | None = None) -> None:
+        self.jobs.queue(_LOOKING, "", lambda progress: self._latest_abandoned(among), self.offer.set)
 
-    def _latest_abandoned(self) -> Offer | None:
-        offers = []
-        for folder in filter(None, map(self._locked, list(self._place.glob("*/")))):
+    def _latest_abandoned(self, among: list[Path] | None) -> Offer | None:
+        offers, paths = [], among or list(self._place.glob("*/"))
+        self._unsure = [path for path in paths if _is_open_elsewhere(path)]
+        for folder in filter(None, (self._locked(path) for path in paths if path not in self._unsure)):
             if folder.journal.exists():
                 offers.append(_offer_of(folder))
             else:  # its window ended before the first copy was whole
@@ -197,6 +238,22 @@ class Recovery:
         parts = tuple(read_archive(folder.part(number), _PART, Stored, part) for number, part in tasks)
         with refusing_damage(folder.journal, _JOURNAL):
             return Unpacker(WorkspaceFile(journal.outline, parts), self._keeper.tabs).work(reviving)
+
+
+def _computer_name() -> bytes:
+    return socket.gethostname().encode(errors="replace")
+
+
+def _show_life(folder: Folder, progress: Progress) -> None:
+    folder.show_life()
+
+
+def _is_open_elsewhere(folder: Path) -> bool:
+    sign = folder / _COMPUTER
+    try:
+        return sign.read_bytes() != _computer_name() and time.time() - sign.stat().st_mtime < LONGEST_SILENCE
+    except OSError:
+        return False
 
 
 def _offer_of(folder: Folder) -> Offer:
