@@ -9,6 +9,7 @@ import numpy as np
 from explorer.core.errors import DataError, UserError
 from explorer.core.files import replacing
 from explorer.core.numbers import counted
+from explorer.core.outputs import check_csv_output
 from explorer.core.progress import Progress
 from explorer.data.conform import find_columns
 from explorer.data.dataset import Dataset
@@ -39,6 +40,7 @@ class Scored(NamedTuple):
     def save(self, path: Path | str, progress: Progress | None = None) -> None:
         if Path(path).suffix.lower() in _NOT_CSV:
             raise UserError(f"Predictions are saved as CSV: name the file {Path(path).stem}.csv")
+        check_csv_output(path)
         with replacing(path) as file:
             self.write(file, progress)
 

@@ -60,6 +60,13 @@ class PreparedModel(Model):
     def decide(self, distribution: Floats) -> Ints:
         return self.inner.decide(distribution)
 
+    @property
+    def decision_costs(self) -> Floats | None:
+        return self.inner.decision_costs
+
+    def labelled_by_cost(self, matrix: Floats) -> Model:
+        return self._around(self.inner.labelled_by_cost(matrix))
+
     def test_notes(self, test: Dataset, distribution: Floats, progress: Progress) -> list[str]:
         prepared, noting = self._prepared(test, progress)
         return self.inner.test_notes(prepared, distribution, noting)

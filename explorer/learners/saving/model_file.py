@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from explorer.core.errors import UserError
+from explorer.core.outputs import check_replaceable
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored
 from explorer.learners.base import Model
@@ -29,7 +30,13 @@ def save_model(
         raise UserError(
             "Only a classifier's model can be saved. A clusterer is saved with one, as AddCluster"
         )
+    check_model_output(path)
     write_archive(path, _KIND, ModelFile(for_prediction(model), description), progress)
+
+
+def check_model_output(path: Path | str) -> None:
+    """Raises UserError if saving a model there would fail, or would replace a file of another kind."""
+    check_replaceable(path, "a model", is_model_file)
 
 
 def load_model(path: Path | str, progress: Progress | None = None) -> Model:
