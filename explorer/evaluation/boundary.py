@@ -19,7 +19,6 @@ from explorer.filters.base import Filter, Transform
 from explorer.filters.recipe import Recipe
 from explorer.filters.rewrite import Rewrite
 from explorer.learners.base import UNCLASSIFIED, Model
-from explorer.learners.least_cost import cheapest_class
 
 _BLOCK_VALUES = 1 << 19
 
@@ -35,8 +34,6 @@ class Plane:
     """The model's attribute along each axis; None if it does not depend on that one."""
     scales: tuple[Scale, Scale]
     class_scale: Scale
-    cost_matrix: Floats | None = None
-    """Given if the class of least expected cost is predicted."""
 
     def predictions(self, x: Floats, y: Floats, progress: Progress) -> tuple[Ints, Floats]:
         """The class and how sure it is; for a numeric class, 0 and where the number lies in its range."""
@@ -74,10 +71,7 @@ class Plane:
         if self.class_scale.attribute.is_numeric:
             shades = self.class_scale.fractions(distribution[:, 0]).clip(0, 1)
             return np.where(np.isnan(shades), UNCLASSIFIED, 0), np.nan_to_num(shades)
-        if self.cost_matrix is None:
-            labels = self.model.decide(distribution)
-        else:
-            labels = cheapest_class(distribution, self.cost_matrix)
+        labels = self.model.decide(distribution)
         chance = 1 / max(distribution.shape[1], 2)
         sureness = (distribution[np.arange(len(labels)), labels] - chance) / (1 - chance)
         return labels, np.nan_to_num(sureness).clip(0, 1)
@@ -102,7 +96,7 @@ class Projection:
     def refitted(cls, run: Run, pair: tuple[int, int], progress: Progress) -> Projection:
         kept = tuple(sorted({*pair, run.training_data.schema.chosen_class}))
         data = run.training_data.select(kept)
-        return cls(run, pair, run.learner.fit(data, progress), data, kept)
+        return cls(run, pair, run.testbed.with_costs(run.learner.fit(data, progress)), data, kept)
 
     def plane(self, scales: tuple[Scale, Scale], held: Floats | None) -> Plane:
         """`held` is a row of the run's training data, which only a slice needs."""
@@ -111,12 +105,7 @@ class Projection:
         axes = (x if x in schema.predictors else None, y if y in schema.predictors and y != x else None)
         if held is None or self.kept is not None:
             held = np.full(len(schema.attributes), np.nan)
-        costs = self.run.cost_matrix if self.run.costs.least_cost else None
-        if costs is not None:
-            costs = np.ascontiguousarray(costs[: schema.class_count, : schema.class_count])
-        return Plane(
-            self.model, held, axes, scales, Scale.of(schema.class_attribute, self.data.target), costs
-        )
+        return Plane(self.model, held, axes, scales, Scale.of(schema.class_attribute, self.data.target))
 
     def tested(self, is_pair_picked: bool, progress: Progress) -> Run:
         """The model's own score, by the run's protocol, with the recipe fitted anew in each fold.

@@ -141,7 +141,7 @@ class SceneSurvey:
         plane = scene.plane
         self._surveys = {"model": Survey(plane.predictions, window, size)}
         if scene.stage and scene.stage.newest_member:
-            newest = dataclasses.replace(plane, model=scene.stage.newest_member, cost_matrix=None)
+            newest = dataclasses.replace(plane, model=scene.stage.newest_member)
             self._surveys["newest member"] = Survey(newest.predictions, window, size, is_shaded=False)
         if plane.has_margin(progress):
             self._surveys["margin"] = Survey(plane.margins, window, size, is_shaded=False)

@@ -13,19 +13,21 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.errors import OptionError
-from explorer.core.numbers import counted, percent, short
+from explorer.core.numbers import counted, percent
 from explorer.core.parameters import parameter, seed_parameter
 from explorer.core.progress import Progress
 from explorer.core.random import generator
 from explorer.core.threads import parallel_map
 from explorer.data.dataset import Dataset
-from explorer.learners.base import Learner, Model, Stage, Stages, most_probable
+from explorer.data.readable import difference_text
+from explorer.learners.base import Learner, Model, Stage, Stages
 from explorer.learners.ensemble import (
     EnsembleModel,
     base_learner_parameter,
     members_parameter,
     reseeded,
 )
+from explorer.learners.least_cost import cost_sections
 from explorer.learners.sampling import Sampler, sample_of, times_drawn
 from explorer.learners.trees.j48 import J48
 from explorer.learners.working import Cell, Chart, Explanation, Note, Section, Series, Table
@@ -71,17 +73,18 @@ class BaggingModel(EnsembleModel):
             average.add(slice(None), predictions)
         return average.result()
 
-    def decide(self, distribution: Floats) -> Ints:
-        """As a member would, so that its misclassification costs count."""
-        return self.models[0].decide(distribution)
+    @property
+    def decision_costs(self) -> Floats | None:
+        """Those of its members, whose probabilities alone would not show the costs."""
+        return self.models[0].decision_costs
 
     def out_of_bag_errors(self, data: Dataset, progress: Progress) -> Floats:
         """The error of the first 1, 2, … members, each row being judged only by those that never saw it."""
-        return np.array([average.error() for average in self._out_of_bag_averages(data, progress)])
+        return np.array([average.error(self) for average in self._out_of_bag_averages(data, progress)])
 
     def with_out_of_bag_error(self, data: Dataset, progress: Progress) -> BaggingModel:
         *_, average = self._out_of_bag_averages(data, progress)
-        error = average.error()
+        error = average.error(self)
         return dataclasses.replace(self, out_of_bag_error=None if math.isnan(error) else error)
 
     def _out_of_bag_averages(self, data: Dataset, progress: Progress) -> Iterator[_Average]:
@@ -106,7 +109,7 @@ class BaggingModel(EnsembleModel):
 
     def _error_words(self, error: float) -> tuple[str, str]:
         if self.schema.class_attribute.is_numeric:
-            return "root mean squared error", short(error)
+            return "root mean squared error", difference_text(self.schema.class_attribute, error)
         return "error", percent(error, 2)
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
@@ -135,7 +138,8 @@ class BaggingModel(EnsembleModel):
         ]
         average = ("Average", *self.distribution(row, progress)[0].tolist())
         columns = ("", *(target.labels or (target.name,)))
-        return Explanation((Table(f"What each {noun} predicts", columns, (average, *rows), marked=(0,)),))
+        table = Table(f"What each {noun} predicts", columns, (average, *rows), marked=(0,))
+        return Explanation((*cost_sections(self, row, progress), table))
 
     @property
     def stages(self) -> Stages:
@@ -171,13 +175,13 @@ class _Average:
         nothing = np.full_like(self._sums, np.nan if self._numeric else 0)
         return np.divide(self._sums, totals, out=nothing, where=totals > 0)
 
-    def error(self) -> float:
+    def error(self, ensemble: Model) -> float:
         """The error rate, or root mean squared error, on the rows that have a prediction; NaN if none has."""
         if self._numeric:
             losses = (self.result()[:, 0] - self._data.target) ** 2
             weights = self._data.weights * ~np.isnan(losses)
         else:
-            predicted = most_probable(self._sums)
+            predicted = ensemble.decide(self.result())
             losses, weights = predicted != self._data.classes, self._data.weights * (predicted >= 0)
         if not weights.any():
             return math.nan

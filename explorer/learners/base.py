@@ -16,6 +16,7 @@ from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require
 from explorer.data.conform import Conformed, conform
+from explorer.data.costs import least_cost
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.learners.working import Explanation, Section
@@ -82,8 +83,18 @@ class Model(Stored, ABC):
         return self.decide(self.distribution(data, progress))
 
     def decide(self, distribution: Floats) -> Ints:
-        """The class predicted from each row's probabilities."""
-        return most_probable(distribution)
+        """The class predicted from each row's probabilities. Every score, plot and printed leaf asks this."""
+        costs = self.decision_costs
+        return most_probable(distribution) if costs is None else cheapest_class(distribution, costs)
+
+    @property
+    def decision_costs(self) -> Floats | None:
+        """The cost matrix, if the class of least expected cost is predicted and not the most probable one."""
+        return None
+
+    def labelled_by_cost(self, matrix: Floats) -> Model:
+        """If its text or drawing names the classes that it predicts, the model that names the cheapest."""
+        return self
 
     @property
     def used_attributes(self) -> set[int]:
@@ -227,3 +238,8 @@ def most_probable(distribution: Floats) -> Ints:
     """Each row's first maximum, or UNCLASSIFIED where all are 0."""
     best = distribution.argmax(axis=1)
     return np.where(distribution[np.arange(len(best)), best] > 0, best, UNCLASSIFIED).astype(np.int32)
+
+
+def cheapest_class(distribution: Floats, matrix: Floats) -> Ints:
+    """Each row's first class of least expected cost, or UNCLASSIFIED where all probabilities are 0."""
+    return np.where(distribution.any(axis=1), least_cost(distribution, matrix), UNCLASSIFIED).astype(np.int32)

@@ -81,6 +81,16 @@ class AdaBoostModel(EnsembleModel):
     def decide(self, distribution: Floats) -> Ints:
         return self.models[0].decide(distribution) if len(self.models) == 1 else most_probable(distribution)
 
+    @property
+    def decision_costs(self) -> Floats | None:
+        """Several members have already weighed any costs, each in its own vote."""
+        return self.models[0].decision_costs if len(self.models) == 1 else None
+
+    def labelled_by_cost(self, matrix: Floats) -> Model:
+        if len(self.models) > 1:
+            return self
+        return dataclasses.replace(self, models=(self.models[0].labelled_by_cost(matrix),))
+
     def __str__(self) -> str:
         if len(self.models) == 1:
             return f"AdaBoostM1: No boosting possible, one classifier used!\n{self.models[0]}"

@@ -39,7 +39,10 @@ class OpenedModel(NamedTuple):
     @property
     def core_model(self) -> Model:
         model = without_costs(self.model)
-        return model.inner if isinstance(model, PreparedModel) else model
+        core = model.inner if isinstance(model, PreparedModel) else model
+        if isinstance(self.model, LeastCostModel):
+            return self.model if core is model else LeastCostModel(core.schema, core, self.model.matrix)
+        return core
 
 
 class SweepWish(NamedTuple):

@@ -10,11 +10,17 @@ import explorer
 from explorer.core.errors import Cancelled, UnsuitableData
 from explorer.core.progress import Progress
 from explorer.core.threads import thread_limit
+from explorer.core.words import join_words
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
+from explorer.evaluation.boundary import Projection
+from explorer.evaluation.plotting.scale import Scale
+from explorer.evaluation.predictions import as_values
 from explorer.learners.base import Learner
 from explorer.learners.registry import LEARNERS
 from explorer.learners.working import Chart, Note, Table
+from explorer.workspace.subject import Subject as ViewSubject
+from explorer.workspace.tree.source import Choice, find_tree, has_tree
 from tests.support import sample, table
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -280,6 +286,50 @@ def test_a_model_kept_only_for_prediction_prints_and_predicts_the_same(subject):
     lean.validate()
     assert str(lean) == str(model) and lean.used_attributes == model.used_attributes
     np.testing.assert_array_equal(lean.distribution(data, Progress()), model.distribution(data, Progress()))
+
+
+COSTS = "[0 1; 5 0]"
+COSTLY_CART = ["CART", "-A", "-cost-matrix", COSTS]
+DECIDING = [
+    *(str(case.values[0].learner) for case in _subjects() if not case.values[0].numeric),
+    "J48 -A",
+    f'CART -A -cost-matrix "{COSTS}"',
+    *(
+        join_words([*wrapper.split(), "-W", COSTLY_CART[0], "--", *COSTLY_CART[1:]])
+        for wrapper in ("Bagging -I 3", "AdaBoostM1 -I 1", "AdaBoostM1 -I 3", "FilteredClassifier")
+    ),
+    f'Bagging -I 3 -W FilteredClassifier -- -W CART -- -cost-matrix "{COSTS}"',
+]
+
+
+@pytest.mark.parametrize("least_cost", [False, True], ids=["own choice", "least cost"])
+@pytest.mark.parametrize("spec", DECIDING)
+def test_matrix_boundary_predict_and_saved_model_use_one_decision(spec, least_cost, tmp_path):
+    learner, data = explorer.learner(spec), sample("diabetes").take(slice(200)).select((1, 5, 8))
+    if learner.refusal(data):
+        data = sample("breast-cancer").select((3, 5, 9))
+        data = data.take(~np.isnan(data.values).any(axis=0))
+    costs = explorer.Costs("[0 1; 3 0]", least_cost=least_cost)
+    run = explorer.evaluate(learner, data, explorer.TrainingSet(), costs=costs)
+    scored = run.predictions.predicted
+    labels = [None if np.isnan(code) else data.schema.class_attribute.text(code) for code in scored]
+    assert run.model.predict(data).tolist() == labels
+    assert run.core_model.predict(data).tolist() == labels
+    explorer.save_model(run.model, tmp_path / "model")
+    assert explorer.load_model(tmp_path / "model").predict(data).tolist() == labels
+    if stages := run.core_model.stages:
+        assert run.core_model.stage(stages.chosen, data, Progress()).model.predict(data).tolist() == labels
+    scales = tuple(Scale.of(data.attributes[a], data.column(a)) for a in (0, 1))
+    x, y = (scale.places(data.column(a)) for a, scale in enumerate(scales))
+    for projection in (Projection.sliced(run, (0, 1)), Projection.refitted(run, (0, 1), Progress())):
+        drawn, _ = projection.plane(scales, None).predictions(x, y, Progress())
+        np.testing.assert_array_equal(as_values(drawn), scored)
+    if has_tree(run.core_model) and not run.core_model.members:
+        source = find_tree(Choice(ViewSubject(run.core_model, data, True)), None, Progress())
+        rows = source.prepared(data, Progress())
+        leaves = [max(source.model.path(rows.take([row]))) for row in range(len(rows))]
+        np.testing.assert_array_equal(source.outcome[leaves], scored)
+        assert str(source.model) in str(run.core_model) and str(source.model) in str(run.model)
 
 
 def test_one_thread_and_two_give_the_same_result(subject):

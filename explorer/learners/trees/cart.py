@@ -27,6 +27,7 @@ from explorer.learners.trees.model import TreeModel, Unpruned, survivors
 from explorer.learners.trees.ranks import ranks_of
 from explorer.learners.trees.scoring import CART as CART_METHOD
 from explorer.learners.trees.scoring import ROUNDING, UNLIMITED, Rules
+from explorer.learners.trees.thresholds import with_printed_thresholds
 from explorer.learners.trees.tree import Tree, spread_out
 from explorer.learners.trees.why import why_this_test
 from explorer.learners.trees.wording import number_words
@@ -134,7 +135,9 @@ class CART(Learner):
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
         growing, choosing = progress.split([1, 0 if self.unpruned else self.folds])
-        grown, risks = self._grown(self.grower(data, growing), growing)
+        grower = self.grower(data, growing)
+        grown, risks = self._grown(grower, growing)
+        grown = with_printed_thresholds(grown, grower.ranks)
         if self.unpruned:
             return CartModel(data.schema, grown, self)
         sequence = PruningSequence.of(grown, risks, self.as_rpart)
@@ -216,9 +219,11 @@ class CartModel(TreeModel):
 
     heading: ClassVar[str] = "CART unpruned tree"
 
-    def decide(self, distribution: Floats) -> Ints:
-        costs = self.learner.cost_matrix(self.schema)
-        return least_cost(distribution, costs) if len(costs) else super().decide(distribution)
+    @property
+    def decision_costs(self) -> Floats | None:
+        if self.costs is None and self.learner.costs.strip():
+            return self.learner.cost_matrix(self.schema)
+        return self.costs
 
     def importance(self) -> Floats:
         """For each attribute, the gain of its tests, plus that of the tests that it can stand in for."""
@@ -231,8 +236,9 @@ class CartModel(TreeModel):
 
     def why(self, node: int, data: Dataset, progress: Progress) -> list[Section]:
         grown, origin = self._as_grown(node)
-        sections = why_this_test(self, node, grown, origin, self.learner.grower(data, progress), progress)
-        return sections + surrogate_table(grown, origin)
+        grower = self.learner.grower(data, progress)
+        sections = why_this_test(self, node, grown, origin, grower, progress)
+        return sections + surrogate_table(grown, origin, grower.ranks)
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
         return importance_table(self, self.importance()) + self.why(0, data, progress)
@@ -301,9 +307,8 @@ class PrunedCartModel(CartModel):
     def before_pruning(self, data: Dataset, progress: Progress) -> Unpruned | None:
         if len(self.grown) == len(self.tree):
             return None
-        return Unpruned(
-            CartModel(self.schema, self.grown, self.learner), survivors(self.origin, len(self.grown))
-        )
+        whole = CartModel(self.schema, self.grown, self.learner, costs=self.costs)
+        return Unpruned(whole, survivors(self.origin, len(self.grown)))
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
         name, scale = (self._risk_name + " (%)", 100) if self._counts_mistakes else (self._risk_name, 1)

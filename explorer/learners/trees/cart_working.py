@@ -6,6 +6,8 @@ from explorer.core.arrays import Floats
 from explorer.core.numbers import counted
 from explorer.learners.trees.cost_complexity import PruningSequence
 from explorer.learners.trees.model import TreeModel
+from explorer.learners.trees.ranks import Ranks
+from explorer.learners.trees.thresholds import printed_threshold
 from explorer.learners.trees.wording import branch_words, subject_words
 from explorer.learners.working import Chart, Note, Section, Series, Table
 
@@ -65,7 +67,7 @@ def importance_table(model: TreeModel, importance: Floats) -> list[Section]:
     ]
 
 
-def surrogate_table(model: TreeModel, node: int) -> list[Section]:
+def surrogate_table(model: TreeModel, node: int, ranks: Ranks) -> list[Section]:
     tree, schema = model.tree, model.schema
     if not tree.branch_count[node]:
         return []
@@ -74,19 +76,16 @@ def surrogate_table(model: TreeModel, node: int) -> list[Section]:
     last_resort = f"A row that no test can place goes with the majority, as if {usual}."
     if not len(tree.surrogates(node)):
         return [Note(f"This test has none. {last_resort}", "Surrogates")]
-    rows = tuple(
-        (
-            f"{subject_words(test, schema)} {branch_words(tree, test, 0, schema)}",
-            float(test["agreement"]),
-            float(test["adjusted_agreement"]),
-        )
-        for test in tree.surrogates(node)
-    )
+    rows = []
+    for test in tree.surrogates(node):
+        cut = printed_threshold(test["kind"], test["attribute"], test["threshold"], ranks)
+        words = f"{subject_words(test, schema)} {branch_words(tree, test, 0, schema, cut)}"
+        rows.append((words, float(test["agreement"]), float(test["adjusted_agreement"])))
     return [
         Table(
             f"Surrogates for {model.test_text(node)} {model.branch_text(first)}",
             ("Test", "Agreement", "Beyond the majority"),
-            rows,
+            tuple(rows),
             caption=f"A row that lacks {model.test_text(node)} follows the first of these that it can. "
             + last_resort,
             bars=1,

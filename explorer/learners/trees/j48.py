@@ -26,8 +26,9 @@ from explorer.learners.trees.c45_pruning import collapse, prune, reduced_error_l
 from explorer.learners.trees.growing import Grower, Grown
 from explorer.learners.trees.model import TreeModel, Unpruned, survivors
 from explorer.learners.trees.ranks import COLUMN, Ranks, ranks_of
-from explorer.learners.trees.records import AT_MOST, Records
+from explorer.learners.trees.records import AT_MOST, ROW, Records
 from explorer.learners.trees.scoring import C45, Rules
+from explorer.learners.trees.thresholds import level_counts_of, with_printed_thresholds
 from explorer.learners.trees.tree import Cut, Tree
 from explorer.learners.trees.why import why_this_test
 from explorer.learners.working import Section
@@ -169,7 +170,7 @@ class J48(Learner):
             tree, origin = grown.tree.cut(reduced_error_leaves(grown.tree, held_out, pruning))
         else:
             tree, origin = self._shrunk(grown, data, pruning)
-        return J48Model(data.schema, tree, self, grown.tree, origin)
+        return J48Model(data.schema, tree.printed_as(grown.tree, origin), self, grown.tree, origin)
 
     def _grown(self, data: Dataset, progress: Progress) -> Grown:
         """The last tree for these rows serves again if only the pruning has changed."""
@@ -180,9 +181,10 @@ class J48(Learner):
         if (kept := place.kept()) and kept[0] == causes:
             return kept[1]
         grower = self.grower(data, progress)
-        tree, rows, sizes = grown = grower.grow(progress)
+        tree, rows, sizes = grower.grow(progress)
         if not self.midpoints:
             _use_actual_values(tree, grower.ranks, data)
+        grown = Grown(with_printed_thresholds(tree, grower.ranks), rows, sizes)
         size = _BYTES_OF_OBJECTS + sum(
             table.nbytes for table in (tree.node_bytes, tree.cell_bytes, rows, sizes)
         )
@@ -238,10 +240,8 @@ def _set_least_gaps(columns: Records, values: Floats, rows: Ints) -> None:
 def _use_actual_values(tree: Tree, ranks: Ranks, data: Dataset) -> None:
     """Lower each threshold to the nearest value in the training data."""
     attribute_count, row_count = ranks.ranks.shape
-    level_counts = np.zeros(attribute_count, np.int64)
-    level_counts[ranks.columns["attribute"]] = ranks.columns["level_count"]
     present = np.zeros((0 if data.is_whole else attribute_count, row_count + 1), bool)
-    _lower_thresholds(tree.nodes, ranks.ranks, ranks.levels, level_counts, data.rows, present)
+    _lower_thresholds(tree.nodes, ranks.ranks, ranks.levels, level_counts_of(ranks), data.rows, present)
 
 
 @lean
@@ -281,31 +281,30 @@ class J48Model(TreeModel):
     def smoothing(self) -> float:
         return float(self.learner.laplace)
 
-    def votes(self, data: Dataset, progress: Progress) -> Ints:
+    def decide(self, distribution: Floats) -> Ints:
         """The first class that no later one beats by more than rounding could."""
-        distribution = self.distribution(data, progress)
-        return (
-            (distribution >= distribution.max(axis=1, keepdims=True) - EPSILON)
-            .argmax(axis=1)
-            .astype(np.int32)
-        )
+        best = super().decide(distribution)
+        if self.costs is not None:
+            return best
+        highest = distribution[np.arange(len(best)), best]
+        first = (distribution >= highest[:, None] - EPSILON).argmax(axis=1)
+        return np.where(highest > 0, first, best).astype(np.int32)
 
     def for_prediction(self) -> Model:
         tree = self.tree.compacted()
         return dataclasses.replace(self, tree=tree, grown=tree, origin=np.arange(len(tree), dtype=np.int32))
 
     def before_pruning(self, data: Dataset, progress: Progress) -> Unpruned | None:
-        if len(self.grown) == len(self.tree):
+        """The tree that -U gives. Collapsing is no part of pruning, since it is done even then."""
+        learner, tree, origin = self.learner, self.grown, np.arange(len(self.grown), dtype=np.int32)
+        if not learner.reduced_error:
+            learner = J48.from_form(learner.values() | {"unpruned": True})
+            if learner.collapses:
+                (tree, _, _), origin = collapse(Grown(tree, np.empty(0, ROW), np.empty(0, np.int32)))
+        if len(tree) == len(self.tree):
             return None
-        learner = (
-            self.learner
-            if self.learner.reduced_error
-            else J48.from_form(self.learner.values() | {"unpruned": True})
-        )
-        whole = J48Model(
-            self.schema, self.grown, learner, self.grown, np.arange(len(self.grown), dtype=np.int32)
-        )
-        return Unpruned(whole, survivors(self.origin, len(self.grown)))
+        whole = dataclasses.replace(self, tree=tree, learner=learner, origin=origin)
+        return Unpruned(whole, survivors(self.origin, len(self.grown))[origin])
 
     def why(self, node: int, data: Dataset, progress: Progress) -> list[Section]:
         grown = TreeModel(self.schema, self.grown)

@@ -2,26 +2,37 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.entropy import EPSILON
-from explorer.core.numbers import cents, full, percent
+from explorer.core.lazy import lazy
+from explorer.core.numbers import cents, percent
 from explorer.core.progress import Progress
+from explorer.core.stored import require_shape
 from explorer.core.threads import blocks, parallel_map
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Model, Size
+from explorer.learners.least_cost import cost_sections
 from explorer.learners.trees.records import NO_BRANCH, NO_NODE
 from explorer.learners.trees.routing import branches_of
 from explorer.learners.trees.tree import Tree
-from explorer.learners.trees.wording import branch_words, conditions, number_words, subject_words
+from explorer.learners.trees.wording import (
+    branch_words,
+    conditions,
+    exact_cut_words,
+    number_words,
+    subject_words,
+)
 from explorer.learners.working import Explanation, Note, Section, Table
 
 _BLOCK_ROWS = 16_384
+_BLOCK_VALUES = 1_000_000
 _MOST_LEAVES_EXPLAINED = 50
 _DEEPEST_INDENT = 100
 
@@ -43,6 +54,8 @@ class Unpruned(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class TreeModel(Model):
     tree: Tree
+    costs: Floats | None = field(default=None, kw_only=True)
+    """Given by `labelled_by_cost`."""
 
     heading: ClassVar[str] = "Decision tree"
 
@@ -71,6 +84,36 @@ class TreeModel(Model):
         parallel_map(predict, blocks(len(data), _BLOCK_ROWS))
         return sums
 
+    @property
+    def decision_costs(self) -> Floats | None:
+        return self.costs
+
+    def labelled_by_cost(self, matrix: Floats) -> TreeModel:
+        return dataclasses.replace(self, costs=matrix)
+
+    @lazy
+    def outcomes(self) -> Floats:
+        """The number or class code that each node predicts; NaN if it leaves rows unclassified.
+
+        A class comes from `decide`, so that a leaf never shows one class and predicts another.
+        """
+        tree, basis = self.tree, self.tree.nodes["basis"]
+        if not tree.class_count:
+            return tree.prediction
+        classes, with_rows = np.full(len(tree), np.nan), np.unique(basis[basis != NO_NODE]).astype(np.int64)
+        for block in blocks(len(with_rows), max(_BLOCK_VALUES // tree.class_count, 1)):
+            nodes = with_rows[block]
+            totals = tree.weight[nodes, None] + self.smoothing * tree.class_count
+            classes[nodes] = self.decide(tree.class_weight_table(nodes) / totals + self.smoothing / totals)
+        return np.where(basis == NO_NODE, np.nan, classes[basis])
+
+    def error(self, node: int) -> float:
+        """The weight that a node misclassifies, or its sum of squared deviations."""
+        tree, outcome = self.tree, self.outcomes[node]
+        if outcome == tree.prediction[node] or np.isnan(outcome):
+            return float(tree.error[node])
+        return max(float(tree.weight[node] - tree.class_weights(node)[int(outcome)]), 0.0)
+
     def test_text(self, node: int) -> str:
         """What a node asks about, such as "outlook"; empty for a leaf."""
         return subject_words(self.tree.nodes[node], self.schema) if self.tree.branch_count[node] else ""
@@ -79,8 +122,11 @@ class TreeModel(Model):
         """The answer that leads to a node, such as "= sunny" or "<= 75"; empty for the root."""
         if node == 0:
             return ""
-        test = self.tree.nodes[self.tree.parent[node]]
-        return branch_words(self.tree, test, node - test["first_child"], self.schema)
+        tree, parent = self.tree, self.tree.parent[node]
+        test = tree.nodes[parent]
+        return branch_words(
+            tree, test, node - test["first_child"], self.schema, tree.printed_threshold(parent)
+        )
 
     def outcome_text(self, node: int) -> str:
         """The class or number that a node predicts."""
@@ -89,11 +135,11 @@ class TreeModel(Model):
             return "unclassified"
         if target.kind == "numeric":
             return number_words(record["prediction"], 4)
-        return target.text(record["prediction"])
+        return target.text(self.outcomes[node])
 
     def count_text(self, node: int) -> str:
         """A node's weight and, if any, how much of it is misclassified: "(14.0/5.0)"."""
-        weight, error = self.tree.weight[node], self.tree.error[node]
+        weight, error = self.tree.weight[node], self.error(node)
         wrong = f"/{cents(error)}" if self.tree.class_count and error > EPSILON else ""
         return f"({cents(weight)}{wrong})"
 
@@ -113,6 +159,8 @@ class TreeModel(Model):
                 progress.check()
             parent = self.tree.parent[child]
             branches = self._branches(parent, data.take(positions))
+            if self.tree.is_for_other_labels(last := self.tree.children(parent)[-1]):
+                branches[branches == last - self.tree.first_child[parent]] = NO_BRANCH  # as in training
             own = branches == child - self.tree.first_child[parent]
             fractions = fractions * np.where(branches == NO_BRANCH, self._share(child), own)
             positions, fractions = positions[fractions > 0], fractions[fractions > 0]
@@ -148,12 +196,12 @@ class TreeModel(Model):
         return self.why(0, data, progress)
 
     def explain(self, row: Dataset, progress: Progress) -> Explanation:
-        fractions = self.path(row)
+        fractions, costs = self.path(row), cost_sections(self, row, progress)
         leaves = sorted((n for n in fractions if not self.tree.branch_count[n]), key=lambda n: -fractions[n])
         if len(leaves) == 1:
             rows = self.count_text(leaves[0])[1:-1].replace("/", ", of which misclassified: ")
             text = f"{self.rule(leaves[0])}. Training rows there: {rows}."
-            return Explanation((Note(text, "The leaf that this row reaches"),))
+            return Explanation((Note(text, "The leaf that this row reaches"), *costs))
         shown = leaves[:_MOST_LEAVES_EXPLAINED]
         caption = "A value is missing, so the row is shared among branches as the training rows were."
         if len(shown) < len(leaves):
@@ -164,7 +212,7 @@ class TreeModel(Model):
             tuple((self.rule(n), self.count_text(n)[1:-1], percent(fractions[n])) for n in shown),
             caption=caption,
         )
-        return Explanation((table,))
+        return Explanation((table, *costs))
 
     def __str__(self) -> str:
         sizes = f"Number of Leaves  : \t{self.tree.leaf_count}\n\nSize of the tree : \t{len(self.tree)}"
@@ -193,7 +241,10 @@ class TreeModel(Model):
     def _branch_in_full(self, node: int) -> str:
         """`branch_text` with every digit of a threshold."""
         test = self.tree.nodes[self.tree.parent[node]]
-        return branch_words(self.tree, test, node - test["first_child"], self.schema, full)
+        branch = node - test["first_child"]
+        if self.schema.attributes[test["attribute"]].kind != "numeric" or branch == test["missing_branch"]:
+            return self.branch_text(node)
+        return exact_cut_words(test["kind"], branch, test["threshold"])
 
     def _leaf_ending(self, node: int) -> str:
         return f": {self.outcome_text(node)} {self.count_text(node)}"
@@ -209,6 +260,8 @@ class TreeModel(Model):
     def validate(self) -> None:
         super().validate()
         self.tree.validate_against(self.schema)
+        if self.costs is not None:
+            require_shape(self.costs, (self.schema.class_count,) * 2, "a tree's costs")
 
 
 def survivors(origin: Ints, grown_size: int) -> Ints:

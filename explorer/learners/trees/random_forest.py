@@ -16,7 +16,7 @@ from explorer.core.stored import require
 from explorer.core.threads import blocks, parallel_map, thread_count
 from explorer.data.dataset import Dataset
 from explorer.learners.bagging import BaggedLearner, BaggingModel, Bags
-from explorer.learners.base import Learner, Size
+from explorer.learners.base import Learner, Size, most_probable
 from explorer.learners.ensemble import members_parameter
 from explorer.learners.trees.model import TreeModel
 from explorer.learners.trees.random_tree import RandomTree, RandomTreeOptions
@@ -145,7 +145,7 @@ def _error(tree: Tree, values: Floats, rows: Dataset, progress: Progress) -> flo
     sums, places = np.zeros((len(rows), rows.schema.class_count)), read_only(np.arange(len(rows)), np.int32)
     tree.add_predictions(read_only(values, np.float64), places, sums, progress.pulse)
     progress.check()
-    losses = sums.argmax(axis=1) != rows.classes if tree.class_count else (sums[:, 0] - rows.target) ** 2
+    losses = most_probable(sums) != rows.classes if tree.class_count else (sums[:, 0] - rows.target) ** 2
     return float(np.average(losses, weights=rows.weights))
 
 

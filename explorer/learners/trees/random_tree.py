@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar
 
+import numpy as np
+
 from explorer.core.numbers import short
 from explorer.core.parameters import parameter, seed_parameter
 from explorer.core.progress import Progress
@@ -13,12 +15,16 @@ from explorer.learners.base import Learner, Model
 from explorer.learners.trees.growing import Grower, class_variance, depth_parameter, extreme_class
 from explorer.learners.trees.model import TreeModel
 from explorer.learners.trees.ranks import ranks_of
+from explorer.learners.trees.records import NO_NODE, NODE
 from explorer.learners.trees.scoring import RANDOM, UNLIMITED, Rules
 from explorer.learners.trees.splitting import child_seed
+from explorer.learners.trees.thresholds import with_printed_thresholds
+from explorer.learners.trees.tree import Tree, reachable
 from explorer.learners.trees.why import why_this_test
 from explorer.learners.trees.wording import number_words
 from explorer.learners.working import Section
 
+_MOST_BRANCHES_SHARED = 256
 _MOST_ROWS_SHARED_IN_FULL = 5000
 _LEAST_SHARED = 0.75
 """In a deep tree, rows with missing values would crumble into millions of fractions that hardly count."""
@@ -76,8 +82,9 @@ class RandomTree(RandomTreeOptions):
         return super().refusal(data) or extreme_class(data)
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
-        tree = self.grower(data, progress).grow(progress, child_seed(self.seed, 0)).tree
-        return RandomTreeModel(data.schema, tree, self)
+        grower = self.grower(data, progress)
+        tree = _with_branches_for_other_labels(grower.grow(progress, child_seed(self.seed, 0)).tree)
+        return RandomTreeModel(data.schema, with_printed_thresholds(tree, grower.ranks), self)
 
     def grower(self, data: Dataset, progress: Progress) -> Grower:
         numeric = data.schema.class_attribute.is_numeric
@@ -92,6 +99,25 @@ class RandomTree(RandomTreeOptions):
             tried=self.tried or len(data.schema.predictors).bit_length(),
         )
         return Grower(data, ranks_of(data, progress), rules)
+
+
+def _with_branches_for_other_labels(tree: Tree) -> Tree:
+    """Give each very wide test an empty last branch, for a row whose label is missing or has no branch.
+
+    That row is then predicted from all the node's rows. Sharing it would take a step for every branch.
+    """
+    wide = np.flatnonzero(tree.branch_count > _MOST_BRANCHES_SHARED)
+    if not len(wide):
+        return tree
+    places = tree.first_child[wide] + tree.branch_count[wide]
+    nodes, leaves = tree.copy_of_nodes(), np.zeros(len(wide), NODE)
+    for field in ("first_child", "basis"):  # the new leaves push later nodes back
+        nodes[field] += np.searchsorted(places, nodes[field], side="right").astype(np.int32)
+    nodes["missing_branch"][wide] = nodes["branch_count"][wide]
+    nodes["branch_count"][wide] += 1
+    leaves["basis"] = NO_NODE
+    nodes, _ = reachable(np.insert(nodes, places, leaves))
+    return Tree.of(tree.routes._replace(nodes=nodes), tree.cells, tree.class_count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +136,6 @@ class RandomTreeModel(TreeModel):
         return why_this_test(self, node, self, node, grower, progress, seed)
 
     def _leaf_ending(self, node: int) -> str:
-        weight, error = self.tree.weight[node], self.tree.error[node]
+        weight, error = self.tree.weight[node], self.error(node)
         spread = short(error, 2) if self.tree.class_count or not weight else number_words(error / weight, 2)
         return f" : {self.outcome_text(node)} ({short(weight, 2)}/{spread})"

@@ -23,6 +23,7 @@ from explorer.learners.trees.scoring import OFFERED, ROUNDING, STUMP, Rules
 from explorer.learners.trees.stump_nodes import BRANCHES, stump_nodes, stump_votes
 from explorer.learners.trees.stump_tables import GAIN, THRESHOLD, contenders, exact_offers
 from explorer.learners.trees.stump_ties import is_small, plain_entropy, settle_classes
+from explorer.learners.trees.thresholds import with_printed_thresholds
 from explorer.learners.trees.tree import Tree
 from explorer.learners.trees.weighing import weighed
 from explorer.learners.trees.why import why_this_test
@@ -62,7 +63,7 @@ class DecisionStump(Learner):
         tree = Tree(nodes, _NO_BYTES, _NO_BYTES, _NO_CORNERS, cells, class_count)
         if has_tie and is_small(data):
             settle_classes(tree, data)
-        return StumpModel(schema, tree)
+        return StumpModel(schema, with_printed_thresholds(tree, ranks_of(data, progress)))
 
 
 class _Offer(NamedTuple):
@@ -124,7 +125,8 @@ def _finalists(offers: Floats, is_relative: bool) -> Longs:
 class StumpModel(TreeModel):
     def votes(self, data: Dataset, progress: Progress) -> Ints:
         tree = self.tree
-        if len(tree.node_bytes) == NODE.itemsize:  # it has no test
+        has_no_test = len(tree.node_bytes) == NODE.itemsize
+        if has_no_test or self.costs is not None:
             return super().votes(data, progress)
         return stump_votes(tree.node_bytes, tree.cell_bytes, data.store.values, data.rows)
 

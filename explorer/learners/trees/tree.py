@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.kernels import kernel
 from explorer.core.lazy import lazy
 from explorer.core.progress import Pulse
-from explorer.core.stored import Stored, require, require_within
+from explorer.core.stored import Stored, require, require_shape, require_within
 from explorer.data.schema import Schema
 from explorer.learners.trees.predicting import add_leaves, steps_of
 from explorer.learners.trees.records import (
@@ -49,6 +50,8 @@ class Tree(Stored):
     cell_bytes: Bytes
     class_count: int
     """0 for a numeric class."""
+    printed_thresholds: Floats | None = None
+    """For each node, a short number that separates the rows as its threshold does (see `thresholds`)."""
 
     @classmethod
     def of(cls, routes: Routes, cells: Records, class_count: int) -> Tree:
@@ -171,10 +174,11 @@ class Tree(Stored):
         weights[cells["label"]] = cells["weight"]
         return weights
 
-    def class_weight_table(self) -> Floats:
-        """`class_weights` with a row for each node."""
-        owners, places = spread_out(self.nodes["cell_start"], self.nodes["cell_end"])
-        table = np.zeros((len(self), self.class_count))
+    def class_weight_table(self, nodes: Longs | slice = slice(None)) -> Floats:
+        """`class_weights` with a row for each of these nodes."""
+        starts, ends = self.nodes["cell_start"][nodes], self.nodes["cell_end"][nodes]
+        owners, places = spread_out(starts, ends)
+        table = np.zeros((len(starts), self.class_count))
         table[owners, self.cells["label"][places]] = self.cells["weight"][places]
         return table
 
@@ -191,6 +195,14 @@ class Tree(Stored):
         sides = self.routes.sides[test["side_start"] : test["side_end"]]
         return sides["label"][np.isin(sides["branch"], branches)].tolist()
 
+    def is_for_other_labels(self, node: int) -> bool:
+        """Whether this is the empty branch of a very wide test, which takes all labels that have no other."""
+        test = self.nodes[self.parent[node]]
+        is_last = (
+            node - test["first_child"] == test["missing_branch"] == test["side_end"] - test["side_start"]
+        )
+        return bool(node and test["kind"] == SUBSET and is_last)
+
     def polygon(self, node: int) -> Floats:
         """The corners of a REGION, one a row."""
         return self.corners[self.nodes["side_start"][node] : self.nodes["side_end"][node]]
@@ -203,7 +215,21 @@ class Tree(Stored):
         nodes = self.copy_of_nodes()
         nodes["branch_count"][leaves] = 0
         kept, origin = reachable(nodes)
-        return Cut(Tree.of(self.routes._replace(nodes=kept), self.cells, self.class_count), origin)
+        tree = Tree.of(self.routes._replace(nodes=kept), self.cells, self.class_count)
+        return Cut(tree.printed_as(self, origin), origin)
+
+    def printed_as(self, other: Tree, origin: Ints) -> Tree:
+        """With the printed thresholds of another tree, in which its nodes have the numbers `origin`."""
+        if other.printed_thresholds is None:
+            return self
+        printed = np.where(self.branch_count > 0, other.printed_thresholds[origin], 0.0)
+        return dataclasses.replace(self, printed_thresholds=printed)
+
+    def printed_threshold(self, node: int) -> float:
+        """Where the rows are not known, all digits are kept but those that only rounding gives."""
+        if self.printed_thresholds is None:
+            return float(f"{self.nodes['threshold'][node]:.15g}")
+        return float(self.printed_thresholds[node])
 
     def compacted(self) -> Tree:
         """The same tree, without what `cut` leaves behind of the nodes and tests that it removes."""
@@ -215,7 +241,8 @@ class Tree(Stored):
         own = _pack_ranges(nodes, "side", np.flatnonzero(nodes["kind"] == SUBSET))
         others = _pack_ranges(surrogates, "side", np.flatnonzero(surrogates["kind"] == SUBSET), len(own))
         sides = self.routes.sides[np.concatenate([own, others])]
-        return Tree.of(Routes(nodes, surrogates, sides, self.corners), cells, self.class_count)
+        tree = Tree.of(Routes(nodes, surrogates, sides, self.corners), cells, self.class_count)
+        return dataclasses.replace(tree, printed_thresholds=self.printed_thresholds)
 
     def validate(self) -> None:
         tables = (self.node_bytes, self.surrogate_bytes, self.side_bytes, self.cell_bytes)
@@ -235,6 +262,8 @@ class Tree(Stored):
         if self.class_count:
             predicted = self.prediction[nodes["basis"] != NO_NODE]
             require_within(predicted, 0, self.class_count, "a tree's predictions")
+        if self.printed_thresholds is not None:
+            require_shape(self.printed_thresholds, (len(nodes),), "a tree's printed thresholds")
         _require_ranges(nodes, "cell", len(self.cells))
         _require_ranges(nodes, "surrogate", len(self.routes.surrogates))
 

@@ -9,11 +9,10 @@ from explorer.core.entropy import EPSILON, entropy
 from explorer.core.numbers import fixed, short
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
-from explorer.data.schema import Attribute
 from explorer.learners.trees.choosing import AVERAGE_GAIN_SLACK
 from explorer.learners.trees.growing import Grower, class_variance
 from explorer.learners.trees.model import TreeModel
-from explorer.learners.trees.records import BELOW, EACH_LABEL, NO_BRANCH, ONE_LABEL, SUBSET, Record, Records
+from explorer.learners.trees.records import EACH_LABEL, NO_BRANCH, SUBSET, Record, Records
 from explorer.learners.trees.routing import branches_of
 from explorer.learners.trees.scoring import (
     BARRED,
@@ -28,7 +27,8 @@ from explorer.learners.trees.scoring import (
     STUMP,
     Rules,
 )
-from explorer.learners.trees.wording import number_words, value_words
+from explorer.learners.trees.thresholds import printed_threshold
+from explorer.learners.trees.wording import cut_words, number_words
 from explorer.learners.working import Cell, Note, Section, Table
 
 _MOST_ATTRIBUTES = 200
@@ -94,9 +94,7 @@ def _verdict(
     if not name:
         return f"This is a leaf because {_reason_to_stop(grown.tree.depth[origin], here, offers, rules)}."
     if not model.tree.branch_count[node]:
-        return (
-            f"This node was split on {name}, but that was pruned away: it did too little to lower the errors."
-        )
+        return f"This node was split on {name}, but that was undone: it did too little to lower the errors."
     if rules.method == C45:
         verdict = f"{name} has the best gain ratio among the tests with at least the average gain."
     else:
@@ -137,11 +135,12 @@ def _offer_table(offers: Records, grower: Grower, test: Record) -> Table:
         offer, attribute = offers[index].copy(), attributes[columns["attribute"][index]]
         if won[index]:
             offer["threshold"] = test["threshold"]
+        words = _test_words(offer, columns["attribute"][index], grower)
         remark = _remark(offer, columns[index], average)
         rated = offer["status"] in (OFFERED, BARRED)
         ratio = (float(offer["split_information"]), float(offer["ratio"])) if rated else (0.0, 0.0)
         gain = max(float(offer["gain"]), 0.0)
-        rows.append((attribute.name, _test_words(offer, attribute), gain, *(ratio * with_ratio), remark))
+        rows.append((attribute.name, words, gain, *(ratio * with_ratio), remark))
     gain_name = f"Fall in {_measure(grower.data, rules)}" if rules.squares else "Gain (bits)"
     names = (
         "Attribute",
@@ -171,13 +170,13 @@ def _caption(grower: Grower, average: float, tried: int) -> str:
     return " ".join(sentences)
 
 
-def _test_words(offer: Record, attribute: Attribute) -> str:
+def _test_words(offer: Record, attribute: int, grower: Grower) -> str:
     if offer["status"] < NO_GAIN:
         return "none"
     if offer["kind"] in (EACH_LABEL, SUBSET):
         return "each label" if offer["kind"] == EACH_LABEL else "a subset of labels"
-    sign = "=" if offer["kind"] == ONE_LABEL else "<" if offer["kind"] == BELOW else "<="
-    return f"{sign} {value_words(attribute, offer['threshold'])}"
+    cut = printed_threshold(offer["kind"], attribute, offer["threshold"], grower.ranks)
+    return cut_words(offer["kind"], 0, grower.data.attributes[attribute], cut)
 
 
 def _remark(offer: Record, column: Record, average: float) -> str:
@@ -216,7 +215,7 @@ def _spelled(data: Dataset, rules: Rules) -> str:
 
 
 def _figure(value: float) -> str:
-    return fixed(value + 0.0) if abs(value) < 1e-12 or 1e-3 <= abs(value) < 1e9 else f"{value:.3g}"
+    return fixed(value) if abs(value) < 1e-12 or 1e-3 <= abs(value) < 1e9 else f"{value:.3g}"
 
 
 def _arithmetic(grown: TreeModel, node: int, here: Dataset, offer: Record, rules: Rules) -> list[str]:

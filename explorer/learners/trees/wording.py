@@ -1,15 +1,15 @@
 """Tests and rules in words."""
 
 import math
-from collections.abc import Callable
 
-from explorer.core.numbers import short
+from explorer.core.numbers import full, plain, short
 from explorer.data.schema import Attribute, Schema
 from explorer.learners.trees.records import (
     ABOVE,
     AT_MOST,
     BELOW,
     EACH_LABEL,
+    NODE,
     ONE_LABEL,
     REGION,
     SUBSET,
@@ -17,9 +17,9 @@ from explorer.learners.trees.records import (
 )
 from explorer.learners.trees.tree import Tree
 
-Style = Callable[[float], str]
-
 _SIGNS = {AT_MOST: ("<=", ">"), BELOW: ("<", ">="), ABOVE: (">", "<="), ONE_LABEL: ("=", "!=")}
+_OTHER_SIGN = {"<=": "<", "<": "<=", ">": ">=", ">=": ">"}
+_DIGITS_WORTH_SAVING = 5
 
 
 def number_words(value: float, decimals: int = 6) -> str:
@@ -29,8 +29,27 @@ def number_words(value: float, decimals: int = 6) -> str:
     return f"{value:.6g}"
 
 
-def value_words(attribute: Attribute, value: float, style: Style = number_words) -> str:
-    return style(value) if attribute.kind == "numeric" else attribute.text(value)
+def value_words(attribute: Attribute, value: float) -> str:
+    return number_words(value) if attribute.kind == "numeric" else attribute.text(value)
+
+
+def cut_words(kind: int, branch: int, attribute: Attribute, cut: float) -> str:
+    """A condition that holds for exactly the values that take this branch, such as "<= 75" or "!= red"."""
+    sign = _SIGNS[kind][branch]
+    if attribute.kind == "date" and math.isfinite(cut):  # dates are shown in whole milliseconds
+        cut = math.ceil(cut) if kind == BELOW else math.floor(cut)
+    if attribute.kind != "numeric":
+        return f"{sign} {attribute.text(cut)}"
+    # "<= 26.299999999999997" says the same as "< 26.3".
+    text, beside = plain(cut), plain(math.nextafter(cut, -math.inf if kind == BELOW else math.inf))
+    if len(text) - len(beside) >= _DIGITS_WORTH_SAVING:
+        return f"{_OTHER_SIGN[sign]} {beside}"
+    return f"{sign} {text}"
+
+
+def exact_cut_words(kind: int, branch: int, cut: float) -> str:
+    """With every digit, as Weka prints a stump."""
+    return f"{_SIGNS[kind][branch]} {full(cut)}"
 
 
 def subject_words(test: Record, schema: Schema) -> str:
@@ -38,7 +57,8 @@ def subject_words(test: Record, schema: Schema) -> str:
     return f"({name}, {schema.attributes[test['partner']].name})" if test["kind"] == REGION else name
 
 
-def branch_words(tree: Tree, test: Record, branch: int, schema: Schema, style: Style = number_words) -> str:
+def branch_words(tree: Tree, test: Record, branch: int, schema: Schema, cut: float) -> str:
+    """`cut` is the test's threshold as it is to be printed."""
     kind, attribute = test["kind"], schema.attributes[test["attribute"]]
     if kind == EACH_LABEL:
         return f"= {attribute.labels[branch]}"
@@ -48,8 +68,14 @@ def branch_words(tree: Tree, test: Record, branch: int, schema: Schema, style: S
         return ("inside the region", "outside the region")[branch]
     if kind == SUBSET:
         sides = tree.routes.sides[test["side_start"] : test["side_end"]]
+        if test.dtype == NODE and test["branch_count"] > 2:  # a branch for each listed label, in order
+            return (
+                labels_words(attribute, [sides["label"][branch]])
+                if branch < len(sides)
+                else "is other or missing"
+            )
         return labels_words(attribute, sides["label"][sides["branch"] == branch].tolist())
-    return f"{_SIGNS[kind][branch]} {value_words(attribute, test['threshold'], style)}"
+    return cut_words(kind, branch, attribute, cut)
 
 
 def labels_words(attribute: Attribute, codes: list[int]) -> str:
@@ -68,8 +94,6 @@ def conditions(tree: Tree, node: int, schema: Schema) -> list[str]:
         if test["kind"] in (AT_MOST, BELOW) and branch < 2:
             key, looseness = (test["attribute"], branch), test["threshold"] * (-1 if branch else 1)
         if looseness <= found.get(key, (math.inf,))[0]:
-            found[key] = (
-                looseness,
-                f"{subject_words(test, schema)} {branch_words(tree, test, branch, schema)}",
-            )
+            words = branch_words(tree, test, branch, schema, tree.printed_threshold(tree.parent[child]))
+            found[key] = looseness, f"{subject_words(test, schema)} {words}"
     return [words for _, words in found.values()]

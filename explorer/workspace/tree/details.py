@@ -25,13 +25,13 @@ class Details(NamedTuple):
 
 
 def rule_text(source: Source, nodes: list[int]) -> str:
+    """A leaf's rule. An inner node predicts nothing, so it only says which rows it tests."""
     model, node = source.resolve(nodes[0])
+    if test := model.test_text(node):
+        rows = f"Rows with {' and '.join(model.conditions(node))}" if node else "All rows"
+        return f"{rows} are tested here on {test}"
     if len(nodes) == 1:
-        return (
-            model.rule(node)
-            if node
-            else f"All rows: {model.rule(0).removeprefix('Always ')} if no test is made"
-        )
+        return model.rule(node)
     parent = int(model.tree.parent[node])
     codes = model.tree.labels_to([source.resolve(each)[1] for each in nodes])
     tested = model.schema.attributes[model.tree.attribute[parent]]

@@ -13,6 +13,7 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.filters.base import Transform
 from explorer.learners.base import Model
+from explorer.learners.least_cost import LeastCostModel
 from explorer.learners.prepared import PreparedModel
 from explorer.learners.trees.model import TreeModel
 from explorer.learners.trees.records import NO_NODE
@@ -64,7 +65,7 @@ class Source:
     @cached_property
     def outcome(self) -> Floats:
         """The class or number that each node predicts; NaN for none."""
-        return np.where(self.is_ghost, self.tree.prediction, self.model.tree.prediction[self.survivors])
+        return np.where(self.is_ghost, self.drawn.outcomes, self.model.outcomes[self.survivors])
 
     @cached_property
     def weight(self) -> Floats:
@@ -100,7 +101,12 @@ class Source:
         return here
 
 
+def _labelled(model: Model) -> Model:
+    return model.labelled if isinstance(model, LeastCostModel) else model
+
+
 def has_tree(model: Model) -> bool:
+    model = _labelled(model)
     while isinstance(model, PreparedModel) or model.members:
         model = model.inner if isinstance(model, PreparedModel) else model.members[0]
     return isinstance(model, TreeModel)
@@ -110,7 +116,7 @@ def find_tree(choice: Choice, earlier: Source | None, progress: Progress) -> Sou
     """None if the chosen member is no tree."""
     if earlier and earlier.choice == choice:
         return earlier
-    model, data, _ = choice.subject
+    model, data = _labelled(choice.subject.model), choice.subject.data
     transforms: list[Transform] = []
     captions: list[str] = []
     inner_members, index = 0, choice.stage

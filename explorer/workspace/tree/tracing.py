@@ -6,7 +6,7 @@ from explorer.core.arrays import Floats, Ints
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import loose
-from explorer.learners.trees.records import NO_BRANCH, NO_NODE
+from explorer.learners.trees.records import NO_NODE
 from explorer.learners.trees.routing import branches_of
 from explorer.workspace.tree.outline import Outline
 from explorer.workspace.tree.source import Source
@@ -36,14 +36,17 @@ def flow(source: Source, shown: Outline, rows: Dataset, progress: Progress) -> F
         if not (children := tree.children(node)):
             continue
         branches = branches_of(tree.routes, node, rows.store.values, present)
-        is_shared, weights = branches == NO_BRANCH, tree.weight[children.start : children.stop]
+        weights = tree.weight[children.start : children.stop]
         shares = weights / weights.sum() if weights.any() else np.full(len(children), 1 / len(children))
-        for branch in range(len(children)) if is_shared.any() else np.unique(branches).tolist():
-            parts = fractions * np.where(is_shared, shares[branch], branches == branch)
-            if (goes := parts > 0).any():
-                onward = present[goes]
-                onward.flags.writeable = False  # as in a Dataset, or the kernel would be compiled again
-                waiting.append((children[branch], onward, parts[goes]))
+        order = np.argsort(branches, kind="stable")  # the shared rows, and then those of each branch
+        starts = np.searchsorted(branches[order], np.arange(len(children) + 1))
+        shared = order[: starts[0]]
+        for branch in np.flatnonzero(np.diff(starts) + len(shared) * shares).tolist():
+            own = order[starts[branch] : starts[branch + 1]]
+            onward = present[np.concatenate([own, shared])]
+            onward.flags.writeable = False  # as in a Dataset, or the kernel would be compiled again
+            parts = np.concatenate([fractions[own], fractions[shared] * shares[branch]])
+            waiting.append((children[branch], onward, parts))
     return arrivals
 
 
