@@ -309,6 +309,10 @@ def test_matrix_boundary_predict_and_saved_model_use_one_decision(spec, least_co
     if learner.refusal(data):
         data = sample("breast-cancer").select((3, 5, 9))
         data = data.take(~np.isnan(data.values).any(axis=0))
+    scales = tuple(Scale.of(data.attributes[a], data.column(a)) for a in (0, 1))
+    x, y = (scale.places(data.column(a)) for a, scale in enumerate(scales))
+    # A plot's places round the values, so the rows are given the very values that it will ask about.
+    data = data.with_values(data.schema, [scales[0].values(x), scales[1].values(y), data.target])
     costs = explorer.Costs("[0 1; 3 0]", least_cost=least_cost)
     run = explorer.evaluate(learner, data, explorer.TrainingSet(), costs=costs)
     scored = run.predictions.predicted
@@ -319,8 +323,6 @@ def test_matrix_boundary_predict_and_saved_model_use_one_decision(spec, least_co
     assert explorer.load_model(tmp_path / "model").predict(data).tolist() == labels
     if stages := run.core_model.stages:
         assert run.core_model.stage(stages.chosen, data, Progress()).model.predict(data).tolist() == labels
-    scales = tuple(Scale.of(data.attributes[a], data.column(a)) for a in (0, 1))
-    x, y = (scale.places(data.column(a)) for a, scale in enumerate(scales))
     for projection in (Projection.sliced(run, (0, 1)), Projection.refitted(run, (0, 1), Progress())):
         drawn, _ = projection.plane(scales, None).predictions(x, y, Progress())
         np.testing.assert_array_equal(as_values(drawn), scored)
