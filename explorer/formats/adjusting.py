@@ -44,7 +44,8 @@ def retype(table: Table, request: Request) -> None:
             labels = labels if "" in labels else (*labels, "")
             codes = np.nan_to_num(codes, nan=labels.index(""))
         column = TextColumn(attribute.name, labels, codes.astype(np.int32), request, Habits())
-        table.attributes[place], table.values[place] = column.typed(kind, trained)
+        retyped, table.values[place] = column.typed(kind, trained)
+        table.attributes[place] = dataclasses.replace(retyped, weight=attribute.weight)
     only_columns(
         table, [place for place in range(len(table.attributes)) if choices.get(place) != "leave_out"]
     )

@@ -56,6 +56,9 @@ def read_arff(blocks: Iterator[bytes], request: Request) -> Table:
         values = values.compress(~np.isnan(weights), axis=1)
     for name in bags:
         request.receipt.add("relational, so each bag of rows is read as one string", column=name)
+    for attribute in attributes if request.like is None else ():
+        if attribute.weight != 1:
+            request.receipt.add("an attribute weight, which only NaiveBayes uses", column=attribute.name)
     return Table(attributes, values[:-1], values[-1])
 
 

@@ -1,5 +1,8 @@
 """The declarations of an ARFF file."""
 
+import contextlib
+import dataclasses
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -84,27 +87,39 @@ def _unexpected(word: str, has_attributes: bool) -> str:
 
 
 def _declared(words: list[str]) -> Attribute:
-    """Whatever follows the type, such as a range, means nothing."""
+    """A weight in braces may follow the type. Anything else there, such as a range, means nothing."""
     if len(words) < 2:
         raise DataError("An attribute needs a name and a type, as in: @attribute height numeric")
-    name = value(words[0])
+    name, rest = value(words[0]), words[2:]
     match value(words[1]).lower():
         case "numeric" | "real" | "integer":
-            return Attribute(name)
+            attribute = Attribute(name)
         case "string" | "relational":
-            return Attribute(name, "string")
+            attribute = Attribute(name, "string")
         case "date":
-            pattern = value(words[2]) if words[2:] and words[2] != "{" else DEFAULT_DATE_FORMAT
+            pattern = value(rest.pop(0)) if rest and rest[0] != "{" else DEFAULT_DATE_FORMAT
             try:
                 java_form(pattern)
             except ValueError as error:
                 raise DataError(f"The date pattern {cited(pattern)} cannot be used: {error}") from None
-            return Attribute(name, "date", date_format=pattern)
+            attribute = Attribute(name, "date", date_format=pattern)
         case "{":
-            return Attribute(name, "nominal", _labels(name, words[2:]))
+            attribute = Attribute(name, "nominal", _labels(name, rest))
+            rest = rest[len(attribute.labels) + 1 :]
+        case _:
+            raise DataError(
+                f"{cited(name)} has the unknown type {cited(words[1])}. Use numeric, string, date or "
+                "{a,b}, and put quotes around a name with spaces"
+            )
+    return dataclasses.replace(attribute, weight=_weight(name, rest)) if rest[:1] == ["{"] else attribute
+
+
+def _weight(name: str, words: list[str]) -> float:
+    with contextlib.suppress(ValueError):
+        if words[2:3] == ["}"] and 0 <= (weight := float(value(words[1]))) < math.inf:
+            return weight
     raise DataError(
-        f"{cited(name)} has the unknown type {cited(words[1])}. Use numeric, string, date or {{a,b}}, "
-        "and put quotes around a name with spaces"
+        f"Braces after the type of {cited(name)} must hold its weight: one number of 0 or more, as in {{0.5}}"
     )
 
 

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 from explorer.core.errors import UserError
 from explorer.core.files import replacing
+from explorer.core.numbers import plain
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.formats.arff_header import DEFAULT_DATE_FORMAT
@@ -58,7 +59,8 @@ def write_arff(stream: BinaryIO, data: Dataset, progress: Progress | None = None
             kind = "{" + ",".join(labels[place]) + "}"
         elif attribute.kind == "date":
             kind = f'date "{_DATE_FORMATS[date_unit(data, place)]}"'
-        lines.append(f"@attribute {written(attribute.name)} {kind}")
+        weight = "" if attribute.weight == 1 else f" {{{plain(attribute.weight)}}}"
+        lines.append(f"@attribute {written(attribute.name)} {kind}{weight}")
     _write_lines(stream, [*lines, "", "@data"])
     weights = data.weights if (data.weights != 1).any() else None
     for text in spelled_lines(

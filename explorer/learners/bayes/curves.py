@@ -72,14 +72,16 @@ class Curves(Stored):
         own = slice(*self.shapes.starts[curve : curve + 2])
         return self.centres[own] * self.precision[place], self.weights[own]
 
-    def densities(self, place: int, values: Floats, progress: Progress) -> Floats:
-        """The height of the curves of the attribute at this place, indexed [class, value]."""
+    def densities(self, place: int, values: Floats, progress: Progress, power: float = 1.0) -> Floats:
+        """The height of the curves of the attribute at this place, to a power, indexed [class, value]."""
         table, rows = read_only(values[None], np.float64), read_only(np.arange(len(values)), np.int32)
         scores, only = np.zeros((self.total.shape[1], len(values))), read_only([0], np.int32)
-        add_log_masses(self.shapes, place, table, only, rows, scores, progress.pulse)
+        add_log_masses(
+            self.shapes, place, table, only, read_only([power], np.float64), rows, scores, progress.pulse
+        )
         progress.check()
         with np.errstate(over="ignore"):  # among the tiniest values, a curve is higher than any float
-            return np.exp(scores) / self.precision[place]
+            return np.exp(scores) / self.precision[place] ** power
 
     def validate(self) -> None:
         require(self.precision.ndim == 1 and self.total.ndim == 2, "the curves are malformed")

@@ -14,7 +14,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.data.sweep import over_columns as in_pieces
 from explorer.learners.bayes.curves import Curves
-from explorer.learners.bayes.masses import add_log_masses
+from explorer.learners.bayes.masses import LEAST_FACTOR, add_log_masses
 
 _TINY = 1e-75
 _MANY_ROWS = 30_000
@@ -62,13 +62,24 @@ class Evidence(Stored):
         return self.label_counts[self._starts[place] : self._starts[place + 1] - 1] + self.head_start
 
     def likelihoods(self, attribute: int) -> Floats:
-        """The chance of each [label, class] of a nominal attribute."""
+        """The chance of each [label, class] of a nominal attribute, to the power of its weight."""
         place = self.place(attribute)
         return self._likelihoods[self._starts[place] : self._starts[place + 1] - 1]
 
     @lazy
     def _likelihoods(self) -> Floats:
-        return _likelihoods(self.label_counts + self.head_start, self._starts)
+        chances = _likelihoods(self.label_counts + self.head_start, self._starts)
+        powers = self._attribute_weights[self.kinds[0]]
+        if (powers == 1).all():
+            return chances
+        # As in Weka, a great weight must not round a chance down to 0.
+        return np.maximum(
+            chances ** powers.repeat(np.diff(self._starts))[:, None], LEAST_FACTOR * (chances > 0)
+        )
+
+    @lazy
+    def _attribute_weights(self) -> Floats:
+        return read_only([attribute.weight for attribute in self.schema.attributes], np.float64)
 
     def posterior(self, data: Dataset, progress: Progress) -> Floats:
         if data.is_whole or len(data) < _MANY_ROWS:
@@ -90,8 +101,8 @@ class Evidence(Stored):
             rows, products = all_rows[block], result[block]
             _multiply_labels(prior, likelihoods, self._starts, values, nominal, rows, products)
             if self.curves:
-                scores = np.zeros((len(prior), len(rows)))
-                add_log_masses(self.curves.shapes, 0, values, numeric, rows, scores, progress.pulse)
+                scores, powers = np.zeros((len(prior), len(rows))), self._attribute_weights
+                add_log_masses(self.curves.shapes, 0, values, numeric, powers, rows, scores, progress.pulse)
                 _multiply_masses(scores, products)
             _normalise(products)
 

@@ -12,7 +12,7 @@ from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.kernels import kernel, stopped
 from explorer.core.progress import Pulse
 
-_LEAST_FACTOR = 1e-75
+LEAST_FACTOR = 1e-75
 _WIDE = 200.0
 """From this deviation, in steps, a step is narrow wherever its mass is above the floor."""
 _KERNEL_ERROR = 0.01
@@ -39,26 +39,32 @@ def add_log_masses(
     first_place: int,
     values: Floats,
     attributes: Ints,
+    powers: Floats,
     rows: Ints,
     scores: Floats,
     pulse: Pulse,
 ) -> None:
-    """Add to `scores[class, row]` for these attributes, whose curves start at `first_place`."""
+    """Add to `scores[class, row]` for these attributes, whose curves start at `first_place`.
+
+    Each mass is raised to `powers[attribute]`, the attribute's weight.
+    """
     steps, classes = np.empty(len(rows)), len(scores)
     memo_size = _MEMO_SIZE
     while memo_size > len(rows) and memo_size > 1:
         memo_size //= 2
     memo = (np.empty(memo_size), np.empty(memo_size))
     for place, attribute in enumerate(attributes, first_place):
-        column, precision = values[attribute], shapes.precision[place]
+        column, precision, power = values[attribute], shapes.precision[place], powers[attribute]
+        if power == 0:
+            continue
         lowest, highest = math.inf, -math.inf
         for position in range(len(rows)):
             step = column[np.uint32(rows[position])] / precision
             step = math.copysign(_FARTHEST_STEP, step) if abs(step) > _FARTHEST_STEP else step
             steps[position] = step = np.rint(step)
             lowest, highest = step if step < lowest else lowest, step if step > highest else highest
-        # Weka's floor is on mass / precision. At extreme scales that would flatten every curve.
-        floor = math.log(_LEAST_FACTOR * min(max(precision, 1e-30), 1e30))
+        # Weka's floor is on (mass / precision) ** power. At extreme scales that would flatten every curve.
+        floor = math.log(LEAST_FACTOR) / power + math.log(min(max(precision, 1e-30), 1e30))
         for label in range(classes):
             if stopped(pulse):
                 return
@@ -70,20 +76,22 @@ def add_log_masses(
             )
             farthest = max(highest - centres[0], centres[0] - lowest) / deviation
             if len(centres) == 1 and (deviation >= _WIDE or _is_narrow(farthest, 1 / deviation)):
-                _add_wide(steps, centres[0], deviation, floor, scores[label])
+                _add_wide(steps, centres[0], deviation, floor, power, scores[label])
             else:
                 curve = (centres, weights, deviation, shapes.total[place, label])
-                _add_remembered(steps, curve, floor, memo, scores[label], pulse)
+                _add_remembered(steps, curve, floor, power, memo, scores[label], pulse)
 
 
 @kernel
-def _add_wide(steps: Floats, centre: float, deviation: float, floor: float, scores: Floats) -> None:
+def _add_wide(
+    steps: Floats, centre: float, deviation: float, floor: float, power: float, scores: Floats
+) -> None:
     """One normal curve, to which each step is narrow: no erfc, exp or log, so it is vectorised."""
     width = 1 / deviation
     log_width = math.log(width)
     for position in range(len(steps)):
         log_mass = max(log_width + _log_height((steps[position] - centre) * width, width), floor)
-        scores[position] += 0.0 if math.isnan(steps[position]) else log_mass
+        scores[position] += 0.0 if math.isnan(steps[position]) else power * log_mass
 
 
 @kernel
@@ -91,6 +99,7 @@ def _add_remembered(
     steps: Floats,
     curve: tuple[Floats, Floats, float, float],
     floor: float,
+    power: float,
     memo: tuple[Floats, Floats],
     scores: Floats,
     pulse: Pulse,
@@ -116,7 +125,7 @@ def _add_remembered(
             else:
                 log_mass = math.log(_kernel_sum(step, centres, weights, width, total) / total)
             met[slot], log_masses[slot] = step, log_mass if log_mass > floor else floor
-        scores[position] += log_masses[slot]
+        scores[position] += power * log_masses[slot]
 
 
 @kernel

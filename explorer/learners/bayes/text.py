@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from explorer.core.numbers import cents, short
+from explorer.core.numbers import cents, plain, short
+from explorer.data.schema import Attribute
 from explorer.learners.bayes.curves import Curves
 from explorer.learners.bayes.evidence import Evidence
 
@@ -26,7 +27,7 @@ def printed_table(evidence: Evidence) -> str:
             lines = _curve_lines(evidence.curves, evidence.place(index))
         else:
             lines = _label_lines(evidence, index)
-        body += [(attribute.name, []), *((f"  {name}", cells) for name, cells in lines), ("", [])]
+        body += [(weighted_name(attribute), []), *((f"  {name}", cells) for name, cells in lines), ("", [])]
     name_width = max(len(name) for name, cells in heading + body if cells)
     width = 1 + max(len(cell) for _, cells in heading + body for cell in cells)
 
@@ -38,6 +39,10 @@ def printed_table(evidence: Evidence) -> str:
 
     rule = "=" * (name_width + width * schema.class_count)
     return "\n".join(["Naive Bayes Classifier", "", *laid_out(heading), rule, *laid_out(body)]).rstrip()
+
+
+def weighted_name(attribute: Attribute) -> str:
+    return attribute.name if attribute.weight == 1 else f"{attribute.name} (weight {plain(attribute.weight)})"
 
 
 def _label_lines(evidence: Evidence, attribute: int) -> Iterator[Line]:

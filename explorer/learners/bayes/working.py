@@ -2,17 +2,19 @@
 
 import math
 import sys
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import fixed, short
+from explorer.core.numbers import fixed, plain, short
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import DAY
 from explorer.learners.bayes.curves import Curves
 from explorer.learners.bayes.evidence import Evidence
+from explorer.learners.bayes.text import weighted_name
 from explorer.learners.working import Cell, Chart, Explanation, Note, Section, Series, Table
 
 _MOST_ATTRIBUTES = 60
@@ -48,9 +50,8 @@ def _count_table(evidence: Evidence, index: int) -> Table:
     totals, labels = counts.sum(axis=0), attribute.labels[:_MOST_LABELS]
     rows = [(label, *_fractions(row, totals)) for label, row in zip(labels, counts, strict=False)]
     caption = f"The first {len(labels)} of {len(counts):,} labels." if len(counts) > len(labels) else ""
-    return Table(
-        attribute.name, (attribute.name, *evidence.schema.class_attribute.labels), tuple(rows), caption
-    )
+    columns = (attribute.name, *evidence.schema.class_attribute.labels)
+    return Table(weighted_name(attribute), columns, tuple(rows), caption)
 
 
 @np.errstate(over="ignore", invalid="ignore")  # tails of huge values leave the range of floats
@@ -91,7 +92,7 @@ def _curves(evidence: Evidence, curves: Curves, index: int, progress: Progress) 
     caption = f"Values are first rounded to steps of {steps}, the mean gap between them."
     return [
         Chart(f"{name}: fitted curves", name, "Density", series, x_is_date=is_date),
-        Table(name, ("Class", *columns, "Rows"), tuple(rows), caption, decimals=4),
+        Table(weighted_name(attribute), ("Class", *columns, "Rows"), tuple(rows), caption, decimals=4),
     ]
 
 
@@ -117,6 +118,8 @@ def explanation(evidence: Evidence, row: Dataset, progress: Progress) -> Explana
         caption = "A count of 0 rules out every class, so the row is unclassified."
     if len(known) < len(schema.predictors):
         caption += " Missing values are left out."
+    if any(schema.attributes[index].weight != 1 for index in known):
+        caption += " A term is raised to the power (^) of its attribute's weight."
     sections: list[Section] = [
         Table("Term by term", ("Term", *classes), tuple(rows), caption, (len(rows) - 1,))
     ]
@@ -129,11 +132,16 @@ def _term(evidence: Evidence, index: int, value: float, progress: Progress) -> _
     attribute = evidence.schema.attributes[index]
     name = f"{attribute.name} = {attribute.text(value)}"
     if evidence.curves and attribute.is_numeric:
-        factors = evidence.curves.densities(evidence.place(index), np.array([value]), progress)[:, 0]
-        return _Term(name, factors, [f"{factor:.3g}" for factor in factors])
-    counts, factors = evidence.counts(index), evidence.likelihoods(index)[int(value)]
-    fractions = _fractions(counts[int(value)], counts.sum(axis=0))
-    return _Term(name, factors, [f"1/{len(counts)}" if text == "0/0" else text for text in fractions])
+        densities = partial(evidence.curves.densities, evidence.place(index), np.array([value]), progress)
+        factors = densities(attribute.weight)[:, 0]
+        texts = [f"{density:.3g}" for density in densities()[:, 0]]
+    else:
+        counts, factors = evidence.counts(index), evidence.likelihoods(index)[int(value)]
+        fractions = _fractions(counts[int(value)], counts.sum(axis=0))
+        texts = [f"1/{len(counts)}" if text == "0/0" else text for text in fractions]
+    if attribute.weight != 1:
+        texts = [f"({text})^{plain(attribute.weight)}" for text in texts]
+    return _Term(name, factors, texts)
 
 
 def _arithmetic(classes: tuple[str, ...], terms: list[_Term], products: list[str], chances: Floats) -> str:
