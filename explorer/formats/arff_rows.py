@@ -12,7 +12,7 @@ from explorer.core.arrays import Floats
 from explorer.core.errors import DataError
 from explorer.core.numbers import counted
 from explorer.core.progress import Progress
-from explorer.data.inference.dates import parse_java_dates
+from explorer.data.inference.dates import java_hint, parse_java_dates
 from explorer.data.schema import Attribute
 from explorer.formats.arff_tokens import tokens, value, written
 from explorer.formats.receipt import cited, listed, shortened
@@ -146,9 +146,11 @@ class RowDecoder:
         moments = parse_java_dates(texts, attribute.date_format)
         for position in np.flatnonzero(np.isnan(moments) & ~is_missing):
             if place in rows[position].indices:
+                hint = java_hint(attribute.date_format)
                 raise DataError(
                     f"{cited(texts[position])} is no date of the form {cited(attribute.date_format)}, which "
-                    f"{shortened(attribute.name)} declares. Mend the value or the declaration",
+                    f"{shortened(attribute.name)} declares. Mend the value or the declaration"
+                    + (hint and f". In a pattern, {hint}"),
                     line=rows[position].line,
                 )
             moments[position] = 0

@@ -29,13 +29,15 @@ _MONTHS = {
 _ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONE_HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONE_HOURS |= {"AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
-_OFFSET = r"[-+]\d\d?(?::?\d\d)?"
+_OFFSET = r"[-+](?:[01]?\d|2[0-3])(?::?[0-5]\d)?(?!\d)"
 _ZONE = rf"(?P<zone>(?:GMT|UTC)?{_OFFSET}|{'|'.join(_ZONE_HOURS)})"
 _TIME = (
     r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
     rf"(?: ?(?P<half>[AP])M)?(?: ?{_ZONE})?)?"
 )
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_DAY_NAMES = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_DAY_NAME = rf"(?:{'|'.join(_DAY_NAMES)})[a-z]*"
+_WEEKDAY = rf"(?:{_DAY_NAME},? )?"
 _DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4}|\d\d)"
 _NAMED_MONTH, _MARK = r"(?P<month>[a-z]{3,9})\.?", r"(?P<mark>[-/.])"
 # A year of two digits after points would make a date of the version number 1.2.10.
@@ -52,15 +54,18 @@ _FORMS = {
     }.items()
 }
 _PLAIN_ISO = re.compile(r"[1-9]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{3})?)?")
+_PLAIN_ISO_PATTERN = re.compile(r"yyyy-MM-dd(?:(?:'T'| )HH:mm:ss(?:\.SSS)?)?")
 _BLOCK = 2000
 _SHORTEST = len("1/1/24")
 _ORDERED = {"day": "dd/MM/yyyy", "month": "MM/dd/yyyy"}
 
 _JAVA_PIECE = re.compile(r"'((?:[^']|'')*)'|([A-Za-z])\2*|.", re.DOTALL)
-_JAVA_NUMBERS = {"y": "year", "Y": "year", "M": "month", "L": "month", "d": "day", "D": "day_of_year"}
-_JAVA_NUMBERS |= {"H": "hour", "k": "hour_to_24", "h": "hour", "K": "hour", "m": "minute", "s": "second"}
-_JAVA_NUMBERS |= {"S": "millisecond", "w": "week", "u": "weekday"}
-_JAVA_WORDS = {"E": "[a-z]+", "G": "AD", "a": "(?P<half>[AP])M", "z": _ZONE, "Z": _ZONE, "X": _ZONE}
+_JAVA_NUMBERS = {"y": "year", "M": "month", "L": "month", "d": "day", "D": "day_of_year"}
+_JAVA_NUMBERS |= {"H": "hour", "k": "hour_to_24", "h": "hour_to_12", "K": "hour_to_11"}
+_JAVA_NUMBERS |= {"m": "minute", "s": "second", "S": "millisecond", "u": "weekday"}
+_JAVA_WORDS = {"E": f"(?P<weekday>{_DAY_NAME})", "G": "AD", "a": "(?P<half>[AP])M"}
+_JAVA_WORDS |= dict.fromkeys("zZX", _ZONE)
+_JAVA_HOURS = {"hour_to_24": range(1, 25), "hour_to_12": range(1, 13), "hour_to_11": range(12)}
 _EPOCH = datetime.datetime(1970, 1, 1)
 _MILLISECOND = datetime.timedelta(milliseconds=1)
 
@@ -123,13 +128,14 @@ def parse_java_dates(texts: Sequence[str], pattern: str) -> Floats:
     """As Java reads them, which is to ignore whatever follows the date."""
     match, progress = java_form(pattern).match, Progress()
     days, codes, times = split_clocks(texts, match, progress)
-    return _moments(days, match, pattern.startswith(ISO_PATTERN), progress)[codes] + times
+    return _moments(days, match, bool(_PLAIN_ISO_PATTERN.fullmatch(pattern)), progress)[codes] + times
 
 
 @functools.lru_cache
 def java_form(pattern: str) -> re.Pattern[str]:
     """Raises ValueError for a pattern that we cannot follow."""
     pieces = list(_JAVA_PIECE.finditer(pattern))
+    _check_letters({piece[2] for piece in pieces if piece[2]})
     parts: list[str] = []
     for piece, following in zip(pieces, [*pieces[1:], None], strict=False):
         quoted, letter = piece.groups()
@@ -143,7 +149,7 @@ def java_form(pattern: str) -> re.Pattern[str]:
         elif letter in _JAVA_NUMBERS:
             # Only a number that runs into the next one is held to the pattern's width.
             most = len(piece[0]) if following and following[2] in _JAVA_NUMBERS else 9
-            name = "full_year" if letter in "yY" and len(piece[0]) > 2 else _JAVA_NUMBERS[letter]
+            name = "full_year" if letter == "y" and len(piece[0]) > 2 else _JAVA_NUMBERS[letter]
             parts.append(rf" *+(?P<{name}>\d{{1,{most}}}+)")
         else:
             raise ValueError(f"the letter {letter} has no meaning in it")
@@ -151,6 +157,28 @@ def java_form(pattern: str) -> re.Pattern[str]:
         return re.compile("".join(parts), re.IGNORECASE | re.ASCII)
     except re.error:
         raise ValueError("it gives a part of the date twice") from None
+
+
+def _check_letters(letters: set[str]) -> None:
+    if weeks := sorted(letters & set("YwWF")):
+        raise ValueError(
+            f"the letter {weeks[0]} counts by weeks, which Java numbers differently in each country. "
+            "Write the year, month and day, as in yyyy-MM-dd"
+        )
+    if letters & set("Eu") and not letters & set("dD"):
+        raise ValueError("it gives the day of the week, but not the day of the month (d)")
+    if len(letters & set("HkhK")) > 1:
+        raise ValueError("it gives the hour twice")
+
+
+def java_hint(pattern: str) -> str:
+    """What the letters mean that people often mistake, for the message about a date that does not fit."""
+    meanings = {
+        "SSSS": "S counts milliseconds, up to 999, and is no decimal fraction",
+        "h": "h is the hour from 1 to 12, and H from 0 to 23",
+        "D": "D is the day of the year, and d of the month",
+    }
+    return "; ".join(meaning for letters, meaning in meanings.items() if letters in pattern)
 
 
 def _moments(texts: list[str], match: Matcher, is_iso: bool, progress: Progress) -> Floats:
@@ -173,36 +201,55 @@ def _matched_moments(matches: list[re.Match[str] | None], is_iso: bool) -> Float
 def _moment(found: re.Match[str] | None) -> float:
     if not found:
         return math.nan
-    part = found.groupdict().get
-    hour = int(part("hour") or 0) + int(part("hour_to_24") or 0) % 24
-    if (half := part("half")) and hour <= 12:
-        hour = hour % 12 + (12 if half in "Pp" else 0)
-    month = part("month") or "1"
+    parts = {name: text for name, text in found.groupdict().items() if text}
+    milliseconds = int(parts.get("millisecond") or parts.get("fraction", "")[:3].ljust(3, "0"))
     try:
-        moment = datetime.datetime(
-            int(part("full_year") or _year(part("year") or "1970")),
-            int(month) if month.isdigit() else _MONTHS[month.lower()],
-            int(part("day") or 1),
-            hour,
-            int(part("minute") or 0),
-            int(part("second") or 0),
-        )
-        if day_of_year := part("day_of_year"):
-            moment += datetime.timedelta(int(day_of_year) - 1)
-        elif (week := part("week")) and not part("day"):
-            day = datetime.date.fromisocalendar(moment.year, int(week), int(part("weekday") or 1))
-            moment = datetime.datetime.combine(day, moment.time())
+        minute, second = int(parts.get("minute", 0)), int(parts.get("second", 0))
+        clock = datetime.time(_hour(parts), minute, second, 1000 * milliseconds)
+        moment = datetime.datetime.combine(_date(parts), clock)
     except (ValueError, KeyError, OverflowError):
         return math.nan
-    milliseconds = int(part("millisecond") or (part("fraction") or "")[:3].ljust(3, "0"))
-    return (moment - _EPOCH) // _MILLISECOND + milliseconds - 60_000 * _zone_minutes(part("zone") or "Z")
+    return (moment - _EPOCH) // _MILLISECOND - 60_000 * _zone_minutes(parts.get("zone", "Z"))
 
 
-def _year(digits: str) -> int:
+def _hour(parts: dict[str, str]) -> int:
+    """From 0 to 23. As in Java, an hour of the 12-hour clock is before noon unless PM follows."""
+    hour, half = int(parts.get("hour", 0)), parts.get("half", "").upper()
+    for name, allowed in _JAVA_HOURS.items():
+        if name in parts:
+            hour = (allowed.index(int(parts[name])) + allowed.start) % len(allowed)
+    if half == "A" and hour > 12:
+        raise ValueError("the hour is after noon")
+    return hour % 12 + 12 * (half == "P") if half and hour <= 12 else hour
+
+
+def _date(parts: dict[str, str]) -> datetime.date:
+    """Raises ValueError if there is no such day, or the parts contradict each other."""
+    written = parts.get("month", "1")
+    month, day = int(written) if written.isdigit() else _MONTHS[written.lower()], int(parts.get("day", 1))
+    year = int(parts.get("full_year") or _year(parts.get("year", "1970"), month, day))
+    date = datetime.date(year, month, day)
+    if "day_of_year" in parts:
+        date = datetime.date(year, 1, 1) + datetime.timedelta(int(parts["day_of_year"]) - 1)
+        if (
+            date.year != year
+            or ("month" in parts and date.month != month)
+            or ("day" in parts and date.day != day)
+        ):
+            raise ValueError("the day of the year is another day")
+    if weekday := parts.get("weekday"):
+        number = int(weekday) if weekday.isdigit() else _DAY_NAMES.index(weekday[:3].lower()) + 1
+        if number != date.isoweekday():
+            raise ValueError("the date is on another day of the week")
+    return date
+
+
+def _year(digits: str, month: int, day: int) -> int:
     """Two digits fall within the last 80 years or the next 20, as in Java."""
     if len(digits) != 2:
         return int(digits)
-    earliest = datetime.date.today().year - 80
+    today = datetime.date.today()
+    earliest = today.year - 80 + ((month, day) <= (today.month, today.day))
     return earliest + (int(digits) - earliest) % 100
 
 
