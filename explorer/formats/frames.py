@@ -39,7 +39,8 @@ def read_parquet(file: BinaryIO, request: Request) -> Table:
     except ImportError:
         raise DataError("Reading Parquet needs pyarrow: pip install pyarrow, or use a CSV file") from None
     try:
-        parquet = pyarrow.parquet.ParquetFile(file)
+        # In nanoseconds, the timestamps of Spark and Hive would overflow after the year 2262.
+        parquet = pyarrow.parquet.ParquetFile(file, coerce_int96_timestamp_unit="ms")
         about = parquet.metadata
         limits.check_shape(about.num_rows, about.num_columns)
         limits.check_size(
@@ -52,18 +53,19 @@ def read_parquet(file: BinaryIO, request: Request) -> Table:
             if request.start_only:
                 break
         table = pyarrow.Table.from_batches(batches, parquet.schema_arrow).replace_schema_metadata()
-        table = table.select(_index_first(parquet.schema_arrow))
         frame = table.to_pandas(types_mapper=_whole_numbers_with_gaps, date_as_object=False)
     except (pyarrow.ArrowException, ValueError) as error:
         raise DataError(
             f"This Parquet file is damaged or cut short: {' '.join(str(error).split())}"
         ) from None
-    return read_frame(frame, request)
+    return read_frame(_as_saved(frame, parquet.schema_arrow.pandas_metadata or {}), request)
 
 
 def read_frame(frame: "pd.DataFrame", request: Request) -> Table:
     limits.check_shape(*frame.shape)
-    headings = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
+    headings = [
+        " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in frame.columns
+    ]
     names = distinct_names(headings, request.receipt)
     table = Table([], np.empty(frame.shape[::-1]))
     is_last_open = len(names) - 1 not in request.choices(names) and not request.like
@@ -78,18 +80,35 @@ def read_frame(frame: "pd.DataFrame", request: Request) -> Table:
     return table
 
 
-def _index_first(schema: Any) -> list[int]:
-    """pandas stores its index last, where it would be taken for the class. One with no name is left out."""
-    index = (schema.pandas_metadata or {}).get("index_columns", [])
-    places = [place for place, name in enumerate(schema.names) if not name.startswith("__index_level_")]
-    return sorted(places, key=lambda place: schema.names[place] not in index)
+def _as_saved(frame: "pd.DataFrame", about: dict[str, Any]) -> "pd.DataFrame":
+    """With the categories and the index that pandas describes in `about`.
+
+    pandas stores the index last, where it would be taken for the class. Unnamed row numbers are left out.
+    """
+    for column in about.get("columns", []):
+        if column.get("pandas_type") == "categorical" and (field := column.get("field_name")) in frame:
+            frame[field] = frame[field].astype("category")
+    names = {column.get("field_name"): column.get("name") for column in about.get("columns", [])}
+    for level in reversed(about.get("index_columns", [])):
+        if isinstance(level, dict):  # a range, of which only the ends are stored
+            name, values = level["name"], range(level["start"], level["stop"], level["step"])[: len(frame)]
+            if name is not None and len(values) == len(frame):
+                frame.insert(0, name, values, allow_duplicates=True)
+        elif level in frame:
+            name, stored = names.get(level), frame.pop(level)
+            if name is not None or stored.dtype.kind not in "iu":
+                frame.insert(0, name or "", stored, allow_duplicates=True)
+    return frame
 
 
 def _whole_numbers_with_gaps(arrow_type: Any) -> Any:
     """Otherwise they would become floats, and a long ID would lose its last digits."""
     import pandas as pd
 
-    return {"int64": pd.Int64Dtype(), "uint64": pd.UInt64Dtype()}.get(str(arrow_type))
+    name = str(arrow_type)
+    return (
+        pd.UInt64Dtype() if name.startswith("uint") else pd.Int64Dtype() if name.startswith("int") else None
+    )
 
 
 def _column(name: str, series: "pd.Series[Any]", receipt: Receipt) -> Column:
@@ -97,7 +116,7 @@ def _column(name: str, series: "pd.Series[Any]", receipt: Receipt) -> Column:
 
     if isinstance(series.dtype, pd.CategoricalDtype):
         return _labelled(name, series.cat.categories, series.cat.codes.to_numpy())
-    content = pd.api.types.infer_dtype(series)
+    content = pd.api.types.infer_dtype(series.dropna() if series.dtype == object else series)
     if content in ("datetime64", "datetime", "date"):
         moments = pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
         return Attribute(name, "date"), np.where(np.isnat(moments), np.nan, moments.astype(np.float64))
@@ -107,11 +126,21 @@ def _column(name: str, series: "pd.Series[Any]", receipt: Receipt) -> Column:
         return Attribute(name, "nominal", ("False", "True")), series.to_numpy(np.float64, na_value=np.nan)
     if content in ("floating", "integer", "mixed-integer-float", "integer-na", "decimal", "empty"):
         numbers: Floats = series.to_numpy(np.float64, na_value=np.nan)
-        if content != "integer" or not (np.abs(numbers) >= 2**53).any():
+        is_whole = content == "integer" or (content == "decimal" and not (numbers % 1 > 0).any())
+        if not (is_whole and (np.abs(numbers) >= 2**53).any()):  # or a long ID would lose its last digits
             return Attribute(name), numbers
-    codes, distinct = (series if content in ("string", "integer") else series.map(str, "ignore")).factorize()
+    codes, distinct = (
+        series if content in ("string", "integer") else series.map(_text, "ignore")
+    ).factorize()
     attribute, column = _labelled(name, distinct, codes)
     return labels_or_strings(attribute, len(series), receipt), column
+
+
+def _text(value: Any) -> str:
+    """Older programs store text as bytes, and NumPy would print only the ends of a long list."""
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return str(value.tolist() if isinstance(value, np.ndarray) else value)
 
 
 def _labelled(name: str, distinct: Any, codes: Any) -> Column:
