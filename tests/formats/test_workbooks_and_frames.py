@@ -61,13 +61,14 @@ def test_an_open_document_sheet(opened):
     assert contents(opened(open_document(one=rows), "pots.ods").data) == {"cone": [6.5, 6.5]}
 
 
-def test_a_damaged_workbook_and_a_far_cell_are_refused(opened):
+def test_a_damaged_workbook_and_a_vast_one_are_refused(opened):
     with pytest.raises(DataError, match="no workbook that can be read"):
         opened(workbook(firings=FIRINGS)[:900], "pots.xlsx")
     book, file = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"] = book.active["XFD4000"] = 1
+    for place in range(1, 8001):
+        book.active.cell(place, place, 1)
     book.save(file)
-    with pytest.raises(DataError, match="too large: 4,000 rows × 16,384 columns"):
+    with pytest.raises(DataError, match="too large: 8,000 rows × 8,000 columns"):
         opened(file.getvalue(), "far.xlsx")
 
 

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 from explorer.core.progress import Progress
 from explorer.formats import limits
 from explorer.formats.text import BLOCK_BYTES
+from explorer.formats.workbooks.gaps import COLUMN, ROW, Renumbering, with_parts
 from explorer.formats.workbooks.looks import Look, Looks
 
 CONTENT = "content.xml"
@@ -20,6 +21,14 @@ Range = tuple[tuple[int, int], tuple[int, int]]
 
 _TABLE, _OFFICE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office"))
 _MERGED_DOWN = re.compile(rb"""number-rows-spanned=["'](?!1["'])""")
+_FAR_VALUE = re.compile(
+    rb'rows-repeated="\d{3,}"(?:(?!</table:table>).){0,1000}?value-type'
+    rb'|columns-repeated="\d{3,}"(?:(?!table-row).){0,1000}?value-type',
+    re.DOTALL,
+)
+"""A value after a hundred rows or columns that are all alike, and most likely empty."""
+_ROW_OR_CELL = re.compile(rb"(<table:(?:table-(row)|(?:covered-)?table-cell))(?=[\s/>])([^>]*>)")
+_REPEATS = re.compile(rb'\stable:number-\w+-repeated="(\d+)"')
 _DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")
 
 
@@ -31,7 +40,7 @@ def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:
 
 
 def merged_ranges(file: BinaryIO, sheet: str, progress: Progress) -> list[Range]:
-    if not _has_merges(file, progress):
+    if not _holds(file, _MERGED_DOWN, progress):
         return []
     ranges = []
     for row, _, cells in _rows(file, sheet):
@@ -41,6 +50,38 @@ def merged_ranges(file: BinaryIO, sheet: str, progress: Progress) -> list[Range]
             if height > 1:
                 ranges += [((row, column), (row + height - 1, column + width - 1)) for column in columns]
     return ranges
+
+
+def without_gaps(file: BinaryIO, progress: Progress) -> BinaryIO:
+    if not _holds(file, _FAR_VALUE, progress):
+        return file
+    with zipfile.ZipFile(file) as archive:
+        sheets = re.split(rb"(?=<table:table[\s>])", archive.read(CONTENT))
+    return with_parts(file, {CONTENT: b"".join(_renumbered(sheet, progress) for sheet in sheets)})
+
+
+def _renumbered(sheet: bytes, progress: Progress) -> bytes:
+    """Rows and cells have no numbers here, but each says how often it is repeated."""
+    runs, latest, filled = [], [range(0), range(0)], (set[range](), set[range]())
+    for tag in _ROW_OR_CELL.finditer(sheet):
+        progress.check()
+        axis, repeats = ROW if tag[2] else COLUMN, _REPEATS.search(sheet, *tag.span())
+        latest[axis] = range(latest[axis].stop, latest[axis].stop + (int(repeats[1]) if repeats else 1))
+        if axis == ROW:
+            latest[COLUMN] = range(0)
+        elif b"value-type" in tag[0]:
+            limits.check_shape(len(latest[ROW]), len(latest[COLUMN]), limits.MOST_SHEET_CELLS)
+            filled[ROW].add(latest[ROW])
+            filled[COLUMN].add(latest[COLUMN])
+        runs.append((tag, axis, latest[axis]))
+    moved, pieces, end = Renumbering(*map(itertools.chain.from_iterable, filled)), [], 0
+    for tag, axis, run in runs:
+        count = moved(axis, run.stop) - moved(axis, run.start)
+        if count != len(run):
+            repeated = b' table:number-%s-repeated="%d"' % (b"rows" if axis == ROW else b"columns", count)
+            pieces += [sheet[end : tag.start()], tag[1], repeated, _REPEATS.sub(b"", tag[3])]
+            end = tag.end()
+    return b"".join([*pieces, sheet[end:]])
 
 
 def with_durations(row: list[Any]) -> list[Any]:
@@ -61,13 +102,13 @@ def _look(cell: ElementTree.Element) -> Look | None:
     return None
 
 
-def _has_merges(file: BinaryIO, progress: Progress) -> bool:
+def _holds(file: BinaryIO, pattern: re.Pattern[bytes], progress: Progress) -> bool:
     """Many times quicker than looking at each cell."""
     with zipfile.ZipFile(file) as archive, archive.open(CONTENT) as stream:
         chunk = b""
         while more := stream.read(BLOCK_BYTES // 8):
             progress.check()
-            if _MERGED_DOWN.search(chunk := chunk[-100:] + more):
+            if pattern.search(chunk := chunk[-1100:] + more):
                 return True
     return False
 

@@ -5,6 +5,7 @@ import datetime
 import io
 import itertools
 import re
+import struct
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -32,6 +33,7 @@ _LOOKS: dict[str, Callable[[BinaryIO, str, int], Looks]] = {
     "xls": xls.looks,
     "ods": ods.looks,
 }
+_WITHOUT_GAPS = {"xlsb": xlsb.without_gaps, "xls": xls.without_gaps, "ods": ods.without_gaps}
 
 
 def read_workbook(file: BinaryIO, request: Request) -> Table:
@@ -39,7 +41,10 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
 
     try:
         kind = _format(file)
-        has_merges = xlsx.survey(file, request.progress) if kind == "xlsx" else kind != "ods"
+        if kind == "xlsx":
+            file, has_merges = xlsx.survey(file, request.progress)
+        else:
+            file, has_merges = _WITHOUT_GAPS[kind](file, request.progress), kind != "ods"
         file.seek(0)
         with calamine.load_workbook(file) as workbook:
             sheets = [s for s in workbook.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
@@ -59,7 +64,14 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
             blocks = list(itertools.islice(_blocks(sheet, rows, request), 1 if request.start_only else None))
     except calamine.PasswordError:
         raise DataError("The workbook is locked with a password. Save a copy without one") from None
-    except (calamine.CalamineError, zipfile.BadZipFile, ParseError, RuntimeError, UnicodeError) as error:
+    except (
+        calamine.CalamineError,
+        zipfile.BadZipFile,
+        ParseError,
+        RuntimeError,
+        UnicodeError,
+        struct.error,
+    ) as error:
         raise DataError(
             f"This is no workbook that can be read ({error}). If it is a zip archive, unpack it; "
             "if it is a damaged or vast workbook, save the sheet as CSV"

@@ -1,9 +1,59 @@
 """What calamine does not tell about an .xls workbook."""
 
 import io
+import re
+import struct
 from typing import BinaryIO
 
+from explorer.core.progress import Progress
+from explorer.formats.workbooks.gaps import COLUMN, ROW, Field, is_sparse, renumber
 from explorer.formats.workbooks.looks import Looks, look_of
+
+# The records are those of Microsoft's [MS-XLS].
+_BEGIN, _END, _MERGES, _NUMBERS, _UNKNOWN = 0x809, 0x0A, 0xE5, 0xBD, 0xFFFF
+_CELLS = (0x06, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E)
+_NEEDLESS = (0xBE, 0x200, 0x201)
+"""Blank cells, and the sheet's extent."""
+_EXTENT = re.compile(rb"\x00\x02\x0e\x00..\0\0(..[\0\1]\0).\0(.[\0\1])\0\0", re.DOTALL)
+_CELL_BYTES = 14
+
+
+def without_gaps(file: BinaryIO, progress: Progress) -> BinaryIO:
+    from xlrd.compdoc import CompDoc, CompDocError
+
+    file.seek(0)
+    whole = file.read()
+    extents = (struct.unpack("<IH", rows + columns) for rows, columns in _EXTENT.findall(whole))
+    if not any(is_sparse(rows, columns, len(whole) // _CELL_BYTES) for rows, columns in extents):
+        return file
+    try:
+        stream = CompDoc(whole, io.StringIO(), ignore_workbook_corruption=True).get_named_stream("Workbook")
+    except CompDocError:  # calamine says what is wrong
+        return file
+    return io.BytesIO(whole.replace(stream, _renumbered(bytearray(stream), progress), 1)) if stream else file
+
+
+def _renumbered(content: bytearray, progress: Progress) -> bytearray:
+    end, depth, fields = 0, 0, list[Field]()
+    while end + 4 <= len(content):
+        progress.check()
+        kind, size = struct.unpack_from("<2H", content, end)
+        start, end = end + 4, end + 4 + size
+        depth += (kind == _BEGIN) - (kind == _END)  # a chart lies one deeper than its sheet
+        if kind == _END and depth == 0:
+            renumber(content, fields, "<H")
+            fields = []
+        elif depth != 1:
+            continue
+        elif kind in _CELLS:
+            fields += [Field(start, ROW), Field(start + 2, COLUMN)]
+        elif kind == _NUMBERS:
+            fields += [Field(start, ROW), Field(start + 2, COLUMN, size // 6 - 1), Field(end - 2, COLUMN)]
+        elif kind == _MERGES:
+            fields += [Field(at, n // 2 % 2, 0) for n, at in enumerate(range(start + 2, end, 2))]
+        elif kind in _NEEDLESS:
+            struct.pack_into("<H", content, start - 4, _UNKNOWN)
+    return content
 
 
 def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:

@@ -1,11 +1,15 @@
 """What calamine does not tell about an .xlsb workbook. The records are those of Microsoft's [MS-XLSB]."""
 
+import io
 import itertools
+import struct
 import zipfile
 from collections.abc import Iterator
 from typing import IO, BinaryIO
 from xml.etree import ElementTree
 
+from explorer.core.progress import Progress
+from explorer.formats.workbooks.gaps import COLUMN, ROW, Field, is_sparse, renumber, with_parts
 from explorer.formats.workbooks.looks import BUILT_IN_FORMATS, Look, Looks, look_of
 
 WORKBOOK = "xl/workbook.bin"
@@ -14,6 +18,8 @@ _STYLES, _RELATIONS = "xl/styles.bin", "xl/_rels/workbook.bin.rels"
 _ROW, _FORMAT, _STYLE, _SHEET, _CELL_STYLES_BEGIN = 0, 44, 47, 156, 617
 _NUMBERS = (2, 5, 9)
 """A cell with a short number, with a float, and with a formula that gives one."""
+_BLANK, _EXTENT, _MERGE, _CELLS = 1, 148, 176, (*range(1, 12), 62)
+_CELL_BYTES = 14
 
 
 def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:
@@ -27,6 +33,34 @@ def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:
             if kind in _NUMBERS:
                 column, style = _integer(content[:4]), _integer(content[4:7])
                 yield column, by_style[style]
+
+
+def without_gaps(file: BinaryIO, progress: Progress) -> BinaryIO:
+    parts = {}
+    with zipfile.ZipFile(file) as archive:
+        for part in archive.infolist():
+            if not (part.filename.startswith("xl/worksheets/") and part.filename.endswith(".bin")):
+                continue
+            start = dict(itertools.islice(_records(archive, part.filename), 5))
+            _, bottom, _, right = struct.unpack("<4I", start.get(_EXTENT, bytes(16)))
+            if is_sparse(bottom + 1, right + 1, part.file_size // _CELL_BYTES):
+                content = bytearray(archive.read(part))
+                renumber(content, list(_fields(io.BytesIO(content), progress)), "<I")
+                parts[part.filename] = bytes(content)
+    return with_parts(file, parts)
+
+
+def _fields(stream: BinaryIO, progress: Progress) -> Iterator[Field]:
+    while (kind := _varying_integer(stream)) is not None:
+        size = _varying_integer(stream) or 0
+        start = stream.seek(size, io.SEEK_CUR) - size
+        if kind == _ROW:
+            progress.check()
+            yield Field(start, ROW)
+        elif kind in _CELLS:
+            yield Field(start, COLUMN, kind != _BLANK)
+        elif kind in (_EXTENT, _MERGE):
+            yield from (Field(start + 4 * n, axis, 0) for n, axis in enumerate((ROW, ROW, COLUMN, COLUMN)))
 
 
 def _style_looks(archive: zipfile.ZipFile) -> list[Look]:
