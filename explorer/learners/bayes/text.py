@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from explorer.core.numbers import cents, plain, short
+from explorer.core.numbers import cents, plain, short, significant
+from explorer.data.readable import difference_text, mean_texts
 from explorer.data.schema import Attribute
 from explorer.learners.bayes.curves import Curves
 from explorer.learners.bayes.evidence import Evidence
@@ -18,13 +19,13 @@ def printed_table(evidence: Evidence) -> str:
     heading: list[Line] = [
         ("", ["Class"]),
         ("Attribute", list(schema.class_attribute.labels)),
-        ("", [f"({short(chance, 2)})" for chance in evidence.prior]),
+        ("", [f"({significant(chance, 2, digits=1)})" for chance in evidence.prior]),
     ]
     body: list[Line] = []
     for index in schema.predictors:
         attribute = schema.attributes[index]
         if evidence.curves and attribute.is_numeric:
-            lines = _curve_lines(evidence.curves, evidence.place(index))
+            lines = _curve_lines(evidence.curves, evidence.place(index), attribute)
         else:
             lines = _label_lines(evidence, index)
         body += [(weighted_name(attribute), []), *((f"  {name}", cells) for name, cells in lines), ("", [])]
@@ -54,13 +55,13 @@ def _label_lines(evidence: Evidence, attribute: int) -> Iterator[Line]:
     yield "[total]", [cents(total) for total in counts.sum(axis=0)]
 
 
-def _curve_lines(curves: Curves, place: int) -> Iterator[Line]:
+def _curve_lines(curves: Curves, place: int, attribute: Attribute) -> Iterator[Line]:
     step, labels = curves.precision[place], range(curves.total.shape[1])
     kernels = [curves.of_class(place, label) for label in labels]
-    deviations = [_number(deviation * step) for deviation in curves.deviation[place]]
-    precisions = [_number(step)] * len(labels)
+    deviations = [difference_text(attribute, deviation * step) for deviation in curves.deviation[place]]
+    precisions = [difference_text(attribute, step)] * len(labels)
     if not curves.are_kernels:
-        yield "mean", [_number(centres[0]) for centres, _ in kernels]
+        yield "mean", mean_texts(attribute, [centres[0] for centres, _ in kernels])
         yield "std. dev.", deviations
         yield "weight sum", [short(total) for total in curves.total[place]]
         yield "precision", precisions
@@ -69,16 +70,12 @@ def _curve_lines(curves: Curves, place: int) -> Iterator[Line]:
     yield "[# kernels]", [str(size) for size in sizes]
     yield "[std. dev]", deviations
     yield "[precision]", precisions
+    means = [mean_texts(attribute, centres[:_MOST_LINES]) for centres, _ in kernels]
     for kernel in range(min(sizes.max(), _MOST_LINES)):
         cells = [
-            f"{_number(centres[kernel])} ({short(weights[kernel])})" if kernel < size else "--"
-            for (centres, weights), size in zip(kernels, sizes, strict=True)
+            f"{texts[kernel]} ({short(weights[kernel])})" if kernel < size else "--"
+            for texts, (_, weights), size in zip(means, kernels, sizes, strict=True)
         ]
         yield f"K{kernel + 1}: mean (weight)", cells
     if sizes.max() > _MOST_LINES:
         yield f"and {sizes.max() - _MOST_LINES:,} more", []
-
-
-def _number(value: float) -> str:
-    """To four decimals, unless those would show nothing of it or hundreds of digits."""
-    return short(value) if value == 0 or 5e-5 <= abs(value) < 1e15 else f"{value:.4g}"

@@ -11,7 +11,7 @@ from explorer.core.arrays import Floats
 from explorer.core.numbers import fixed, plain, short
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
-from explorer.data.schema import DAY
+from explorer.data.readable import difference_text
 from explorer.learners.bayes.curves import Curves
 from explorer.learners.bayes.evidence import Evidence
 from explorer.learners.bayes.text import weighted_name
@@ -60,7 +60,7 @@ def _curves(evidence: Evidence, curves: Curves, index: int, progress: Progress) 
     name, place, is_date = attribute.name, evidence.place(index), attribute.kind == "date"
 
     def length(gap: float) -> Cell:
-        return f"{gap / DAY:.4g} days" if is_date else gap
+        return difference_text(attribute, gap) if is_date else gap
 
     step, seen = curves.precision[place], np.flatnonzero(curves.total[place] > 0).tolist()
     if not seen:
