@@ -15,6 +15,7 @@ from explorer.data.inference.numerals import parse_numbers
 from explorer.data.schema import Attribute, Schema, loose
 from explorer.formats.columns import Column, TextColumn
 from explorer.formats.habits import Habits
+from explorer.formats.positions import trained_names
 from explorer.formats.receipt import Fix, Receipt, cited
 from explorer.formats.relabel import relabel
 from explorer.formats.table import Request, Table, chosen_kind, only_columns
@@ -31,7 +32,16 @@ _FEWEST_ROWS_FOR_ID = 10
 
 def retype(table: Table, request: Request) -> None:
     """Change the types that a file declares where the user, or the training data, says otherwise."""
-    choices = request.choices([attribute.name for attribute in table.attributes])
+    names = [attribute.name for attribute in table.attributes]
+    if request.like:
+        sample = [
+            [*map(a.text, column[:20])] for a, column in zip(table.attributes, table.values, strict=True)
+        ]
+        names = trained_names(names, True, sample, len(names), request)
+        table.attributes = [
+            dataclasses.replace(a, name=n) for a, n in zip(table.attributes, names, strict=True)
+        ]
+    choices = request.choices(names)
     missing = set(request.receipt.options.missing)
     for place, attribute in enumerate(table.attributes if choices or missing or request.like else ()):
         kind, trained = chosen_kind(choices.get(place)), request.trained(attribute.name)
@@ -70,7 +80,7 @@ def finished(table: Table, request: Request, name: str) -> Dataset:
     if not table.values.shape[1]:
         receipt.add("There are columns, but no rows", warning=True)
     schema = Schema.with_last_as_class(tuple(table.attributes))
-    schema = with_spelling(schema, options, receipt.guesses)
+    schema = with_spelling(schema, options, receipt.guesses, table.skipped)
     return Dataset.build(schema, table.values, table.weights, name=name)
 
 

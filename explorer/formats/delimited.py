@@ -27,6 +27,7 @@ from explorer.formats.dialect import find_dialect, has_whole_moments, has_wrappe
 from explorer.formats.filling import Filler
 from explorer.formats.habits import find_habits
 from explorer.formats.layout import find_table
+from explorer.formats.positions import trained_names
 from explorer.formats.receipt import Fix
 from explorer.formats.records import Records
 from explorer.formats.splitting import BARE, QUOTED, ZERO_PADDED, Dialect, scan
@@ -72,22 +73,30 @@ class _Reader:
         self.records, self.headings, self.request, self.receipt = records, headings, request, request.receipt
         width = len(headings)
         limits.check_shape(int(records.kept.sum()), width)
-        self.names = distinct_names(
-            headings if are_tidy(headings) else [*map(label_of, headings)], self.receipt
-        )
-        self.choices = request.choices(self.names)
-        if self.receipt.options.uneven_rows == "lists":
-            self.choices = dict.fromkeys(range(width), "nominal") | self.choices
         self.blocks, self.openings = records.kept_blocks(width)
         first = np.flatnonzero(records.kept)[: min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // width, 4))]
         rows = (map(str.strip, records.cells(record, width)) for record in first)
         columns = itertools.zip_longest(*rows, [""] * width, fillvalue="")
         self.sample: list[tuple[str, ...]] = list(columns)[:width]
+        self.names, self.choices = self._names_and_choices()
         self.habits = find_habits(self.sample, records.dialect.separator, self.request)
         options = self.receipt.options
         self.missing = (BLANKS | MISSING_NUMBERS | set(options.missing)) - set(options.not_missing)
         self.filler = Filler(self.blocks, records.dialect, width, self.habits.decimal, self.missing)
         self.values = self.filler.values
+
+    def _names_and_choices(self) -> tuple[list[str], dict[int, str]]:
+        headings, options = self.headings, self.receipt.options
+        own = distinct_names(headings if are_tidy(headings) else [*map(label_of, headings)], self.receipt)
+        width = max((p + 1 for p, heading in enumerate(headings) if heading or self.openings[p]), default=0)
+        names = trained_names(own, any(headings), self.sample, width, self.request)
+        choices = self.request.choices(names)
+        if names != own:  # a column to leave out is called by its place in this file
+            choices = {place: choice for place, choice in choices.items() if choice != "leave_out"}
+            choices |= {place: "leave_out" for place, name in enumerate(own) if name in options.leave_out}
+        if options.uneven_rows == "lists":
+            choices = dict.fromkeys(range(len(own)), "nominal") | choices
+        return names, choices
 
     def table(self) -> Table:
         cells = self._cells() if self.request.like else None
@@ -98,6 +107,11 @@ class _Reader:
         while len(places) > 1 and self._is_counter(table, places[0]):
             text = "Left out the first column, which has no name and numbers the rows"
             self.receipt.add(text, Fix("Keep it", "numeric", (self.names[places.pop(0)],)))
+        while self._ends_with_stray(places):
+            name, kind = self.names[places[-1]], table.attributes[places.pop()].kind
+            self.receipt.add(
+                "left out, as stray cells beside the table", Fix("Keep", kind), column=name, warning=True
+            )
         if places and self._is_open(places[-1]) and table.attributes[places[-1]].kind == "numeric":
             last = places[-1]
             if found := as_class(self.names[last], self.values[last], self.sample[last], self.receipt):
@@ -106,6 +120,7 @@ class _Reader:
             if not self.headings[place].strip():
                 self.receipt.add("named by position, for want of a heading", column=self.names[place])
         only_columns(table, places)
+        table.skipped = tuple(p for p in table.skipped if p < places[-1] or p in self.choices)
         return table
 
     def _read_columns(self, table: Table) -> list[int]:
@@ -168,6 +183,13 @@ class _Reader:
 
     def _is_void(self, place: int) -> bool:
         return not (self.headings[place].strip() or self.openings[place]) and self._is_open(place)
+
+    def _ends_with_stray(self, places: list[int]) -> bool:
+        """Whether the last column, which would be the class, is a cell or a few beyond an empty column."""
+        if len(places) < 2 or not (self._is_void(places[-1] - 1) and self._is_open(places[-1])):
+            return False
+        count, rows = np.count_nonzero(~np.isnan(self.values[places[-1]])), self.values.shape[1]
+        return rows > 2 and count <= (0 if self.headings[places[-1]].strip() else max(1, rows // 20))
 
     def _is_weight(self, table: Table, place: int) -> bool:
         is_named = self.headings[place] == WEIGHT_COLUMN and table.attributes[place].kind == "numeric"

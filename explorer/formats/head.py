@@ -35,7 +35,10 @@ class Head:
         body = [row for record, row in self.rows.items() if records.widths[record] == self.width]
         body = body[max(len(body) // 3, 1) :] or rows[-1:]
         columns = [list(column) for column in itertools.zip_longest(*body, fillvalue="")]
-        self.used = max(sum(any(column) for column in columns), 1)
+        counts = [*map(filled_count, columns)]
+        # One cell beside an empty column is a stray, and no column of the table.
+        strays = sum(pair == (0, 1) for pair in itertools.pairwise(counts)) if len(body) > 2 else 0
+        self.used = max(sum(map(bool, counts)) - strays, 1)
         self.typed = [place for place, column in enumerate(columns) if self._holds_values(column)]
 
     def _holds_values(self, column: list[str]) -> bool:
@@ -73,6 +76,9 @@ class Head:
 
 
 def first_row(head: Head) -> int:
+    top = min(head.rows)
+    if head.used == 1 and not head.typed and _is_short_name(head, top):
+        return top  # a short name above an empty row is no title, or the first value would be lost too
     above: list[int] = []
     for record in head.rows:
         if head.is_full(record) and head.is_data(record) and (record + 1 in head.rows or len(head.rows) < 3):
@@ -87,6 +93,12 @@ def first_row(head: Head) -> int:
         if head.is_full(best) or not below or not is_series(head.rows[below[0]], head):
             return best
     return next((record for record in above if head.is_data(record)), (below or above)[0])
+
+
+def _is_short_name(head: Head, record: int) -> bool:
+    text = " ".join(head.rows[record])
+    is_above_gap = record + 1 not in head.rows and record + 2 in head.rows
+    return is_above_gap and len(text.split()) <= 2 and not REMARK.match(text)
 
 
 def holds_names(head: Head, first: int) -> bool:

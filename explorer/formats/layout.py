@@ -1,5 +1,6 @@
 """Finding the table among the titles, units, totals and notes that people put around it."""
 
+import itertools
 import re
 from collections.abc import Callable
 from functools import partial
@@ -25,11 +26,12 @@ from explorer.formats.head import (
 from explorer.formats.levels import Levels, find_levels
 from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.records import Records
-from explorer.formats.trained import has_trained_label, has_trained_names
+from explorer.formats.trained import has_trained_label, has_trained_names, has_trained_values
 
 _RowTest = Callable[[list[str]], bool]
 
 _FOOT_ROWS = 12
+_FAR_ROWS = 5
 _TOTAL = re.compile(
     r"(?:(?:grand|sub)[- ]?)?(?:total(?:s|e|es|t)?|totaal|sum(?:me|ma)?"
     r"|gesamt\w*|average|mean|итого|合計|合计|总计):?",
@@ -53,6 +55,8 @@ def find_table(records: Records, receipt: Receipt, like: Schema | None) -> list[
         raise DataError(f"There is no table to read: it is empty{skipped}")
     if options.uneven_rows == "lists":
         return _lists(records, receipt)
+    if not options.keep_rows:
+        _drop_strays(records, receipt)
     head = Head(records, BLANKS | MISSING_NUMBERS | set(options.missing))
     first = min(head.rows) if options.skip_rows >= 0 else first_row(head)
     if options.header != "no" and _is_below_lone_name(records, head, first):
@@ -92,6 +96,21 @@ def find_table(records: Records, receipt: Receipt, like: Schema | None) -> list[
     return _evened(records, names, head.width, receipt)
 
 
+def _drop_strays(records: Records, receipt: Receipt) -> None:
+    """Lone cells at the end that stand apart: right of the table, or far below it."""
+    written = np.flatnonzero(records.kept)
+    upper, lower = np.array_split(written, 2)
+    width = records.extents[upper].max()
+    for above, record in list(itertools.pairwise(written[-min(len(lower), _FOOT_ROWS) - 1 :].tolist()))[::-1]:
+        is_apart = records.extents[record] > width + 1 or (record - above > _FAR_ROWS and width > 1)
+        cells = [cell for cell in records.cells(record) if cell.strip()] if is_apart else []
+        if len(cells) != 1:
+            break
+        records.kept[record] = False
+        keep = Fix("Keep as data", "keep_rows", True)
+        receipt.add("Skipped stray cells below the table", keep, example=cited(cells[0]), warning=True)
+
+
 def _is_below_lone_name(records: Records, head: Head, first: int) -> bool:
     """Whether the line above is no title, but the name of the one column that R wrote beside row names."""
     above = first - 1
@@ -110,7 +129,7 @@ def _holds_names(head: Head, first: int, like: Schema | None) -> bool:
     """A file to score may be too short to show it, but the training data does."""
     row = head.rows[first]
     return has_trained_names(like, row) or (
-        holds_names(head, first) and not has_trained_label(like, None, row)
+        holds_names(head, first) and not (like and has_trained_values(like, row))
     )
 
 

@@ -1,5 +1,6 @@
 """What every reader hands over, and the names of its columns."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -27,6 +28,8 @@ class Table:
     weights: Floats | None = None
     cells: Cells | None = None
     """None if the values say all that the file does, or the file is not read to be scored."""
+    skipped: tuple[int, ...] = ()
+    """The places in the file of the columns that were not read."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,11 @@ def numbered_name(place: int) -> str:
     return f"column{place + 1}"
 
 
+def is_numbered(schema: Schema) -> bool:
+    """Whether it is of a file without names."""
+    return all(re.fullmatch(r"column[1-9]\d{0,5}", attribute.name) for attribute in schema.attributes)
+
+
 def distinct_names(headings: Sequence[str], receipt: Receipt) -> list[str]:
     """A name for each column: a number for one without, and a suffix for one that repeats another."""
     taken, names, suffixes = set(headings), [], dict[str, int]()
@@ -88,6 +96,7 @@ def only_columns(table: Table, places: Sequence[int]) -> None:
     """Move these columns to the front and drop the rest, which needs no second table."""
     if not places:
         raise DataError("There is no column left to read")
+    table.skipped = tuple(sorted(set(range(len(table.attributes))).difference(places)))
     for new, old in enumerate(places):
         if new != old:
             table.values[new] = table.values[old]

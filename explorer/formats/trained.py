@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from explorer.data.schema import Schema
-from explorer.formats.cells import is_value, mostly
+from explorer.formats.cells import BLANKS, is_value, mostly
 from explorer.formats.options import ImportOptions
-from explorer.formats.table import numbered_name
+from explorer.formats.table import is_numbered, numbered_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +16,8 @@ class SpelledSchema(Schema):
 
     spelling: ImportOptions
     """The options that change what a value means. Those of layout may differ from file to file."""
+    skipped: tuple[int, ...] = ()
+    """The places in the file of the columns that were not read."""
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Schema):
@@ -25,7 +27,9 @@ class SpelledSchema(Schema):
     __hash__ = Schema.__hash__
 
 
-def with_spelling(schema: Schema, options: ImportOptions, guesses: Mapping[str, Any]) -> Schema:
+def with_spelling(
+    schema: Schema, options: ImportOptions, guesses: Mapping[str, Any], skipped: tuple[int, ...]
+) -> Schema:
     # Between semicolons it is the decimal point that a later file would not be assumed to have.
     is_telling = guesses.get("decimal") == "," or guesses.get("separator") == ";"
     spelling = ImportOptions(
@@ -34,13 +38,32 @@ def with_spelling(schema: Schema, options: ImportOptions, guesses: Mapping[str, 
         decimal=guesses["decimal"] if is_telling else options.decimal,
         date_order=options.date_order,
     )
-    if spelling == ImportOptions():
+    if spelling == ImportOptions() and not skipped:
         return schema
-    return SpelledSchema(schema.attributes, schema.class_index, spelling)
+    return SpelledSchema(schema.attributes, schema.class_index, spelling, skipped)
 
 
 def spelling_of(schema: Schema | None) -> ImportOptions:
     return schema.spelling if isinstance(schema, SpelledSchema) else ImportOptions()
+
+
+def file_columns(schema: Schema) -> list[str]:
+    """The names of the training file's columns in order; empty for those that were not read."""
+    names = [attribute.name for attribute in schema.attributes]
+    if isinstance(schema, SpelledSchema) and schema.skipped:
+        for place in schema.skipped:
+            names.insert(place, "")
+    elif is_numbered(schema):  # the names tell the places
+        places = {int(name.removeprefix("column")) - 1: name for name in names}
+        names = [places.get(place, "") for place in range(max(places, default=-1) + 1)]
+    return names
+
+
+def has_trained_values(like: Schema, row: list[str]) -> bool:
+    """Whether more of its cells are trained labels than names, or all are numbers, as in a row of data."""
+    cells = set(row) - BLANKS
+    labels = {label for a in like.attributes if a.is_nominal for label in cells.intersection(a.labels)}
+    return len(labels) > sum(like.find(cell) is not None for cell in cells) or all(map(is_value, cells))
 
 
 def has_trained_names(like: Schema | None, row: list[str]) -> bool:
