@@ -21,6 +21,11 @@ def check_shape(rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
         )
 
 
+def check_row(length: int, line: int) -> None:
+    if length > LONGEST_ROW:
+        raise DataError(f"The line is over {LONGEST_ROW:,} bytes long, which is the limit", line=line)
+
+
 def check_size(size: float) -> None:
     if size > MOST_BYTES:
         raise DataError(

@@ -37,6 +37,8 @@ class Records:
         ):
             if unfinished:  # the block began inside quotes, so its scan was mistaken
                 block, survey = scanned(unfinished + block.text)
+            if len(block.text) > limits.LONGEST_ROW:  # a quoted cell may hold many short lines
+                self._check_lengths(block)
             unfinished = block.text[block.start(block.rows) :]
             self.blocks.append(block._replace(text=block.text[: block.start(block.rows)]))
             self._surveys.append(survey)
@@ -57,6 +59,12 @@ class Records:
         place, index = self._locate(record)
         block = self.blocks[place]
         return block.text[block.start(index) : block.start(index + 1)]
+
+    def _check_lengths(self, block: Block) -> None:
+        lengths = np.diff(block.bounds()) - 1
+        if len(lengths):
+            earlier = [*(each.text for each in self.blocks), block.text[: block.start(int(lengths.argmax()))]]
+            limits.check_row(int(lengths.max()), sum(map(line_count, earlier)) + 1)
 
     def cells(self, record: int, most: int = limits.LONGEST_ROW) -> list[str]:
         place, index = self._locate(record)

@@ -94,11 +94,10 @@ def text_blocks(
     try:
         for chunk in _in_utf8(chunks, encoding, is_cut, progress):
             end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r", 0, -1)) + 1
+            line_end = re.search(rb"[\r\n]", chunk)
+            limits.check_row(len(rest) + (line_end.start() if line_end else len(chunk)), lines + 1)
             if not end:
                 rest += chunk
-                if len(rest) > limits.LONGEST_ROW:
-                    cause = f"The line is over {limits.LONGEST_ROW:,} bytes long, which is the limit"
-                    raise DataError(cause, line=lines + 1)
                 continue
             block, rest = _tidied(rest + memoryview(chunk)[:end], not lines), chunk[end:]
             lines += line_count(block)

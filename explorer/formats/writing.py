@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 from explorer.core.errors import UserError
 from explorer.core.files import replacing
 from explorer.core.numbers import plain
+from explorer.core.outputs import check_data_output
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.formats.arff_header import DEFAULT_DATE_FORMAT
@@ -40,6 +41,7 @@ def save(data: Dataset, path: Path | str, progress: Progress | None = None) -> N
     write = writers.get(Path(name.removesuffix(".gz")).suffix)
     if write is None:
         raise UserError(f"Cannot write {Path(path).name}: end its name with .arff, .csv or .tsv")
+    check_data_output(path)
     with replacing(path) as file:
         packing: Any = (
             gzip.GzipFile("", "wb", 6, file, mtime=0) if name.endswith(".gz") else nullcontext(file)
