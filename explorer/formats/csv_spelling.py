@@ -95,11 +95,14 @@ def _labels(data: Dataset, place: int, may_quote: bool) -> list[str]:
     if are_plain and may_quote and found.is_numeric:
         return [quoted(text, always=True) for text in texts]
     kept = {label for label in found.labels}  # noqa: C416 (a loop lets the window's thread run)
+    is_single = len(data.attributes) == 1
+    if is_single and not all(map(is_value, texts)):
+        # Among bare numbers, and with no other column, a word would pass for a name or a unit.
+        kept = {label for label in kept if not is_value(label)}
     marked = [
         text if label in kept or text != label or not is_marked(TEXT_MARK + text) else TEXT_MARK + text
         for label, text in zip(attribute.labels, texts, strict=True)
     ]
-    is_single = len(data.attributes) == 1
     return [quoted(text, always=text == "NA" or (is_single and " " in text)) for text in marked]
 
 

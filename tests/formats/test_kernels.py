@@ -4,6 +4,7 @@ import datetime
 import io
 import math
 import random
+import re
 import subprocess
 import sys
 
@@ -100,7 +101,11 @@ def test_many_timestamps_are_read_as_each_is_alone(form, pattern):
     chance, start = random.Random(0), datetime.datetime(2023, 2, 20)
     texts = [(start + datetime.timedelta(chance.uniform(0, 20))).strftime(form) for _ in range(300)]
     texts += [text.replace(":1", ":7") for text in texts] + [text.replace(" 1", " 3") for text in texts]
-    for read in (lambda some: parse_dates(some, "day").values, lambda some: parse_java_dates(some, pattern)):
+
+    def as_java(some):  # which has no microseconds
+        return parse_java_dates([re.sub(r"(:\d\d\.\d{3})\d+", r"\1", text) for text in some], pattern)
+
+    for read in (lambda some: parse_dates(some, "day").values, as_java):
         values = read(texts)
         np.testing.assert_array_equal(values, [read([text])[0] for text in texts])
         assert not np.isnan(values[:300]).any()
