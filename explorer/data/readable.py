@@ -58,8 +58,9 @@ def number_texts(
         digits = decimals_apart([value / largest for value in values], 2) + 1
         digits = digits if _span(values) < largest / 10 else 3
         return [f"{value:z.{digits}g}" if math.isfinite(value) else style(value, 0) for value in values]
-    if _span(values) < two_digits:
-        decimals = decimals_apart(values, decimals)
+    span = _span(values)
+    if span < two_digits and (needed := decimals_apart(values, decimals)) > decimals:
+        decimals = max(needed, 1 - math.floor(math.log10(span)))
     return [style(value, decimals) for value in values]
 
 
