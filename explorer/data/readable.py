@@ -61,6 +61,8 @@ def number_texts(
     span = _span(values)
     if span < two_digits and (needed := decimals_apart(values, decimals)) > decimals:
         decimals = max(needed, 1 - math.floor(math.log10(span)))
+        while decimals > needed and all(short(v, decimals) == short(v, decimals - 1) for v in values):
+            decimals -= 1
     return [style(value, decimals) for value in values]
 
 

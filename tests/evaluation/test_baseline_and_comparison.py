@@ -45,7 +45,9 @@ def test_the_cheapest_class_is_chosen_without_the_test_rows():
 
 
 def test_leave_one_out_compares_squared_errors():
-    near, line = (evaluate(learner(s), sample("cpu"), LeaveOneOut()) for s in ("IBk -K 3", "LinearRegression"))
+    near, line = (
+        evaluate(learner(s), sample("cpu"), LeaveOneOut()) for s in ("IBk -K 3", "LinearRegression")
+    )
     verdict = compare(near, line)
     assert (near.criterion.text(near.score), line.criterion.text(line.score)) == ("75.96", "68.93")
     assert verdict.words.startswith("LinearRegression is ahead of IBk -K 3 by 7.03 in root mean squared")

@@ -88,10 +88,26 @@ def test_the_statistics_of_an_attribute(data, expected):
 
 @pytest.mark.parametrize("spec", ["SimpleKMeans -N 2", "EM -N 2"])
 def test_cluster_centres_can_be_told_apart(spec):
-    step = np.repeat([1.0, 3.0], 10)
+    step = np.repeat([1.0, 3.0], 10) + np.tile([-0.01, 0.01], 10)
     text = words(explorer.cluster(learner(spec), table({"a": step * 1e-5, "b": 7 + step * 1e-5})).model)
     means = text.split("centroids")[-1].split()
     assert {"1e-05", "3e-05", "7.00001", "7.00003"} <= set(means)
+
+
+@pytest.mark.parametrize("unit", [1e-5, 1e-9, 1e-60])
+def test_em_finds_the_same_clusters_in_a_small_unit(unit):
+    usual = sample("iris").select([0, 1, 2, 3])
+    small = usual.with_values(usual.schema, usual.values * unit)
+    one, other = (explorer.cluster(learner("EM -N 3"), data) for data in (usual, small))
+    np.testing.assert_array_equal(other.clusters, one.clusters)
+    assert other.notes == one.notes
+
+
+def test_a_small_support_is_not_zero():
+    items = ["usual"] * 995 + ["rare"] * 5
+    rules = learner("Apriori -M 0.004 -D 0.5 -C 0.995 -layout columns").fit(table({"a": items, "b": items}))
+    assert "Minimum support: 0.004 " in str(rules)
+    assert "Minimum metric <confidence>: 0.995" in str(rules)
 
 
 def test_em_prints_dates():

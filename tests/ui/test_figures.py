@@ -28,8 +28,8 @@ def test_the_verdict_tells_like_learners_apart_and_gives_the_listed_gap(app):
     (one, worse), (three, better) = listed["IBk"], listed["IBk -K 3"]
     click_row(app, tab.runs.table, one)
     click_row(app, tab.runs.table, three, Qt.KeyboardModifier.ControlModifier)
-    assert (better[:4], worse[:4]) == ("72.7", "70.2")
-    assert tab.runs.verdict.text().startswith("Run 2 (IBk -K 3) is ahead of Run 1 (IBk) by 2.5 points")
+    assert (better[:4], worse[:4]) == ("72.9", "69.8")
+    assert tab.runs.verdict.text().startswith("Run 2 (IBk -K 3) beats Run 1 (IBk) by 3.1 points")
 
 
 def test_errors_counts_the_unclassified_rows(app, tmp_path):

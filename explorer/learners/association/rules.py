@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.core.arrays import Bools, Floats, Ints, Longs
-from explorer.core.numbers import counted, short
+from explorer.core.numbers import counted, short, significant
 from explorer.core.progress import Progress
 from explorer.core.stored import require, require_shape, require_within
 from explorer.data.dataset import Dataset
@@ -92,8 +92,9 @@ class RuleSet(Findings):
     def figures(self) -> list[str]:
         return [
             counted(len(self), "rule"),
-            f"support from {short(self.min_support, 3)} ({self.min_count:,} of {self.baskets:,} baskets)",
-            f"{self.metric} from {short(self.min_metric, 3)}",
+            f"support from {significant(self.min_support, 3, digits=1)} "
+            f"({self.min_count:,} of {self.baskets:,} baskets)",
+            f"{self.metric} from {significant(self.min_metric, 4, digits=1)}",
             counted(sum(self.set_counts), "large item set"),
         ]
 
@@ -131,8 +132,8 @@ class RuleSet(Findings):
             return "No large itemsets and rules found!"
         lines = [
             "Apriori\n=======\n",
-            f"Minimum support: {short(self.min_support, 2)} ({self.min_count} instances)",
-            f"Minimum metric <{self.metric}>: {short(self.min_metric, 2)}",
+            f"Minimum support: {significant(self.min_support, 2, digits=1)} ({self.min_count} instances)",
+            f"Minimum metric <{self.metric}>: {significant(self.min_metric, 4, digits=1)}",
             f"Number of cycles performed: {self.cycles}",
             "\nGenerated sets of large itemsets:",
         ]

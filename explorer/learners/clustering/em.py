@@ -35,6 +35,7 @@ from explorer.learners.clustering.points import Points
 
 AUTOMATIC = -1
 _DISCARDED_DRAWS = 10
+_SMALL_DEVIATION = 1e-3
 _FEWEST_ROWS_TO_CHOOSE = 10
 _FEWEST_VALUES_TO_SHARE = 10_000
 """With fewer, threads would only queue for the interpreter."""
@@ -64,7 +65,8 @@ class EM(Clusterer):
     most_iterations: int = iterations_parameter(100)
     least_deviation: float = parameter(
         1e-6, "minStdDev", "-M", "Least deviation",
-        "A cluster's deviation that is no more than this is replaced by that of all the rows.", low=1e-30,
+        "A cluster's deviation that is no more than this is replaced by that of all the rows. The default "
+        "shrinks for an attribute in a very small unit.", low=1e-30,
     )  # fmt: skip
     least_gain: float = parameter(
         1e-6, "minLogLikelihoodImprovementIterating", "-ll-iter", "Least gain an iteration",
@@ -102,7 +104,8 @@ class EM(Clusterer):
         if len(scores) > self.most_iterations:
             remarks.append(f"Stopped at the limit of {counted(self.most_iterations, 'iteration')}.")
         low, high = points.ranges
-        if (is_flat := (points.label_counts == 0) & (low < high) & (overall <= self.least_deviation)).any():
+        is_flat = (points.label_counts == 0) & (low < high) & (overall <= self._least_deviations(overall))
+        if is_flat.any():
             name = schema.attributes[is_flat.argmax()].name
             remarks.append(f"{name} varies by less than the least deviation: lower that, or standardize.")
         steps = trail.ending_in(mixture)
@@ -145,13 +148,14 @@ class EM(Clusterer):
         raw = Ruler.of(EuclideanDistance(raw=True).metric(points))
         overall = _deviations(points, raw, centre[None], np.zeros(len(points), np.int32))[0]
         progress.check()
-        fallback = np.maximum(overall, self.least_deviation)
-        mixture = self._start(points, raw, count, fallback, starting)
+        least = self._least_deviations(overall)
+        fallback = np.maximum(overall, least)
+        mixture = self._start(points, raw, count, least, fallback, starting)
         found = mixture.expect(points, ascending)
         scores, gain = [found.log_likelihood], math.inf
         note(mixture)
         while gain >= self.least_gain and len(scores) <= self.most_iterations:
-            better = mixture.maximised(found, points, self.least_deviation, fallback)
+            better = mixture.maximised(found, points, least, fallback)
             found = better.expect(points, ascending)
             gain = found.log_likelihood - scores[-1]
             # Replacing a deviation, or counting labels from 1, can lower it.
@@ -163,6 +167,11 @@ class EM(Clusterer):
             ascending.report((len(scores) - 1) / self.most_iterations)
         return Ascent(mixture, scores, overall)
 
+    def _least_deviations(self, overall: Floats) -> Floats:
+        """For each attribute. The default would hide the clusters of one that is in a very small unit."""
+        is_small = (overall > 0) & (overall < _SMALL_DEVIATION) & (self.least_deviation == EM.least_deviation)
+        return self.least_deviation * np.where(is_small, overall, 1.0)
+
     @lazy
     def _seeds(self) -> list[int]:
         """Of the runs of k-means."""
@@ -171,7 +180,9 @@ class EM(Clusterer):
             next_real(random)
         return [next_signed(random) for _ in range(self.starts)]
 
-    def _start(self, points: Points, raw: Ruler, count: int, fallback: Floats, progress: Progress) -> Mixture:
+    def _start(
+        self, points: Points, raw: Ruler, count: int, least: Floats, fallback: Floats, progress: Progress
+    ) -> Mixture:
         """From the run of k-means with the least squared error."""
         ruler, seeds = (
             Ruler.of(EuclideanDistance().metric(points)),
@@ -181,7 +192,7 @@ class EM(Clusterer):
         is_numeric, estimates = points.label_counts == 0, best.totals[:, : points.slots[-1]] + 1
         estimates[:, points.slots[:-1][is_numeric]] = best.centres[:, is_numeric]
         own = _deviations(points, raw, best.centres, best.clusters)
-        deviations = np.where(is_numeric, np.where(own > self.least_deviation, own, fallback), 1.0)
+        deviations = np.where(is_numeric, np.where(own > least, own, fallback), 1.0)
         return Mixture(best.sizes / best.sizes.sum(), estimates, deviations)
 
 

@@ -68,8 +68,8 @@ class Mixture(Stored):
         total, weight, *sums = functools.reduce(lambda a, b: tuple(map(operator.add, a, b)), parts)
         return Expectation(total / weight if weight else math.nan, *sums)
 
-    def maximised(self, found: Expectation, points: Points, least: float, fallback: Floats) -> Mixture:
-        """The M step. A deviation of `least` or less gives way to the attribute's `fallback`."""
+    def maximised(self, found: Expectation, points: Points, least: Floats, fallback: Floats) -> Mixture:
+        """The M step. A deviation of the attribute's `least` or less gives way to its `fallback`."""
         better = self.copy()
         own = better.priors, better.estimates, better.deviations
         _maximise(*found[1:], points.label_counts, points.slots, least, fallback, *own)
@@ -226,7 +226,7 @@ def _maximise(
     squares: Floats,
     label_counts: Ints,
     slots: Longs,
-    least: float,
+    least: Floats,
     fallback: Floats,
     priors: Floats,
     estimates: Floats,
@@ -243,4 +243,4 @@ def _maximise(
                 shift = totals[cluster, slots[j]] / sizes[cluster]
                 deviation = math.sqrt(max(squares[cluster, j] / sizes[cluster] - shift * shift, 0.0))
                 estimates[cluster, slots[j]] += shift
-                deviations[cluster, j] = deviation if deviation > least else fallback[j]
+                deviations[cluster, j] = deviation if deviation > least[j] else fallback[j]
