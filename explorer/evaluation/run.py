@@ -60,10 +60,10 @@ class Run(Measures):
         """Takes data as it was read: the recipe and the costs travel with it."""
         return self.testbed.travelling_model(self.trained)
 
-    @property
+    @cached_property
     def core_model(self) -> Model:
-        """The learner's own model, which takes data in the schema of `training_data`."""
-        return self.trained.model
+        """The learner's model, deciding as it is scored. It takes data in the schema of `training_data`."""
+        return self.testbed.with_costs(self.trained.model)
 
     @property
     def training_data(self) -> Dataset:
