@@ -27,8 +27,9 @@ BARELY_LEGIBLE = 0.62
 LARGEST_FIT = 1.45
 MOST_MEASURED = 1500
 """In a figure of more items, all have the widths of the widest in a sample."""
-_BOX_WIDTHS = (46, 210)
-_WIDEST_LABEL = 190
+_NARROWEST_BOX = 46
+_LONGEST_TEXT = "n" * 30
+"""A title or label that is wider than this in the same font is cut short."""
 _BETWEEN_NEIGHBOURS = 9
 _BADGE_ROOM = 16
 _MOST_SLACK = 44
@@ -146,10 +147,9 @@ def _widths(cards: Cards, shown: Outline, rulers: Rulers) -> tuple[Floats, Float
     items = np.linspace(0, len(shown) - 1, _SAMPLE).astype(int).tolist() if is_sampled else range(len(shown))
     title, plain = (ruler.measure for ruler in rulers)
     written = [cards.of(shown.nodes(item)) for item in items]
-    boxes = np.clip(
-        [max(title(card.title), plain(card.counts)) + 2 * PADDING for card in written], *_BOX_WIDTHS
-    )
-    labels = np.minimum([plain(card.label) + 2.0 for card in written], _WIDEST_LABEL)
+    texts = np.minimum([max(title(card.title), plain(card.counts)) for card in written], title(_LONGEST_TEXT))
+    boxes = np.maximum(texts + 2 * PADDING, _NARROWEST_BOX)
+    labels = np.minimum([plain(card.label) for card in written], plain(_LONGEST_TEXT)) + 2.0
     if is_sampled:
         return np.full(len(shown), boxes.max()), np.full(len(shown), labels.max())
     return boxes.astype(np.float64), labels
