@@ -1,5 +1,6 @@
 """ZeroR: the baseline that every other learner should beat."""
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +42,19 @@ class ZeroR(Learner):
 @dataclass(frozen=True, eq=False)
 class ZeroRModel(Model):
     prediction: Floats
+    costs: Floats | None = None
+    """Given by `labelled_by_cost`."""
+
+    @property
+    def decision_costs(self) -> Floats | None:
+        return self.costs
+
+    def labelled_by_cost(self, matrix: Floats) -> Model:
+        return dataclasses.replace(self, costs=matrix)
+
+    @property
+    def _class(self) -> int:
+        return int(self.decide(self.prediction[None])[0])
 
     @property
     def used_attributes(self) -> set[int]:
@@ -52,7 +66,7 @@ class ZeroRModel(Model):
     def __str__(self) -> str:
         target = self.schema.class_attribute
         if target.is_nominal:
-            value = target.labels[self.prediction.argmax()]
+            value = target.labels[self._class]
         else:
             value = (
                 mean_texts(target, self.prediction)[0] if target.kind == "date" else full(self.prediction[0])
@@ -74,7 +88,7 @@ class ZeroRModel(Model):
                 ("Class", "Rows", "Probability"),
                 tuple(rows),
                 caption="Each count starts at 1, so that no class is impossible.",
-                marked=(int(self.prediction.argmax()),),
+                marked=(self._class,),
                 bars=1,
             )
         ]
@@ -82,3 +96,5 @@ class ZeroRModel(Model):
     def validate(self) -> None:
         super().validate()
         require_shape(self.prediction, (self.schema.class_count,), "ZeroR's prediction")
+        if self.costs is not None:
+            require_shape(self.costs, (self.schema.class_count,) * 2, "ZeroR's costs")

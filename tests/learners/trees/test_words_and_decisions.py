@@ -27,9 +27,9 @@ def fit(spec, data):
 
 def printed_mistakes(text):
     """The misclassified weight in the leaves of each class."""
-    wrong = {}
+    wrong = {"tested_negative": 0, "tested_positive": 0}
     for label, weight in re.findall(r": (\w+) \([\d.]+/([\d.]+)\)", text):
-        wrong[label] = wrong.get(label, 0) + float(weight)
+        wrong[label] += float(weight)
     return wrong
 
 
@@ -49,6 +49,13 @@ def test_under_least_cost_the_leaves_name_the_cheapest_class(spec):
     assert (wrong["tested_positive"], wrong["tested_negative"]) == (run.confusion[0, 1], run.confusion[1, 0])
     costs_table = run.model.explain(run.data.take([0]), Progress()).sections[0]
     assert costs_table.marked == (run.predictions.predicted[0],)
+
+
+def test_under_least_cost_zero_r_names_the_cheapest_class():
+    costs = explorer.Costs(COSTS, least_cost=True)
+    run = explorer.evaluate(explorer.learner("ZeroR"), sample("diabetes"), costs=costs)
+    assert run.confusion.tolist() == [[0, 500], [0, 268]]
+    assert "ZeroR predicts class value: tested_positive" in str(run.model)
 
 
 def test_the_out_of_bag_error_is_that_of_the_classes_predicted():
