@@ -75,6 +75,13 @@ def test_a_table_far_from_the_corner_keeps_its_formats_and_merged_cells(opened, 
     assert areas[0] < 1000
 
 
+@pytest.mark.parametrize("written", [xlsx, xls, xlsb, ods])
+def test_a_cell_merged_over_empty_rows_ends_where_it_did(opened, written):
+    rows = [["x", "sort"], *[[1.5, "a"]] * 120, [2.5, Tall("b", 20)], *[[]] * 19, [3.5, "c"], [4.5, "c"]]
+    reading = opened(written([*rows, *[[]] * 60_000, [None] * 200 + [1]]))
+    assert contents(reading.data)["sort"] == ["a"] * 120 + ["b", "c", "c"]
+
+
 @pytest.mark.parametrize("width", [1, 2, 3])
 @pytest.mark.parametrize("row", [0, 2, 4, 5, 9])
 def test_a_stray_cell_does_not_become_the_class(opened, width, row):

@@ -1,6 +1,7 @@
 import datetime
 import decimal
 import io
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -10,7 +11,7 @@ import pytest
 from explorer.core.errors import DataError
 from explorer.formats.frames import from_pandas
 from tests.formats.support import contents, note
-from tests.formats.workbook_formats import Shown, Tall, ods, open_document, xls, xlsb, xlsx
+from tests.formats.workbook_formats import Shown, Tall, ods, open_document, xls, xlsb, xlsx, zipped
 from tests.support import sample
 
 FIRINGS = [
@@ -138,6 +139,14 @@ def test_a_sheet_reads_the_same_in_every_format_and_as_its_csv(opened, written):
 def test_percentages_may_start_far_down(opened, written):
     rows = [["x", "late", "sort"], *[[1.5, None, "a"]] * 300, [2.5, Shown(0.4, "0%"), "b"]]
     assert contents(opened(written(rows)).data)["late"] == [None] * 300 + [40]
+
+
+def test_percentages_are_found_among_styles_that_break_the_standard(opened):
+    with zipfile.ZipFile(io.BytesIO(xlsx([["share", "sort"], [Shown(0.4, "0%"), "a"], [None, "b"]]))) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    assert b"gray125" in parts["xl/styles.xml"]
+    parts["xl/styles.xml"] = parts["xl/styles.xml"].replace(b"gray125", b"unheard of")
+    assert contents(opened(zipped(parts)).data)["share"] == [40, None]
 
 
 def test_open_document_repeats_truth_values_and_long_times(opened):

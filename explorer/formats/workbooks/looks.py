@@ -1,10 +1,12 @@
 """A workbook stores 40 % as 0.4, and saves it in CSV as 40%. We read both as they are shown."""
 
 import re
+import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import Any, Literal
+from xml.etree import ElementTree
 
 Look = Literal["number", "percentage", "truth"]
 Looks = Iterator[tuple[int, Look]]
@@ -21,6 +23,13 @@ _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 
 def look_of(number_format: str) -> Look:
     return "percentage" if "%" in _LITERAL.sub("", number_format) else "number"
+
+
+def related_part(archive: zipfile.ZipFile, workbook: str, relation: str) -> str:
+    """Where an Excel workbook keeps the sheet that it refers to by this ID."""
+    relations = ElementTree.fromstring(archive.read(workbook.replace("xl/", "xl/_rels/") + ".rels"))
+    target = {found.get("Id"): found.attrib["Target"] for found in relations}[relation]
+    return target[1:] if target.startswith("/") else f"xl/{target}"
 
 
 def telling_rows(rows: Iterable[list[Any]], width: int) -> int:

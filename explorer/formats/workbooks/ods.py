@@ -29,6 +29,7 @@ _FAR_VALUE = re.compile(
 """A value after a hundred rows or columns that are all alike, and most likely empty."""
 _ROW_OR_CELL = re.compile(rb"(<table:(?:table-(row)|(?:covered-)?table-cell))(?=[\s/>])([^>]*>)")
 _REPEATS = re.compile(rb'\stable:number-\w+-repeated="(\d+)"')
+_ROWS_SPANNED = re.compile(rb'rows-spanned="([1-9]\d{0,5})"')
 _DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")
 
 
@@ -71,7 +72,9 @@ def _renumbered(sheet: bytes, progress: Progress) -> bytes:
             latest[COLUMN] = range(0)
         elif b"value-type" in tag[0]:
             limits.check_shape(len(latest[ROW]), len(latest[COLUMN]), limits.MOST_SHEET_CELLS)
-            filled[ROW].add(latest[ROW])
+            # The rows of a merged cell are kept too, so that it still ends where it did.
+            span = _ROWS_SPANNED.search(tag[0])
+            filled[ROW].add(range(latest[ROW].start, latest[ROW].stop + (int(span[1]) - 1 if span else 0)))
             filled[COLUMN].add(latest[COLUMN])
         runs.append((tag, axis, latest[axis]))
     moved, pieces, end = Renumbering(*map(itertools.chain.from_iterable, filled)), [], 0

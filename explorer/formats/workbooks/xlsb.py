@@ -6,15 +6,14 @@ import struct
 import zipfile
 from collections.abc import Iterator
 from typing import IO, BinaryIO
-from xml.etree import ElementTree
 
 from explorer.core.progress import Progress
 from explorer.formats.workbooks.gaps import COLUMN, ROW, Field, is_sparse, renumber, with_parts
-from explorer.formats.workbooks.looks import BUILT_IN_FORMATS, Look, Looks, look_of
+from explorer.formats.workbooks.looks import BUILT_IN_FORMATS, Look, Looks, look_of, related_part
 
 WORKBOOK = "xl/workbook.bin"
 
-_STYLES, _RELATIONS = "xl/styles.bin", "xl/_rels/workbook.bin.rels"
+_STYLES = "xl/styles.bin"
 _ROW, _FORMAT, _STYLE, _SHEET, _CELL_STYLES_BEGIN = 0, 44, 47, 156, 617
 _NUMBERS = (2, 5, 9)
 """A cell with a short number, with a float, and with a formula that gives one."""
@@ -76,11 +75,8 @@ def _style_looks(archive: zipfile.ZipFile) -> list[Look]:
 
 
 def _sheet_part(archive: zipfile.ZipFile, sheet: str) -> str:
-    relations = ElementTree.fromstring(archive.read(_RELATIONS))
-    targets = {relation.attrib["Id"]: relation.attrib["Target"] for relation in relations}
     sheets = (_texts(content[8:]) for kind, content in _records(archive, WORKBOOK) if kind == _SHEET)
-    target = {name: targets.get(relation, "") for relation, name in sheets}[sheet]
-    return target[1:] if target.startswith("/") else f"xl/{target}"
+    return related_part(archive, WORKBOOK, {name: relation for relation, name in sheets}[sheet])
 
 
 def _records(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[int, bytes]]:

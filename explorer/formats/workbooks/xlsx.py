@@ -1,37 +1,56 @@
 """What calamine does not tell about an .xlsx workbook."""
 
 import re
-import warnings
 import zipfile
 from typing import BinaryIO
+from xml.etree import ElementTree
 
 from explorer.core.progress import Progress
 from explorer.formats import limits
 from explorer.formats.text import BLOCK_BYTES
 from explorer.formats.workbooks.gaps import COLUMN, ROW, Renumbering, is_sparse, with_parts
-from explorer.formats.workbooks.looks import Looks, look_of
+from explorer.formats.workbooks.looks import BUILT_IN_FORMATS, Look, Looks, look_of, related_part
 
-_STYLES = "xl/styles.xml"
-_MAY_HAVE_PERCENT = re.compile(rb'numFmtId="(?:9|10)"|formatCode="[^"]*%')
+_WORKBOOK, _STYLES = "xl/workbook.xml", "xl/styles.xml"
 _MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})\d+:\1\d')
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
 _ADDRESSES = re.compile(rb'(<(?:\w+:)?(?:c|row|mergeCell|dimension) [^>]*?\b(?:r|ref)=")([A-Z\d:]+)')
+_CELL_WITHOUT_ADDRESS = re.compile(rb'<(?:\w+:)?c(?=[ >])(?![^>]*\br=")')
 _ADDRESS = re.compile(rb"([A-Z]*)(\d+)")
 
 
 def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:
     with zipfile.ZipFile(file) as archive:
-        if _STYLES not in archive.namelist() or not _MAY_HAVE_PERCENT.search(archive.read(_STYLES)):
+        by_style = _style_looks(archive) if _STYLES in archive.namelist() else []
+        if "percentage" not in by_style:
             return
-    import openpyxl
+        with archive.open(_sheet_part(archive, sheet)) as stream:
+            number = 0
+            for row in (found for _, found in ElementTree.iterparse(stream) if found.tag.endswith("}row")):
+                number, column = int(row.get("r", number + 1)), -1
+                if number > rows:
+                    return
+                for cell in row.iterfind("{*}c"):
+                    address = _ADDRESS.match(cell.get("r", "").encode())
+                    column = _column_number(address[1]) if address else column + 1
+                    if cell.get("t", "n") == "n" and cell.findtext("{*}v"):
+                        yield column, by_style[int(cell.get("s", 0))]
+                row.clear()
 
-    with warnings.catch_warnings(action="ignore"):
-        book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        book[sheet].reset_dimensions()
-        for row in book[sheet].iter_rows(max_row=rows):
-            for column, cell in enumerate(row):
-                if type(cell.value) in (int, float):
-                    yield column, look_of(cell.number_format)
+
+def _style_looks(archive: zipfile.ZipFile) -> list[Look]:
+    styles = ElementTree.fromstring(archive.read(_STYLES))
+    own = styles.iterfind("{*}numFmts/{*}numFmt")
+    formats = BUILT_IN_FORMATS | {int(found.attrib["numFmtId"]): found.get("formatCode", "") for found in own}
+    numbers = (int(style.get("numFmtId", 0)) for style in styles.iterfind("{*}cellXfs/{*}xf"))
+    return [look_of(formats.get(number, "")) for number in numbers]
+
+
+def _sheet_part(archive: zipfile.ZipFile, sheet: str) -> str:
+    sheets = ElementTree.fromstring(archive.read(_WORKBOOK)).iterfind("{*}sheets/{*}sheet")
+    entry = {found.get("name"): found for found in sheets}[sheet]
+    (relation,) = (value for key, value in entry.items() if key.endswith("}id"))
+    return related_part(archive, _WORKBOOK, relation)
 
 
 def survey(file: BinaryIO, progress: Progress) -> tuple[BinaryIO, bool]:
@@ -57,15 +76,17 @@ def survey(file: BinaryIO, progress: Progress) -> tuple[BinaryIO, bool]:
                         limits.check_shape(len(rows), len(columns), limits.MOST_SHEET_CELLS)
             height, width = max(rows, default=0) + 1, max(columns, default=0) + 1
             if is_sparse(height, width, count) or height * width > limits.MOST_SHEET_CELLS:
-                parts[name] = _renumbered(archive.read(name), Renumbering(rows, columns))
+                sheet = archive.read(name)
+                if _CELL_WITHOUT_ADDRESS.search(sheet):  # we do not know which columns such cells fill
+                    limits.check_shape(height, width, limits.MOST_SHEET_CELLS)
+                else:
+                    parts[name] = _renumbered(sheet, Renumbering(rows, columns))
     return with_parts(file, parts), has_merges
 
 
 def _renumbered(sheet: bytes, moved: Renumbering) -> bytes:
-    from openpyxl.utils import get_column_letter
-
     def address(found: re.Match[bytes]) -> bytes:
-        column = get_column_letter(moved(COLUMN, _column_number(found[1])) + 1) if found[1] else ""
+        column = _column_letters(moved(COLUMN, _column_number(found[1]))) if found[1] else ""
         return f"{column}{moved(ROW, int(found[2]) - 1) + 1}".encode()
 
     return _ADDRESSES.sub(lambda found: found[1] + _ADDRESS.sub(address, found[2]), sheet)
@@ -74,3 +95,7 @@ def _renumbered(sheet: bytes, moved: Renumbering) -> bytes:
 def _column_number(letters: bytes) -> int:
     """From 0."""
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters))) - 1
+
+
+def _column_letters(number: int) -> str:
+    return "" if number < 0 else _column_letters(number // 26 - 1) + chr(ord("A") + number % 26)
