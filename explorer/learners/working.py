@@ -1,7 +1,10 @@
 """A model's working as plain data, which the window draws and the command prints."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
+
+import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.data.schema import Attribute
@@ -55,6 +58,12 @@ class Series:
     """Half the height of each error bar."""
     class_index: int | None = None
     """The class whose colour it takes."""
+
+    def y_text(self, index: int) -> str:
+        """To four significant digits, or to more if the whole series agrees in its first ones."""
+        y, span = self.y[index], np.fmax.reduce(self.y) / 2 - np.fmin.reduce(self.y) / 2
+        shared = math.floor(math.log10(abs(y) / span)) if 0 < span < abs(y) < math.inf else 0
+        return f"{y:z.{min(max(4, shared + 3), 12)}g}"
 
 
 @dataclass(frozen=True)

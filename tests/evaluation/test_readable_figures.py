@@ -10,9 +10,13 @@ from explorer.core.progress import Progress
 from explorer.data.readable import number_texts, share_text
 from explorer.evaluation.costs import Costs
 from explorer.evaluation.measures import ACCURACY
+from explorer.evaluation.protocols import CrossValidation
+from explorer.evaluation.testbed import Testbed
 from explorer.evaluation.working_text import column_texts
 from explorer.filters.evaluators import Correlation
+from explorer.learners.working import Series
 from explorer.workspace.overview import statistics, worth
+from explorer.workspace.sweeping import Swept
 from tests.support import sample, table
 
 STEPS = np.arange(20.0)
@@ -46,6 +50,19 @@ def test_a_column_of_working():
     assert column_texts([1.00001, "", 1.00002], 3) == ["1.00001", "", "1.00002"]
     assert column_texts([3, 1234, np.nan], 3) == ["3", "1234", "?"]
     assert column_texts([1e300, 2e300], 3) == ["1e+300", "2e+300"]
+
+
+def test_the_points_of_a_chart_can_be_told_apart():
+    close, far = (Series("", STEPS[:2], np.array(y)) for y in ([99.9012, 99.9034], [57.16146, 71.48438]))
+    assert [series.y_text(1) for series in (close, far)] == ["99.9034", "71.48"]
+
+
+def test_a_sweep_of_a_date_class_is_drawn_in_days():
+    testbed = Testbed(dates(x=STEPS).with_class("day"), CrossValidation())
+    found = explorer.sweep(learner("IBk"), testbed, "KNN", values=[1, 5])
+    chart = Swept(testbed, found.points, found, 0).score_chart(None)
+    assert chart.y_label == "Root mean squared error (days)"
+    assert chart.series[0].y == pytest.approx([point.score / 86_400_000 for point in found.points])
 
 
 def test_nearly_all_is_not_all():

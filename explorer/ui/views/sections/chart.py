@@ -170,7 +170,7 @@ class ChartBlock(Block):
         spread = "" if series.spread is None else f" ± {series.spread[index]:.3g}"
         name = one_line(series.name or self.chart.y_label)
         place = f"{one_line(self.chart.x_label or 'At')}: {self.chart.x_text(series.x[index])}"
-        return Hit(f"{place}\n{name}: {series.y[index]:.4g}{spread}", index)
+        return Hit(f"{place}\n{name}: {series.y_text(index)}{spread}", index)
 
 
 class ChartView(QWidget):
