@@ -20,7 +20,9 @@ def row_sections(subject: Subject, stage: int | None, chosen: ChosenRow, progres
     if stage is not None and subject.data is not None:
         model = stage_of(model, stage, subject.data, staging).model
     name = "The typed row" if chosen.position is None else f"Row {row.row_ids[0] + 1:,}"
-    title = f"{name}: {_prediction(model, row, predicting)}"
+    whole, model = model, chosen.model_to_explain(model)
+    left_out = "" if model is whole else ", from the other rows"
+    title = f"{name}{left_out}: {_prediction(model, row, predicting)}"
     target, actual = row.schema.class_attribute, row.target[0]
     truth = "" if math.isnan(actual) else f" Its real {target.name} is {value_words(target, actual)}."
     explanation = model.explain(row, explaining)

@@ -28,6 +28,10 @@ class ChosenRow(NamedTuple):
     position: int | None
     """In the training data; None for a typed row."""
 
+    def model_to_explain(self, model: Model) -> Model:
+        """A stored training row would be its own nearest neighbour, so it is left out, as in a test."""
+        return model if self.position is None else model.without_row(int(self.row.row_ids[0]))
+
 
 def current_subject(workspace: Workspace) -> Subject | None:
     if run := workspace.run.value:

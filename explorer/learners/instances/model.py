@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 from dataclasses import dataclass
 
@@ -153,6 +154,12 @@ class IBkModel(Model):
     def explain(self, row: Dataset, progress: Progress) -> Explanation:
         voters, query = self._voters(progress), self._queries(row, progress)
         return working.explanation(self.schema, self.measured, voters, self.rules, query, progress)
+
+    def without_row(self, row_id: int) -> Model:
+        others = self.memory.row_ids != row_id
+        if others.all() or not others.any():
+            return self
+        return dataclasses.replace(self, memory=self.memory.take(others))
 
     def validate(self) -> None:
         super().validate()

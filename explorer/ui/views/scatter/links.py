@@ -34,7 +34,7 @@ class Links(NamedTuple):
             x, y = (s.places(row.column(a))[0] for s, a in zip(cloud.scales, request.pair, strict=True))
         else:
             x, y = cloud.x.places[position], cloud.y.places[position]
-        explanation = request.run.core_model.explain(row, progress)
+        explanation = chosen.model_to_explain(request.run.core_model).explain(row, progress)
         linked = explanation.linked_row_ids if explanation else None
         ends = [] if linked is None else np.flatnonzero(Selection(linked).among(cloud.data.row_ids)).tolist()
         return cls(request, (x, y), position is None, ends[:_MOST_LINKS])
