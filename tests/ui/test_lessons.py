@@ -11,32 +11,16 @@ from explorer.ui.guide.prose import BOLD
 from explorer.ui.visualize.generate import GenerateDialog
 from explorer.workspace.lesson import built_in_folder, lessons_in
 from tests.ui.reading import text_on_screen
+from tests.ui.student import choose, unseen
 
 MANUAL = Path(__file__).parents[2] / "docs" / "lessons.md"
 FIGURE = re.compile(r"(?<![\w.])\d")
-
-
-def choose(app, text):
-    menu = app.window.menus["Lessons"]
-    menu.aboutToShow.emit()
-    actions = [
-        each for action in menu.actions() for each in (action.menu().actions() if action.menu() else [action])
-    ]
-    next(action for action in actions if re.sub("&(.)", r"\1", action.text()) == text).trigger()
-    app.settle()
 
 
 def open_own(app, monkeypatch, folder, text):
     (folder / "mine.toml").write_text(text, "utf-8")
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *arguments: str(folder))
     choose(app, "Open a folder of lessons…")
-
-
-def unseen(app, phrases):
-    """Whole figures only: 5 leaves is not to be found in 15 leaves."""
-    shown = text_on_screen(app.bench)
-    patterns = {phrase: re.escape(" ".join(phrase.split())) for phrase in phrases}
-    return [phrase for phrase, each in patterns.items() if not re.search(rf"(?<![\d.]){each}(?!\d)", shown)]
 
 
 def follow_the_lesson(app):

@@ -5,6 +5,7 @@ import numpy as np
 from explorer.core.arrays import Floats, Ints
 from explorer.core.numbers import counted
 from explorer.core.progress import Progress
+from explorer.data.readable import mean_texts
 from explorer.data.schema import Attribute, Schema
 from explorer.learners.instances.memory import Memory, Rules, Voters, closeness
 from explorer.learners.neighbours.metric import Metric
@@ -124,7 +125,8 @@ def _outcome(target: Attribute, memory: Memory, rows: Ints, votes: Floats, predi
         with np.errstate(over="ignore", invalid="ignore"):
             total = (votes * memory.targets[rows]).sum()
         division = f"{total:.6g} / {votes.sum():.6g} = " if np.isfinite(total) else ""
-        return Note(f"The mean, weighted by the votes, is {division}{prediction[0]:.6g}.")
+        mean = mean_texts(target, prediction)[0]
+        return Note(f"The mean, weighted by the votes, is {'' if target.kind == 'date' else division}{mean}.")
     totals = np.bincount(memory.targets[rows].astype(np.int32), votes, len(target.labels))
     return Table(
         "Votes",

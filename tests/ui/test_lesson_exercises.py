@@ -1,0 +1,293 @@
+"""Every "Try" of every lesson, done by clicks and keys. Each test is named after its lesson's file."""
+
+import re
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.ui.views.sections.chart import ChartBlock
+from explorer.workspace.lesson import built_in_folder, lessons_in
+from tests.ui.classifying import cells, click_row
+from tests.ui.hosting import text_of
+from tests.ui.plots import pixels, point_of
+from tests.ui.student import Student
+from tests.ui.test_tree_view import wheel
+
+Key = Qt.Key
+TITLES = {f"test_{each.path.stem.replace('-', '_')}": each.title for each in lessons_in(built_in_folder())}
+
+
+@pytest.fixture
+def student(app, request):
+    student = Student(app, TITLES[request.node.name])
+    yield student
+    assert student.untried == set(), "These steps have an exercise that the test did not do"
+
+
+def test_every_lesson_has_a_test():
+    assert TITLES.keys() <= globals().keys()
+
+
+def table_rows(table, *names):
+    """The cells of the columns with these headings."""
+    model = table.model()
+    headings = [model.headerData(c, Qt.Orientation.Horizontal) for c in range(model.columnCount())]
+    places = [next(c for c, heading in enumerate(headings) if heading.startswith(name)) for name in names]
+    return [tuple(row[c] for c in places) for row in cells(table)]
+
+
+def open_rows(app):
+    tab = app.tab("Preprocess")
+    app.click_tab(tab.views, "Rows")
+    return tab.rows.table
+
+
+def probability(student, label):
+    return next(share for _, name, share in student.view("Predict").bars.bars if name == label)
+
+
+def test_01_one_rule(app, student):
+    student.tries(1, "add up the errors of outlook's three rules")
+    student.sees("sunny → no overcast → yes rainy → yes", "Errors 2/5 0/4 2/5")
+    assert table_rows(open_rows(app), "outlook", "play").count(("sunny", "yes")) == 2
+    student.tries(2, "change the random seed")
+    student.set_seed(2)
+    student.sees("28.6 % correct")
+
+
+def test_02_numeric_rule(app, student):
+    student.tries(1, "Open Working")
+    assert re.search(r"temperature 5/14 .* windy 5/14", text_of(student.view("Working").model_page))
+    student.sees("temperature humidity windy", "5/14 4/14 5/14")
+    student.tries(2, "Raise Fewest rows an interval")
+    for rules in ("4 rules", "3 rules", "3 rules", "2 rules"):
+        app.press(student.option("Fewest rows an interval").slider, Key.Key_Right)
+        assert rules in [figure.text() for figure in student.tab.headline.figures]
+
+
+def test_03_overfitting(app, student):
+    student.tries(1, "Open Errors")
+    assert student.view("Errors").matrix.counts.tolist() == [[500, 0], [268, 0]]
+    student.tries(2, "set up the next step")
+    student.tries(3, "Slowly raise Fewest rows an interval")
+    for training, held_out in (("81.5", "59.2"), ("77.3", "68.9"), ("76.6", "71.5")):
+        app.press(student.option("Fewest rows an interval").slider, Key.Key_Right)
+        student.sees(f"on training data {training} %", f"{held_out} % correct")
+
+
+def test_04_choosing_settings(app, student):
+    student.tries(1, "Click a point to use its value")
+    sweep = student.view("Sweep")
+    best = sweep.swept.sweep.best
+    app.click(sweep.scores, sweep.scores.place_of(sweep.swept.points.index(best)).toPoint())
+    assert student.option("Fewest rows an interval").box.text() == "46"
+    student.sees("74.2 % correct")
+    student.set_seed(2)
+    if sweep.go.isVisible():  # a busy computer waits to be asked
+        app.click(sweep.go)
+    assert sweep.swept.sweep.best.x != best.x
+
+
+def test_05_naive_bayes(app, student):
+    student.tries(1, "the label that was never seen on a no day")
+    student.sees("sunny overcast rainy", "yes 2/9 4/9 3/9", "no 3/5 0/5 2/5")
+    student.tries(2, "Set outlook to overcast")
+    app.choose(student.view("Predict").form.controls["outlook"].box, "overcast")
+    assert probability(student, "no") == 0
+    student.sees("0/5", "100.0 %")
+    student.tries(3, "Then set it to (unknown)")
+    predict = student.view("Predict")
+    app.choose(predict.form.controls["outlook"].box, "overcast")
+    assert probability(student, "no") == pytest.approx(0.278, abs=0.001)
+    student.sees("outlook = overcast")
+    app.choose(predict.form.controls["outlook"].box, "(unknown)")
+    assert "outlook" not in text_of(predict.explanation)
+    student.sees("4/12 × 4/11 × 4/11 × 10/16")
+
+
+def test_06_copied_attributes(app, student):
+    def move_pres():
+        """The patient's probabilities from about ten below their blood pressure to twenty above."""
+        slider, found = student.view("Predict").form.controls["pres"].slider, []
+        for key in (Key.Key_PageDown, *[Key.Key_PageUp] * 4):
+            app.press(slider, key)
+            found.append(probability(student, "tested_positive"))
+        return found
+
+    student.tries(1, "Move the slider of pres")
+    found = move_pres()
+    assert 0.7 < min(found) < max(found) < 0.8
+    student.tries(2, "Now it can change the prediction")
+    found = move_pres()
+    assert min(found) < 0.4 and max(found) > 0.6
+    app.tab("Preprocess")
+    student.sees("1. Copy", "8. Copy")
+    student.tries(3, "see which attributes are left")
+    left = [row[0] for row in cells(app.tab("Preprocess").attributes.table)]
+    assert left == ["plas", "mass", "pedi", "age", "class (class)"]
+
+
+def test_07_information_gain(app, student):
+    student.tries(1, "Follow the arithmetic for outlook")
+    student.sees("The arithmetic for outlook", "0.940 − 0.694 = 0.247", "0.048")
+    assert "has the best gain ratio" not in text_of(student.view("Working").model_page)
+    student.tries(2, "Click the node under rainy")
+    student.reads(student.click_node("= rainy"), "windy lowers the entropy most", "0.971")
+    student.tries(3, "Click a leaf")
+    student.reads(student.click_node("= overcast"), "If outlook = overcast then play = yes", "Row 3 7 12 13")
+    by_gain = student.cards()
+    student.tries(4, "Is it the same tree")
+    assert student.cards() == by_gain
+
+
+def test_08_id_attribute(app, student):
+    student.tries(1, "the held-out days are unclassified")
+    assert student.cards()[0].title == "ID"
+    student.sees("14 leaves")
+    student.view("Errors")
+    student.sees("14", "unclassified")
+    student.tries(2, "Set Fewest rows a leaf to one")
+    app.type(student.option("Fewest rows a leaf").box, "1")
+    student.sees("ID has the best gain ratio")
+
+
+def test_09_entropy(app, student):
+    student.tries(1, "Work out H(major)")
+    rows = table_rows(open_rows(app), "major", "likes")
+    assert sorted(rows) == sorted([("CS", "yes"), ("History", "no"), ("Math", "yes"), ("Math", "no")] * 2)
+    student.tries(2, "Make major the class")
+    app.choose(app.bench.class_box, "major")
+    student.sees("The arithmetic for likes", "1.500 − 1.000 = 0.500")
+
+
+def test_10_pruning_diabetes(app, student):
+    student.tries(1, "Drag Depth to its end")
+    tree = student.view("Tree")
+    assert len(student.cards()) < 43
+    app.press(tree.toolbar.depth_slider, Key.Key_End)
+    assert len(student.cards()) == 43 and tree.canvas.camera.sees_all
+    student.tries(2, "Tick Show pruned")
+    app.click("Show pruned")
+    assert tree.scene.figure.source.is_ghost[tree.scene.figure.outline.node].any()
+    student.sees("pruning removed 4")
+    app.press(student.option("Pruning confidence").slider, Key.Key_Home)
+    assert len(tree.scene.figure.source.model.tree) < 20
+
+
+def test_11_pruning_breast_cancer(app, student):
+    student.tries(1, "zoom in with the wheel")
+    tree = student.view("Tree")
+    app.press(tree.toolbar.depth_slider, Key.Key_End)
+    leaves = [item for item, card in enumerate(student.cards()) if card.is_leaf]
+    figure = tree.scene.figure
+    assert np.median(figure.source.weight[figure.outline.node[leaves]]) <= 2
+    small = next(item for item in leaves if figure.card(item).counts == "1 · 0")
+    wheel(tree.canvas, tree.canvas.place_of(small), 12)
+    student.sees("1 · 0")
+    student.tries(2, "click one run and Ctrl+click the other")
+    app.click("Show pruned")
+    student.sees("pruning removed 173")
+    click_row(app, student.tab.runs.table, 0)
+    click_row(app, student.tab.runs.table, 1, Qt.KeyboardModifier.ControlModifier)
+    student.sees("5.9 points", "chance")
+
+
+def test_12_nearest_neighbours(app, student):
+    student.tries(1, "A line joins it to the nearest other row")
+    data, boundary = student.run.training_data, student.view("Boundary")
+    scaled = data.values[:9] / np.ptp(data.values[:9], axis=1, keepdims=True)
+    clicked = int(np.argmax(data.column(data.schema.find("Ca"))))
+    others = np.argsort(np.linalg.norm(scaled - scaled[:, [clicked]], axis=0))[1:]
+    student.click_point(clicked)
+    assert boundary.overlay.links.ends == [others[0]]
+    ends = [point_of(boundary.plot, *data.values[list(boundary.plotted.pair), p]) for p in (clicked, others[0])]
+    middle, picture = (ends[0] + ends[1]) / 2, pixels(boundary.plot.canvas.grab().toImage())
+    assert picture[middle.y() - 1 : middle.y() + 2, middle.x() - 1 : middle.x() + 2].max(axis=2).min() < 130
+
+    student.tries(2, "open Working to see its neighbours vote")
+    student.click_point(clicked)
+    page = student.view("Working").row_page
+    student.reads(page, f"Row {clicked + 1}, from the other rows", " ".join(map(str, others[:5] + 1)), "Votes")
+
+    student.tries(3, "Which classes are hardly ever predicted?")
+    assert student.view("Errors").matrix.counts.sum(axis=0).tolist() == [98, 78, 0, 0, 5, 0, 33]
+
+    student.tries(4, "Click a point of the sweep")
+    sweep = student.view("Sweep")
+    app.click(sweep.scores, sweep.scores.place_of(2).toPoint())
+    assert student.run.learner.spec == "IBk -K 3"
+    student.sees("71.5 % correct")
+
+
+def test_13_cart(app, student):
+    student.tries(1, "Click the root")
+    student.reads(student.click_node(""), "plas lowers the Gini index most", "0.083 0.044 0.043")
+
+    student.tries(2, "Click any point")
+    page = student.view("Working").model_page
+    block, corner = next(each for each in page.placed if isinstance(each[0], ChartBlock))
+    x, y = (np.asarray(each)[block.series[0].x == 6][0] for each in block.places(block.series[0]))
+    app.click(page.viewport(), (corner + QPointF(x, y)).toPoint())
+    student.view("Tree")
+    student.sees("6 leaves, 11 nodes")
+    app.click(student.option("One-standard-error rule").box)
+    student.sees("3 leaves, 5 nodes")
+
+    student.tries(3, "which kind of mistake has become rare?")
+    assert ("tested_positive", "98 · 40") in [card[:2] for card in student.cards() if card.is_leaf]
+    (_, false_alarms), (misses, _) = student.view("Errors").matrix.counts
+    assert misses < false_alarms / 6
+
+    student.tries(4, "select plas and press Remove")
+    attributes = app.tab("Preprocess").attributes
+    click_row(app, attributes.table, 1)
+    app.click("Remove")
+    app.tab("Classify")
+    assert "insu" in [card.title for card in student.cards()]
+
+
+def test_14_boosting(app, student):
+    student.tries(1, "move the slider under the plot on by one round")
+    boundary, data = student.view("Boundary"), student.run.training_data
+    stump = student.run.core_model.members[0]
+    is_wrong = stump.decide(stump.distribution(data, Progress())) != data.target
+    app.press(boundary.stage_bar.slider, Key.Key_Right)
+    assert is_wrong.any() and ((boundary.plot.cloud.sizes > 1) == is_wrong).all()
+    student.tries(2, "Press Play")
+    assert [each.split(":")[0] for each in student.play(2)] == ["Round 4 of 40", "Round 5 of 40"]
+    student.tries(3, "Open Working")
+    student.reads(student.view("Working").model_page, "Vote weight", "1.73")
+
+
+def test_15_forests(app, student):
+    x, y = np.meshgrid(np.linspace(-1, 1, 60), np.linspace(-0.7, 0.7, 60))
+
+    def regions():
+        """The class that the plot shades at each point of a grid."""
+        model = student.view("Boundary").overlay.drawn.scene.plane.model
+        return model.predict(Dataset.build(model.schema, [x.ravel(), y.ravel(), np.full(x.size, np.nan)]))
+
+    student.tries(1, "Remember where the strips are")
+    first_tree = regions()
+    student.tries(2, "Go back and forth")
+    second_tree = regions()
+    student.set_up(1)
+    assert (regions() == first_tree).all()
+
+    student.tries(3, "Press Play")
+    first_forest = regions()
+    assert student.option("Attributes a split").box.text() == "1"
+    # With both attributes in sight, every root would test y.
+    roots = [tree.attribute[0] for tree in student.run.core_model.trees]
+    assert 35 < roots.count(0) < 65
+    assert [re.search(r"\d+", each)[0] for each in student.play(3)] == ["1", "2", "3"]
+
+    student.tries(4, "the chart of out-of-bag error")
+    assert np.mean(regions() != first_forest) < 0.75 * np.mean(second_tree != first_tree)
+    page = student.view("Working").model_page
+    student.reads(page, "Out-of-bag error against the number of trees")
+    errors = next(each for each in page.blocks if isinstance(each, ChartBlock)).series[0].y
+    assert np.ptp(errors[60:]) < np.ptp(errors[:60]) / 3
