@@ -35,14 +35,17 @@ def test_the_slider_moves_score_and_text_and_the_reader_keeps_their_place(app):
     tab = open_classify(app, "diabetes")
     app.click("Start")
     page = view(app, "Output").page
-    page.verticalScrollBar().setValue(page.text.lines.index("=== Summary ===") - 5)
+    bar = page.verticalScrollBar()
+    middle = bar.pageStep() // 2
+    bar.setValue(page.text.lines.index("=== Summary ===") - middle)
+    assert 0 < bar.value() < bar.maximum()
     length = len(page.text.lines)
     slider = tab.settings.learner.form.fields["confidence"].slider
     app.press(slider, Key.Key_PageDown)
     app.press(slider, Key.Key_Home)
     assert tab.headline.score.text() == "74.7 % correct"
     assert len(page.text.lines) < length
-    assert page.text.lines[page.verticalScrollBar().value() + 5] == "=== Summary ==="
+    assert page.text.lines[bar.value() + middle] == "=== Summary ==="
     assert [row[:2] for row in cells(tab.runs.table)] == [["1", "J48"], ["live", "J48 -C 0.001"]]
     assert "corrected resampled t-test" in tab.runs.verdict.text()
 

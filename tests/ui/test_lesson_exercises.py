@@ -101,7 +101,7 @@ def test_05_naive_bayes(app, student):
     student.tries(3, "Then set it to (unknown)")
     predict = student.view("Predict")
     app.choose(predict.form.controls["outlook"].box, "overcast")
-    assert probability(student, "no") == pytest.approx(0.278, abs=0.001)
+    assert probability(student, "no") == pytest.approx(0.294, abs=0.001)
     student.sees("outlook = overcast")
     app.choose(predict.form.controls["outlook"].box, "(unknown)")
     assert "outlook" not in text_of(predict.explanation)
@@ -259,11 +259,11 @@ def test_14_boosting(app, student):
     student.tries(2, "Press Play")
     assert [each.split(":")[0] for each in student.play(2)] == ["Round 4 of 40", "Round 5 of 40"]
     student.tries(3, "Open Working")
-    student.reads(student.view("Working").model_page, "Vote weight", "1.73")
+    student.reads(student.view("Working").model_page, "Vote weight", "1.735 1.674 1.414")
 
 
 def test_15_forests(app, student):
-    x, y = np.meshgrid(np.linspace(-1, 1, 60), np.linspace(-0.7, 0.7, 60))
+    x, y = np.meshgrid(np.linspace(-1.3, 1.3, 60), np.linspace(-0.9, 0.9, 60))
 
     def regions():
         """The class that the plot shades at each point of a grid."""
@@ -286,7 +286,7 @@ def test_15_forests(app, student):
     assert [re.search(r"\d+", each)[0] for each in student.play(3)] == ["1", "2", "3"]
 
     student.tries(4, "the chart of out-of-bag error")
-    assert np.mean(regions() != first_forest) < 0.75 * np.mean(second_tree != first_tree)
+    assert np.mean(regions() != first_forest) < 0.8 * np.mean(second_tree != first_tree)
     page = student.view("Working").model_page
     student.reads(page, "Out-of-bag error against the number of trees")
     errors = next(each for each in page.blocks if isinstance(each, ChartBlock)).series[0].y

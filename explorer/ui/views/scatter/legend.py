@@ -6,6 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainter, QPen
 
+from explorer.data.readable import number_texts
 from explorer.evaluation.plotting.cloud import Cloud, Colouring
 from explorer.evaluation.plotting.scale import Scale
 from explorer.ui import theme
@@ -68,11 +69,10 @@ def mark_keys(cloud: Cloud) -> list[Key]:
 
 
 def end_text(scale: Scale, value: float) -> str:
-    return (
-        f"{value:.4g}".replace("e+", "e")
-        if scale.attribute.kind == "numeric"
-        else scale.attribute.text(value)
-    )
+    """With enough digits to tell the two ends of the scale apart."""
+    if scale.attribute.kind != "numeric":
+        return scale.attribute.text(value)
+    return number_texts((value, scale.low, scale.high), 3)[0]
 
 
 def _paint_ramp(painter: QPainter, box: QRectF) -> None:
