@@ -9,6 +9,7 @@ from explorer.ui.views.sections.axis import Axis
 from explorer.ui.views.sections.chart import ChartBlock, ChartView
 from explorer.ui.views.sections.page import SectionsView
 from explorer.ui.views.working.view import WorkingView
+from explorer.ui.widgets.lettering import wrapped_height
 from tests.support import sample, table
 from tests.ui.hosting import host, learn, select, selected, text_of
 
@@ -86,9 +87,10 @@ def test_every_learner_has_a_working_and_explains_a_row(app, view):
         "Logistic",
     ):
         learn(app, name)
-        assert view.picture().height() > 60
-        assert "Row 61: predicted" in text_of(view.row_page)
-        assert view.row_page.picture().image().height() > 60
+        assert view.picture().height() > 4 * view.fontMetrics().height()
+        which = "Row 61, from the other rows" if name == "IBk" else "Row 61"
+        assert f"{which}: predicted" in text_of(view.row_page)
+        assert view.row_page.picture().image().height() > 4 * view.fontMetrics().height()
 
 
 def test_stepping_through_rows_selects_them(app, view):
@@ -152,7 +154,10 @@ def test_long_names_do_not_make_a_table_tall(page):
     name = "a long name " * 17
     page.set_sections([Table("", (name, *"bcdefghijk"), ((name, *range(10_000, 10_010)),))])
     page.grab()
-    assert page.blocks[0].body.height() < 8 * page.fontMetrics().height()
+    body = page.blocks[0].body
+    # The name may wrap only in a column that has a third of the page. The heading is cut to a few lines.
+    name_height = wrapped_height(page.font(), name, body.width() / 3)
+    assert body.height() < name_height + 3 * page.fontMetrics().height()
 
 
 def test_naive_bayes_shows_dates_as_dates(app, view, tmp_path):

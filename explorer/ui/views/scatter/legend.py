@@ -6,6 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainter, QPen
 
+from explorer.core.numbers import significant
 from explorer.data.readable import number_texts
 from explorer.evaluation.plotting.cloud import Cloud, Colouring
 from explorer.evaluation.plotting.scale import Scale
@@ -72,7 +73,7 @@ def end_text(scale: Scale, value: float) -> str:
     """With enough digits to tell the two ends of the scale apart."""
     if scale.attribute.kind != "numeric":
         return scale.attribute.text(value)
-    return number_texts((value, scale.low, scale.high), 3)[0]
+    return number_texts((value, scale.low, scale.high), 3, significant)[0]
 
 
 def _paint_ramp(painter: QPainter, box: QRectF) -> None:
