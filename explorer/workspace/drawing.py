@@ -28,21 +28,32 @@ class Drawing(NamedTuple):
     positions: Ints
 
     @classmethod
-    def begun(cls, opened: OpenData, progress: Progress) -> Drawing:
-        """The recipe learns from the shown rows alone, or its bins would give away the others' classes."""
+    def begun(cls, opened: OpenData, earlier: Drawing | None, progress: Progress) -> Drawing:
+        """It goes on with the earlier tree, if that was drawn on this file and its attributes are still there.
+
+        The recipe learns from the shown rows alone, or its bins would give away the others' classes.
+        """
         editing, preparing, fitting = progress.split(3)
         learner, edited = UserTree.for_drawing_on(opened.source), opened.recipe.edit(opened.source, editing)
         seen = learner.seen_row_ids
         shown = edited.data.take([] if seen is None else Selection(seen).among(edited.data.row_ids))
         if reason := learner.refusal(shown):
             raise UnsuitableData(reason)
-        return cls.of(learner, edited.remaining.fit(shown, preparing).data, (), fitting)
+        data = edited.remaining.fit(shown, preparing).data
+        if earlier and earlier.learner.rows == learner.rows and earlier.applies_to(data):
+            learner = earlier.learner
+        return cls.of(learner, data, (), fitting)
 
     @classmethod
     def of(cls, learner: UserTree, data: Dataset, path: Path, progress: Progress) -> Drawing:
         model = learner.fit(data, progress)
         assert isinstance(model, TreeModel)
         return cls(learner, data, model, path, model.reach(node_at(model, path), data, progress).positions)
+
+    def applies_to(self, data: Dataset) -> bool:
+        names = {name for split in self.learner.splits.values() for name in (split.x_name, split.y_name)}
+        tested = {attribute for attribute in self.data.attributes if attribute.name in names}
+        return data.name == self.data.name and tested <= {data.attributes[a] for a in data.schema.predictors}
 
     def nodes(self) -> Iterator[tuple[Path, int]]:
         """Depth first."""

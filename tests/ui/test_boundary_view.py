@@ -123,11 +123,11 @@ def test_neighbours_are_joined_to_a_clicked_or_a_typed_row(app):
     view = boundary(app, "IBk -K 3", data)
     spans = np.ptp(data.values[:2], axis=1, keepdims=True)
 
-    def nearest(x, y):
-        return sorted(np.argsort(np.hypot(*(data.values[:2] - [[x], [y]]) / spans))[:3])
+    def nearest(x, y, count=3):
+        return sorted(np.argsort(np.hypot(*(data.values[:2] - [[x], [y]]) / spans))[:count])
 
     app.click(view.plot.canvas, point_of(view.plot, *data.values[:2, 7]))
-    assert set(view.overlay.links.ends) - {7} >= set(nearest(*data.values[:2, 7])) - {7}
+    assert set(view.overlay.links.ends) == set(nearest(*data.values[:2, 7], count=4)) - {7}
     app.click(view.plot.canvas, (view.plot.canvas.frame.area.topLeft() + QPointF(2, 2)).toPoint())
     assert view.overlay.links is None
     app.workspace.what_if.set(Dataset.build(data.schema, [[0.1], [0.2], [np.nan]]))

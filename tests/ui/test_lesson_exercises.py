@@ -203,14 +203,18 @@ def test_12_nearest_neighbours(app, student):
     others = np.argsort(np.linalg.norm(scaled - scaled[:, [clicked]], axis=0))[1:]
     student.click_point(clicked)
     assert boundary.overlay.links.ends == [others[0]]
-    ends = [point_of(boundary.plot, *data.values[list(boundary.plotted.pair), p]) for p in (clicked, others[0])]
+    ends = [
+        point_of(boundary.plot, *data.values[list(boundary.plotted.pair), p]) for p in (clicked, others[0])
+    ]
     middle, picture = (ends[0] + ends[1]) / 2, pixels(boundary.plot.canvas.grab().toImage())
     assert picture[middle.y() - 1 : middle.y() + 2, middle.x() - 1 : middle.x() + 2].max(axis=2).min() < 130
 
     student.tries(2, "open Working to see its neighbours vote")
     student.click_point(clicked)
     page = student.view("Working").row_page
-    student.reads(page, f"Row {clicked + 1}, from the other rows", " ".join(map(str, others[:5] + 1)), "Votes")
+    student.reads(
+        page, f"Row {clicked + 1}, from the other rows", " ".join(map(str, others[:5] + 1)), "Votes"
+    )
 
     student.tries(3, "Which classes are hardly ever predicted?")
     assert student.view("Errors").matrix.counts.sum(axis=0).tolist() == [98, 78, 0, 0, 5, 0, 33]

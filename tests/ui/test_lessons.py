@@ -43,6 +43,12 @@ def test_every_figure_that_a_lesson_quotes_is_on_screen(app, lesson):
     follow_the_lesson(app)
 
 
+def test_a_slow_computer_also_shows_the_honest_score_of_a_sweep(app, monkeypatch):
+    monkeypatch.setattr("explorer.ui.classify.sweep._QUICK", 0)
+    choose(app, "The best of many settings")
+    assert unseen(app, ["72.8 % correct"]) == []
+
+
 def test_a_figure_that_is_wrong_or_scrolled_out_of_sight_is_missed(app):
     choose(app, "Fitting too well")
     assert "Confusion Matrix" in "".join(app.bench.tabs["Classify"].panes.view("Output").page.text.lines)

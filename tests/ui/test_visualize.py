@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QToolTip
 
 import explorer
 from explorer.data.generated import Generated
+from explorer.filters.registry import FILTERS
 from explorer.ui.visualize.generate import GenerateDialog
 from explorer.workspace.selection import Selection
 from tests.support import sample, table
@@ -207,6 +208,23 @@ def test_a_tree_is_built_by_hand_and_tested_on_rows_that_were_never_shown(app):
     assert builder.drawing.learner == run.learner
     app.tab("Classify")
     assert app.workspace.run.value.learner == run.learner
+
+
+def test_a_tree_by_hand_outlasts_edits_of_the_data(app):
+    builder = visualize(app, sample("iris"), "Tree by hand").builder
+    drag(app, builder.view.plot, (0.9, 0.05), (2.5, 0.8))
+    drawn = builder.drawing.learner
+    assert builder.nodes.count() == 3
+    for step, nodes in (("Remove -R sepalwidth", 3), ("Discretize", 1), ("Remove -R petalwidth", 1)):
+        app.workspace.document.add_step(FILTERS.parse(step))
+        app.settle()
+        assert builder.nodes.count() == nodes
+        app.press(app.window, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+        assert builder.drawing.learner == drawn
+    app.click("Make a leaf")
+    app.workspace.document.add_step(FILTERS.parse("Remove -R sepalwidth"))
+    app.settle()
+    assert builder.nodes.count() == 1
 
 
 def test_a_region_on_the_class_is_refused(app):

@@ -32,6 +32,7 @@ class SweepView(Panel):
         self._key: object = None
         """Of the sweep that is shown or on its way."""
         self.swept: Swept | None = None
+        self._wants_honest_score = False
         self.axis = ComboBox("What to vary", letters=24)
         self.axis.activated.connect(self._choose_axis)
         self.go = button("Sweep", self._sweep, "primary")
@@ -59,6 +60,12 @@ class SweepView(Panel):
 
     def picture(self) -> QImage | None:
         return self.scores.picture().image() if self.swept else None
+
+    def ask_for_honest_score(self) -> None:
+        """Find it for the sweep that is shown or on its way, however long that takes."""
+        self._wants_honest_score = True
+        if self.swept and not self.nest.isHidden():
+            self._nest()
 
     @property
     def _axis(self) -> Axis | None:
@@ -125,7 +132,7 @@ class SweepView(Panel):
         self._draw()
         if swept.sweep is None:
             self.words.setText("If the held-out score is still improving at the right, more data would help.")
-        elif swept.seconds < _QUICK:
+        elif swept.seconds < _QUICK or self._wants_honest_score:
             self._nest()
         else:
             self._tell_best("Click a point to adopt it.")
@@ -150,6 +157,7 @@ class SweepView(Panel):
             self.nest.setVisible(not is_nesting)
 
     def _nest(self) -> None:
+        self._wants_honest_score = False
         if self.swept and (found := self.swept.sweep):
             testbed = self.swept.testbed
             self._tell_best("Finding its honest score…", is_nesting=True)

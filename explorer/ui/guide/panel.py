@@ -97,5 +97,7 @@ class Guide(QDockWidget):
             tab.panes.view("Tree").select_by_branches(step.node)
         if step.section:
             tab.panes.view("Working").scroll_to(step.section)
+        if step.sweep:
+            tab.panes.view("Sweep").ask_for_honest_score()
         if step.row:
             tab.panes.view("Predict").type_row(step.row)

@@ -30,6 +30,8 @@ class Builder(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.drawing: Drawing | None = None
+        self._last_drawn: Drawing | None = None
+        """The user's latest tree. It outlasts edits of the data, even those that it does not fit."""
         self._opened: OpenData | None = None
         self._earlier: list[tuple[UserTree, Path]] = []
         self._paths: list[Path] = []
@@ -59,9 +61,8 @@ class Builder(Panel):
             return
         self._opened, self.drawing, self._earlier = opened, None, []
         self._show_controls()
-        self.compute(
-            "Setting the test rows aside", partial(Drawing.begun, opened), self._adopt, failed=self._fail
-        )
+        work = partial(Drawing.begun, opened, self._last_drawn)
+        self.compute("Setting the test rows aside", work, self._adopt, failed=self._fail)
 
     def _fail(self, message: str) -> None:
         self._opened = None
@@ -85,6 +86,8 @@ class Builder(Panel):
         )
 
     def _adopt(self, drawing: Drawing) -> None:
+        if drawing.learner.splits or (self.drawing and self.drawing.learner.splits):
+            self._last_drawn = drawing
         self.drawing = drawing
         self.show_content()
         node = node_at(drawing.model, drawing.path)
