@@ -29,7 +29,7 @@ class Drawing(NamedTuple):
 
     @classmethod
     def begun(cls, opened: OpenData, earlier: Drawing | None, progress: Progress) -> Drawing:
-        """It goes on with the earlier tree, if that was drawn on this file and its attributes are still there.
+        """The earlier tree is kept, if it was drawn on this file and its attributes are still there.
 
         The recipe learns from the shown rows alone, or its bins would give away the others' classes.
         """

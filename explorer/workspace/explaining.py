@@ -5,6 +5,7 @@ import math
 from explorer.core.numbers import percent
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
+from explorer.data.schema import Attribute
 from explorer.learners.base import UNCLASSIFIED, Model
 from explorer.learners.trees.wording import number_words, value_words
 from explorer.learners.working import Note, Section
@@ -43,7 +44,14 @@ def _prediction(model: Model, row: Dataset, progress: Progress) -> str:
 def _values(row: Dataset) -> str:
     predictors = row.schema.predictors
     shown = [(row.attributes[index], row.column(index)[0]) for index in predictors[:_MOST_VALUES]]
-    words = [f"{a.name}{_EQUALS}{'?' if math.isnan(value) else value_words(a, value)}" for a, value in shown]
+    words = [f"{a.name}{_EQUALS}{_value_text(a, value)}" for a, value in shown]
     if len(predictors) > len(shown):
         words.append(f"and {len(predictors) - len(shown):,} more")
     return ", ".join(words) or "It has no attributes"
+
+
+def _value_text(attribute: Attribute, value: float) -> str:
+    """Numbers keep their digits, so that they can be compared with the cuts of a rule."""
+    if math.isnan(value):
+        return "?"
+    return f"{value:.12g}" if attribute.kind == "numeric" else value_words(attribute, value)

@@ -61,7 +61,7 @@ def test_other_data_is_refused_by_name():
 
 def test_the_hidden_rows_shape_nothing_that_is_drawn_on():
     source, recipe = sample("diabetes"), Recipe((FILTERS.parse("SupervisedDiscretize"),))
-    drawing = Drawing.begun(OpenData(source, recipe.fit(source).data, recipe), Progress())
+    drawing = Drawing.begun(OpenData(source, recipe.fit(source).data, recipe), None, Progress())
     seen = drawing.learner.seen_row_ids
     np.testing.assert_array_equal(drawing.data.row_ids, seen)
     assert drawing.data.schema == recipe.fit(source.take(seen)).data.schema != recipe.fit(source).data.schema

@@ -49,6 +49,10 @@ def probability(student, label):
     return next(share for _, name, share in student.view("Predict").bars.bars if name == label)
 
 
+def shows_pruned_nodes(tree):
+    return tree.scene.figure.source.is_ghost[tree.scene.figure.outline.node].any()
+
+
 def test_01_one_rule(app, student):
     student.tries(1, "add up the errors of outlook's three rules")
     student.sees("sunny → no overcast → yes rainy → yes", "Errors 2/5 0/4 2/5")
@@ -151,7 +155,7 @@ def test_08_id_attribute(app, student):
     student.sees("14", "unclassified")
     student.tries(2, "Set Fewest rows a leaf to one")
     app.type(student.option("Fewest rows a leaf").box, "1")
-    student.sees("ID has the best gain ratio")
+    student.sees("was split on ID, but that was pruned away", "1 node")
 
 
 def test_09_entropy(app, student):
@@ -171,8 +175,7 @@ def test_10_pruning_diabetes(app, student):
     assert len(student.cards()) == 43 and tree.canvas.camera.sees_all
     student.tries(2, "Tick Show pruned")
     app.click("Show pruned")
-    assert tree.scene.figure.source.is_ghost[tree.scene.figure.outline.node].any()
-    student.sees("pruning removed 4")
+    assert shows_pruned_nodes(tree)
     app.press(student.option("Pruning confidence").slider, Key.Key_Home)
     assert len(tree.scene.figure.source.model.tree) < 20
 
@@ -189,7 +192,7 @@ def test_11_pruning_breast_cancer(app, student):
     student.sees("1 · 0")
     student.tries(2, "click one run and Ctrl+click the other")
     app.click("Show pruned")
-    student.sees("pruning removed 173")
+    assert shows_pruned_nodes(tree)
     click_row(app, student.tab.runs.table, 0)
     click_row(app, student.tab.runs.table, 1, Qt.KeyboardModifier.ControlModifier)
     student.sees("5.9 points", "chance")

@@ -115,13 +115,21 @@ def test_hovering_tells_the_row_as_plain_text(app):
 
 def test_drag_wheel_and_keys_move_the_view(app):
     plot = visualize(app, sample("iris"), "Plot").plot.plot
-    whole, spot, other = plot.canvas.frame.window, point_of(plot, 4, 1.3), point_of(plot, 5, 2)
+    whole, spot = plot.canvas.frame.window, point_of(plot, 4, 1.3)
+    start, end = (plot.canvas.frame.place(point_of(plot, *each)) for each in ((4, 1.3), (5, 2)))
     drag(app, plot, (4, 1.3), (4.5, 1.5), (5, 2))
-    assert (point_of(plot, 4, 1.3) - other).manhattanLength() <= 3
+    # Not in pixels, since the margin for the axis's numbers changes with them and with the font.
+    moved = plot.canvas.frame.window
+    assert (whole.left - moved.left, whole.top - moved.top) == pytest.approx(
+        np.subtract(end, start), rel=0.02
+    )
     app.press(plot.canvas, Key.Key_Home)
     assert plot.canvas.frame.window == whole
     wheel(app, plot, spot, 3)
-    assert (point_of(plot, 4, 1.3) - spot).manhattanLength() <= 3
+    near = plot.canvas.frame.window
+    assert (start[0] - near.left, near.top - start[1]) == pytest.approx(
+        ((start[0] - whole.left) / 1.25**3, (whole.top - start[1]) / 1.25**3)
+    )
     assert plot.canvas.frame.window.width == pytest.approx(whole.width / 1.25**3)
     zoomed = plot.canvas.frame.window
     app.press(plot.canvas, Key.Key_Right)

@@ -93,6 +93,19 @@ def test_every_learner_has_a_working_and_explains_a_row(app, view):
         assert view.row_page.picture().image().height() > 4 * view.fontMetrics().height()
 
 
+def test_a_rows_values_keep_their_digits(app, view):
+    learn(app, "OneR", table({"x": [1.0000002, 1.0], "c": ["a", "b"]}))
+    app.click(view.next)
+    assert "x = 1.0000002." in text_of(view.row_page)
+
+
+@pytest.mark.parametrize("spec", ["IBk", "FilteredClassifier -F Normalize -W IBk"])
+def test_a_stored_row_is_predicted_from_the_other_rows(app, view, spec):
+    learn(app, spec, table({"x": [0.0, 1.0, 5.0], "c": ["a", "b", "a"]}))
+    app.click(view.next)
+    assert "Row 1, from the other rows: predicted b" in text_of(view.row_page)
+
+
 def test_stepping_through_rows_selects_them(app, view):
     learn(app, "NaiveBayes", "weather.nominal")
     assert not view.row_page.isVisible()
