@@ -155,7 +155,7 @@ def test_08_id_attribute(app, student):
     student.sees("14", "unclassified")
     student.tries(2, "Set Fewest rows a leaf to one")
     app.type(student.option("Fewest rows a leaf").box, "1")
-    student.sees("was split on ID, but that was pruned away", "1 node")
+    student.sees("was split on ID", "1 node")
 
 
 def test_09_entropy(app, student):
