@@ -31,6 +31,7 @@ def conform(data: Dataset, schema: Schema, needed: Collection[int] | None = None
         return Conformed(
             data if data.schema.class_index == schema.class_index else data.with_schema(schema), {}
         )
+    refuse_shifted(data.schema, schema)
     needed = sorted(schema.predictors if needed is None else needed)
     sources = find_columns(data.schema, schema)
     require_columns([schema.attributes[j].name for j in needed if sources[j] is None])
@@ -52,6 +53,22 @@ def conform(data: Dataset, schema: Schema, needed: Collection[int] | None = None
             if unmatched:
                 unseen[wanted.name] = unmatched
     return Conformed(data.with_values(Schema(tuple(attributes), schema.class_index), values), unseen)
+
+
+def refuse_shifted(found: Schema, trained: Schema) -> None:
+    """In a file without names, the columns after an absent class have other numbers than in training."""
+    numbered = [numbered_name(place) for place in range(len(trained.attributes))]
+    names = [[attribute.name for attribute in schema.attributes] for schema in (found, trained)]
+    if names == [numbered[:-1], numbered] and trained.class_index not in (None, len(numbered) - 1):
+        raise DataError(
+            "The data has no column names, and one column fewer than in training, so its columns may be "
+            "shifted. Give the file to score_file, or add a column of ? for the class"
+        )
+
+
+def numbered_name(place: int) -> str:
+    """The name of a column in a file without headings."""
+    return f"column{place + 1}"
 
 
 def require_columns(absent: list[str]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from explorer.core.progress import Progress
-from explorer.data.conform import Conformed, conform
+from explorer.data.conform import Conformed, conform, refuse_shifted
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.filters.base import Transform
@@ -20,6 +20,7 @@ def prepare_new_data(data: Dataset, source: Schema, edits: Transform, used: Iter
     """
     if data.attributes == source.attributes:
         return Conformed(edits.apply(data.with_schema(source), Progress()), {})
+    refuse_shifted(data.schema, source)
     edited = edits.output(source)
     needed = edits.needs(used)
     class_sources = edits.needs([] if edited.class_index is None else [edited.class_index])

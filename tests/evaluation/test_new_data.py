@@ -103,3 +103,12 @@ def test_a_test_file_needs_only_the_columns_that_the_model_reads(file, steps):
     assert run_on(training, file("age,verdict\n25,well\n61,ill\n"), *steps).accuracy == 1
     with pytest.raises(explorer.DataError, match=r"new\.csv.*no column named 'age'"):
         run_on(training, file("area,verdict\nnorth,well\n"), *steps)
+
+
+@pytest.mark.parametrize("steps", [(), ("SelectAttributes -N 1",)])
+def test_loaded_data_whose_columns_may_be_shifted_is_refused(file, steps):
+    training = explorer.load(file("small,1,9\nbig,9,1\n" * 10, "old.csv")).with_class("column1")
+    model, new = explorer.evaluate(J48, training, recipe=explorer.recipe(*steps)).model, file("9,1\n1,9\n")
+    with pytest.raises(explorer.DataError, match="may be shifted"):
+        model.predict(explorer.load(new))
+    assert predicted(model, new) == ["big", "small"]
