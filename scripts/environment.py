@@ -83,7 +83,7 @@ def _check_python() -> None:
         problem = (
             f"{VENV} was made with {found}. Delete that folder"
             if made_by
-            else f"this is {found}. Install one"
+            else f"this is {found}. Install one of those"
         )
         example = f"py -{newest}" if os.name == "nt" else f"python{newest}"
         sys.exit(
