@@ -9,6 +9,7 @@ from explorer.cli.arguments import (
     read_data,
     tell_receipt,
 )
+from explorer.cli.terminal import tell
 from explorer.core.outputs import check_data_output
 from explorer.core.progress import Progress
 from explorer.filters.registry import recipe
@@ -30,3 +31,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     reading = read_data(arguments.source, arguments, loading)
     save(steps.fit(reading.data, filtering).data, arguments.output, saving)
     tell_receipt(reading)
+    if any(step.learns for step in steps.steps):
+        tell(
+            "A filter learned from all the rows, so a test on this file may score too well. "
+            "For a fair test, give --filter to fantail classify"
+        )

@@ -108,6 +108,11 @@ def test_convert_reads_with_options_and_filters(fantail):
     assert explorer.load("out.arff").to_pandas().iloc[:, -2].tolist() == [5.5, 6, 6.5]
 
 
+def test_convert_says_when_a_filter_has_learned_from_every_row(fantail):
+    assert "all the rows" in fantail("convert WEATHER out.arff --filter ReplaceMissingValues")[2]
+    assert fantail("convert WEATHER out.arff --filter 'Remove -R 1'")[2] == ""
+
+
 def test_a_saved_model_scores_a_file_whose_columns_differ(fantail):
     fantail("classify WEATHER --learner J48 --filter Standardize --save model")
     Path("new.csv").write_text(

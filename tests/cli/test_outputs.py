@@ -72,6 +72,20 @@ def test_the_library_keeps_a_write_protected_file():
         explorer.save_model(explorer.load_model("model"), "model")
 
 
+def test_the_library_keeps_a_file_of_another_kind():
+    data, model = explorer.load(WEATHER), explorer.load_model("model")
+    for name, save in [
+        ("vote.arff", lambda name: explorer.save_model(model, name)),
+        ("model.csv", lambda name: explorer.save(data, name)),
+        ("model", explorer.score_file(model, WEATHER).save),
+        ("vote.arff", explorer.learner("Apriori").fit(data).save),
+    ]:
+        before = Path(name).read_bytes()
+        with pytest.raises(explorer.UserError, match="would be lost"):
+            save(name)
+        assert Path(name).read_bytes() == before
+
+
 @pytest.mark.skipif(
     sys.platform == "win32" or os.geteuid() != 0, reason="it takes root to act as another user"
 )
