@@ -15,7 +15,6 @@ from explorer.cli.arguments import (
 from explorer.cli.pairing import pairing_advice
 from explorer.cli.terminal import show, show_json, tell
 from explorer.core.errors import OptionError
-from explorer.core.outputs import check_replaceable
 from explorer.core.progress import Progress
 from explorer.core.words import join_words
 from explorer.evaluation.costs import Costs
@@ -33,7 +32,7 @@ from explorer.evaluation.supplied import unseen_test_labels
 from explorer.evaluation.working_text import working_text
 from explorer.filters.registry import recipe
 from explorer.learners.registry import LEARNERS
-from explorer.learners.saving.model_file import is_model_file, save_model
+from explorer.learners.saving.model_file import check_model_output, save_model
 
 _MEASURES = (
     "accuracy", "kappa", "correlation", "mae", "rmse", "rae", "rrse", "total_cost", "average_cost",
@@ -84,7 +83,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     if arguments.least_cost and not arguments.costs:
         raise OptionError("--least-cost needs --costs")
     costs = Costs(arguments.costs, arguments.least_cost)
-    check_output(arguments.save, arguments.file, arguments.test, check_kind=_check_model_output)
+    check_output(arguments.save, arguments.file, arguments.test, check_kind=check_model_output)
     loading, testing, explaining, saving = progress.split([1, 10, arguments.working, bool(arguments.save)])
     reading = read_data(arguments.file, arguments, loading)
     result = evaluate(learner, reading.data, protocol, steps, costs, testing)
@@ -103,10 +102,6 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         show_json(_facts(result) | ({"working": working} if working else {}))
     else:
         show(report(result) + (f"\n{section('Working', working)}" if working else ""))
-
-
-def _check_model_output(path: str) -> None:
-    check_replaceable(path, "a model", is_model_file)
 
 
 def _protocol(arguments: argparse.Namespace) -> Protocol:
