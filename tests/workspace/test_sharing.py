@@ -131,8 +131,9 @@ def test_runs_on_a_part_of_the_table_are_kept_and_the_others_are_named(desk, fol
     ]
 
 
-def test_a_removed_row_does_not_come_back_as_a_test_row(desk, folder, tmp_path):
-    desk.add("Remove -R 1-4", "RemoveRows -R 1")
+@pytest.mark.parametrize("step", ["RemoveRows -R 1", "SetCells -row 1 -C age -to 30 -row 1 -C mass -to ?"])
+def test_removed_values_do_not_come_back_in_a_test_row(desk, folder, tmp_path, step):
+    desk.add("Remove -R 1-4", step)
     desk.run("Classify", "ZeroR", explorer.SuppliedTest(str(folder / "ward.csv")))
     other, _ = share(desk, tmp_path / "copy")
     assert found_in(tmp_path / "copy", OF_COLUMNS + OF_ROWS) == [] and figures(other) == {}

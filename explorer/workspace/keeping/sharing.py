@@ -24,7 +24,7 @@ from explorer.filters.attribute_edits import ChooseClass, Remove
 from explorer.filters.base import Filter
 from explorer.filters.naming import listing, unused_name
 from explorer.filters.recipe import Recipe
-from explorer.filters.row_edits import RemoveRows
+from explorer.filters.row_edits import RemoveRows, SetCells
 from explorer.workspace.carrying import carry
 from explorer.workspace.document import OpenData, indexed
 from explorer.workspace.history import Entry, Setup
@@ -81,6 +81,8 @@ class _Table:
     def __init__(self, now: OpenData, progress: Progress) -> None:
         reducing, fitting = progress.split(2)
         self._source = now.source
+        cells = (step for step in now.recipe.steps if isinstance(step, SetCells))
+        self._edited_rows = [int(number) - 1 for step in cells for number in step.numbers]
         self._reduced = {now.recipe: _reduced(now.source, now.recipe, reducing)}
         self._kept = kept = self._reduced[now.recipe].data
         never_used = {attribute.name: _unused_labels(now.source, j) for j, attribute in _nominal(now.source)}
@@ -154,8 +156,8 @@ class _Table:
         return self._cleaned(tested)
 
     def _has_removed_rows(self, run: Run) -> bool:
-        """As when the test file is the data file. A row that is also among the kept ones tells nothing."""
-        is_kept = np.isin(self._source.row_ids, self._kept.row_ids)
+        """As when the test file is the data file. A row with a corrected cell counts as removed."""
+        is_kept = np.isin(self._source.row_ids, np.setdiff1d(self._kept.row_ids, self._edited_rows))
         if is_kept.all() or run.test_data is None:
             return False
         read = sorted(run.testbed.edited.transform.needs(run.testbed.rows.schema.predictors))
