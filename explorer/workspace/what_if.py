@@ -116,7 +116,7 @@ def answer(outcome: Outcome, values: Mapping[int, Value], progress: Progress) ->
     is_numeric = model.schema.class_attribute.is_numeric
     predicted = distribution[0] if is_numeric else as_values(model.decide(distribution))
     plain = without_costs(model)
-    if isinstance(plain, PreparedModel) and plain is not outcome.core_model:
+    if isinstance(plain, PreparedModel) and plain is not without_costs(outcome.core_model):
         row = plain.transform.apply(row, progress)
     return Answer(row, float(predicted[0]), distribution[0])
 

@@ -1,6 +1,7 @@
 """Workspace files and recovery, with no window."""
 
 import contextlib
+import dataclasses
 import os
 import random
 import subprocess
@@ -152,6 +153,20 @@ def test_parts_that_do_not_fit_are_refused_and_the_open_work_stays(saved, name, 
     desk.reopen(saved)
     assert desk.problem.startswith("work.fantail: the file is damaged")
     assert desk.document.value.path == sample_path("glass")
+
+
+def test_a_run_from_0_2_0_is_scored_by_its_models_own_costs(tmp_path):
+    desk, path, costs = Desk(), tmp_path / "work", "[0 1; 5 0]"
+    desk.open(sample_path("diabetes"))
+    desk.run("Classify", f"CART -A -cost-matrix '{costs}'", explorer.TrainingSet(), explorer.Costs(costs))
+    run = desk.workspace.run.value
+    most_probable = run.predictions.distribution.argmax(axis=1).astype(float)
+    run.predictions = dataclasses.replace(run.predictions, predicted=most_probable)
+    desk.save(path)
+    change_json(path, "contents.json", lambda c: fields_of(c, "SavedRun")[0].pop("decided_by_model"))
+    desk.reopen(path)
+    predictions = desk.workspace.run.value.predictions
+    assert [len(predictions.in_cell(*cell)) for cell in [(0, 1), (1, 0)]] == [311, 7]
 
 
 SAVE_OVER = """

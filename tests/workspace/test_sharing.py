@@ -9,6 +9,7 @@ import pytest
 import explorer
 from explorer.evaluation.clustering import Ignored
 from explorer.learners.registry import LEARNERS
+from tests.golden.make import EVERY_FILTER
 from tests.support import sample_path
 from tests.workspace.desk import Desk, text_of, unzipped
 
@@ -179,3 +180,11 @@ def test_the_copy_never_replaces_the_workspace(desk, tmp_path):
     desk.keeper.make_shared_copy(lambda copy: desk.keeper.save_shared_copy(copy, path))
     desk.settle()
     assert "another name" in desk.problem and path.read_bytes() == before
+
+
+def test_a_recipe_of_every_filter_is_shared(tmp_path):
+    desk = Desk()
+    desk.open(sample_path("labor"), *EVERY_FILTER)
+    desk.run("Classify", "NaiveBayes", explorer.CrossValidation(2))
+    other, _ = share(desk, tmp_path / "copy")
+    assert figures(other) == figures(desk)

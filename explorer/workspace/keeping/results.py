@@ -14,7 +14,7 @@ from explorer.data.dataset import Dataset
 from explorer.evaluation.clustering import ClusterRun, Ignored
 from explorer.evaluation.costs import Costs
 from explorer.evaluation.measures import Summary
-from explorer.evaluation.predictions import Predictions
+from explorer.evaluation.predictions import Predictions, as_values
 from explorer.evaluation.protocols import Protocol, SuppliedTest
 from explorer.evaluation.run import Run
 from explorer.evaluation.testbed import Testbed, Trained
@@ -45,6 +45,8 @@ class SavedRun(Stored):
     seconds: float
     test_notes: tuple[str, ...]
     on_training_data: tuple[float, float | None, float]
+    decided_by_model: bool = False
+    """False in files from 0.2.0, which scored the most probable class whatever the model's own costs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +133,7 @@ def _store_outcome(outcome: Outcome) -> Stored:
     transform, model, _, seconds = outcome.trained
     notes = tuple(outcome.test_notes)
     return SavedRun(
-        transform, model, seconds, outcome.predictions, outcome.seconds, notes, outcome.on_training_data
+        transform, model, seconds, outcome.predictions, outcome.seconds, notes, outcome.on_training_data, True
     )
 
 
@@ -146,9 +148,17 @@ def _revive_outcome(found: Found, progress: Progress) -> Outcome:
     require_alike(training_data.schema, saved.model.schema)
     require(saved.predictions.target == testbed.target, "a run predicts another class than its data has")
     require_within(saved.predictions.row_ids, 0, len(found.test_data or testbed.data), "a run's rows")
-    run = Run(cast(Learner, found.setup.scheme), testbed, saved.predictions, saved.seconds, saved.test_notes)
+    predictions = saved.predictions
+    is_outdated = not saved.decided_by_model and saved.model.decision_costs is not None
+    if is_outdated:
+        decided = testbed.with_costs(saved.model).decide(
+            predictions.distribution[:, : saved.model.schema.class_count]
+        )
+        predictions = dataclasses.replace(predictions, predicted=as_values(decided))
+    run = Run(cast(Learner, found.setup.scheme), testbed, predictions, saved.seconds, saved.test_notes)
     run.trained = Trained(saved.transform, saved.model, training_data, saved.training_seconds)
-    run.on_training_data = Summary(*saved.on_training_data)
+    if not is_outdated:
+        run.on_training_data = Summary(*saved.on_training_data)
     run.compute_measures(measuring)
     return run
 
