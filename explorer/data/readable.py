@@ -34,7 +34,7 @@ def difference_text(attribute: Attribute, difference: float, decimals: int = 4) 
     if attribute.kind != "date" or not math.isfinite(difference):
         return significant(difference, decimals, digits=1)
     unit = time_unit(difference)
-    return f"{significant(difference / unit.milliseconds, 2, digits=1)} {unit.name}"
+    return f"{significant(difference / unit.milliseconds, 3, digits=1)} {unit.name}"
 
 
 def mean_texts(attribute: Attribute, means: Iterable[float], decimals: int = 4) -> list[str]:

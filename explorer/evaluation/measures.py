@@ -228,7 +228,8 @@ class Measures:
 
     def _fold_sums(self, values: Floats | float) -> Floats:
         weights = self.predictions.weights * (self._classified if self.is_numeric else self._known)
-        return np.bincount(self.predictions.part, weights * values, len(self.predictions.part_sizes))
+        sums = np.bincount(self.predictions.part, weights * values, len(self.predictions.part_sizes))
+        return sums.astype(np.float64)
 
     @cached_property
     def spread(self) -> float | None:

@@ -81,7 +81,7 @@ def test_the_errors_of_a_date_class_are_in_days():
     run = evaluate(learner("ZeroR"), dates(x=STEPS).with_class("day"))
     days = run.rmse / 86_400_000
     assert run.headline.score == f"{days:.4g} days root mean squared error"
-    assert f"Root mean squared error {round(days, 2)} days" in words(explorer.report(run))
+    assert f"Root mean squared error {round(days, 3)} days" in words(explorer.report(run))
 
 
 def test_a_correlation_keeps_its_sign_but_selection_goes_by_its_size():
@@ -95,7 +95,7 @@ def test_a_correlation_keeps_its_sign_but_selection_goes_by_its_size():
     [
         (table({"x": 1 + STEPS * 1e-7}), {"Maximum": "1.0000019", "Std. deviation": "5.92e-07"}),
         (table({"x": 1.7e12 + STEPS}), {"Minimum": "1700000000000", "Maximum": "1700000000019"}),
-        (dates("s"), {"Maximum": "2023-01-01 00:00:19", "Std. deviation": "5.92 seconds"}),
+        (dates("s"), {"Maximum": "2023-01-01 00:00:19", "Std. deviation": "5.916 seconds"}),
     ],
 )
 def test_the_statistics_of_an_attribute(data, expected):
@@ -128,14 +128,14 @@ def test_a_small_support_is_not_zero():
 
 
 def test_em_prints_dates():
-    assert "mean 2023-01-10 12:00:00 std. dev. 5.77 days" in words(
+    assert "mean 2023-01-10 12:00:00 std. dev. 5.766 days" in words(
         explorer.cluster(learner("EM -N 1"), dates()).model
     )
 
 
 def test_naive_bayes_prints_dates_and_close_means():
     text = words(learner("NaiveBayes").fit(dates(x=1 + STEPS * 1e-6, y=GROUPS)))
-    assert "mean 2023-01-05 12:00:00 2023-01-15 12:00:00 std. dev. 2.87 days" in text
+    assert "mean 2023-01-05 12:00:00 2023-01-15 12:00:00 std. dev. 2.872 days" in text
     first, second = text.split("x mean ")[1].split()[:2]
     assert float(first) < float(second)
 

@@ -91,7 +91,7 @@ class LogisticModel(InputModel):
 
     @property
     def used_attributes(self) -> set[int]:
-        return self.inputs.sources(self.weights.any(axis=0))
+        return self.inputs.sources(np.count_nonzero(self.weights, axis=0) > 0)
 
     def equation(self, place: int) -> Equation:
         """The log odds of the class at this place in `present`."""

@@ -59,7 +59,7 @@ class SMOModel(InputModel):
     @property
     def used_attributes(self) -> set[int]:
         if self.machines.is_linear:
-            return self.inputs.sources(self.machines.vectors.any(axis=1))
+            return self.inputs.sources(np.count_nonzero(self.machines.vectors, axis=1) > 0)
         return self.inputs.sources(np.ones(len(self.inputs), bool))
 
     @property
