@@ -188,7 +188,7 @@ class _Reader:
         """Whether the last column, which would be the class, is a cell or a few beyond an empty column."""
         if len(places) < 2 or not (self._is_void(places[-1] - 1) and self._is_open(places[-1])):
             return False
-        count, rows = np.count_nonzero(~np.isnan(self.values[places[-1]])), self.values.shape[1]
+        count, rows = int((~np.isnan(self.values[places[-1]])).sum()), self.values.shape[1]
         return rows > 2 and count <= (0 if self.headings[places[-1]].strip() else max(1, rows // 20))
 
     def _is_weight(self, table: Table, place: int) -> bool:

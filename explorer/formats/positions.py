@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from explorer.core.errors import DataError
 from explorer.core.numbers import counted
+from explorer.data.conform import numbered_name
 from explorer.data.schema import Schema
 from explorer.formats.cells import BLANKS, MISSING_NUMBERS, is_value, mostly
 from explorer.formats.receipt import listed
-from explorer.formats.table import Request, distinct_names, is_numbered, numbered_name
+from explorer.formats.table import Request, distinct_names, is_numbered
 from explorer.formats.trained import file_columns
 
 Layout = tuple[str, ...]

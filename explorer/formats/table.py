@@ -8,6 +8,7 @@ from typing import NamedTuple
 from explorer.core.arrays import Floats
 from explorer.core.errors import DataError
 from explorer.core.progress import Progress
+from explorer.data.conform import numbered_name
 from explorer.data.schema import Attribute, Kind, Schema
 from explorer.formats.options import KINDS
 from explorer.formats.receipt import Receipt, cited
@@ -60,10 +61,6 @@ class Request:
 
 def chosen_kind(choice: str | None) -> Kind | None:
     return next((kind for kind in KINDS if kind == choice), None)
-
-
-def numbered_name(place: int) -> str:
-    return f"column{place + 1}"
 
 
 def is_numbered(schema: Schema) -> bool:

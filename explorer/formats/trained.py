@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from explorer.data.conform import numbered_name
 from explorer.data.schema import Schema
 from explorer.formats.cells import BLANKS, is_value, mostly
 from explorer.formats.options import ImportOptions
-from explorer.formats.table import is_numbered, numbered_name
+from explorer.formats.table import is_numbered
 
 
 @dataclass(frozen=True, eq=False)

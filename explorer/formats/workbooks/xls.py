@@ -19,7 +19,7 @@ _CELL_BYTES = 14
 
 
 def without_gaps(file: BinaryIO, progress: Progress) -> BinaryIO:
-    from xlrd.compdoc import CompDoc, CompDocError
+    from xlrd import compdoc
 
     file.seek(0)
     whole = file.read()
@@ -27,8 +27,10 @@ def without_gaps(file: BinaryIO, progress: Progress) -> BinaryIO:
     if not any(is_sparse(rows, columns, len(whole) // _CELL_BYTES) for rows, columns in extents):
         return file
     try:
-        stream = CompDoc(whole, io.StringIO(), ignore_workbook_corruption=True).get_named_stream("Workbook")
-    except CompDocError:  # calamine says what is wrong
+        stream = compdoc.CompDoc(whole, io.StringIO(), ignore_workbook_corruption=True).get_named_stream(
+            "Workbook"
+        )
+    except compdoc.CompDocError:  # calamine says what is wrong
         return file
     return io.BytesIO(whole.replace(stream, _renumbered(bytearray(stream), progress), 1)) if stream else file
 
