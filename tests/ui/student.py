@@ -56,7 +56,8 @@ class Student:
         """Scroll down a page of working until all the phrases have been on screen."""
         left, bar = phrases, page.verticalScrollBar()
         while (left := unseen(self.app, left)) and bar.value() < bar.maximum():
-            self.app.press(page, Qt.Key.Key_PageDown)
+            for _ in range(bar.pageStep() // 2 // bar.singleStep() or 1):  # so that no phrase is always split
+                self.app.qtbot.keyClick(page, Qt.Key.Key_Down)
         assert left == [], text_of(page)
 
     @property

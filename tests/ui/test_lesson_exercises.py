@@ -109,7 +109,7 @@ def test_05_naive_bayes(app, student):
     student.sees("outlook = overcast")
     app.choose(predict.form.controls["outlook"].box, "(unknown)")
     assert "outlook" not in text_of(predict.explanation)
-    student.sees("4/12 × 4/11 × 4/11 × 10/16")
+    student.reads(predict.explanation, "4/12 × 4/11 × 4/11 × 10/16")
 
 
 def test_06_copied_attributes(app, student):
