@@ -77,6 +77,8 @@ class HistoryTable(Table):
         unit = self.viewport().width() / sum(fact.share for fact in self._facts)
         for number, fact in enumerate(self._facts):
             self.setColumnWidth(number, int(unit * fact.share))
+        if event.size().height() < event.oldSize().height() and len(rows := self.chosen_rows()):
+            self.scrollTo(self.model().index(int(rows[-1]), 0))
 
     def _fill(self) -> None:
         entries = self._history.entries.value
