@@ -105,11 +105,12 @@ def test_it_opens_legible_and_no_labels_intersect(app, view, spec, name, nodes):
         trigger(app, view.toolbar.view_menu, "Fold like leaves together")
 
 
-def test_a_node_tells_its_rule_and_why_and_selects_its_rows(app, view):
+def test_a_node_tells_its_test_and_why_and_selects_its_rows(app, view):
     learn(app, "J48", "weather.nominal")
     app.click(view.canvas, place(view, "humidity"))
     told = text_of(view.details)
-    for words in ("If outlook = sunny", "humidity each label 0.971", "0.571", "0.020", "log₂"):
+    assert "Rows with outlook = sunny are tested here on humidity" in told and "then" not in told
+    for words in ("humidity each label 0.971", "0.571", "0.020", "log₂"):
         assert words in told
     assert selected(app) == [0, 1, 7, 8, 10]
     app.press(view.canvas, Key.Key_Escape)

@@ -75,7 +75,7 @@ def branch_words(tree: Tree, test: Record, branch: int, schema: Schema, cut: flo
                 else "is other or missing"
             )
         return labels_words(attribute, sides["label"][sides["branch"] == branch].tolist())
-    return cut_words(kind, branch, attribute, cut)
+    return cut_words(kind, branch, attribute, cut if attribute.is_numeric else test["threshold"])
 
 
 def labels_words(attribute: Attribute, codes: list[int]) -> str:
