@@ -166,6 +166,16 @@ def test_ghosts_show_what_pruning_removed(app, view):
     assert "Pruning removed this" in text_of(view.details)
 
 
+def test_under_least_cost_the_leaves_are_drawn_in_the_cheapest_class(app, view):
+    costs = explorer.Costs("[0 1; 5 0]", least_cost=True)
+    data = table({"x": ["left"] * 20 + ["right"] * 20, "class": ["a"] * 14 + ["b"] * 26})
+    app.workspace.run.set(explorer.evaluate(explorer.learner("J48"), data, costs=costs))
+    app.settle()
+    assert titles(view) == ["x", "b", "b"]
+    app.click(view.canvas, place(view, "b"))
+    assert "If x = left then class = b" in text_of(view.details)
+
+
 def test_ghosts_below_the_levels_shown_are_brought_into_view(app, view):
     view.resize(470, 400)
     learn(app, "J48", sample("diabetes"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -226,10 +227,12 @@ class Tree(Stored):
         return dataclasses.replace(self, printed_thresholds=printed)
 
     def printed_threshold(self, node: int) -> float:
-        """Where the rows are not known, all digits are kept but those that only rounding gives."""
-        if self.printed_thresholds is None:
-            return float(f"{self.nodes['threshold'][node]:.15g}")
-        return float(self.printed_thresholds[node])
+        if self.printed_thresholds is not None:
+            return float(self.printed_thresholds[node])
+        # The rows are not known, so every digit is kept, except the stray last one of 0.8500000000000001.
+        exact = float(self.nodes["threshold"][node])
+        rounded = float(f"{exact:.12g}")
+        return rounded if math.nextafter(rounded, math.inf) == exact else exact
 
     def compacted(self) -> Tree:
         """The same tree, without what `cut` leaves behind of the nodes and tests that it removes."""
