@@ -76,5 +76,5 @@ def share_decimals(fraction: float, decimals: int = 1) -> int:
 
 
 def _span(values: list[float]) -> float:
-    finite = [value for value in values if math.isfinite(value)]
+    finite = [float(value) for value in values if math.isfinite(value)]
     return max(finite, default=0) - min(finite, default=0)

@@ -100,6 +100,6 @@ def _slope(weight: float, centre: float, spread: float, variation: float) -> Fig
         return Figure.of(slope, "0")
     text, digits = significant(slope, digits=1), 3
     allowed = _TOLERANCE * variation / (abs(centre) + spread)
-    while abs(float(text) - slope) > allowed:
+    while abs(float(text) - slope) > allowed and digits <= 17:  # 17 digits give any float exactly
         text, digits = f"{slope:.{digits}g}", digits + 1
     return Figure.of(slope, text)
