@@ -8,8 +8,8 @@ import explorer
 from benchmarks import tables
 from benchmarks.harness import Bench, case, measured
 from explorer.data.dataset import Dataset
-from explorer.evaluation.sweep import Sweep
 from explorer.evaluation.testbed import Testbed
+from explorer.evaluation.tuning.sweep import Sweep
 from explorer.learners.base import Model
 
 

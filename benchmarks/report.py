@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from benchmarks.harness import Result
-from explorer.core.threads import thread_count
+from explorer.core.system.threads import thread_count
 
 _LIBRARIES = ("numpy", "numba", "pandas", "scipy", "PySide6-Essentials", "scikit-learn", "ydf", "faiss-cpu")
 HEADING = (

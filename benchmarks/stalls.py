@@ -88,8 +88,8 @@ def _saving(tab: Any, table: tables.Table) -> Acts:
 
 
 def _editing_attributes(tab: Any, table: tables.Table) -> Acts:
-    from explorer.filters.attribute_edits import Remove, Rename
-    from explorer.filters.rescale import Standardize
+    from explorer.filters.edits.attributes import Remove, Rename
+    from explorer.filters.learned.rescale import Standardize
     from explorer.workspace.document import OpenData
 
     preprocess, document = tab.window().workbench.show_tab("Preprocess"), tab.workspace.document

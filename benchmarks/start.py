@@ -86,8 +86,8 @@ def _act_as_user() -> None:
     """The real application, with a user who goes to Classify as soon as diabetes is open."""
     from PySide6.QtCore import QTimer
 
-    from explorer.ui import app
-    from explorer.ui.window import Window
+    from explorer.ui.shell import app
+    from explorer.ui.shell.window import Window
 
     def is_drawing(workspace: Any) -> bool:
         """Preprocess, which the user has left, may still be scoring attributes."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import explorer
-from explorer.core.files import resource
+from explorer.core.system.files import resource
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 

@@ -26,8 +26,8 @@ def _application() -> Any:
 
     from explorer.learners.registry import LEARNERS
     from explorer.ui import theme
-    from explorer.ui.app import load_views
-    from explorer.ui.bridge import collect_garbage_on_this_thread, prepare_for_workers
+    from explorer.ui.shell.app import load_views
+    from explorer.ui.shell.bridge import collect_garbage_on_this_thread, prepare_for_workers
 
     app = QApplication([])
     prepare_for_workers()
@@ -43,7 +43,7 @@ def classify_tab(data: Dataset, *views: str, live: bool = True) -> Iterator[Any]
     """In the window as the application sets it up, at 1280×720, with settings of its own."""
     from PySide6.QtCore import QEvent, QSettings
 
-    from explorer.ui.window import Window
+    from explorer.ui.shell.window import Window
     from explorer.workspace.document import OpenData
 
     app = _application()

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, validate_data
@@ -18,10 +19,11 @@ from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
+from explorer.data.store import SparseStore
 from explorer.formats.frames import from_pandas
 from explorer.learners.base import Learner
 from explorer.learners.registry import LEARNERS
-from explorer.learners.zero_r import prior
+from explorer.learners.rules.zero_r import prior
 
 _PREFIX = "learner__"
 
@@ -49,7 +51,7 @@ class _Estimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
     def _learner(self) -> Learner:
@@ -62,9 +64,7 @@ class _Estimator(BaseEstimator):
         while target.name in names:
             target = Attribute(f"{target.name}_", target.kind, target.labels)
         schema = Schema.with_last_as_class((*features.attributes, target))
-        data = Dataset.build(
-            schema, np.vstack([features.values, values]), _weights(sample_weight, len(values))
-        )
+        data = Dataset.build(schema, _with_target(features, values), _weights(sample_weight, len(values)))
         data = data if data.weights.all() else data.take(data.weights > 0)  # as if they were absent
         self.model_ = self._learner().fit(data)
         self.prior_ = prior(data)
@@ -83,7 +83,13 @@ class _Estimator(BaseEstimator):
     def _features(self, X: Any, reset: bool) -> Dataset:
         is_frame = isinstance(X, pd.DataFrame)
         X = validate_data(
-            self, X, reset=reset, skip_check_array=is_frame, dtype=np.float64, ensure_all_finite="allow-nan"
+            self,
+            X,
+            reset=reset,
+            skip_check_array=is_frame,
+            dtype=np.float64,
+            ensure_all_finite="allow-nan",
+            accept_sparse="csc",
         )
         names = [
             str(name) for name in getattr(self, "feature_names_in_", [f"x{j}" for j in range(X.shape[1])])
@@ -130,6 +136,13 @@ class Regressor(RegressorMixin, _Estimator):
 
     def predict(self, X: Any) -> Floats:
         return self._distribution(X)[:, 0]
+
+
+def _with_target(features: Dataset, target: NDArray[Any]) -> Any:
+    """Sparse features stay sparse."""
+    if isinstance(features.store, SparseStore):
+        return sparse.vstack([features.store.matrix, sparse.csr_array(np.asarray(target, np.float64)[None])])
+    return np.vstack([features.values, target])
 
 
 def _weights(sample_weight: Any, count: int) -> Floats | None:

@@ -9,7 +9,7 @@ from explorer.evaluation.protocols import PROTOCOLS
 from explorer.filters.registry import FILTERS
 from explorer.formats.options import ImportOptions
 from explorer.learners.registry import FAMILIES
-from explorer.workspace.reference import Option, reference
+from explorer.presentation.reports.option_help import Option, reference
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "options.md"
 _OPENING = """# Options

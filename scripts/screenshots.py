@@ -8,11 +8,11 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
-from explorer.core.files import resource
+from explorer.core.system.files import resource
 from explorer.learners.registry import LEARNERS
 from explorer.ui import theme
-from explorer.ui.bridge import collect_garbage_on_this_thread
-from explorer.ui.window import Window
+from explorer.ui.shell.bridge import collect_garbage_on_this_thread
+from explorer.ui.shell.window import Window
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 _PAUSE = 200

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 import explorer
-from explorer.core.files import resource
+from explorer.core.system.files import resource
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 

@@ -8,7 +8,7 @@ import pytest
 
 import explorer
 from explorer.cli import main
-from explorer.core.files import resource
+from explorer.core.system.files import resource
 from scripts import manual
 
 ROOT = Path(__file__).parents[1]

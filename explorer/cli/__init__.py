@@ -14,8 +14,8 @@ from typing import NoReturn
 import explorer
 from explorer.cli.terminal import flush_output, prepare_streams, tell
 from explorer.core.errors import UserError
-from explorer.core.shell import unescaped
-from explorer.core.signals import exit_on_signals
+from explorer.core.system.signals import exit_on_signals
+from explorer.core.text.shell_quoting import unescaped
 
 COMMANDS = {
     "classify": "Train and test a learner, and print the report.",
@@ -87,7 +87,7 @@ def _open_window(words: list[str]) -> int:
     files = parser.parse_args(words).files
 
     try:
-        from explorer.ui import app
+        from explorer.ui.shell import app
     except ImportError as error:  # a system library that Qt needs, such as libGL on a server
         raise UserError(f"Cannot open the window ({error})") from error
     return app.main(files)

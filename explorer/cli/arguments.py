@@ -7,9 +7,9 @@ from pathlib import Path
 
 from explorer.cli.terminal import tell
 from explorer.core.errors import UserError
-from explorer.core.files import check_writable
-from explorer.core.outputs import check_csv_output
 from explorer.core.progress import Progress
+from explorer.core.system.files import check_writable
+from explorer.core.system.outputs import check_csv_output
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading, read
 

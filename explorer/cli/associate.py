@@ -12,9 +12,9 @@ from explorer.cli.arguments import (
 )
 from explorer.cli.terminal import show, show_json
 from explorer.core.progress import Progress
-from explorer.evaluation.association import association_report
 from explorer.filters.registry import recipe
 from explorer.learners.registry import ASSOCIATORS
+from explorer.presentation.reports.association import association_report
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

@@ -16,8 +16,9 @@ from explorer.cli.pairing import pairing_advice
 from explorer.cli.terminal import show, show_json, tell
 from explorer.core.errors import OptionError
 from explorer.core.progress import Progress
-from explorer.core.words import join_words
+from explorer.core.text.option_strings import join_words
 from explorer.evaluation.costs import Costs
+from explorer.evaluation.new_data.test_file import unseen_test_labels
 from explorer.evaluation.protocols import (
     CrossValidation,
     LeaveOneOut,
@@ -26,13 +27,12 @@ from explorer.evaluation.protocols import (
     SuppliedTest,
     TrainingSet,
 )
-from explorer.evaluation.report import report, section
 from explorer.evaluation.run import Run, evaluate
-from explorer.evaluation.supplied import unseen_test_labels
-from explorer.evaluation.working_text import working_text
 from explorer.filters.registry import recipe
 from explorer.learners.registry import LEARNERS
-from explorer.learners.saving.model_file import check_model_output, save_model
+from explorer.persistence.model_file import check_model_output, save_model
+from explorer.presentation.reports.sections_text import working_text
+from explorer.presentation.reports.text import report, section
 
 _MEASURES = (
     "accuracy", "kappa", "correlation", "mae", "rmse", "rae", "rrse", "total_cost", "average_cost",

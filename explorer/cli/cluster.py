@@ -12,14 +12,14 @@ from explorer.cli.arguments import (
 )
 from explorer.cli.terminal import show, show_json
 from explorer.core.progress import Progress
-from explorer.evaluation.cluster_profiles import profiles
-from explorer.evaluation.cluster_report import cluster_report
-from explorer.evaluation.cluster_sweep import sweep_clusters
-from explorer.evaluation.clustering import ClusterRun, Ignored, cluster
-from explorer.evaluation.report import section
-from explorer.evaluation.working_text import working_text
+from explorer.evaluation.clustering.profiles import profiles
+from explorer.evaluation.clustering.run import ClusterRun, Ignored, cluster
+from explorer.evaluation.tuning.cluster_sweep import sweep_clusters
 from explorer.filters.registry import recipe
 from explorer.learners.registry import CLUSTERERS
+from explorer.presentation.reports.clustering import cluster_report
+from explorer.presentation.reports.sections_text import working_text
+from explorer.presentation.reports.text import section
 
 _MEASURES = (
     "cluster_count", "iterations", "score", "squared_error", "log_likelihood", "sizes", "incorrect",

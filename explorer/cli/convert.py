@@ -10,8 +10,8 @@ from explorer.cli.arguments import (
     tell_receipt,
 )
 from explorer.cli.terminal import tell
-from explorer.core.outputs import check_data_output
 from explorer.core.progress import Progress
+from explorer.core.system.outputs import check_data_output
 from explorer.filters.registry import recipe
 from explorer.formats.writing import save
 

@@ -14,9 +14,9 @@ import platformdirs
 
 from explorer.cli.terminal import show
 from explorer.core.errors import UserError
-from explorer.core.files import replacing, resource
-from explorer.core.program import own_command
 from explorer.core.progress import Progress
+from explorer.core.system.files import replacing, resource
+from explorer.core.system.installation import own_command
 
 _SUFFIXES = (".arff", ".fantail", ".fantail-model")
 _MAKE_SHORTCUT = (

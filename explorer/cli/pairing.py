@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from explorer.evaluation.label_matching import UnseenLabel
+from explorer.evaluation.new_data.label_matching import UnseenLabel
 from explorer.formats.relabel import pair_text
 
 

@@ -7,8 +7,8 @@ from explorer.cli.arguments import check_output, declare_import_options, import_
 from explorer.cli.pairing import pairing_advice
 from explorer.cli.terminal import tell
 from explorer.core.progress import Progress
-from explorer.evaluation.scoring import score_file
-from explorer.learners.saving.model_file import load_model
+from explorer.evaluation.new_data.batch_predict import score_file
+from explorer.persistence.model_file import load_model
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

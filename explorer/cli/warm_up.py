@@ -9,11 +9,11 @@ import threading
 import time
 
 from explorer.core.errors import UserError
-from explorer.core.files import exit_now
-from explorer.core.program import remove_unused_cache_folders
 from explorer.core.progress import Progress
-from explorer.core.threads import thread_limit
-from explorer.workspace.warm_up import ROLES, cache_receipt
+from explorer.core.system.files import exit_now
+from explorer.core.system.installation import remove_unused_cache_folders
+from explorer.core.system.threads import thread_limit
+from explorer.workspace.startup.warm_up import ROLES, cache_receipt
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     if arguments.helper:
         threading.Thread(target=_end_with_the_window, daemon=True).start()
     gc.set_threshold(1_000_000)  # the compiler makes objects by the million, and nearly all of them live on
-    from explorer.workspace.rehearsal import everything_else, first_learner, first_views, opening_data
+    from explorer.workspace.startup.workload import everything_else, first_learner, first_views, opening_data
 
     # Two helpers start from different ends. Each does it all, and loads what the other has compiled.
     if arguments.helper == "second":

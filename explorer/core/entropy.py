@@ -3,7 +3,7 @@
 import math
 
 from explorer.core.arrays import Floats
-from explorer.core.kernels import kernel
+from explorer.core.jit.decorator import kernel
 
 EPSILON = 1e-6
 LN2 = math.log(2)

@@ -17,9 +17,9 @@ from types import SimpleNamespace
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from explorer.core.errors import OptionError
-from explorer.core.numbers import plain
 from explorer.core.stored import Stored
-from explorer.core.words import join_words
+from explorer.core.text.number_format import plain
+from explorer.core.text.option_strings import join_words
 
 ParameterKind = Literal["switch", "integer", "real", "choice", "text", "names", "nested"]
 

@@ -12,7 +12,7 @@ from explorer.core.errors import Cancelled
 from explorer.core.lazy import lazy
 
 
-class Pulse(NamedTuple):
+class KernelProgress(NamedTuple):
     """A Progress as kernels see it, through `kernels.stopped` and `kernels.advance`.
 
     A kernel that was stopped returns early with any result, so its caller must then `check()`.
@@ -42,8 +42,8 @@ class Progress:
         self._job: _Job = whole._job if whole else _Job()
 
     @lazy
-    def pulse(self) -> Pulse:
-        return Pulse(self._job.stop, np.zeros(1))
+    def kernel_progress(self) -> KernelProgress:
+        return KernelProgress(self._job.stop, np.zeros(1))
 
     def cancel(self) -> None:
         """Stop the whole job that this is part of."""
@@ -72,7 +72,7 @@ class Progress:
 
     @property
     def fraction(self) -> float:
-        own = float(max(self._done, self.pulse.done[0]))
+        own = float(max(self._done, self.kernel_progress.done[0]))
         if own >= 1:
             return 1.0
         sizes, parts = self._division

@@ -6,7 +6,7 @@ A generator is an array that holds its state, which kernels and Python advance a
 import numpy as np
 
 from explorer.core.arrays import Ints, Longs
-from explorer.core.kernels import kernel
+from explorer.core.jit.decorator import kernel
 
 Generator = Longs
 

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from explorer.core.errors import OptionError
 from explorer.core.parameters import Configurable
-from explorer.core.words import split_words
+from explorer.core.text.option_strings import split_words
 
 Member = TypeVar("Member", bound=Configurable)
 

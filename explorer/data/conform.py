@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.errors import DataError
-from explorer.core.numbers import plain
+from explorer.core.text.number_format import plain
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema, loose, unambiguous
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.errors import OptionError, UnsuitableData
-from explorer.core.numbers import counted, plain
+from explorer.core.text.number_format import counted, plain
 from explorer.data.schema import Attribute
 
 

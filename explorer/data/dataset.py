@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.core.arrays import Floats, Ints, read_only
-from explorer.core.kernels import kernel
 from explorer.core.lazy import lazy
-from explorer.data.ordering import ascending
+from explorer.core.progress import Progress
 from explorer.data.schema import Attribute, Schema
-from explorer.data.store import Store
+from explorer.data.store import DenseStore, SparseStore, Store
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,8 +23,8 @@ if TYPE_CHECKING:
 class Dataset:
     """Some rows of a Store, in some order, with their weights. Missing values are NaN.
 
-    A *position* counts the rows of this dataset. Kernels read `store.values[attribute, rows[position]]`
-    and so need no copy; `column` and `values` gather for code that prefers one.
+    A *position* counts the rows of this dataset, and `rows[position]` is that row's place in the store.
+    `column` and `values` gather a copy in the order of positions. Kernels can read the store with no copy.
     """
 
     schema: Schema
@@ -45,13 +44,18 @@ class Dataset:
         row_ids: ArrayLike | None = None,
         name: str = "",
     ) -> Dataset:
-        """From values indexed [attribute, row], which are not copied and must not change afterwards."""
-        table = read_only(values, np.float64)
-        if table.ndim != 2 or len(table) != len(schema.attributes):
-            raise ValueError(f"values of shape {table.shape} for {len(schema.attributes)} attributes")
-        rows = read_only(np.arange(table.shape[1], dtype=np.int32), np.int32)
+        """From values indexed [attribute, row]: an array, or a SciPy sparse array.
+
+        An array is not copied, and must not change afterwards.
+        """
+        shape = np.shape(values)
+        if len(shape) != 2 or shape[0] != len(schema.attributes):
+            raise ValueError(f"values of shape {shape} for {len(schema.attributes)} attributes")
+        rows = read_only(np.arange(shape[1], dtype=np.int32), np.int32)
         row_weights = read_only(np.ones(len(rows)) if weights is None else weights, np.float64)
-        return cls(schema, Store(table, rows if row_ids is None else row_ids), rows, row_weights, name, True)
+        kind_of_store = SparseStore if hasattr(values, "tocsr") else DenseStore
+        store = kind_of_store(values, rows if row_ids is None else row_ids)
+        return cls(schema, store, rows, row_weights, name, True)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -71,11 +75,11 @@ class Dataset:
     @property
     def values(self) -> Floats:
         """Indexed [attribute, position]. A copy, unless the dataset is whole."""
-        whole = self.store.values
+        whole = self.store.dense()
         return whole if self.is_whole else read_only(whole.take(self.rows, axis=1), np.float64)
 
     def column(self, attribute: int) -> Floats:
-        whole = self.store.values[attribute]
+        whole = self.store.column(attribute)
         return whole if self.is_whole else read_only(whole.take(self.rows), np.float64)
 
     @lazy
@@ -99,23 +103,12 @@ class Dataset:
         return np.asarray(np.bincount(known.classes, known.weights, self.schema.class_count), np.float64)
 
     def order(self, attribute: int) -> Ints:
-        """Positions by ascending value, missing last. Large subsets reuse the one sort of their store."""
-        if self.is_whole:
-            return self.store.order(attribute)
-        if self._position_of_row is None:
-            return ascending(self.column(attribute))
-        kept = _kept_in_order(self.store.order(attribute), self._position_of_row, len(self))
-        return read_only(kept, np.int32)
-
-    @lazy
-    def _position_of_row(self) -> Ints | None:
-        """For each row of the store, its position here or -1. None if rows repeat, or are few."""
-        stored = len(self.store.row_ids)
-        if len(self) * 8 < stored:
-            return None
-        positions = np.full(stored, -1, np.int32)
-        positions[self.rows] = np.arange(len(self), dtype=np.int32)
-        return positions if np.count_nonzero(positions >= 0) == len(self) else None
+        """Positions by ascending value, missing last. Equal values stay in the order of their positions."""
+        ranks = self.store.sort_index([attribute], Progress()).ranks[attribute].take(self.rows)
+        keys = np.sort(
+            ranks.astype(np.int64) << 32 | np.arange(len(self))
+        )  # several times faster than argsort
+        return read_only(keys & 0xFFFFFFFF, np.int32)
 
     def take(self, positions: ArrayLike | slice) -> Dataset:
         """These positions (or a mask or slice of them), sharing the store."""
@@ -134,7 +127,7 @@ class Dataset:
 
     @lazy
     def _has_equal_weights(self) -> bool:
-        """Then each fold can share them, and need not gather its own from all over memory."""
+        """If so, each fold can share the weights, which is faster than gathering its own."""
         return bool((self.weights == self.weights[:1]).all())
 
     def with_known_class(self) -> Dataset:
@@ -143,7 +136,7 @@ class Dataset:
 
     @lazy
     def _with_known_class(self) -> Dataset | None:
-        """None stands for this dataset, which would outlive its last use if it held itself."""
+        """None stands for this dataset. If it referred to itself, its memory would be freed too late."""
         missing = np.isnan(self.target)
         return self.take(~missing) if missing.any() else None
 
@@ -186,13 +179,3 @@ class Dataset:
             return labelled if attribute.is_nominal else labelled.astype("str")
 
         return pd.DataFrame({a.name: series(a, self.column(j)) for j, a in enumerate(self.attributes)})
-
-
-@kernel
-def _kept_in_order(order: Ints, position_of_row: Ints, count: int) -> Ints:
-    kept = np.empty(count + 1, np.int32)
-    filled = 0
-    for row in order:
-        kept[filled] = position_of_row[row]
-        filled += position_of_row[row] >= 0  # no branch to mispredict
-    return kept[:count]

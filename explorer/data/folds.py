@@ -6,10 +6,11 @@ import numpy as np
 
 from explorer.core.arrays import Ints
 from explorer.core.errors import UnsuitableData
-from explorer.core.kernels import kernel, stopped
-from explorer.core.numbers import counted
-from explorer.core.progress import Progress, Pulse
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.progress import stopped
+from explorer.core.progress import KernelProgress, Progress
 from explorer.core.random import Generator, generator, permutation, shuffle, skip_shuffle
+from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
 
 
@@ -54,7 +55,7 @@ def deal(
     progress = progress or Progress()
     if data.schema.class_index is not None and data.schema.class_attribute.is_nominal:
         grouped = positions.copy()
-        _group_by_exchanges(grouped, data.classes.take(positions), progress.pulse)
+        _group_by_exchanges(grouped, data.classes.take(positions), progress.kernel_progress)
         positions = np.concatenate([grouped[fold::count] for fold in range(count)])
     folds, start = [], 0
     for fold in range(count):
@@ -67,10 +68,10 @@ def deal(
 
 
 @kernel
-def _group_by_exchanges(positions: Ints, classes: Ints, pulse: Pulse) -> None:
+def _group_by_exchanges(positions: Ints, classes: Ints, kernel_progress: KernelProgress) -> None:
     """Bring equal classes together as Weka does. A stable sort would give other folds."""
     end = 0
-    while end < len(positions) and not stopped(pulse):
+    while end < len(positions) and not stopped(kernel_progress):
         gathering = classes[end]
         for other in range(end, len(positions)):
             if classes[other] == gathering:

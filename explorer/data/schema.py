@@ -12,8 +12,8 @@ import numpy as np
 from explorer.core.arrays import Bools, Ints, read_only
 from explorer.core.errors import DataError
 from explorer.core.lazy import lazy
-from explorer.core.numbers import plain
 from explorer.core.stored import Stored, require
+from explorer.core.text.number_format import plain
 
 Kind = Literal["numeric", "nominal", "string", "date"]
 DAY = 86_400_000
@@ -26,7 +26,7 @@ def loose(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Attribute(Stored):
+class Attribute(Stored, tag="Attribute"):
     """A column. Nominal and string values are positions in `labels`; dates are milliseconds since 1970."""
 
     name: str
@@ -63,7 +63,7 @@ class Attribute(Stored):
 
 
 @dataclass(frozen=True)
-class Schema(Stored):
+class Schema(Stored, tag="Schema"):
     attributes: tuple[Attribute, ...]
     class_index: int | None
 

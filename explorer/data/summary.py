@@ -2,24 +2,24 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints, Longs, read_only
-from explorer.core.kernels import kernel, kernel_with
+from explorer.core.arrays import Floats, Longs, read_only
+from explorer.core.jit.decorator import kernel
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
+from explorer.data.parallel_columns import over_columns
 from explorer.data.schema import Attribute
-from explorer.data.sweep import over_columns
 
 MOST_BARS = 50
 MOST_SERIES = 30
 """A class with more labels than this would be an unreadable stack of colours."""
 SQUARABLE = 1e140
 """Beyond this size, or below its inverse, squares overflow or vanish."""
-_CANCELLING = 0.99
-"""When the mean's own gap explains this share of the squared gaps, the variance would lose digits."""
+_CANCELLATION_LIMIT = 0.99
+"""If the offset of the mean explains more of the sum of squares than this, the variance loses digits."""
 
 
 class Extremes(NamedTuple):
@@ -70,11 +70,8 @@ class Histogram(NamedTuple):
 
 
 def columns_of(data: Dataset, attributes: Sequence[int]) -> Floats:
-    """Some attributes, indexed [attribute, position]. Neighbours in whole data need no copy."""
-    are_neighbours = list(attributes) == list(range(attributes[0], attributes[-1] + 1))
-    stored = data.store.values[
-        slice(attributes[0], attributes[-1] + 1) if are_neighbours else list(attributes)
-    ]
+    """Some attributes, indexed [attribute, position]."""
+    stored = data.store.block(attributes)
     return read_only(stored if data.is_whole else stored.take(data.rows, axis=1), np.float64)
 
 
@@ -108,16 +105,16 @@ def moments(data: Dataset, attributes: Sequence[int], progress: Progress) -> Mom
 
 def label_weights(data: Dataset, attribute: int) -> Floats:
     """The weight of each label of a nominal or string attribute."""
-    found = np.zeros(len(data.attributes[attribute].labels))
-    _add_label_weights(data.store.values[attribute], data.rows, data.weights, found)
-    return found
+    label_count = len(data.attributes[attribute].labels)
+    codes = np.fmin(data.column(attribute), label_count).astype(np.intp)  # missing comes last
+    return np.bincount(codes, data.weights, label_count + 1)[:label_count].astype(np.float64)
 
 
 def counts(data: Dataset, progress: Progress) -> Counts:
     found = np.empty((len(data.attributes), len(Counts._fields)), np.int64)
 
     def work(some: slice) -> None:
-        columns = data.store.values[some].take(data.rows, axis=1)
+        columns = data.store.block(range(some.start, some.stop)).take(data.rows, axis=1)
         columns.sort(axis=1)
         _count_runs(columns, found[some])
 
@@ -160,7 +157,8 @@ def histogram(data: Dataset, attribute: int, by: int | None) -> Histogram:
 def bars_of(column: Floats, bars: Histogram) -> Longs:
     """The bar that holds each value, or -1."""
     if bars.edges is not None:
-        return _bars_between(read_only(column, np.float64), bars.edges)
+        is_inside = (bars.edges[0] <= column) & (column <= bars.edges[-1])
+        return np.where(is_inside, np.searchsorted(bars.edges[1:-1], column, "right"), -1)
     assert bars.codes is not None
     bar_of_code = np.full(bars.codes.max(initial=0) + 2, -1)
     bar_of_code[bars.codes] = np.arange(len(bars.codes))
@@ -185,27 +183,6 @@ def _edges(values: Floats, attribute: Attribute) -> Floats:
     steps = np.arange(math.floor(low / width) - 1, math.floor(high / width) + 3)
     edges = np.asarray(steps / per_unit if per_unit else steps * width, np.float64)
     return edges[np.searchsorted(edges, low, "right") - 1 : np.searchsorted(edges, high, "right") + 1]
-
-
-@kernel
-def _bars_between(column: Floats, edges: Floats) -> Longs:
-    bars, last = np.empty(len(column), np.int64), len(edges) - 2
-    per_unit = 1 / (edges[1] - edges[0])
-    for row, value in enumerate(column):
-        bar = -1
-        if edges[0] <= value <= edges[-1]:
-            bar = min(int((value - edges[0]) * per_unit), last) if last > 0 else 0
-            bar += (bar < last and value >= edges[bar + 1]) - (value < edges[bar])  # mend any rounding
-        bars[row] = bar
-    return bars
-
-
-@kernel
-def _add_label_weights(column: Floats, rows: Ints, weights: Floats, found: Floats) -> None:
-    for position in range(len(rows)):
-        code = column[np.uint32(rows[position])]
-        if not np.isnan(code):
-            found[np.uint32(code)] += weights[position]
 
 
 @kernel
@@ -236,24 +213,24 @@ def _moments(columns: Floats, weights: Floats, ends: Floats, found: Floats) -> N
             if np.isfinite(value):
                 mean = value  # measured from one of its own values, a constant has no rounding error
                 break
-        weight, gaps, squares = _sums_about(mean, column, weights)
-        if gaps * gaps > _CANCELLING * squares * weight:
-            mean += gaps / weight
-            weight, gaps, squares = _sums_about(mean, column, weights)
-        variance = max(squares - gaps * gaps / weight, 0.0) / (weight - 1) if weight > 1 else 0.0
-        found[j, 0] = (mean + gaps / weight) * unit
+        weight, offsets, squares = _sums_about(mean, column, weights)
+        if offsets * offsets > _CANCELLATION_LIMIT * squares * weight:
+            mean += offsets / weight
+            weight, offsets, squares = _sums_about(mean, column, weights)
+        variance = max(squares - offsets * offsets / weight, 0.0) / (weight - 1) if weight > 1 else 0.0
+        found[j, 0] = (mean + offsets / weight) * unit
         found[j, 1] = math.sqrt(variance) * unit if weight > 0 else np.nan
 
 
-@kernel_with(fastmath={"reassoc"})
-def _sums_about(centre: float, column: Floats, weights: Floats) -> tuple[float, float, float]:
-    """The weight of the finite values, and the weighted sums of their gaps and squared gaps."""
-    total = gaps = squares = 0.0
+@kernel(reassociate=True)
+def _sums_about(centre: float, column: Floats, weights: Floats) -> tuple[Any, Any, Any]:
+    """Over the finite values: Σw, Σw·(x − centre) and Σw·(x − centre)²."""
+    total = offsets = squares = np.float64(0)
     for position in range(len(column)):
         finite = abs(column[position]) < np.inf
-        gap, weight = column[position] - centre, weights[position]
-        gap, weight = (gap, weight) if finite else (0.0, 0.0)
+        offset, weight = column[position] - centre, weights[position]
+        offset, weight = (offset, weight) if finite else (0.0, 0.0)
         total += weight
-        gaps += weight * gap
-        squares += weight * gap * gap
-    return total, gaps, squares
+        offsets += weight * offset
+        squares += weight * offset * offset
+    return total, offsets, squares

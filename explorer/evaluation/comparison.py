@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import fixed, short
+from explorer.core.text.number_format import fixed, short
 from explorer.data.dataset import Dataset
 from explorer.evaluation.measures import ACCURACY, Criterion
 from explorer.evaluation.run import Run

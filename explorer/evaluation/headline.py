@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from explorer.core.numbers import fixed
-from explorer.data.readable import share_text
+from explorer.core.text.number_format import fixed
+from explorer.data.value_format import share_text
 from explorer.evaluation.measures import ACCURACY, Measures, Summary
 from explorer.learners.base import Size
 

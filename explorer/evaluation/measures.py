@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import percent
 from explorer.core.progress import Progress
-from explorer.data.readable import share_decimals, time_unit
+from explorer.core.text.number_format import percent
 from explorer.data.schema import Attribute
+from explorer.data.value_format import share_decimals, time_unit
 from explorer.evaluation.per_class import ClassMeasures, class_measures, weighted_average
 from explorer.evaluation.predictions import Predictions
 

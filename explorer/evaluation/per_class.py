@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
-from explorer.core.threads import parallel_map
+from explorer.core.system.threads import parallel_map
 from explorer.evaluation.curves import shares, threshold_curve
 from explorer.evaluation.predictions import Predictions
 

@@ -14,7 +14,7 @@ from explorer.learners.base import UNCLASSIFIED
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions(Stored):
+class Predictions(Stored, tag="Predictions"):
     """An entry for each test of a row, in the order of testing. A *part* is one test set: a fold, say."""
 
     target: Attribute

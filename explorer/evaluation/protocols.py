@@ -11,11 +11,11 @@ import numpy as np
 
 from explorer.core.arrays import Ints
 from explorer.core.errors import UnsuitableData
-from explorer.core.numbers import counted, plain
 from explorer.core.parameters import Configurable, When, parameter, seed_parameter
 from explorer.core.progress import Progress
 from explorer.core.random import generator, permutation
 from explorer.core.registry import Registry
+from explorer.core.text.number_format import counted, plain
 from explorer.data.dataset import Dataset
 from explorer.data.folds import cross_validation_folds
 

@@ -10,9 +10,9 @@ from functools import cached_property
 from typing import Any
 
 from explorer.core.errors import UnsuitableData
-from explorer.core.numbers import counted
 from explorer.core.progress import Progress
-from explorer.core.threads import parallel_map
+from explorer.core.system.threads import parallel_map
+from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
 from explorer.evaluation.costs import Costs
 from explorer.evaluation.headline import Headline, headline

@@ -17,15 +17,20 @@ from explorer.data.costs import cost_matrix, least_cost
 from explorer.data.dataset import Dataset
 from explorer.evaluation.costs import Costs
 from explorer.evaluation.measures import Measures, Summary, criterion_for
+from explorer.evaluation.new_data.test_file import (
+    naming_file,
+    prepare_test_data,
+    read_test_data,
+    require_test_columns,
+)
 from explorer.evaluation.predictions import Predictions, as_values
 from explorer.evaluation.protocols import Protocol, Split, SuppliedTest, TrainingSet, cross_validation_of
-from explorer.evaluation.supplied import naming_file, prepare_test_data, read_test_data, require_test_columns
 from explorer.filters.base import Chain, Transform
 from explorer.filters.recipe import Recipe
 from explorer.learners.base import Learner, Model, most_probable
-from explorer.learners.least_cost import LeastCostModel
-from explorer.learners.prepared import PreparedModel
-from explorer.learners.zero_r import ZeroR, prior
+from explorer.learners.rules.zero_r import ZeroR, prior
+from explorer.learners.wrappers.least_cost import LeastCostModel
+from explorer.learners.wrappers.pipeline_model import PipelineModel
 
 MOST_PROBABILITIES = 1 << 29
 """Test rows times classes: 4 GB."""
@@ -201,7 +206,7 @@ class Testbed:
 
     def travelling_model(self, trained: Trained) -> Model:
         """The model with all that it needs to take data as it was read."""
-        model = PreparedModel.of(self.data.schema, self.recipe, self.edited, trained.transform, trained.model)
+        model = PipelineModel.of(self.data.schema, self.recipe, self.edited, trained.transform, trained.model)
         return self.with_costs(model)
 
     def with_costs(self, model: Model) -> Model:

@@ -49,7 +49,7 @@ class Transform(Stored, ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Chain(Transform):
+class Chain(Transform, tag="Chain"):
     links: tuple[Transform, ...] = ()
 
     def apply(self, data: Dataset, progress: Progress) -> Dataset:
@@ -142,7 +142,7 @@ class Filter(Configurable, ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class TrainingOnly(Transform):
+class TrainingOnly(Transform, tag="TrainingOnly"):
     """Test rows and new data pass untouched."""
 
     step: RowFilter

@@ -9,7 +9,7 @@ from explorer.core.progress import Progress
 from explorer.core.stored import Stored
 from explorer.data.dataset import Dataset
 from explorer.filters.base import Chain, Filter, Transform
-from explorer.filters.placing import take_early_edit
+from explorer.filters.edit_order import take_early_edit
 
 
 class Fitted(NamedTuple):
@@ -28,7 +28,7 @@ class Edited(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recipe(Stored):
+class Recipe(Stored, tag="Recipe"):
     steps: tuple[Filter, ...] = ()
 
     def __post_init__(self) -> None:

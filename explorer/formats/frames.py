@@ -10,8 +10,8 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
 from explorer.formats import limits
-from explorer.formats.adjusting import finished, retype
-from explorer.formats.columns import Column, as_class, labels_or_strings
+from explorer.formats.inference.column_types import Column, as_class, labels_or_strings
+from explorer.formats.inference.warnings import finished, retype
 from explorer.formats.options import ImportOptions
 from explorer.formats.receipt import Receipt
 from explorer.formats.table import Request, Table, distinct_names

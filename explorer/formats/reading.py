@@ -12,15 +12,15 @@ from explorer.core.errors import DataError
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
-from explorer.formats.adjusting import finished, retype
-from explorer.formats.arff_file import looks_like_arff, read_arff
-from explorer.formats.delimited import read_delimited
+from explorer.formats.arff.reader import looks_like_arff, read_arff
+from explorer.formats.delimited.reader import read_delimited
+from explorer.formats.encoding import read_chunks, text_blocks
 from explorer.formats.frames import PARQUET_MAGIC, read_parquet
+from explorer.formats.inference.training_format import with_trained_gaps
+from explorer.formats.inference.warnings import finished, retype
 from explorer.formats.options import ImportOptions
 from explorer.formats.receipt import Note, Receipt
 from explorer.formats.table import Cells, Request, Table
-from explorer.formats.text import read_chunks, text_blocks
-from explorer.formats.trained import with_trained_gaps
 from explorer.formats.workbooks.sheets import WORKBOOK_MAGICS, read_workbook
 
 PASTED = "pasted"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from explorer.core.words import join_words
+from explorer.core.text.option_strings import join_words
 from explorer.data.schema import Schema
 from explorer.formats.options import COLUMN_FIELDS, ImportOptions
 

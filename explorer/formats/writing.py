@@ -10,20 +10,20 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from explorer.core.errors import UserError
-from explorer.core.files import replacing
-from explorer.core.numbers import plain
-from explorer.core.outputs import check_data_output
 from explorer.core.progress import Progress
+from explorer.core.system.files import replacing
+from explorer.core.system.outputs import check_data_output
+from explorer.core.text.number_format import plain
 from explorer.data.dataset import Dataset
-from explorer.formats.arff_header import DEFAULT_DATE_FORMAT
-from explorer.formats.arff_tokens import written
-from explorer.formats.csv_spelling import csv_form, quoted
-from explorer.formats.formulas import inert
-from explorer.formats.lines import spelled_lines
+from explorer.formats.arff.header import DEFAULT_DATE_FORMAT
+from explorer.formats.arff.tokens import written
+from explorer.formats.csv_injection import inert
+from explorer.formats.delimited.csv_spelling import csv_form, quoted
+from explorer.formats.delimited.lines import spelled_lines
+from explorer.formats.delimited.spelling import Spelling, date_unit, spelled_rows
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading
 from explorer.formats.receipt import Receipt
-from explorer.formats.spelling import Spelling, date_unit, spelled_rows
 from explorer.formats.table import Cells, distinct_names
 
 _DATE_FORMATS = {"D": "yyyy-MM-dd", "s": DEFAULT_DATE_FORMAT, "ms": DEFAULT_DATE_FORMAT + ".SSS"}

@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.errors import UnsuitableData
-from explorer.core.numbers import counted
 from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require
+from explorer.core.text.number_format import counted
 from explorer.data.conform import Conformed, conform
 from explorer.data.costs import least_cost
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
-from explorer.learners.working import Explanation, Section
+from explorer.learners.sections import Explanation, Section
 
 UNCLASSIFIED = -1
 

@@ -18,7 +18,7 @@ from explorer.formats.writing import save
 from explorer.workspace.jobs import Failed, Jobs
 from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
-from explorer.workspace.rereading import read_again
+from explorer.workspace.reimport.rereading import read_again
 from explorer.workspace.saving import SAVING, queue_saving
 
 _EDITING = "editing"

@@ -7,9 +7,9 @@ from typing import Generic, TypeVar
 
 from explorer.core.parameters import Configurable
 from explorer.data.dataset import Dataset
-from explorer.evaluation.reproduce import Origin
 from explorer.filters.recipe import Recipe
 from explorer.formats.options import ImportOptions
+from explorer.presentation.reports.reproduce import Origin
 from explorer.workspace.document import OpenData
 from explorer.workspace.observed import Observed
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple
 
 from explorer.core.errors import Cancelled, UnsuitableData
-from explorer.core.kernels import is_compiling
+from explorer.core.jit.cache import is_compiling
 from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
 from explorer.workspace.document import Document

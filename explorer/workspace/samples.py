@@ -4,7 +4,7 @@ import gzip
 from pathlib import Path
 from typing import NamedTuple
 
-from explorer.core.files import resource
+from explorer.core.system.files import resource
 
 _FIRST = ("weather.nominal", "weather.numeric", "contact-lenses", "iris", "diabetes", "glass")
 

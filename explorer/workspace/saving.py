@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from explorer.core.files import replacing
 from explorer.core.progress import Progress
+from explorer.core.system.files import replacing
 from explorer.workspace.jobs import Job, Jobs
 
 SAVING = "saving"

@@ -2,7 +2,7 @@
 
 import time
 
-from explorer.core.kernel_cache import readying
+from explorer.core.jit.cache import compiling_or_loading
 
 
 class Stopwatch:
@@ -15,4 +15,4 @@ class Stopwatch:
 
 
 def _now() -> float:
-    return time.perf_counter() - readying.seconds()
+    return time.perf_counter() - compiling_or_loading.seconds()

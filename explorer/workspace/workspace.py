@@ -1,17 +1,17 @@
 """All that the tabs share. They follow these values and never talk to each other."""
 
 from explorer.data.dataset import Dataset
+from explorer.data.selection import Selection
 from explorer.evaluation.run import Run
 from explorer.learners.base import Learner
 from explorer.learners.registry import LEARNERS
-from explorer.workspace.associating import Associating
-from explorer.workspace.classifying import Classifying, OpenedModel
-from explorer.workspace.clustering import Clustering
 from explorer.workspace.document import Document
 from explorer.workspace.jobs import Deliver, Jobs
 from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
-from explorer.workspace.selection import Selection
+from explorer.workspace.tabs.associate import Associating
+from explorer.workspace.tabs.classify import Classifying, OpenedModel
+from explorer.workspace.tabs.cluster import Clustering
 
 
 class Workspace:

@@ -20,7 +20,7 @@ from explorer import (
     TrainingSet,
 )
 from explorer.cli import main
-from explorer.evaluation.reproduce import command_line, python_script
+from explorer.presentation.reports.reproduce import command_line, python_script
 from tests.support import sample, sample_path
 
 WEATHER = str(sample_path("weather.numeric"))
@@ -176,8 +176,9 @@ def test_data_that_is_in_no_file_cannot_be_exported():
 
 def test_nothing_heavy_is_imported_on_the_way_to_the_window():
     script = (
-        "import sys, types, explorer.ui\n"
-        "explorer.ui.app = types.SimpleNamespace(main=lambda files: print(files, 'numpy' in sys.modules))\n"
+        "import sys, types, explorer.ui.shell\n"
+        "explorer.ui.shell.app = types.SimpleNamespace("
+        "main=lambda files: print(files, 'numpy' in sys.modules))\n"
         "from explorer.cli import main\n"
         "main(['a.arff'])"
     )

@@ -10,7 +10,7 @@ import pytest
 
 import explorer
 from explorer.cli import main
-from explorer.core.files import replacing
+from explorer.core.system.files import replacing
 from tests.support import sample_path
 
 WEATHER = str(sample_path("weather.nominal"))

@@ -18,7 +18,7 @@ CLASSIFY = 'classify "$1" --learner ZeroR'
 WRITING_FOR_EVER = """
 import sys, threading, time
 from explorer.__main__ import start
-from explorer.core.files import replacing
+from explorer.core.system.files import replacing
 
 def write(*arguments):
     with replacing("old.csv") as file:
@@ -30,7 +30,7 @@ if sys.argv[1:]:
     import explorer.cli.install_desktop as command
     command.run = write
 else:
-    from explorer.ui import app
+    from explorer.ui.shell import app
     app._load_workbench = write
 sys.exit(start())
 """

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.core.elementary import exp, log
+from explorer.core.jit.fast_math import exp, log
 
 
 def test_log_is_right_to_the_last_digits():

@@ -7,14 +7,16 @@ import time
 
 import pytest
 
-from explorer.core.kernels import stopped
-from explorer.core.program import PACKAGE, cache_folder, remove_unused_cache_folders
+from explorer.core.jit.progress import stopped
+from explorer.core.system.installation import PACKAGE, cache_folder, remove_unused_cache_folders
 
 PROGRAM = """
 from explorer.core.caller import caller
 print(caller({argument}), len(caller.stats.cache_misses))
 """
-KERNEL = "{imports}\nfrom explorer.core.kernels import kernel\n@kernel\ndef {name}(x):\n    return {value}\n"
+KERNEL = (
+    "{imports}\nfrom explorer.core.jit.decorator import kernel\n@kernel\ndef {name}(x):\n    return {value}\n"
+)
 
 
 class Installation:
@@ -103,7 +105,7 @@ def test_code_is_kept_apart_for_each_version_of_a_library(monkeypatch, library):
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="these are features of x86")
 @pytest.mark.parametrize(("features", "lanes"), [("+avx2", 64), ("+avx512f", 128)])
 def test_the_vector_width_follows_the_processor_that_is_compiled_for(features, lanes):
-    script = "from explorer.learners.neighbours.lanes import LANES; print(LANES)"
+    script = "from explorer.core.jit.simd_float32 import LANES; print(LANES)"
     environment = {**os.environ, "NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": features}
     assert int(subprocess.check_output([sys.executable, "-c", script], env=environment)) == lanes
 

@@ -3,29 +3,29 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from explorer.core import vectors
-from explorer.core.kernels import apart, inner, lean
-from explorer.core.references import by_reference
-from explorer.core.vectors import load, store
+from explorer.core.jit import simd
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.simd import load, store
+from explorer.core.jit.struct_ref import by_reference
 
 FIRST = np.array([3, -1, 4, np.nan, 5, 9, -2, 6])
 SECOND = np.array([2, 7, 4, 8, 2, 8, 1, 8.0])
 
 
-@lean
+@kernel(allocates=False)
 def _exercise(first, second, lines):
     a, b = load(first, 0), load(second, 0)
     store(lines[0], 0, (2 - a) * b / 4 + a)
-    store(lines[1], 0, vectors.where((a != b) & (vectors.places() < 6), b, -1.0))
-    store(lines[2], 0, vectors.running_sums(b))
-    store(lines[3], 0, vectors.after(a, b))
-    store(lines[4], 0, vectors.greater(a, b))
-    store(lines[5], 0, vectors.put(vectors.last(a), vectors.at(b, 1), 2))
-    return vectors.total(b), vectors.greatest(b), vectors.truths(a > b)
+    store(lines[1], 0, simd.where((a != b) & (simd.places() < 6), b, -1.0))
+    store(lines[2], 0, simd.running_sums(b))
+    store(lines[3], 0, simd.after(a, b))
+    store(lines[4], 0, simd.greater(a, b))
+    store(lines[5], 0, simd.put(simd.last(a), simd.at(b, 1), 2))
+    return simd.total(b), simd.greatest(b), simd.truths(a > b)
 
 
 def test_vectors_compute_as_arrays_do():
-    lines = np.empty((6, vectors.WIDTH))
+    lines = np.empty((6, simd.WIDTH))
     assert _exercise(FIRST, SECOND, lines) == (40, 8, 0b110001)
     expected = [
         (2 - FIRST) * SECOND / 4 + FIRST,
@@ -48,17 +48,17 @@ class Outside(NamedTuple):
     inside: Inside
 
 
-@apart
+@kernel(python=False)
 def _scale(inside, place):
     inside.numbers[place] *= inside.factor
 
 
-@inner
+@kernel(python=False)
 def _pass_on(outside):
     _scale(outside.inside, outside.place)
 
 
-@lean
+@kernel(allocates=False)
 def _scale_by_reference(outside):
     _pass_on(by_reference(outside))
 

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from explorer.core.numbers import (
+from explorer.core.text.number_format import (
     cents,
     counted,
     decimals_apart,

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import explorer
-from explorer.core.words import join_words, split_words
+from explorer.core.text.option_strings import join_words, split_words
 from explorer.filters.registry import FILTERS
 from explorer.learners.registry import LEARNERS
 

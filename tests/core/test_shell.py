@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import explorer
-from explorer.core.shell import shell_line, unescaped
-from explorer.evaluation.reproduce import command_line, command_words
+from explorer.core.text.shell_quoting import shell_line, unescaped
+from explorer.presentation.reports.reproduce import command_line, command_words
 from tests.support import sample
 
 PLAIN = [

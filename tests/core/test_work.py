@@ -6,9 +6,9 @@ import time
 import pytest
 
 from explorer.core.errors import Cancelled, UserError
-from explorer.core.files import replacing
 from explorer.core.progress import Progress
-from explorer.core.threads import parallel_map, thread_count, thread_limit
+from explorer.core.system.files import replacing
+from explorer.core.system.threads import parallel_map, thread_count, thread_limit
 
 
 def test_two_items_run_at_once_and_come_back_in_order():
@@ -47,10 +47,10 @@ def test_work_that_is_not_shared_stays_on_the_calling_thread():
 def test_a_kernels_pulse_shows_in_the_whole_and_learns_of_a_stop():
     whole = Progress()
     early, late = whole.split(2)
-    early.pulse.done[0] = 0.5
+    early.kernel_progress.done[0] = 0.5
     assert whole.fraction == 0.25
     whole.cancel()
-    assert early.pulse.stop[0] == late.pulse.stop[0] == 1
+    assert early.kernel_progress.stop[0] == late.kernel_progress.stop[0] == 1
 
 
 def test_parts_add_up_and_stop_together():

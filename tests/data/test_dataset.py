@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from explorer import DataError, UnsuitableData
 from explorer.data.conform import conform
 from explorer.data.folds import cross_validation_folds
-from explorer.data.ordering import ordering
+from explorer.learners.class_ordering import ordering
 from tests.support import sample, table
 
 VALUES = st.lists(st.one_of(st.none(), st.integers(-3, 3)), min_size=1, max_size=30)

@@ -4,19 +4,19 @@ import pytest
 import explorer
 from explorer.core.errors import Cancelled
 from explorer.core.progress import Progress
-from explorer.evaluation import boundary_survey
-from explorer.evaluation.boundary import Projection
-from explorer.evaluation.boundary_lines import border_lines
-from explorer.evaluation.boundary_scene import Request, Scene
-from explorer.evaluation.boundary_survey import Survey
 from explorer.evaluation.costs import Costs
-from explorer.evaluation.plotting.cloud import Cloud
-from explorer.evaluation.plotting.pairs import telling_pair
-from explorer.evaluation.plotting.scale import Window
 from explorer.evaluation.protocols import PercentageSplit
 from explorer.evaluation.run import evaluate
 from explorer.filters.recipe import Recipe
 from explorer.filters.registry import FILTERS
+from explorer.presentation.boundary import grid
+from explorer.presentation.boundary.contours import border_lines
+from explorer.presentation.boundary.grid import Survey
+from explorer.presentation.boundary.model import Projection
+from explorer.presentation.boundary.scene import Request, Scene
+from explorer.presentation.plots.cloud import Cloud
+from explorer.presentation.plots.pairs import telling_pair
+from explorer.presentation.plots.scale import Window
 from tests.support import sample, table
 
 WHOLE = Window(0, 1, 0, 1)
@@ -43,7 +43,7 @@ def noise(attributes, rows=80):
 
 
 def test_a_slow_model_is_asked_mostly_along_its_border_which_comes_out_true(monkeypatch):
-    monkeypatch.setattr(boundary_survey, "_AFFORDABLE", 0)
+    monkeypatch.setattr(grid, "_AFFORDABLE", 0)
     asked = []
     survey = Survey(lambda x, y, progress: asked.append(len(x)) or disc(x, y, progress), WHOLE, (640, 640))
     regions = survey.advance(60, Progress())

@@ -7,7 +7,7 @@ import pytest
 import explorer
 from explorer.cli import main
 from explorer.core.progress import Progress
-from explorer.evaluation.cluster_profiles import profiles
+from explorer.evaluation.clustering.profiles import profiles
 from tests.support import sample, sample_path, table
 
 

@@ -13,8 +13,8 @@ from explorer import (
     evaluate,
     learner,
 )
-from explorer.evaluation.axes import find_axis, sweepable
 from explorer.evaluation.testbed import Testbed
+from explorer.evaluation.tuning.parameter_axes import find_axis, sweepable
 from tests.support import sample, table
 
 

@@ -8,8 +8,8 @@ from explorer.data.schema import Attribute
 from explorer.evaluation.curves import threshold_curve
 from explorer.evaluation.measures import Measures
 from explorer.evaluation.predictions import Predictions, as_values
-from explorer.evaluation.report import results
 from explorer.learners.base import most_probable
+from explorer.presentation.reports.text import results
 
 
 def predictions(actual, distribution, weights=None, prior=None):

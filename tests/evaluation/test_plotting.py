@@ -4,11 +4,11 @@ import pytest
 from explorer.core.progress import Progress
 from explorer.data.generated import Generated
 from explorer.data.schema import Attribute
-from explorer.evaluation.plotting.cloud import Cloud, Spread
-from explorer.evaluation.plotting.density import density
-from explorer.evaluation.plotting.pairs import telling_pair
-from explorer.evaluation.plotting.scale import Scale, Window
-from explorer.evaluation.plotting.ticks import ticks
+from explorer.presentation.plots.cloud import Cloud, Spread
+from explorer.presentation.plots.density import density
+from explorer.presentation.plots.pairs import telling_pair
+from explorer.presentation.plots.scale import Scale, Window
+from explorer.presentation.plots.ticks import ticks
 from tests.support import sample, table
 
 NUMBER = Attribute("x")

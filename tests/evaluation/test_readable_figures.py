@@ -7,16 +7,16 @@ import pytest
 import explorer
 from explorer import evaluate, learner
 from explorer.core.progress import Progress
-from explorer.data.readable import number_texts, share_text
+from explorer.data.value_format import number_texts, share_text
 from explorer.evaluation.costs import Costs
 from explorer.evaluation.measures import ACCURACY
 from explorer.evaluation.protocols import CrossValidation
 from explorer.evaluation.testbed import Testbed
-from explorer.evaluation.working_text import column_texts
-from explorer.filters.evaluators import Correlation
-from explorer.learners.working import Series
-from explorer.workspace.overview import statistics, worth
-from explorer.workspace.sweeping import Swept
+from explorer.filters.selection.evaluators import Correlation
+from explorer.learners.sections import Series
+from explorer.presentation.attribute_overview import statistics, worth
+from explorer.presentation.reports.sections_text import column_texts
+from explorer.workspace.tabs.sweep import Swept
 from tests.support import sample, table
 
 STEPS = np.arange(20.0)

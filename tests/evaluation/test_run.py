@@ -5,9 +5,9 @@ import pytest
 
 import explorer
 from explorer import Costs, CrossValidation, LeaveOneOut, PercentageSplit, SuppliedTest, TrainingSet, evaluate
-from explorer.core.threads import thread_limit
+from explorer.core.system.threads import thread_limit
 from explorer.evaluation.protocols import PROTOCOLS
-from explorer.learners.zero_r import ZeroR
+from explorer.learners.rules.zero_r import ZeroR
 from tests.support import fresh, sample, sample_path, table
 
 J48 = explorer.learner("J48")

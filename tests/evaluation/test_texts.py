@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 import explorer
-from explorer.evaluation.html_report import Picture
-from explorer.evaluation.report import confusion_text
-from explorer.evaluation.working_text import working_text
-from explorer.learners.working import Chart, Note, Series, Table
+from explorer.learners.sections import Chart, Note, Series, Table
+from explorer.presentation.reports.html import Picture
+from explorer.presentation.reports.sections_text import working_text
+from explorer.presentation.reports.text import confusion_text
 from tests.support import sample, table
 
 # As Weka 3.9.7 prints it, but for the spaces that end some lines.

@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explorer.core.errors import UserError
-from explorer.filters.attribute_edits import MergeLabels, Remove, Rename
+from explorer.filters.edits.attributes import MergeLabels, Remove, Rename
+from explorer.filters.edits.rows import RemoveRows, SetCells
 from explorer.filters.registry import FILTERS
-from explorer.filters.row_edits import RemoveRows, SetCells
 from tests.filters.support import names, prepared, replayed, texts
 from tests.support import sample, table
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from explorer.core.progress import Progress
-from explorer.filters.correlation import correlations
-from explorer.filters.discretize import Discretize, SupervisedDiscretize
+from explorer.filters.learned.discretize import Discretize, SupervisedDiscretize
+from explorer.filters.learned.rescale import Normalize
 from explorer.filters.recipe import Recipe
-from explorer.filters.rescale import Normalize
-from explorer.learners.zero_r import prior
+from explorer.filters.selection.correlation import correlations
+from explorer.learners.rules.zero_r import prior
 from tests.support import table
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

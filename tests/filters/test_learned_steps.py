@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from explorer.core.errors import Cancelled, UserError
 from explorer.core.progress import Progress
-from explorer.filters.cuts import entropy_cuts
+from explorer.filters.learned.cut_points import entropy_cuts
 from explorer.filters.registry import FILTERS, recipe
 from tests.filters.support import names, prepared, replayed, texts
 from tests.support import sample, table

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import explorer
 from explorer.core.errors import UnsuitableData, UserError
 from explorer.core.progress import Progress
-from explorer.filters.placing import TooLate
+from explorer.filters.edit_order import TooLate
 from explorer.filters.registry import recipe
 from tests.filters.support import names, prepared, texts
 from tests.support import sample, table

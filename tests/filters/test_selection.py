@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from explorer.core.progress import Progress
-from explorer.filters.evaluators import EVALUATORS
+from explorer.filters.selection.evaluators import EVALUATORS
 from tests.filters.support import names, prepared
 from tests.support import sample, table
 

@@ -1,6 +1,7 @@
 import pytest
 
-from explorer.formats import bulk, text
+from explorer.formats import encoding
+from explorer.formats.delimited import bulk
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import read
 
@@ -20,5 +21,5 @@ def opened(tmp_path):
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Makes a small file take the paths of a large one."""
-    monkeypatch.setattr(text, "BLOCK_BYTES", 256)
+    monkeypatch.setattr(encoding, "BLOCK_BYTES", 256)
     monkeypatch.setattr(bulk, "BULK_BYTES", 0)

@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from explorer.core.errors import DataError
-from explorer.formats import arff_rows, bulk
+from explorer.formats.arff import rows as arff_rows
+from explorer.formats.delimited import bulk
 from tests.formats.support import contents, note
 from tests.support import sample_path
 

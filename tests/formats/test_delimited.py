@@ -4,7 +4,8 @@ import pytest
 
 from explorer.core.errors import Cancelled, DataError, OptionError
 from explorer.core.progress import Progress
-from explorer.formats import bulk, limits
+from explorer.formats import limits
+from explorer.formats.delimited import bulk
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import load, preview, read, read_text
 from tests.formats.support import contents, note

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from explorer.core.errors import DataError
-from explorer.formats import bulk
+from explorer.formats.delimited import bulk
 from explorer.formats.reading import read_text
 from tests.formats.support import contents
 

@@ -13,11 +13,12 @@ import pytest
 
 from explorer.core.errors import DataError
 from explorer.data.dataset import Dataset
-from explorer.data.inference.dates import parse_dates, parse_java_dates
-from explorer.data.inference.numerals import plain_number
+from explorer.data.parsing.dates import parse_dates, parse_java_dates
+from explorer.data.parsing.numerals import plain_number
 from explorer.data.schema import Attribute, Schema
-from explorer.formats import bulk, lines, vocabulary
-from explorer.formats.splitting import Dialect, scan
+from explorer.formats.delimited import bulk, lines
+from explorer.formats.delimited.scanner import Dialect, scan
+from explorer.formats.inference import vocabulary
 from explorer.formats.writing import write_arff, write_csv
 from tests.formats.support import contents
 

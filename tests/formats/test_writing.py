@@ -10,7 +10,7 @@ from explorer.core.errors import Cancelled, UserError
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
-from explorer.formats.formulas import inert
+from explorer.formats.csv_injection import inert
 from explorer.formats.reading import load, read_text
 from explorer.formats.writing import save, write_arff, write_csv, write_scored
 from tests.formats.support import contents

@@ -15,10 +15,10 @@ from unittest import mock
 
 import explorer
 from explorer.learners.registry import LEARNERS
-from explorer.learners.saving.decoding import own_classes, stored_class
-from explorer.learners.saving.endings import MODEL_SUFFIX
-from explorer.learners.saving.migrations import current_version
-from explorer.learners.saving.model_file import read_model_file
+from explorer.persistence.decoding import own_classes, stored_class
+from explorer.persistence.endings import MODEL_SUFFIX
+from explorer.persistence.migrations import current_version
+from explorer.persistence.model_file import read_model_file
 from tests.learners.test_user_tree import iris_tree
 from tests.support import sample, sample_path
 from tests.workspace.desk import Desk, busy_desk
@@ -75,7 +75,11 @@ def text(path):
 def stored_fields():
     with contextlib.suppress(explorer.DataError):
         stored_class("Absent")  # which imports them all
-    return {c.__name__: sorted(f.name for f in dataclasses.fields(c) if f.init) for c in own_classes()}
+    return {owner.stored_tag: sorted(stored_field_names(owner).values()) for owner in own_classes()}
+
+
+def stored_field_names(owner):
+    return {f: owner.stored_names.get(f.name, f.name) for f in dataclasses.fields(owner) if f.init}
 
 
 def files_in(folder):

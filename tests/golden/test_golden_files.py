@@ -10,10 +10,18 @@ import pytest
 import explorer
 from explorer.filters.registry import FILTERS
 from explorer.learners.registry import LEARNERS
-from explorer.learners.saving.decoding import stored_class
-from explorer.learners.saving.endings import MODEL_SUFFIX
-from explorer.learners.saving.migrations import current_version
-from tests.golden.make import EVERY_FILTER, GOLDEN, files_in, predictions, stored_fields, text
+from explorer.persistence.decoding import stored_class
+from explorer.persistence.endings import MODEL_SUFFIX
+from explorer.persistence.migrations import current_version
+from tests.golden.make import (
+    EVERY_FILTER,
+    GOLDEN,
+    files_in,
+    predictions,
+    stored_field_names,
+    stored_fields,
+    text,
+)
 
 FOLDERS = [GOLDEN / f"v{version + 1}" for version in range(current_version())]
 FILES = [path for folder in FOLDERS for path in files_in(folder)]
@@ -36,10 +44,11 @@ def test_stored_classes_keep_their_fields_and_new_fields_have_defaults():
     now = stored_fields()
     for name, fields in recorded(FOLDERS[-1], "classes").items():
         assert set(fields) <= set(now[name]), name
-        added = [f for f in dataclasses.fields(stored_class(name)) if f.init and f.name not in fields]
+        added = [f for f, stored in stored_field_names(stored_class(name)).items() if stored not in fields]
         assert [f.name for f in added if f.default is dataclasses.MISSING] == []
 
 
 def test_the_files_cover_every_learner_and_filter():
-    assert {*LEARNERS.modules, "every-filter", "workspace"} <= {path.stem for path in files_in(FOLDERS[-1])}
+    """A new learner or filter adds its files with `python -m tests.golden.make`."""
+    assert {*LEARNERS.modules, "every-filter", "workspace"} <= {path.stem for path in FILES}
     assert {step.scheme_name() for step in explorer.recipe(*EVERY_FILTER).steps} == set(FILTERS.modules)

@@ -4,7 +4,7 @@ import pytest
 import explorer
 from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
-from explorer.learners.ada_boost import AdaBoostM1
+from explorer.learners.ensembles.ada_boost import AdaBoostM1
 from tests.support import sample, table
 
 

@@ -5,8 +5,8 @@ import explorer
 from explorer.core.errors import OptionError
 from explorer.core.progress import Progress
 from explorer.core.random import generator
-from explorer.learners.bagging import Bagging
-from explorer.learners.sampling import Sampler
+from explorer.learners.ensembles.bagging import Bagging
+from explorer.learners.ensembles.bootstrap import Sampler
 from tests.support import sample, table
 
 WEKAS_OPTIONS = "weka.classifiers.meta.Bagging -P 100 -S 1 -num-slots 1 -I 10 -W weka.classifiers.trees."

@@ -9,18 +9,18 @@ import pytest
 import explorer
 from explorer.core.errors import Cancelled, UnsuitableData
 from explorer.core.progress import Progress
-from explorer.core.threads import thread_limit
-from explorer.core.words import join_words
+from explorer.core.system.threads import thread_limit
+from explorer.core.text.option_strings import join_words
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
-from explorer.evaluation.boundary import Projection
-from explorer.evaluation.plotting.scale import Scale
 from explorer.evaluation.predictions import as_values
 from explorer.learners.base import Learner
 from explorer.learners.registry import LEARNERS
-from explorer.learners.working import Chart, Note, Table
-from explorer.workspace.subject import Subject as ViewSubject
-from explorer.workspace.tree.source import Choice, find_tree, has_tree
+from explorer.learners.sections import Chart, Note, Table
+from explorer.presentation.boundary.model import Projection
+from explorer.presentation.plots.scale import Scale
+from explorer.presentation.shown_model import ShownModel as ViewSubject
+from explorer.presentation.tree.source import Choice, find_tree, has_tree
 from tests.support import sample, table
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -50,11 +50,11 @@ def _subjects():
             learner = learner.replace(iterations=10)
         for kind, data in (("labels", "weather.nominal"), ("numbers", "cpu")):
             if learner.refusal(sample(data)) is None and innermost(learner).refusal(sample(data)) is None:
-                yield pytest.param(Subject(learner, kind == "numbers"), id=f"{learner}-{kind}")
+                yield pytest.param(ShownModel(learner, kind == "numbers"), id=f"{learner}-{kind}")
 
 
 @dataclasses.dataclass
-class Subject:
+class ShownModel:
     learner: object
     numeric: bool
 

@@ -4,7 +4,7 @@ import pytest
 import explorer
 from explorer.core.errors import OptionError, UnsuitableData
 from explorer.core.progress import Progress
-from explorer.learners.ibk import IBk
+from explorer.learners.neighbours.ibk import IBk
 from tests.support import sample, table
 
 

@@ -9,7 +9,7 @@ import explorer
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
-from explorer.learners.working import Chart, Table
+from explorer.learners.sections import Chart, Table
 from tests.support import sample, table
 
 NEW_DAY = {"outlook": ["sunny"], "temperature": ["cool"], "humidity": ["high"], "windy": ["TRUE"]}

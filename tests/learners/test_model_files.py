@@ -6,17 +6,20 @@ import subprocess
 import sys
 import zipfile
 from collections import Counter
+from typing import Annotated
 
 import numpy as np
 import pytest
 
 import explorer
+from explorer.core.jit.records import Records, record_type
+from explorer.core.stored import Stored
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.learners.registry import LEARNERS
-from explorer.learners.saving import archive, migrations
-from explorer.learners.saving.decoding import own_classes, stored_class
-from explorer.learners.saving.model_file import ModelFile, is_model_file, read_model_file
+from explorer.persistence import archive, migrations
+from explorer.persistence.decoding import own_classes, stored_class
+from explorer.persistence.model_file import ModelFile, is_model_file, read_model_file
 from tests.support import sample, sample_path
 
 PREDICT_IN_NEW_PROCESS = """
@@ -231,7 +234,7 @@ def test_a_file_of_an_earlier_version_goes_through_the_later_migrations(saved, m
     def shout(objects, arrays):
         objects[-1]["fields"]["description"] += "!"
 
-    monkeypatch.setattr(migrations, "MIGRATIONS", [shout, shout])
+    monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, shout, shout])
     assert read_model_file(saved).description == "ZeroR on weather!!"
     explorer.save_model(explorer.load_model(saved), saved, "again")
     assert read_model_file(saved).description == "again"
@@ -258,8 +261,27 @@ def test_a_later_file_is_read_as_the_training_file_was(tmp_path, options, new_ro
         assert np.array_equal(rows.column(0)[0], expected, equal_nan=True)
 
 
-def test_no_two_stored_classes_share_a_name():
+def test_each_stored_class_has_a_tag_of_its_own():
     with pytest.raises(explorer.DataError):
         stored_class("Absent")  # which imports them all
-    names = Counter(owner.__name__ for owner in set(own_classes()))
-    assert [name for name, count in names.items() if count > 1] == []
+    tags = Counter(owner.stored_tag for owner in set(own_classes()))
+    assert [tag for tag, count in tags.items() if count > 1] == []
+
+
+def test_a_renamed_class_field_and_column_keep_their_stored_names(tmp_path, monkeypatch):
+    record = record_type([("weight", "f8"), ("new_column", "i4")])
+
+    @dataclasses.dataclass(frozen=True, eq=False)
+    class NewName(Stored, tag="OldName"):
+        stored_names = {"new_field": "old_field", "new_column": "old_column"}
+        new_field: Annotated[Records, record]
+
+    monkeypatch.setattr("explorer.persistence.decoding.stored_class", {"OldName": NewName}.get)
+    archive.write_archive(tmp_path / "file", "example", NewName(np.array([(0.5, 7)], record)))
+    assert json.loads(members_of(tmp_path / "file")["contents.json"])["objects"] == [
+        {
+            "class": "OldName",
+            "fields": {"old_field": {"records": {"weight": {"array": 0}, "old_column": {"array": 1}}}},
+        }
+    ]
+    assert archive.read_archive(tmp_path / "file", "example", NewName).new_field.tolist() == [(0.5, 7)]

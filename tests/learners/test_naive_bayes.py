@@ -5,8 +5,8 @@ from scipy.stats import norm
 import explorer
 from explorer.core.errors import OptionError
 from explorer.core.progress import Progress
-from explorer.learners.naive_bayes import NaiveBayes
-from explorer.learners.working import Chart
+from explorer.learners.bayes.naive_bayes import NaiveBayes
+from explorer.learners.sections import Chart
 from tests.support import sample, table
 
 

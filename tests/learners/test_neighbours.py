@@ -5,8 +5,8 @@ import pytest
 
 from explorer.core.progress import Progress
 from explorer.data.schema import Attribute
-from explorer.learners.neighbours.index import Index
 from explorer.learners.neighbours.metric import Metric
+from explorer.learners.neighbours.search.index import Index
 
 
 def slow_distances(metric, points, query, low, high):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import explorer
 from explorer.core.progress import Progress
-from explorer.learners.one_r import OneR, accuracies
+from explorer.learners.rules.one_r import OneR, accuracies
 from tests.support import sample, table
 
 

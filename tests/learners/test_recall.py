@@ -9,10 +9,10 @@ import pytest
 import explorer
 from explorer.core.progress import Progress
 from explorer.evaluation.testbed import Testbed
-from explorer.learners import shelf
-from explorer.learners.ibk import IBk
-from explorer.learners.instances import recall
-from explorer.learners.neighbours.index import Index
+from explorer.learners import fit_cache
+from explorer.learners.neighbours import cache
+from explorer.learners.neighbours.ibk import IBk
+from explorer.learners.neighbours.search.index import Index
 from tests.support import fresh, sample, table
 
 
@@ -60,12 +60,12 @@ def test_raising_k_step_by_step_seldom_searches(searches):
 
 
 def test_all_tables_share_one_allowance(monkeypatch, searches):
-    monkeypatch.setattr(shelf, "MOST_BYTES", 500_000)
+    monkeypatch.setattr(fit_cache, "MOST_BYTES", 500_000)
     tables = [fresh(sample("diabetes")) for _ in range(3)]
     for data in tables:
         for seed in range(6):
             held_out(IBk(10), data, seed)
-            assert 0 < sum(each.size for each in shelf._shelves) <= 500_000
+            assert 0 < sum(each.size for each in fit_cache._shelves) <= 500_000
     searches.clear()
     held_out(IBk(10), tables[-1], 5)
     assert not searches
@@ -77,7 +77,7 @@ def test_all_tables_share_one_allowance(monkeypatch, searches):
 def test_lists_that_are_too_long_are_used_but_not_kept(monkeypatch, searches, k):
     data = table({"id": [f"row {n}" for n in range(300)], "class": ["a", "b", "b"] * 100})  # all rows tie
     expected = held_out(IBk(k), fresh(data))
-    monkeypatch.setattr(recall, "MOST_BYTES", 200_000)
+    monkeypatch.setattr(cache, "MOST_BYTES", 200_000)
     for _ in range(2):
         np.testing.assert_array_equal(held_out(IBk(k), data), expected)
     assert len(searches) == 9

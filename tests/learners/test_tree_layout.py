@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 import explorer
 from explorer.core.progress import Progress
-from explorer.learners.trees.exports import dot_lines, rule_lines
-from explorer.learners.trees.layout import tidy_positions
+from explorer.learners.trees.text.export import dot_lines, rule_lines
+from explorer.presentation.tree.layout import tidy_positions
 from tests.support import sample, table
 
 

@@ -6,9 +6,9 @@ from explorer.core.errors import OptionError, UnsuitableData
 from explorer.core.progress import Progress
 from explorer.filters.recipe import Recipe
 from explorer.filters.registry import FILTERS
-from explorer.learners.user_tree import Split, UserTree
+from explorer.learners.trees.user_tree import Split, UserTree
 from explorer.workspace.document import OpenData
-from explorer.workspace.drawing import Drawing
+from explorer.workspace.tabs.user_tree import Drawing
 from tests.support import sample
 
 

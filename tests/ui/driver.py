@@ -4,7 +4,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QTabBar
 
-from explorer.ui.window import Window
+from explorer.ui.shell.window import Window
 from tests.support import sample_path
 
 LEFT = Qt.MouseButton.LeftButton

@@ -3,9 +3,9 @@
 import numpy as np
 
 import explorer
+from explorer.data.selection import Selection
 from explorer.evaluation.protocols import TrainingSet
-from explorer.evaluation.working_text import working_text
-from explorer.workspace.selection import Selection
+from explorer.presentation.reports.sections_text import working_text
 
 
 def host(app, view_class, size):

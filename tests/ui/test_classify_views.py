@@ -13,7 +13,7 @@ import explorer
 from explorer.cli import main
 from explorer.filters.registry import FILTERS
 from explorer.formats.options import ImportOptions
-from explorer.learners.saving.model_file import save_model
+from explorer.persistence.model_file import save_model
 from tests.support import sample, sample_path
 from tests.ui.classifying import cells, click_row, open_classify, paste_learner, view
 

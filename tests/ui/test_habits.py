@@ -28,10 +28,10 @@ from explorer.evaluation.protocols import SuppliedTest
 from explorer.filters.registry import FILTERS
 from explorer.formats.writing import save
 from explorer.learners.registry import LEARNERS
-from explorer.learners.saving.model_file import save_model
+from explorer.persistence.model_file import save_model
 from explorer.ui import theme
 from explorer.ui.preprocess.editor import StepEditor
-from explorer.ui.window import Window
+from explorer.ui.shell.window import Window
 from explorer.workspace.jobs import wait_until
 from tests.support import sample
 from tests.ui.classifying import cells, open_classify, view

@@ -16,7 +16,7 @@ USER = """
 import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFileOpenEvent
-from explorer.ui import app
+from explorer.ui.shell import app
 
 def steps(window):
     print("numpy" in sys.modules, window.windowIcon().isNull())
@@ -39,8 +39,8 @@ class Window(app.Window):
         timer.start(10)
 
 app.Window = Window
-import explorer.workspace.warm_up
-explorer.workspace.warm_up.start_helpers = lambda: None
+import explorer.workspace.startup.warm_up
+explorer.workspace.startup.warm_up.start_helpers = lambda: None
 app.main([])
 """
 

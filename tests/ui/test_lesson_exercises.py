@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, Qt
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.ui.views.sections.chart import ChartBlock
-from explorer.workspace.lesson import built_in_folder, lessons_in
+from explorer.workspace.lessons.lesson import built_in_folder, lessons_in
 from tests.ui.classifying import cells, click_row
 from tests.ui.hosting import text_of
 from tests.ui.plots import pixels, point_of

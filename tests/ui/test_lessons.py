@@ -9,7 +9,7 @@ from explorer.filters.registry import FILTERS
 from explorer.learners.registry import CLUSTERERS, LEARNERS
 from explorer.ui.guide.prose import BOLD
 from explorer.ui.visualize.generate import GenerateDialog
-from explorer.workspace.lesson import built_in_folder, lessons_in
+from explorer.workspace.lessons.lesson import built_in_folder, lessons_in
 from tests.ui.reading import text_on_screen
 from tests.ui.student import choose, unseen
 

@@ -15,19 +15,19 @@ from PySide6.QtCore import QEvent, QObject, QUrl, Slot
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from explorer.core.kernels import is_compiling
-from explorer.core.numbers import counted
+from explorer.core.jit.cache import is_compiling
 from explorer.core.progress import Progress
-from explorer.evaluation.report import report
+from explorer.core.text.number_format import counted
 from explorer.evaluation.run import Run, complete_run
+from explorer.presentation.reports.text import report
+from explorer.presentation.shown_model import ShownModel
 from explorer.ui.classify.headline import HeadlineBar
 from explorer.ui.classify.view import ReportView
-from explorer.ui.widgets.history import provenance
-from explorer.ui.widgets.launcher import Launcher, SchemeEditor
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace import classifying
+from explorer.ui.widgets.runs.history import provenance
+from explorer.ui.widgets.runs.run_controls import Launcher, SchemeEditor
 from explorer.workspace.document import OpenData
-from explorer.workspace.subject import Subject
+from explorer.workspace.tabs import classify
 from tests.ui.monkey import SAMPLES, Monkey
 
 ACTIONS_PER_WINDOW = 125
@@ -155,7 +155,7 @@ def check_result(workspace, runner):
     assert is_excused or replace(setup, file_stamps=()) == replace(runner.setup, file_stamps=())
     run = entry.result
     if isinstance(run, Run) and entry.number is None and entry.seconds < 0.05 and run.test_data is None:
-        afresh = complete_run(setup.scheme, classifying.testbed_of(setup, Progress()), Progress())
+        afresh = complete_run(setup.scheme, classify.testbed_of(setup, Progress()), Progress())
         assert afresh.headline == run.headline
 
 
@@ -163,6 +163,6 @@ def is_current(workspace, held):
     outcome = workspace.run.value or workspace.opened_model.value
     if isinstance(held, Run):
         return held is outcome
-    if isinstance(held, Subject):
+    if isinstance(held, ShownModel):
         return outcome is not None and held.model is outcome.core_model
     return held is workspace.document.value if isinstance(held, OpenData) else True

@@ -6,9 +6,9 @@ from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from explorer.data.schema import Attribute
-from explorer.ui.classify.what_if_form import WhatIfForm
+from explorer.ui.classify.predict.what_if_form import WhatIfForm
 from explorer.ui.importing.dialog import ImportDialog
-from explorer.workspace.what_if import Question
+from explorer.workspace.tabs.what_if import Question
 from tests.support import sample_path
 
 COPY, MOVE = Qt.DropAction.CopyAction, Qt.DropAction.MoveAction

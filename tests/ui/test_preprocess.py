@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
-from explorer.filters.attribute_edits import Remove
+from explorer.filters.edits.attributes import Remove
 from tests.filters.support import names, texts
 from tests.support import sample_path, table
 from tests.ui.plots import load

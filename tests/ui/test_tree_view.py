@@ -8,10 +8,10 @@ from PySide6.QtGui import QFontMetricsF, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 import explorer
+from explorer.presentation.tree.figure import BARELY_LEGIBLE
 from explorer.ui import theme
 from explorer.ui.views.tree.painting import fonts, rectangle
 from explorer.ui.views.tree.view import TreeView
-from explorer.workspace.tree.figure import BARELY_LEGIBLE
 from tests.support import sample, table
 from tests.ui.driver import LEFT
 from tests.ui.hosting import host, learn, select, selected, text_of

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QToolTip
 
 import explorer
 from explorer.data.generated import Generated
+from explorer.data.selection import Selection
 from explorer.filters.registry import FILTERS
 from explorer.ui.visualize.generate import GenerateDialog
-from explorer.workspace.selection import Selection
 from tests.support import sample, table
 from tests.ui.hosting import selected
 from tests.ui.plots import drag, load, move, pixels, point_of, wheel

@@ -124,7 +124,7 @@ def test_the_window_shows_before_numpy_loads_and_exits_cleanly_in_mid_run(tmp_pa
         import sys
         from PySide6.QtCore import QTimer
         from explorer.cli import main
-        from explorer.ui.window import Window
+        from explorer.ui.shell.window import Window
 
         def show(window, usual=Window.show):
             print("numpy" in sys.modules, flush=True)

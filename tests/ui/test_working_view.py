@@ -4,12 +4,12 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication
 
 import explorer
-from explorer.learners.working import Chart, Series, Table
+from explorer.learners.sections import Chart, Series, Table
 from explorer.ui.views.sections.axis import Axis
 from explorer.ui.views.sections.chart import ChartBlock, ChartView
 from explorer.ui.views.sections.page import SectionsView
 from explorer.ui.views.working.view import WorkingView
-from explorer.ui.widgets.lettering import wrapped_height
+from explorer.ui.widgets.text_painting import wrapped_height
 from tests.support import sample, table
 from tests.ui.hosting import host, learn, select, selected, text_of
 

@@ -5,12 +5,12 @@ import zipfile
 from pathlib import Path
 
 import explorer
-from explorer.core.files import resource
-from explorer.evaluation.cluster_report import cluster_report
-from explorer.evaluation.clustering import ClusterRun, Ignored
+from explorer.core.system.files import resource
+from explorer.evaluation.clustering.run import ClusterRun, Ignored
 from explorer.filters.registry import FILTERS
-from explorer.workspace.classifying import OpenedModel
-from explorer.workspace.keeping.keeper import Keeper
+from explorer.presentation.reports.clustering import cluster_report
+from explorer.workspace.session.files import Keeper
+from explorer.workspace.tabs.classify import OpenedModel
 from explorer.workspace.workspace import Workspace
 
 

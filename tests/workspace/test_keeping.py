@@ -13,8 +13,8 @@ import pytest
 import explorer
 from explorer.core.progress import Progress
 from explorer.learners.registry import LEARNERS
-from explorer.workspace.keeping import recovery as recovering
-from explorer.workspace.keeping.recovery import Recovery
+from explorer.workspace.session import recovery as recovering
+from explorer.workspace.session.recovery import Recovery
 from tests.golden.make import EVERY_FILTER
 from tests.learners.test_model_files import change_json, damaged, members_of, rewrite
 from tests.support import sample_path

@@ -3,8 +3,14 @@ import pytest
 from explorer.core.errors import DataError, UserError
 from explorer.data.generated import Generated
 from explorer.learners.registry import LEARNERS
-from explorer.workspace.lesson import LONGEST_FILE, built_in_folder, copy_lessons, lessons_in, read_lesson
-from explorer.workspace.reference import reference, with_parts
+from explorer.presentation.reports.option_help import reference, with_parts
+from explorer.workspace.lessons.lesson import (
+    LONGEST_FILE,
+    built_in_folder,
+    copy_lessons,
+    lessons_in,
+    read_lesson,
+)
 
 VIEWS = {"Preprocess": ["Rows"], "Classify": ["Output", "Tree", "Sweep"], "Cluster": ["Plot"]}
 OPENING = 'title = "Mine"\ndata = "iris"\nlearner = "J48"\n[[step]]\ntitle = "One"\n'

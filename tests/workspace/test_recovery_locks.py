@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from explorer.workspace.keeping import recovery as recovering
-from explorer.workspace.keeping.recovery import LONGEST_SILENCE, Recovery, lock_file
+from explorer.workspace.session import recovery as recovering
+from explorer.workspace.session.recovery import LONGEST_SILENCE, Recovery, lock_file
 from tests.support import sample_path
 from tests.workspace.desk import Desk
 

@@ -5,7 +5,7 @@ import pytest
 import explorer
 from explorer import ImportOptions
 from explorer.core.progress import Progress
-from explorer.workspace.originals import check_files
+from explorer.workspace.session.originals import check_files
 from tests.workspace.desk import Desk, unzipped
 
 TEXT = "who,zip,size,colour,sold\n" + "".join(

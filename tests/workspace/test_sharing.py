@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import explorer
-from explorer.evaluation.clustering import Ignored
+from explorer.evaluation.clustering.run import Ignored
 from explorer.learners.registry import LEARNERS
 from tests.golden.make import EVERY_FILTER
 from tests.support import sample_path

@@ -3,15 +3,15 @@ import subprocess
 import pytest
 
 from explorer.cli import main
-from explorer.core.program import own_command
-from explorer.workspace import warm_up
+from explorer.core.system.installation import own_command
+from explorer.workspace.startup import warm_up
 
 
 @pytest.fixture
 def started(tmp_path, monkeypatch):
     """The commands that would have been started, with a receipt of the test's own."""
     commands = []
-    for module in ("explorer.workspace.warm_up", "explorer.cli.warm_up"):
+    for module in ("explorer.workspace.startup.warm_up", "explorer.cli.warm_up"):
         monkeypatch.setattr(f"{module}.cache_receipt", lambda: tmp_path / "done")
     monkeypatch.setattr("explorer.cli.warm_up.remove_unused_cache_folders", lambda: None)
     monkeypatch.setattr("gc.set_threshold", lambda count: None)

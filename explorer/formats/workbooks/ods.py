@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 
 from explorer.core.progress import Progress
 from explorer.formats import limits
-from explorer.formats.text import BLOCK_BYTES
+from explorer.formats.encoding import BLOCK_BYTES
 from explorer.formats.workbooks.gaps import COLUMN, ROW, Renumbering, with_parts
-from explorer.formats.workbooks.looks import Look, Looks
+from explorer.formats.workbooks.number_formats import Look, Looks
 
 CONTENT = "content.xml"
 

@@ -13,14 +13,14 @@ from typing import Any, BinaryIO
 from xml.etree.ElementTree import ParseError
 
 from explorer.core.errors import DataError
-from explorer.core.numbers import plain
+from explorer.core.text.number_format import plain
 from explorer.formats import limits
-from explorer.formats.delimited import read_cells
+from explorer.formats.delimited.reader import read_cells
+from explorer.formats.delimited.scanner import Dialect
 from explorer.formats.receipt import Fix, Receipt, cited, listed
-from explorer.formats.splitting import Dialect
 from explorer.formats.table import Request, Table
 from explorer.formats.workbooks import ods, xls, xlsb, xlsx
-from explorer.formats.workbooks.looks import Looks, as_shown, column_looks, telling_rows
+from explorer.formats.workbooks.number_formats import Looks, as_shown, column_looks, telling_rows
 
 ZIP_MAGIC = b"PK\x03\x04"
 WORKBOOK_MAGICS = (ZIP_MAGIC, b"\xd0\xcf\x11\xe0")

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from explorer.core.progress import Progress
 from explorer.formats.workbooks.gaps import COLUMN, ROW, Field, is_sparse, renumber
-from explorer.formats.workbooks.looks import Looks, look_of
+from explorer.formats.workbooks.number_formats import Looks, look_of
 
 # The records are those of Microsoft's [MS-XLS].
 _BEGIN, _END, _MERGES, _NUMBERS, _UNKNOWN = 0x809, 0x0A, 0xE5, 0xBD, 0xFFFF

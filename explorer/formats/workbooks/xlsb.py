@@ -9,7 +9,7 @@ from typing import IO, BinaryIO
 
 from explorer.core.progress import Progress
 from explorer.formats.workbooks.gaps import COLUMN, ROW, Field, is_sparse, renumber, with_parts
-from explorer.formats.workbooks.looks import BUILT_IN_FORMATS, Look, Looks, look_of, related_part
+from explorer.formats.workbooks.number_formats import BUILT_IN_FORMATS, Look, Looks, look_of, related_part
 
 WORKBOOK = "xl/workbook.bin"
 

@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 
 from explorer.core.progress import Progress
 from explorer.formats import limits
-from explorer.formats.text import BLOCK_BYTES
+from explorer.formats.encoding import BLOCK_BYTES
 from explorer.formats.workbooks.gaps import COLUMN, ROW, Renumbering, is_sparse, with_parts
-from explorer.formats.workbooks.looks import BUILT_IN_FORMATS, Look, Looks, look_of, related_part
+from explorer.formats.workbooks.number_formats import BUILT_IN_FORMATS, Look, Looks, look_of, related_part
 
 _WORKBOOK, _STYLES = "xl/workbook.xml", "xl/styles.xml"
 _MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})\d+:\1\d')

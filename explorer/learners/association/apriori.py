@@ -11,9 +11,9 @@ import numpy as np
 
 from explorer.core.arrays import Bools, Ints, Longs
 from explorer.core.errors import OptionError, UnsuitableData
-from explorer.core.numbers import counted, short
 from explorer.core.parameters import Choice, When, parameter
 from explorer.core.progress import Progress
+from explorer.core.text.number_format import counted, short
 from explorer.data.dataset import Dataset
 from explorer.learners.association.baskets import Baskets, read_baskets
 from explorer.learners.association.bitsets import word_count

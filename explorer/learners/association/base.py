@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import NDArray
 
 from explorer.core.arrays import Bools
-from explorer.core.files import replacing
-from explorer.core.numbers import plain
-from explorer.core.outputs import check_csv_output
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored
-from explorer.core.threads import blocks
+from explorer.core.system.files import replacing
+from explorer.core.system.outputs import check_csv_output
+from explorer.core.system.threads import blocks
+from explorer.core.text.number_format import plain
 from explorer.data.dataset import Dataset
 from explorer.formats.writing import write_rows
 

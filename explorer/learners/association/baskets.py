@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints, read_only
-from explorer.core.kernels import kernel, lean
-from explorer.core.pick import pick
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.intrinsics import select
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.learners.association.base import BLOCK
@@ -140,13 +140,13 @@ def _count_mentions(codes: Floats, starts: Ints, items: Ints, counts: Ints) -> N
     cells = np.zeros(len(starts), np.int32)
     missing = len(starts) - 1
     for code in codes:
-        cells[np.uint32(pick(code == code, code, missing))] += 1
+        cells[np.uint32(select(code == code, code, missing))] += 1
     for code in range(missing):
         for entry in range(starts[code], starts[code + 1]):
             counts[items[entry]] += cells[code]
 
 
-@lean
+@kernel(allocates=False)
 def _mark(codes: Floats, starts: Ints, items: Ints, places: Ints, basket_of_row: Ints, bits: Bits) -> None:
     for row in range(len(codes)):
         if codes[row] == codes[row] and basket_of_row[row] >= 0:

@@ -1,13 +1,11 @@
 """Sets of baskets as bits, so that one AND compares 64 baskets."""
 
-from typing import Any
-
 import numpy as np
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from explorer.core.arrays import Bools, Ints
-from explorer.core.kernels import kernel_with, lean
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.intrinsics import count_ones
 
 Bits = NDArray[np.uint64]
 WORD = 64
@@ -21,21 +19,13 @@ def unpacked(bits: Bits, baskets: int) -> Bools:
     return np.unpackbits(bits.astype("<u8").view(np.uint8), count=baskets, bitorder="little").view(bool)
 
 
-@intrinsic
-def _ones(typing_context: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return word(word), generate
-
-
-@kernel_with(inline="always")
+@kernel(inline=True)
 def include(bits: Bits, item: int, basket: int) -> None:
     place, word = np.uint64(basket), np.uint64(WORD)  # unsigned, so that dividing is a shift
     bits[np.uint32(item), place // word] |= np.uint64(1) << place % word
 
 
-@lean
+@kernel(allocates=False)
 def intersect(bits: Bits, items: Ints, common: Bits, busy_words: Ints) -> int:
     """Fill `common` with the baskets that hold all the items, and list its words that are not 0."""
     for word in range(len(common)):
@@ -51,13 +41,13 @@ def intersect(bits: Bits, items: Ints, common: Bits, busy_words: Ints) -> int:
     return busy
 
 
-@lean
+@kernel(allocates=False)
 def count_shared(common: Bits, busy_words: Ints, other: Bits) -> int:
     count = np.uint64(0)
     if len(busy_words) * 4 < len(common):  # skipping the empty words then beats vector instructions
         for word in busy_words:
-            count += _ones(common[word] & other[word])
+            count += count_ones(common[word] & other[word])
     else:
         for word in range(len(common)):
-            count += _ones(common[word] & other[word])
+            count += count_ones(common[word] & other[word])
     return np.int64(count)  # type: ignore[return-value]

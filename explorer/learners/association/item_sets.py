@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Ints, Longs
-from explorer.core.kernels import kernel, lean, stopped
-from explorer.core.progress import Progress, Pulse
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.progress import stopped
+from explorer.core.progress import KernelProgress, Progress
 from explorer.learners.association.bitsets import Bits, count_shared, intersect
 
 MOST_SETS = 1_000_000
@@ -85,7 +86,7 @@ class ItemSets:
             self._bits,
             self._groups,
             *limits,
-            progress.pulse,
+            progress.kernel_progress,
         ):
             progress.check()
             self._make_room()
@@ -134,7 +135,7 @@ def _enlarged(arrays: tuple[Ints, ...] | Longs, length: int) -> Ints:
 @kernel
 def _admit_all(
     sets: Sets, links: Links, waiting: Waiting, used: Longs, bits: Bits, groups: Ints,
-    count: int, least_count: int, most_items: int, pulse: Pulse,
+    count: int, least_count: int, most_items: int, kernel_progress: KernelProgress,
 ) -> bool:  # fmt: skip
     """One pass along the queue, to whose end new candidates are added. False if it has to be resumed."""
     items, words = bits.shape
@@ -149,7 +150,7 @@ def _admit_all(
         if its_count < count:
             _put(waiting, used[_KEPT], base, item, its_count)
             used[_KEPT] += 1
-        elif stopped(pulse) or not _has_room(sets, links, waiting, used, items):
+        elif stopped(kernel_progress) or not _has_room(sets, links, waiting, used, items):
             return False
         else:
             new = _admit(sets, links, used, base, item, its_count)
@@ -168,7 +169,7 @@ def _admit_all(
     return True
 
 
-@lean
+@kernel(allocates=False)
 def _highest(counts: Ints, used: int) -> int:
     highest = 0
     for place in range(used):
@@ -176,7 +177,7 @@ def _highest(counts: Ints, used: int) -> int:
     return highest
 
 
-@lean
+@kernel(allocates=False)
 def _has_room(sets: Sets, links: Links, waiting: Waiting, used: Longs, items: int) -> bool:
     return (
         used[_SETS] < len(sets.counts)
@@ -185,12 +186,12 @@ def _has_room(sets: Sets, links: Links, waiting: Waiting, used: Longs, items: in
     )
 
 
-@lean
+@kernel(allocates=False)
 def _put(waiting: Waiting, place: int, base: int, item: int, count: int) -> None:
     waiting.base[place], waiting.item[place], waiting.counts[place] = base, item, count
 
 
-@lean
+@kernel(allocates=False)
 def _admit(sets: Sets, links: Links, used: Longs, base: int, item: int, count: int) -> int:
     """Make `base` with `item` a large set, and give its number."""
     new, size = used[_SETS], sets.sizes[base] + 1
@@ -213,7 +214,7 @@ def _admit(sets: Sets, links: Links, used: Longs, base: int, item: int, count: i
     return new
 
 
-@lean
+@kernel(allocates=False)
 def _with_item(sets: Sets, links: Links, subset: int, item: int) -> int:
     """The superset with this item, which is known to be large."""
     link = sets.latest_superset[subset]
@@ -222,7 +223,7 @@ def _with_item(sets: Sets, links: Links, subset: int, item: int) -> int:
     return links.owner[link]
 
 
-@lean
+@kernel(allocates=False)
 def _find_extensions(sets: Sets, links: Links, new: int, votes: Ints, extensions: Ints) -> int:
     """List the items that every subset of the newest set can take and stay large: Apriori's pruning."""
     first, size, found = sets.first_link[new], sets.sizes[new], 0
@@ -242,7 +243,7 @@ def _find_extensions(sets: Sets, links: Links, new: int, votes: Ints, extensions
     return kept
 
 
-@lean
+@kernel(allocates=False)
 def _fill_members(sets: Sets, links: Links, chosen: Longs, members: Ints) -> None:
     for row in range(len(chosen)):
         for place in range(sets.sizes[chosen[row]]):

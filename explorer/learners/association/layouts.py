@@ -10,7 +10,7 @@ from explorer.core.errors import UnsuitableData
 from explorer.core.stored import Stored
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
-from explorer.filters.naming import listing
+from explorer.filters.attribute_ranges import listing
 from explorer.learners.association.names import column_named
 
 Kind = Literal["columns", "ticks", "pairs", "lists"]
@@ -26,7 +26,7 @@ _MOST_LIST_COLUMNS_JUDGED = 50
 
 
 @dataclass(frozen=True)
-class BasketLayout(Stored):
+class BasketLayout(Stored, tag="BasketLayout"):
     kind: Kind
     item_columns: tuple[str, ...]
     basket_column: str = ""

@@ -9,7 +9,7 @@ from explorer.core.arrays import Floats, Ints
 from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored
-from explorer.core.threads import blocks
+from explorer.core.system.threads import blocks
 from explorer.data.conform import recode
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
@@ -29,7 +29,7 @@ class Graph(NamedTuple):
 
 
 @dataclass(frozen=True)
-class LinkColumns(Stored):
+class LinkColumns(Stored, tag="LinkColumns"):
     source: str
     target: str
     weight: str = ""

@@ -8,7 +8,7 @@ import numpy as np
 from explorer.core.arrays import Bools, Floats, read_only
 from explorer.core.errors import DataError, UnsuitableData
 from explorer.core.progress import Progress
-from explorer.core.threads import blocks
+from explorer.core.system.threads import blocks
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.learners.association.base import BLOCK

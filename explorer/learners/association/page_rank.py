@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from explorer.core.arrays import Bools, Floats, Longs
 from explorer.core.errors import UnsuitableData
-from explorer.core.numbers import counted, plain
 from explorer.core.parameters import Choice, When, parameter
 from explorer.core.progress import Progress
 from explorer.core.stored import require, require_shape, require_within
+from explorer.core.text.number_format import counted, plain
 from explorer.data.dataset import Dataset
 from explorer.learners.association.base import Findings
 from explorer.learners.association.links import NO_NODE, Graph, LinkColumns, find_link_columns
@@ -27,7 +27,7 @@ _FACTS = ("ranks", "damping", "links", "dangling", "iterations")
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking(Findings):
+class Ranking(Findings, tag="Ranking"):
     link_columns: LinkColumns
     damping: float
     links: int

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Longs
-from explorer.core.kernels import kernel, lean, stopped
-from explorer.core.progress import Progress, Pulse
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.progress import stopped
+from explorer.core.progress import KernelProgress, Progress
 from explorer.learners.association.item_sets import EMPTY, ItemSets, Links, Sets
 
 METRICS = ("confidence", "lift", "leverage", "conviction")
@@ -87,21 +88,21 @@ def _next_rules(
     found = Found.empty(enough + most_in_a_set)
     premises, masks = np.empty(most_in_a_set, np.int64), np.empty(most_in_a_set, np.int64)
     filled, searched = _search(
-        large.sets, large.links, sets, wanted, enough, found, premises, masks, progress.pulse
+        large.sets, large.links, sets, wanted, enough, found, premises, masks, progress.kernel_progress
     )
     progress.check()
     return found, filled, searched
 
 
-@lean
+@kernel(allocates=False)
 def _search(
     sets: Sets, links: Links, chosen: Longs, wanted: Wanted, enough: int,
-    found: Found, premises: Longs, masks: Longs, pulse: Pulse,
+    found: Found, premises: Longs, masks: Longs, kernel_progress: KernelProgress,
 ) -> tuple[int, int]:  # fmt: skip
     """How many rules were found, and how many sets searched."""
     filled = 0
     for searched, whole in enumerate(chosen):
-        if filled >= enough or stopped(pulse):
+        if filled >= enough or stopped(kernel_progress):
             return filled, searched
         if sets.counts[whole] > wanted.most_count:
             continue
@@ -112,7 +113,7 @@ def _search(
     return filled, len(chosen)
 
 
-@lean
+@kernel(allocates=False)
 def _grow_consequences(
     sets: Sets,
     links: Links,
@@ -142,7 +143,7 @@ def _grow_consequences(
     return filled
 
 
-@lean
+@kernel(allocates=False)
 def _try_every_rule(
     sets: Sets, links: Links, whole: int, wanted: Wanted, found: Found, filled: int, parts: Longs
 ) -> int:
@@ -164,12 +165,12 @@ def _try_every_rule(
     return filled
 
 
-@lean
+@kernel(allocates=False)
 def _is_good(merit: float, count: int, wanted: Wanted) -> bool:
     return merit > wanted.least_score or (merit == wanted.least_score and count > wanted.least_count)
 
 
-@lean
+@kernel(allocates=False)
 def _part(sets: Sets, links: Links, whole: int, mask: int) -> int:
     """The subset with the items in the mask."""
     part = whole
@@ -179,7 +180,7 @@ def _part(sets: Sets, links: Links, whole: int, mask: int) -> int:
     return part
 
 
-@lean
+@kernel(allocates=False)
 def _keep(
     found: Found, place: int, sets: Sets, whole: int, mask: int, premise: int, consequence: int, merit: float
 ) -> None:

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.core.arrays import Bools, Floats, Ints, Longs
-from explorer.core.numbers import counted, short, significant
 from explorer.core.progress import Progress
 from explorer.core.stored import require, require_shape, require_within
+from explorer.core.text.number_format import counted, short, significant
 from explorer.data.dataset import Dataset
 from explorer.learners.association.base import Findings
 from explorer.learners.association.baskets import read_baskets
@@ -37,7 +37,7 @@ class Rule(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class RuleSet(Findings):
+class RuleSet(Findings, tag="RuleSet"):
     layout: BasketLayout
     items: tuple[str, ...]
     baskets: int

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
-from explorer.core.kernels import kernel, stopped
-from explorer.core.progress import Pulse
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.progress import stopped
+from explorer.core.progress import KernelProgress
 
 LEAST_FACTOR = 1e-75
 _WIDE = 200.0
@@ -42,7 +43,7 @@ def add_log_masses(
     powers: Floats,
     rows: Ints,
     scores: Floats,
-    pulse: Pulse,
+    kernel_progress: KernelProgress,
 ) -> None:
     """Add to `scores[class, row]` for these attributes, whose curves start at `first_place`.
 
@@ -66,7 +67,7 @@ def add_log_masses(
         # Weka's floor is on (mass / precision) ** power. At extreme scales that would flatten every curve.
         floor = math.log(LEAST_FACTOR) / power + math.log(min(max(precision, 1e-30), 1e30))
         for label in range(classes):
-            if stopped(pulse):
+            if stopped(kernel_progress):
                 return
             own = slice(shapes.starts[place * classes + label], shapes.starts[place * classes + label + 1])
             centres, weights, deviation = (
@@ -79,7 +80,7 @@ def add_log_masses(
                 _add_wide(steps, centres[0], deviation, floor, power, scores[label])
             else:
                 curve = (centres, weights, deviation, shapes.total[place, label])
-                _add_remembered(steps, curve, floor, power, memo, scores[label], pulse)
+                _add_remembered(steps, curve, floor, power, memo, scores[label], kernel_progress)
 
 
 @kernel
@@ -102,7 +103,7 @@ def _add_remembered(
     power: float,
     memo: tuple[Floats, Floats],
     scores: Floats,
-    pulse: Pulse,
+    kernel_progress: KernelProgress,
 ) -> None:
     """A narrow curve spans few distinct values, so most have been met before."""
     (centres, weights, deviation, total), (met, log_masses) = curve, memo
@@ -115,7 +116,7 @@ def _add_remembered(
             continue
         slot = int(step) & (len(met) - 1)
         if met[slot] != step:
-            if stopped(pulse):
+            if stopped(kernel_progress):
                 return
             if len(centres) == 1:
                 z = (step - centres[0]) * width

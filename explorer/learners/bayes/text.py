@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from explorer.core.numbers import cents, plain, short, significant
-from explorer.data.readable import difference_text, mean_texts
+from explorer.core.text.number_format import cents, plain, short, significant
 from explorer.data.schema import Attribute
-from explorer.learners.bayes.curves import Curves
-from explorer.learners.bayes.evidence import Evidence
+from explorer.data.value_format import difference_text, mean_texts
+from explorer.learners.bayes.densities import Curves
+from explorer.learners.bayes.likelihoods import Evidence
 
 _MOST_LINES = 200
 """Of labels or kernels, for one attribute."""

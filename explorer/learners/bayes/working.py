@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import fixed, plain, short
 from explorer.core.progress import Progress
+from explorer.core.text.number_format import fixed, plain, short
 from explorer.data.dataset import Dataset
-from explorer.data.readable import difference_text
-from explorer.learners.bayes.curves import Curves
-from explorer.learners.bayes.evidence import Evidence
+from explorer.data.value_format import difference_text
+from explorer.learners.bayes.densities import Curves
+from explorer.learners.bayes.likelihoods import Evidence
 from explorer.learners.bayes.text import weighted_name
-from explorer.learners.working import Cell, Chart, Explanation, Note, Section, Series, Table
+from explorer.learners.sections import Cell, Chart, Explanation, Note, Section, Series, Table
 
 _MOST_ATTRIBUTES = 60
 _MOST_LABELS = 100

@@ -13,9 +13,9 @@ from explorer.core.progress import Progress
 from explorer.core.stored import require, require_within
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
+from explorer.filters.attribute_ranges import find_attributes, unused_name
 from explorer.filters.base import NO_ORIGIN, Filter, Transform, require_alike
-from explorer.filters.naming import find_attributes, unused_name
-from explorer.filters.rewrite import BLANK, Column, Rewrite
+from explorer.filters.column_ops import BLANK, Column, Rewrite
 from explorer.learners.clustering.base import Clusterer, ClusterModel
 from explorer.learners.clustering.k_means import SimpleKMeans
 from explorer.learners.registry import CLUSTERERS
@@ -54,7 +54,7 @@ class AddCluster(Filter):
 
 
 @dataclass(frozen=True, eq=False)
-class Clustered(Rewrite):
+class Clustered(Rewrite, tag="Clustered"):
     """The last attribute is made by `model` from the attributes `inputs`."""
 
     model: ClusterModel

@@ -13,19 +13,19 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.errors import UnsuitableData
-from explorer.core.numbers import counted
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require, require_shape
+from explorer.core.text.number_format import counted
 from explorer.data.conform import conform
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
-from explorer.filters.replace_missing import ReplaceMissingValues
+from explorer.filters.learned.replace_missing import ReplaceMissingValues
 from explorer.learners.base import Stages
 from explorer.learners.clustering.lloyd import centre_of
 from explorer.learners.clustering.points import LARGEST, Assignment, Points, slots_of
+from explorer.learners.sections import Chart, Section, Series
 from explorer.learners.unsupervised import Unsupervised
-from explorer.learners.working import Chart, Section, Series
 
 Step = TypeVar("Step")
 

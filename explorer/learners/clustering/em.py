@@ -10,11 +10,11 @@ import numpy as np
 from explorer.core.arrays import Floats, Ints
 from explorer.core.errors import OptionError
 from explorer.core.lazy import lazy
-from explorer.core.numbers import counted
 from explorer.core.parameters import When, parameter, seed_parameter
 from explorer.core.progress import Progress
 from explorer.core.random import generator, next_real, next_signed
-from explorer.core.threads import parallel_map
+from explorer.core.system.threads import parallel_map
+from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
 from explorer.data.folds import Fold, cross_validation_folds
 from explorer.data.schema import Schema

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import short, significant
 from explorer.core.progress import Progress
 from explorer.core.stored import require_shape
+from explorer.core.text.number_format import short, significant
 from explorer.data.dataset import Dataset
-from explorer.data.readable import difference_text, mean_texts
+from explorer.data.value_format import difference_text, mean_texts
 from explorer.learners.clustering.base import ClusterModel, grid
 from explorer.learners.clustering.mixture import Mixture
 from explorer.learners.clustering.points import Assignment, Points, slots_of
-from explorer.learners.working import Chart, Note, Section, Series, Table
+from explorer.learners.sections import Chart, Note, Section, Series, Table
 
 _MOST_LABELS_PRINTED = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class EMModel(ClusterModel):
+class EMModel(ClusterModel, tag="EMModel"):
     steps: tuple[Mixture, ...]
     log_likelihoods: tuple[float, ...]
     """At the start, and after each iteration."""

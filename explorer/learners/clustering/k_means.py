@@ -6,14 +6,14 @@ from typing import ClassVar
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import counted, full
 from explorer.core.parameters import Choice, Configurable, When, parameter, seed_parameter
 from explorer.core.progress import Progress
 from explorer.core.random import generator
 from explorer.core.registry import Registry
 from explorer.core.stored import require, require_shape
-from explorer.data.readable import mean_texts
+from explorer.core.text.number_format import counted, full
 from explorer.data.schema import Attribute, Schema
+from explorer.data.value_format import mean_texts
 from explorer.learners.clustering.base import (
     MOST_CLUSTERS,
     Clusterer,
@@ -28,7 +28,7 @@ from explorer.learners.clustering.nearest import Ruler
 from explorer.learners.clustering.points import Assignment, Points
 from explorer.learners.clustering.starts import random_start, spread_start
 from explorer.learners.neighbours.metric import Metric
-from explorer.learners.working import Note, Section, Table
+from explorer.learners.sections import Note, Section, Table
 
 _FARTHEST = "farthest first"
 _SEED_OF_FARTHEST = 1
@@ -120,7 +120,7 @@ class SimpleKMeans(Clusterer):
 
 
 @dataclass(frozen=True, eq=False)
-class KMeansModel(ClusterModel):
+class KMeansModel(ClusterModel, tag="KMeansModel"):
     steps: tuple[Floats, ...]
     clusterer: SimpleKMeans
     metric: Metric

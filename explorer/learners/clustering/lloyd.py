@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
-from explorer.core.kernels import kernel, kernel_with, lean, stopped
-from explorer.core.progress import Progress, Pulse
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.progress import stopped
+from explorer.core.progress import KernelProgress, Progress
 from explorer.core.random import generator
-from explorer.core.threads import parallel_map
+from explorer.core.system.threads import parallel_map
 from explorer.learners.clustering.nearest import Ruler, errors_of, reassign_rows
 from explorer.learners.clustering.points import Points
 from explorer.learners.clustering.starts import distinct_rows
@@ -72,7 +73,7 @@ def best_partition(
 
     def run(job: tuple[Sequence[int], Progress]) -> Partition:
         randoms, part = np.array([generator(seed) for seed in job[0]]), job[1]
-        found = _best_run(*points.arrays, count, *ruler, randoms, most_iterations, part.pulse)
+        found = _best_run(*points.arrays, count, *ruler, randoms, most_iterations, part.kernel_progress)
         part.report(1)
         return Partition(*found)
 
@@ -127,15 +128,17 @@ def _best_run(
     manhattan: bool,
     randoms: Longs,
     most_iterations: int,
-    pulse: Pulse,
+    kernel_progress: KernelProgress,
 ) -> tuple[Floats, Ints, Floats, float]:
     best = np.empty((0, 0)), np.empty(0, np.int32), np.empty((0, 0)), math.inf
     for random in randoms:
-        earlier = centres = distinct_rows(values, count, random, pulse)
+        earlier = centres = distinct_rows(values, count, random, kernel_progress)
         (clusters, counted, leads), totals = _fresh_state(len(values)), np.empty((0, 0))
         for iteration in range(1, most_iterations + 1):
-            moved = reassign_rows(values, clusters, leads, earlier, centres, limits, manhattan, pulse)
-            if stopped(pulse):
+            moved = reassign_rows(
+                values, clusters, leads, earlier, centres, limits, manhattan, kernel_progress
+            )
+            if stopped(kernel_progress):
                 return best
             is_last = moved == 0 or iteration == most_iterations
             earlier, centres, totals = _follow_rows(
@@ -203,7 +206,7 @@ def _centre_of(values: Floats, weights: Floats, label_counts: Ints, slots: Longs
     return centres[0]
 
 
-@kernel_with(_nrt=False, forceinline=True)
+@kernel(allocates=False, inline=True)
 def _add_row(row: Floats, weight: float, label_counts: Ints, slots: Longs, totals: Floats) -> None:
     if slots[-1] == len(row):  # every slot is that of its attribute, so the loop can be vectorised
         for j in range(len(row)):
@@ -218,7 +221,7 @@ def _add_row(row: Floats, weight: float, label_counts: Ints, slots: Longs, total
     totals[-1] += 1 if weight > 0 else -1
 
 
-@lean
+@kernel(allocates=False)
 def _move_centres(
     values: Floats,
     weights: Floats,

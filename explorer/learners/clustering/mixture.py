@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
-from explorer.core.elementary import exp, log
-from explorer.core.kernels import in_any_order, kernel, lean, stopped
-from explorer.core.progress import Progress, Pulse
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.fast_math import exp, log
+from explorer.core.jit.progress import stopped
+from explorer.core.progress import KernelProgress, Progress
 from explorer.core.stored import Stored, require
 from explorer.learners.clustering.points import TILE, Points, load_tile
 
@@ -37,7 +38,7 @@ class Expectation(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Mixture(Stored):
+class Mixture(Stored, tag="Mixture"):
     priors: Floats
     estimates: Floats
     """By cluster and slot: each number's mean, and each label's count, which starts at 1."""
@@ -62,7 +63,7 @@ class Mixture(Stored):
 
         def work(part: slice) -> tuple[float, float, Floats, Floats, Floats]:
             rows = points.values[part], points.weights[part], clusters[part], probabilities[part]
-            return _expect(*rows, points.label_counts, points.slots, *own, progress.pulse)
+            return _expect(*rows, points.label_counts, points.slots, *own, progress.kernel_progress)
 
         parts = points.in_parts(work, 4 * len(self.priors), progress)
         total, weight, *sums = functools.reduce(lambda a, b: tuple(map(operator.add, a, b)), parts)
@@ -100,7 +101,7 @@ def _logarithms(
     return constants, of_labels
 
 
-@in_any_order
+@kernel(allocates=False, reassociate=True)
 def _add_log_densities(
     tile: Floats,
     label_counts: Ints,
@@ -122,7 +123,7 @@ def _add_log_densities(
                 logs[lane] -= factor * (tile[j, lane] - mean) ** 2
 
 
-@lean
+@kernel(allocates=False)
 def _normalise(shares: Floats, count: int, highest: Floats, totals: Floats) -> None:
     """Turn the lanes' log-densities into probabilities, and leave their log-likelihoods in `highest`."""
     highest[:], totals[:] = -math.inf, 0.0
@@ -142,7 +143,7 @@ def _normalise(shares: Floats, count: int, highest: Floats, totals: Floats) -> N
             shares[cluster, lane] *= totals[lane]
 
 
-@in_any_order
+@kernel(allocates=False, reassociate=True)
 def _weigh(lanes: Floats, weights: Floats) -> float:
     """In place. Gives the sum."""
     total = 0.0
@@ -152,7 +153,7 @@ def _weigh(lanes: Floats, weights: Floats) -> float:
     return total
 
 
-@in_any_order
+@kernel(allocates=False, reassociate=True)
 def _add_shares(
     tile: Floats,
     shares: Floats,
@@ -189,7 +190,7 @@ def _expect(
     priors: Floats,
     estimates: Floats,
     deviations: Floats,
-    pulse: Pulse,
+    kernel_progress: KernelProgress,
 ) -> tuple[float, float, Floats, Floats, Floats]:
     constants, of_labels = _logarithms(label_counts, slots, priors, estimates, deviations)
     sizes, totals, squares = np.zeros(len(priors)), np.zeros(estimates.shape), np.zeros(deviations.shape)
@@ -214,12 +215,12 @@ def _expect(
                 probabilities[start + lane, c] = shares[c, lane]
             sizes[c] += _weigh(shares[c], weights[start : start + count])
             _add_shares(tile, shares[c, :count], label_counts, slots, estimates[c], totals[c], squares[c])
-        if stopped(pulse):
+        if stopped(kernel_progress):
             break
     return log_likelihood, sizes.sum(), sizes, totals, squares
 
 
-@lean
+@kernel(allocates=False)
 def _maximise(
     sizes: Floats,
     totals: Floats,

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints, Longs
-from explorer.core.kernels import kernel, lean, stopped
-from explorer.core.pick import pick
-from explorer.core.progress import Progress, Pulse
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.intrinsics import select
+from explorer.core.jit.progress import stopped
+from explorer.core.progress import KernelProgress, Progress
 from explorer.learners.clustering.points import TILE, Assignment, Points, load_tile
 from explorer.learners.neighbours.metric import Metric, scaled
 
@@ -53,7 +54,7 @@ class Ruler(NamedTuple):
 
         def work(part: slice) -> int:
             rows = points.values[part], clusters[part], leads[part]
-            return reassign_rows(*rows, earlier, centres, *self, progress.pulse)
+            return reassign_rows(*rows, earlier, centres, *self, progress.kernel_progress)
 
         return sum(points.in_parts(work, len(centres), progress))
 
@@ -77,14 +78,14 @@ def _limits(nominal: Bools, low: Floats, high: Floats, normalise: bool) -> Float
     return limits
 
 
-@lean
+@kernel(allocates=False)
 def _term(a: float, b: float, cap: float, manhattan: bool) -> float:
     gap = abs(a - b)
     gap = cap if gap > cap else gap
     return gap if manhattan else gap * gap
 
 
-@lean
+@kernel(allocates=False)
 def _length(total: float, manhattan: bool) -> float:
     return total if manhattan else math.sqrt(total)
 
@@ -98,7 +99,7 @@ def _scale(centres: Floats, limits: Floats) -> Floats:
     return places
 
 
-@lean
+@kernel(allocates=False)
 def _measure(
     values: Floats,
     rows: Longs,
@@ -139,7 +140,7 @@ def _threats(earlier: Floats, places: Floats, limits: Floats, manhattan: bool) -
     return moves
 
 
-@lean
+@kernel(allocates=False)
 def _settle(
     totals: Floats, rows: Longs, count: int, manhattan: bool, ranking: Floats, clusters: Ints, leads: Floats
 ) -> int:
@@ -151,7 +152,7 @@ def _settle(
         own = totals[centre]
         for lane in range(count):
             total, best = own[lane], least[lane]
-            winner[lane] = pick(total < best, centre, winner[lane])
+            winner[lane] = select(total < best, centre, winner[lane])
             least[lane], second[lane] = min(best, total), min(second[lane], max(best, total))
     for lane in range(count):
         second[lane] = _length(second[lane], manhattan) * _SAFELY - _length(least[lane], manhattan)
@@ -172,13 +173,13 @@ def reassign_rows(
     centres: Floats,
     limits: Floats,
     manhattan: bool,
-    pulse: Pulse,
+    kernel_progress: KernelProgress,
 ) -> int:
     places = _scale(centres, limits)
     threats = _threats(_scale(earlier, limits), places, limits, manhattan)
     tile, totals = np.zeros((min(values.shape[1], _TILE_DEPTH), TILE)), np.zeros((len(centres), TILE))
     doubtful, ranking, row, changed = np.empty(TILE, np.int64), np.empty((3, TILE)), 0, 0
-    while row < len(values) and not stopped(pulse):
+    while row < len(values) and not stopped(kernel_progress):
         count = 0
         while row < len(values) and count < TILE:
             # A row with no lead may still be numbered for other centres, of which there were more.

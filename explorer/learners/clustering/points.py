@@ -10,10 +10,10 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
-from explorer.core.kernels import kernel, lean
+from explorer.core.jit.decorator import kernel
 from explorer.core.lazy import lazy
 from explorer.core.progress import Progress
-from explorer.core.threads import blocks, parallel_map
+from explorer.core.system.threads import blocks, parallel_map
 from explorer.data.dataset import Dataset
 
 Result = TypeVar("Result")
@@ -52,7 +52,7 @@ class Points:
 
         def fill(piece: slice) -> None:
             progress.check()
-            _fill(data.store.values, data.rows[piece], fillings, points.values[piece])
+            _fill(data.store.dense(), data.rows[piece], fillings, points.values[piece])
 
         parallel_map(fill, points._pieces(len(data)))
         return points
@@ -102,7 +102,7 @@ def slots_of(counts: Ints) -> Longs:
     return slots
 
 
-@lean
+@kernel(allocates=False)
 def load_tile(values: Floats, rows: Longs, count: int, first: int, tile: Floats) -> None:
     """`count` of `rows` from attribute `first` on, indexed [attribute, lane]. The rest keeps what it held."""
     for lane in range(count):

@@ -3,15 +3,16 @@
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.core.kernels import kernel, stopped
-from explorer.core.progress import Progress, Pulse
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.progress import stopped
+from explorer.core.progress import KernelProgress, Progress
 from explorer.core.random import Generator, next_below, next_real
 from explorer.learners.clustering.nearest import Ruler
 from explorer.learners.clustering.points import Points
 
 
 def random_start(points: Points, count: int, random: Generator, progress: Progress) -> Floats:
-    first = distinct_rows(points.values, count, random, progress.pulse)
+    first = distinct_rows(points.values, count, random, progress.kernel_progress)
     progress.check()
     return first
 
@@ -46,7 +47,7 @@ def _are_equal(values: Floats, one: int, other: int) -> bool:
 
 
 @kernel
-def distinct_rows(values: Floats, count: int, random: Generator, pulse: Pulse) -> Floats:
+def distinct_rows(values: Floats, count: int, random: Generator, kernel_progress: KernelProgress) -> Floats:
     order, rows, found = np.arange(len(values)), np.empty(min(count, len(values)), np.int64), 0
     for last in range(len(order) - 1, -1, -1):
         place = next_below(random, last + 1)
@@ -55,7 +56,7 @@ def distinct_rows(values: Floats, count: int, random: Generator, pulse: Pulse) -
         while not _are_equal(values, rows[twin], rows[found]):
             twin += 1
         found += twin == found
-        if found == len(rows) or stopped(pulse):
+        if found == len(rows) or stopped(kernel_progress):
             break
     drawn = np.empty((found, values.shape[1]))
     for place in range(found):

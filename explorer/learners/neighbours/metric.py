@@ -9,12 +9,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints, read_only
-from explorer.core.kernels import kernel, kernel_with, lean
+from explorer.core.jit.decorator import kernel
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require, require_shape
 from explorer.data.dataset import Dataset
+from explorer.data.parallel_columns import over_columns
 from explorer.data.schema import Attribute
-from explorer.data.sweep import over_columns
 
 
 class Scales(NamedTuple):
@@ -29,7 +29,7 @@ class Scales(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Metric(Stored):
+class Metric(Stored, tag="Metric"):
     """Each array has a place for each attribute that is measured. Euclidean distances are left squared."""
 
     nominal: Bools
@@ -77,7 +77,7 @@ def measured_values(data: Dataset, attributes: Ints, progress: Progress) -> Floa
     values = np.empty((len(attributes), len(data)))
 
     def copy(piece: slice) -> None:
-        _gather(data.store.values, attributes[piece], data.rows, values[piece])
+        _gather(data.store.dense(), attributes[piece], data.rows, values[piece])
 
     over_columns(copy, len(attributes), len(data), progress)
     return read_only(values, np.float64)
@@ -91,7 +91,7 @@ def _gather(source: Floats, attributes: Ints, rows: Ints, values: Floats) -> Non
             values[place, position] = value if abs(value) < math.inf else np.nan
 
 
-@lean
+@kernel(allocates=False)
 def _find_ranges(values: Floats, lows: Floats, highs: Floats) -> None:
     for place in range(len(values)):
         low, high = math.inf, -math.inf
@@ -101,14 +101,14 @@ def _find_ranges(values: Floats, lows: Floats, highs: Floats) -> None:
         lows[place], highs[place] = (low, high) if low <= high else (np.nan, np.nan)
 
 
-@lean
+@kernel(allocates=False)
 def scaled(value: float, low: float, high: float) -> float:
     """From 0 to 1 over the range. Halving changes no bit of the result, and keeps huge ranges finite."""
     width = high / 2 - low / 2
     return (value / 2 - low / 2) / width if width > 0 else abs(value * 0)
 
 
-@lean
+@kernel(allocates=False)
 def difference(a: float, b: float, low: float, high: float) -> float:
     """Between two numbers of this range. A missing one is as far away as it could be."""
     if math.isnan(a):
@@ -118,7 +118,7 @@ def difference(a: float, b: float, low: float, high: float) -> float:
     return max(high - a, a - low) if math.isnan(b) else abs(a - b)
 
 
-@kernel_with(_nrt=False, forceinline=True)
+@kernel(allocates=False, inline=True)
 def distance(scales: Scales, row: Floats, low: Floats, high: Floats, points: Floats, point: int) -> float:
     """From `row` to `points[:, point]` under these ranges. Summed in order, since ties are exact."""
     total = 0.0

@@ -10,28 +10,28 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.errors import UnsuitableData
-from explorer.core.numbers import counted, percent
 from explorer.core.parameters import When, parameter, seed_parameter
 from explorer.core.progress import Progress
 from explorer.core.stored import require, require_shape, require_within
-from explorer.core.threads import parallel_map
+from explorer.core.system.threads import parallel_map
+from explorer.core.text.number_format import counted, percent
 from explorer.data.costs import cost_matrix, least_cost, parse_costs
 from explorer.data.dataset import Dataset
 from explorer.data.folds import cross_validation_folds
 from explorer.data.schema import Schema
 from explorer.learners.base import Learner, Model, Stage, Stages
-from explorer.learners.trees.cart_working import importance_table, sequence_sections, surrogate_table
-from explorer.learners.trees.cost_complexity import PruningSequence
-from explorer.learners.trees.growing import Grower, depth_parameter, extreme_class
-from explorer.learners.trees.model import TreeModel, Unpruned, survivors
-from explorer.learners.trees.ranks import ranks_of
-from explorer.learners.trees.scoring import CART as CART_METHOD
-from explorer.learners.trees.scoring import ROUNDING, UNLIMITED, Rules
-from explorer.learners.trees.thresholds import with_printed_thresholds
-from explorer.learners.trees.tree import Tree, spread_out
-from explorer.learners.trees.why import why_this_test
-from explorer.learners.trees.wording import number_words
-from explorer.learners.working import Section
+from explorer.learners.sections import Section
+from explorer.learners.trees.builder.grower import Grower, depth_parameter, extreme_class
+from explorer.learners.trees.criteria.scoring import CART as CART_METHOD
+from explorer.learners.trees.criteria.scoring import ROUNDING, UNLIMITED, Rules
+from explorer.learners.trees.pruning.cost_complexity import PruningSequence
+from explorer.learners.trees.splitters.columns import ranks_of
+from explorer.learners.trees.structure.model import TreeModel, Unpruned, survivors
+from explorer.learners.trees.structure.tree import Tree, spread_out
+from explorer.learners.trees.text.cart_working import importance_table, sequence_sections, surrogate_table
+from explorer.learners.trees.text.conditions import number_words
+from explorer.learners.trees.text.split_explanation import why_this_test
+from explorer.learners.trees.text.thresholds import with_printed_thresholds
 
 _PRUNED = When(lambda cart: not cart.unpruned, "The tree is not pruned")
 _LEAST_COST_SHARE = 1e-6
@@ -214,7 +214,7 @@ class CART(Learner):
 
 
 @dataclass(frozen=True, eq=False)
-class CartModel(TreeModel):
+class CartModel(TreeModel, tag="CartModel"):
     learner: CART
 
     heading: ClassVar[str] = "CART unpruned tree"
@@ -257,7 +257,7 @@ class CartModel(TreeModel):
 
 
 @dataclass(frozen=True, eq=False)
-class PrunedCartModel(CartModel):
+class PrunedCartModel(CartModel, tag="PrunedCartModel"):
     grown: Tree
     origin: Ints
     """For each node, its number in `grown`."""

@@ -7,13 +7,13 @@ import numpy as np
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Learner, Model
-from explorer.learners.trees.growing import Grower
-from explorer.learners.trees.model import TreeModel
-from explorer.learners.trees.ranks import ranks_of
-from explorer.learners.trees.records import NO_NODE
-from explorer.learners.trees.scoring import ID3, Rules
-from explorer.learners.trees.why import why_this_test
-from explorer.learners.working import Section
+from explorer.learners.sections import Section
+from explorer.learners.trees.builder.grower import Grower
+from explorer.learners.trees.criteria.scoring import ID3, Rules
+from explorer.learners.trees.splitters.columns import ranks_of
+from explorer.learners.trees.structure.model import TreeModel
+from explorer.learners.trees.structure.nodes import NO_NODE
+from explorer.learners.trees.text.split_explanation import why_this_test
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def _grower(data: Dataset, progress: Progress) -> Grower:
 
 
 @dataclass(frozen=True, eq=False)
-class Id3Model(TreeModel):
+class Id3Model(TreeModel, tag="Id3Model"):
     def __str__(self) -> str:
         return f"Id3\n\n{self.outline('|  ')}\n"
 

@@ -12,26 +12,27 @@ import numpy as np
 from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.entropy import EPSILON
 from explorer.core.errors import OptionError
-from explorer.core.kernels import lean
-from explorer.core.numbers import counted
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.records import Records
 from explorer.core.parameters import When, parameter, seed_parameter
 from explorer.core.progress import Progress
 from explorer.core.random import generator
 from explorer.core.stored import require_shape, require_within
+from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
 from explorer.data.folds import Fold, deal
 from explorer.learners.base import Learner, Model
-from explorer.learners.shelf import MOST_BYTES, Place
-from explorer.learners.trees.c45_pruning import collapse, prune, reduced_error_leaves
-from explorer.learners.trees.growing import Grower, Grown
-from explorer.learners.trees.model import TreeModel, Unpruned, survivors
-from explorer.learners.trees.ranks import COLUMN, Ranks, ranks_of
-from explorer.learners.trees.records import AT_MOST, ROW, Records
-from explorer.learners.trees.scoring import C45, Rules
-from explorer.learners.trees.thresholds import level_counts_of, with_printed_thresholds
-from explorer.learners.trees.tree import Cut, Tree
-from explorer.learners.trees.why import why_this_test
-from explorer.learners.working import Section
+from explorer.learners.fit_cache import MOST_BYTES, Place
+from explorer.learners.sections import Section
+from explorer.learners.trees.builder.grower import Grower, Grown
+from explorer.learners.trees.criteria.scoring import C45, Rules
+from explorer.learners.trees.pruning.pessimistic import collapse, prune, reduced_error_leaves
+from explorer.learners.trees.splitters.columns import COLUMN, Ranks, ranks_of
+from explorer.learners.trees.structure.model import TreeModel, Unpruned, survivors
+from explorer.learners.trees.structure.nodes import AT_MOST, ROW
+from explorer.learners.trees.structure.tree import Cut, Tree
+from explorer.learners.trees.text.split_explanation import why_this_test
+from explorer.learners.trees.text.thresholds import level_counts_of, with_printed_thresholds
 
 _LEAST_GAP = 1e-5
 """Well within what `ranks` counts as close."""
@@ -185,9 +186,7 @@ class J48(Learner):
         if not self.midpoints:
             _use_actual_values(tree, grower.ranks, data)
         grown = Grown(with_printed_thresholds(tree, grower.ranks), rows, sizes)
-        size = _BYTES_OF_OBJECTS + sum(
-            table.nbytes for table in (tree.node_bytes, tree.cell_bytes, rows, sizes)
-        )
+        size = _BYTES_OF_OBJECTS + sum(table.nbytes for table in (tree.nodes, tree.cells, rows, sizes))
         if size * _TREES_A_RUN <= MOST_BYTES:
             place.keep((causes, grown), size)
         return grown
@@ -195,7 +194,7 @@ class J48(Learner):
     def grower(self, data: Dataset, progress: Progress) -> Grower:
         ranks = ranks_of(data, progress)
         columns = ranks.columns.view(np.uint8).copy().view(COLUMN)
-        _set_least_gaps(columns, data.store.values, data.rows)
+        _set_least_gaps(columns, data.store.dense(), data.rows)
         many_valued = _MANY_VALUES * len(data) - columns["label_count"] <= EPSILON
         if not many_valued.all():
             columns["many_valued"] = many_valued
@@ -221,11 +220,11 @@ class J48(Learner):
             columns = ranks_of(data, progress).columns
             lacking = columns["attribute"][columns["has_missing"] > 0]
             shares_rows = not set(lacking.tolist()).isdisjoint(tree.attribute[tree.branch_count > 0].tolist())
-        tree, places = prune(grown, data.store.values, self.confidence, self.raises, shares_rows, progress)
+        tree, places = prune(grown, data.store.dense(), self.confidence, self.raises, shares_rows, progress)
         return Cut(tree, origin[places])
 
 
-@lean
+@kernel(allocates=False)
 def _set_least_gaps(columns: Records, values: Floats, rows: Ints) -> None:
     """Weka never cuts between values within 1e-5. So as to see tiny values, we scale that to small ranges."""
     for column in columns:
@@ -244,7 +243,7 @@ def _use_actual_values(tree: Tree, ranks: Ranks, data: Dataset) -> None:
     _lower_thresholds(tree.nodes, ranks.ranks, ranks.levels, level_counts_of(ranks), data.rows, present)
 
 
-@lean
+@kernel(allocates=False)
 def _lower_thresholds(
     nodes: Records, ranks: Ints, levels: Floats, level_counts: Longs, rows: Ints, present: Bools
 ) -> None:
@@ -267,7 +266,7 @@ def _lower_thresholds(
 
 
 @dataclass(frozen=True, eq=False)
-class J48Model(TreeModel):
+class J48Model(TreeModel, tag="J48Model"):
     learner: J48
     grown: Tree
     origin: Ints

@@ -7,22 +7,22 @@ from typing import ClassVar
 
 import numpy as np
 
-from explorer.core.numbers import short
 from explorer.core.parameters import parameter, seed_parameter
 from explorer.core.progress import Progress
+from explorer.core.text.number_format import short
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Learner, Model
-from explorer.learners.trees.growing import Grower, class_variance, depth_parameter, extreme_class
-from explorer.learners.trees.model import TreeModel
-from explorer.learners.trees.ranks import ranks_of
-from explorer.learners.trees.records import NO_NODE, NODE
-from explorer.learners.trees.scoring import RANDOM, UNLIMITED, Rules
-from explorer.learners.trees.splitting import child_seed
-from explorer.learners.trees.thresholds import with_printed_thresholds
-from explorer.learners.trees.tree import Tree, reachable
-from explorer.learners.trees.why import why_this_test
-from explorer.learners.trees.wording import number_words
-from explorer.learners.working import Section
+from explorer.learners.sections import Section
+from explorer.learners.trees.builder.depth_first import child_seed
+from explorer.learners.trees.builder.grower import Grower, class_variance, depth_parameter, extreme_class
+from explorer.learners.trees.criteria.scoring import RANDOM, UNLIMITED, Rules
+from explorer.learners.trees.splitters.columns import ranks_of
+from explorer.learners.trees.structure.model import TreeModel
+from explorer.learners.trees.structure.nodes import NO_NODE, NODE
+from explorer.learners.trees.structure.tree import Tree, reachable
+from explorer.learners.trees.text.conditions import number_words
+from explorer.learners.trees.text.split_explanation import why_this_test
+from explorer.learners.trees.text.thresholds import with_printed_thresholds
 
 _MOST_BRANCHES_SHARED = 256
 _MOST_ROWS_SHARED_IN_FULL = 5000
@@ -121,7 +121,7 @@ def _with_branches_for_other_labels(tree: Tree) -> Tree:
 
 
 @dataclass(frozen=True, eq=False)
-class RandomTreeModel(TreeModel):
+class RandomTreeModel(TreeModel, tag="RandomTreeModel"):
     learner: RandomTree
 
     def __str__(self) -> str:

@@ -7,30 +7,30 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
-from explorer.core.kernels import kernel
-from explorer.core.numbers import full
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.records import Records
 from explorer.core.progress import Progress
 from explorer.core.stored import require
-from explorer.core.threads import blocks, parallel_map, thread_count
+from explorer.core.system.threads import blocks, parallel_map, thread_count
+from explorer.core.text.number_format import full
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Learner, Model
-from explorer.learners.trees.dividing import row_records
-from explorer.learners.trees.growing import Grower, extreme_class
-from explorer.learners.trees.model import TreeModel
-from explorer.learners.trees.ranks import ranks_of
-from explorer.learners.trees.records import AT_MOST, NODE, ONE_LABEL, Records, bare_routes
-from explorer.learners.trees.scoring import OFFERED, ROUNDING, STUMP, Rules
-from explorer.learners.trees.stump_nodes import BRANCHES, stump_nodes, stump_votes
-from explorer.learners.trees.stump_tables import GAIN, THRESHOLD, contenders, exact_offers
-from explorer.learners.trees.stump_ties import is_small, plain_entropy, settle_classes
-from explorer.learners.trees.thresholds import with_printed_thresholds
-from explorer.learners.trees.tree import Tree
-from explorer.learners.trees.weighing import weighed
-from explorer.learners.trees.why import why_this_test
-from explorer.learners.working import Section
-from explorer.learners.zero_r import ZeroR
+from explorer.learners.rules.zero_r import ZeroR
+from explorer.learners.sections import Section
+from explorer.learners.trees.builder.grower import Grower, extreme_class
+from explorer.learners.trees.criteria.scoring import OFFERED, ROUNDING, STUMP, Rules
+from explorer.learners.trees.splitters.columns import ranks_of
+from explorer.learners.trees.splitters.fast.binned_stump import GAIN, THRESHOLD, contenders, exact_offers
+from explorer.learners.trees.splitters.fast.stump_nodes import BRANCHES, stump_nodes, stump_votes
+from explorer.learners.trees.splitters.stump_ties import is_small, plain_entropy, settle_classes
+from explorer.learners.trees.structure.model import TreeModel
+from explorer.learners.trees.structure.node_stats import weighed
+from explorer.learners.trees.structure.nodes import AT_MOST, NODE, ONE_LABEL, bare_routes
+from explorer.learners.trees.structure.partition import row_records
+from explorer.learners.trees.structure.tree import Tree
+from explorer.learners.trees.text.split_explanation import why_this_test
+from explorer.learners.trees.text.thresholds import with_printed_thresholds
 
-_NO_BYTES, _NO_CORNERS = np.empty(0, np.uint8), np.empty((0, 2))
 _MOST_FINALISTS = 8
 _FEWEST_VALUES_SHARED = 400_000
 
@@ -58,9 +58,9 @@ class DecisionStump(Learner):
             return StumpModel(schema, weighed(bare_routes(np.zeros(1, NODE)), data, progress))
         kind = ONE_LABEL if data.attributes[best.attribute].is_nominal else AT_MOST
         nodes, cells, has_tie = stump_nodes(
-            kind, *best, rows, data.store.values, schema.chosen_class, class_count
+            kind, *best, rows, data.store.dense(), schema.chosen_class, class_count
         )
-        tree = Tree(nodes, _NO_BYTES, _NO_BYTES, _NO_CORNERS, cells, class_count)
+        tree = Tree.of(bare_routes(nodes), cells, class_count)
         if has_tie and is_small(data):
             settle_classes(tree, data)
         return StumpModel(schema, with_printed_thresholds(tree, ranks_of(data, progress)))
@@ -78,7 +78,7 @@ def _grower(data: Dataset, progress: Progress) -> Grower:
 
 
 def _best_offer(data: Dataset, rows: Records, class_count: int, progress: Progress) -> _Offer | None:
-    offers = exact_offers(ranks_of(data, progress), rows, class_count, progress.pulse)
+    offers = exact_offers(ranks_of(data, progress), rows, class_count, progress.kernel_progress)
     progress.check()
     if not len(offers):
         offers = _searched_offers(_grower(data, progress), rows, class_count, progress)
@@ -122,13 +122,13 @@ def _finalists(offers: Floats, is_relative: bool) -> Longs:
 
 
 @dataclass(frozen=True, eq=False)
-class StumpModel(TreeModel):
+class StumpModel(TreeModel, tag="StumpModel"):
     def votes(self, data: Dataset, progress: Progress) -> Ints:
         tree = self.tree
-        has_no_test = len(tree.node_bytes) == NODE.itemsize
+        has_no_test = len(tree) == 1
         if has_no_test or self.costs is not None:
             return super().votes(data, progress)
-        return stump_votes(tree.node_bytes, tree.cell_bytes, data.store.values, data.rows)
+        return stump_votes(tree.nodes, tree.cells, data.store.dense(), data.rows)
 
     def __str__(self) -> str:
         leaves = self.tree.children(0) or range(1)

@@ -9,13 +9,13 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QWidget
 
 from explorer.core.arrays import Floats, Longs
-from explorer.evaluation.plotting.network import node_places
 from explorer.learners.association.page_rank import Ranking
+from explorer.presentation.plots.network import node_places
 from explorer.ui import theme
 from explorer.ui.associate.listing import describe
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.export import Picture, export_menu
-from explorer.ui.widgets.lettering import resized, translucent, write
+from explorer.ui.widgets.text_painting import resized, translucent, write
 
 _LARGEST_RADIUS = 22
 _SMALLEST_RADIUS = 3

@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QLineEdit
 
 from explorer.core.arrays import Ints, Longs
-from explorer.core.numbers import counted, fixed, percent
+from explorer.core.text.number_format import counted, fixed, percent
 from explorer.learners.association.base import Findings
 from explorer.learners.association.page_rank import Ranking
 from explorer.learners.association.rules import RuleSet

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
 from explorer.core.arrays import Floats, Longs
-from explorer.core.numbers import short
+from explorer.core.text.number_format import short
 from explorer.learners.association.rules import RuleSet
 from explorer.ui import theme
 from explorer.ui.associate.listing import describe

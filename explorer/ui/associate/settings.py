@@ -5,10 +5,10 @@ from typing import Any, cast
 from explorer.core.parameters import Parameter
 from explorer.learners.association.apriori import BARS, Apriori
 from explorer.learners.registry import ASSOCIATORS
-from explorer.ui.widgets.fields import NumberField
-from explorer.ui.widgets.form import ParameterForm
-from explorer.ui.widgets.launcher import Launcher, SchemeEditor
+from explorer.ui.widgets.forms.fields import NumberField
+from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.runs.run_controls import Launcher, SchemeEditor
 from explorer.workspace.workspace import Workspace
 
 

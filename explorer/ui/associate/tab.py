@@ -7,11 +7,11 @@ from explorer.learners.association.rules import RuleSet
 from explorer.ui.associate.settings import Settings
 from explorer.ui.widgets.controls import button, set_reason
 from explorer.ui.widgets.dialogs import ask_file_to_save, result_stem
-from explorer.ui.widgets.headline import ResultBar
-from explorer.ui.widgets.history import DATA, NUMBER, TIME, Fact
-from explorer.ui.widgets.run_tab import RunTab
-from explorer.ui.widgets.runs import ResultExports, RunList
-from explorer.workspace.associating import command_line, python_script
+from explorer.ui.widgets.runs.headline import ResultBar
+from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, Fact
+from explorer.ui.widgets.runs.run_list import ResultExports, RunList
+from explorer.ui.widgets.runs.tab import RunTab
+from explorer.workspace.tabs.associate import command_line, python_script
 from explorer.workspace.workspace import Workspace
 
 _VIEWS = {

@@ -3,11 +3,11 @@
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QStackedWidget
 
-from explorer.core.numbers import counted
 from explorer.core.progress import Progress
-from explorer.evaluation.association import association_report
+from explorer.core.text.number_format import counted
 from explorer.learners.association.page_rank import Ranking
 from explorer.learners.association.rules import RuleSet
+from explorer.presentation.reports.association import association_report
 from explorer.ui import theme
 from explorer.ui.associate.link_plot import LinkPlot, Network
 from explorer.ui.associate.rule_plot import Dots, RulePlot

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from PySide6.QtGui import QColor
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import fixed
-from explorer.data.readable import difference_text
+from explorer.core.text.number_format import fixed
 from explorer.data.schema import Attribute
+from explorer.data.value_format import difference_text
 from explorer.ui import theme
 from explorer.ui.widgets.table import Column
 

@@ -5,8 +5,9 @@ from weakref import WeakKeyDictionary
 from PySide6.QtGui import QImage, QPalette, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QCheckBox
 
-from explorer.core.numbers import percent
 from explorer.core.progress import Progress
+from explorer.core.text.number_format import percent
+from explorer.data.selection import Selection
 from explorer.evaluation.curves import threshold_curve
 from explorer.evaluation.run import Run
 from explorer.ui.classify.matrix import Cell, Matrix
@@ -24,11 +25,10 @@ from explorer.ui.widgets.controls import (
     set_reason,
     tooltip,
 )
-from explorer.ui.widgets.fields import Slider
+from explorer.ui.widgets.forms.fields import Slider
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace.classifying import ranked
-from explorer.workspace.selection import Selection
-from explorer.workspace.thresholds import Curves, Outlines, Rates
+from explorer.workspace.tabs.classify import ranked
+from explorer.workspace.tabs.thresholds import Curves, Outlines, Rates
 from explorer.workspace.workspace import Workspace
 
 _MOST_OTHER_RUNS = 6

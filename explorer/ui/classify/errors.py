@@ -5,8 +5,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QStackedWidget
 
-from explorer.core.numbers import amount, counted
 from explorer.core.progress import Progress
+from explorer.core.text.number_format import amount, counted
+from explorer.data.selection import Selection
 from explorer.evaluation.run import Run
 from explorer.ui.classify.columns import error_column, figure_column, value_column
 from explorer.ui.classify.fit_plot import FitPlot
@@ -15,8 +16,7 @@ from explorer.ui.classify.view import WIDE, is_linked, run_or_placeholder
 from explorer.ui.widgets.controls import ComboBox, ElidedLabel, column, label, row, rule
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Columns, Table, attribute_columns
-from explorer.workspace.mistakes import Listing, listing
-from explorer.workspace.selection import Selection
+from explorer.workspace.tabs.prediction_rows import Listing, listing
 from explorer.workspace.workspace import Workspace
 
 

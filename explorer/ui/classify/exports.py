@@ -10,15 +10,15 @@ from PySide6.QtGui import QAction, QImage
 from PySide6.QtWidgets import QMenu, QWidget
 
 from explorer.core.progress import Progress
-from explorer.evaluation.html_report import Picture, html_report
-from explorer.evaluation.reproduce import command_line, python_script
 from explorer.evaluation.run import Run
-from explorer.ui.bridge import Bridge
+from explorer.presentation.reports.html import Picture, html_report
+from explorer.presentation.reports.reproduce import command_line, python_script
+from explorer.ui.shell.bridge import Bridge
 from explorer.ui.widgets.controls import column, holder
 from explorer.ui.widgets.dialogs import MODEL_FILES, ask_file_to_open, ask_file_to_save, result_stem
 from explorer.ui.widgets.export import png_bytes
 from explorer.ui.widgets.panel import Panel, watch
-from explorer.ui.widgets.runs import copy_run
+from explorer.ui.widgets.runs.run_list import copy_run
 from explorer.workspace.jobs import Job
 from explorer.workspace.saving import save_text
 from explorer.workspace.workspace import Workspace

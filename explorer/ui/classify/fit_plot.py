@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
-from explorer.evaluation.plotting.cloud import Cloud, Colouring, Spread
-from explorer.evaluation.plotting.scale import Scale
 from explorer.evaluation.run import Run
+from explorer.presentation.plots.cloud import Cloud, Colouring, Spread
+from explorer.presentation.plots.scale import Scale
 from explorer.ui import theme
 from explorer.ui.views.scatter.frame import Frame
 from explorer.ui.views.scatter.legend import line_key

@@ -1,9 +1,9 @@
 """The score beside the figures that say whether to believe it, and a line on what it is the score of."""
 
 from explorer.evaluation.run import Run
-from explorer.ui.widgets.headline import FigureBar
-from explorer.ui.widgets.history import provenance
 from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.runs.headline import FigureBar
+from explorer.ui.widgets.runs.history import provenance
 from explorer.workspace.workspace import Workspace
 
 

@@ -8,12 +8,12 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPa
 from PySide6.QtWidgets import QWidget
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import significant
-from explorer.data.readable import share_text
+from explorer.core.text.number_format import significant
+from explorer.data.value_format import share_text
 from explorer.ui import theme
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.export import Picture, export_menu
-from explorer.ui.widgets.lettering import translucent
+from explorer.ui.widgets.text_painting import translucent
 
 Cell = tuple[int, int]
 Align = Qt.AlignmentFlag

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QFrame, QScrollArea, QWidget
 
-from explorer.core.numbers import counted
 from explorer.core.progress import Progress
-from explorer.core.words import join_words
-from explorer.evaluation.label_matching import UnseenLabel
+from explorer.core.text.number_format import counted
+from explorer.core.text.option_strings import join_words
+from explorer.evaluation.new_data.label_matching import UnseenLabel
+from explorer.evaluation.new_data.test_file import options_of_test_file, read_test_data, unseen_test_labels
 from explorer.evaluation.protocols import SuppliedTest
-from explorer.evaluation.supplied import options_of_test_file, read_test_data, unseen_test_labels
 from explorer.formats.relabel import pair_text
 from explorer.ui.widgets.controls import STRETCH, ComboBox, button, column, holder, label, row, shortened
 from explorer.ui.widgets.panel import watch

@@ -5,15 +5,15 @@ from typing import Any
 
 from PySide6.QtWidgets import QMenu
 
-from explorer.core.numbers import percent
 from explorer.core.progress import Progress
+from explorer.core.text.number_format import percent
 from explorer.evaluation.measures import ACCURACY
 from explorer.evaluation.run import Run
 from explorer.ui.widgets.controls import button, set_reason
-from explorer.ui.widgets.history import DATA, NUMBER, TIME, Fact, data_text
-from explorer.ui.widgets.runs import FIRST_HINT, RunList
-from explorer.workspace.classifying import Outcome, ranked
+from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, Fact, data_text
+from explorer.ui.widgets.runs.run_list import FIRST_HINT, RunList
 from explorer.workspace.history import Entry
+from explorer.workspace.tabs.classify import Outcome, ranked
 from explorer.workspace.workspace import Workspace
 
 

@@ -11,9 +11,9 @@ from explorer.evaluation.protocols import PROTOCOLS
 from explorer.learners.registry import LEARNERS
 from explorer.ui.classify.pairing import PairingLink
 from explorer.ui.widgets.controls import STRETCH, button, column, row, set_reason
-from explorer.ui.widgets.form import ParameterForm
-from explorer.ui.widgets.launcher import Launcher, SchemeEditor
+from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.runs.run_controls import Launcher, SchemeEditor
 from explorer.workspace.workspace import Workspace
 
 

@@ -5,15 +5,15 @@ from functools import partial
 
 from PySide6.QtGui import QImage
 
-from explorer.core.numbers import plain
-from explorer.evaluation.axes import Axis, sweepable
-from explorer.evaluation.sweep import nested_score
+from explorer.core.text.number_format import plain
+from explorer.evaluation.tuning.parameter_axes import Axis, sweepable
+from explorer.evaluation.tuning.sweep import nested_score
 from explorer.ui.views.sections.chart import ChartView
 from explorer.ui.widgets.controls import STRETCH, ComboBox, button, column, label, row, rule
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace.classifying import SweepWish
 from explorer.workspace.history import Setup
-from explorer.workspace.sweeping import Swept, run_sweep, sweep_key
+from explorer.workspace.tabs.classify import SweepWish
+from explorer.workspace.tabs.sweep import Swept, run_sweep, sweep_key
 from explorer.workspace.workspace import Workspace
 
 _QUICK = 0.5

@@ -6,13 +6,13 @@ from pathlib import Path
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from explorer.learners.saving.model_file import is_model_file
+from explorer.persistence.model_file import is_model_file
 from explorer.ui.classify.exports import Exports
 from explorer.ui.classify.headline import HeadlineBar
 from explorer.ui.classify.runs import RunsPanel
 from explorer.ui.classify.settings import Settings
 from explorer.ui.widgets.panel import watch
-from explorer.ui.widgets.run_tab import RunTab, make_view
+from explorer.ui.widgets.runs.tab import RunTab, make_view
 from explorer.workspace.workspace import Workspace
 
 _VIEWS = {
@@ -23,7 +23,7 @@ _VIEWS = {
     "Errors": "explorer.ui.classify.errors.ErrorsView",
     "Curves": "explorer.ui.classify.curves.CurvesView",
     "Sweep": "explorer.ui.classify.sweep.SweepView",
-    "Predict": "explorer.ui.classify.predict.PredictView",
+    "Predict": "explorer.ui.classify.predict.view.PredictView",
 }
 """Each is imported when it is first shown."""
 _PICTURED = ("Tree", "Boundary", "Errors", "Curves")

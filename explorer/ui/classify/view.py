@@ -1,11 +1,11 @@
 """What the tab's views of a run share."""
 
-from explorer.evaluation.report import fields_text, report, section
 from explorer.evaluation.run import Run
-from explorer.learners.prepared import source_schema
+from explorer.learners.wrappers.pipeline_model import source_schema
+from explorer.presentation.reports.text import fields_text, report, section
 from explorer.ui.views.output import OutputView
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace.classifying import OpenedModel
+from explorer.workspace.tabs.classify import OpenedModel
 from explorer.workspace.workspace import Workspace
 
 WIDE = 760

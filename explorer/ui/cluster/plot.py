@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from explorer.core.progress import Progress
-from explorer.evaluation.cluster_scene import ELLIPSE_DEVIATIONS, ClusterScene, Ground
+from explorer.presentation.boundary.cluster_scene import ELLIPSE_DEVIATIONS, ClusterScene, Ground
 from explorer.ui import theme
 from explorer.ui.cluster.views import run_or_placeholder
 from explorer.ui.views.scatter.axes_bar import AxesBar
@@ -15,9 +15,9 @@ from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.views.scatter.tools import selection_actions
 from explorer.ui.views.stages import StageBar
 from explorer.ui.widgets.controls import column, rule
-from explorer.ui.widgets.lettering import translucent
-from explorer.ui.widgets.pacing import Paced
 from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.text_painting import translucent
+from explorer.ui.widgets.throttle import Paced
 from explorer.workspace.workspace import Workspace
 
 _CENTRE_REACH = 7.0

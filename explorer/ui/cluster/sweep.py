@@ -2,8 +2,8 @@
 
 from PySide6.QtGui import QImage
 
-from explorer.evaluation.cluster_sweep import ClusterSweep, sweep_clusters, with_count
-from explorer.evaluation.clustering import ClusterRun
+from explorer.evaluation.clustering.run import ClusterRun
+from explorer.evaluation.tuning.cluster_sweep import ClusterSweep, sweep_clusters, with_count
 from explorer.ui.cluster.views import run_or_placeholder
 from explorer.ui.views.sections.chart import ChartView
 from explorer.ui.widgets.controls import button, column, label, row, rule

@@ -4,21 +4,21 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from explorer.core.numbers import percent
 from explorer.core.parameters import Parameter
-from explorer.evaluation.clustering import ClusterRun, score_text
-from explorer.filters.naming import listing
+from explorer.core.text.number_format import percent
+from explorer.evaluation.clustering.run import ClusterRun, score_text
+from explorer.filters.attribute_ranges import listing
 from explorer.learners.registry import CLUSTERERS
 from explorer.ui.widgets.controls import button, column, label, set_reason
-from explorer.ui.widgets.form import ParameterForm
-from explorer.ui.widgets.headline import ResultBar
-from explorer.ui.widgets.history import DATA, NUMBER, TIME, Fact, provenance
-from explorer.ui.widgets.launcher import Launcher, SchemeEditor
+from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.panel import watch
-from explorer.ui.widgets.run_tab import RunTab
-from explorer.ui.widgets.runs import ResultExports, RunList
-from explorer.workspace.clustering import command_line, python_script
+from explorer.ui.widgets.runs.headline import ResultBar
+from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, Fact, provenance
+from explorer.ui.widgets.runs.run_controls import Launcher, SchemeEditor
+from explorer.ui.widgets.runs.run_list import ResultExports, RunList
+from explorer.ui.widgets.runs.tab import RunTab
 from explorer.workspace.history import Entry
+from explorer.workspace.tabs.cluster import command_line, python_script
 from explorer.workspace.workspace import Workspace
 
 _VIEWS = {

@@ -3,10 +3,10 @@
 from PySide6.QtGui import QImage
 
 from explorer.core.progress import Progress
-from explorer.evaluation.cluster_profiles import profiles
-from explorer.evaluation.cluster_report import cluster_report
-from explorer.evaluation.clustering import ClusterRun
-from explorer.learners.working import Section
+from explorer.evaluation.clustering.profiles import profiles
+from explorer.evaluation.clustering.run import ClusterRun
+from explorer.learners.sections import Section
+from explorer.presentation.reports.clustering import cluster_report
 from explorer.ui.views.output import OutputView
 from explorer.ui.views.sections.page import SectionsView
 from explorer.ui.widgets.panel import Panel

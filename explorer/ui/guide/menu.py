@@ -12,7 +12,7 @@ from explorer.core.errors import UserError
 from explorer.ui.guide.panel import Guide
 from explorer.ui.widgets.controls import without_mnemonics
 from explorer.ui.widgets.dialogs import ask_folder
-from explorer.workspace.lesson import built_in_folder, copy_lessons, lessons_in
+from explorer.workspace.lessons.lesson import built_in_folder, copy_lessons, lessons_in
 from explorer.workspace.saving import SAVING
 from explorer.workspace.workspace import Workspace
 

@@ -7,10 +7,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from explorer.core.parameters import Configurable
+from explorer.presentation.reports.option_help import reference, with_parts
 from explorer.ui.guide.prose import line, prose
 from explorer.ui.widgets.controls import STRETCH, button, column, holder, row, rule
-from explorer.workspace.lesson import Lesson, Step
-from explorer.workspace.reference import reference, with_parts
+from explorer.workspace.lessons.lesson import Lesson, Step
 
 
 class Page(QScrollArea):

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar,
 from explorer.ui.guide.pages import HelpPage, LessonPage
 from explorer.ui.widgets.controls import STRETCH, button, column, holder, row, rule
 from explorer.ui.widgets.panel import watch
-from explorer.ui.widgets.run_tab import RunTab
-from explorer.workspace.lesson import Step, lessons_in
-from explorer.workspace.teaching import Teaching
+from explorer.ui.widgets.runs.tab import RunTab
+from explorer.workspace.lessons.lesson import Step, lessons_in
+from explorer.workspace.lessons.player import Teaching
 
 if TYPE_CHECKING:
-    from explorer.ui.workbench import Workbench
+    from explorer.ui.shell.workbench import Workbench
 
 _WIDTH = 280
 _LESSON, _HELP = range(2)

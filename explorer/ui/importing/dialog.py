@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QFrame, QWidget
 
 from explorer.core.errors import DataError
-from explorer.core.numbers import counted
+from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
 from explorer.formats.options import COLUMN_FIELDS, ImportOptions

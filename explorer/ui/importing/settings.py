@@ -8,8 +8,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from explorer.core.parameters import Parameter
+from explorer.formats.encoding import ENCODINGS, OTHER_ENCODINGS
 from explorer.formats.options import ImportOptions
-from explorer.formats.text import ENCODINGS, OTHER_ENCODINGS
 from explorer.ui.widgets.controls import ComboBox, label, tooltip
 
 _AUTOMATIC = "Automatic"

@@ -11,22 +11,22 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu
 
 from explorer.core.arrays import Floats, Ints
-from explorer.core.numbers import fixed, percent
+from explorer.core.text.number_format import fixed, percent
 from explorer.data.dataset import Dataset
 from explorer.data.summary import Counts, counts
-from explorer.filters.attribute_edits import ChooseClass, Copy, MergeLabels, Remove, Rename
-from explorer.filters.discretize import CutAt
-from explorer.filters.evaluators import Correlation, GainRatio, InfoGain, Scorer
-from explorer.filters.retype import Retype
-from explorer.filters.row_edits import RemoveWithValues
-from explorer.learners.one_r_score import OneRAccuracy
+from explorer.filters.edits.attributes import ChooseClass, Copy, MergeLabels, Remove, Rename
+from explorer.filters.edits.retype import Retype
+from explorer.filters.edits.rows import RemoveWithValues
+from explorer.filters.learned.discretize import CutAt
+from explorer.filters.selection.evaluators import Correlation, GainRatio, InfoGain, Scorer
+from explorer.learners.rules.one_r_evaluator import OneRAccuracy
+from explorer.presentation.attribute_overview import scorers, worth
 from explorer.ui.preprocess.keys import OnKey
 from explorer.ui.widgets.controls import button, column, menu_button, row, rule, set_reason
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Column, Table
-from explorer.workspace.overview import scorers, worth
-from explorer.workspace.preparing import Preparing
-from explorer.workspace.warm_up import WARM_UP
+from explorer.workspace.startup.warm_up import WARM_UP
+from explorer.workspace.tabs.preprocess import Preparing
 from explorer.workspace.workspace import Workspace
 
 _WORTH: dict[type[Scorer], tuple[str, Callable[[float], str]]] = {

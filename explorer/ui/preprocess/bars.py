@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from explorer.core.numbers import amount
+from explorer.core.text.number_format import amount
 from explorer.data.schema import Attribute
 from explorer.data.summary import Histogram
 from explorer.ui import theme
-from explorer.ui.widgets.lettering import Legend, write
+from explorer.ui.widgets.text_painting import Legend, write
 
 Align = Qt.AlignmentFlag
 _LONGEST_LABEL = 200

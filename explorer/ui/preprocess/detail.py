@@ -7,15 +7,15 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 from explorer.core.arrays import Ints
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
+from explorer.data.selection import Selection
 from explorer.data.summary import bars_of, histogram
+from explorer.presentation.attribute_overview import Statistic, statistics
 from explorer.ui import theme
 from explorer.ui.preprocess.bars import Bars, paint_legend
 from explorer.ui.widgets.controls import ElidedLabel, column, label, row, tooltip
 from explorer.ui.widgets.export import Picture, export_menu
 from explorer.ui.widgets.panel import Panel, watch
-from explorer.workspace.overview import Statistic, statistics
-from explorer.workspace.preparing import Preparing
-from explorer.workspace.selection import Selection
+from explorer.workspace.tabs.preprocess import Preparing
 from explorer.workspace.workspace import Workspace
 
 _ACROSS, _MOST_STATISTICS = 4, 8

@@ -11,15 +11,15 @@ from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QScrollArea, QWid
 
 from explorer.core.errors import UserError
 from explorer.core.parameters import Parameter
+from explorer.filters.attribute_ranges import find_attribute
 from explorer.filters.base import Filter
-from explorer.filters.naming import find_attribute
+from explorer.filters.edits.rows import SetCells
 from explorer.filters.registry import FILTERS
-from explorer.filters.row_edits import SetCells
 from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row, set_reason, tooltip
-from explorer.ui.widgets.fields import TextField
-from explorer.ui.widgets.form import ParameterForm
+from explorer.ui.widgets.forms.fields import TextField
+from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.panel import watch
-from explorer.workspace.preparing import Draft, Preparing
+from explorer.workspace.tabs.preprocess import Draft, Preparing
 
 _LONGEST_SPEC = 30_000
 """A text box holds little more."""

@@ -14,15 +14,15 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from explorer.core.progress import Progress
-from explorer.core.threads import parallel_map
+from explorer.core.system.threads import parallel_map
 from explorer.data.dataset import Dataset
 from explorer.data.summary import histogram
 from explorer.ui import theme
 from explorer.ui.preprocess.bars import Align, Bars, paint_legend
 from explorer.ui.widgets.export import Picture, export_menu
-from explorer.ui.widgets.lettering import bold, resized, write
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace.preparing import Preparing
+from explorer.ui.widgets.text_painting import bold, resized, write
+from explorer.workspace.tabs.preprocess import Preparing
 from explorer.workspace.workspace import Workspace
 
 _NARROWEST, _LOWEST, _HIGHEST, _MARGIN = 230, 135, 300, 10

@@ -12,7 +12,7 @@ from explorer.data.dataset import Dataset
 from explorer.ui.preprocess.keys import OnKey
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Column, Columns, Index, Table, attribute_column
-from explorer.workspace.preparing import Preparing
+from explorer.workspace.tabs.preprocess import Preparing
 from explorer.workspace.workspace import Workspace
 
 _MOST_SUGGESTED = 1000

@@ -21,9 +21,9 @@ from explorer.ui.widgets.controls import (
     set_reason,
     tooltip,
 )
+from explorer.ui.widgets.forms.picker import SECOND_LINE, Scheme, SchemeSearch, TwoLines
 from explorer.ui.widgets.panel import watch
-from explorer.ui.widgets.picker import SECOND_LINE, Scheme, SchemeSearch, TwoLines
-from explorer.workspace.preparing import Preparing
+from explorer.workspace.tabs.preprocess import Preparing
 from explorer.workspace.workspace import Workspace
 
 _EMPTY = (

@@ -3,8 +3,9 @@
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
-from explorer.core.numbers import counted
-from explorer.filters.row_edits import RemoveRows
+from explorer.core.text.number_format import counted
+from explorer.data.selection import Selection
+from explorer.filters.edits.rows import RemoveRows
 from explorer.ui.preprocess.attributes import AttributeList
 from explorer.ui.preprocess.detail import AttributeDetail
 from explorer.ui.preprocess.gallery import Gallery
@@ -13,8 +14,7 @@ from explorer.ui.preprocess.steps import RecipePane
 from explorer.ui.widgets.banner import Banner
 from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row, rule
 from explorer.ui.widgets.panel import Tab
-from explorer.workspace.preparing import Preparing
-from explorer.workspace.selection import Selection
+from explorer.workspace.tabs.preprocess import Preparing
 from explorer.workspace.workspace import Workspace
 
 _RECIPE_WIDTH, _LIST_WIDTH, _DETAIL_WIDTH = 272, 510, 496

@@ -7,11 +7,11 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from explorer.learners.base import Stages
+from explorer.presentation.shown_model import stage_number
 from explorer.ui.widgets.controls import button, label, row, set_reason
-from explorer.ui.widgets.fields import Slider
+from explorer.ui.widgets.forms.fields import Slider
 from explorer.ui.widgets.panel import watch
 from explorer.workspace.observed import Observed
-from explorer.workspace.subject import stage_number
 from explorer.workspace.workspace import Workspace
 
 _FILM_MILLISECONDS = 8000

@@ -7,18 +7,18 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from explorer.core.numbers import counted, percent
+from explorer.core.text.number_format import counted, percent
 from explorer.evaluation.protocols import cross_validation_of
-from explorer.learners.user_tree import Path, UserTree
+from explorer.learners.trees.user_tree import Path, UserTree
 from explorer.ui import theme
 from explorer.ui.views.scatter.frame import Frame
 from explorer.ui.views.scatter.marks import MOST_MARKS, paint_marks
 from explorer.ui.views.scatter.pair_view import Look, PairView, Shown
 from explorer.ui.widgets.controls import button, column, holder, label, row, set_reason, set_role, tooltip
-from explorer.ui.widgets.lettering import translucent
 from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.text_painting import translucent
 from explorer.workspace.document import OpenData
-from explorer.workspace.drawing import Drawing, node_at, split_from
+from explorer.workspace.tabs.user_tree import Drawing, node_at, split_from
 from explorer.workspace.workspace import Workspace
 
 

@@ -8,15 +8,15 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from explorer.core.progress import Progress
-from explorer.core.threads import parallel_map
+from explorer.core.system.threads import parallel_map
+from explorer.data.selection import Selection
 from explorer.data.summary import histogram
-from explorer.evaluation.plotting.cloud import Cloud, Colouring, Spread
-from explorer.evaluation.plotting.scale import Scale, Window
+from explorer.presentation.plots.cloud import Cloud, Colouring, Spread
+from explorer.presentation.plots.scale import Scale, Window
 from explorer.ui.views.scatter.frame import Frame, paint_gutters
 from explorer.ui.views.scatter.marks import density_image, inks, palette
 from explorer.ui.views.scatter.pair_view import Shown
 from explorer.ui.views.scatter.plot import selected_among
-from explorer.workspace.selection import Selection
 
 _TALLEST_BAR = 0.9
 

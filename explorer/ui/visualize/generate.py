@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from explorer.core.progress import Progress
 from explorer.data.generated import Generated
-from explorer.evaluation.plotting.cloud import Cloud
+from explorer.presentation.plots.cloud import Cloud
 from explorer.ui.views.scatter.marks import MOST_MARKS
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.widgets.controls import STRETCH, button, column, holder, row
-from explorer.ui.widgets.form import ParameterForm
+from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.workspace.document import OpenData
 from explorer.workspace.workspace import Workspace
 

@@ -22,9 +22,9 @@ from explorer.ui.views.scatter.pair_view import Shown
 from explorer.ui.visualize.cells import Cells
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.export import Picture, copy_by_key, export_menu
-from explorer.ui.widgets.lettering import CENTRE, RIGHT, write
-from explorer.ui.widgets.pacing import Paced
 from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.text_painting import CENTRE, RIGHT, write
+from explorer.ui.widgets.throttle import Paced
 from explorer.workspace.workspace import Workspace
 
 _SMALLEST_CELL = QSizeF(84, 52)

@@ -4,7 +4,7 @@ import functools
 
 from PySide6.QtWidgets import QFormLayout, QStackedWidget, QTabBar, QWidget
 
-from explorer.core.numbers import counted
+from explorer.core.text.number_format import counted
 from explorer.data.schema import Schema
 from explorer.ui.views.scatter.pair_view import Look, PairView, Shown
 from explorer.ui.views.scatter.tools import selection_actions
@@ -21,7 +21,7 @@ from explorer.ui.widgets.controls import (
     rule,
     set_reason,
 )
-from explorer.ui.widgets.fields import Slider
+from explorer.ui.widgets.forms.fields import Slider
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.document import OpenData
 from explorer.workspace.workspace import Workspace

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QSettings
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from explorer.core.files import resource
-from explorer.learners.saving.endings import MODEL_SUFFIX, WORKSPACE_SUFFIX
+from explorer.core.system.files import resource
+from explorer.persistence.endings import MODEL_SUFFIX, WORKSPACE_SUFFIX
 from explorer.ui.widgets.controls import tooltip
 
 DATA_FILES = {

@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QMenu, QWidget
 
-from explorer.core.files import replacing
+from explorer.core.system.files import replacing
 from explorer.ui import theme
 from explorer.ui.widgets.dialogs import ask_file_to_save
 

@@ -26,11 +26,11 @@ from explorer.core.arrays import Bools, Ints
 from explorer.core.errors import UserError
 from explorer.data.conform import recode
 from explorer.data.dataset import Dataset
-from explorer.formats.formulas import inert
+from explorer.data.selection import Selection
+from explorer.formats.csv_injection import inert
 from explorer.ui import theme
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.panel import watch
-from explorer.workspace.selection import Selection
 from explorer.workspace.workspace import Workspace
 
 Index = QModelIndex | QPersistentModelIndex
@@ -66,7 +66,7 @@ class Column:
 
 
 def attribute_column(data: Dataset, index: int) -> Column:
-    attribute, stored = data.attributes[index], data.store.values[index]
+    attribute, stored = data.attributes[index], data.store.column(index)
 
     def sort_keys() -> NDArray[Any]:
         if attribute.kind != "string":

@@ -21,7 +21,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from explorer.ui import theme
-from explorer.ui.widgets.lettering import resized
+from explorer.ui.widgets.text_painting import resized
 
 _MARGIN = 10
 _LONGEST_LINE = 20_000

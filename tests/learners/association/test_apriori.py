@@ -9,7 +9,7 @@ from explorer.cli import main
 from explorer.core.progress import Progress
 from explorer.learners.association import apriori, item_sets
 from explorer.learners.association.base import Findings
-from explorer.learners.saving.archive import read_archive, write_archive
+from explorer.persistence.archive import read_archive, write_archive
 from tests.support import sample, sample_path, table
 
 BASKETS = [

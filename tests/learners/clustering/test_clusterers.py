@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import explorer
 from explorer.core.progress import Progress
-from explorer.core.threads import thread_limit
+from explorer.core.system.threads import thread_limit
 from explorer.learners.clustering.base import measurable
 from explorer.learners.clustering.lloyd import best_partition
 from explorer.learners.clustering.nearest import Ruler

@@ -8,7 +8,7 @@ import pytest
 
 import explorer
 from explorer.core.progress import Progress
-from explorer.evaluation.working_text import working_text
+from explorer.presentation.reports.sections_text import working_text
 from tests.support import sample, table
 
 STEPS = np.arange(40.0)

@@ -6,9 +6,9 @@ from sklearn.svm import SVC
 
 import explorer
 from explorer.core.progress import Progress
-from explorer.filters.tie_order import quicksort_order
-from explorer.learners.linear import likelihood
-from explorer.learners.linear.primal import near_optimum
+from explorer.filters.learned.tie_order import quicksort_order
+from explorer.learners.functions import likelihood
+from explorer.learners.functions.svm.primal import near_optimum
 from tests.support import sample, table
 
 

@@ -8,7 +8,7 @@ import explorer
 from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
 from explorer.data.folds import cross_validation_folds
-from explorer.learners.working import Chart
+from explorer.learners.sections import Chart
 from tests.learners.trees import naive
 from tests.learners.trees.tables import mixed
 from tests.support import sample, table
@@ -182,9 +182,9 @@ def test_nothing_left_over_in_memory_is_saved_with_a_tree(monkeypatch):
     data, learner = mixed(1, missing=0.1), explorer.learner("CART -U")
     usual = learner.fit(data).tree
     monkeypatch.setattr(
-        "explorer.learners.trees.growth.np", SimpleNamespace(**vars(np) | {"empty": littered})
+        "explorer.learners.trees.builder.subtree.np", SimpleNamespace(**vars(np) | {"empty": littered})
     )
     tree = learner.fit(data).tree
-    assert len(tree.surrogate_bytes)
-    for part in ("node_bytes", "surrogate_bytes", "side_bytes", "cell_bytes"):
+    assert len(tree.surrogates)
+    for part in ("nodes", "surrogates", "sides", "cells"):
         assert np.array_equal(getattr(tree, part), getattr(usual, part))

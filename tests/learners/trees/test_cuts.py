@@ -8,9 +8,9 @@ import explorer
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
-from explorer.learners.trees.growing import Grower
-from explorer.learners.trees.ranks import CLOSE, ranks_of
-from explorer.learners.trees.scoring import STUMP, Rules
+from explorer.learners.trees.builder.grower import Grower
+from explorer.learners.trees.criteria.scoring import STUMP, Rules
+from explorer.learners.trees.splitters.columns import CLOSE, ranks_of
 from tests.learners.trees.tables import mixed, nominal
 
 
@@ -92,7 +92,7 @@ def test_tabling_few_valued_numbers_changes_nothing(spec, variant, monkeypatch):
         return model.predict_proba(data) if data.schema.class_attribute.is_nominal else model.predict(data)
 
     tabled = predictions()
-    monkeypatch.setattr("explorer.learners.trees.growing._FEWEST_ROWS_TABLED", 10**9)
+    monkeypatch.setattr("explorer.learners.trees.builder.grower._FEWEST_ROWS_TABLED", 10**9)
     np.testing.assert_allclose(tabled, predictions(), atol=1e-9)
 
 
@@ -104,7 +104,7 @@ def test_labels_score_alike_from_a_table_and_from_sorted_rows(spec, missing, mon
         return str(explorer.learner(spec).fit(data))
 
     tabled = tree()
-    monkeypatch.setattr("explorer.learners.trees.ranks._MOST_CODED_LABELS", 0)
+    monkeypatch.setattr("explorer.learners.trees.splitters.columns._MOST_CODED_LABELS", 0)
     assert tabled == tree()
 
 

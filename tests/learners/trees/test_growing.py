@@ -4,11 +4,11 @@ import pytest
 import explorer
 from explorer.core.errors import Cancelled, UnsuitableData
 from explorer.core.progress import Progress
-from explorer.core.threads import thread_limit
+from explorer.core.system.threads import thread_limit
 from explorer.learners.trees import stump
-from explorer.learners.trees.crew import _Crew
-from explorer.learners.trees.growth import Growth
-from explorer.learners.trees.model import TreeModel
+from explorer.learners.trees.builder.subtree import Growth
+from explorer.learners.trees.builder.work_stealing import _Crew
+from explorer.learners.trees.structure.model import TreeModel
 from tests.learners.trees import naive
 from tests.learners.trees.tables import mixed
 from tests.support import fresh, table
@@ -56,9 +56,9 @@ def test_a_stump_has_the_best_naive_gain(variant, classes):
 @pytest.mark.parametrize("missing", [0, 0.1])
 def test_sharing_one_tree_among_threads_changes_nothing(spec, missing, monkeypatch):
     data = mixed(1, rows=6000, numeric=8, missing=missing, weighted=missing > 0)
-    monkeypatch.setattr("explorer.learners.trees.growth._FEWEST_VALUES_IN_A_SHARED_TREE", 0)
-    monkeypatch.setattr("explorer.learners.trees.growth._FEWEST_VALUES_SHARED", 1000)
-    monkeypatch.setattr("explorer.learners.trees.crew._VALUES_A_SHORT_TURN", 1)
+    monkeypatch.setattr("explorer.learners.trees.builder.subtree._FEWEST_VALUES_IN_A_SHARED_TREE", 0)
+    monkeypatch.setattr("explorer.learners.trees.builder.subtree._FEWEST_VALUES_SHARED", 1000)
+    monkeypatch.setattr("explorer.learners.trees.builder.work_stealing._VALUES_A_SHORT_TURN", 1)
     with thread_limit(1):
         alone = explorer.learner(spec).fit(data)
     gifts, give_away = [], Growth.give_away

@@ -4,10 +4,10 @@ import pytest
 import explorer
 from explorer.core.errors import OptionError, UnsuitableData
 from explorer.core.progress import Progress
-from explorer.learners.trees.c45_pruning import collapse, prune
-from explorer.learners.trees.dividing import row_records
-from explorer.learners.trees.growing import Grower
-from explorer.learners.trees.model import TreeModel
+from explorer.learners.trees.builder.grower import Grower
+from explorer.learners.trees.pruning.pessimistic import collapse, prune
+from explorer.learners.trees.structure.model import TreeModel
+from explorer.learners.trees.structure.partition import row_records
 from tests.learners.trees.tables import mixed
 from tests.support import fresh, sample, table
 
@@ -70,7 +70,7 @@ def test_options_that_contradict_are_refused(spec):
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_sending_only_the_other_rows_down_a_raised_branch_prunes_alike(seed):
     data = mixed(seed, rows=1500, weighted=seed > 1)
-    learner, values = explorer.learner("J48"), data.store.values
+    learner, values = explorer.learner("J48"), data.store.dense()
     collapsed, _ = collapse(learner.grower(data, Progress()).grow(Progress()))
     unarranged = collapsed._replace(rows=row_records(data), sizes=collapsed.sizes[:0])
     short = prune(collapsed, values, 0.25, True, False, Progress())
@@ -82,7 +82,7 @@ def test_sending_only_the_other_rows_down_a_raised_branch_prunes_alike(seed):
 def test_pruning_finds_more_room_when_it_needs_it(monkeypatch):
     data = mixed(2, rows=800, missing=0.4)
     roomy = str(explorer.learner("J48").fit(data))
-    monkeypatch.setattr("explorer.learners.trees.c45_pruning._FIRST_ROOMINESS", 2)
+    monkeypatch.setattr("explorer.learners.trees.pruning.pessimistic._FIRST_ROOMINESS", 2)
     assert str(explorer.learner("J48").fit(data)) == roomy
 
 

@@ -5,9 +5,9 @@ import explorer
 from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
 from explorer.learners.base import most_probable
-from explorer.learners.trees.scoring import OFFERED
+from explorer.learners.trees.criteria.scoring import OFFERED
+from explorer.learners.trees.splitters.fast.binned_stump import GAIN, THRESHOLD, contenders, exact_offers
 from explorer.learners.trees.stump import _grower
-from explorer.learners.trees.stump_tables import GAIN, THRESHOLD, contenders, exact_offers
 from tests.learners.trees.tables import mixed
 from tests.support import sample, table
 
@@ -76,7 +76,7 @@ def test_a_stumps_tables_offer_what_the_search_for_trees_does(rows, classes, mis
         if len(np.unique(grower.data.classes)) > 1:
             records = grower.rows(grower.data)
             expected = grower.offers(records, Progress())
-            found = exact_offers(grower.ranks, records, classes, Progress().pulse)
+            found = exact_offers(grower.ranks, records, classes, Progress().kernel_progress)
             offered = expected["status"] == OFFERED
             assert (np.isfinite(found[:, GAIN]) == offered).all()
             assert found[offered, GAIN] == pytest.approx(expected["gain"][offered], abs=1e-12)
@@ -111,7 +111,7 @@ def test_random_trees_draw_each_attribute_about_equally_often():
 def test_a_random_tree_is_the_same_with_and_without_lanes(monkeypatch):
     data = mixed(2, rows=500, numeric=8, missing=0.1)
     with_lanes = str(explorer.learner("RandomTree").fit(data))
-    monkeypatch.setattr("explorer.learners.trees.growing._LANES_FOR_EACH_TRIED", 0)
+    monkeypatch.setattr("explorer.learners.trees.builder.grower._LANES_FOR_EACH_TRIED", 0)
     assert str(explorer.learner("RandomTree").fit(data)) == with_lanes
 
 

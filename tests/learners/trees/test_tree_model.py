@@ -6,11 +6,11 @@ import pytest
 import explorer
 from explorer.core.errors import DataError
 from explorer.core.progress import Progress
-from explorer.learners.trees.building import EachLabel, Region, Subset, Threshold, tree_from_tests
-from explorer.learners.trees.model import TreeModel
-from explorer.learners.trees.records import NO_BRANCH
-from explorer.learners.trees.routing import branches_of
-from explorer.learners.working import Table
+from explorer.learners.sections import Table
+from explorer.learners.trees.structure.from_tests import EachLabel, Region, Subset, Threshold, tree_from_tests
+from explorer.learners.trees.structure.model import TreeModel
+from explorer.learners.trees.structure.nodes import NO_BRANCH
+from explorer.learners.trees.structure.routing import branches_of
 from tests.learners.trees.tables import mixed
 from tests.support import sample, table
 
@@ -144,9 +144,7 @@ def test_a_damaged_tree_is_refused(field):
     model = explorer.learner("CART -U").fit(sample("vote"))
     nodes = model.tree.copy_of_nodes()
     nodes[field][0] = 10**6
-    damaged = dataclasses.replace(
-        model, tree=dataclasses.replace(model.tree, node_bytes=nodes.view(np.uint8))
-    )
+    damaged = dataclasses.replace(model, tree=dataclasses.replace(model.tree, nodes=nodes))
     with pytest.raises(DataError, match="damaged"):
         damaged.tree.validate()
         damaged.validate()
@@ -156,7 +154,7 @@ def one_row_at_a_time(tree, data, position, node=0):
     if not tree.branch_count[node]:
         weights = tree.class_weights(tree.nodes["basis"][node])
         return weights / weights.sum()
-    (branch,) = branches_of(tree.routes, node, data.store.values, data.rows[position : position + 1])
+    (branch,) = branches_of(tree.routes, node, data.store.dense(), data.rows[position : position + 1])
     if branch != NO_BRANCH:
         return one_row_at_a_time(tree, data, position, tree.children(node)[branch])
     shares = {child: tree.weight[child] / tree.weight[node] for child in tree.children(node)}

@@ -5,7 +5,7 @@ import pytest
 
 import explorer
 from explorer.core.errors import DataError
-from explorer.learners.least_cost import LeastCostModel
+from explorer.learners.wrappers.least_cost import LeastCostModel
 from tests.support import sample, table
 
 
@@ -39,7 +39,7 @@ def test_nothing_of_the_pruned_part_is_kept_for_prediction(spec, name):
     lean.validate()
     tree = lean.tree
     assert len(lean.grown) == len(tree) < len(model.grown)
-    assert len(tree.routes.surrogates) == sum(len(tree.surrogates(node)) for node in range(len(tree)))
+    assert len(tree.routes.surrogates) == sum(len(tree.surrogates_of(node)) for node in range(len(tree)))
     assert not tree.nodes["threshold"][tree.branch_count == 0].any()
     assert str(lean) == str(model)
     np.testing.assert_array_equal(lean.predict_proba(data), model.predict_proba(data))

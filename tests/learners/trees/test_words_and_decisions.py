@@ -10,11 +10,11 @@ import explorer
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import DAY, Attribute, Schema
-from explorer.learners.trees.exports import dot_lines, rule_lines
-from explorer.learners.working import Note, Table
-from explorer.workspace.subject import Subject
-from explorer.workspace.tree.details import rule_text
-from explorer.workspace.tree.source import Choice, find_tree
+from explorer.learners.sections import Note, Table
+from explorer.learners.trees.text.export import dot_lines, rule_lines
+from explorer.presentation.shown_model import ShownModel
+from explorer.presentation.tree.details import rule_text
+from explorer.presentation.tree.source import Choice, find_tree
 from tests.support import sample, table
 
 COSTS = "[0 1; 5 0]"
@@ -158,7 +158,7 @@ def test_pruning_is_counted_from_the_unpruned_tree():
 
 def test_only_a_leaf_is_captioned_as_a_rule():
     data = sample("weather.nominal")
-    source = find_tree(Choice(Subject(fit("J48", data), data, True)), None, Progress())
+    source = find_tree(Choice(ShownModel(fit("J48", data), data, True)), None, Progress())
     assert [rule_text(source, [node]) for node in range(3)] == [
         "All rows are tested here on outlook",
         "Rows with outlook = sunny are tested here on humidity",

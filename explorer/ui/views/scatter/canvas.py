@@ -19,12 +19,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from explorer.evaluation.plotting.scale import Scale, Window
+from explorer.presentation.plots.scale import Scale, Window
 from explorer.ui import theme
 from explorer.ui.views.scatter.frame import Axes, Frame
 from explorer.ui.views.scatter.legend import Heading, Legend
 from explorer.ui.widgets.export import Picture, copy_by_key, export_menu
-from explorer.ui.widgets.lettering import translucent
+from explorer.ui.widgets.text_painting import translucent
 
 Tool = Literal["pan", "box", "lasso"]
 Layer = Callable[[QPainter, Frame], None]

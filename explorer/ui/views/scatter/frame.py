@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
 
-from explorer.evaluation.plotting.scale import Scale, Window
-from explorer.evaluation.plotting.ticks import Tick, ticks
+from explorer.presentation.plots.scale import Scale, Window
+from explorer.presentation.plots.ticks import Tick, ticks
 from explorer.ui import theme
-from explorer.ui.widgets.lettering import CENTRE, RIGHT, write, write_upwards
+from explorer.ui.widgets.text_painting import CENTRE, RIGHT, write, write_upwards
 
 _WIDEST_LABEL = 110
 _TICK = 4

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainter, QPen
 
-from explorer.core.numbers import significant
-from explorer.data.readable import number_texts
-from explorer.evaluation.plotting.cloud import Cloud, Colouring
-from explorer.evaluation.plotting.scale import Scale
+from explorer.core.text.number_format import significant
+from explorer.data.value_format import number_texts
+from explorer.presentation.plots.cloud import Cloud, Colouring
+from explorer.presentation.plots.scale import Scale
 from explorer.ui import theme
 from explorer.ui.views.scatter.marks import MOST_MARKS, Mark, palette
-from explorer.ui.widgets.lettering import LEFT, bold, one_line, write
+from explorer.ui.widgets.text_painting import LEFT, bold, one_line, write
 
 _GAP, _LONGEST_TEXT, _WIDE = 12, 220, 720
 

@@ -7,13 +7,13 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from explorer.core.progress import Progress
-from explorer.evaluation.boundary_scene import Request
+from explorer.data.selection import Selection
+from explorer.presentation.boundary.scene import Request
 from explorer.ui import theme
 from explorer.ui.views.scatter.frame import Frame
 from explorer.ui.views.scatter.legend import Key, line_key
 from explorer.ui.views.scatter.marks import Mark, palette
-from explorer.workspace.selection import Selection
-from explorer.workspace.subject import ChosenRow
+from explorer.workspace.current_model import ChosenRow
 
 _MOST_LINKS = 500
 _DIAMOND = ((0, -1), (1, 0), (0, 1), (-1, 0))

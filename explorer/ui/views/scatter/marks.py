@@ -10,9 +10,9 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from explorer.core.arrays import Bools, Longs
 from explorer.core.progress import Progress
-from explorer.evaluation.plotting.cloud import RAMP_STEPS, Cloud, colour_count
-from explorer.evaluation.plotting.density import Pixels, Singles, density, dot_diameter
-from explorer.evaluation.plotting.scale import Scale
+from explorer.presentation.plots.cloud import RAMP_STEPS, Cloud, colour_count
+from explorer.presentation.plots.density import Pixels, Singles, density, dot_diameter
+from explorer.presentation.plots.scale import Scale
 from explorer.ui import theme
 from explorer.ui.views.scatter.frame import Frame
 

@@ -8,17 +8,18 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QPainter
 
 from explorer.core.progress import Progress
-from explorer.evaluation.boundary_scene import Request, Scene, SceneSurvey
-from explorer.evaluation.plotting.cloud import Cloud
 from explorer.evaluation.run import Run
+from explorer.presentation.boundary.scene import Request, Scene, SceneSurvey
+from explorer.presentation.plots.cloud import Cloud
+from explorer.presentation.shown_model import ShownModel
 from explorer.ui import theme
 from explorer.ui.views.scatter.frame import Frame
 from explorer.ui.views.scatter.legend import Key, line_key
 from explorer.ui.views.scatter.links import Links
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.views.scatter.regions import Outlined, RegionsLayer, border_pen
-from explorer.ui.widgets.pacing import Paced
-from explorer.workspace.subject import ChosenRow, Subject, chosen_row
+from explorer.ui.widgets.throttle import Paced
+from explorer.workspace.current_model import ChosenRow, chosen_row
 
 _FIRST_PICTURE, _NEXT_PICTURE = 0.045, 0.25
 """Seconds of refining after which what there is gets shown."""
@@ -79,7 +80,7 @@ class ModelOverlay(QObject):
     def chosen_row(self) -> ChosenRow | None:
         if (request := self._request) is None:
             return None
-        subject = Subject(request.run.core_model, request.cloud.data, self._is_linked(request))
+        subject = ShownModel(request.run.core_model, request.cloud.data, self._is_linked(request))
         return chosen_row(self._workspace, subject)
 
     def _is_linked(self, request: Request) -> bool:

@@ -7,10 +7,10 @@ from PySide6.QtGui import QImage
 from explorer.core.arrays import Ints
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
-from explorer.evaluation.boundary_scene import Request
-from explorer.evaluation.plotting.cloud import Cloud
-from explorer.evaluation.plotting.pairs import telling_pair
 from explorer.evaluation.run import Run
+from explorer.presentation.boundary.scene import Request
+from explorer.presentation.plots.cloud import Cloud
+from explorer.presentation.plots.pairs import telling_pair
 from explorer.ui.views.scatter.axes_bar import AxesBar
 from explorer.ui.views.scatter.overlay import ModelOverlay
 from explorer.ui.views.scatter.plot import ScatterPlot
@@ -18,8 +18,8 @@ from explorer.ui.views.scatter.slice_bar import NONE, REFIT, WHOLE, SliceBar
 from explorer.ui.views.scatter.tools import selection_actions
 from explorer.ui.views.stages import StageBar
 from explorer.ui.widgets.controls import column, holder, rule
-from explorer.ui.widgets.pacing import Paced
 from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.throttle import Paced
 from explorer.workspace.workspace import Workspace
 
 

@@ -12,17 +12,17 @@ from PySide6.QtWidgets import QToolTip
 from explorer.core.arrays import Bools, Ints, Longs
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
-from explorer.evaluation.plotting.cloud import Cloud
-from explorer.evaluation.plotting.scale import Window
+from explorer.data.selection import Selection
+from explorer.presentation.plots.cloud import Cloud
+from explorer.presentation.plots.scale import Window
 from explorer.ui import theme
 from explorer.ui.views.scatter.canvas import Canvas, Layer
 from explorer.ui.views.scatter.frame import Frame
 from explorer.ui.views.scatter.legend import Heading, Key, colour_keys, mark_keys
 from explorer.ui.views.scatter.marks import MOST_MARKS, density_image, inks, paint_marks
 from explorer.ui.widgets.controls import tooltip
-from explorer.ui.widgets.pacing import Paced
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace.selection import Selection
+from explorer.ui.widgets.throttle import Paced
 from explorer.workspace.workspace import Workspace
 
 _HOVER_REACH = 7

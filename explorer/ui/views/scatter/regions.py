@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
-from explorer.evaluation.boundary_survey import Regions
-from explorer.evaluation.plotting.cloud import MOST_COLOURS, RAMP_STEPS
-from explorer.evaluation.plotting.scale import Scale
 from explorer.learners.base import UNCLASSIFIED
+from explorer.presentation.boundary.grid import Regions
+from explorer.presentation.plots.cloud import MOST_COLOURS, RAMP_STEPS
+from explorer.presentation.plots.scale import Scale
 from explorer.ui import theme
 from explorer.ui.views.scatter.frame import Frame
 from explorer.ui.views.scatter.marks import image_of, palette

@@ -7,11 +7,11 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
 
 from explorer.data.dataset import Dataset
-from explorer.evaluation.boundary_scene import Scene
-from explorer.evaluation.plotting.scale import Scale
+from explorer.presentation.boundary.scene import Scene
+from explorer.presentation.plots.scale import Scale
 from explorer.ui.views.scatter.legend import end_text
 from explorer.ui.widgets.controls import ComboBox, ElidedLabel, button, holder, row, set_reason, tooltip
-from explorer.ui.widgets.fields import Slider
+from explorer.ui.widgets.forms.fields import Slider
 
 REFIT, SLICE, WHOLE, NONE = "Refit", "Slice", "Boundary", "Points only"
 _STEPS = 200

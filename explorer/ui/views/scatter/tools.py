@@ -8,7 +8,8 @@ from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPainterPath, QPen, 
 from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from explorer.core.progress import Progress
-from explorer.filters.row_edits import RemoveRows
+from explorer.data.selection import Selection
+from explorer.filters.edits.rows import RemoveRows
 from explorer.formats.writing import save
 from explorer.ui import theme
 from explorer.ui.views.scatter.canvas import Canvas, Tool
@@ -16,7 +17,6 @@ from explorer.ui.widgets.controls import row, tooltip
 from explorer.ui.widgets.dialogs import WRITABLE_DATA, ask_file_to_save
 from explorer.ui.widgets.panel import Panel, watch
 from explorer.workspace.saving import queue_saving
-from explorer.workspace.selection import Selection
 
 _ICON = 18
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.evaluation.plotting.ticks import round_dates, round_numbers
+from explorer.presentation.plots.ticks import round_dates, round_numbers
 
 _MARGIN = 0.04
 _LARGEST = 1e250

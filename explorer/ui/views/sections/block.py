@@ -5,9 +5,9 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-from explorer.learners.working import Note
+from explorer.learners.sections import Note
 from explorer.ui import theme
-from explorer.ui.widgets.lettering import LEFT, WRAPPED, bold, resized, wrapped_height, write
+from explorer.ui.widgets.text_painting import LEFT, WRAPPED, bold, resized, wrapped_height, write
 
 SHRINKINGS = (1, 0.92, 0.84)
 """Slightly smaller type is better than scrolling sideways."""

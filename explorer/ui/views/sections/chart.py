@@ -17,14 +17,22 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from explorer.core.arrays import Floats
-from explorer.learners.working import Chart, Series
+from explorer.learners.sections import Chart, Series
 from explorer.ui import theme
 from explorer.ui.views.sections.axis import Axis
 from explorer.ui.views.sections.block import Block, Hit
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.export import Picture, export_menu
-from explorer.ui.widgets.lettering import CENTRE, RIGHT, Legend, one_line, translucent, write, write_upwards
 from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.text_painting import (
+    CENTRE,
+    RIGHT,
+    Legend,
+    one_line,
+    translucent,
+    write,
+    write_upwards,
+)
 
 _MOST_SERIES = 20
 _MOST_POINTS = 600

@@ -18,8 +18,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
-from explorer.evaluation.working_text import working_text
-from explorer.learners.working import Chart, Note, Section
+from explorer.data.selection import Selection
+from explorer.learners.sections import Chart, Note, Section
+from explorer.presentation.reports.sections_text import working_text
 from explorer.ui import theme
 from explorer.ui.views.sections.block import Block, Hit, NoteBlock
 from explorer.ui.views.sections.chart import ChartBlock
@@ -27,7 +28,6 @@ from explorer.ui.views.sections.table import FIRST_ROWS, MORE_ROWS, TableBlock
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.export import Picture, export_menu
 from explorer.ui.widgets.panel import watch
-from explorer.workspace.selection import Selection
 
 _MARGIN = 10
 _GAP = 16

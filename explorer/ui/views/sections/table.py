@@ -10,12 +10,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-from explorer.evaluation.working_text import column_texts
-from explorer.learners.working import Table
+from explorer.data.selection import Selection
+from explorer.learners.sections import Table
+from explorer.presentation.reports.sections_text import column_texts
 from explorer.ui import theme
 from explorer.ui.views.sections.block import SHRINKINGS, Block, Hit
 from explorer.ui.widgets.controls import shortened
-from explorer.ui.widgets.lettering import (
+from explorer.ui.widgets.text_painting import (
     LEFT,
     RIGHT,
     WRAPPED,
@@ -26,7 +27,6 @@ from explorer.ui.widgets.lettering import (
     wrapped_height,
     write,
 )
-from explorer.workspace.selection import Selection
 
 FIRST_ROWS = 20
 MORE_ROWS = 500

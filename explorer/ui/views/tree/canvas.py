@@ -16,17 +16,17 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from explorer.core.arrays import Floats
+from explorer.presentation.tree.details import rows_text, rule_text
+from explorer.presentation.tree.figure import BARELY_LEGIBLE, LARGEST_FIT, LEGIBLE, MARGIN, MOST_MEASURED
+from explorer.presentation.tree.scene import Scene
 from explorer.ui import theme
 from explorer.ui.views.tree.camera import Camera, pair
 from explorer.ui.views.tree.overview import Overview
 from explorer.ui.views.tree.painting import Marks, TreePainter, class_legend
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.export import Picture
-from explorer.ui.widgets.lettering import Legend
 from explorer.ui.widgets.panel import watch
-from explorer.workspace.tree.details import rows_text, rule_text
-from explorer.workspace.tree.figure import BARELY_LEGIBLE, LARGEST_FIT, LEGIBLE, MARGIN, MOST_MEASURED
-from explorer.workspace.tree.scene import Scene
+from explorer.ui.widgets.text_painting import Legend
 
 Key = Qt.Key
 _ZOOM_STEP = 1.25

@@ -6,11 +6,11 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QSpinBox, QWidget
 
-from explorer.core.numbers import counted
+from explorer.core.text.number_format import counted
+from explorer.presentation.tree.figure import Figure
+from explorer.presentation.tree.scene import Scene
 from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, label, menu_button, row, set_reason
-from explorer.ui.widgets.fields import Slider
-from explorer.workspace.tree.figure import Figure
-from explorer.workspace.tree.scene import Scene
+from explorer.ui.widgets.forms.fields import Slider
 
 
 class Toolbar(QWidget):

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 from PySide6.QtWidgets import QMenu
 
-from explorer.core.files import replacing
 from explorer.core.progress import Progress
-from explorer.learners.trees.exports import dot_lines, rule_lines
-from explorer.learners.trees.model import TreeModel
+from explorer.core.system.files import replacing
+from explorer.learners.trees.structure.model import TreeModel
+from explorer.learners.trees.text.export import dot_lines, rule_lines
 from explorer.ui.widgets.dialogs import ask_file_to_save
 from explorer.ui.widgets.export import Picture, export_menu
 from explorer.ui.widgets.panel import Panel

@@ -5,9 +5,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QLabel, QLineEdit
 
 from explorer.core.arrays import Ints
+from explorer.presentation.tree.source import Source
+from explorer.presentation.tree.tracing import search
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace.tree.source import Source
-from explorer.workspace.tree.tracing import search
 
 _NONE = np.empty(0, np.int32)
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from explorer.ui import theme
 from explorer.ui.views.tree.camera import Camera, pair
 from explorer.ui.views.tree.painting import TreePainter
-from explorer.ui.widgets.lettering import translucent
+from explorer.ui.widgets.text_painting import translucent
 
 
 class Overview(QWidget):

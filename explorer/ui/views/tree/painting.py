@@ -11,13 +11,13 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, 
 from PySide6.QtWidgets import QApplication
 
 from explorer.core.arrays import Floats
-from explorer.core.numbers import amount
+from explorer.core.text.number_format import amount
+from explorer.presentation.tree.cards import Card, Ruler
+from explorer.presentation.tree.figure import PADDING, Rulers
+from explorer.presentation.tree.scene import Scene
 from explorer.ui import theme
 from explorer.ui.views.tree.camera import SMALLEST_TEXT, Camera
-from explorer.ui.widgets.lettering import CENTRE, Legend, bold, translucent, write
-from explorer.workspace.tree.cards import Card, Ruler
-from explorer.workspace.tree.figure import PADDING, Rulers
-from explorer.workspace.tree.scene import Scene
+from explorer.ui.widgets.text_painting import CENTRE, Legend, bold, translucent, write
 
 Items = NDArray[np.intp]
 

@@ -7,7 +7,13 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QImage, QKeySequence, QMouseEvent, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QSplitter
 
-from explorer.learners.working import Note
+from explorer.data.selection import Selection
+from explorer.learners.sections import Note
+from explorer.presentation.tree.details import Details, details
+from explorer.presentation.tree.figure import Room
+from explorer.presentation.tree.outline import Folding
+from explorer.presentation.tree.scene import Request, Scene, compose, for_export
+from explorer.presentation.tree.source import Choice, has_tree
 from explorer.ui.views.sections.page import SectionsView
 from explorer.ui.views.stages import StageBar
 from explorer.ui.views.tree.canvas import TreeCanvas
@@ -18,13 +24,7 @@ from explorer.ui.views.tree.painting import Marks, rulers
 from explorer.ui.widgets.controls import column, rule
 from explorer.ui.widgets.export import Picture
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace.selection import Selection
-from explorer.workspace.subject import chosen_row, current_subject
-from explorer.workspace.tree.details import Details, details
-from explorer.workspace.tree.figure import Room
-from explorer.workspace.tree.outline import Folding
-from explorer.workspace.tree.scene import Request, Scene, compose, for_export
-from explorer.workspace.tree.source import Choice, has_tree
+from explorer.workspace.current_model import chosen_row, current_model
 from explorer.workspace.workspace import Workspace
 
 _NO_RUN = "Choose a tree learner, such as J48, and press Start to see its tree."
@@ -138,7 +138,7 @@ class TreeView(Panel):
 
     def _refresh(self) -> None:
         workspace, before = self.workspace, self.scene
-        subject = current_subject(workspace)
+        subject = current_model(workspace)
         if subject is None or not has_tree(subject.model):
             self._show_no_tree()
             if subject is None:

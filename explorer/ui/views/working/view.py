@@ -6,14 +6,15 @@ from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import QSpinBox, QSplitter, QTabBar
 
 from explorer.core.progress import Progress
-from explorer.learners.working import Note, Section
+from explorer.data.selection import Selection
+from explorer.learners.sections import Note, Section
+from explorer.presentation.shown_model import ShownModel, stage_number
 from explorer.ui.views.sections.page import SectionsView
 from explorer.ui.views.stages import StageBar
 from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row, rule, set_reason
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace.explaining import row_sections
-from explorer.workspace.selection import Selection
-from explorer.workspace.subject import Subject, chosen_row, current_subject, stage_number
+from explorer.workspace.current_model import chosen_row, current_model
+from explorer.workspace.tabs.explanation import row_sections
 from explorer.workspace.workspace import Workspace
 
 _SIDE_BY_SIDE = 760
@@ -26,7 +27,7 @@ class WorkingView(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._subject: Subject | None = None
+        self._subject: ShownModel | None = None
         self._has_row = False
         self._number = 0
         self._unlinked_position: int | None = None
@@ -91,7 +92,7 @@ class WorkingView(Panel):
         self.row_page.setVisible(self._has_row if is_wide else current == _ROW)
 
     def _show_model(self) -> None:
-        subject = current_subject(self.workspace)
+        subject = current_model(self.workspace)
         if subject == self._subject and subject is not None:
             return
         self._subject, self._unlinked_position = subject, None

@@ -1,0 +1,1 @@
+"""Files, threads and signals: what Fantail asks of the operating system."""

@@ -1,0 +1,47 @@
+"""Fantail as it is installed: how to start it again, and where it keeps compiled code."""
+
+import contextlib
+import os
+import re
+import shutil
+import sys
+import time
+from pathlib import Path
+
+import platformdirs
+
+PACKAGE = Path(__file__).parents[2]
+_DAYS_KEPT = 14
+_OUR_FOLDER = re.compile(r"[\w.]+-[0-9a-f]{16}")
+
+
+def own_command() -> list[str]:
+    """The words that stand for `fantail`. With -P, no Python file in the working folder is ever imported."""
+    return [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "explorer"]
+
+
+def cache_folder(name: str) -> Path | None:
+    """Made if need be, and marked as in use; None if it cannot be written. `name` ends in 16 hex digits."""
+    folder = _cache_root() / name
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        os.utime(folder)
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None
+
+
+def remove_unused_cache_folders() -> None:
+    """Those of other versions, unless one of them is still being run."""
+    for folder in _cache_root().glob("*"):
+        with contextlib.suppress(OSError):
+            if (
+                _OUR_FOLDER.fullmatch(folder.name)
+                and time.time() - folder.stat().st_mtime > _DAYS_KEPT * 86_400
+            ):
+                shutil.rmtree(folder)
+
+
+def _cache_root() -> Path:
+    chosen = os.environ.get("FANTAIL_CACHE") or platformdirs.user_cache_dir("fantail", appauthor=False)
+    return Path(chosen).absolute() / "kernels"

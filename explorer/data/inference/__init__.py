@@ -1,1 +1,0 @@
-"""Text as numbers and dates, however people and their programs spell them."""

@@ -1,0 +1,1 @@
+"""Running a clusterer, and describing its clusters."""

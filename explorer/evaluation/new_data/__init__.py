@@ -1,0 +1,1 @@
+"""Testing and using a model on another file."""

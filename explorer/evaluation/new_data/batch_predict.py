@@ -1,0 +1,87 @@
+"""Putting a model to use on a file."""
+
+import dataclasses
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+from explorer.core.errors import DataError, UserError
+from explorer.core.progress import Progress
+from explorer.core.system.files import replacing
+from explorer.core.system.outputs import check_csv_output
+from explorer.core.text.number_format import counted
+from explorer.data.conform import find_columns
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Attribute, Schema
+from explorer.evaluation.new_data.label_matching import UnseenLabel, compare_labels, unseen_notes
+from explorer.evaluation.new_data.test_file import naming_file
+from explorer.evaluation.predictions import as_values
+from explorer.formats import writing
+from explorer.formats.options import ImportOptions
+from explorer.formats.reading import Reading, read
+from explorer.learners.base import Model
+from explorer.learners.wrappers.pipeline_model import needed_columns, source_schema
+
+_NOT_CSV = (".arff", ".gz", ".ods", ".parquet", ".tsv", ".xls", ".xlsx")
+
+
+class Scored(NamedTuple):
+    reading: Reading
+    added: Dataset
+    """For each row of the file, the prediction and then the probability of each class."""
+    notes: list[str]
+    unseen: list[UnseenLabel]
+
+    def write(self, stream: BinaryIO, progress: Progress | None = None) -> None:
+        """As CSV: the file's own columns, then the added ones."""
+        writing.write_scored(stream, self.reading, self.added, progress or Progress())
+
+    def save(self, path: Path | str, progress: Progress | None = None) -> None:
+        if Path(path).suffix.lower() in _NOT_CSV:
+            raise UserError(f"Predictions are saved as CSV: name the file {Path(path).stem}.csv")
+        check_csv_output(path)
+        with replacing(path) as file:
+            self.write(file, progress)
+
+
+def score_file(
+    model: Model, path: Path | str, options: ImportOptions | None = None, progress: Progress | None = None
+) -> Scored:
+    """Read a file with the training data's types, and predict each of its rows."""
+    loading, predicting = (progress or Progress()).split(2)
+    reading = _read_for(model, path, options or ImportOptions(), loading)
+    rows = _needed_part(reading.data, model)
+    with naming_file(path):
+        data, unseen = model.conform(rows)
+    target, distribution = model.schema.class_attribute, model.distribution(data, predicting)
+    if target.is_numeric:
+        values = distribution.T
+    else:
+        values = np.vstack([as_values(model.decide(distribution)), distribution.T])
+    columns = (dataclasses.replace(target, name="predicted"), *(Attribute(f"p({c})") for c in target.labels))
+    added = reading.data.with_values(Schema(columns, 0), values)
+    matches = compare_labels(rows, source_schema(model), needed_columns(model))
+    notes = matches.notes + unseen_notes(unseen)
+    if unclassified := int(np.isnan(values[0]).sum()):
+        notes.append(f"The model has no prediction for {counted(unclassified, 'row')}.")
+    return Scored(reading, added, notes, matches.unseen)
+
+
+def _read_for(model: Model, path: Path | str, options: ImportOptions, progress: Progress) -> Reading:
+    """A column that the model never reads may hold anything, such as "TBD" where the class will be."""
+    like, needed = source_schema(model), needed_columns(model)
+    try:
+        return read(path, options, progress, like)
+    except DataError:  # not at first, because text takes far longer to read than numbers
+        as_text = tuple(
+            Attribute(a.name, "string") if a.is_numeric and j not in needed else a
+            for j, a in enumerate(like.attributes)
+        )
+        return read(path, options, progress, dataclasses.replace(like, attributes=as_text))
+
+
+def _needed_part(data: Dataset, model: Model) -> Dataset:
+    """Without the class, whose values must not stand in the way of a prediction."""
+    places = find_columns(data.schema, source_schema(model))
+    return data.select([place for j in sorted(needed_columns(model)) if (place := places[j]) is not None])

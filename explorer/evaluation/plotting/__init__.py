@@ -1,1 +1,0 @@
-"""What a plot of rows needs that is not drawing: scales, places, density and the choice of axes."""

@@ -1,0 +1,1 @@
+"""Scores against a parameter, or against the amount of data."""

@@ -1,0 +1,1 @@
+"""Steps that do what the user said, whatever the rows hold."""

@@ -1,0 +1,199 @@
+"""Edits that choose, remove, rename, copy or add attributes, or merge their labels."""
+
+import dataclasses
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.core.errors import OptionError, UnsuitableData
+from explorer.core.parameters import parameter
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Attribute, Schema
+from explorer.filters.attribute_ranges import (
+    attribute_parameter,
+    attributes_parameter,
+    find_attribute,
+    find_attributes,
+    find_labels,
+    invert_parameter,
+    listing,
+    scope,
+    unused_name,
+)
+from explorer.filters.base import NO_ORIGIN, Transform
+from explorer.filters.column_ops import BLANK, LOOK_UP, Column, Rewrite, kept_columns
+from explorer.filters.edits.base import Edit
+
+
+@dataclass(frozen=True)
+class AttributeEdit(Edit):
+    attribute: str = attribute_parameter("The attribute to change.")
+
+    def subjects(self, schema: Schema) -> list[int]:
+        return [find_attribute(schema, self.attribute)]
+
+
+@dataclass(frozen=True)
+class ChooseClass(AttributeEdit):
+    title = "Choose the class"
+    summary = "Sets the attribute to predict. Every learned step then works for that class."
+    early = "always"
+    tolerates = frozenset({"filled", "rescaled", "selected", "relabelled"})
+
+    attribute: str = attribute_parameter("The attribute to predict.")
+
+    def fit(self, data: Dataset, progress: Progress) -> Transform:
+        schema = data.schema.with_class(self.subjects(data.schema)[0])
+        return dataclasses.replace(Rewrite.in_place(data.schema, []), schema=schema)
+
+    def describe(self) -> str:
+        return f"Predict {self.attribute}"
+
+
+@dataclass(frozen=True)
+class Remove(Edit):
+    title = "Remove attributes"
+    summary = "Leaves attributes out. If the class goes, the last attribute takes its place."
+    early = "never"
+    tolerates_in_folds = frozenset({"filled", "rescaled", "binned", "split", "relabelled", "made"})
+
+    attributes: tuple[str, ...] = attributes_parameter("The attributes to remove.")
+    invert: bool = invert_parameter("Keep the named attributes, and remove the others.")
+
+    def subjects(self, schema: Schema) -> list[int]:
+        return find_attributes(schema, self.attributes, self.invert)
+
+    def fit(self, data: Dataset, progress: Progress) -> Transform:
+        if not self.attributes:
+            raise OptionError("Remove: name the attributes to remove (-R)")
+        kept = find_attributes(data.schema, self.attributes, not self.invert)
+        if not kept:
+            raise UnsuitableData("That would remove every attribute: keep at least one")
+        return Rewrite.keeping(data.schema, kept)
+
+    def describe(self) -> str:
+        return f"{'Keep only' if self.invert else 'Remove'} {listing(self.attributes)}"
+
+
+@dataclass(frozen=True)
+class Rename(AttributeEdit):
+    title = "Rename an attribute"
+    summary = "Gives an attribute another name. New data keeps the old one."
+    tolerates = frozenset({"filled", "rescaled", "binned", "selected", "relabelled"})
+    tolerates_in_folds = frozenset({"filled", "rescaled", "binned", "split", "relabelled", "made"})
+
+    name: str = parameter("", "name", "-N", "New name", "The name that it gets.", main=True)
+
+    def fit(self, data: Dataset, progress: Progress) -> Transform:
+        (index,) = self.subjects(data.schema)
+        if not self.name.strip():
+            raise OptionError("Rename: give the new name (-N)")
+        if any(a.name == self.name for j, a in enumerate(data.attributes) if j != index):
+            raise UnsuitableData(f"Another attribute is already named {self.name!r}")
+        renamed = dataclasses.replace(data.attributes[index], name=self.name)
+        return Rewrite.in_place(data.schema, [index], made=[renamed])
+
+    def describe(self) -> str:
+        return f"Rename {self.attribute} to {self.name}"
+
+
+@dataclass(frozen=True)
+class Copy(Edit):
+    title = "Copy attributes"
+    summary = "Puts a copy beside each attribute."
+    early = "never"
+    changes = ("made",)
+    tolerates_in_folds = Remove.tolerates_in_folds
+
+    attributes: tuple[str, ...] = attributes_parameter("The attributes to copy.")
+    invert: bool = invert_parameter()
+
+    def subjects(self, schema: Schema) -> list[int]:
+        return find_attributes(schema, self.attributes, self.invert)
+
+    def fit(self, data: Dataset, progress: Progress) -> Transform:
+        if not self.attributes:
+            raise OptionError("Copy: name the attributes to copy (-R)")
+        copied, taken = set(self.subjects(data.schema)), {a.name for a in data.attributes}
+        columns = []
+        for column in kept_columns(data.schema):
+            twins = [column]
+            if column.origin in copied:
+                name = unused_name(f"Copy of {column.attribute.name}", taken)
+                twins.append(Column(dataclasses.replace(column.attribute, name=name), column.origin))
+            # A class that is last stays last, and so is the class again when a saved file is opened.
+            columns += twins[::-1] if column.origin == data.schema.class_index else twins
+        return Rewrite.of(data.schema, columns)
+
+    def describe(self) -> str:
+        return f"Copy{scope(self.attributes, self.invert) or ' every attribute'}"
+
+
+@dataclass(frozen=True)
+class MergeLabels(AttributeEdit):
+    title = "Merge labels"
+    summary = "Makes one label out of several, or renames one."
+    changes = ("relabelled",)
+    kinds = ("nominal",)
+    tolerates_in_folds = frozenset({"filled", "relabelled", "made"})
+
+    labels: tuple[str, ...] = parameter(
+        (), "labels", "-L", "Labels", "The labels to merge.", role="label", main=True
+    )
+    name: str = parameter(
+        "", "name", "-N", "New label", "The merged label. If empty, the old ones are joined by _.", main=True
+    )
+
+    def fit(self, data: Dataset, progress: Progress) -> Transform:
+        (index,) = self.subjects(data.schema)
+        attribute = data.attributes[index]
+        if not attribute.is_nominal:
+            raise UnsuitableData(
+                f"Only a nominal attribute has labels to merge, and {attribute.name} is {attribute.kind}"
+            )
+        merged = find_labels(attribute, self.labels)
+        if len(merged) < (1 if self.name else 2):
+            raise OptionError("MergeLabels: name two labels or more (-L), or one and its new name (-N)")
+        name = self.name or "_".join(attribute.labels[code] for code in merged)
+        renamed = list(attribute.labels)
+        for code in merged:
+            renamed[code] = name
+        codes = {label: code for code, label in enumerate(dict.fromkeys(renamed))}
+        made = dataclasses.replace(attribute, labels=tuple(codes))
+        table = [codes[label] for label in renamed]
+        return Rewrite.in_place(data.schema, [index], LOOK_UP, table, len(table), [made])
+
+    def describe(self) -> str:
+        return f"Merge {listing(self.labels)} of {self.attribute}" + (
+            f" into {self.name}" if self.name else ""
+        )
+
+
+@dataclass(frozen=True)
+class AddID(Edit):
+    title = "Add an ID"
+    summary = "Adds a nominal attribute with a label for each row. It is missing in test files and new data."
+    early = "never"
+    changes = ("made",)
+    assumed_options = {"-C": "first"}
+
+    name: str = parameter("ID", "attributeName", "-N", "Name", "The new attribute's name.", main=True)
+
+    def fit(self, data: Dataset, progress: Progress) -> Transform:
+        name = unused_name(self.name.strip() or "ID", {a.name for a in data.attributes})
+        labels = [f"id{number + 1}" for number in np.flatnonzero(np.bincount(data.row_ids)).tolist()]
+        identity = Column(Attribute(name, "nominal", tuple(labels)), NO_ORIGIN, BLANK)
+        return Numbering.of(data.schema, [identity, *kept_columns(data.schema)])
+
+
+@dataclass(frozen=True, eq=False)
+class Numbering(Rewrite, tag="Numbering"):
+    """Row 7 of another file is not row 7 of this one, so only the fitted rows get an ID."""
+
+    def apply_to_training(self, data: Dataset, progress: Progress) -> Dataset:
+        values = self.values(data, progress)
+        values[0] = (np.cumsum(np.bincount(data.row_ids) > 0) - 1)[data.row_ids]
+        identified = len(self.schema.attributes[0].labels)
+        values[0, values[0] >= identified] = np.nan
+        return data.with_values(self.schema, values)

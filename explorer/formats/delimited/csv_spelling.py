@@ -1,0 +1,117 @@
+"""How to spell a dataset in CSV, which has no types, so that the reader guesses the ones that it has."""
+
+import re
+
+import numpy as np
+
+from explorer.core.progress import Progress
+from explorer.data.conform import recode
+from explorer.data.dataset import Dataset
+from explorer.data.parsing.numerals import PLAIN
+from explorer.data.schema import Attribute, Schema
+from explorer.formats.csv_injection import TEXT_MARK, is_formula
+from explorer.formats.delimited.spelling import Spelling
+from explorer.formats.inference.cells import (
+    BLANKS,
+    MISSING_NUMBERS,
+    WEIGHT_COLUMN,
+    is_marked,
+    is_value,
+    tidied,
+)
+from explorer.formats.inference.column_types import TextColumn, as_class
+from explorer.formats.inference.conventions import Habits
+from explorer.formats.options import ImportOptions
+from explorer.formats.receipt import Receipt
+from explorer.formats.table import Request
+
+_SPECIAL = re.compile(r"""[,;\t|"\n\r]|^['#`%@<{\[ ]|^sep=""")
+
+
+def quoted(text: str, always: bool = False) -> str:
+    """In quotes if any separator, not only the one in use, could split it."""
+    return '"' + text.replace('"', '""') + '"' if always or _SPECIAL.search(text) else text
+
+
+def csv_form(data: Dataset) -> tuple[list[str], Dataset, Spelling]:
+    """The headings, the columns to write under them, and how to spell their values."""
+    if (data.weights != 1).any():
+        schema = Schema((Attribute(WEIGHT_COLUMN), *data.attributes), None)
+        data, first = data.with_values(schema, np.vstack([data.weights, data.values])), 1
+    else:
+        first = 0
+    is_single = len(data.attributes) == 1
+    names = [WEIGHT_COLUMN] * first + [_heading(a, is_single) for a in data.attributes[first:]]
+    data, last = _with_amounts_last(data)
+    labels = {len(names) - 1: last} if last else {}
+    has_bare = bool(last) or any(
+        a.is_numeric and not np.isnan(data.column(j)).all() for j, a in enumerate(data.attributes)
+    )
+    may_quote = has_bare and any(not name.startswith('"') for name in names)
+    for place, attribute in enumerate(data.attributes):
+        if not attribute.is_numeric and place not in labels:
+            labels[place] = _labels(data, place, may_quote and not (place == 0 and _has_empty_row(data)))
+    return names, data, Spelling(labels, "", "Infinity", " ")
+
+
+def _has_empty_row(data: Dataset) -> bool:
+    """Such a row starts with a bare ?, beside which quotes no longer show numbers to be labels."""
+    return bool(np.isnan(data.take(np.flatnonzero(np.isnan(data.column(0)))).values).all(axis=0).any())
+
+
+def _heading(attribute: Attribute, is_single: bool) -> str:
+    name = attribute.name
+    if _needs_mark(name) or is_value(name) or name in MISSING_NUMBERS or name == WEIGHT_COLUMN:
+        name = TEXT_MARK + name
+    elif name in attribute.labels:  # a space tells it from the label, so that its row is not taken for data
+        name = " " + name
+    return quoted(name, always=is_single and " " in name)
+
+
+def _needs_mark(text: str) -> bool:
+    return text in BLANKS or text != tidied(text) or is_formula(text) or is_marked(text)
+
+
+def _with_amounts_last(data: Dataset) -> tuple[Dataset, list[str]]:
+    """The reader takes a few whole numbers in the last column for classes, unless they are written as 5.00.
+
+    Gives the data with such a column as labels, and their spelling; none if the column is of another sort.
+    """
+    place, attribute = len(data.attributes) - 1, data.attributes[-1]
+    column = data.column(place)
+    if attribute.is_nominal and all(re.fullmatch(r"0|-?[1-9]\d{0,8}", text) for text in attribute.labels):
+        numbers = recode(column, np.array(attribute.labels, np.float64))
+        return data, list(attribute.labels) if as_class("", numbers, (), _scratch()) else []
+    found = as_class(attribute.name, column, (), _scratch()) if attribute.kind == "numeric" else None
+    if not found:
+        return data, []
+    values = np.vstack([data.values[:place], found[1]])
+    schema = Schema((*data.attributes[:place], found[0]), None)
+    return data.with_values(schema, values), [f"{label}.00" for label in found[0].labels]
+
+
+def _labels(data: Dataset, place: int, may_quote: bool) -> list[str]:
+    """Tries the labels on the reader, and marks as text those that it would take for something else."""
+    attribute, column = data.attributes[place], data.column(place)
+    texts = [TEXT_MARK * _needs_mark(label) + label for label in attribute.labels]
+    used, codes = np.unique(np.nan_to_num(column, nan=len(texts)).astype(np.int32), return_inverse=True)
+    cells = [*texts, ""]
+    trial = Request(_scratch(), Progress())
+    found, _ = TextColumn("", [cells[code] for code in used], codes.astype(np.int32), trial, Habits()).typed()
+    are_plain = bool(texts) and all(map(PLAIN["."].fullmatch, texts))
+    if are_plain and may_quote and found.is_numeric:
+        return [quoted(text, always=True) for text in texts]
+    kept = {label for label in found.labels}  # noqa: C416 (a loop lets the window's thread run)
+    is_single = len(data.attributes) == 1
+    if is_single and not all(map(is_value, texts)):
+        # Among bare numbers, and with no other column, a word would pass for a name or a unit.
+        kept = {label for label in kept if not is_value(label)}
+    marked = [
+        text if label in kept or text != label or not is_marked(TEXT_MARK + text) else TEXT_MARK + text
+        for label, text in zip(attribute.labels, texts, strict=True)
+    ]
+    return [quoted(text, always=text == "NA" or (is_single and " " in text)) for text in marked]
+
+
+def _scratch() -> Receipt:
+    return Receipt(ImportOptions())

@@ -1,0 +1,175 @@
+"""Support vector machines, one for each pair of classes, after Cortes and Vapnik (1995)."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.errors import OptionError, UnsuitableData
+from explorer.core.parameters import Choice, parameter
+from explorer.core.progress import Progress
+from explorer.core.system.blas import single_threaded_blas
+from explorer.core.system.threads import parallel_map
+from explorer.data.dataset import Dataset
+from explorer.data.parallel_columns import over_columns
+from explorer.filters.learned.nominal_to_binary import NominalToBinary
+from explorer.filters.learned.replace_missing import ReplaceMissingValues
+from explorer.learners.base import Learner, Model
+from explorer.learners.functions.design_matrix import Inputs, Scaling
+from explorer.learners.functions.likelihood import UNTIL_CONVERGED, most_likely
+from explorer.learners.functions.logistic import Logistic
+from explorer.learners.functions.svm.dual import Machine, solve
+from explorer.learners.functions.svm.kernel_functions import KERNELS, LINEAR, Kernel, PolyKernel
+from explorer.learners.functions.svm.machines import Machines
+from explorer.learners.functions.svm.model import SMOModel
+from explorer.learners.registry import LEARNERS
+
+MOST_CLASSES = 200
+_STEPS = ReplaceMissingValues(), NominalToBinary()
+_SIGNS = np.array([-1.0, 1.0])
+
+
+@dataclass(frozen=True)
+class SMO(Learner):
+    title = "Support vector machine"
+    summary = "Separates the classes by the widest margin, straight or curved."
+    harmless_options = {"-W": 1, "-no-checks": 0}
+    assumed_options = {"-P": "1.0E-12", "-V": "-1"}
+    fewest_values_shared = 12_000
+
+    complexity: float = parameter(
+        1.0,
+        "c",
+        "-C",
+        "Complexity",
+        "The cost of a row inside the margin. Larger values narrow the margin and fit the rows more closely.",
+        low=0,
+        high=1e12,
+        exclusive=True,
+        slider=(0.01, 1000),
+        logarithmic=True,
+        main=True,
+    )
+    kernel: Kernel = parameter(
+        PolyKernel(),
+        "kernel",
+        "-K",
+        "Kernel",
+        "How the likeness of two rows is measured.",
+        family=lambda: KERNELS,
+        main=True,
+    )
+    probabilities: bool = parameter(
+        False,
+        "buildCalibrationModels",
+        "-M",
+        "Estimate probabilities",
+        "Fits a logistic curve to each machine's output. Otherwise the probabilities are shares of votes.",
+        main=True,
+    )
+    scaling: Scaling = parameter(
+        "normalize",
+        "filterType",
+        "-N",
+        "Scaling",
+        "Unscaled, an attribute counts for more the larger its numbers are.",
+        choices=(
+            Choice("normalize", "Between 0 and 1", "0"),
+            Choice("standardize", "Mean 0, deviation 1", "1"),
+            Choice("none", "None", "2"),
+        ),
+    )
+    tolerance: float = parameter(
+        0.001,
+        "toleranceParameter",
+        "-L",
+        "Tolerance",
+        "How far from the exact optimum the search may stop.",
+        low=1e-9,
+        high=1,
+    )
+    cache_megabytes: int = parameter(
+        128,
+        "cacheMegabytes",
+        "-cache-megabytes",
+        "Kernel cache, MB",
+        "The memory in which each machine keeps kernel values. It changes only the speed.",
+        low=1,
+        high=16_384,
+    )
+
+    @classmethod
+    def translate_options(cls, words: list[str]) -> list[str]:
+        if "-calibrator" not in words[:-1]:
+            return words
+        place = words.index("-calibrator")
+        if LEARNERS.parse(words[place + 1]) != Logistic():
+            raise OptionError("Fantail has the option -calibrator only as Logistic with its defaults")
+        return words[:place] + words[place + 2 :]
+
+    def gains_from_threads(self, data: Dataset) -> bool:
+        return self.kernel.formula != LINEAR or super().gains_from_threads(data)
+
+    def training_rows(self, data: Dataset) -> Dataset:
+        known = data.with_known_class()
+        return known if known.weights.all() else known.take(known.weights > 0)
+
+    @single_threaded_blas()
+    def learn(self, data: Dataset, progress: Progress) -> Model:
+        present = np.flatnonzero(data.class_weights()).astype(np.int32)
+        if len(present) > MOST_CLASSES:
+            raise UnsuitableData(
+                f"SMO builds a machine for each pair of classes, so it takes at most {MOST_CLASSES}, "
+                f"not {len(present):,}: merge labels, or try Logistic"
+            )
+        preparing, solving, calibrating = progress.split([1, 20, 5 * self.probabilities])
+        inputs, x = Inputs.fit(data, _STEPS, self.scaling, preparing)
+        of_class = [np.flatnonzero(data.classes == code).astype(np.int32) for code in present]
+        pairs = list(itertools.combinations(of_class, 2))
+
+        def train(job: tuple[tuple[Ints, Ints], Progress]) -> tuple[Ints, Machine]:
+            (first, second), part = job
+            rows, signs = np.concatenate([first, second]), _SIGNS.repeat((len(first), len(second)))
+            bounds, cache = self.complexity * data.weights.take(rows), self.cache_megabytes << 20
+            multipliers, bias = solve(
+                _gathered(x, rows, part), signs, bounds, self.kernel.formula, self.tolerance, cache, part
+            )
+            supports = multipliers.nonzero()[0]
+            return rows.take(supports), Machine(multipliers.take(supports), bias)
+
+        solved = parallel_map(train, zip(pairs, solving.split(len(pairs)), strict=True))
+        machines = Machines.of(self.kernel, x, data.row_ids, solved)
+        curves = None
+        if self.probabilities:
+            parts = calibrating.split(len(pairs))
+            fitted = parallel_map(
+                lambda k: _curve(machines.only(k), x, data, *pairs[k], parts[k]), range(len(pairs))
+            )
+            curves = np.array(fitted).reshape(len(pairs), 2)
+        return SMOModel(
+            data.schema, inputs, self.scaling, present, data.class_weights()[present], machines, curves
+        )
+
+
+def _gathered(x: Floats, rows: Ints, progress: Progress) -> Floats:
+    some = np.empty((len(x), len(rows)))
+    over_columns(
+        lambda inputs: x[inputs].take(rows, 1, some[inputs], "clip"), len(x), len(rows), Progress(progress)
+    )
+    return some
+
+
+def _curve(
+    machine: Machines, x: Floats, data: Dataset, first: Ints, second: Ints, progress: Progress
+) -> Floats:
+    """The slope and intercept that turn a machine's output into the log odds of its first class."""
+    predicting, fitting = progress.split(2)
+    rows, classes = (
+        np.concatenate([first, second]),
+        np.repeat(np.array([0, 1], np.int32), [len(first), len(second)]),
+    )
+    outputs = machine.outputs(_gathered(x, rows, progress), predicting).T
+    return np.append(
+        *most_likely(outputs, classes, 2, data.weights[rows], Logistic().ridge, UNTIL_CONVERGED, fitting)
+    )

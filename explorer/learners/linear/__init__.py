@@ -1,1 +1,0 @@
-"""Learners that weigh numeric inputs: linear and logistic regression, and support vector machines."""

@@ -1,0 +1,190 @@
+"""IBk: keep the training rows, and let those nearest to a new row vote."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints, read_only
+from explorer.core.parameters import Choice, When, parameter
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.filters.selection.information import information_scores
+from explorer.learners.base import Learner, Model
+from explorer.learners.neighbours.editing import best_k, prototypes, weighed_by_record
+from explorer.learners.neighbours.metric import Metric, measured_values
+from explorer.learners.neighbours.model import IBkModel, voting_rules
+from explorer.learners.neighbours.voting import EQUAL, INVERSE, SIMILARITY, Memory
+from explorer.learners.neighbours.weka_search import flatten_search
+
+_WEIGHTINGS = {"none": EQUAL, "inverse": INVERSE, "similarity": SIMILARITY}
+_LEAST_GAIN = 1e-9
+
+
+@dataclass(frozen=True)
+class IBk(Learner):
+    """Aha, Kibler and Albert (1991), "Instance-based learning algorithms", Machine Learning 6."""
+
+    title = "Nearest neighbours"
+    summary = "Predicts from the training rows that are most like the new one."
+    predicts_numbers = True
+    fewest_values_shared = 20_000
+
+    k: int = parameter(
+        1,
+        "KNN",
+        "-K",
+        "Neighbours",
+        "How many of the nearest rows vote. More smooth over noise.",
+        low=1,
+        high=10_000,
+        slider=(1, 100),
+        logarithmic=True,
+        main=True,
+    )
+    weighting: str = parameter(
+        "none",
+        "distanceWeighting",
+        "",
+        "Weight votes by",
+        "Give nearer neighbours a stronger vote.",
+        choices=(
+            Choice("none", "Nothing", ""),
+            Choice("inverse", "1 / distance", "-I"),
+            Choice("similarity", "1 − distance", "-F"),
+        ),
+        main=True,
+    )
+    distance: str = parameter(
+        "euclidean",
+        "distanceFunction",
+        "-distance",
+        "Distance",
+        "Euclidean squares the differences, so that large ones count for more. Manhattan does not.",
+        choices=(
+            Choice("euclidean", "Euclidean", "euclidean"),
+            Choice("manhattan", "Manhattan", "manhattan"),
+        ),
+    )
+    normalise: bool = parameter(
+        True,
+        "normalize",
+        "-dont-normalize",
+        "Normalise attributes",
+        "Divide each numeric difference by the attribute's range, so that its unit does not matter.",
+    )
+    choose_k: bool = parameter(
+        False,
+        "crossValidate",
+        "-X",
+        "Choose k by leave-one-out",
+        "Try each number of neighbours up to the one given, and use that with the least error.",
+    )
+    mean_squared: bool = parameter(
+        False,
+        "meanSquared",
+        "-E",
+        "Choose by squared error",
+        "For a numeric class, choose k by squared error, not by absolute error.",
+        applies=When(lambda values: values.choose_k, "Only when k is chosen by leave-one-out."),
+    )
+    weight_attributes: bool = parameter(
+        False,
+        "weightAttributes",
+        "-attribute-weights",
+        "Weight attributes by gain",
+        "Weight each attribute's part in the distance by its information gain, so that irrelevant ones fade.",
+    )
+    weight_rows: bool = parameter(
+        False,
+        "weightRows",
+        "-row-weights",
+        "Weight rows by their record",
+        "Make a row that often predicts its neighbours wrongly seem farther away.",
+    )
+    keep_prototypes: bool = parameter(
+        False,
+        "reduceToPrototypes",
+        "-prototypes",
+        "Keep only prototypes",
+        "Drop the rows that look like noise, then all that are not needed to classify the rest.",
+    )
+    window: int = parameter(
+        0,
+        "windowSize",
+        "-W",
+        "Keep the last rows only",
+        "Keep only this many rows, the last. 0 keeps all.",
+        low=0,
+    )
+    cumulative_ranges: bool = parameter(
+        False,
+        "cumulativeRanges",
+        "-cumulative-ranges",
+        "Cumulative ranges, as in Weka",
+        "Let each test row widen the ranges for all later ones. It gives Weka's figures, "
+        "but a prediction then depends on the rows before it.",
+    )
+
+    @classmethod
+    def translate_options(cls, words: list[str]) -> list[str]:
+        return flatten_search(words)
+
+    def refusal(self, data: Dataset) -> str | None:
+        if reason := super().refusal(data):
+            return reason
+        target = data.schema.class_attribute
+        for declared in self.changed_parameters() if target.is_numeric else ():
+            if declared.field in ("weight_attributes", "weight_rows", "keep_prototypes"):
+                return (
+                    f"IBk's {declared.mention} needs a nominal class, "
+                    f"but {target.name} is {target.kind}: turn it off"
+                )
+        return None
+
+    def learn(self, data: Dataset, progress: Progress) -> Model:
+        steps = [
+            self.weight_attributes,
+            1,
+            20 * self.weight_rows,
+            20 * self.choose_k,
+            40 * self.keep_prototypes,
+        ]
+        scoring, copying, judging, choosing, reducing = progress.split(steps)
+        data = data.take(slice(-self.window, None)) if self.window else data
+        measured, weights = self._attribute_weights(data, scoring)
+        values = measured_values(data, measured, copying)
+        attributes = list(map(data.attributes.__getitem__, measured.tolist()))
+        metric = Metric.of(attributes, values, weights, self.distance == "manhattan", self.normalise)
+        memory = Memory(metric, values, data.target, data.weights, data.row_ids, np.ones(len(data)))
+        k, weighting, errors = self.k, _WEIGHTINGS[self.weighting], np.empty(0)
+        rules = voting_rules(data.schema, k, weighting, memory)
+        if self.weight_rows:
+            memory = weighed_by_record(memory, rules, judging)
+        if self.choose_k:
+            k, errors = best_k(memory, rules, self.mean_squared, choosing)
+        if self.keep_prototypes:
+            memory = prototypes(memory, rules._replace(k=k), reducing)
+        model = IBkModel(
+            data.schema,
+            measured,
+            memory,
+            k,
+            weighting,
+            cumulative=self.cumulative_ranges,
+            window=self.window,
+            reduced_from=len(data) * self.keep_prototypes,
+            errors=errors,
+            errors_are_squared=self.mean_squared,
+        )
+        if not (self.weight_rows or self.keep_prototypes):
+            model.trained_on(data)
+        return model
+
+    def _attribute_weights(self, data: Dataset, progress: Progress) -> tuple[Ints, Floats | None]:
+        """The attributes to measure and their weights, the best having 1. With no gain, all are equal."""
+        predictors = np.array(data.schema.predictors, np.int32)
+        if self.weight_attributes:
+            gains = information_scores(data, progress).gain[predictors]
+            if (useful := gains > _LEAST_GAIN).any():
+                return read_only(predictors[useful], np.int32), gains[useful] / gains[useful].max()
+        return read_only(predictors, np.int32), None

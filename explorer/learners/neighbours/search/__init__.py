@@ -1,0 +1,1 @@
+"""A fast, exact search for the nearest neighbours."""

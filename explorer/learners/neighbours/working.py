@@ -1,0 +1,138 @@
+"""IBk by hand: how it measures, and a row's neighbours with their distances and votes."""
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.progress import Progress
+from explorer.core.text.number_format import counted
+from explorer.data.schema import Attribute, Schema
+from explorer.data.value_format import mean_texts
+from explorer.learners.neighbours.metric import Metric
+from explorer.learners.neighbours.voting import Memory, Rules, Voters, closeness
+from explorer.learners.sections import Cell, Chart, Explanation, Note, Section, Series, Table
+
+_MOST_ROWS = 200
+_MOST_VALUES = 8
+_VOTE_WORDS = ("Every neighbour has the same vote.", "A vote is 1 / (d + 0.001)", "A vote is 1 − d")
+
+
+def summary(memory: Memory, k: int, reduced_from: int) -> Note:
+    kept = counted(len(memory), "training row")
+    if reduced_from:
+        kept = f"{counted(len(memory), 'prototype')}, which stand for {counted(reduced_from, 'training row')}"
+    voting = "the nearest decides" if k == 1 else f"the {k:,} nearest vote"
+    return Note(f"The model is its {kept}. For a new row, {voting}, with any that are just as near.")
+
+
+def error_by_k(schema: Schema, errors: Floats, squared: bool, chosen: int) -> Chart:
+    label, heights = "Error (%)", 100 * errors
+    if schema.class_attribute.is_numeric:
+        label, heights = f"Mean {'squared' if squared else 'absolute'} error", errors
+    series = Series("Leave-one-out", np.arange(1.0, len(errors) + 1), heights, "line and points")
+    caption = "Each training row is predicted from all the others. The smallest k with the least error wins."
+    return Chart("Choosing k", "k", label, (series,), caption, marked_x=chosen)
+
+
+def scales(schema: Schema, measured: Ints, metric: Metric) -> Table:
+    rows: list[tuple[Cell, ...]] = []
+    for place in np.argsort(-metric.weights, kind="stable")[:_MOST_ROWS]:
+        attribute = schema.attributes[measured[place]]
+        extent = f"{attribute.text(metric.low[place])} to {attribute.text(metric.high[place])}"
+        rows.append(
+            (
+                attribute.name,
+                "0 if the same, else 1" if attribute.is_nominal else extent,
+                float(metric.weights[place]),
+            )
+        )
+    total = (
+        "the sum of the differences" if metric.manhattan else "the root of the sum of the squared differences"
+    )
+    caption = (
+        f"The distance is {total}. Numbers are {'' if metric.normalise else 'not '}divided by their range."
+    )
+    if left_out := len(schema.predictors) - len(measured):
+        caption += f" With no information gain, {counted(left_out, 'attribute')} cannot count."
+    bars = 2 if (metric.weights < 1).any() else None
+    return Table(
+        "How distance is measured", ("Attribute", "Range", "Weight"), tuple(rows), caption, bars=bars
+    )
+
+
+def least_trusted(schema: Schema, memory: Memory) -> Table:
+    worst = np.argsort(-memory.stretches, kind="stable")[
+        : min(_MOST_ROWS, np.count_nonzero(memory.stretches > 1))
+    ]
+    row_ids, target = memory.row_ids[worst].tolist(), schema.class_attribute
+    rows = zip(row_ids, memory.targets[worst], memory.stretches[worst].tolist(), strict=True)
+    return Table(
+        "The least trusted rows",
+        ("Row", "Class", "Distance times"),
+        tuple((row_id + 1, target.text(value), stretch) for row_id, value, stretch in rows),
+        "A row that is often the neighbour of another class is made to seem farther away.",
+        bars=2,
+        row_ids=tuple(row_ids),
+    )
+
+
+def explanation(
+    schema: Schema, measured: Ints, voters: Voters, rules: Rules, query: Floats, progress: Progress
+) -> Explanation:
+    memory, target = voters.memory, schema.class_attribute
+    nearest = voters.search(query, rules.k, lambda _, found: found, progress)[-1]
+    points, sums = nearest.points[0, : nearest.sizes[0]], nearest.distances[0, : nearest.sizes[0]]
+    rank_of_point = np.full(len(voters.ballots.counts), -1)
+    rank_of_point[points] = np.arange(len(points))
+    ranks = rank_of_point[voters.ballots.point_of_row]
+    rows = np.flatnonzero(ranks >= 0).astype(np.int32)
+    rows = rows[np.argsort(ranks[rows], kind="stable")]
+    distances = memory.metric.lengths(sums)[ranks[rows]]
+    votes = np.array([closeness(total, rules) for total in sums])[ranks[rows]] * memory.weights[rows]
+    attributes, shown = [schema.attributes[j] for j in measured[:_MOST_VALUES]], rows[:_MOST_ROWS]
+    lines: list[tuple[Cell, ...]] = [
+        (
+            int(memory.row_ids[row]) + 1,
+            target.text(memory.targets[row]),
+            float(distance),
+            float(vote),
+            *map(Attribute.text, attributes, memory.values[:, row]),
+        )
+        for row, distance, vote in zip(shown, distances, votes, strict=False)
+    ]
+    neighbours = Table(
+        "Nearest neighbours",
+        ("Row", target.name, "Distance", "Vote", *(attribute.name for attribute in attributes)),
+        tuple(lines),
+        _caption(rules, len(rows)),
+        decimals=4,
+        row_ids=tuple(memory.row_ids[shown].tolist()),
+    )
+    outcome = _outcome(target, memory, rows, votes, voters.predict(query, rules, progress)[0])
+    return Explanation((neighbours, outcome), memory.row_ids[shown])
+
+
+def _caption(rules: Rules, neighbours: int) -> str:
+    caption = _VOTE_WORDS[rules.weighting]
+    if rules.weighting:
+        caption += f", where d is the distance divided by √{rules.predictors}."
+    if neighbours > rules.k:
+        caption += f" Rows that tie for the last place all vote, so there are {neighbours:,}."
+    return caption + (f" These are the nearest {_MOST_ROWS}." if neighbours > _MOST_ROWS else "")
+
+
+def _outcome(target: Attribute, memory: Memory, rows: Ints, votes: Floats, prediction: Floats) -> Section:
+    if target.is_numeric:
+        with np.errstate(over="ignore", invalid="ignore"):
+            total = (votes * memory.targets[rows]).sum()
+        division = f"{total:.6g} / {votes.sum():.6g} = " if np.isfinite(total) else ""
+        mean = mean_texts(target, prediction)[0]
+        return Note(f"The mean, weighted by the votes, is {'' if target.kind == 'date' else division}{mean}.")
+    totals = np.bincount(memory.targets[rows].astype(np.int32), votes, len(target.labels))
+    return Table(
+        "Votes",
+        ("Class", "Votes", "Probability"),
+        tuple(zip(target.labels, totals.tolist(), prediction.tolist(), strict=True)),
+        f"Every class starts with 1/{len(memory)} of a vote, so that none is impossible.",
+        marked=(int(prediction.argmax()),),
+        bars=2,
+    )

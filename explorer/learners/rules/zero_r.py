@@ -1,0 +1,100 @@
+"""ZeroR: the baseline that every other learner should beat."""
+
+import dataclasses
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.core.progress import Progress
+from explorer.core.stored import require_shape
+from explorer.core.text.number_format import full
+from explorer.data.dataset import Dataset
+from explorer.data.summary import SQUARABLE
+from explorer.data.value_format import mean_texts
+from explorer.learners.base import Learner, Model
+from explorer.learners.sections import Note, Section, Table
+
+
+def prior(data: Dataset) -> Floats:
+    """Class probabilities with each count starting at 1, or the mean of a numeric class."""
+    if data.schema.class_attribute.is_numeric:
+        known = data.with_known_class()
+        total = known.weights.sum()
+        unit = 2.0**64 if np.abs(known.target).max(initial=0) > SQUARABLE else 1  # or the sum overflows
+        return np.array([(known.weights * (known.target / unit)).sum() / total * unit if total else np.nan])
+    counts = data.class_weights() + 1
+    return counts / counts.sum()
+
+
+@dataclass(frozen=True)
+class ZeroR(Learner):
+    title = "Baseline"
+    summary = "Always predicts the commonest class, or the mean."
+    predicts_numbers = True
+    weights_equal_repeats = True
+    fewest_values_shared = 100_000
+
+    def learn(self, data: Dataset, progress: Progress) -> Model:
+        return ZeroRModel(data.schema, prior(data))
+
+
+@dataclass(frozen=True, eq=False)
+class ZeroRModel(Model, tag="ZeroRModel"):
+    prediction: Floats
+    costs: Floats | None = None
+    """Given by `labelled_by_cost`."""
+
+    @property
+    def decision_costs(self) -> Floats | None:
+        return self.costs
+
+    def labelled_by_cost(self, matrix: Floats) -> Model:
+        return dataclasses.replace(self, costs=matrix)
+
+    @property
+    def _class(self) -> int:
+        return int(self.decide(self.prediction[None])[0])
+
+    @property
+    def used_attributes(self) -> set[int]:
+        return set()
+
+    def distribution(self, data: Dataset, progress: Progress) -> Floats:
+        return np.full((len(data), len(self.prediction)), self.prediction)
+
+    def __str__(self) -> str:
+        target = self.schema.class_attribute
+        if target.is_nominal:
+            value = target.labels[self._class]
+        else:
+            value = (
+                mean_texts(target, self.prediction)[0] if target.kind == "date" else full(self.prediction[0])
+            )
+        return f"ZeroR predicts class value: {value}"
+
+    def working(self, data: Dataset, progress: Progress) -> list[Section]:
+        target = self.schema.class_attribute
+        if target.is_numeric:
+            return [
+                Note(
+                    f"Every row is given the mean of {target.name}: {mean_texts(target, self.prediction)[0]}."
+                )
+            ]
+        rows = zip(target.labels, data.class_weights().tolist(), self.prediction.tolist(), strict=True)
+        return [
+            Table(
+                "Rows of each class",
+                ("Class", "Rows", "Probability"),
+                tuple(rows),
+                caption="Each count starts at 1, so that no class is impossible.",
+                marked=(self._class,),
+                bars=1,
+            )
+        ]
+
+    def validate(self) -> None:
+        super().validate()
+        require_shape(self.prediction, (self.schema.class_count,), "ZeroR's prediction")
+        if self.costs is not None:
+            require_shape(self.costs, (self.schema.class_count,) * 2, "ZeroR's costs")

@@ -1,0 +1,1 @@
+"""Finding the best test for a node."""

@@ -1,0 +1,126 @@
+"""Every value as its rank in its column. This one sort serves all folds, trees, rounds and tweaks."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.records import Records, record_type
+from explorer.core.progress import Progress
+from explorer.core.system.threads import blocks, parallel_map
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Schema
+from explorer.data.sort_index import SortIndex
+
+CLOSE = 2e-5
+NO_CODE = -1
+_MOST_CODED_LABELS = 255
+_MOST_CODED_NUMBERS = 47
+_BLOCK_VALUES = 100_000
+_BLOCK_ROWS = 16_384
+
+Codes = NDArray[np.uint8]
+
+COLUMN = record_type(
+    [
+        ("attribute", "i8"),
+        ("level_count", "i8"),  # distinct values; it is also the rank of a missing one
+        ("has_missing", "i8"),
+        ("crowd", "i8"),  # the most by which the ranks of CLOSE values differ
+        ("label_count", "i8"),  # declared labels; 0 if numeric
+        ("code", "i8"),  # its place in a row of codes, or NO_CODE
+        ("lane", "i8"),  # its number among the numeric columns, those with codes last; then come the rest
+        ("least_gap", "f8"),  # C4.5 cuts only gaps wider than this
+        ("many_valued", "i8"),  # C4.5 leaves it out of the average gain
+    ]
+)
+
+
+class Census(NamedTuple):
+    """Of the predictors, since going through thousands of them takes longer than a small tree."""
+
+    numeric: int = 0
+    numeric_without_codes: int = 0
+    most_labels: int = 0
+    most_coded_levels: int = 0
+    has_missing: bool = False
+
+
+class Ranks(NamedTuple):
+    ranks: Ints
+    """Indexed [attribute, row of the store]."""
+    levels: Floats
+    """Indexed [attribute, rank]: the value. Memory past an attribute's last rank is never touched."""
+    codes: Codes
+    """Indexed [row of the store, code]: the ranks again, of the predictors that have few values."""
+    columns: Records
+    """A COLUMN for each predictor."""
+    census: Census
+
+
+def ranks_of(data: Dataset, progress: Progress) -> Ranks:
+    ranking = data.store.derived(
+        "ranks", lambda: _Ranking(data.store.sort_index(range(len(data.attributes)), progress))
+    )
+    return ranking.under(data.schema)
+
+
+class _Ranking:
+    def __init__(self, index: SortIndex) -> None:
+        columns = np.zeros(len(index.ranks), COLUMN)
+        columns["attribute"] = np.arange(len(columns))
+        columns["level_count"], columns["has_missing"] = index.level_counts, index.has_missing
+        _count_close_levels(index.levels, columns)
+        self._all = Ranks(index.ranks, index.levels, np.empty((0, 0), np.uint8), columns, Census())
+        self._latest: tuple[Schema | None, Ranks] = None, self._all
+
+    def under(self, schema: Schema) -> Ranks:
+        """Remembers its last answer, which every fold and tree asks for."""
+        latest_schema, ranks = self._latest
+        if latest_schema is not schema:
+            columns = self._all.columns.take(schema.predictors)
+            columns["label_count"] = [len(schema.attributes[a].labels) for a in schema.predictors]
+            labels, levels = columns["label_count"], columns["level_count"]
+            coded, numeric = levels <= np.where(labels, _MOST_CODED_LABELS, _MOST_CODED_NUMBERS), labels == 0
+            columns["code"] = np.where(coded, np.cumsum(coded) - 1, NO_CODE)
+            columns["lane"][np.lexsort((coded, ~numeric))] = np.arange(len(columns))
+            census = Census(
+                int(np.count_nonzero(numeric)),
+                int(np.count_nonzero(numeric & ~coded)),
+                int(labels.max(initial=0)),
+                int(levels[coded].max(initial=0)),
+                bool(columns["has_missing"].any()),
+            )
+            codes = self._codes(columns["attribute"][coded])
+            ranks = self._all._replace(codes=codes, columns=columns, census=census)
+            self._latest = schema, ranks
+        return ranks
+
+    def _codes(self, attributes: Longs) -> Codes:
+        ranks = self._all.ranks
+        codes = np.empty((ranks.shape[1], len(attributes)), np.uint8)
+        if len(attributes):
+            parts = blocks(len(codes), _BLOCK_ROWS)
+            parallel_map(
+                lambda rows: np.copyto(codes[rows], ranks[attributes, rows].astype(np.uint8).T), parts
+            )
+        return codes
+
+
+@kernel(allocates=False)
+def _count_close_levels(levels: Floats, columns: Records) -> None:
+    for index in range(len(levels)):
+        column, own_levels, crowd = columns[index], levels[index], 0
+        for level in range(1, column.level_count):
+            while level > crowd and own_levels[level] - own_levels[np.uint32(level - crowd - 1)] <= CLOSE:
+                crowd += 1
+        column.crowd = crowd
+
+
+@kernel(python=False)
+def midpoint(below: float, above: float) -> float:
+    """A threshold that `below` is at most and `above` exceeds, however close or huge they are."""
+    middle = (below + above) / 2
+    return middle if below <= middle < above else below

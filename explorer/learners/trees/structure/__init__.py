@@ -1,0 +1,1 @@
+"""How a tree is stored, and how rows travel through it."""

@@ -1,0 +1,271 @@
+"""What every model of one tree can do: predict, put its nodes into words, and trace rows through them."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.entropy import EPSILON
+from explorer.core.lazy import lazy
+from explorer.core.progress import Progress
+from explorer.core.stored import require_shape
+from explorer.core.system.threads import blocks, parallel_map
+from explorer.core.text.number_format import cents, percent
+from explorer.data.dataset import Dataset
+from explorer.learners.base import Model, Size
+from explorer.learners.sections import Explanation, Note, Section, Table
+from explorer.learners.trees.structure.nodes import NO_BRANCH, NO_NODE
+from explorer.learners.trees.structure.routing import branches_of
+from explorer.learners.trees.structure.tree import Tree
+from explorer.learners.trees.text.conditions import (
+    branch_words,
+    conditions,
+    exact_cut_words,
+    number_words,
+    subject_words,
+)
+from explorer.learners.wrappers.least_cost import cost_sections
+
+_BLOCK_ROWS = 16_384
+_BLOCK_VALUES = 1_000_000
+_MOST_LEAVES_EXPLAINED = 50
+_DEEPEST_INDENT = 100
+
+
+class Reach(NamedTuple):
+    """The rows of a dataset that reach a node."""
+
+    positions: Ints
+    fractions: Floats
+    """How much of each row does: 1 unless it was shared among branches for lack of a value."""
+
+
+class Unpruned(NamedTuple):
+    model: TreeModel
+    survivors: Ints
+    """For each of its nodes, the number that it has in the pruned tree, or NO_NODE if it was removed."""
+
+
+@dataclass(frozen=True, eq=False)
+class TreeModel(Model, tag="TreeModel"):
+    tree: Tree
+    costs: Floats | None = field(default=None, kw_only=True)
+    """Given by `labelled_by_cost`."""
+
+    heading: ClassVar[str] = "Decision tree"
+
+    @property
+    def smoothing(self) -> float:
+        """What is added to each class's weight at a leaf."""
+        return 0.0
+
+    @property
+    def size(self) -> Size:
+        return Size(len(self.tree), "node")
+
+    @property
+    def used_attributes(self) -> set[int]:
+        return self.tree.used_attributes
+
+    def distribution(self, data: Dataset, progress: Progress) -> Floats:
+        sums = np.zeros((len(data), self.schema.class_count))
+
+        def predict(block: slice) -> None:
+            self.tree.add_predictions(
+                data.store.dense(), data.rows[block], sums[block], progress.kernel_progress, self.smoothing
+            )
+            progress.report(block.stop / len(data))
+
+        parallel_map(predict, blocks(len(data), _BLOCK_ROWS))
+        return sums
+
+    @property
+    def decision_costs(self) -> Floats | None:
+        return self.costs
+
+    def labelled_by_cost(self, matrix: Floats) -> TreeModel:
+        return dataclasses.replace(self, costs=matrix)
+
+    @lazy
+    def outcomes(self) -> Floats:
+        """The number or class code that each node predicts; NaN if it leaves rows unclassified.
+
+        A class comes from `decide`, so that a leaf never shows one class and predicts another.
+        """
+        tree, basis = self.tree, self.tree.nodes["basis"]
+        if not tree.class_count:
+            return tree.prediction
+        classes, with_rows = np.full(len(tree), np.nan), np.unique(basis[basis != NO_NODE]).astype(np.int64)
+        for block in blocks(len(with_rows), max(_BLOCK_VALUES // tree.class_count, 1)):
+            nodes = with_rows[block]
+            totals = tree.weight[nodes, None] + self.smoothing * tree.class_count
+            classes[nodes] = self.decide(tree.class_weight_table(nodes) / totals + self.smoothing / totals)
+        return np.where(basis == NO_NODE, np.nan, classes[basis])
+
+    def error(self, node: int) -> float:
+        """The weight that a node misclassifies, or its sum of squared deviations."""
+        tree, outcome = self.tree, self.outcomes[node]
+        if outcome == tree.prediction[node] or np.isnan(outcome):
+            return float(tree.error[node])
+        return max(float(tree.weight[node] - tree.class_weights(node)[int(outcome)]), 0.0)
+
+    def test_text(self, node: int) -> str:
+        """What a node asks about, such as "outlook"; empty for a leaf."""
+        return subject_words(self.tree.nodes[node], self.schema) if self.tree.branch_count[node] else ""
+
+    def branch_text(self, node: int) -> str:
+        """The answer that leads to a node, such as "= sunny" or "<= 75"; empty for the root."""
+        if node == 0:
+            return ""
+        tree, parent = self.tree, self.tree.parent[node]
+        test = tree.nodes[parent]
+        return branch_words(
+            tree, test, node - test["first_child"], self.schema, tree.printed_threshold(parent)
+        )
+
+    def outcome_text(self, node: int) -> str:
+        """The class or number that a node predicts."""
+        record, target = self.tree.nodes[node], self.schema.class_attribute
+        if record["basis"] == NO_NODE:
+            return "unclassified"
+        if target.kind == "numeric":
+            return number_words(record["prediction"], 4)
+        return target.text(self.outcomes[node])
+
+    def count_text(self, node: int) -> str:
+        """A node's weight and, if any, how much of it is misclassified: "(14.0/5.0)"."""
+        weight, error = self.tree.weight[node], self.error(node)
+        wrong = f"/{cents(error)}" if self.tree.class_count and error > EPSILON else ""
+        return f"({cents(weight)}{wrong})"
+
+    def conditions(self, node: int) -> list[str]:
+        """What a row must meet to reach a node. Tests on the same attribute are joined."""
+        return conditions(self.tree, node, self.schema)
+
+    def rule(self, node: int) -> str:
+        """Such as "If outlook = sunny and humidity <= 75 then play = yes"."""
+        outcome = f"{self.schema.class_attribute.name} = {self.outcome_text(node)}"
+        return f"If {' and '.join(self.conditions(node))} then {outcome}" if node else f"Always {outcome}"
+
+    def reach(self, node: int, data: Dataset, progress: Progress | None = None) -> Reach:
+        positions, fractions = np.arange(len(data), dtype=np.int32), np.ones(len(data))
+        for child in self.tree.ancestry(node)[1:]:
+            if progress:
+                progress.check()
+            parent = self.tree.parent[child]
+            branches = self._branches(parent, data.take(positions))
+            if self.tree.is_for_other_labels(last := self.tree.children(parent)[-1]):
+                branches[branches == last - self.tree.first_child[parent]] = NO_BRANCH  # as in training
+            own = branches == child - self.tree.first_child[parent]
+            fractions = fractions * np.where(branches == NO_BRANCH, self._share(child), own)
+            positions, fractions = positions[fractions > 0], fractions[fractions > 0]
+        return Reach(positions, fractions)
+
+    def rows_at(self, node: int, data: Dataset, progress: Progress | None = None) -> Dataset:
+        """The rows that reach a node, each with the weight that does."""
+        positions, fractions = self.reach(node, data, progress)
+        return data.take(positions).with_weights(data.weights[positions] * fractions)
+
+    def path(self, row: Dataset) -> dict[int, float]:
+        """Each node that a dataset of one row visits, parents first, with the fraction of it that does."""
+        fractions, visited = {0: 1.0}, [0]
+        for node in visited:
+            if not (children := self.tree.children(node)):
+                continue
+            branch = self._branches(node, row)[0]
+            for child in children if branch == NO_BRANCH else [children[branch]]:
+                if share := self._share(child) if branch == NO_BRANCH else 1.0:
+                    fractions[child] = fractions[node] * share
+                    visited.append(child)
+        return fractions
+
+    def before_pruning(self, data: Dataset, progress: Progress) -> Unpruned | None:
+        """The tree as it was grown from `data`, the training data; None if nothing was removed."""
+        return None
+
+    def why(self, node: int, data: Dataset, progress: Progress) -> list[Section]:
+        """Why a node has its test, or none, given the training data."""
+        return []
+
+    def working(self, data: Dataset, progress: Progress) -> list[Section]:
+        return self.why(0, data, progress)
+
+    def explain(self, row: Dataset, progress: Progress) -> Explanation:
+        fractions, costs = self.path(row), cost_sections(self, row, progress)
+        leaves = sorted((n for n in fractions if not self.tree.branch_count[n]), key=lambda n: -fractions[n])
+        if len(leaves) == 1:
+            rows = self.count_text(leaves[0])[1:-1].replace("/", ", of which misclassified: ")
+            text = f"{self.rule(leaves[0])}. Training rows there: {rows}."
+            return Explanation((Note(text, "The leaf that this row reaches"), *costs))
+        shown = leaves[:_MOST_LEAVES_EXPLAINED]
+        caption = "A value is missing, so the row is shared among branches as the training rows were."
+        if len(shown) < len(leaves):
+            caption += f" These are the largest of its {len(leaves):,} parts."
+        table = Table(
+            "The leaves that this row reaches",
+            ("Rule", "Training rows", "Share of the row"),
+            tuple((self.rule(n), self.count_text(n)[1:-1], percent(fractions[n])) for n in shown),
+            caption=caption,
+        )
+        return Explanation((table, *costs))
+
+    def __str__(self) -> str:
+        sizes = f"Number of Leaves  : \t{self.tree.leaf_count}\n\nSize of the tree : \t{len(self.tree)}"
+        return f"{self.heading}\n------------------\n\n{self.outline()}\n\n{sizes}\n"
+
+    def outline(self, indent: str = "|   ") -> str:
+        """A line for each branch."""
+        return "\n".join(self._lines(indent)) if len(self.tree) > 1 else self._leaf_ending(0)
+
+    def _lines(self, indent: str) -> Iterator[str]:
+        tree = self.tree
+        parents, depths = tree.parent.tolist(), tree.depth.tolist()
+        waiting = list(reversed(tree.children(0)))
+        while waiting:
+            node = waiting.pop()
+            children, level = tree.children(node), depths[node] - 1
+            waiting += reversed(children)
+            # Without a limit, the text would grow with the square of the depth.
+            margin = indent * level if level <= _DEEPEST_INDENT else f"{indent * _DEEPEST_INDENT}[{level}] "
+            ending = "" if children else self._leaf_ending(node)
+            yield f"{margin}{self.test_text(parents[node])} {self._printed_branch(node)}{ending}"
+
+    def _printed_branch(self, node: int) -> str:
+        return self.branch_text(node)
+
+    def _branch_in_full(self, node: int) -> str:
+        """`branch_text` with every digit of a threshold."""
+        test = self.tree.nodes[self.tree.parent[node]]
+        branch = node - test["first_child"]
+        if self.schema.attributes[test["attribute"]].kind != "numeric" or branch == test["missing_branch"]:
+            return self.branch_text(node)
+        return exact_cut_words(test["kind"], branch, test["threshold"])
+
+    def _leaf_ending(self, node: int) -> str:
+        return f": {self.outcome_text(node)} {self.count_text(node)}"
+
+    def _branches(self, node: int, data: Dataset) -> Ints:
+        return branches_of(self.tree.routes, int(node), data.store.dense(), data.rows)
+
+    def _share(self, child: int) -> float:
+        parent = self.tree.parent[child]
+        whole = self.tree.weight[parent]
+        return float(self.tree.weight[child] / whole if whole > 0 else 1 / self.tree.branch_count[parent])
+
+    def validate(self) -> None:
+        super().validate()
+        self.tree.validate_against(self.schema)
+        if self.costs is not None:
+            require_shape(self.costs, (self.schema.class_count,) * 2, "a tree's costs")
+
+
+def survivors(origin: Ints, grown_size: int) -> Ints:
+    """`Unpruned.survivors`, from the number that each node of the pruned tree had before."""
+    numbers = np.full(grown_size, NO_NODE, np.int32)
+    numbers[origin] = np.arange(len(origin))
+    return numbers

@@ -1,0 +1,183 @@
+"""Sending many rows down a tree at once, as growing, weighing and pruning all do.
+
+The rows lie in one array of ROW records. A node's rows are sorted in place by branch, those that lack the
+value last. A child that gets fractions of these is copied above all that is in use, but only when its turn
+comes, so that memory grows with the depth and not with the number of branches.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.entropy import EPSILON
+from explorer.core.jit.decorator import kernel
+from explorer.core.jit.records import Record, Records, copy, record_type
+from explorer.data.dataset import Dataset
+from explorer.learners.trees.structure.nodes import NO_BRANCH, REGION, ROW, Routes, int64
+from explorer.learners.trees.structure.routing import answer, branch_of, copied_test
+
+PART = record_type(
+    [
+        ("node", "i8"),
+        ("start", "i8"),
+        ("end", "i8"),
+        ("shared_start", "i8"),  # the parent's rows that lack its value
+        ("shared_end", "i8"),
+        ("share", "f8"),
+        ("top", "i8"),  # where the free rows begin
+    ]
+)
+"""The rows of a node that waits for its turn."""
+
+
+class Divider(NamedTuple):
+    """Room to work in. `ends` and `weights` have a place for rows that lack the value, then each branch."""
+
+    fetched: Floats
+    branches: Ints
+    spare: Records
+    ends: Ints
+    weights: Floats
+
+
+def divider(row_count: int, most_branches: int) -> Divider:
+    places = max(most_branches, 2) + 1
+    return Divider(
+        np.empty(row_count),
+        np.empty(row_count, np.int32),
+        np.empty(row_count, ROW),
+        np.empty(places, np.int32),
+        np.empty(places),
+    )
+
+
+def row_records(data: Dataset, weightless: bool = False) -> Records:
+    """The rows that have a class and, unless the `weightless` ones count too, some weight."""
+    counts = ((data.weights > 0) | weightless) & ~np.isnan(data.target)
+    data = data if counts.all() else data.take(counts)
+    rows = np.empty(len(data), ROW)
+    rows["row"], rows["weight"] = data.rows, data.weights
+    rows["label"] = data.classes if data.schema.class_attribute.is_nominal else 0
+    return rows
+
+
+@kernel(python=False)
+def begin(part: Record, node: int, start: int, end: int, top: int) -> None:
+    part.node, part.start, part.end, part.top = node, start, end, top
+    part.shared_start = part.shared_end = 0
+
+
+@kernel(inline=True)
+def start_at_root(parts: Records, row_count: int) -> int:
+    """Returns the number of parts."""
+    begin(parts[0], int64(0), int64(0), row_count, row_count)
+    return int64(1)
+
+
+@kernel(python=False)
+def size_of(part: Record) -> int:
+    return part.end - part.start + part.shared_end - part.shared_start
+
+
+@kernel(python=False)
+def gather(part: Record, rows: Records) -> None:
+    """Bring a part's own rows and its fractions together. `rows` needs room for them above its top."""
+    if part.shared_start == part.shared_end:
+        return
+    end = part.top
+    for index in range(part.start, part.end):
+        copy(rows[end], rows[index])
+        end += 1
+    for index in range(part.shared_start, part.shared_end):
+        copy(rows[end], rows[index])
+        rows[end].weight *= part.share
+        end += 1
+    begin(part, part.node, part.top, end, end)
+
+
+@kernel(python=False)
+def ask(node: Record, sides: Records, column: Floats, rows: Records, room: Divider) -> None:
+    """Note each row's answer to a node's own test."""
+    test, fetched, branches = copied_test(node), room.fetched, room.branches
+    for index in range(len(rows)):  # in so short a loop, the processor has many scattered values on their way
+        fetched[index] = column[np.uint32(rows[index].row)]
+    for index in range(len(rows)):
+        branches[index] = answer(test, sides, fetched[index])
+
+
+@kernel(inline=True)
+def _place_the_rest(routes: Routes, node: Record, values: Floats, rows: Records, branches: Ints) -> int:
+    """Find other ways for the rows that gave no answer, and return how many are left to be shared."""
+    unplaced = 0
+    for index in range(len(rows)):
+        unplaced += branches[index] == NO_BRANCH
+    if unplaced and (node.kind == REGION or node.missing_branch != NO_BRANCH):
+        for index in range(len(rows)):
+            if branches[index] == NO_BRANCH:
+                branches[index] = branch_of(routes, node, values, rows[index].row)
+                unplaced -= branches[index] != NO_BRANCH
+    return unplaced
+
+
+@kernel(inline=True)
+def _sort_in_two(rows: Records, branches: Ints, spare: Records, ends: Ints) -> None:
+    left = right = 0
+    for index in range(len(rows)):
+        branch = branches[index]
+        copy(spare[np.uint32(right)], rows[index])  # to both sides, so that no branch can be mispredicted
+        copy(rows[np.uint32(left)], rows[index])
+        left, right = left + 1 - branch, right + branch
+    for index in range(right):
+        copy(rows[np.uint32(left + index)], spare[index])
+    ends[1], ends[2] = left, len(rows)
+
+
+@kernel(inline=True)
+def _sort_by_counting(rows: Records, branch_count: int, room: Divider) -> float:
+    """Returns the weight of the rows that have a branch."""
+    branches, spare, ends, weights = room.branches, room.spare, room.ends, room.weights
+    for place in range(branch_count + 1):
+        ends[place], weights[place] = 0, 0.0
+    for index in range(len(rows)):
+        copy(spare[index], rows[index])
+        ends[np.uint32(branches[index] + 1)] += 1
+        weights[np.uint32(branches[index] + 1)] += rows[index].weight
+    known_count, known_weight = 0, 0.0
+    for place in range(1, branch_count + 1):
+        ends[place], known_count = known_count, known_count + ends[place]
+        known_weight += weights[place]
+    ends[0] = known_count
+    for index in range(len(rows)):
+        own = np.uint32(branches[index] + 1)
+        copy(rows[np.uint32(ends[own])], spare[index])
+        ends[own] += 1
+    return known_weight
+
+
+@kernel(python=False)
+def arrange(routes: Routes, values: Floats, rows: Records, room: Divider, parts: Records, at: int) -> int:
+    """`divide`, once the rows have been asked."""
+    node = routes.nodes[parts[at].node]
+    start, end, top = parts[at].start, parts[at].end, parts[at].top
+    own, known_weight = rows[start:end], 0.0
+    shared = _place_the_rest(routes, node, values, own, room.branches)
+    if shared or node.branch_count != 2:
+        known_weight = _sort_by_counting(own, node.branch_count, room)
+    else:
+        _sort_in_two(own, room.branches, room.spare, room.ends)
+    for branch in range(node.branch_count):
+        child, first = parts[at + branch], start + room.ends[branch] if branch else start
+        begin(child, node.first_child + branch, first, start + room.ends[branch + 1], top)
+        child.share = room.weights[branch + 1] / known_weight if known_weight > 0 else 1 / node.branch_count
+        if shared and child.share > EPSILON:
+            child.shared_start, child.shared_end = end - shared, end
+    return at + node.branch_count
+
+
+@kernel(inline=True)
+def divide(routes: Routes, values: Floats, rows: Records, room: Divider, parts: Records, at: int) -> int:
+    """Replace the gathered `parts[at]` by its children, in order, and return the new number of parts."""
+    node = routes.nodes[parts[at].node]
+    ask(node, routes.sides, values[node.attribute], rows[parts[at].start : parts[at].end], room)
+    return arrange(routes, values, rows, room, parts, at)

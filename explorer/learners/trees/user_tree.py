@@ -1,0 +1,132 @@
+"""A tree whose splits are regions that the user drew.
+
+M. Ware, E. Frank, G. Holmes, M. Hall and I. H. Witten (2001). Interactive machine learning: letting users
+build classifiers. International Journal of Human-Computer Studies 55(3), 281–292.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+import re
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from explorer.core.arrays import Ints
+from explorer.core.errors import OptionError
+from explorer.core.parameters import parameter
+from explorer.core.progress import Progress
+from explorer.core.random import generator, permutation
+from explorer.core.text.number_format import plain
+from explorer.core.text.option_strings import join_words, split_words
+from explorer.data.dataset import Dataset
+from explorer.learners.base import Learner
+from explorer.learners.trees.structure.from_tests import Region, tree_from_tests
+from explorer.learners.trees.structure.model import TreeModel
+
+Path = tuple[int, ...]
+"""The branches from the root to a node: 0 for inside a region, 1 for outside."""
+
+_BRANCHES = ("in", "out")
+_SHOWN_SHARE = 2 / 3
+
+
+class Split(NamedTuple):
+    path: Path
+    x_name: str
+    y_name: str
+    corners: tuple[tuple[float, float], ...]
+
+    def __str__(self) -> str:
+        place = ".".join(["root", *(_BRANCHES[branch] for branch in self.path)])
+        corners = [f"{plain(x)},{plain(y)}" for x, y in self.corners]
+        return join_words([place, self.x_name, self.y_name, *corners])
+
+    @classmethod
+    def parse(cls, text: str) -> Split:
+        words = split_words(text)
+        try:
+            corners = tuple((float(x), float(y)) for x, y in (word.split(",") for word in words[3:]))
+        except ValueError:
+            corners = ()
+        is_polygon = len(corners) >= 3 and all(math.isfinite(x) and math.isfinite(y) for x, y in corners)
+        if not (is_polygon and re.fullmatch(r"root(\.in|\.out)*", words[0])):
+            raise OptionError(
+                "a region (-R) is a node, two attributes and three or more corners, "
+                f"such as 'root.out age mass 20,30 60,30 60,50', not {text[:60]!r}"
+            )
+        return cls(tuple(map(_BRANCHES.index, words[0].split(".")[1:])), words[1], words[2], corners)
+
+
+@dataclass(frozen=True, eq=False)
+class UserTreeModel(TreeModel, tag="UserTreeModel"):
+    heading = "Hand-built tree"
+
+
+@dataclass(frozen=True)
+class UserTree(Learner):
+    title = "Hand-built tree"
+    summary = "Splits by regions drawn in the Visualize tab, and learns only what each leaf predicts."
+    listed = False
+    predicts_numbers = True
+    weights_equal_repeats = True
+
+    regions: tuple[str, ...] = parameter(
+        (),
+        "regions",
+        "-R",
+        "Regions",
+        "Each is a node, two attributes and the corners of a polygon.",
+        main=True,
+    )
+    rows: int = parameter(
+        0, "rows", "-N", "Rows of the file",
+        "Decides which two thirds of the rows were shown for drawing. No score counts those.",
+        low=0, high=200_000_000,
+    )  # fmt: skip
+
+    @classmethod
+    def for_drawing_on(cls, source: Dataset) -> Self:
+        """The same rows are shown every time, so that starting again gives no glimpse of the others."""
+        return cls(rows=int(source.row_ids.max(initial=-1)) + 1)
+
+    @functools.cached_property
+    def splits(self) -> dict[Path, Split]:
+        return {split.path: split for split in map(Split.parse, self.regions)}
+
+    @functools.cached_property
+    def seen_row_ids(self) -> Ints | None:
+        return (
+            np.sort(permutation(generator(1), self.rows)[: round(self.rows * _SHOWN_SHARE)])
+            if self.rows
+            else None
+        )
+
+    def pruned(self, path: Path) -> Self:
+        """With this node as a leaf."""
+        return self.replace(
+            regions=tuple(str(s) for s in self.splits.values() if s.path[: len(path)] != path)
+        )
+
+    def with_split(self, split: Split) -> Self:
+        return self.replace(regions=(*self.pruned(split.path).regions, str(split)))
+
+    def check_combination(self) -> None:
+        if len(self.splits) < len(self.regions):
+            raise OptionError("a node has two regions (-R): keep one")
+
+    def refusal(self, data: Dataset) -> str | None:
+        names = (name for split in self.splits.values() for name in (split.x_name, split.y_name))
+        for name in names:
+            if data.schema.find(name) not in data.schema.predictors:
+                return (
+                    f"The tree was drawn on {name}, which is not among this data's predictors: draw another"
+                )
+        return super().refusal(data)
+
+    def learn(self, data: Dataset, progress: Progress) -> UserTreeModel:
+        index = data.schema.index
+        tests = {p: Region(index(s.x_name), index(s.y_name), s.corners) for p, s in self.splits.items()}
+        return UserTreeModel(data.schema, tree_from_tests(tests, data, progress))

@@ -1,0 +1,1 @@
+"""Models that add a step before or after another model."""

@@ -1,0 +1,101 @@
+"""Leaving out of a model all that prediction does not need, since a model file is handed to other people."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+
+from explorer.core.stored import Stored
+from explorer.data.schema import Attribute
+from explorer.filters.base import NO_ORIGIN, Chain, ColumnTransform, TrainingOnly
+from explorer.filters.column_ops import Rewrite
+from explorer.learners.base import Model
+from explorer.learners.wrappers.pipeline_model import needed_columns, source_schema
+
+Whole = TypeVar("Whole", bound=Stored)
+
+
+def for_prediction(model: Model) -> Model:
+    """A model that prints and predicts the same, but tells nothing of the columns that it never reads.
+
+    Those columns keep their names, kinds and places, so that a new file can still be matched.
+    """
+    model = rebuilt(model, _without_training_steps)
+    columns = source_schema(model).attributes
+    kept = _made_from(model, {columns[j] for j in needed_columns(model, with_class=True)})
+    # Matching by text keeps an attribute and its copies alike, and hides nothing that is in the file anyway.
+    names = {attribute.name for attribute in (*columns, *kept)}
+    labels = {attribute.labels for attribute in kept if attribute.is_nominal}
+    kept_names = {attribute.name for attribute in kept}
+
+    def blanked(part: Any) -> Any:
+        if isinstance(part, Attribute):
+            blanks = ("",) * len(part.labels) if part.is_nominal else ()
+            return dataclasses.replace(
+                part,
+                name=part.name if part.name in names else "unused",  # NominalToBinary puts labels in names
+                labels=part.labels if part.is_nominal and part.labels in labels else blanks,
+            )
+        if isinstance(part, Rewrite):  # its numbers are means, ranges and cuts
+            is_kept = [attribute.name in kept_names for attribute in part.schema.attributes]
+            numbers = np.where(np.repeat(is_kept, np.diff(part.starts)), part.numbers, 0)
+            return dataclasses.replace(part, numbers=numbers)
+        return part
+
+    return rebuilt(model, blanked)
+
+
+def _without_training_steps(part: Any) -> Any:
+    """A step's options hold what the user typed, such as the labels of removed rows."""
+    if isinstance(part, TrainingOnly):
+        return Chain()
+    return part.for_prediction() if isinstance(part, Model) else part
+
+
+def _made_from(model: Model, columns: set[Attribute]) -> set[Attribute]:
+    """These columns, and every attribute that one of the model's steps makes from them."""
+    steps = [part for part in _parts(model, set()) if isinstance(part, ColumnTransform)]
+    found, count = set(columns), -1
+    while len(found) > count:
+        count = len(found)
+        for step in steps:
+            found.update(
+                made
+                for made, origin in zip(step.schema.attributes, step.origins.tolist(), strict=True)
+                if origin == NO_ORIGIN or step.source.attributes[origin] in found
+            )
+    return found
+
+
+def _parts(value: Any, visited: set[int]) -> Iterator[Stored]:
+    if isinstance(value, Stored) and id(value) not in visited:
+        visited.add(id(value))
+        yield value
+        value = tuple(_fields(value).values())
+    if isinstance(value, tuple):
+        for item in value:
+            yield from _parts(item, visited)
+
+
+def rebuilt(whole: Whole, change: Callable[[Any], Any]) -> Whole:
+    """With `change` applied to each Stored part, the innermost first. A shared part stays shared."""
+    done: dict[int, Any] = {}
+
+    def rebuild(value: Any) -> Any:
+        if isinstance(value, tuple):
+            items = tuple(map(rebuild, value))
+            return value if all(new is old for new, old in zip(items, value, strict=True)) else items
+        if not isinstance(value, Stored):
+            return value
+        if id(value) not in done:
+            fields = _fields(value)
+            changed = {name: new for name, old in fields.items() if (new := rebuild(old)) is not old}
+            done[id(value)] = change(dataclasses.replace(value, **changed) if changed else value)  # type: ignore[type-var]
+        return done[id(value)]
+
+    return rebuild(whole)
+
+
+def _fields(part: Any) -> dict[str, Any]:
+    return {field.name: getattr(part, field.name) for field in dataclasses.fields(part) if field.init}

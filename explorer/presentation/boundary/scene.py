@@ -1,0 +1,195 @@
+"""All that a plot tells of a run: the model or one of its stages, its score, and what it says of each row."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.core.errors import UserError
+from explorer.core.progress import Progress
+from explorer.core.text.number_format import counted
+from explorer.data.dataset import Dataset
+from explorer.data.summary import label_weights
+from explorer.evaluation.run import Run
+from explorer.learners.base import Stage
+from explorer.presentation.boundary.grid import Regions, Survey
+from explorer.presentation.boundary.model import Plane, Projection
+from explorer.presentation.plots.cloud import Cloud
+from explorer.presentation.plots.scale import Window
+
+_QUICK_RUN = 0.04
+"""Seconds. The refit of so quick a run is scored before it is shown, so that its marks never blink."""
+_ROWS_FOR_A_MEDIAN = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    run: Run
+    cloud: Cloud
+    """Of the run's training data."""
+    pair: tuple[int, int]
+    is_pair_picked: bool = False
+    """Whether the pair is the most telling one, as opposed to the user's own choice."""
+    wants_refit: bool = True
+    stage: int | None = None
+    moved: Mapping[str, float] = field(default_factory=dict)
+    """By name, the attributes that a slice holds at other than their typical values."""
+
+    @property
+    def hidden(self) -> list[int]:
+        """The predictors that are on neither axis."""
+        return [a for a in self.run.training_data.schema.predictors if a not in self.pair]
+
+    @property
+    def question(self) -> tuple[object, ...]:
+        """What decides the model and its score."""
+        return self.run, self.pair, self.is_pair_picked, self.wants_refit
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    request: Request
+    projection: Projection
+    tested: Run | None
+    """The projection's own test, once it has been run."""
+    stage: Stage | None
+    typical: Floats | None
+    plane: Plane
+
+    @classmethod
+    def of(cls, request: Request, earlier: Scene | None, progress: Progress) -> Scene:
+        """Whatever `earlier` has that still holds is not worked out again."""
+        fitting, testing, staging = progress.split([4, 1, 1])
+        data, typical = request.run.training_data, None
+        if earlier and earlier.request.question == request.question:
+            projection, tested = earlier.projection, earlier.tested
+        else:
+            projection, tested = _projection(request, fitting), None
+        if tested is None and (projection.kept is None or request.run.seconds < _QUICK_RUN):
+            with contextlib.suppress(UserError):  # it is asked again, and the reason is then shown
+                tested = projection.tested(request.is_pair_picked, testing)
+        held = None
+        if projection.kept is None and request.hidden:
+            typical = earlier.typical if earlier and earlier.request.run.training_data is data else None
+            typical = typical_row(data, progress) if typical is None else typical
+            held = np.array(
+                [request.moved.get(a.name, v) for a, v in zip(data.attributes, typical, strict=True)]
+            )
+        plane, stage = projection.plane(request.cloud.scales, held), None
+        # A boosted model is also its own last round, with that round's weights and weak learner.
+        if (stages := projection.model.stages) and (request.stage is not None or stages.noun == "round"):
+            index = stages.chosen if request.stage is None else min(request.stage, stages.total - 1)
+            stage = projection.model.stage(index, projection.data, staging)
+            plane = dataclasses.replace(plane, model=stage.model)
+        return cls(request, projection, tested, stage, typical, plane)
+
+    @property
+    def title(self) -> str:
+        run, schema = self.request.run, self.request.run.training_data.schema
+        name = run.learner.scheme_name()
+        if self.projection.kept is not None:
+            shown = len(schema.predictors) - len(self.request.hidden)
+            return f"{name} refitted on {'these two attributes' if shown == 2 else 'this one attribute'}"
+        if self.request.hidden:
+            return f"Slice through {name} on all {counted(len(schema.predictors), 'attribute')}"
+        return f"{name}, the whole model"
+
+    @property
+    def score(self) -> str:
+        if self.stage and self.request.stage is not None:
+            return self.stage.caption
+        return f"{self.tested.score_text} ({self.tested.protocol.caption})" if self.tested else "Testing it…"
+
+    @property
+    def detail(self) -> str:
+        score = self.score
+        if self.typical is None or (self.stage and self.request.stage is not None):
+            return score
+        attributes, moved = self.projection.data.attributes, self.request.moved
+        held = [attributes[a] for a in self.request.hidden if attributes[a].name in moved]
+        if not held or len(held) > 2:
+            return f"{score}; the others at {'chosen' if held else 'typical'} values"
+        return f"{score}; at {', '.join(f'{a.name} = {a.text(moved[a.name])}' for a in held)}"
+
+    def marked(self, marks_errors: bool) -> Cloud:
+        """The cloud with the model's landmarks, and the stage's weights or else the test's errors."""
+        cloud = self.request.cloud
+        if landmarks := self.plane.model.landmarks:
+            ringed = np.isin(cloud.data.row_ids, landmarks.row_ids, kind="table")
+            cloud = dataclasses.replace(cloud, ringed=ringed, ring_name=landmarks.name)
+        if self.stage and (weights := self.stage.row_weights) is not None:
+            return dataclasses.replace(cloud, sizes=weights / weights.mean(), size_name="weight")
+        if self.stage or not marks_errors or self.tested is None or self.tested.test_data is not None:
+            return cloud
+        errors = _errors_by_row(self.tested, cloud.data)
+        if not self.tested.is_numeric:
+            return dataclasses.replace(cloud, wrong=errors > 0)
+        if cloud.sizes is None and errors.any():
+            return dataclasses.replace(cloud, sizes=0.4 + 6 * (errors / errors.max()), size_name="error")
+        return cloud
+
+
+class SceneSurvey:
+    """The surveys of a scene's model, of its newest member and of its margin, as far as it has them."""
+
+    def __init__(self, scene: Scene, window: Window, size: tuple[int, int], progress: Progress) -> None:
+        plane = scene.plane
+        self._surveys = {"model": Survey(plane.predictions, window, size)}
+        if scene.stage and scene.stage.newest_member:
+            newest = dataclasses.replace(plane, model=scene.stage.newest_member)
+            self._surveys["newest member"] = Survey(newest.predictions, window, size, is_shaded=False)
+        if plane.has_margin(progress):
+            self._surveys["margin"] = Survey(plane.margins, window, size, is_shaded=False)
+        self._regions: dict[str, Regions] = {}
+
+    @property
+    def is_finished(self) -> bool:
+        return all(survey.is_finished for survey in self._surveys.values())
+
+    def advance(self, seconds: float, progress: Progress) -> dict[str, Regions]:
+        for name, survey in self._surveys.items():
+            if not survey.is_finished:
+                self._regions[name] = survey.advance(seconds, progress)
+        return dict(self._regions)
+
+
+def _projection(request: Request, progress: Progress) -> Projection:
+    """A slice stands in for a refit that has nothing to learn from, or that the learner refuses."""
+    run = request.run
+    if request.wants_refit and 0 < len(request.hidden) < len(run.training_data.schema.predictors):
+        with contextlib.suppress(UserError):
+            return Projection.refitted(run, request.pair, progress)
+    return Projection.sliced(run, request.pair)
+
+
+def typical_row(data: Dataset, progress: Progress) -> Floats:
+    """Each predictor's median or commonest label, where a slice starts."""
+    row = np.full(len(data.attributes), np.nan)
+    some = data.take(slice(None, None, 1 + len(data) // _ROWS_FOR_A_MEDIAN))
+    for attribute in data.schema.predictors:
+        progress.check()
+        if data.attributes[attribute].is_nominal:
+            weights = label_weights(some, attribute)
+            row[attribute] = weights.argmax() if weights.any() else np.nan
+        else:
+            column = some.column(attribute)
+            known = np.sort(column[np.isfinite(column)])
+            row[attribute] = known[len(known) // 2] if len(known) else np.nan
+    return row
+
+
+@np.errstate(over="ignore")  # an error may be larger than any float
+def _errors_by_row(tested: Run, data: Dataset) -> Floats:
+    """How far off each row was when tested: 1 if it was ever misclassified, 0 if it was not tested."""
+    predictions, row_ids = tested.predictions, data.row_ids
+    errors = np.zeros(max(row_ids.max(), predictions.row_ids.max()) + 1)
+    if tested.is_numeric:
+        errors[predictions.row_ids] = np.nan_to_num(abs(predictions.predicted - predictions.actual), posinf=0)
+    else:
+        errors[predictions.row_ids[predictions.wrong]] = 1
+    return errors[row_ids]

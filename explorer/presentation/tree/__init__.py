@@ -1,0 +1,1 @@
+"""The layout and captions of a drawn tree."""

@@ -1,0 +1,76 @@
+"""Where given rows go in the tree, and where given words stand in it."""
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.data.schema import loose
+from explorer.learners.trees.structure.nodes import NO_NODE
+from explorer.learners.trees.structure.routing import branches_of
+from explorer.presentation.tree.outline import Outline
+from explorer.presentation.tree.source import Source
+
+
+def path_nodes(source: Source, row: Dataset) -> list[int]:
+    """The nodes that one row visits, and any ghosts between them. The leaf that gets most of it is last."""
+    path, tree = source.model.path(row), source.model.tree
+    visited = sorted(path, key=lambda node: (not tree.branch_count[node], path[node]))
+    drawn = _drawn_numbers(source)[visited].tolist()
+    if source.drawn is source.model:
+        return drawn
+    return [*(above for node in drawn for above in source.tree.ancestry(node)[:-1]), *drawn]
+
+
+def flow(source: Source, shown: Outline, rows: Dataset, progress: Progress) -> Floats:
+    """How many of these rows reach each item. One that lacks a value is shared among branches."""
+    tree, items = source.model.tree, shown.item_of[_drawn_numbers(source)]
+    arrivals = np.zeros(len(shown))
+    waiting = [(0, rows.rows, np.ones(len(rows)))]
+    while waiting:
+        progress.check()
+        node, present, fractions = waiting.pop()
+        if items[node] == NO_NODE:
+            continue
+        arrivals[items[node]] += fractions.sum()
+        if not (children := tree.children(node)):
+            continue
+        branches = branches_of(tree.routes, node, rows.store.dense(), present)
+        weights = tree.weight[children.start : children.stop]
+        shares = weights / weights.sum() if weights.any() else np.full(len(children), 1 / len(children))
+        order = np.argsort(branches, kind="stable")  # the shared rows, and then those of each branch
+        starts = np.searchsorted(branches[order], np.arange(len(children) + 1))
+        shared = order[: starts[0]]
+        for branch in np.flatnonzero(np.diff(starts) + len(shared) * shares).tolist():
+            own = order[starts[branch] : starts[branch + 1]]
+            onward = present[np.concatenate([own, shared])]
+            onward.flags.writeable = False  # as in a Dataset, or the kernel would be compiled again
+            parts = np.concatenate([fractions[own], fractions[shared] * shares[branch]])
+            waiting.append((children[branch], onward, parts))
+    return arrivals
+
+
+def search(source: Source, words: str, progress: Progress) -> Ints:
+    """The nodes whose test, outcome or condition holds these words, shallowest first."""
+    wanted, tree, found = (
+        loose(words.replace("≤", "<=").replace("≥", ">=").replace("≠", "!=")),
+        source.tree,
+        [],
+    )
+    for node, parent in enumerate(tree.parent.tolist()):
+        progress.report(node / len(tree))
+        model, own = source.resolve(node)
+        asked = loose(source.drawn.test_text(parent)) if node else ""
+        answer = loose(source.drawn.branch_text(node))
+        # An attribute's name alone finds the nodes that test it, and not all their children too.
+        condition = answer if wanted in asked else f"{asked} {answer}"
+        if wanted in condition or wanted in loose(model.test_text(own) or model.outcome_text(own)):
+            found.append(node)
+    return np.array(found, np.int32)
+
+
+def _drawn_numbers(source: Source) -> Ints:
+    """For each node of the model, its number in the drawn tree."""
+    numbers = np.zeros(len(source.model.tree), np.int32)
+    numbers[source.survivors[~source.is_ghost]] = np.flatnonzero(~source.is_ghost)
+    return numbers

@@ -1,0 +1,1 @@
+"""The application and its window, around the tabs."""

@@ -1,0 +1,156 @@
+"""Starting and ending the application. The window shows first; NumPy and the rest load behind it."""
+
+import contextlib
+import gc
+import importlib
+import logging
+import pkgutil
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QTimer, QtMsgType, Signal, qInstallMessageHandler
+from PySide6.QtGui import QFileOpenEvent, QIcon
+from PySide6.QtWidgets import QApplication
+
+from explorer import __version__
+from explorer.core.system.files import exit_now, resource
+from explorer.core.system.signals import exit_on_signals
+from explorer.ui import theme
+from explorer.ui.shell.bridge import collect_garbage_on_this_thread, prepare_for_workers
+from explorer.ui.shell.window import Window
+
+_log = logging.getLogger("fantail")
+_LULL = 1000
+"""Milliseconds between looks for a moment when the user waits for nothing."""
+_SIGNAL_INTERVAL = 250
+"""In milliseconds."""
+_FIRST_WANTED = (
+    "explorer.ui.shell.workbench",
+    "explorer.ui.shell.menus",
+    "explorer.ui.classify.view",
+    "explorer.ui.views.tree.view",
+    "numpy.ma",  # which NumPy imports only inside the first call that needs it
+)
+
+
+class Application(QApplication):
+    file_opened = Signal(Path)
+    """macOS passes files in this way, and not as arguments."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.file_opened.emit(Path(event.file()))
+            return True
+        return super().event(event)
+
+
+def main(files: list[str]) -> int:
+    exit_on_signals()
+    app = _connect_to_screen()
+    signal_timer = QTimer(app)  # Python hears a signal only when it runs, and an idle window runs none
+    signal_timer.timeout.connect(lambda: None)
+    signal_timer.start(_SIGNAL_INTERVAL)
+    app.setApplicationName("Fantail")
+    app.setOrganizationName("Fantail")
+    app.setApplicationVersion(__version__)
+    app.setDesktopFileName("fantail")
+    app.setWindowIcon(QIcon(str(resource("icons", "fantail.png"))))
+    prepare_for_workers()
+    theme.apply_chosen()
+    app.styleHints().colorSchemeChanged.connect(theme.apply_chosen)
+    window = Window()
+    sys.excepthook = lambda kind, error, traceback: window.bridge.deliver(lambda: _report(window, error))
+    threading.excepthook = lambda fault: sys.excepthook(*fault[:3])  # type: ignore[arg-type]
+    app.file_opened.connect(lambda path: window.open_files([path]))
+    window.show()
+    window.open_files([Path(file) for file in files])
+    _in_background(lambda: _load_workbench(window))
+    status = app.exec()
+    # A worker may be inside a kernel or the compiler, where the interpreter's own shutdown would crash it.
+    logging.shutdown()
+    exit_now(status)
+
+
+def _connect_to_screen() -> Application:
+    """Where it finds none, Qt would print a page of advice for programmers and abort."""
+    complaints: list[str] = []
+
+    def hear(kind: QtMsgType, context: object, text: str) -> None:
+        complaints.append(" ".join(text.split()))
+        if kind == QtMsgType.QtFatalMsg:
+            reason = f"Cannot open the window ({complaints[0].rstrip('.')})"
+            print(f"fantail: {reason}. For commands that need no screen, see --help", file=sys.stderr)
+            exit_now(2)
+
+    usual = qInstallMessageHandler(hear)
+    app = Application(sys.argv[:1])
+    qInstallMessageHandler(usual)
+    return app
+
+
+def _in_background(work: Callable[[], None]) -> None:
+    QTimer.singleShot(0, threading.Thread(target=work, name="fantail-start", daemon=True).start)
+
+
+def _load_workbench(window: Window) -> None:
+    from explorer.workspace.startup.warm_up import start_helpers
+
+    _keep_log()
+    with contextlib.suppress(OSError):  # without helpers, each kernel is compiled when it is first needed
+        start_helpers()
+    for module in _FIRST_WANTED:
+        importlib.import_module(module)
+    importlib.import_module("explorer.learners.registry").LEARNERS.classes()
+    gc.freeze()  # modules never become garbage, and scanning them would stall each full collection
+    window.bridge.deliver(lambda: _in_turns(_start_work(window)))
+
+
+def _in_turns(steps: Iterator[None]) -> None:
+    """One step in each turn of the event loop."""
+    with contextlib.suppress(StopIteration):
+        next(steps)
+        QTimer.singleShot(1, lambda: _in_turns(steps))  # with 0, the next step may come before other events
+
+
+def _start_work(window: Window) -> Iterator[None]:
+    collect_garbage_on_this_thread(window)  # only now, or it would go through each module as it loads
+    yield from window.starting_work()
+    bench = window.workbench
+    assert bench
+    bench.warm_up()
+    bench.keeping.start_recovery()
+
+    def load_views_when_idle() -> None:
+        if bench.workspace.jobs.active.value:
+            QTimer.singleShot(_LULL, load_views_when_idle)
+        else:
+            _in_background(load_views)
+
+    QTimer.singleShot(_LULL, load_views_when_idle)
+
+
+def load_views() -> None:
+    """Or the GUI thread would stall to import each when it is first shown."""
+    for module in pkgutil.walk_packages([str(Path(__file__).parents[1])], "explorer.ui."):
+        importlib.import_module(module.name)
+    gc.freeze()
+
+
+def _keep_log() -> None:
+    from logging.handlers import RotatingFileHandler
+
+    import platformdirs
+
+    handlers: list[logging.Handler] = [logging.StreamHandler()] if sys.stderr else []
+    with contextlib.suppress(OSError):
+        folder = platformdirs.user_log_path("fantail", appauthor=False, ensure_exists=True)
+        handlers.append(RotatingFileHandler(folder / "fantail.log", "a", 1_000_000, 2, "utf-8"))
+    logging.basicConfig(format=f"%(asctime)s Fantail {__version__}: %(message)s", handlers=handlers)
+
+
+def _report(window: Window, error: BaseException) -> None:
+    if window.workbench is None:  # which otherwise does the logging
+        _log.error("Could not start", exc_info=error)
+    window.report(error)

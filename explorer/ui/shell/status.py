@@ -1,0 +1,74 @@
+"""The status bar's account of background work, with its Stop button."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from explorer.core.jit.cache import is_compiling
+from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, row
+from explorer.ui.widgets.panel import watch
+from explorer.workspace.jobs import Jobs
+from explorer.workspace.saving import SAVING
+from explorer.workspace.startup.warm_up import helpers_are_working
+
+_UNNOTICED = 0.25
+"""Seconds. Shorter work would only make the bar flicker."""
+_CONFIRMED = 6000
+"""Milliseconds."""
+
+
+class Activity(QWidget):
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__()
+        self._jobs = jobs
+        self.text = ElidedLabel(role="muted")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(180)
+        self.bar.setAccessibleName("Progress")
+        self.stop = button("Stop", jobs.stop, "link", "Stop all work (Esc)")
+        self.saved = ElidedLabel()
+        self.setLayout(row(self.bar, self.stop, self.text, STRETCH, self.saved))
+        self._fading = QTimer(self, singleShot=True, interval=_CONFIRMED)
+        self._fading.timeout.connect(self.saved.clear)
+        watch(self, jobs.last_done, self._confirm_saving)
+        self.setContentsMargins(8, 0, 8, 0)
+        self.setFixedHeight(self.stop.sizeHint().height())
+        self._timer = QTimer(self, interval=80)
+        self._timer.timeout.connect(self._show_work)
+        watch(self, jobs.active, self._wake)
+        self._wake()
+        self._show_work()
+
+    def _confirm_saving(self) -> None:
+        """Most files are written too quickly for the bar to show, and nothing else would tell of it."""
+        lane, title = self._jobs.last_done.value or (None, "")
+        if lane == SAVING and title.startswith("Saving "):
+            self.saved.setText(title.replace("Saving", "Saved", 1))
+            self._fading.start()
+
+    def _wake(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _show_work(self) -> None:
+        active = self._jobs.active.value
+        noticed = [job for job in active if time.monotonic() - job.submitted > _UNNOTICED]
+        is_warming_up = helpers_are_working()
+        self.bar.setVisible(bool(noticed))
+        self.stop.setVisible(bool(noticed))
+        self.text.setVisible(bool(noticed) or is_warming_up)
+        if not (active or is_warming_up):
+            self._timer.stop()
+        if not noticed:
+            self.text.setText("Getting the other learners ready in the background, which happens only once")
+            return
+        job = max(noticed, key=lambda job: job.progress.fraction > 0)
+        detail = job.progress.message
+        if is_compiling():
+            detail = "compiling fast code for this computer, which happens only once"
+        others = f" (and {len(noticed) - 1} more)" if len(noticed) > 1 else ""
+        self.text.setText(f"{job.title}: {detail}{others}" if detail else f"{job.title}…{others}")
+        fraction = 0 if is_compiling() else job.progress.fraction
+        self.bar.setRange(0, 1000 if fraction else 0)
+        self.bar.setValue(round(1000 * fraction))

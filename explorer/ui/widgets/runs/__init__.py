@@ -1,0 +1,1 @@
+"""The parts of a tab that runs schemes."""

@@ -1,0 +1,128 @@
+"""A tab's results as a sortable table. Choosing a row shows it; choosing several compares them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
+
+from explorer.core.text.number_format import counted
+from explorer.data.dataset import Dataset
+from explorer.filters.recipe import Recipe
+from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.table import Column, Table
+from explorer.workspace.history import Entry
+from explorer.workspace.runner import Runner
+from explorer.workspace.workspace import Workspace
+
+
+class Fact(NamedTuple):
+    """A column of the table."""
+
+    title: str
+    share: float
+    """Its part of the width."""
+    text: Callable[[Entry[Any]], str]
+    number: Callable[[Entry[Any]], float | None] | None = None
+    """What it sorts by, if not by its text."""
+    help: str = ""
+
+
+def _number_text(entry: Entry[Any]) -> str:
+    return "live" if entry.number is None else str(entry.number)
+
+
+def data_text(entry: Entry[Any]) -> str:
+    if entry.setup is None:
+        return ""
+    name = entry.setup.source.name or counted(len(entry.setup.source), "row")
+    return " → ".join([name, *(step.describe() for step in entry.setup.recipe.steps)])
+
+
+def _time_text(entry: Entry[Any]) -> str:
+    seconds = entry.seconds
+    if seconds is None:
+        return ""
+    return f"{max(1000 * seconds, 1):.0f} ms" if seconds < 0.9995 else f"{seconds:,.1f} s"
+
+
+NUMBER = Fact("Run", 0.55, _number_text, lambda entry: entry.number, "The live row is kept by pressing Start")
+DATA = Fact("Data and recipe", 2.0, data_text)
+TIME = Fact("Time", 0.75, _time_text, lambda entry: entry.seconds)
+
+
+class HistoryTable(Table):
+    def __init__(self, workspace: Workspace, runner: Runner[Any], facts: Sequence[Fact]) -> None:
+        super().__init__(workspace, "Runs")
+        self._runner, self._history, self._facts = runner, runner.history, facts
+        self._is_choosing = False
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self.setVerticalScrollMode(Table.ScrollMode.ScrollPerPixel)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.remove = QAction("Remove from the list", self)
+        self.remove.setShortcut(QKeySequence.StandardKey.Delete)
+        self.remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.remove.triggered.connect(lambda: self._history.remove(*self._chosen_entries()))
+        self.addAction(self.remove)
+        self.rows_chosen.connect(self._take_choice)
+        watch(self, self._history.entries, self._fill)
+        for value in (self._history.shown, self._history.chosen):
+            watch(self, value, self._mark)
+        self._fill()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        unit = self.viewport().width() / sum(fact.share for fact in self._facts)
+        for number, fact in enumerate(self._facts):
+            self.setColumnWidth(number, int(unit * fact.share))
+        if event.size().height() < event.oldSize().height() and len(rows := self.chosen_rows()):
+            self.scrollTo(self.model().index(int(rows[-1]), 0))
+
+    def _fill(self) -> None:
+        entries = self._history.entries.value
+        self._is_choosing = True
+        self.set_columns([_column(fact, entries) for fact in self._facts], len(entries))
+        self._is_choosing = False
+        self._mark()
+
+    def _mark(self) -> None:
+        history = self._history
+        marked = history.chosen.value or (history.shown.value,)
+        rows = [row for row, entry in enumerate(history.entries.value) if entry in marked]
+        if not self._is_choosing:
+            self.updateGeometries()  # or it could not scroll to a row that has just come
+            self.choose_rows(rows)
+        self.remove.setEnabled(bool(rows))
+
+    def _chosen_entries(self) -> list[Entry[Any]]:
+        return [self._history.entries.value[row] for row in sorted(self.chosen_rows().tolist())]
+
+    def _take_choice(self) -> None:
+        if self._is_choosing:
+            return
+        chosen = self._chosen_entries()
+        self._is_choosing = True
+        self._history.chosen.set(tuple(chosen) if len(chosen) > 1 else ())
+        if chosen and self._history.shown.value not in chosen:
+            self._runner.show(chosen[0])
+        self._is_choosing = False
+
+
+def _column(fact: Fact, entries: Sequence[Entry[Any]]) -> Column:
+    def keys() -> np.ndarray:
+        if fact.number:
+            return np.array([fact.number(entry) for entry in entries], np.float64)
+        return np.array([fact.text(entry).casefold() for entry in entries])
+
+    is_figure = fact.number is not None and fact is not NUMBER
+    return Column(fact.title, lambda row: fact.text(entries[row]), keys, is_figure, help=fact.help)
+
+
+def provenance(workspace: Workspace, source: Dataset, recipe: Recipe) -> str:
+    """A warning if a result is not of the data as it now stands; else nothing."""
+    current = workspace.document.value
+    if current is None or not workspace.is_open(source):
+        return "This run is of other data than is open."
+    return "" if recipe == current.recipe else "This run has another recipe than the open data."

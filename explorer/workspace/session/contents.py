@@ -1,0 +1,120 @@
+"""What a workspace file holds: a small outline, and the large parts to which it refers by number."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.core.parameters import Configurable
+from explorer.core.stored import Stored, require, require_shape, require_within
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Schema
+from explorer.filters.recipe import Recipe
+from explorer.formats.options import ImportOptions
+
+Kind = TypeVar("Kind")
+
+
+@dataclass(frozen=True, eq=False)
+class SavedData(Stored, tag="SavedData"):
+    """Data as it was read, so each row's id is its place."""
+
+    schema: Schema
+    values: Floats
+    weights: Floats
+    name: str
+
+    @classmethod
+    def of(cls, data: Dataset) -> Self:
+        return cls(data.schema, data.values, data.weights, data.name)
+
+    def dataset(self) -> Dataset:
+        return Dataset.build(self.schema, self.values, self.weights, name=self.name)
+
+    def validate(self) -> None:
+        require(self.schema.attributes and self.weights.ndim == 1, "the data is not a table")
+        require_shape(self.values, (len(self.schema.attributes), len(self.weights)), "the data")
+        require_within(self.weights, 0, np.inf, "the weights")
+        for attribute, column in zip(self.schema.attributes, self.values, strict=True):
+            if not attribute.is_numeric:
+                codes = column[~np.isnan(column)]
+                require_within(codes, 0, len(attribute.labels), attribute.name)
+                require((codes == np.floor(codes)).all(), f"{attribute.name} holds part of a label")
+
+
+@dataclass(frozen=True)
+class SavedSource(Stored, tag="SavedSource"):
+    data: int
+    path: str | None
+    import_options: ImportOptions | None
+
+
+@dataclass(frozen=True)
+class SavedDocument(Stored, tag="SavedDocument"):
+    source: SavedSource
+    pasted_text: str | None
+    recipe: Recipe
+    earlier: tuple[Recipe, ...]
+    later: tuple[Recipe, ...]
+
+
+@dataclass(frozen=True)
+class SavedSetup(Stored, tag="SavedSetup"):
+    source: SavedSource
+    recipe: Recipe
+    settings: tuple[Configurable, ...]
+    """The scheme, and then the conditions."""
+    file_stamps: tuple[tuple[int, int] | None, ...]
+
+
+@dataclass(frozen=True)
+class SavedEntry(Stored, tag="SavedEntry"):
+    number: int
+    seconds: float | None
+    setup: SavedSetup | None
+    result: int
+    test_data: int | None
+
+    def validate(self) -> None:
+        require(
+            self.number > 0 and 0 <= (self.seconds or 0) < np.inf, "a run has an impossible number or time"
+        )
+
+
+@dataclass(frozen=True)
+class SavedTab(Stored, tag="SavedTab"):
+    title: str
+    settings: tuple[Configurable, ...]
+    views: tuple[str, ...]
+    is_live: bool
+    entries: tuple[SavedEntry, ...]
+    shown: int | None
+    """The number of the entry that is shown."""
+
+    def validate(self) -> None:
+        require(0 < len(set(self.views)) == len(self.views) <= 2, "a tab has neither one view nor two")
+
+
+@dataclass(frozen=True)
+class Outline(Stored, tag="Outline"):
+    document: SavedDocument
+    tabs: tuple[SavedTab, ...]
+    front_tab: str
+
+
+@dataclass(frozen=True, eq=False)
+class WorkspaceFile(Stored, tag="WorkspaceFile"):
+    outline: Outline
+    parts: tuple[Stored, ...]
+
+
+def part_of(parts: Sequence[object], number: int, kind: type[Kind]) -> Kind:
+    require(0 <= number < len(parts), "a part is missing")
+    return expect(parts[number], kind)
+
+
+def expect(value: object, kind: type[Kind]) -> Kind:
+    require(isinstance(value, kind), f"there is a {type(value).__name__} where a {kind.__name__} should be")
+    return value  # type: ignore[return-value]

@@ -1,0 +1,221 @@
+"""Saving and opening workspace files, and knowing what is in none."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from explorer.core.errors import UserError
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.filters.recipe import Recipe
+from explorer.persistence.archive import archive_kind, read_archive, refusing_damage, write_archive
+from explorer.persistence.endings import WORKSPACE_SUFFIX
+from explorer.workspace.document import LOADING
+from explorer.workspace.history import Entry, file_stamp
+from explorer.workspace.observed import Observed
+from explorer.workspace.saving import queue_saving
+from explorer.workspace.session.contents import WorkspaceFile
+from explorer.workspace.session.packing import Packer, TabWork, Unpacker, Work
+from explorer.workspace.session.results import KeptTab, kept_tabs
+from explorer.workspace.session.sharing import SharedCopy, shared_copy
+
+if TYPE_CHECKING:
+    from explorer.workspace.workspace import Workspace
+
+_KIND = "workspace"
+
+
+class Home(NamedTuple):
+    path: Path
+    source: Dataset
+    """The data that was open when the file was last saved or opened."""
+
+
+class Keeper:
+    def __init__(self, workspace: Workspace) -> None:
+        self.before_discarding: Callable[[Callable[[], None]], None] = lambda proceed: proceed()
+        """Asks about unsaved work, and calls its argument if that may go."""
+        self.on_conflict: Callable[[Path, Callable[[Path], None]], None] = lambda path, save: save(
+            beside(path)
+        )
+        """Asks about a file that has changed on disk, and calls its second argument with where to save."""
+        self.home: Observed[Home | None] = Observed(None)
+        self.front_tab = Observed("")
+        self.tabs = kept_tabs(workspace)
+        self._jobs, self._document, self._problem = workspace.jobs, workspace.document, workspace.problem
+        self._saved_runs: WeakKeyDictionary[Entry[Any], Path | None] = WeakKeyDictionary()
+        """The file that each run was last saved in; None if the user gave the run up."""
+        self._choices: WeakKeyDictionary[Entry[Any], bool] = WeakKeyDictionary()
+        """For entries of other data, whether the user wants them in the file at `home`."""
+        self._stamps: dict[Path, tuple[int, int] | None] = {}
+        """Of each file, as this window last read or wrote it."""
+
+    @property
+    def work(self) -> Work | None:
+        """None until data is open."""
+        if self._document.value is None:
+            return None
+        tabs = {title: _work_of(tab) for title, tab in self.tabs.items()}
+        return Work(self._document.value, tabs, self.front_tab.value)
+
+    def watch(self, changed: Callable[[], None]) -> None:
+        """Call `changed` whenever `work` has."""
+        values: list[Observed[Any]] = [self._document, self.front_tab]
+        for runner, views, *_ in self.tabs.values():
+            values += [*runner.settings, views, runner.live, runner.history.entries, runner.history.shown]
+        for value in values:
+            value.watch(changed)
+
+    @property
+    def path(self) -> Path | None:
+        """Where Save writes. Other data needs a file of its own, or Save would wipe out the earlier work."""
+        home, current = self.home.value, self._document.value
+        return home.path if home and current and home.source is current.source else None
+
+    @property
+    def unsaved_runs(self) -> int:
+        work = self.work
+        return sum(entry not in self._saved_runs for entry in work.runs) if work else 0
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        """Settings and live results are made again in a moment, and so are not worth a question."""
+        return self._document.has_unsaved_edits or self.unsaved_runs > 0
+
+    def if_work_may_go(self, proceed: Callable[[], None]) -> None:
+        if self.has_unsaved_work:
+            self.before_discarding(proceed)
+        else:
+            proceed()
+
+    def choice_about(self, entry: Entry[Any], path: Path) -> bool | None:
+        """Whether an entry of other data is to be in this file. None if the user has not said."""
+        return self._choices.get(entry) if path.absolute() == self.path else None
+
+    def give_up(self, entries: Iterable[Entry[Any]]) -> None:
+        """The user has agreed to lose these, so they are not asked about again."""
+        self._saved_runs.update(dict.fromkeys(entries))
+
+    def save(
+        self, path: Path, then: Callable[[], None] = lambda: None, others: Collection[Entry[Any]] = ()
+    ) -> None:
+        """The open data and its runs. Of the entries of other data, only `others` go in."""
+        if (whole := self.work) is None:
+            return
+        left_out = {entry for entry in whole.others if entry not in others}
+        work, file, is_written = whole.without(left_out), path.resolve(), False
+
+        def write(progress: Progress) -> None:
+            nonlocal is_written
+            stamp = file_stamp(file)
+            if stamp is None or stamp == self._stamps.get(file, stamp):
+                self.write(work, path, progress)
+                self._stamps[file], is_written = file_stamp(file), True
+
+        def save_after_all(chosen: Path) -> None:
+            self._stamps[chosen.resolve()] = file_stamp(chosen)
+            self.save(chosen, then, others)
+
+        def done() -> None:
+            if not is_written:
+                self.on_conflict(path, save_after_all)
+                return
+            self._document.mark_saved(work.document)
+            self._note_saved(work, path)
+            self._choices.update(dict.fromkeys(left_out, False))
+            self._problem.set(None)
+            then()
+
+        queue_saving(self._jobs, path, write, done)
+
+    def make_shared_copy(self, done: Callable[[SharedCopy], None]) -> None:
+        if work := self.work:
+            self._jobs.latest("sharing", "Making the copy", lambda p: shared_copy(work, self.tabs, p), done)
+
+    def save_shared_copy(self, copy: SharedCopy, path: Path, then: Callable[[], None] = lambda: None) -> None:
+        """It lacks much of the work, so the work does not count as saved."""
+
+        def write(progress: Progress) -> None:
+            if path.resolve() in self._stamps and path.exists():
+                raise UserError(f"{path.name} holds work that the copy lacks: give the copy another name")
+            self.write(copy.work, path, progress)
+
+        queue_saving(self._jobs, path, write, then)
+
+    def open(self, path: Path) -> None:
+        stamp = file_stamp(path)  # before reading, so that a change made meanwhile is noticed
+
+        def opened() -> None:
+            self._stamps[path.resolve()] = stamp
+
+        self.load(f"Opening {path.name}", lambda progress: self.read(path, progress), path, opened)
+
+    def load(
+        self,
+        title: str,
+        read: Callable[[Progress], Work],
+        path: Path | None = None,
+        then: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Replace all the work by what `read` gives, which counts as unsaved unless it is in `path`."""
+
+        home = self.home.value
+
+        def adopt(work: Work) -> None:
+            if path and self.home.value is not home:  # a save came between, perhaps to this very file
+                self.open(path)
+                return
+            if path:
+                self._note_saved(work, path)
+            self._document.adopt(work.document, work.document.recipe if path else Recipe())
+            for name, tab in self.tabs.items():
+                _restore(tab, work.tabs.get(name) or _work_of(tab)._replace(entries=()))
+            self.front_tab.set(work.front_tab)
+            then()
+
+        self._jobs.latest(LOADING, title, read, lambda work: self.if_work_may_go(lambda: adopt(work)))
+
+    def write(self, work: Work, path: Path, progress: Progress) -> None:
+        write_archive(path, _KIND, Packer(work, self.tabs).file, progress)
+
+    def read(self, path: Path, progress: Progress) -> Work:
+        """Raises DataError unless the file holds a whole and valid workspace."""
+        reading, reviving = progress.split(2)
+        file = read_archive(path, _KIND, WorkspaceFile, reading)
+        with refusing_damage(path, _KIND):
+            return Unpacker(file, self.tabs).work(reviving)
+
+    def _note_saved(self, work: Work, path: Path) -> None:
+        file = path.resolve()
+        elsewhere = {entry: other for entry, other in self._saved_runs.items() if other != file}
+        self._saved_runs = WeakKeyDictionary(elsewhere | dict.fromkeys(work.runs, file))
+        self._choices = WeakKeyDictionary(dict.fromkeys(work.others, True))
+        self.home.set(Home(path.absolute(), work.document.source))
+
+
+def beside(path: Path) -> Path:
+    """The first of `work (2).fantail`, `work (3).fantail`, … that does not exist."""
+    names = (path.with_stem(f"{path.stem} ({number})") for number in itertools.count(2))
+    return next(name for name in names if not name.exists())
+
+
+def is_workspace_file(path: Path) -> bool:
+    """By its content or, if that is too damaged to tell, by its name."""
+    kind = archive_kind(path)
+    return kind == _KIND if kind else path.suffix == WORKSPACE_SUFFIX
+
+
+def _work_of(tab: KeptTab) -> TabWork:
+    runner, shown = tab.runner, tab.runner.history.shown.value
+    settings, entries = tuple(setting.value for setting in runner.settings), tuple(runner.history.kept)
+    return TabWork(settings, tab.views.value, runner.live.value, entries, shown.number if shown else None)
+
+
+def _restore(tab: KeptTab, work: TabWork) -> None:
+    tab.views.set(work.views)
+    tab.runner.live.set(work.is_live)
+    tab.runner.restore(work.settings, work.entries, work.shown)

@@ -1,0 +1,182 @@
+"""What each tab keeps of a result, and how the result is made again from that without learning anything."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+from explorer.core.progress import Progress
+from explorer.core.stored import Stored, require, require_within
+from explorer.data.dataset import Dataset
+from explorer.evaluation.clustering.run import ClusterRun, Ignored
+from explorer.evaluation.costs import Costs
+from explorer.evaluation.measures import Summary
+from explorer.evaluation.predictions import Predictions, as_values
+from explorer.evaluation.protocols import Protocol, SuppliedTest
+from explorer.evaluation.run import Run
+from explorer.evaluation.testbed import Testbed, Trained
+from explorer.filters.base import Transform, require_alike
+from explorer.filters.recipe import Recipe
+from explorer.learners.association.base import Findings
+from explorer.learners.base import Learner, Model
+from explorer.learners.clustering.base import Clusterer, ClusterModel
+from explorer.learners.registry import ASSOCIATORS
+from explorer.workspace.history import Setup
+from explorer.workspace.observed import Observed
+from explorer.workspace.runner import Runner
+from explorer.workspace.session.contents import expect
+from explorer.workspace.tabs.classify import OpenedModel, Outcome
+
+if TYPE_CHECKING:
+    from explorer.workspace.workspace import Workspace
+
+_ASSOCIATORS = tuple(ASSOCIATORS.classes())
+
+
+@dataclass(frozen=True, eq=False)
+class SavedRun(Stored, tag="SavedRun"):
+    transform: Transform
+    model: Model
+    training_seconds: float
+    predictions: Predictions
+    seconds: float
+    test_notes: tuple[str, ...]
+    on_training_data: tuple[float, float | None, float]
+    decided_by_model: bool = False
+    """False in files from 0.2.0, which scored the most probable class whatever the model's own costs."""
+
+
+@dataclass(frozen=True, eq=False)
+class SavedModel(Stored, tag="SavedModel"):
+    """One that was opened from a model file."""
+
+    model: Model
+    title: str
+    path: str
+
+
+@dataclass(frozen=True, eq=False)
+class SavedClusters(Stored, tag="SavedClusters"):
+    model: ClusterModel
+    seconds: float
+
+
+class Grounds:
+    """The data that results stand on, prepared once for all those that share it."""
+
+    def __init__(self) -> None:
+        self._made: list[tuple[object, Any]] = []
+
+    def prepared(self, source: Dataset, recipe: Recipe, progress: Progress) -> Dataset:
+        return self._once((source, recipe), lambda: recipe.fit(source, progress).data)
+
+    def testbed(self, setup: Setup, test_data: Dataset | None, progress: Progress) -> Testbed:
+        protocol, costs = cast(tuple[Protocol, Costs], setup.conditions)
+        require(isinstance(protocol, SuppliedTest) == (test_data is not None), "a run lacks its test rows")
+        given = (setup.source, protocol, setup.recipe, costs)
+        return self._once((*given, test_data), lambda: Testbed(*given, progress, test_data))
+
+    def training_data(self, testbed: Testbed, transform: Transform, progress: Progress) -> Dataset:
+        key = (testbed.data, testbed.recipe, "training")
+        return self._once(key, lambda: transform.apply_to_training(testbed.rows, progress))
+
+    def _once(self, key: object, make: Callable[[], Any]) -> Any:
+        if not any(known == key for known, _ in self._made):
+            self._made.append((key, make()))
+        return next(made for known, made in self._made if known == key)
+
+
+class Found(NamedTuple):
+    """A result as the file has it, with all that it was made from."""
+
+    stored: Stored
+    setup: Setup | None
+    test_data: Dataset | None
+    grounds: Grounds
+
+
+class KeptTab(NamedTuple):
+    runner: Runner[Any]
+    views: Observed[tuple[str, ...]]
+    kinds: tuple[type | tuple[type, ...], ...]
+    """What each of the runner's settings may be."""
+    store: Callable[[Any], Stored]
+    revive: Callable[[Found, Progress], Any]
+
+
+def kept_tabs(workspace: Workspace) -> dict[str, KeptTab]:
+    """By the title under which files know them."""
+    classifying, clustering, associating = workspace.classifying, workspace.clustering, workspace.associating
+    return {
+        "Classify": KeptTab(
+            classifying.runner, classifying.views, (Learner, Protocol, Costs), _store_outcome, _revive_outcome
+        ),
+        "Cluster": KeptTab(
+            clustering.runner, clustering.views, (Clusterer, Ignored), _store_clusters, _revive_clusters
+        ),
+        "Associate": KeptTab(
+            associating.runner,
+            associating.views,
+            (_ASSOCIATORS,),
+            lambda findings: findings,
+            _revive_findings,
+        ),
+    }
+
+
+def _store_outcome(outcome: Outcome) -> Stored:
+    if isinstance(outcome, OpenedModel):
+        return SavedModel(outcome.model, outcome.title, str(outcome.path))
+    transform, model, _, seconds = outcome.trained
+    notes = tuple(outcome.test_notes)
+    return SavedRun(
+        transform, model, seconds, outcome.predictions, outcome.seconds, notes, outcome.on_training_data, True
+    )
+
+
+def _revive_outcome(found: Found, progress: Progress) -> Outcome:
+    if found.setup is None:
+        opened = expect(found.stored, SavedModel)
+        return OpenedModel(opened.model, opened.title, Path(opened.path))
+    saved, (editing, preparing, measuring) = expect(found.stored, SavedRun), progress.split(3)
+    testbed = found.grounds.testbed(found.setup, found.test_data, editing)
+    require_alike(saved.transform.output(testbed.rows.schema), saved.model.schema)
+    training_data = found.grounds.training_data(testbed, saved.transform, preparing)
+    require_alike(training_data.schema, saved.model.schema)
+    require(saved.predictions.target == testbed.target, "a run predicts another class than its data has")
+    require_within(saved.predictions.row_ids, 0, len(found.test_data or testbed.data), "a run's rows")
+    predictions = saved.predictions
+    is_outdated = not saved.decided_by_model and saved.model.decision_costs is not None
+    if is_outdated:
+        decided = testbed.with_costs(saved.model).decide(
+            predictions.distribution[:, : saved.model.schema.class_count]
+        )
+        predictions = dataclasses.replace(predictions, predicted=as_values(decided))
+    run = Run(cast(Learner, found.setup.scheme), testbed, predictions, saved.seconds, saved.test_notes)
+    run.trained = Trained(saved.transform, saved.model, training_data, saved.training_seconds)
+    if not is_outdated:
+        run.on_training_data = Summary(*saved.on_training_data)
+    run.compute_measures(measuring)
+    return run
+
+
+def _store_clusters(run: ClusterRun) -> Stored:
+    return SavedClusters(run.model, run.seconds)
+
+
+def _revive_clusters(found: Found, progress: Progress) -> ClusterRun:
+    saved, setup = expect(found.stored, SavedClusters), expect(found.setup, Setup)
+    preparing, assigning = progress.split(2)
+    data = found.grounds.prepared(setup.source, setup.recipe, preparing)
+    clusterer, ignored = cast(Clusterer, setup.scheme), cast(Ignored, setup.conditions[0])
+    require_alike(ignored.shown(data.take(slice(0))).schema, saved.model.schema)
+    run = ClusterRun.of(clusterer, ignored, setup.recipe, data, assigning, saved.model)
+    return dataclasses.replace(run, seconds=saved.seconds)
+
+
+def _revive_findings(found: Found, progress: Progress) -> Findings:
+    require(found.setup is not None, "a run has no settings")
+    return expect(found.stored, Findings)  # type: ignore[type-abstract]

@@ -1,0 +1,72 @@
+"""Getting kernels ready before they are wanted. This module is light, so helpers can start at once.
+
+A process compiles one kernel at a time, and holds the GIL for much of it. So after an install or upgrade,
+two helper processes fill the cache, from which the window then loads.
+"""
+
+import functools
+import hashlib
+import importlib.util
+import os
+import platform
+import subprocess
+import sys
+from pathlib import Path
+from subprocess import Popen
+from typing import TYPE_CHECKING
+
+from explorer.core.system.installation import PACKAGE, cache_folder, own_command
+
+if TYPE_CHECKING:
+    from explorer.core.progress import Progress
+
+WARM_UP = "warm-up"
+"""The lane in which `warm_up` runs."""
+ROLES = ("first", "second")
+
+_helpers: list[Popen[bytes]] = []
+
+
+def warm_up(progress: "Progress") -> None:
+    """Load what the first result needs into this process, while the user is still choosing a file."""
+    from explorer.workspace.startup.workload import classify
+
+    classify("J48", "weather.numeric", progress)
+
+
+def start_helpers() -> None:
+    """Unless the cache is full. Each ends when its standard input closes, so even a kill leaves none."""
+    receipt = cache_receipt()
+    if receipt is None or receipt.exists():
+        return
+    manner = 0
+    if sys.platform == "win32":
+        manner = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
+    _helpers.extend(
+        Popen(
+            [*own_command(), "warm-up", "--helper", role],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            creationflags=manner,
+        )
+        for role in ROLES[: os.cpu_count()]
+    )
+
+
+def helpers_are_working() -> bool:
+    return None in [helper.poll() for helper in _helpers]
+
+
+@functools.cache
+def cache_receipt() -> Path | None:
+    """A file that exists once this version has filled the cache; None if no cache can be written."""
+    files = [*sorted(PACKAGE.rglob("*.py")), Path(sys.executable)]
+    for library in map(importlib.util.find_spec, ("numba", "llvmlite", "numpy")):
+        if library and library.origin and Path(library.origin).exists():
+            files.append(Path(library.origin))
+    settings = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
+    # Computers that share a home folder may have different processors.
+    version = [platform.node(), settings, *((str(file), file.stat().st_mtime) for file in files)]
+    folder = cache_folder(f"warm_up-{hashlib.sha256(repr(version).encode()).hexdigest()[:16]}")
+    return folder and folder / "done"

@@ -1,0 +1,133 @@
+"""Small jobs on the samples that between them call the kernels that a user will need."""
+
+import contextlib
+import functools
+import io
+from collections.abc import Callable
+
+import numpy as np
+
+from explorer.core.errors import UserError
+from explorer.core.progress import Progress
+from explorer.core.system.files import resource
+from explorer.data.dataset import Dataset
+from explorer.data.summary import histogram
+from explorer.evaluation.run import Run, cross_validate
+from explorer.filters.registry import FILTERS, recipe
+from explorer.formats.reading import load, read_text
+from explorer.formats.writing import write_csv
+from explorer.learners.registry import FAMILIES, LEARNERS, learner
+from explorer.presentation.attribute_overview import statistics, worth
+from explorer.presentation.boundary.scene import Request, Scene
+from explorer.presentation.plots.cloud import Cloud
+from explorer.presentation.plots.density import density
+from explorer.presentation.plots.scale import Window
+from explorer.presentation.tree.layout import tidy_positions
+
+Task = Callable[[], object]
+
+_SAMPLES = ("iris", "weather.nominal", "labor", "cpu")
+"""Numbers, labels, both with missing values, and a numeric class."""
+_LEARNER_VARIANTS = (
+    "J48 -R",
+    "J48 -B",
+    "NaiveBayes -K",
+    "NaiveBayes -D",
+    "IBk -K 3 -X",
+    "SMO -M -K RBFKernel",
+)
+_FILTER_VARIANTS = ("Discretize -F", "Resample -no-replacement -Z 50")
+
+
+def first_learner() -> list[Task]:
+    """The longest chain of kernels before the first result."""
+    return [lambda: learner("J48").fit(_sample("diabetes"))]
+
+
+def first_views() -> list[Task]:
+    """The rest of the first result, reached without growing a tree."""
+    return [
+        lambda: _draw_boundary(classify("ZeroR", "diabetes", Progress())),
+        lambda: classify("UserTree", "diabetes", Progress()),
+        lambda: tidy_positions(np.array([-1, 0, 0], np.int32), np.ones(3)),
+    ]
+
+
+def opening_data() -> list[Task]:
+    return [
+        lambda: read_text("x,class\n1,a\n2,b\n"),
+        _read_and_write_a_large_table,
+        *(functools.partial(_describe, name) for name in _SAMPLES),
+    ]
+
+
+def everything_else() -> list[Task]:
+    return [
+        *(functools.partial(_use_learner, spec) for spec in (*LEARNERS.modules, *_LEARNER_VARIANTS)),
+        _draw_density,
+        _screen_a_stump,
+        *(functools.partial(_use_filter, spec) for spec in (*FILTERS.modules, *_FILTER_VARIANTS)),
+        *(functools.partial(_fit, name) for family in FAMILIES[1:] for name in family.modules),
+    ]
+
+
+def classify(spec: str, sample: str, progress: Progress) -> Run:
+    return cross_validate(LEARNERS.parse(spec), _sample(sample), folds=2, progress=progress)
+
+
+@functools.cache
+def _sample(name: str) -> Dataset:
+    return load(resource("samples", f"{name}.arff"))
+
+
+def _on_each_sample(use: Callable[[str], object]) -> None:
+    for name in _SAMPLES:
+        with contextlib.suppress(UserError):  # few schemes suit them all
+            use(name)
+
+
+def _read_and_write_a_large_table() -> None:
+    write_csv(io.BytesIO(), read_text("at,x,class\n" + "2024-01-31 10:00:00,1.5,a\n" * 70_000).data)
+
+
+def _describe(name: str) -> None:
+    data = _sample(name)
+    histogram(data, 0, data.schema.class_index)
+    statistics(data, 0, Progress())
+    worth(data, Progress())
+
+
+def _use_learner(spec: str) -> None:
+    def use(name: str) -> None:
+        run = classify(spec, name, Progress())
+        run.core_model.working(run.training_data, Progress())
+        run.core_model.explain(run.training_data.take(slice(1)), Progress())
+        _draw_boundary(run)
+
+    _on_each_sample(use)
+
+
+def _use_filter(spec: str) -> None:
+    _on_each_sample(lambda name: recipe(spec).fit(_sample(name)))
+
+
+def _fit(spec: str) -> None:
+    _on_each_sample(lambda name: learner(spec).fit(_sample(name)))
+
+
+def _draw_boundary(run: Run) -> None:
+    data = run.training_data
+    Scene.of(Request(run, Cloud.of(data, 0, 1, data.schema.class_index), (0, 1)), None, Progress())
+
+
+def _screen_a_stump() -> None:
+    """Only a large table with many values is screened."""
+    data = _sample("diabetes")
+    values = np.tile(data.values, 10)
+    values[:-1] += np.linspace(0, 1, values.shape[1])
+    learner("DecisionStump").fit(Dataset.build(data.schema, values))
+
+
+def _draw_density() -> None:
+    place, code, palette = np.zeros(1), np.zeros(1, np.int32), np.zeros((1, 3), np.float32)
+    density(place, place, code, palette, Window(0, 1, 0, 1), (8, 8), 2.0, Progress())

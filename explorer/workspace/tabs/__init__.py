@@ -1,0 +1,1 @@
+"""The state of each tab and its views."""

@@ -1,0 +1,113 @@
+"""The state of the Associate tab: its runs, and which rules or nodes are sought and picked."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+import numpy as np
+
+from explorer.core.arrays import Longs
+from explorer.core.progress import Progress
+from explorer.core.text.shell_quoting import shell_line
+from explorer.data.dataset import Dataset
+from explorer.data.selection import Selection
+from explorer.learners.association.apriori import BARS, Apriori
+from explorer.learners.association.base import Findings
+from explorer.learners.unsupervised import Unsupervised
+from explorer.workspace.history import Entry, Setup
+from explorer.workspace.observed import Observed
+from explorer.workspace.saving import queue_saving
+from explorer.workspace.tabs.unsupervised import Fitting
+
+if TYPE_CHECKING:
+    from explorer.workspace.workspace import Workspace
+
+
+class Listing(NamedTuple):
+    """The shown result, and those of its entries that match the search."""
+
+    findings: Findings
+    entries: Longs
+
+
+class Associating(Fitting[Findings]):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, Apriori(), ("Table", "Plot"), _fit)
+        self.query = Observed("")
+        self.listing: Observed[Listing | None] = Observed(None)
+        self.picked: Observed[tuple[int, ...]] = Observed(())
+        """Entries of the listed result."""
+        self.picked_rows: Observed[Dataset | None] = Observed(None)
+        """The rows behind them."""
+        self._workspace = workspace
+        self._search_lane, self._rows_lane = object(), object()
+        self.history.shown.watch(self._list)
+        self.query.watch(self._list)
+
+    def choose(self, scheme: Any) -> None:
+        """Take the form's settings. Another metric has another scale, so it brings its own least value."""
+        earlier = self.scheme.value
+        if isinstance(scheme, Apriori) and isinstance(earlier, Apriori):
+            is_new_metric = scheme.metric != earlier.metric and scheme.min_metric == earlier.min_metric
+            scheme = scheme.replace(min_metric=BARS[scheme.metric].usual) if is_new_metric else scheme
+        self.scheme.set(scheme)
+
+    def pick(self, entries: Sequence[int]) -> None:
+        """Their rows become the selection, if they are rows of the open data."""
+        entry, listing, picked = self.history.shown.value, self.listing.value, tuple(entries)
+        self.picked.set(picked)
+        if not (picked and entry and entry.setup and listing and listing.findings is entry.result):
+            self._workspace.jobs.drop(self._rows_lane)
+            self.picked_rows.set(None)
+            if self._workspace.selection.value.origin is self:
+                self._workspace.selection.set(Selection())
+            return
+        setup, findings = entry.setup, entry.result
+
+        def work(progress: Progress) -> Dataset:
+            preparing, finding = progress.split(2)
+            data = self.prepared(setup, preparing)
+            return data.take(findings.rows(data, picked, finding))
+
+        def done(rows: Dataset) -> None:
+            self.picked_rows.set(rows)
+            if self._workspace.is_open(setup.source):
+                self._workspace.selection.set(Selection(rows.row_ids, self))
+
+        self._workspace.jobs.latest(self._rows_lane, "Finding the rows", work, done)
+
+    def save_table(self, findings: Findings, path: Path) -> None:
+        queue_saving(self._workspace.jobs, path, partial(findings.save, path))
+
+    def _list(self) -> None:
+        entry: Entry[Findings] | None = self.history.shown.value
+        words, listing = self.query.value.replace(",", " ").split(), self.listing.value
+        self._workspace.jobs.drop(self._search_lane)
+        if not (entry and listing and listing.findings is entry.result):
+            self.pick(())
+        if entry is None or not words:
+            self.listing.set(Listing(entry.result, np.arange(len(entry.result))) if entry else None)
+            return
+        findings = entry.result
+        self._workspace.jobs.latest(
+            self._search_lane,
+            "Searching",
+            lambda progress: Listing(findings, np.flatnonzero(findings.search(words))),
+            self.listing.set,
+        )
+
+
+def command_line(setup: Setup) -> str:
+    return shell_line(setup.origin.words("associate", setup.scheme))
+
+
+def python_script(setup: Setup) -> str:
+    data = "recipe.fit(data).data" if setup.recipe.steps else "data"
+    return setup.origin.script(setup.scheme, {}, f"found = learner.fit({data})\nprint(found)")
+
+
+def _fit(setup: Setup, data: Dataset, progress: Progress) -> Findings:
+    return cast(Unsupervised[Findings], setup.scheme).fit(data, progress)

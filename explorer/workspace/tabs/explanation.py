@@ -1,0 +1,60 @@
+"""A model's explanation of one row, under a heading that says which row it is and what was predicted."""
+
+import math
+
+from explorer.core.progress import Progress
+from explorer.core.text.number_format import percent
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Attribute
+from explorer.learners.base import UNCLASSIFIED, Model
+from explorer.learners.sections import Note, Section
+from explorer.learners.trees.text.conditions import number_words, value_words
+from explorer.presentation.shown_model import ShownModel, stage_of
+from explorer.workspace.current_model import ChosenRow
+
+_MOST_VALUES = 10
+_EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
+
+
+def row_sections(
+    subject: ShownModel, stage: int | None, chosen: ChosenRow, progress: Progress
+) -> list[Section]:
+    staging, predicting, explaining = progress.split(3)
+    model, row = subject.model, chosen.row
+    if stage is not None and subject.data is not None:
+        model = stage_of(model, stage, subject.data, staging).model
+    name = "The typed row" if chosen.position is None else f"Row {row.row_ids[0] + 1:,}"
+    whole, model = model, chosen.model_to_explain(model)
+    left_out = "" if model is whole else ", from the other rows"
+    title = f"{name}{left_out}: {_prediction(model, row, predicting)}"
+    target, actual = row.schema.class_attribute, row.target[0]
+    truth = "" if math.isnan(actual) else f" Its real {target.name} is {value_words(target, actual)}."
+    explanation = model.explain(row, explaining)
+    return [Note(f"{_values(row)}.{truth}", title), *(explanation.sections if explanation else ())]
+
+
+def _prediction(model: Model, row: Dataset, progress: Progress) -> str:
+    target, distribution = model.schema.class_attribute, model.distribution(row, progress)
+    if target.is_numeric:
+        value = distribution[0, 0]
+        return f"predicted {number_words(value, 4) if target.kind == 'numeric' else target.text(value)}"
+    label = model.decide(distribution)[0]
+    if label == UNCLASSIFIED:
+        return "left unclassified"
+    return f"predicted {target.labels[label]} ({percent(distribution[0, label])})"
+
+
+def _values(row: Dataset) -> str:
+    predictors = row.schema.predictors
+    shown = [(row.attributes[index], row.column(index)[0]) for index in predictors[:_MOST_VALUES]]
+    words = [f"{a.name}{_EQUALS}{_value_text(a, value)}" for a, value in shown]
+    if len(predictors) > len(shown):
+        words.append(f"and {len(predictors) - len(shown):,} more")
+    return ", ".join(words) or "It has no attributes"
+
+
+def _value_text(attribute: Attribute, value: float) -> str:
+    """Numbers keep their digits, so that they can be compared with the cuts of a rule."""
+    if math.isnan(value):
+        return "?"
+    return f"{value:.12g}" if attribute.kind == "numeric" else value_words(attribute, value)

@@ -1,0 +1,89 @@
+"""A setup's score against one parameter, or against the amount of training data, ready to be drawn."""
+
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from explorer.core.parameters import Configurable
+from explorer.core.progress import Progress
+from explorer.data.value_format import time_unit
+from explorer.evaluation.measures import ACCURACY
+from explorer.evaluation.testbed import Testbed
+from explorer.evaluation.tuning.learning_curve import learning_curve
+from explorer.evaluation.tuning.parameter_axes import Axis
+from explorer.evaluation.tuning.sweep import Point, Sweep, sweep
+from explorer.learners.base import Learner
+from explorer.learners.sections import Chart, Series
+from explorer.workspace.history import Setup
+from explorer.workspace.stopwatch import Stopwatch
+from explorer.workspace.tabs.classify import testbed_of
+
+
+class Swept(NamedTuple):
+    testbed: Testbed
+    points: tuple[Point, ...]
+    sweep: Sweep | None
+    """None for a learning curve."""
+    seconds: float
+
+    def score_chart(self, marked: float | None) -> Chart:
+        criterion = self.testbed.criterion
+        unit, name = (100.0, "% correct") if criterion == ACCURACY else (1.0, criterion.name.capitalize())
+        if criterion.is_time:
+            time = time_unit(np.fmax.reduce([point.score for point in self.points]))
+            unit, name = 1 / time.milliseconds, f"{name} ({time.name})"
+        tested, spread, training = (
+            unit * np.array([getattr(point, field) for point in self.points], np.float64)
+            for field in ("score", "spread", "training_score")
+        )
+        series = (
+            Series(
+                self.testbed.protocol.caption,
+                self._x,
+                tested,
+                "line and points",
+                None if np.isnan(spread).all() else spread,
+            ),
+            Series("on training data", self._x, training, "line and points"),
+        )
+        return self._chart(name, series, marked)
+
+    def size_chart(self, marked: float | None) -> Chart | None:
+        unit = next((point.size.unit for point in self.points if point.size), None)
+        sizes = np.array([point.size.number if point.size else None for point in self.points], np.float64)
+        if unit is None:
+            return None
+        return self._chart(f"{unit.capitalize()}s", (Series("", self._x, sizes, "line and points"),), marked)
+
+    @property
+    def _x(self) -> np.ndarray:
+        return np.array([point.x for point in self.points], np.float64)
+
+    def _chart(self, y_label: str, series: tuple[Series, ...], marked: float | None) -> Chart:
+        axis = self.sweep.axis if self.sweep else None
+        is_logarithmic = axis is not None and axis.parameter.logarithmic and self._x.min() > 0
+        return Chart("", axis.label if axis else "Training rows", y_label, series, "", marked, is_logarithmic)
+
+
+def run_sweep(setup: Setup, axis: Axis | None, progress: Progress) -> Swept:
+    """With no axis, the learning curve."""
+    preparing, sweeping = progress.split([1, 99])
+    stopwatch, learner = Stopwatch(), cast(Learner, setup.scheme)
+    testbed = testbed_of(setup, preparing).held_out()
+    if axis is None:
+        return Swept(testbed, learning_curve(learner, testbed, sweeping), None, stopwatch.seconds)
+    found = sweep(learner, testbed, axis, sweeping)
+    return Swept(testbed, found.points, found, stopwatch.seconds)
+
+
+def sweep_key(setup: Setup, axis: Axis | None) -> tuple[Any, ...]:
+    """The same for setups that differ only in the swept value, and so share their sweep."""
+    path = axis.path if axis else ()
+    return setup.source, setup.recipe, setup.conditions, path, _all_but(setup.scheme, path)
+
+
+def _all_but(scheme: Configurable, path: tuple[str, ...]) -> tuple[type, dict[str, Any]]:
+    values = scheme.values()
+    if path:
+        values[path[0]] = _all_but(values[path[0]], path[1:]) if path[1:] else None
+    return type(scheme), values

@@ -1,0 +1,133 @@
+"""A row that the user types, and what a model makes of it. All but the parsing is for a worker."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.core.errors import DataError
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.data.parsing.dates import parse_dates
+from explorer.data.parsing.numerals import parse_numbers
+from explorer.data.schema import DAY, Attribute, Schema
+from explorer.data.summary import label_weights, moments
+from explorer.evaluation.predictions import as_values
+from explorer.evaluation.run import Run
+from explorer.learners.wrappers.pipeline_model import PipelineModel, needed_columns, source_schema
+from explorer.workspace.tabs.classify import Outcome, without_costs
+
+Value = float | str | None
+"""A number or date, a label, or None if unknown."""
+
+
+class Question(NamedTuple):
+    """An attribute that the model needs, and what the training data says of it."""
+
+    column: int
+    attribute: Attribute
+    typical: Value = None
+    low: float = math.nan
+    high: float = math.nan
+
+    def at(self, fraction: float) -> float:
+        """A round number so far from the least value to the greatest."""
+        value = self.low * (1 - fraction) + self.high * fraction
+        if self.attribute.kind == "date" and self.high - self.low > DAY:
+            return float(round(value / DAY) * DAY)
+        digits = 2 - math.floor(math.log10(self.high / 2 - self.low / 2) + math.log10(2))
+        is_whole = self.low.is_integer() and self.high.is_integer() and self.high - self.low > 5
+        return float(round(value, min(digits, 0) if is_whole else digits))
+
+    def fraction_of(self, value: float) -> float:
+        return min(max((value / 2 - self.low / 2) / (self.high / 2 - self.low / 2), 0), 1)
+
+    @property
+    def has_range(self) -> bool:
+        return self.high / 2 > self.low / 2
+
+    def parse(self, text: str) -> Value:
+        """Raises DataError if the text is not a value of the attribute's kind."""
+        if text.strip() in ("", "?"):
+            return None
+        if not self.attribute.is_numeric:
+            return text
+        is_date = self.attribute.kind == "date"
+        value = float((parse_dates([text]) if is_date else parse_numbers([text])).values[0])
+        if math.isnan(value):
+            wanted = "a date, such as 2024-12-31" if is_date else "a number"
+            raise DataError(f"{self.attribute.name} must be {wanted}, or empty if unknown")
+        return value
+
+    def value_in(self, data: Dataset, position: int) -> Value:
+        value = float(data.store.column(self.column)[data.rows[position]])
+        return (
+            None if math.isnan(value) else value if self.attribute.is_numeric else self.attribute.text(value)
+        )
+
+
+class Answer(NamedTuple):
+    row: Dataset
+    """In the schema of the learner's own model."""
+    predicted: float
+    """A class code or a number; NaN if the model has no answer."""
+    distribution: Floats
+
+
+def needed_attributes(outcome: Outcome) -> list[int]:
+    """Of the data as it was read. A run asks for all that it could use, so that a tweak keeps the form."""
+    if not isinstance(outcome, Run):
+        return sorted(needed_columns(outcome.model))
+    model = without_costs(outcome.model)
+    if isinstance(model, PipelineModel):
+        return sorted(model.edits.needs(model.transform.needs(model.inner.schema.predictors)))
+    return list(model.schema.predictors)
+
+
+def questions(outcome: Outcome, progress: Progress) -> list[Question]:
+    attributes = source_schema(outcome.model).attributes
+    asked = {index: Question(index, attributes[index]) for index in needed_attributes(outcome)}
+    if not isinstance(outcome, Run):
+        return list(asked.values())
+    numeric = [index for index in asked if attributes[index].is_numeric]
+    found = moments(outcome.data, numeric, progress)
+    for index, low, high, mean in zip(numeric, *(each.tolist() for each in found[:3]), strict=True):
+        question = asked[index]._replace(low=low, high=high)
+        typical = question.at(question.fraction_of(mean)) if question.has_range else low
+        asked[index] = question._replace(typical=None if math.isnan(typical) else typical)
+    for index in asked.keys() - numeric:
+        progress.check()
+        weights = label_weights(outcome.data, index)
+        commonest = attributes[index].labels[weights.argmax()] if weights.any() else None
+        asked[index] = asked[index]._replace(typical=commonest)
+    return list(asked.values())
+
+
+def answer(outcome: Outcome, values: Mapping[int, Value], progress: Progress) -> Answer:
+    """`values` are by attribute of the data as it was read."""
+    model = outcome.model
+    row, unseen = model.conform(_typed_row(source_schema(model), values))
+    if unseen:
+        raise DataError(f"No training row has this {next(iter(unseen))}: leave it empty if it is unknown")
+    distribution = model.distribution(row, progress)
+    is_numeric = model.schema.class_attribute.is_numeric
+    predicted = distribution[0] if is_numeric else as_values(model.decide(distribution))
+    plain = without_costs(model)
+    if isinstance(plain, PipelineModel) and plain is not without_costs(outcome.core_model):
+        row = plain.transform.apply(row, progress)
+    return Answer(row, float(predicted[0]), distribution[0])
+
+
+def _typed_row(schema: Schema, values: Mapping[int, Value]) -> Dataset:
+    """A label that the attribute lacks joins it, to be matched loosely, as in a scored file."""
+    attributes, row = list(schema.attributes), np.full((len(schema.attributes), 1), np.nan)
+    for index, value in values.items():
+        labels = attributes[index].labels
+        if isinstance(value, str) and value not in labels:
+            attributes[index] = dataclasses.replace(attributes[index], labels=(*labels, value))
+        if value is not None:
+            row[index] = attributes[index].labels.index(value) if isinstance(value, str) else value
+    return Dataset.build(Schema(tuple(attributes), schema.class_index), row)

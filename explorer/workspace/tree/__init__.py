@@ -1,1 +1,0 @@
-"""What the tree viewer draws, worked out away from the window."""
