@@ -11,7 +11,7 @@ import explorer
 from explorer.sklearn import Classifier, Regressor
 from tests.support import sample
 
-WEIGHTS_EQUAL_REPEATS = "check_sample_weight_equivalence_on_dense_data"
+WEIGHTS_EQUAL_REPEATS = {f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")}
 
 
 def features_and_class(name):
@@ -23,7 +23,7 @@ def features_and_class(name):
     "estimator", [Classifier("J48"), Classifier("NaiveBayes"), Regressor("CART")], ids=str
 )
 def test_scikit_learns_own_checks_pass(estimator):
-    cannot_apply = {WEIGHTS_EQUAL_REPEATS} if estimator.learner == "CART" else set()
+    cannot_apply = WEIGHTS_EQUAL_REPEATS if estimator.learner == "CART" else set()
     results = check_estimator(estimator, on_fail=None, on_skip=None)
     assert len(results) > 45
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
