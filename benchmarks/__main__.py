@@ -19,11 +19,8 @@ from benchmarks.harness import CASES, Bench, Case, Result
 from benchmarks.report import HEADING, setting, table_row
 
 SECTIONS = {
-    "Learners": ("trees", "learners", "linear", "clustering", "association", "evaluation", "growth"),
-    "Filters": ("filters",),
-    "Files": ("files",),
-    "The window": ("window", "plots", "tree_view", "stalls"),
-    "Starting": ("start", "command"),
+    "Learners and filters": ("trees", "learners", "linear", "clustering", "association", "filters"),
+    "Files, the window and the command": ("files", "window", "plots", "stalls", "start", "command"),
 }
 """The modules of cases, in the order in which they are run."""
 

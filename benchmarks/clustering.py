@@ -1,13 +1,12 @@
 """k-means and EM. scikit-learn is given our start, so that both do the same iterations."""
 
 import re
-from collections.abc import Callable
 
 import numpy as np
 
 import explorer
 from benchmarks import tables
-from benchmarks.harness import Bench, case, on_every_shape
+from benchmarks.harness import Bench, case
 
 
 def _figure(theirs: dict, title: str) -> float:
@@ -20,8 +19,6 @@ def _k_means(bench: Bench, table: tables.Table, count: int) -> None:
     if theirs := bench.weka("cluster", table, f"weka.clusterers.{spec}"):
         bench.agree("iterations", model.iterations, int(_figure(theirs, "iterations")))
         bench.agree("squared error", model.error, _figure(theirs, "squared errors"), 1e-8 * model.error)
-    if model.metric.nominal.any() or np.isnan(table.data.values).any():
-        return  # scikit-learn takes neither labels nor gaps
     rows = np.ascontiguousarray(table.data.values.T)
 
     def peer() -> float:
@@ -42,8 +39,6 @@ def _em(bench: Bench, table: tables.Table, spec: str) -> None:
     if theirs := bench.weka("cluster", table, f"weka.clusterers.{spec}"):
         bench.agree("clusters", model.cluster_count, int(_figure(theirs, "Number of clusters")))
         bench.agree("iterations", model.iterations, int(_figure(theirs, "iterations")))
-    if model.trials:
-        return
     rows = np.ascontiguousarray(table.data.values.T)
 
     def peer() -> float:
@@ -69,21 +64,11 @@ def _without_class(table: tables.Table) -> tables.Table:
     return tables.Table(table.data.select(table.data.schema.predictors))
 
 
-@on_every_shape("SimpleKMeans, 8 clusters", 20_000, weka=5, fastest=1)
-def k_means(make: Callable[[int], tables.Table], rows: int, bench: Bench) -> None:
-    _k_means(bench, _without_class(make(bench.scaled(rows))), 8)
+@case("SimpleKMeans, 8 clusters", weka=10, fastest=2)
+def k_means(bench: Bench) -> None:
+    _k_means(bench, _without_class(tables.numeric(bench.scaled(100_000))), 8)
 
 
-@case("SimpleKMeans, 3 clusters, diabetes", weka=5, fastest=1)
-def small_k_means(bench: Bench) -> None:
-    _k_means(bench, _without_class(tables.sample("diabetes")), 3)
-
-
-@case("EM, 5 clusters, 20k", weka=5, fastest=1)
+@case("EM, 5 clusters, 20k rows", weka=10, fastest=2)
 def em(bench: Bench) -> None:
     _em(bench, _without_class(tables.numeric(bench.scaled(20_000))), "EM -N 5")
-
-
-@case("EM choosing its clusters, iris", weka=5)
-def choosing_em(bench: Bench) -> None:
-    _em(bench, _without_class(tables.sample("iris")), "EM")

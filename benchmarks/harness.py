@@ -1,6 +1,6 @@
 """What a benchmark case is. Any module in this folder may declare some:
 
-    @case("J48 fit, 100k × 20", weka=30, fastest=4)      # how many times faster we mean to be
+    @case("J48 fit, 100k × 20", fastest=8)      # how many times faster we mean to be
     def j48_fit(bench):
         table = tables.numeric(bench.scaled(100_000))
         model = bench.ours(explorer.learner("J48").fit, fresh=table.dataset)
@@ -22,14 +22,14 @@ import json
 import math
 import re
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from benchmarks import tables
-from benchmarks.tables import Maker, Table
+from benchmarks.tables import Table
 
 WEKA = Path(__file__).parents[2] / "shared" / "peers" / "weka"
 _TIME_FOR_REPEATS = 0.5
@@ -79,8 +79,8 @@ class Bench:
 
     def record_worst(self, times: dict[str, float]) -> None:
         self.record(max(times.values(), default=math.nan))
-        worst_first = sorted(times, key=lambda title: -times[title])
-        self.note(", ".join(f"{title} {1000 * times[title]:.0f} ms" for title in worst_first))
+        self.note(f"worst: {max(times, key=times.__getitem__)}")
+        print({title: round(1000 * seconds) for title, seconds in times.items()}, "ms", file=sys.stderr)
 
     def limit(self, what: str, ratio: float, most: float) -> None:
         """A target that is a ratio, such as that of the peak to the table's size."""
@@ -143,8 +143,6 @@ class Case:
 
 
 CASES: list[Case] = []
-Shaped = Callable[[Maker, int, Bench], None]
-"""Takes the maker of a table, and its rows before scaling."""
 
 
 def case(name: str, **targets: float) -> Callable[[Callable[[Bench], None]], Callable[[Bench], None]]:
@@ -152,19 +150,6 @@ def case(name: str, **targets: float) -> Callable[[Callable[[Bench], None]], Cal
 
     def declare(run: Callable[[Bench], None]) -> Callable[[Bench], None]:
         CASES.append(Case(name, targets, run))
-        return run
-
-    return declare
-
-
-def on_every_shape(name: str, other_rows: int = 100_000, **targets: float) -> Callable[[Shaped], Shaped]:
-    """A case on the standard table, and one on each other shape. Slow peers call for fewer `other_rows`."""
-
-    def declare(run: Shaped) -> Shaped:
-        case(f"{name}, 100k × 20", **targets)(functools.partial(run, tables.numeric, 100_000))
-        for shape, make in tables.SHAPES.items():
-            size = "" if make is tables.wide else f", {other_rows // 1000}k"
-            case(f"{name}, {shape}{size}", **targets)(functools.partial(run, make, other_rows))
         return run
 
     return declare

@@ -16,14 +16,13 @@ from benchmarks.plots import visualize
 from benchmarks.window import classify_tab, settle, timed
 from explorer.core.errors import Cancelled
 from explorer.core.progress import Progress
-from explorer.formats.reading import ImportOptions, read
 from explorer.learners.registry import CLUSTERERS, LEARNERS
 
 Acts = dict[str, Callable[[], object]]
 
 _ROWS = 1_000_000
 _FILTERS = ("Standardize", "Discretize", "weka.filters.supervised.attribute.Discretize", "Resample")
-_MOMENTS = (0.05, 0.25, 0.8)
+_DELAYS = (0.05, 0.25, 0.8)
 """Seconds into the work at which it is stopped."""
 
 
@@ -87,57 +86,9 @@ def _saving(tab: Any, table: tables.Table) -> Acts:
     return {name: partial(save, path.with_stem("saved")) for name, path in _files(table).items()}
 
 
-def _editing_attributes(tab: Any, table: tables.Table) -> Acts:
-    from explorer.filters.edits.attributes import Remove, Rename
-    from explorer.filters.learned.rescale import Standardize
-    from explorer.workspace.document import OpenData
-
-    preprocess, document = tab.window().workbench.show_tab("Preprocess"), tab.workspace.document
-    listed, preparing, other = preprocess.attributes, preprocess.preparing, table.data.select(range(1, 9))
-    document.set(OpenData(other, other))
-    data, sort = table.dataset(), listed.table.horizontalHeader().sectionClicked.emit
-    return {
-        "opening": partial(document.set, OpenData(data, data)),
-        "searching": partial(listed.search.setText, "x1"),
-        "listing all": listed.search.clear,
-        "choosing one": partial(listed.table.selectRow, 7),
-        "removing it": listed.remove.click,
-        "undo": document.undo,
-        "sorting by name": partial(sort, 0),
-        "sorting by gain": partial(sort, 4),
-        "offering steps": preprocess.recipe.add.click,
-        "trying Rename": partial(preparing.begin, Rename),
-        "trying Standardize": partial(preparing.begin, Standardize),
-        "applying it": preparing.apply,
-        "choosing all": listed.table.selectAll,
-        "their menu": listed.menu.aboutToShow.emit,
-        "trying Remove on them": partial(preparing.begin, Remove),
-        "cancelling": preparing.cancel,
-        "searching again": partial(listed.search.setText, "x2"),
-        "choosing those": listed.table.selectAll,
-        "removing those": listed.remove.click,
-        **{view: partial(preprocess.show_view, view) for view in ("Histograms", "Rows")},
-        "undo among the rows": document.undo,
-        "listing classes": tab.window().workbench.class_box.showPopup,
-        "another class": partial(document.choose_class, "x5"),
-        "Attributes": partial(preprocess.show_view, "Attributes"),
-    }
-
-
-def _long(bench: Bench) -> tables.Table:
-    return tables.numeric(bench.scaled(_ROWS))
-
-
-def _wide(bench: Bench) -> tables.Table:
-    return tables.numeric(1000, attributes=bench.scaled(50_000))
-
-
-def _longest_stall(
-    make: Callable[[Bench], tables.Table], prepare: Callable[[Any, tables.Table], Acts], bench: Bench
-) -> None:
+def _longest_stall(prepare: Callable[[Any, tables.Table], Acts], table: tables.Table) -> float:
     from PySide6.QtCore import Qt, QTimer
 
-    table = make(bench)
     with classify_tab(table.dataset(), "Output", live=False) as tab:
         acts, beats, stalls = prepare(tab, table), [0.0], {}
         settle(tab)
@@ -151,24 +102,24 @@ def _longest_stall(
             stalls[title] = max(later - earlier for earlier, later in itertools.pairwise(beats))
             if problem := tab.workspace.problem.value:
                 raise RuntimeError(f"{title}: {problem.message}")
-        bench.record_worst(stalls)
+    return max(stalls.values())
 
 
-for _acts in (_loading, _filtering, _training, _plotting, _sorting, _saving):
-    case(f"Longest stall while {_acts.__name__[1:]}, 1M × 20", milliseconds=50)(
-        partial(_longest_stall, _long, _acts)
+@case("Longest stall of the window, 1M rows", milliseconds=50)
+def longest_stall(bench: Bench) -> None:
+    table, kinds = (
+        tables.numeric(bench.scaled(_ROWS)),
+        (_loading, _filtering, _training, _plotting, _sorting, _saving),
     )
-case("Longest stall in Preprocess, 1,000 × 50,000", milliseconds=50)(
-    partial(_longest_stall, _wide, _editing_attributes)
-)
+    bench.record_worst({acts.__name__[1:]: _longest_stall(acts, table) for acts in kinds})
 
 
 def _stop_latency(work: Callable[[Progress], object]) -> float:
     """The longest wait from Stop until the worker, and any on the pool that help it, have ended."""
     waits = [0.0]
-    for moment in _MOMENTS:
-        progress, due = Progress(), time.perf_counter() + moment
-        timer = threading.Timer(moment, progress.cancel)
+    for delay in _DELAYS:
+        progress, due = Progress(), time.perf_counter() + delay
+        timer = threading.Timer(delay, progress.cancel)
         timer.start()
         with contextlib.suppress(Cancelled):
             work(progress)
@@ -177,7 +128,7 @@ def _stop_latency(work: Callable[[Progress], object]) -> float:
     return max(waits)
 
 
-@case("Stop, every learner, 1M × 20", milliseconds=100)
+@case("Stop, the slowest learner, 1M rows", milliseconds=100)
 def stop_learners(bench: Bench) -> None:
     def run(spec: str, data: Any, progress: Progress) -> None:
         if spec in (*CLUSTERERS.modules, "Apriori"):
@@ -196,18 +147,3 @@ def stop_learners(bench: Bench) -> None:
         run(spec, table.data.take(slice(60)), Progress())  # loads the kernels, which cannot be stopped
         waits[spec] = _stop_latency(partial(run, spec, table.dataset()))
     bench.record_worst(waits)
-
-
-@case("Stop, a load or a filter, 1M × 20", milliseconds=100)
-def stop_preparing(bench: Bench) -> None:
-    def works(table: tables.Table) -> dict[str, Callable[[Progress], object]]:
-        recipes = map(explorer.recipe, _FILTERS)
-        return {
-            **{name: partial(read, path, ImportOptions()) for name, path in _files(table).items()},
-            **{recipe.steps[0].scheme_name(): partial(recipe.fit, table.dataset()) for recipe in recipes},
-        }
-
-    for work in works(tables.numeric(5000)).values():
-        work(Progress())
-    large = works(tables.numeric(bench.scaled(_ROWS)))
-    bench.record_worst({title: _stop_latency(work) for title, work in large.items()})

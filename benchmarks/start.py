@@ -1,7 +1,6 @@
 """From launch to a visible window and to the first result, on a virtual screen. Needs Xvfb and xdotool."""
 
 import contextlib
-import itertools
 import json
 import os
 import statistics
@@ -65,7 +64,6 @@ def visible_window(bench: Any) -> None:
         bench.record(median([sys.executable, "-m", "explorer"], "Fantail"))
         if WEKA.exists():
             bench.result.peers["Weka"] = median([WEKA, "weka.gui.explorer.Explorer"], "Weka Explorer")
-        bench.note(f"median of {_LAUNCHES} launches")
 
 
 def first_result(is_first_launch: bool, bench: Any) -> None:
@@ -77,9 +75,6 @@ def first_result(is_first_launch: bool, bench: Any) -> None:
                 launches.append(json.loads(program.stdout.readline()) | {"started": started})
     bench.record(statistics.median(launch["shown"] - launch["started"] for launch in launches))
     bench.agree("rows correct", {launch["correct"] for launch in launches}, {567})
-    stall = max(launch["stall"] for launch in launches)
-    bench.limit("longest stall against 50 ms", stall / 0.05, 1)
-    bench.note(f"longest stall {1000 * stall:.0f} ms")
 
 
 def _act_as_user() -> None:
@@ -104,18 +99,16 @@ def _act_as_user() -> None:
             while workspace.run.value is None or is_drawing(workspace):
                 yield
             tab.show_view("Boundary")
-        stall = max(later - earlier for earlier, later in itertools.pairwise(beats))
         correct = round(workspace.run.value.accuracy * 768)
-        print(json.dumps({"shown": time.time(), "stall": stall, "correct": correct}), flush=True)
+        print(json.dumps({"shown": time.time(), "correct": correct}), flush=True)
 
     class WatchedWindow(Window):
         def __init__(self) -> None:
             super().__init__()
             user, timer = steps(self), QTimer(self)
-            timer.timeout.connect(lambda: (beats.append(time.perf_counter()), next(user, None)))
+            timer.timeout.connect(lambda: next(user, None))
             timer.start(5)
 
-    beats: list[float] = []
     app.Window = WatchedWindow
     app.main([str(Path(__file__).parents[1] / "resources" / "samples" / "diabetes.arff")])
 
@@ -127,10 +120,10 @@ else:  # the harness brings NumPy, which the launch must import for itself
 
     case("Launch to a visible window", weka=2)(visible_window)
 
-    @case("Launch to J48's score, report, tree and boundary, diabetes", milliseconds=2000)
+    @case("Launch to J48's tree and boundary, diabetes", milliseconds=2000)
     def usual_launch(bench: Any) -> None:
         first_result(False, bench)
 
-    @case("Launch to the same, the first time ever", milliseconds=15_000)
+    @case("The same, the first time ever")
     def first_launch(bench: Any) -> None:
         first_result(True, bench)

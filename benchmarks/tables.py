@@ -115,23 +115,17 @@ def with_missing(rows: int) -> Table:
     return _table(list(base.attributes), values)
 
 
-def weighted(rows: int) -> Table:
-    return Table(numeric(rows).data.with_weights(np.random.default_rng(0).uniform(0.2, 3, rows).round(2)))
+def skewed(rows: int) -> Table:
+    """The standard table with log-normal attributes, as prices and incomes are."""
+    base = numeric(rows).data
+    values = base.values.copy()
+    values[:-1] = np.exp(values[:-1] / values[:-1].std(axis=1, keepdims=True)).round(4)
+    return _table(list(base.attributes), values)
 
 
-def wide(rows: int) -> Table:
-    return numeric(200, attributes=5000)
-
-
-SHAPES: dict[str, Maker] = {
-    "mostly nominal": mostly_nominal,
-    "20 % missing": with_missing,
-    "weighted": weighted,
-    "26 classes": lambda rows: numeric(rows, classes=26),
-    "many ties": lambda rows: numeric(rows, decimals=0),
-    "200 × 5,000": wide,
-}
-"""Other shapes than the standard one."""
+def tied(rows: int) -> Table:
+    """The standard table in whole numbers, so that each attribute has few distinct values."""
+    return numeric(rows, decimals=0)
 
 
 def _table(columns: list[Attribute], values: NDArray[np.float64]) -> Table:

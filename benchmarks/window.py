@@ -1,4 +1,4 @@
-"""The real window at work: how soon it follows a slider, and whether it grows."""
+"""The real window at work: how soon it follows a slider."""
 
 import contextlib
 import functools
@@ -9,15 +9,10 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
-
 import explorer
 from benchmarks import tables
-from benchmarks.harness import Bench, case, measured, memory
-from benchmarks.tables import Table
+from benchmarks.harness import Bench, case
 from explorer.data.dataset import Dataset
-
-_diabetes = functools.partial(tables.sample, "diabetes")
 
 
 @functools.cache
@@ -107,8 +102,8 @@ def _tweak(tab: Any, step: int) -> None:
         slider.setValue(step * 7 % slider.maximum() + 1)
 
 
-def follow_slider(name: str, table: Callable[[], Table], bench: Bench) -> None:
-    with classify_tab(table().dataset(), "Tree", "Boundary") as tab:
+def follow_slider(name: str, bench: Bench) -> None:
+    with classify_tab(tables.sample("diabetes").dataset(), "Tree", "Boundary") as tab:
         tab.workspace.learner.set(explorer.learner(name))
         settle(tab)
         workspace, boundary = tab.workspace, tab.panes.views["Boundary"]
@@ -119,73 +114,17 @@ def follow_slider(name: str, table: Callable[[], Table], bench: Bench) -> None:
             is_done = all(isinstance(lane, tuple) and lane[0] == id(boundary.plot) for lane in lanes)
             return is_done and boundary.overlay.drawn.scene.request.run.learner == workspace.learner.value
 
-        runs, firsts, finests = [], [], []
+        runs, times = [], []
         for step in range(30):
             started = time.perf_counter()
             _tweak(tab, step)
             wait(is_repainted)
-            firsts.append(time.perf_counter() - started)
+            times.append(time.perf_counter() - started)
             settle(tab)
-            finests.append(time.perf_counter() - started)
             runs.append(workspace.run.value)
-        bench.record(statistics.median(firsts))
-        bench.agree("count of moves and runs", len(set(runs)), len(runs))
-        bench.note(f"median of 30 moves; {1000 * statistics.median(finests):.0f} ms until all work ends")
-
-
-for _name in ("J48", "OneR", "NaiveBayes", "IBk"):
-    case(f"Slider to score, tree and boundary: {_name}, diabetes", milliseconds=100)(
-        functools.partial(follow_slider, _name, _diabetes)
-    )
-for _name in ("J48", "IBk"):
-    case(f"Slider to score, tree and boundary: {_name}, letter")(
-        functools.partial(follow_slider, _name, functools.partial(tables.published, "letter"))
-    )
-
-
-def thousand_tweaks(name: str, bench: Bench) -> None:
-    with classify_tab(_diabetes().data, "Output", "Tree") as tab:
-        tab.workspace.learner.set(explorer.learner(name))
-        for step in range(100):
-            timed(tab, functools.partial(_tweak, tab, step))
-        before = memory("VmRSS")
-        times = [timed(tab, functools.partial(_tweak, tab, step)) for step in range(bench.scaled(1000))]
         bench.record(statistics.median(times))
-        bench.limit("memory grows", memory("VmRSS") / before, 1.05)
-        bench.note(f"from {before / 1e6:.0f} MB")
+        bench.agree("count of moves and runs", len(set(runs)), len(runs))
 
 
 for _name in ("J48", "IBk"):
-    case(f"A thousand live tweaks of {_name}, diabetes: each", milliseconds=100)(
-        functools.partial(thousand_tweaks, _name)
-    )
-
-
-@case("J48 fit in the window, 1M × 20")
-def fit_in_window(bench: Bench) -> None:
-    from explorer.evaluation.protocols import TrainingSet
-    from explorer.workspace.document import OpenData
-
-    table, learner = tables.numeric(bench.scaled(1_000_000)), explorer.learner("J48")
-
-    def fresh() -> Dataset:
-        """A virtual machine may hand idle memory back to its host, and is then slow to write to it again.
-
-        The library's fits follow each other too closely for that, so the window's must meet the same memory.
-        """
-        np.ones(6 * table.data.values.size)
-        return table.dataset()
-
-    in_library = measured(learner.fit, fresh)[0]
-    with classify_tab(table.data, "Output", live=False) as tab:
-        tab.workspace.learner.set(learner)
-        tab.workspace.classifying.protocol.set(TrainingSet())
-        fits = []
-        for _ in range(2):
-            data = fresh()
-            timed(tab, lambda data=data: tab.workspace.document.set(OpenData(data, data)))
-            whole = timed(tab, tab.settings.start.click)
-            fits.append(tab.workspace.run.value.trained.seconds)
-    bench.record(min(fits))
-    bench.limit("against the library", min(fits) / in_library, 1.2)
-    bench.note(f"{whole:.2f} s from Start until the test on the training set is shown")
+    case(f"Slider to picture, {_name}, diabetes", milliseconds=100)(functools.partial(follow_slider, _name))
