@@ -60,7 +60,7 @@ def read_data(path: str, arguments: argparse.Namespace, progress: Progress) -> R
 
 
 def tell_receipt(reading: Reading) -> None:
-    """Once the work has succeeded, so that an error stands alone."""
+    """Print the reader's notes. Call it after the work succeeds, so that they never hide an error."""
     for note in reading.receipt:
         tell(str(note))
 

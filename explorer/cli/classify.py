@@ -99,7 +99,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     ):
         tell(pairing_advice(unseen))
     if arguments.json:
-        show_json(_facts(result) | ({"working": working} if working else {}))
+        show_json(_json_fields(result) | ({"working": working} if working else {}))
     else:
         show(report(result) + (f"\n{section('Working', working)}" if working else ""))
 
@@ -127,8 +127,8 @@ def _protocol(arguments: argparse.Namespace) -> Protocol:
     return protocol
 
 
-def _facts(result: Run) -> dict[str, Any]:
-    """Under the names of the run's attributes."""
+def _json_fields(result: Run) -> dict[str, Any]:
+    """The results for --json, under the names of the run's attributes."""
     return {
         "learner": result.learner.spec,
         "data": result.data.name,

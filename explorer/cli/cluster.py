@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     loading, fitting, explaining, sweeping = progress.split([1, 5, arguments.working, 30 * arguments.sweep])
     reading = read_data(arguments.file, arguments, loading)
     result = cluster(clusterer, reading.data, ignored, steps, fitting)
-    facts, text = (_facts(result), "") if arguments.json else ({}, cluster_report(result))
+    facts, text = (_json_fields(result), "") if arguments.json else ({}, cluster_report(result))
     if arguments.working:
         profiling, retracing = explaining.split(2)
         working = result.model.working(result.model.points(result.data, retracing), retracing)
@@ -70,8 +70,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         show(text)
 
 
-def _facts(result: ClusterRun) -> dict[str, Any]:
-    """Under the names of the run's attributes."""
+def _json_fields(result: ClusterRun) -> dict[str, Any]:
+    """The results for --json, under the names of the run's attributes."""
     return {
         "clusterer": result.clusterer.spec,
         "data": result.data.name,

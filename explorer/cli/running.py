@@ -1,4 +1,4 @@
-"""Running a command on a worker, so that the main thread is free to show progress and to hear Ctrl+C."""
+"""Running a command on a worker thread, so that the main thread can show progress and handle Ctrl+C."""
 
 import threading
 from collections.abc import Callable

@@ -45,22 +45,22 @@ def flush_output() -> None:
 def show(text: str) -> None:
     """A result, on standard output."""
     show_progress(None)
-    print(_inert(text).rstrip("\n"), flush=True)
+    print(_without_control_codes(text).rstrip("\n"), flush=True)
 
 
 def show_json(value: Any) -> None:
     """Strict JSON, in which a number that is undefined is null."""
-    show(json.dumps(_plain(value), allow_nan=False))
+    show(json.dumps(_as_json_value(value), allow_nan=False))
 
 
 def tell(line: str) -> None:
     """A remark or an error: one line, on standard error."""
     show_progress(None)
-    _write_remark(_inert(" ".join(line.splitlines())) + "\n")
+    _write_remark(_without_control_codes(" ".join(line.splitlines())) + "\n")
 
 
 def show_progress(fraction: float | None) -> None:
-    """Only where a person watches. None wipes it."""
+    """Show a percentage, if standard error is a terminal. None erases it."""
     if sys.stderr.isatty():
         _write_remark(_CLEAR_LINE + ("" if fraction is None else f"{fraction:.0%}\r"))
 
@@ -81,17 +81,17 @@ def _discard(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def _inert(text: str) -> str:
+def _without_control_codes(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def _plain(value: Any) -> Any:
+def _as_json_value(value: Any) -> Any:
     if hasattr(value, "tolist"):
         value = value.tolist()
     elif hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: _as_json_value(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [_as_json_value(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

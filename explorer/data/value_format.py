@@ -12,7 +12,7 @@ _HUGE = 1e15
 
 class TimeUnit(NamedTuple):
     name: str
-    """In the plural."""
+    """Such as "days"."""
     milliseconds: int
 
 

@@ -35,7 +35,7 @@ class Comparison(NamedTuple):
 
 def compare(first: Run, second: Run, names: tuple[str, str] | None = None) -> Comparison:
     """The words give the leader and the gap by the runs' own scores. `names` are what they call the runs."""
-    if reason := _obstacle(first, second):
+    if reason := _why_not_comparable(first, second):
         return Comparison(reason)
     differences = _fold_differences(first, second)
     if len(differences) < 2:
@@ -115,7 +115,7 @@ def _same_data(one: Dataset, other: Dataset) -> bool:
     )
 
 
-def _obstacle(first: Run, second: Run) -> str | None:
+def _why_not_comparable(first: Run, second: Run) -> str | None:
     one, other = first.predictions, second.predictions
     if min(one.folds, other.folds) < 2:
         return "One test set cannot show whether a difference is chance: compare runs by cross-validation."

@@ -33,7 +33,7 @@ class ThresholdCurve:
 
     @property
     def precision(self) -> Floats:
-        """Where no row is called positive, that of the next point, so that the curve meets its axis."""
+        """The first point has no positives. It copies the second, so that the curve meets its axis."""
         precision = shares(self.true_positives, self.true_positives + self.false_positives)
         precision[0] = precision[min(1, len(precision) - 1)]
         return precision
@@ -76,11 +76,11 @@ def threshold_curve(predictions: Predictions, positive: int) -> ThresholdCurve:
 
 
 def class_scores(predictions: Predictions, positive: int) -> Floats:
-    """Each entry's probability of the class, as thresholds are held against it."""
+    """Each row's probability of the class, rounded for comparing with a threshold."""
     return predictions.distribution[:, positive].round(_DECIMALS)
 
 
 def shares(parts: Floats, wholes: Floats | float) -> Floats:
-    """NaN where both are 0."""
+    """Each part divided by its whole; NaN where both are 0."""
     with np.errstate(all="ignore"):
         return parts / wholes

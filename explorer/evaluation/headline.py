@@ -1,4 +1,4 @@
-"""The score in words, beside the two figures that say whether to believe it."""
+"""The score in words, beside the baseline and the score on the training data."""
 
 import math
 from typing import NamedTuple

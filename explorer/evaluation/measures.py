@@ -16,7 +16,7 @@ from explorer.data.value_format import share_decimals, time_unit
 from explorer.evaluation.per_class import ClassMeasures, class_measures, weighted_average
 from explorer.evaluation.predictions import Predictions
 
-_MOST_MORE_DIGITS = 8
+_MOST_EXTRA_DIGITS = 8
 """Scores that agree further than this differ only by rounding error."""
 
 
@@ -46,7 +46,7 @@ class Criterion(NamedTuple):
 
     def digits_apart(self, score: float, other: float) -> int:
         """How many more digits than usual two scores need to look different; 0 if they are the same."""
-        return next((n for n in range(_MOST_MORE_DIGITS) if self.text(score, n) != self.text(other, n)), 0)
+        return next((n for n in range(_MOST_EXTRA_DIGITS) if self.text(score, n) != self.text(other, n)), 0)
 
     def advantage(self, score: Any, over: Any) -> Any:
         """By how much one score is better than another."""
@@ -69,7 +69,7 @@ def _figure(score: float, more_digits: int) -> str:
 
 
 class Summary(NamedTuple):
-    """What a run keeps of a test other than its own, whose predictions would take as much memory again."""
+    """The score of the baseline or of the training data. Their predictions are not kept, to save memory."""
 
     score: float
     accuracy: float | None
@@ -216,7 +216,7 @@ class Measures:
         """The score of each test set on its own; NaN for one with no row to score."""
         with np.errstate(all="ignore"):
             if self.is_numeric:
-                errors, unit = _in_own_unit(self._losses)
+                errors, unit = _scaled_by_largest(self._losses)
                 return unit * np.sqrt(self._fold_sums(errors**2) / self.fold_weights)
             means = self._fold_sums(self._losses) / self.fold_weights
         return 1 - means if self.cost_matrix is None else means
@@ -237,7 +237,7 @@ class Measures:
         scores = self.fold_scores[np.isfinite(self.fold_scores)]
         if len(scores) < 2 or self.predictions.part_sizes.max() < 2:
             return None
-        scaled, unit = _in_own_unit(scores)
+        scaled, unit = _scaled_by_largest(scores)
         return unit * float(scaled.std(ddof=1))
 
     @cached_property
@@ -250,7 +250,7 @@ class Measures:
 
     @cached_property
     def _scored(self) -> Any:
-        """An index of the entries that have both a true and a predicted class, which seldom needs a copy."""
+        """Selects the entries with a true and a predicted class. Usually a slice, which copies nothing."""
         return slice(None) if self._classified.all() else self._classified
 
     @cached_property
@@ -263,7 +263,7 @@ class Measures:
 
     @property
     def _losses(self) -> Floats:
-        """What each entry loses by the criterion: a mistake, its cost, or its error."""
+        """Each entry's loss: 1 for a mistake, or its cost, or its numeric error."""
         actual, predicted = self.predictions.actual, self.predictions.predicted
         if self.is_numeric:
             with np.errstate(all="ignore"):
@@ -287,7 +287,7 @@ class Measures:
         """The errors made if each scored entry is given its row of `table`."""
         if self.is_numeric:
             halves = table[rows, 0] / 2 - self.predictions.actual[self._scored] / 2  # a whole may overflow
-            absolute, unit = _in_own_unit(np.abs(halves))
+            absolute, unit = _scaled_by_largest(np.abs(halves))
             absolute *= 2
             squared = absolute**2
         else:
@@ -305,8 +305,8 @@ def ratio(above: float, below: float) -> float:
     return float(above / below) if below else math.inf * float(above)
 
 
-def _in_own_unit(values: Floats) -> tuple[Floats, float]:
-    """The values over the largest finite one, and that, so that their squares neither overflow nor vanish."""
+def _scaled_by_largest(values: Floats) -> tuple[Floats, float]:
+    """The values divided by the largest one, and that divisor. Their squares then cannot overflow."""
     largest = float(np.abs(values).max(initial=0, where=np.isfinite(values)))
     return (values / largest, largest) if largest else (values, 1.0)
 
@@ -314,6 +314,6 @@ def _in_own_unit(values: Floats) -> tuple[Floats, float]:
 @np.errstate(invalid="ignore")  # with an infinite prediction, the correlation is undefined
 def _standardized(values: Floats, weights: Floats) -> Floats:
     """With mean 0 and variance 1, or all 0 if they do not vary."""
-    shifted, _ = _in_own_unit(values / 2 - values[weights.argmax()] / 2)
+    shifted, _ = _scaled_by_largest(values / 2 - values[weights.argmax()] / 2)
     centred = shifted - np.average(shifted, weights=weights)
     return centred / (math.sqrt(np.average(centred**2, weights=weights)) or 1)

@@ -15,7 +15,7 @@ from explorer.learners.base import UNCLASSIFIED
 
 @dataclass(frozen=True, eq=False)
 class Predictions(Stored, tag="Predictions"):
-    """An entry for each test of a row, in the order of testing. A *part* is one test set: a fold, say."""
+    """One entry for each time that a row is tested, in order. A *part* is one test set, such as a fold."""
 
     target: Attribute
     """The class. After its own labels come any that only the test data has."""

@@ -23,7 +23,7 @@ MOST_FOLDS = 100_000
 
 
 class Split(NamedTuple):
-    """Positions of the test rows, and the maker of the training positions: None if all rows train."""
+    """The positions of the test rows, and a function that gives the training rows (None for all rows)."""
 
     test: Ints
     training: Callable[[], Ints] | None = None

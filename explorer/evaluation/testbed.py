@@ -1,4 +1,4 @@
-"""All that a run needs but the learner. Learners on one testbed meet the same folds."""
+"""A testbed is the data, recipe, test and costs of a run. Learners on one testbed get the same folds."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class Trained(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What one split yields."""
+    """The predictions for one test set."""
 
     distribution: Floats
     predicted: Floats
@@ -99,7 +99,7 @@ class Testbed:
         return Testbed(rows, protocol, self.edited.remaining, self.costs)
 
     def held_out(self) -> Testbed:
-        """This test or, if it would flatter, cross-validation in its place."""
+        """This testbed, or cross-validation in its place if it tests on the training rows."""
         return self.within(self.rows, cross_validation_of(self.rows)) if self.tests_training_rows else self
 
     @cached_property
@@ -205,7 +205,7 @@ class Testbed:
         return Measures(testbed.pool([split], [outcome], progress), testbed.cost_matrix).summary
 
     def travelling_model(self, trained: Trained) -> Model:
-        """The model with all that it needs to take data as it was read."""
+        """The model with its recipe and costs, so that it can predict the rows of a new file."""
         model = PipelineModel.of(self.data.schema, self.recipe, self.edited, trained.transform, trained.model)
         return self.with_costs(model)
 

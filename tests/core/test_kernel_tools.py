@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -72,3 +75,10 @@ def test_a_reference_reaches_the_fields_of_nested_tuples():
 def test_calling_an_inner_kernel_from_python_is_an_error_and_no_crash():
     with pytest.raises(TypeError, match="only kernels"):
         _scale(Inside(np.ones(3), 5.0), 0)
+
+
+def test_kernels_check_their_indices_when_asked():
+    script = "import numpy; from explorer.core.random import next_below; next_below(numpy.zeros(0, 'i8'), 3)"
+    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
+    result = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert "IndexError" in result.stderr

@@ -1,19 +1,19 @@
-"""Makes the golden files of the present version of the format: `python -m tests.golden.make`.
+"""Adds the golden files that the present version of the format lacks: `python -m tests.golden.make`.
 
-Those of a version that has been released are never made again. After a deliberate change to a report's
-wording, `--texts` records anew what every version's files say, and leaves the files and predictions alone.
+It never changes a file that is there. After a deliberate change to a report's wording, `--texts` records
+again what every file says.
 """
 
 import contextlib
 import dataclasses
 import json
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 from unittest import mock
 
 import explorer
+from explorer.filters.registry import FILTERS
 from explorer.learners.registry import LEARNERS
 from explorer.persistence.decoding import own_classes, stored_class
 from explorer.persistence.endings import MODEL_SUFFIX
@@ -33,6 +33,8 @@ EVERY_FILTER = (
     "Standardize", "Normalize", "SelectAttributes -N 12", "AttributeSelection", "Resample",
     "SupervisedResample", "ClassBalancer",
 )  # fmt: skip
+EVERY_FILTER_FILE = f"all-{len(FILTERS.modules)}-filters"
+"""A new filter changes this name, and so adds a file."""
 VARIANTS = {
     "labor": ("NaiveBayes -K", "NaiveBayes -D", "IBk -K 3 -I", "SMO -M -K RBFKernel"),
     "cpu": ("CART", "IBk", "Bagging -I 2 -W DecisionStump"),
@@ -53,7 +55,7 @@ def models():
     data, costs = explorer.load(sample_path("labor"), missing=["35"]), explorer.Costs("[0 1; 5 0]", True)
     steps = explorer.recipe(*EVERY_FILTER)
     run = explorer.evaluate(explorer.learner("Logistic"), data, explorer.TrainingSet(), steps, costs)
-    yield "every-filter", "labor", run.model
+    yield EVERY_FILTER_FILE, "labor", run.model
 
 
 def predictions(path):
@@ -86,28 +88,35 @@ def files_in(folder):
     return sorted(folder.glob("*.fantail*"))
 
 
+def read_record(path):
+    return json.loads(path.read_text()) if path.exists() else {}
+
+
 def record(path, values, indent=None):
     entries = (f"{json.dumps(key)}: {json.dumps(values[key], indent=indent)}" for key in sorted(values))
     path.write_text("{\n" + ",\n".join(entries) + "\n}\n")
 
 
-def make_files(folder):
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
+def add_files(folder):
+    folder.mkdir(exist_ok=True)
+    earlier = files_in(folder)
     for name, data, model in models():
-        explorer.save_model(model, folder / f"{name}{MODEL_SUFFIX}", data)
-    record(folder / "predictions.json", {path.name: predictions(path).tolist() for path in files_in(folder)})
-    relative_paths = mock.patch.object(Path, "absolute", lambda path: path)  # that name no one's folders
-    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch), relative_paths:
-        busy_desk().save(folder / "workspace.fantail")
-    record(folder / "classes.json", stored_fields())
+        if (path := folder / f"{name}{MODEL_SUFFIX}") not in earlier:
+            explorer.save_model(model, path, data)
+    if (path := folder / "workspace.fantail") not in earlier:
+        relative_paths = mock.patch.object(Path, "absolute", lambda path: path)  # that name no one's folders
+        with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch), relative_paths:
+            busy_desk().save(path)
+    added = [path for path in files_in(folder) if path not in earlier]
+    new_predictions = {path.name: predictions(path).tolist() for path in added if path.suffix == MODEL_SUFFIX}
+    record(folder / "predictions.json", read_record(folder / "predictions.json") | new_predictions)
+    record(folder / "texts.json", read_record(folder / "texts.json") | {p.name: text(p) for p in added}, 0)
+    record(folder / "classes.json", stored_fields() | read_record(folder / "classes.json"))
 
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["--texts"]:
-        folders = list(GOLDEN.glob("v*"))
+        for folder in GOLDEN.glob("v*"):
+            record(folder / "texts.json", {path.name: text(path) for path in files_in(folder)}, indent=0)
     else:
-        folders = [GOLDEN / f"v{current_version()}"]
-        make_files(folders[0])
-    for folder in folders:
-        record(folder / "texts.json", {path.name: text(path) for path in files_in(folder)}, indent=0)
+        add_files(GOLDEN / f"v{current_version()}")

@@ -15,6 +15,7 @@ from explorer.persistence.endings import MODEL_SUFFIX
 from explorer.persistence.migrations import current_version
 from tests.golden.make import (
     EVERY_FILTER,
+    EVERY_FILTER_FILE,
     GOLDEN,
     files_in,
     predictions,
@@ -49,6 +50,6 @@ def test_stored_classes_keep_their_fields_and_new_fields_have_defaults():
 
 
 def test_the_files_cover_every_learner_and_filter():
-    """A new learner or filter adds its files with `python -m tests.golden.make`."""
-    assert {*LEARNERS.modules, "every-filter", "workspace"} <= {path.stem for path in FILES}
+    lacking = {*LEARNERS.modules, EVERY_FILTER_FILE, "workspace"} - {p.stem for p in files_in(FOLDERS[-1])}
+    assert not lacking, "run: python -m tests.golden.make"
     assert {step.scheme_name() for step in explorer.recipe(*EVERY_FILTER).steps} == set(FILTERS.modules)

@@ -16,12 +16,12 @@ _OUR_FOLDER = re.compile(r"[\w.]+-[0-9a-f]{16}")
 
 
 def own_command() -> list[str]:
-    """The words that stand for `fantail`. With -P, no Python file in the working folder is ever imported."""
+    """The command line that starts Fantail. With -P, no file in the working folder is ever imported."""
     return [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "explorer"]
 
 
 def cache_folder(name: str) -> Path | None:
-    """Made if need be, and marked as in use; None if it cannot be written. `name` ends in 16 hex digits."""
+    """Make a cache folder and mark it as in use; None if it is not writable. `name` ends in 16 hex digits."""
     folder = _cache_root() / name
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -32,7 +32,7 @@ def cache_folder(name: str) -> Path | None:
 
 
 def remove_unused_cache_folders() -> None:
-    """Those of other versions, unless one of them is still being run."""
+    """Delete the cache folders that have not been used for two weeks."""
     for folder in _cache_root().glob("*"):
         with contextlib.suppress(OSError):
             if (

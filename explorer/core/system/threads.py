@@ -13,14 +13,14 @@ Result = TypeVar("Result")
 _cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _limit = _cores
 _batches: "queue.SimpleQueue[_Batch[Any, Any]]" = queue.SimpleQueue()
-_helpers: list[threading.Thread] = []
+_threads: list[threading.Thread] = []
 _starting = threading.Lock()
-_here = threading.local()
+_this_thread = threading.local()
 
 
 def thread_count() -> int:
     """How many threads a `parallel_map` called from here would use."""
-    return 1 if getattr(_here, "in_batch", False) else _limit
+    return 1 if getattr(_this_thread, "in_batch", False) else _limit
 
 
 @contextmanager
@@ -46,10 +46,10 @@ def parallel_map(work: Callable[[Item], Result], items: Iterable[Item], share: b
         with _in_batch():
             return [work(item) for item in items]
     batch, extra_threads = _Batch(work, items), min(thread_count(), len(items)) - 1
-    _start_helpers(extra_threads)
+    _start_threads(extra_threads)
     for _ in range(extra_threads):
         _batches.put(batch)
-    batch.take_part()
+    batch.run_tasks()
     return batch.results()
 
 
@@ -60,11 +60,11 @@ def blocks(count: int, size: int) -> list[slice]:
 
 @contextmanager
 def _in_batch() -> Iterator[None]:
-    _here.in_batch = True
+    _this_thread.in_batch = True
     try:
         yield
     finally:
-        _here.in_batch = False
+        _this_thread.in_batch = False
 
 
 class _Batch(Generic[Item, Result]):
@@ -75,9 +75,9 @@ class _Batch(Generic[Item, Result]):
         self._running = 0
         self._changed = threading.Condition()
 
-    def take_part(self) -> None:
+    def run_tasks(self) -> None:
         with _in_batch():
-            while task := self._claim():
+            while task := self._next_task():
                 index, work, item = task
                 try:
                     self._results[index] = work(item)
@@ -87,7 +87,7 @@ class _Batch(Generic[Item, Result]):
                     self._running -= 1
                     self._changed.notify()
 
-    def _claim(self) -> tuple[int, Callable[[Item], Result], Item] | None:
+    def _next_task(self) -> tuple[int, Callable[[Item], Result], Item] | None:
         with self._changed:
             if self._errors or not self._tasks:
                 return None
@@ -102,14 +102,14 @@ class _Batch(Generic[Item, Result]):
         return [self._results.pop(index) for index in range(len(self._results))]
 
 
-def _start_helpers(count: int) -> None:
+def _start_threads(count: int) -> None:
     with _starting:
-        while len(_helpers) < count:
+        while len(_threads) < count:
             # Daemon threads, because ThreadPoolExecutor would hold up the exit until its work ended.
-            _helpers.append(threading.Thread(target=_help, name="fantail-pool", daemon=True))
-            _helpers[-1].start()
+            _threads.append(threading.Thread(target=_serve_batches, name="fantail-pool", daemon=True))
+            _threads[-1].start()
 
 
-def _help() -> None:
+def _serve_batches() -> None:
     while True:
-        _batches.get().take_part()
+        _batches.get().run_tasks()

@@ -18,10 +18,10 @@ _MOST_CLUSTERS = 50
 _MOST_TRAITS = 2
 _SECOND = 1000
 _NOTABLE = 0.3
-"""In standard deviations of all the rows."""
+"""How far a cluster's mean must be from the overall mean to be named, in standard deviations."""
 
 
-class _Value(NamedTuple):
+class _GroupValue(NamedTuple):
     """One attribute in one group of rows."""
 
     text: str
@@ -31,7 +31,7 @@ class _Value(NamedTuple):
 
 
 def profiles(run: ClusterRun, progress: Progress) -> list[Section]:
-    """From the values that are known, those of ignored attributes too."""
+    """Each cluster's means and commonest labels, from the known values. Ignored attributes are included."""
     data = run.data
     shown = np.sort(np.argsort(-run.sizes, kind="stable")[:_MOST_CLUSTERS]).tolist()
     places = np.flatnonzero(data.schema.measurable).tolist()
@@ -48,7 +48,7 @@ def profiles(run: ClusterRun, progress: Progress) -> list[Section]:
         "Clusters",
         ("Cluster", "Rows", "Stands out by"),
         tuple(
-            (c, float(run.sizes[c]), _traits(attributes, group, overall, ignored))
+            (c, float(run.sizes[c]), _distinguishing_attributes(attributes, group, overall, ignored))
             for c, group in zip(shown, groups, strict=True)
         ),
         f"The largest {len(shown)} are shown." * (len(shown) < run.cluster_count),
@@ -66,19 +66,19 @@ def profiles(run: ClusterRun, progress: Progress) -> list[Section]:
 
 
 def _values(
-    data: Dataset, places: list[int], overall: list[_Value] | None, progress: Progress
-) -> list[_Value]:
+    data: Dataset, places: list[int], overall: list[_GroupValue] | None, progress: Progress
+) -> list[_GroupValue]:
     found, values = moments(data, places, progress), []
     for j, mean, deviation in zip(places, found.mean.tolist(), found.deviation.tolist(), strict=True):
         attribute = data.attributes[j]
         if math.isnan(mean):
-            values.append(_Value("?"))
+            values.append(_GroupValue("?"))
         elif attribute.is_nominal:
             progress.check()
             shares = label_weights(data, j)
             shares /= shares.sum()
             values.append(
-                _Value(f"{attribute.labels[shares.argmax()]} {percent(shares.max(), 0)}", shares=shares)
+                _GroupValue(f"{attribute.labels[shares.argmax()]} {percent(shares.max(), 0)}", shares=shares)
             )
         else:
             usual = overall[len(values)].deviation if overall else deviation
@@ -87,18 +87,18 @@ def _values(
                 if attribute.kind == "date"
                 else _mean_text(mean, deviation, usual)
             )
-            values.append(_Value(text, mean, deviation))
+            values.append(_GroupValue(text, mean, deviation))
     return values
 
 
 def _date_text(attribute: Attribute, mean: float, usual: float) -> str:
-    """To the day if the dates spread over days, and else to the second."""
+    """A date, to the day if the dates spread over days, and otherwise to the second."""
     unit = DAY if usual > DAY else _SECOND
     return attribute.text(mean // unit * unit)
 
 
 def _mean_text(mean: float, deviation: float, usual: float) -> str:
-    """To the third digit of the deviation of all the rows, so that a line's figures are alike."""
+    """A mean, rounded to the third digit of the overall deviation, so that a line's figures match."""
     if not 1e-4 < usual < 1e9:
         is_spread = usual > 0 and math.isfinite(mean / usual) and mean != 0
         digits = math.ceil(math.log10(abs(mean / usual))) + 3 if is_spread else 0
@@ -107,8 +107,8 @@ def _mean_text(mean: float, deviation: float, usual: float) -> str:
     return f"{mean:z.{decimals}f} ± {deviation:.{decimals}f}"
 
 
-def _traits(
-    attributes: list[Attribute], group: list[_Value], overall: list[_Value], ignored: set[str]
+def _distinguishing_attributes(
+    attributes: list[Attribute], group: list[_GroupValue], overall: list[_GroupValue], ignored: set[str]
 ) -> str:
     """The attributes in which the group is farthest from all the rows."""
     traits = []

@@ -48,7 +48,7 @@ class Ignored(Configurable):
         return sorted({*find_attributes(schema, self.attributes), *the_class})
 
     def shown(self, data: Dataset) -> Dataset:
-        """What the clusterer gets."""
+        """The data without the ignored attributes."""
         ignored = set(self.places(data.schema))
         return measurable(data, ignored)
 
@@ -86,7 +86,7 @@ class Agreement(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ClusterRun:
-    """All of it follows from the model, which is Stored, and the data: see `of`."""
+    """A clusterer's result. It is not saved, because `of` rebuilds it from the model and the data."""
 
     clusterer: Clusterer
     ignored: Ignored
@@ -95,12 +95,12 @@ class ClusterRun:
     """After the recipe, with the ignored attributes."""
     model: ClusterModel
     clusters: Ints
-    """Of each row."""
+    """The cluster of each row."""
     score: float
     """The model's own measure: the squared error, the sum of distances, or the log-likelihood."""
     sizes: Floats
     agreement: Agreement | None
-    """If the class is nominal, and neither the clusterer nor the recipe has looked at it."""
+    """None unless the class is nominal, and neither the clusterer nor the recipe has read it."""
     seconds: float
 
     @classmethod
@@ -113,7 +113,7 @@ class ClusterRun:
         progress: Progress,
         model: ClusterModel | None = None,
     ) -> ClusterRun:
-        """From the data after the recipe. The model is fitted, unless it is given."""
+        """The run on data that has been through the recipe. A model is fitted unless one is given."""
         fitting, assigning = progress.split([19, 1])
         shown, started = ignored.shown(data), time.perf_counter()
         model = model or clusterer.fit(shown, fitting)
@@ -181,7 +181,7 @@ class ClusterRun:
 
     @functools.cached_property
     def silhouette(self) -> float:
-        """Rousseeuw's, 1987, of up to 1,000 rows: near 1 if their own cluster is by far the nearest."""
+        """The mean silhouette (Rousseeuw, 1987) of up to 1,000 rows. Near 1, the clusters are well apart."""
         model, progress = self.model, Progress()
         most = min(_SILHOUETTE_ROWS, math.isqrt(_SILHOUETTE_TERMS // len(model.fillings)))
         rows = np.flatnonzero(self.data.weights)
@@ -217,7 +217,7 @@ def cluster(
     recipe: Recipe | None = None,
     progress: Progress | None = None,
 ) -> ClusterRun:
-    """Fit to the data after the recipe, without the attributes named. If the class is one, it is compared."""
+    """Cluster the data after the recipe. If the class is ignored, the clusters are compared with it."""
     if not isinstance(clusterer, Clusterer):
         CLUSTERERS.member(clusterer)  # which says where it belongs
     if not isinstance(ignored, Ignored):

@@ -1,4 +1,4 @@
-"""Putting a model to use on a file."""
+"""Predicting every row of a file."""
 
 import dataclasses
 from pathlib import Path

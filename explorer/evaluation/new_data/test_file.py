@@ -41,7 +41,7 @@ class SuppliedRows(NamedTuple):
 
 @contextmanager
 def naming_file(path: Path | str) -> Iterator[None]:
-    """With two files in play, a complaint about the data must say which."""
+    """Put this file's name in any error about the data, since there is a training file too."""
     try:
         yield
     except DataError as error:
@@ -75,7 +75,7 @@ def prepare_test_data(test_data: Dataset, source: Schema, edited: Edited) -> Sup
     if column is not None and target.is_nominal:
         unseen.pop(names[0], None)
         labels, codes = as_labels(test_data.column(column), test_data.attributes[column])
-        target, actual, new_classes = _with_lost_labels(target, actual, labels, codes)
+        target, actual, new_classes = _with_unseen_classes(target, actual, labels, codes)
         if new_classes and not (actual < schema.class_count).any():
             example = pair_text(names[0], next(iter(new_classes)), "LABEL")
             raise DataError(
@@ -109,14 +109,14 @@ def _absent_columns(test_data: Dataset, source: Schema) -> set[int]:
     return {j for j, found in enumerate(find_columns(test_data.schema, source)) if found is None}
 
 
-def _with_lost_labels(
+def _with_unseen_classes(
     target: Attribute, actual: Floats, written: tuple[str, ...], written_codes: Floats
 ) -> tuple[Attribute, Floats, dict[str, int]]:
     """Restore each class that the file has but that came out missing. Also counts the new labels."""
     lost = np.isnan(actual) & ~np.isnan(written_codes)
     present, ranks, counts = np.unique(written_codes[lost], return_inverse=True, return_counts=True)
     found = [written[int(code)] for code in present]
-    # One may be the class's after all, as the name that the recipe gave to merged labels.
+    # A label may be known after all, if the recipe gave that name to merged labels.
     code_of = {label: code for code, label in enumerate(target.labels)}
     new_labels = {label: n for label, n in zip(found, counts.tolist(), strict=True) if label not in code_of}
     code_of |= {label: code for code, label in enumerate(new_labels, len(target.labels))}

@@ -14,7 +14,7 @@ from explorer.learners.sections import Chart, Series
 
 _USUAL_COUNTS = range(1, 11)
 _MOST_VALUES_AT_ONCE = 4_000_000
-"""With more, each fit uses all the cores itself, and two at once would only double the memory."""
+"""On a larger table each fit uses all the cores, so two at once would only double the memory."""
 
 
 class ClusterSweep(NamedTuple):
@@ -45,7 +45,7 @@ class ClusterSweep(NamedTuple):
 
 
 def with_count(clusterer: Clusterer, count: int) -> Clusterer:
-    """Without the options that only served to choose it."""
+    """The clusterer with this number of clusters, and without the options for choosing that number."""
     return clusterer.from_form(clusterer.values() | {"cluster_count": count})
 
 

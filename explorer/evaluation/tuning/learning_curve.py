@@ -28,7 +28,7 @@ class _Trial(NamedTuple):
 
 
 def learning_curve(learner: Learner, testbed: Testbed, progress: Progress | None = None) -> tuple[Point, ...]:
-    """Each test set against models of a growing share of its training rows. `x` is their number."""
+    """Score models trained on a growing share of each training set. A point's `x` is the number of rows."""
     testbed, progress = testbed.held_out(), progress or Progress()
     splits = testbed.splits(learner, progress)
 

@@ -38,7 +38,7 @@ class Sweep(NamedTuple):
 
     @property
     def best(self) -> Point:
-        """Its score is optimistic, having been chosen for it: `nested_score` gives an honest one."""
+        """The point with the best score. That score is optimistic: `nested_score` gives an honest one."""
         return best_point(self.points, self.criterion)
 
 
@@ -98,7 +98,7 @@ def nested_score(swept: Sweep, testbed: Testbed, progress: Progress | None = Non
 
 
 def best_point(points: Sequence[Point], criterion: Criterion) -> Point:
-    """The first of the best."""
+    """The point with the best score; the first of them if several tie."""
     return max(points, key=lambda p: -math.inf if math.isnan(p.score) else criterion.advantage(p.score, 0))
 
 

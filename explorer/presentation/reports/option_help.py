@@ -39,7 +39,7 @@ def reference(scheme: type[Configurable]) -> Reference:
 
 
 def with_parts(chosen: Configurable) -> list[type[Configurable]]:
-    """Its kind and then those of its parts, such as a base learner or a kernel."""
+    """Its class, and then the classes of its parts, such as a base learner or a kernel."""
     parts = [value for value in chosen.values().values() if isinstance(value, Configurable)]
     return list(dict.fromkeys([type(chosen), *(kind for part in parts for kind in with_parts(part))]))
 
