@@ -3,7 +3,7 @@ import shlex
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
 import explorer
@@ -68,10 +68,8 @@ def test_a_rule_that_is_searched_sorted_and_selected_selects_its_rows(app):
 
 def test_a_click_in_the_plot_picks_rules_and_the_picture_exports(app, tmp_path):
     tab = open_associate(app, "supermarket")
-    plot, rules = tab.panes.views["Plot"].rules, app.workspace.associating.listing.value.findings.rules
-    box = plot.plotItem.vb
-    point = box.mapViewToScene(QPointF(rules[7].support, rules[7].confidence))
-    app.click(plot.viewport(), plot.mapFromScene(point))
+    plot = tab.panes.views["Plot"].rules
+    app.click(plot.viewport(), plot.rule_position(7).toPoint())
     assert tab.panes.views["Table"].table.chosen_rows().tolist() == [7]
     assert len(selected(app)) == 866
     app.answer_file_dialog(tmp_path / "rules.svg")

@@ -1,102 +1,117 @@
-"""Rules by support and confidence, coloured by lift."""
+"""A scatter plot of rules by support and confidence, coloured by lift."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainterPath
 
 from explorer.core.arrays import Floats, Longs
 from explorer.core.text.number_format import short
+from explorer.data.schema import Attribute
 from explorer.learners.association.rules import RuleSet
+from explorer.presentation.plots.scale import Scale
 from explorer.ui import theme
 from explorer.ui.associate.listing import describe
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.plot import Plot
 
-_SHADES = 8
+_SHADES = 6
 _CELLS = 150
-"""Along each axis. Rules that share a cell share a dot, so that any number of them draws quickly."""
+"""The cells along each axis. Rules in one cell share a dot, so that any number of rules draws quickly."""
+_MAX_LARGE_DOTS = 500
 
 
-class Dots(NamedTuple):
+class RuleDots(NamedTuple):
+    """The dots that stand for the listed rules."""
+
     rules: RuleSet
     entries: Longs
+    """The indices of the listed rules, from the greatest lift to the least."""
     dot_of_entry: Longs
-    leaders: Longs
-    """For each dot, its rule of greatest lift."""
+    top_rules: Longs
+    """For each dot, the index of its rule with the greatest lift."""
 
     @classmethod
-    def of(cls, rules: RuleSet, entries: Longs) -> "Dots":
+    def of(cls, rules: RuleSet, entries: Longs) -> "RuleDots":
         entries = entries[np.argsort(-rules.measures["lift"][entries], kind="stable")]
-        x, y = (_steps(rules.measures[name], _CELLS)[entries] for name in ("support", "confidence"))
+        x, y = (_bins(rules.measures[name], _CELLS)[entries] for name in ("support", "confidence"))
         _, firsts, dots = np.unique(x * _CELLS + y, return_index=True, return_inverse=True)
         return cls(rules, entries, dots, entries[firsts])
 
-    def places(self, entries: Longs) -> dict[str, Floats]:
-        return {"x": self.rules.measures["support"][entries], "y": self.rules.measures["confidence"][entries]}
 
-
-def _steps(values: Floats, count: int) -> Longs:
-    """Which of so many equal steps from the least to the greatest each value is in."""
+def _bins(values: Floats, count: int) -> Longs:
+    """The bin of each value, among `count` bins of equal width from the least value to the greatest."""
     return np.minimum((values - values.min()) / (np.ptp(values) or 1) * count, count - 1).astype(np.int64)
+
+
+def _scale(name: str, shares: Floats) -> Scale:
+    margin = 0.03 * float(np.ptp(shares)) or 0.02
+    return Scale(Attribute(name, "numeric"), float(shares.min()) - margin, float(shares.max()) + margin)
 
 
 class RulePlot(Plot):
     picked = Signal(object)
+    """The indices of the rules under a click."""
 
     def __init__(self) -> None:
         super().__init__("Rules by support and confidence")
-        self.set_axis_titles("Support", "Confidence")
-        self.dots: Dots | None = None
-        self._points = pg.ScatterPlotItem(hoverable=True, tip=None)
-        self._points.sigHovered.connect(self._explain)
-        self._rings = pg.ScatterPlotItem(size=17, brush=None)
+        self.dots: RuleDots | None = None
+        self._places = np.empty((0, 2))
+        ring = QPainterPath()
+        for radius in (0.5, 0.39):
+            ring.addEllipse(QPointF(), radius, radius)
+        self._rings = pg.ScatterPlotItem(symbol=ring, size=19, pen=None)
+        self._points = pg.ScatterPlotItem()
         self.addItem(self._rings)
         self.addItem(self._points)
-        self.scene().sigMouseClicked.connect(self._clicked)
 
-    def show_dots(self, dots: Dots) -> None:
-        self.dots, colours, lifts = dots, theme.colours.value, dots.rules.measures["lift"]
+    def show_dots(self, dots: RuleDots) -> None:
+        self.dots, colours, measures = dots, theme.colours.value, dots.rules.measures
+        x, y = _scale("Support", measures["support"]), _scale("Confidence", measures["confidence"])
+        self.x_axis.set_scale(x)
+        self.y_axis.set_scale(y)
+        self._places = np.column_stack([x.places(measures["support"]), y.places(measures["confidence"])])
+        lifts = measures["lift"]
         shades = [theme.ramp_colour(shade / (_SHADES - 1)) for shade in range(_SHADES)]
         brushes = np.array([pg.mkBrush(shade) for shade in shades], object)
-        order = np.argsort(lifts[dots.leaders])  # the greatest on top
-        is_few = len(order) < 500
+        order = np.argsort(lifts[dots.top_rules])  # the greatest lift is drawn on top
+        is_few = len(order) < _MAX_LARGE_DOTS
         self._points.setData(
-            **dots.places(dots.leaders[order]),
+            pos=self._places[dots.top_rules[order]],
             data=order,
-            brush=brushes[_steps(lifts, _SHADES)[dots.leaders[order]]],
+            brush=brushes[_bins(lifts, _SHADES)[dots.top_rules[order]]],
             pen=pg.mkPen(colours.muted, width=0.7) if is_few or colours.is_dark else None,
             size=10 if is_few else 6,
         )
-        ramp = "".join(f'<span style="color: {shade.name()}">●</span>' for shade in shades)
-        self.setTitle(
-            f"Lift {short(lifts.min(), 2)} {ramp} {short(lifts.max(), 2)}", color=colours.text, size="9pt"
-        )
-        spans = []
-        for values in dots.places(np.arange(len(dots.rules))).values():
-            margin = 0.07 * np.ptp(values) or 0.02
-            spans.append((values.min() - margin, values.max() + margin))
-        self.setRange(xRange=spans[0], yRange=spans[1], padding=0)
+        # Each shade is named by the least lift that it stands for.
+        starts = np.unique(np.linspace(lifts.min(), lifts.max(), _SHADES, endpoint=False))
+        names = [f"Lift from {short(starts[0], 2)}", *(short(start, 2) for start in starts[1:])]
+        self.set_texts(legend=list(zip(names, shades, strict=False)))
 
     def mark(self, picked: tuple[int, ...]) -> None:
+        """Ring the dots of these rules."""
         if dots := self.dots:
-            leaders = dots.leaders[np.unique(dots.dot_of_entry[np.isin(dots.entries, picked)])]
-            self._rings.setData(**dots.places(leaders), pen=pg.mkPen(theme.colours.value.accent, width=2))
+            ringed = dots.top_rules[np.unique(dots.dot_of_entry[np.isin(dots.entries, picked)])]
+            self._rings.setData(pos=self._places[ringed], brush=theme.colours.value.accent)
 
-    def _entries_at(self, points: Any) -> list[int]:
+    def rule_position(self, rule: int) -> QPointF:
+        return self.to_pixel(*self._places[rule])
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.picked.emit(self._rules_at(event.position()))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        text = ""
+        if self.dots and (rules := self._rules_at(event.position())):
+            others = f"\nWith {len(rules) - 1:,} more at this point." if rules[1:] else ""
+            text = describe(self.dots.rules, rules[0]) + others
+        self.setToolTip(tooltip(text))
+
+    def _rules_at(self, pixel: QPointF) -> list[int]:
         if self.dots is None:
             return []
-        return self.dots.entries[np.isin(self.dots.dot_of_entry, [point.data() for point in points])].tolist()
-
-    def _clicked(self, event: Any) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            place = self._points.mapFromScene(event.scenePos())
-            self.picked.emit(self._entries_at(self._points.pointsAt(place)))
-
-    def _explain(self, item: Any, points: Any, event: Any) -> None:
-        text = ""
-        if self.dots and (entries := self._entries_at(points)):
-            others = f"\nWith {len(entries) - 1:,} more at this point." if entries[1:] else ""
-            text = describe(self.dots.rules, entries[0]) + others
-        self.setToolTip(tooltip(text))
+        dots = [point.data() for point in self._points.pointsAt(self.from_pixel(pixel))]
+        return self.dots.entries[np.isin(self.dots.dot_of_entry, dots)].tolist()

@@ -10,7 +10,7 @@ from explorer.learners.association.rules import RuleSet
 from explorer.presentation.reports.association import association_report
 from explorer.ui import theme
 from explorer.ui.associate.link_plot import LinkPlot, Network
-from explorer.ui.associate.rule_plot import Dots, RulePlot
+from explorer.ui.associate.rule_plot import RuleDots, RulePlot
 from explorer.ui.views.output import OutputView
 from explorer.ui.widgets.controls import ElidedLabel, column, rule
 from explorer.ui.widgets.panel import Panel
@@ -40,19 +40,19 @@ class PlotView(Panel):
     def _refresh(self) -> None:
         match self._state.listing.value:
             case (RuleSet() as rules, entries) if len(rules):
-                self.compute_content("Plotting", lambda _: Dots.of(rules, entries), self._show)
+                self.compute_content("Plotting", lambda _: RuleDots.of(rules, entries), self._show)
             case (Ranking() as ranking, entries):
                 self.compute_content("Plotting", lambda _: Network.of(ranking, entries), self._show)
             case _:
                 self.drop_work()
                 self.show_placeholder("Rules will show here by support and confidence, and links as a graph.")
 
-    def _show(self, drawn: Dots | Network) -> None:
-        if isinstance(drawn, Dots):
+    def _show(self, drawn: RuleDots | Network) -> None:
+        if isinstance(drawn, RuleDots):
             self.rules.show_dots(drawn)
         else:
             self.links.show_network(drawn)
-        self._plots.setCurrentWidget(self.rules if isinstance(drawn, Dots) else self.links)
+        self._plots.setCurrentWidget(self.rules if isinstance(drawn, RuleDots) else self.links)
         self._mark()
 
     def _mark(self) -> None:

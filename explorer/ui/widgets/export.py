@@ -1,4 +1,4 @@
-"""Any picture as PNG, SVG or PDF, or on the clipboard."""
+"""Saving a picture as PNG, SVG or PDF, and copying it to the clipboard."""
 
 import math
 from collections.abc import Callable
@@ -23,9 +23,9 @@ from explorer.core.system.files import replacing
 from explorer.ui import theme
 from explorer.ui.widgets.dialogs import ask_file_to_save
 
-_MOST_PIXELS = 40e6
-_LONGEST_SIDE = 30_000
-_KINDS = {"PNG picture": "*.png", "SVG drawing": "*.svg", "PDF page": "*.pdf"}
+_MAX_PIXELS = 40e6
+_MAX_SIDE = 30_000
+_FILE_TYPES = {"PNG picture": "*.png", "SVG drawing": "*.svg", "PDF page": "*.pdf"}
 
 
 @dataclass(frozen=True)
@@ -37,34 +37,38 @@ class Picture:
     paint: Callable[[QPainter], None]
 
     def image(self) -> QImage:
-        """At twice the size, so that it stays sharp on a slide, unless that would be huge."""
+        """The picture at twice its size, so that it stays sharp on a slide. A huge one is made smaller."""
         width, height = max(self.size.width(), 1), max(self.size.height(), 1)
-        scale = min(2, math.sqrt(_MOST_PIXELS / (width * height)), _LONGEST_SIDE / max(width, height))
+        scale = min(2, math.sqrt(_MAX_PIXELS / (width * height)), _MAX_SIDE / max(width, height))
         image = QImage(math.ceil(width * scale), math.ceil(height * scale), QImage.Format.Format_RGB32)
         image.fill(QColor(theme.colours.value.surface))
-        self._paint_on(image, scale)
+        # pyqtgraph's markers follow a pixel ratio, but ignore the scale of a painter.
+        image.setDevicePixelRatio(scale)
+        self._paint_on(image)
+        image.setDevicePixelRatio(1)
         return image
 
     def encoded(self, suffix: str) -> bytes:
+        """The content of a file with this suffix. Any suffix but .svg and .pdf gives a PNG."""
         if suffix not in (".svg", ".pdf"):
             return png_bytes(self.image())
         buffer = QBuffer()
         buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-        dots = self.widget.logicalDpiX()
+        dpi = self.widget.logicalDpiX()
         device: QSvgGenerator | QPdfWriter
         if suffix == ".svg":
-            device = QSvgGenerator()
+            device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default version cannot clip
             device.setOutputDevice(buffer)
             device.setSize(self.size.toSize())
             device.setViewBox(QRectF(0, 0, self.size.width(), self.size.height()))
         else:
             device = QPdfWriter(buffer)
             device.setPageSize(
-                QPageSize(self.size / dots, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
+                QPageSize(self.size / dpi, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
             )
             device.setPageMargins(QMarginsF())
-        device.setResolution(dots)
-        self._paint_on(device, 1)
+        device.setResolution(dpi)
+        self._paint_on(device)
         return bytes(buffer.data().data())
 
     def save(self, path: Path) -> None:
@@ -72,12 +76,11 @@ class Picture:
         with replacing(path) as file:
             file.write(content)
 
-    def _paint_on(self, device: QPaintDevice, scale: float) -> None:
+    def _paint_on(self, device: QPaintDevice) -> None:
         with QPainter(device) as painter:
             painter.setRenderHints(
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
             )
-            painter.scale(scale, scale)
             painter.setFont(self.widget.font())
             painter.fillRect(
                 QRectF(0, 0, self.size.width(), self.size.height()), QColor(theme.colours.value.surface)
@@ -92,11 +95,11 @@ def png_bytes(image: QImage) -> bytes:
 
 
 def export_menu(parent: QWidget, stem: str, picture: Callable[[], Picture]) -> QMenu:
-    """For a context menu or an Export button. Views may add their own entries."""
+    """A menu that copies or saves the picture. `stem` is the suggested file name, without a suffix."""
 
     def save() -> None:
-        shown = picture()  # it may be gone by the time that the dialog is answered
-        if path := ask_file_to_save(parent, "Save picture", stem, _KINDS):
+        shown = picture()  # taken first, because the view may change while the dialog is open
+        if path := ask_file_to_save(parent, "Save picture", stem, _FILE_TYPES):
             shown.save(path)
 
     menu = QMenu(parent)
