@@ -52,10 +52,12 @@ class Scale:
         """0 at `low` and 1 at `high`. Halves are taken first, as the whole range may overflow."""
         return (np.asarray(values) / 2 - self.low / 2) / (self.high / 2 - self.low / 2)
 
-    def places(self, values: ArrayLike) -> Floats:
+    def coordinates(self, values: ArrayLike) -> Floats:
         """Missing values stand in the gutter, and infinite ones at the ends."""
         places = (self.fractions(values) - 0.5) * self._filled + 0.5
         return np.nan_to_num(places, nan=-GUTTER / 2, posinf=0.99, neginf=0.01)
+
+    places = coordinates
 
     def numbers(self, places: ArrayLike) -> Floats:
         """The inverse of `places`, with labels at their codes and no gutter."""
