@@ -27,7 +27,7 @@ def invert_parameter(help: str = "Work on all the attributes but those named.") 
 
 
 def find_attributes(schema: Schema, words: Iterable[str], invert: bool = False) -> list[int]:
-    """In the data's order. A name wins over a range that is spelled the same."""
+    """The attributes that the words name, in the data's order. A word is tried as a name, then as a range."""
     count = len(schema.attributes)
     found: set[int] = set()
     for word in words:
@@ -64,7 +64,7 @@ def find_label(attribute: Attribute, word: str) -> int:
 
 
 def read_value(attribute: Attribute, text: str) -> float:
-    """A value as it was typed. Nothing, or `?`, is missing."""
+    """The value that the user typed. An empty text, or `?`, is a missing value."""
     if text.strip() in ("", "?") and text not in attribute.labels:
         return math.nan
     if not attribute.is_numeric:
@@ -99,7 +99,7 @@ def _listed(word: str, count: int, noun: str, by_name: Callable[[str], int]) -> 
 
 
 def unused_name(wanted: str, taken: set[str]) -> str:
-    """`wanted`, numbered if need be. It is added to `taken`."""
+    """`wanted`, with a number after it if that name is taken. The result is added to `taken`."""
     name, number = wanted, 1
     while name in taken:
         number += 1
@@ -109,13 +109,13 @@ def unused_name(wanted: str, taken: set[str]) -> str:
 
 
 def listing(names: Sequence[str], most: int = 3) -> str:
-    """`a, b, c and 4 others`."""
+    """A list for a message, such as "a, b, c and 4 others"."""
     rest = len(names) - most
     return ", ".join(names) if rest <= 1 else f"{', '.join(names[:most])} and {counted(rest, 'other')}"
 
 
 def scope(names: Sequence[str], invert: bool = False) -> str:
-    """The attributes that a step names, to follow its verb."""
+    """The named attributes, as text to put after a verb. It is empty if the step works on all of them."""
     if not names or tuple(names) == ("first-last",):
         return ""
     return f" {'all but ' if invert else ''}{listing(names)}"

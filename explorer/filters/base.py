@@ -1,27 +1,26 @@
-"""What every filter is: parameters that fit to a transform, as a learner fits to a model."""
+"""The base classes. A filter holds options and is fitted to a transform, as a learner is to a model."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
 
-from explorer.core.arrays import Bools, Ints
+from explorer.core.arrays import Bools
 from explorer.core.errors import UnsuitableData
 from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
-from explorer.core.stored import Stored, require, require_shape, require_within
+from explorer.core.stored import Stored, require
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Kind, Schema
 
 Change = Literal["filled", "rescaled", "binned", "split", "selected", "relabelled", "made"]
-"""What a step does to the attributes that it touches. It decides which edits may follow."""
+"""What a step does to the attributes that it changes. This decides which edits may follow the step."""
 
-NO_ORIGIN = -1
-MOST_CELLS = 1 << 29
+MAX_CELLS = 1 << 29
 """The largest table that a step may make out of a smaller one: 4 GB."""
 
 
@@ -29,18 +28,18 @@ MOST_CELLS = 1 << 29
 class Transform(Stored, ABC):
     @abstractmethod
     def apply(self, data: Dataset, progress: Progress) -> Dataset:
-        """Test rows or new data, in the schema that was fitted. Every row comes back, in its place."""
+        """Transform test rows or new data, which have the fitted schema. The rows keep their order."""
 
     def apply_to_training(self, data: Dataset, progress: Progress) -> Dataset:
-        """The rows that were fitted, which a step may also remove, repeat, reorder or weight."""
+        """Transform the training rows. A step may also remove, repeat, reorder or weight these."""
         return self.apply(data, progress)
 
     def needs(self, outputs: Iterable[int]) -> set[int]:
-        """The attributes that `apply` reads to make these."""
+        """The input attributes that `apply` reads to make these output attributes."""
         return set(outputs)
 
     def needs_codes(self, outputs: Iterable[int]) -> set[int]:
-        """The attributes that must arrive with their fitted labels, for these to leave with theirs."""
+        """The input attributes whose labels must be coded as in training, for these outputs to be right."""
         return self.needs(outputs)
 
     def output(self, source: Schema) -> Schema:
@@ -50,6 +49,8 @@ class Transform(Stored, ABC):
 
 @dataclass(frozen=True, eq=False)
 class Chain(Transform, tag="Chain"):
+    """Several transforms, one after another."""
+
     links: tuple[Transform, ...] = ()
 
     def apply(self, data: Dataset, progress: Progress) -> Dataset:
@@ -80,19 +81,32 @@ class Chain(Transform, tag="Chain"):
 
 @dataclass(frozen=True, eq=False)
 class ColumnTransform(Transform, ABC):
-    """Makes each attribute of `schema` out of at most one of `source`."""
+    """Makes each attribute of `schema` from any number of the attributes of `source`.
+
+    A subclass says only what `sources` and `changed` are. From them follow the columns that new data must
+    have, the edits that may come after the step, and what a saved model leaves out.
+    """
 
     source: Schema
     schema: Schema
-    origins: Ints
 
     @property
     @abstractmethod
-    def touched(self) -> Bools:
-        """Which attributes of `schema` are more than a copy of their origin."""
+    def sources(self) -> Sequence[tuple[int, ...]]:
+        """For each attribute of `schema`, the attributes of `source` that it is made from."""
+
+    @property
+    @abstractmethod
+    def changed(self) -> Bools:
+        """For each attribute of `schema`, whether it is anything but a copy of its one source."""
 
     def needs(self, outputs: Iterable[int]) -> set[int]:
-        return set(self.origins[list(outputs)].tolist()) - {NO_ORIGIN}
+        sources = self.sources
+        return {source for output in outputs for source in sources[output]}
+
+    def stripped(self, is_kept: Bools) -> ColumnTransform:
+        """This transform without what it learned for the other attributes, which no model reads."""
+        return self
 
     def output(self, source: Schema) -> Schema:
         require_alike(source, self.source)
@@ -100,12 +114,10 @@ class ColumnTransform(Transform, ABC):
 
     def validate(self) -> None:
         require(self.source.attributes, "a step has nothing to read")
-        require_shape(self.origins, (len(self.schema.attributes),), "a step's origins")
-        require_within(self.origins, NO_ORIGIN, len(self.source.attributes), "a step's origins")
 
 
 def require_alike(given: Schema, fitted: Schema) -> None:
-    """Codes that are safe under one schema must be safe under the other."""
+    """Check that two schemas have the same kinds and numbers of labels, so that no code is out of range."""
 
     def shape(schema: Schema) -> list[tuple[str, int]]:
         return [(a.kind, len(a.labels) if a.is_nominal else 0) for a in schema.attributes]
@@ -119,21 +131,21 @@ class Filter(Configurable, ABC):
     learns: ClassVar[bool] = True
     """A learned step is fitted again inside every training fold. An edit is not."""
     shaped_by_class: ClassVar[bool] = False
-    """Whether the attributes that it leaves were made or chosen by looking at the class."""
+    """Whether it uses the class to make or choose its output attributes."""
     changes: ClassVar[tuple[Change, ...]] = ()
     kinds: ClassVar[tuple[Kind, ...]] = ("numeric", "date", "nominal", "string")
-    """The attributes that it suits."""
+    """The kinds of attribute that it can work on."""
 
     @abstractmethod
     def fit(self, data: Dataset, progress: Progress) -> Transform:
         """Raises UnsuitableData, with the reason, if it cannot take the data."""
 
     def outline(self, schema: Schema) -> Transform:
-        """What this does to the attributes, whatever the rows."""
+        """A transform that shows what this does to the attributes. It is found without any rows."""
         return self.fit(no_rows(schema), Progress())
 
     def unused_fields(self, schema: Schema) -> set[str]:
-        """The parameters that mean nothing for the attribute that it names."""
+        """The options that do not apply to the kind of attribute that the step names."""
         return set()
 
     def describe(self) -> str:
@@ -143,7 +155,7 @@ class Filter(Configurable, ABC):
 
 @dataclass(frozen=True, eq=False)
 class TrainingOnly(Transform, tag="TrainingOnly"):
-    """Test rows and new data pass untouched."""
+    """A step that changes only the training rows. Test rows and new data stay as they are."""
 
     step: RowFilter
 
@@ -156,7 +168,7 @@ class TrainingOnly(Transform, tag="TrainingOnly"):
 
 @dataclass(frozen=True)
 class RowFilter(Filter, ABC):
-    """Removes, repeats, reorders, weights or corrects the rows that it is fitted to, and no others."""
+    """A filter that removes, repeats, reorders, weights or corrects the training rows."""
 
     @abstractmethod
     def rows(self, data: Dataset, progress: Progress) -> Dataset: ...
@@ -178,9 +190,9 @@ def require_nominal_class(schema: Schema, step: str, instead: str) -> None:
         )
 
 
-def require_room(step: str, rows: int, attributes: int, remedy: str) -> None:
-    if rows * attributes > MOST_CELLS:
+def require_size_within_limit(step: str, rows: int, attributes: int, remedy: str) -> None:
+    if rows * attributes > MAX_CELLS:
         raise UnsuitableData(
             f"{step} would make {rows:,} rows of {attributes:,} attributes, "
-            f"more than the {MOST_CELLS:,} values that a step may make: {remedy}"
+            f"more than the {MAX_CELLS:,} values that a step may make: {remedy}"
         )

@@ -1,52 +1,77 @@
-"""The transform that most steps fit to: each new column is one simple operation on one old column."""
+"""The transforms that most steps are fitted to.
+
+In a `Rewrite`, each new column is one simple operation on one old column, which is its *origin*.
+A `Computed` transform also has columns that are computed from several old columns.
+"""
 
 from __future__ import annotations
 
 import dataclasses
-import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.core.arrays import Bools, Floats, Ints, read_only
-from explorer.core.jit.decorator import kernel
+from explorer.core.lazy import lazy
 from explorer.core.progress import Progress
 from explorer.core.stored import require, require_shape, require_within
 from explorer.data.dataset import Dataset
 from explorer.data.parallel_columns import over_columns
 from explorer.data.schema import Attribute, Schema
-from explorer.filters.base import NO_ORIGIN, ColumnTransform
+from explorer.filters.base import ColumnTransform
 
-KEEP, BLANK, RESCALE, FILL, BIN, INDICATE, LOOK_UP = range(7)
-"""The operations. Their numbers: RESCALE has centre, spread, scale and shift; FILL the value; BIN the
-cuts; INDICATE the code that gives 1; LOOK_UP a value for each code."""
+# The operations, and the numbers that each one takes. Saved files hold these codes.
+KEEP = 0  # none: the column is copied
+BLANK = 1  # none: the column has no origin, and is missing unless a subclass computes it
+RESCALE = 2  # the centre, spread, scale and shift
+FILL = 3  # the value that replaces a missing one
+BIN = 4  # the cut points, ascending
+INDICATE = 5  # the code that gives 1; all others give 0
+LOOK_UP = 6  # a new value for each code
 
-_FEW_CUTS = 40
-"""So many are compared with every value in less time than a binary search takes."""
-_STRETCH = 1024
-"""Rows that stay in the fastest cache while they are worked on."""
+NO_ORIGIN = -1
 
 
 class Column(NamedTuple):
+    """How to make one column. With only an attribute, it is a new column that has no origin."""
+
     attribute: Attribute
-    origin: int
-    operation: int = KEEP
+    origin: int = NO_ORIGIN
+    operation: int = BLANK
     numbers: Sequence[float] | Floats = ()
+
+
+def kept_columns(source: Schema) -> list[Column]:
+    return [Column(attribute, j, KEEP) for j, attribute in enumerate(source.attributes)]
+
+
+def read_columns(data: Dataset, attributes: Iterable[int]) -> Floats:
+    """A writable copy of one attribute or more, indexed [attribute, position]."""
+    return np.array([data.column(j) for j in attributes])
+
+
+def bin_numbers(values: Floats, cuts: Floats) -> Floats:
+    """The bin of each value. A value that equals a cut point goes to the lower bin."""
+    return np.where(np.isnan(values), np.nan, np.searchsorted(cuts, values))
 
 
 @dataclass(frozen=True, eq=False)
 class Rewrite(ColumnTransform, tag="Rewrite"):
+    """Column j is `operations[j]` of the old column `origins[j]`, with `numbers_for(j)`."""
+
+    origins: Ints
     operations: Ints
     numbers: Floats
+    """The numbers of all the columns, one column after another."""
     starts: Ints
-    """Where each column's numbers start, and where the last one's end."""
+    """Where each column's numbers start, and then where the last column's numbers end."""
 
     @classmethod
-    def of(cls, source: Schema, columns: Sequence[Column]) -> Self:
-        """The class stays the class, if it is there. Otherwise the last attribute takes its place."""
+    def of(cls, source: Schema, columns: Sequence[Column], **fields: Any) -> Self:
+        """If the class is not among the columns, the last one becomes the class. `fields` are a subclass's."""
         attributes, origins, operations, numbers = zip(*columns, strict=True)
         class_index = None
         if source.class_index is not None:
@@ -59,11 +84,12 @@ class Rewrite(ColumnTransform, tag="Rewrite"):
             read_only(operations, np.int32),
             read_only(np.concatenate([(), *(some for some in numbers if len(some))]), np.float64),
             read_only(np.cumsum([0, *map(len, numbers)]), np.int32),
+            **fields,
         )
 
     @classmethod
     def keeping(cls, source: Schema, attributes: Sequence[int]) -> Self:
-        return cls.of(source, [Column(source.attributes[j], j) for j in attributes])
+        return cls.of(source, [Column(source.attributes[j], j, KEEP) for j in attributes])
 
     @classmethod
     def in_place(
@@ -75,9 +101,9 @@ class Rewrite(ColumnTransform, tag="Rewrite"):
         counts: ArrayLike = 0,
         made: Sequence[Attribute] = (),
     ) -> Self:
-        """One operation on the `chosen` attributes, ascending, of which each has `counts` of the `numbers`.
+        """Do one operation on the `chosen` attributes, which are ascending, and keep the others.
 
-        They become the attributes `made`, if those are given.
+        `counts` says how many of the `numbers` each takes. They become the attributes `made`, if given.
         """
         attributes = list(source.attributes)
         for j, attribute in zip(chosen, made, strict=False):
@@ -94,71 +120,131 @@ class Rewrite(ColumnTransform, tag="Rewrite"):
             read_only(sizes.cumsum(), np.int32),
         )
 
+    @lazy
+    def sources(self) -> Sequence[tuple[int, ...]]:
+        return [self._new_columns_sources if j == NO_ORIGIN else (j,) for j in self.origins.tolist()]
+
     @property
-    def touched(self) -> Bools:
+    def _new_columns_sources(self) -> tuple[int, ...]:
+        return ()
+
+    @property
+    def changed(self) -> Bools:
         return self.operations != KEEP
 
     def needs_codes(self, outputs: Iterable[int]) -> set[int]:
-        return self.needs([*outputs, *np.flatnonzero(self.touched).tolist()])
+        return self.needs([*outputs, *np.flatnonzero(self.changed).tolist()])
 
-    def numbers_of(self, attribute: int) -> Floats:
-        return self.numbers[self.starts[attribute] : self.starts[attribute + 1]]
+    def numbers_for(self, column: int) -> Floats:
+        return self.numbers[self.starts[column] : self.starts[column + 1]]
 
     def apply(self, data: Dataset, progress: Progress) -> Dataset:
-        if self._keeps_every_value:
+        if self._keeps_every_value(data):
             return data.with_schema(self._schema_for(data))
         return data.with_values(self._schema_for(data), self.values(data, progress))
 
     def values(self, data: Dataset, progress: Progress) -> Floats:
+        """The new columns, indexed [attribute, position]."""
         made = np.empty((len(self.origins), len(data)))
-        plan = self._plan
 
-        def work(columns: slice) -> None:
-            _rewrite(data.store.dense(), data.rows, data.is_whole, plan, columns.start, columns.stop, made)
+        def work(some: slice) -> None:
+            for operation in set(self.operations[some].tolist()):
+                columns = some.start + np.flatnonzero(self.operations[some] == operation)
+                made[columns] = np.nan if operation == BLANK else self._operate(operation, columns, data)
 
         over_columns(work, len(made), len(data), progress)
         return made
 
-    @functools.cached_property
-    def _plan(self) -> _Plan:
-        return _Plan(
-            read_only(self.origins, np.int32),
-            read_only(self.operations, np.int32),
-            read_only(self.numbers, np.float64),
-            read_only(self.starts, np.int32),
+    def _operate(self, operation: int, columns: Any, data: Dataset) -> Floats:
+        """Make some columns that all have this operation."""
+        old = read_columns(data, self.origins[columns].tolist())
+        first = self.starts[columns, None]  # the place of each column's first number
+        if operation == RESCALE:
+            centre, spread, scale, shift = (self.numbers[first + offset] for offset in range(4))
+            with np.errstate(all="ignore"):
+                return (old - centre) / spread * scale + shift
+        if operation == FILL:
+            return np.where(np.isnan(old), self.numbers[first], old)
+        if operation == BIN:
+            return np.array(list(map(bin_numbers, old, map(self.numbers_for, columns))))
+        if operation == INDICATE:
+            return np.where(np.isnan(old), np.nan, old == self.numbers[first])
+        if operation == LOOK_UP:
+            known = ~np.isnan(old)
+            old[known] = self.numbers[(first + old)[known].astype(np.intp)]
+        return old
+
+    def _keeps_every_value(self, data: Dataset) -> bool:
+        """If so, the table is not copied. Filling a column that has no missing value changes nothing."""
+        return np.array_equal(self.origins, np.arange(len(self.source.attributes))) and all(
+            self.operations[j] == FILL and not data.store.has_missing(j)
+            for j in np.flatnonzero(self.changed).tolist()
         )
 
-    @functools.cached_property
-    def _keeps_every_value(self) -> bool:
-        return not self.touched.any() and np.array_equal(self.origins, np.arange(len(self.source.attributes)))
-
     def _schema_for(self, data: Dataset) -> Schema:
-        """New data brings its own strings, and its own form of any attribute that is still to be retyped."""
+        """A copied column keeps the labels that new data has: its own strings, or labels not yet retyped."""
         if data.attributes == self.source.attributes:
             return self.schema
         attributes = list(self.schema.attributes)
-        for j in np.flatnonzero(~self.touched).tolist():
+        for j in np.flatnonzero(~self.changed).tolist():
             attributes[j] = dataclasses.replace(data.attributes[self.origins[j]], name=attributes[j].name)
         return Schema(tuple(attributes), self.schema.class_index)
 
+    def stripped(self, is_kept: Bools) -> Rewrite:
+        numbers = np.where(np.repeat(is_kept, np.diff(self.starts)), self.numbers, 0)
+        return dataclasses.replace(self, numbers=numbers)
+
     def validate(self) -> None:
         super().validate()
+        require_shape(self.origins, (len(self.schema.attributes),), "a step's origins")
+        require_within(self.origins, NO_ORIGIN, len(self.source.attributes), "a step's origins")
         require_shape(self.operations, self.origins.shape, "a step's operations")
         require_shape(self.starts, (len(self.origins) + 1,), "a step's starts")
         require_shape(self.numbers, (self.starts[-1],), "a step's numbers")
         require_within(self.starts, 0, len(self.numbers) + 1, "a step's starts")
         for j, attribute in enumerate(self.schema.attributes):
             origin = None if self.origins[j] == NO_ORIGIN else self.source.attributes[self.origins[j]]
-            safe = _is_safe(self.operations[j], self.numbers_of(j), origin, attribute)
+            safe = _is_safe(self.operations[j], self.numbers_for(j), origin, attribute)
             require(safe, f"a step cannot make {attribute.name}")
 
 
-def kept_columns(source: Schema) -> list[Column]:
-    return [Column(attribute, j) for j, attribute in enumerate(source.attributes)]
+@dataclass(frozen=True, eq=False)
+class Computed(Rewrite, tag="Computed"):
+    """A Rewrite whose new columns, those with no origin, are computed from the attributes `inputs`.
+
+    A subclass adds what it has learned as fields, and writes `compute`.
+    """
+
+    inputs: Ints
+
+    def compute(self, inputs: Dataset, progress: Progress) -> ArrayLike:
+        """The new columns, indexed [column, position]. They are missing in the outline of a step."""
+        return np.nan
+
+    @lazy
+    def _new_columns_sources(self) -> tuple[int, ...]:
+        return tuple(self.inputs.tolist())
+
+    def values(self, data: Dataset, progress: Progress) -> Floats:
+        copying, computing = progress.split(2)
+        values = super().values(data, copying)
+        values[self.origins == NO_ORIGIN] = self.compute(data.select(self.inputs.tolist()), computing)
+        return values
+
+    def stripped(self, is_kept: Bools) -> Rewrite:
+        if is_kept[self.origins == NO_ORIGIN].any():
+            return super().stripped(is_kept)
+        plain = Rewrite(self.source, self.schema, self.origins, self.operations, self.numbers, self.starts)
+        return plain.stripped(is_kept)
+
+    def validate(self) -> None:
+        super().validate()
+        require(self.inputs.ndim == 1 and NO_ORIGIN in self.origins, "a step has no column to compute")
+        require_within(self.inputs, 0, len(self.source.attributes), "a step's inputs")
 
 
 def _is_safe(operation: int, numbers: Floats, origin: Attribute | None, made: Attribute) -> bool:
-    """Whether the operation reads only the numbers that it has, and gives only codes that have a label."""
+    """Whether the operation has all the numbers that it reads, and gives only codes that have a label."""
     if origin is None:
         return operation == BLANK
     alike = origin.kind == made.kind and origin.labels == made.labels
@@ -172,70 +258,3 @@ def _is_safe(operation: int, numbers: Floats, origin: Attribute | None, made: At
     if operation == FILL:
         return legal and alike and len(numbers) == 1
     return operation == LOOK_UP and legal and origin.is_nominal and len(numbers) == len(origin.labels)
-
-
-class _Plan(NamedTuple):
-    origins: Ints
-    operations: Ints
-    numbers: Floats
-    starts: Ints
-
-
-@kernel
-def _rewrite(
-    values: Floats, rows: Ints, is_whole: bool, plan: _Plan, first: int, end: int, made: Floats
-) -> None:
-    gathered = np.empty(_STRETCH)
-    for start in range(0, len(rows), _STRETCH):
-        some = rows[start : start + _STRETCH]
-        for j in range(first, end):
-            stored = values[max(plan.origins[j], 0)]
-            if not is_whole:
-                for i in range(len(some)):
-                    gathered[i] = stored[np.uint32(some[i])]
-            old = stored[start : start + _STRETCH] if is_whole else gathered[: len(some)]
-            numbers = plan.numbers[plan.starts[j] : plan.starts[j + 1]]
-            _operate(plan.operations[j], numbers, old, made[j, start : start + _STRETCH])
-
-
-@kernel
-def _operate(operation: int, numbers: Floats, old: Floats, new: Floats) -> None:
-    if operation == RESCALE:
-        centre, spread, scale, shift = numbers[0], numbers[1], numbers[2], numbers[3]
-        for i in range(len(old)):
-            new[i] = (old[i] - centre) / spread * scale + shift
-    elif operation == FILL:
-        filling = numbers[0]
-        for i in range(len(old)):
-            new[i] = filling if np.isnan(old[i]) else old[i]
-    elif operation == BIN:
-        bins_of(old, numbers, new)
-    elif operation == INDICATE:
-        code = numbers[0]
-        for i in range(len(old)):
-            new[i] = np.nan if np.isnan(old[i]) else np.float64(old[i] == code)
-    elif operation == LOOK_UP:
-        for i in range(len(old)):
-            new[i] = np.nan if np.isnan(old[i]) else numbers[int(old[i])]
-    else:
-        for i in range(len(old)):
-            new[i] = old[i] if operation == KEEP else np.nan
-
-
-@kernel
-def bins_of(values: Floats, cuts: Floats, bins: Floats) -> None:
-    """How many cuts lie below each value: one that equals a cut goes to the lower bin."""
-    for i in range(len(values)):
-        bins[i] = np.nan if np.isnan(values[i]) else 0.0
-    if len(cuts) <= _FEW_CUTS:
-        for cut in cuts:
-            for i in range(len(values)):
-                bins[i] += 1.0 if cut < values[i] else 0.0
-        return
-    for i in range(len(values)):
-        below, left = 0, len(cuts) + 1
-        while left > 1:
-            half = left >> 1
-            below += half * (cuts[np.uint32(below + half - 1)] < values[i])  # no branch to mispredict
-            left -= half
-        bins[i] += below

@@ -1,8 +1,8 @@
-"""Where each edit that follows a learned step is really done.
+"""When to do an edit that the user put after a learned step.
 
-Edits of rows, of cells and of the class decide what the folds hold and what is true, so they are done first.
-Other edits stay where they are and are replayed in each fold. Either way, an edit is refused if it leans on
-something that a learned step found in all the rows: a bin, a scale or a selection.
+Edits of rows, cells and the class decide what is in the folds and what the right answers are. So they are
+done *early*, before the folds are drawn. Other edits stay where they are, and are repeated in each fold.
+An edit is refused if it depends on something that is learned anew in each fold: a bin, a scale or a selection.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import numpy as np
 from explorer.core.errors import UnsuitableData
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
-from explorer.filters.base import NO_ORIGIN, Change, ColumnTransform, Filter
+from explorer.filters.base import Change, ColumnTransform, Filter
 from explorer.filters.edits.attributes import Remove, Rename
 from explorer.filters.edits.base import Edit
 from explorer.filters.edits.retype import Retype
@@ -31,7 +31,7 @@ _REASONS: dict[Change, str] = {
 
 
 class TooLate(UnsuitableData):
-    """An edit stands after a learned step on which it depends."""
+    """An edit comes after a learned step on which it depends. That step is the `obstacle`."""
 
     def __init__(self, edit: Filter, obstacle: Filter, change: Change, name: str) -> None:
         reason = _REASONS[change].format(step=obstacle.scheme_name(), name=name)
@@ -42,48 +42,47 @@ class TooLate(UnsuitableData):
         )
         self.edit, self.obstacle = edit, obstacle
         self.can_move = change not in ("binned", "split", "made")
-        """Whether the attribute is there before the obstacle, with its type."""
+        """Whether the edit could go before the obstacle: the attribute is there, with the same type."""
 
 
-class _History(NamedTuple):
-    """What the waiting steps do to one attribute."""
+class _Lineage(NamedTuple):
+    """Where an attribute comes from, and what the steps so far have done to it."""
 
-    origin: int
+    sources: tuple[int, ...]
+    """The attributes of the data, before those steps, that it is made from."""
     changes: tuple[tuple[Change, Filter], ...] = ()
 
 
 def take_early_edit(steps: list[Filter], data: Dataset) -> tuple[Filter | None, list[Filter]]:
-    """The next edit to do before folds are drawn on `data`, if there is one, and the steps that then wait."""
-    schema, histories = data.schema, None
-    in_doubt = [place for place, step in enumerate(steps) if not step.learns or any(_naming(step).values())]
-    for place, step in enumerate(steps[: max(in_doubt, default=-1) + 1]):
+    """The next edit to do on `data` before the folds are drawn, if any, and the steps that are left."""
+    schema, lineages = data.schema, None
+    to_check = [place for place, step in enumerate(steps) if not step.learns or any(_names(step).values())]
+    for place, step in enumerate(steps[: max(to_check, default=-1) + 1]):
         if isinstance(step, Edit):
             before, after = steps[:place], steps[place + 1 :]
-            if histories is None:  # so far only rows have been drawn or weighted, which no edit depends on
+            if lineages is None:  # the steps so far only sample or weight rows, and no edit depends on that
                 return step, before + after
-            subjects = _subjects(step, schema, histories)
-            if _must_be_early(step, subjects, schema, histories, before):
-                _check(step, step.tolerates, subjects, schema, histories, data)
-                names = [data.attributes[histories[j].origin].name for j in subjects]
+            affected = _affected(step, schema, lineages)
+            if _must_be_early(step, affected, schema, lineages, before):
+                _check_changes(step, step.tolerates, affected, schema, lineages, data)
+                names = [data.attributes[lineages[j].sources[0]].name for j in affected]
                 if isinstance(step, Rename):
                     before = [_renamed_in(earlier, names[0], step.name) for earlier in before]
-                return step.about(names), before + after
-            _check(step, step.tolerates_in_folds, subjects, schema, histories, data)
-        elif histories and (unsettled := _unsettled(histories)):
-            _check_names(step, schema, histories, unsettled)
+                return step.by_name(names), before + after
+            _check_changes(step, step.tolerates_in_folds, affected, schema, lineages, data)
+        elif lineages and (varying := _varies_by_fold(lineages)):
+            _check_names(step, schema, lineages, varying)
         outline = step.outline(schema)
         if isinstance(outline, ColumnTransform):
-            histories = _after(
-                step, outline, histories or [_History(j) for j in range(len(schema.attributes))]
-            )
-            schema = outline.schema
+            lineages = lineages or [_Lineage((j,)) for j in range(len(schema.attributes))]
+            lineages, schema = _lineages_after(step, outline, lineages), outline.schema
     return None, steps
 
 
-def _unsettled(histories: list[_History]) -> tuple[Filter, Change] | None:
-    """A step through which one of these attributes exists in some folds and not in others, and how."""
-    for history in histories:
-        steps = dict(history.changes)
+def _varies_by_fold(lineages: list[_Lineage]) -> tuple[Filter, Change] | None:
+    """If one of these attributes may exist in only some of the folds: the step and change that cause it."""
+    for lineage in lineages:
+        steps = dict(lineage.changes)
         if "binned" in steps and "split" in steps:
             return steps["binned"], "binned"
         if "selected" in steps:
@@ -92,82 +91,94 @@ def _unsettled(histories: list[_History]) -> tuple[Filter, Change] | None:
 
 
 def _check_names(
-    step: Filter, schema: Schema, histories: list[_History], unsettled: tuple[Filter, Change]
+    step: Filter, schema: Schema, lineages: list[_Lineage], varying: tuple[Filter, Change]
 ) -> None:
-    """A learned step may work on whatever attributes there are, but not name one that a fold may lack."""
-    for word in (word for words in _naming(step).values() for word in words if word != "first-last"):
+    """A learned step may work on all the attributes, but it may not name one that a fold may lack."""
+    for word in (word for words in _names(step).values() for word in words if word != "first-last"):
         index = schema.find(word)
-        if obstacle := unsettled if index is None else _unsettled([histories[index]]):
+        if obstacle := varying if index is None else _varies_by_fold([lineages[index]]):
             raise TooLate(step, *obstacle, word if index is not None else "an attribute")
 
 
-def _subjects(edit: Edit, schema: Schema, histories: list[_History]) -> list[int]:
-    # Places shift with what is selected, and an outline lacks the columns that are made of bins.
-    has_other_words = any(schema.find(word) is None for words in _naming(edit).values() for word in words)
-    if has_other_words and (unsettled := _unsettled(histories)):
-        raise TooLate(edit, *unsettled, "an attribute")
+def _affected(edit: Edit, schema: Schema, lineages: list[_Lineage]) -> list[int]:
+    # A number such as 3 means another attribute in each fold, if the folds have different attributes.
+    has_unknown_name = any(schema.find(word) is None for words in _names(edit).values() for word in words)
+    if has_unknown_name and (varying := _varies_by_fold(lineages)):
+        raise TooLate(edit, *varying, "an attribute")
     return edit.subjects(schema)
 
 
 def _must_be_early(
-    edit: Edit, subjects: list[int], schema: Schema, histories: list[_History], before: list[Filter]
+    edit: Edit, affected: list[int], schema: Schema, lineages: list[_Lineage], before: list[Filter]
 ) -> bool:
-    if isinstance(
-        edit, Rename
-    ):  # a name changes nothing, and an attribute that is not always selected needs it
-        return all(change in edit.tolerates for change, _ in histories[subjects[0]].changes)
-    if schema.class_index not in subjects:
+    # Renaming early changes no value, and also works for an attribute that some folds do not select.
+    if isinstance(edit, Rename):
+        return all(change in edit.tolerates for change, _ in lineages[affected[0]].changes)
+    if schema.class_index not in affected:
         return edit.early == "always"
-    if isinstance(edit, Remove) or (edit.early == "for the class" and len(subjects) > 1):
+    if isinstance(edit, Remove) or (edit.early == "for the class" and len(affected) > 1):
         raise UnsuitableData(
-            f"“{edit.describe()}” cannot follow {before[0].scheme_name()}, because it takes in the class "
+            f"“{edit.describe()}” cannot follow {before[0].scheme_name()}, because it includes the class "
             f"{schema.class_attribute.name}: put it before that step, or leave the class out of it"
         )
     return edit.early != "never"
 
 
-def _check(
+def _check_changes(
     edit: Edit,
     tolerated: frozenset[Change],
-    subjects: list[int],
+    affected: list[int],
     schema: Schema,
-    histories: list[_History],
+    lineages: list[_Lineage],
     data: Dataset,
 ) -> None:
-    for subject in subjects:
-        origin, changes = histories[subject]
-        if (unsettled := _unsettled([histories[subject]])) and unsettled[1] == "binned":
-            raise TooLate(edit, *unsettled, "an attribute")
+    """Raise TooLate if an attribute that the edit affects has had a change that is not tolerated."""
+    for j in affected:
+        sources, changes = lineages[j]
+        if (varying := _varies_by_fold([lineages[j]])) and varying[1] == "binned":
+            raise TooLate(edit, *varying, "an attribute")
         for change, step in changes:
-            harmless = change == "filled" and origin != NO_ORIGIN and not np.isnan(data.column(origin)).any()
-            if change not in tolerated and not harmless:
-                raise TooLate(edit, step, change, schema.attributes[subject].name)
+            fills_nothing = change == "filled" and not any(np.isnan(data.column(s)).any() for s in sources)
+            if change not in tolerated and not fills_nothing:
+                raise TooLate(edit, step, change, schema.attributes[j].name)
 
 
-def _naming(step: Filter) -> dict[str, tuple[str, ...]]:
-    """The words with which a step names attributes, by field."""
+def _names(step: Filter) -> dict[str, tuple[str, ...]]:
+    """The words with which a step names attributes, for each of its options."""
     named = {p.field: getattr(step, p.field) for p in step.parameters() if p.role == "attribute"}
     return {field: (words,) if isinstance(words, str) else words for field, words in named.items()}
 
 
 def _renamed_in(step: Filter, old: str, new: str) -> Filter:
-    for field, words in _naming(step).items():
+    for field, words in _names(step).items():
         renamed = tuple(new if word == old else word for word in words)
         step = step.replace(**{field: renamed[0] if isinstance(getattr(step, field), str) else renamed})
     return step
 
 
-def _after(step: Filter, outline: ColumnTransform, histories: list[_History]) -> list[_History]:
+def _lineages_after(step: Filter, outline: ColumnTransform, lineages: list[_Lineage]) -> list[_Lineage]:
     later = []
-    for attribute, origin, touched in zip(
-        outline.schema.attributes, outline.origins.tolist(), outline.touched.tolist(), strict=True
+    for attribute, sources, changed in zip(
+        outline.schema.attributes, outline.sources, outline.changed.tolist(), strict=True
     ):
-        history = _History(NO_ORIGIN) if origin == NO_ORIGIN else histories[origin]
-        was = None if origin == NO_ORIGIN else outline.source.attributes[origin]
-        if touched or was is None or was.name != attribute.name:
-            # Labels that are collected from a fold's own values differ from fold to fold, as bins do.
-            collected = isinstance(step, Retype) and attribute.is_nominal
-            changes: tuple[Change, ...] = ("binned",) if collected else step.changes
-            history = history._replace(changes=(*history.changes, *((change, step) for change in changes)))
-        later.append(history)
+        lineage = lineages[sources[0]] if len(sources) == 1 else _merged([lineages[j] for j in sources])
+        if changed or outline.source.attributes[sources[0]].name != attribute.name:
+            # Retype collects the labels from a fold's own values, so they differ between folds, as bins do.
+            collects_labels = isinstance(step, Retype) and attribute.is_nominal
+            changes: tuple[Change, ...] = ("binned",) if collects_labels else step.changes
+            own = tuple((change, step) for change in changes)
+            if "made" in changes:
+                # A new attribute depends on the values of its sources, but it exists in every fold.
+                inherited = (pair for pair in lineage.changes if pair[0] not in ("selected", "split"))
+                lineage = _Lineage(lineage.sources, (*own, *inherited))
+            else:
+                lineage = _Lineage(lineage.sources, (*lineage.changes, *own))
+        later.append(lineage)
     return later
+
+
+def _merged(lineages: list[_Lineage]) -> _Lineage:
+    """All the sources and changes of some attributes, each once."""
+    sources = {source for lineage in lineages for source in lineage.sources}
+    changes = {(change, id(step)): (change, step) for each in lineages for change, step in each.changes}
+    return _Lineage(tuple(sorted(sources)), tuple(changes.values()))

@@ -1,4 +1,4 @@
-"""Bringing a test file or new data through a recipe's edits."""
+"""Applying a recipe's edits to a test file or to new data."""
 
 import dataclasses
 from collections.abc import Iterable
@@ -13,10 +13,10 @@ from explorer.filters.base import Transform
 
 
 def prepare_new_data(data: Dataset, source: Schema, edits: Transform, used: Iterable[int]) -> Conformed:
-    """The data in the schema that `edits` gives, of which `used` are the attributes that matter.
+    """Apply `edits`, which were fitted to the schema `source`. The model reads the attributes `used`.
 
-    Only the columns that those are made from must be there. The class is read if it is there. Whatever else
-    the data holds is never looked at, so a column that was removed cannot be in the way.
+    The data must have only the columns from which those are made. The class is read if it is there.
+    Other columns are never read, so they cannot cause an error.
     """
     if data.attributes == source.attributes:
         return Conformed(edits.apply(data.with_schema(source), Progress()), {})
@@ -29,7 +29,7 @@ def prepare_new_data(data: Dataset, source: Schema, edits: Transform, used: Iter
     wanted = tuple(
         source.attributes[j] if j in coded else _as_found(source.attributes[j], data) for j in read
     )
-    class_place = next((read.index(j) for j in class_sources), None)
+    class_place = read.index(min(class_sources)) if len(class_sources) == 1 else None
     needed_places = [place for place, j in enumerate(read) if j in needed]
     found, unseen = conform(data, Schema(wanted, class_place), needed_places)
     attributes, values = list(source.attributes), np.full((len(source.attributes), len(data)), np.nan)
@@ -40,7 +40,7 @@ def prepare_new_data(data: Dataset, source: Schema, edits: Transform, used: Iter
 
 
 def _as_found(attribute: Attribute, data: Dataset) -> Attribute:
-    """An attribute that is to be retyped is taken as it comes: its old labels would only lose values."""
+    """The attribute as the new data has it. Before a Retype, the training labels would lose new values."""
     index = data.schema.find(attribute.name)
     if index is None:
         return attribute

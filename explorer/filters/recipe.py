@@ -1,4 +1,4 @@
-"""The steps applied to the open data, and how they are replayed without leaking."""
+"""The list of steps applied to the data, and how to fit them without using the test rows."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class Fitted(NamedTuple):
 
 class Edited(NamedTuple):
     data: Dataset
-    """Without the rows that the user removed, and with the class in its final form: folds are drawn on it."""
+    """The data after the early edits, with its final rows and class. The folds are drawn from it."""
     transform: Transform
     """Takes new data from the source's schema to that of `data`."""
     remaining: Recipe
@@ -38,7 +38,7 @@ class Recipe(Stored, tag="Recipe"):
         return "\n".join(step.spec for step in self.steps)
 
     def edit(self, data: Dataset, progress: Progress | None = None) -> Edited:
-        """Do the edits that come before any learning. Raises UnsuitableData for one that would leak."""
+        """Do the edits that come before any learning. Raises UnsuitableData if one depends on learning."""
         progress = progress or Progress()
         waiting, links = list(self.steps), []
         for part in progress.split(sum(not step.learns for step in waiting) + 1):

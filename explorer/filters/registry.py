@@ -1,4 +1,4 @@
-"""Every filter, in the order in which menus offer them. A new filter needs one line here."""
+"""Every filter, in the order in which menus list them. A new filter needs one line here."""
 
 from explorer.core.registry import Registry
 from explorer.filters.base import Filter

@@ -1,4 +1,4 @@
-"""Leaving out of a model all that prediction does not need, since a model file is handed to other people."""
+"""Removing from a model all that prediction does not need, because a model file is given to other people."""
 
 import dataclasses
 from collections.abc import Callable, Iterator
@@ -8,8 +8,7 @@ import numpy as np
 
 from explorer.core.stored import Stored
 from explorer.data.schema import Attribute
-from explorer.filters.base import NO_ORIGIN, Chain, ColumnTransform, TrainingOnly
-from explorer.filters.column_ops import Rewrite
+from explorer.filters.base import Chain, ColumnTransform, TrainingOnly
 from explorer.learners.base import Model
 from explorer.learners.wrappers.pipeline_model import needed_columns, source_schema
 
@@ -19,12 +18,12 @@ Whole = TypeVar("Whole", bound=Stored)
 def for_prediction(model: Model) -> Model:
     """A model that prints and predicts the same, but tells nothing of the columns that it never reads.
 
-    Those columns keep their names, kinds and places, so that a new file can still be matched.
+    Those columns keep their names, kinds and places, so that the columns of a new file can still be matched.
     """
     model = rebuilt(model, _without_training_steps)
     columns = source_schema(model).attributes
     kept = _made_from(model, {columns[j] for j in needed_columns(model, with_class=True)})
-    # Matching by text keeps an attribute and its copies alike, and hides nothing that is in the file anyway.
+    # Labels are matched by their text. So a copy of an attribute keeps the same labels as the original.
     names = {attribute.name for attribute in (*columns, *kept)}
     labels = {attribute.labels for attribute in kept if attribute.is_nominal}
     kept_names = {attribute.name for attribute in kept}
@@ -37,24 +36,22 @@ def for_prediction(model: Model) -> Model:
                 name=part.name if part.name in names else "unused",  # NominalToBinary puts labels in names
                 labels=part.labels if part.is_nominal and part.labels in labels else blanks,
             )
-        if isinstance(part, Rewrite):  # its numbers are means, ranges and cuts
-            is_kept = [attribute.name in kept_names for attribute in part.schema.attributes]
-            numbers = np.where(np.repeat(is_kept, np.diff(part.starts)), part.numbers, 0)
-            return dataclasses.replace(part, numbers=numbers)
+        if isinstance(part, ColumnTransform):  # it may hold means, ranges, cut points or cluster centres
+            return part.stripped(np.array([a.name in kept_names for a in part.schema.attributes]))
         return part
 
     return rebuilt(model, blanked)
 
 
 def _without_training_steps(part: Any) -> Any:
-    """A step's options hold what the user typed, such as the labels of removed rows."""
+    """Training-only steps are removed: they hold what the user typed, such as the labels of removed rows."""
     if isinstance(part, TrainingOnly):
         return Chain()
     return part.for_prediction() if isinstance(part, Model) else part
 
 
 def _made_from(model: Model, columns: set[Attribute]) -> set[Attribute]:
-    """These columns, and every attribute that one of the model's steps makes from them."""
+    """These columns, and every attribute that the model's steps make from these columns alone."""
     steps = [part for part in _parts(model, set()) if isinstance(part, ColumnTransform)]
     found, count = set(columns), -1
     while len(found) > count:
@@ -62,8 +59,8 @@ def _made_from(model: Model, columns: set[Attribute]) -> set[Attribute]:
         for step in steps:
             found.update(
                 made
-                for made, origin in zip(step.schema.attributes, step.origins.tolist(), strict=True)
-                if origin == NO_ORIGIN or step.source.attributes[origin] in found
+                for made, sources in zip(step.schema.attributes, step.sources, strict=True)
+                if all(step.source.attributes[j] in found for j in sources)
             )
     return found
 
@@ -79,7 +76,7 @@ def _parts(value: Any, visited: set[int]) -> Iterator[Stored]:
 
 
 def rebuilt(whole: Whole, change: Callable[[Any], Any]) -> Whole:
-    """With `change` applied to each Stored part, the innermost first. A shared part stays shared."""
+    """A copy with `change` applied to each Stored part, the innermost first. A shared part stays shared."""
     done: dict[int, Any] = {}
 
     def rebuild(value: Any) -> Any:

@@ -1,1 +1,1 @@
-"""Steps that do what the user said, whatever the rows hold."""
+"""Steps that learn nothing from the rows: they only do what the user said."""

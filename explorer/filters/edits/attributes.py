@@ -21,8 +21,8 @@ from explorer.filters.attribute_ranges import (
     scope,
     unused_name,
 )
-from explorer.filters.base import NO_ORIGIN, Transform
-from explorer.filters.column_ops import BLANK, LOOK_UP, Column, Rewrite, kept_columns
+from explorer.filters.base import Transform
+from explorer.filters.column_ops import KEEP, LOOK_UP, Column, Rewrite, kept_columns
 from explorer.filters.edits.base import Edit
 
 
@@ -54,7 +54,7 @@ class ChooseClass(AttributeEdit):
 @dataclass(frozen=True)
 class Remove(Edit):
     title = "Remove attributes"
-    summary = "Leaves attributes out. If the class goes, the last attribute takes its place."
+    summary = "Removes attributes. If the class is removed, the last attribute becomes the class."
     early = "never"
     tolerates_in_folds = frozenset({"filled", "rescaled", "binned", "split", "relabelled", "made"})
 
@@ -83,7 +83,7 @@ class Rename(AttributeEdit):
     tolerates = frozenset({"filled", "rescaled", "binned", "selected", "relabelled"})
     tolerates_in_folds = frozenset({"filled", "rescaled", "binned", "split", "relabelled", "made"})
 
-    name: str = parameter("", "name", "-N", "New name", "The name that it gets.", main=True)
+    name: str = parameter("", "name", "-N", "New name", "The attribute's new name.", main=True)
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
         (index,) = self.subjects(data.schema)
@@ -118,12 +118,12 @@ class Copy(Edit):
         copied, taken = set(self.subjects(data.schema)), {a.name for a in data.attributes}
         columns = []
         for column in kept_columns(data.schema):
-            twins = [column]
+            versions = [column]
             if column.origin in copied:
                 name = unused_name(f"Copy of {column.attribute.name}", taken)
-                twins.append(Column(dataclasses.replace(column.attribute, name=name), column.origin))
-            # A class that is last stays last, and so is the class again when a saved file is opened.
-            columns += twins[::-1] if column.origin == data.schema.class_index else twins
+                versions.append(Column(dataclasses.replace(column.attribute, name=name), column.origin, KEEP))
+            # The copy of the class goes before it, so that a class in the last column stays there.
+            columns += versions[::-1] if column.origin == data.schema.class_index else versions
         return Rewrite.of(data.schema, columns)
 
     def describe(self) -> str:
@@ -183,13 +183,13 @@ class AddID(Edit):
     def fit(self, data: Dataset, progress: Progress) -> Transform:
         name = unused_name(self.name.strip() or "ID", {a.name for a in data.attributes})
         labels = [f"id{number + 1}" for number in np.flatnonzero(np.bincount(data.row_ids)).tolist()]
-        identity = Column(Attribute(name, "nominal", tuple(labels)), NO_ORIGIN, BLANK)
+        identity = Column(Attribute(name, "nominal", tuple(labels)))
         return Numbering.of(data.schema, [identity, *kept_columns(data.schema)])
 
 
 @dataclass(frozen=True, eq=False)
 class Numbering(Rewrite, tag="Numbering"):
-    """Row 7 of another file is not row 7 of this one, so only the fitted rows get an ID."""
+    """Only the training rows get an ID, because row 7 of another file is not row 7 of this one."""
 
     def apply_to_training(self, data: Dataset, progress: Progress) -> Dataset:
         values = self.values(data, progress)

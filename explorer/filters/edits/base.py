@@ -1,4 +1,4 @@
-"""What an edit declares, so that a recipe knows where it may stand."""
+"""The base class of edits. What an edit declares here decides where it may stand in a recipe."""
 
 from abc import ABC
 from dataclasses import dataclass
@@ -10,22 +10,22 @@ from explorer.filters.base import Change, Filter
 
 @dataclass(frozen=True)
 class Edit(Filter, ABC):
-    """A step that does what the user said, whatever the other rows hold."""
+    """A step that learns nothing from the rows."""
 
     learns = False
     early: ClassVar[Literal["always", "for the class", "never"]] = "for the class"
-    """When it must be done before folds are drawn, even if it stands after a learned step."""
+    """When it must be done before the folds are drawn, even if it comes after a learned step."""
     tolerates: ClassVar[frozenset[Change]] = frozenset()
-    """What learned steps may have done to its subjects, for it to be done before them."""
+    """The changes by earlier steps to its attributes that still allow it to be done before those steps."""
     tolerates_in_folds: ClassVar[frozenset[Change]] = frozenset()
-    """The same, for it to be done after them in each fold."""
+    """The changes that still allow it to be done after those steps, in each fold."""
 
     def subjects(self, schema: Schema) -> list[int]:
         """The attributes that it reads or changes."""
         return []
 
-    def about(self, names: list[str]) -> Self:
-        """The same edit, with its subjects given by name, so that it does not depend on their places."""
+    def by_name(self, names: list[str]) -> Self:
+        """The same edit with its attributes given by name, so that it does not depend on their places."""
         fields = self.values()
         if "attribute" in fields:
             return self.replace(attribute=names[0])

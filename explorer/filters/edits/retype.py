@@ -1,12 +1,12 @@
 """Changing the type of attributes."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.core.arrays import Bools, Floats, read_only
+from explorer.core.arrays import Bools, Floats, Ints, read_only
 from explorer.core.errors import UnsuitableData
 from explorer.core.parameters import Choice, When, parameter
 from explorer.core.progress import Progress
@@ -19,6 +19,7 @@ from explorer.data.parsing.numerals import parse_numbers
 from explorer.data.schema import Attribute, Kind, Schema
 from explorer.filters.attribute_ranges import attributes_parameter, find_attributes, invert_parameter, scope
 from explorer.filters.base import ColumnTransform, Transform
+from explorer.filters.column_ops import read_columns
 from explorer.filters.edits.base import Edit
 
 _KINDS: tuple[Kind, ...] = ("nominal", "numeric", "date", "string")
@@ -61,7 +62,7 @@ class Retype(Edit):
         "unreadableAsMissing",
         "-M",
         "Make the rest missing",
-        "Values that are no number or date become missing, instead of being refused.",
+        "Values that are not a number or date become missing. Otherwise they are an error.",
         applies=When(lambda values: values.kind in ("numeric", "date"), "Only for numbers and dates"),
         main=True,
     )
@@ -70,7 +71,7 @@ class Retype(Edit):
         named = find_attributes(schema, self.attributes, self.invert)
         return [j for j in named if schema.attributes[j].kind != self.kind]
 
-    def about(self, names: list[str]) -> "Retype":
+    def by_name(self, names: list[str]) -> "Retype":
         return self.replace(attributes=tuple(names), invert=False)
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
@@ -88,7 +89,7 @@ class Retype(Edit):
         return f"Make{scope(self.attributes, self.invert) or ' every attribute'} {self.kind}"
 
     def _retyped(self, old: Attribute, column: Floats) -> tuple[Attribute, str]:
-        """The new attribute, and the decimal mark or the order of dates in which the old one is written."""
+        """The new attribute, and its style: the decimal mark, or the order of day and month."""
         if old.kind == "date" and self.kind == "numeric":
             return Attribute(old.name), ""
         labels = _labels_in_use(old, column)
@@ -124,21 +125,28 @@ def _labels_in_use(attribute: Attribute, column: Floats) -> tuple[str, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Retyping(ColumnTransform, tag="Retyping"):
-    """Goes by the text of each value, so that new data may hold numbers that the fitted data lacked."""
+    """Converts the text of each value, not its code, so new data may hold values that were never seen."""
 
+    origins: Ints
+    """Always 0, 1, 2, …, because no attribute moves."""
     styles: tuple[str, ...]
+    """For each attribute, its decimal mark or its order of day and month, if it needs one."""
 
     @property
-    def touched(self) -> Bools:
+    def sources(self) -> Sequence[tuple[int, ...]]:
+        return [(j,) for j in range(len(self.origins))]
+
+    @property
+    def changed(self) -> Bools:
         pairs = zip(self.source.attributes, self.schema.attributes, strict=True)
         return np.array([old.kind != new.kind for old, new in pairs])
 
     def needs_codes(self, outputs: Iterable[int]) -> set[int]:
-        return set(outputs) - set(np.flatnonzero(self.touched).tolist())
+        return set(outputs) - set(np.flatnonzero(self.changed).tolist())
 
     def apply(self, data: Dataset, progress: Progress) -> Dataset:
-        attributes, values = list(data.attributes), data.store.dense().take(data.rows, axis=1)
-        for j in np.flatnonzero(self.touched).tolist():
+        attributes, values = list(data.attributes), read_columns(data, range(len(data.attributes)))
+        for j in np.flatnonzero(self.changed).tolist():
             progress.check()
             attributes[j], values[j] = self._converted(data, j)
         return data.with_values(Schema(tuple(attributes), self.schema.class_index), values)
@@ -157,9 +165,8 @@ class Retyping(ColumnTransform, tag="Retyping"):
     def validate(self) -> None:
         super().validate()
         old, new = self.source.attributes, self.schema.attributes
-        require(
-            len(old) == len(new) == len(self.styles), "a change of type has the wrong number of attributes"
-        )
+        is_complete = len(old) == len(new) == len(self.styles) and self.origins.shape == (len(old),)
+        require(is_complete, "a change of type has the wrong number of attributes")
         require(
             all(a == b or (a.kind != b.kind and a.name == b.name) for a, b in zip(old, new, strict=True)),
             "a change of type alters labels",

@@ -1,4 +1,4 @@
-"""Edits of the open data's own rows. They are never replayed on a test file or on new data."""
+"""Edits of the rows of the open data. They are never applied to a test file or to new data."""
 
 import dataclasses
 import functools
@@ -23,6 +23,7 @@ from explorer.filters.attribute_ranges import (
     read_value,
 )
 from explorer.filters.base import RowFilter
+from explorer.filters.column_ops import read_columns
 from explorer.filters.edits.attributes import AttributeEdit
 from explorer.filters.edits.base import Edit
 
@@ -107,7 +108,7 @@ class RemoveWithValues(AttributeEdit, RowFilter):
 @dataclass(frozen=True)
 class RemoveRows(Edit, RowFilter):
     title = "Remove rows by number"
-    summary = "Removes rows by their numbers in the file, which no step changes."
+    summary = "Removes rows by their numbers in the file. Earlier steps do not change these numbers."
     early = "always"
 
     numbers: str = parameter(
@@ -117,6 +118,7 @@ class RemoveRows(Edit, RowFilter):
 
     @classmethod
     def of(cls, row_ids: Ints, invert: bool = False) -> Self:
+        """The step that removes these rows. Consecutive rows are written as one range."""
         edges = np.flatnonzero(np.diff(np.bincount(row_ids) > 0, prepend=False, append=False))
         spans = zip((edges[::2] + 1).tolist(), edges[1::2].tolist(), strict=True)
         return cls(",".join([f"{low}" if low == high else f"{low}-{high}" for low, high in spans]), invert)
@@ -125,6 +127,7 @@ class RemoveRows(Edit, RowFilter):
         ids = data.row_ids
         beyond = int(ids.max(initial=0)) + 1
         lows, highs = self._spans.clip(0, beyond + 1).T
+        # The running sum of ranges opened minus ranges closed is above 0 inside a range.
         opened = np.bincount(lows, minlength=beyond + 3) - np.bincount(highs + 1, minlength=beyond + 3)
         return _without(data, (np.cumsum(opened) > 0)[ids + 1] != self.invert)
 
@@ -181,10 +184,10 @@ class SetCells(Edit, RowFilter):
 
     def rows(self, data: Dataset, progress: Progress) -> Dataset:
         attributes, ids = list(data.attributes), data.row_ids
-        values = data.store.dense().take(data.rows, axis=1)
+        values = read_columns(data, range(len(attributes)))
         for number, index, text in zip(self.numbers, self.subjects(data.schema), self.texts, strict=True):
             progress.check()
-            attributes[index] = _admitting(attributes[index], text)
+            attributes[index] = _with_string(attributes[index], text)
             if not (row := ids == int(number) - 1).any():
                 raise DataError(
                     f"Row {number} cannot be edited: it is not in the data, or an earlier step removes it"
@@ -198,8 +201,8 @@ class SetCells(Edit, RowFilter):
         return f"Edit {counted(len(self.texts), 'cell')}"
 
 
-def _admitting(attribute: Attribute, text: str) -> Attribute:
-    """Any text is a legal string."""
+def _with_string(attribute: Attribute, text: str) -> Attribute:
+    """A string attribute takes any text, so a new text is added to its labels."""
     if attribute.kind != "string" or text.strip() in ("", "?") or text in attribute.labels:
         return attribute
     return dataclasses.replace(attribute, labels=(*attribute.labels, text))

@@ -1,4 +1,4 @@
-"""Learned steps that work on each of some attributes, and never on the class."""
+"""The base class of learned steps that work on each chosen attribute separately, and never on the class."""
 
 from abc import ABC
 from dataclasses import dataclass
@@ -19,11 +19,11 @@ from explorer.filters.base import Filter
 @dataclass(frozen=True)
 class ScopedFilter(Filter, ABC):
     kinds: ClassVar[tuple[Kind, ...]] = ("numeric", "date")
-    for_the_class: ClassVar[str] = ""
-    """What to do instead, for a user who names the class."""
+    advice_for_class: ClassVar[str] = ""
+    """Added to the error message if the user names the class."""
 
     attributes: tuple[str, ...] = attributes_parameter(
-        "The attributes to work on. If none is named, all that suit.", "Only these attributes"
+        "The attributes to work on. If none is named, all those of a suitable type.", "Only these attributes"
     )
     invert: bool = invert_parameter()
 
@@ -36,7 +36,7 @@ class ScopedFilter(Filter, ABC):
             names = listing([schema.attributes[j].name for j in named])
             reason = f"works on {' and '.join(self.kinds)} attributes, which leaves out {names}"
             if list(named) == [schema.class_index]:
-                reason = f"never changes the class, here {names}{self.for_the_class}"
+                reason = f"never changes the class, here {names}{self.advice_for_class}"
             raise UnsuitableData(f"{self.scheme_name()} {reason}")
         return chosen
 

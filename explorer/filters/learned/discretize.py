@@ -21,8 +21,8 @@ from explorer.filters.edits.attributes import AttributeEdit
 from explorer.filters.learned.base import ScopedFilter
 from explorer.filters.learned.cut_points import Cuts, entropy_cuts, equal_frequency_cuts, equal_width_cuts
 
-MOST_BINS = 10_000
-MOST_LABELS = 5_000_000
+MAX_BINS = 10_000
+MAX_LABELS = 5_000_000
 _DECIMALS = 6
 
 
@@ -34,7 +34,7 @@ def _precision() -> Any:
 @dataclass(frozen=True)
 class Binning(ScopedFilter):
     changes = ("binned",)
-    for_the_class = ": use CutAt, with cuts of your own"
+    advice_for_class = ": use CutAt, with cuts of your own"
 
     precision: int = _precision()
 
@@ -59,7 +59,7 @@ class Discretize(Binning):
         "Bins",
         "How many intervals to make.",
         low=1,
-        high=MOST_BINS,
+        high=MAX_BINS,
         slider=(2, 40),
         main=True,
     )
@@ -68,15 +68,15 @@ class Discretize(Binning):
         "useEqualFrequency",
         "",
         "Bins have",
-        "Equal widths keep the shape of the histogram. Equal frequencies are not upset by outliers.",
+        "Equal widths keep the shape of the histogram. Equal frequencies are not affected by outliers.",
         choices=(Choice("width", "Equal width", ""), Choice("frequency", "Equal frequency", "-F")),
         main=True,
     )
 
     def cuts(self, data: Dataset, attributes: list[int], progress: Progress) -> Cuts:
-        if self.bins * len(attributes) > MOST_LABELS:
+        if self.bins * len(attributes) > MAX_LABELS:
             raise UnsuitableData(
-                f"Discretize makes at most {MOST_LABELS:,} bins in all: use fewer bins or attributes"
+                f"Discretize makes at most {MAX_LABELS:,} bins in all: use fewer bins or attributes"
             )
         find = equal_width_cuts if self.method == "width" else equal_frequency_cuts
         return find(data, attributes, self.bins, progress)
@@ -88,15 +88,15 @@ class Discretize(Binning):
 @dataclass(frozen=True)
 class SupervisedDiscretize(Binning):
     title = "Discretize by the class"
-    summary = "Cuts numeric attributes where the class changes, for as long as a cut pays for itself."
+    summary = "Cuts numeric attributes where the class changes, while a cut gains enough information (MDL)."
     shaped_by_class = True
 
     better_encoding: bool = parameter(
         False,
         "useBetterEncoding",
         "-E",
-        "Cheaper cuts",
-        "Prices a cut by the number of distinct values instead of rows, which allows more cuts.",
+        "Better encoding",
+        "The cost of a cut depends on the number of distinct values, not of rows. This allows more cuts.",
         main=True,
     )
 
@@ -127,9 +127,7 @@ class CutAt(AttributeEdit):
         points = np.unique([read_value(attribute, word) for word in self.points.split(";") if word.strip()])
         if len(points) == 0 or not math.isfinite(points.sum()):
             raise OptionError("CutAt: give the cuts (-at), such as 18;65")
-        return _binned(
-            data.schema, [index], Cuts(points, np.array([len(points)], np.int32)), _DECIMALS, progress
-        )
+        return _binned(data.schema, [index], [points], _DECIMALS, progress)
 
     def describe(self) -> str:
         return f"Cut {self.attribute} at {self.points}"
@@ -137,12 +135,12 @@ class CutAt(AttributeEdit):
 
 def _binned(schema: Schema, chosen: list[int], cuts: Cuts, decimals: int, progress: Progress) -> Rewrite:
     made = []
-    for j, points in zip(chosen, cuts.each(), strict=True):
+    for j, points in zip(chosen, cuts, strict=True):
         progress.check()
         attribute = schema.attributes[j]
-        labels = _labels(attribute, points, decimals)
+        labels = _labels(attribute, points.tolist(), decimals)
         made.append(Attribute(attribute.name, "nominal", labels, weight=attribute.weight))
-    return Rewrite.in_place(schema, chosen, BIN, cuts.points, cuts.counts, made)
+    return Rewrite.in_place(schema, chosen, BIN, np.concatenate([(), *cuts]), list(map(len, cuts)), made)
 
 
 def _labels(attribute: Attribute, cuts: list[float], decimals: int) -> tuple[str, ...]:
@@ -160,7 +158,7 @@ def _labels(attribute: Attribute, cuts: list[float], decimals: int) -> tuple[str
 
 
 def _cut_text(cut: float, decimals: int) -> str:
-    """Rounded as Weka rounds it, unless that hides digits behind zeros: 1.0000002 must not read as 1."""
+    """Rounded as in Weka, unless that makes it look exact: 1.0000002 must not be shown as 1."""
     if decimals != _DECIMALS:  # the user's own choice
         return short(cut, decimals)
     text = significant(cut, decimals)

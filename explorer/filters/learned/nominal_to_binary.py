@@ -12,13 +12,13 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
 from explorer.data.summary import label_weights
 from explorer.filters.attribute_ranges import unused_name
-from explorer.filters.base import Change, require_room
+from explorer.filters.base import Change, require_size_within_limit
 from explorer.filters.column_ops import INDICATE, LOOK_UP, Column, Rewrite, kept_columns
 from explorer.filters.learned.base import ScopedFilter
 from explorer.filters.learned.tie_order import quicksort_order
 
-MOST_INDICATORS = 200_000
-MOST_ORDERED_LABELS = 2000
+MAX_LABELS = 200_000
+MAX_ORDERED_LABELS = 2000
 
 
 @dataclass(frozen=True)
@@ -48,33 +48,29 @@ class NominalToBinary(ScopedFilter):
         return Rewrite.of(data.schema, columns)
 
     def indicators(self, data: Dataset, origin: int, taken: set[str]) -> list[Column]:
-        name, labels = data.attributes[origin].name, data.attributes[origin].labels
-        named = [(f"{name}={label}", code) for code, label in enumerate(labels)]
-        if len(labels) <= 2 and not (self.every_label and labels):
-            named = named[1:] or [(name, 1)]
+        """The 0/1 columns that replace one attribute. Their names are added to `taken`."""
+        attribute = data.attributes[origin]
+        named = [(f"{attribute.name}={label}", code) for code, label in enumerate(attribute.labels)]
+        if len(named) <= 2 and not (self.every_label and named):
+            named = named[1:] or [(attribute.name, 1)]
         return [
-            Column(
-                Attribute(unused_name(text, taken), weight=data.attributes[origin].weight),
-                origin,
-                INDICATE,
-                (code,),
-            )
-            for text, code in named
+            Column(Attribute(unused_name(name, taken), weight=attribute.weight), origin, INDICATE, (code,))
+            for name, code in named
         ]
 
-    def most_labels(self, data: Dataset) -> int:
-        return MOST_INDICATORS
+    def max_labels(self, data: Dataset) -> int:
+        return MAX_LABELS
 
     def _check_size(self, data: Dataset, split: list[Attribute]) -> None:
         if split:
             widest = max(split, key=lambda attribute: len(attribute.labels))
             added = sum(len(a.labels) - 1 for a in split if len(a.labels) > 2 or self.every_label)
             remedy = f"remove {widest.name}, which has {len(widest.labels):,} labels, or merge its labels"
-            if len(widest.labels) > self.most_labels(data):
+            if len(widest.labels) > self.max_labels(data):
                 raise UnsuitableData(
-                    f"{self.scheme_name()} takes at most {self.most_labels(data):,} labels: {remedy}"
+                    f"{self.scheme_name()} takes at most {self.max_labels(data):,} labels: {remedy}"
                 )
-            require_room(self.scheme_name(), len(data), len(data.attributes) + added, remedy)
+            require_size_within_limit(self.scheme_name(), len(data), len(data.attributes) + added, remedy)
 
 
 @dataclass(frozen=True)
@@ -89,7 +85,7 @@ class SupervisedNominalToBinary(NominalToBinary):
     def indicators(self, data: Dataset, origin: int, taken: set[str]) -> list[Column]:
         if not data.schema.class_attribute.is_numeric:
             return super().indicators(data, origin, taken)
-        name, labels = data.attributes[origin].name, data.attributes[origin].labels
+        attribute, labels = data.attributes[origin], data.attributes[origin].labels
         known = data.with_known_class()
         weights = label_weights(known, origin)
         sums = label_weights(known.with_weights(known.weights * known.target), origin)
@@ -97,18 +93,12 @@ class SupervisedNominalToBinary(NominalToBinary):
         means = np.divide(sums, weights, np.full(len(labels), overall), where=weights > 0)
         order = np.array(quicksort_order(means.tolist()), np.intp)
         ranks, ordered = np.argsort(order), [labels[code] for code in order]
-        return [
-            Column(
-                Attribute(
-                    unused_name(f"{name}={','.join(ordered[cut:])}", taken),
-                    weight=data.attributes[origin].weight,
-                ),
-                origin,
-                LOOK_UP,
-                (ranks >= cut).astype(np.float64),
-            )
-            for cut in range(1, len(labels))
-        ]
+        columns = []
+        for cut in range(1, len(labels)):
+            name = unused_name(f"{attribute.name}={','.join(ordered[cut:])}", taken)
+            is_above_cut = (ranks >= cut).astype(np.float64)
+            columns.append(Column(Attribute(name, weight=attribute.weight), origin, LOOK_UP, is_above_cut))
+        return columns
 
-    def most_labels(self, data: Dataset) -> int:
-        return MOST_ORDERED_LABELS if data.schema.class_attribute.is_numeric else MOST_INDICATORS
+    def max_labels(self, data: Dataset) -> int:
+        return MAX_ORDERED_LABELS if data.schema.class_attribute.is_numeric else MAX_LABELS

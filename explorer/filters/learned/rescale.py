@@ -47,10 +47,10 @@ class Normalize(Rescaling):
     def scales(self, data: Dataset, chosen: list[int], progress: Progress) -> Scales:
         found = extremes(data, chosen, progress)
         varies = found.maximum > found.minimum
-        # A range too wide for a float is measured from its middle, which maps to the middle of the new one.
-        is_vast = found.maximum / 2 - found.minimum / 2 > sys.float_info.max / 2
-        start = np.where(is_vast, found.minimum / 2 + found.maximum / 2, np.nan_to_num(found.minimum))
-        skipped = is_vast * self.scale / 2
+        # If maximum - minimum would overflow, the upper half of the range is mapped to the new upper half.
+        overflows = found.maximum / 2 - found.minimum / 2 > sys.float_info.max / 2
+        start = np.where(overflows, found.minimum / 2 + found.maximum / 2, np.nan_to_num(found.minimum))
+        skipped = overflows * self.scale / 2
         spread = np.where(varies, found.maximum - start, 1)
         return start, spread, varies * self.scale - skipped, varies * self.translation + skipped
 

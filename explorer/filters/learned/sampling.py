@@ -1,4 +1,4 @@
-"""Steps that draw, weight or shuffle training rows. Test rows and new data pass them untouched."""
+"""Steps that sample, weight or shuffle the training rows. Test rows and new data stay as they are."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from explorer.core.progress import Progress
 from explorer.core.random import Generator, generator, next_below, permutation
 from explorer.core.text.number_format import counted, plain
 from explorer.data.dataset import Dataset
-from explorer.filters.base import RowFilter, require_nominal_class, require_room
+from explorer.filters.base import RowFilter, require_nominal_class, require_size_within_limit
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,8 @@ class Resample(RowFilter):
     seed: int = seed_parameter()
 
     def rows(self, data: Dataset, progress: Progress) -> Dataset:
-        require_room(
-            self.scheme_name(),
-            int(min(len(data) * self.percent / 100, 1e18)),
-            len(data.attributes),
-            "draw fewer",
-        )
+        row_count = int(min(len(data) * self.percent / 100, 1e18))
+        require_size_within_limit(self.scheme_name(), row_count, len(data.attributes), "draw fewer")
         random = generator(self.seed)
         drawn = [np.empty(0, np.int32)]
         for positions, size in self.strata(data):
@@ -85,14 +81,14 @@ class Resample(RowFilter):
 @dataclass(frozen=True)
 class SupervisedResample(Resample):
     title = "Resample by class"
-    summary = "Draws from each class in turn, keeping the classes' shares or evening them out."
+    summary = "Samples each class separately. It can keep the classes' proportions, or make them equal."
 
     bias: float = parameter(
         0.0,
         "biasToUniformClass",
         "-B",
-        "Evenness",
-        "0 keeps the classes' shares, and 1 draws as many rows of each class.",
+        "Bias to equal classes",
+        "0 keeps the classes' proportions, and 1 draws the same number of rows from each class.",
         low=0,
         high=1,
         slider=(0, 1),
@@ -104,14 +100,9 @@ class SupervisedResample(Resample):
         grouped = np.argsort(data.classes, kind="stable").astype(np.int32)
         _, *classes = np.split(grouped, np.cumsum(np.bincount(data.classes + 1, minlength=1))[:-1])
         present = [positions for positions in classes if len(positions)]
-        labelled = sum(map(len, present))
-        return [
-            (
-                rows,
-                int(self.percent / 100 * ((1 - self.bias) * len(rows) + self.bias * labelled / len(present))),
-            )
-            for rows in present
-        ]
+        total = sum(map(len, present))
+        sizes = [(1 - self.bias) * len(rows) + self.bias * total / len(present) for rows in present]
+        return [(rows, int(self.percent / 100 * size)) for rows, size in zip(present, sizes, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -149,7 +140,7 @@ def _draw_with_replacement(random: Generator, positions: Ints, size: int) -> Int
 
 @kernel
 def _shuffle_tail(random: Generator, positions: Ints, undrawn: int) -> None:
-    """The first steps of a shuffle, which leave a random sample behind the first `undrawn` positions."""
+    """Shuffle only so far that the positions after the first `undrawn` are a random sample."""
     for last in range(len(positions) - 1, undrawn - 1, -1):
         other = next_below(random, last + 1)
         positions[last], positions[other] = positions[other], positions[last]

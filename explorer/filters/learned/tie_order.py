@@ -1,4 +1,4 @@
-"""The order in which Weka lists labels whose means tie, which decides the indicators that they get."""
+"""The order in which Weka lists labels that have equal means. It decides which 0/1 columns they get."""
 
 from collections.abc import Sequence
 

@@ -19,19 +19,19 @@ from explorer.filters.selection.information import information_scores
 class Evaluator(Configurable, ABC):
     @abstractmethod
     def choose(self, data: Dataset, count: int, threshold: float, progress: Progress) -> list[int]:
-        """The attributes to keep, in the order in which they should stand."""
+        """The attributes to keep, in their new order."""
 
 
 @dataclass(frozen=True)
 class Scorer(Evaluator):
-    """Judges each attribute by itself. One that needs a learner lives with the learners."""
+    """Scores each attribute separately. A scorer that needs a learner is in the package `learners`."""
 
     @abstractmethod
     def scores(self, data: Dataset, progress: Progress) -> Floats:
         """For each attribute, higher being better; NaN for one that cannot be scored."""
 
     def choose(self, data: Dataset, count: int, threshold: float, progress: Progress) -> list[int]:
-        scores = self.scores(data, progress).round(12)  # so that the first of equals wins, not rounding noise
+        scores = self.scores(data, progress).round(12)  # so that rounding errors do not break ties
         ranked = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > threshold)]
         return ranked[: None if count < 0 else count].tolist()
 
@@ -48,7 +48,7 @@ class InfoGain(Scorer):
 @dataclass(frozen=True)
 class GainRatio(Scorer):
     title = "Gain ratio"
-    summary = "Information gain over the attribute's own entropy, which holds back those with many values."
+    summary = "Information gain divided by the attribute's own entropy, which penalizes many values."
 
     def scores(self, data: Dataset, progress: Progress) -> Floats:
         return information_scores(data, progress).gain_ratio
@@ -57,7 +57,7 @@ class GainRatio(Scorer):
 @dataclass(frozen=True)
 class SymmetricalUncert(Scorer):
     title = "Symmetric uncertainty"
-    summary = "Information gain over the mean entropy of the attribute and the class."
+    summary = "Information gain divided by the mean of the attribute's entropy and the class's."
 
     def scores(self, data: Dataset, progress: Progress) -> Floats:
         return information_scores(data, progress).symmetric_uncertainty
@@ -66,7 +66,7 @@ class SymmetricalUncert(Scorer):
 @dataclass(frozen=True)
 class Correlation(Scorer):
     title = "Correlation"
-    summary = "The size of Pearson's r with the class, which may be numeric."
+    summary = "The absolute value of Pearson's r with the class, which may be numeric."
 
     def scores(self, data: Dataset, progress: Progress) -> Floats:
         return correlations(data.with_known_class(), data.schema.chosen_class, progress)
@@ -82,8 +82,8 @@ class CFS(Evaluator):
         True,
         "locallyPredictive",
         "-L",
-        "Add locally useful ones",
-        "Afterwards adds each attribute that is closer to the class than to any that was chosen.",
+        "Add locally predictive ones",
+        "Afterwards adds each attribute that correlates more with the class than with any chosen attribute.",
     )
 
     def choose(self, data: Dataset, count: int, threshold: float, progress: Progress) -> list[int]:

@@ -74,16 +74,16 @@ class SelectAttributes(Filter):
 
 @dataclass(frozen=True, eq=False)
 class _AnyOf(Rewrite, tag="_AnyOf"):
-    """All the attributes that a fold might select."""
+    """The outline of a selection. Every attribute but the class counts as changed, as a fold may drop it."""
 
     @property
-    def touched(self) -> Bools:
+    def changed(self) -> Bools:
         return np.arange(len(self.origins)) != self.schema.class_index
 
 
 @dataclass(frozen=True)
 class AttributeSelection(SelectAttributes):
-    """The same under Weka's name, with its default and its way of naming a search."""
+    """The same filter under Weka's name, with Weka's default and its option -S for the search."""
 
     listed = False
 

@@ -1,7 +1,5 @@
 """A step of the recipe that adds each row's cluster as an attribute."""
 
-import dataclasses
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +8,12 @@ from explorer.core.arrays import Ints
 from explorer.core.errors import UnsuitableData
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
-from explorer.core.stored import require, require_within
+from explorer.core.stored import require
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.filters.attribute_ranges import find_attributes, unused_name
-from explorer.filters.base import NO_ORIGIN, Filter, Transform, require_alike
-from explorer.filters.column_ops import BLANK, Column, Rewrite
+from explorer.filters.base import Filter, Transform, require_alike
+from explorer.filters.column_ops import Column, Computed, kept_columns
 from explorer.learners.clustering.base import Clusterer, ClusterModel
 from explorer.learners.clustering.k_means import SimpleKMeans
 from explorer.learners.registry import CLUSTERERS
@@ -24,7 +22,7 @@ from explorer.learners.registry import CLUSTERERS
 @dataclass(frozen=True)
 class AddCluster(Filter):
     title = "Add the cluster"
-    summary = "Clusters the rows, never by the class, and adds each row's cluster as an attribute."
+    summary = "Clusters the rows without using the class, and adds each row's cluster as an attribute."
     changes = ("binned", "made")
 
     clusterer: Clusterer = parameter(
@@ -37,52 +35,43 @@ class AddCluster(Filter):
     )  # fmt: skip
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
-        ignored = set(find_attributes(data.schema, self.ignored))
-        inputs = [j for j in data.schema.predictors if j not in ignored and data.schema.measurable[j]]
-        if not inputs:
-            raise UnsuitableData("AddCluster needs an attribute that is neither the class nor ignored")
-        model = self.clusterer.fit(data.select(inputs), progress).at_stage(-1)
-        added = _with_clusters(data.schema, model.cluster_count)
-        fields = (getattr(added, field.name) for field in dataclasses.fields(added))
-        return Clustered(*fields, model=model, inputs=np.array(inputs, np.int32))  # type: ignore[misc]
+        inputs = self._inputs(data.schema)
+        model = self.clusterer.fit(data.select(inputs.tolist()), progress).at_stage(-1)
+        return Clustered.of(data.schema, _columns(data.schema, model.cluster_count), inputs=inputs, model=model)
 
     def outline(self, schema: Schema) -> Transform:
-        return _with_clusters(schema, max(self.clusterer.cluster_count, 1))
+        columns = _columns(schema, max(self.clusterer.cluster_count, 1))
+        return Computed.of(schema, columns, inputs=self._inputs(schema))
 
     def describe(self) -> str:
         return f"Add the cluster by {self.clusterer.spec}"
 
+    def _inputs(self, schema: Schema) -> Ints:
+        ignored = set(find_attributes(schema, self.ignored))
+        inputs = [j for j in schema.predictors if j not in ignored and schema.measurable[j]]
+        if not inputs:
+            raise UnsuitableData("AddCluster needs an attribute that is neither the class nor ignored")
+        return np.array(inputs, np.int32)
+
 
 @dataclass(frozen=True, eq=False)
-class Clustered(Rewrite, tag="Clustered"):
-    """The last attribute is made by `model` from the attributes `inputs`."""
+class Clustered(Computed, tag="Clustered"):
+    """The last attribute is the cluster that `model` gives each row."""
 
     model: ClusterModel
-    inputs: Ints
 
-    def apply(self, data: Dataset, progress: Progress) -> Dataset:
-        copying, assigning = progress.split(2)
-        values = self.values(data, copying)
-        values[-1] = self.model.predict(
-            data.select(self.inputs.tolist()).with_schema(self.model.schema), assigning
-        )
-        return data.with_values(self._schema_for(data), values)
-
-    def needs(self, outputs: Iterable[int]) -> set[int]:
-        outputs = list(outputs)
-        return super().needs(outputs).union(self.inputs.tolist() if len(self.origins) - 1 in outputs else ())
+    def compute(self, inputs: Dataset, progress: Progress) -> Ints:
+        return self.model.predict(inputs.with_schema(self.model.schema), progress)
 
     def validate(self) -> None:
         super().validate()
-        require(self.inputs.ndim == 1 and self.schema.attributes, "a step has no clusters to add")
-        require_within(self.inputs, 0, len(self.source.attributes), "the attributes to cluster by")
         require_alike(Schema(tuple(self.source.attributes[j] for j in self.inputs), None), self.model.schema)
-        require(len(self.schema.attributes[-1].labels) == self.model.cluster_count, "a cluster has no label")
+        added = [self.schema.attributes[j] for j in np.flatnonzero(self.changed)]
+        require([len(a.labels) for a in added] == [self.model.cluster_count], "a cluster has no label")
 
 
-def _with_clusters(schema: Schema, count: int) -> Rewrite:
-    """Labelled from 1, as Weka labels them."""
+def _columns(schema: Schema, cluster_count: int) -> list[Column]:
+    """The old columns and then the cluster. Its labels count from 1, as in Weka."""
     name = unused_name("cluster", {attribute.name for attribute in schema.attributes})
-    added = Attribute(name, "nominal", tuple(f"cluster{number + 1}" for number in range(count)))
-    kept = [Column(attribute, j) for j, attribute in enumerate(schema.attributes)]
-    return Rewrite.of(schema, [*kept, Column(added, NO_ORIGIN, BLANK)])
+    labels = tuple(f"cluster{number + 1}" for number in range(cluster_count))
+    return [*kept_columns(schema), Column(Attribute(name, "nominal", labels))]

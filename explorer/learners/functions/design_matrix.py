@@ -52,7 +52,7 @@ class Inputs(Stored, tag="Inputs"):
             # Numbers with no gaps are measured once, and scaled from where they lie.
             numeric = list(data.schema.predictors)
             found = moments(data, numeric, parts[0])
-            links: list[Transform] = [ReplaceMissingValues().with_means(data, numeric, found.mean, parts[0])]
+            links: list[Transform] = [ReplaceMissingValues().fit(data, parts[0])]
             inputs = cls._of(links, data.schema, found, scaling)
             matrix, fits = inputs._scaled(data, parts[1])
             if np.count_nonzero(fits) == len(fits):
