@@ -71,7 +71,7 @@ class Rewrite(ColumnTransform, tag="Rewrite"):
 
     @classmethod
     def of(cls, source: Schema, columns: Sequence[Column], **fields: Any) -> Self:
-        """If the class is not among the columns, the last one becomes the class. `fields` are a subclass's."""
+        """If the class is not among the columns, the last becomes the class. `fields` are a subclass's."""
         attributes, origins, operations, numbers = zip(*columns, strict=True)
         class_index = None
         if source.class_index is not None:

@@ -2,7 +2,7 @@
 
 Edits of rows, cells and the class decide what is in the folds and what the right answers are. So they are
 done *early*, before the folds are drawn. Other edits stay where they are, and are repeated in each fold.
-An edit is refused if it depends on something that is learned anew in each fold: a bin, a scale or a selection.
+An edit is refused if it depends on something learned anew in each fold: a bin, a scale or a selection.
 """
 
 from __future__ import annotations

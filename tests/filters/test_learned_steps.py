@@ -80,7 +80,7 @@ def test_supervised_cuts_match_a_naive_search(seed, weights):
     weights = random.choice(weights, len(x))
     data = table({"x": [*x.tolist(), None, 3], "c": [*classes, "0", None]}, [*weights, 1, 1])
     expected = naive_cuts(sorted(zip(x.tolist(), classes, weights.tolist(), strict=True)))
-    assert entropy_cuts(data, [0], False, Progress()).each() == [expected]
+    assert entropy_cuts(data, [0], False, Progress())[0].tolist() == expected
 
 
 def test_a_large_fold_is_cut_as_a_copy_of_its_rows_is():

@@ -109,7 +109,7 @@ def test_earlier_steps_follow_a_late_rename():
         (["SelectAttributes -N 2", "ChooseClass -C 1"], "chooses its attributes anew"),
         (["SelectAttributes -N 4", "Discretize -R humidity"], "chooses its attributes anew"),
         (["NominalToBinary", "ChooseClass -C outlook=sunny"], "is made by NominalToBinary"),
-        (["Normalize", "Remove -R play"], "takes in the class"),
+        (["Normalize", "Remove -R play"], "includes the class"),
     ],
 )
 def test_a_step_that_leans_on_what_was_learned_is_refused(steps, reason):

@@ -24,7 +24,10 @@ Cuts = list[Floats]
 
 def equal_width_cuts(data: Dataset, attributes: Sequence[int], bins: int, progress: Progress) -> Cuts:
     found = extremes(data, attributes, progress)
-    low, high = found.minimum[:, None] / 2, found.maximum[:, None] / 2  # halved, so high - low cannot overflow
+    low, high = (
+        found.minimum[:, None] / 2,
+        found.maximum[:, None] / 2,
+    )  # halved, so high - low cannot overflow
     width = (high - low) / bins
     halves = low + width * np.arange(1, bins)
     is_distinct = (np.diff(halves, prepend=-np.inf) > 0) & (width > 0)
@@ -71,7 +74,9 @@ def _cuts_between_values(
             middle = (below + above) / 2
         return np.where(middle < above, np.maximum(middle, below), below)  # rounding must not reach `above`
 
-    pieces = over_columns(lambda some: list(map(cuts, attributes[some])), len(attributes), len(data), progress)
+    pieces = over_columns(
+        lambda some: list(map(cuts, attributes[some])), len(attributes), len(data), progress
+    )
     return [points for piece in pieces for points in piece]
 
 
@@ -182,7 +187,7 @@ def _class_weights(classes: Ints, weights: Floats, class_count: int) -> Floats:
 
 
 def _x_log_x_table(weights: Floats) -> Floats:
-    """x log x of each whole number up to the total weight. It is empty unless the weights are small integers."""
+    """x log x of each whole number up to the total weight. Empty unless the weights are small integers."""
     if (weights != np.rint(weights)).any() or weights.sum() > 4 * len(weights):
         return np.empty(0)
     counts = np.arange(weights.sum() + 1)

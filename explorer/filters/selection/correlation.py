@@ -38,7 +38,9 @@ def correlations(data: Dataset, other: int, progress: Progress, signed: bool = F
 
             def work(some: slice) -> None:
                 columns = columns_of(data, data.schema.predictors[some])
-                result[some] = _correlate(columns, data.schema.label_counts[predictors[some]], weights, weighted_z)
+                result[some] = _correlate(
+                    columns, data.schema.label_counts[predictors[some]], weights, weighted_z
+                )
 
             over_columns(work, len(predictors), len(data), part)
         return result if signed and attribute.is_numeric else np.abs(result)

@@ -45,7 +45,10 @@ def discretize_all(data: Dataset, progress: Progress) -> Discrete:
     require_nominal_class(data.schema, "Information gain", "score by correlation")
     numeric = [j for j in data.schema.predictors if data.attributes[j].is_numeric]
     cuts = dict(zip(numeric, entropy_cuts(data, numeric, True, progress), strict=True))
-    codes, label_counts = np.empty((len(data.attributes), len(data)), np.int32), data.schema.label_counts.copy()
+    codes, label_counts = (
+        np.empty((len(data.attributes), len(data)), np.int32),
+        data.schema.label_counts.copy(),
+    )
     label_counts[numeric] = [len(points) + 1 for points in cuts.values()]
 
     def work(some: slice) -> None:

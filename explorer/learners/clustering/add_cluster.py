@@ -37,7 +37,9 @@ class AddCluster(Filter):
     def fit(self, data: Dataset, progress: Progress) -> Transform:
         inputs = self._inputs(data.schema)
         model = self.clusterer.fit(data.select(inputs.tolist()), progress).at_stage(-1)
-        return Clustered.of(data.schema, _columns(data.schema, model.cluster_count), inputs=inputs, model=model)
+        return Clustered.of(
+            data.schema, _columns(data.schema, model.cluster_count), inputs=inputs, model=model
+        )
 
     def outline(self, schema: Schema) -> Transform:
         columns = _columns(schema, max(self.clusterer.cluster_count, 1))
