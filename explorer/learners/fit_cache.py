@@ -1,6 +1,6 @@
-"""Keeping the costly part of a fit or a test, which serves again when a tweak changes only the rest.
+"""A cache for the slow part of a fit or a test, so that changing an option need not repeat it.
 
-It is kept with its table and goes when that does. All tables share one allowance of memory.
+Each table has its own entries, which are freed with the table. All tables share one limit on memory.
 """
 
 import hashlib
@@ -14,46 +14,50 @@ from explorer.data.dataset import Dataset
 MOST_BYTES = 128 << 20
 
 
-class _Shelf:
-    """One table's things, the oldest first, each with its bytes."""
-
+class _TableCache:
     def __init__(self) -> None:
-        self.things: dict[Hashable, tuple[Any, int]] = {}
+        self.entries: dict[Hashable, tuple[Any, int]] = {}
+        """Each value and its size in bytes, the oldest first."""
         self.size = 0
 
-    def drop(self, key: Hashable) -> None:
-        self.size -= self.things.pop(key, (None, 0))[1]
+    def remove(self, key: Hashable) -> None:
+        self.size -= self.entries.pop(key, (None, 0))[1]
 
 
-_shelves: weakref.WeakKeyDictionary[_Shelf, None] = weakref.WeakKeyDictionary()
-"""The one that was added to longest ago is first."""
-_shelving = threading.Lock()
+_caches: weakref.WeakKeyDictionary[_TableCache, None] = weakref.WeakKeyDictionary()
+"""The caches of all tables. The one that was added to most recently is last."""
+_lock = threading.Lock()
 
 
 def identity(data: Dataset) -> Hashable:
-    """Equal for the same rows of the same table. It does not keep the table alive."""
+    """A key that is equal for the same rows of the same table. It does not keep the table in memory."""
     return data.store.derived("identity", object), hashlib.sha256(data.rows.data).digest()
 
 
-class Place:
-    """For one thing that follows from these rows."""
+class CacheSlot:
+    """Holds one value that was computed from these rows. `key` tells it from other such values."""
 
-    def __init__(self, data: Dataset, purpose: Hashable) -> None:
-        self._shelf, self._key = data.store.derived("shelf", _Shelf), (purpose, identity(data))
+    def __init__(self, data: Dataset, key: Hashable) -> None:
+        self._cache, self._key = data.store.derived("fit cache", _TableCache), (key, identity(data))
 
-    def kept(self) -> Any:
-        """None if nothing is."""
-        return self._shelf.things.get(self._key, (None,))[0]
+    def get(self) -> Any:
+        """The value, or None if the slot is empty."""
+        return self._cache.entries.get(self._key, (None,))[0]
 
-    def keep(self, thing: object, size: int) -> None:
-        """The oldest things make way for its `size` bytes."""
-        with _shelving:
-            self._shelf.drop(self._key)
-            self._shelf.things[self._key] = thing, size
-            self._shelf.size += size
-            _shelves[self._shelf] = _shelves.pop(self._shelf, None)
-            allowance = MOST_BYTES
-            for shelf in reversed(list(_shelves)):
-                while shelf.size > allowance:
-                    shelf.drop(next(iter(shelf.things)))
-                allowance -= shelf.size
+    def put(self, value: object, size: int) -> None:
+        """Store a value of `size` bytes. If that passes the limit, the oldest values are removed."""
+        with _lock:
+            self._cache.remove(self._key)
+            self._cache.entries[self._key] = value, size
+            self._cache.size += size
+            _caches[self._cache] = _caches.pop(self._cache, None)
+            bytes_left = MOST_BYTES
+            for cache in reversed(list(_caches)):
+                while cache.size > bytes_left:
+                    cache.remove(next(iter(cache.entries)))
+                bytes_left -= cache.size
+
+    kept, keep = get, put
+
+
+Place = CacheSlot

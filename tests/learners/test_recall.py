@@ -65,7 +65,7 @@ def test_all_tables_share_one_allowance(monkeypatch, searches):
     for data in tables:
         for seed in range(6):
             held_out(IBk(10), data, seed)
-            assert 0 < sum(each.size for each in fit_cache._shelves) <= 500_000
+            assert 0 < sum(each.size for each in fit_cache._caches) <= 500_000
     searches.clear()
     held_out(IBk(10), tables[-1], 5)
     assert not searches
@@ -90,6 +90,6 @@ def test_a_model_holds_neither_the_table_nor_its_neighbours():
     np.testing.assert_array_equal(
         pickle.loads(pickle.dumps(model)).test_distribution(data, Progress()), expected
     )
-    kept = weakref.ref(data.store.derived("shelf", list))
+    kept = weakref.ref(data.store.derived("fit cache", list))
     del data
     assert kept() is None
