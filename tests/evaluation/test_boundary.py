@@ -11,11 +11,11 @@ from explorer.filters.recipe import Recipe
 from explorer.filters.registry import FILTERS
 from explorer.presentation.boundary import grid
 from explorer.presentation.boundary.contours import border_lines
-from explorer.presentation.boundary.grid import Survey
+from explorer.presentation.boundary.grid import PredictionGrid
 from explorer.presentation.boundary.model import Projection
 from explorer.presentation.boundary.scene import Request, Scene
 from explorer.presentation.plots.cloud import Cloud
-from explorer.presentation.plots.pairs import telling_pair
+from explorer.presentation.plots.pairs import best_pair
 from explorer.presentation.plots.scale import Window
 from tests.support import sample, table
 
@@ -26,15 +26,15 @@ def disc(x, y, progress):
     return (np.hypot(x - 0.5, y - 0.5) < 0.3).astype(np.int32), np.ones(len(x))
 
 
-def scene_of(run, pair, **wishes):
+def scene_of(run, pair, **choices):
     data = run.training_data
     cloud = Cloud.of(data, *pair, data.schema.class_index)
-    return Scene.of(Request(run, cloud, pair, **wishes), None, Progress())
+    return Scene.of(Request(run, cloud, pair, **choices), None, Progress())
 
 
 def predicted_at_the_rows(scene):
     cloud = scene.request.cloud
-    return scene.plane.predictions(cloud.x.places, cloud.y.places, Progress())[0]
+    return scene.plane.predictions(cloud.x.coordinates, cloud.y.coordinates, Progress())[0]
 
 
 def noise(attributes, rows=80):
@@ -43,10 +43,12 @@ def noise(attributes, rows=80):
 
 
 def test_a_slow_model_is_asked_mostly_along_its_border_which_comes_out_true(monkeypatch):
-    monkeypatch.setattr(grid, "_AFFORDABLE", 0)
+    monkeypatch.setattr(grid, "_TIME_LIMIT", 0)
     asked = []
-    survey = Survey(lambda x, y, progress: asked.append(len(x)) or disc(x, y, progress), WHOLE, (640, 640))
-    regions = survey.advance(60, Progress())
+    predictions = PredictionGrid(
+        lambda x, y, progress: asked.append(len(x)) or disc(x, y, progress), WHOLE, (640, 640)
+    )
+    regions = predictions.advance(60, Progress())
     (ring,) = regions.borders
     assert (ring[0] == ring[-1]).all()
     assert abs(np.hypot(*(2 * ring - 320).T) - 0.3 * 640).max() < 0.3  # pixels
@@ -58,9 +60,9 @@ def test_a_slow_model_is_asked_mostly_along_its_border_which_comes_out_true(monk
 
 
 def test_a_coarse_picture_comes_first():
-    survey, widths = Survey(disc, WHOLE, (640, 320)), []
-    while not survey.is_finished:
-        widths.append(survey.advance(0, Progress()).labels.shape[1])
+    predictions, widths = PredictionGrid(disc, WHOLE, (640, 320)), []
+    while not predictions.is_finished:
+        widths.append(predictions.advance(0, Progress()).labels.shape[1])
     assert widths == [21, 41, 81, 161, 321]
 
 
@@ -95,7 +97,7 @@ def test_a_refit_learns_the_recipe_inside_each_fold():
 
 def test_a_pair_picked_from_noise_does_not_score_as_if_it_told_something():
     run = evaluate(explorer.learner("IBk -K 9"), noise(2000))
-    refit = Projection.refitted(run, telling_pair(run.data, Progress()), Progress())
+    refit = Projection.refitted(run, best_pair(run.data, Progress()), Progress())
     assert refit.tested(True, Progress()).accuracy < 0.58 < refit.tested(False, Progress()).accuracy
 
 
@@ -136,4 +138,4 @@ def test_a_survey_stops_when_asked():
     scene, progress = scene_of(evaluate(explorer.learner("ZeroR"), sample("iris")), (0, 1)), Progress()
     progress.cancel()
     with pytest.raises(Cancelled):
-        Survey(scene.plane.predictions, WHOLE, (100, 100)).advance(60, progress)
+        PredictionGrid(scene.plane.predictions, WHOLE, (100, 100)).advance(60, progress)

@@ -2,16 +2,21 @@ import numpy as np
 import pytest
 
 from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
 from explorer.data.generated import Generated
-from explorer.data.schema import Attribute
-from explorer.presentation.plots.cloud import Cloud, Spread
+from explorer.data.schema import Attribute, Schema
+from explorer.presentation.plots.cloud import AxisData, Cloud
 from explorer.presentation.plots.density import density
-from explorer.presentation.plots.pairs import telling_pair
+from explorer.presentation.plots.pairs import best_pair
 from explorer.presentation.plots.scale import Scale, Window
 from explorer.presentation.plots.ticks import ticks
 from tests.support import sample, table
 
 NUMBER = Attribute("x")
+
+
+def axis_data(attribute, column):
+    return AxisData.of(Dataset.build(Schema((attribute,), None), np.array([column], float)), 0)
 
 
 def texts(scale, most=6):
@@ -34,18 +39,18 @@ def texts(scale, most=6):
     ids=str,
 )
 @pytest.mark.parametrize("kind", ["numeric", "date"])
-def test_every_value_has_a_place_in_view_and_the_axis_has_ticks(column, kind):
-    scale, places = Spread.along(Attribute("x", kind), np.array(column, float))
-    assert ((places > scale.start) & (places < 1)).all()
+def test_every_value_is_in_view_and_the_axis_has_ticks(column, kind):
+    scale, coordinates = axis_data(Attribute("x", kind), column)
+    assert ((coordinates > scale.start) & (coordinates < 1)).all()
     found = ticks(scale, scale.start, 1, 8)
     assert 1 <= len(found) <= 14
-    assert len({tick.place for tick in found}) == len(found)
+    assert len({tick[0] for tick in found}) == len(found)
 
 
-def test_values_come_back_from_their_places():
+def test_values_come_back_from_their_coordinates():
     column = np.array([-3.0, 0.5, np.nan, 1e6])
     scale = Scale.of(NUMBER, column)
-    np.testing.assert_allclose(scale.values(scale.places(column)), column, atol=1e-6)
+    np.testing.assert_allclose(scale.values(scale.coordinates(column)), column, atol=1e-6)
 
 
 def test_ticks_are_round_numbers_labels_or_dates():
@@ -60,25 +65,20 @@ def test_ticks_are_round_numbers_labels_or_dates():
     assert texts(Scale(Attribute("when", "date"), low, high)) == ["2005", "2010", "2015"]
 
 
-def test_jitter_leaves_each_row_on_its_label_or_in_the_gutter():
+def test_jitter_leaves_each_row_on_its_label_or_in_the_missing_band():
     data = sample("vote")
-    scale, places = Spread.of(data, 1, jitter=1)
-    assert len(set(places)) == len(data)
-    np.testing.assert_array_equal(scale.values(places), data.column(1))
+    scale, coordinates = AxisData.of(data, 1, jitter=1)
+    assert len(set(coordinates)) == len(data)
+    np.testing.assert_array_equal(scale.values(coordinates), data.column(1))
 
 
 def test_a_crowd_on_a_few_whole_numbers_is_spread_but_a_few_rows_are_not():
     column = np.arange(4000.0) % 2
-    scale, places = Spread.along(NUMBER, column)
-    assert len(set(places)) == 4000
-    assert 0 < places.min() < places.max() < 1
-    np.testing.assert_array_equal(scale.values(places), column)
-    assert len(set(Spread.along(NUMBER, column[:100]).places)) == 2
-
-
-def test_zooming_keeps_the_place_under_the_pointer_and_moving_keeps_the_data_in_sight():
-    assert Window(0, 1, 0, 1).zoomed(2, 0.2, 1) == pytest.approx((0.1, 0.6, 0.5, 1))
-    assert Window(0, 1, 0, 1).moved(50, -50) == (1, 2, -1, 0)
+    scale, coordinates = axis_data(NUMBER, column)
+    assert len(set(coordinates)) == 4000
+    assert 0 < coordinates.min() < coordinates.max() < 1
+    np.testing.assert_array_equal(scale.values(coordinates), column)
+    assert len(set(axis_data(NUMBER, column[:100]).coordinates)) == 2
 
 
 def test_the_nearest_point_is_found_only_within_reach():
@@ -101,12 +101,12 @@ def test_density_shows_a_lone_row_beside_a_crowd_and_mixes_colours():
 @pytest.mark.parametrize(
     ("name", "pair"), [("iris", {"petallength", "petalwidth"}), ("diabetes", {"plas", "mass"})]
 )
-def test_the_telling_pair_of_the_classics(name, pair):
+def test_the_best_pair_of_the_classics(name, pair):
     data = sample(name)
-    assert {data.attributes[a].name for a in telling_pair(data, Progress())} == pair
+    assert {data.attributes[a].name for a in best_pair(data, Progress())} == pair
 
 
-def test_the_telling_pair_finds_xor_and_ignores_an_id():
+def test_the_best_pair_finds_xor_and_ignores_an_id():
     x, y, classes = Generated("xor", rows=400).dataset().values
     noise = np.random.default_rng(0).normal(size=(8, 400))
     columns = {
@@ -115,22 +115,22 @@ def test_the_telling_pair_finds_xor_and_ignores_an_id():
         **{f"n{j}": n for j, n in enumerate(noise)},
         "y": y,
     }
-    assert telling_pair(table({**columns, "c": ["ab"[int(c)] for c in classes]}), Progress()) == (1, 10)
+    assert best_pair(table({**columns, "c": ["ab"[int(c)] for c in classes]}), Progress()) == (1, 10)
 
 
-def test_the_telling_pair_among_thousands_for_a_numeric_class():
+def test_the_best_pair_among_thousands_for_a_numeric_class():
     noise = np.random.default_rng(0).normal(size=(3000, 300))
     data = table({**{f"n{j}": n for j, n in enumerate(noise)}, "sum": noise[77] + noise[2500]})
-    assert telling_pair(data, Progress()) == (77, 2500)
+    assert best_pair(data, Progress()) == (77, 2500)
 
 
-def test_a_remembered_telling_pair_is_not_given_for_other_rows_or_another_class():
+def test_a_remembered_best_pair_is_not_given_for_other_rows_or_another_class():
     data = sample("glass")
     parts = [data, data.take(slice(140)), data.with_class(0), data]
-    found = [telling_pair(part, Progress()) for part in parts]
-    assert found == [telling_pair(part.with_values(part.schema, part.values), Progress()) for part in parts]
+    found = [best_pair(part, Progress()) for part in parts]
+    assert found == [best_pair(part.with_values(part.schema, part.values), Progress()) for part in parts]
     assert len(set(found)) == 3
 
 
 def test_with_one_predictor_the_class_takes_an_axis():
-    assert telling_pair(table({"x": [1, 2], "c": ["a", "b"]}), Progress()) == (0, 1)
+    assert best_pair(table({"x": [1, 2], "c": ["a", "b"]}), Progress()) == (0, 1)

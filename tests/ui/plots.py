@@ -19,22 +19,27 @@ def load(app, data):
 def point_of(plot, x, y):
     """Where these values of the two attributes are drawn."""
     x_scale, y_scale = plot.cloud.scales
-    return plot.canvas.frame.point(float(x_scale.places(x)), float(y_scale.places(y))).toPoint()
+    return plot.canvas.to_pixel(float(x_scale.coordinates(x)), float(y_scale.coordinates(y))).toPoint()
 
 
-def move(widget, point, held=NO_BUTTON):
+def click_row(app, plot, position):
+    x, y = plot.cloud.x.coordinates[position], plot.cloud.y.coordinates[position]
+    app.click(plot.canvas.viewport(), plot.canvas.to_pixel(x, y).toPoint())
+
+
+def move(widget, point, held=NO_BUTTON, modifier=PLAIN):
     at = QPointF(point)
     QApplication.sendEvent(
-        widget, QMouseEvent(QMouseEvent.Type.MouseMove, at, widget.mapToGlobal(at), NO_BUTTON, held, PLAIN)
+        widget, QMouseEvent(QMouseEvent.Type.MouseMove, at, widget.mapToGlobal(at), NO_BUTTON, held, modifier)
     )
 
 
 def drag(app, plot, *values, modifier=PLAIN):
     first, *rest = (point_of(plot, *each) for each in values)
-    app.qtbot.mousePress(plot.canvas, LEFT, modifier, first)
+    app.qtbot.mousePress(plot.canvas.viewport(), LEFT, modifier, first)
     for point in rest:
-        move(plot.canvas, point, LEFT)
-    app.qtbot.mouseRelease(plot.canvas, LEFT, modifier, rest[-1])
+        move(plot.canvas.viewport(), point, LEFT, modifier)
+    app.qtbot.mouseRelease(plot.canvas.viewport(), LEFT, modifier, rest[-1])
     app.settle()
 
 
@@ -43,7 +48,7 @@ def wheel(app, plot, point, notches):
     event = QWheelEvent(
         at, plot.canvas.mapToGlobal(at), QPoint(), turn, NO_BUTTON, PLAIN, Qt.ScrollPhase.NoScrollPhase, False
     )
-    QApplication.sendEvent(plot.canvas, event)
+    QApplication.sendEvent(plot.canvas.viewport(), event)
     app.settle()
 
 

@@ -98,7 +98,7 @@ class Student:
     def click_point(self, position):
         boundary = self.view("Boundary")
         values = self.run.training_data.values[list(boundary.plotted.pair), position]
-        self.app.click(boundary.plot.canvas, point_of(boundary.plot, *values))
+        self.app.click(boundary.plot.canvas.viewport(), point_of(boundary.plot, *values))
         return boundary
 
     def play(self, stage_count):

@@ -7,9 +7,10 @@ import explorer
 from explorer.data.dataset import Dataset
 from explorer.data.generated import Generated
 from explorer.ui import theme
-from explorer.ui.views.scatter.marks import palette
+from explorer.ui.views.scatter.canvas import Layer
+from explorer.ui.views.scatter.markers import palette
 from tests.support import sample
-from tests.ui.plots import load, pixels, point_of, wheel
+from tests.ui.plots import click_row, load, pixels, point_of, wheel
 
 
 def boundary(app, spec, data):
@@ -21,33 +22,35 @@ def boundary(app, spec, data):
     return tab.panes.view("Boundary")
 
 
-def washes(view, places):
-    """The colour at each place less that of the ground, with the points and the grid out of the way."""
-    plot, canvas = view.plot, view.plot.canvas
-    rendering, plot.rendering = plot.rendering, None
-    layers, canvas.layers = canvas.layers, []
-    ground = pixels(canvas.grab().toImage())
-    canvas.layers = layers
+def washes(view, points):
+    """The colour at each point less that of the background, with the markers and the grid out of the way."""
+    canvas = view.plot.canvas
+    layers = dict(canvas.layers)
+    canvas.set_layer(Layer.POINTS, [])
     shaded = pixels(canvas.grab().toImage())
-    plot.rendering = rendering
-    columns, rows = (each.astype(int) for each in canvas.frame.pixels(*places))
-    return shaded[rows, columns] - ground[rows, columns], ground[rows, columns]
+    for layer in layers:
+        canvas.set_layer(layer, [])
+    background = pixels(canvas.grab().toImage())
+    for layer, items in layers.items():
+        canvas.set_layer(layer, items)
+    columns, rows = np.array([canvas.to_pixel(x, y).toTuple() for x, y in zip(*points, strict=True)], int).T
+    return shaded[rows, columns] - background[rows, columns], background[rows, columns]
 
 
-def nearest_in_hue(view, places, colours):
-    wash, ground = washes(view, places)
-    towards = np.array([colour.getRgb()[:3] for colour in colours]) - ground[:, None]
+def nearest_in_hue(view, points, colours):
+    wash, background = washes(view, points)
+    towards = np.array([colour.getRgb()[:3] for colour in colours]) - background[:, None]
     return (np.einsum("pck,pk->pc", towards, wash) / np.linalg.norm(towards, axis=2)).argmax(axis=1)
 
 
-def places_in_view(view, count=400):
-    left, right, bottom, top = view.plot.canvas.frame.window
+def points_in_view(view, count=400):
+    left, right, bottom, top = view.plot.canvas.view.range
     random = np.random.default_rng(0).uniform(0.02, 0.98, (2, count))
     return left + random[0] * (right - left), bottom + random[1] * (top - bottom)
 
 
-def rows_at(view, places):
-    x, y = (scale.values(each) for scale, each in zip(view.plot.cloud.scales, places, strict=True))
+def rows_at(view, points):
+    x, y = (scale.values(each) for scale, each in zip(view.plot.cloud.scales, points, strict=True))
     return Dataset.build(view.plot.cloud.data.schema, [x, y, np.full(len(x), np.nan)])
 
 
@@ -61,33 +64,34 @@ def test_the_colours_on_screen_are_the_model_s_predictions_before_and_after_a_zo
     theme.apply(colours)
     for _ in range(2):
         app.settle()
-        places = places_in_view(view)
-        expected = app.workspace.run.value.model.predict_proba(rows_at(view, places)).argmax(axis=1)
-        shown = nearest_in_hue(view, places, [theme.class_colour(code) for code in range(3)])
+        points = points_in_view(view)
+        expected = app.workspace.run.value.model.predict_proba(rows_at(view, points)).argmax(axis=1)
+        shown = nearest_in_hue(view, points, [theme.class_colour(code) for code in range(3)])
         assert len(set(expected)) == 3
         assert (shown == expected).mean() > 0.96  # the rest lie under a border's line
-        assert view.overlay.drawn.frame.window == view.plot.canvas.frame.window
+        assert view.overlay.drawn.view.range == view.plot.canvas.view.range
         wheel(app, view.plot, point_of(view.plot, 0, 0), 4)
 
 
 def test_a_numeric_class_is_shaded_on_the_scale_of_the_points(app):
     view = boundary(app, "LinearRegression", sample("iris").select([0, 3, 2]).with_class(2))
-    places, scale = places_in_view(view), view.plot.cloud.colouring.scale
-    expected = scale.fractions(app.workspace.run.value.model.predict(rows_at(view, places))).clip(0, 1)
-    assert np.median(abs(nearest_in_hue(view, places, palette(scale)[:-1]) / 63 - expected)) < 0.03
+    points, scale = points_in_view(view), view.plot.cloud.colouring.scale
+    expected = scale.fractions(app.workspace.run.value.model.predict(rows_at(view, points))).clip(0, 1)
+    assert np.median(abs(nearest_in_hue(view, points, palette(scale)[:-1]) / 63 - expected)) < 0.03
 
 
 def test_a_tweak_keeps_the_zoom_and_never_blanks_the_picture(app):
     view = boundary(app, "J48", sample("diabetes"))
     wheel(app, view.plot, point_of(view.plot, 130, 30), 3)
-    frame, before, seen = view.plot.canvas.frame, view.overlay.drawn, []
-    view.plot.over.append(
-        lambda painter, frame: seen.append((bool(view.overlay.drawn.outlines), view.plot.cloud.wrong.any()))
+    zoomed, before, seen = view.plot.canvas.view, view.overlay.drawn, []
+    canvas = view.plot.canvas
+    canvas.scene().sigPrepareForPaint.connect(
+        lambda: seen.append((bool(canvas.layers[Layer.SHADING]), view.plot.cloud.wrong.any()))
     )
     app.workspace.learner.set(explorer.learner("J48 -U"))
     app.click("Start")
     assert view.overlay.drawn.scene.request.run is app.workspace.run.value is not before.scene.request.run
-    assert view.plot.canvas.frame == frame
+    assert view.plot.canvas.view == zoomed
     assert set(seen) == {(True, True)}
 
 
@@ -104,18 +108,17 @@ def test_the_plot_says_what_it_shows_and_the_slice_moves(app):
     app.choose(bar.mode_box, "Slice")
     assert view.plot.canvas.heading.title == "Slice through J48 on all 4 attributes"
     assert bar.value.text() == "sunny"
-    assert len(view.overlay.drawn.outlines["model"].regions.borders) == 1
+    assert len(view.overlay.drawn.regions["model"].borders) == 1
     app.press(bar.slider, Qt.Key.Key_Right)
     assert view.plot.canvas.heading.detail.endswith("at outlook = overcast")
-    assert view.overlay.drawn.outlines["model"].regions.borders == []
-    cloud = view.plot.cloud
-    app.click(view.plot.canvas, view.plot.canvas.frame.point(cloud.x.places[5], cloud.y.places[5]).toPoint())
+    assert view.overlay.drawn.regions["model"].borders == []
+    click_row(app, view.plot, 5)
     app.click(bar.at_row)
     assert view.plot.canvas.heading.detail.endswith("at outlook = rainy, windy = TRUE")
     app.click(bar.reset)
     assert bar.value.text() == "sunny"
     app.choose(bar.mode_box, "Points only")
-    assert view.overlay.drawn.outlines == {}
+    assert view.overlay.drawn.regions == {}
 
 
 def test_neighbours_are_joined_to_a_clicked_or_a_typed_row(app):
@@ -126,14 +129,14 @@ def test_neighbours_are_joined_to_a_clicked_or_a_typed_row(app):
     def nearest(x, y, count=3):
         return sorted(np.argsort(np.hypot(*(data.values[:2] - [[x], [y]]) / spans))[:count])
 
-    app.click(view.plot.canvas, point_of(view.plot, *data.values[:2, 7]))
+    app.click(view.plot.canvas.viewport(), point_of(view.plot, *data.values[:2, 7]))
     assert set(view.overlay.links.ends) == set(nearest(*data.values[:2, 7], count=4)) - {7}
-    app.click(view.plot.canvas, (view.plot.canvas.frame.area.topLeft() + QPointF(2, 2)).toPoint())
+    app.click(view.plot.canvas.viewport(), (view.plot.canvas.area().topLeft() + QPointF(2, 2)).toPoint())
     assert view.overlay.links is None
     app.workspace.what_if.set(Dataset.build(data.schema, [[0.1], [0.2], [np.nan]]))
     app.settle()
     assert view.overlay.links.ends == nearest(0.1, 0.2)
-    assert [key.text for key in view.plot.canvas.heading.marks][-2:] == ["typed row", "neighbours"]
+    assert [key.text for key in view.plot.canvas.heading.markers][-2:] == ["typed row", "neighbours"]
 
 
 def test_boosting_round_by_round(app):
@@ -143,7 +146,7 @@ def test_boosting_round_by_round(app):
     app.press(view.stage_bar.slider, Qt.Key.Key_Right)
     assert view.plot.canvas.heading.detail.startswith("Round 2 of 10")
     assert len(set(view.plot.cloud.sizes.round(9))) == 2
-    (stump,) = view.overlay.drawn.outlines["newest member"].regions.borders
+    (stump,) = view.overlay.drawn.regions["newest member"].borders
     assert len(stump) == 2
     dashes = (pixels(view.plot.canvas.grab().toImage()) == QColor(theme.LIGHT.error).getRgb()[:3]).all(axis=2)
     assert dashes.sum() > 100
@@ -153,7 +156,7 @@ def test_support_vectors_are_ringed_and_the_margin_is_drawn(app):
     view = boundary(app, "SMO", Generated("moons", rows=60).dataset())
     landmarks = app.workspace.run.value.core_model.landmarks
     assert np.flatnonzero(view.plot.cloud.ringed).tolist() == sorted(landmarks.row_ids)
-    assert len(view.overlay.drawn.outlines["margin"].regions.borders) == 2
+    assert len(view.overlay.drawn.regions["margin"].borders) == 2
 
 
 def test_a_run_on_other_data_leaves_the_selection_alone(app):

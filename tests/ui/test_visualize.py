@@ -10,6 +10,7 @@ import explorer
 from explorer.data.generated import Generated
 from explorer.data.selection import Selection
 from explorer.filters.registry import FILTERS
+from explorer.ui import theme
 from explorer.ui.visualize.generate import GenerateDialog
 from tests.support import sample, table
 from tests.ui.hosting import selected
@@ -42,7 +43,7 @@ def test_a_cell_of_the_matrix_opens_by_click_or_key_and_the_best_pair_by_button(
     for key in (Key.Key_Down, Key.Key_Down, Key.Key_Return):
         app.press(grid, key)
     assert axes(pages.plot) == ("sepallength", "petallength")
-    app.click("Show the most telling pair")
+    app.click("Show the best pair")
     assert axes(pages.plot) == ("petallength", "petalwidth")
 
 
@@ -64,12 +65,12 @@ def test_rectangle_lasso_point_and_legend_select_rows(app):
     drag(app, plot, (4.95, 1.25), (7.05, 1.25), (7.05, 2.55), (6.25, 2.55), (6.25, 1.75), (4.95, 1.75))
     inside = (length > 4.95) & (width > 1.25) & ((width < 1.75) | (length > 6.25))
     assert selected(app) == np.flatnonzero(inside).tolist()
-    app.click(plot.canvas, point_of(plot, 6.9, 2.3))
+    app.click(plot.canvas.viewport(), point_of(plot, 6.9, 2.3))
     assert selected(app) == [118]
     box = next(box for key, box in plot.canvas.legend.entries if key.text == "Iris-versicolor")
-    app.click(plot.canvas, box.center().toPoint())
+    app.click(plot.canvas.viewport(), box.center().toPoint())
     assert selected(app) == list(range(50, 100))
-    app.click(plot.canvas, point_of(plot, 2, 2))
+    app.click(plot.canvas.viewport(), point_of(plot, 2, 2))
     assert selected(app) == []
 
 
@@ -109,54 +110,57 @@ def test_a_selection_is_saved_removed_or_kept_and_undo_takes_that_back(app, tmp_
 def test_hovering_tells_the_row_as_plain_text(app):
     data = table({"x": [1, 2], "<i>y": [3, 4], "c": ["<b>bold", "b"]})
     plot = visualize(app, data).plot.plot
-    move(plot.canvas, point_of(plot, 1, 3))
+    move(plot.canvas.viewport(), point_of(plot, 1, 3))
     assert "Row 1\nx: 1\n&lt;i&gt;y: 3\nc: &lt;b&gt;bold" in QToolTip.text()
 
 
 def test_drag_wheel_and_keys_move_the_view(app):
     plot = visualize(app, sample("iris"), "Plot").plot.plot
-    whole, spot = plot.canvas.frame.window, point_of(plot, 4, 1.3)
-    start, end = (plot.canvas.frame.place(point_of(plot, *each)) for each in ((4, 1.3), (5, 2)))
+    whole, spot = plot.canvas.view.range, point_of(plot, 4, 1.3)
+    start, end = (
+        plot.canvas.from_pixel(point_of(plot, *each).toPointF()).toTuple() for each in ((4, 1.3), (5, 2))
+    )
     drag(app, plot, (4, 1.3), (4.5, 1.5), (5, 2))
     # Not in pixels, since the margin for the axis's numbers changes with them and with the font.
-    moved = plot.canvas.frame.window
+    moved = plot.canvas.view.range
     assert (whole.left - moved.left, whole.top - moved.top) == pytest.approx(
         np.subtract(end, start), rel=0.02
     )
     app.press(plot.canvas, Key.Key_Home)
-    assert plot.canvas.frame.window == whole
+    assert plot.canvas.view.range == whole
     wheel(app, plot, spot, 3)
-    near = plot.canvas.frame.window
+    near = plot.canvas.view.range
     assert (start[0] - near.left, near.top - start[1]) == pytest.approx(
         ((start[0] - whole.left) / 1.25**3, (whole.top - start[1]) / 1.25**3)
     )
-    assert plot.canvas.frame.window.width == pytest.approx(whole.width / 1.25**3)
-    zoomed = plot.canvas.frame.window
+    assert plot.canvas.view.range.width == pytest.approx(whole.width / 1.25**3)
+    zoomed = plot.canvas.view.range
     app.press(plot.canvas, Key.Key_Right)
-    assert plot.canvas.frame.window.left > zoomed.left
+    assert plot.canvas.view.range.left > zoomed.left
 
 
 def test_colour_size_and_jitter(app):
     pages = visualize(app, sample("iris"), "Plot")
-    still = pages.plot.plot.cloud.x.places
+    still = pages.plot.plot.cloud.x.coordinates
     app.choose(pages.colour_box, "sepallength")
     app.choose(pages.size_box, "sepalwidth")
     app.press(pages.jitter, Key.Key_End)
     cloud = pages.plot.plot.cloud
     assert cloud.colouring.codes.argmax() == cloud.data.column(0).argmax()
     assert cloud.sizes.argmax() == cloud.data.column(1).argmax()
-    assert 0.02 < abs(cloud.x.places - still).max() <= 0.03
+    assert 0.02 < abs(cloud.x.coordinates - still).max() <= 0.03
 
 
 def test_many_rows_are_an_image_until_few_are_in_view(app):
     data = Generated("moons", rows=40_000).dataset()
     plot = visualize(app, data).plot.plot
-    assert (plot.rendering.crowd, len(plot.rendering.marked)) == (40_000, 0)
+    assert (plot.rendering.count, len(plot.rendering.marked)) == (40_000, 0)
     assert plot.rendering.image is not None
     wheel(app, plot, point_of(plot, -0.3, 0.5), 12)
     assert plot.rendering.image is None
     app.press(plot.canvas, Key.Key_Return)
-    assert selected(app) == plot.rendering.marked.tolist() != []
+    assert selected(app) == plot.cloud.within(plot.canvas.view.range).tolist() != []
+    assert set(selected(app)) <= set(plot.rendering.marked)
 
 
 def test_the_run_s_boundary_shows_only_while_it_is_of_this_data(app):
@@ -190,7 +194,8 @@ def test_pictures_are_saved_and_copied(app, tmp_path, page):
     assert (saved == [0, 0x9E, 0x73]).all(axis=2).any()
     drawing = ElementTree.parse(tmp_path / "plot.svg")
     assert {"petalwidth", "Iris-setosa"} <= {text.text for text in drawing.findall(".//{*}text")}
-    assert len(drawing.findall(".//{*}circle")) == 3 + 150 * (page == "Plot")
+    filled = [group for group in drawing.findall(".//{*}g") if group.get("fill") in theme.LIGHT.classes]
+    assert sum(len(group.findall("{*}path")) for group in filled) == 3 + 150 * (page == "Plot")
 
 
 def test_a_tree_is_built_by_hand_and_tested_on_rows_that_were_never_shown(app):
@@ -279,4 +284,4 @@ def test_odd_data_shows_every_row_on_every_page(app, columns):
         app.click_tab(pages.bar, page)
         app.window.grab()
     assert pages.matrix.grid.cells.bars
-    assert len(pages.plot.plot.cloud.within(pages.plot.plot.canvas.frame.window)) == len(data)
+    assert len(pages.plot.plot.cloud.within(pages.plot.plot.canvas.view.range)) == len(data)

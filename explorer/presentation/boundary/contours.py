@@ -1,4 +1,4 @@
-"""The borders between the labels of a lattice, as lines: marching squares, for any number of labels."""
+"""The borders between the labels of a grid, as lines: marching squares, for any number of labels."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ _NONE = -1
 def border_lines(labels: Ints, label_at: Callable[[Floats, Floats], Ints], halvings: int) -> list[Floats]:
     """Each line is an array of (column, row) points.
 
-    Where neighbours differ, `label_at(columns, rows)` is asked `halvings` times to find the border between.
+    Where neighbouring labels differ, the border is found by `halvings` steps of bisection with `label_at`.
     """
     differs = np.zeros((2, *labels.shape), bool)
     differs[0, :, :-1] = labels[:, :-1] != labels[:, 1:]
@@ -31,22 +31,24 @@ def border_lines(labels: Ints, label_at: Callable[[Floats, Floats], Ints], halvi
 
 
 def _segments(differs: np.ndarray, edges: Longs, points: Floats) -> tuple[Floats, Longs]:
-    """Two crossings of a cell are joined. Three or four each get a spoke to a hub point of its own."""
+    """Join a cell's two crossings. If it has three or four, join each to a copy of the cell's centre."""
     across, down = differs
     rows, columns = np.nonzero(across[:-1, :-1] | across[1:, :-1] | down[:-1, :-1] | down[:-1, 1:])
     top = rows * across.shape[1] + columns
     sides = np.column_stack([top, top + across.shape[1], top + across.size, top + across.size + 1])
     crossed, crossings = differs.ravel()[sides], np.searchsorted(edges, sides)
-    is_plain = crossed.sum(axis=1) == 2
-    joined = crossings[is_plain][crossed[is_plain]].reshape(-1, 2)
-    cells, spokes = np.nonzero(crossed[~is_plain])
-    hubs = np.column_stack([columns, rows])[~is_plain][cells] + 0.5
-    to_hubs = np.column_stack([crossings[~is_plain][cells, spokes], len(points) + np.arange(len(hubs))])
-    return np.concatenate([points, hubs]), np.concatenate([joined, to_hubs])
+    has_two = crossed.sum(axis=1) == 2
+    joined = crossings[has_two][crossed[has_two]].reshape(-1, 2)
+    cells, cell_sides = np.nonzero(crossed[~has_two])
+    centres = np.column_stack([columns, rows])[~has_two][cells] + 0.5
+    to_centres = np.column_stack(
+        [crossings[~has_two][cells, cell_sides], len(points) + np.arange(len(centres))]
+    )
+    return np.concatenate([points, centres]), np.concatenate([joined, to_centres])
 
 
 def _chains(segments: Longs, count: int) -> list[list[int]]:
-    """Segments end to end, so that dashes run on. No point has more than two."""
+    """Join segments end to end, so that a dash pattern continues. No point is in more than two segments."""
     ends, others = segments.ravel(), segments[:, ::-1].ravel()
     lower, upper = np.full(count, count), np.full(count, _NONE)
     np.minimum.at(lower, ends, others)

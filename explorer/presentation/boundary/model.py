@@ -1,4 +1,4 @@
-"""A model seen along two attributes: refitted on them alone, or sliced with the others held still."""
+"""A model seen along two attributes: refitted on them alone, or sliced with the others held fixed."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from explorer.filters.base import Filter, Transform
 from explorer.filters.column_ops import Rewrite
 from explorer.filters.recipe import Recipe
 from explorer.learners.base import UNCLASSIFIED, Model
-from explorer.presentation.plots.pairs import telling_pair
+from explorer.presentation.plots.pairs import best_pair
 from explorer.presentation.plots.scale import Scale
 
 _BLOCK_VALUES = 1 << 19
@@ -25,7 +25,7 @@ _BLOCK_VALUES = 1 << 19
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """A model's predictions by place in a plot. Each of its fields can be surveyed."""
+    """A model as a function of a plot's x and y coordinates."""
 
     model: Model
     held: Floats
@@ -36,12 +36,12 @@ class Plane:
     class_scale: Scale
 
     def predictions(self, x: Floats, y: Floats, progress: Progress) -> tuple[Ints, Floats]:
-        """The class and how sure it is; for a numeric class, 0 and where the number lies in its range."""
+        """The class and the confidence in it. For a numeric class, 0 and the fraction of its range."""
         labels, shades = np.zeros(len(x), np.int32), np.zeros(len(x))
         for block in self._blocks(len(x)):
             progress.check()
             distribution = self.model.distribution(self._rows(x[block], y[block]), Progress(progress))
-            labels[block], shades[block] = self._read(distribution)
+            labels[block], shades[block] = self._labels_and_shades(distribution)
         return labels, shades
 
     def margins(self, x: Floats, y: Floats, progress: Progress) -> tuple[Ints, Floats]:
@@ -62,19 +62,19 @@ class Plane:
     def _rows(self, x: Floats, y: Floats) -> Dataset:
         values = np.empty((len(self.held), len(x)))
         values[:] = self.held[:, None]
-        for attribute, scale, places in zip(self.axes, self.scales, (x, y), strict=True):
+        for attribute, scale, coordinates in zip(self.axes, self.scales, (x, y), strict=True):
             if attribute is not None:
-                values[attribute] = scale.values(places)
+                values[attribute] = scale.values(coordinates)
         return Dataset.build(self.model.schema, values)
 
-    def _read(self, distribution: Floats) -> tuple[np.ndarray, Floats]:
+    def _labels_and_shades(self, distribution: Floats) -> tuple[np.ndarray, Floats]:
         if self.class_scale.attribute.is_numeric:
             shades = self.class_scale.fractions(distribution[:, 0]).clip(0, 1)
             return np.where(np.isnan(shades), UNCLASSIFIED, 0), np.nan_to_num(shades)
         labels = self.model.decide(distribution)
         chance = 1 / max(distribution.shape[1], 2)
-        sureness = (distribution[np.arange(len(labels)), labels] - chance) / (1 - chance)
-        return labels, np.nan_to_num(sureness).clip(0, 1)
+        confidence = (distribution[np.arange(len(labels)), labels] - chance) / (1 - chance)
+        return labels, np.nan_to_num(confidence).clip(0, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,7 @@ class Projection:
     def tested(self, is_pair_picked: bool, progress: Progress) -> Run:
         """The model's own score, by the run's protocol, with the recipe fitted anew in each fold.
 
-        A pair that was picked by looking at every row would flatter it, so it is then picked anew too.
+        A pair that was picked from all rows would inflate the score, so each fold then picks its own.
         """
         run = self.run
         if self.kept is None:
@@ -129,11 +129,15 @@ class KeepPair(Filter):
     changes = ("selected",)
 
     attributes: tuple[str, ...] = parameter(
-        (), "attributes", "-R", "Attributes", "Those to keep. With none, the most telling pair."
+        (),
+        "attributes",
+        "-R",
+        "Attributes",
+        "Those to keep. With none, the pair that best predicts the class.",
     )
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
         schema = data.schema
-        pair = map(schema.find, self.attributes) if self.attributes else telling_pair(data, progress)
+        pair = map(schema.find, self.attributes) if self.attributes else best_pair(data, progress)
         # An earlier step may have dropped one of them in this fold, which must then do without it.
         return Rewrite.keeping(schema, sorted({a for a in (*pair, schema.class_index) if a is not None}))

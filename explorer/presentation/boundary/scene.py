@@ -1,4 +1,4 @@
-"""All that a plot tells of a run: the model or one of its stages, its score, and what it says of each row."""
+"""What a plot shows of a run: the model or one of its stages, its score, and its errors."""
 
 from __future__ import annotations
 
@@ -17,24 +17,26 @@ from explorer.data.dataset import Dataset
 from explorer.data.summary import label_weights
 from explorer.evaluation.run import Run
 from explorer.learners.base import Stage
-from explorer.presentation.boundary.grid import Regions, Survey
+from explorer.presentation.boundary.grid import PredictionGrid, Regions
 from explorer.presentation.boundary.model import Plane, Projection
 from explorer.presentation.plots.cloud import Cloud
 from explorer.presentation.plots.scale import Window
 
 _QUICK_RUN = 0.04
-"""Seconds. The refit of so quick a run is scored before it is shown, so that its marks never blink."""
+"""Seconds. A quicker run's refit is tested before it is shown, so that its crosses do not flicker."""
 _ROWS_FOR_A_MEDIAN = 100_000
 
 
 @dataclass(frozen=True, eq=False)
 class Request:
+    """The run and the two attributes to plot, with the user's choices."""
+
     run: Run
     cloud: Cloud
-    """Of the run's training data."""
+    """The points of the run's training data."""
     pair: tuple[int, int]
     is_pair_picked: bool = False
-    """Whether the pair is the most telling one, as opposed to the user's own choice."""
+    """Whether Fantail picked the pair, and not the user."""
     wants_refit: bool = True
     stage: int | None = None
     moved: Mapping[str, float] = field(default_factory=dict)
@@ -46,8 +48,8 @@ class Request:
         return [a for a in self.run.training_data.schema.predictors if a not in self.pair]
 
     @property
-    def question(self) -> tuple[object, ...]:
-        """What decides the model and its score."""
+    def model_key(self) -> tuple[object, ...]:
+        """Two requests with the same key have the same model and score."""
         return self.run, self.pair, self.is_pair_picked, self.wants_refit
 
 
@@ -59,19 +61,20 @@ class Scene:
     """The projection's own test, once it has been run."""
     stage: Stage | None
     typical: Floats | None
+    """For a slice, the row of medians and commonest labels."""
     plane: Plane
 
     @classmethod
     def of(cls, request: Request, earlier: Scene | None, progress: Progress) -> Scene:
-        """Whatever `earlier` has that still holds is not worked out again."""
+        """Reuses the parts of `earlier` that are still valid."""
         fitting, testing, staging = progress.split([4, 1, 1])
         data, typical = request.run.training_data, None
-        if earlier and earlier.request.question == request.question:
+        if earlier and earlier.request.model_key == request.model_key:
             projection, tested = earlier.projection, earlier.tested
         else:
             projection, tested = _projection(request, fitting), None
         if tested is None and (projection.kept is None or request.run.seconds < _QUICK_RUN):
-            with contextlib.suppress(UserError):  # it is asked again, and the reason is then shown
+            with contextlib.suppress(UserError):  # the test runs again later, and then shows the error
                 tested = projection.tested(request.is_pair_picked, testing)
         held = None
         if projection.kept is None and request.hidden:
@@ -134,32 +137,34 @@ class Scene:
         return cloud
 
 
-class SceneSurvey:
-    """The surveys of a scene's model, of its newest member and of its margin, as far as it has them."""
+class SceneGrids:
+    """The prediction grids of a scene's model and, if it has them, of its newest member and its margin."""
 
-    def __init__(self, scene: Scene, window: Window, size: tuple[int, int], progress: Progress) -> None:
+    def __init__(self, scene: Scene, view_range: Window, size: tuple[int, int], progress: Progress) -> None:
         plane = scene.plane
-        self._surveys = {"model": Survey(plane.predictions, window, size)}
+        self._grids = {"model": PredictionGrid(plane.predictions, view_range, size)}
         if scene.stage and scene.stage.newest_member:
             newest = dataclasses.replace(plane, model=scene.stage.newest_member)
-            self._surveys["newest member"] = Survey(newest.predictions, window, size, is_shaded=False)
+            self._grids["newest member"] = PredictionGrid(
+                newest.predictions, view_range, size, is_shaded=False
+            )
         if plane.has_margin(progress):
-            self._surveys["margin"] = Survey(plane.margins, window, size, is_shaded=False)
+            self._grids["margin"] = PredictionGrid(plane.margins, view_range, size, is_shaded=False)
         self._regions: dict[str, Regions] = {}
 
     @property
     def is_finished(self) -> bool:
-        return all(survey.is_finished for survey in self._surveys.values())
+        return all(grid.is_finished for grid in self._grids.values())
 
     def advance(self, seconds: float, progress: Progress) -> dict[str, Regions]:
-        for name, survey in self._surveys.items():
-            if not survey.is_finished:
-                self._regions[name] = survey.advance(seconds, progress)
+        for name, grid in self._grids.items():
+            if not grid.is_finished:
+                self._regions[name] = grid.advance(seconds, progress)
         return dict(self._regions)
 
 
 def _projection(request: Request, progress: Progress) -> Projection:
-    """A slice stands in for a refit that has nothing to learn from, or that the learner refuses."""
+    """Falls back to a slice if neither axis is a predictor, or if the learner refuses the refit."""
     run = request.run
     if request.wants_refit and 0 < len(request.hidden) < len(run.training_data.schema.predictors):
         with contextlib.suppress(UserError):
@@ -185,7 +190,7 @@ def typical_row(data: Dataset, progress: Progress) -> Floats:
 
 @np.errstate(over="ignore")  # an error may be larger than any float
 def _errors_by_row(tested: Run, data: Dataset) -> Floats:
-    """How far off each row was when tested: 1 if it was ever misclassified, 0 if it was not tested."""
+    """Each row's test error. For labels, it is 1 if it was ever misclassified, 0 if it was not tested."""
     predictions, row_ids = tested.predictions, data.row_ids
     errors = np.zeros(max(row_ids.max(), predictions.row_ids.max()) + 1)
     if tested.is_numeric:

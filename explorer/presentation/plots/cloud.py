@@ -1,4 +1,4 @@
-"""The rows of a dataset as points: where each stands, and how it is marked."""
+"""The rows of a dataset as points: their coordinates, colours, sizes and markers."""
 
 from __future__ import annotations
 
@@ -14,17 +14,18 @@ from explorer.data.schema import Attribute
 from explorer.presentation.plots.scale import GUTTER, Scale, Window
 
 RAMP_STEPS = 64
-MOST_COLOURS = 256
+"""The number of colours for a numeric attribute."""
+MAX_COLOURS = 256
 """Labels beyond this many use the colours again."""
 _NUMERIC_JITTER = 0.06
-_CROWD, _FEW_NUMBERS = 3000, 40
+_MANY_ROWS, _FEW_NUMBERS = 3000, 40
 _LABEL_SPREAD = 0.45
 """Rows with the same label would hide each other, so they always fill this much of its width."""
 
 
 @dataclass(frozen=True, eq=False)
 class Colouring:
-    """Each row's colour: a label's or a step of a ramp, or `count` if its value is missing."""
+    """Each row's colour code: its label, its step of the colour ramp, or `colour_count` if it is missing."""
 
     codes: Ints
     scale: Scale | None = None
@@ -32,9 +33,12 @@ class Colouring:
 
     @classmethod
     def by(cls, attribute: Attribute, column: Floats) -> Colouring:
-        """The column need not be one of the data's: it may hold clusters, say."""
+        """Colour by any column of values, such as each row's cluster."""
         scale = Scale.of(attribute, column)
-        codes = ramp_steps(scale, column) if attribute.is_numeric else column % MOST_COLOURS
+        if attribute.is_numeric:
+            codes = np.rint(scale.fractions(column).clip(0, 1) * (RAMP_STEPS - 1))
+        else:
+            codes = column % MAX_COLOURS
         return cls(np.nan_to_num(codes, nan=colour_count(scale)).astype(np.int32), scale)
 
     @classmethod
@@ -45,59 +49,54 @@ class Colouring:
 
 
 def colour_count(scale: Scale) -> int:
-    return RAMP_STEPS if scale.attribute.is_numeric else min(len(scale.attribute.labels), MOST_COLOURS)
+    return RAMP_STEPS if scale.attribute.is_numeric else min(len(scale.attribute.labels), MAX_COLOURS)
 
 
-def ramp_steps(scale: Scale, values: Floats) -> Floats:
-    return np.rint(scale.fractions(values).clip(0, 1) * (RAMP_STEPS - 1))
-
-
-class Spread(NamedTuple):
-    """The rows along one axis."""
+class AxisData(NamedTuple):
+    """The scale of one axis, and each row's coordinate on it."""
 
     scale: Scale
-    places: Floats
+    coordinates: Floats
 
     @classmethod
-    def along(cls, attribute: Attribute, column: Floats, jitter: float = 0.0, seed: int = 0) -> Spread:
-        """`jitter` is from 0 to 1. It never takes a row out of its label's band, nor out of the gutter."""
+    def of(cls, data: Dataset, index: int, jitter: float = 0.0, seed: int = 0) -> AxisData:
+        """`jitter` is from 0 to 1. It never moves a row out of the band of its label or missing value."""
+        attribute, column = data.attributes[index], data.column(index)
         scale = Scale.of(attribute, column)
         filled, width = _LABEL_SPREAD + jitter * (0.95 - _LABEL_SPREAD), jitter * _NUMERIC_JITTER
-        if _crowds_on_whole_numbers(scale, column):
+        if _has_few_whole_numbers(scale, column):
             scale = dataclasses.replace(scale, low=scale.low - 0.5, high=scale.high + 0.5, is_stepped=True)
         if scale.is_stepped or not attribute.is_numeric:
-            width = filled * float(np.diff(scale.places([scale.low, scale.low + 1]))[0])
-        places = scale.places(column)
+            width = filled * float(np.diff(scale.coordinates([scale.low, scale.low + 1]))[0])
+        coordinates = scale.coordinates(column)
         if width or scale.has_missing:
             shifts = np.random.default_rng(seed).random(len(column)) - 0.5
-            places += shifts * np.where(np.isnan(column), filled * GUTTER, width)
-        return cls(scale, places)
-
-    @classmethod
-    def of(cls, data: Dataset, attribute: int, jitter: float = 0.0, seed: int = 0) -> Spread:
-        return cls.along(data.attributes[attribute], data.column(attribute), jitter, seed)
+            coordinates += shifts * np.where(np.isnan(column), filled * GUTTER, width)
+        return cls(scale, coordinates)
 
 
-def _crowds_on_whole_numbers(scale: Scale, column: Floats) -> bool:
-    """Whether thousands of rows would shrink to a few dots, unless they were spread as labels are."""
+def _has_few_whole_numbers(scale: Scale, column: Floats) -> bool:
+    """Whether thousands of rows share a few whole numbers. They are then spread out, as labels are."""
     is_narrow = scale.attribute.is_numeric and scale.high - scale.low <= _FEW_NUMBERS and abs(scale.low) < 1e9
-    return is_narrow and len(column) > _CROWD and not (np.rint(column) != column)[~np.isnan(column)].any()
+    return is_narrow and len(column) > _MANY_ROWS and not (np.rint(column) != column)[~np.isnan(column)].any()
 
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
-    """Every array has an entry for each row of `data`."""
+    """The points of a scatter plot. Every array has an entry for each row of `data`."""
 
     data: Dataset
-    x: Spread
-    y: Spread
+    x: AxisData
+    y: AxisData
     colouring: Colouring
     sizes: Floats | None = None
     """Each point's area, as a multiple of the usual."""
     wrong: Bools | None = None
+    """The misclassified rows, which are drawn as crosses."""
     ringed: Bools | None = None
     size_name: str = ""
     ring_name: str = ""
+    """What the sizes and the rings mean, for the legend."""
 
     @classmethod
     def of(
@@ -106,10 +105,9 @@ class Cloud:
         sizes, size_name = None, ""
         if size is not None:
             column, size_name = data.column(size), data.attributes[size].name
-            sizes = 0.2 + 5 * np.nan_to_num(
-                Scale.of(data.attributes[size], column).fractions(column).clip(0, 1)
-            )
-        across, up = Spread.of(data, x, jitter), Spread.of(data, y, jitter, seed=1)
+            fractions = Scale.of(data.attributes[size], column).fractions(column)
+            sizes = 0.2 + 5 * np.nan_to_num(fractions.clip(0, 1))
+        across, up = AxisData.of(data, x, jitter), AxisData.of(data, y, jitter, seed=1)
         return cls(data, across, up, Colouring.of(data, colour), sizes, size_name=size_name)
 
     def __len__(self) -> int:
@@ -121,23 +119,22 @@ class Cloud:
 
     def take(self, positions: Ints) -> Cloud:
         """Some of the points, on the same scales."""
-        x, y = (Spread(spread.scale, spread.places[positions]) for spread in (self.x, self.y))
+        x, y = (AxisData(axis.scale, axis.coordinates[positions]) for axis in (self.x, self.y))
         colouring = dataclasses.replace(self.colouring, codes=self.colouring.codes[positions])
-        marks = {"sizes": self.sizes, "wrong": self.wrong, "ringed": self.ringed}
-        taken: dict[str, Any] = {name: each[positions] for name, each in marks.items() if each is not None}
+        arrays = {"sizes": self.sizes, "wrong": self.wrong, "ringed": self.ringed}
+        taken: dict[str, Any] = {name: each[positions] for name, each in arrays.items() if each is not None}
         return dataclasses.replace(
             self, data=self.data.take(positions), x=x, y=y, colouring=colouring, **taken
         )
 
-    def within(self, window: Window) -> Longs:
-        x, y = self.x.places, self.y.places
-        return np.flatnonzero(
-            (x >= window.left) & (x <= window.right) & (y >= window.bottom) & (y <= window.top)
-        )
+    def within(self, view_range: Window) -> Longs:
+        """The positions of the points inside a rectangle."""
+        x, y, (left, right, bottom, top) = self.x.coordinates, self.y.coordinates, view_range
+        return np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
 
     def nearest(self, around: Window) -> int | None:
-        """The point in a small window that is nearest its middle; of equals, the one that is drawn on top."""
+        """The point in a small rectangle that is nearest its middle. A tie goes to the one drawn on top."""
         near = self.within(around)[::-1]
-        across = (self.x.places[near] - around.left) / around.width - 0.5
-        up = (self.y.places[near] - around.bottom) / around.height - 0.5
+        across = (self.x.coordinates[near] - around.left) / around.width - 0.5
+        up = (self.y.coordinates[near] - around.bottom) / around.height - 0.5
         return int(near[np.argmin(across**2 + up**2)]) if len(near) else None

@@ -1,4 +1,4 @@
-"""Any number of points as an image: a pixel has their mean colour, the stronger the more they are."""
+"""Many points as one image. A pixel has the mean colour of its points, and is stronger if they are many."""
 
 import math
 
@@ -14,15 +14,15 @@ from explorer.presentation.plots.scale import Window
 Singles = NDArray[np.float32]
 Pixels = NDArray[np.uint8]
 
-_BLOCK_ROWS = 500_000
-_FAINTEST = 0.55
-"""The opacity of a lone point, which must not vanish beside a crowd."""
+_BLOCK_ROWS = 100_000
+_MIN_OPACITY = 0.55
+"""The opacity of a single point, which must stay visible beside a dense region."""
 _WEIGHT = 3
 """The channel after red, green and blue."""
 
 
 def dot_diameter(points: int, pixels: float) -> float:
-    """As large as lets the points cover about a third of the picture."""
+    """The diameter at which the points cover about a third of the picture."""
     return min(max(math.sqrt(pixels / (3 * max(points, 1))), 1.5), 4.5)
 
 
@@ -31,35 +31,26 @@ def density(
     y: Floats,
     codes: Ints,
     palette: Singles,
-    window: Window,
+    view_range: Window,
     size: tuple[int, int],
     diameter: float,
     progress: Progress,
 ) -> Pixels:
-    """RGBA, indexed [row from the top, column]. `palette` has red, green and blue (to 255) by code."""
+    """An RGBA image of `size` pixels, indexed [row from the top, column]. Each point is a dot of `diameter`.
+
+    `palette` has the red, green and blue (0 to 255) of each colour code.
+    """
     (width, height), dot = size, _dot(diameter)
-    rim = len(dot)
-    sums = np.zeros((height + 2 * rim, width + 2 * rim, 4), np.float32)
-    corner = rim - (len(dot) - 1) / 2
-    x, y, codes = read_only(x, np.float64), read_only(y, np.float64), read_only(codes, np.int32)
-    across, down = width / window.width, -height / window.height
+    margin = len(dot)  # so that a dot at the edge needs no clipping
+    sums = np.zeros((height + 2 * margin, width + 2 * margin, 4), np.float32)
+    offset = margin - (len(dot) - 1) / 2
     for block in blocks(len(x), _BLOCK_ROWS):
         progress.check()
-        _add_dots(
-            x[block],
-            y[block],
-            codes[block],
-            palette,
-            dot,
-            window.left,
-            across,
-            window.top,
-            down,
-            corner,
-            sums,
-        )
+        columns = (x[block] - view_range.left) * (width / view_range.width) + offset
+        rows = (view_range.top - y[block]) * (height / view_range.height) + offset
+        _add_dots(columns, rows, read_only(codes[block], np.int32), palette, dot, sums)
     pixels = np.zeros((height, width, 4), np.uint8)
-    _shade(sums, rim, float(sums[..., _WEIGHT].max()), pixels)
+    _shade(sums[margin:-margin, margin:-margin], float(sums[..., _WEIGHT].max()), pixels)
     return pixels
 
 
@@ -72,21 +63,12 @@ def _dot(diameter: float) -> Singles:
 
 @kernel
 def _add_dots(
-    x: Floats,
-    y: Floats,
-    codes: Ints,
-    palette: Singles,
-    dot: Singles,
-    left: float,
-    across: float,
-    top: float,
-    down: float,
-    corner: float,
-    sums: Singles,
+    columns: Floats, rows: Floats, codes: Ints, palette: Singles, dot: Singles, sums: Singles
 ) -> None:
+    """Add each point's colour and weight to `sums`. `columns` and `rows` give its dot's top left pixel."""
     side = len(dot)
-    for point in range(len(x)):
-        column, row = (x[point] - left) * across + corner, (y[point] - top) * down + corner
+    for point in range(len(columns)):
+        column, row = columns[point], rows[point]
         if not (0 <= column < sums.shape[1] - side and 0 <= row < sums.shape[0] - side):
             continue
         code = codes[point]
@@ -101,14 +83,14 @@ def _add_dots(
 
 
 @kernel
-def _shade(sums: Singles, rim: int, heaviest: float, pixels: Pixels) -> None:
-    gain = (1 - _FAINTEST) / math.log(1 + max(heaviest, 2.0))
+def _shade(sums: Singles, max_weight: float, pixels: Pixels) -> None:
+    """Turn the sums into mean colours. Opacity grows with the logarithm of the weight."""
+    gain = (1 - _MIN_OPACITY) / math.log(1 + max(max_weight, 2.0))
     for row in range(pixels.shape[0]):
         for column in range(pixels.shape[1]):
-            weight = sums[row + rim, column + rim, _WEIGHT]
+            weight = sums[row, column, _WEIGHT]
             if weight > 0:
                 for channel in range(_WEIGHT):
-                    pixels[row, column, channel] = min(sums[row + rim, column + rim, channel] / weight, 255.0)
-                pixels[row, column, _WEIGHT] = (
-                    255 * min(weight, 1.0) * (_FAINTEST + gain * math.log(1 + weight))
-                )
+                    pixels[row, column, channel] = min(sums[row, column, channel] / weight, 255.0)
+                opacity = min(weight, 1.0) * (_MIN_OPACITY + gain * math.log(1 + weight))
+                pixels[row, column, _WEIGHT] = 255 * opacity

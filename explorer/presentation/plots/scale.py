@@ -1,6 +1,6 @@
-"""Where an attribute's values stand along an axis.
+"""The mapping from an attribute's values to coordinates along an axis.
 
-Plots work in *places*, from 0 to 1 across the data, so that no drawing code meets a label, a date or 1e308.
+Coordinates run from 0 to 1 across the data, so drawing code never handles a label, a date or 1e308.
 """
 
 from __future__ import annotations
@@ -17,13 +17,15 @@ from explorer.core.arrays import Floats
 from explorer.data.schema import DAY, Attribute
 
 GUTTER = 0.08
-"""Missing values have a lane of this width before place 0."""
+"""Missing values are drawn in a band of this width, before coordinate 0."""
 _FILLED = 0.92
-"""The share of a numeric axis that lies between the least and the greatest value."""
+"""The share of a numeric axis that lies between the minimum and the maximum."""
 
 
 @dataclass(frozen=True)
 class Scale:
+    """`low` and `high` are the ends of the range of values. A label counts as its code."""
+
     attribute: Attribute
     low: float
     high: float
@@ -40,8 +42,8 @@ class Scale:
             return cls(attribute, -0.5, max(len(attribute.labels), 1) - 0.5, has_missing)
         low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
         if high / 2 - low / 2 < sys.float_info.min:
-            room = max(DAY, abs(low) * 1e-9) if attribute.kind == "date" else max(1.0, abs(low) / 10)
-            low, high = max(low - room, -sys.float_info.max), min(high + room, sys.float_info.max)
+            pad = max(DAY, abs(low) * 1e-9) if attribute.kind == "date" else max(1.0, abs(low) / 10)
+            low, high = max(low - pad, -sys.float_info.max), min(high + pad, sys.float_info.max)
         return cls(attribute, low, high, has_missing)
 
     @property
@@ -53,28 +55,28 @@ class Scale:
         return (np.asarray(values) / 2 - self.low / 2) / (self.high / 2 - self.low / 2)
 
     def coordinates(self, values: ArrayLike) -> Floats:
-        """Missing values stand in the gutter, and infinite ones at the ends."""
-        places = (self.fractions(values) - 0.5) * self._filled + 0.5
-        return np.nan_to_num(places, nan=-GUTTER / 2, posinf=0.99, neginf=0.01)
+        """Missing values go to the middle of their band, and infinite values to the ends of the axis."""
+        coordinates = (self.fractions(values) - 0.5) * self._filled + 0.5
+        return np.nan_to_num(coordinates, nan=-GUTTER / 2, posinf=0.99, neginf=0.01)
 
     places = coordinates
 
-    def numbers(self, places: ArrayLike) -> Floats:
-        """The inverse of `places`, with labels at their codes and no gutter."""
-        fractions = (np.asarray(places) - 0.5) / self._filled + 0.5
+    def numbers(self, coordinates: ArrayLike) -> Floats:
+        """The inverse of `coordinates`, with no rounding and no missing values."""
+        fractions = (np.asarray(coordinates) - 0.5) / self._filled + 0.5
         with np.errstate(over="ignore"):
             return np.nan_to_num((self.low / 2 + fractions * (self.high / 2 - self.low / 2)) * 2)
 
-    def values(self, places: Floats) -> Floats:
-        """What a row would hold to stand at each place."""
-        values = np.rint(self.numbers(places)) if self.is_stepped else self.numbers(places)
+    def values(self, coordinates: Floats) -> Floats:
+        """The value that a row has if it is drawn at each coordinate: a number, a label's code or NaN."""
+        values = np.rint(self.numbers(coordinates)) if self.is_stepped else self.numbers(coordinates)
         if not self.attribute.is_numeric:
             count = len(self.attribute.labels)
-            values = np.rint(values).clip(0, count - 1) if count else np.full(len(places), np.nan)
-        return np.where(places < 0, np.nan, values) if self.has_missing else values
+            values = np.rint(values).clip(0, count - 1) if count else np.full(len(coordinates), np.nan)
+        return np.where(coordinates < 0, np.nan, values) if self.has_missing else values
 
     def rounded(self, values: Floats, share: float) -> list[float]:
-        """With no more digits than tell apart values that differ by this share of the range."""
+        """Round to the digits that are needed to show a difference of `share` times the range."""
         digits = -math.floor(math.log10(max((self.high / 2 - self.low / 2) * share, sys.float_info.min)))
         return [round(value, digits) if abs(value) < 1e300 else value for value in values.tolist()]
 
@@ -84,7 +86,7 @@ class Scale:
 
 
 class Window(NamedTuple):
-    """The places that a plot shows."""
+    """A rectangle of coordinates, such as the part of a plot that is in view."""
 
     left: float
     right: float
@@ -93,6 +95,7 @@ class Window(NamedTuple):
 
     @classmethod
     def around(cls, x: Scale, y: Scale) -> Window:
+        """The range that shows all the data."""
         return cls(x.start, 1.0, y.start, 1.0)
 
     @property
@@ -103,15 +106,21 @@ class Window(NamedTuple):
     def height(self) -> float:
         return self.top - self.bottom
 
-    def moved(self, right: float, up: float) -> Window:
-        """As far as it can go without losing sight of the data."""
-        right = min(max(right, -self.right), 1 - self.left)
-        up = min(max(up, -self.top), 1 - self.bottom)
-        return Window(self.left + right, self.right + right, self.bottom + up, self.top + up)
 
-    def zoomed(self, factor: float, x: float, y: float) -> Window:
-        """Magnified about a place, within what floating point can tell apart."""
-        factor = min(max(factor, self.width / 8), self.width / 1e-11)
-        return Window(
-            *(fixed + (edge - fixed) / factor for edge, fixed in zip(self, (x, x, y, y), strict=True))
-        )
+class View(NamedTuple):
+    """The coordinates that a plot shows, and the size of that area in logical pixels."""
+
+    range: Window
+    width: float
+    height: float
+    pixel_ratio: float = 1.0
+    """Device pixels per logical pixel."""
+
+    @property
+    def device_size(self) -> tuple[int, int]:
+        return max(1, round(self.width * self.pixel_ratio)), max(1, round(self.height * self.pixel_ratio))
+
+    def padded(self, rectangle: Window, pixels: float) -> Window:
+        """A rectangle of coordinates, grown on each side by some logical pixels."""
+        dx, dy = pixels * self.range.width / self.width, pixels * self.range.height / self.height
+        return Window(rectangle.left - dx, rectangle.right + dx, rectangle.bottom - dy, rectangle.top + dy)

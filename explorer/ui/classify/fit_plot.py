@@ -1,18 +1,19 @@
 """Predicted against actual, for a numeric class."""
 
-import dataclasses
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPen
 
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.evaluation.run import Run
-from explorer.presentation.plots.cloud import Cloud, Colouring, Spread
+from explorer.presentation.plots.cloud import AxisData, Cloud, Colouring
 from explorer.presentation.plots.scale import Scale
 from explorer.ui import theme
-from explorer.ui.views.scatter.frame import Frame
+from explorer.ui.views.scatter.canvas import WHOLE_AXIS, Layer
+from explorer.ui.views.scatter.items import curve
 from explorer.ui.views.scatter.legend import line_key
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.workspace.workspace import Workspace
@@ -23,13 +24,20 @@ class FitPlot(ScatterPlot):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.under.append(_paint_diagonal)
+        self.follow(self._draw_diagonal, theme.colours)
 
     def show_run(self, run: Run, is_linked: bool) -> None:
         def show(cloud: Cloud) -> None:
             self.show_cloud(cloud, is_linked, keys=[line_key("exactly right", _pen())])
 
         self.compute_content("Plotting the predictions", lambda progress: _cloud(run), show)
+
+    def _draw_diagonal(self) -> None:
+        self.canvas.set_layer(Layer.SHAPES, [curve(WHOLE_AXIS, WHOLE_AXIS, _pen())])
+
+
+def _pen() -> QPen:
+    return QPen(QColor(theme.colours.value.muted), 1, Qt.PenStyle.DashLine)
 
 
 def _cloud(run: Run) -> Cloud:
@@ -38,22 +46,10 @@ def _cloud(run: Run) -> Cloud:
     both = np.vstack([predictions.actual, predictions.predicted])
     known = ~np.isnan(both).any(axis=0)
     values = both[:, known]
-    axes = tuple(
-        dataclasses.replace(target, name=f"{word} {target.name}") for word in ("Actual", "Predicted")
-    )
+    axes = tuple(replace(target, name=f"{word} {target.name}") for word in ("Actual", "Predicted"))
     data = Dataset.build(Schema(axes, None), values, row_ids=predictions.row_ids[known])
     scale = Scale.of(target, values.ravel())
     x, y = (
-        Spread(dataclasses.replace(scale, attribute=a), scale.places(v))
-        for a, v in zip(axes, values, strict=True)
+        AxisData(replace(scale, attribute=a), scale.coordinates(v)) for a, v in zip(axes, values, strict=True)
     )
     return Cloud(data, x, y, Colouring.of(data, None))
-
-
-def _pen() -> QPen:
-    return QPen(QColor(theme.colours.value.muted), 1, Qt.PenStyle.DashLine)
-
-
-def _paint_diagonal(painter: QPainter, frame: Frame) -> None:
-    painter.setPen(_pen())
-    painter.drawLine(*(frame.point(place, place) for place in (frame.window.left, frame.window.right)))

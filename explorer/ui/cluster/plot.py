@@ -1,27 +1,29 @@
 """The rows in the colours of their clusters, with the centres and the paths by which they got there."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QImage, QPen
 
 from explorer.core.progress import Progress
-from explorer.presentation.boundary.cluster_scene import ELLIPSE_DEVIATIONS, ClusterScene, Ground
+from explorer.presentation.boundary.cluster_scene import ELLIPSE_DEVIATIONS, ClusterAxes, ClusterScene
 from explorer.ui import theme
 from explorer.ui.cluster.views import run_or_placeholder
 from explorer.ui.views.scatter.axes_bar import AxesBar
-from explorer.ui.views.scatter.frame import Frame
-from explorer.ui.views.scatter.legend import Key, line_key
-from explorer.ui.views.scatter.marks import palette
+from explorer.ui.views.scatter.canvas import Layer
+from explorer.ui.views.scatter.items import curve, polygon
+from explorer.ui.views.scatter.legend import line_key, marker_key
+from explorer.ui.views.scatter.markers import Marker, Markers, palette
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.views.scatter.tools import selection_actions
 from explorer.ui.views.stages import StageBar
 from explorer.ui.widgets.controls import column, rule
 from explorer.ui.widgets.panel import Panel
-from explorer.ui.widgets.text_painting import translucent
 from explorer.ui.widgets.throttle import Paced
 from explorer.workspace.workspace import Workspace
 
-_CENTRE_REACH = 7.0
-_MOST_PATHS = 50
+_MAX_PATHS = 50
+_ANGLES = np.linspace(0, 2 * np.pi, 120, endpoint=False)
+_CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 class PlotView(Panel):
@@ -32,8 +34,6 @@ class PlotView(Panel):
         self._state = state = workspace.clustering
         self.scene: ClusterScene | None = None
         self.plot = ScatterPlot(workspace)
-        self.plot.under.append(self._paint_ellipses)
-        self.plot.over.append(self._paint_centres)
         self.plot.canvas.export_menu.addSeparator()
         self.plot.canvas.export_menu.addActions(selection_actions(self))
         self.axes = AxesBar(self.plot.canvas, "the clusters", state.axes.set)
@@ -52,67 +52,50 @@ class PlotView(Panel):
             self._placing.drop()
             self.scene = None
             return
-        names, stage, known = (
-            self._state.axes.value,
-            self._state.stage.value,
-            self.scene and self.scene.ground,
-        )
+        names, stage = self._state.axes.value, self._state.stage.value
+        known = self.scene and self.scene.axes
         kept = known if known and known.run is run and known.names == names else None
 
         def work(progress: Progress) -> ClusterScene:
-            return ClusterScene.of(kept or Ground.of(run, names, progress), stage, progress)
+            return ClusterScene.of(kept or ClusterAxes.of(run, names, progress), stage, progress)
 
         self._placing.ask(work, self._adopt)
 
     def _adopt(self, scene: ClusterScene) -> None:
-        self.scene, ground = scene, scene.ground
+        self.scene, axes = scene, scene.axes
         self.show_content()
-        self.axes.show_pair(ground.run.data.schema, ground.pair, ground.is_picked)
-        self.stage_bar.set_stages(ground.run.model.stages)
+        self.axes.show_pair(axes.run.data.schema, axes.pair, axes.is_picked)
+        self.stage_bar.set_stages(axes.run.model.stages)
         self._present()
 
     def _present(self) -> None:
         if (scene := self.scene) is None:
             return
         muted = QColor(theme.colours.value.muted)
-        keys = [Key("centre", lambda painter, box: _paint_centre(painter, box.center(), muted, 4.5), 12)]
+        keys = [marker_key("centre", _centre_marker(muted, 4.5))]
         keys += [line_key("its path", _path_pen())] * (len(scene.paths) > 1)
         keys += [line_key(f"{ELLIPSE_DEVIATIONS} deviations", QPen(muted, 1.5))] * (scene.radii is not None)
-        is_linked = self._state.is_linked and scene.ground.run is self._state.run
+        is_linked = self._state.is_linked and scene.axes.run is self._state.run
         self.plot.show_cloud(
             scene.cloud, is_linked, scene.title, scene.detail, keys if len(scene.centres) else []
         )
-
-    def _paint_ellipses(self, painter: QPainter, frame: Frame) -> None:
-        if (scene := self.scene) is None or scene.radii is None:
-            return
-        for colour, centre, radii in zip(_colours(scene), scene.centres, scene.radii, strict=True):
-            painter.setPen(QPen(colour, 1.5))
-            painter.setBrush(translucent(colour.name(), 0.1))
-            painter.drawEllipse(
-                QRectF(frame.point(*centre - radii), frame.point(*centre + radii)).normalized()
-            )
-
-    def _paint_centres(self, painter: QPainter, frame: Frame) -> None:
-        if (scene := self.scene) is None:
-            return
-        painter.setPen(_path_pen())
-        for cluster in range(len(scene.centres)) if len(scene.centres) <= _MOST_PATHS else ():
-            painter.drawPolyline(frame.polygon(scene.paths[:, cluster].tolist()))
-        for colour, centre in zip(_colours(scene), scene.centres.tolist(), strict=True):
-            _paint_centre(painter, frame.point(*centre), colour, _CENTRE_REACH)
-
-
-def _colours(scene: ClusterScene) -> list[QColor]:
-    known = palette(scene.cloud.colouring.scale)[:-1]
-    return [known[cluster % len(known)] for cluster in range(len(scene.centres))]
+        known = palette(scene.cloud.colouring.scale)[:-1]
+        colours = [known[cluster % len(known)] for cluster in range(len(scene.centres))]
+        paths = scene.paths.transpose(1, 2, 0) if len(scene.centres) <= _MAX_PATHS else []
+        centres = Markers().set_markers(*scene.centres.T, [_centre_marker(colour, 7) for colour in colours])
+        self.plot.canvas.set_layer(
+            Layer.ANNOTATIONS, [*(curve(x, y, _path_pen()) for x, y in paths), centres]
+        )
+        ellipses = [] if scene.radii is None else scene.centres[..., None] + scene.radii[..., None] * _CIRCLE
+        self.plot.canvas.set_layer(
+            Layer.SHAPES,
+            [polygon(x, y, colour, 0.1) for (x, y), colour in zip(ellipses, colours, strict=False)],
+        )
 
 
 def _path_pen() -> QPen:
     return QPen(QColor(theme.colours.value.text), 1.3, Qt.PenStyle.DotLine)
 
 
-def _paint_centre(painter: QPainter, centre: QPointF, colour: QColor, reach: float) -> None:
-    painter.setPen(QPen(QColor(theme.colours.value.text), reach / 3.5))
-    painter.setBrush(colour)
-    painter.drawRect(QRectF(centre.x() - reach, centre.y() - reach, 2 * reach, 2 * reach))
+def _centre_marker(colour: QColor, radius: float) -> Marker:
+    return Marker("square", radius, colour.name(), theme.colours.value.text, radius / 3.5)

@@ -4,19 +4,20 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
+from explorer.core.arrays import Floats
 from explorer.core.text.number_format import counted, percent
 from explorer.evaluation.protocols import cross_validation_of
 from explorer.learners.trees.user_tree import Path, UserTree
 from explorer.ui import theme
-from explorer.ui.views.scatter.frame import Frame
-from explorer.ui.views.scatter.marks import MOST_MARKS, paint_marks
-from explorer.ui.views.scatter.pair_view import Look, PairView, Shown
+from explorer.ui.views.scatter.canvas import Layer
+from explorer.ui.views.scatter.items import polygon
+from explorer.ui.views.scatter.markers import FADED, MAX_MARKERS, Markers, usual_radius
+from explorer.ui.views.scatter.pair_view import PairView, PlotContent, PointStyle
 from explorer.ui.widgets.controls import button, column, holder, label, row, set_reason, set_role, tooltip
 from explorer.ui.widgets.panel import Panel
-from explorer.ui.widgets.text_painting import translucent
 from explorer.workspace.document import OpenData
 from explorer.workspace.tabs.user_tree import Drawing, node_at, split_from
 from explorer.workspace.workspace import Workspace
@@ -31,14 +32,17 @@ class Builder(Panel):
         super().__init__(workspace)
         self.drawing: Drawing | None = None
         self._last_drawn: Drawing | None = None
-        """The user's latest tree. It outlasts edits of the data, even those that it does not fit."""
+        """The user's latest tree. It is kept when the data is edited, even if it no longer fits."""
         self._opened: OpenData | None = None
         self._earlier: list[tuple[UserTree, Path]] = []
+        """The trees and chosen nodes that Undo returns to."""
         self._paths: list[Path] = []
         self.view = PairView(workspace)
         self.view.axes.tools.buttons["box"].setChecked(True)
         self.view.plot.canvas.outlined.connect(self._split)
-        self.view.plot.under += [self._paint_regions, self._paint_other_rows]
+        self.view.plot.redrawn.connect(self._draw_regions)
+        self._other_rows = Markers()
+        self._other_rows.setOpacity(FADED)
         self.set_content(self.view)
         self.nodes = QListWidget()
         self.nodes.setAccessibleName("Nodes")
@@ -81,9 +85,8 @@ class Builder(Panel):
                 self._earlier.append((before.learner, before.path))
             self._adopt(drawing)
 
-        self.compute(
-            "Building the tree", partial(Drawing.of, learner, before.data, path), done, failed=self._refuse
-        )
+        work = partial(Drawing.of, learner, before.data, path)
+        self.compute("Building the tree", work, done, failed=self._refuse)
 
     def _adopt(self, drawing: Drawing) -> None:
         if drawing.learner.splits or (self.drawing and self.drawing.learner.splits):
@@ -91,31 +94,26 @@ class Builder(Panel):
         self.drawing = drawing
         self.show_content()
         node = node_at(drawing.model, drawing.path)
-        caption = (
-            _node_text(drawing, drawing.path, node),
-            f"{counted(len(drawing.positions), 'row')} to draw on",
-        )
-        look = Look(drawing.data.schema.class_index)
-        self.view.show_data(
-            Shown(drawing.data, look, is_linked=False, only=drawing.positions, caption=caption)
-        )
+        rows = drawing.positions
+        caption = _node_text(drawing, drawing.path, node), f"{counted(len(rows), 'row')} to draw on"
+        style = PointStyle(drawing.data.schema.class_index)
+        self.view.show_data(PlotContent(drawing.data, style, is_linked=False, only=rows, caption=caption))
         self._show_controls()
 
-    def _split(self, outline: QPolygonF) -> None:
-        plotted, drawing, frame = self.view.plotted, self.drawing, self.view.plot.canvas.frame
+    def _split(self, outline: Floats) -> None:
+        plotted, drawing = self.view.plotted, self.drawing
         if plotted is None or drawing is None or plotted.shown.data is not drawing.data:
             return
         if not set(plotted.pair) <= set(drawing.data.schema.predictors):
             self._refuse("A split cannot test the class or free text: put other attributes on the axes.")
             return
-        places = np.array([frame.place(point) for point in outline.toList()])
-        split = split_from(drawing.path, places, plotted.cloud.scales, frame.window)
-        self.view.choose((split.x_name, split.y_name))  # or the plot would leap to the next node's best pair
+        split = split_from(drawing.path, outline, plotted.cloud.scales, self.view.plot.canvas.view.range)
+        self.view.choose((split.x_name, split.y_name))  # or the plot would jump to the next node's best pair
         self._change(drawing.learner.with_split(split), (*drawing.path, 1))
 
-    def _choose_node(self, place: int) -> None:
-        if self.drawing and place >= 0:
-            path = self._paths[place]
+    def _choose_node(self, index: int) -> None:
+        if self.drawing and index >= 0:
+            path = self._paths[index]
             if split := self.drawing.learner.splits.get(path):
                 self.view.choose((split.x_name, split.y_name))
             self._change(self.drawing.learner, path)
@@ -127,9 +125,8 @@ class Builder(Panel):
     def _undo(self) -> None:
         if self.drawing and self._earlier:
             learner, path = self._earlier.pop()
-            self.compute(
-                "Building the tree", partial(Drawing.of, learner, self.drawing.data, path), self._adopt
-            )
+            work = partial(Drawing.of, learner, self.drawing.data, path)
+            self.compute("Building the tree", work, self._adopt)
 
     def _evaluate(self) -> None:
         if self.drawing:
@@ -156,17 +153,12 @@ class Builder(Panel):
             self.fit_text.clear()
             return
         splits, accuracy = drawing.learner.splits, drawing.accuracy
-        set_reason(
-            self.undo, None if self._earlier else "There is nothing to undo.", "Take back the last change"
-        )
-        set_reason(
-            self.prune, None if drawing.path in splits else "This node is a leaf.", "Remove this node's split"
-        )
-        set_reason(
-            self.evaluate,
-            None if splits else "Draw a region first.",
-            "Test the tree, as a run of the Classify tab",
-        )
+        reason = None if self._earlier else "There is nothing to undo."
+        set_reason(self.undo, reason, "Take back the last change")
+        reason = None if drawing.path in splits else "This node is a leaf."
+        set_reason(self.prune, reason, "Remove this node's split")
+        reason = None if splits else "Draw a region first."
+        set_reason(self.evaluate, reason, "Test the tree, as a run of the Classify tab")
         fit = "" if accuracy is None else f"{percent(accuracy)} correct on the rows shown. "
         self.fit_text.setText(f"{fit}A third of the rows stay hidden, and only they count in a test.")
 
@@ -188,30 +180,24 @@ class Builder(Panel):
         self.result.setText(message)
         self.result.show()
 
-    def _paint_other_rows(self, painter: QPainter, frame: Frame) -> None:
-        """Faintly, so that a region does not seem to have swallowed its rows."""
-        plotted = self.view.plotted
-        if plotted and (only := plotted.shown.only) is not None and len(whole := plotted.whole) <= MOST_MARKS:
-            others = np.setdiff1d(whole.within(frame.window), only).astype(np.int64)
-            paint_marks(painter, frame, whole, others, np.zeros(len(whole), bool), len(whole))
-
-    def _paint_regions(self, painter: QPainter, frame: Frame) -> None:
-        """Those on the way to the chosen node and under it, if they were drawn on these two attributes."""
-        drawing, cloud = self.drawing, self.view.plot.cloud
-        if drawing is None or cloud is None:
+    def _draw_regions(self) -> None:
+        """Draw the regions above and below the chosen node that are on the plotted attributes."""
+        drawing, plotted, canvas = self.drawing, self.view.plotted, self.view.plot.canvas
+        if drawing is None or plotted is None:
             return
-        x_scale, y_scale = cloud.scales
+        shapes, scales = [], plotted.cloud.scales
         for path, split in drawing.learner.splits.items():
             shared = min(len(path), len(drawing.path))
             columns = dict(zip((split.x_name, split.y_name), np.array(split.corners).T, strict=True))
-            if path[:shared] == drawing.path[:shared] and set(columns) == {
-                s.attribute.name for s in cloud.scales
-            }:
-                colour = _node_colour(drawing, node_at(drawing.model, (*path, 0)))
-                painter.setPen(QPen(colour, 1.5))
-                painter.setBrush(translucent(colour, 0.15))
-                x, y = (scale.places(columns[scale.attribute.name]) for scale in (x_scale, y_scale))
-                painter.drawPolygon(frame.polygon(zip(x, y, strict=True)))
+            if path[:shared] == drawing.path[:shared] and set(columns) == {s.attribute.name for s in scales}:
+                x, y = (scale.coordinates(columns[scale.attribute.name]) for scale in scales)
+                shapes.append(polygon(x, y, _node_colour(drawing, node_at(drawing.model, (*path, 0))), 0.15))
+        # The rows of other nodes stay faintly visible, so that a region does not style empty.
+        if (only := plotted.shown.only) is not None and len(whole := plotted.whole) <= MAX_MARKERS:
+            others = np.setdiff1d(whole.within(canvas.view.range), only)
+            self._other_rows.set_rows(whole, others, usual_radius(canvas.view, len(whole)))
+            shapes.append(self._other_rows)
+        canvas.set_layer(Layer.SHAPES, shapes)
 
 
 def _node_text(drawing: Drawing, path: Path, node: int) -> str:

@@ -1,107 +1,101 @@
-"""What the cells of the scatter-plot matrix hold, worked out on a worker thread."""
+"""The thumbnails and histograms of the scatter-plot matrix. They are computed on a worker thread."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QImage, QPainter, QTransform
 
 from explorer.core.progress import Progress
 from explorer.core.system.threads import parallel_map
 from explorer.data.selection import Selection
 from explorer.data.summary import histogram
-from explorer.presentation.plots.cloud import Cloud, Colouring, Spread
-from explorer.presentation.plots.scale import Scale, Window
-from explorer.ui.views.scatter.frame import Frame, paint_gutters
-from explorer.ui.views.scatter.marks import density_image, inks, palette
-from explorer.ui.views.scatter.pair_view import Shown
+from explorer.presentation.plots.cloud import AxisData, Cloud, Colouring
+from explorer.presentation.plots.scale import Scale, View, Window
+from explorer.ui.views.scatter.canvas import missing_line_pen
+from explorer.ui.views.scatter.markers import density_image, density_palette, palette
+from explorer.ui.views.scatter.pair_view import PlotContent
 from explorer.ui.views.scatter.plot import selected_among
+
+Pair = tuple[int, int]
+"""The attributes on the x and y axes."""
 
 _TALLEST_BAR = 0.9
 
 
-class Bars(NamedTuple):
-    """A histogram in places, with its colours as codes of a palette."""
-
-    window: Window
-    boxes: list[tuple[Window, int]]
-
-    def paint(self, painter: QPainter, area: QRectF, colours: list[QColor]) -> None:
-        frame = Frame(area, self.window)
-        for box, code in self.boxes:
-            painter.fillRect(frame.rectangle(box) & area, colours[code])
-
-
 class Cells(NamedTuple):
-    shown: Shown
+    shown: PlotContent
     colouring: Colouring
-    images: dict[tuple[int, int], QImage]
-    """By the attributes across and upwards."""
-    bars: dict[int, Bars]
+    images: dict[Pair, QImage]
+    bars: dict[int, list[tuple[QRectF, int]]]
+    """The histograms on the diagonal. Each part of a bar is a rectangle of coordinates and a colour code."""
     scales: dict[int, Scale]
 
     @classmethod
     def of(
-        cls, shown: Shown, across: Sequence[int], down: Sequence[int], area: QRectF, ratio: float,
-        selection: Selection, progress: Progress,
-    ) -> "Cells":  # fmt: skip
-        data, look = shown.data, shown.look
-        colouring, selected = Colouring.of(data, look.colour), selected_among(selection, data)
-        colours, attributes = inks(colouring.scale), sorted({*across, *down})
-        spreads = dict(
-            zip(
-                attributes,
-                parallel_map(lambda a: Spread.of(data, a, look.jitter, a), attributes),
-                strict=True,
-            )
-        )
-        pairs = [(x, y) for y in down for x in across if x != y]
+        cls, shown: PlotContent, pairs: Sequence[Pair], cell: View, selection: Selection, progress: Progress
+    ) -> "Cells":
+        """`cell` gives the size of each image."""
+        data, style = shown.data, shown.style
+        colouring, selected = Colouring.of(data, style.colour), selected_among(selection, data)
+        colours, attributes = density_palette(colouring.scale), sorted({a for pair in pairs for a in pair})
+        computed = parallel_map(lambda a: AxisData.of(data, a, style.jitter, seed=a), attributes)
+        axes = dict(zip(attributes, computed, strict=True))
 
-        def draw(task: tuple[tuple[int, int], Progress]) -> QImage:
+        def draw(task: tuple[Pair, Progress]) -> QImage:
             (x, y), part = task
-            cloud = Cloud(data, spreads[x], spreads[y], colouring)
-            image = density_image(
-                cloud, selected, colours, Frame(area, Window.around(*cloud.scales)), ratio, len(data), part
-            )
+            cloud = Cloud(data, axes[x], axes[y], colouring)
+            view = cell._replace(range=Window.around(*cloud.scales))
+            pixels = density_image(cloud, selected, colours, view, len(data), part)
             part.report(1)
-            return image
+            image = QImage(pixels.data, *view.device_size, QImage.Format.Format_RGBA8888)
+            return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)  # the fastest to paint
 
-        images = parallel_map(draw, zip(pairs, progress.split(len(pairs)), strict=True))
-        bars = {a: _bars(shown, a, spreads[a]) for a in across if a in down}
-        return cls(
-            shown,
-            colouring,
-            dict(zip(pairs, images, strict=True)),
-            bars,
-            {a: each.scale for a, each in spreads.items()},
-        )
+        plotted = [(x, y) for x, y in pairs if x != y]
+        images = parallel_map(draw, zip(plotted, progress.split(len(plotted)), strict=True))
+        scales = {a: axis.scale for a, axis in axes.items()}
+        bars = {x: _bars(shown, x, scales[x]) for x, y in pairs if x == y}
+        return cls(shown, colouring, dict(zip(plotted, images, strict=True)), bars, scales)
 
-    def paint(self, painter: QPainter, areas: dict[tuple[int, int], QRectF]) -> None:
+    def paint(self, painter: QPainter, areas: dict[Pair, QRectF]) -> None:
         colours = palette(self.colouring.scale)
+        painter.setPen(missing_line_pen())
         for (x, y), area in areas.items():
             if image := self.images.get((x, y)):
                 painter.drawImage(area, image)
-                scales = self.scales[x], self.scales[y]
-                paint_gutters(painter, Frame(area, Window.around(*scales)), scales)
+                left, bottom = self.scales[x].start, self.scales[y].start
+                if self.scales[x].has_missing:
+                    painter.drawLine(_to_pixels(area, left, bottom).map(QLineF(0, bottom, 0, 1)))
+                if self.scales[y].has_missing:
+                    painter.drawLine(_to_pixels(area, left, bottom).map(QLineF(left, 0, 1, 0)))
             elif x == y and x in self.bars:
-                self.bars[x].paint(painter, area, colours)
+                to_pixels = _to_pixels(area, self.scales[x].start, 0)
+                for box, code in self.bars[x]:
+                    painter.fillRect(to_pixels.mapRect(box) & area, colours[code])
 
 
-def _bars(shown: Shown, attribute: int, spread: Spread) -> Bars:
-    found, scale = histogram(shown.data, attribute, shown.look.colour), spread.scale
+def _to_pixels(area: QRectF, left: float, bottom: float) -> QTransform:
+    """Maps the coordinates from (left, bottom) to (1, 1) onto a cell."""
+    transform = QTransform.fromTranslate(area.left(), area.bottom())
+    return transform.scale(area.width() / (1 - left), -area.height() / (1 - bottom)).translate(-left, -bottom)
+
+
+def _bars(shown: PlotContent, attribute: int, scale: Scale) -> list[tuple[QRectF, int]]:
+    found = histogram(shown.data, attribute, shown.style.colour)
     if found.edges is not None:
-        edges = scale.places(found.edges)
-        lefts, rights = edges[:-1], edges[1:] - np.diff(edges) / 8
+        edges = scale.coordinates(found.edges)
+        lefts, widths = edges[:-1], np.diff(edges) * 7 / 8
     else:
         assert found.codes is not None
-        lefts, rights = scale.places(found.codes - 0.35), scale.places(found.codes + 0.35)
-    tops = found.weights.cumsum(axis=1)
-    boxes = [
+        lefts = scale.coordinates(found.codes - 0.35)
+        widths = scale.coordinates(found.codes + 0.35) - lefts
+    heights = found.weights * _TALLEST_BAR / (found.weights.sum(axis=1).max(initial=0) or 1)
+    bottoms = heights.cumsum(axis=1) - heights
+    return [
         (
-            Window(lefts[bar], rights[bar], tops[bar, part] - found.weights[bar, part], tops[bar, part]),
+            QRectF(lefts[bar], bottoms[bar, part], widths[bar], heights[bar, part]),
             part if found.series else -1,
         )
-        for bar, part in np.argwhere(found.weights > 0).tolist()
+        for bar, part in np.argwhere(heights > 0).tolist()
     ]
-    return Bars(Window(scale.start, 1, 0, (tops.max(initial=0) or 1) / _TALLEST_BAR), boxes)

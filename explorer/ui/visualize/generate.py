@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from explorer.core.progress import Progress
 from explorer.data.generated import Generated
 from explorer.presentation.plots.cloud import Cloud
-from explorer.ui.views.scatter.marks import MOST_MARKS
+from explorer.ui.views.scatter.markers import MAX_MARKERS
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.widgets.controls import STRETCH, button, column, holder, row
 from explorer.ui.widgets.forms.form import ParameterForm
@@ -35,7 +35,7 @@ class GenerateDialog(QDialog):
 
     def _show(self, sample: Generated) -> None:
         self._sample = sample
-        data = sample.replace(rows=min(sample.rows, MOST_MARKS)).dataset()
+        data = sample.replace(rows=min(sample.rows, MAX_MARKERS)).dataset()
         self.preview.show_cloud(Cloud.of(data, x=0, y=1, colour=2), is_linked=False)
 
     def _generate(self) -> None:

@@ -1,4 +1,6 @@
-"""The scatter-plot matrix. Only the cells in view are worked out, however many attributes there are."""
+"""The scatter-plot matrix. Only the cells in view are computed, however many attributes there are."""
+
+from functools import partial
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
@@ -15,11 +17,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
+from explorer.presentation.plots.scale import View, Window
 from explorer.ui import theme
-from explorer.ui.views.scatter.canvas import KEY_STEPS, PAGE_MARGINS
+from explorer.ui.views.scatter.canvas import KEY_STEPS
 from explorer.ui.views.scatter.legend import Heading, Legend, colour_keys
-from explorer.ui.views.scatter.pair_view import Shown
-from explorer.ui.visualize.cells import Cells
+from explorer.ui.views.scatter.pair_view import PlotContent
+from explorer.ui.visualize.cells import Cells, Pair
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.export import Picture, copy_by_key, export_menu
 from explorer.ui.widgets.panel import Panel
@@ -27,12 +30,10 @@ from explorer.ui.widgets.text_painting import CENTRE, RIGHT, write
 from explorer.ui.widgets.throttle import Paced
 from explorer.workspace.workspace import Workspace
 
-_SMALLEST_CELL = QSizeF(84, 52)
-_GAP, _WIDEST_NAME = 4, 130
+_MIN_CELL = QSizeF(84, 52)
+_GAP, _MAX_NAME_WIDTH = 4, 130
 _FEW_ROWS = 20_000
 """Up to this many, cells are drawn at twice their size, to stay sharp when exported."""
-
-Pair = tuple[int, int]
 
 
 class Matrix(Panel):
@@ -43,11 +44,11 @@ class Matrix(Panel):
         self.grid = Grid(self.title)
         self.grid.rearranged.connect(self._draw)
         self.set_content(self.grid)
-        self._shown: Shown | None = None
+        self._shown: PlotContent | None = None
         self._drawing = Paced(self, "Drawing the matrix", lambda message: None)
         self.follow(self._draw, workspace.selection, theme.colours)
 
-    def show_data(self, shown: Shown) -> None:
+    def show_data(self, shown: PlotContent) -> None:
         if self._shown is None or shown[:2] != self._shown[:2]:
             self._shown = shown
             self.grid.set_names([attribute.name for attribute in shown.data.attributes])
@@ -59,12 +60,10 @@ class Matrix(Panel):
     def _draw(self) -> None:
         if (shown := self._shown) is None or not self.grid.areas or not self.isVisible():
             return
-        across, down = (sorted(set(attributes)) for attributes in zip(*self.grid.areas, strict=True))
         area, selection = next(iter(self.grid.areas.values())), self.workspace.selection.value
         ratio = max(self.devicePixelRatioF(), 2 if len(shown.data) <= _FEW_ROWS else 1)
-        self._drawing.ask(
-            lambda progress: Cells.of(shown, across, down, area, ratio, selection, progress), self._adopt
-        )
+        cell = View(Window(0, 1, 0, 1), area.width(), area.height(), ratio)
+        self._drawing.ask(partial(Cells.of, shown, list(self.grid.areas), cell, selection), self._adopt)
 
     def _adopt(self, cells: Cells) -> None:
         if self._shown and cells.shown.data is self._shown.data:
@@ -72,7 +71,7 @@ class Matrix(Panel):
 
 
 class Grid(QAbstractScrollArea):
-    """It scrolls by whole attributes."""
+    """The cells and the attributes' names. It scrolls by whole attributes."""
 
     rearranged = Signal()
     opened = Signal(str, str)
@@ -86,6 +85,7 @@ class Grid(QAbstractScrollArea):
         self.export_menu = export_menu(self, name, self.picture)
         copy_by_key(self, self.export_menu)
         self.areas: dict[Pair, QRectF] = {}
+        """The pixels of each cell in view."""
         self.cells: Cells | None = None
         self._names: list[str] = []
         self._current: Pair | None = None
@@ -105,29 +105,23 @@ class Grid(QAbstractScrollArea):
     def _arrange(self) -> None:
         metrics, count = QFontMetricsF(self.font()), len(self._names)
         heading = Heading(colours=colour_keys(self.cells.colouring) if self.cells else ())
-        page = QRectF(self.viewport().rect()).marginsRemoved(PAGE_MARGINS)
-        self._legend = Legend(heading, page, self.font())
+        self._legend = Legend(heading, QRectF(self.viewport().rect()), self.font())
         widest = max(map(metrics.horizontalAdvance, self._names[:100] + self._names[-5:]), default=0)
-        self._name_size = QSizeF(min(widest + 2, _WIDEST_NAME), metrics.height() + 2)
-        room = self._legend.room.adjusted(self._name_size.width() + 2 * _GAP, self._name_size.height(), 0, 0)
-        room.setTop(
-            max(room.top(), page.top() + 2 * self._name_size.height() + 5)
-        )  # as with a legend of one line
-        columns = max(min(count, int(room.width() / _SMALLEST_CELL.width())), 1)
-        rows = max(min(count, int(room.height() / _SMALLEST_CELL.height())), 1)
+        self._name_size = size = QSizeF(min(widest + 2, _MAX_NAME_WIDTH), metrics.height() + 2)
+        area = self._legend.free_area.adjusted(size.width() + 2 * _GAP, size.height() + 5, -6, 0)
+        # A line for the legend is reserved even before it is known, so that the cells do not move.
+        area.setTop(max(area.top(), 2 * size.height() + 11))
+        columns = max(min(count, int(area.width() / _MIN_CELL.width())), 1)
+        rows = max(min(count, int(area.height() / _MIN_CELL.height())), 1)
         for bar, fitting in ((self.horizontalScrollBar(), columns), (self.verticalScrollBar(), rows)):
             bar.setRange(0, max(count - fitting, 0))
             bar.setPageStep(fitting)
-        width, height = int((room.width() + _GAP) / columns), int((room.height() + _GAP) / rows)
-        first_x, first_y, before = (
-            self.horizontalScrollBar().value(),
-            self.verticalScrollBar().value(),
-            self.areas,
-        )
+        width, height = int((area.width() + _GAP) / columns), int((area.height() + _GAP) / rows)
+        first = QRectF(int(area.left()), int(area.top()), width - _GAP, height - _GAP)
+        first_x, first_y = self.horizontalScrollBar().value(), self.verticalScrollBar().value()
+        before = self.areas
         self.areas = {
-            (first_x + i, first_y + j): QRectF(
-                int(room.left()) + i * width, int(room.top()) + j * height, width - _GAP, height - _GAP
-            )
+            (first_x + i, first_y + j): first.translated(i * width, j * height)
             for j in range(min(rows, count))
             for i in range(columns)
         }
@@ -178,10 +172,10 @@ class Grid(QAbstractScrollArea):
         self._arrange()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._point_at(self._pair_at(event.position()))
+        self._highlight(self._pair_at(event.position()))
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._point_at(None)
+        self._highlight(None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -194,7 +188,7 @@ class Grid(QAbstractScrollArea):
             x, y = (min(max(index, 0), len(self._names) - 1) for index in (x + right, y - up))
             for bar, index in ((self.horizontalScrollBar(), x), (self.verticalScrollBar(), y)):
                 bar.setValue(min(max(bar.value(), index - bar.pageStep() + 1), index))
-            self._point_at((x, y))
+            self._highlight((x, y))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self._open(self._current)
         else:
@@ -206,7 +200,7 @@ class Grid(QAbstractScrollArea):
     def _pair_at(self, point: QPointF) -> Pair | None:
         return next((pair for pair, area in self.areas.items() if area.contains(point)), None)
 
-    def _point_at(self, pair: Pair | None) -> None:
+    def _highlight(self, pair: Pair | None) -> None:
         if pair != self._current:
             self._current = pair
             self.setToolTip(tooltip(f"{self._names[pair[1]]} against {self._names[pair[0]]}") if pair else "")

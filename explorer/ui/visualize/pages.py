@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFormLayout, QStackedWidget, QTabBar, QWidget
 
 from explorer.core.text.number_format import counted
 from explorer.data.schema import Schema
-from explorer.ui.views.scatter.pair_view import Look, PairView, Shown
+from explorer.ui.views.scatter.pair_view import PairView, PlotContent, PointStyle
 from explorer.ui.views.scatter.tools import selection_actions
 from explorer.ui.visualize.builder import Builder
 from explorer.ui.visualize.matrix import Matrix
@@ -43,7 +43,7 @@ class Pages(Panel):
             self.bar.addTab(title)
         for view in (self.matrix, self.plot):
             self._stack.addWidget(view)
-        self.bar.currentChanged.connect(self._turn)
+        self.bar.currentChanged.connect(self._show_current_page)
         self._sides.addWidget(self._plot_controls())
         side = holder(column(self.bar, rule(), column(self._sides, margin=10), spacing=0))
         side.setFixedWidth(264)
@@ -52,7 +52,7 @@ class Pages(Panel):
         edge.setFixedWidth(1)
         self.set_content(row(side, edge, self._stack, spacing=0, grow=self._stack))
         self.follow(self._show_selection, workspace.selection)
-        self._turn()
+        self._show_current_page()
 
     @functools.cached_property
     def builder(self) -> Builder:
@@ -78,7 +78,7 @@ class Pages(Panel):
         earlier, self._opened = self._opened, opened
         schema, is_new = opened.data.schema, earlier is None or earlier.source is not opened.source
         if is_new or (earlier and earlier.data.schema is not schema):
-            self._offer(schema, earlier.data.schema if earlier and not is_new else None)
+            self._list_attributes(schema, earlier.data.schema if earlier and not is_new else None)
         if is_new and len(schema.predictors) <= 2 and self.page == MATRIX:
             self.show_page(PLOT)  # there is only one pair to see
         self._show()
@@ -88,20 +88,24 @@ class Pages(Panel):
         self.jitter = Slider("Jitter")
         self.jitter.setRange(0, _JITTER_STEPS)
         self.jitter.setPageStep(_JITTER_STEPS // 4)
-        set_reason(self.jitter, None, "Shakes the points apart, so that equal rows do not hide each other")
+        set_reason(
+            self.jitter,
+            None,
+            "Moves the points a little at random, so that equal rows do not hide each other",
+        )
         for signal in (self.colour_box.activated, self.size_box.activated, self.jitter.valueChanged):
             signal.connect(self._show)
         form = QFormLayout()
         for control in (self.colour_box, self.size_box, self.jitter):
             form.addRow(label(control.accessibleName()), control)
-        help = "Open the two attributes that together tell most about the class"
-        self.best_pair = button("Show the most telling pair", lambda: self._open(None), help=help)
+        help = "Open the two attributes that best predict the class"
+        self.best_pair = button("Show the best pair", lambda: self._open(None), help=help)
         self.selected = label(role="muted", wrap=True)
         actions = selection_actions(self)
         self.matrix.grid.export_menu.addSeparator()
         self.matrix.grid.export_menu.addActions(actions)
         texts = ("Keep", "Remove", "Save…")
-        self._uses = {
+        self._selection_buttons = {
             button(text, action.trigger): action for text, action in zip(texts, actions, strict=True)
         }
         self.hint = label(role="muted", wrap=True)
@@ -109,14 +113,14 @@ class Pages(Panel):
         save = self.save_picture = button("Save…", lambda: self._export("Save picture…"))
         copy.setAccessibleName("Copy picture")
         save.setAccessibleName("Save picture")
-        selection = (label("Selection", "heading"), self.selected, row(*self._uses))
+        selection = (label("Selection", "heading"), self.selected, row(*self._selection_buttons))
         picture = (label("Picture", "heading"), row(copy, save))
         return holder(
             column(form, self.best_pair, rule(), *selection, rule(), *picture, STRETCH, self.hint, spacing=9)
         )
 
-    def _offer(self, schema: Schema, earlier: Schema | None) -> None:
-        """Choices outlast an edit of the data, except that the colour follows the class."""
+    def _list_attributes(self, schema: Schema, earlier: Schema | None) -> None:
+        """Fill the Colour and Size lists. An edit keeps the choices, but the colour follows the class."""
         names = [_NOTHING, *(attribute.name for attribute in schema.attributes)]
         colour, size = (self._choice(box) for box in (self.colour_box, self.size_box))
         if earlier is None or colour == earlier.class_index:
@@ -133,14 +137,14 @@ class Pages(Panel):
     def _show(self) -> None:
         if (opened := self._opened) is None:
             return
-        look = Look(
+        style = PointStyle(
             self._choice(self.colour_box), self._choice(self.size_box), self.jitter.value() / _JITTER_STEPS
         )
         run = self.workspace.run.value
         if not (run and self.workspace.is_open(run.data) and run.recipe == opened.recipe):
             run = None
-        self.matrix.show_data(Shown(opened.data, look._replace(size=None)))
-        self.plot.show_data(Shown(run.training_data if run else opened.data, look, run))
+        self.matrix.show_data(PlotContent(opened.data, style._replace(size=None)))
+        self.plot.show_data(PlotContent(run.training_data if run else opened.data, style, run))
         self._show_hint()
 
     def _open(self, names: tuple[str, str] | None) -> None:
@@ -148,7 +152,7 @@ class Pages(Panel):
         self.show_page(PLOT)
         self.plot.plot.canvas.setFocus()
 
-    def _turn(self) -> None:
+    def _show_current_page(self) -> None:
         self._stack.setCurrentWidget(self.current)
         self._sides.setCurrentIndex(self.page == BY_HAND)
         reason = "The cells are too small for sizes: open one." if self.page == MATRIX else None
@@ -169,6 +173,6 @@ class Pages(Panel):
     def _show_selection(self) -> None:
         count = len(self.workspace.selection.value)
         self.selected.setText(counted(count, "row") if count else "None. In the plot, click or Shift-drag.")
-        for each, action in self._uses.items():
+        for each, action in self._selection_buttons.items():
             each.setAccessibleName(action.text())
             set_reason(each, None if count else "Select some rows first.", action.text())

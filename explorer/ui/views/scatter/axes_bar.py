@@ -11,12 +11,10 @@ from explorer.ui.widgets.controls import STRETCH, ComboBox, button, label, row, 
 
 
 class AxesBar(QWidget):
-    def __init__(
-        self, canvas: Canvas, subject: str, choose: Callable[[tuple[str, str] | None], None]
-    ) -> None:
-        """`choose` is given two names, or None for the pair that tells most about the `subject`."""
+    def __init__(self, canvas: Canvas, target: str, choose: Callable[[tuple[str, str] | None], None]) -> None:
+        """`choose` is given two names, or None for the pair that best predicts the `target`."""
         super().__init__()
-        self._subject = subject
+        self._target = target
         self.x_box, self.y_box = (ComboBox(f"Attribute {way}", letters=7) for way in ("across", "upwards"))
         self.best_pair = button("Best pair", lambda: choose(None), "link")
         self.tools = Tools(canvas)
@@ -33,7 +31,5 @@ class AxesBar(QWidget):
         names = [attribute.name for attribute in schema.attributes]
         for box, index in zip((self.x_box, self.y_box), pair, strict=True):
             box.set_items(names, index)
-        reason = f"These two already tell most about {self._subject}." if is_best else None
-        set_reason(
-            self.best_pair, reason, f"Find the two attributes that together tell most about {self._subject}"
-        )
+        reason = f"These two already predict {self._target} best." if is_best else None
+        set_reason(self.best_pair, reason, f"Find the two attributes that best predict {self._target}")

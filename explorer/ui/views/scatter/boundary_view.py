@@ -1,6 +1,6 @@
 """The decision boundary of the run that is shown."""
 
-from explorer.ui.views.scatter.pair_view import Look, PairView, Shown
+from explorer.ui.views.scatter.pair_view import PairView, PlotContent, PointStyle
 from explorer.workspace.workspace import Workspace
 
 
@@ -15,4 +15,6 @@ class BoundaryView(PairView):
         if (run := self.workspace.run.value) is None:
             self.show_nothing("Start a run to see where its model draws the line between the classes.")
         else:
-            self.show_data(Shown(run.training_data, Look(run.training_data.schema.class_index), run))
+            self.show_data(
+                PlotContent(run.training_data, PointStyle(run.training_data.schema.class_index), run)
+            )

@@ -1,67 +1,71 @@
-"""The row that is being explained, joined to the training rows that decided its prediction."""
+"""Lines from the row that is being explained to the training rows that decided its prediction."""
 
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+import pyqtgraph as pg
+from PySide6.QtGui import QColor, QPen
 
 from explorer.core.progress import Progress
 from explorer.data.selection import Selection
 from explorer.presentation.boundary.scene import Request
 from explorer.ui import theme
-from explorer.ui.views.scatter.frame import Frame
-from explorer.ui.views.scatter.legend import Key, line_key
-from explorer.ui.views.scatter.marks import Mark, palette
+from explorer.ui.views.scatter.items import curve
+from explorer.ui.views.scatter.legend import Key, line_key, marker_key
+from explorer.ui.views.scatter.markers import Marker, Markers, palette, row_marker
 from explorer.workspace.current_model import ChosenRow
 
-_MOST_LINKS = 500
-_DIAMOND = ((0, -1), (1, 0), (0, 1), (-1, 0))
+_MAX_LINKS = 500
 
 
 class Links(NamedTuple):
     request: Request
     start: tuple[float, float]
+    """The coordinates of the explained row."""
     is_typed: bool
     ends: list[int]
-    """Positions in the cloud."""
+    """The positions of its neighbours in the cloud."""
 
     @classmethod
     def of(cls, request: Request, chosen: ChosenRow, progress: Progress) -> "Links":
-        """The neighbours are the full model's, whichever is shaded, so that they are those of its working."""
+        """The neighbours are always those of the run's own model, so that they match the Working view."""
         cloud, (row, position) = request.cloud, chosen
         if position is None:
-            x, y = (s.places(row.column(a))[0] for s, a in zip(cloud.scales, request.pair, strict=True))
+            x, y = (s.coordinates(row.column(a))[0] for s, a in zip(cloud.scales, request.pair, strict=True))
         else:
-            x, y = cloud.x.places[position], cloud.y.places[position]
+            x, y = cloud.x.coordinates[position], cloud.y.coordinates[position]
         explanation = chosen.model_to_explain(request.run.core_model).explain(row, progress)
         linked = explanation.linked_row_ids if explanation else None
         ends = [] if linked is None else np.flatnonzero(Selection(linked).among(cloud.data.row_ids)).tolist()
-        return cls(request, (x, y), position is None, ends[:_MOST_LINKS])
+        return cls(request, (x, y), position is None, ends[:_MAX_LINKS])
 
     def keys(self) -> list[Key]:
         text = "neighbours in all attributes" if self.request.hidden else "neighbours"
-        typed = Key("typed row", lambda painter, box: _paint_diamond(painter, box.center(), 5), 12)
+        typed = marker_key("typed row", _diamond(3.5))
         return [typed] * self.is_typed + [line_key(text, _pen())] * bool(self.ends)
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
-        cloud, start = self.request.cloud, frame.point(*self.start)
-        ends = [frame.point(cloud.x.places[end], cloud.y.places[end]) for end in self.ends]
-        painter.setPen(_pen())
-        for end in ends:
-            painter.drawLine(start, end)
+    def items(self) -> list[pg.GraphicsObject]:
+        if not (self.is_typed or self.ends):
+            return []
+        cloud, (start_x, start_y) = self.request.cloud, self.start
+        x, y = cloud.x.coordinates[self.ends], cloud.y.coordinates[self.ends]
         colours = palette(cloud.colouring.scale)
-        for position, end in zip(self.ends, ends, strict=True):
-            Mark(colours[cloud.colouring.codes[position]].rgb(), 4.5, is_selected=True).paint(painter, end)
-        if self.is_typed or ends:
-            _paint_diamond(painter, start, 7.5)
+        markers = [
+            row_marker(colours[code], 4.5, is_selected=True) for code in cloud.colouring.codes[self.ends]
+        ]
+        return [
+            curve(
+                np.ravel([(start_x, end, np.nan) for end in x]),
+                np.ravel([(start_y, end, np.nan) for end in y]),
+                _pen(),
+            ),
+            Markers().set_markers([*x, start_x], [*y, start_y], [*markers, _diamond(5.3)]),
+        ]
 
 
 def _pen() -> QPen:
     return QPen(QColor(theme.colours.value.text), 1.2)
 
 
-def _paint_diamond(painter: QPainter, centre: QPointF, reach: float) -> None:
-    painter.setPen(QPen(QColor(theme.colours.value.surface), 1.2))
-    painter.setBrush(QColor(theme.colours.value.text))
-    painter.drawPolygon(QPolygonF([centre + QPointF(x, y) * reach for x, y in _DIAMOND]))
+def _diamond(radius: float) -> Marker:
+    return Marker("diamond", radius, theme.colours.value.text, theme.colours.value.surface, 1.2)

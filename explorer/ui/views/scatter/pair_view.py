@@ -10,7 +10,7 @@ from explorer.data.dataset import Dataset
 from explorer.evaluation.run import Run
 from explorer.presentation.boundary.scene import Request
 from explorer.presentation.plots.cloud import Cloud
-from explorer.presentation.plots.pairs import telling_pair
+from explorer.presentation.plots.pairs import best_pair
 from explorer.ui.views.scatter.axes_bar import AxesBar
 from explorer.ui.views.scatter.overlay import ModelOverlay
 from explorer.ui.views.scatter.plot import ScatterPlot
@@ -23,18 +23,21 @@ from explorer.ui.widgets.throttle import Paced
 from explorer.workspace.workspace import Workspace
 
 
-class Look(NamedTuple):
+class PointStyle(NamedTuple):
+    """The attributes that give the points their colour and size, and the jitter from 0 to 1."""
+
     colour: int | None
     size: int | None = None
     jitter: float = 0.0
 
 
-class Shown(NamedTuple):
+class PlotContent(NamedTuple):
     data: Dataset
-    look: Look
+    style: PointStyle
     run: Run | None = None
-    """One whose training data is `data`."""
+    """A run whose training data is `data`."""
     is_linked: bool = True
+    """Whether the selection applies to these rows."""
     only: Ints | None = None
     """The positions of the rows to draw, if not all."""
     caption: tuple[str, str] = ("", "")
@@ -42,13 +45,13 @@ class Shown(NamedTuple):
 
 
 class Plotted(NamedTuple):
-    shown: Shown
+    shown: PlotContent
     names: tuple[str, str] | None
     pair: tuple[int, int]
     is_picked: bool
     cloud: Cloud
     whole: Cloud
-    """With the rows that `only` leaves out."""
+    """The cloud with the rows that `only` leaves out."""
 
 
 class PairView(Panel):
@@ -57,9 +60,9 @@ class PairView(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.plotted: Plotted | None = None
-        self._shown: Shown | None = None
+        self._shown: PlotContent | None = None
         self._names: tuple[str, str] | None = None
-        """The user's own choice of axes, which outlasts a change of data. None for the most telling pair."""
+        """The user's choice of axes, which is kept when the data changes. None for the best pair."""
         self.plot = ScatterPlot(workspace)
         self.overlay = ModelOverlay(self.plot)
         self.overlay.changed.connect(self._show_slice)
@@ -77,13 +80,13 @@ class PairView(Panel):
     def has_run(self) -> bool:
         return self._shown is not None and self._shown.run is not None
 
-    def show_data(self, shown: Shown) -> None:
+    def show_data(self, shown: PlotContent) -> None:
         if self._shown and self._shown.data.attributes != shown.data.attributes:
             self.slice_bar.moved = {}
         self._shown = shown
         self._footer.setVisible(self.has_run)
         self.show_content()
-        self.when_shown(self._place)
+        self.when_shown(self._compute_points)
 
     def show_nothing(self, advice: str) -> None:
         self._shown = self.plotted = None
@@ -93,7 +96,7 @@ class PairView(Panel):
 
     def choose(self, names: tuple[str, str] | None) -> None:
         self._names = names
-        self.when_shown(self._place)
+        self.when_shown(self._compute_points)
 
     def start_afresh(self) -> None:
         self.slice_bar.mode_box.setCurrentIndex(0)
@@ -111,15 +114,13 @@ class PairView(Panel):
         menu.addSeparator()
         menu.addActions(selection_actions(self))
 
-    def _place(self) -> None:
+    def _compute_points(self) -> None:
         if (shown := self._shown) is None:
             return
         names, earlier = self._names, self.plotted
-        if earlier and not (
-            earlier.shown.data is shown.data and earlier.shown.only is shown.only and earlier.names == names
-        ):
-            earlier = None
-        if earlier and earlier.shown.look == shown.look:
+        has_same_rows = earlier and earlier.shown.data is shown.data and earlier.shown.only is shown.only
+        earlier = earlier if earlier and has_same_rows and earlier.names == names else None
+        if earlier and earlier.shown.style == shown.style:
             self._placing.drop()
             self._adopt(earlier._replace(shown=shown))
             return
@@ -130,8 +131,8 @@ class PairView(Panel):
                 pair, is_picked = (x, y), False
             else:
                 rows = shown.data if shown.only is None else shown.data.take(shown.only)
-                pair, is_picked = earlier.pair if earlier else telling_pair(rows, progress), True
-            whole = Cloud.of(shown.data, *pair, shown.look.colour, shown.look.size, shown.look.jitter)
+                pair, is_picked = earlier.pair if earlier else best_pair(rows, progress), True
+            whole = Cloud.of(shown.data, *pair, *shown.style)
             cloud = whole if shown.only is None else whole.take(shown.only)
             return Plotted(shown, names, pair, is_picked, cloud, whole)
 
@@ -154,11 +155,8 @@ class PairView(Panel):
             self.plot.show_cloud(cloud, shown.is_linked, *shown.caption)
         else:
             stage = self.workspace.stage.value if shown.run is self.workspace.run.value else None
-            self.overlay.show(
-                Request(
-                    shown.run, cloud, pair, is_picked, mode in (REFIT, WHOLE), stage, self.slice_bar.moved
-                )
-            )
+            refits = mode in (REFIT, WHOLE)
+            self.overlay.show(Request(shown.run, cloud, pair, is_picked, refits, stage, self.slice_bar.moved))
 
     def _show_slice(self) -> None:
         if self.overlay.drawn:

@@ -27,6 +27,7 @@ class SliceBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.moved: dict[str, float] = {}
+        """By name, the attributes that are held at a value of the user's choice."""
         self.mode_box = ComboBox("What the boundary shows", letters=8)
         self.mode_box.set_items([REFIT, SLICE, NONE], 0)
         self.mode_box.setToolTip(tooltip(_HELP))
@@ -39,17 +40,8 @@ class SliceBar(QWidget):
         self.value.setFixedWidth(self.fontMetrics().horizontalAdvance("0000000"))
         self.at_row = button("At row", self._hold_at_row, "link")
         self.reset = button("Reset", lambda: self._hold({}), "link")
-        self._held = holder(
-            row(
-                self.attribute_box,
-                self.slider,
-                self.value,
-                self.at_row,
-                self.reset,
-                spacing=4,
-                grow=self.slider,
-            )
-        )
+        held_controls = self.attribute_box, self.slider, self.value, self.at_row, self.reset
+        self._held = holder(row(*held_controls, spacing=4, grow=self.slider))
         self._held.hide()
         self._held.setMaximumWidth(560)
         self._note = ElidedLabel(role="muted")
@@ -79,11 +71,8 @@ class SliceBar(QWidget):
             self.attribute_box.set_items(names, names.index(current) if current in names else 0)
             reason = None if chosen_row else "Click one point first, or type a row in Predict."
             set_reason(self.at_row, reason, "Hold every other attribute at the chosen row's value")
-            set_reason(
-                self.reset,
-                None if self.moved else "All are at their typical values.",
-                "Back to medians and commonest labels",
-            )
+            reason = None if self.moved else "All are at their typical values."
+            set_reason(self.reset, reason, "Back to medians and commonest labels")
             self._show_value()
 
     def _note_for(self, scene: Scene) -> str:
@@ -93,19 +82,17 @@ class SliceBar(QWidget):
             return "For an honest score, each fold picks its own best pair."
         return "Choose Slice to see the run's own model."
 
-    def _chosen(self) -> tuple[int, Scale]:
+    def _chosen_attribute(self) -> tuple[int, Scale]:
         assert self._scene is not None
-        data, index = (
-            self._scene.projection.data,
-            self._scene.request.hidden[self.attribute_box.currentIndex()],
-        )
+        data = self._scene.projection.data
+        index = self._scene.request.hidden[self.attribute_box.currentIndex()]
         if self._scale is None or self._scale[:2] != (data, index):
             self._scale = data, index, Scale.of(data.attributes[index], data.column(index))
         return self._scale[1:]
 
     def _show_value(self) -> None:
         assert self._scene is not None and self._scene.typical is not None
-        index, scale = self._chosen()
+        index, scale = self._chosen_attribute()
         attribute = scale.attribute
         value = self.moved.get(attribute.name, self._scene.typical[index])
         self.value.setText("?" if math.isnan(value) else end_text(scale, value))
@@ -116,7 +103,7 @@ class SliceBar(QWidget):
                 self.slider.setValue(round(float(np.nan_to_num(step))))
 
     def _move(self, step: int) -> None:
-        _, scale = self._chosen()
+        _, scale = self._chosen_attribute()
         value = float(step)
         if scale.attribute.is_numeric:
             value = scale.low * (1 - step / _STEPS) + scale.high * (step / _STEPS)
@@ -125,11 +112,7 @@ class SliceBar(QWidget):
 
     def _hold_at_row(self) -> None:
         if self._row is not None:
-            self._hold(
-                dict(
-                    zip((a.name for a in self._row.attributes), self._row.values[:, 0].tolist(), strict=True)
-                )
-            )
+            self._hold({a.name: float(self._row.column(j)[0]) for j, a in enumerate(self._row.attributes)})
 
     def _hold(self, moved: dict[str, float]) -> None:
         self.moved = moved

@@ -12,7 +12,8 @@ from explorer.data.selection import Selection
 from explorer.filters.edits.rows import RemoveRows
 from explorer.formats.writing import save
 from explorer.ui import theme
-from explorer.ui.views.scatter.canvas import Canvas, Tool
+from explorer.ui.views.scatter.canvas import Canvas
+from explorer.ui.views.scatter.view_box import Tool
 from explorer.ui.widgets.controls import row, tooltip
 from explorer.ui.widgets.dialogs import WRITABLE_DATA, ask_file_to_save
 from explorer.ui.widgets.panel import Panel, watch
@@ -58,7 +59,7 @@ _TOOLS: dict[Tool, tuple[str, str, Callable[[QPainter], None]]] = {
 class Tools(QWidget):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__()
-        self.buttons = {tool: _icon_button(*looks) for tool, looks in _TOOLS.items()}
+        self.buttons = {tool: _icon_button(*details) for tool, details in _TOOLS.items()}
         group = QButtonGroup(self)
         for tool, each in self.buttons.items():
             each.setCheckable(True)
@@ -73,10 +74,10 @@ class Tools(QWidget):
 
 
 def _icon_button(name: str, help: str, paint: Callable[[QPainter], None]) -> QToolButton:
-    made = QToolButton(autoRaise=True)
-    made.setIconSize(QSize(_ICON, _ICON))
-    made.setAccessibleName(name)
-    made.setToolTip(tooltip(f"{name}: {help}"))
+    tool_button = QToolButton(autoRaise=True)
+    tool_button.setIconSize(QSize(_ICON, _ICON))
+    tool_button.setAccessibleName(name)
+    tool_button.setToolTip(tooltip(f"{name}: {help}"))
 
     def draw() -> None:
         pixmap = QPixmap(2 * _ICON, 2 * _ICON)
@@ -86,11 +87,11 @@ def _icon_button(name: str, help: str, paint: Callable[[QPainter], None]) -> QTo
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(theme.colours.value.text), 1.3, c=Qt.PenCapStyle.RoundCap))
             paint(painter)
-        made.setIcon(QIcon(pixmap))
+        tool_button.setIcon(QIcon(pixmap))
 
     draw()
-    watch(made, theme.colours, draw)
-    return made
+    watch(tool_button, theme.colours, draw)
+    return tool_button
 
 
 def selection_actions(panel: Panel) -> list[QAction]:
@@ -122,14 +123,14 @@ def selection_actions(panel: Panel) -> list[QAction]:
 
             queue_saving(workspace.jobs, path, work)
 
-    acts = {
+    commands = {
         "Keep only the selected rows": partial(edit, True),
         "Remove the selected rows": partial(edit, False),
         "Save the selected rows…": save_rows,
     }
-    actions = [QAction(text, panel) for text in acts]
-    for action, act in zip(actions, acts.values(), strict=True):
-        action.triggered.connect(lambda _=False, act=act: act())
+    actions = [QAction(text, panel) for text in commands]
+    for action, command in zip(actions, commands.values(), strict=True):
+        action.triggered.connect(lambda _=False, command=command: command())
 
     def enable() -> None:
         for action in actions:
