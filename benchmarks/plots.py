@@ -51,14 +51,14 @@ def pan(bench: Bench) -> None:
     with classify_tab(tables.numeric(bench.scaled(1_000_000)).data, "Output") as tab:
         plot, times, images = visualize(tab, "Plot").plot.plot, [], set()
         settle(tab)
-        QTest.mousePress(plot.canvas, Qt.MouseButton.LeftButton, pos=QPoint(400, 300))
+        QTest.mousePress(plot.canvas.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(400, 300))
         for step in itertools.chain(range(60), range(60, 0, -1)):
             started = time.perf_counter()
-            QTest.mouseMove(plot.canvas, QPoint(410 + 3 * step, 300 + step))
+            QTest.mouseMove(plot.canvas.viewport(), QPoint(410 + 3 * step, 300 + step))
             QCoreApplication.processEvents()
             times.append(time.perf_counter() - started)
-            images.add(plot.rendering.window)
+            images.add(plot.rendering.view.range)
             time.sleep(max(1 / 60 - times[-1], 0))
-        QTest.mouseRelease(plot.canvas, Qt.MouseButton.LeftButton)
+        QTest.mouseRelease(plot.canvas.viewport(), Qt.MouseButton.LeftButton)
         bench.record(statistics.quantiles(times, n=20)[-1])
         bench.note(f"95th percentile; the density was redrawn {len(images)} times in {len(times)} frames")

@@ -193,7 +193,7 @@ def test_pictures_are_saved_and_copied(app, tmp_path, page):
     np.testing.assert_array_equal(saved, pixels(QGuiApplication.clipboard().image()))
     assert (saved == [0, 0x9E, 0x73]).all(axis=2).any()
     drawing = ElementTree.parse(tmp_path / "plot.svg")
-    assert {"petalwidth", "Iris-setosa"} <= {text.text for text in drawing.findall(".//{*}text")}
+    assert {"petalwidth", "Iris-setosa"} <= {text.text.strip() for text in drawing.findall(".//{*}text")}
     filled = [group for group in drawing.findall(".//{*}g") if group.get("fill") in theme.LIGHT.classes]
     assert sum(len(group.findall("{*}path")) for group in filled) == 3 + 150 * (page == "Plot")
 
