@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer import DataError, UnsuitableData
+from explorer.core.progress import Progress
 from explorer.data.conform import conform
 from explorer.data.folds import cross_validation_folds
-from explorer.learners.class_ordering import ordering
+from explorer.data.store import DenseStore
 from tests.support import sample, table
 
 VALUES = st.lists(st.one_of(st.none(), st.integers(-3, 3)), min_size=1, max_size=30)
@@ -28,14 +29,12 @@ def test_columns_are_ordered_even_if_their_values_differ_only_in_the_last_bits(s
         1 + spread * random.normal(size=(3, 3000)).round(2 if spread == 1 else 9)
     )
     columns[:, :3000:500] = [np.nan, np.inf, -np.inf, 0.0, -0.0, -np.nan]
-    found = ordering(columns)
-    for place, column in enumerate(columns):
-        levels = found.levels[found.level_starts[place] : found.level_starts[place + 1]]
-        assert sorted(found.rows[place]) == list(range(3000))
-        np.testing.assert_array_equal(column[found.rows[place]], np.sort(column))
+    index = DenseStore(columns, range(3000)).sort_index(range(3), Progress())
+    for j, column in enumerate(columns):
+        levels = index.levels[j, : index.level_counts[j]]
         np.testing.assert_array_equal(levels, np.unique(column[~np.isnan(column)]))
-        np.testing.assert_array_equal(levels[found.rises[place].cumsum() - 1][:-2], np.sort(column)[:-2])
-        assert found.known[place] == 2998
+        np.testing.assert_array_equal(index.levels[j, index.ranks[j]], column)
+        assert np.count_nonzero(index.ranks[j] < len(levels)) == 2998
 
 
 def test_a_subset_shares_the_values_and_remembers_its_rows():

@@ -1,96 +1,114 @@
-"""How NaiveBayes models numeric attributes: for each class a normal curve, or a sum of many (kernels).
+"""How NaiveBayes models numeric attributes: a curve for each attribute and class.
 
-Values are counted in *steps* of an attribute's precision, the mean gap between its distinct values, which
-keeps the arithmetic the same at any scale.
+An attribute's *precision* is the mean gap between its distinct values. As in Weka, each value is rounded to a
+whole number of such *steps*, and its probability is the area under the curve over that one step.
 """
 
 import math
 import sys
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from explorer.core.arrays import Bools, Floats, Ints, read_only
+from explorer.core.arrays import Floats, Ints, Longs, read_only
 from explorer.core.jit.decorator import kernel
-from explorer.core.jit.intrinsics import select
 from explorer.core.jit.progress import stopped
-from explorer.core.jit.records import record_type
 from explorer.core.lazy import lazy
 from explorer.core.progress import KernelProgress, Progress
 from explorer.core.stored import Stored, require, require_shape
-from explorer.learners.bayes.masses import Shapes, add_log_masses
-from explorer.learners.class_counts import Rows, Tally
-from explorer.learners.class_ordering import Ordering
+from explorer.core.system.threads import blocks, parallel_map
+from explorer.data.dataset import Dataset
+from explorer.data.parallel_columns import over_columns
+from explorer.learners.bayes.gaussian import fit_normals, normal_probability
+from explorer.learners.bayes.kernel_density import fit_kernels, kernel_probability, probability_table
 
+MIN_LIKELIHOOD = 1e-75
+"""As in Weka, no numeric value rules a class out completely."""
 _DEFAULT_PRECISION = 0.01
-_FINEST_KERNEL_PRECISION = 1e-6
-_LEAST_DEVIATION = 1 / 6
+_MIN_KERNEL_PRECISION = 1e-6
 _LARGEST = sys.float_info.max
-_STRETCH = 4096
-"""Rows whose steps stay in the fastest cache while each class picks out its own."""
-_SUMS = record_type([("weight", "f8"), ("first", "f8"), ("second", "f8"), ("next_member", "i8")])
+_ROWS_PER_BLOCK = 4096
 
 
 @dataclass(frozen=True, eq=False)
-class Curves(Stored, tag="Curves"):
+class Densities(Stored, tag="Curves"):
+    """A curve is one normal distribution or a sum of kernels. Here j counts the numeric predictors only."""
+
     are_kernels: bool
     precision: Floats
     deviation: Floats
-    """In steps. Indexed [attribute, class], as are `total` and `sizes`."""
+    """The standard deviation of each [j, class], in steps."""
     total: Floats
+    """The weight of the rows with a known value, for each [j, class]."""
     sizes: Ints
-    """How many of `centres` and `weights` belong to each curve in turn: one, unless they are kernels."""
+    """How many of the centres belong to each [j, class] in turn. A normal distribution has one: its mean."""
     centres: Floats
+    """In steps."""
     weights: Floats
+    """The weight of the rows behind each centre."""
 
     @classmethod
-    def fit(cls, tally: Tally, as_kernels: bool, progress: Progress) -> Self:
-        rows = tally.rows
-        members, weights, starts = _by_class(rows)
+    def fit(cls, data: Dataset, as_kernels: bool, progress: Progress) -> Self:
+        data = data if data.weights.all() else data.take(data.weights > 0)
+        numeric = data.schema.predictors_by_kind[1]
+        training = data.classes, data.weights, data.schema.class_count
 
-        def fit_some(some: Ints, order: Ordering) -> tuple[Any, ...]:
+        @np.errstate(over="ignore", invalid="ignore")
+        def fit_block(block: slice) -> tuple[np.ndarray, ...]:
+            values = data.store.block(numeric[block]).take(data.rows, axis=1)
+            precision, lowest = _precisions(np.sort(values, axis=1), as_kernels)
+            # We count from the lowest step, because sums of large numbers would lose digits.
+            origin = np.rint(lowest / precision)
+            steps = np.rint(values / precision[:, None]) - origin[:, None]
             if as_kernels:
-                return _fit_kernels(rows, some, order, starts, progress.kernel_progress)
-            return _fit_normals(rows, some, order, members, weights, starts)
+                deviation, total, sizes, centres, weights = fit_kernels(steps, *training)
+            else:
+                total, mean, deviation = fit_normals(steps, *training)
+                sizes, centres, weights = np.ones(total.shape, np.int32), mean.ravel(), total.ravel()
+            centres = np.where(weights > 0, centres + origin.repeat(sizes.sum(axis=1)), 0.0)
+            return precision, deviation, total, sizes, centres, weights
 
-        pieces = tally.over_sorted(fit_some, progress)
-        return cls(
-            as_kernels, *(pieces[0] if len(pieces) == 1 else map(np.concatenate, zip(*pieces, strict=True)))
-        )
+        parts = over_columns(fit_block, len(numeric), len(data.store.row_ids), progress)
+        return cls(as_kernels, *map(np.concatenate, zip(*parts, strict=True)))
 
     @lazy
-    def shapes(self) -> Shapes:
-        arrays = (self.precision, self.deviation, self.total, self.centres, self.weights)
-        # Those read from a file may not be writable, for which the kernels would be compiled again.
-        precision, deviation, total, centres, weights = [a if a.flags.carray else a.copy() for a in arrays]
-        starts = np.zeros(self.sizes.size + 1, np.int64)
-        np.add.accumulate(self.sizes.ravel(), out=starts[1:])
-        return Shapes(precision, deviation, total, starts, centres, weights)
+    def _starts(self) -> Longs:
+        """Where each curve's centres start, and then where the last ones end."""
+        return np.append(0, self.sizes.cumsum(dtype=np.int64))
 
-    def of_class(self, place: int, label: int) -> tuple[Floats, Floats]:
-        """The centres, in the attribute's own units, and the weights of one curve."""
-        curve = place * self.total.shape[1] + label
-        own = slice(*self.shapes.starts[curve : curve + 2])
-        return self.centres[own] * self.precision[place], self.weights[own]
+    def curve(self, j: int, label: int) -> tuple[Floats, Floats]:
+        """The centres of one curve, in the attribute's own units, and their weights."""
+        index = j * self.total.shape[1] + label
+        own = slice(self._starts[index], self._starts[index + 1])
+        return self.centres[own] * self.precision[j], self.weights[own]
 
-    def densities(self, place: int, values: Floats, progress: Progress, power: float = 1.0) -> Floats:
-        """The height of the curves of the attribute at this place, to a power, indexed [class, value]."""
-        table, rows = read_only(values[None], np.float64), read_only(np.arange(len(values)), np.int32)
-        scores, only = np.zeros((self.total.shape[1], len(values))), read_only([0], np.int32)
-        add_log_masses(
-            self.shapes,
-            place,
-            table,
-            only,
-            read_only([power], np.float64),
-            rows,
-            scores,
-            progress.kernel_progress,
-        )
-        progress.check()
-        with np.errstate(over="ignore"):  # among the tiniest values, a curve is higher than any float
-            return np.exp(scores) / self.precision[place] ** power
+    def add_logs(
+        self, block: slice, values: Floats, powers: Floats, sums: Floats, progress: Progress
+    ) -> None:
+        """For each j in `block`, add `powers[j]` × log P(`values[j, row]` | class) to `sums[row, class]`."""
+        precision, powers = self.precision[block], read_only(powers, np.float64)
+        starts = self._starts[block.start * self.total.shape[1] :]
+        arrays = self.deviation[block], self.total[block], self.centres, self.weights
+        curves = starts, *(read_only(array, np.float64) for array in arrays)
+        # Weka's minimum is on (probability / precision) ** power. At extreme scales that would make every
+        # curve flat, so we limit the precision.
+        minimums = math.log(MIN_LIKELIHOOD) + powers * np.log(precision.clip(1e-30, 1e30))
+
+        @np.errstate(over="ignore")
+        def add(rows: slice) -> None:
+            steps = np.rint(values[:, rows] / precision[:, None])
+            _add_logs(steps, powers, minimums, *curves, sums[rows], progress.kernel_progress)
+            progress.check()
+
+        parallel_map(add, blocks(len(sums), _ROWS_PER_BLOCK))
+
+    @np.errstate(over="ignore")  # among the tiniest values, a curve is higher than any float
+    def heights(self, j: int, values: Floats, progress: Progress, power: float = 1.0) -> Floats:
+        """The densities of one attribute at these values, raised to a power. Indexed [class, value]."""
+        logs = np.zeros((len(values), self.total.shape[1]))
+        self.add_logs(slice(j, j + 1), values[None], np.array([power]), logs, progress)
+        return np.exp(logs.T) / self.precision[j] ** power
 
     def validate(self) -> None:
         require(self.precision.ndim == 1 and self.total.ndim == 2, "the curves are malformed")
@@ -102,153 +120,50 @@ class Curves(Stored, tag="Curves"):
 
 
 @kernel
-def _by_class(rows: Rows) -> tuple[Ints, Floats, Ints]:
-    """The training rows grouped by class, their weights, and where each class starts."""
-    starts, classes, present = np.zeros(rows.class_count + 1, np.int32), rows.classes, rows.present
-    for row in range(len(classes)):
-        starts[np.uint32(classes[row] + 1)] += present[row]
-    free = np.empty(rows.class_count, np.int32)
-    for label in range(rows.class_count):
-        free[label] = starts[label]
-        starts[label + 1] += starts[label]
-    members, weights = np.empty(starts[-1] + 1, np.int32), np.empty(starts[-1] + 1)
-    for row in range(len(classes)):
-        label = classes[row]
-        place = np.uint32(select(present[row], free[label], len(members) - 1))
-        members[place], weights[place] = row, rows.weights[row]
-        free[label] += present[row]
-    return members, weights, starts
-
-
-@kernel(allocates=False)
-def _spacing(order: Ordering, place: int, present: Bools, rows_so_far: Ints) -> tuple[float, float, float]:
-    """The precision, and the lowest and highest value. Gaps are halved so that they cannot overflow."""
-    levels = order.levels[order.level_starts[place] : order.level_starts[place + 1]]
-    ascending, rises = order.rows[place], order.rises[place]
-    rows_so_far[0] = level = rows = 0
-    for index in range(order.known[place]):
-        level, rows = level + rises[index], rows + present[np.uint32(ascending[index])]
-        rows_so_far[np.uint32(level)] = rows
-    lowest, previous, half_sum, gaps = 0.0, 0.0, 0.0, -1
-    for level in range(len(levels)):
-        value = levels[level]
-        counts = (rows_so_far[level + 1] > rows_so_far[level]) & (abs(value) < math.inf)
-        if gaps < 0 and counts:
-            lowest = previous = value
-        value = select(counts, value, previous)
-        half_sum, previous, gaps = half_sum + (value / 2 - previous / 2), value, gaps + counts
-    return min(half_sum / gaps * 2, _LARGEST) if half_sum > 0 else _DEFAULT_PRECISION, lowest, previous
+def _precisions(sorted_values: Floats, for_kernels: bool) -> tuple[Floats, Floats]:
+    """Each attribute's precision and lowest value. Gaps are halved so that their sum cannot overflow."""
+    precision, lowest = np.empty(len(sorted_values)), np.zeros(len(sorted_values))
+    for j, column in enumerate(sorted_values):
+        distinct, previous, half_sum = 0, 0.0, 0.0
+        for value in column:
+            if math.isfinite(value):
+                if distinct == 0:
+                    distinct, lowest[j], previous = 1, value, value
+                distinct += value != previous
+                half_sum += value / 2 - previous / 2
+                previous = value
+        precision[j] = min(half_sum / (distinct - 1) * 2, _LARGEST) if half_sum > 0 else _DEFAULT_PRECISION
+        if for_kernels:  # Weka's minimum, unless it would leave the values under 1,000 steps
+            precision[j] = max(precision[j], min(_MIN_KERNEL_PRECISION, (previous - lowest[j]) / 1000))
+    return precision, lowest
 
 
 @kernel
-def _fit_normals(
-    rows: Rows, attributes: Ints, order: Ordering, members: Ints, weights: Floats, starts: Ints
-) -> tuple[Floats, Floats, Floats, Ints, Floats, Floats]:
-    shape = (len(attributes), rows.class_count)
-    precision, deviation, total, mean = (
-        np.empty(len(attributes)),
-        np.empty(shape),
-        np.empty(shape),
-        np.empty(shape),
-    )
-    scratch = np.empty(len(rows.weights) + 1, np.int32)
-    steps, sums = np.empty(_STRETCH), np.empty(rows.class_count, _SUMS)
-    for place, attribute in enumerate(attributes):
-        column = rows.values[attribute]
-        precision[place], lowest, _ = _spacing(order, place, rows.present, scratch)
-        origin = np.rint(lowest / precision[place])  # sums about zero would cancel for large values
-        _moments(column, precision[place], origin, members, weights, starts, steps, sums)
-        for label in range(rows.class_count):
-            weight, first, second = sums[label].weight, sums[label].first, sums[label].second
-            variance = abs(second - first * first / weight) / weight if weight > 0 else 0.0
-            total[place, label] = weight
-            mean[place, label] = origin + first / weight if weight > 0 else 0.0
-            deviation[place, label] = max(math.sqrt(variance), _LEAST_DEVIATION)
-    return precision, deviation, total, np.ones(shape, np.int32), mean.reshape(-1), total.reshape(-1)
-
-
-@kernel(allocates=False)
-def _moments(
-    column: Floats,
-    precision: float,
-    origin: float,
-    members: Ints,
-    weights: Floats,
-    starts: Ints,
+def _add_logs(
     steps: Floats,
-    sums: Any,
+    powers: Floats,
+    minimums: Floats,
+    starts: Longs,
+    deviations: Floats,
+    totals: Floats,
+    all_centres: Floats,
+    all_weights: Floats,
+    sums: Floats,
+    kernel_progress: KernelProgress,
 ) -> None:
-    """Each class's _SUMS of the steps from `origin` and of their squares, in one pass over the column."""
-    for label, own in enumerate(sums):
-        own.weight, own.first, own.second, own.next_member = 0.0, 0.0, 0.0, starts[label]
-    for start in range(0, len(column), _STRETCH):
-        stretch = column[start : start + _STRETCH]
-        for row in range(len(stretch)):
-            steps[row] = (
-                np.rint(stretch[row] / precision) - origin if abs(stretch[row]) < math.inf else math.nan
-            )
-        for label, own in enumerate(sums):
-            first, end = own.next_member, starts[label + 1]
-            if start + _STRETCH < len(column):
-                end = first + np.searchsorted(members[first : min(end, first + _STRETCH)], start + _STRETCH)
-            _add_steps(steps, start, members[first:end], weights[first:end], own)
-            own.next_member = end
-
-
-@kernel(allocates=False, reassociate=True)
-def _add_steps(steps: Floats, start: int, rows: Ints, weights: Floats, sums: Any) -> None:
-    total = first = second = 0.0
-    for place in range(len(rows)):
-        step = steps[np.uint32(rows[place] - start)]
-        weight, step = (0.0, 0.0) if math.isnan(step) else (weights[place], step)
-        total += weight
-        first += weight * step
-        second += weight * step * step
-    sums.weight, sums.first, sums.second = sums.weight + total, sums.first + first, sums.second + second
-
-
-@kernel
-def _fit_kernels(
-    rows: Rows, attributes: Ints, order: Ordering, starts: Ints, kernel_progress: KernelProgress
-) -> tuple[Floats, Floats, Floats, Ints, Floats, Floats]:
-    """John and Langley (1995): a kernel on each distinct value, narrower the more rows there are."""
-    shape, room = (len(attributes), rows.class_count), len(attributes) * (starts[-1] + rows.class_count)
-    precision, deviation, total = np.empty(len(attributes)), np.empty(shape), np.zeros(shape)
-    sizes, centres, weights, filled = np.zeros(shape, np.int32), np.zeros(room), np.zeros(room), 0
-    scratch = np.empty(len(rows.weights) + 1, np.int32)
-    for place, attribute in enumerate(attributes):
-        column, ascending = rows.values[attribute], order.rows[place]
-        gap, lowest, highest = _spacing(order, place, rows.present, scratch)
-        if stopped(kernel_progress):
-            break
-        precision[place] = max(gap, min(_FINEST_KERNEL_PRECISION, (highest - lowest) / 1000))
-        steps, step_weights = _distinct_steps(rows, column, ascending, precision[place], starts, sizes[place])
-        for label in range(rows.class_count):
-            first = filled
-            for own in range(starts[label], starts[label] + sizes[place, label]):
-                centres[filled], weights[filled] = steps[own], step_weights[own]
-                total[place, label] += step_weights[own]
-                filled += 1
-            if filled == first:  # a class with no value gets one weightless kernel at 0
-                sizes[place, label], filled = 1, filled + 1
-            extent = centres[filled - 1] - centres[first]
-            width = extent / math.sqrt(total[place, label]) if extent > 0 else 0.0
-            deviation[place, label] = max(width, _LEAST_DEVIATION)
-    return precision, deviation, total, sizes, centres[:filled], weights[:filled]
-
-
-@kernel
-def _distinct_steps(
-    rows: Rows, column: Floats, order: Ints, precision: float, starts: Ints, sizes: Ints
-) -> tuple[Floats, Floats]:
-    """Each class's distinct steps, ascending, and their weights: `sizes[class]` from `starts[class]`."""
-    steps, weights = np.empty(starts[-1]), np.zeros(starts[-1])
-    for row in order:
-        if rows.present[row] and math.isfinite(column[row]):
-            label, step = rows.classes[row], np.rint(column[row] / precision)
-            if sizes[label] == 0 or steps[starts[label] + sizes[label] - 1] != step:
-                sizes[label] += 1
-            last = starts[label] + sizes[label] - 1
-            steps[last] = step
-            weights[last] += rows.weights[row]
-    return steps, weights
+    """The loop of `Densities.add_logs`. `minimums[j]` is the least that attribute j may add."""
+    for curve, (j, label) in enumerate(np.ndindex(deviations.shape)):
+        own, deviation = slice(starts[curve], starts[curve + 1]), deviations[j, label]
+        centres, weights = all_centres[own], all_weights[own]
+        table, previous, term = probability_table(centres, deviation), math.nan, 0.0
+        for row, x in enumerate(steps[j]):
+            if math.isnan(x) or powers[j] == 0 or stopped(kernel_progress):
+                continue
+            if x != previous:  # sparse data has long runs of zeros
+                if len(centres) == 1:
+                    probability = normal_probability(x, centres[0], deviation)
+                else:
+                    probability = kernel_probability(x, centres, weights, totals[j, label], deviation, table)
+                term = max(powers[j] * math.log(probability), minimums[j]) if probability > 0 else minimums[j]
+            sums[row, label] += term
+            previous = x

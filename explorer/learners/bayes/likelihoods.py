@@ -1,185 +1,136 @@
-"""What NaiveBayes knows of each attribute, and Bayes' rule, which turns that into class probabilities."""
+"""Bayes' rule with independent attributes: P(class | row) ∝ P(class) × ∏ P(value | class)."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints, read_only
+from explorer.core.arrays import Floats, Ints
 from explorer.core.jit.decorator import kernel
 from explorer.core.lazy import lazy
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require, require_shape
+from explorer.core.system.threads import blocks
 from explorer.data.dataset import Dataset
-from explorer.data.parallel_columns import over_columns as in_pieces
 from explorer.data.schema import Schema
-from explorer.learners.bayes.densities import Curves
-from explorer.learners.bayes.masses import LEAST_FACTOR, add_log_masses
+from explorer.learners.bayes.densities import MIN_LIKELIHOOD, Densities
 
-_TINY = 1e-75
-_MANY_ROWS = 30_000
+_RESCALE_BELOW = 1e-75
+_VALUES_PER_BLOCK = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence(Stored, tag="Evidence"):
+class Likelihoods(Stored, tag="Evidence"):
+    """What NaiveBayes learns: the prior P(class), and the likelihood P(value | class) of every value."""
+
+    stored_names: ClassVar = {"laplace": "head_start", "densities": "curves"}
+
     schema: Schema
-    head_start: float
+    laplace: float
     """What every count starts at: 1 (Laplace's correction), or 0."""
     class_weights: Floats
     label_counts: Floats
-    """Of the nominal predictors, as a Tally gives them."""
-    curves: Curves | None
-    """Of the numeric predictors, if there are any."""
+    """For the nominal predictors, as `class_counts.label_counts` gives them."""
+    densities: Densities | None
+    """For the numeric predictors, if there are any."""
 
-    @property
-    def kinds(self) -> tuple[Ints, Ints]:
-        """The nominal predictors, and the numeric ones."""
-        return self.schema.predictors_by_kind
-
-    @property
-    def _starts(self) -> Ints:
-        return self.schema.label_starts
+    def posterior(self, data: Dataset, progress: Progress) -> Floats:
+        """P(class | row), indexed [row, class]. A row for which every class is ruled out gets zeros."""
+        nominal, numeric = self.schema.predictors_by_kind
+        of_nominal, of_numeric = progress.split([len(nominal), 5 * len(numeric)])
+        products = np.tile(self.prior, (len(data), 1))
+        for block, values in _read_blocks(data, nominal, of_nominal):
+            _multiply(products, self._label_likelihoods, self.schema.label_starts[block.start :], values)
+        if self.densities:
+            # Densities can be tiny, so we add their logarithms. We then scale a row's largest product to 1.
+            with np.errstate(divide="ignore"):
+                logs = np.log(products)
+            for block, values in _read_blocks(data, numeric, of_numeric):
+                self.densities.add_logs(block, values, self._powers[numeric[block]], logs, of_numeric)
+            products = np.exp(logs - logs.max(axis=1, keepdims=True, initial=-1e300))
+        totals = products.cumsum(axis=1)[:, -1:]  # adds the classes in order, as Weka does
+        return products / np.where(totals > 0, totals, 1)
 
     @property
     def class_counts(self) -> Floats:
-        return self.class_weights + self.head_start
+        return self.class_weights + self.laplace
 
     @property
     def prior(self) -> Floats:
-        counts = self.class_counts
-        return counts / counts.sum()
+        return self.class_counts / self.class_counts.sum()
 
-    def place(self, attribute: int) -> int:
-        """Where a predictor stands among those of its kind."""
-        nominal, numeric = self.kinds
-        return int(
-            (nominal if self.schema.attributes[attribute].is_nominal else numeric).searchsorted(attribute)
-        )
+    @lazy
+    def _label_likelihoods(self) -> Floats:
+        """P(label | class), raised to the attribute's weight. It is laid out like `label_counts`."""
+        starts = self.schema.label_starts
+        sizes, missing = np.diff(starts), starts[1:] - 1
+        counts = self.label_counts + self.laplace
+        counts[missing] = 0
+        totals = np.add.reduceat(counts, starts[:-1]).repeat(sizes, axis=0)
+        with np.errstate(divide="ignore", invalid="ignore"):  # with no counts, all labels are equally likely
+            likelihoods = np.where(totals > 0, counts / totals, 1 / (sizes - 1).repeat(sizes)[:, None])
+        likelihoods[missing] = 1  # which leaves a missing value out of the product
+        powers = self._powers[self.schema.predictors_by_kind[0]].repeat(sizes)[:, None]
+        if (powers == 1).all():
+            return likelihoods
+        # As in Weka, a large weight must not round a likelihood down to 0.
+        return np.maximum(likelihoods**powers, MIN_LIKELIHOOD * (likelihoods > 0))
+
+    @lazy
+    def _powers(self) -> Floats:
+        """Each attribute's likelihood is raised to the power of its weight."""
+        return np.array([attribute.weight for attribute in self.schema.attributes], np.float64)
+
+    def index_in_kind(self, attribute: int) -> int:
+        """A predictor's index among the nominal predictors, or among the numeric ones."""
+        nominal, numeric = self.schema.predictors_by_kind
+        same_kind = nominal if self.schema.attributes[attribute].is_nominal else numeric
+        return int(same_kind.searchsorted(attribute))
 
     def counts(self, attribute: int) -> Floats:
-        """Of a nominal attribute, indexed [label, class], with the head start."""
-        place = self.place(attribute)
-        return self.label_counts[self._starts[place] : self._starts[place + 1] - 1] + self.head_start
+        """The counts of a nominal attribute, with Laplace's correction. Indexed [label, class]."""
+        return self.label_counts[self._labels(attribute)] + self.laplace
 
-    def likelihoods(self, attribute: int) -> Floats:
-        """The chance of each [label, class] of a nominal attribute, to the power of its weight."""
-        place = self.place(attribute)
-        return self._likelihoods[self._starts[place] : self._starts[place + 1] - 1]
+    def of_labels(self, attribute: int) -> Floats:
+        """The likelihoods of a nominal attribute, raised to its weight. Indexed [label, class]."""
+        return self._label_likelihoods[self._labels(attribute)]
 
-    @lazy
-    def _likelihoods(self) -> Floats:
-        chances = _likelihoods(self.label_counts + self.head_start, self._starts)
-        powers = self._attribute_weights[self.kinds[0]]
-        if (powers == 1).all():
-            return chances
-        # As in Weka, a great weight must not round a chance down to 0.
-        return np.maximum(
-            chances ** powers.repeat(np.diff(self._starts))[:, None], LEAST_FACTOR * (chances > 0)
-        )
-
-    @lazy
-    def _attribute_weights(self) -> Floats:
-        return read_only([attribute.weight for attribute in self.schema.attributes], np.float64)
-
-    def posterior(self, data: Dataset, progress: Progress) -> Floats:
-        if data.is_whole or len(data) < _MANY_ROWS:
-            return self._posterior(data.store.dense(), data.rows, progress)
-        order = data.rows.argsort()  # so that columns too long for the caches are read front to back
-        result = np.empty((len(data), len(self.class_weights)))
-        result[order] = self._posterior(data.store.dense(), read_only(data.rows[order], np.int32), progress)
-        return result
-
-    def _posterior(self, values: Floats, all_rows: Ints, progress: Progress) -> Floats:
-        nominal, numeric = self.kinds
-        result, prior, likelihoods = (
-            np.empty((len(all_rows), len(self.class_weights))),
-            self.prior,
-            self._likelihoods,
-        )
-
-        def weigh(block: slice) -> None:
-            rows, products = all_rows[block], result[block]
-            _multiply_labels(prior, likelihoods, self._starts, values, nominal, rows, products)
-            if self.curves:
-                scores, powers = np.zeros((len(prior), len(rows))), self._attribute_weights
-                add_log_masses(
-                    self.curves.shapes, 0, values, numeric, powers, rows, scores, progress.kernel_progress
-                )
-                _multiply_masses(scores, products)
-            _normalise(products)
-
-        in_pieces(weigh, len(all_rows), len(prior) * max(len(nominal), 16), progress)
-        return result
+    def _labels(self, attribute: int) -> slice:
+        j, starts = self.index_in_kind(attribute), self.schema.label_starts
+        return slice(starts[j], starts[j + 1] - 1)
 
     def validate(self) -> None:
         require(self.schema.class_index is not None, "NaiveBayes has no class")
-        classes, numeric = len(self.schema.class_attribute.labels), self.kinds[1]
+        classes, numeric = len(self.schema.class_attribute.labels), self.schema.predictors_by_kind[1]
         require_shape(self.class_weights, (classes,), "the class weights")
-        require_shape(self.label_counts, (self._starts[-1], classes), "the label counts")
-        found = self.curves.total.shape if self.curves else (0, classes)
+        require_shape(self.label_counts, (self.schema.label_starts[-1], classes), "the label counts")
+        found = self.densities.total.shape if self.densities else (0, classes)
         require(found == (len(numeric), classes), "the curves are of other attributes")
 
 
-@kernel
-def _likelihoods(counts: Floats, starts: Ints) -> Floats:
-    """A missing value gets 1, which leaves it out. A class with no counts finds all labels alike."""
-    chances = np.ones(counts.shape)
-    for place in range(len(starts) - 1):
-        labels = range(starts[place], starts[place + 1] - 1)
-        for column in range(counts.shape[1]):
-            total = 0.0
-            for label in labels:
-                total += counts[label, column]
-            for label in labels:
-                chances[label, column] = counts[label, column] / total if total > 0 else 1 / len(labels)
-    return chances
+def _read_blocks(data: Dataset, attributes: Ints, progress: Progress) -> Iterator[tuple[slice, Floats]]:
+    """A few of the attributes at a time, and their values[attribute, row]. A sparse table stays sparse."""
+    size = max(_VALUES_PER_BLOCK // max(len(data.store.row_ids), len(data), 1), 1)
+    for block in blocks(len(attributes), size):
+        yield block, data.store.block(attributes[block]).take(data.rows, axis=1)
+        progress.report(block.stop / len(attributes))
 
 
 @kernel
-def _multiply_labels(
-    prior: Floats,
-    chances: Floats,
-    starts: Ints,
-    values: Floats,
-    attributes: Ints,
-    rows: Ints,
-    products: Floats,
-) -> None:
-    """In attribute order, so that classes tie exactly where they tie in Weka."""
-    for position in range(len(rows)):
-        for column, chance in enumerate(prior):
-            products[position, column] = chance
-    for place, attribute in enumerate(attributes):
-        codes, first, missing = values[attribute], starts[place], starts[place + 1] - 1
-        for position, row in enumerate(rows):
-            label, largest = missing if math.isnan(codes[row]) else first + int(codes[row]), 0.0
-            for column in range(len(prior)):
-                products[position, column] *= chances[label, column]
-                largest = max(largest, products[position, column])
-            if largest < _TINY:
-                for column in range(len(prior)):
-                    products[position, column] *= 1 / _TINY
+def _multiply(products: Floats, likelihoods: Floats, starts: Ints, values: Floats) -> None:
+    """Multiply `products[row, class]` by the likelihood of each label in `values[attribute, row]`.
 
-
-@kernel
-def _multiply_masses(scores: Floats, products: Floats) -> None:
-    """By the exponentials of `scores[class, row]`, and by whatever makes each row's largest 1."""
-    highest = np.full(len(products), -1e300)
-    for column in range(len(scores)):
-        for row in range(len(products)):
-            scores[column, row] += np.log(products[row, column])
-            highest[row] = max(highest[row], scores[column, row])
-    for column in range(len(scores)):
-        for row in range(len(products)):
-            products[row, column] = math.exp(scores[column, row] - highest[row])
-
-
-@kernel
-def _normalise(products: Floats) -> None:
-    """A row whose every class is ruled out stays 0: unclassified."""
-    for row in range(len(products)):
-        total = 0.0
-        for column in range(products.shape[1]):
-            total += products[row, column]
-        for column in range(products.shape[1] if total > 0 else 0):
-            products[row, column] /= total
+    Logarithms would round differently, and classes would no longer tie exactly where they tie in Weka.
+    """
+    for j, column in enumerate(values):
+        first, missing = starts[j], starts[j + 1] - 1
+        for row, value in enumerate(column):
+            label, largest = missing if math.isnan(value) else first + int(value), 0.0
+            for c in range(products.shape[1]):
+                products[row, c] *= likelihoods[label, c]
+                largest = max(largest, products[row, c])
+            if largest < _RESCALE_BELOW:  # or thousands of factors would underflow to 0
+                for c in range(products.shape[1]):
+                    products[row, c] *= 1 / _RESCALE_BELOW

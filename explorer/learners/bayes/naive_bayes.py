@@ -1,4 +1,7 @@
-"""NaiveBayes: multiply each class's prior by the evidence of each attribute, as if they were independent."""
+"""NaiveBayes: multiply each class's prior by the likelihood of each value, as if they were independent.
+
+Learning is counting labels and fitting curves. The product itself is `Likelihoods.posterior`.
+"""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -12,11 +15,11 @@ from explorer.data.dataset import Dataset
 from explorer.filters.base import Transform
 from explorer.filters.learned.discretize import SupervisedDiscretize
 from explorer.learners.base import Learner, Model
-from explorer.learners.bayes.densities import Curves
-from explorer.learners.bayes.likelihoods import Evidence
+from explorer.learners.bayes.densities import Densities
+from explorer.learners.bayes.likelihoods import Likelihoods
 from explorer.learners.bayes.text import printed_table
 from explorer.learners.bayes.working import explanation, tables_and_curves
-from explorer.learners.class_counts import Tally
+from explorer.learners.class_counts import label_counts
 from explorer.learners.sections import Explanation, Section
 
 
@@ -57,7 +60,7 @@ class NaiveBayes(Learner):
 
     @property
     def weights_equal_repeats(self) -> bool:  # type: ignore[override]
-        return not self.discretize  # the test for a cut counts rows
+        return not self.discretize  # the MDL test for a cut counts rows, not weights
 
     def gains_from_threads(self, data: Dataset) -> bool:
         return self.kernels or super().gains_from_threads(data)
@@ -73,41 +76,43 @@ class NaiveBayes(Learner):
             binning = SupervisedDiscretize().fit(data, cutting)
             data = binning.apply(data, binning_rows)
         counting, fitting = progress.split([1, 3])
-        tally, numeric = Tally(data), data.schema.predictors_by_kind[1]
-        evidence = Evidence(
+        numeric = data.schema.predictors_by_kind[1]
+        likelihoods = Likelihoods(
             data.schema,
             0.0 if self.raw_counts else 1.0,
             data.class_weights(),
-            tally.label_counts(counting),
-            Curves.fit(tally, self.kernels, fitting) if len(numeric) else None,
+            label_counts(data, counting),
+            Densities.fit(data, self.kernels, fitting) if len(numeric) else None,
         )
-        return NaiveBayesModel(schema, evidence, binning)
+        return NaiveBayesModel(schema, likelihoods, binning)
 
 
 @dataclass(frozen=True, eq=False)
 class NaiveBayesModel(Model, tag="NaiveBayesModel"):
-    evidence: Evidence
+    stored_names: ClassVar = {"likelihoods": "evidence"}
+
+    likelihoods: Likelihoods
     binning: Transform | None
+    """With -D, the step that turns numbers into intervals."""
 
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
         if self.binning:
             binning, progress = progress.split([1, 3])
             data = self.binning.apply(data, binning)
-        return self.evidence.posterior(data, progress)
+        return self.likelihoods.posterior(data, progress)
 
     def __str__(self) -> str:
-        return printed_table(self.evidence)
+        return printed_table(self.likelihoods)
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
-        return tables_and_curves(self.evidence, progress)
+        return tables_and_curves(self.likelihoods, progress)
 
     def explain(self, row: Dataset, progress: Progress) -> Explanation:
-        return explanation(
-            self.evidence, self.binning.apply(row, progress) if self.binning else row, progress
-        )
+        row = self.binning.apply(row, progress) if self.binning else row
+        return explanation(self.likelihoods, row, progress)
 
     def validate(self) -> None:
         super().validate()
         counted = self.binning.output(self.schema) if self.binning else self.schema
-        require(counted == self.evidence.schema, "NaiveBayes has counts of other attributes")
+        require(counted == self.likelihoods.schema, "NaiveBayes has counts of other attributes")
         require(counted.class_attribute == self.schema.class_attribute, "NaiveBayes has another class")

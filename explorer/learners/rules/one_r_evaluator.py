@@ -1,4 +1,4 @@
-"""OneR as a judge of attributes, for SelectAttributes and the list of attributes."""
+"""Scoring attributes by the accuracy of their OneR rules, for SelectAttributes and the list of attributes."""
 
 from dataclasses import dataclass
 

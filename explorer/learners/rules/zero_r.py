@@ -1,4 +1,8 @@
-"""ZeroR: the baseline that every other learner should beat."""
+"""ZeroR: the baseline that every other learner should beat.
+
+This is the smallest example of a learner. A Learner needs a title, a summary and `learn`. Its Model needs
+`distribution`, `__str__` and `validate`. The other methods are optional.
+"""
 
 import dataclasses
 from dataclasses import dataclass
@@ -16,17 +20,6 @@ from explorer.learners.base import Learner, Model
 from explorer.learners.sections import Note, Section, Table
 
 
-def prior(data: Dataset) -> Floats:
-    """Class probabilities with each count starting at 1, or the mean of a numeric class."""
-    if data.schema.class_attribute.is_numeric:
-        known = data.with_known_class()
-        total = known.weights.sum()
-        unit = 2.0**64 if np.abs(known.target).max(initial=0) > SQUARABLE else 1  # or the sum overflows
-        return np.array([(known.weights * (known.target / unit)).sum() / total * unit if total else np.nan])
-    counts = data.class_weights() + 1
-    return counts / counts.sum()
-
-
 @dataclass(frozen=True)
 class ZeroR(Learner):
     title = "Baseline"
@@ -39,11 +32,25 @@ class ZeroR(Learner):
         return ZeroRModel(data.schema, prior(data))
 
 
+def prior(data: Dataset) -> Floats:
+    """The probability of each class, or the mean of a numeric class."""
+    if data.schema.class_attribute.is_nominal:
+        counts = data.class_weights() + 1  # Laplace's correction
+        return counts / counts.sum()
+    known = data.with_known_class()
+    total = known.weights.sum()
+    unit = 2.0**64 if np.abs(known.target).max(initial=0) > SQUARABLE else 1  # huge values would overflow
+    return np.array([(known.weights * (known.target / unit)).sum() / total * unit if total else np.nan])
+
+
 @dataclass(frozen=True, eq=False)
 class ZeroRModel(Model, tag="ZeroRModel"):
+    """A model file holds the fields, under the name that `tag` gives."""
+
     prediction: Floats
+    """What `prior` gave for the training rows."""
     costs: Floats | None = None
-    """Given by `labelled_by_cost`."""
+    """A cost matrix, if the class of least expected cost is predicted."""
 
     @property
     def decision_costs(self) -> Floats | None:
@@ -53,7 +60,7 @@ class ZeroRModel(Model, tag="ZeroRModel"):
         return dataclasses.replace(self, costs=matrix)
 
     @property
-    def _class(self) -> int:
+    def _predicted_class(self) -> int:
         return int(self.decide(self.prediction[None])[0])
 
     @property
@@ -66,21 +73,18 @@ class ZeroRModel(Model, tag="ZeroRModel"):
     def __str__(self) -> str:
         target = self.schema.class_attribute
         if target.is_nominal:
-            value = target.labels[self._class]
+            value = target.labels[self._predicted_class]
+        elif target.kind == "date":
+            value = mean_texts(target, self.prediction)[0]
         else:
-            value = (
-                mean_texts(target, self.prediction)[0] if target.kind == "date" else full(self.prediction[0])
-            )
+            value = full(self.prediction[0])
         return f"ZeroR predicts class value: {value}"
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
         target = self.schema.class_attribute
         if target.is_numeric:
-            return [
-                Note(
-                    f"Every row is given the mean of {target.name}: {mean_texts(target, self.prediction)[0]}."
-                )
-            ]
+            mean = mean_texts(target, self.prediction)[0]
+            return [Note(f"Every row is given the mean of {target.name}: {mean}.")]
         rows = zip(target.labels, data.class_weights().tolist(), self.prediction.tolist(), strict=True)
         return [
             Table(
@@ -88,7 +92,7 @@ class ZeroRModel(Model, tag="ZeroRModel"):
                 ("Class", "Rows", "Probability"),
                 tuple(rows),
                 caption="Each count starts at 1, so that no class is impossible.",
-                marked=(self._class,),
+                marked=(self._predicted_class,),
                 bars=1,
             )
         ]

@@ -26,13 +26,13 @@ def test_prints_wekas_table():
 @pytest.mark.parametrize("rows", [12, 200, 5000], ids=["narrow", "between", "wide"])
 def test_factors_are_areas_under_the_normal_curve_in_both_tails(rows):
     x = np.random.default_rng(0).normal(size=rows)
-    curves = NaiveBayes().fit(table({"x": x, "class": ["a"] * rows})).evidence.curves
+    curves = NaiveBayes().fit(table({"x": x, "class": ["a"] * rows})).likelihoods.densities
     step = np.diff(np.sort(x)).mean()
     rounded, values = np.rint(x / step) * step, np.rint(np.linspace(-11, 11, 45) / step) * step
     lower = -np.abs(values - rounded.mean())
     area = norm.cdf((lower + step / 2) / rounded.std()) - norm.cdf((lower - step / 2) / rounded.std())
     np.testing.assert_allclose(
-        curves.densities(0, values, Progress())[0], np.maximum(area / step, 1e-75), rtol=1e-8
+        curves.heights(0, values, Progress())[0], np.maximum(area / step, 1e-75), rtol=1e-8
     )
 
 
@@ -96,7 +96,7 @@ def test_the_curves_of_a_long_column_are_those_of_its_rounded_values():
     classes = np.where(np.arange(10_000) < 9000, random.integers(2, size=10_000), 2)
     x[::7] = np.nan
     data = table({"x": x, "c": ["abc"[code] for code in classes]}, weights)
-    curves = explorer.learner("NaiveBayes").fit(data).evidence.curves
+    curves = explorer.learner("NaiveBayes").fit(data).likelihoods.densities
     for label in range(3):
         own = (data.classes == label) & ~np.isnan(x)
         mean = np.average(x[own], weights=weights[own])
