@@ -1,9 +1,8 @@
-"""What every clusterer and its model is. The window, the command and the library know no more than this."""
+"""The base classes of clusterers and their models. The window and the command use only these."""
 
 from __future__ import annotations
 
 import dataclasses
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -22,38 +21,37 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.filters.learned.replace_missing import ReplaceMissingValues
 from explorer.learners.base import Stages
-from explorer.learners.clustering.lloyd import centre_of
-from explorer.learners.clustering.points import LARGEST, Assignment, Points, slots_of
+from explorer.learners.clustering.points import MAX_VALUE, Assignment, Points, sum_offsets
 from explorer.learners.sections import Chart, Section, Series
 from explorer.learners.unsupervised import Unsupervised
 
 Step = TypeVar("Step")
 
-MOST_CLUSTERS = 10_000
-_MOST_TOTALS = 1 << 23
-_MOST_TRAIL_VALUES = 1 << 22
+MAX_CLUSTERS = 10_000
+_MAX_SUMS = 1 << 23
+_MAX_HISTORY_VALUES = 1 << 22
 
 
 @dataclass(frozen=True, eq=False)
 class ClusterModel(Stored, ABC):
-    """Immutable. Clusters are numbered from 0."""
+    """A fitted clustering. Clusters are numbered from 0."""
 
     schema: Schema
-    """The attributes that it measures, and no class."""
+    """The attributes that it uses. None of them is the class."""
     fillings: Floats
-    """The mean or mode that stands in for each attribute's missing values."""
+    """For each attribute, the mean or mode that replaces a missing value."""
     iterations: int
     steps: tuple[Any, ...]
-    """Its figures at the start and after each iteration; or only the last, if they were too many to keep."""
+    """Its parameters at the start and after each iteration. Only the last are kept if they are too large."""
 
     @property
     @abstractmethod
     def centres(self) -> Floats:
-        """Indexed [cluster, attribute], with the commonest label of a nominal attribute."""
+        """Indexed [cluster, attribute]. A nominal attribute has its most common label."""
 
     @property
     def deviations(self) -> Floats | None:
-        """Like `centres`, if clusters have a spread."""
+        """The standard deviations, indexed like `centres`, if the model has them."""
         return None
 
     @property
@@ -76,19 +74,19 @@ class ClusterModel(Stored, ABC):
         return Stages("step", len(self.steps), len(self.steps) - 1)
 
     def at_stage(self, index: int) -> Self:
-        """The model as it stood then, with no stages of its own."""
+        """The model as it was at this step."""
         return dataclasses.replace(self, steps=(self.steps[index],))
 
     @abstractmethod
     def working(self, points: Points, progress: Progress) -> list[Section]:
-        """How the model follows from the rows to which it was fitted."""
+        """Tables and charts that show how the model follows from its training rows."""
 
     def notes(self) -> list[str]:
         """Lines for the report on anything that a reader would not expect."""
         return []
 
     def points(self, data: Dataset, progress: Progress) -> Points:
-        """Any data with these attributes. Labels that were never seen count as missing."""
+        """From any data that has the model's attributes. A label that was never seen counts as missing."""
         return Points.of(conform(data, self.schema).data, self.fillings, progress)
 
     def predict(self, data: Dataset, progress: Progress | None = None) -> Ints:
@@ -97,11 +95,11 @@ class ClusterModel(Stored, ABC):
         return self.assign(self.points(data, progress), progress).clusters
 
     def predict_proba(self, data: Dataset, progress: Progress | None = None) -> Floats:
-        """A row for each row, and a column for each cluster."""
+        """The probability of each cluster, indexed [row, cluster]."""
         return (self.predict(data, progress)[:, None] == np.arange(self.cluster_count)).astype(np.float64)
 
     def score_chart(self, scores: Sequence[float], caption: str) -> Chart:
-        """Of a score for each stage."""
+        """A chart of the score after each iteration."""
         series = Series("", np.arange(len(scores), dtype=np.float64), np.array(scores), "line and points")
         name = self.measure.capitalize()
         return Chart(f"{name} as it learns", "Iterations done", name, (series,), caption, of_stages=True)
@@ -122,84 +120,78 @@ class ClusterModel(Stored, ABC):
 
 @dataclass(frozen=True)
 class Clusterer(Unsupervised[ClusterModel], ABC):
-    """Uses every attribute that it is given, the class too, but leaves out free text."""
+    """Uses every attribute that it is given, the class too. Only strings are left out."""
 
     cluster_count: int
 
     @abstractmethod
-    def group(self, schema: Schema, fillings: Floats, points: Points, progress: Progress) -> ClusterModel: ...
+    def cluster(self, schema: Schema, fillings: Floats, points: Points, progress: Progress) -> ClusterModel:
+        """Fit the model. The missing values of `points` have been replaced by `fillings`."""
 
     def learn(self, data: Dataset, progress: Progress) -> ClusterModel:
-        measuring, grouping = progress.split([1, 19])
+        preparing, clustering = progress.split([1, 19])
         data = measurable(data)
-        if np.count_nonzero(data.weights) < len(data):
+        if not data.weights.all():
             data = data.take(data.weights > 0)
-        points, fillings = _filled(data, measuring)
-        if np.count_nonzero(is_vast := np.abs(points.ranges) >= LARGEST):
-            name = data.attributes[is_vast.any(axis=0).argmax()].name
-            raise UnsuitableData(f"{name} holds values of {LARGEST:g} or more: normalize it, or ignore it")
-        return self.group(data.schema, fillings, points, grouping)
+        fillings = ReplaceMissingValues().fit(data, preparing).numbers
+        points = Points.of(data, fillings, preparing)
+        if (is_too_large := np.abs(points.ranges) >= MAX_VALUE).any():
+            name = data.attributes[is_too_large.any(axis=0).argmax()].name
+            raise UnsuitableData(f"{name} holds values of {MAX_VALUE:g} or more: normalize it, or ignore it")
+        return self.cluster(data.schema, fillings, points, clustering)
 
     def refusal(self, data: Dataset) -> str | None:
         schema = data.schema
         counts = schema.label_counts[schema.measurable]
         if not len(counts):
             return f"{self.scheme_name()} needs a numeric or nominal attribute that is not ignored"
-        if not np.count_nonzero(data.weights):
+        if not data.weights.any():
             return super().refusal(data) or "No row to learn from has a weight above 0"
-        if max(self.cluster_count, 1) * int(slots_of(counts)[-1]) > _MOST_TOTALS:
+        if max(self.cluster_count, 1) * int(sum_offsets(counts)[-1]) > _MAX_SUMS:
             widest = schema.attributes[(schema.label_counts * schema.measurable).argmax()]
-            culprit = f"{widest.name}, which has {len(widest.labels):,} labels" if widest.labels else "more"
-            return f"There is too much to count in each cluster: ask for fewer clusters, or ignore {culprit}"
+            what = f"{widest.name}, which has {len(widest.labels):,} labels" if widest.labels else "more"
+            return f"There is too much to count in each cluster: ask for fewer clusters, or ignore {what}"
         return None
 
 
-class Trail(Generic[Step]):
-    """The steps of a fit, for as long as they are small enough to keep."""
+class StepHistory(Generic[Step]):
+    """Collects the steps of a fit. If they become too large together, only the last one is given back."""
 
-    def __init__(self, values_in_a_step: int) -> None:
-        self._room = _MOST_TRAIL_VALUES // values_in_a_step
+    def __init__(self, values_per_step: int) -> None:
+        self._steps_left = _MAX_HISTORY_VALUES // values_per_step
         self._steps: list[Step] = []
 
     def add(self, step: Step) -> None:
-        self._room -= 1
-        if self._room >= 0:
+        self._steps_left -= 1
+        if self._steps_left >= 0:
             self._steps.append(step)
 
     def ending_in(self, last: Step) -> tuple[Step, ...]:
-        return tuple(self._steps) if self._room >= 0 else (last,)
-
-
-def _filled(data: Dataset, progress: Progress) -> tuple[Points, Floats]:
-    """With the fillings. Those of complete data are its centre, which is much quicker to find."""
-    points = Points.of(data, np.full(len(data.attributes), np.nan), progress)
-    if not math.isnan(points.ranges.sum()):
-        return points, centre_of(points)
-    del points
-    fillings = ReplaceMissingValues().fit(data, progress).numbers
-    return Points.of(data, fillings, progress), fillings
+        return tuple(self._steps) if self._steps_left >= 0 else (last,)
 
 
 def measurable(data: Dataset, ignored: Collection[int] = ()) -> Dataset:
-    """The other attributes that a clusterer can use, with no class."""
+    """The attributes that a clusterer can use and that are not ignored. None of them is the class."""
     usable = data.schema.measurable
-    if ignored or np.count_nonzero(usable) < len(usable):
+    if ignored or not usable.all():
         data = data.select([j for j in np.flatnonzero(usable).tolist() if j not in ignored])
     return data.with_schema(data.schema.without_class)
 
 
 def iterations_parameter(default: int) -> Any:
-    help = "Stops after so many, even if the clusters are still changing."
-    return parameter(default, "maxIterations", "-I", "Most iterations", help, low=1, slider=(1, default))
+    help = "Stops after this many iterations, even if the clusters are still changing."
+    return parameter(default, "maxIterations", "-I", "Maximum iterations", help, low=1, slider=(1, default))
 
 
-def shortfall(asked: int, found: int) -> list[str]:
+def missing_clusters_note(asked: int, found: int) -> list[str]:
+    if found >= asked:
+        return []
     reason = "the data has too few different rows, or some clusters became empty"
-    return [f"Only {counted(found, 'cluster')} of the {asked:,} asked for: {reason}."] * (found < asked)
+    return [f"Only {counted(found, 'cluster')} of the {asked:,} asked for: {reason}."]
 
 
-def grid(rows: Sequence[Sequence[str]], heading_rows: int) -> str:
-    """Weka's layout: names on the left, figures to the right, and a rule under the heading."""
+def text_table(rows: Sequence[Sequence[str]], heading_rows: int) -> str:
+    """Weka's layout: names on the left, numbers on the right, and a line under the heading."""
     names = max(len(row[0]) for row in rows)
     width = max(len(cell) for row in rows for cell in row[1:]) + 1
     lines = [(row[0].ljust(names) + "".join(c.rjust(width) for c in row[1:])).rstrip() for row in rows]

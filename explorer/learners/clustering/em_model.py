@@ -1,4 +1,4 @@
-"""What EM finds: a mixture, and how it came to it."""
+"""The model that EM fits: its predictions, its text and its working."""
 
 import functools
 from dataclasses import dataclass
@@ -11,12 +11,12 @@ from explorer.core.stored import require_shape
 from explorer.core.text.number_format import short, significant
 from explorer.data.dataset import Dataset
 from explorer.data.value_format import difference_text, mean_texts
-from explorer.learners.clustering.base import ClusterModel, grid
+from explorer.learners.clustering.base import ClusterModel, text_table
 from explorer.learners.clustering.mixture import Mixture
-from explorer.learners.clustering.points import Assignment, Points, slots_of
+from explorer.learners.clustering.points import Assignment, Points, sum_offsets
 from explorer.learners.sections import Chart, Note, Section, Series, Table
 
-_MOST_LABELS_PRINTED = 1000
+_MAX_LABELS_PRINTED = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +38,8 @@ class EMModel(ClusterModel, tag="EMModel"):
 
     @functools.cached_property
     def _estimates(self) -> list[Floats]:
-        """For each attribute, indexed [cluster, slot]."""
-        return np.split(self.mixture.estimates, slots_of(self.schema.label_counts)[1:-1], axis=1)
+        """For each attribute, its mean or its label counts in each cluster."""
+        return np.split(self.mixture.estimates, sum_offsets(self.schema.label_counts)[1:-1], axis=1)
 
     @property
     def centres(self) -> Floats:
@@ -55,13 +55,12 @@ class EMModel(ClusterModel, tag="EMModel"):
         return len(self.mixture.priors)
 
     def assign(self, points: Points, progress: Progress) -> Assignment:
-        clusters = np.empty(len(points), np.int32)
-        return Assignment(clusters, self.mixture.copy().expect(points, progress, clusters).log_likelihood)
+        expected = self.mixture.e_step(points, progress)
+        return Assignment(expected.clusters, expected.log_likelihood)
 
     def predict_proba(self, data: Dataset, progress: Progress | None = None) -> Floats:
-        progress, probabilities = progress or Progress(), np.empty((len(data), self.cluster_count))
-        self.mixture.copy().expect(self.points(data, progress), progress, probabilities=probabilities)
-        return probabilities
+        progress = progress or Progress()
+        return self.mixture.probabilities(self.points(data, progress), progress)
 
     def notes(self) -> list[str]:
         return list(self.remarks)
@@ -77,7 +76,7 @@ class EMModel(ClusterModel, tag="EMModel"):
         if self.trials:
             counts = np.arange(1.0, len(self.trials) + 1)
             series = (Series("", counts, np.array(self.trials), "line and points"),)
-            caption = "Clusters are added for as long as rows that were held out become likelier."
+            caption = "Clusters are added while the likelihood of the held-out rows rises."
             labels = "Choosing the number of clusters", "Clusters", "Held-out log-likelihood"
             sections.append(Chart(*labels, series, caption, self.cluster_count))
         priors = tuple(enumerate(self.mixture.priors.tolist()))
@@ -97,7 +96,7 @@ class EMModel(ClusterModel, tag="EMModel"):
             self.schema.attributes, self._estimates, self.deviations.T, strict=True
         ):
             if labels := attribute.labels:
-                listed = zip(labels, own.T, strict=True) if len(labels) <= _MOST_LABELS_PRINTED else ()
+                listed = zip(labels, own.T, strict=True) if len(labels) <= _MAX_LABELS_PRINTED else ()
                 counts = [*listed, ("[total]", own.sum(axis=1))]
                 lines = [(name, [short(count) for count in row]) for name, row in counts]
             else:
@@ -108,12 +107,12 @@ class EMModel(ClusterModel, tag="EMModel"):
         how = " selected by cross validation" if self.trials else ""
         return (
             f"EM\n==\n\nNumber of clusters{how}: {self.cluster_count}\n"
-            f"Number of iterations performed: {self.iterations}\n\n\n{grid(rows, 3).rstrip()}"
+            f"Number of iterations performed: {self.iterations}\n\n\n{text_table(rows, 3).rstrip()}"
         )
 
     def validate(self) -> None:
         super().validate()
-        slots = int(slots_of(self.schema.label_counts)[-1])
+        columns = int(sum_offsets(self.schema.label_counts)[-1])
         for step in self.steps:
-            require_shape(step.estimates, (len(step.priors), slots), "the means of the clusters")
+            require_shape(step.estimates, (len(step.priors), columns), "the means of the clusters")
             require_shape(step.deviations, (len(step.priors), len(self.fillings)), "the clusters' deviations")

@@ -1,4 +1,4 @@
-"""SimpleKMeans (Lloyd, Least squares quantization in PCM, 1982), with modes for nominal attributes."""
+"""SimpleKMeans: its options, and its model. The algorithm is in `lloyd`."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -15,15 +15,16 @@ from explorer.core.text.number_format import counted, full
 from explorer.data.schema import Attribute, Schema
 from explorer.data.value_format import mean_texts
 from explorer.learners.clustering.base import (
-    MOST_CLUSTERS,
+    MAX_CLUSTERS,
     Clusterer,
     ClusterModel,
-    Trail,
-    grid,
+    StepHistory,
     iterations_parameter,
-    shortfall,
+    missing_clusters_note,
+    text_table,
 )
-from explorer.learners.clustering.lloyd import medians_of, partition
+from explorer.learners.clustering.hamerly import Hamerly
+from explorer.learners.clustering.lloyd import overall_centre
 from explorer.learners.clustering.nearest import Ruler
 from explorer.learners.clustering.points import Assignment, Points
 from explorer.learners.clustering.starts import random_start, spread_start
@@ -31,8 +32,8 @@ from explorer.learners.neighbours.metric import Metric
 from explorer.learners.sections import Note, Section, Table
 
 _FARTHEST = "farthest first"
-_SEED_OF_FARTHEST = 1
-"""Weka uses it whatever seed is given."""
+_SEED_FOR_FARTHEST = 1
+"""For farthest first, Weka uses this seed and ignores the option."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class EuclideanDistance(Configurable):
 
     raw: bool = parameter(
         False, "dontNormalize", "-D", "Use raw values",
-        "Does not scale each attribute to its range, so those with large numbers count for more.",
+        "Does not scale each attribute to its range, so those with large numbers have more influence.",
     )  # fmt: skip
 
     def metric(self, points: Points) -> Metric:
@@ -57,7 +58,7 @@ class EuclideanDistance(Configurable):
 @dataclass(frozen=True)
 class ManhattanDistance(EuclideanDistance):
     title = "Manhattan"
-    summary = "The sum of the differences. Centres are medians, which outliers pull less."
+    summary = "The sum of the differences. Centres are medians, so outliers have less influence."
     manhattan = True
 
 
@@ -78,11 +79,11 @@ class SimpleKMeans(Clusterer):
 
     cluster_count: int = parameter(
         2, "numClusters", "-N", "Clusters", "How many clusters to find.",
-        low=1, high=MOST_CLUSTERS, slider=(1, 12), main=True,
+        low=1, high=MAX_CLUSTERS, slider=(1, 12), main=True,
     )  # fmt: skip
     start: str = parameter(
         "random", "initializationMethod", "-init", "Start from",
-        "The rows that are the first centres: any, ones that are probably far apart, or the farthest apart.",
+        "The first centres are rows: random ones, ones that are probably far apart, or the farthest apart.",
         choices=(
             Choice("random", "Random rows", "0"),
             Choice("k-means++", "k-means++", "1"),
@@ -91,7 +92,7 @@ class SimpleKMeans(Clusterer):
         main=True,
     )  # fmt: skip
     seed: int = seed_parameter(
-        10, applies=When(lambda values: values.start != _FARTHEST, "Farthest first always starts alike")
+        10, applies=When(lambda values: values.start != _FARTHEST, "Farthest first always has the same start")
     )
     most_iterations: int = iterations_parameter(500)
     distance: EuclideanDistance = parameter(
@@ -99,23 +100,22 @@ class SimpleKMeans(Clusterer):
         family=lambda: DISTANCES,
     )  # fmt: skip
 
-    def group(self, schema: Schema, fillings: Floats, points: Points, progress: Progress) -> ClusterModel:
+    def cluster(self, schema: Schema, fillings: Floats, points: Points, progress: Progress) -> ClusterModel:
         metric, takes_farthest = self.distance.metric(points), self.start == _FARTHEST
-        ruler, random = Ruler.of(metric), generator(_SEED_OF_FARTHEST if takes_farthest else self.seed)
+        distance, random = Ruler.of(metric), generator(_SEED_FOR_FARTHEST if takes_farthest else self.seed)
         if self.start == "random":
             first = random_start(points, self.cluster_count, random, progress)
         else:
-            first = spread_start(points, self.cluster_count, ruler, random, takes_farthest, progress)
-        trail: Trail[Floats] = Trail(first.size)
-        trail.add(first)
-        found, moves = partition(points, first, ruler, self.most_iterations, progress, trail.add)
-        overall = medians_of(points, progress) if metric.manhattan else fillings
-        error = found.error
-        if moves[-1]:  # some rows are now nearer another centre
-            error = ruler.assign(points, found.centres, progress).score
-        steps = trail.ending_in(found.centres)
+            first = spread_start(points, self.cluster_count, distance, random, takes_farthest, progress)
+        history: StepHistory[Floats] = StepHistory(first.size)
+        history.add(first)
+        found = Hamerly(points, distance).run(first, self.most_iterations, progress, history.add)
+        moves, error = found.moves, found.error
+        if moves[-1]:  # it was stopped early, so some rows may now be nearer to another centre
+            error = distance.assign(points, found.centres, progress).score
+        steps, overall = history.ending_in(found.centres), overall_centre(points, metric.manhattan, progress)
         return KMeansModel(
-            schema, fillings, len(moves), steps, self, metric, tuple(moves), overall, found.sizes, error
+            schema, fillings, len(moves), steps, self, metric, moves, overall, found.sizes, error
         )
 
 
@@ -125,10 +125,13 @@ class KMeansModel(ClusterModel, tag="KMeansModel"):
     clusterer: SimpleKMeans
     metric: Metric
     moves: tuple[int, ...]
+    """How many rows changed cluster in each iteration."""
     overall: Floats
     """The centre of all the rows."""
     sizes: Floats
+    """The weight of each cluster's rows."""
     error: float
+    """The sum of the squared distances to the centres; or of the distances, if they are Manhattan."""
 
     @property
     def measure(self) -> str:
@@ -142,10 +145,12 @@ class KMeansModel(ClusterModel, tag="KMeansModel"):
         return Ruler.of(self.metric).assign(points, np.array(self.centres), progress)
 
     def notes(self) -> list[str]:
-        unsettled = f"Stopped after {counted(self.iterations, 'iteration')}, while rows were still moving."
-        return shortfall(self.clusterer.cluster_count, self.cluster_count) + [unsettled] * any(
-            self.moves[-1:]
-        )
+        notes = missing_clusters_note(self.clusterer.cluster_count, self.cluster_count)
+        if any(self.moves[-1:]):
+            notes.append(
+                f"Stopped after {counted(self.iterations, 'iteration')}, while rows were still moving."
+            )
+        return notes
 
     def working(self, points: Points, progress: Progress) -> list[Section]:
         parts = progress.split(len(self.steps))
@@ -153,8 +158,8 @@ class KMeansModel(ClusterModel, tag="KMeansModel"):
         for index, part in enumerate(parts):
             errors.append(self.at_stage(index).assign(points, part).score)
             part.report(1)
-        ruler, centres = Ruler.of(self.metric), np.array(self.centres)
-        terms = ruler.errors(points, centres, self.assign(points, progress).clusters).sum(axis=0)
+        distance, centres = Ruler.of(self.metric), np.array(self.centres)
+        terms = distance.errors(points, centres, self.assign(points, progress).clusters).sum(axis=0)
         scaling = "scaled to their range" if self.metric.normalise else "taken as they are"
         middles = "median" if self.metric.manhattan else "mean"
         return [
@@ -194,7 +199,7 @@ class KMeansModel(ClusterModel, tag="KMeansModel"):
             *([a.name, *mean_texts(a, column)] for a, column in zip(attributes, columns, strict=True)),
         ]
         parts.append("Missing values globally replaced with mean/mode")
-        return "\n\n".join([*parts, f"Final cluster centroids:\n{grid(rows, 3)}"])
+        return "\n\n".join([*parts, f"Final cluster centroids:\n{text_table(rows, 3)}"])
 
     def validate(self) -> None:
         super().validate()

@@ -1,8 +1,8 @@
-"""The rows from which k-means starts. No two are equal, so there may be fewer than were asked for."""
+"""The rows that are the first centres of k-means. No two are equal, so there may be fewer than k."""
 
 import numpy as np
 
-from explorer.core.arrays import Floats
+from explorer.core.arrays import Floats, Longs
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.progress import KernelProgress, Progress
@@ -12,29 +12,29 @@ from explorer.learners.clustering.points import Points
 
 
 def random_start(points: Points, count: int, random: Generator, progress: Progress) -> Floats:
-    first = distinct_rows(points.values, count, random, progress.kernel_progress)
+    first = _random_distinct_rows(points.values, count, random, progress.kernel_progress)
     progress.check()
-    return first
+    return points.values[first]
 
 
 def spread_start(
-    points: Points, count: int, ruler: Ruler, random: Generator, takes_farthest: bool, progress: Progress
+    points: Points, count: int, distance: Ruler, random: Generator, takes_farthest: bool, progress: Progress
 ) -> Floats:
-    """After a random row, each next is far from those chosen: the farthest, or else probably far.
+    """The first row is random. Each next is the farthest from those chosen, or is drawn as in k-means++.
 
     Arthur and Vassilvitskii, k-means++: the advantages of careful seeding, SODA 2007.
     """
-    rows, gaps = [next_below(random, len(points))], np.full(len(points), np.inf)
+    rows, to_nearest = [next_below(random, len(points))], np.full(len(points), np.inf)
     while len(rows) < count:
         progress.check()
-        np.minimum(gaps, ruler.lengths(points, points.values[rows[-1:]])[0], out=gaps)
-        if not gaps.any():
+        np.minimum(to_nearest, distance.lengths(points, points.values[rows[-1:]])[0], out=to_nearest)
+        if not to_nearest.any():
             break
         if takes_farthest:
-            rows.append(int(gaps.argmax()))
+            rows.append(int(to_nearest.argmax()))
         else:
-            chances = np.cumsum(gaps * points.weights)
-            rows.append(int(np.searchsorted(chances / chances[-1], next_real(random), "right")))
+            cumulative = np.cumsum(to_nearest * points.weights)
+            rows.append(int(np.searchsorted(cumulative / cumulative[-1], next_real(random), "right")))
     return points.values[rows]
 
 
@@ -47,19 +47,17 @@ def _are_equal(values: Floats, one: int, other: int) -> bool:
 
 
 @kernel
-def distinct_rows(values: Floats, count: int, random: Generator, kernel_progress: KernelProgress) -> Floats:
-    order, rows, found = np.arange(len(values)), np.empty(min(count, len(values)), np.int64), 0
-    for last in range(len(order) - 1, -1, -1):
+def _random_distinct_rows(values: Floats, count: int, random: Generator, progress: KernelProgress) -> Longs:
+    """Draw rows without replacement, and skip each that equals one drawn before."""
+    undrawn, rows, found = np.arange(len(values)), np.empty(min(count, len(values)), np.int64), 0
+    for last in range(len(undrawn) - 1, -1, -1):
         place = next_below(random, last + 1)
-        rows[found], order[place] = order[place], order[last]
-        twin = 0
-        while not _are_equal(values, rows[twin], rows[found]):
-            twin += 1
-        found += twin == found
-        if found == len(rows) or stopped(kernel_progress):
+        rows[found], undrawn[place] = undrawn[place], undrawn[last]
+        first_equal = 0
+        while not _are_equal(values, rows[first_equal], rows[found]):
+            first_equal += 1
+        if first_equal == found:  # it equals only itself
+            found += 1
+        if found == len(rows) or stopped(progress):
             break
-    drawn = np.empty((found, values.shape[1]))
-    for place in range(found):
-        for attribute in range(values.shape[1]):
-            drawn[place, attribute] = values[rows[place], attribute]
-    return drawn
+    return rows[:found]

@@ -10,7 +10,9 @@ import explorer
 from explorer.core.progress import Progress
 from explorer.core.system.threads import thread_limit
 from explorer.learners.clustering.base import measurable
-from explorer.learners.clustering.lloyd import best_partition
+from explorer.learners.clustering.em import best_k_means
+from explorer.learners.clustering.hamerly import Hamerly
+from explorer.learners.clustering.lloyd import Lloyd
 from explorer.learners.clustering.nearest import Ruler
 from explorer.learners.neighbours.metric import distance
 from explorer.learners.registry import CLUSTERERS, LEARNERS
@@ -197,6 +199,19 @@ def test_the_best_of_some_runs_is_the_best_of_as_many_single_ones(name, count):
     models = [fit(f"SimpleKMeans -N {count} -S {seed}", data) for seed in seeds]
     expected = min(models, key=lambda model: model.error)
     points = expected.points(data, Progress())
-    found = best_partition(points, count, Ruler.of(expected.metric), seeds, 500, Progress())
+    found = best_k_means(points, count, seeds, Progress())
     assert np.array_equal(found.centres, expected.centres)
     assert np.array_equal(found.sizes, expected.sizes)
+
+
+@pytest.mark.parametrize("measure", ["EuclideanDistance", "ManhattanDistance"])
+@pytest.mark.parametrize(("name", "count"), [("diabetes", 9), ("vote", 6), ("credit-g", 5), ("iris", 60)])
+def test_hamerlys_bounds_give_lloyds_clusters(name, count, measure):
+    data = measurable(sample(name))
+    model = fit(f"SimpleKMeans -N {count} -A {measure}", data)
+    points, ruler = model.points(data, Progress()), Ruler.of(model.metric)
+    start = np.vstack([model.steps[0][:1], model.steps[0]])  # the repeated centre's cluster is empty
+    plain, fast = (kind(points, ruler).run(start, 500, Progress()) for kind in (Lloyd, Hamerly))
+    assert len(plain.centres) <= count
+    assert (fast.moves, fast.error) == (plain.moves, plain.error)
+    assert np.array_equal(fast.clusters, plain.clusters) and np.array_equal(fast.centres, plain.centres)
