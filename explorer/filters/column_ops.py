@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.core.arrays import Bools, Floats, Ints, read_only
+from explorer.core.arrays import Bools, Floats, Ints, Longs, read_only
 from explorer.core.lazy import lazy
 from explorer.core.progress import Progress
 from explorer.core.stored import require, require_shape, require_within
@@ -122,10 +122,10 @@ class Rewrite(ColumnTransform, tag="Rewrite"):
 
     @lazy
     def sources(self) -> Sequence[tuple[int, ...]]:
-        return [self._new_columns_sources if j == NO_ORIGIN else (j,) for j in self.origins.tolist()]
+        return [self._sources_of_new_columns if j == NO_ORIGIN else (j,) for j in self.origins.tolist()]
 
     @property
-    def _new_columns_sources(self) -> tuple[int, ...]:
+    def _sources_of_new_columns(self) -> tuple[int, ...]:
         return ()
 
     @property
@@ -139,7 +139,7 @@ class Rewrite(ColumnTransform, tag="Rewrite"):
         return self.numbers[self.starts[column] : self.starts[column + 1]]
 
     def apply(self, data: Dataset, progress: Progress) -> Dataset:
-        if self._keeps_every_value(data):
+        if self._keeps_every_value:
             return data.with_schema(self._schema_for(data))
         return data.with_values(self._schema_for(data), self.values(data, progress))
 
@@ -155,7 +155,7 @@ class Rewrite(ColumnTransform, tag="Rewrite"):
         over_columns(work, len(made), len(data), progress)
         return made
 
-    def _operate(self, operation: int, columns: Any, data: Dataset) -> Floats:
+    def _operate(self, operation: int, columns: Longs, data: Dataset) -> Floats:
         """Make some columns that all have this operation."""
         old = read_columns(data, self.origins[columns].tolist())
         first = self.starts[columns, None]  # the place of each column's first number
@@ -174,12 +174,9 @@ class Rewrite(ColumnTransform, tag="Rewrite"):
             old[known] = self.numbers[(first + old)[known].astype(np.intp)]
         return old
 
-    def _keeps_every_value(self, data: Dataset) -> bool:
-        """If so, the table is not copied. Filling a column that has no missing value changes nothing."""
-        return np.array_equal(self.origins, np.arange(len(self.source.attributes))) and all(
-            self.operations[j] == FILL and not data.store.has_missing(j)
-            for j in np.flatnonzero(self.changed).tolist()
-        )
+    @lazy
+    def _keeps_every_value(self) -> bool:
+        return not self.changed.any() and np.array_equal(self.origins, np.arange(len(self.source.attributes)))
 
     def _schema_for(self, data: Dataset) -> Schema:
         """A copied column keeps the labels that new data has: its own strings, or labels not yet retyped."""
@@ -222,7 +219,7 @@ class Computed(Rewrite, tag="Computed"):
         return np.nan
 
     @lazy
-    def _new_columns_sources(self) -> tuple[int, ...]:
+    def _sources_of_new_columns(self) -> tuple[int, ...]:
         return tuple(self.inputs.tolist())
 
     def values(self, data: Dataset, progress: Progress) -> Floats:

@@ -1,11 +1,16 @@
-"""Apriori: the rules of the form "baskets with these items also have those"."""
+"""Apriori finds rules of the form "baskets with these items also have those".
 
+This file has the options, and the search for a support that gives enough rules. `item_sets` finds the large
+(frequent) item sets for one support, and `rule_search` makes rules from them.
+"""
+
+import bisect
+import functools
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,19 +22,20 @@ from explorer.core.text.number_format import counted, short
 from explorer.data.dataset import Dataset
 from explorer.learners.association.baskets import Baskets, read_baskets
 from explorer.learners.association.bitsets import word_count
-from explorer.learners.association.item_sets import Explosion, ItemSets, dictionary_order
+from explorer.learners.association.item_sets import ItemSets, LimitReached, find_large_sets
 from explorer.learners.association.layouts import BasketLayout, find_layout
-from explorer.learners.association.rule_search import METRICS, Wanted, best_rules, some_rules
+from explorer.learners.association.rule_search import METRICS, Requirements, best_rules, has_enough_rules
 from explorer.learners.association.rules import RuleSet
 from explorer.learners.unsupervised import Unsupervised
 
-MOST_BITSET_BYTES = 2**30
-MOST_RULES_TRIED = 500_000_000
+MAX_BITSET_BYTES = 2**30
+MAX_RULES_TRIED = 500_000_000
 _TOLERANCE = 1e-6
+_USUAL_DELTA = 0.05
 
 
-class Bar(NamedTuple):
-    """What a rule must reach in some metric."""
+class Threshold(NamedTuple):
+    """The minimum that a rule must reach in some metric."""
 
     usual: float
     """Weka's default."""
@@ -37,26 +43,27 @@ class Bar(NamedTuple):
 
 
 BARS = {
-    "confidence": Bar(0.9, (0, 1)),
-    "lift": Bar(1.1, (1, 5)),
-    "leverage": Bar(0.1, (0, 0.25)),
-    "conviction": Bar(1.1, (1, 10)),
+    "confidence": Threshold(0.9, (0, 1)),
+    "lift": Threshold(1.1, (1, 5)),
+    "leverage": Threshold(0.1, (0, 0.25)),
+    "conviction": Threshold(1.1, (1, 10)),
 }
-_layouts: WeakKeyDictionary[Dataset, dict[tuple[object, ...], BasketLayout]] = WeakKeyDictionary()
-"""Those already worked out, since `refusal` and `learn` both ask."""
 _FOR_PAIRS = When(lambda o: o.layout in ("auto", "pairs"), "Only for a row for each basket and item")
 
 
-class _Search(NamedTuple):
-    """How things stand after a cycle."""
+class _Cycle(NamedTuple):
+    """The search at one support."""
 
-    cycles: int = 0
-    support: float = 1.0
-    set_count: int = 1
-    fruitful: Longs = np.empty(0, np.int64)
-    """The sets that may give rules."""
-    explosion: str = ""
-    """What the next cycle would have come to."""
+    number: int
+    support: float
+    large: ItemSets
+    has_enough: bool = False
+    limit_reached: str = ""
+    """If so, the message that names the limit."""
+
+    @property
+    def ends_search(self) -> bool:
+        return self.has_enough or bool(self.limit_reached)
 
 
 @dataclass(frozen=True)
@@ -73,17 +80,17 @@ class Apriori(Unsupervised[RuleSet]):
     assumed_options = {"-S": "-1"}
 
     lowest_support: float = parameter(
-        0.1, "lowerBoundMinSupport", "-M", "Lowest support",
+        0.1, "lowerBoundMinSupport", "-M", "Minimum support",
         "The share of baskets in which a rule must hold. The search stops higher if it has enough rules.",
         low=0, high=1, slider=(0.005, 1), logarithmic=True, main=True,
     )  # fmt: skip
     min_metric: float = parameter(
-        0.9, "minMetric", "-C", "Least confidence",
-        "Or, if rules are ranked by another measure, what they must reach in that.",
+        0.9, "minMetric", "-C", "Minimum confidence",
+        "If rules are ranked by another measure, this is the minimum of that measure.",
         low=-1, slider=(0, 1), main=True,
     )  # fmt: skip
     rule_count: int = parameter(
-        10, "numRules", "-N", "Rules to find", "The support is lowered until there are so many.",
+        10, "numRules", "-N", "Rules to find", "The support is lowered until there are this many rules.",
         low=1, high=100_000, slider=(1, 10_000), logarithmic=True, main=True,
     )  # fmt: skip
     metric: str = parameter(
@@ -96,7 +103,7 @@ class Apriori(Unsupervised[RuleSet]):
     layout: str = parameter(
         "auto", "layout", "-layout", "Baskets", "How the table holds its baskets.", main=True,
         choices=(
-            Choice("auto", "Work it out", "auto"),
+            Choice("auto", "Detect automatically", "auto"),
             Choice("columns", "Every value is an item", "columns"),
             Choice("ticks", "Columns of yes/no or 1/0", "ticks"),
             Choice("pairs", "A row for each basket and item", "pairs"),
@@ -104,7 +111,7 @@ class Apriori(Unsupervised[RuleSet]):
         ),
     )  # fmt: skip
     basket_column: str = parameter(
-        "", "basketAttribute", "-basket", "Basket column", "Rows that agree in it are one basket.",
+        "", "basketAttribute", "-basket", "Basket column", "Rows with the same value in it are one basket.",
         role="attribute", applies=_FOR_PAIRS,
     )  # fmt: skip
     item_column: str = parameter(
@@ -112,7 +119,7 @@ class Apriori(Unsupervised[RuleSet]):
         role="attribute", applies=_FOR_PAIRS,
     )  # fmt: skip
     most_items: int = parameter(
-        0, "maxItems", "-max-items", "Most items in a rule", "On both sides together; 0 for no limit.", low=0
+        0, "maxItems", "-max-items", "Maximum items per rule", "Both sides count. 0 sets no limit.", low=0
     )
     for_class: bool = parameter(
         False, "car", "-A", "Only rules for the class", "Every rule concludes a label of the class."
@@ -122,11 +129,11 @@ class Apriori(Unsupervised[RuleSet]):
         applies=When(lambda o: o.for_class, "Only with rules for the class"),
     )  # fmt: skip
     highest_support: float = parameter(
-        1.0, "upperBoundMinSupport", "-U", "Highest support", "Rules that hold more often are left out.",
+        1.0, "upperBoundMinSupport", "-U", "Maximum support", "Rules that hold more often are left out.",
         low=0, high=1, slider=(0, 1),
     )  # fmt: skip
     delta: float = parameter(
-        0.05, "delta", "-D", "Step of the support", "How far the support falls in each cycle.",
+        _USUAL_DELTA, "delta", "-D", "Support step", "How far the support falls in each cycle.",
         low=0.0001, high=1, slider=(0.005, 0.5), logarithmic=True,
     )  # fmt: skip
     zero_is_missing: bool = parameter(
@@ -152,7 +159,7 @@ class Apriori(Unsupervised[RuleSet]):
 
     def check_combination(self) -> None:
         if self.lowest_support > self.highest_support:
-            raise OptionError("the lowest support (-M) cannot be above the highest (-U)")
+            raise OptionError("the minimum support (-M) cannot be above the maximum (-U)")
         if self.for_class and self.metric != "confidence":
             raise OptionError("rules for the class (-A) are ranked by confidence only")
         if self.most_items == 1:
@@ -172,122 +179,121 @@ class Apriori(Unsupervised[RuleSet]):
         baskets = read_baskets(data, layout, reading)
         if baskets.total == 0:
             raise UnsuitableData(f"There are no baskets: {layout.basket_column} is missing in every row")
-        items, least_count = self._frequent_items(baskets, reading)
-        groups = baskets.groups[items]
-        large = ItemSets(baskets.bitsets(items, marking), groups, baskets.total, least_count, self.most_items)
+        items, lowest_count = self._frequent_items(baskets, reading)
+        bits, groups = baskets.bitsets(items, marking), baskets.groups[items]
         conclusions = groups == self._class_index(data) if self.for_class else np.ones(len(items), bool)
-        most_count = _count(self.highest_support, baskets.total)
-        wanted = Wanted(METRICS.index(self.metric), conclusions, self.min_metric, most_count)
-        search = self._search(large, wanted, baskets.total, least_count, searching)
-        sets = self._in_order(large, search.fruitful, conclusions, ranking)
-        best = best_rules(large, sets, wanted, self.rule_count, ranking)
-        if search.explosion and not len(best.sets):
-            raise UnsuitableData(self._advice(search))
+        max_count = _rounded_count(self.highest_support, baskets.total)
+        required = Requirements(METRICS.index(self.metric), conclusions, self.min_metric, max_count)
+        supports = self._supports(baskets.total)
 
-        reported = self._of_interest(large, np.arange(1, search.set_count), conclusions)
-        sizes = large.sets.sizes[reported] - self.for_class
-        shown = (
-            self._in_order(large, reported, conclusions, ranking) if self.lists_item_sets else reported[:0]
-        )
-        members = large.members(best.sets)
+        @functools.lru_cache(2)
+        def cycle(number: int) -> _Cycle:
+            if number == 0:
+                return _Cycle(0, 1.0, ItemSets.only_empty(baskets.total))
+            support = supports[number - 1]
+            searching.say(f"support {short(support, 3)}")
+            searching.report((number / len(supports)) ** 4)  # the last cycles are nearly all of the work
+            try:
+                if (min_count := self._min_count(support, baskets.total)) < lowest_count:
+                    raise LimitReached("more frequent items than memory can hold")
+                large = find_large_sets(bits, groups, baskets.total, min_count, self.most_items, searching)
+                if self.metric != "confidence" and (2.0**large.sizes).sum() > MAX_RULES_TRIED:
+                    raise LimitReached(f"over {MAX_RULES_TRIED:,} rules to try")
+            except LimitReached as limit:
+                message = f"At a support of {short(support)} there are {limit}"
+                return _Cycle(number, support, ItemSets.only_empty(baskets.total), limit_reached=message)
+            return _Cycle(
+                number, support, large, has_enough_rules(large, required, self.rule_count, searching)
+            )
+
+        last = cycle(self._last_cycle(lambda number: cycle(number).ends_search, len(supports)))
+        if last.limit_reached:
+            last = cycle(last.number - 1)._replace(limit_reached=last.limit_reached)
+        large, sets = last.large, self._reported_sets(last.large, conclusions)
+        best = best_rules(large, sets, required, self.rule_count, ranking)
+        if last.limit_reached and not len(best.sets):
+            raise UnsuitableData(self._advice(last))
+
+        members, listed = large.members(best.sets), sets if self.lists_item_sets else sets[:0]
         is_concluded = best.masks[:, None] >> np.arange(members.shape[1]) & 1 == 1
         return RuleSet(
-            notes=(*self._shortfall(search, len(best.sets)), *layout.notes(data), *_weights_note(data)),
+            notes=(*self._too_few_note(last, len(best.sets)), *layout.notes(data), *_weights_note(data)),
             layout=layout,
             items=tuple(baskets.names[item] for item in items.tolist()),
             baskets=baskets.total,
             metric=self.metric,
             min_metric=self.min_metric,
-            min_support=search.support,
-            min_count=self._needed(search.support, baskets.total),
-            cycles=search.cycles,
-            is_cut_short=bool(search.explosion),
+            min_support=last.support,
+            min_count=self._min_count(last.support, baskets.total),
+            cycles=last.number,
+            is_cut_short=bool(last.limit_reached),
             is_for_class=self.for_class,
-            set_counts=tuple(np.bincount(sizes)[1:].tolist()),
+            set_counts=tuple(np.bincount(large.sizes[sets] - self.for_class)[1:].tolist()),
             premises=np.where(is_concluded, -1, members),
             consequences=np.where(is_concluded, members, -1),
             premise_counts=best.premise_counts,
             consequence_counts=best.consequence_counts,
-            joint_counts=large.sets.counts[best.sets].astype(np.int64),
-            large_sets=large.members(shown),
-            large_set_counts=large.sets.counts[shown],
+            joint_counts=large.counts[best.sets],
+            large_sets=large.members(listed),
+            large_set_counts=large.counts[listed].astype(np.int32),
         )
 
-    def _supports(self, baskets: int) -> Iterator[float]:
-        """Of each cycle. Repeated subtraction has Weka's rounding, which can move a count by one."""
-        lowest, support = max(self.lowest_support, 1 / baskets), 1 - self.delta
+    def _supports(self, baskets: int) -> list[float]:
+        """The support of each cycle. Repeated subtraction rounds as Weka does, which can change a count."""
+        lowest, support, supports = max(self.lowest_support, 1 / baskets), 1 - self.delta, []
         while support - lowest > _TOLERANCE:
-            yield support
+            supports.append(support)
             support -= self.delta
-        yield max(support, lowest)
+        return [*supports, max(support, lowest)]
 
-    def _needed(self, support: float, baskets: int) -> int:
-        """The count of a large set. For class rules Weka rounds up, even from a hair below a whole number."""
+    def _last_cycle(self, ends_search: Callable[[int], bool], count: int) -> int:
+        """The first of the cycles 1 to `count` that ends the search, or else the last of them.
+
+        A lower support never gives fewer rules. So we take several small steps at once, and then bisect.
+        """
+        stride = max(round(_USUAL_DELTA / self.delta), 1)
+        for first in range(1, count + 1, stride):
+            last = min(first + stride - 1, count)
+            if ends_search(last):
+                return bisect.bisect_left(range(last), True, lo=first, key=ends_search)
+        return count
+
+    def _min_count(self, support: float, baskets: int) -> int:
+        """In how many baskets a large set must be. For class rules, Weka rounds this up."""
         exact = support * baskets
         if self.for_class and not exact.is_integer():
             return math.ceil(exact + _TOLERANCE)
-        return _count(support, baskets)
-
-    def _search(
-        self, large: ItemSets, wanted: Wanted, baskets: int, least: int, progress: Progress
-    ) -> _Search:
-        supports, search, tried = list(self._supports(baskets)), _Search(), 0
-        for cycle, support in enumerate(supports, 1):
-            progress.report(((cycle - 1) / len(supports)) ** 4)  # the last cycles are nearly all of the work
-            needed = self._needed(support, baskets)
-            if needed > large.next_count and needed >= least:  # nothing new can become large
-                search = _Search(cycle, support, search.set_count, search.fruitful)
-                continue
-            progress.say(f"support {short(support, 3)}")
-            try:
-                if needed < least:
-                    raise Explosion("more frequent items than memory can hold")
-                large.lower(needed, progress)
-                new = np.arange(search.set_count, len(large))
-                if self.metric != "confidence":
-                    tried += int((1 << large.sets.sizes[new].astype(np.int64)).sum())
-                if tried > MOST_RULES_TRIED:
-                    raise Explosion(f"over {MOST_RULES_TRIED:,} rules to try")
-            except Explosion as explosion:
-                return search._replace(explosion=f"At a support of {short(support)} there are {explosion}")
-            missing = self.rule_count - len(search.fruitful)
-            givers = some_rules(large, new, wanted, missing, progress)
-            if len(givers) >= missing:
-                return _Search(cycle, support, len(large), np.concatenate([search.fruitful, new]))
-            search = _Search(cycle, support, len(large), np.concatenate([search.fruitful, givers]))
-        return search
+        return _rounded_count(support, baskets)
 
     def _frequent_items(self, baskets: Baskets, progress: Progress) -> tuple[Ints, int]:
-        """Those that can become large, as far as their bitsets fit in memory, and their least count."""
-        mentions = baskets.mentions(progress)
-        least_count = _count(self.lowest_support, baskets.total)
-        room = MOST_BITSET_BYTES // (8 * word_count(baskets.total))
-        if np.count_nonzero(mentions >= least_count) > room:
-            least_count = int(np.sort(mentions)[-room - 1]) + 1
-        return np.flatnonzero(mentions >= least_count).astype(np.int32), least_count
+        """The items that may be large, and the lowest count for which they are all that may be.
 
-    def _of_interest(self, large: ItemSets, sets: Longs, conclusions: Bools) -> Longs:
+        If their bitsets do not fit in memory, the rarest items are left out, which raises that count.
+        """
+        mentions = baskets.mentions(progress)
+        lowest_count = _rounded_count(self.lowest_support, baskets.total)
+        capacity = MAX_BITSET_BYTES // (8 * word_count(baskets.total))
+        if np.count_nonzero(mentions >= lowest_count) > capacity:
+            lowest_count = int(np.sort(mentions)[-capacity - 1]) + 1
+        return np.flatnonzero(mentions >= lowest_count).astype(np.int32), lowest_count
+
+    def _reported_sets(self, large: ItemSets, conclusions: Bools) -> Longs:
+        """The sets from which rules are made, in Weka's order, which decides between equally good rules."""
+        sets = np.arange(1, len(large.counts))
         if not self.for_class:
             return sets
-        has_class = np.append(conclusions, False)[large.members(sets)].any(axis=1)
-        return sets[has_class & (large.sets.sizes[sets] > 1)]
-
-    def _in_order(self, large: ItemSets, sets: Longs, conclusions: Bools, progress: Progress) -> Longs:
-        """That in which Weka meets them, which settles ties. For it, the class follows the first item."""
-        sets = self._of_interest(large, np.flatnonzero(np.bincount(sets)), conclusions)
+        # A set needs a class label and another item. Weka sorts by the first item, the class, and the rest.
         members = large.members(sets)
-        if self.for_class and len(sets):
-            rank = np.append(~conclusions, True)[members].astype(np.int8)
-            members = np.take_along_axis(members, np.argsort(rank, axis=1, kind="stable"), axis=1)
-            members[:, [0, 1]] = members[:, [1, 0]]
-        return sets[dictionary_order(members, progress)]
+        is_class = np.append(conclusions, False)[members]
+        usable = is_class.any(axis=1) & (large.sizes[sets] > 1)
+        if not usable.any():
+            return sets[:0]
+        sets, members, is_class = sets[usable], members[usable], is_class[usable]
+        first, *rest = members[~is_class].reshape(len(sets), -1).T
+        return sets[np.lexsort([*rest[::-1], members[is_class], first, large.sizes[sets]])]
 
     def _layout(self, data: Dataset) -> BasketLayout:
-        options = self.layout, self.basket_column, self.item_column, self.zero_is_missing
-        known = _layouts.setdefault(data, {})
-        if options not in known:
-            known[options] = find_layout(data, *options)
-        return known[options]
+        return find_layout(data, self.layout, self.basket_column, self.item_column, self.zero_is_missing)
 
     def _class_index(self, data: Dataset) -> int | None:
         return data.schema.class_index if self.class_number == -1 else self.class_number - 1
@@ -303,16 +309,16 @@ class Apriori(Unsupervised[RuleSet]):
         name = data.attributes[index].name
         return None if name in layout.item_columns else f"The class {name} is not nominal: choose another"
 
-    def _advice(self, search: _Search) -> str:
-        raising = f"raise the lowest support (-M) to {short(search.support)}, " if search.cycles else ""
+    def _advice(self, last: _Cycle) -> str:
+        raising = f"raise the minimum support (-M) to {short(last.support)}, " if last.number else ""
         return (
-            f"{search.explosion}, so the search stopped: {raising}limit the items in a rule (-max-items) "
+            f"{last.limit_reached}, so the search stopped: {raising}limit the items in a rule (-max-items) "
             "or remove attributes that nearly always have one value"
         )
 
-    def _shortfall(self, search: _Search, found: int) -> list[str]:
-        if search.explosion:
-            return [f"{self._advice(search)}."]
+    def _too_few_note(self, last: _Cycle, found: int) -> list[str]:
+        if last.limit_reached:
+            return [f"{self._advice(last)}."]
         if found == self.rule_count:
             return []
         hint = ", which is never above 0.25" if self.metric == "leverage" else ""
@@ -320,9 +326,9 @@ class Apriori(Unsupervised[RuleSet]):
         return [f"{start}: for more, lower the support (-M) or the {self.metric} (-C){hint}."]
 
 
-def _count(support: float, baskets: int) -> int:
+def _rounded_count(support: float, baskets: int) -> int:
     return max(int(support * baskets + 0.5), 1)
 
 
 def _weights_note(data: Dataset) -> list[str]:
-    return ["Rows are counted once each, whatever their weights."] * bool((data.weights != 1).any())
+    return ["Rows are counted once each, whatever their weights."] if (data.weights != 1).any() else []

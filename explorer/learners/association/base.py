@@ -1,4 +1,4 @@
-"""What the Associate tab and command know of any result."""
+"""The base class of the results that the Associate tab and the command show."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BLOCK = 5_000
-"""The entries that Python code handles between two checks for Stop."""
+"""How many entries Python code handles between two checks for Stop."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Findings(Stored, ABC):
     """A ranked list of entries, such as rules or nodes, each of which is about some rows of the data."""
 
     notes: tuple[str, ...]
-    """How the data was taken, and anything else that a reader would not expect."""
+    """How the data was understood, and anything else that a reader would not expect."""
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -43,7 +43,7 @@ class Findings(Stored, ABC):
     @property
     @abstractmethod
     def figures(self) -> list[str]:
-        """A few phrases that sum it up, the chief one first."""
+        """A few phrases that summarise the result, the most important first."""
 
     @abstractmethod
     def facts(self) -> dict[str, Any]:
@@ -59,7 +59,7 @@ class Findings(Stored, ABC):
 
     @abstractmethod
     def rows(self, data: Dataset, entries: Sequence[int], progress: Progress | None = None) -> Bools:
-        """The rows behind any of these entries, given the data in which they were found."""
+        """The rows that support any of these entries. `data` is the data in which they were found."""
 
     def to_pandas(self) -> pd.DataFrame:
         import pandas as pd

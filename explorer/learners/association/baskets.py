@@ -1,25 +1,23 @@
-"""A table as baskets of items."""
+"""Reading a table as baskets of items."""
 
-import functools
 import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Bools, Floats, Ints, read_only
+from explorer.core.arrays import Bools, Floats, Ints, Longs, read_only
 from explorer.core.jit.decorator import kernel
-from explorer.core.jit.intrinsics import select
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.learners.association.base import BLOCK
 from explorer.learners.association.bitsets import Bits, include, unpacked, word_count
-from explorer.learners.association.layouts import NO, SEPARATOR, BasketLayout, is_count, is_tick
+from explorer.learners.association.layouts import NO, SEPARATOR, BasketLayout, is_count, is_yes_no
 from explorer.learners.association.names import coded, value_codes
 
 
 class ItemColumn(NamedTuple):
-    """A cell with the code c stands for `items[starts[c] : starts[c + 1]]`, and a missing one for none."""
+    """A cell with the code c holds `items[starts[c] : starts[c + 1]]`. A missing cell holds none."""
 
     codes: Floats
     starts: Ints
@@ -28,19 +26,22 @@ class ItemColumn(NamedTuple):
 
 class Baskets(NamedTuple):
     total: int
+    """The number of baskets."""
     names: list[str]
+    """The name of each item."""
     groups: Ints
-    """Items of one group, such as the labels of an attribute, are never in the same basket."""
+    """Each item's group. Items of one group, such as the labels of an attribute, are never in one basket."""
     basket_of_row: Ints
-    """-1 for a row that is in none."""
+    """-1 for a row that is in no basket."""
     columns: list[ItemColumn]
 
-    def mentions(self, progress: Progress) -> Ints:
-        """How many cells name each item: no fewer than the baskets that hold it."""
-        counts = np.zeros(len(self.names), np.int32)
-        for done, column in enumerate(self.columns):
+    def mentions(self, progress: Progress) -> Longs:
+        """How many cells hold each item. That is at least the number of baskets that hold it."""
+        counts = np.zeros(len(self.names), np.int64)
+        for done, (codes, starts, items) in enumerate(self.columns):
             progress.report(done / len(self.columns))
-            _count_mentions(*column, counts)
+            cells = np.bincount(np.fmin(codes, len(starts) - 1).astype(np.intp), minlength=len(starts))
+            np.add.at(counts, items, cells[:-1].repeat(np.diff(starts)))  # the last count is of missing cells
         return counts
 
     def bitsets(self, items: Sequence[int] | Ints, progress: Progress) -> Bits:
@@ -54,7 +55,7 @@ class Baskets(NamedTuple):
         return bits
 
     def rows_holding(self, item_sets: Sequence[Sequence[str]], progress: Progress) -> Bools:
-        """The rows of the baskets that hold all of any one of the sets."""
+        """The rows of the baskets that hold all the items of at least one of the sets."""
         wanted = {name for names in item_sets for name in names}
         items = [item for item, name in enumerate(self.names) if name in wanted]
         bits = dict(zip((self.names[item] for item in items), self.bitsets(items, progress), strict=True))
@@ -81,7 +82,7 @@ _Items = tuple[list[str], Sequence[int], list[ItemColumn]]
 
 
 def _attribute_items(data: Dataset, indexes: list[int], layout: BasketLayout, progress: Progress) -> _Items:
-    """An item is an attribute's label or, for a column of ticks, the attribute itself."""
+    """An item is a label of an attribute. For a yes/no column, it is the attribute itself."""
     names: list[str] = []
     groups, columns = [], []
     for index in indexes:
@@ -90,7 +91,7 @@ def _attribute_items(data: Dataset, indexes: list[int], layout: BasketLayout, pr
         if attribute.is_numeric:
             names.append(attribute.name)
             column = _column(read_only(codes > 0, np.float64), [(), (first,)])
-        elif layout.kind == "ticks" and (is_tick(attribute) or is_count(attribute)):
+        elif layout.kind == "ticks" and (is_yes_no(attribute) or is_count(attribute)):
             names.append(attribute.name)
             column = _column(
                 codes, [() if label.casefold() in NO else (first,) for label in attribute.labels]
@@ -98,7 +99,7 @@ def _attribute_items(data: Dataset, indexes: list[int], layout: BasketLayout, pr
         else:
             skipped = int(layout.first_label_is_missing)
             names += [f"{attribute.name}={label}" for label in attribute.labels[skipped:]]
-            starts = _consecutive(len(attribute.labels), skipped)
+            starts = np.arange(-skipped, len(attribute.labels) + 1 - skipped, dtype=np.int32).clip(0)
             column = ItemColumn(codes, starts, np.arange(first, len(names), dtype=np.int32))
         groups += [index] * (len(names) - first)
         columns.append(column)
@@ -106,7 +107,7 @@ def _attribute_items(data: Dataset, indexes: list[int], layout: BasketLayout, pr
 
 
 def _named_items(data: Dataset, indexes: list[int], layout: BasketLayout, progress: Progress) -> _Items:
-    """An item is a name, in whichever column it stands. A lone column of lists has several in a cell."""
+    """An item is a name, in any of the columns. If there is only one column, a cell may list several."""
     is_split = layout.kind == "lists" and len(indexes) == 1
     numbers: dict[str, int] = {}
     columns = []
@@ -124,34 +125,17 @@ def _named_items(data: Dataset, indexes: list[int], layout: BasketLayout, progre
     return list(numbers), range(len(numbers)), columns
 
 
-@functools.lru_cache(maxsize=32)
-def _consecutive(labels: int, skipped: int) -> Ints:
-    """The `starts` of a column with an item for each label but the first `skipped`."""
-    return np.arange(-skipped, labels + 1 - skipped, dtype=np.int32).clip(0)
-
-
 def _column(codes: Floats, items: Sequence[Sequence[int]]) -> ItemColumn:
     starts = np.fromiter(itertools.accumulate(map(len, items), initial=0), np.int32)
     return ItemColumn(codes, starts, np.fromiter(itertools.chain.from_iterable(items), np.int32))
 
 
-@kernel
-def _count_mentions(codes: Floats, starts: Ints, items: Ints, counts: Ints) -> None:
-    cells = np.zeros(len(starts), np.int32)
-    missing = len(starts) - 1
-    for code in codes:
-        cells[np.uint32(select(code == code, code, missing))] += 1
-    for code in range(missing):
-        for entry in range(starts[code], starts[code + 1]):
-            counts[items[entry]] += cells[code]
-
-
 @kernel(allocates=False)
 def _mark(codes: Floats, starts: Ints, items: Ints, places: Ints, basket_of_row: Ints, bits: Bits) -> None:
+    """Set the bits for one column. `places` has each item's row in `bits`, or -1 if it has none."""
     for row in range(len(codes)):
-        if codes[row] == codes[row] and basket_of_row[row] >= 0:
+        if not np.isnan(codes[row]) and basket_of_row[row] >= 0:
             code = int(codes[row])
             for entry in range(starts[code], starts[code + 1]):
-                place = places[np.uint32(items[np.uint32(entry)])]
-                if place >= 0:
-                    include(bits, place, basket_of_row[row])
+                if places[items[entry]] >= 0:
+                    include(bits, places[items[entry]], basket_of_row[row])

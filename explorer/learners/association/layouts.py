@@ -1,4 +1,4 @@
-"""Telling which of the usual ways of writing baskets a table follows."""
+"""Detecting how a table holds its baskets. docs/association.md describes the four layouts."""
 
 import re
 from dataclasses import dataclass
@@ -21,8 +21,8 @@ SEPARATOR = re.compile("[,;|]")
 
 _BASKET_NAMES = "transaction|trans|tid|basket|order|invoice|receipt|ticket|bill|cart|session"
 _ITEM_NAMES = "item|itemdescription|product|article|description|stockcode|sku"
-_ROWS_TO_JUDGE_BY = 2_000
-_MOST_LIST_COLUMNS_JUDGED = 50
+_ROWS_EXAMINED = 2_000
+_LIST_COLUMNS_EXAMINED = 50
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class BasketLayout(Stored, tag="BasketLayout"):
     kind: Kind
     item_columns: tuple[str, ...]
     basket_column: str = ""
-    """For pairs; otherwise each row is a basket."""
+    """Only for pairs. In the other layouts each row is a basket."""
     first_label_is_missing: bool = False
 
     def notes(self, data: Dataset) -> list[str]:
@@ -45,14 +45,14 @@ class BasketLayout(Stored, tag="BasketLayout"):
         return notes + [f"Left out, as IDs or free text: {listing(unused)}."] * bool(unused)
 
 
-def is_tick(attribute: Attribute) -> bool:
+def is_yes_no(attribute: Attribute) -> bool:
     return attribute.is_nominal and all(
         label.casefold() in YES or label.casefold() in NO for label in attribute.labels
     )
 
 
 def is_count(attribute: Attribute) -> bool:
-    """The reader takes a last column of a few whole numbers for a class."""
+    """Whether the labels are counts. A last column of a few whole numbers is read as a nominal class."""
     return "0" in attribute.labels and all(map(str.isdecimal, attribute.labels))
 
 
@@ -60,7 +60,7 @@ def find_layout(
     data: Dataset, kind: str, basket: str, item: str, first_label_is_missing: bool
 ) -> BasketLayout:
     """`kind` may be "auto". Only the first rows are read. Raises UnsuitableData."""
-    head = data.take(slice(_ROWS_TO_JUDGE_BY))
+    head = data.take(slice(_ROWS_EXAMINED))
     if kind in ("auto", "pairs"):
         layout = _pairs(head, basket, item, is_asked=kind == "pairs" or bool(basket or item))
         if layout:
@@ -73,10 +73,10 @@ def find_layout(
         raise UnsuitableData(
             "No attribute is nominal, so there are no items: make some nominal in Preprocess"
         )
-    is_ticked = kind == "ticks" or (
-        kind == "auto" and not first_label_is_missing and _holds_ticks(head, columns)
+    is_yes_no_table = kind == "ticks" or (
+        kind == "auto" and not first_label_is_missing and _holds_yes_no(head, columns)
     )
-    refused = ("date",) if is_ticked else ("date", "numeric")
+    refused = ("date",) if is_yes_no_table else ("date", "numeric")
     if numeric := _names(head, [j for j in columns if head.attributes[j].kind in refused]):
         links = ". If the rows are links, choose PageRank" if len(head.attributes) in (2, 3) else ""
         raise UnsuitableData(
@@ -84,13 +84,12 @@ def find_layout(
             f"use the filter Discretize or Remove, or choose how the baskets are written (-layout){links}"
         )
     return BasketLayout(
-        "ticks" if is_ticked else "columns", _names(head, columns), "", first_label_is_missing
+        "ticks" if is_yes_no_table else "columns", _names(head, columns), "", first_label_is_missing
     )
 
 
 def _names(data: Dataset, columns: list[int]) -> tuple[str, ...]:
-    attributes = data.attributes
-    return tuple([attributes[j].name for j in columns])
+    return tuple(data.attributes[j].name for j in columns)
 
 
 def _pairs(head: Dataset, basket_name: str, item_name: str, is_asked: bool) -> BasketLayout | None:
@@ -100,7 +99,7 @@ def _pairs(head: Dataset, basket_name: str, item_name: str, is_asked: bool) -> B
     if basket is None and width != 2 and not is_asked:
         return None
     item = column_named(head.schema, item_name, _ITEM_NAMES, [basket])
-    least_baskets = 5 if basket is None else 1  # with no name to go by, a few rows prove nothing
+    min_baskets = 5 if basket is None else 1  # if no column's name suggests baskets, a few rows prove nothing
     if width == 2:
         basket = int(item == 0) if basket is None else basket
         item = 1 - basket if item is None else item
@@ -112,11 +111,11 @@ def _pairs(head: Dataset, basket_name: str, item_name: str, is_asked: bool) -> B
         return None
     if not is_asked:
         baskets, items = head.column(basket), head.column(item)
-        # Baskets recur, but seldom with the same item. The values of ordinary attributes recur together.
+        # A basket is repeated, but seldom with the same item. Ordinary attributes repeat their pairs.
         distinct_pairs = len(np.unique(baskets + 1j * items))
-        is_measured = bool((baskets % 1 > 0).any() or (items % 1 > 0).any())
-        recurs = least_baskets <= len(np.unique(baskets)) < len(head)
-        if is_measured or not recurs or distinct_pairs < 0.8 * len(head):
+        has_fractions = bool((baskets % 1 > 0).any() or (items % 1 > 0).any())
+        is_repeated = min_baskets <= len(np.unique(baskets)) < len(head)
+        if has_fractions or not is_repeated or distinct_pairs < 0.8 * len(head):
             return None
     return BasketLayout("pairs", _names(head, [item]), head.attributes[basket].name)
 
@@ -134,13 +133,13 @@ def _starts_with_id(head: Dataset) -> bool:
 
 
 def _holds_lists(head: Dataset, columns: list[int]) -> bool:
-    """One column of names with separators between them, or several that draw on the same names."""
-    attributes = [head.attributes[j] for j in columns[:_MOST_LIST_COLUMNS_JUDGED]]
+    """Whether there is one column of names with separators, or several columns that use the same names."""
+    attributes = [head.attributes[j] for j in columns[:_LIST_COLUMNS_EXAMINED]]
     if len(columns) == 1:
-        return any(map(SEPARATOR.search, attributes[0].labels[:_ROWS_TO_JUDGE_BY]))
-    if any(attribute.is_numeric or is_tick(attribute) for attribute in attributes[:2]):
+        return any(map(SEPARATOR.search, attributes[0].labels[:_ROWS_EXAMINED]))
+    if any(attribute.is_numeric or is_yes_no(attribute) for attribute in attributes[:2]):
         return False
-    if set(attributes[0].labels[:_ROWS_TO_JUDGE_BY]).isdisjoint(attributes[1].labels[:_ROWS_TO_JUDGE_BY]):
+    if set(attributes[0].labels[:_ROWS_EXAMINED]).isdisjoint(attributes[1].labels[:_ROWS_EXAMINED]):
         return False
     cells = np.array([head.column(j) for j in columns[: len(attributes)]])
     missing = np.isnan(cells)
@@ -153,13 +152,13 @@ def _holds_lists(head: Dataset, columns: list[int]) -> bool:
     return sum(len(set(row)) < len(row) for row in rows) <= 0.05 * len(rows)
 
 
-def _holds_ticks(head: Dataset, columns: list[int]) -> bool:
-    """Counts that are mostly 0; or nothing but yes and no, if that is mostly no or follows an ID."""
+def _holds_yes_no(head: Dataset, columns: list[int]) -> bool:
+    """Whether they are counts that are mostly 0, or yes/no columns that are mostly no or follow an ID."""
     if numeric := [j for j in columns if head.attributes[j].kind == "numeric"]:
         counts = np.nan_to_num(np.array([head.column(j) for j in numeric]))
         are_counts = bool(((counts >= 0) & (counts % 1 == 0)).all())
         return are_counts and bool(counts.max() <= 1 or (counts == 0).mean() > 0.5)
-    if not all(is_tick(head.attributes[j]) for j in reversed(columns)):  # a class would be last
+    if not all(is_yes_no(head.attributes[j]) for j in columns):
         return False
     noes = sum(
         np.count_nonzero(head.column(j) == code)

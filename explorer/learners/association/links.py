@@ -1,4 +1,4 @@
-"""A table of links as a graph."""
+"""Reading a table of links as a graph."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -20,7 +20,7 @@ NO_NODE = -1
 
 
 class Graph(NamedTuple):
-    """An entry for each row. A row with one end missing only names a node."""
+    """The arrays have an entry for each row. A row with one end missing names a node, but is no link."""
 
     nodes: list[str]
     sources: Ints
@@ -48,7 +48,7 @@ class LinkColumns(Stored, tag="LinkColumns"):
 def find_link_columns(
     schema: Schema, source_name: str, target_name: str, weight_name: str | None
 ) -> LinkColumns:
-    """Those not chosen go by their names or, in a narrow table, their places. None is for no weight."""
+    """Columns that are not named are found by their names or places. `weight_name` None means no weights."""
     attributes = schema.attributes
     if len(attributes) < 2:
         raise UnsuitableData("PageRank needs a table of links, with a column of sources and one of targets")
@@ -75,7 +75,7 @@ def find_link_columns(
 
 
 def _numbers(attribute: Attribute) -> Floats | None:
-    """The labels, if they are all numbers: the reader takes a last column of few numbers for a class."""
+    """The labels as numbers, if they all are. A last column of a few numbers is read as a nominal class."""
     try:
         return np.array(attribute.labels, np.float64) if attribute.labels else None
     except ValueError:
@@ -89,7 +89,7 @@ def _weights(data: Dataset, name: str) -> Floats:
 
 
 def _nodes(data: Dataset, name: str, numbers: dict[str, int], progress: Progress) -> Ints:
-    """Each row's node. Names not yet in `numbers` are added, unless no row uses them."""
+    """Each row's node. A name that is not yet in `numbers` is added to it."""
     labels, codes = coded(data, data.schema.index(name), progress)
     places = np.nan_to_num(codes, nan=len(labels)).astype(np.intp)
     used = np.flatnonzero(np.bincount(places, minlength=len(labels))[: len(labels)])

@@ -1,4 +1,4 @@
-"""Columns whose values name things, such as items or nodes, whatever type the reader gave them."""
+"""Columns whose values are names of items or nodes, even if they were read as numbers."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -35,7 +35,7 @@ def coded(data: Dataset, index: int, progress: Progress) -> tuple[Sequence[str],
 
 
 def column_named(schema: Schema, chosen: str, usual: str, taken: Iterable[int | None] = ()) -> int | None:
-    """The one that the user chose, or else the first with a word in its name that matches `usual`."""
+    """The column that the user chose, or else the first whose name has a word that matches `usual`."""
     if chosen:
         try:
             return schema.index(chosen)

@@ -21,8 +21,8 @@ from explorer.learners.association.links import NO_NODE, Graph, LinkColumns, fin
 from explorer.learners.association.names import mentioning
 from explorer.learners.unsupervised import Unsupervised
 
-MOST_DRAWN = 40
-_MOST_PRINTED = 100
+_MAX_DRAWN = 40
+_MAX_PRINTED = 100
 _FACTS = ("ranks", "damping", "links", "dangling", "iterations")
 
 
@@ -33,12 +33,12 @@ class Ranking(Findings, tag="Ranking"):
     links: int
     iterations: int
     nodes: tuple[str, ...]
-    """From the highest rank down, like the arrays."""
+    """From the highest rank to the lowest. The arrays are in the same order."""
     scores: Floats
     links_in: Longs
     links_out: Longs
     top_flows: Floats
-    """Among the first nodes, the rank that each [source, target] passes along its links in a step."""
+    """The rank that flows along the links between the top nodes in one step, indexed [source, target]."""
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -80,10 +80,8 @@ class Ranking(Findings, tag="Ranking"):
 
     def rows(self, data: Dataset, entries: Sequence[int], progress: Progress | None = None) -> Bools:
         """The links to and from the nodes."""
-        graph, wanted = (
-            self.link_columns.graph(data, progress or Progress()),
-            {self.nodes[e] for e in entries},
-        )
+        graph = self.link_columns.graph(data, progress or Progress())
+        wanted = {self.nodes[entry] for entry in entries}
         is_wanted = np.array([*(node in wanted for node in graph.nodes), False])
         return is_wanted[graph.sources] | is_wanted[graph.targets]
 
@@ -98,17 +96,17 @@ class Ranking(Findings, tag="Ranking"):
         ]
         lines += [
             f"{i + 1:>4} {self.scores[i]:>11.8f} {self.links_in[i]:>7} {self.links_out[i]:>7}  {node}"
-            for i, node in enumerate(self.nodes[:_MOST_PRINTED])
+            for i, node in enumerate(self.nodes[:_MAX_PRINTED])
         ]
-        if len(self) > _MOST_PRINTED:
-            lines.append(f"\n… and {len(self) - _MOST_PRINTED:,} more, which the saved table has.")
+        if len(self) > _MAX_PRINTED:
+            lines.append(f"\n… and {len(self) - _MAX_PRINTED:,} more, which the saved table has.")
         return "\n".join(lines)
 
     def validate(self) -> None:
         require(self.nodes, "a ranking has no nodes")
         for values in (self.scores, self.links_in, self.links_out):
             require_shape(values, (len(self),), "a column of the ranking")
-        require_shape(self.top_flows, (min(len(self), MOST_DRAWN),) * 2, "the flows")
+        require_shape(self.top_flows, (min(len(self), _MAX_DRAWN),) * 2, "the flows")
         for shares in (self.scores, self.top_flows):
             require_within(shares, 0, 2, "a share of the rank")
 
@@ -127,7 +125,7 @@ class PageRank(Unsupervised[Ranking]):
     )  # fmt: skip
     dangling: str = parameter(
         "spread", "danglingNodes", "-dangling", "At a node with no link out",
-        "What the surfer does in place of following a link.", main=True,
+        "What the surfer does when there is no link to follow.", main=True,
         choices=(Choice("spread", "Jump to any node", "spread"), Choice("stay", "Stay there", "stay")),
     )  # fmt: skip
     source: str = parameter(
@@ -145,14 +143,14 @@ class PageRank(Unsupervised[Ranking]):
         "unweighted",
         "-unweighted",
         "Ignore the weights",
-        "No column is taken for a weight.",
+        "All links count the same.",
         main=True,
     )
     undirected: bool = parameter(
-        False, "undirected", "-undirected", "Links lead both ways", "As friendships or roads do."
+        False, "undirected", "-undirected", "Links lead both ways", "For example, friendships or roads."
     )
     tolerance: float = parameter(
-        1e-10, "tolerance", "-E", "Tolerance", "The most by which the ranks, all told, may be wrong.",
+        1e-10, "tolerance", "-E", "Tolerance", "The maximum sum of the errors of all the ranks.",
         low=1e-12, high=0.1,
     )  # fmt: skip
 
@@ -179,9 +177,9 @@ class PageRank(Unsupervised[Ranking]):
         if not np.isfinite(totals).all():
             raise UnsuitableData("The weights of the links are too large to add up: scale them down")
         shares = weights / totals[sources]
-        steps = sparse.coo_array((shares, (targets, sources)), (count, count))
-        scores, iterations = self._iterate(steps, np.flatnonzero(totals == 0), iterating)
-        order = np.argsort(-scores.round(14), kind="stable")  # so that rounding breaks no tie
+        transitions = sparse.coo_array((shares, (targets, sources)), (count, count))
+        scores, iterations = self._power_method(transitions, np.flatnonzero(totals == 0), iterating)
+        order = np.argsort(-scores.round(14), kind="stable")  # so that rounding errors do not break ties
         return Ranking(
             notes=(str(columns), *notes),
             link_columns=columns,
@@ -192,7 +190,7 @@ class PageRank(Unsupervised[Ranking]):
             scores=scores[order],
             links_in=np.bincount(targets, minlength=count)[order],
             links_out=np.bincount(sources, minlength=count)[order],
-            top_flows=_flows(Graph(nodes, sources, targets, shares), scores, order[:MOST_DRAWN]),
+            top_flows=_flows(Graph(nodes, sources, targets, shares), scores, order[:_MAX_DRAWN]),
         )
 
     def _link_columns(self, data: Dataset) -> LinkColumns:
@@ -217,13 +215,13 @@ class PageRank(Unsupervised[Ranking]):
         note = f"No link is made of {lacking} with a missing end or no weight. Their nodes are ranked."
         return Graph(nodes, sources[usable], targets[usable], weights[usable]), [note]
 
-    def _iterate(self, steps: Any, dangling: Longs, progress: Progress) -> tuple[Floats, int]:
-        """The power method. Each step shrinks the error by the damping at least, which bounds the rest."""
-        count, damping = steps.shape[0], self.damping
-        most = math.ceil(math.log(self.tolerance / 2, damping)) if damping else 1
+    def _power_method(self, transitions: Any, dangling: Longs, progress: Progress) -> tuple[Floats, int]:
+        """The ranks, and the number of iterations. Each multiplies the error by the damping, or by less."""
+        count, damping = transitions.shape[0], self.damping
+        max_iterations = math.ceil(math.log(self.tolerance / 2, damping)) if damping else 1
         scores = np.full(count, 1 / count)
-        for iteration in range(1, most + 1):
-            following = steps @ scores
+        for iteration in range(1, max_iterations + 1):
+            following = transitions @ scores
             if self.dangling == "stay":
                 following[dangling] += scores[dangling]
             else:
@@ -232,12 +230,12 @@ class PageRank(Unsupervised[Ranking]):
             error = np.abs(scores - earlier).sum() * damping / (1 - damping)
             if error <= self.tolerance:
                 break
-            progress.report(max(iteration / most, math.log(error, self.tolerance)))
+            progress.report(max(iteration / max_iterations, math.log(error, self.tolerance)))
         return scores, iteration
 
 
 def _flows(graph: Graph, scores: Floats, chosen: Longs) -> Floats:
-    """The graph's weights are the shares in which each source divides its rank."""
+    """The flows between the chosen nodes. Here a link's weight is its share of its source's rank."""
     places = np.full(len(scores), -1, np.int8)
     places[chosen] = np.arange(len(chosen))
     sources, targets = places[graph.sources], places[graph.targets]

@@ -1,4 +1,8 @@
-"""The best rules among large item sets. A rule is a set and a mask of the items that it concludes."""
+"""Making rules from large item sets, and keeping the best.
+
+A rule divides a set into a premise and a consequence. It is stored as the set and a *mask*, whose bit p is 1
+if the item at place p is in the consequence.
+"""
 
 from typing import Any, NamedTuple
 
@@ -8,16 +12,16 @@ from explorer.core.arrays import Bools, Floats, Longs
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.progress import KernelProgress, Progress
-from explorer.learners.association.item_sets import EMPTY, ItemSets, Links, Sets
+from explorer.learners.association.item_sets import EMPTY, ItemSets
 
 METRICS = ("confidence", "lift", "leverage", "conviction")
 CONFIDENCE, LIFT, LEVERAGE, CONVICTION = range(len(METRICS))
 
-_BATCH = 1024
+_RULES_AT_ONCE = 1024
 
 
-class Found(NamedTuple):
-    """Rules, in the order in which ties between them fall."""
+class Rules(NamedTuple):
+    """Each array has an entry for each rule."""
 
     sets: Longs
     masks: Longs
@@ -26,26 +30,26 @@ class Found(NamedTuple):
     scores: Floats
 
     @classmethod
-    def empty(cls, room: int) -> "Found":
-        longs = np.empty((4, room), np.int64)
-        return cls(longs[0], longs[1], longs[2], longs[3], np.empty(room))
+    def allocate(cls, size: int) -> "Rules":
+        return cls._make([*np.empty((4, size), np.int64), np.empty(size)])
 
-    def take(self, which: Any) -> "Found":
-        return Found._make(column[which] for column in self)
+    def take(self, which: Any) -> "Rules":
+        return Rules._make(column[which] for column in self)
 
 
-class Wanted(NamedTuple):
+class Requirements(NamedTuple):
     metric: int
     conclusions: Bools
-    """The items that a rule may conclude."""
-    least_score: float
-    most_count: int
-    least_count: int = 0
-    """What a rule that only just has the least score must exceed."""
+    """For each item, whether it may be in a consequence."""
+    min_score: float
+    max_count: int
+    """A rule that holds in more baskets is left out."""
+    count_to_beat: int = 0
+    """A rule that has exactly the minimum score must hold in more baskets than this."""
 
 
 def score(metric: int, both: Any, premise: Any, consequence: Any, baskets: int) -> Any:
-    """For counts or arrays of them. The order of operations is Weka's, since rounding breaks its ties."""
+    """From counts of baskets, or arrays of them. The operations are in Weka's order, so ties end the same."""
     if metric == CONFIDENCE:
         return both / premise
     if metric == LIFT:
@@ -58,132 +62,136 @@ def score(metric: int, both: Any, premise: Any, consequence: Any, baskets: int) 
 _score = kernel(score)
 
 
-def some_rules(large: ItemSets, sets: Longs, wanted: Wanted, enough: int, progress: Progress) -> Longs:
-    """The set of each rule in `sets`, stopping once there are enough."""
-    found, filled, _ = _next_rules(large, sets, wanted, enough, progress)
-    return found.sets[:filled]
+def has_enough_rules(large: ItemSets, required: Requirements, enough: int, progress: Progress) -> bool:
+    rules, _ = _find_rules(large, np.arange(1, len(large.counts)), required, enough, progress)
+    return len(rules.sets) >= enough
 
 
-def best_rules(large: ItemSets, sets: Longs, wanted: Wanted, count: int, progress: Progress) -> Found:
-    """By score, then support, then the order of `sets`. The bar rises as better rules turn up."""
-    best, done = Found.empty(0), 0
+def best_rules(large: ItemSets, sets: Longs, required: Requirements, count: int, progress: Progress) -> Rules:
+    """Ranked by score, then by support, then by the order of `sets`."""
+    best, done = Rules.allocate(0), 0
     while done < len(sets):
-        found, filled, searched = _next_rules(large, sets[done:], wanted, max(count, _BATCH), progress)
+        found, searched = _find_rules(large, sets[done:], required, max(count, _RULES_AT_ONCE), progress)
         done += searched
         progress.report(done / len(sets))
-        found = found.take(slice(filled))
-        best = Found._make(map(np.concatenate, zip(best, found, strict=True))) if len(best.sets) else found
-        best = best.take(np.lexsort((-large.sets.counts[best.sets], -best.scores))[:count])
-        if len(best.sets) == count:
-            support = int(large.sets.counts[best.sets[-1]])
-            wanted = wanted._replace(least_score=float(best.scores[-1]), least_count=support)
+        best = Rules._make(map(np.concatenate, zip(best, found, strict=True)))
+        best = best.take(np.lexsort((-large.counts[best.sets], -best.scores))[:count])
+        if len(best.sets) == count:  # from now on, a rule must beat the worst of these
+            worst_count = int(large.counts[best.sets[-1]])
+            required = required._replace(min_score=float(best.scores[-1]), count_to_beat=worst_count)
     return best
 
 
-def _next_rules(
-    large: ItemSets, sets: Longs, wanted: Wanted, enough: int, progress: Progress
-) -> tuple[Found, int, int]:
-    """Room for rules, how many of them were found, and how many sets searched."""
-    most_in_a_set = len(large)  # each of its rules has another large set as its premise
-    found = Found.empty(enough + most_in_a_set)
-    premises, masks = np.empty(most_in_a_set, np.int64), np.empty(most_in_a_set, np.int64)
-    filled, searched = _search(
-        large.sets, large.links, sets, wanted, enough, found, premises, masks, progress.kernel_progress
-    )
+def _find_rules(
+    large: ItemSets, sets: Longs, required: Requirements, enough: int, progress: Progress
+) -> tuple[Rules, int]:
+    """The rules of the first of `sets`, until there are enough. Also gives how many sets were searched."""
+    subset_count = 1 << int(large.sizes[-1])  # of the largest set
+    rules, buffers = Rules.allocate(enough + subset_count), np.empty((2, subset_count), np.int64)
+    found, searched = _search(large, sets, required, enough, rules, buffers, progress.kernel_progress)
     progress.check()
-    return found, filled, searched
+    return rules.take(slice(found)), searched
 
 
 @kernel(allocates=False)
 def _search(
-    sets: Sets, links: Links, chosen: Longs, wanted: Wanted, enough: int,
-    found: Found, premises: Longs, masks: Longs, kernel_progress: KernelProgress,
+    large: ItemSets, sets: Longs, required: Requirements, enough: int,
+    rules: Rules, buffers: Longs, kernel_progress: KernelProgress,
 ) -> tuple[int, int]:  # fmt: skip
-    """How many rules were found, and how many sets searched."""
-    filled = 0
-    for searched, whole in enumerate(chosen):
-        if filled >= enough or stopped(kernel_progress):
-            return filled, searched
-        if sets.counts[whole] > wanted.most_count:
+    """Write into `rules`. Returns how many rules were found, and how many sets were searched."""
+    found = 0
+    for searched, whole in enumerate(sets):
+        if found >= enough or stopped(kernel_progress):
+            return found, searched
+        if large.counts[whole] > required.max_count:
             continue
-        if wanted.metric != CONFIDENCE:
-            filled = _try_every_rule(sets, links, whole, wanted, found, filled, premises)
-        elif _is_good(1.0, sets.counts[whole], wanted):
-            filled = _grow_consequences(sets, links, whole, wanted, found, filled, premises, masks)
-    return filled, len(chosen)
+        if required.metric != CONFIDENCE:
+            found = _try_every_rule(large, whole, required, rules, found, buffers[0])
+        elif _is_good(1.0, large.counts[whole], required):
+            found = _grow_consequences(large, whole, required, rules, found, buffers[0], buffers[1])
+    return found, len(sets)
 
 
 @kernel(allocates=False)
 def _grow_consequences(
-    sets: Sets,
-    links: Links,
+    large: ItemSets,
     whole: int,
-    wanted: Wanted,
-    found: Found,
-    filled: int,
+    required: Requirements,
+    rules: Rules,
+    found: int,
     premises: Longs,
     masks: Longs,
 ) -> int:
-    """Breadth first. Moving an item to the consequence never raises confidence, so failures end there."""
-    both, size = sets.counts[whole], sets.sizes[whole]
+    """Move one more item at a time from the premise to the consequence. `premises` and `masks` are the queue.
+
+    Such a move never raises the confidence, so a rule that fails is not extended.
+    """
+    both, size = large.counts[whole], large.sizes[whole]
     premises[0], masks[0], taken, queued = whole, 0, 0, 1
     while taken < queued:
         premise, mask = premises[taken], masks[taken]
         taken += 1
-        moved = size - sets.sizes[premise]
-        for place in range(size if sets.sizes[premise] > 1 else 0):
-            if mask >> place == 0 and wanted.conclusions[links.item[sets.first_link[whole] + place]]:
-                smaller = links.subset[sets.first_link[premise] + place - moved]
-                confidence = both / sets.counts[smaller]
-                if _is_good(confidence, both, wanted):
+        moved = size - large.sizes[premise]
+        for place in range(size if large.sizes[premise] > 1 else 0):
+            # Items are moved in ascending order, so that each rule is made only once.
+            if mask >> place == 0 and required.conclusions[large.items[large.starts[whole] + place]]:
+                smaller = large.subsets[large.starts[premise] + place - moved]
+                confidence = both / large.counts[smaller]
+                if _is_good(confidence, both, required):
                     premises[queued], masks[queued] = smaller, mask | 1 << place
-                    consequence = _part(sets, links, whole, masks[queued])
-                    _keep(found, filled, sets, whole, masks[queued], smaller, consequence, confidence)
-                    queued, filled = queued + 1, filled + 1
-    return filled
+                    consequence = _subset(large, whole, masks[queued])
+                    _add(rules, found, large, whole, masks[queued], smaller, consequence, confidence)
+                    queued, found = queued + 1, found + 1
+    return found
 
 
 @kernel(allocates=False)
 def _try_every_rule(
-    sets: Sets, links: Links, whole: int, wanted: Wanted, found: Found, filled: int, parts: Longs
+    large: ItemSets, whole: int, required: Requirements, rules: Rules, found: int, subsets: Longs
 ) -> int:
-    both, everything = sets.counts[whole], (1 << sets.sizes[whole]) - 1
-    parts[everything] = whole
+    """First find the subset of each mask, from that of the mask with one more item. Then score each rule."""
+    both, everything = large.counts[whole], (1 << large.sizes[whole]) - 1
+    subsets[everything] = whole
     for mask in range(everything - 1, 0, -1):
         absent = 0
         while mask >> absent & 1:
             absent += 1
-        parts[mask] = links.subset[sets.first_link[parts[mask | 1 << absent]] + absent]
+        subsets[mask] = large.subsets[large.starts[subsets[mask | 1 << absent]] + absent]
     for mask in range(everything - 1, 0, -1):
-        premise, consequence = parts[everything ^ mask], parts[mask]
-        merit = _score(
-            wanted.metric, both, sets.counts[premise], sets.counts[consequence], sets.counts[EMPTY]
-        )
-        if _is_good(merit, both, wanted):
-            _keep(found, filled, sets, whole, mask, premise, consequence, merit)
-            filled += 1
-    return filled
+        premise, consequence, counts = subsets[everything ^ mask], subsets[mask], large.counts
+        value = _score(required.metric, both, counts[premise], counts[consequence], counts[EMPTY])
+        if _is_good(value, both, required):
+            _add(rules, found, large, whole, mask, premise, consequence, value)
+            found += 1
+    return found
 
 
 @kernel(allocates=False)
-def _is_good(merit: float, count: int, wanted: Wanted) -> bool:
-    return merit > wanted.least_score or (merit == wanted.least_score and count > wanted.least_count)
+def _is_good(value: float, count: int, required: Requirements) -> bool:
+    return value > required.min_score or (value == required.min_score and count > required.count_to_beat)
 
 
 @kernel(allocates=False)
-def _part(sets: Sets, links: Links, whole: int, mask: int) -> int:
-    """The subset with the items in the mask."""
-    part = whole
-    for place in range(sets.sizes[whole] - 1, -1, -1):
+def _subset(large: ItemSets, whole: int, mask: int) -> int:
+    """The subset of `whole` that has the items in the mask."""
+    subset = whole
+    for place in range(large.sizes[whole] - 1, -1, -1):
         if not mask >> place & 1:
-            part = links.subset[sets.first_link[part] + place]
-    return part
+            subset = large.subsets[large.starts[subset] + place]
+    return subset
 
 
 @kernel(allocates=False)
-def _keep(
-    found: Found, place: int, sets: Sets, whole: int, mask: int, premise: int, consequence: int, merit: float
+def _add(
+    rules: Rules,
+    place: int,
+    large: ItemSets,
+    whole: int,
+    mask: int,
+    premise: int,
+    consequence: int,
+    value: float,
 ) -> None:
-    found.sets[place], found.masks[place], found.scores[place] = whole, mask, merit
-    found.premise_counts[place] = sets.counts[premise]
-    found.consequence_counts[place] = sets.counts[consequence]
+    rules.sets[place], rules.masks[place], rules.scores[place] = whole, mask, value
+    rules.premise_counts[place] = large.counts[premise]
+    rules.consequence_counts[place] = large.counts[consequence]

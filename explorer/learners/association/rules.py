@@ -44,11 +44,11 @@ class RuleSet(Findings, tag="RuleSet"):
     metric: str
     min_metric: float
     min_support: float
-    """Of the last cycle."""
+    """The support of the last cycle."""
     min_count: int
     cycles: int
     is_cut_short: bool
-    """Whether the search would have exploded in the next cycle."""
+    """Whether the next cycle would have reached a limit."""
     is_for_class: bool
     set_counts: tuple[int, ...]
     """How many large sets have one item, how many two, and so on."""
@@ -112,7 +112,7 @@ class RuleSet(Findings, tag="RuleSet"):
         }
 
     def search(self, words: Sequence[str]) -> Bools:
-        """With `=>` among the words, those before it are sought in premises and the rest in consequences."""
+        """With `=>` among the words, those before it are for the premise, and the rest for the consequence."""
         arrow = next((place for place, word in enumerate(words) if word in ("=>", "==>", "⇒")), None)
         both, found = np.hstack([self.premises, self.consequences]), np.ones(len(self), bool)
         for place, word in enumerate(words):
@@ -122,7 +122,7 @@ class RuleSet(Findings, tag="RuleSet"):
         return found
 
     def rows(self, data: Dataset, entries: Sequence[int], progress: Progress | None = None) -> Bools:
-        """Those of the baskets in which a rule holds: they have its premise and its consequence."""
+        """The rows of the baskets that hold both the premise and the consequence of one of the rules."""
         progress = progress or Progress()
         wholes = [self._names(self.premises[e]) + self._names(self.consequences[e]) for e in entries]
         return read_baskets(data, self.layout, progress).rows_holding(wholes, progress)

@@ -1,4 +1,4 @@
-"""A weighted sum as people read it: dates in a unit of time, and enough digits to work the sum out again."""
+"""Printing a weighted sum, with dates in a unit of time and enough digits to compute the sum by hand."""
 
 import math
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from explorer.data.value_format import time_unit
 from explorer.learners.sections import Cell, Figure, Table
 
 _TOLERANCE = 0.01
-"""The share of the sum's variation by which rounding one coefficient may move the sum."""
+"""Rounding one coefficient may change the sum by at most this share of the sum's variation."""
 _NOISE = 1e-7
 """A term with a smaller share of the sum's variation is rounding error."""
 
@@ -26,13 +26,13 @@ class Unit(NamedTuple):
 
     @classmethod
     def of(cls, attribute: Attribute, centre: float, spread: float) -> "Unit":
-        """Dates count from a round date near their centre, in a unit that suits their spread."""
+        """A date is counted from a round date near its centre, in a unit that suits its spread."""
         if attribute.kind != "date":
             return cls(attribute.name)
         unit = time_unit(spread or DAY)
         period = {"days": "Y", "hours": "D", "minutes": "h", "seconds": "m"}[unit.name]
-        moment = np.datetime64(round(centre) if abs(centre) < 2**62 else 0, "ms")
-        origin = float(moment.astype(f"datetime64[{period}]").astype("datetime64[ms]").astype(np.int64))
+        middle = np.datetime64(round(centre) if abs(centre) < 2**62 else 0, "ms")
+        origin = float(middle.astype(f"datetime64[{period}]").astype("datetime64[ms]").astype(np.int64))
         return cls(
             f"{attribute.name} ({unit.name} since {attribute.text(origin)})", origin, unit.milliseconds
         )
@@ -47,7 +47,7 @@ class Equation(NamedTuple):
     def of(
         cls, units: list[Unit], centres: Floats, spreads: Floats, weights: Floats, constant: float
     ) -> "Equation":
-        """From the sum of `weights * (values - centres) / spreads`, plus `constant`."""
+        """The equation for the sum of `weights * (values - centres) / spreads`, plus `constant`."""
         sizes = np.array([unit.size for unit in units])
         centres, spreads = (centres - np.array([unit.origin for unit in units])) / sizes, spreads / sizes
         variation = float(np.abs(weights).sum())

@@ -1,4 +1,4 @@
-"""Least squares with a small ridge, keeping the attributes that Akaike's criterion favours.
+"""Least squares with a small ridge. Attributes are selected by Akaike's information criterion.
 
 The selection is that of Wang and Witten (1997), Induction of model trees for predicting continuous classes.
 """
@@ -13,27 +13,21 @@ from explorer.core.parameters import Choice, parameter
 from explorer.core.progress import Progress
 from explorer.core.stored import require, require_shape
 from explorer.core.system.blas import single_threaded_blas
-from explorer.core.system.threads import blocks
 from explorer.core.text.number_format import aligned_text
 from explorer.data.dataset import Dataset
 from explorer.data.summary import moments
 from explorer.filters.learned.nominal_to_binary import SupervisedNominalToBinary
 from explorer.filters.learned.replace_missing import ReplaceMissingValues
 from explorer.learners.base import Learner, Model, Size
-from explorer.learners.functions.design_matrix import (
-    InputModel,
-    Inputs,
-    centre_and_spread,
-    ridge_parameter,
-    solve_with_ridge,
-)
+from explorer.learners.functions.design_matrix import InputModel, Inputs, centre_and_spread
 from explorer.learners.functions.equation import Equation, Unit
+from explorer.learners.functions.ridge import ridge_parameter, solve_with_ridge, weighted_gram
 from explorer.learners.sections import Explanation, Note, Section, Table
 
-MOST_UNKNOWNS = 5000
+MAX_UNKNOWNS = 5000
 _STEPS = SupervisedNominalToBinary(), ReplaceMissingValues()
 _COLLINEAR = 1.5
-"""A standardised coefficient above this must be cancelling another."""
+"""A standardised coefficient above this shows that the input is collinear with another."""
 
 
 @dataclass(frozen=True)
@@ -49,12 +43,12 @@ class LinearRegression(Learner):
         "m5",
         "attributeSelectionMethod",
         "-S",
-        "Attributes kept",
-        "Attributes are dropped for as long as Akaike's criterion, which charges for each, improves.",
+        "Attribute selection",
+        "Attributes are dropped while that improves Akaike's criterion, which has a penalty for each.",
         choices=(
             Choice("m5", "Drop the weakest in turn (M5)", "0"),
-            Choice("none", "All", "1"),
-            Choice("greedy", "Drop the least missed in turn (greedy)", "2"),
+            Choice("none", "Keep all", "1"),
+            Choice("greedy", "Try dropping each (greedy)", "2"),
         ),
         main=True,
     )
@@ -79,7 +73,7 @@ class LinearRegression(Learner):
         weights = problem.solve(kept)
         while self.drop_collinear and np.abs(weights).max(initial=0) > _COLLINEAR:
             progress.check()
-            kept[_first_near(np.abs(weights), np.abs(weights).max())] = False
+            kept[_first_close_to(np.abs(weights), np.abs(weights).max())] = False
             weights = problem.solve(kept)
         # With no more rows than terms the fit is exact, and the criterion would drop every attribute.
         if self.selection != "none" and len(data) > kept.sum() + 1:
@@ -87,14 +81,17 @@ class LinearRegression(Learner):
         return LinearRegressionModel(data.schema, inputs, weights * spread, float(centre[0]))
 
     def _selected(self, problem: "_LeastSquares", kept: Bools, weights: Floats, progress: Progress) -> Floats:
+        """Backward elimination. M5 tries to drop only the smallest coefficient, and greedy tries each."""
         first_count = count = int(np.count_nonzero(kept))
         freedom, first_error = len(problem.y) - first_count - 1, problem.squared_error(weights)
-        score = freedom + 2.0 * first_count
+        score = (
+            freedom + 2.0 * first_count
+        )  # Akaike's criterion, with the error relative to the first model's
         while count and first_error > 0:
             candidates = kept.nonzero()[0]
             if self.selection == "m5":
                 sizes = np.abs(weights[candidates])
-                candidates = candidates[[_first_near(sizes, sizes.min())]]
+                candidates = candidates[[_first_close_to(sizes, sizes.min())]]
             dropped = None
             for candidate in candidates:
                 progress.report(1 - count / first_count)
@@ -108,22 +105,22 @@ class LinearRegression(Learner):
         return weights
 
 
-def _first_near(sizes: Floats, wanted: float) -> int:
-    """Identical inputs share a coefficient equally, and rounding noise should not choose between them."""
+def _first_close_to(sizes: Floats, wanted: float) -> int:
+    """Identical inputs have equal coefficients, and rounding errors should not choose between them."""
     return int((np.abs(sizes - wanted) <= 1e-4 * wanted).argmax())
 
 
 class _LeastSquares:
-    """Ridge regression on any subset of centred inputs."""
+    """Ridge regression on any subset of centred inputs. It solves (X W Xᵀ + ridge · I) b = X W y."""
 
     def __init__(self, x: Floats, y: Floats, row_weights: Floats, ridge: float, progress: Progress) -> None:
-        if min(x.shape) > MOST_UNKNOWNS:
+        if min(x.shape) > MAX_UNKNOWNS:
             raise UnsuitableData(
-                f"LinearRegression takes at most {MOST_UNKNOWNS:,} inputs, and this data makes {len(x):,}: "
+                f"LinearRegression takes at most {MAX_UNKNOWNS:,} inputs, and this data makes {len(x):,}: "
                 "add SelectAttributes, or remove attributes with many labels"
             )
         self.x, self.y, self._roots, self._ridge = x, y, np.sqrt(row_weights), ridge
-        self._gram = _weighted_gram(x, row_weights, progress) if len(x) <= max(len(y), 200) else None
+        self._gram = weighted_gram(x, row_weights, progress) if len(x) <= max(len(y), 200) else None
         self._products = x @ (row_weights * y)
 
     def solve(self, kept: Bools) -> Floats:
@@ -131,9 +128,9 @@ class _LeastSquares:
         if self._gram is None:  # with more inputs than rows, the same solution comes from a smaller system
             x = self.x[kept] * self._roots
             weights[kept] = x @ solve_with_ridge(x.T @ x, self.y * self._roots, self._ridge)
-        elif np.count_nonzero(kept):
+        elif kept.any():
             weights[kept] = solve_with_ridge(
-                self._gram.compress(kept, 0).compress(kept, 1), self._products[kept], self._ridge
+                self._gram[np.ix_(kept, kept)], self._products[kept], self._ridge
             )
         return weights
 
@@ -142,21 +139,12 @@ class _LeastSquares:
         return float(residuals @ residuals)
 
 
-def _weighted_gram(matrix: Floats, weights: Floats, progress: Progress) -> Floats:
-    """`matrix · diag(weights) · matrixᵀ`, summed over blocks so that it can be stopped."""
-    gram = np.zeros((len(matrix), len(matrix)))
-    for block in blocks(len(weights), max(64, min(4096, 10**9 // max(gram.size, 1)))):
-        scaled = matrix[:, block] * np.sqrt(weights[block])
-        gram += scaled @ scaled.T
-        progress.report(block.stop / len(weights))
-    return gram
-
-
 @dataclass(frozen=True, eq=False)
 class LinearRegressionModel(InputModel, tag="LinearRegressionModel"):
     weights: Floats
-    """Of the standardised inputs; 0 for one that was dropped."""
+    """The coefficients of the standardised inputs; 0 for an input that was dropped."""
     mean: float
+    """The mean of the class, which is the intercept for standardised inputs."""
 
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
         return (self.weights @ self.inputs.matrix(data, progress) + self.mean)[:, None]

@@ -18,13 +18,15 @@ from explorer.filters.column_ops import Rewrite
 from explorer.filters.learned.nominal_to_binary import NominalToBinary
 from explorer.filters.learned.replace_missing import ReplaceMissingValues
 from explorer.learners.base import Learner, Model, Size
-from explorer.learners.functions.design_matrix import InputModel, Inputs, ridge_parameter
+from explorer.learners.functions.design_matrix import InputModel, Inputs
 from explorer.learners.functions.equation import Equation, figure
-from explorer.learners.functions.likelihood import UNTIL_CONVERGED, most_likely, softmax
+from explorer.learners.functions.likelihood import MAX_STEPS, maximise_likelihood, softmax
+from explorer.learners.functions.ridge import ridge_parameter
 from explorer.learners.sections import Explanation, Figure, Section, Table
 
-MOST_COEFFICIENTS = 2_000_000
+MAX_COEFFICIENTS = 2_000_000
 _IDENTIFYING = 0.99
+"""A nominal attribute with more labels than this share of the rows is taken to be an ID."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,12 @@ class Logistic(Learner):
 
     ridge: float = ridge_parameter()
     most_steps: int = parameter(
-        -1, "maxIts", "-M", "Most steps", "Stops the search early; -1 lets it converge.", low=-1
+        -1,
+        "maxIts",
+        "-M",
+        "Maximum steps",
+        "Stops the search early. With -1 it runs until it converges.",
+        low=-1,
     )
 
     @single_threaded_blas()
@@ -46,14 +53,14 @@ class Logistic(Learner):
         # A class with no rows would need an intercept of minus infinity, so it is simply never predicted.
         is_present = data.class_weights() > 0
         present = np.flatnonzero(is_present).astype(np.int32)
-        if len(present) * len(inputs) > MOST_COEFFICIENTS:
+        if len(present) * len(inputs) > MAX_COEFFICIENTS:
             raise UnsuitableData(
-                f"Logistic takes at most {MOST_COEFFICIENTS:,} coefficients, and {len(present):,} classes "
+                f"Logistic takes at most {MAX_COEFFICIENTS:,} coefficients, and {len(present):,} classes "
                 f"with {len(inputs):,} inputs need more: add SelectAttributes, or merge labels"
             )
         classes = np.maximum(is_present.cumsum() - 1, 0).astype(np.int32)[data.classes]
-        limit = UNTIL_CONVERGED if self.most_steps < 0 else self.most_steps
-        weights, intercepts = most_likely(
+        limit = MAX_STEPS if self.most_steps < 0 else self.most_steps
+        weights, intercepts = maximise_likelihood(
             x, classes, len(present), data.weights, self.ridge, limit, searching
         )
         return LogisticModel(data.schema, inputs, present, weights, intercepts, self.ridge)
@@ -61,7 +68,7 @@ class Logistic(Learner):
 
 @dataclass(frozen=True)
 class _DropIdentifiers(Filter, tag="_DropIdentifiers"):
-    """A nominal attribute with another label in nearly every row would only memorise the rows."""
+    """Removes nominal attributes with a different label in nearly every row. They only memorise the rows."""
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
         nominal = data.schema.predictors_by_kind[0]
@@ -79,7 +86,7 @@ class LogisticModel(InputModel, tag="LogisticModel"):
     present: Ints
     """The classes that had rows. The last is the reference, against which the others' odds are taken."""
     weights: Floats
-    """Of the standardised inputs, indexed [class, input]."""
+    """The coefficients of the standardised inputs, indexed [class, input]."""
     intercepts: Floats
     ridge: float
 
@@ -174,7 +181,7 @@ class LogisticModel(InputModel, tag="LogisticModel"):
 
 
 def _odds_ratio(slope: Figure) -> Figure:
-    """It reads as 1 only if the slope reads as 0."""
+    """It is printed as 1 only if the slope is printed as 0."""
     with np.errstate(over="ignore"):
         odds = float(np.exp(slope))
     if short(odds) == "1" and slope.text != "0":

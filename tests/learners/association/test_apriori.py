@@ -156,11 +156,11 @@ def test_refusals_give_reasons(name, options, reason):
         mine(name, options)
 
 
-def test_an_explosion_stops_the_search_and_says_what_to_raise(monkeypatch):
-    monkeypatch.setattr(item_sets, "MOST_SETS", 3000)
+def test_too_many_sets_stop_the_search_and_the_note_says_what_to_raise(monkeypatch):
+    monkeypatch.setattr(item_sets, "MAX_SETS", 3000)
     found = mine("supermarket", "-N 1000")
     assert found.is_cut_short
-    assert "raise the lowest support (-M) to 0.15" in found.notes[0]
+    assert "raise the minimum support (-M) to 0.15" in found.notes[0]
     assert found.rules == mine("supermarket", "-N 1000 -M 0.15").rules
     constant = table({f"a{j}": ["same"] * 3 for j in range(40)})
     with pytest.raises(explorer.UnsuitableData, match=r"3,000 large item sets.*-max-items"):
@@ -170,7 +170,7 @@ def test_an_explosion_stops_the_search_and_says_what_to_raise(monkeypatch):
 
 def test_items_that_do_not_fit_in_memory_matter_only_if_the_search_reaches_them(monkeypatch):
     expected = mine("vote").rules
-    monkeypatch.setattr(apriori, "MOST_BITSET_BYTES", 28 * 56)
+    monkeypatch.setattr(apriori, "MAX_BITSET_BYTES", 28 * 56)
     assert mine("vote").rules == expected
     assert "than memory can hold" in mine("vote", "-N 10000").notes[0]
 
@@ -206,3 +206,10 @@ def test_the_command_prints_json_and_saves_the_table(tmp_path, capsys):
     assert (tmp_path / "rules.csv").read_text().splitlines()[1].startswith("outlook=overcast,play=yes,4,9,4,")
     assert main(["associate", path, "--learner", "J48"]) == 2
     assert "fantail classify" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("rules", [1, 25, 400])
+def test_a_small_step_ends_at_the_first_support_with_enough_rules(rules):
+    found = mine("vote", f"-D 0.003 -N {rules}")
+    assert len(found) == rules and found.min_support == pytest.approx(1 - 0.003 * found.cycles)
+    assert len(mine("vote", f"-D 0.003 -N {rules} -M {found.min_support + 0.003}")) < rules

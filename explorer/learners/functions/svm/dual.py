@@ -1,9 +1,11 @@
-"""Sequential minimal optimisation of one soft-margin machine.
+"""Sequential minimal optimisation (SMO) of the dual problem of one soft-margin support vector machine.
 
-Platt (1998), with the second-order choice of pairs of Fan, Chen and Lin (2005). Each row has a signed
-multiplier between `lowest` and `highest` (0 and ±C·w), and the multipliers sum to 0. A row's `pull` is
-its sign less the machine's output without the bias: at the optimum no row that can rise pulls harder
-than any that can fall.
+Platt (1998). Each step changes the multipliers of two rows, i and j, which are chosen as in Fan, Chen and Lin
+(2005). The notation is that of Bottou and Lin (2007), Support vector machine solvers:
+
+- A row's multiplier is signed: it is y·α. It lies between 0 and y·C·weight, and the multipliers sum to 0.
+- A row's gradient is y minus the machine's output without the bias.
+- At the optimum, no row whose multiplier can rise has a higher gradient than one whose multiplier can fall.
 """
 
 import math
@@ -11,17 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.errors import UnsuitableData
 from explorer.core.jit.decorator import kernel
-from explorer.core.jit.fast_math import ordered_bits
 from explorer.core.jit.progress import advance, stopped
 from explorer.core.progress import KernelProgress, Progress
-from explorer.learners.functions.svm.kernel_functions import LINEAR, Formula, similarities
+from explorer.learners.functions.svm.kernel_functions import LINEAR, Formula, kernel_values
 from explorer.learners.functions.svm.primal import near_optimum
 
-_MOST_STEPS = 20_000_000
-_LEAST_CURVATURE = 1e-12
+_MAX_STEPS = 20_000_000
+_MIN_CURVATURE = 1e-12
 _NONE = -1
 
 
@@ -32,21 +33,23 @@ class Machine(NamedTuple):
 
 class _Dual(NamedTuple):
     x: Floats
-    self_similarities: Floats
-    lowest: Floats
-    highest: Floats
+    """Indexed [input, row]. The other arrays have a value for each row."""
+    diagonal: Floats
+    """K(row, row)."""
+    lower_bounds: Floats
+    upper_bounds: Floats
     multipliers: Floats
-    pulls: Floats
+    gradients: Floats
 
 
 class _Cache(NamedTuple):
-    """Rows of the kernel matrix. The one that was used longest ago makes way."""
+    """Some rows of the kernel matrix. When it is full, the least recently used line is replaced."""
 
     lines: Floats
     line_of_row: Ints
     row_of_line: Ints
-    staleness: Floats
-    """The step in which each line was last used, negated."""
+    last_used: Longs
+    """For each line, the step in which it was last used."""
 
 
 def solve(
@@ -58,20 +61,21 @@ def solve(
     cache_bytes: int,
     progress: Progress,
 ) -> Machine:
-    """`x` is indexed [input, row]. Both signs must occur."""
-    count = len(signs)
-    own = _self_similarities(formula, x)
-    if not own.max() < 1e150:
+    """`x` is indexed [input, row]. `signs` are y: both −1 and 1 must occur. `bounds` are C·weight."""
+    count, diagonal = len(signs), _diagonal(formula, x)
+    if not diagonal.max() < 1e150:
         raise UnsuitableData("SMO's kernel overflows on this data: normalize it, or lower the degree")
     if formula.exponent % 1 and x.min(initial=0) < 0:
         raise UnsuitableData("A degree with a fraction needs inputs that are not negative: normalize them")
-    multipliers, pulls = np.zeros(count), signs.copy()
+    multipliers, gradients = np.zeros(count), signs.copy()
     if formula == LINEAR and (start := near_optimum(x, signs, bounds, tolerance, progress)) is not None:
-        multipliers, pulls = start, signs - (x @ start) @ x
-    dual = _Dual(x, own, np.minimum(signs * bounds, 0), np.maximum(signs * bounds, 0), multipliers, pulls)
+        multipliers, gradients = start, signs - (x @ start) @ x
+    dual = _Dual(
+        x, diagonal, np.minimum(signs * bounds, 0), np.maximum(signs * bounds, 0), multipliers, gradients
+    )
     lines = min(max(cache_bytes // (8 * count), 2), count)
     unused = np.full(count, _NONE, np.int32)
-    cache = _Cache(np.empty((lines, count)), unused, unused[:lines].copy(), np.zeros(lines))
+    cache = _Cache(np.empty((lines, count)), unused, unused[:lines].copy(), np.zeros(lines, np.int64))
     bias = _optimise(dual, formula, cache, tolerance, progress.kernel_progress)
     progress.report(1)
     if math.isnan(bias):
@@ -79,7 +83,7 @@ def solve(
     return Machine(multipliers, bias)
 
 
-def _self_similarities(formula: Formula, x: Floats) -> Floats:
+def _diagonal(formula: Formula, x: Floats) -> Floats:
     if formula.is_radial:
         return np.ones(x.shape[1])
     with np.errstate(over="ignore"):
@@ -90,86 +94,80 @@ def _self_similarities(formula: Formula, x: Floats) -> Floats:
 def _optimise(
     dual: _Dual, formula: Formula, cache: _Cache, tolerance: float, kernel_progress: KernelProgress
 ) -> float:
-    """Gives the bias; NaN if stopped or out of steps."""
-    scores, done = np.empty(len(dual.pulls)), 0.0
-    for step in range(1, _MOST_STEPS):
-        rising, weakest = _extremes(dual, scores)
-        gap = dual.pulls[rising] - weakest
-        if gap <= tolerance:
-            return (dual.pulls[rising] + weakest) / 2
+    """Optimise the multipliers in place. Returns the bias, or NaN if it was stopped or did not converge."""
+    gradients, done = dual.gradients, 0.0
+    for step in range(1, _MAX_STEPS):
+        i, lowest_gradient = _choose_first(dual)
+        violation = gradients[i] - lowest_gradient
+        if violation <= tolerance:
+            return (gradients[i] + lowest_gradient) / 2
         if stopped(kernel_progress):
             break
-        done = max(done, math.log(2 / gap) / math.log(2 / tolerance))
+        done = max(done, math.log(2 / violation) / math.log(2 / tolerance))
         advance(kernel_progress, done)
-        first = cache.lines[_line_of(rising, dual, formula, cache, step)]
-        falling = _best_partner(dual, rising, first, scores)
-        second = cache.lines[_line_of(falling, dual, formula, cache, step)]
-        moved = _exchange(dual, rising, falling, first[falling])
-        pulls = dual.pulls
-        for row in range(len(pulls)):
-            pulls[row] -= moved * (first[row] - second[row])
+        kernel_i = cache.lines[_cached_line(i, dual.x, formula, cache, step)]
+        j = _choose_second(dual, i, kernel_i)
+        kernel_j = cache.lines[_cached_line(j, dual.x, formula, cache, step)]
+        change = _optimise_pair(dual, i, j, kernel_i[j])
+        for row in range(len(gradients)):
+            gradients[row] -= change * (kernel_i[row] - kernel_j[row])
     return math.nan
 
 
 @kernel(allocates=False)
-def _extremes(dual: _Dual, scores: Floats) -> tuple[int, float]:
-    """The row that pulls hardest of those that can rise, and the least pull of those that can fall."""
-    pulls, multipliers, lowest, highest = dual.pulls, dual.multipliers, dual.lowest, dual.highest
-    for row in range(len(pulls)):
-        pull = pulls[row]
-        scores[row] = -pull if multipliers[row] > lowest[row] else -math.inf
-    weakest = -scores[_first_maximum(scores)]
-    for row in range(len(pulls)):
-        pull = pulls[row]
-        scores[row] = pull if multipliers[row] < highest[row] else -math.inf
-    return _first_maximum(scores), weakest
+def _choose_first(dual: _Dual) -> tuple[int, float]:
+    """Of the rows that can rise, the one of highest gradient. Also the lowest gradient that can fall."""
+    i, highest, lowest = 0, -math.inf, math.inf
+    for row, gradient in enumerate(dual.gradients):
+        if (gradient > highest) & (dual.multipliers[row] < dual.upper_bounds[row]):
+            i, highest = row, gradient
+        if (gradient < lowest) & (dual.multipliers[row] > dual.lower_bounds[row]):
+            lowest = gradient
+    return i, lowest
 
 
 @kernel(allocates=False)
-def _best_partner(dual: _Dual, rising: int, similarity: Floats, scores: Floats) -> int:
-    """The row that can fall whose exchange with `rising` gains most."""
-    pulls, multipliers, lowest, own = dual.pulls, dual.multipliers, dual.lowest, dual.self_similarities
-    pull, own_rising = pulls[rising], own[rising]
-    for row in range(len(pulls)):
-        gap = pull - pulls[row]
-        gain = gap * abs(gap) / max(own_rising + own[row] - 2 * similarity[row], _LEAST_CURVATURE)
-        scores[row] = gain if multipliers[row] > lowest[row] else -math.inf
-    return _first_maximum(scores)
+def _choose_second(dual: _Dual, i: int, kernel_i: Floats) -> int:
+    """Of the rows that can fall, the one that improves the objective most when it is paired with i."""
+    j, best_gain = 0, -math.inf
+    for row, gradient in enumerate(dual.gradients):
+        difference = dual.gradients[i] - gradient
+        if (difference > 0) & (dual.multipliers[row] > dual.lower_bounds[row]):
+            gain = difference * difference / _curvature(dual, i, row, kernel_i[row])
+            if gain > best_gain:
+                j, best_gain = row, gain
+    return j
+
+
+@kernel(allocates=False, inline=True)
+def _curvature(dual: _Dual, i: int, j: int, kernel_ij: float) -> float:
+    return max(dual.diagonal[i] + dual.diagonal[j] - 2 * kernel_ij, _MIN_CURVATURE)
 
 
 @kernel(allocates=False)
-def _first_maximum(scores: Floats) -> int:
-    """In two passes that vectorise, as a search for the greatest float would not."""
-    highest, first = ordered_bits(-math.inf), len(scores) - 1
-    for row in range(len(scores)):
-        highest = max(highest, ordered_bits(scores[row]))
-    for row in range(len(scores)):
-        first = min(first, row if ordered_bits(scores[row]) == highest else len(scores))
-    return first
+def _optimise_pair(dual: _Dual, i: int, j: int, kernel_ij: float) -> float:
+    """Raise i's multiplier and lower j's by the same amount: the best that the bounds allow. Returns it."""
+    max_rise, max_fall = (
+        dual.upper_bounds[i] - dual.multipliers[i],
+        dual.multipliers[j] - dual.lower_bounds[j],
+    )
+    unbounded = (dual.gradients[i] - dual.gradients[j]) / _curvature(dual, i, j, kernel_ij)
+    change = min(unbounded, max_rise, max_fall)
+    # Computed from the bounds, so that a multiplier that reaches its bound equals it exactly.
+    dual.multipliers[i] = dual.upper_bounds[i] - (max_rise - change)
+    dual.multipliers[j] = dual.lower_bounds[j] + (max_fall - change)
+    return change
 
 
-@kernel(allocates=False)
-def _exchange(dual: _Dual, rising: int, falling: int, similarity: float) -> float:
-    curvature = dual.self_similarities[rising] + dual.self_similarities[falling] - 2 * similarity
-    room_above = dual.highest[rising] - dual.multipliers[rising]
-    room_below = dual.multipliers[falling] - dual.lowest[falling]
-    wanted = (dual.pulls[rising] - dual.pulls[falling]) / max(curvature, _LEAST_CURVATURE)
-    moved = min(wanted, room_above, room_below)
-    # Counting back from the bound lands on it exactly when the room is used up.
-    dual.multipliers[rising] = dual.highest[rising] - (room_above - moved)
-    dual.multipliers[falling] = dual.lowest[falling] + (room_below - moved)
-    return moved
-
-
-@kernel(allocates=False)
-def _line_of(row: int, dual: _Dual, formula: Formula, cache: _Cache, step: int) -> int:
-    """Where the cache now holds the row's similarities."""
+@kernel
+def _cached_line(row: int, x: Floats, formula: Formula, cache: _Cache, step: int) -> int:
+    """The line of the cache that holds this row of the kernel matrix. It is computed if it is not there."""
     line = cache.line_of_row[row]
     if line == _NONE:
-        line = _first_maximum(cache.staleness)
+        line = cache.last_used.argmin()
         if cache.row_of_line[line] != _NONE:
             cache.line_of_row[cache.row_of_line[line]] = _NONE
         cache.line_of_row[row], cache.row_of_line[line] = line, row
-        similarities(formula, dual.x, dual.x, row, cache.lines[line])
-    cache.staleness[line] = -step
+        kernel_values(formula, x, x, row, cache.lines[line])
+    cache.last_used[line] = step
     return line

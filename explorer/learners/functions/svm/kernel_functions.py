@@ -1,4 +1,4 @@
-"""The similarities between rows on which a support vector machine can be built."""
+"""The kernel functions K(x, y) of a support vector machine. They measure how similar two rows are."""
 
 import math
 from abc import ABC, abstractmethod
@@ -48,7 +48,7 @@ class PolyKernel(Kernel):
         "exponent",
         "-E",
         "Degree",
-        "1 gives a straight boundary; 2 and above weigh products of attributes.",
+        "1 gives a straight boundary. 2 and above also use products of attributes.",
         low=0,
         exclusive=True,
         slider=(1, 7),
@@ -85,8 +85,8 @@ class RBFKernel(Kernel):
         0.01,
         "gamma",
         "-G",
-        "Locality",
-        "Larger values let each row sway only its close surroundings.",
+        "Gamma",
+        "With larger values, each row influences only the points that are close to it.",
         low=0,
         exclusive=True,
         slider=(0.001, 1000),
@@ -103,8 +103,8 @@ class RBFKernel(Kernel):
 
 
 @kernel(allocates=False)
-def similarities(formula: Formula, x: Floats, points: Floats, point: int, out: Floats) -> None:
-    """Of every row of `x` to one row of `points`. Both are indexed [input, row]."""
+def kernel_values(formula: Formula, x: Floats, points: Floats, point: int, out: Floats) -> None:
+    """Write K(row, point) for each row of `x` into `out`. `x` and `points` are indexed [input, row]."""
     for row in range(len(out)):
         out[row] = formula.shift
     for each in range(len(x)):

@@ -1,4 +1,4 @@
-"""Trained support vector machines, which share their support vectors, and their outputs."""
+"""The trained support vector machines of a model, and their outputs. They share their support vectors."""
 
 from __future__ import annotations
 
@@ -13,28 +13,31 @@ from explorer.core.progress import KernelProgress, Progress
 from explorer.core.stored import Stored, require, require_shape, require_within
 from explorer.core.system.threads import blocks, parallel_map
 from explorer.learners.functions.svm.dual import Machine
-from explorer.learners.functions.svm.kernel_functions import LINEAR, Formula, Kernel, similarities
+from explorer.learners.functions.svm.kernel_functions import LINEAR, Formula, Kernel, kernel_values
 
 _ROWS_AT_ONCE = 512
 
 
 @dataclass(frozen=True, eq=False)
 class Machines(Stored, tag="Machines"):
-    """Machine k has the terms from `starts[k]` to `starts[k + 1]`, each a support vector and multiplier."""
+    """A machine's output is its bias plus a sum of *terms*: multiplier · K(support vector, row)."""
 
     kernel: Kernel
     row_ids: Ints
-    """Of the support vectors."""
+    """The training row of each support vector."""
     vectors: Floats
     """Indexed [input, support vector]; or, for a linear kernel, each machine's weights: [input, machine]."""
     starts: Ints
+    """Machine k has the terms from `starts[k]` to `starts[k + 1]`."""
     supports: Ints
+    """The support vector of each term."""
     multipliers: Floats
+    """The signed multiplier of each term."""
     biases: Floats
 
     @classmethod
     def of(cls, kernel: Kernel, x: Floats, row_ids: Ints, solved: list[tuple[Ints, Machine]]) -> Machines:
-        """From each machine with the rows of `x` to which its multipliers belong."""
+        """`solved` has each machine, with the rows of `x` to which its multipliers belong."""
         terms = np.concatenate([np.empty(0, np.int32), *(rows for rows, _ in solved)])
         used = np.bincount(terms).nonzero()[0]
         if kernel.formula == LINEAR:
@@ -73,7 +76,7 @@ class Machines(Stored, tag="Machines"):
         )
 
     def outputs(self, x: Floats, progress: Progress) -> Floats:
-        """Indexed [row, machine]. Above 0 is the side of the machine's second class."""
+        """Indexed [row, machine]. An output above 0 is a vote for the machine's second class."""
         if self.is_linear:
             return x.T @ self.vectors + self.biases
         pieces, outputs = blocks(x.shape[1], _ROWS_AT_ONCE), np.empty((x.shape[1], len(self)))
@@ -85,14 +88,8 @@ class Machines(Stored, tag="Machines"):
         vectors = np.array(self.vectors, order="C")
 
         def work(rows: slice) -> None:
-            _sum_terms(
-                self.kernel.formula,
-                vectors,
-                *terms,
-                x[:, rows].copy(),
-                outputs[rows],
-                progress.kernel_progress,
-            )
+            block, formula = x[:, rows].copy(), self.kernel.formula
+            _sum_terms(formula, vectors, *terms, block, outputs[rows], progress.kernel_progress)
             progress.report(rows.stop / len(outputs))
 
         parallel_map(work, pieces)
@@ -126,7 +123,7 @@ def _sum_terms(
     for row in range(len(out)):
         if stopped(kernel_progress):
             return
-        similarities(formula, vectors, x, row, similarity)
+        kernel_values(formula, vectors, x, row, similarity)
         for machine in range(len(starts) - 1):
             total = 0.0
             for term in range(starts[machine], starts[machine + 1]):

@@ -1,4 +1,4 @@
-"""How the machines for all pairs of classes come to one prediction, and how they are shown."""
+"""The model that SMO fits: it combines one machine for each pair of classes into one prediction."""
 
 import itertools
 from dataclasses import dataclass
@@ -20,9 +20,9 @@ from explorer.learners.functions.svm.machines import Machines
 from explorer.learners.sections import Explanation, Note, Section, Table
 
 _OUTPUTS_AT_ONCE = 2_000_000
-_MOST_PAIRS_SHOWN = 45
-_MOST_VECTORS_SHOWN = 200
-_SETTLED = 1e-4
+_MAX_PAIRS_SHOWN = 45
+_MAX_VECTORS_SHOWN = 200
+_COUPLING_TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class SMOModel(InputModel, tag="SMOModel"):
     class_weights: Floats
     machines: Machines
     curves: Floats | None
-    """For each machine, the slope and intercept that give the log odds of its first class."""
+    """For each machine, the slope and intercept that turn its output into the log odds of its first class."""
 
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
         x, result = self.inputs.matrix(data, progress), np.zeros((len(data), self.schema.class_count))
@@ -47,7 +47,7 @@ class SMOModel(InputModel, tag="SMOModel"):
                 shares = _votes(outputs, len(self.present)) + (self.schema.class_count - len(self.present))
             else:
                 first_wins = np.exp(-np.logaddexp(0, -(outputs * self.curves[:, 0] + self.curves[:, 1])))
-                shares = _coupled(first_wins, np.array(self.class_weights), part.kernel_progress)
+                shares = _couple_pairs(first_wins, np.array(self.class_weights), part.kernel_progress)
             part.report(1)
             result[rows, self.present] = shares / shares.sum(axis=1, keepdims=True)
         return result
@@ -114,7 +114,7 @@ class SMOModel(InputModel, tag="SMOModel"):
             ]
             heading = "Machine linear: showing attribute weights, not support vectors."
             return f"{heading}\n\n   " + "\n + ".join(lines) + f"\n{bias}{count}"
-        shown = min(_MOST_VECTORS_SHOWN, 20_000 // (len(self.inputs) * len(self.machines) + 1))
+        shown = min(_MAX_VECTORS_SHOWN, 20_000 // (len(self.inputs) * len(self.machines) + 1))
         lines = [
             f" {'-' if multiplier < 0 else '+'} {aligned_text(figure(abs(multiplier)).text)} * "
             f"<{''.join(significant(value, 6, digits=1) + ' ' for value in vector)}> * X]"
@@ -126,14 +126,14 @@ class SMOModel(InputModel, tag="SMOModel"):
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
         sections: list[Section] = []
-        for index, (first, second) in enumerate(self._pairs[:_MOST_PAIRS_SHOWN]):
+        for index, (first, second) in enumerate(self._pairs[:_MAX_PAIRS_SHOWN]):
             progress.check()
             machine, pair = self.machines.only(index), f"{first} against {second}"
             if machine.is_linear:
                 sections.append(self._weights(machine, pair, second))
             if not machine.is_linear or len(self.machines) == 1:
                 sections.append(_support_vectors(machine, pair, (first, second)))
-        if len(self.machines) > _MOST_PAIRS_SHOWN:
+        if len(self.machines) > _MAX_PAIRS_SHOWN:
             sections.append(
                 Note(f"These are the first of {len(self.machines):,} pairs. The output lists all.")
             )
@@ -182,7 +182,7 @@ class SMOModel(InputModel, tag="SMOModel"):
 
 
 def _support_vectors(machine: Machines, pair: str, labels: tuple[str, str]) -> Table:
-    shown = np.argsort(np.abs(machine.multipliers), kind="stable")[:_MOST_VECTORS_SHOWN]
+    shown = np.argsort(np.abs(machine.multipliers), kind="stable")[:_MAX_VECTORS_SHOWN]
     ids, multipliers = machine.row_ids[shown].tolist(), machine.multipliers[shown].tolist()
     some = f" These are {len(ids)} of {len(machine.row_ids):,}." if len(ids) < len(machine.row_ids) else ""
     return Table(
@@ -195,44 +195,41 @@ def _support_vectors(machine: Machines, pair: str, labels: tuple[str, str]) -> T
     )
 
 
-@kernel
 def _votes(outputs: Floats, classes: int) -> Floats:
-    votes = np.zeros((len(outputs), classes))
-    for row in range(len(outputs)):
-        machine = 0
-        for first in range(classes):
-            for second in range(first + 1, classes):
-                votes[row, second if outputs[row, machine] > 0 else first] += 1
-                machine += 1
-    return votes
+    """How many machines vote for each class, indexed [row, class]."""
+    first, second = np.triu_indices(classes, 1)
+    cells = np.where(outputs > 0, second, first) + classes * np.arange(len(outputs))[:, None]
+    return (
+        np.bincount(cells.ravel(), minlength=len(outputs) * classes).reshape(-1, classes).astype(np.float64)
+    )
 
 
 @kernel
-def _coupled(first_wins: Floats, class_weights: Floats, kernel_progress: KernelProgress) -> Floats:
-    """The probabilities that best explain those of the pairs, after Hastie and Tibshirani (1998)."""
+def _couple_pairs(first_wins: Floats, class_weights: Floats, kernel_progress: KernelProgress) -> Floats:
+    """Class probabilities from those of the pairs, by the iteration of Hastie and Tibshirani (1998)."""
     classes = len(class_weights)
     result = np.full((len(first_wins), classes), 1 / classes)
-    found, expected = np.empty(classes), np.empty(classes)
+    observed, expected = np.empty(classes), np.empty(classes)
     for row in range(len(first_wins)):
-        shares, change = result[row], 1.0
-        while change > _SETTLED and not stopped(kernel_progress):
-            found.fill(0)
+        p, change = result[row], 1.0
+        while change > _COUPLING_TOLERANCE and not stopped(kernel_progress):
+            observed.fill(0)
             expected.fill(0)
             machine = 0
             for first in range(classes):
                 for second in range(first + 1, classes):
                     weight, wins = class_weights[first] + class_weights[second], first_wins[row, machine]
-                    implied = (shares[first] + 1e-300) / (shares[first] + shares[second] + 2e-300)
-                    found[first] += weight * wins
-                    found[second] += weight * (1 - wins)
+                    implied = (p[first] + 1e-300) / (p[first] + p[second] + 2e-300)
+                    observed[first] += weight * wins
+                    observed[second] += weight * (1 - wins)
                     expected[first] += weight * implied
                     expected[second] += weight * (1 - implied)
                     machine += 1
             total = change = 0.0
+            for each in range(classes):  # multiply p by observed / expected, and then normalise it
+                observed[each] *= p[each] / max(expected[each], 1e-300)
+                total += observed[each]
             for each in range(classes):
-                found[each] *= shares[each] / max(expected[each], 1e-300)
-                total += found[each]
-            for each in range(classes):
-                change = max(change, abs(found[each] / total - shares[each]))
-                shares[each] = found[each] / total
+                change = max(change, abs(observed[each] / total - p[each]))
+                p[each] = observed[each] / total
     return result

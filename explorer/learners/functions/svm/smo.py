@@ -1,4 +1,4 @@
-"""Support vector machines, one for each pair of classes, after Cortes and Vapnik (1995)."""
+"""Support vector machines (Cortes and Vapnik, 1995), one for each pair of classes. `dual` trains each."""
 
 import itertools
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from explorer.filters.learned.nominal_to_binary import NominalToBinary
 from explorer.filters.learned.replace_missing import ReplaceMissingValues
 from explorer.learners.base import Learner, Model
 from explorer.learners.functions.design_matrix import Inputs, Scaling
-from explorer.learners.functions.likelihood import UNTIL_CONVERGED, most_likely
+from explorer.learners.functions.likelihood import MAX_STEPS, maximise_likelihood
 from explorer.learners.functions.logistic import Logistic
 from explorer.learners.functions.svm.dual import Machine, solve
 from explorer.learners.functions.svm.kernel_functions import KERNELS, LINEAR, Kernel, PolyKernel
@@ -25,9 +25,8 @@ from explorer.learners.functions.svm.machines import Machines
 from explorer.learners.functions.svm.model import SMOModel
 from explorer.learners.registry import LEARNERS
 
-MOST_CLASSES = 200
+MAX_CLASSES = 200
 _STEPS = ReplaceMissingValues(), NominalToBinary()
-_SIGNS = np.array([-1.0, 1.0])
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class SMO(Learner):
         "kernel",
         "-K",
         "Kernel",
-        "How the likeness of two rows is measured.",
+        "How the similarity of two rows is measured.",
         family=lambda: KERNELS,
         main=True,
     )
@@ -73,7 +72,7 @@ class SMO(Learner):
         "filterType",
         "-N",
         "Scaling",
-        "Unscaled, an attribute counts for more the larger its numbers are.",
+        "Without scaling, attributes with large numbers have more influence.",
         choices=(
             Choice("normalize", "Between 0 and 1", "0"),
             Choice("standardize", "Mean 0, deviation 1", "1"),
@@ -118,22 +117,22 @@ class SMO(Learner):
     @single_threaded_blas()
     def learn(self, data: Dataset, progress: Progress) -> Model:
         present = np.flatnonzero(data.class_weights()).astype(np.int32)
-        if len(present) > MOST_CLASSES:
+        if len(present) > MAX_CLASSES:
             raise UnsuitableData(
-                f"SMO builds a machine for each pair of classes, so it takes at most {MOST_CLASSES}, "
+                f"SMO builds a machine for each pair of classes, so it takes at most {MAX_CLASSES}, "
                 f"not {len(present):,}: merge labels, or try Logistic"
             )
         preparing, solving, calibrating = progress.split([1, 20, 5 * self.probabilities])
         inputs, x = Inputs.fit(data, _STEPS, self.scaling, preparing)
-        of_class = [np.flatnonzero(data.classes == code).astype(np.int32) for code in present]
-        pairs = list(itertools.combinations(of_class, 2))
+        class_rows = [np.flatnonzero(data.classes == code).astype(np.int32) for code in present]
+        pairs = list(itertools.combinations(class_rows, 2))
 
         def train(job: tuple[tuple[Ints, Ints], Progress]) -> tuple[Ints, Machine]:
             (first, second), part = job
-            rows, signs = np.concatenate([first, second]), _SIGNS.repeat((len(first), len(second)))
+            rows, signs = np.concatenate([first, second]), np.repeat([-1.0, 1.0], [len(first), len(second)])
             bounds, cache = self.complexity * data.weights.take(rows), self.cache_megabytes << 20
             multipliers, bias = solve(
-                _gathered(x, rows, part), signs, bounds, self.kernel.formula, self.tolerance, cache, part
+                _take_rows(x, rows, part), signs, bounds, self.kernel.formula, self.tolerance, cache, part
             )
             supports = multipliers.nonzero()[0]
             return rows.take(supports), Machine(multipliers.take(supports), bias)
@@ -144,7 +143,7 @@ class SMO(Learner):
         if self.probabilities:
             parts = calibrating.split(len(pairs))
             fitted = parallel_map(
-                lambda k: _curve(machines.only(k), x, data, *pairs[k], parts[k]), range(len(pairs))
+                lambda k: _calibrate(machines.only(k), x, data, *pairs[k], parts[k]), range(len(pairs))
             )
             curves = np.array(fitted).reshape(len(pairs), 2)
         return SMOModel(
@@ -152,24 +151,22 @@ class SMO(Learner):
         )
 
 
-def _gathered(x: Floats, rows: Ints, progress: Progress) -> Floats:
-    some = np.empty((len(x), len(rows)))
+def _take_rows(x: Floats, rows: Ints, progress: Progress) -> Floats:
+    """`x[:, rows]`, copied in pieces so that it can be stopped."""
+    taken = np.empty((len(x), len(rows)))
     over_columns(
-        lambda inputs: x[inputs].take(rows, 1, some[inputs], "clip"), len(x), len(rows), Progress(progress)
+        lambda some: x[some].take(rows, 1, taken[some], "clip"), len(x), len(rows), Progress(progress)
     )
-    return some
+    return taken
 
 
-def _curve(
+def _calibrate(
     machine: Machines, x: Floats, data: Dataset, first: Ints, second: Ints, progress: Progress
 ) -> Floats:
-    """The slope and intercept that turn a machine's output into the log odds of its first class."""
+    """Platt scaling: the slope and intercept that turn a machine's output into its first class's log odds."""
     predicting, fitting = progress.split(2)
-    rows, classes = (
-        np.concatenate([first, second]),
-        np.repeat(np.array([0, 1], np.int32), [len(first), len(second)]),
-    )
-    outputs = machine.outputs(_gathered(x, rows, progress), predicting).T
-    return np.append(
-        *most_likely(outputs, classes, 2, data.weights[rows], Logistic().ridge, UNTIL_CONVERGED, fitting)
-    )
+    rows = np.concatenate([first, second])
+    classes = np.repeat(np.array([0, 1], np.int32), [len(first), len(second)])
+    outputs = machine.outputs(_take_rows(x, rows, progress), predicting).T
+    ridge = Logistic().ridge
+    return np.append(*maximise_likelihood(outputs, classes, 2, data.weights[rows], ridge, MAX_STEPS, fitting))

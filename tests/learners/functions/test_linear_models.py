@@ -67,7 +67,7 @@ def test_an_exact_line_is_found_however_few_the_rows():
 
 @pytest.mark.parametrize("newton_limit", [0, 1200], ids=["quasi-Newton", "Newton"])
 def test_logistic_regression_equals_scikit_learns(newton_limit, monkeypatch):
-    monkeypatch.setattr(likelihood, "_MOST_FOR_NEWTON", newton_limit)
+    monkeypatch.setattr(likelihood, "_MAX_COEFFICIENTS_FOR_NEWTON", newton_limit)
     x, y = blobs(400, classes=3)
     data, x, y = labelled(x[:, :4], y, np.random.default_rng(0).uniform(0.5, 2, 400))
     peer = LogisticRegression(C=np.inf, tol=1e-10, max_iter=2000).fit(x, y, data.weights)
@@ -138,7 +138,7 @@ def test_labels_with_equal_means_are_ordered_as_in_weka():
 
 
 @pytest.mark.parametrize("complexity", [0.01, 1, 5])
-def test_the_head_start_of_a_linear_machine_is_near_libsvms_optimum(complexity):
+def test_the_primal_start_of_a_linear_machine_is_near_libsvms_optimum(complexity):
     x, y = make_classification(1500, 12, flip_y=0.1, random_state=0)
     signs, weights = 2.0 * y - 1, np.random.default_rng(0).uniform(0.5, 1, len(y))
     start = near_optimum(x.T.copy(), signs, complexity * weights, 1e-3, Progress())
