@@ -112,7 +112,7 @@ class RuleSet(Findings, tag="RuleSet"):
         }
 
     def search(self, words: Sequence[str]) -> Bools:
-        """With `=>` among the words, those before it are for the premise, and the rest for the consequence."""
+        """With `=>` among the words, those before it are for the premise, and the rest the consequence."""
         arrow = next((place for place, word in enumerate(words) if word in ("=>", "==>", "⇒")), None)
         both, found = np.hstack([self.premises, self.consequences]), np.ones(len(self), bool)
         for place, word in enumerate(words):

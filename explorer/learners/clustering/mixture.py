@@ -59,12 +59,13 @@ class Mixture(Stored, tag="Mixture"):
             sums, squares = _weighted_sums(columns, points.label_counts, points.offsets, estimates, shares)
             return float(log_likelihoods @ weights), shares.sum(axis=1), sums, squares
 
-        totals = [0.0, np.zeros(len(self.priors)), np.zeros(estimates.shape), np.zeros(self.deviations.shape)]
+        log_likelihood, sizes = 0.0, np.zeros(len(self.priors))
+        sums, squares = np.zeros(estimates.shape), np.zeros(self.deviations.shape)
         pieces = points.blocks(len(points), len(self.priors))
         for batch in blocks(len(pieces), 16):  # so that few results are in memory at once
-            for parts in parallel_map(work, pieces[batch]):
-                totals = [total + part for total, part in zip(totals, parts, strict=True)]
-        log_likelihood, sizes, sums, squares = totals
+            for part in parallel_map(work, pieces[batch]):
+                log_likelihood += part[0]
+                sizes, sums, squares = sizes + part[1], sums + part[2], squares + part[3]
         mean = float(log_likelihood / sizes.sum()) if sizes.any() else math.nan
         return Expectation(clusters, mean, sizes, sums, squares)
 

@@ -87,7 +87,7 @@ def _line_search(
         slope = penalty_slope + length * penalty_curvature - weighted_rates @ _slopes(moved, width)
         curvature = penalty_curvature + squares @ _is_quadratic(moved, width) / width
         low, high = (length, high) if slope < 0 else (low, length)
-        better = length - slope / curvature if curvature else np.inf
+        better = float(length - slope / curvature) if curvature else np.inf
         better = better if low <= better <= high else (low + high) / 2
         if abs(better - length) <= 1e-4 * better:
             return better
