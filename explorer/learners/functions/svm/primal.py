@@ -77,7 +77,7 @@ def _line_search(
     penalty_slope: float,
     penalty_curvature: float,
 ) -> float:
-    """The step length with the lowest loss, by Newton's method and bisection. Slacks fall at these `rates`."""
+    """The step length with the lowest loss, by Newton's method and bisection. Slacks fall at the `rates`."""
     weighted_rates = bounds * rates
     if not penalty_slope < weighted_rates @ _slopes(slacks, width):
         return 0.0
