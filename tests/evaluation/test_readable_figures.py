@@ -16,7 +16,7 @@ from explorer.filters.selection.evaluators import Correlation
 from explorer.learners.sections import Series
 from explorer.presentation.attribute_overview import statistics, worth
 from explorer.presentation.reports.sections_text import column_texts
-from explorer.workspace.tabs.sweep import Swept
+from explorer.workspace.tabs.sweep import SweepResult
 from tests.support import sample, table
 
 STEPS = np.arange(20.0)
@@ -60,7 +60,7 @@ def test_the_points_of_a_chart_can_be_told_apart():
 def test_a_sweep_of_a_date_class_is_drawn_in_days():
     testbed = Testbed(dates(x=STEPS).with_class("day"), CrossValidation())
     found = explorer.sweep(learner("IBk"), testbed, "KNN", values=[1, 5])
-    chart = Swept(testbed, found.points, found, 0).score_chart(None)
+    chart = SweepResult(testbed, found.points, found, 0).score_chart(None)
     assert chart.y_label == "Root mean squared error (days)"
     assert chart.series[0].y == pytest.approx([point.score / 86_400_000 for point in found.points])
 

@@ -43,7 +43,7 @@ def test_another_metric_brings_its_own_scale_unless_pasted(app):
     tab = open_associate(app, "weather.nominal")
     fields = tab.settings.editor.form.fields
     app.choose(fields["metric"].box, "Lift")
-    assert (fields["min_metric"].caption.text(), fields["min_metric"].box.text()) == ("Least lift", "1.1")
+    assert (fields["min_metric"].caption.text(), fields["min_metric"].box.text()) == ("Minimum lift", "1.1")
     app.press(fields["min_metric"].slider, Qt.Key.Key_End)
     assert app.workspace.associating.scheme.value.min_metric == 5
     paste_learner(app, "Apriori -T 3 -C 5")

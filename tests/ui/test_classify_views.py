@@ -15,6 +15,7 @@ from explorer.filters.registry import FILTERS
 from explorer.formats.options import ImportOptions
 from explorer.persistence.model_file import save_model
 from tests.support import sample, sample_path
+from tests.ui import plots
 from tests.ui.classifying import cells, click_row, open_classify, paste_learner, view
 
 Key = Qt.Key
@@ -41,10 +42,8 @@ def test_numbers_are_plotted_against_their_predictions(app):
     plot = view(app, "Errors").plot
     predictions, cloud = app.workspace.run.value.predictions, plot.cloud
     largest = predictions.actual.argmax()
-    assert cloud.y.scale.numbers(cloud.y.places) == pytest.approx(predictions.predicted)
-    app.click(
-        plot.canvas, plot.canvas.frame.point(cloud.x.places[largest], cloud.y.places[largest]).toPoint()
-    )
+    assert cloud.y.scale.numbers(cloud.y.coordinates) == pytest.approx(predictions.predicted)
+    plots.click_row(app, plot, largest)
     assert app.workspace.selection.value.row_ids.tolist() == [predictions.row_ids[largest]]
     assert "nominal class" in view(app, "Curves").placeholder.text()
 
@@ -56,7 +55,7 @@ def test_curves_overlay_runs_and_the_threshold_moves_the_matrix(app):
     curves = view(app, "Curves")
 
     def legend():
-        return [series.name for series in curves.chart.block.series if series.name]
+        return [series.name for series in curves.chart.series if series.name]
 
     assert legend() == ["Live (NaiveBayes) area 0.819", "Run 1 (J48) 0.751"]
     assert curves.matrix.counts.tolist() == [[164, 104], [78, 422]]
@@ -74,17 +73,17 @@ def test_one_click_sweeps_and_a_click_on_a_point_adopts_it(app):
     (field,) = tab.settings.learner.form.fields.values()
     app.click(app.button("∿", field))
     sweep = tab.panes.visible_view("Sweep")
-    swept = sweep.swept
-    if sweep.nest.isVisible():  # as it is on a busy computer
-        app.click(sweep.nest)
-    assert "nested cross-validation" in sweep.words.text()
-    assert sweep.sizes.isVisible()
-    app.click(sweep.scores, sweep.scores.place_of(-1).toPoint())
+    swept = sweep.result
+    if sweep.nested_button.isVisible():  # as it is on a busy computer
+        app.click(sweep.nested_button)
+    assert "nested cross-validation" in sweep.summary.text()
+    assert sweep.second.isVisible()
+    app.click(sweep.scores.viewport(), sweep.scores.point_position(-1).toPoint())
     run = app.workspace.run.value
     assert (run.learner, run.score) == (swept.points[-1].learner, swept.points[-1].score)
-    assert sweep.swept is swept
-    app.choose(sweep.axis, "Amount of data (learning curve)")
-    assert sweep.scores.block.series[0].x[-1] == 135
+    assert sweep.result is swept
+    app.choose(sweep.parameter_box, "Amount of data (learning curve)")
+    assert sweep.scores.series[0].x[-1] == 135
 
 
 def test_the_what_if_form_predicts_as_it_is_filled_in(app):

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
 from explorer.cli import main
+from tests.ui import plots
 from tests.ui.classifying import cells, click_row, paste_learner
 
 
@@ -64,8 +65,7 @@ def test_the_plot_steps_through_the_iterations_and_selects_a_cluster(app):
     assert np.array_equal(plot.scene.centres, final.centres)
     app.choose(plot.axes.x_box, "sepalwidth")
     assert plot.scene.cloud.x.scale.attribute.name == "sepalwidth"
-    canvas, cloud = plot.plot.canvas, plot.scene.cloud
-    app.click(canvas, canvas.frame.point(cloud.x.places[15], cloud.y.places[15]).toPoint())
+    plots.click_row(app, plot.plot, 15)
     assert app.workspace.selection.value.row_ids.tolist() == [15]
     paste_learner(app, "EM -N 2")
     assert plot.scene.radii.shape == (2, 2) and state.stage.value is None
@@ -76,10 +76,10 @@ def test_a_point_of_the_sweep_is_adopted(app):
     tab, state = open_cluster(app, "EM -X 2 -I 5", "weather.numeric")
     app.click("∿")
     sweep = tab.panes.views["Sweep"]
-    swept = sweep.swept
-    app.click(sweep.charts[0], sweep.charts[0].place_of(3).toPoint())
+    swept = sweep.result
+    app.click(sweep.scores.viewport(), sweep.scores.point_position(3).toPoint())
     assert state.scheme.value.spec == "EM -N 4 -I 5" and state.run.score == swept.scores[3]
-    assert sweep.swept is swept
+    assert sweep.result is swept
 
 
 def test_the_cluster_becomes_an_attribute_that_is_not_clustered_again(app):

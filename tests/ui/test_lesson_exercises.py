@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
-from explorer.ui.views.sections.chart import ChartBlock
+from explorer.ui.views.sections.chart_block import ChartBlock
 from explorer.workspace.lessons.lesson import built_in_folder, lessons_in
 from tests.ui.classifying import cells, click_row
 from tests.ui.hosting import text_of
@@ -85,14 +85,14 @@ def test_03_overfitting(app, student):
 def test_04_choosing_settings(app, student):
     student.tries(1, "Click a point to use its value")
     sweep = student.view("Sweep")
-    best = sweep.swept.sweep.best
-    app.click(sweep.scores, sweep.scores.place_of(sweep.swept.points.index(best)).toPoint())
+    best = sweep.result.sweep.best
+    app.click(sweep.scores.viewport(), sweep.scores.point_position(sweep.result.points.index(best)).toPoint())
     assert student.option("Fewest rows an interval").box.text() == "46"
     student.sees("74.2 % correct")
     student.set_seed(2)
-    if sweep.go.isVisible():  # a busy computer waits to be asked
-        app.click(sweep.go)
-    assert sweep.swept.sweep.best.x != best.x
+    if sweep.start_button.isVisible():  # a busy computer waits to be asked
+        app.click(sweep.start_button)
+    assert sweep.result.sweep.best.x != best.x
 
 
 def test_05_naive_bayes(app, student):
@@ -224,7 +224,7 @@ def test_12_nearest_neighbours(app, student):
 
     student.tries(4, "Click a point of the sweep")
     sweep = student.view("Sweep")
-    app.click(sweep.scores, sweep.scores.place_of(2).toPoint())
+    app.click(sweep.scores.viewport(), sweep.scores.point_position(2).toPoint())
     assert student.run.learner.spec == "IBk -K 3"
     student.sees("71.5 % correct")
 
@@ -236,8 +236,8 @@ def test_13_cart(app, student):
     student.tries(2, "Click any point")
     page = student.view("Working").model_page
     block, corner = next(each for each in page.placed if isinstance(each[0], ChartBlock))
-    x, y = (np.asarray(each)[block.series[0].x == 6][0] for each in block.places(block.series[0]))
-    app.click(page.viewport(), (corner + QPointF(x, y)).toPoint())
+    six_leaves = block.chart.series[0].x.tolist().index(6)
+    app.click(page.viewport(), (corner + block.point_position(six_leaves)).toPoint())
     student.view("Tree")
     student.sees("6 leaves, 11 nodes")
     app.click(student.option("One-standard-error rule").box)
@@ -296,5 +296,5 @@ def test_15_forests(app, student):
     assert np.mean(regions() != first_forest) < 0.8 * np.mean(second_tree != first_tree)
     page = student.view("Working").model_page
     student.reads(page, "Out-of-bag error against the number of trees")
-    errors = next(each for each in page.blocks if isinstance(each, ChartBlock)).series[0].y
+    errors = next(each for each in page.blocks if isinstance(each, ChartBlock)).chart.series[0].y
     assert np.ptp(errors[60:]) < np.ptp(errors[:60]) / 3

@@ -44,7 +44,7 @@ def test_every_figure_that_a_lesson_quotes_is_on_screen(app, lesson):
 
 
 def test_a_slow_computer_also_shows_the_honest_score_of_a_sweep(app, monkeypatch):
-    monkeypatch.setattr("explorer.ui.classify.sweep._QUICK", 0)
+    monkeypatch.setattr("explorer.ui.views.sweep._QUICK", 0)
     choose(app, "The best of many settings")
     assert unseen(app, ["72.8 % correct"]) == []
 

@@ -105,7 +105,7 @@ def test_statistics_and_histogram_follow_the_keys_and_a_bar_selects_its_rows(app
     histogram = tab.detail.histogram
     histogram.repaint()
     assert histogram.bars.describe(0) == "sunny\nRows: 5\nyes: 2\nno: 3"
-    app.click(histogram, histogram.strips[1].center().toPoint())
+    app.click(histogram.viewport(), histogram.strips()[1].center().toPoint())
     assert tab.selected.text() == "4 rows selected"
     app.click("Remove them")
     assert steps(app) == ["RemoveRows -R 3,7,12-13"]
@@ -248,8 +248,8 @@ def test_only_the_histograms_in_sight_are_drawn_and_one_opens_by_key(app, tab):
     assert 0 < len(tiles.bars) < 40
     for _ in range(8):
         app.press(tiles, Key.Key_Down)
-    assert tiles.current in tiles.in_sight()
-    assert 0 not in tiles.in_sight()
+    assert tiles.current in tiles.in_view()
+    assert 0 not in tiles.in_view()
     app.press(tiles, Key.Key_Return)
     assert tab.detail.isVisible()
     assert tab.detail.name.text() == f"x{tiles.current}"

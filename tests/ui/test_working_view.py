@@ -5,8 +5,8 @@ from PySide6.QtGui import QGuiApplication
 
 import explorer
 from explorer.learners.sections import Chart, Series, Table
-from explorer.ui.views.sections.axis import Axis
-from explorer.ui.views.sections.chart import ChartBlock, ChartView
+from explorer.ui.views.sections.chart import ChartView
+from explorer.ui.views.sections.chart_block import ChartBlock
 from explorer.ui.views.sections.page import SectionsView
 from explorer.ui.views.working.view import WorkingView
 from explorer.ui.widgets.text_painting import wrapped_height
@@ -133,9 +133,8 @@ def test_stepping_skips_absent_rows_and_spares_the_selection_of_other_data(app, 
 def test_a_click_on_the_chart_chooses_a_subtree(app, view):
     learn(app, "CART", sample("iris"))
     block, corner = next(each for each in view.model_page.placed if isinstance(each[0], ChartBlock))
-    x, y = block.places(block.series[0])
-    app.click(view.model_page.viewport(), (corner + QPointF(x[-1], y[-1])).toPoint())
-    assert app.workspace.stage.value == view.stage_bar.slider.value() == len(x) - 1
+    app.click(view.model_page.viewport(), (corner + block.point_position(-1)).toPoint())
+    assert app.workspace.stage.value == view.stage_bar.slider.value() == len(block.chart.series[0].x) - 1
 
 
 def test_play_shows_every_round_in_turn(app, view):
@@ -179,8 +178,12 @@ def test_naive_bayes_shows_dates_as_dates(app, view, tmp_path):
     learn(app, "NaiveBayes", explorer.load(path))
     shown = text_of(view.model_page)
     assert "2024-03-03" in shown and "1.414 days" in shown and "e+12" not in shown
-    ticks = Axis(explorer.load(path).column(0), of_dates=True).ticks(5)
-    assert all(text.startswith("2024-03-") for _, text in ticks)
+    chart = host(app, lambda _: ChartView("days"), (470, 300))
+    chart.set_chart(next(each for each in view.model_page.sections if isinstance(each, Chart)))
+    chart.lay_out()
+    ticks = [tick for tick in chart.x_axis.ticks if tick.text]
+    assert len(ticks) > 1
+    assert all(text.startswith(("2024-02-", "2024-03-")) for _, text in ticks)
 
 
 def test_a_wide_table_scrolls_to_its_last_column_and_copies_whole(app, page):
@@ -199,11 +202,11 @@ def test_a_chart_tells_which_point_was_chosen(app):
         "", np.array([1.0, 10, 100, 1000]), np.array([3, np.nan, 1, 2]), "line and points", np.ones(4)
     )
     chart.set_chart(Chart("", "x", "y", (series,), marked_x=10, logarithmic_x=True))
-    app.click(chart, chart.place_of(2).toPoint())
+    app.click(chart.viewport(), chart.point_position(2).toPoint())
     app.press(chart, Qt.Key.Key_Right)
     assert chosen == [2, 3]
-    assert chart.place_of(2).x() - chart.place_of(0).x() == pytest.approx(
-        2 * (chart.place_of(3).x() - chart.place_of(2).x())
+    assert chart.point_position(2).x() - chart.point_position(0).x() == pytest.approx(
+        2 * (chart.point_position(3).x() - chart.point_position(2).x())
     )
 
 
@@ -211,7 +214,10 @@ def test_a_chart_tells_which_point_was_chosen(app):
 @pytest.mark.parametrize(
     "values", [[], [np.nan], [5, 5], [0, 1], [-1e308, 1e308], [1e-320, 2e-320], [1, 1e308]]
 )
-def test_an_axis_has_distinct_ticks_for_any_values(values, logarithmic):
-    ticks = Axis(np.array(values, float), logarithmic).ticks(5)
+def test_an_axis_has_distinct_ticks_for_any_values(app, values, logarithmic):
+    chart, values = host(app, lambda _: ChartView("any"), (360, 300)), np.array(values, float)
+    chart.set_chart(Chart("", "x", "y", (Series("", values, values),), logarithmic_x=logarithmic))
+    chart.grab()
+    ticks = [tick for tick in chart.x_axis.ticks if tick.text]
     assert 1 <= len({text for _, text in ticks}) == len(ticks) <= 8
     assert all(-1e-9 <= fraction <= 1 + 1e-9 for fraction, _ in ticks)

@@ -1,4 +1,4 @@
-"""The best-ranked nodes and the links among them. Area is rank, and width the rank passed on."""
+"""The top nodes and their links. A node's area shows its rank, and a link's width the rank it passes on."""
 
 import math
 from typing import NamedTuple
@@ -10,31 +10,33 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.core.arrays import Floats, Longs
 from explorer.learners.association.page_rank import Ranking
-from explorer.presentation.plots.network import node_places
+from explorer.presentation.plots.network import node_positions
 from explorer.ui import theme
 from explorer.ui.associate.listing import describe
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.export import Picture, export_menu
 from explorer.ui.widgets.text_painting import resized, translucent, write
 
-_LARGEST_RADIUS = 22
-_SMALLEST_RADIUS = 3
+_MAX_RADIUS = 22
+_MIN_RADIUS = 3
 _LABEL = QSizeF(96, 16)
 _CAPTION_HEIGHT = 22
 
 
 class Network(NamedTuple):
     ranking: Ranking
-    places: Floats
+    positions: Floats
+    """The x and y of each drawn node, from 0 to 1."""
     matches: frozenset[int]
+    """The drawn nodes that match the search."""
 
     @classmethod
     def of(cls, ranking: Ranking, entries: Longs) -> "Network":
         # Laid out in the order of their names, the nodes stay where they are when their ranks change.
         drawn = len(ranking.top_flows)
         by_name = np.array(sorted(range(drawn), key=ranking.nodes.__getitem__))
-        places = node_places(ranking.top_flows[np.ix_(by_name, by_name)] > 0)[np.argsort(by_name)]
-        return cls(ranking, places, frozenset(entries[entries < drawn].tolist()))
+        positions = node_positions(ranking.top_flows[np.ix_(by_name, by_name)] > 0)[np.argsort(by_name)]
+        return cls(ranking, positions, frozenset(entries[entries < drawn].tolist()))
 
 
 class LinkPlot(QWidget):
@@ -64,14 +66,14 @@ class LinkPlot(QWidget):
         if self.network is None:
             return []
         scores, side = self.network.ranking.scores, _LABEL.width() / 2
-        top, bottom = _CAPTION_HEIGHT + _LARGEST_RADIUS, _LARGEST_RADIUS + _LABEL.height()
+        top, bottom = _CAPTION_HEIGHT + _MAX_RADIUS, _MAX_RADIUS + _LABEL.height()
         area = QRectF(self.rect()).adjusted(side, top, -side, -bottom)
         return [
             (
                 area.topLeft() + QPointF(x * area.width(), y * area.height()),
-                max(_LARGEST_RADIUS * math.sqrt(score / scores[0]), _SMALLEST_RADIUS),
+                max(_MAX_RADIUS * math.sqrt(score / scores[0]), _MIN_RADIUS),
             )
-            for (x, y), score in zip(self.network.places.tolist(), scores, strict=False)
+            for (x, y), score in zip(self.network.positions.tolist(), scores, strict=False)
         ]
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -101,13 +103,13 @@ class LinkPlot(QWidget):
         (ranking, _, matches), colours, discs = self.network, theme.colours.value, self.discs()
         flows = ranking.top_flows / (ranking.top_flows.max() or 1)
         for source, target in np.argwhere(flows).tolist():
-            is_lit = source in self._picked or target in self._picked
-            ink = (
+            is_picked = source in self._picked or target in self._picked
+            colour = (
                 QColor(colours.accent)
-                if is_lit
+                if is_picked
                 else translucent(colours.muted, 0.25 if self._picked else 0.6)
             )
-            _paint_link(painter, discs[source], discs[target], ink, 0.7 + 2.8 * flows[source, target])
+            _paint_link(painter, discs[source], discs[target], colour, 0.7 + 2.8 * flows[source, target])
         for node, (centre, radius) in enumerate(discs):
             is_picked = node in self._picked
             painter.setPen(
@@ -123,7 +125,7 @@ class LinkPlot(QWidget):
         write(painter, area, caption, Qt.AlignmentFlag.AlignCenter)
 
     def _paint_names(self, painter: QPainter, ranking: Ranking, discs: list[tuple[QPointF, float]]) -> None:
-        """Below the node or else above it. A name that fits in neither place is left to the tooltip."""
+        """Write each name below its node, or else above it. If neither fits, only the tooltip has it."""
         taken: list[QRectF] = []
         for name, (centre, radius) in zip(ranking.nodes, discs, strict=False):
             width = min(painter.fontMetrics().horizontalAdvance(name[:40]) + 6, _LABEL.width())
@@ -139,19 +141,23 @@ class LinkPlot(QWidget):
 
 
 def _paint_link(
-    painter: QPainter, source: tuple[QPointF, float], target: tuple[QPointF, float], ink: QColor, width: float
+    painter: QPainter,
+    source: tuple[QPointF, float],
+    target: tuple[QPointF, float],
+    colour: QColor,
+    width: float,
 ) -> None:
-    painter.setPen(QPen(ink, width, c=Qt.PenCapStyle.FlatCap))
+    painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.FlatCap))
     if source is target:
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(source[0] + QPointF(source[1] + 2, 0), 6, 6)
         return
     along = (target[0] - source[0]) / (QLineF(source[0], target[0]).length() or 1)
     across, head = QPointF(-along.y(), along.x()), 5 + 1.5 * width
-    aside = across * 2.5  # so that links in both directions can be told apart
-    tip = target[0] + aside - along * (target[1] + 1)
-    neck = tip - along * head
-    painter.drawLine(source[0] + aside + along * source[1], neck)
+    offset = across * 2.5  # so that links in both directions can be told apart
+    tip = target[0] + offset - along * (target[1] + 1)
+    head_base = tip - along * head
+    painter.drawLine(source[0] + offset + along * source[1], head_base)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(ink)
-    painter.drawPolygon(QPolygonF([tip, neck + across * head * 0.4, neck - across * head * 0.4]))
+    painter.setBrush(colour)
+    painter.drawPolygon(QPolygonF([tip, head_base + across * head * 0.4, head_base - across * head * 0.4]))

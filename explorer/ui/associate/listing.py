@@ -22,12 +22,13 @@ from explorer.workspace.workspace import Workspace
 _MEASURES = {
     "support": ("Supp.", 3, "Support: the share of baskets that have both sides"),
     "confidence": ("Conf.", 3, "Confidence: of the baskets with the premise, the share with the consequence"),
-    "lift": ("Lift", 2, "Lift: how many times more often the sides meet than by chance"),
-    "leverage": ("Lev.", 3, "Leverage: the support, less what it would be by chance"),
+    "lift": ("Lift", 2, "Lift: how many times more often the two sides occur together than by chance"),
+    "leverage": ("Lev.", 3, "Leverage: the support minus the support expected by chance"),
     "conviction": ("Conv.", 2, "Conviction: how many times more often the rule would fail by chance"),
 }
-_MOST_MARKED = 200
-_LONGEST_DETAIL = 400
+"""For each measure: the title of its column, its decimals and its help."""
+_MAX_MARKED = 200
+_MAX_DETAIL_LENGTH = 400
 
 
 def describe(findings: Findings, entry: int) -> str:
@@ -54,7 +55,8 @@ class ListingView(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._state = state = workspace.associating
-        self._is_busy = False
+        self._is_updating = False
+        """True while this view changes the table or the picked entries, so that it ignores the echo."""
         self.search = QLineEdit(clearButtonEnabled=True)
         self.search.setAccessibleName("Search")
         self.search.textChanged.connect(state.query.set)
@@ -90,9 +92,9 @@ class ListingView(Panel):
             )
         else:
             columns, hint = _node_columns(cast(Ranking, findings), entries), "Search nodes"
-        self._is_busy = True
+        self._is_updating = True
         self.table.set_columns(columns, len(entries))
-        self._is_busy = False
+        self._is_updating = False
         self._fit(columns)
         self.search.setPlaceholderText(hint)
         self.search.setText(self._state.query.value)
@@ -102,7 +104,7 @@ class ListingView(Panel):
         self._mark()
 
     def _fit(self, columns: list[Column]) -> None:
-        """Numbers take what they need, and the first column of text has the rest."""
+        """Make each column as wide as its text. The first column of text takes the remaining width."""
         header, measure = self.table.horizontalHeader(), self.fontMetrics().horizontalAdvance
         rows = self.table.model().rowCount()
         sampled = [*range(min(rows, 30)), *range(rows)[-1:]]
@@ -113,34 +115,34 @@ class ListingView(Panel):
         header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
 
     def _take_choice(self, rows: Ints) -> None:
-        if (listing := self._state.listing.value) and not self._is_busy:
-            self._is_busy = True
+        if (listing := self._state.listing.value) and not self._is_updating:
+            self._is_updating = True
             self._state.pick(listing.entries[rows].tolist())
-            self._is_busy = False
+            self._is_updating = False
 
     def _mark(self) -> None:
         listing, picked = self._state.listing.value, self._state.picked.value
         if listing is None:
             return
         findings = listing.findings
-        if not self._is_busy:
-            self.table.choose_rows(np.flatnonzero(np.isin(listing.entries, picked[:_MOST_MARKED])).tolist())
+        if not self._is_updating:
+            self.table.choose_rows(np.flatnonzero(np.isin(listing.entries, picked[:_MAX_MARKED])).tolist())
         is_warning = not picked and isinstance(findings, RuleSet) and findings.is_cut_short
         if len(picked) == 1:
             text = describe(findings, picked[0])
         elif picked:
-            text = f"{len(picked):,} are selected, and with them the rows behind any of them."
+            text = f"{len(picked):,} are selected, and so are the rows that match any of them."
         else:
             text = " ".join(findings.notes) or "Select a rule to select the rows in which it holds."
-        self.detail.setText(shortened(text, _LONGEST_DETAIL))
+        self.detail.setText(shortened(text, _MAX_DETAIL_LENGTH))
         set_role(self.detail, "warning" if is_warning else "" if picked else "muted")
 
 
-def _figures(title: str, values: NDArray[Any], decimals: int, help: str) -> Column:
+def _number_column(title: str, values: NDArray[Any], decimals: int, help: str) -> Column:
     return Column(title, lambda row: fixed(values[row], decimals), lambda: values, True, help=help)
 
 
-def _words(title: str, text: Callable[[int], str], entries: Longs, help: str) -> Column:
+def _text_column(title: str, text: Callable[[int], str], entries: Longs, help: str) -> Column:
     def keys() -> NDArray[Any]:
         texts = [text(entry).casefold() for entry in entries.tolist()]
         return np.array(texts, np.dtypes.StringDType())
@@ -150,11 +152,13 @@ def _words(title: str, text: Callable[[int], str], entries: Longs, help: str) ->
 
 def _rule_columns(rules: RuleSet, entries: Longs) -> list[Column]:
     return [
-        _figures("#", entries + 1, 0, f"The place by {rules.metric}"),
-        _words("If", lambda entry: rules.side_text(rules.premises[entry]), entries, "The premise"),
-        _words("Then", lambda entry: rules.side_text(rules.consequences[entry]), entries, "The consequence"),
+        _number_column("#", entries + 1, 0, f"The rank by {rules.metric}"),
+        _text_column("If", lambda entry: rules.side_text(rules.premises[entry]), entries, "The premise"),
+        _text_column(
+            "Then", lambda entry: rules.side_text(rules.consequences[entry]), entries, "The consequence"
+        ),
         *(
-            _figures(title, rules.measures[name][entries], decimals, help)
+            _number_column(title, rules.measures[name][entries], decimals, help)
             for name, (title, decimals, help) in _MEASURES.items()
         ),
     ]
@@ -162,11 +166,14 @@ def _rule_columns(rules: RuleSet, entries: Longs) -> list[Column]:
 
 def _node_columns(ranking: Ranking, entries: Longs) -> list[Column]:
     return [
-        _figures("#", entries + 1, 0, "The place by PageRank"),
-        _words("Node", ranking.nodes.__getitem__, entries, ""),
-        _figures(
-            "PageRank", ranking.scores[entries], len(str(len(ranking))) + 3, "The share of time spent here"
+        _number_column("#", entries + 1, 0, "The rank by PageRank"),
+        _text_column("Node", ranking.nodes.__getitem__, entries, ""),
+        _number_column(
+            "PageRank",
+            ranking.scores[entries],
+            len(str(len(ranking))) + 3,
+            "The share of its time that a random surfer spends at this node",
         ),
-        _figures("Links in", ranking.links_in[entries], 0, ""),
-        _figures("Links out", ranking.links_out[entries], 0, ""),
+        _number_column("Links in", ranking.links_in[entries], 0, ""),
+        _number_column("Links out", ranking.links_out[entries], 0, ""),
     ]

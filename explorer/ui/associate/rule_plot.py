@@ -17,7 +17,7 @@ from explorer.ui.associate.listing import describe
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.plot import Plot
 
-_SHADES = 6
+_SHADES = 8
 _CELLS = 150
 """The cells along each axis. Rules in one cell share a dot, so that any number of rules draws quickly."""
 _MAX_LARGE_DOTS = 500
@@ -58,7 +58,7 @@ class RulePlot(Plot):
     def __init__(self) -> None:
         super().__init__("Rules by support and confidence")
         self.dots: RuleDots | None = None
-        self._places = np.empty((0, 2))
+        self._coordinates = np.empty((0, 2))
         ring = QPainterPath()
         for radius in (0.5, 0.39):
             ring.addEllipse(QPointF(), radius, radius)
@@ -72,32 +72,33 @@ class RulePlot(Plot):
         x, y = _scale("Support", measures["support"]), _scale("Confidence", measures["confidence"])
         self.x_axis.set_scale(x)
         self.y_axis.set_scale(y)
-        self._places = np.column_stack([x.places(measures["support"]), y.places(measures["confidence"])])
+        self._coordinates = np.column_stack(
+            [x.coordinates(measures["support"]), y.coordinates(measures["confidence"])]
+        )
         lifts = measures["lift"]
         shades = [theme.ramp_colour(shade / (_SHADES - 1)) for shade in range(_SHADES)]
         brushes = np.array([pg.mkBrush(shade) for shade in shades], object)
         order = np.argsort(lifts[dots.top_rules])  # the greatest lift is drawn on top
         is_few = len(order) < _MAX_LARGE_DOTS
         self._points.setData(
-            pos=self._places[dots.top_rules[order]],
+            pos=self._coordinates[dots.top_rules[order]],
             data=order,
             brush=brushes[_bins(lifts, _SHADES)[dots.top_rules[order]]],
             pen=pg.mkPen(colours.muted, width=0.7) if is_few or colours.is_dark else None,
             size=10 if is_few else 6,
         )
-        # Each shade is named by the least lift that it stands for.
-        starts = np.unique(np.linspace(lifts.min(), lifts.max(), _SHADES, endpoint=False))
-        names = [f"Lift from {short(starts[0], 2)}", *(short(start, 2) for start in starts[1:])]
-        self.set_texts(legend=list(zip(names, shades, strict=False)))
+        ramp = [("", shade) for shade in shades[:-1]]
+        least, greatest = short(lifts.min(), 2), short(lifts.max(), 2)
+        self.set_texts(legend=[(f"Lift {least}", None), *ramp, (greatest, shades[-1])])
 
     def mark(self, picked: tuple[int, ...]) -> None:
         """Ring the dots of these rules."""
         if dots := self.dots:
             ringed = dots.top_rules[np.unique(dots.dot_of_entry[np.isin(dots.entries, picked)])]
-            self._rings.setData(pos=self._places[ringed], brush=theme.colours.value.accent)
+            self._rings.setData(pos=self._coordinates[ringed], brush=theme.colours.value.accent)
 
     def rule_position(self, rule: int) -> QPointF:
-        return self.to_pixel(*self._places[rule])
+        return self.to_pixel(*self._coordinates[rule])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -22,7 +22,8 @@ class Settings(Launcher):
 
         form = ParameterForm(suggest)
         editor = SchemeEditor("Associator", ASSOCIATORS, state.scheme, form)
-        form.changed.disconnect()  # pasted options are taken as they stand, but the form's are adjusted
+        # `choose` adjusts the options that come from the form. Pasted options are used unchanged.
+        form.changed.disconnect()
         form.changed.connect(state.choose)
         editor.picker.refusal = state.refusal
         super().__init__(workspace, state.runner, [editor])
@@ -35,6 +36,6 @@ class Settings(Launcher):
         scheme = self._scheme.value
         if isinstance(scheme, Apriori):
             field = cast(NumberField, self.editor.form.fields["min_metric"])
-            field.caption.setText(f"Least {scheme.metric}")
+            field.caption.setText(f"Minimum {scheme.metric}")
             field.set_slider_range(BARS[scheme.metric].slider)
             field.set_value(scheme.min_metric)

@@ -1,4 +1,4 @@
-"""The picture of a result, the rows behind what is picked in it, and its report."""
+"""Three views of the Associate tab: the plot, the rows that match the selection, and the report."""
 
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QStackedWidget
@@ -67,7 +67,7 @@ class RowsView(Panel):
         super().__init__(workspace)
         self.caption = ElidedLabel(role="muted")
         self.caption.setContentsMargins(8, 4, 8, 4)
-        self.table = Table(workspace, "Rows behind the selection")
+        self.table = Table(workspace, "Rows that match the selection")
         self.set_content(column(self.caption, rule(), self.table, spacing=0, grow=self.table))
         self.follow(self._refresh, workspace.associating.picked_rows)
 
@@ -78,7 +78,7 @@ class RowsView(Panel):
                 "Select a rule to see the rows in which it holds, or a node to see its links."
             )
             return
-        self.caption.setText(f"{counted(len(rows), 'row')} behind what is selected")
+        self.caption.setText(f"{counted(len(rows), 'row')} in the selection")
         columns = attribute_columns(rows, range(len(rows.attributes)))
         self.table.set_columns(columns, len(rows), rows.row_ids, linked=False)
         self.show_content()

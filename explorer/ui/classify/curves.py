@@ -1,4 +1,4 @@
-"""ROC and precision–recall curves of several runs, with a threshold that moves a point and a matrix."""
+"""ROC and precision–recall curves of several runs, and the confusion matrix at a threshold."""
 
 from weakref import WeakKeyDictionary
 
@@ -28,11 +28,12 @@ from explorer.ui.widgets.controls import (
 from explorer.ui.widgets.forms.fields import Slider
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.tabs.classify import ranked
-from explorer.workspace.tabs.thresholds import Curves, Outlines, Rates
+from explorer.workspace.tabs.thresholds import CurvePair, Curves, Rates
 from explorer.workspace.workspace import Workspace
 
-_MOST_OTHER_RUNS = 6
-_STOPS = 100
+_MAX_OTHER_RUNS = 6
+_SLIDER_STEPS = 100
+"""The steps of the threshold's slider."""
 
 
 class CurvesView(Panel):
@@ -42,7 +43,8 @@ class CurvesView(Panel):
         super().__init__(workspace)
         self._history = workspace.classifying.history
         self._drawn: Curves | None = None
-        self._known: WeakKeyDictionary[Run, dict[int, Outlines]] = WeakKeyDictionary()
+        self._cache: WeakKeyDictionary[Run, dict[int, CurvePair]] = WeakKeyDictionary()
+        """The curves of other runs, by run and by positive class."""
         self._labels: tuple[str, ...] = ()
         self.kind, self.positive = ComboBox("Curve", letters=12), ComboBox("Positive class", letters=12)
         self.kind.set_items(["ROC", "Precision–recall"], 0)
@@ -53,19 +55,21 @@ class CurvesView(Panel):
         self.overlay.clicked.connect(self._refresh)
         self.chart = ChartView("Curves")
         self.threshold = Slider("Threshold")
-        self.threshold.setRange(0, _STOPS)
-        self.threshold.setValue(_STOPS // 2)
+        self.threshold.setRange(0, _SLIDER_STEPS)
+        self.threshold.setValue(_SLIDER_STEPS // 2)
         self.threshold.valueChanged.connect(self._draw)
-        self.threshold.setToolTip(tooltip("A row is called this class if its probability is at least this"))
+        self.threshold.setToolTip(
+            tooltip("A row is predicted as this class if its probability is at least this")
+        )
         self.rule_text = ElidedLabel()
         self.rates, self.shares = ElidedLabel(role="muted"), ElidedLabel(role="muted")
         self.matrix = Matrix("Confusion matrix at the threshold")
         self.matrix.setFixedWidth(240)
         self.matrix.cell_chosen.connect(self._select)
         top = row(self.kind, label("of", "muted"), self.positive, STRETCH, self.overlay, margin=4)
-        words = column(STRETCH, self.rule_text, self.threshold, self.rates, self.shares, STRETCH, spacing=2)
-        words.setContentsMargins(10, 4, 10, 4)
-        self._side = row(words, self.matrix, spacing=0, grow=words)
+        texts = column(STRETCH, self.rule_text, self.threshold, self.rates, self.shares, STRETCH, spacing=2)
+        texts.setContentsMargins(10, 4, 10, 4)
+        self._side = row(texts, self.matrix, spacing=0, grow=texts)
         self._body = column(self.chart, self._side, spacing=0, grow=self.chart)
         page = holder(self._body)
         page.setBackgroundRole(QPalette.ColorRole.Base)
@@ -77,10 +81,10 @@ class CurvesView(Panel):
         return self.chart.picture().image() if self._drawn else None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        across, down = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
+        horizontal, vertical = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
         is_wide = self.width() >= WIDE
-        self._body.setDirection(across if is_wide else down)
-        self._side.setDirection(down if is_wide else across)
+        self._body.setDirection(horizontal if is_wide else vertical)
+        self._side.setDirection(vertical if is_wide else horizontal)
         self.matrix.setMaximumHeight((10 if is_wide else 6) * self.fontMetrics().height())
 
     def _refresh(self) -> None:
@@ -90,7 +94,7 @@ class CurvesView(Panel):
             self.drop_work()
             if run:
                 self.show_placeholder(
-                    "These curves need a nominal class. Errors plots predicted against actual."
+                    "These curves need a nominal class. Errors plots predicted against actual values."
                 )
             return
         if run.labels != self._labels:
@@ -100,26 +104,26 @@ class CurvesView(Panel):
         set_reason(
             self.overlay,
             None if others else "No other run has this data and test",
-            "Those selected in the list, or else the best",
+            "Also draw the runs that are selected in the list, or else the best runs",
         )
         others = others if self.overlay.isChecked() else {}
-        known = [self._known.setdefault(other, {}) for other in others.values()]
+        caches = [self._cache.setdefault(other, {}) for other in others.values()]
         entry = self._history.shown.value
         name = _name(entry.name, run) if entry and entry.result is run else run.learner.scheme_name()
 
         def work(progress: Progress) -> Curves:
-            for other, cache in zip(others.values(), known, strict=True):
+            for other, cache in zip(others.values(), caches, strict=True):
                 progress.check()
                 if positive not in cache:
-                    cache[positive] = Outlines.of(threshold_curve(other.predictions, positive))
+                    cache[positive] = CurvePair.of(threshold_curve(other.predictions, positive))
             curve = threshold_curve(run.predictions, positive)
             named = [
-                (name, Outlines.of(curve)),
-                *zip(others, (cache[positive] for cache in known), strict=True),
+                (name, CurvePair.of(curve)),
+                *zip(others, (cache[positive] for cache in caches), strict=True),
             ]
             return Curves(run, positive, curve, named)
 
-        self.compute_content("Drawing the curves", work, self._adopt)
+        self.compute_content("Drawing the curves", work, self._show)
 
     def _other_runs(self, run: Run) -> dict[str, Run]:
         shown = self._history.shown.value
@@ -129,9 +133,9 @@ class CurvesView(Panel):
             for entry, other in ranked(entries)
             if other is not run and other.labels == run.labels
         }
-        return dict(list(others.items())[:_MOST_OTHER_RUNS])
+        return dict(list(others.items())[:_MAX_OTHER_RUNS])
 
-    def _adopt(self, drawn: Curves) -> None:
+    def _show(self, drawn: Curves) -> None:
         self._drawn = drawn
         self._draw()
 
@@ -146,11 +150,13 @@ class CurvesView(Panel):
         self.matrix.set_matrix(counts, ["this class", "others"], [drawn.positive, rest])
         self.rule_text.setText(f"Threshold {self._threshold:.2f}")
         self.rates.setText(f"Recall {percent(rates.recall)} · precision {percent(rates.precision)}")
-        self.shares.setText(f"False alarms {percent(rates.fallout)} · correct {percent(rates.accuracy)}")
+        self.shares.setText(
+            f"False alarms {percent(rates.false_positive_rate)} · correct {percent(rates.accuracy)}"
+        )
 
     @property
     def _threshold(self) -> float:
-        return self.threshold.value() / _STOPS
+        return self.threshold.value() / _SLIDER_STEPS
 
     def _select(self, cell: Cell | None) -> None:
         if self._drawn is None or not is_linked(self.workspace):
@@ -172,7 +178,7 @@ def _name(entry_name: str, run: Run) -> str:
 
 
 def _rarer_class(run: Run) -> int:
-    """Of two classes, the rarer is usually the one that is sought."""
+    """Of two classes, the rarer is usually the one of interest."""
     if run.confusion is None or len(run.labels) != 2:
         return 0
     return int(run.confusion.sum(axis=1).argmin())

@@ -1,98 +1,177 @@
 """One attribute: its statistics, and its histogram by class."""
 
-from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QFrame, QGridLayout
 
 from explorer.core.arrays import Ints
 from explorer.core.progress import Progress
+from explorer.core.text.number_format import amount
 from explorer.data.dataset import Dataset
 from explorer.data.selection import Selection
 from explorer.data.summary import bars_of, histogram
 from explorer.presentation.attribute_overview import Statistic, statistics
+from explorer.presentation.plots.ticks import Tick, round_numbers
 from explorer.ui import theme
-from explorer.ui.preprocess.bars import Bars, paint_legend
+from explorer.ui.preprocess.bars import Bars
 from explorer.ui.widgets.controls import ElidedLabel, column, label, row, tooltip
-from explorer.ui.widgets.export import Picture, export_menu
 from explorer.ui.widgets.panel import Panel, watch
+from explorer.ui.widgets.plot import BarGraph, Plot
 from explorer.workspace.tabs.preprocess import Preparing
 from explorer.workspace.workspace import Workspace
 
-_ACROSS, _MOST_STATISTICS = 4, 8
+_COLUMNS, _MAX_STATISTICS = 4, 8
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
 
 
-class HistogramView(QWidget):
+class HistogramView(Plot):
+    """Along one axis the bars span 0 to 1. Along the other, the longest bar ends at 1."""
+
     bar_chosen = Signal(object)
-    """The number of a bar, or None."""
+    """The index of a bar, or None."""
+    bars: Bars | None = None  # set here, as pyqtgraph resizes the widget before `__init__` ends
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Histogram")
-        self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        super().__init__("Histogram", margin=2)
         self.setMinimumSize(220, 140)
-        self.bars: Bars | None = None
-        self.strips: list[QRectF] = []
+        self.setCacheMode(self.CacheModeFlag.CacheNone)  # the background shows the chosen bar
+        self.y_axis.label_share = 0.45
         self.chosen: int | None = None
         self._hovered: int | None = None
-        self._menu = export_menu(self, "histogram", self.picture)
+        self._is_horizontal = False
 
     def show_bars(self, bars: Bars) -> None:
-        self.bars, self.strips, self.chosen, self._hovered = bars, [], None, None
-        self.update()
+        self.bars, self.chosen, self._hovered = bars, None, None
+        self._draw()
 
-    def picture(self) -> Picture:
-        return Picture(self, QSizeF(self.size()), self._paint)
+    def apply_theme(self) -> None:
+        super().apply_theme()
+        self._draw()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            for bar, colour in (
-                (self._hovered, theme.colours.value.window),
-                (self.chosen, theme.colours.value.highlight),
-            ):
-                if bar is not None and bar < len(self.strips):
-                    painter.fillRect(self.strips[bar], QColor(colour))
-            self._paint(painter)
+    def strips(self) -> list[QRectF]:
+        """The pixels that belong to each bar. Those of a horizontal bar include its label."""
+        count = self.bars.count if self.bars and self.bars.totals.any() else 0
+        area = self.area()
+        if self._is_horizontal:
+            height = area.height() / (count or 1)
+            return [QRectF(0, area.y() + bar * height, area.right(), height) for bar in range(count)]
+        width = area.width() / (count or 1)
+        return [QRectF(area.x() + bar * width, area.y(), width, area.height()) for bar in range(count)]
 
-    def _paint(self, painter: QPainter) -> None:
-        if self.bars:
-            area = QRectF(self.rect()).adjusted(2, 2, -8, -2)
-            area.setTop(area.top() + paint_legend(painter, area, self.bars.histogram) + 6)
-            self.strips = self.bars.paint(painter, area)
+    def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
+        super().drawBackground(painter, exposed)
+        colours, strips = theme.colours.value, self.strips()
+        for bar, colour in ((self._hovered, colours.window), (self.chosen, colours.highlight)):
+            if bar is not None:
+                painter.fillRect(strips[bar], QColor(colour))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._draw()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.bars and (bar := self._bar_at(event)) != self._hovered:
+        if self.bars and (bar := self._bar_at(event.position())) != self._hovered:
             self._hovered = bar
             self.setToolTip("" if bar is None else tooltip(self.bars.describe(bar)))
-            self.update()
+            self.viewport().update()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hovered = None
-        self.update()
+        self.viewport().update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            bar = self._bar_at(event)
+            bar = self._bar_at(event.position())
             self._choose(None if bar == self.chosen else bar)
 
+    mouseDoubleClickEvent = mousePressEvent
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (step := _STEPS.get(Qt.Key(event.key()))) and self.strips:
-            self._choose(0 if self.chosen is None else (self.chosen + step) % len(self.strips))
+        if (step := _STEPS.get(Qt.Key(event.key()))) and (count := len(self.strips())):
+            self._choose(0 if self.chosen is None else (self.chosen + step) % count)
         else:
-            super().keyPressEvent(event)
+            event.ignore()
 
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self._menu.popup(event.globalPos())
-
-    def _bar_at(self, event: QMouseEvent) -> int | None:
-        return next((bar for bar, strip in enumerate(self.strips) if strip.contains(event.position())), None)
+    def _bar_at(self, pixel: QPointF) -> int | None:
+        return next((bar for bar, strip in enumerate(self.strips()) if strip.contains(pixel)), None)
 
     def _choose(self, bar: int | None) -> None:
         if bar != self.chosen:
             self.chosen = bar
-            self.update()
+            self.viewport().update()
             self.bar_chosen.emit(bar)
+
+    def _draw(self) -> None:
+        if (bars := self.bars) is None:
+            return
+        self.view_box.clear()
+        self.set_texts(legend=bars.legend_entries())
+        has_values = bool(bars.totals.any())
+        for axis in (self.x_axis, self.y_axis):
+            axis.setVisible(has_values)
+        if has_values:
+            self._set_axes(bars)
+            self._add_bars(bars)
+        else:
+            self.view_box.setRange(xRange=(0, 1), yRange=(0, 1), padding=0)
+            self._add_text("No values", 0.5, 0.5, anchor=(0.5, 0.5))
+
+    def _set_axes(self, bars: Bars) -> None:
+        metrics, longest = QFontMetricsF(self.font()), float(bars.totals.max())
+        height = self.height() - self.text_margins(QRectF(self.rect())).top() - 3 * metrics.height()
+        self._is_horizontal = horizontal = bars.is_horizontal(metrics, self.width() - 70, height)
+
+        def weight_ticks(start: float, end: float, count: int) -> list[Tick]:
+            texts = round_numbers(0, end * longest, min(count, 7), whole_numbers=longest >= 1)
+            return [Tick(weight / longest, text) for weight, text in texts.items()]
+
+        bar_axis, weight_axis = (self.y_axis, self.x_axis) if horizontal else (self.x_axis, self.y_axis)
+        bar_axis.set_title("" if horizontal else bars.attribute.name)
+        bar_axis.set_tick_finder(
+            lambda start, end, count: bars.ticks(bars.count if horizontal else count),
+            is_nominal=bars.histogram.codes is not None,
+            is_dense=True,
+        )
+        weight_axis.set_title("Rows")
+        weight_axis.set_tick_finder(weight_ticks)
+        self.set_grid(x=horizontal, y=not horizontal)
+        self.view_box.invertY(horizontal)  # the first label is at the top
+        # Leave space for the total that is written beyond the longest bar.
+        area, total_width = self.area(), metrics.horizontalAdvance(amount(longest) + ".0") + 8
+        spare = total_width / max(area.width(), 1) if horizontal else metrics.height() / max(area.height(), 1)
+        weights = (0, 1 / (1 - min(spare, 0.5)))
+        x_range, y_range = (weights, (0, 1)) if horizontal else ((0, 1), weights)
+        self.view_box.setRange(xRange=x_range, yRange=y_range, padding=0)
+
+    def _add_bars(self, bars: Bars) -> None:
+        size, horizontal = self.to_pixel(1, 1) - self.to_pixel(0, 0), self._is_horizontal
+        width, height = max(abs(size.x()), 1), max(abs(size.y()), 1)
+        across, along = (height, width) if horizontal else (width, height)
+        middles, stacks = (np.arange(bars.count) + 0.5) / bars.count, bars.stacks(along) / along
+        thickness = bars.thickness(across / bars.count) / across
+        for series, weights in enumerate(bars.histogram.weights.T):
+            middle, start, end = (each[weights > 0] for each in (middles, *stacks.T[series : series + 2]))
+            if horizontal:
+                item = BarGraph(y=middle, height=thickness, x0=start, x1=end, brush=bars.colour(series))
+            else:
+                item = BarGraph(x=middle, width=thickness, y0=start, y1=end, brush=bars.colour(series))
+            self.view_box.addItem(item)
+        texts = [amount(total) for total in bars.totals]
+        totals_fit = self.fontMetrics().horizontalAdvance(max(texts, key=len)) < across / bars.count
+        for text, middle, end in zip(texts, middles, stacks[:, -1], strict=True):
+            if horizontal:
+                self._add_text(text, end + 3 / along, middle, anchor=(0, 0.5))
+            elif totals_fit and (end or bars.histogram.edges is None):
+                self._add_text(text, middle, end, anchor=(0.5, 1))
+
+    def _add_text(self, text: str, x: float, y: float, anchor: tuple[float, float]) -> None:
+        item = pg.TextItem(text, theme.colours.value.muted, anchor=anchor)
+        item.textItem.document().setDocumentMargin(1)
+        item.setPos(x, y)
+        self.view_box.addItem(item)
+        item.updateTextPos()
 
 
 class AttributeDetail(Panel):
@@ -101,16 +180,17 @@ class AttributeDetail(Panel):
     def __init__(self, workspace: Workspace, preparing: Preparing) -> None:
         super().__init__(workspace)
         self._preparing = preparing
-        self._on_show: tuple[Dataset, int] | None = None
+        self._shown: tuple[Dataset, int] | None = None
+        """The data, and the index of the attribute that is shown."""
         self.name, self.kind = ElidedLabel(role="figure"), label(role="muted")
         self.figures = [
-            (ElidedLabel(role="muted"), ElidedLabel(role="heading")) for _ in range(_MOST_STATISTICS)
+            (ElidedLabel(role="muted"), ElidedLabel(role="heading")) for _ in range(_MAX_STATISTICS)
         ]
         grid = QGridLayout()
         grid.setSpacing(8)
-        for place, pair in enumerate(self.figures):
-            grid.addLayout(column(*pair, spacing=0), *divmod(place, _ACROSS))
-            grid.setColumnStretch(place % _ACROSS, 1)
+        for slot, pair in enumerate(self.figures):
+            grid.addLayout(column(*pair, spacing=0), *divmod(slot, _COLUMNS))
+            grid.setColumnStretch(slot % _COLUMNS, 1)
         self.histogram = HistogramView()
         self.histogram.bar_chosen.connect(self._select_rows)
         self.note = label(role="muted", wrap=True)
@@ -141,25 +221,25 @@ class AttributeDetail(Panel):
         self.compute("Summarizing", work, lambda found: self._show(data, index, *found))
 
     def _show(self, data: Dataset, index: int, bars: Bars, found: list[Statistic]) -> None:
-        self._on_show = data, index
+        self._shown = data, index
         self.name.setText(bars.attribute.name)
         self.kind.setText(
             bars.attribute.kind.capitalize() + (" class" if index == data.schema.class_index else "")
         )
-        for place, pair in enumerate(self.figures):
-            for part, text in zip(pair, found[place] if place < len(found) else ("", ""), strict=True):
+        for slot, pair in enumerate(self.figures):
+            for part, text in zip(pair, found[slot] if slot < len(found) else ("", ""), strict=True):
                 part.setText(text[:200])
-                part.setVisible(place < len(found))
+                part.setVisible(slot < len(found))
         self.histogram.show_bars(bars)
-        labels, drawn = len(bars.attribute.labels), len(bars.histogram.weights)
-        self.note.setText(f"The {drawn} commonest of {labels:,} labels." if labels > drawn else "")
+        labels, drawn = len(bars.attribute.labels), bars.count
+        self.note.setText(f"The {drawn} most common of {labels:,} labels." if labels > drawn else "")
         self.note.setVisible(labels > drawn)
         self.show_content()
 
     def _select_rows(self, bar: int | None) -> None:
-        if self._on_show is None or (bars := self.histogram.bars) is None:
+        if self._shown is None or (bars := self.histogram.bars) is None:
             return
-        data, index = self._on_show
+        data, index = self._shown
 
         def work(progress: Progress) -> Ints:
             return data.row_ids[bars_of(data.column(index), bars.histogram) == bar]
@@ -171,4 +251,4 @@ class AttributeDetail(Panel):
     def _follow_selection(self) -> None:
         if self.workspace.selection.value.origin is not self:
             self.histogram.chosen = None
-            self.histogram.update()
+            self.histogram.viewport().update()

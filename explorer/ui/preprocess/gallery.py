@@ -1,9 +1,12 @@
-"""A small histogram of every attribute. Only those in sight are worked out, so any number scroll alike."""
+"""A small histogram of every attribute. Only those in view are computed, so there may be thousands."""
+
+import itertools
 
 from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
+    QFontMetricsF,
     QImage,
     QKeyEvent,
     QMouseEvent,
@@ -15,22 +18,27 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from explorer.core.progress import Progress
 from explorer.core.system.threads import parallel_map
+from explorer.core.text.number_format import amount
 from explorer.data.dataset import Dataset
 from explorer.data.summary import histogram
 from explorer.ui import theme
-from explorer.ui.preprocess.bars import Align, Bars, paint_legend
+from explorer.ui.preprocess.bars import Bars
 from explorer.ui.widgets.export import Picture, export_menu
 from explorer.ui.widgets.panel import Panel
-from explorer.ui.widgets.text_painting import bold, resized, write
+from explorer.ui.widgets.text_painting import CENTRE, LEFT, RIGHT, Legend, bold, resized, write
 from explorer.workspace.tabs.preprocess import Preparing
 from explorer.workspace.workspace import Workspace
 
-_NARROWEST, _LOWEST, _HIGHEST, _MARGIN = 230, 135, 300, 10
-_MOST_KEPT = 500
+_MIN_WIDTH, _MIN_HEIGHT, _MAX_HEIGHT, _MARGIN = 230, 135, 300, 10
+"""Of a tile, in pixels."""
+_MAX_CACHED = 500
 
 
 class Tiles(QAbstractScrollArea):
+    """A scrolling grid with one tile for each attribute."""
+
     moved = Signal()
+    """Other tiles may have come into view."""
     opened = Signal(int)
 
     def __init__(self) -> None:
@@ -52,24 +60,26 @@ class Tiles(QAbstractScrollArea):
 
     def tile(self, index: int) -> QRectF:
         width, height = self._tile_size
-        down, across = divmod(index, self._across)
-        top = self._legend_height + down * height - self.verticalScrollBar().value()
-        return QRectF(across * width, top, width, height)
+        row, column = divmod(index, self._column_count)
+        top = self._legend_height + row * height - self.verticalScrollBar().value()
+        return QRectF(column * width, top, width, height)
 
-    def in_sight(self) -> range:
+    def in_view(self) -> range:
         top, height = self.verticalScrollBar().value() - self._legend_height, self._tile_size[1]
         first, last = max(int(top // height), 0), int((top + self.viewport().height()) // height)
-        return range(first * self._across, min((last + 1) * self._across, self.count))
+        return range(first * self._column_count, min((last + 1) * self._column_count, self.count))
 
     @property
-    def _across(self) -> int:
-        """As many as fit, but no more than fill the view evenly."""
-        return max(min(self.viewport().width() // _NARROWEST, int((self.count + 1) ** 0.5 + 0.7)), 1)
+    def _column_count(self) -> int:
+        """As many columns as fit, but no more than make the grid about square."""
+        return max(min(self.viewport().width() // _MIN_WIDTH, int((self.count + 1) ** 0.5 + 0.7)), 1)
 
     @property
     def _tile_size(self) -> tuple[float, float]:
-        fitting = (self.viewport().height() - self._legend_height) // max(-(-self.count // self._across), 1)
-        return self.viewport().width() / self._across, min(max(fitting, _LOWEST), _HIGHEST)
+        fitting = (self.viewport().height() - self._legend_height) // max(
+            -(-self.count // self._column_count), 1
+        )
+        return self.viewport().width() / self._column_count, min(max(fitting, _MIN_HEIGHT), _MAX_HEIGHT)
 
     def picture(self) -> Picture:
         return Picture(self, QSizeF(self.viewport().size()), self._paint)
@@ -86,33 +96,38 @@ class Tiles(QAbstractScrollArea):
             area = QRectF(self.viewport().rect()).adjusted(
                 _MARGIN, 8 - self.verticalScrollBar().value(), -_MARGIN, 0
             )
-            height = paint_legend(painter, area, any_bars.histogram) + 8
+            legend = Legend(self.font(), any_bars.legend_entries(), area.width())
+            legend.paint(painter, area.topLeft())
+            height = legend.height + 8
             if height != self._legend_height:
                 self._legend_height = height
                 self.arrange()
         heading, small = bold(self.font()), resized(self.font(), 0.85)
-        for index in self.in_sight():
+        for index in self.in_view():
             if bars := self.bars.get(index):
                 area = self.tile(index).adjusted(_MARGIN + 4, _MARGIN, -_MARGIN - 4, -_MARGIN / 2)
                 painter.setFont(heading)
-                write(painter, area, _title(bars), Align.AlignTop, theme.colours.value.text)
+                write(painter, area, _title(bars), Qt.AlignmentFlag.AlignTop, theme.colours.value.text)
                 painter.setFont(small)
-                bars.paint(
-                    painter, area.adjusted(0, self.fontMetrics().height() + 4, 0, 0), is_thumbnail=True
-                )
+                _paint_thumbnail(painter, area.adjusted(0, self.fontMetrics().height() + 4, 0, 0), bars)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.arrange()
         self.moved.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        for index in self.in_sight():
+        for index in self.in_view():
             if event.button() == Qt.MouseButton.LeftButton and self.tile(index).contains(event.position()):
                 self.opened.emit(index)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key
-        steps = {key.Key_Left: -1, key.Key_Right: 1, key.Key_Up: -self._across, key.Key_Down: self._across}
+        steps = {
+            key.Key_Left: -1,
+            key.Key_Right: 1,
+            key.Key_Up: -self._column_count,
+            key.Key_Down: self._column_count,
+        }
         if event.key() in (key.Key_Return, key.Key_Enter):
             self.opened.emit(self.current)
         elif step := steps.get(key(event.key())):
@@ -133,7 +148,7 @@ class Tiles(QAbstractScrollArea):
 class Gallery(Panel):
     title = "Histograms"
     opened = Signal()
-    """The user asked for a closer look at the attribute that is now chosen."""
+    """The user asked for the large histogram of the attribute that is now chosen."""
 
     def __init__(self, workspace: Workspace, preparing: Preparing) -> None:
         super().__init__(workspace)
@@ -155,9 +170,9 @@ class Gallery(Panel):
         if tiles.count != len(data.attributes):
             tiles.count, tiles.current = len(data.attributes), 0
             tiles.arrange()
-        kept = tiles.bars if data is self._drawn and len(tiles.bars) < _MOST_KEPT else {}
-        sight = tiles.in_sight()
-        wanted = [j for j in range(sight.start, min(sight.stop + 8, tiles.count)) if j not in kept]
+        cached = tiles.bars if data is self._drawn and len(tiles.bars) < _MAX_CACHED else {}
+        visible = tiles.in_view()
+        wanted = [j for j in range(visible.start, min(visible.stop + 8, tiles.count)) if j not in cached]
 
         def work(progress: Progress) -> list[Bars]:
             def bars(index: int) -> Bars:
@@ -167,7 +182,7 @@ class Gallery(Panel):
             return parallel_map(bars, wanted)
 
         def show(found: list[Bars]) -> None:
-            self._drawn, tiles.bars = data, kept | dict(zip(wanted, found, strict=True))
+            self._drawn, tiles.bars = data, cached | dict(zip(wanted, found, strict=True))
             self.show_content()
             tiles.viewport().update()
 
@@ -184,5 +199,55 @@ class Gallery(Panel):
 
 
 def _title(bars: Bars) -> str:
-    labels, drawn = len(bars.attribute.labels), len(bars.histogram.weights)
+    labels, drawn = len(bars.attribute.labels), bars.count
     return f"{bars.attribute.name} ({drawn} of {labels:,} labels)" if labels > drawn else bars.attribute.name
+
+
+def _paint_thumbnail(painter: QPainter, area: QRectF, bars: Bars) -> None:
+    if not bars.totals.any():
+        write(painter, area, "No values", CENTRE)
+    elif bars.is_horizontal(QFontMetricsF(painter.font()), area.width(), area.height()):
+        _paint_horizontal_bars(painter, area, bars)
+    else:
+        _paint_vertical_bars(painter, area, bars)
+
+
+def _paint_horizontal_bars(painter: QPainter, area: QRectF, bars: Bars) -> None:
+    metrics, spacing = QFontMetricsF(painter.font()), min(area.height() / bars.count, 56)
+    label_width = min(bars.widest_label(metrics), 0.45 * area.width())
+    total_width = metrics.horizontalAdvance(amount(bars.totals.max()) + ".0") + 4
+    left = area.left() + label_width + 8
+    for bar, stack in enumerate(left + bars.stacks(area.right() - total_width - left)):
+        top = area.top() + bar * spacing
+        label_area = QRectF(area.left(), top, label_width, spacing)
+        write(painter, label_area, bars.label(bar), RIGHT, theme.colours.value.text)
+        for series, (start, end) in enumerate(itertools.pairwise(stack)):
+            part = QRectF(start, top + 0.14 * spacing, end - start, 0.72 * spacing)
+            painter.fillRect(part, bars.colour(series))
+        write(painter, QRectF(stack[-1] + 4, top, total_width, spacing), amount(bars.totals[bar]), LEFT)
+
+
+def _paint_vertical_bars(painter: QPainter, area: QRectF, bars: Bars) -> None:
+    metrics, spacing = QFontMetricsF(painter.font()), area.width() / bars.count
+    base, half = round(area.bottom() - metrics.height() - 4), bars.thickness(spacing) / 2
+    for bar, stack in enumerate(base - bars.stacks(base - area.top() - 2).round()):
+        middle = area.left() + (bar + 0.5) * spacing
+        left, right = round(middle - half), round(middle + half)
+        for series, (start, end) in enumerate(itertools.pairwise(stack)):
+            if end < start:
+                painter.fillRect(QRectF(left, end, max(right - left, 1), start - end), bars.colour(series))
+    painter.fillRect(QRectF(area.left(), base, area.width(), 1), QColor(theme.colours.value.border))
+    needed = max(metrics.horizontalAdvance(tick.text) for tick in bars.ticks(bars.count)) + 10
+    ticks = bars.ticks(area.width() / (needed if bars.histogram.codes is None else min(needed, 44)))
+    max_width = area.width() * (ticks[1].coordinate - ticks[0].coordinate if ticks[1:] else 1) - 4
+    free_from = area.left() - 6
+    for coordinate, text in ticks:
+        width = min(metrics.horizontalAdvance(text), max_width)
+        # A label at either end is pushed inwards. It is left out if it then meets its neighbour.
+        left = area.left() + min(max(coordinate * area.width() - width / 2, -6), area.width() + 6 - width)
+        if left >= free_from:
+            write(painter, QRectF(left, base + 4, width, metrics.height()), text, CENTRE)
+            if bars.histogram.codes is None:
+                tick_mark = QRectF(round(area.left() + coordinate * area.width()), base, 1, 4)
+                painter.fillRect(tick_mark, QColor(theme.colours.value.border))
+            free_from = left + width + 3

@@ -36,10 +36,10 @@ class Picture:
     size: QSizeF
     paint: Callable[[QPainter], None]
 
-    def image(self) -> QImage:
-        """The picture at twice its size, so that it stays sharp on a slide. A huge one is made smaller."""
+    def image(self, scale: float = 2) -> QImage:
+        """By default at twice the size, so that it stays sharp on a slide. A huge one is made smaller."""
         width, height = max(self.size.width(), 1), max(self.size.height(), 1)
-        scale = min(2, math.sqrt(_MAX_PIXELS / (width * height)), _MAX_SIDE / max(width, height))
+        scale = min(scale, math.sqrt(_MAX_PIXELS / (width * height)), _MAX_SIDE / max(width, height))
         image = QImage(math.ceil(width * scale), math.ceil(height * scale), QImage.Format.Format_RGB32)
         image.fill(QColor(theme.colours.value.surface))
         # pyqtgraph's markers follow a pixel ratio, but ignore the scale of a painter.

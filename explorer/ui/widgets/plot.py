@@ -6,12 +6,13 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPen
+from PySide6.QtWidgets import QGraphicsScene
 
 from explorer.ui import theme
 from explorer.ui.widgets.export import Picture, export_menu
 from explorer.ui.widgets.panel import watch
 from explorer.ui.widgets.plot_axis import PlotAxis
-from explorer.ui.widgets.text_painting import LEFT, WRAPPED, Legend, bold, wrapped_height, write
+from explorer.ui.widgets.text_painting import LEFT, WRAPPED, Legend, LegendEntry, bold, wrapped_height, write
 
 _GAP = 4
 _LABEL_OVERHANG = 6
@@ -38,12 +39,16 @@ class Plot(pg.PlotWidget):
         self.view_box.setRange(xRange=(0, 1), yRange=(0, 1), padding=0)
         self.setAccessibleName(name)
         self.setAntialiasing(True)
+        self.setAcceptDrops(False)  # a dropped file is for the window
         self.setMinimumSize(120, 90)
         self.plotItem.hideButtons()
+        # pyqtgraph's items change their bounds without telling Qt. An index of them would keep deleted
+        # items, and crash.
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.export_menu = export_menu(self, name, self.picture)
         self._margin = margin
         self._title = self._caption = ""
-        self._legend_entries: Sequence[tuple[str, QColor]] = ()
+        self._legend_entries: Sequence[LegendEntry] = ()
         self._text_layer = _TextLayer(self.plotItem)
         self.plotItem.geometryChanged.connect(self.arrange_texts)
         for axis in (x_axis, y_axis):
@@ -55,11 +60,9 @@ class Plot(pg.PlotWidget):
         """Whether the ticks of each axis run across the plot."""
         self.x_axis.setGrid(255 if x else False)
         self.y_axis.setGrid(255 if y else False)
-        Plot.apply_theme(self)
+        Plot.apply_theme(self)  # not a subclass's version, which may redraw everything
 
-    def set_texts(
-        self, title: str = "", legend: Sequence[tuple[str, QColor]] = (), caption: str = ""
-    ) -> None:
+    def set_texts(self, title: str = "", legend: Sequence[LegendEntry] = (), caption: str = "") -> None:
         """The title and the legend stand above the plot, and the caption below it. All are plain text."""
         self._title, self._legend_entries, self._caption = title, legend, caption
         self.arrange_texts()
@@ -152,6 +155,7 @@ class _ScaledPen:
         pen = self.opts["pen"]
         self.opts["pen"] = scaled = QPen(pen)
         scaled.setWidthF(pen.widthF() * painter.device().devicePixelRatioF())
+        scaled.setCapStyle(Qt.PenCapStyle.FlatCap)  # square caps would fill the gaps between dashes
         super().paint(painter, *arguments)  # type: ignore[misc]
         self.opts["pen"] = pen
 
@@ -162,6 +166,17 @@ class Curve(_ScaledPen, pg.PlotCurveItem):
 
 class ErrorBars(_ScaledPen, pg.ErrorBarItem):
     pass
+
+
+class BarGraph(pg.BarGraphItem):
+    """Bars with no outline. Their edges are sharp, so that stacked bars show no seams."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(pen=pg.mkPen(None), **options)
+
+    def paint(self, painter: QPainter, *arguments: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        super().paint(painter, *arguments)
 
 
 class _TextLayer(pg.GraphicsWidget):

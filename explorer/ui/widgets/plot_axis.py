@@ -21,7 +21,7 @@ TickFinder = Callable[[float, float, int], list[Tick]]
 # These are all in pixels.
 _TICK_LENGTH = 4
 _GAP = 10
-_NUMBER_SPACING = 55
+_NUMBER_SPACING = 48
 _SHORTEST_LABEL = 44
 _OVERHANG = 40
 """How far a label may reach past the end of the axis."""
@@ -36,7 +36,7 @@ class PlotAxis(pg.AxisItem):
         """`side` is "left" or "bottom"."""
         self._find_ticks: TickFinder = lambda start, end, count: []
         self._title = ""
-        self._is_nominal = False
+        self._is_nominal = self._is_dense = False
         self.ticks: list[Tick] = []
         """The ticks that are shown. A label for which there is no space is empty."""
         self.label_share = 0.22
@@ -46,14 +46,20 @@ class PlotAxis(pg.AxisItem):
         self.setStyle(tickAlpha=255)
         self.label.document().setDocumentMargin(5)  # pyqtgraph moves the title outwards by as much
 
-    def set_scale(self, scale: Scale) -> None:
-        """Show the name and the values of an attribute. The plot's coordinates are the scale's places."""
-        self.set_title(scale.attribute.name)
-        self.set_tick_finder(partial(ticks, scale), is_nominal=not scale.attribute.is_numeric)
+    def set_scale(self, scale: Scale, whole_numbers: bool = False, logarithmic: bool = False) -> None:
+        """Show the name and the values of an attribute. The options are those of `ticks`."""
+        self._title = scale.attribute.name
+        find_ticks = partial(ticks, scale, whole_numbers=whole_numbers, logarithmic=logarithmic)
+        self.set_tick_finder(find_ticks, is_nominal=not scale.attribute.is_numeric)
 
-    def set_tick_finder(self, find_ticks: TickFinder, is_nominal: bool = False) -> None:
-        """Nominal labels may be shortened to fit. Numbers and dates never are: fewer of them are shown."""
-        self._find_ticks, self._is_nominal = find_ticks, is_nominal
+    def set_tick_finder(
+        self, find_ticks: TickFinder, is_nominal: bool = False, is_dense: bool = False
+    ) -> None:
+        """
+        is_nominal: whether labels may be shortened to fit. Numbers and dates never are: fewer are shown.
+        is_dense: whether to show as many numbers as fit, rather than leave space between them.
+        """
+        self._find_ticks, self._is_nominal, self._is_dense = find_ticks, is_nominal, is_dense or is_nominal
         self.refresh()
 
     def set_title(self, title: str) -> None:
@@ -107,36 +113,37 @@ class PlotAxis(pg.AxisItem):
         start, end = sorted(self.range)
         return self._find_ticks(start, end, max(int(count), 2))
 
-    def _pixels(self, place: float, length: float) -> float:
-        """The distance of a place from the start of the axis."""
+    def _pixels(self, coordinate: float, length: float) -> float:
+        """The distance of a coordinate from the start of the axis."""
         start, end = self.range
-        return float((place - start) / (end - start) * length)
+        return float((coordinate - start) / (end - start) * length)
 
     def _vertical_ticks(self, metrics: QFontMetricsF, length: float) -> list[Tick]:
         spacing = metrics.height() * (0.85 if self._is_nominal else 1.8)
         widest = self.label_share * self.parentItem().width()
         shown, previous = [], -length
-        for place, text in self._ticks(length / spacing):
-            position = self._pixels(place, length)
+        for coordinate, text in self._ticks(length / spacing):
+            position = self._pixels(coordinate, length)
             has_space = abs(position - previous) >= 0.8 * metrics.height()
             label = _shortened(metrics, text, widest) if self._is_nominal else text
-            shown.append(Tick(place, label if has_space else ""))
+            shown.append(Tick(coordinate, label if has_space else ""))
             previous = position if has_space else previous
         return shown
 
     def _horizontal_ticks(self, metrics: QFontMetricsF, length: float) -> list[Tick]:
-        found = self._ticks(length / (16 if self._is_nominal else _NUMBER_SPACING))
+        found = self._ticks(length / (16 if self._is_dense else _NUMBER_SPACING))
         needed = _GAP + max((metrics.horizontalAdvance(one_line(tick.text)) for tick in found), default=0)
         if needed * len(found) > length:
             found = self._ticks(length / (min(needed, _SHORTEST_LABEL) if self._is_nominal else needed))
-        positions = [self._pixels(tick.place, length) for tick in found]
+        positions = [self._pixels(tick.coordinate, length) for tick in found]
         spacing = max((right - left for left, right in itertools.pairwise(positions)), default=length)
         shown, free_from = [], -float(_OVERHANG)
-        for (place, text), position in zip(found, positions, strict=True):
+        free_to = length + min(self.parentItem().layout.getContentsMargins()[2], _OVERHANG) + 1
+        for (coordinate, text), position in zip(found, positions, strict=True):
             label = _shortened(metrics, text, spacing - 4) if self._is_nominal else text
             half = metrics.horizontalAdvance(label) / 2
-            has_space = free_from <= position - half and position + half <= length + _GAP + 4
-            shown.append(Tick(place, label if has_space else ""))
+            has_space = free_from <= position - half and position + half <= free_to
+            shown.append(Tick(coordinate, label if has_space else ""))
             free_from = position + half + 3 if has_space else free_from
         return shown
 

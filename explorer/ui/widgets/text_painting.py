@@ -12,31 +12,26 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 WRAPPED = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
+LegendEntry = tuple[str, QColor | None]
+"""A name and its colour. Either may be left out: a row of colours without names makes a colour ramp."""
 
-_LONGEST_LINE = 300
+_MAX_LINE_LENGTH = 300
 _SWATCH = 10
 _FEW_NAMES, _MANY_NAMES = 3, 8
-_WIDEST_OF_SEVERAL, _WIDEST_OF_MANY = 230, 124
+_MAX_WIDTH_OF_SEVERAL, _MAX_WIDTH_OF_MANY = 230, 124
+"""In pixels. The more names a legend has, the more it shortens each."""
 
 
 def one_line(text: str) -> str:
-    return " ".join(text[:_LONGEST_LINE].split())
+    return " ".join(text[:_MAX_LINE_LENGTH].split())
 
 
 def write(painter: QPainter, area: QRectF, text: str, align: Qt.AlignmentFlag, colour: str = "") -> None:
-    """One line, cut short if it does not fit. It is muted unless given a colour."""
+    """Paint one line of text, shortened if it does not fit. The default colour is the muted one."""
     painter.setPen(QColor(colour or theme.colours.value.muted))
     metrics = QFontMetricsF(painter.font())
     shown = metrics.elidedText(one_line(text), Qt.TextElideMode.ElideRight, area.width() + 1)
     painter.drawText(area, align | Qt.TextFlag.TextDontClip, shown)
-
-
-def write_upwards(painter: QPainter, box: QRectF, text: str, colour: str = "") -> None:
-    painter.save()
-    painter.translate(box.bottomLeft())
-    painter.rotate(-90)
-    write(painter, QRectF(0, 0, box.height(), box.width()), text, CENTRE, colour)
-    painter.restore()
 
 
 def wrapped_height(font: QFont, text: str, width: float) -> int:
@@ -66,22 +61,27 @@ def translucent(colour: QColor | str, opacity: float) -> QColor:
 class Legend:
     """Names beside their colours, in as many lines as they need."""
 
-    def __init__(self, font: QFont, entries: Sequence[tuple[str, QColor]], width: float) -> None:
+    def __init__(self, font: QFont, entries: Sequence[LegendEntry], width: float) -> None:
         metrics = QFontMetricsF(font)
         line, x, y = metrics.height() + 2, 0.0, 0.0
-        cap = _WIDEST_OF_MANY if len(entries) > _MANY_NAMES else _WIDEST_OF_SEVERAL
+        cap = _MAX_WIDTH_OF_MANY if len(entries) > _MANY_NAMES else _MAX_WIDTH_OF_SEVERAL
         widest = width if len(entries) <= _FEW_NAMES else min(cap, width)
-        self._entries: list[tuple[str, QColor, QRectF]] = []
+        self._entries: list[tuple[str, QColor | None, QRectF]] = []
         for name, colour in entries:
-            length = min(metrics.horizontalAdvance(one_line(name)) + _SWATCH + 4, widest)
+            length = min(metrics.horizontalAdvance(one_line(name)) + _indent(colour), widest)
             if x and x + length > width:
                 x, y = 0, y + line
             self._entries.append((name, colour, QRectF(x, y, length, line)))
-            x += length + 12
+            x += length + 12 if name and colour else length + 6 if name else _SWATCH
         self.height = y + line if entries else 0.0
 
     def paint(self, painter: QPainter, corner: QPointF) -> None:
-        for name, colour, place in self._entries:
-            area = place.translated(corner)
-            painter.fillRect(QRectF(area.left(), area.center().y() - _SWATCH / 2, _SWATCH, _SWATCH), colour)
-            write(painter, area.adjusted(_SWATCH + 4, 0, 0, 0), name, LEFT, theme.colours.value.text)
+        for name, colour, box in self._entries:
+            area = box.translated(corner)
+            if colour:
+                painter.fillRect(QRectF(area.x(), area.center().y() - _SWATCH / 2, _SWATCH, _SWATCH), colour)
+            write(painter, area.adjusted(_indent(colour), 0, 0, 0), name, LEFT, theme.colours.value.text)
+
+
+def _indent(colour: QColor | None) -> int:
+    return _SWATCH + 4 if colour else 0

@@ -19,14 +19,17 @@ from explorer.workspace.stopwatch import Stopwatch
 from explorer.workspace.tabs.classify import testbed_of
 
 
-class Swept(NamedTuple):
+class SweepResult(NamedTuple):
     testbed: Testbed
+    """The data and the test that gave the scores."""
     points: tuple[Point, ...]
     sweep: Sweep | None
     """None for a learning curve."""
     seconds: float
+    """How long the sweep took."""
 
     def score_chart(self, marked: float | None) -> Chart:
+        """The scores on test data and on training data. `marked` is the parameter's present value."""
         criterion = self.testbed.criterion
         unit, name = (100.0, "% correct") if criterion == ACCURACY else (1.0, criterion.name.capitalize())
         if criterion.is_time:
@@ -49,6 +52,7 @@ class Swept(NamedTuple):
         return self._chart(name, series, marked)
 
     def size_chart(self, marked: float | None) -> Chart | None:
+        """The sizes of the models, if they have a size."""
         unit = next((point.size.unit for point in self.points if point.size), None)
         sizes = np.array([point.size.number if point.size else None for point in self.points], np.float64)
         if unit is None:
@@ -65,25 +69,26 @@ class Swept(NamedTuple):
         return Chart("", axis.label if axis else "Training rows", y_label, series, "", marked, is_logarithmic)
 
 
-def run_sweep(setup: Setup, axis: Axis | None, progress: Progress) -> Swept:
-    """With no axis, the learning curve."""
+def run_sweep(setup: Setup, parameter: Axis | None, progress: Progress) -> SweepResult:
+    """Sweep a parameter or, if there is none, compute the learning curve."""
     preparing, sweeping = progress.split([1, 99])
     stopwatch, learner = Stopwatch(), cast(Learner, setup.scheme)
     testbed = testbed_of(setup, preparing).held_out()
-    if axis is None:
-        return Swept(testbed, learning_curve(learner, testbed, sweeping), None, stopwatch.seconds)
-    found = sweep(learner, testbed, axis, sweeping)
-    return Swept(testbed, found.points, found, stopwatch.seconds)
+    if parameter is None:
+        return SweepResult(testbed, learning_curve(learner, testbed, sweeping), None, stopwatch.seconds)
+    found = sweep(learner, testbed, parameter, sweeping)
+    return SweepResult(testbed, found.points, found, stopwatch.seconds)
 
 
-def sweep_key(setup: Setup, axis: Axis | None) -> tuple[Any, ...]:
-    """The same for setups that differ only in the swept value, and so share their sweep."""
-    path = axis.path if axis else ()
-    return setup.source, setup.recipe, setup.conditions, path, _all_but(setup.scheme, path)
+def sweep_key(setup: Setup, parameter: Axis | None) -> tuple[Any, ...]:
+    """A key that is equal for setups that differ only in the swept value. They have the same sweep."""
+    path = parameter.path if parameter else ()
+    return setup.source, setup.recipe, setup.conditions, path, _other_options(setup.scheme, path)
 
 
-def _all_but(scheme: Configurable, path: tuple[str, ...]) -> tuple[type, dict[str, Any]]:
+def _other_options(scheme: Configurable, path: tuple[str, ...]) -> tuple[type, dict[str, Any]]:
+    """The scheme's type and options, without the option to which `path` leads."""
     values = scheme.values()
     if path:
-        values[path[0]] = _all_but(values[path[0]], path[1:]) if path[1:] else None
+        values[path[0]] = _other_options(values[path[0]], path[1:]) if path[1:] else None
     return type(scheme), values

@@ -1,264 +1,193 @@
-"""A chart: lines, points or bars, with error bars, a marked x and points that can be chosen."""
+"""A chart of lines, points or bars. It may have error bars, a marked x and points that can be clicked."""
 
+import itertools
 import math
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QContextMenuEvent,
-    QFont,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QPen,
-)
-from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QToolTip
 
 from explorer.core.arrays import Floats
+from explorer.data.schema import Attribute
 from explorer.learners.sections import Chart, Series
+from explorer.presentation.plots.scale import Scale
 from explorer.ui import theme
-from explorer.ui.views.sections.axis import Axis
-from explorer.ui.views.sections.block import Block, Hit
+from explorer.ui.views.sections.block import Hit
 from explorer.ui.widgets.controls import tooltip
-from explorer.ui.widgets.export import Picture, export_menu
-from explorer.ui.widgets.panel import watch
-from explorer.ui.widgets.text_painting import (
-    CENTRE,
-    RIGHT,
-    Legend,
-    one_line,
-    translucent,
-    write,
-    write_upwards,
-)
+from explorer.ui.widgets.plot import BarGraph, Curve, ErrorBars, Plot
+from explorer.ui.widgets.text_painting import one_line, translucent
 
-_MOST_SERIES = 20
-_MOST_POINTS = 600
-"""Of one series. There are no more pixels to tell them apart."""
-_MARGIN = 10
+MAX_SERIES = 20
+_MAX_POINTS = 600
+"""In one series. There are too few pixels to tell more points apart."""
+_DASHED = Qt.PenStyle.DashLine
 
 
-class ChartBlock(Block):
-    def __init__(self, font: QFont, chart: Chart) -> None:
-        self.series = chart.series[:_MOST_SERIES]
-        cut = f"The first {_MOST_SERIES} of {len(chart.series):,} series. " * (
-            len(chart.series) > _MOST_SERIES
-        )
-        super().__init__(font, chart.title, cut + chart.caption)
-        self.chart = chart
-        self.current: int | None = None
-        """The point that is ringed in every series."""
-        self.plot = QRectF()
-
-    def arrange_body(self, width: float) -> float:
-        return min(max(0.42 * width, 170), 250) + self._legend(width).height
-
-    def arrange(self, width: float, height: float | None = None) -> None:
-        super().arrange(width, height)
-        bars = [series for series in self.series if series.style == "bars"]
-        xs = np.concatenate([np.empty(0), *(series.x for series in self.series)])
-        ys = [
-            s.y + sign * np.nan_to_num(0 if s.spread is None else s.spread)
-            for s in self.series
-            for sign in (-1, 1)
-        ]
-        padding = 0.3 if bars and not self.chart.logarithmic_x else 0
-        self._x = Axis(xs, self.chart.logarithmic_x, padding, self.chart.x_is_date)
-        self._y = Axis(np.concatenate([np.zeros(len(bars)), *ys]))
-        top = self.body.top() + self._legend(width).height + 4
-        bottom = self.body.bottom() - (2 if self.chart.x_label else 1) * self.line - 6
-        self._y_ticks = self._y.ticks(int((bottom - top) / 26))
-        left = self.line + 10 + max((self.metrics.horizontalAdvance(t) for _, t in self._y_ticks), default=0)
-        self.plot = QRectF(left, top, max(width - left - 6, 1), max(bottom - top, 1))
-
-    def places(self, series: Series) -> tuple[Floats, Floats]:
-        """Where each of its points is drawn."""
-        return self._across(series.x), self._up(series.y)
-
-    def _across(self, x: Floats) -> Floats:
-        return self.plot.left() + self._x.fractions(x) * self.plot.width()
-
-    def _up(self, y: Floats) -> Floats:
-        return self.plot.bottom() - self._y.fractions(y) * self.plot.height()
-
-    def _colour(self, number: int) -> QColor:
-        if (label := self.series[number].class_index) is not None:
-            return theme.class_colour(label)
-        colours = theme.colours.value
-        plain = (colours.accent, colours.muted, colours.error, colours.warning, colours.text)
-        return QColor(plain[sum(s.class_index is None for s in self.series[:number]) % len(plain)])
-
-    def _legend(self, width: float) -> Legend:
-        named = [(s.name, self._colour(number)) for number, s in enumerate(self.series) if s.name]
-        return Legend(self.font, named if len(self.series) > 1 else [], width)
-
-    def paint_body(self, painter: QPainter, visible: QRectF, scrolled: float) -> None:
-        self._legend(self.width).paint(painter, self.body.topLeft())
-        self._paint_axes(painter)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if self.chart.marked_x is not None:
-            x = self._across(np.array([self.chart.marked_x], float))[0]
-            if self.plot.left() <= x <= self.plot.right():
-                painter.setPen(QPen(QColor(theme.colours.value.muted), 1, Qt.PenStyle.DashLine))
-                painter.drawLine(QLineF(x, self.plot.top(), x, self.plot.bottom()))
-        for number in reversed(range(len(self.series))):
-            self._paint_series(painter, self.series[number], self._colour(number))
-
-    def _paint_axes(self, painter: QPainter) -> None:
-        colours, plot, line = theme.colours.value, self.plot, self.line
-        for fraction, text in self._y_ticks:
-            y = round(plot.bottom() - fraction * plot.height())
-            painter.fillRect(QRectF(plot.left(), y, plot.width(), 1), QColor(colours.grid))
-            write(painter, QRectF(0, y - line / 2, plot.left() - 5, line), text, RIGHT)
-        painter.fillRect(QRectF(plot.left(), plot.bottom(), plot.width(), 1), QColor(colours.border))
-        free_from = 0.0
-        for fraction, text in self._x.ticks(int(plot.width() / 56)):
-            x, length = round(plot.left() + fraction * plot.width()), self.metrics.horizontalAdvance(text)
-            painter.fillRect(QRectF(x, plot.bottom(), 1, 4), QColor(colours.border))
-            if (left := min(x - length / 2, self.width - length)) >= free_from:
-                write(painter, QRectF(left, plot.bottom() + 4, length, line), text, CENTRE)
-                free_from = left + length + 6
-        below = QRectF(plot.left(), plot.bottom() + line + 5, plot.width(), line)
-        write(painter, below, self.chart.x_label, CENTRE, colours.text)
-        length = self.metrics.horizontalAdvance(one_line(self.chart.y_label))
-        beside = QRectF(0, plot.top(), line, min(max(length, plot.height()), self.body.bottom() - plot.top()))
-        write_upwards(painter, beside, self.chart.y_label, colours.text)
-
-    def _paint_series(self, painter: QPainter, series: Series, colour: QColor) -> None:
-        x, y = self.places(series)
-        known = np.flatnonzero(np.isfinite(x + y))
-        shown = np.union1d(known[:: math.ceil(len(known) / _MOST_POINTS) or 1], known[-1:])
-        points = list(map(QPointF, x[shown].tolist(), y[shown].tolist()))
-        room = self.plot.width() / max(len(points), 1)
-        if series.style == "bars":
-            base, half = self._up(np.zeros(1))[0], min(max(room * 0.33, 0.5), 16)
-            for point in points:
-                bar = QRectF(point.x() - half, point.y(), 2 * half, base - point.y())
-                painter.fillRect(bar.normalized(), translucent(colour, 0.75))
-        if series.spread is not None:
-            painter.setPen(QPen(translucent(colour, 0.55), 1))
-            cap = min(room / 4, 3)
-            for point, top in zip(points, self._up(series.y + series.spread)[shown].tolist(), strict=True):
-                if math.isfinite(top):
-                    ends, at = (top, 2 * point.y() - top), point.x()
-                    painter.drawLines(
-                        [QLineF(at, ends[0], at, ends[1]), *(QLineF(at - cap, e, at + cap, e) for e in ends)]
-                    )
-        if series.style not in ("bars", "points"):
-            style = Qt.PenStyle.DashLine if series.style == "dashed" else Qt.PenStyle.SolidLine
-            painter.setPen(QPen(colour, 1.8, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin))
-            painter.drawPolyline(points)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour)
-        if "points" in series.style or len(points) == 1:
-            radius = min(max(room / 3, 1.5), 3.2)
-            for point in points:
-                painter.drawEllipse(point, radius, radius)
-        if self.current is not None and self.current in known:
-            painter.setPen(QPen(colour, 2))
-            painter.setBrush(QColor(theme.colours.value.surface))
-            painter.drawEllipse(QPointF(x[self.current], y[self.current]), 4.5, 4.5)
-
-    def hit(self, point: QPointF, scrolled: float = 0) -> Hit:
-        """The nearest point, going by x far more than by y, so that a click need not be exact."""
-        candidates = []
-        for number, series in enumerate(
-            self.series if self.plot.adjusted(-6, -6, 6, 6).contains(point) else ()
-        ):
-            x, y = self.places(series)
-            distances = np.abs(x - point.x()) + 0.1 * np.abs(y - point.y())
-            if np.isfinite(distances).any():
-                candidates.append((np.nanmin(distances), number, int(np.nanargmin(distances))))
-        if not candidates:
-            return Hit()
-        _, number, index = min(candidates)
-        series = self.series[number]
-        spread = "" if series.spread is None else f" ± {series.spread[index]:.3g}"
-        name = one_line(series.name or self.chart.y_label)
-        place = f"{one_line(self.chart.x_label or 'At')}: {self.chart.x_text(series.x[index])}"
-        return Hit(f"{place}\n{name}: {series.y_text(index)}{spread}", index)
+def full_caption(chart: Chart) -> str:
+    if len(chart.series) <= MAX_SERIES:
+        return chart.caption
+    return f"The first {MAX_SERIES} of {len(chart.series):,} series. {chart.caption}"
 
 
-class ChartView(QWidget):
-    """One chart that fills its widget."""
+def legend_entries(chart: Chart) -> list[tuple[str, QColor]]:
+    """The name and colour of each series that has a name. A chart of one series needs no legend."""
+    pairs = zip(chart.series, _series_colours(chart), strict=False)
+    return [(series.name, colour) for series, colour in pairs if series.name and len(chart.series) > 1]
 
+
+def _series_colours(chart: Chart) -> list[QColor]:
+    """A series of a class has the colour of that class. The others take the theme's colours in turn."""
+    colours = theme.colours.value
+    others = itertools.cycle((colours.accent, colours.muted, colours.error, colours.warning, colours.text))
+    return [
+        QColor(next(others)) if series.class_index is None else theme.class_colour(series.class_index)
+        for series in chart.series[:MAX_SERIES]
+    ]
+
+
+class ChartView(Plot):
     point_chosen = Signal(int)
     """The index, in its series, of the point that the user clicked or stepped to."""
 
-    def __init__(self, name: str, clickable: bool = False) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+    def __init__(self, name: str, clickable: bool = False, margin: int = 8) -> None:
+        super().__init__(name, margin=margin)
         self._is_clickable = clickable
-        self.block = ChartBlock(self.font(), Chart("", "", "", ()))
-        self.export_menu = export_menu(self, name, self.picture)
-        watch(self, theme.colours, self.update)
+        # A marker at the edge may reach past it.
+        self.view_box.setFlag(self.view_box.GraphicsItemFlag.ItemClipsChildrenToShape, False)
+        self.set_chart(Chart("", "", "", ()))
 
     def set_chart(self, chart: Chart, current: int | None = None) -> None:
-        """`current` is the index of a point to ring."""
-        self.block = ChartBlock(self.font(), chart)
-        self.block.current = current
+        """`current` is the index of the point to ring in every series."""
+        self.chart, self.series, self.current = chart, chart.series[:MAX_SERIES], current
         self.setAccessibleDescription(chart.caption)
-        self.update()
+        self._set_scales()
+        self.set_texts(chart.title, legend_entries(chart), full_caption(chart))
+        self.view_box.clear()
+        x = self._x_coordinates(np.full(2, chart.marked_x, np.float64))
+        if 0 <= x[0] <= 1:
+            pen = pg.mkPen(theme.colours.value.muted, style=_DASHED)
+            self.view_box.addItem(Curve(x, np.array([0.0, 1.0]), pen=pen))
+        # The first series is added last, so that it lies on top.
+        for series, colour in reversed(list(zip(self.series, _series_colours(chart), strict=True))):
+            self._add_series(series, colour)
 
-    def place_of(self, index: int, series: int = 0) -> QPointF:
-        x, y = self._arranged().places(self.block.series[series])
-        return QPointF(x[index] + _MARGIN, y[index] + _MARGIN)
+    def apply_theme(self) -> None:
+        super().apply_theme()
+        self.set_chart(self.chart, self.current)
 
-    def picture(self) -> Picture:
-        return Picture(self, QSizeF(self.size()), self._paint)
+    def point_position(self, index: int, series: int = 0) -> QPointF:
+        """The pixel at which a point is drawn."""
+        x, y = self._coordinates(self.series[series])
+        return self.to_pixel(x[index], y[index])
 
-    def minimumSizeHint(self) -> QSize:
-        return QSize(160, 140)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.colours.value.surface))
-            self._paint(painter)
+    def hit(self, pixel: QPointF) -> Hit:
+        """The point nearest to a pixel. x counts far more than y, so that a click need not be exact."""
+        area, target, candidates = self.area(), self.from_pixel(pixel), []
+        for number, series in enumerate(self.series):
+            x, y = self._coordinates(series)
+            distances = abs(x - target.x()) * area.width() + 0.1 * abs(y - target.y()) * area.height()
+            if np.isfinite(distances).any():
+                candidates.append((np.nanmin(distances), number, int(np.nanargmin(distances))))
+        if not (candidates and area.adjusted(-6, -6, 6, 6).contains(pixel)):
+            return Hit()
+        _, number, index = min(candidates)
+        chart, series = self.chart, self.series[number]
+        spread = "" if series.spread is None else f" ± {series.spread[index]:.3g}"
+        x_line = f"{one_line(chart.x_label or 'At')}: {chart.x_text(series.x[index])}"
+        return Hit(
+            f"{x_line}\n{one_line(series.name or chart.y_label)}: {series.y_text(index)}{spread}", index
+        )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        hit = self._hit(event)
-        is_live = self._is_clickable and hit.is_clickable
-        self.setCursor(Qt.CursorShape.PointingHandCursor if is_live else Qt.CursorShape.ArrowCursor)
+        hit = self.hit(event.position())
+        can_click = self._is_clickable and hit.is_clickable
+        self.viewport().setCursor(
+            Qt.CursorShape.PointingHandCursor if can_click else Qt.CursorShape.ArrowCursor
+        )
         QToolTip.showText(event.globalPosition().toPoint(), tooltip(hit.tip), self)
 
     def leaveEvent(self, event: QEvent) -> None:
         QToolTip.hideText()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (index := self._hit(event).point) is not None:
+        index = self.hit(event.position()).point
+        if event.button() == Qt.MouseButton.LeftButton and index is not None:
             self._choose(index)
+
+    mouseDoubleClickEvent = mousePressEvent
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
-        if not (step and self.block.series and len(x := self.block.series[0].x)):
-            super().keyPressEvent(event)
+        if not (step and self.series and len(x := self.series[0].x)):
+            event.ignore()
             return
-        start = self.block.current
+        start = self.current
         if start is None:
-            start = int(np.abs(x - (self.block.chart.marked_x or 0)).argmin())
+            start = int(np.abs(x - (self.chart.marked_x or 0)).argmin())
         self._choose(min(max(start + step, 0), len(x) - 1))
-
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self.export_menu.popup(event.globalPos())
 
     def _choose(self, index: int) -> None:
         if self._is_clickable:
-            self.block.current = index
-            self.update()
+            self.set_chart(self.chart, index)
             self.point_chosen.emit(index)
 
-    def _hit(self, event: QMouseEvent) -> Hit:
-        return self._arranged().hit(event.position() - QPointF(_MARGIN, _MARGIN))
+    def _set_scales(self) -> None:
+        """Make the axes span every point, every error bar and the base of every bar."""
+        chart, has_bars = self.chart, any(series.style == "bars" for series in self.series)
+        xs, ys = [np.empty(0)], [np.zeros(1 if has_bars else 0)]
+        for series in self.series:
+            spread = 0 if series.spread is None else np.nan_to_num(series.spread)
+            xs.append(series.x)
+            ys += [series.y - spread, series.y + spread]
+        x, y = _finite(np.concatenate(xs)), _finite(np.concatenate(ys))
+        spanned = _finite(_log10(x)) if chart.logarithmic_x else x
+        if has_bars and not chart.logarithmic_x:
+            spanned = np.concatenate([x - 0.3, x + 0.3])  # the outer bars need space too
+        self._x_scale = Scale.of(Attribute(chart.x_label, "date" if chart.x_is_date else "numeric"), spanned)
+        self._y_scale = Scale.of(Attribute(chart.y_label), y)
+        self.x_axis.set_scale(self._x_scale, whole_numbers=not (x % 1).any(), logarithmic=chart.logarithmic_x)
+        self.y_axis.set_scale(self._y_scale, whole_numbers=not (y % 1).any())
 
-    def _arranged(self) -> ChartBlock:
-        self.block.arrange(self.width() - 2 * _MARGIN, self.height() - 2 * _MARGIN)
-        return self.block
+    def _x_coordinates(self, x: Floats) -> Floats:
+        return _on_scale(self._x_scale, _log10(x) if self.chart.logarithmic_x else x)
 
-    def _paint(self, painter: QPainter) -> None:
-        painter.translate(_MARGIN, _MARGIN)
-        self._arranged().paint(painter, QRectF(self.rect()))
+    def _coordinates(self, series: Series) -> tuple[Floats, Floats]:
+        return self._x_coordinates(series.x), _on_scale(self._y_scale, series.y)
+
+    def _add_series(self, series: Series, colour: QColor) -> None:
+        all_x, all_y = self._coordinates(series)
+        known = np.flatnonzero(np.isfinite(all_x + all_y))
+        if not len(known):
+            return
+        shown = np.union1d(known[:: math.ceil(len(known) / _MAX_POINTS)], known[-1:])
+        x, y, count, add = all_x[shown], all_y[shown], len(shown), self.view_box.addItem
+        if series.style == "bars":
+            base, width = float(self._y_scale.coordinates(0.0)), min(0.66 / count, 0.08)
+            add(BarGraph(x=x, width=width, y0=base, y1=y, brush=translucent(colour, 0.75)))
+        if series.spread is not None:
+            height = 2 * np.nan_to_num(_on_scale(self._y_scale, series.y + series.spread)[shown] - y)
+            pen, beam = pg.mkPen(translucent(colour, 0.55)), min(0.5 / count, 0.014)
+            add(ErrorBars(x=x, y=y, height=height, beam=beam, pen=pen))
+        if series.style not in ("bars", "points"):
+            style = _DASHED if series.style == "dashed" else Qt.PenStyle.SolidLine
+            add(Curve(x, y, pen=pg.mkPen(colour, width=1.8, style=style), antialias=True))
+        if "points" in series.style or count == 1:
+            add(pg.ScatterPlotItem(x, y, size=min(max(280 // count, 3), 7), brush=colour, pen=None))
+        if self.current is not None and self.current in known:
+            ringed, fills = [self.current] * 2, [colour, theme.colours.value.surface]
+            add(pg.ScatterPlotItem(all_x[ringed], all_y[ringed], size=[11, 7], brush=fills, pen=None))
+
+
+def _finite(values: Floats) -> Floats:
+    return values[np.isfinite(values)]
+
+
+def _log10(values: Floats) -> Floats:
+    return np.log10(np.where(values > 1e-299, values, np.nan))
+
+
+def _on_scale(scale: Scale, values: Floats) -> Floats:
+    """The coordinates of the values. A value that is not finite gets NaN, and is not drawn."""
+    return np.where(np.isfinite(values), scale.coordinates(values), np.nan)

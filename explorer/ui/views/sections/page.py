@@ -23,7 +23,7 @@ from explorer.learners.sections import Chart, Note, Section
 from explorer.presentation.reports.sections_text import working_text
 from explorer.ui import theme
 from explorer.ui.views.sections.block import Block, Hit, NoteBlock
-from explorer.ui.views.sections.chart import ChartBlock
+from explorer.ui.views.sections.chart_block import ChartBlock, ChartRenderer
 from explorer.ui.views.sections.table import FIRST_ROWS, MORE_ROWS, TableBlock
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.export import Picture, export_menu
@@ -31,11 +31,13 @@ from explorer.ui.widgets.panel import watch
 
 _MARGIN = 10
 _GAP = 16
-_TWO_ABREAST = 820
-_MOST_COLUMNS_ABREAST = 6
-_TALLEST_PICTURE = 4000
+_MIN_WIDTH_FOR_PAIRS = 820
+_MAX_COLUMNS_IN_PAIR = 6
+"""A table with more columns takes the whole width."""
+_MAX_PICTURE_HEIGHT = 4000
 
 Placed = tuple[Block, QPointF]
+"""A block and its top left corner."""
 
 
 class SectionsView(QAbstractScrollArea):
@@ -49,7 +51,7 @@ class SectionsView(QAbstractScrollArea):
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        # Always there, or its coming and going would rewrap the page, which could make it come or go.
+        # If the scroll bar came and went, the text would wrap anew, which could make it come or go again.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setAutoFillBackground(True)
         self.setBackgroundRole(self.viewport().backgroundRole())
@@ -60,33 +62,38 @@ class SectionsView(QAbstractScrollArea):
         self.blocks: list[Block] = []
         self.placed: list[Placed] = []
         """The blocks in view, each with its corner in the viewport."""
+        self._chart_renderer = ChartRenderer(self)
         self._stage: int | None = None
         self._selection = Selection()
-        self._limits: dict[str, int] = {}
-        self._sought_title = ""
-        self._pointed: Placed | None = None
-        self.menu = export_menu(self, name, lambda: self.picture(self._pointed[0] if self._pointed else None))
+        self._row_limits: dict[str, int] = {}
+        """The rows to show of each table that the user has lengthened, by its title."""
+        self._target_title = ""
+        self._menu_block: Placed | None = None
+        """The block on which the context menu was opened."""
+        self.menu = export_menu(
+            self, name, lambda: self.picture(self._menu_block[0] if self._menu_block else None)
+        )
         self.menu.addAction("Copy all as text", self._copy_text)
         self._more = self.menu.addAction("Show more rows", lambda: self._show_more(*self._long_tables()))
         watch(self, theme.colours, self.viewport().update)
 
     def set_sections(self, sections: Sequence[Section]) -> None:
         """The scroll position stays, and so do the lengths of tables that have the same titles."""
-        self.sections, self._pointed = sections, None
+        self.sections, self._menu_block = sections, None
         self.blocks = [self._block(section) for section in sections]
-        self._place()
-        if self._sought_title:
-            QTimer.singleShot(0, self, self._scroll_to_sought)  # once the page has been shown at its size
+        self._update_view()
+        if self._target_title:
+            QTimer.singleShot(0, self, self._scroll_to_target)  # once the page has been shown at its size
 
     def scroll_to(self, title: str) -> None:
-        """Bring the section whose title starts so to the top, when the next sections are set."""
-        self._sought_title = title
+        """When the next sections are set, scroll to the first whose title starts with this text."""
+        self._target_title = title
 
-    def _scroll_to_sought(self) -> None:
-        title, self._sought_title = self._sought_title, ""
-        for section, (_, corner) in zip(self.sections, self._flow(0, math.inf)[0], strict=True):
+    def _scroll_to_target(self) -> None:
+        title, self._target_title = self._target_title, ""
+        for section, (_, corner) in zip(self.sections, self._lay_out(0, math.inf)[0], strict=True):
             if title and section.title.startswith(title):
-                self._place()
+                self._update_view()
                 self.verticalScrollBar().setValue(round(corner.y()) - _MARGIN)
                 return
 
@@ -100,13 +107,13 @@ class SectionsView(QAbstractScrollArea):
         self.viewport().update()
 
     def picture(self, only: Block | None = None) -> Picture:
-        """One section or, as far as a picture can hold it, the page."""
+        """A picture of one section, or of as much of the page as a picture can hold."""
         if only:
             placed, size = [(only, QPointF(_MARGIN, _MARGIN))], QSizeF(only.width, only.height)
         else:
-            placed, height = self._flow(0, _TALLEST_PICTURE)
+            placed, height = self._lay_out(0, _MAX_PICTURE_HEIGHT)
             bottom = max((corner.y() + block.height for block, corner in placed), default=height)
-            size = QSizeF(self.viewport().width() - 2 * _MARGIN, min(bottom, _TALLEST_PICTURE) - _MARGIN)
+            size = QSizeF(self.viewport().width() - 2 * _MARGIN, min(bottom, _MAX_PICTURE_HEIGHT) - _MARGIN)
         size += QSizeF(2 * _MARGIN, 2 * _MARGIN)
         return Picture(self, size, lambda painter: self._paint(painter, placed, QRectF(QPointF(), size)))
 
@@ -114,18 +121,18 @@ class SectionsView(QAbstractScrollArea):
         if isinstance(section, Note):
             return NoteBlock(self.font(), section)
         if isinstance(section, Chart):
-            return ChartBlock(self.font(), section)
-        return TableBlock(self.font(), section, self._limits.get(section.title, FIRST_ROWS))
+            return ChartBlock(self.font(), section, self._chart_renderer)
+        return TableBlock(self.font(), section, self._row_limits.get(section.title, FIRST_ROWS))
 
     def _lines(self) -> Iterator[list[Block]]:
-        """On a wide page, charts and narrow tables stand in pairs."""
-        is_wide, line = self.viewport().width() >= _TWO_ABREAST, list[Block]()
+        """The blocks of each line of the page. On a wide page, charts and narrow tables stand in pairs."""
+        is_wide, line = self.viewport().width() >= _MIN_WIDTH_FOR_PAIRS, list[Block]()
         for block, following in itertools.zip_longest(self.blocks, self.blocks[1:]):
-            is_narrow = isinstance(block, TableBlock) and len(block.table.columns) <= _MOST_COLUMNS_ABREAST
+            is_narrow = isinstance(block, TableBlock) and len(block.table.columns) <= _MAX_COLUMNS_IN_PAIR
             can_pair = is_wide and (is_narrow or isinstance(block, ChartBlock))
             # A table that follows a chart gives its figures, so those two belong together.
-            leads = isinstance(block, ChartBlock) and isinstance(following, TableBlock)
-            if line and (not can_pair or (leads and isinstance(line[0], TableBlock))):
+            starts_pair = isinstance(block, ChartBlock) and isinstance(following, TableBlock)
+            if line and (not can_pair or (starts_pair and isinstance(line[0], TableBlock))):
                 yield line
                 line = []
             line.append(block)
@@ -135,8 +142,8 @@ class SectionsView(QAbstractScrollArea):
         if line:
             yield line
 
-    def _flow(self, top: float, height: float) -> tuple[list[Placed], float]:
-        """The blocks in this band of the page, arranged; and the height of the whole page."""
+    def _lay_out(self, top: float, height: float) -> tuple[list[Placed], float]:
+        """Arrange the blocks in this band of the page. Return them, and the height of the whole page."""
         placed, y = [], float(_MARGIN)
         for line in self._lines():
             width = (self.viewport().width() - 2 * _MARGIN + 2 * _GAP) / len(line) - 2 * _GAP
@@ -150,24 +157,29 @@ class SectionsView(QAbstractScrollArea):
             y += max(block.height for block in line) + (_GAP / 2 if isinstance(line[0], NoteBlock) else _GAP)
         return placed, y
 
-    def _place(self) -> None:
-        down, across, room = self.verticalScrollBar(), self.horizontalScrollBar(), self.viewport().size()
-        top = down.value()
-        if top:  # what lies just above must be measured too, or new sections would jump by the guess's error
-            self._flow(max(top - 2 * room.height(), 0), 2 * room.height())
-        self.placed, height = self._flow(top, room.height())
-        down.setPageStep(room.height())
-        across.setPageStep(room.width())
-        across.setMaximum(round(max((block.overflow for block in self.blocks), default=0)))
-        down.setMaximum(max(round(height) - room.height(), 0))
-        down.setEnabled(down.maximum() > 0)
+    def _update_view(self) -> None:
+        vertical, horizontal, size = (
+            self.verticalScrollBar(),
+            self.horizontalScrollBar(),
+            self.viewport().size(),
+        )
+        top = vertical.value()
+        # Measure what lies just above too. With guessed heights, new sections would make the page jump.
+        if top:
+            self._lay_out(max(top - 2 * size.height(), 0), 2 * size.height())
+        self.placed, height = self._lay_out(top, size.height())
+        vertical.setPageStep(size.height())
+        horizontal.setPageStep(size.width())
+        horizontal.setMaximum(round(max((block.overflow for block in self.blocks), default=0)))
+        vertical.setMaximum(max(round(height) - size.height(), 0))
+        vertical.setEnabled(vertical.maximum() > 0)
         self.viewport().update()
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
-        self._place()
+        self._update_view()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place()
+        self._update_view()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
@@ -186,19 +198,16 @@ class SectionsView(QAbstractScrollArea):
             block.paint(painter, visible.translated(-corner), self.horizontalScrollBar().value())
             painter.restore()
 
-    def _under(self, point: QPointF) -> Placed | None:
+    def _block_at(self, point: QPointF) -> Placed | None:
         return next(
             (p for p in self.placed if QRectF(p[1], QSizeF(p[0].width, p[0].height)).contains(point)), None
         )
 
     def _hit(self, point: QPointF) -> Hit:
-        if not (found := self._under(point)):
+        if not (found := self._block_at(point)):
             return Hit()
         block, corner = found
-        hit = block.hit(point - corner, self.horizontalScrollBar().value())
-        return (
-            hit._replace(point=None) if isinstance(block, ChartBlock) and not block.chart.of_stages else hit
-        )
+        return block.hit(point - corner, self.horizontalScrollBar().value())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         hit = self._hit(event.position())
@@ -209,7 +218,7 @@ class SectionsView(QAbstractScrollArea):
             self.stage_chosen.emit(hit.point)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() != Qt.MouseButton.LeftButton or not (found := self._under(event.position())):
+        if event.button() != Qt.MouseButton.LeftButton or not (found := self._block_at(event.position())):
             return
         hit = self._hit(event.position())
         if hit.point is not None:
@@ -227,7 +236,7 @@ class SectionsView(QAbstractScrollArea):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
-        self._pointed = self._under(QPointF(event.pos())) if by_mouse else None
+        self._menu_block = self._block_at(QPointF(event.pos())) if by_mouse else None
         self._more.setVisible(bool(self._long_tables()))
         self.menu.popup(event.globalPos())
 
@@ -237,8 +246,8 @@ class SectionsView(QAbstractScrollArea):
     def _show_more(self, *tables: TableBlock) -> None:
         for block in tables:
             block.show_rows(block.limit + MORE_ROWS)
-            self._limits[block.table.title] = block.limit
-        self._place()
+            self._row_limits[block.table.title] = block.limit
+        self._update_view()
 
     def _copy_text(self) -> None:
         QGuiApplication.clipboard().setText(working_text(self.sections))

@@ -1,4 +1,4 @@
-"""How the model follows from its data, and how it comes to its prediction for one row."""
+"""The Working view: the steps from the data to the model, and from one row to its prediction."""
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -18,6 +18,7 @@ from explorer.workspace.tabs.explanation import row_sections
 from explorer.workspace.workspace import Workspace
 
 _SIDE_BY_SIDE = 760
+"""From this width, in pixels, both pages are shown."""
 _MODEL, _ROW = range(2)
 _NO_ROW = "Step through the rows above, select one in any view, or type one under Predict."
 
@@ -27,15 +28,17 @@ class WorkingView(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._subject: ShownModel | None = None
+        self._shown: ShownModel | None = None
         self._has_row = False
         self._number = 0
+        """The number of the explained row, counted from 1. It is 0 if there is none."""
         self._unlinked_position: int | None = None
+        """The explained row, when the model's data is not the open data and so has no selection."""
         self.model_page = SectionsView("The model's working")
         self.row_page = SectionsView("The working for one row")
         self.stage_bar = StageBar(workspace)
         self.pages = QTabBar()
-        self.pages.setAccessibleName("Whose working")
+        self.pages.setAccessibleName("Working of the model or of one row")
         self.pages.setDrawBase(False)
         self.pages.addTab("The model")
         self.pages.addTab("One row")
@@ -69,7 +72,7 @@ class WorkingView(Panel):
         self.follow(self._show_row, workspace.stage, workspace.selection, workspace.what_if)
 
     def picture(self) -> QImage | None:
-        has_working = self._subject and self._subject.data is not None and self.model_page.sections
+        has_working = self._shown and self._shown.data is not None and self.model_page.sections
         return self.model_page.picture().image() if has_working else None
 
     def start_afresh(self) -> None:
@@ -77,9 +80,9 @@ class WorkingView(Panel):
         self.model_page.verticalScrollBar().setValue(0)
 
     def scroll_to(self, title: str) -> None:
-        """Bring the section of the model's working whose title starts so to the top."""
+        """Scroll to the first section of the model's working whose title starts with this text."""
         self.model_page.scroll_to(title)
-        self._subject = None
+        self._shown = None
         self.when_shown(self._show_model)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -92,18 +95,18 @@ class WorkingView(Panel):
         self.row_page.setVisible(self._has_row if is_wide else current == _ROW)
 
     def _show_model(self) -> None:
-        subject = current_model(self.workspace)
-        if subject == self._subject and subject is not None:
+        shown = current_model(self.workspace)
+        if shown == self._shown and shown is not None:
             return
-        self._subject, self._unlinked_position = subject, None
-        if subject is None:
+        self._shown, self._unlinked_position = shown, None
+        if shown is None:
             self.drop_work()
             self.ask_for_run(
                 self.workspace.classifying.runner,
                 "Choose a learner and press Start to see how it comes to its model.",
             )
             return
-        model, data, _ = subject
+        model, data, _ = shown
 
         def work(progress: Progress) -> list[Section]:
             if data is None:
@@ -126,13 +129,13 @@ class WorkingView(Panel):
         self._show_row()
 
     def _show_row(self) -> None:
-        if not (subject := self._subject):
+        if not (shown := self._shown):
             return
-        selection, stage, stages = self.workspace.selection.value, self.workspace.stage.value, subject.stages
+        selection, stage, stages = self.workspace.selection.value, self.workspace.stage.value, shown.stages
         self.model_page.set_stage(stage_number(stages, stage) if stages else None)
         for page in (self.model_page, self.row_page):
-            page.set_selection(selection if subject.is_linked else Selection())
-        chosen = chosen_row(self.workspace, subject, self._unlinked_position)
+            page.set_selection(selection if shown.is_linked else Selection())
+        chosen = chosen_row(self.workspace, shown, self._unlinked_position)
         self._show_position(chosen.position if chosen else None)
         had_row, self._has_row = self._has_row, chosen is not None
         if had_row and not chosen:
@@ -144,14 +147,14 @@ class WorkingView(Panel):
         self._show_pages()
         self.compute(
             "Explaining the row",
-            lambda progress: row_sections(subject, stage, chosen, progress) if chosen else [Note(_NO_ROW)],
+            lambda progress: row_sections(shown, stage, chosen, progress) if chosen else [Note(_NO_ROW)],
             self.row_page.set_sections,
             "row",
             lambda message: self.row_page.set_sections([Note(message)]),
         )
 
     def _show_position(self, position: int | None) -> None:
-        if self._subject and (data := self._subject.data) is not None:
+        if self._shown and (data := self._shown.data) is not None:
             number = 0 if position is None else int(data.take([position]).row_ids[0]) + 1
             with QSignalBlocker(self.row_number):
                 self.row_number.setValue(number)
@@ -162,20 +165,20 @@ class WorkingView(Panel):
         self.row_number.setValue(self.row_number.value() + step)
 
     def _go_to_number(self, number: int) -> None:
-        """Rows go by their numbers in the file. If the recipe removed one, the next that way serves."""
-        if not self._subject or (data := self._subject.data) is None:
+        """Rows keep their numbers in the file. If the recipe removed one, go to the next one that way."""
+        if not self._shown or (data := self._shown.data) is None:
             return
         numbers = data.row_ids + 1
         ahead = np.flatnonzero(numbers >= number if number > self._number else numbers <= number)
         position = int(ahead[np.abs(numbers[ahead] - number).argmin()]) if len(ahead) else None
         if position is not None:
             self.pages.setCurrentIndex(_ROW)
-        if self._subject.is_linked:
+        if self._shown.is_linked:
             self.workspace.selection.set(Selection(numbers[[] if position is None else [position]] - 1, self))
         else:
             self._unlinked_position = position
             self._show_row()
 
     def _select_listed(self, row_id: int) -> None:
-        if self._subject and self._subject.is_linked:
+        if self._shown and self._shown.is_linked:
             self.workspace.selection.set(Selection(np.array([row_id], np.int32), self.model_page))
