@@ -1,5 +1,8 @@
 """The base of every plot, through the charts and the histogram that stand on it."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
@@ -81,3 +84,17 @@ def test_the_chosen_bar_of_a_histogram_is_highlighted(app):
         corners = [(strip.topLeft() + QPointF(3, 3)).toPoint() for strip in histogram.strips()]
         highlighted = [image.pixelColor(corner) == QColor(theme.LIGHT.highlight) for corner in corners]
         assert highlighted == [each == bar for each in range(3)]
+
+
+def test_the_tab_key_leaves_a_plot(app):
+    app.open_sample("iris")
+    histogram = app.tab("Preprocess").detail.histogram
+    histogram.setFocus()
+    assert histogram.hasFocus()
+    app.press(histogram, Qt.Key.Key_Tab)
+    assert not histogram.hasFocus()
+
+
+def test_the_window_can_show_before_pyqtgraph_is_imported():
+    code = "import sys, explorer.ui.shell.app; sys.exit('pyqtgraph' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -19,6 +19,7 @@ from explorer.ui.preprocess.bars import Bars
 from explorer.ui.widgets.controls import ElidedLabel, column, label, row, tooltip
 from explorer.ui.widgets.panel import Panel, watch
 from explorer.ui.widgets.plot import BarGraph, Plot
+from explorer.ui.widgets.text_painting import CENTRE, LEFT, write
 from explorer.workspace.tabs.preprocess import Preparing
 from explorer.workspace.workspace import Workspace
 
@@ -67,6 +68,23 @@ class HistogramView(Plot):
             if bar is not None:
                 painter.fillRect(strips[bar], QColor(colour))
 
+    def paint_texts(self, painter: QPainter) -> None:
+        """Also write the total of each bar beyond its end, if the totals fit."""
+        super().paint_texts(painter)
+        painter.setFont(self.font())
+        if (bars := self.bars) is None or not (strips := self.strips()):
+            write(painter, QRectF(self.rect()), "No values" if bars else "", CENTRE)
+            return
+        metrics, texts = self.fontMetrics(), [amount(total) for total in bars.totals]
+        totals_fit = metrics.horizontalAdvance(max(texts, key=len)) < strips[0].width()
+        for strip, text, share in zip(strips, texts, bars.totals / bars.totals.max(), strict=True):
+            end = self.view_box.mapViewToScene(QPointF(share, share))
+            if self._is_horizontal:
+                write(painter, QRectF(end.x() + 4, strip.y(), strip.width(), strip.height()), text, LEFT)
+            elif totals_fit and (share or bars.histogram.edges is None):
+                above = QRectF(strip.x(), end.y() - metrics.height() - 1, strip.width(), metrics.height())
+                write(painter, above, text, CENTRE)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._draw()
@@ -114,9 +132,6 @@ class HistogramView(Plot):
         if has_values:
             self._set_axes(bars)
             self._add_bars(bars)
-        else:
-            self.view_box.setRange(xRange=(0, 1), yRange=(0, 1), padding=0)
-            self._add_text("No values", 0.5, 0.5, anchor=(0.5, 0.5))
 
     def _set_axes(self, bars: Bars) -> None:
         metrics, longest = QFontMetricsF(self.font()), float(bars.totals.max())
@@ -151,27 +166,15 @@ class HistogramView(Plot):
         across, along = (height, width) if horizontal else (width, height)
         middles, stacks = (np.arange(bars.count) + 0.5) / bars.count, bars.stacks(along) / along
         thickness = bars.thickness(across / bars.count) / across
-        for series, weights in enumerate(bars.histogram.weights.T):
-            middle, start, end = (each[weights > 0] for each in (middles, *stacks.T[series : series + 2]))
-            if horizontal:
-                item = BarGraph(y=middle, height=thickness, x0=start, x1=end, brush=bars.colour(series))
-            else:
-                item = BarGraph(x=middle, width=thickness, y0=start, y1=end, brush=bars.colour(series))
-            self.view_box.addItem(item)
-        texts = [amount(total) for total in bars.totals]
-        totals_fit = self.fontMetrics().horizontalAdvance(max(texts, key=len)) < across / bars.count
-        for text, middle, end in zip(texts, middles, stacks[:, -1], strict=True):
-            if horizontal:
-                self._add_text(text, end + 3 / along, middle, anchor=(0, 0.5))
-            elif totals_fit and (end or bars.histogram.edges is None):
-                self._add_text(text, middle, end, anchor=(0.5, 1))
-
-    def _add_text(self, text: str, x: float, y: float, anchor: tuple[float, float]) -> None:
-        item = pg.TextItem(text, theme.colours.value.muted, anchor=anchor)
-        item.textItem.document().setDocumentMargin(1)
-        item.setPos(x, y)
+        bar, series = np.nonzero(bars.histogram.weights)
+        start, end = stacks[bar, series], stacks[bar, series + 1]
+        palette = [pg.mkBrush(bars.colour(each)) for each in range(stacks.shape[1] - 1)]
+        brushes = [palette[each] for each in series]
+        if horizontal:
+            item = BarGraph(y=middles[bar], height=thickness, x0=start, x1=end, brushes=brushes)
+        else:
+            item = BarGraph(x=middles[bar], width=thickness, y0=start, y1=end, brushes=brushes)
         self.view_box.addItem(item)
-        item.updateTextPos()
 
 
 class AttributeDetail(Panel):
