@@ -28,7 +28,7 @@ KEEP = 0  # none: the column is copied
 BLANK = 1  # none: the column has no origin, and is missing unless a subclass computes it
 RESCALE = 2  # the centre, spread, scale and shift
 FILL = 3  # the value that replaces a missing one
-BIN = 4  # the cut points, ascending
+BIN = 4  # the cut points, ascending; a value that equals one goes to the lower bin
 INDICATE = 5  # the code that gives 1; all others give 0
 LOOK_UP = 6  # a new value for each code
 
@@ -51,11 +51,6 @@ def kept_columns(source: Schema) -> list[Column]:
 def read_columns(data: Dataset, attributes: Iterable[int]) -> Floats:
     """A writable copy of one attribute or more, indexed [attribute, position]."""
     return np.array([data.column(j) for j in attributes])
-
-
-def bin_numbers(values: Floats, cuts: Floats) -> Floats:
-    """The bin of each value. A value that equals a cut point goes to the lower bin."""
-    return np.where(np.isnan(values), np.nan, np.searchsorted(cuts, values))
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,7 +161,10 @@ class Rewrite(ColumnTransform, tag="Rewrite"):
         if operation == FILL:
             return np.where(np.isnan(old), self.numbers[first], old)
         if operation == BIN:
-            return np.array(list(map(bin_numbers, old, map(self.numbers_for, columns))))
+            bins = [
+                self.numbers_for(j).searchsorted(row) for j, row in zip(columns.tolist(), old, strict=True)
+            ]
+            return np.where(np.isnan(old), np.nan, bins)
         if operation == INDICATE:
             return np.where(np.isnan(old), np.nan, old == self.numbers[first])
         if operation == LOOK_UP:

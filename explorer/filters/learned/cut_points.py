@@ -13,7 +13,7 @@ from explorer.core.jit.progress import stopped
 from explorer.core.progress import KernelProgress, Progress
 from explorer.data.dataset import Dataset
 from explorer.data.parallel_columns import over_columns
-from explorer.data.summary import extremes
+from explorer.data.summary import columns_of, extremes
 
 MAX_CLASSES = 5000
 _ROUNDING_ERROR = 1e-13
@@ -50,10 +50,11 @@ def entropy_cuts(data: Dataset, attributes: Sequence[int], better_encoding: bool
             f"cutting by the class takes at most {MAX_CLASSES:,}: if it is an ID, choose another class"
         )
     data = data.with_known_class()
+    table = _x_log_x_table(data.weights)
 
     def choose(values: Floats, positions: Ints) -> Bools:
         rows = values, data.classes.take(positions), data.weights.take(positions)
-        return _split_recursively(*rows, class_count, better_encoding, progress.kernel_progress)
+        return _split_recursively(*rows, class_count, table, better_encoding, progress.kernel_progress)
 
     return _cuts_between_values(data, attributes, choose, progress)
 
@@ -63,20 +64,20 @@ def _cuts_between_values(
 ) -> Cuts:
     """`choose` gets an attribute's known values, sorted, and their positions. It marks those before a cut."""
 
-    def cuts(attribute: int) -> Floats:
-        column = data.column(attribute)
-        positions = data.order(attribute)[: np.count_nonzero(~np.isnan(column))]
-        values = column.take(positions)
-        places = choose(values, positions).nonzero()[0]
-        below, above = values[places], values[places + 1]
+    def work(some: slice) -> Cuts:
+        positions = np.array([data.order(j) for j in attributes[some]])
+        values = np.take_along_axis(columns_of(data, attributes[some]), positions, axis=1)
+        cut_after = np.zeros(values.shape, bool)
+        for j, known in enumerate(np.count_nonzero(~np.isnan(values), axis=1).tolist()):
+            cut_after[j, :known] = choose(values[j, :known], positions[j, :known])
+        columns, places = np.divmod(np.flatnonzero(cut_after), max(len(data), 1))
+        below, above = values[columns, places], values[columns, places + 1]
         with np.errstate(over="ignore", invalid="ignore"):
             middle = (below + above) / 2
-        return np.where(middle < above, np.maximum(middle, below), below)  # rounding must not reach `above`
+        points = np.where(middle < above, np.maximum(middle, below), below)  # rounding must not reach `above`
+        return np.split(points, np.searchsorted(columns, np.arange(1, len(values))))
 
-    pieces = over_columns(
-        lambda some: list(map(cuts, attributes[some])), len(attributes), len(data), progress
-    )
-    return [points for piece in pieces for points in piece]
+    return [points for piece in over_columns(work, len(attributes), len(data), progress) for points in piece]
 
 
 @kernel
@@ -111,6 +112,7 @@ def _split_recursively(
     classes: Ints,
     weights: Floats,
     class_count: int,
+    table: Floats,
     better_encoding: bool,
     kernel_progress: KernelProgress,
 ) -> Bools:
@@ -119,7 +121,7 @@ def _split_recursively(
     while len(intervals) and not stopped(kernel_progress):
         start, end = intervals.pop()
         part = slice(start, end)
-        size = _best_cut(values[part], classes[part], weights[part], class_count, better_encoding)
+        size = _best_cut(values[part], classes[part], weights[part], class_count, table, better_encoding)
         if size:
             cut_after[start + size - 1] = True
             intervals.append((start, start + size))
@@ -128,7 +130,9 @@ def _split_recursively(
 
 
 @kernel
-def _best_cut(values: Floats, classes: Ints, weights: Floats, class_count: int, better_encoding: bool) -> int:
+def _best_cut(
+    values: Floats, classes: Ints, weights: Floats, class_count: int, table: Floats, better_encoding: bool
+) -> int:
     """The number of rows below the cut with the lowest class entropy, or 0 if no cut is accepted."""
     whole = _class_weights(classes, weights, class_count)
     if np.count_nonzero(whole) < 2:
@@ -147,12 +151,12 @@ def _best_cut(values: Floats, classes: Ints, weights: Floats, class_count: int, 
         below[label] += weights[i]
         above[label] -= weights[i]
         weight_below += weights[i]
-        term = x_log_x(below[label]) + x_log_x(above[label])
+        term = _x_log_x(below[label], table) + _x_log_x(above[label], table)
         sum_of_terms += term - class_terms[label]
         class_terms[label] = term
         if values[i] < values[i + 1]:
             candidates += 1
-            information = x_log_x(weight_below) + x_log_x(total - weight_below) - sum_of_terms
+            information = _x_log_x(weight_below, table) + _x_log_x(total - weight_below, table) - sum_of_terms
             if information < lowest - tolerance:
                 lowest, best = information, i + 1
     if best == 0:
@@ -180,3 +184,19 @@ def _class_weights(classes: Ints, weights: Floats, class_count: int) -> Floats:
     for i in range(len(classes)):
         totals[classes[i]] += weights[i]
     return totals
+
+
+def _x_log_x_table(weights: Floats) -> Floats:
+    """x log x of each whole number up to the total weight. Empty unless the weights are small integers.
+
+    Looking these up makes cross-validation with discretization about twice as fast.
+    """
+    if (weights != np.rint(weights)).any() or weights.sum() > 4 * len(weights):
+        return np.empty(0)
+    counts = np.arange(weights.sum() + 1)
+    return counts * np.log(np.maximum(counts, 1))
+
+
+@kernel(allocates=False, inline=True)
+def _x_log_x(weight: float, table: Floats) -> float:
+    return table[int(weight)] if len(table) else x_log_x(weight)

@@ -12,7 +12,6 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.parallel_columns import over_columns
 from explorer.filters.base import require_nominal_class
-from explorer.filters.column_ops import bin_numbers
 from explorer.filters.learned.cut_points import entropy_cuts
 
 MAX_TABLE_CELLS = 1 << 26
@@ -53,8 +52,9 @@ def discretize_all(data: Dataset, progress: Progress) -> Discrete:
 
     def work(some: slice) -> None:
         for j in range(some.start, some.stop):
-            column = bin_numbers(data.column(j), cuts[j]) if j in cuts else data.column(j)
-            codes[j] = np.fmin(column, label_counts[j])
+            column = data.column(j)
+            known = cuts[j].searchsorted(column) if j in cuts else column
+            codes[j] = np.where(np.isnan(column), label_counts[j], known)
 
     over_columns(work, len(codes), len(data), Progress(progress))
     return Discrete(codes, label_counts)
