@@ -165,7 +165,7 @@ class KMeansModel(ClusterModel, tag="KMeansModel"):
         return [
             Note(
                 f"Each iteration puts every row with its nearest centre, and then moves each centre to the "
-                f"{middles} or commonest label of its rows. Numbers are {scaling}, and labels differ by 1."
+                f"{middles} or mode of its rows. Numbers are {scaling}, and labels differ by 1."
             ),
             self.score_chart(errors, "It can only fall, but another start may end lower."),
             Table(
