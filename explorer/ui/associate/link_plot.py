@@ -22,6 +22,9 @@ _MIN_RADIUS = 3
 _LABEL = QSizeF(96, 16)
 _CAPTION_HEIGHT = 22
 
+Disc = tuple[QPointF, float]
+"""The centre and the radius of a node."""
+
 
 class Network(NamedTuple):
     ranking: Ranking
@@ -61,8 +64,7 @@ class LinkPlot(QWidget):
     def picture(self) -> Picture:
         return Picture(self, QSizeF(self.size()), self._paint)
 
-    def discs(self) -> list[tuple[QPointF, float]]:
-        """The centre and radius of each node."""
+    def discs(self) -> list[Disc]:
         if self.network is None:
             return []
         scores, side = self.network.ranking.scores, _LABEL.width() / 2
@@ -124,7 +126,7 @@ class LinkPlot(QWidget):
         caption = f"{scope}Area is rank; width is the rank passed on."
         write(painter, area, caption, Qt.AlignmentFlag.AlignCenter)
 
-    def _paint_names(self, painter: QPainter, ranking: Ranking, discs: list[tuple[QPointF, float]]) -> None:
+    def _paint_names(self, painter: QPainter, ranking: Ranking, discs: list[Disc]) -> None:
         """Write each name below its node, or else above it. If neither fits, only the tooltip has it."""
         taken: list[QRectF] = []
         for name, (centre, radius) in zip(ranking.nodes, discs, strict=False):
@@ -140,13 +142,7 @@ class LinkPlot(QWidget):
                     break
 
 
-def _paint_link(
-    painter: QPainter,
-    source: tuple[QPointF, float],
-    target: tuple[QPointF, float],
-    colour: QColor,
-    width: float,
-) -> None:
+def _paint_link(painter: QPainter, source: Disc, target: Disc, colour: QColor, width: float) -> None:
     painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.FlatCap))
     if source is target:
         painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -1,6 +1,7 @@
 """A small histogram of every attribute. Only those in view are computed, so there may be thousands."""
 
 import itertools
+import math
 
 from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
@@ -76,9 +77,8 @@ class Tiles(QAbstractScrollArea):
 
     @property
     def _tile_size(self) -> tuple[float, float]:
-        fitting = (self.viewport().height() - self._legend_height) // max(
-            -(-self.count // self._column_count), 1
-        )
+        row_count = max(math.ceil(self.count / self._column_count), 1)
+        fitting = (self.viewport().height() - self._legend_height) // row_count
         return self.viewport().width() / self._column_count, min(max(fitting, _MIN_HEIGHT), _MAX_HEIGHT)
 
     def picture(self) -> Picture:
@@ -121,13 +121,8 @@ class Tiles(QAbstractScrollArea):
                 self.opened.emit(index)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = Qt.Key
-        steps = {
-            key.Key_Left: -1,
-            key.Key_Right: 1,
-            key.Key_Up: -self._column_count,
-            key.Key_Down: self._column_count,
-        }
+        key, columns = Qt.Key, self._column_count
+        steps = {key.Key_Left: -1, key.Key_Right: 1, key.Key_Up: -columns, key.Key_Down: columns}
         if event.key() in (key.Key_Return, key.Key_Enter):
             self.opened.emit(self.current)
         elif step := steps.get(key(event.key())):
@@ -243,11 +238,11 @@ def _paint_vertical_bars(painter: QPainter, area: QRectF, bars: Bars) -> None:
     free_from = area.left() - 6
     for coordinate, text in ticks:
         width = min(metrics.horizontalAdvance(text), max_width)
+        middle = area.left() + coordinate * area.width()
         # A label at either end is pushed inwards. It is left out if it then meets its neighbour.
-        left = area.left() + min(max(coordinate * area.width() - width / 2, -6), area.width() + 6 - width)
-        if left >= free_from:
-            write(painter, QRectF(left, base + 4, width, metrics.height()), text, CENTRE)
+        label_left = min(max(middle - width / 2, area.left() - 6), area.right() + 6 - width)
+        if label_left >= free_from:
+            write(painter, QRectF(label_left, base + 4, width, metrics.height()), text, CENTRE)
             if bars.histogram.codes is None:
-                tick_mark = QRectF(round(area.left() + coordinate * area.width()), base, 1, 4)
-                painter.fillRect(tick_mark, QColor(theme.colours.value.border))
-            free_from = left + width + 3
+                painter.fillRect(QRectF(round(middle), base, 1, 4), QColor(theme.colours.value.border))
+            free_from = label_left + width + 3

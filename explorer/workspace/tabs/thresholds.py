@@ -32,9 +32,8 @@ class CurvePair(NamedTuple):
     def of(cls, curve: ThresholdCurve) -> "CurvePair":
         recall, false_positive_rate = curve.true_positive_rate, curve.false_positive_rate
         # Keep the two points on either side of each step along the ROC curve.
-        is_new_step = (
-            np.diff(np.floor(np.nan_to_num(recall + false_positive_rate) * _STEPS_ALONG_AN_AXIS)) > 0
-        )
+        steps = np.floor(np.nan_to_num(recall + false_positive_rate) * _STEPS_ALONG_AN_AXIS)
+        is_new_step = np.diff(steps) > 0
         kept = np.append(True, is_new_step) | np.append(is_new_step, True)
         return cls(
             ThinnedCurve(false_positive_rate[kept], recall[kept], curve.roc_area),

@@ -68,11 +68,9 @@ class SectionsView(QAbstractScrollArea):
         self._row_limits: dict[str, int] = {}
         """The rows to show of each table that the user has lengthened, by its title."""
         self._target_title = ""
-        self._menu_block: Placed | None = None
+        self._menu_block: Block | None = None
         """The block on which the context menu was opened."""
-        self.menu = export_menu(
-            self, name, lambda: self.picture(self._menu_block[0] if self._menu_block else None)
-        )
+        self.menu = export_menu(self, name, lambda: self.picture(self._menu_block))
         self.menu.addAction("Copy all as text", self._copy_text)
         self._more = self.menu.addAction("Show more rows", lambda: self._show_more(*self._long_tables()))
         watch(self, theme.colours, self.viewport().update)
@@ -158,11 +156,8 @@ class SectionsView(QAbstractScrollArea):
         return placed, y
 
     def _update_view(self) -> None:
-        vertical, horizontal, size = (
-            self.verticalScrollBar(),
-            self.horizontalScrollBar(),
-            self.viewport().size(),
-        )
+        vertical, horizontal = self.verticalScrollBar(), self.horizontalScrollBar()
+        size = self.viewport().size()
         top = vertical.value()
         # Measure what lies just above too. With guessed heights, new sections would make the page jump.
         if top:
@@ -236,7 +231,8 @@ class SectionsView(QAbstractScrollArea):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
-        self._menu_block = self._block_at(QPointF(event.pos())) if by_mouse else None
+        found = self._block_at(QPointF(event.pos())) if by_mouse else None
+        self._menu_block = found[0] if found else None
         self._more.setVisible(bool(self._long_tables()))
         self.menu.popup(event.globalPos())
 

@@ -104,9 +104,9 @@ class TableBlock(Block):
             if is_short and widths[column] < need.cells
             for position, text in enumerate(self.texts(column))
             if self._measure(text) > widths[column] - 2 * _PADDING
-            if (height := self._height_of(text, widths[column])) <= tallest or widths[column] > width / 3
+            if (height := self._text_height(text, widths[column])) <= tallest or widths[column] > width / 3
         }
-        self._header_height = max(map(self._height_of, self._headings, widths), default=0)
+        self._header_height = max(map(self._text_height, self._headings, widths), default=0)
         heights = [
             max([self._row_height, *(self._wrapped.get((c, position), 0) for c in range(len(needs)))])
             for position in range(len(self.rows))
@@ -135,7 +135,7 @@ class TableBlock(Block):
         whole = max(cells, self._measure(heading) + padding)
         return _Widths(min(words, _MAX_WORD_WIDTH), max(cells, heading_word), whole)
 
-    def _height_of(self, text: str, width: float) -> int:
+    def _text_height(self, text: str, width: float) -> int:
         return max(
             wrapped_height(self._plain, text[:_MAX_CELL_LENGTH], width - 2 * _PADDING) + 5, self._row_height
         )
