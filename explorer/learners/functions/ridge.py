@@ -32,9 +32,9 @@ def solve_with_ridge(matrix: Floats, right: Floats, ridge: float) -> Floats:
 
 def weighted_gram(x: Floats, weights: Floats, progress: Progress) -> Floats:
     """x · diag(weights) · xᵀ. It is summed over blocks of rows, so that it can be stopped."""
-    gram = np.zeros((len(x), len(x)))
-    for block in blocks(len(weights), max(64, min(4096, 10**9 // max(gram.size, 1)))):
-        scaled = x[:, block] * np.sqrt(weights[block])
+    gram, rows = np.zeros((len(x), len(x))), np.flatnonzero(weights > 0)
+    for block in blocks(len(rows), max(64, min(4096, 10**9 // max(gram.size, 1)))):
+        scaled = x.take(rows[block], axis=1) * np.sqrt(weights[rows[block]])
         gram += scaled @ scaled.T
-        progress.report(block.stop / len(weights))
+        progress.report(block.stop / len(rows))
     return gram

@@ -56,8 +56,7 @@ def _newton_step(
     """Update `weights` and `slacks` in place. Returns whether they are now at the minimum."""
     penalties = np.append(np.ones(len(weights) - 1), 0.0)  # the bias is not penalised
     quadratic = _is_quadratic(slacks, width)
-    curved = signed if quadratic.all() else signed.compress(quadratic, axis=1)
-    hessian = weighted_gram(curved, bounds[quadratic] / width, progress)
+    hessian = weighted_gram(signed, bounds * quadratic / width, progress)
     hessian += np.diag(penalties + 1e-9 * (1 + hessian.diagonal()))
     if not np.isfinite(hessian).all():
         return True
