@@ -1,40 +1,13 @@
-"""The scatter plot and decision boundaries in the real window, timed to the finished paint."""
+"""Panning a scatter plot in the real window, timed to the finished paint."""
 
-import functools
 import itertools
 import statistics
 import time
 from typing import Any
 
-import explorer
 from benchmarks import tables
 from benchmarks.harness import Bench, case
-from benchmarks.window import classify_tab, settle, wait
-from explorer.evaluation.run import evaluate
-from explorer.learners.registry import LEARNERS
-
-
-def first_boundary(spec: str, bench: Bench) -> None:
-    table, learner = tables.sample("diabetes"), explorer.learner(spec)
-    if not learner.predicts_labels:
-        table = tables.Table(table.data.with_class("age"))
-    with classify_tab(table.data, "Boundary") as tab:
-        overlay, times = tab.panes.view("Boundary").overlay, []
-        for _ in range(6):
-            run = evaluate(learner, table.dataset())
-            tab.workspace.run.set(None)
-            started = time.perf_counter()
-            tab.workspace.run.set(run)
-            wait(lambda: overlay.drawn)
-            times.append(time.perf_counter() - started)
-            settle(tab)
-        bench.record(statistics.median(times[1:]))
-        bench.note("from the run to the paint, with the choice of the pair and the refit")
-
-
-for _name in LEARNERS.modules:
-    if _name not in ("Id3", "UserTree"):  # one takes no numbers, and the other is drawn
-        case(f"First boundary, {_name}, diabetes", milliseconds=200)(functools.partial(first_boundary, _name))
+from benchmarks.window import classify_tab, settle
 
 
 def visualize(tab: Any, page: str) -> Any:

@@ -35,11 +35,14 @@ def move(widget, point, held=NO_BUTTON, modifier=PLAIN):
 
 
 def drag(app, plot, *values, modifier=PLAIN):
-    first, *rest = (point_of(plot, *each) for each in values)
-    app.qtbot.mousePress(plot.canvas.viewport(), LEFT, modifier, first)
+    drag_pixels(app, plot, *(point_of(plot, *each) for each in values), modifier=modifier)
+
+
+def drag_pixels(app, plot, first, *rest, button=LEFT, modifier=PLAIN):
+    app.qtbot.mousePress(plot.canvas.viewport(), button, modifier, first)
     for point in rest:
-        move(plot.canvas.viewport(), point, LEFT, modifier)
-    app.qtbot.mouseRelease(plot.canvas.viewport(), LEFT, modifier, rest[-1])
+        move(plot.canvas.viewport(), point, button, modifier)
+    app.qtbot.mouseRelease(plot.canvas.viewport(), button, modifier, rest[-1])
     app.settle()
 
 

@@ -13,8 +13,9 @@ from explorer.presentation.plots.scale import Window
 
 Singles = NDArray[np.float32]
 Pixels = NDArray[np.uint8]
+XY = tuple[float, float]
 
-_BLOCK_ROWS = 100_000
+_BLOCK_ROWS = 500_000
 _MIN_OPACITY = 0.55
 """The opacity of a single point, which must stay visible beside a dense region."""
 _WEIGHT = 3
@@ -43,12 +44,12 @@ def density(
     (width, height), dot = size, _dot(diameter)
     margin = len(dot)  # so that a dot at the edge needs no clipping
     sums = np.zeros((height + 2 * margin, width + 2 * margin, 4), np.float32)
-    offset = margin - (len(dot) - 1) / 2
+    x, y, codes = read_only(x, np.float64), read_only(y, np.float64), read_only(codes, np.int32)
+    origin = float(view_range.left), float(view_range.top)
+    zoom = width / view_range.width, -height / view_range.height
     for block in blocks(len(x), _BLOCK_ROWS):
         progress.check()
-        columns = (x[block] - view_range.left) * (width / view_range.width) + offset
-        rows = (view_range.top - y[block]) * (height / view_range.height) + offset
-        _add_dots(columns, rows, read_only(codes[block], np.int32), palette, dot, sums)
+        _add_dots(x[block], y[block], codes[block], palette, dot, origin, zoom, sums)
     pixels = np.zeros((height, width, 4), np.uint8)
     _shade(sums[margin:-margin, margin:-margin], float(sums[..., _WEIGHT].max()), pixels)
     return pixels
@@ -63,12 +64,16 @@ def _dot(diameter: float) -> Singles:
 
 @kernel
 def _add_dots(
-    columns: Floats, rows: Floats, codes: Ints, palette: Singles, dot: Singles, sums: Singles
+    x: Floats, y: Floats, codes: Ints, palette: Singles, dot: Singles, origin: XY, zoom: XY, sums: Singles
 ) -> None:
-    """Add each point's colour and weight to `sums`. `columns` and `rows` give its dot's top left pixel."""
+    """Add each point's colour and weight to `sums`, whose margin is as wide as the dot.
+
+    `origin` is the coordinates of the image's top left corner, and `zoom` is pixels per unit.
+    """
     side = len(dot)
-    for point in range(len(columns)):
-        column, row = columns[point], rows[point]
+    offset = side - (side - 1) / 2
+    for point in range(len(x)):
+        column, row = (x[point] - origin[0]) * zoom[0] + offset, (y[point] - origin[1]) * zoom[1] + offset
         if not (0 <= column < sums.shape[1] - side and 0 <= row < sums.shape[0] - side):
             continue
         code = codes[point]

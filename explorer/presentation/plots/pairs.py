@@ -28,7 +28,7 @@ def best_pair(data: Dataset, progress: Progress) -> tuple[int, int]:
         x, y, *_ = *schema.predictors, spare, spare
         return x, y
     sample = _sample(data.with_known_class())
-    # Each move of a learner's slider asks again for every fold, so the answers are cached.
+    # Each move of a learner's slider asks again for every fold, at 10 to 70 ms each, so answers are cached.
     known: dict[object, tuple[int, int]] = data.store.derived("best pairs", dict)
     key = schema, sample.rows.tobytes()
     if (pair := known.get(key)) is None:

@@ -14,7 +14,7 @@ from explorer.ui.views.scatter.items import curve, polygon
 from explorer.ui.views.scatter.legend import line_key, marker_key
 from explorer.ui.views.scatter.markers import Marker, Markers, palette
 from explorer.ui.views.scatter.plot import ScatterPlot
-from explorer.ui.views.scatter.tools import selection_actions
+from explorer.ui.views.scatter.tools import add_selection_actions
 from explorer.ui.views.stages import StageBar
 from explorer.ui.widgets.controls import column, rule
 from explorer.ui.widgets.panel import Panel
@@ -34,8 +34,7 @@ class PlotView(Panel):
         self._state = state = workspace.clustering
         self.scene: ClusterScene | None = None
         self.plot = ScatterPlot(workspace)
-        self.plot.canvas.export_menu.addSeparator()
-        self.plot.canvas.export_menu.addActions(selection_actions(self))
+        add_selection_actions(self, self.plot.canvas.export_menu)
         self.axes = AxesBar(self.plot.canvas, "the clusters", state.axes.set)
         self.stage_bar = StageBar(workspace, state.stage)
         self._placing = Paced(self, "Placing the points", self.show_placeholder)

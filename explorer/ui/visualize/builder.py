@@ -194,7 +194,7 @@ class Builder(Panel):
                 shapes.append(polygon(x, y, _node_colour(drawing, node_at(drawing.model, (*path, 0))), 0.15))
         # The rows of other nodes stay faintly visible, so that a region does not style empty.
         if (only := plotted.shown.only) is not None and len(whole := plotted.whole) <= MAX_MARKERS:
-            others = np.setdiff1d(whole.within(canvas.view.range), only)
+            others = np.setdiff1d(np.arange(len(whole)), only)
             self._other_rows.set_rows(whole, others, usual_radius(canvas.view, len(whole)))
             shapes.append(self._other_rows)
         canvas.set_layer(Layer.SHAPES, shapes)

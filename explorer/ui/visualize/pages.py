@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout, QStackedWidget, QTabBar, QWidget
 from explorer.core.text.number_format import counted
 from explorer.data.schema import Schema
 from explorer.ui.views.scatter.pair_view import PairView, PlotContent, PointStyle
-from explorer.ui.views.scatter.tools import selection_actions
+from explorer.ui.views.scatter.tools import add_selection_actions
 from explorer.ui.visualize.builder import Builder
 from explorer.ui.visualize.matrix import Matrix
 from explorer.ui.widgets.controls import (
@@ -101,9 +101,7 @@ class Pages(Panel):
         help = "Open the two attributes that best predict the class"
         self.best_pair = button("Show the best pair", lambda: self._open(None), help=help)
         self.selected = label(role="muted", wrap=True)
-        actions = selection_actions(self)
-        self.matrix.grid.export_menu.addSeparator()
-        self.matrix.grid.export_menu.addActions(actions)
+        actions = add_selection_actions(self, self.matrix.grid.export_menu)
         texts = ("Keep", "Remove", "Save…")
         self._selection_buttons = {
             button(text, action.trigger): action for text, action in zip(texts, actions, strict=True)

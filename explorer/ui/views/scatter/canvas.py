@@ -50,6 +50,7 @@ class Canvas(Plot):
             "Arrows move, plus and minus zoom, Home shows all, Enter selects all in view."
         )
         self.setMinimumSize(200, 160)
+        self.setAntialiasing(False)  # for a crisp frame; the curves and markers smooth themselves
         self.set_grid(x=True, y=True)
         copy_by_key(self, self.export_menu)
         self.export_menu.addAction("Show all points", self.fit)
@@ -104,6 +105,7 @@ class Canvas(Plot):
 
     def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
         """Feedback for the mouse. It is not an item, so it is never exported."""
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         accent = QColor(theme.colours.value.accent)
         if self.hovered_point:
             painter.setPen(QPen(accent, 2))

@@ -48,19 +48,13 @@ def line_key(text: str, pen: QPen) -> Key:
 def colour_keys(colouring: Colouring) -> list[Key]:
     if (scale := colouring.scale) is None:
         return []
-    name, colours = scale.attribute.name, palette(scale)
-    missing = len(colours) - 1
-    if scale.attribute.is_numeric:
-        keys = [
-            Key(f"{name}: {end_text(scale, scale.low)}"),
-            Key(end_text(scale, scale.high), _paint_ramp, 90),
-        ]
-    else:
-        keys = [Key(f"{name}:")]
-    labels = dict(enumerate(scale.attribute.labels[:missing])) | ({missing: "?"} if scale.has_missing else {})
-    return keys + [
-        marker_key(text, row_marker(colours[code], 4.5), code=code) for code, text in labels.items()
-    ]
+    attribute, colours = scale.attribute, palette(scale)
+    keys, missing_code = [Key(f"{attribute.name}:")], len(colours) - 1
+    if attribute.is_numeric:
+        low, high = end_text(scale, scale.low), end_text(scale, scale.high)
+        keys = [Key(f"{attribute.name}: {low}"), Key(high, _paint_ramp, 90)]
+    labels = [*enumerate(attribute.labels[:missing_code]), *[(missing_code, "?")] * scale.has_missing]
+    return keys + [marker_key(text, row_marker(colours[code], 4.5), code=code) for code, text in labels]
 
 
 def marker_keys(cloud: Cloud) -> list[Key]:
@@ -104,15 +98,15 @@ class Legend:
     """
 
     def __init__(self, heading: Heading, page: QRectF, font: QFont) -> None:
-        self.free_area = page = page.marginsRemoved(_PAGE_MARGINS)
+        self.free_area = page.marginsRemoved(_PAGE_MARGINS)
         self._font, self._bold = font, bold(font)
         self._metrics = QFontMetricsF(font)
-        self._line = self._metrics.height() + 2
+        self._line = round(self._metrics.height()) + 2
         self._heading = heading
         self._title_box, self._detail_box = self._place_title()
         self.entries: list[tuple[Key, QRectF]] = []
-        is_long = sum(self._width(key) + _GAP for key in heading.colours) > page.width()
-        if is_long and page.width() > _WIDE_PAGE:
+        is_long = sum(self._width(key) + _GAP for key in heading.colours) > self.free_area.width()
+        if is_long and self.free_area.width() > _WIDE_PAGE:
             self._place_column(heading.colours)
             self._place_lines(heading.markers, 2)
         else:
@@ -125,6 +119,7 @@ class Legend:
 
     def paint(self, painter: QPainter) -> None:
         colours = theme.colours.value
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self._bold)
         write(painter, self._title_box, self._heading.title, LEFT, colours.text)
         painter.setFont(self._font)

@@ -47,19 +47,14 @@ class Links(NamedTuple):
     def items(self) -> list[pg.GraphicsObject]:
         if not (self.is_typed or self.ends):
             return []
-        cloud, (start_x, start_y) = self.request.cloud, self.start
-        x, y = cloud.x.coordinates[self.ends], cloud.y.coordinates[self.ends]
-        colours = palette(cloud.colouring.scale)
-        markers = [
-            row_marker(colours[code], 4.5, is_selected=True) for code in cloud.colouring.codes[self.ends]
-        ]
+        cloud, colours = self.request.cloud, palette(self.request.cloud.colouring.scale)
+        ends = np.column_stack([cloud.x.coordinates[self.ends], cloud.y.coordinates[self.ends]])
+        lines = np.reshape([(self.start, end, (np.nan, np.nan)) for end in ends], (-1, 2))
+        markers = [row_marker(colours[c], 4.5, is_selected=True) for c in cloud.colouring.codes[self.ends]]
+        x, y = np.vstack([ends, self.start]).T
         return [
-            curve(
-                np.ravel([(start_x, end, np.nan) for end in x]),
-                np.ravel([(start_y, end, np.nan) for end in y]),
-                _pen(),
-            ),
-            Markers().set_markers([*x, start_x], [*y, start_y], [*markers, _diamond(5.3)]),
+            curve(lines[:, 0], lines[:, 1], _pen()),
+            Markers().set_markers(x, y, [*markers, _diamond(5.3)]),
         ]
 
 

@@ -60,7 +60,7 @@ def row_marker(
     text, surface = theme.colours.value.text, theme.colours.value.surface
     if is_wrong:
         fill = theme.blend(colour, QColor(text), 0.1).name()
-        return Marker("cross", radius, fill, text if is_selected else surface, 0.7)
+        return Marker("cross", radius, fill, text if is_selected else surface, 1)
     if is_selected:
         return Marker("circle", radius, colour.name(), text, 1.2)
     outline = theme.blend(colour, QColor(text), 0.55).name() if is_ramp else surface
@@ -80,7 +80,7 @@ def _symbol(shape: Shape) -> QPainterPath:
             path.moveTo(-0.85, side)
             path.lineTo(0.85, -side)
         # Enlarged, because Qt flattens the curves of a tiny path.
-        stroker = QPainterPathStroker(QPen(QBrush(), 66, c=Qt.PenCapStyle.RoundCap))
+        stroker = QPainterPathStroker(QPen(QBrush(), 70, c=Qt.PenCapStyle.RoundCap))
         path = stroker.createStroke(QTransform.fromScale(100, 100).map(path)).simplified()
         path = QTransform.fromScale(0.01, 0.01).map(path)
     elif shape in ("square", "diamond"):
@@ -100,6 +100,12 @@ def _style(marker: Marker) -> tuple[QPainterPath, float, QPen, QBrush]:
 
 
 class Markers(pg.ScatterPlotItem):
+    _shown: object = None
+
+    def boundingRect(self) -> QRectF:
+        """The bounds of all points would overflow Qt's integers in a deep zoom."""
+        return self.viewRect() or QRectF()
+
     def set_markers(self, x: ArrayLike, y: ArrayLike, markers: Sequence[Marker]) -> "Markers":
         if markers:
             symbols, sizes, pens, brushes = map(list, zip(*map(_style, markers), strict=True))
@@ -110,6 +116,10 @@ class Markers(pg.ScatterPlotItem):
 
     def set_rows(self, cloud: Cloud, positions: Longs, radius: float, is_selected: bool = False) -> None:
         """Show some points of a cloud. `radius` is that of a point of the usual size."""
+        shown = cloud, positions.tobytes(), radius, is_selected, theme.colours.value
+        if shown == self._shown:  # as in most frames of a pan, which this makes three times faster
+            return
+        self._shown = shown
         areas = np.ones(len(positions)) if cloud.sizes is None else cloud.sizes[positions]
         radii = np.rint(2 * (radius * np.sqrt(areas)).clip(1.5, 24)) / 2  # few sizes, so few styles
         wrong = np.zeros(len(positions), bool) if cloud.wrong is None else cloud.wrong[positions]
@@ -132,7 +142,8 @@ class Markers(pg.ScatterPlotItem):
 
 def usual_radius(view: View, count: int) -> float:
     """Markers shrink as the `count` of points in view grows."""
-    return min(max(math.sqrt(view.width * view.height / max(count, 1)) / 4.5, 2.6), 5.5)
+    radius = math.sqrt(view.width * view.height / max(count, 1)) / 4.5
+    return min(max(round(2 * radius) / 2, 2.5), 5.5)
 
 
 def density_palette(scale: Scale | None) -> Singles:

@@ -24,7 +24,7 @@ from explorer.workspace.current_model import ChosenRow, chosen_row
 
 _FIRST_PICTURE, _NEXT_PICTURE = 0.045, 0.25
 """Seconds of refining before the boundary so far is shown."""
-_BRIEF_TEST = 1.0
+_QUICK_TEST_SECONDS = 1.0
 _MAX_PIXEL_RATIO = 1.5
 
 
@@ -156,11 +156,9 @@ class ModelOverlay(QObject):
             self.changed.emit()
 
     def _show_error(self, message: str) -> None:
-        self._error = message
-        if self._request and not (
-            self.drawn and self.drawn.scene.request.model_key == self._request.model_key
-        ):
-            self.drawn, request = None, self._request  # the old boundary is another model's
+        self._error, request = message, self._request
+        if request and not (self.drawn and self.drawn.scene.request.model_key == request.model_key):
+            self.drawn = None  # the old boundary is another model's
             self._plot.show_cloud(request.cloud, self._is_linked(request), "No boundary", message)
         self._present()
 
@@ -192,7 +190,7 @@ class ModelOverlay(QObject):
 def _is_tweak(before: Request, now: Request) -> bool:
     """Whether only options differ, and the new test will be quick."""
     is_same_learner = type(before.run.learner) is type(now.run.learner)
-    return is_same_learner and before.cloud is now.cloud and now.run.seconds < _BRIEF_TEST
+    return is_same_learner and before.cloud is now.cloud and now.run.seconds < _QUICK_TEST_SECONDS
 
 
 def _is_alike(one: View, other: View) -> bool:

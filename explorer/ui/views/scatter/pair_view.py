@@ -15,7 +15,7 @@ from explorer.ui.views.scatter.axes_bar import AxesBar
 from explorer.ui.views.scatter.overlay import ModelOverlay
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.views.scatter.slice_bar import NONE, REFIT, WHOLE, SliceBar
-from explorer.ui.views.scatter.tools import selection_actions
+from explorer.ui.views.scatter.tools import add_selection_actions
 from explorer.ui.views.stages import StageBar
 from explorer.ui.widgets.controls import column, holder, rule
 from explorer.ui.widgets.panel import Panel
@@ -111,8 +111,7 @@ class PairView(Panel):
         self.errors.setCheckable(True)
         self.errors.setChecked(True)
         self.errors.toggled.connect(self._show_run)
-        menu.addSeparator()
-        menu.addActions(selection_actions(self))
+        add_selection_actions(self, menu)
 
     def _compute_points(self) -> None:
         if (shown := self._shown) is None:

@@ -109,7 +109,8 @@ class ScatterPlot(Panel):
             selected = selected_among(selection, cloud.data)
             in_view = cloud.within(view.padded(view.range, HOVER_RADIUS))  # with those partly in view
             if len(in_view) <= MAX_MARKERS:
-                return Rendering(cloud, selected, view, len(in_view), in_view)
+                marked = np.arange(len(cloud)) if len(cloud) <= MAX_MARKERS else in_view
+                return Rendering(cloud, selected, view, len(in_view), marked)
             image = density_image(cloud, selected, colours, view, len(in_view), progress)
             return Rendering(cloud, selected, view, len(in_view), _notable(cloud, selected, in_view), image)
 

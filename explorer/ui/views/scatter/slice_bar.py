@@ -50,7 +50,6 @@ class SliceBar(QWidget):
         controls.setContentsMargins(8, 4, 4, 4)
         self.setLayout(controls)
         self._scene: Scene | None = None
-        self._scale: tuple[Dataset, int, Scale] | None = None
         self._row: Dataset | None = None
 
     @property
@@ -86,9 +85,7 @@ class SliceBar(QWidget):
         assert self._scene is not None
         data = self._scene.projection.data
         index = self._scene.request.hidden[self.attribute_box.currentIndex()]
-        if self._scale is None or self._scale[:2] != (data, index):
-            self._scale = data, index, Scale.of(data.attributes[index], data.column(index))
-        return self._scale[1:]
+        return index, Scale.of(data.attributes[index], data.column(index))
 
     def _show_value(self) -> None:
         assert self._scene is not None and self._scene.typical is not None

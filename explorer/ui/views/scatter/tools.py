@@ -1,13 +1,10 @@
 """The buttons that choose what a drag does, and the actions on the selected rows."""
 
-from collections.abc import Callable
-from functools import partial
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QIcon, QPainter, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QButtonGroup, QMenu, QToolButton, QWidget
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap
-from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
-
-from explorer.core.progress import Progress
 from explorer.data.selection import Selection
 from explorer.filters.edits.rows import RemoveRows
 from explorer.formats.writing import save
@@ -19,40 +16,20 @@ from explorer.ui.widgets.dialogs import WRITABLE_DATA, ask_file_to_save
 from explorer.ui.widgets.panel import Panel, watch
 from explorer.workspace.saving import queue_saving
 
-_ICON = 18
+_ICON_SIZE = 18
+_ICON = (
+    '<svg viewBox="0 0 18 18" fill="none" stroke="{colour}" stroke-width="1.3" stroke-linecap="round">'
+    "{shapes}</svg>"
+)
+_ARROWS = '<path d="M2 9h14M9 2v14M4 7l-2 2 2 2M14 7l2 2-2 2M7 4l2-2 2 2M7 14l2 2 2-2"/>'
+_BOX = '<rect x="2.5" y="3.5" width="13" height="11" stroke-dasharray="2.1 3.1"/>'
+_LASSO = '<ellipse cx="9" cy="7" rx="7" ry="4.5"/><path d="M4.5 9C8 11 8 15 4 16"/>'
+_DOTS = '<circle cx="4" cy="9" r="0.7"/><circle cx="9" cy="9" r="0.7"/><circle cx="14" cy="9" r="0.7"/>'
 
-
-def _paint_arrows(painter: QPainter) -> None:
-    painter.translate(_ICON / 2, _ICON / 2)
-    for _ in range(4):
-        painter.drawLine(0, 0, 7, 0)
-        painter.drawPolyline([QPointF(5, -2), QPointF(7, 0), QPointF(5, 2)])
-        painter.rotate(90)
-
-
-def _paint_box(painter: QPainter) -> None:
-    pen = painter.pen()
-    pen.setDashPattern([1.6, 2.4])
-    painter.setPen(pen)
-    painter.drawRect(QRectF(2.5, 3.5, 13, 11))
-
-
-def _paint_lasso(painter: QPainter) -> None:
-    painter.drawEllipse(QRectF(2, 2.5, 14, 9))
-    tail = QPainterPath(QPointF(4.5, 9))
-    tail.cubicTo(8, 11, 8, 15, 4, 16)
-    painter.drawPath(tail)
-
-
-def _paint_dots(painter: QPainter) -> None:
-    for x in (4, 9, 14):
-        painter.drawEllipse(QPointF(x, 9), 0.7, 0.7)
-
-
-_TOOLS: dict[Tool, tuple[str, str, Callable[[QPainter], None]]] = {
-    "pan": ("Move", "Drag to move the plot. The wheel zooms, and a double click shows all.", _paint_arrows),
-    "box": ("Rectangle", "Drag a rectangle around rows. Shift adds to the selection.", _paint_box),
-    "lasso": ("Lasso", "Draw around rows. Shift adds to the selection.", _paint_lasso),
+_TOOLS: dict[Tool, tuple[str, str, str]] = {
+    "pan": ("Move", "Drag to move the plot. The wheel zooms, and a double click shows all.", _ARROWS),
+    "box": ("Rectangle", "Drag a rectangle around rows. Shift adds to the selection.", _BOX),
+    "lasso": ("Lasso", "Draw around rows. Shift adds to the selection.", _LASSO),
 }
 
 
@@ -66,27 +43,25 @@ class Tools(QWidget):
             each.toggled.connect(lambda is_on, tool=tool: canvas.set_tool(tool) if is_on else None)
             group.addButton(each)
         self.buttons["pan"].setChecked(True)
-        self.more = _icon_button("More", "Export the picture, or use the selected rows", _paint_dots)
+        self.more = _icon_button("More", "Export the picture, or use the selected rows", _DOTS)
         self.more.clicked.connect(
             lambda: canvas.export_menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))
         )
         self.setLayout(row(*self.buttons.values(), self.more, spacing=1))
 
 
-def _icon_button(name: str, help: str, paint: Callable[[QPainter], None]) -> QToolButton:
+def _icon_button(name: str, help: str, shapes: str) -> QToolButton:
     tool_button = QToolButton(autoRaise=True)
-    tool_button.setIconSize(QSize(_ICON, _ICON))
+    tool_button.setIconSize(QSize(_ICON_SIZE, _ICON_SIZE))
     tool_button.setAccessibleName(name)
     tool_button.setToolTip(tooltip(f"{name}: {help}"))
 
     def draw() -> None:
-        pixmap = QPixmap(2 * _ICON, 2 * _ICON)
-        pixmap.setDevicePixelRatio(2)
+        pixmap = QPixmap(2 * _ICON_SIZE, 2 * _ICON_SIZE)
         pixmap.fill(Qt.GlobalColor.transparent)
+        drawing = QSvgRenderer(_ICON.format(colour=theme.colours.value.text, shapes=shapes).encode())
         with QPainter(pixmap) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(theme.colours.value.text), 1.3, c=Qt.PenCapStyle.RoundCap))
-            paint(painter)
+            drawing.render(painter)
         tool_button.setIcon(QIcon(pixmap))
 
     draw()
@@ -94,7 +69,7 @@ def _icon_button(name: str, help: str, paint: Callable[[QPainter], None]) -> QTo
     return tool_button
 
 
-def selection_actions(panel: Panel) -> list[QAction]:
+def add_selection_actions(panel: Panel, menu: QMenu) -> list[QAction]:
     """Keep, remove and save. The first two are steps of the recipe, which Undo takes back."""
     workspace = panel.workspace
 
@@ -111,26 +86,22 @@ def selection_actions(panel: Panel) -> list[QAction]:
         )
 
     def save_rows() -> None:
-        current, selection = workspace.document.value, workspace.selection.value
-        if current and (
-            path := ask_file_to_save(
-                panel, "Save selected rows", f"{current.data.name}-selected", WRITABLE_DATA
-            )
-        ):
+        if (opened := workspace.document.value) is None:
+            return
+        data, selection = opened.data, workspace.selection.value
+        if path := ask_file_to_save(panel, "Save selected rows", f"{data.name}-selected", WRITABLE_DATA):
 
             def work(progress: Progress) -> None:
-                save(current.data.take(selection.among(current.data.row_ids)), path, progress)
+                save(data.take(selection.among(data.row_ids)), path, progress)
 
             queue_saving(workspace.jobs, path, work)
 
-    commands = {
-        "Keep only the selected rows": partial(edit, True),
-        "Remove the selected rows": partial(edit, False),
-        "Save the selected rows…": save_rows,
-    }
-    actions = [QAction(text, panel) for text in commands]
-    for action, command in zip(actions, commands.values(), strict=True):
-        action.triggered.connect(lambda _=False, command=command: command())
+    menu.addSeparator()
+    actions = [
+        menu.addAction("Keep only the selected rows", lambda: edit(keeps=True)),
+        menu.addAction("Remove the selected rows", lambda: edit(keeps=False)),
+        menu.addAction("Save the selected rows…", save_rows),
+    ]
 
     def enable() -> None:
         for action in actions:
