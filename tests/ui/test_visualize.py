@@ -154,7 +154,7 @@ def test_colour_size_and_jitter(app):
 def test_many_rows_are_an_image_until_few_are_in_view(app):
     data = Generated("moons", rows=40_000).dataset()
     plot = visualize(app, data).plot.plot
-    assert (plot.rendering.count, len(plot.rendering.marked)) == (40_000, 0)
+    assert (plot.rendering.visible_count, len(plot.rendering.marked)) == (40_000, 0)
     assert plot.rendering.image is not None
     wheel(app, plot, point_of(plot, -0.3, 0.5), 12)
     assert plot.rendering.image is None

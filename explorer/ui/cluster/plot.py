@@ -78,18 +78,20 @@ class PlotView(Panel):
         self.plot.show_cloud(
             scene.cloud, is_linked, scene.title, scene.detail, keys if len(scene.centres) else []
         )
-        known = palette(scene.cloud.colouring.scale)[:-1]
-        colours = [known[cluster % len(known)] for cluster in range(len(scene.centres))]
-        paths = scene.paths.transpose(1, 2, 0) if len(scene.centres) <= _MAX_PATHS else []
-        centres = Markers().set_markers(*scene.centres.T, [_centre_marker(colour, 7) for colour in colours])
-        self.plot.canvas.set_layer(
-            Layer.ANNOTATIONS, [*(curve(x, y, _path_pen()) for x, y in paths), centres]
-        )
-        ellipses = [] if scene.radii is None else scene.centres[..., None] + scene.radii[..., None] * _CIRCLE
-        self.plot.canvas.set_layer(
-            Layer.SHAPES,
-            [polygon(x, y, colour, 0.1) for (x, y), colour in zip(ellipses, colours, strict=False)],
-        )
+        self._draw_centres(scene)
+
+    def _draw_centres(self, scene: ClusterScene) -> None:
+        known, (x, y) = palette(scene.cloud.colouring.scale)[:-1], scene.centres.T
+        colours = [known[cluster % len(known)] for cluster in range(len(x))]
+        centres = Markers().set_markers(x, y, [_centre_marker(colour, 7) for colour in colours])
+        paths = list(scene.paths.transpose(1, 2, 0)) if len(colours) <= _MAX_PATHS else []
+        lines = [curve(x, y, _path_pen()) for x, y in paths]
+        self.plot.canvas.set_layer(Layer.ANNOTATIONS, [*lines, centres])
+        ellipses = []
+        if scene.radii is not None:
+            outlines = scene.centres[..., None] + scene.radii[..., None] * _CIRCLE
+            ellipses = [polygon(x, y, colour, 0.1) for (x, y), colour in zip(outlines, colours, strict=True)]
+        self.plot.canvas.set_layer(Layer.SHAPES, ellipses)
 
 
 def _path_pen() -> QPen:

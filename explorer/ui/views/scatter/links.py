@@ -52,10 +52,8 @@ class Links(NamedTuple):
         lines = np.reshape([(self.start, end, (np.nan, np.nan)) for end in ends], (-1, 2))
         markers = [row_marker(colours[c], 4.5, is_selected=True) for c in cloud.colouring.codes[self.ends]]
         x, y = np.vstack([ends, self.start]).T
-        return [
-            curve(lines[:, 0], lines[:, 1], _pen()),
-            Markers().set_markers(x, y, [*markers, _diamond(5.3)]),
-        ]
+        points = Markers().set_markers(x, y, [*markers, _diamond(5.3)])
+        return [curve(lines[:, 0], lines[:, 1], _pen()), points]
 
 
 def _pen() -> QPen:

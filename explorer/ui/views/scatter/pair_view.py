@@ -131,7 +131,7 @@ class PairView(Panel):
             else:
                 rows = shown.data if shown.only is None else shown.data.take(shown.only)
                 pair, is_picked = earlier.pair if earlier else best_pair(rows, progress), True
-            whole = Cloud.of(shown.data, *pair, *shown.style)
+            whole = Cloud.of(shown.data, *pair, shown.style.colour, shown.style.size, shown.style.jitter)
             cloud = whole if shown.only is None else whole.take(shown.only)
             return Plotted(shown, names, pair, is_picked, cloud, whole)
 

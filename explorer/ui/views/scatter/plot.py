@@ -42,8 +42,7 @@ class Rendering(NamedTuple):
     cloud: Cloud
     selected: Bools | None
     view: View
-    count: int
-    """The number of points in view."""
+    visible_count: int
     marked: Longs
     """The positions of the points that get a marker."""
     image: Pixels | None = None

@@ -5,6 +5,7 @@ from PySide6.QtGui import QAction, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QButtonGroup, QMenu, QToolButton, QWidget
 
+from explorer.core.progress import Progress
 from explorer.data.selection import Selection
 from explorer.filters.edits.rows import RemoveRows
 from explorer.formats.writing import save
