@@ -27,7 +27,7 @@ from explorer.ui.widgets.controls import (
 )
 from explorer.ui.widgets.forms.fields import Slider
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace.tabs.classify import ranked
+from explorer.workspace.tabs.classify import Outcome, ranked
 from explorer.workspace.tabs.thresholds import CurvePair, Curves, Rates
 from explorer.workspace.workspace import Workspace
 
@@ -38,6 +38,11 @@ _SLIDER_STEPS = 100
 
 class CurvesView(Panel):
     title = "Curves"
+    in_report = True
+
+    @staticmethod
+    def applies_to(result: Outcome) -> bool:
+        return isinstance(result, Run) and not result.is_numeric
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
