@@ -22,7 +22,7 @@ from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
 from explorer.data.folds import Fold, deal
 from explorer.learners.base import Learner, Model
-from explorer.learners.fit_cache import MOST_BYTES, Place
+from explorer.learners.fit_cache import MOST_BYTES, CacheSlot
 from explorer.learners.sections import Section
 from explorer.learners.trees.builder.grower import Grower, Grown
 from explorer.learners.trees.criteria.scoring import C45, Rules
@@ -178,8 +178,8 @@ class J48(Learner):
         held_out = (self.folds, self.seed) if self.reduced_error else None
         weights = hashlib.sha256(data.weights.data).digest()
         causes = (data.schema, weights, self.min_rows, self.mdl, self.binary, self.midpoints, held_out)
-        place = Place(data, J48)
-        if (kept := place.kept()) and kept[0] == causes:
+        place = CacheSlot(data, J48)
+        if (kept := place.get()) and kept[0] == causes:
             return kept[1]
         grower = self.grower(data, progress)
         tree, rows, sizes = grower.grow(progress)
@@ -188,7 +188,7 @@ class J48(Learner):
         grown = Grown(with_printed_thresholds(tree, grower.ranks), rows, sizes)
         size = _BYTES_OF_OBJECTS + sum(table.nbytes for table in (tree.nodes, tree.cells, rows, sizes))
         if size * _TREES_A_RUN <= MOST_BYTES:
-            place.keep((causes, grown), size)
+            place.put((causes, grown), size)
         return grown
 
     def grower(self, data: Dataset, progress: Progress) -> Grower:

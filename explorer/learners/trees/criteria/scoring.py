@@ -49,8 +49,6 @@ class Summary(NamedTuple):
     weight: float
     class_count: int
     """Of the classes present, which are numbered afresh at each node."""
-    counted: bool
-    """Whether the weights are small whole numbers, and laid out for counting."""
     scale: float
     """The weight, or the sum of squared deviations, against which differences in purity are judged."""
     terms: float

@@ -25,7 +25,6 @@ from explorer.learners.trees.criteria.scoring import (
 from explorer.learners.trees.splitters.buffers import Search, group_labels
 from explorer.learners.trees.splitters.cart_splits import list_sides
 from explorer.learners.trees.splitters.columns import Ranks
-from explorer.learners.trees.splitters.fast.counting import note_counts
 from explorer.learners.trees.splitters.fast.histograms import (
     BATCH,
     NO_TABLE,
@@ -112,12 +111,11 @@ def _try_numbers(
 ) -> None:
     if table == NO_TABLE:
         keys = keys_in_order(column, rows, plan, lanes, ranks, search)
-        steps = Sequence(keys, search.items, search.counting.counts, len(rows))
+        steps = Sequence(keys, search.items, len(rows))
     else:
         room = search.crosstabs
         count = cells_as_rows(column, table, summary.class_count, room)
-        note_counts(room.items[: count * summary.counted], room.counts, search.counting.state[0])
-        steps = Sequence(room.keys[:count], room.items, room.counts, len(rows))
+        steps = Sequence(room.keys[:count], room.items, len(rows))
     sequence, margin = by_reference(steps), NEAR
     while not offer_cut(offer, column, sequence, least_gain, margin, ranks, search, summary, rules):
         margin = math.inf

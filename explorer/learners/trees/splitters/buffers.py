@@ -20,7 +20,6 @@ from explorer.learners.trees.criteria.scoring import (
 )
 from explorer.learners.trees.splitters.columns import Ranks
 from explorer.learners.trees.splitters.fast.block_bounds import Blocks, blocks_room
-from explorer.learners.trees.splitters.fast.counting import Counting, counting_room, start_counting
 from explorer.learners.trees.splitters.fast.histograms import (
     NO_TABLE,
     Crosstabs,
@@ -39,7 +38,6 @@ class Search(NamedTuple):
     items: Records
     tallies: Records
     blocks: Blocks
-    counting: Counting
     class_numbers: Ints
     """For each declared class, its number at this node; -1 between nodes. Empty for a numeric class."""
     class_factors: Floats
@@ -63,7 +61,6 @@ def search_room(ranks: Ranks, row_count: int, weight: float, factors: Floats) ->
         np.empty(row_count, ITEM),
         np.empty(class_count, TALLY),
         blocks_room(row_count, class_count),
-        counting_room(row_count, weight, class_count),
         np.full(len(factors), -1, np.int32),
         factors,
         np.empty(row_count + KEY_PADDING, np.int64),
@@ -92,8 +89,7 @@ def _summarise_classes(rows: Records, cells: Records, search: Search, rules: Rul
     for tally in search.tallies[:count]:
         numbers[tally.cell], tally.term = -1, term(tally.total, rules)
         total, terms = total + tally.total, terms + tally.term
-    counted = start_counting(search.items[: len(rows)], total, count, search.counting)
-    return Summary(total, count, counted, total, terms, purity(terms, total, rules))
+    return Summary(total, count, total, terms, purity(terms, total, rules))
 
 
 @kernel(python=False)
@@ -106,7 +102,7 @@ def _summarise_numbers(
         item.label, item.weight, item.amount = 0, weight, weight * (target[rows[slot].row] - node.prediction)
         total += item.amount
     tallies[0].total, tallies[0].term = total, total * total
-    return Summary(node.weight, 1, False, node.error, total * total, total * total / node.weight)
+    return Summary(node.weight, 1, node.error, total * total, total * total / node.weight)
 
 
 @kernel(inline=True)

@@ -48,7 +48,6 @@ from explorer.learners.trees.splitters.fast.block_bounds import (
     bound_blocks,
     score_blocks,
 )
-from explorer.learners.trees.splitters.fast.counting import count_purities
 from explorer.learners.trees.splitters.fast.radix_sort import RANK_SHIFT
 from explorer.learners.trees.structure.nodes import AT_MOST, BELOW, int64
 
@@ -67,7 +66,6 @@ class Sequence(NamedTuple):
 
     keys: Longs
     items: Records
-    counts: Records
     row_count: int
 
 
@@ -264,23 +262,13 @@ def offer_cut(
         distinct = search.spare_keys
         _tie_close_values(keys, count, column, ranks.levels[column.attribute], distinct)
     tolerance = EPSILON * unit(summary, rules) if rules.method == C45 else ROUNDING * summary.scale
-    bar, top = known.unsplit + tolerance if rules.method == C45 else -math.inf, -math.inf
-    if summary.counted:
-        count_purities(
-            keys, sequence.counts, count == len(keys), tallies, cuts, search.counting, purities, rules
-        )
-        top, offer.cut_count = _strike_out(
-            first // WIDTH, (end + WIDTH - 1) // WIDTH, distinct, cuts, purities
-        )
-    elif rules.method == C45:
+    bar = known.unsplit + tolerance if rules.method == C45 else -math.inf
+    if rules.method == C45:
         offer.cut_count = _count_cuts(distinct, cuts)
     # C4.5 charges for the choice among the cuts (Quinlan 1996).
     offer.penalty = math.log(max(offer.cut_count, 1)) / (LN2 * summary.weight) if rules.mdl else 0.0
     floor = max(known.unsplit + (least_gain + offer.penalty) * unit(summary, rules), bar)
-    if not summary.counted:
-        top = _score_promising(
-            distinct, items, tallies, cuts, floor, margin * tolerance, search.blocks, rules
-        )
+    top = _score_promising(distinct, items, tallies, cuts, floor, margin * tolerance, search.blocks, rules)
     if not top > floor:
         return True
     best = _leader(purities, cuts, bar, top - margin * tolerance, tolerance)

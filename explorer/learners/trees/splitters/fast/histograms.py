@@ -24,7 +24,6 @@ from explorer.learners.trees.criteria.scoring import (
     term,
 )
 from explorer.learners.trees.splitters.columns import NO_CODE, Codes, Ranks
-from explorer.learners.trees.splitters.fast.counting import COUNT
 from explorer.learners.trees.splitters.fast.radix_sort import KEY_PADDING, RANK_SHIFT
 from explorer.learners.trees.splitters.nominal import offer_branches
 
@@ -50,7 +49,6 @@ class Crosstabs(NamedTuple):
     keys: Longs
     """These three hold one table's cells, each standing for all its rows."""
     items: Records
-    counts: Records
 
 
 def crosstab_room(most_levels: int, class_count: int) -> Crosstabs:
@@ -65,7 +63,6 @@ def crosstab_room(most_levels: int, class_count: int) -> Crosstabs:
         np.empty(BATCH, np.int32),
         np.empty(cells, np.int64),
         np.empty(cells, ITEM),
-        np.empty(cells, COUNT),
     )
 
 
