@@ -192,7 +192,7 @@ class Builder(Panel):
             if path[:shared] == drawing.path[:shared] and set(columns) == {s.attribute.name for s in scales}:
                 x, y = (scale.coordinates(columns[scale.attribute.name]) for scale in scales)
                 shapes.append(polygon(x, y, _node_colour(drawing, node_at(drawing.model, (*path, 0))), 0.15))
-        # The rows of other nodes stay faintly visible, so that a region does not style empty.
+        # The rows of other nodes stay faintly visible, so that a region does not look empty.
         if (only := plotted.shown.only) is not None and len(whole := plotted.whole) <= MAX_MARKERS:
             others = np.setdiff1d(np.arange(len(whole)), only)
             self._other_rows.set_rows(whole, others, usual_radius(canvas.view, len(whole)))

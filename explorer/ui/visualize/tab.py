@@ -1,14 +1,11 @@
-"""The Visualize tab. For a quick start, its views and pyqtgraph are imported when first needed."""
-
-from typing import TYPE_CHECKING
+"""The Visualize tab. Its views are built when it is first shown, to keep the start quick."""
 
 from PySide6.QtGui import QAction, QImage
 
+from explorer.ui.visualize.generate import GenerateDialog
+from explorer.ui.visualize.pages import Pages
 from explorer.ui.widgets.panel import Tab
 from explorer.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from explorer.ui.visualize.pages import Pages
 
 
 class VisualizeTab(Tab):
@@ -25,8 +22,6 @@ class VisualizeTab(Tab):
         return [action]
 
     def ask_for_generated_sample(self) -> None:
-        from explorer.ui.visualize.generate import GenerateDialog
-
         GenerateDialog(self.window(), self.workspace).open()
 
     def show_view(self, title: str) -> None:
@@ -35,9 +30,7 @@ class VisualizeTab(Tab):
     def picture(self) -> QImage | None:
         return self.pages.current.picture() if self.pages else None
 
-    def _built(self) -> "Pages":
-        from explorer.ui.visualize.pages import Pages
-
+    def _built(self) -> Pages:
         if self.pages is None:
             self.pages = Pages(self.workspace)
             self.set_content(self.pages)

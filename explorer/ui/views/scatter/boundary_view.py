@@ -6,6 +6,7 @@ from explorer.workspace.workspace import Workspace
 
 class BoundaryView(PairView):
     title = "Boundary"
+    in_report = True
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
