@@ -270,7 +270,7 @@ def test_empty_views_ask_for_a_run_only_while_none_is_under_way(app, monkeypatch
     workspace = app.workspace
     for state in (workspace.classifying, workspace.clustering, workspace.associating):
         state.runner.live.set(False)
-        monkeypatch.setattr(state.runner, "_perform", lambda *given: wait_until(math.inf, given[-1]))
+        monkeypatch.setattr(state.runner, "perform", lambda *given: wait_until(math.inf, given[-1]))
     app.open_sample("weather.nominal")
     tab = app.tab(title)
     idle = advice()
