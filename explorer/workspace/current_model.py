@@ -7,7 +7,7 @@ import numpy as np
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Model
 from explorer.presentation.shown_model import ShownModel
-from explorer.workspace.workspace import Workspace
+from explorer.workspace.shared_state import SharedState
 
 
 class ChosenRow(NamedTuple):
@@ -20,14 +20,14 @@ class ChosenRow(NamedTuple):
         return model if self.position is None else model.without_row(int(self.row.row_ids[0]))
 
 
-def current_model(workspace: Workspace) -> ShownModel | None:
+def current_model(workspace: SharedState) -> ShownModel | None:
     if run := workspace.run.value:
         return ShownModel(run.core_model, run.training_data, workspace.is_open(run.data))
     opened = workspace.opened_model.value
     return ShownModel(opened.core_model, None, False) if opened else None
 
 
-def chosen_row(workspace: Workspace, subject: ShownModel, unlinked: int | None = None) -> ChosenRow | None:
+def chosen_row(workspace: SharedState, subject: ShownModel, unlinked: int | None = None) -> ChosenRow | None:
     """The one selected row or, failing that, the what-if row.
 
     Training data that is not the open data has no selection, so a view may name a position in it instead.

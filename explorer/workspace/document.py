@@ -52,6 +52,8 @@ class Document(Observed[OpenData | None]):
         super().__init__(None)
         self.before_discarding: Callable[[Callable[[], None]], None] = lambda proceed: proceed()
         """Asks about unsaved edits, and calls its argument if they may go."""
+        self.before_replacing: Callable[[Callable[[], None]], None] = lambda proceed: proceed()
+        """Asks about other work that belongs to the open data, and calls its argument if that may be lost."""
         self._jobs = jobs
         self._problem = problem
         self._saved = Recipe()
@@ -105,7 +107,11 @@ class Document(Observed[OpenData | None]):
 
         def done(loaded: OpenData) -> None:
             # Asked once the file is read, so that edits made meanwhile count and a bad file asks nothing.
-            self.if_edits_may_go(lambda: replace_data(loaded))
+            ask_about_edits = partial(self.if_edits_may_go, lambda: replace_data(loaded))
+            if self.value and self.value.source is loaded.source:
+                ask_about_edits()
+            else:
+                self.before_replacing(ask_about_edits)
 
         def failed(error: BaseException) -> None:
             if not isinstance(error, Cancelled):
@@ -204,7 +210,11 @@ class Document(Observed[OpenData | None]):
 
 
 def _with_options(before: OpenData, options: ImportOptions, progress: Progress) -> tuple[OpenData, str]:
-    reading, carried, message = read_again(before, options, progress)
+    origin, old = (
+        before.path or before.pasted_text or "",
+        before.reading or Reading(before.source, (), ImportOptions()),
+    )
+    reading, carried, message = read_again(origin, old, before.recipe, options, progress)
     data = indexed(carried.data)
     return OpenData(reading.data, data, carried.recipe, reading, before.path, before.pasted_text), message
 

@@ -45,7 +45,7 @@ class Jobs:
         self.active: Observed[tuple[Job, ...]] = Observed(())
         self.last_done: Observed[tuple[Hashable, str] | None] = Observed(None)
         """The lane and title of the job that last succeeded."""
-        self._deliver = deliver
+        self.deliver = deliver
         self._failed = failed
         self._waiting: dict[Hashable, deque[Job]] = {}
         self._lock = threading.Condition()
@@ -109,10 +109,10 @@ class Jobs:
         while job := self._next(lane):
             try:
                 job.progress.check()
-                self._deliver(partial(self._finish, job, job.done, job.work(job.progress)))
+                self.deliver(partial(self._finish, job, job.done, job.work(job.progress)))
             except Exception as error:
                 if not job.progress.cancelled:
-                    self._deliver(partial(self._finish, job, job.failed, error))
+                    self.deliver(partial(self._finish, job, job.failed, error))
 
     def _next(self, lane: Hashable) -> Job | None:
         with self._lock:

@@ -1,9 +1,8 @@
 """When a tab's work runs: live after each tweak while that is quick, and otherwise at Start."""
 
 import itertools
-import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple
 
 from explorer.core.errors import Cancelled, UnsuitableData
@@ -12,17 +11,16 @@ from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
 from explorer.workspace.document import Document
 from explorer.workspace.history import Entry, History, Result, Setup
-from explorer.workspace.jobs import Jobs, wait_until
+from explorer.workspace.jobs import Jobs
 from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
 from explorer.workspace.stopwatch import Stopwatch
+from explorer.workspace.throttle import Throttle
 
 LONGEST_LIVE_RUN = 2.0
 """Seconds."""
 MOST_CELLS_RUN_UNASKED = 1_500_000
 """With more, a scheme is not run live until Start has shown that it is quick."""
-_PATIENCE = 0.15
-"""Seconds for which a live run may go on when the settings have moved past it."""
 
 
 class Notice(NamedTuple):
@@ -38,7 +36,6 @@ class _Request:
     keep: bool
     left_out: list[str] | None = None
     """If it is one of many, the names of those that did not suit the data."""
-    submitted: float = field(default_factory=time.monotonic)
     stopwatch: Stopwatch | None = None
 
 
@@ -63,7 +60,7 @@ class Runner(Generic[Result]):
         """Why there is no result for the settings as they stand."""
         self._jobs, self._document, self._problem, self.perform = jobs, document, problem, perform
         self._live_lane, self._kept_lane = object(), object()
-        self._waiting_lane, self._trying_lane = object(), object()
+        self._trying_lane, self._throttle = object(), Throttle(jobs)
         self._claimed_lanes: list[object] = []
         self._tickets = itertools.count(1)
         self._shown_ticket = 0
@@ -86,7 +83,7 @@ class Runner(Generic[Result]):
 
     @property
     def _lanes(self) -> list[object]:
-        return [self._live_lane, self._kept_lane, self._waiting_lane, self._trying_lane, *self._claimed_lanes]
+        return [self._live_lane, self._kept_lane, self._throttle, self._trying_lane, *self._claimed_lanes]
 
     def follow_settings(self) -> None:
         """Call after any change to the settings or the data, while someone is looking."""
@@ -104,6 +101,7 @@ class Runner(Generic[Result]):
         elif reason := self._reason_to_wait(setup):
             self.notice.set(Notice(f"{reason}, so Live waits for Start."))
         else:
+            self._throttle.job_started()
             self._live_request = self._submit(self._live_lane, _Request(setup, next(self._tickets), False))
 
     def set_live(self, live: bool) -> None:
@@ -184,17 +182,7 @@ class Runner(Generic[Result]):
         request = self._live_request
         if request is None or request.keep or _kind(request.setup) != _kind(setup):
             return False
-        deadline = request.submitted + _PATIENCE
-        if time.monotonic() >= deadline:
-            return False
-        if not self._jobs.is_busy(self._waiting_lane):
-            self._jobs.queue(
-                self._waiting_lane,
-                "Waiting",
-                lambda progress: wait_until(deadline, progress),
-                lambda _: self.follow_settings(),
-            )
-        return True
+        return self._throttle.postpone(self.follow_settings)
 
     def _reason_to_wait(self, setup: Setup) -> str:
         seconds = self._seconds.get(_kind(setup))
@@ -225,7 +213,7 @@ class Runner(Generic[Result]):
     def _drop_live_run(self) -> None:
         """One that Start has claimed runs on. One that has run long shows that its like are slow."""
         request, self._live_request = self._live_request, None
-        self._jobs.drop(self._waiting_lane)
+        self._throttle.reset()
         if request is None:
             return
         if request.keep:
@@ -244,9 +232,8 @@ class Runner(Generic[Result]):
             self.history.keep(entry, is_newest or (is_open and self.history.shown.value is None))
         elif is_newest:
             self.history.offer(entry)
-        if self._live_request is None and self._jobs.is_busy(self._waiting_lane):
-            self._jobs.drop(self._waiting_lane)
-            self.follow_settings()
+        if self._live_request is None:
+            self._throttle.release()
 
     def _fail(self, request: _Request, error: BaseException) -> None:
         if isinstance(error, Cancelled):

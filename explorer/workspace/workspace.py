@@ -1,39 +1,16 @@
-"""All that the tabs share. They follow these values and never talk to each other."""
+"""The whole state of one window: the shared values, and the state of each tab."""
 
-from explorer.data.dataset import Dataset
-from explorer.data.selection import Selection
-from explorer.evaluation.run import Run
-from explorer.learners.base import Learner
-from explorer.learners.registry import LEARNERS
-from explorer.workspace.document import Document
-from explorer.workspace.jobs import Deliver, Jobs
-from explorer.workspace.observed import Observed
-from explorer.workspace.problem import Problem
+from explorer.workspace.jobs import Deliver
+from explorer.workspace.shared_state import SharedState
 from explorer.workspace.tabs.associate import Associating
-from explorer.workspace.tabs.classify import Classifying, OpenedModel
+from explorer.workspace.tabs.classify import Classifying
 from explorer.workspace.tabs.cluster import Clustering
 
 
-class Workspace:
+class Workspace(SharedState):
     def __init__(self, deliver: Deliver) -> None:
-        self.problem: Observed[Problem | None] = Observed(None)
-        """Shown across the top of the window, for errors that have no better place."""
-        self.jobs = Jobs(deliver, self.report)
-        self.document = Document(self.jobs, self.problem)
-        self.selection = Observed(Selection())
-        """Rows of the open data. A run on other data must neither show it nor set it: see `is_open`."""
-        self.learner: Observed[Learner] = Observed(LEARNERS.parse("J48"))
-        """As the Classify tab's form has it. Setting it sets the form."""
-        self.run: Observed[Run | None] = Observed(None)
-        """The run whose views are shown."""
-        self.stage: Observed[int | None] = Observed(None)
-        """Which of that run's stages the views show; None for the model itself."""
-        self.what_if: Observed[Dataset | None] = Observed(None)
-        """A typed row, in the schema of that run's own model, to explain when no row is selected."""
-        self.opened_model: Observed[OpenedModel | None] = Observed(None)
-        """A model from a file, which is shown in place of a run."""
+        super().__init__(deliver)
         self.classifying = Classifying(self)
-        """The Classify tab's other settings, and its runs."""
         self.clustering = Clustering(self)
         self.associating = Associating(self)
         self.tasks: dict[str, Classifying | Clustering | Associating] = {
@@ -42,19 +19,9 @@ class Workspace:
             "Associate": self.associating,
         }
         """The state of each tab that runs schemes, by its title."""
-        self._source: Dataset | None = None
-        self.document.watch(self._forget_selection)
-        self.run.watch(lambda: self.stage.set(None))
 
-    def report(self, error: BaseException) -> None:
-        self.problem.set(Problem.of(error))
-
-    def is_open(self, source: Dataset) -> bool:
-        """Whether row ids of this source data mean the same rows as the selection's."""
-        return self.document.value is not None and self.document.value.source.store is source.store
-
-    def _forget_selection(self) -> None:
-        source = self.document.value.source if self.document.value else None
-        if source is not self._source:
-            self._source = source
-            self.selection.set(Selection())
+    @property
+    def has_unkept_tree(self) -> bool:
+        """Whether there is a hand-built tree that no kept run holds."""
+        kept = [entry.setup.scheme for entry in self.classifying.history.kept if entry.setup]
+        return self.drawn_tree is not None and bool(self.drawn_tree.splits) and self.drawn_tree not in kept

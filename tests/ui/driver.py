@@ -53,6 +53,7 @@ class Driver:
 
     def click_tab(self, bar: QTabBar, title):
         index = [bar.tabText(i) for i in range(bar.count())].index(title)
+        assert bar.isTabVisible(index), f"{title} is not listed"
         self.click(bar, bar.tabRect(index).center())
 
     def button(self, text, within=None):

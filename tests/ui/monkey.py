@@ -222,7 +222,7 @@ class Monkey:
             QTest.keyClick(box, Key.Key_Return)
 
     def _turn_page(self, bar):
-        index = self.random.randrange(bar.count())
+        index = self.random.choice(list(filter(bar.isTabVisible, range(bar.count()))))
         print(f" {bar.tabText(index)}", end="")
         bar.setFocus()
         key = Key.Key_Right if index > bar.currentIndex() else Key.Key_Left

@@ -10,7 +10,7 @@ from explorer.evaluation.clustering.run import ClusterRun, Ignored
 from explorer.filters.registry import FILTERS
 from explorer.presentation.reports.clustering import cluster_report
 from explorer.workspace.session.files import Keeper
-from explorer.workspace.tabs.classify import OpenedModel
+from explorer.workspace.shared_state import OpenedModel
 from explorer.workspace.workspace import Workspace
 
 

@@ -103,7 +103,7 @@ def test_a_live_run_that_start_has_claimed_outlives_the_next_tweak(rig):
 
 
 def test_a_steady_drag_sees_results_and_ends_on_the_last_value(rig, monkeypatch):
-    monkeypatch.setattr(runner_module, "_PATIENCE", 60)
+    monkeypatch.setattr("explorer.workspace.throttle.GRACE_SECONDS", 60)
     seen = []
     rig.history.shown.watch(lambda: seen.append(rig.shown))
     for rows in range(3, 9):

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from explorer.learners.association.base import Findings
 from explorer.learners.association.rules import RuleSet
 from explorer.ui.associate.settings import Settings
+from explorer.ui.views.registry import view_classes
 from explorer.ui.widgets.controls import button, set_reason
 from explorer.ui.widgets.dialogs import ask_file_to_save, result_stem
 from explorer.ui.widgets.runs.headline import ResultBar
@@ -14,12 +15,6 @@ from explorer.ui.widgets.runs.tab import RunTab
 from explorer.workspace.tabs.associate import command_line, python_script
 from explorer.workspace.workspace import Workspace
 
-_VIEWS = {
-    "Table": "explorer.ui.associate.listing.ListingView",
-    "Plot": "explorer.ui.associate.views.PlotView",
-    "Rows": "explorer.ui.associate.views.RowsView",
-    "Output": "explorer.ui.associate.views.ReportView",
-}
 _FACTS = (
     NUMBER,
     Fact("Associator", 2.8, lambda e: e.setup.scheme.spec if e.setup else ""),
@@ -35,7 +30,7 @@ class AssociateTab(RunTab):
 
     def __init__(self, workspace: Workspace) -> None:
         self._state = state = workspace.associating
-        super().__init__(workspace, state.runner, _VIEWS, state.views)
+        super().__init__(workspace, state.runner, view_classes(self.title), state.views)
         self._kind: type[Findings] | None = None
         self.follow(self._share_room, state.history.shown)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage, QResizeEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from explorer.core.progress import Progress
 from explorer.core.text.number_format import amount, counted
@@ -13,7 +13,7 @@ from explorer.ui.classify.columns import error_column, figure_column, value_colu
 from explorer.ui.classify.fit_plot import FitPlot
 from explorer.ui.classify.matrix import Cell, Matrix
 from explorer.ui.classify.view import WIDE, is_linked, run_or_placeholder
-from explorer.ui.widgets.controls import ComboBox, ElidedLabel, column, label, row, rule
+from explorer.ui.widgets.controls import ComboBox, ElidedLabel, column, label, row, rule, scroll_area
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Columns, Table, attribute_columns
 from explorer.workspace.tabs.prediction_rows import Listing, listing
@@ -22,18 +22,19 @@ from explorer.workspace.workspace import Workspace
 
 class ErrorsView(Panel):
     title = "Errors"
+    in_report = True
+
+    @staticmethod
+    def applies_to(result: object) -> bool:
+        return isinstance(result, Run)  # a saved model has no test results
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.matrix = Matrix("Confusion matrix")
         self.matrix.cell_chosen.connect(lambda cell: self._list_rows(select=True))
         self.plot = FitPlot(workspace)
-        self._scroller = QScrollArea(widgetResizable=True)
-        self._scroller.setFrameShape(QFrame.Shape.NoFrame)
-        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroller.setWidget(self.matrix)
         self._top = QStackedWidget()
-        self._top.addWidget(self._scroller)
+        self._top.addWidget(scroll_area(self.matrix))
         self._top.addWidget(self.plot)
         self.unclassified = label(role="warning", wrap=True)
         self.unclassified.setContentsMargins(8, 4, 8, 4)

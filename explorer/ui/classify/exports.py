@@ -13,17 +13,15 @@ from explorer.core.progress import Progress
 from explorer.evaluation.run import Run
 from explorer.presentation.reports.html import Picture, html_report
 from explorer.presentation.reports.reproduce import command_line, python_script
-from explorer.ui.shell.bridge import Bridge
 from explorer.ui.widgets.controls import column, holder
 from explorer.ui.widgets.dialogs import MODEL_FILES, ask_file_to_open, ask_file_to_save, result_stem
 from explorer.ui.widgets.export import png_bytes
 from explorer.ui.widgets.panel import Panel, watch
+from explorer.ui.widgets.runs.panes import Panes
 from explorer.ui.widgets.runs.run_list import copy_run
 from explorer.workspace.jobs import Job
 from explorer.workspace.saving import save_text
 from explorer.workspace.workspace import Workspace
-
-Maker = Callable[[Workspace], Panel]
 
 _PICTURE_SIZE = (900, 560)
 _QUIET_TURNS = 4
@@ -31,11 +29,10 @@ _QUIET_TURNS = 4
 
 
 class Exports(QMenu):
-    def __init__(self, tab: Panel, pictured: Mapping[str, Maker], on_screen: Callable[[str], Panel | None]):
-        """`pictured` makes the views that a report holds. One that is `on_screen` is taken as it is seen."""
+    def __init__(self, tab: Panel, panes: Panes) -> None:
         super().__init__(tab)
         self._tab, self._workspace, self._state = tab, tab.workspace, tab.workspace.classifying
-        self._pictured, self._on_screen = pictured, on_screen
+        self._panes = panes
         self.open_model = QAction("Open &model…", self)
         self.open_model.triggered.connect(self._open_model)
         self._save = self.addAction("&Save model…", self._save_model)
@@ -74,11 +71,18 @@ class Exports(QMenu):
     def _export_report(self) -> None:
         path = ask_file_to_save(self._tab, "Export report", self._stem(), {"Web page": "*.html"})
         if path and (run := self._workspace.run.value):
-            is_settled = not self._workspace.jobs.active.value
-            seen = {
-                title: view for title in self._pictured if is_settled and (view := self._on_screen(title))
+            views = {
+                title: view
+                for title, view in self._panes.classes.items()
+                if view.in_report and view.applies_to(run)
             }
-            _Report(self._tab, run, path, self._pictured, {t: view.picture() for t, view in seen.items()})
+            # A view that is on screen and up to date is pictured as the user sees it.
+            seen = (
+                []
+                if self._workspace.jobs.active.value
+                else filter(None, map(self._panes.visible_view, views))
+            )
+            _Report(self._tab, run, path, views, {view.title: view.picture() for view in seen})
 
     def _stem(self) -> str:
         run = self._workspace.run.value
@@ -89,15 +93,20 @@ class _Report(QObject):
     """Draws views off screen, on a workspace of their own, so that later tweaks cannot reach the report."""
 
     def __init__(
-        self, tab: Panel, run: Run, path: Path, makers: Mapping[str, Maker], taken: dict[str, QImage | None]
+        self,
+        tab: Panel,
+        run: Run,
+        path: Path,
+        views: Mapping[str, type[Panel]],
+        taken: dict[str, QImage | None],
     ) -> None:
         super().__init__(tab)
         self._jobs, self._run = tab.workspace.jobs, run
-        self._images = {title: taken.get(title) for title in makers}
+        self._images = {title: taken.get(title) for title in views}
         self._drawn = threading.Event()
-        self._workspace = Workspace(Bridge(self).deliver)
+        self._workspace = Workspace(self._jobs.deliver)
         self._workspace.run.set(run)
-        self._views = {title: make(self._workspace) for title, make in makers.items() if title not in taken}
+        self._views = {title: make(self._workspace) for title, make in views.items() if title not in taken}
         for view in self._views.values():
             view.setFixedSize(*_PICTURE_SIZE)
         self._stage: QWidget = holder(column(*self._views.values()))

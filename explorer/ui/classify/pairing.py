@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from explorer.core.progress import Progress
 from explorer.core.text.number_format import counted
@@ -12,7 +12,17 @@ from explorer.evaluation.new_data.label_matching import UnseenLabel
 from explorer.evaluation.new_data.test_file import options_of_test_file, read_test_data, unseen_test_labels
 from explorer.evaluation.protocols import SuppliedTest
 from explorer.formats.relabel import pair_text
-from explorer.ui.widgets.controls import STRETCH, ComboBox, button, column, holder, label, row, shortened
+from explorer.ui.widgets.controls import (
+    STRETCH,
+    ComboBox,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    scroll_area,
+    shortened,
+)
 from explorer.ui.widgets.panel import watch
 from explorer.workspace.workspace import Workspace
 
@@ -38,9 +48,7 @@ class PairingDialog(QDialog):
             choice.set_items(["Leave unpaired", *each.trained_labels], 0)
             form.addRow(label(f"{name} ({counted(each.rows, 'row')})"), choice)
             self.choices.append(choice)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setWidget(holder(form))
+        scroller = scroll_area(holder(form))
         advice = label("The training data lacks these labels. Choose what each one stands for.", wrap=True)
         buttons = row(STRETCH, button("Cancel", self.reject), button("Pair up", self.accept, "primary"))
         self.setLayout(column(advice, scroller, buttons, margin=12, spacing=10, grow=scroller))

@@ -1,6 +1,5 @@
 """The Classify tab: settings on the left; the score, one or two views and the runs on the right."""
 
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QAction
@@ -11,22 +10,10 @@ from explorer.ui.classify.exports import Exports
 from explorer.ui.classify.headline import HeadlineBar
 from explorer.ui.classify.runs import RunsPanel
 from explorer.ui.classify.settings import Settings
+from explorer.ui.views.registry import view_classes
 from explorer.ui.widgets.panel import watch
-from explorer.ui.widgets.runs.tab import RunTab, make_view
+from explorer.ui.widgets.runs.tab import RunTab
 from explorer.workspace.workspace import Workspace
-
-_VIEWS = {
-    "Output": "explorer.ui.classify.view.ReportView",
-    "Tree": "explorer.ui.views.tree.view.TreeView",
-    "Boundary": "explorer.ui.views.scatter.boundary_view.BoundaryView",
-    "Working": "explorer.ui.views.working.view.WorkingView",
-    "Errors": "explorer.ui.classify.errors.ErrorsView",
-    "Curves": "explorer.ui.classify.curves.CurvesView",
-    "Sweep": "explorer.ui.classify.sweep.SweepView",
-    "Predict": "explorer.ui.classify.predict.view.PredictView",
-}
-"""Each is imported when it is first shown."""
-_PICTURED = ("Tree", "Boundary", "Errors", "Curves")
 
 
 class ClassifyTab(RunTab):
@@ -34,12 +21,11 @@ class ClassifyTab(RunTab):
 
     def __init__(self, workspace: Workspace) -> None:
         self._state = state = workspace.classifying
-        super().__init__(workspace, state.runner, _VIEWS, state.views)
-        pictured = {title: partial(make_view, _VIEWS[title]) for title in _PICTURED}
+        super().__init__(workspace, state.runner, view_classes(self.title), state.views)
         self._lent: tuple[int, int] | None = None
         """The height of the runs before and after Try all took room from the views."""
         watch(self, state.views, self._give_room_back)
-        self.exports = Exports(self, pictured, self.panes.visible_view)
+        self.exports = Exports(self, self.panes)
 
     def file_actions(self) -> list[QAction]:
         return [self.exports.open_model, *self.exports.actions()]

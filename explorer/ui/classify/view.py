@@ -5,7 +5,7 @@ from explorer.learners.wrappers.pipeline_model import source_schema
 from explorer.presentation.reports.text import fields_text, report, section
 from explorer.ui.views.output import OutputView
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace.tabs.classify import OpenedModel
+from explorer.workspace.shared_state import OpenedModel
 from explorer.workspace.workspace import Workspace
 
 WIDE = 760

@@ -9,6 +9,7 @@ from explorer.core.text.number_format import percent
 from explorer.evaluation.clustering.run import ClusterRun, score_text
 from explorer.filters.attribute_ranges import listing
 from explorer.learners.registry import CLUSTERERS
+from explorer.ui.views.registry import view_classes
 from explorer.ui.widgets.controls import button, column, label, set_reason
 from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.panel import watch
@@ -20,14 +21,6 @@ from explorer.ui.widgets.runs.tab import RunTab
 from explorer.workspace.history import Entry
 from explorer.workspace.tabs.cluster import command_line, python_script
 from explorer.workspace.workspace import Workspace
-
-_VIEWS = {
-    "Output": "explorer.ui.cluster.views.ReportView",
-    "Profiles": "explorer.ui.cluster.views.ProfilesView",
-    "Plot": "explorer.ui.cluster.plot.PlotView",
-    "Working": "explorer.ui.cluster.views.WorkingView",
-    "Sweep": "explorer.ui.cluster.sweep.SweepView",
-}
 
 
 def _error_rate(entry: Entry[ClusterRun]) -> float | None:
@@ -54,7 +47,7 @@ class ClusterTab(RunTab):
 
     def __init__(self, workspace: Workspace) -> None:
         self._state = state = workspace.clustering
-        super().__init__(workspace, state.runner, _VIEWS, state.views)
+        super().__init__(workspace, state.runner, view_classes(self.title), state.views)
 
     def make_parts(self) -> tuple[QWidget, QWidget, QWidget]:
         workspace, state = self.workspace, self._state

@@ -1,6 +1,5 @@
 """The Lessons menu: ours by topic, and then those of a teacher's own folder."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -10,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 
 from explorer.core.errors import UserError
 from explorer.ui.guide.panel import Guide
-from explorer.ui.widgets.controls import without_mnemonics
+from explorer.ui.widgets.controls import add_action, without_mnemonics
 from explorer.ui.widgets.dialogs import ask_folder
 from explorer.workspace.lessons.lesson import built_in_folder, copy_lessons, lessons_in
 from explorer.workspace.saving import SAVING
@@ -27,6 +26,8 @@ class LessonMenu:
         self._menu, self._guide, self._workspace = menu, guide, workspace
         menu.aboutToShow.connect(lambda: self._fill())
         self._add_commands()  # macOS hides a menu that is empty
+        if menu.isVisible():  # it was opened during start-up
+            self._fill()
 
     def _fill(self) -> None:
         menu = self._menu
@@ -47,11 +48,11 @@ class LessonMenu:
         for topic, lessons in groupby(lessons_in(folder), lambda lesson: lesson.topic):
             menu = self._menu.addMenu(self._shown(topic)) if topic else self._menu
             for lesson in lessons:
-                _add(menu, self._shown(lesson.title), partial(self._guide.open_lesson, lesson.path))
+                add_action(menu, self._shown(lesson.title), partial(self._guide.open_lesson, lesson.path))
 
     def _add_commands(self) -> None:
-        _add(self._menu, "Open a &folder of lessons…", self._choose_folder)
-        _add(self._menu, "&Copy these lessons to edit…", self._copy)
+        add_action(self._menu, "Open a &folder of lessons…", self._choose_folder)
+        add_action(self._menu, "&Copy these lessons to edit…", self._copy)
 
     def _shown(self, text: str) -> str:
         metrics = self._menu.fontMetrics()
@@ -71,7 +72,3 @@ class LessonMenu:
             self._guide.open_lesson(lessons[0].path)
         else:
             self._workspace.report(UserError(f"{folder} has no lessons: their names end in .toml"))
-
-
-def _add(menu: QMenu, text: str, act: Callable[[], None]) -> None:
-    menu.addAction(text).triggered.connect(lambda: act())

@@ -1,30 +1,36 @@
 """The side panel, and what a lesson's step asks of the tabs."""
 
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar, QWidget
 
 from explorer.ui.guide.pages import HelpPage, LessonPage
 from explorer.ui.widgets.controls import STRETCH, button, column, holder, row, rule
-from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.panel import Tab, watch
 from explorer.ui.widgets.runs.tab import RunTab
 from explorer.workspace.lessons.lesson import Step, lessons_in
 from explorer.workspace.lessons.player import Teaching
-
-if TYPE_CHECKING:
-    from explorer.ui.shell.workbench import Workbench
+from explorer.workspace.workspace import Workspace
 
 _WIDTH = 280
 _LESSON, _HELP = range(2)
 
 
 class Guide(QDockWidget):
-    def __init__(self, frame: QMainWindow, bench: "Workbench") -> None:
+    def __init__(
+        self,
+        frame: QMainWindow,
+        workspace: Workspace,
+        tab_bar: QTabBar,
+        tabs: Mapping[str, Tab],
+        show_tab: Callable[[str], Tab],
+    ) -> None:
         super().__init__("Lesson and help", frame)
-        self._bench, self._workspace = bench, bench.workspace
+        self._workspace, self._tab_bar, self._tabs, self._show_tab = workspace, tab_bar, tabs, show_tab
         self._has_lesson_behind = False
         self.teaching = Teaching(self._workspace, self._show_views, self._point)
         self.lesson_page, self.help_page = LessonPage(self.teaching.set_up), HelpPage()
@@ -48,12 +54,12 @@ class Guide(QDockWidget):
         frame.resizeDocks([self], [_WIDTH], Qt.Orientation.Horizontal)
         watch(self, self.teaching.lesson, self._show_lesson)
         watch(self, self.teaching.step, lambda: self.lesson_page.show_step(self.teaching.step.value))
-        bench.tab_bar.currentChanged.connect(self._follow_learner)
+        tab_bar.currentChanged.connect(self._follow_learner)
         for state in self._workspace.tasks.values():
             watch(self, state.runner.settings[0], self._follow_learner)
 
     def open_lesson(self, path: Path) -> None:
-        self.teaching.open(path, {title: tab.view_titles for title, tab in self._bench.tabs.items()})
+        self.teaching.open(path, {title: tab.view_titles for title, tab in self._tabs.items()})
 
     def toggle_help(self) -> None:
         """Asked for again, help gives way to the lesson, or closes."""
@@ -72,7 +78,7 @@ class Guide(QDockWidget):
 
     def _follow_learner(self) -> None:
         if self.isVisible() and self.bar.currentIndex() == _HELP:
-            tab_bar, workspace = self._bench.tab_bar, self._workspace
+            tab_bar, workspace = self._tab_bar, self._workspace
             state = workspace.tasks.get(tab_bar.tabText(tab_bar.currentIndex()), workspace.classifying)
             self.help_page.show_help(state.runner.settings[0].value)
 
@@ -84,15 +90,15 @@ class Guide(QDockWidget):
             self._turn_to(_LESSON)
 
     def _show_views(self, step: Step) -> None:
-        tab = self._bench.tabs[step.tab]
+        tab = self._tabs[step.tab]
         if isinstance(tab, RunTab):
             tab.panes.start_afresh(step.views)
         elif step.views:
             tab.show_view(step.views[0])
-        self._bench.show_tab(step.tab)
+        self._show_tab(step.tab)
 
     def _point(self, step: Step) -> None:
-        tab: Any = self._bench.tabs[step.tab]
+        tab: Any = self._tabs[step.tab]
         if step.node is not None:
             tab.panes.view("Tree").select_by_branches(step.node)
         if step.section:

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
 
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading
@@ -18,6 +17,7 @@ from explorer.ui.widgets.controls import (
     holder,
     menu_button,
     row,
+    scroll_area,
     set_role,
     without_mnemonics,
 )
@@ -38,10 +38,7 @@ class ReceiptStrip(QFrame):
         self._workspace = workspace
         self._reading: Reading | None = None
         self._is_unfolded = self._is_dismissed = self._is_aside = False
-        self._notes = QScrollArea(widgetResizable=True)
-        self._notes.setFrameShape(QFrame.Shape.NoFrame)
-        self._notes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._notes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._notes = scroll_area(sideways=False)
         self._notes.viewport().setAutoFillBackground(False)
         self._more = button("", self._toggle, "link")
         options = button("Import options…", lambda: ask_import_options(self.window(), workspace), "link")

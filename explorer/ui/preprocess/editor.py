@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from explorer.core.errors import UserError
 from explorer.core.parameters import Parameter
@@ -15,7 +15,17 @@ from explorer.filters.attribute_ranges import find_attribute
 from explorer.filters.base import Filter
 from explorer.filters.edits.rows import SetCells
 from explorer.filters.registry import FILTERS
-from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row, set_reason, tooltip
+from explorer.ui.widgets.controls import (
+    STRETCH,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    scroll_area,
+    set_reason,
+    tooltip,
+)
 from explorer.ui.widgets.forms.fields import TextField
 from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.panel import watch
@@ -50,11 +60,7 @@ class StepEditor(QWidget):
         self.cancel = button("Cancel", preparing.cancel)
         page = column(self.heading, self.summary, self.form, STRETCH, spacing=8)
         page.setContentsMargins(10, 8, 10, 0)
-        self._scroller = QScrollArea(widgetResizable=True)
-        self._scroller.setFrameShape(QFrame.Shape.NoFrame)
-        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroller.setWidget(holder(page))
+        self._scroller = scroll_area(holder(page), sideways=False)
         foot = column(self.spec, row(STRETCH, self.cancel, self.apply), margin=10)
         self.setLayout(column(self._scroller, foot, spacing=0, grow=self._scroller))
         self.hide()

@@ -1,7 +1,7 @@
 """The Preprocess tab: the recipe on the left, and on the right the data as it leaves it."""
 
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from explorer.core.text.number_format import counted
 from explorer.data.selection import Selection
@@ -12,7 +12,7 @@ from explorer.ui.preprocess.gallery import Gallery
 from explorer.ui.preprocess.rows import RowsView
 from explorer.ui.preprocess.steps import RecipePane
 from explorer.ui.widgets.banner import Banner
-from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row, rule
+from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row, rule, splitter
 from explorer.ui.widgets.panel import Tab
 from explorer.workspace.tabs.preprocess import Preparing
 from explorer.workspace.workspace import Workspace
@@ -35,7 +35,7 @@ class PreprocessTab(Tab):
         self.rows = RowsView(workspace, preparing)
         self.views, self._views = QTabBar(drawBase=False, expanding=False), QStackedWidget()
         self.views.setAccessibleName("Views of the data")
-        overview = _split((self.attributes, _LIST_WIDTH), (self.detail, _DETAIL_WIDTH))
+        overview = splitter(self.attributes, self.detail, (_LIST_WIDTH, _DETAIL_WIDTH))
         for title, view in (
             (self.attributes.title, overview),
             (Gallery.title, self.gallery),
@@ -54,7 +54,7 @@ class PreprocessTab(Tab):
         top = row(self.views, STRETCH, self._selection_tools)
         top.setContentsMargins(4, 0, 8, 0)
         data_side = holder(column(top, rule(), self._views, self.banner, spacing=0, grow=self._views))
-        whole = _split((self.recipe, _RECIPE_WIDTH), (data_side, _LIST_WIDTH + _DETAIL_WIDTH))
+        whole = splitter(self.recipe, data_side, (_RECIPE_WIDTH, _LIST_WIDTH + _DETAIL_WIDTH))
         whole.setStretchFactor(1, 1)
         self.set_content(whole)
         self.follow(self._show_state, preparing.shown, preparing.refusal, preparing.draft)
@@ -70,11 +70,8 @@ class PreprocessTab(Tab):
 
     def _show_state(self) -> None:
         preparing, current = self.preparing, self.workspace.document.value
-        shown, refusal, is_trying = (
-            preparing.shown.value,
-            preparing.refusal.value,
-            preparing.draft.value is not None,
-        )
+        shown, refusal = preparing.shown.value, preparing.refusal.value
+        is_trying = preparing.draft.value is not None
         if shown is None or current is None:
             self.show_placeholder("Open a data file, or drop one here, to see its attributes and prepare it.")
             return
@@ -107,14 +104,6 @@ class PreprocessTab(Tab):
             self.compute(
                 "Removing rows", lambda _: RemoveRows.of(row_ids, invert), add, failed=lambda _: None
             )
-
-
-def _split(*parts: tuple[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(childrenCollapsible=False)
-    for widget, _ in parts:
-        splitter.addWidget(widget)
-    splitter.setSizes([width for _, width in parts])
-    return splitter
 
 
 def _change(before: int, after: int, noun: str) -> str:

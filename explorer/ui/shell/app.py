@@ -29,8 +29,6 @@ _SIGNAL_INTERVAL = 250
 _FIRST_WANTED = (
     "explorer.ui.shell.workbench",
     "explorer.ui.shell.menus",
-    "explorer.ui.classify.view",
-    "explorer.ui.views.tree.view",
     "numpy.ma",  # which NumPy imports only inside the first call that needs it
 )
 
@@ -102,6 +100,9 @@ def _load_workbench(window: Window) -> None:
         start_helpers()
     for module in _FIRST_WANTED:
         importlib.import_module(module)
+    registry = importlib.import_module("explorer.ui.views.registry")
+    for tab in registry.VIEWS:
+        registry.view_classes(tab)
     importlib.import_module("explorer.learners.registry").LEARNERS.classes()
     gc.freeze()  # modules never become garbage, and scanning them would stall each full collection
     window.bridge.deliver(lambda: _in_turns(_start_work(window)))

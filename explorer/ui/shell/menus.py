@@ -1,11 +1,10 @@
 """The menu bar, with the platform's shortcuts."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
-from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from explorer import __version__
@@ -14,9 +13,9 @@ from explorer.data.selection import Selection
 from explorer.ui import theme
 from explorer.ui.guide.menu import LessonMenu
 from explorer.ui.importing.dialog import ask_import_options
-from explorer.ui.shell.window import Window
+from explorer.ui.shell.frame import Frame
 from explorer.ui.shell.workbench import Workbench, recent_files
-from explorer.ui.widgets.controls import shortened, without_mnemonics
+from explorer.ui.widgets.controls import add_action, shortened, without_mnemonics
 from explorer.ui.widgets.dialogs import dropped_files
 from explorer.ui.widgets.panel import watch
 from explorer.workspace.samples import samples
@@ -24,23 +23,18 @@ from explorer.workspace.samples import samples
 Key = QKeySequence.StandardKey
 
 
-def fill_menus(window: Window, bench: Workbench) -> None:
+def fill_menus(window: Frame, bench: Workbench) -> None:
+    for menu in window.menus.values():
+        menu.clear()
     _fill_file(window.menus["File"], window, bench)
     _fill_edit(window.menus["Edit"], window, bench)
     _fill_view(window.menus["View"], bench)
     LessonMenu(window.menus["Lessons"], bench.guide, bench.workspace)
-    _add(window.menus["Help"], "Help for the &learner", bench.guide.toggle_help, "F1")
-    _add(window.menus["Help"], "&About Fantail", lambda: _about(window))
+    add_action(window.menus["Help"], "Help for the &learner", bench.guide.toggle_help, "F1")
+    add_action(window.menus["Help"], "&About Fantail", lambda: _about(window))
 
 
-def _add(menu: QMenu, text: str, act: Callable[[], object], keys: Key | str = "") -> QAction:
-    action = menu.addAction(text)
-    action.setShortcuts(QKeySequence.keyBindings(keys) if isinstance(keys, Key) else [QKeySequence(keys)])
-    action.triggered.connect(lambda: act())
-    return action
-
-
-def _fill_file(menu: QMenu, window: Window, bench: Workbench) -> None:
+def _fill_file(menu: QMenu, window: Frame, bench: Workbench) -> None:
     document = bench.workspace.document
 
     def list_files(submenu: QMenu, paths: list[Path]) -> None:
@@ -49,37 +43,37 @@ def _fill_file(menu: QMenu, window: Window, bench: Workbench) -> None:
         for path in paths:
             folder = f" (in {shortened(path.parent.name, 30)})" if names.count(path.name) > 1 else ""
             text = without_mnemonics(shortened(path.name, 60) + folder)
-            _add(submenu, text, partial(window.open_files, [path]))
+            add_action(submenu, text, partial(window.open_files, [path]))
 
     def enable() -> None:
         for action in saves:
             action.setEnabled(document.value is not None)
         options.setEnabled(document.value is not None and document.value.reading is not None)
 
-    _add(menu, "&Open…", window.ask_for_file, Key.Open)
-    _add(menu, "Open wor&kspace…", bench.keeping.open, "Ctrl+Shift+O")
+    add_action(menu, "&Open…", window.ask_for_file, Key.Open)
+    add_action(menu, "Open wor&kspace…", bench.keeping.open, "Ctrl+Shift+O")
     recent = menu.addMenu("Open &recent")
     menu.aboutToShow.connect(lambda: recent.setEnabled(bool(recent_files())))
     recent.aboutToShow.connect(lambda: list_files(recent, recent_files()))
     list_files(menu.addMenu("Open s&ample"), [sample.path for sample in samples()])
-    options = _add(menu, "&Import options…", lambda: ask_import_options(window, bench.workspace))
+    options = add_action(menu, "&Import options…", lambda: ask_import_options(window, bench.workspace))
     menu.addSeparator()
     saves = [
-        _add(menu, "Save &workspace", bench.keeping.save, Key.Save),
-        _add(menu, "Sa&ve workspace as…", bench.keeping.save_as, "Ctrl+Shift+S"),
-        _add(menu, "Save a copy for s&haring…", bench.keeping.save_for_sharing),
-        _add(menu, "Save &data as…", bench.save_data),
+        add_action(menu, "Save &workspace", bench.keeping.save, Key.Save),
+        add_action(menu, "Sa&ve workspace as…", bench.keeping.save_as, "Ctrl+Shift+S"),
+        add_action(menu, "Save a copy for s&haring…", bench.keeping.save_for_sharing),
+        add_action(menu, "Save &data as…", bench.save_data),
     ]
     for tab in bench.tabs.values():
         menu.addSeparator()
         menu.addActions(tab.file_actions())
     menu.addSeparator()
-    _add(menu, "&Quit", window.close, "Ctrl+Q")
+    add_action(menu, "&Quit", window.close, "Ctrl+Q")
     watch(menu, document, enable)
     enable()
 
 
-def _fill_edit(menu: QMenu, window: Window, bench: Workbench) -> None:
+def _fill_edit(menu: QMenu, window: Frame, bench: Workbench) -> None:
     workspace = bench.workspace
     document = workspace.document
 
@@ -97,13 +91,13 @@ def _fill_edit(menu: QMenu, window: Window, bench: Workbench) -> None:
         redo.setEnabled(bool(document.value and document.value.later))
         clear.setEnabled(len(workspace.selection.value) > 0)
 
-    undo = _add(menu, "&Undo", document.undo, Key.Undo)
-    redo = _add(menu, "&Redo", document.redo, Key.Redo)
+    undo = add_action(menu, "&Undo", document.undo, Key.Undo)
+    redo = add_action(menu, "&Redo", document.redo, Key.Redo)
     menu.addSeparator()
-    _add(menu, "&Paste as data", paste, Key.Paste)
-    clear = _add(menu, "Select &no rows", lambda: workspace.selection.set(Selection()), "Ctrl+Shift+A")
+    add_action(menu, "&Paste as data", paste, Key.Paste)
+    clear = add_action(menu, "Select &no rows", lambda: workspace.selection.set(Selection()), "Ctrl+Shift+A")
     menu.addSeparator()
-    _add(menu, "&Stop all work", workspace.jobs.stop, "Esc")
+    add_action(menu, "&Stop all work", workspace.jobs.stop, "Esc")
     watch(menu, document, enable)
     watch(menu, workspace.selection, enable)
     enable()
@@ -111,17 +105,17 @@ def _fill_edit(menu: QMenu, window: Window, bench: Workbench) -> None:
 
 def _fill_view(menu: QMenu, bench: Workbench) -> None:
     for number, title in enumerate(bench.tabs, 1):
-        _add(menu, title, partial(bench.show_tab, title), f"Ctrl+{number}")
+        add_action(menu, title, partial(bench.show_tab, title), f"Ctrl+{number}")
     menu.addSeparator()
     group = QActionGroup(menu)
     for name, text in (("system", "Colours of the &system"), ("light", "&Light"), ("dark", "&Dark")):
-        action = _add(menu, text, partial(theme.choose, name))
+        action = add_action(menu, text, partial(theme.choose, name))
         action.setCheckable(True)
         action.setChecked(name == QSettings().value("colours", "system"))
         group.addAction(action)
 
 
-def _about(window: Window) -> None:
+def _about(window: Frame) -> None:
     QMessageBox.about(
         window, "About Fantail", f"Fantail {__version__}\nA data-mining explorer that shows its working."
     )

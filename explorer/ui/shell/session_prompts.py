@@ -3,13 +3,14 @@
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMessageBox
 
 from explorer.core.text.number_format import counted
 from explorer.filters.attribute_ranges import listing
+from explorer.ui.shell.frame import Frame
 from explorer.ui.widgets.controls import shortened
 from explorer.ui.widgets.dialogs import WORKSPACE_FILES, ask_file_to_open, ask_file_to_save
 from explorer.workspace.history import Entry
@@ -18,18 +19,17 @@ from explorer.workspace.session.recovery import HEARTBEAT, Recovery, lock_file, 
 from explorer.workspace.session.sharing import SharedCopy
 from explorer.workspace.workspace import Workspace
 
-if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
-
 Proceed = Callable[[], None]
+Choice = QMessageBox.StandardButton
 
 
 class Keeping:
-    def __init__(self, frame: "Window", workspace: Workspace) -> None:
+    def __init__(self, frame: Frame, workspace: Workspace) -> None:
         self._frame, self._workspace = frame, workspace
         self.keeper = Keeper(workspace)
         self.recovery: Recovery | None = None
         workspace.document.before_discarding = self._ask_about_edits
+        workspace.document.before_replacing = self._ask_about_tree
         self.keeper.before_discarding = self._ask_about_work
         self.keeper.on_conflict = self._ask_about_conflict
 
@@ -61,9 +61,9 @@ class Keeping:
     def must_wait_to_close(self, close: Proceed) -> bool:
         """Whether work is unsaved or a file is being written. If so, `close` is called when it is safe."""
         document = self._workspace.document
-        if not (document.is_saving or self.keeper.has_unsaved_work):
+        if not (document.is_saving or self.keeper.has_unsaved_work or self._workspace.has_unkept_tree):
             return False
-        document.after_saving(lambda: self.keeper.if_work_may_go(close))
+        document.after_saving(lambda: self._ask_about_tree(lambda: self.keeper.if_work_may_go(close)))
         return True
 
     def start_recovery(self, place: Path | None = None) -> None:
@@ -121,6 +121,22 @@ class Keeping:
     def _say_saved(self, path: Path) -> None:
         self._frame.statusBar().showMessage(f"Saved {path.name}", 2000)
 
+    def _ask_about_tree(self, proceed: Proceed) -> None:
+        """Saving the workspace would not help: it holds a hand-built tree only as a kept run."""
+
+        def discard() -> None:
+            self._workspace.drawn_tree = None
+            proceed()
+
+        if not self._workspace.has_unkept_tree:
+            discard()
+            return
+        advice = "To keep it as a run, cancel and press Evaluate in Visualize, under Tree by hand."
+        question = self._question("Unsaved work", "Discard the tree that you built by hand?", advice)
+        question.addButton(Choice.Discard).clicked.connect(lambda: discard())
+        question.setDefaultButton(Choice.Cancel)
+        question.open()
+
     def _ask_about_edits(self, proceed: Proceed) -> None:
         """Other data takes the recipe's place, but kept runs stay."""
         check = self._workspace.document.if_edits_may_go
@@ -135,16 +151,11 @@ class Keeping:
 
     def _ask(self, losses: list[str], proceed: Proceed, save: Proceed) -> None:
         """`save` must check again before it proceeds, since more may be done while the file is written."""
-        choice = QMessageBox.StandardButton
-        question = QMessageBox(self._frame)
-        question.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        question.setWindowTitle("Unsaved work")
-        question.setText("Save the workspace first?")
-        question.setInformativeText(f"You will otherwise lose {' and '.join(losses)}.")
-        question.setStandardButtons(choice.Save | choice.Discard | choice.Cancel)
-        question.setDefaultButton(choice.Save)
-        question.button(choice.Save).clicked.connect(lambda: save())
-        question.button(choice.Discard).clicked.connect(lambda: proceed())
+        loss = f"You will otherwise lose {' and '.join(losses)}."
+        question = self._question("Unsaved work", "Save the workspace first?", loss)
+        question.addButton(Choice.Save).clicked.connect(lambda: save())
+        question.addButton(Choice.Discard).clicked.connect(lambda: proceed())
+        question.setDefaultButton(Choice.Save)
         question.open()
 
     def _ask_about_conflict(self, path: Path, save: Callable[[Path], None]) -> None:
@@ -156,18 +167,19 @@ class Keeping:
 
     def _offer_choices(self, text: str, details: str, choices: Mapping[str, Proceed]) -> None:
         """The first choice is the default."""
-        question = QMessageBox(self._frame)
-        question.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        question.setWindowTitle("Save workspace")
-        question.setTextFormat(Qt.TextFormat.PlainText)
-        question.setText(text)
-        question.setInformativeText(shortened(details, 1500))
+        question = self._question("Save workspace", text, details)
         for title, act in choices.items():
             button = question.addButton(title, QMessageBox.ButtonRole.AcceptRole)
             button.clicked.connect(lambda checked=False, act=act: act())
             question.setDefaultButton(question.defaultButton() or button)
-        question.addButton(QMessageBox.StandardButton.Cancel)
         question.open()
+
+    def _question(self, title: str, text: str, details: str) -> QMessageBox:
+        question = QMessageBox(QMessageBox.Icon.NoIcon, title, text, Choice.Cancel, self._frame)
+        question.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        question.setTextFormat(Qt.TextFormat.PlainText)
+        question.setInformativeText(shortened(details, 1500))
+        return question
 
     def _show_offer(self, recovery: Recovery) -> None:
         offer, banner = recovery.offer.value, self._frame.offer

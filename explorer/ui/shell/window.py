@@ -1,64 +1,28 @@
-"""The window's frame. It needs only Qt, so it shows at once; the workbench joins it when it has loaded."""
+"""The main window: the frame, and the workbench that is added to it once NumPy and the rest have loaded."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QMargins, QSettings
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QShowEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtGui import QCloseEvent
 
-from explorer.ui.shell.bridge import Bridge
-from explorer.ui.shell.welcome import Welcome
-from explorer.ui.widgets.banner import Banner
-from explorer.ui.widgets.controls import column, holder
-from explorer.ui.widgets.dialogs import OPENABLE_FILES, ask_file_to_open, dropped_files
-from explorer.ui.widgets.drops import CopyOnly, accept_copy
-from explorer.ui.widgets.focus import order_as_laid_out
+from explorer.ui.shell.frame import Frame
 
 if TYPE_CHECKING:
     from explorer.ui.shell.workbench import Workbench
 
-_FRAME = QMargins(1, 32, 1, 6)
-"""Room for the title bar and borders, whose size is not known until the window shows."""
 
-
-class Window(QMainWindow):
-    def __init__(self) -> None:
-        super().__init__()
-        self.bridge = Bridge()
-        self.workbench: Workbench | None = None
-        self.banner = Banner()
-        self.offer = Banner()
-        """For recovered work, which no error may push aside."""
-        names = ("File", "Edit", "View", "Lessons", "Help")
-        self.menus = {name: self.menuBar().addMenu(f"&{name}") for name in names}
-        self.welcome = Welcome(self.menus["Lessons"])
-        self.welcome.file_wanted.connect(self.ask_for_file)
-        self.welcome.sample_chosen.connect(lambda path: self.open_files([path]))
-        self.pages = QStackedWidget()
-        self.pages.addWidget(self.welcome)
-        self._waiting_files: list[Path] = []
-        self._may_close = False
-        self.setCentralWidget(holder(column(self.offer, self.banner, self.pages, spacing=0, grow=self.pages)))
-        self.setWindowTitle("Fantail")
-        self.setAcceptDrops(True)
-        self._copy_only = CopyOnly(self)
-        self.statusBar().setSizeGripEnabled(False)
-        self.statusBar().showMessage("Starting…")
-        geometry = QSettings().value("geometry")
-        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            room = self.screen().availableSize().shrunkBy(_FRAME)
-            self.resize(min(1360, room.width()), min(840, room.height()))
+class Window(Frame):
+    workbench: "Workbench | None" = None
+    _may_close = False
 
     def start_work(self) -> "Workbench":
-        """All at once."""
+        """Add the workbench in one call."""
         list(self.starting_work())
         assert self.workbench
         return self.workbench
 
     def starting_work(self) -> Iterator[None]:
-        """In steps that are each too short to notice."""
+        """Add the workbench in short steps, so that the window can respond between them."""
         from explorer.ui.shell.menus import fill_menus
         from explorer.ui.shell.workbench import Workbench
 
@@ -67,18 +31,7 @@ class Window(QMainWindow):
         yield from workbench.build()
         self.workbench = workbench
         fill_menus(self, workbench)
-        self.open_files(self._waiting_files)
-
-    def ask_for_file(self) -> None:
-        if path := ask_file_to_open(self, "Open", OPENABLE_FILES):
-            self.open_files([path])
-
-    def open_files(self, paths: list[Path]) -> None:
-        if self.workbench is None:
-            self._waiting_files += paths
-            return
-        for path in paths:
-            self.workbench.open_file(path)
+        self.open_files_with(workbench.open_file)
 
     def report(self, error: BaseException) -> None:
         if self.workbench:
@@ -86,40 +39,15 @@ class Window(QMainWindow):
         else:
             self.banner.say(f"Fantail could not start: {error}", "error")
 
-    def focusNextPrevChild(self, forwards: bool) -> bool:
-        order_as_laid_out(self)
-        return super().focusNextPrevChild(forwards)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._copy_only.guard(self.windowHandle())  # a drop may come before the window has had the focus
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if accept_copy(event, bool(dropped_files(event.mimeData()))):
-            self.welcome.target.set_lit(True)
-
-    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
-        self.welcome.target.set_lit(False)
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self.welcome.target.set_lit(False)
-        if accept_copy(event):
-            self.open_files(dropped_files(event.mimeData()))
-
     def closeEvent(self, event: QCloseEvent) -> None:
-        if (
-            self.workbench
-            and not self._may_close
-            and self.workbench.keeping.must_wait_to_close(self._close_now)
-        ):
+        bench = self.workbench
+        if bench and not self._may_close and bench.keeping.must_wait_to_close(self._close_now):
             event.ignore()
             return
-        settings = QSettings()
-        settings.setValue("geometry", self.saveGeometry())
-        settings.sync()
-        self.hide()
-        if self.workbench:
-            self.workbench.workspace.jobs.close(patience=0.5)
-            self.workbench.keeping.close()
+        super().closeEvent(event)
+        if bench:
+            bench.workspace.jobs.close(patience=0.5)
+            bench.keeping.close()
 
     def _close_now(self) -> None:
         self._may_close = True

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QGuiApplication
@@ -16,6 +16,7 @@ from explorer.ui.guide.panel import Guide
 from explorer.ui.importing.dialog import ask_import_options
 from explorer.ui.importing.strip import ReceiptStrip
 from explorer.ui.preprocess.tab import PreprocessTab
+from explorer.ui.shell.frame import Frame
 from explorer.ui.shell.session_prompts import Keeping
 from explorer.ui.shell.status import Activity
 from explorer.ui.visualize.tab import VisualizeTab
@@ -26,15 +27,12 @@ from explorer.workspace.session.files import is_workspace_file
 from explorer.workspace.startup.warm_up import WARM_UP, warm_up
 from explorer.workspace.workspace import Workspace
 
-if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
-
 TABS: tuple[type[Tab], ...] = (PreprocessTab, ClassifyTab, ClusterTab, AssociateTab, VisualizeTab)
 _RECENT_FILES = 8
 
 
 class Workbench(QWidget):
-    def __init__(self, frame: "Window") -> None:
+    def __init__(self, frame: Frame) -> None:
         super().__init__()
         self._frame = frame
         self.workspace = Workspace(frame.bridge.deliver)
@@ -75,7 +73,7 @@ class Workbench(QWidget):
         frame.statusBar().clearMessage()  # first, since a widget added behind a message stays hidden
         self.activity = Activity(self.workspace.jobs)
         frame.statusBar().addWidget(self.activity, 1)
-        self.guide = Guide(frame, self)
+        self.guide = Guide(frame, self.workspace, self.tab_bar, self.tabs, self.show_tab)
         visualize = cast(VisualizeTab, self.tabs[VisualizeTab.title])
         frame.welcome.generated_sample_wanted.connect(visualize.ask_for_generated_sample)
         frame.welcome.offers.setEnabled(True)

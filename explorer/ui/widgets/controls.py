@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar, cast
 
 from PySide6.QtCore import QSize, QStringListModel, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
     QListView,
     QMenu,
     QPushButton,
+    QScrollArea,
+    QSplitter,
     QVBoxLayout,
     QWidget,
 )
@@ -97,6 +99,15 @@ def menu_button(text: str, menu: QMenu, role: str = "") -> QPushButton:
     return made
 
 
+def add_action(
+    menu: QMenu, text: str, act: Callable[[], object], keys: QKeySequence.StandardKey | str = ""
+) -> QAction:
+    action = menu.addAction(text)
+    action.setShortcuts([QKeySequence(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys))
+    action.triggered.connect(lambda: act())
+    return action
+
+
 def set_reason(control: QWidget, reason: str | None, help: str = "") -> None:
     """Disable a control and say why; or, with no reason, enable it."""
     control.setEnabled(not reason)
@@ -168,6 +179,26 @@ def rule() -> QFrame:
 def holder(layout: QLayout) -> QWidget:
     made = QWidget()
     made.setLayout(layout)
+    return made
+
+
+def scroll_area(content: QWidget | None = None, sideways: bool = True) -> QScrollArea:
+    """It has no border, and the Tab key skips it."""
+    area = QScrollArea(
+        widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus, frameShape=QFrame.Shape.NoFrame
+    )
+    if not sideways:
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    if content:
+        area.setWidget(content)
+    return area
+
+
+def splitter(first: QWidget, second: QWidget, sizes: tuple[int, int]) -> QSplitter:
+    made = QSplitter(childrenCollapsible=False)
+    made.addWidget(first)
+    made.addWidget(second)
+    made.setSizes(list(sizes))
     return made
 
 

@@ -24,6 +24,13 @@ _UNNOTICED = 300
 
 class Panel(QWidget):
     title: ClassVar[str] = ""
+    in_report: ClassVar[bool] = False
+    """Whether an exported report includes this view's `picture`."""
+
+    @staticmethod
+    def applies_to(result: Any) -> bool:
+        """Whether this view has anything to show for a result. If not, the tab does not list it."""
+        return True
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

@@ -2,36 +2,34 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from explorer.core.progress import Progress
 from explorer.filters.attribute_ranges import listing
 from explorer.filters.edits.attributes import ChooseClass
 from explorer.filters.recipe import Recipe
 from explorer.formats.reading import ImportOptions, Reading, read, read_text
+from explorer.workspace.reimport.changes import change_in
 from explorer.workspace.reimport.recipe import Carried, carry, counterpart, names_rows
-from explorer.workspace.session.originals import change_in
-
-if TYPE_CHECKING:
-    from explorer.workspace.document import OpenData
 
 _CHOOSING_ROWS = ("sheet", "skip_rows", "header", "uneven_rows", "keep_rows")
 """The options that decide which row has which number."""
 
 
-def read_again(before: OpenData, options: ImportOptions, progress: Progress) -> tuple[Reading, Carried, str]:
-    """The text says what could not be kept, if anything."""
+def read_again(
+    origin: Path | str, before: Reading, recipe: Recipe, options: ImportOptions, progress: Progress
+) -> tuple[Reading, Carried, str]:
+    """`origin` is a file or pasted text. The message that is returned names any steps that were dropped."""
     loading, comparing, carrying = progress.split(3)
-    if before.path:
-        reading = read(before.path, options, loading)
-    else:
-        reading = read_text(before.pasted_text or "", options, loading)
-    old, new, steps = before.source, reading.data, before.recipe.steps
+    reading = (
+        read(origin, options, loading) if isinstance(origin, Path) else read_text(origin, options, loading)
+    )
+    old, new, steps = before.data, reading.data, recipe.steps
     if old.schema.class_index is not None:
         name = counterpart(old.schema.class_index, old.schema, new.schema)
         if name is not None and new.schema.find(name) != new.schema.class_index:
             steps = (ChooseClass(old.schema.class_attribute.name), *steps)
-    same_rows = any(map(names_rows, steps)) and _has_same_rows(before, reading, comparing)
+    same_rows = any(map(names_rows, steps)) and _has_same_rows(origin, before, reading, comparing)
     carried = carry(Recipe(steps), old, new, same_rows, carrying)
     if not carried.lost:
         return reading, carried, ""
@@ -40,12 +38,14 @@ def read_again(before: OpenData, options: ImportOptions, progress: Progress) -> 
     return reading, carried, f"Left out of the recipe, as the data now differs: {lost}. {advice}"
 
 
-def _has_same_rows(before: OpenData, reading: Reading, progress: Progress) -> bool:
-    options, path = before.reading.options if before.reading else ImportOptions(), before.path
-    if len(reading.data) != len(before.source):
+def _has_same_rows(origin: Path | str, before: Reading, reading: Reading, progress: Progress) -> bool:
+    options = before.options
+    if len(reading.data) != len(before.data):
         return False
     # One row more at the top and one fewer at the bottom would leave the count as it was.
     changed = [name for name in _CHOOSING_ROWS if getattr(options, name) != getattr(reading.options, name)]
     if "sheet" in changed or len(changed) > 1:
         return False
-    return path is None or change_in(path, before.source, lambda: read(path, options, progress).data) is None
+    return isinstance(origin, str) or not change_in(
+        origin, before.data, lambda: read(origin, options, progress).data
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from explorer.core.errors import UserError
@@ -22,9 +22,7 @@ from explorer.workspace.session.contents import WorkspaceFile
 from explorer.workspace.session.packing import Packer, TabWork, Unpacker, Work
 from explorer.workspace.session.results import KeptTab, kept_tabs
 from explorer.workspace.session.sharing import SharedCopy, shared_copy
-
-if TYPE_CHECKING:
-    from explorer.workspace.workspace import Workspace
+from explorer.workspace.workspace import Workspace
 
 _KIND = "workspace"
 
@@ -177,7 +175,10 @@ class Keeper:
             self.front_tab.set(work.front_tab)
             then()
 
-        self._jobs.latest(LOADING, title, read, lambda work: self.if_work_may_go(lambda: adopt(work)))
+        def ask_first(work: Work) -> None:
+            self._document.before_replacing(lambda: self.if_work_may_go(lambda: adopt(work)))
+
+        self._jobs.latest(LOADING, title, read, ask_first)
 
     def write(self, work: Work, path: Path, progress: Progress) -> None:
         write_archive(path, _KIND, Packer(work, self.tabs).file, progress)

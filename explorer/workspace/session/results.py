@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require, require_within
@@ -28,10 +28,9 @@ from explorer.workspace.history import Setup
 from explorer.workspace.observed import Observed
 from explorer.workspace.runner import Runner
 from explorer.workspace.session.contents import expect
-from explorer.workspace.tabs.classify import OpenedModel, Outcome
-
-if TYPE_CHECKING:
-    from explorer.workspace.workspace import Workspace
+from explorer.workspace.shared_state import OpenedModel
+from explorer.workspace.tabs.classify import Outcome
+from explorer.workspace.workspace import Workspace
 
 _ASSOCIATORS = tuple(ASSOCIATORS.classes())
 

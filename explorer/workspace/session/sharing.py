@@ -27,8 +27,8 @@ from explorer.filters.edits.rows import RemoveRows, SetCells
 from explorer.filters.recipe import Recipe
 from explorer.workspace.document import OpenData, indexed
 from explorer.workspace.history import Entry, Setup
+from explorer.workspace.reimport.changes import have_same_values
 from explorer.workspace.reimport.recipe import carry
-from explorer.workspace.session.originals import have_same_values
 from explorer.workspace.session.packing import TabWork, Work
 from explorer.workspace.session.results import KeptTab
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -20,10 +20,8 @@ from explorer.learners.unsupervised import Unsupervised
 from explorer.workspace.history import Entry, Setup
 from explorer.workspace.observed import Observed
 from explorer.workspace.saving import queue_saving
+from explorer.workspace.shared_state import SharedState
 from explorer.workspace.tabs.unsupervised import Fitting
-
-if TYPE_CHECKING:
-    from explorer.workspace.workspace import Workspace
 
 
 class Listing(NamedTuple):
@@ -34,7 +32,7 @@ class Listing(NamedTuple):
 
 
 class Associating(Fitting[Findings]):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: SharedState) -> None:
         super().__init__(workspace, Apriori(), ("Table", "Plot"), _fit)
         self.query = Observed("")
         self.listing: Observed[Listing | None] = Observed(None)

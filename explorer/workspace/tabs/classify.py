@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
@@ -18,31 +18,12 @@ from explorer.evaluation.testbed import Testbed
 from explorer.learners.base import Learner, Model
 from explorer.learners.registry import LEARNERS
 from explorer.learners.wrappers.least_cost import LeastCostModel
-from explorer.learners.wrappers.pipeline_model import PipelineModel
 from explorer.persistence.model_file import read_model_file, save_model
 from explorer.workspace.history import Entry, Setup
 from explorer.workspace.observed import Observed
 from explorer.workspace.runner import Runner
 from explorer.workspace.saving import queue_saving
-
-if TYPE_CHECKING:
-    from explorer.workspace.workspace import Workspace
-
-
-class OpenedModel(NamedTuple):
-    """A model from a file. Like a Run it has a `model`, a `core_model` and a `title`, but it has no data."""
-
-    model: Model
-    title: str
-    path: Path
-
-    @property
-    def core_model(self) -> Model:
-        model = without_costs(self.model)
-        core = model.inner if isinstance(model, PipelineModel) else model
-        if isinstance(self.model, LeastCostModel):
-            return self.model if core is model else LeastCostModel(core.schema, core, self.model.matrix)
-        return core
+from explorer.workspace.shared_state import OpenedModel, SharedState
 
 
 class SweepWish(NamedTuple):
@@ -56,7 +37,7 @@ Outcome = Run | OpenedModel
 
 
 class Classifying:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: SharedState) -> None:
         self.protocol: Observed[Protocol] = Observed(CrossValidation())
         self.costs = Observed(Costs())
         self.views: Observed[tuple[str, ...]] = Observed(("Output", "Tree"))

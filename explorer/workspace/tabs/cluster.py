@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from explorer.core.progress import Progress
 from explorer.core.text.shell_quoting import shell_line
@@ -14,14 +14,12 @@ from explorer.learners.clustering.base import Clusterer
 from explorer.learners.clustering.k_means import SimpleKMeans
 from explorer.workspace.history import Setup
 from explorer.workspace.observed import Observed
+from explorer.workspace.shared_state import SharedState
 from explorer.workspace.tabs.unsupervised import Fitting
-
-if TYPE_CHECKING:
-    from explorer.workspace.workspace import Workspace
 
 
 class Clustering(Fitting[ClusterRun]):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: SharedState) -> None:
         self.ignored = Observed(Ignored())
         super().__init__(workspace, SimpleKMeans(), ("Profiles", "Plot"), _fit, (self.ignored,))
         self.stage: Observed[int | None] = Observed(None)

@@ -13,7 +13,7 @@ from explorer.filters.recipe import Recipe
 from explorer.workspace.document import OpenData, indexed
 from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
-from explorer.workspace.workspace import Workspace
+from explorer.workspace.shared_state import SharedState
 
 _PREVIEW = "preview"
 
@@ -41,7 +41,7 @@ class Refusal:
 
 
 class Preparing:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: SharedState) -> None:
         self.draft: Observed[Draft | None] = Observed(None)
         self.refusal: Observed[Refusal | None] = Observed(None)
         self.shown: Observed[Dataset | None] = Observed(None)

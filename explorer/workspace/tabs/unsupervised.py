@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Generic, cast
+from typing import Any, Generic, cast
 
 from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
@@ -12,15 +12,13 @@ from explorer.learners.unsupervised import Unsupervised
 from explorer.workspace.history import Result, Setup
 from explorer.workspace.observed import Observed
 from explorer.workspace.runner import Runner
-
-if TYPE_CHECKING:
-    from explorer.workspace.workspace import Workspace
+from explorer.workspace.shared_state import SharedState
 
 
 class Fitting(Generic[Result]):
     def __init__(
         self,
-        workspace: Workspace,
+        workspace: SharedState,
         scheme: Configurable,
         views: tuple[str, ...],
         fit: Callable[[Setup, Dataset, Progress], Result],

@@ -2,12 +2,21 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from explorer.core.errors import DataError
 from explorer.core.text.number_format import counted
-from explorer.ui.widgets.controls import STRETCH, ComboBox, ElidedLabel, column, holder, label, row
+from explorer.ui.widgets.controls import (
+    STRETCH,
+    ComboBox,
+    ElidedLabel,
+    column,
+    holder,
+    label,
+    row,
+    scroll_area,
+)
 from explorer.ui.widgets.forms.fields import Slider
 from explorer.workspace.tabs.what_if import Question, Value
 
@@ -96,10 +105,7 @@ class WhatIfForm(QWidget):
         self.search.setAccessibleName("Find an attribute")
         self.search.setAcceptDrops(False)
         self.search.textChanged.connect(self._build)
-        self._scroller = QScrollArea(widgetResizable=True)
-        self._scroller.setFrameShape(QFrame.Shape.NoFrame)
-        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroller = scroll_area(sideways=False)
         self.setLayout(column(self.search, self._scroller, spacing=0, grow=self._scroller))
 
     def set_questions(self, questions: Sequence[Question]) -> None:

@@ -1,7 +1,8 @@
 """One or two views side by side, each chosen by a row of tabs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
@@ -9,7 +10,9 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
 from explorer.ui.widgets.controls import button, column, row, rule, tooltip
 from explorer.ui.widgets.panel import Panel, watch
+from explorer.workspace.history import Entry
 from explorer.workspace.observed import Observed
+from explorer.workspace.workspace import Workspace
 
 
 class Pane(QWidget):
@@ -29,17 +32,30 @@ class Pane(QWidget):
 
 
 class Panes(QSplitter):
-    def __init__(self, makers: Mapping[str, Callable[[], Panel]], shown: Observed[tuple[str, ...]]) -> None:
-        """`shown` has the title of the view in each pane. A view is made when it is first shown."""
+    """While a chosen view does not apply to the result, its pane shows a substitute."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        classes: Sequence[type[Panel]],
+        chosen: Observed[tuple[str, ...]],
+        entry: Observed[Entry[Any] | None],
+    ) -> None:
+        """`chosen` has the user's choice of view for each pane, and `entry` the result that is shown."""
         super().__init__(Qt.Orientation.Horizontal)
         self.setChildrenCollapsible(False)
         self.views: dict[str, Panel] = {}
-        self._makers, self._shown = makers, shown
-        self._closed = list(makers)[1]
-        self.panes = [Pane(name, list(makers), self._toggle) for name in ("View", "Second view")]
+        """By title. Each is created when it is first shown."""
+        self.classes = {view.title: view for view in classes}
+        self._workspace, self._chosen, self._entry = workspace, chosen, entry
+        self._applicable = list(self.classes)
+        self._displayed: list[str] = []
+        self._closed = self._applicable[1]
+        self.panes = [Pane(name, self._applicable, self._toggle) for name in ("View", "Second view")]
         for side, pane in enumerate(self.panes):
             self.addWidget(pane)
             pane.bar.currentChanged.connect(partial(self._choose, side))
+            pane.bar.tabBarClicked.connect(partial(self._choose, side))  # a substitute is current already
         for pane, text, name in zip(
             self.panes, ("◫ Side by side", "✕"), ("Show a second view", "Close the second view"), strict=True
         ):
@@ -47,11 +63,12 @@ class Panes(QSplitter):
             pane.toggle.setAccessibleName(name)
             pane.toggle.setToolTip(tooltip(name))
         self.setSizes([10_000, 10_000])
-        watch(self, shown, self._arrange)
+        watch(self, chosen, self._arrange)
+        watch(self, entry, self._follow_result)
 
     def view(self, title: str) -> Panel:
         if title not in self.views:
-            self.views[title] = self._makers[title]()
+            self.views[title] = self.classes[title](self._workspace)
         return self.views[title]
 
     def visible_view(self, title: str) -> Panel | None:
@@ -62,42 +79,61 @@ class Panes(QSplitter):
         super().showEvent(event)
         self._arrange()
 
-    def show_view(self, title: str, beside: str = "") -> None:
-        """In the last pane or, if `beside` names a view that shows, in the other one."""
-        shown = self._shown.value
-        if title in self._makers and title not in shown:
-            stays = beside if beside in shown else shown[0] if len(shown) > 1 else ""
-            self._shown.set((title, stays) if stays in shown[1:] else (stays, title) if stays else (title,))
+    def show_view(self, title: str) -> None:
+        """Show a view in the last pane, unless it is chosen already."""
+        if title in self.classes and title not in self._chosen.value:
+            self._chosen.set((*self._chosen.value[:-1], title))
 
     def start_afresh(self, titles: tuple[str, ...]) -> None:
         """Show these views, or else the present ones, each as it first opens."""
         for view in self.views.values():
             view.start_afresh()
-        self._shown.set(titles or self._shown.value)
+        self._chosen.set(titles or self._chosen.value)
 
     def _choose(self, side: int, index: int) -> None:
         """Choosing what the other pane shows makes the two change places."""
-        titles, title = list(self._shown.value), list(self._makers)[index]
+        if index < 0:
+            return
+        titles, title = list(self._chosen.value), list(self.classes)[index]
         if title in titles:
             titles[titles.index(title)] = titles[side]
         titles[side] = title
-        self._shown.set(tuple(titles))
+        self._chosen.set(tuple(titles))
 
     def _toggle(self) -> None:
-        first, *others = self._shown.value
+        first, *others = self._chosen.value
         if others:
             self._closed = others[0]
-            self._shown.set((first,))
+            self._chosen.set((first,))
         else:
-            self._shown.set((first, next(title for title in (self._closed, *self._makers) if title != first)))
+            self._chosen.set(
+                (first, next(title for title in (self._closed, *self.classes) if title != first))
+            )
+
+    def _follow_result(self) -> None:
+        """While there is no result, the list of views stays as it was, so that it does not flicker."""
+        if entry := self._entry.value:
+            self._applicable = [
+                title for title, view in self.classes.items() if view.applies_to(entry.result)
+            ]
+            self._arrange()
+
+    def _titles_to_display(self) -> list[str]:
+        """A substitute is the view that the pane has now, if possible, or else the first free one."""
+        titles = list(self._chosen.value)
+        for side, title in enumerate(titles):
+            if title not in self._applicable:
+                free = [other for other in self._applicable if other not in titles]
+                titles[side] = next((now for now in self._displayed[side : side + 1] if now in free), free[0])
+        return titles
 
     def _arrange(self) -> None:
-        titles = self._shown.value
-        if not self._makers.keys() >= set(titles):  # a workspace file may name a view that there is no more
-            self._shown.set(tuple(self._makers)[:2])
+        if not self.classes.keys() >= set(self._chosen.value):  # a workspace file may name an unknown view
+            self._chosen.set(tuple(self.classes)[:2])
             return
         if not self.isVisible():
             return
+        titles = self._displayed = self._titles_to_display()
         self.panes[0].toggle.setVisible(len(titles) == 1)
         self.panes[1].setVisible(len(titles) > 1)
         for pane, title in zip(self.panes, titles, strict=False):
@@ -109,4 +145,7 @@ class Panes(QSplitter):
                 pane.stack.addWidget(view)
             view.show()
             with QSignalBlocker(pane.bar):
-                pane.bar.setCurrentIndex(list(self._makers).index(title))
+                for index, listed in enumerate(self.classes):
+                    if pane.bar.isTabVisible(index) != (listed in self._applicable):
+                        pane.bar.setTabVisible(index, listed in self._applicable)
+                pane.bar.setCurrentIndex(list(self.classes).index(title))

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from explorer.core.errors import OptionError
 from explorer.core.parameters import Configurable
@@ -18,6 +18,7 @@ from explorer.ui.widgets.controls import (
     label,
     row,
     rule,
+    scroll_area,
     set_reason,
     tooltip,
 )
@@ -94,10 +95,7 @@ class Launcher(QWidget):
         self.live.clicked.connect(runner.set_live)
         self.notice = label(role="warning", wrap=True)
         parts = [part for setting in settings for part in (rule(), setting)][1:]
-        self.scroller = scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setWidget(holder(column(*parts, STRETCH, margin=10, spacing=10)))
+        self.scroller = scroller = scroll_area(holder(column(*parts, STRETCH, margin=10, spacing=10)))
         buttons = row(self.start, self.stop, self.live, spacing=8, grow=self.start)
         self.setLayout(
             column(scroller, rule(), column(self.notice, buttons, margin=10), spacing=0, grow=scroller)

@@ -1,14 +1,12 @@
 """A tab that runs schemes: settings on the left; a headline, one or two views and the runs on the right."""
 
-import importlib
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
-from explorer.ui.widgets.controls import column, holder, rule
+from explorer.ui.widgets.controls import column, holder, rule, splitter
 from explorer.ui.widgets.panel import Panel, Tab
 from explorer.ui.widgets.runs.panes import Panes
 from explorer.workspace.observed import Observed
@@ -18,26 +16,18 @@ from explorer.workspace.workspace import Workspace
 _RUNS_HEIGHT = 128
 
 
-def make_view(name: str, workspace: Workspace) -> Panel:
-    """From the full name of its class, so that a view is imported only when it is first shown."""
-    module, _, kind = name.rpartition(".")
-    return getattr(importlib.import_module(module), kind)(workspace)
-
-
 class RunTab(Tab):
     def __init__(
         self,
         workspace: Workspace,
         runner: Runner[Any],
-        views: Mapping[str, str],
+        views: Sequence[type[Panel]],
         shown: Observed[tuple[str, ...]],
     ) -> None:
-        """`views` has the full name of the class for each title."""
+        """`shown` has the title of the view that the user chose for each pane."""
         super().__init__(workspace)
-        self.view_titles = list(views)
-        self.panes = Panes(
-            {title: partial(make_view, name, workspace) for title, name in views.items()}, shown
-        )
+        self.panes = Panes(workspace, views, shown, runner.history.shown)
+        self.view_titles = list(self.panes.classes)
         self._shown_views, self._building = shown, self._build()
         self.follow(self._finish_building)
         self.follow(runner.follow_settings, workspace.document, *runner.settings)
@@ -69,15 +59,10 @@ class RunTab(Tab):
         settings, headline, runs = self.make_parts()
         yield
         runs.setMinimumHeight(60)
-        self._results = _splitter(Qt.Orientation.Vertical, self.panes, runs, grows=0)
+        self._results = splitter(self.panes, runs, (10_000, _RUNS_HEIGHT))
+        self._results.setOrientation(Qt.Orientation.Vertical)
+        self._results.setStretchFactor(0, 1)
         self._headline = headline
         right = holder(column(headline, rule(), self._results, spacing=0, grow=self._results))
-        self._whole = _splitter(Qt.Orientation.Horizontal, settings, right, grows=1)
-
-
-def _splitter(direction: Qt.Orientation, first: QWidget, second: QWidget, grows: int) -> QSplitter:
-    splitter = QSplitter(direction, childrenCollapsible=False)
-    splitter.addWidget(first)
-    splitter.addWidget(second)
-    splitter.setStretchFactor(grows, 1)
-    return splitter
+        self._whole = splitter(settings, right, (1, 10_000))
+        self._whole.setStretchFactor(1, 1)

@@ -1,0 +1,29 @@
+"""Checking whether a file still holds the data that was read from it. Call these on a worker thread."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from explorer.core.errors import UserError
+from explorer.data.dataset import Dataset
+
+
+def have_same_values(one: Dataset, other: Dataset) -> bool:
+    return (
+        len(one.attributes) == len(other.attributes)
+        and np.array_equal(one.weights, other.weights)
+        and all(
+            np.array_equal(one.column(j), other.column(j), equal_nan=True) for j in range(len(one.attributes))
+        )
+    )
+
+
+def change_in(path: Path, data: Dataset, read_again: Callable[[], Dataset]) -> str | None:
+    """What has become of the file, if anything. Its content decides, since a copy has a new date."""
+    try:
+        now = read_again()
+    except UserError:
+        return f"{path.name} can no longer be read as it was" if path.exists() else f"{path} is gone"
+    is_same = now.attributes == data.attributes and have_same_values(now, data)
+    return None if is_same else f"{path.name} has changed"

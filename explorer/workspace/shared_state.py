@@ -1,0 +1,71 @@
+"""All that the tabs share. They follow these values and never talk to each other."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from explorer.data.dataset import Dataset
+from explorer.data.selection import Selection
+from explorer.evaluation.run import Run
+from explorer.learners.base import Learner, Model
+from explorer.learners.registry import LEARNERS
+from explorer.learners.trees.user_tree import UserTree
+from explorer.learners.wrappers.least_cost import LeastCostModel
+from explorer.learners.wrappers.pipeline_model import PipelineModel
+from explorer.workspace.document import Document
+from explorer.workspace.jobs import Deliver, Jobs
+from explorer.workspace.observed import Observed
+from explorer.workspace.problem import Problem
+
+
+class OpenedModel(NamedTuple):
+    """A model from a file. Like a Run it has a `model`, a `core_model` and a `title`, but it has no data."""
+
+    model: Model
+    title: str
+    path: Path
+
+    @property
+    def core_model(self) -> Model:
+        model = self.model.model if isinstance(self.model, LeastCostModel) else self.model
+        core = model.inner if isinstance(model, PipelineModel) else model
+        if isinstance(self.model, LeastCostModel):
+            return self.model if core is model else LeastCostModel(core.schema, core, self.model.matrix)
+        return core
+
+
+class SharedState:
+    def __init__(self, deliver: Deliver) -> None:
+        self.problem: Observed[Problem | None] = Observed(None)
+        """Shown across the top of the window, for errors that have no better place."""
+        self.jobs = Jobs(deliver, self.report)
+        self.document = Document(self.jobs, self.problem)
+        self.selection = Observed(Selection())
+        """Rows of the open data. A run on other data must neither show it nor set it: see `is_open`."""
+        self.learner: Observed[Learner] = Observed(LEARNERS.parse("J48"))
+        """As the Classify tab's form has it. Setting it sets the form."""
+        self.run: Observed[Run | None] = Observed(None)
+        """The run whose views are shown."""
+        self.stage: Observed[int | None] = Observed(None)
+        """Which of that run's stages the views show; None for the model itself."""
+        self.what_if: Observed[Dataset | None] = Observed(None)
+        """A typed row, in the schema of that run's own model, to explain when no row is selected."""
+        self.opened_model: Observed[OpenedModel | None] = Observed(None)
+        """A model from a file, which is shown in place of a run."""
+        self.drawn_tree: UserTree | None = None
+        """The tree that the user is building by hand. No file holds it until it is kept as a run."""
+        self._source: Dataset | None = None
+        self.document.watch(self._forget_selection)
+        self.run.watch(lambda: self.stage.set(None))
+
+    def report(self, error: BaseException) -> None:
+        self.problem.set(Problem.of(error))
+
+    def is_open(self, source: Dataset) -> bool:
+        """Whether row ids of this source data mean the same rows as the selection's."""
+        return self.document.value is not None and self.document.value.source.store is source.store
+
+    def _forget_selection(self) -> None:
+        source = self.document.value.source if self.document.value else None
+        if source is not self._source:
+            self._source = source
+            self.selection.set(Selection())
