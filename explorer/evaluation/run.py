@@ -150,9 +150,7 @@ def hold_out(learner: Learner, testbed: Testbed, progress: Progress) -> Run:
     started = time.perf_counter()
     splits = _splits_to_test(learner, testbed, progress)
     tasks = zip(splits, progress.split(len(splits)), strict=True)
-    outcomes = parallel_map(
-        lambda task: testbed.try_split(learner, *task), tasks, learner.gains_from_threads(testbed.rows)
-    )
+    outcomes = parallel_map(lambda task: testbed.try_split(learner, *task), tasks)
     progress.report(1)
     return Run(learner, testbed, testbed.pool(splits, outcomes, progress), time.perf_counter() - started)
 
@@ -185,9 +183,7 @@ def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: b
     else:
         tasks: list[Callable[[], Any]] = [full_fit]
         tasks += [functools.partial(try_split, *task) for task in zip(splits, testing, strict=True)]
-        (trained, on_training_data), *outcomes = parallel_map(
-            operator.call, tasks, learner.gains_from_threads(testbed.rows)
-        )
+        (trained, on_training_data), *outcomes = parallel_map(operator.call, tasks)
     notes = dict.fromkeys(note for outcome in outcomes for note in outcome.notes)
     predictions = testbed.pool(splits, outcomes, progress)
     run = Run(learner, testbed, predictions, time.perf_counter() - started, tuple(notes))

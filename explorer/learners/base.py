@@ -1,4 +1,4 @@
-"""What every learner and model is. The window, the command and the library know no more than this."""
+"""The base classes of learners and models. The window, the command and the library use only these."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from explorer.data.conform import Conformed, conform
 from explorer.data.costs import least_cost
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
+from explorer.filters.base import Chain, Transform
 from explorer.learners.sections import Explanation, Section
 
 UNCLASSIFIED = -1
@@ -39,12 +40,12 @@ class Stages(NamedTuple):
     noun: str
     total: int
     chosen: int
-    """The stage, from 0, that is the model itself."""
+    """The index of the stage that is the final model."""
 
 
 class Stage(NamedTuple):
     model: Model
-    """The model as it stood then."""
+    """The model as it was at this stage."""
     caption: str
     newest_member: Model | None = None
     row_weights: Floats | None = None
@@ -52,7 +53,7 @@ class Stage(NamedTuple):
 
 
 class Landmarks(NamedTuple):
-    """Training rows that a plot should ring, such as support vectors or prototypes."""
+    """Training rows that a plot should circle, such as support vectors or prototypes."""
 
     name: str
     row_ids: Ints
@@ -83,7 +84,7 @@ class Model(Stored, ABC):
         return self.decide(self.distribution(data, progress))
 
     def decide(self, distribution: Floats) -> Ints:
-        """The class predicted from each row's probabilities. Every score, plot and printed leaf asks this."""
+        """The class predicted from each row's probabilities. All scores, plots and texts use this."""
         costs = self.decision_costs
         return most_probable(distribution) if costs is None else cheapest_class(distribution, costs)
 
@@ -93,7 +94,7 @@ class Model(Stored, ABC):
         return None
 
     def labelled_by_cost(self, matrix: Floats) -> Model:
-        """If its text or drawing names the classes that it predicts, the model that names the cheapest."""
+        """The same model, but its text and drawing name the class of least expected cost."""
         return self
 
     @property
@@ -103,6 +104,34 @@ class Model(Stored, ABC):
 
     def conform(self, data: Dataset) -> Conformed:
         return conform(data, self.schema, needed=sorted(self.used_attributes))
+
+    @property
+    def innermost(self) -> Model:
+        """The model inside all wrappers."""
+        return inside[1].innermost if (inside := self.unwrap()) else self
+
+    def unwrap(self) -> tuple[Transform, Model] | None:
+        """For a wrapper: the transform that rows go through, and the inner model as it is to be shown."""
+        return None
+
+    def split_recipe(self) -> tuple[Transform, Model]:
+        """The learned steps of the recipe that this model carries, and the model without the recipe."""
+        return Chain(), self
+
+    @property
+    def source_schema(self) -> Schema:
+        """The attributes of the training data as it was read, before any recipe."""
+        return self.schema
+
+    def source_columns(self, attributes: set[int]) -> set[int]:
+        """The attributes of `source_schema` from which these attributes of `schema` are made."""
+        return attributes
+
+    def needed_columns(self, with_class: bool = False) -> set[int]:
+        """The attributes of `source_schema` on which predictions can depend."""
+        return self.source_columns(
+            self.used_attributes | ({self.schema.chosen_class} if with_class else set())
+        )
 
     def for_prediction(self) -> Model:
         """This model without the parts that only its working needs. It prints and predicts the same."""
@@ -140,15 +169,15 @@ class Model(Stored, ABC):
         return []
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
-        """How the model follows from `data`, on which it was trained."""
+        """The calculations that lead from the training data to this model."""
         return []
 
     def explain(self, row: Dataset, progress: Progress) -> Explanation | None:
-        """How the prediction for a dataset of one row comes about."""
+        """The calculations that lead to the prediction for a dataset of one row."""
         return None
 
     def without_row(self, row_id: int) -> Model:
-        """A model that stores its training rows, less this one. Any other model is returned as it is."""
+        """If the model stores its training rows, a copy without this row. Otherwise the model itself."""
         return self
 
     @property
@@ -177,11 +206,9 @@ class Learner(Configurable, ABC):
     predicts_labels: ClassVar[bool] = True
     predicts_numbers: ClassVar[bool] = False
     resampled_when_boosted: ClassVar[bool] = False
-    """Weka's version cannot use weights, so boosting hands it weighted samples instead."""
+    """Weka's version cannot use weights, so boosting gives it samples drawn by weight."""
     weights_equal_repeats: ClassVar[bool] = False
     """A row of weight 3 gives the same model as three copies, so bagging may hold repeats as weights."""
-    fewest_values_shared: ClassVar[int] = 0
-    """On a smaller table a fit is mostly Python, so several are quicker in turn than on several threads."""
 
     def fit(self, data: Dataset, progress: Progress | None = None) -> Model:
         """Raises UnsuitableData, with the reason, if it cannot take the data."""
@@ -199,13 +226,12 @@ class Learner(Configurable, ABC):
 
     @property
     def seen_row_ids(self) -> Ints | None:
-        """Rows of the open data that shaped this learner's settings, and so may never count as test rows."""
+        """The rows that the user saw while making this learner's settings. They are never test rows."""
         inner = (value.seen_row_ids for value in self.values().values() if isinstance(value, Learner))
         return next((seen for seen in inner if seen is not None), None)
 
     def gains_from_threads(self, data: Dataset) -> bool:
-        """Whether fits to several parts of this data should run at once."""
-        return len(data) * len(data.attributes) >= self.fewest_values_shared
+        return True
 
     def training_rows(self, data: Dataset) -> Dataset:
         return data.with_known_class()
@@ -228,8 +254,7 @@ class Learner(Configurable, ABC):
             )
         if len(data) == 0:
             return "The data has no rows to learn from"
-        weights = data.with_known_class().weights
-        if not (len(weights) and (weights[0] or weights.any())):  # the first row nearly always settles it
+        if not data.with_known_class().weights.any():
             return f"No row to learn from has a value for the class {target.name} and a weight above 0"
         return None
 

@@ -310,7 +310,7 @@ def test_matrix_boundary_predict_and_saved_model_use_one_decision(spec, least_co
         data = sample("breast-cancer").select((3, 5, 9))
         data = data.take(~np.isnan(data.values).any(axis=0))
     scales = tuple(Scale.of(data.attributes[a], data.column(a)) for a in (0, 1))
-    x, y = (scale.places(data.column(a)) for a, scale in enumerate(scales))
+    x, y = (scale.coordinates(data.column(a)) for a, scale in enumerate(scales))
     # A plot's places round the values, so the rows are given the very values that it will ask about.
     data = data.with_values(data.schema, [scales[0].values(x), scales[1].values(y), data.target])
     costs = explorer.Costs("[0 1; 3 0]", least_cost=least_cost)

@@ -78,9 +78,6 @@ class AdaBoostM1(Learner):
     def resamples(self) -> bool:
         return self.resample or self.base.resampled_when_boosted
 
-    def gains_from_threads(self, data: Dataset) -> bool:
-        return self.base.gains_from_threads(data)
-
     def refusal(self, data: Dataset) -> str | None:
         return super().refusal(data) or self.base.refusal(data)
 

@@ -53,4 +53,4 @@ class FilteredClassifier(Learner):
                 f"make {self.filter} a step of the recipe"
             )
         inner = self.learner.fit(prepared, learning)
-        return PipelineModel(data.schema, transform, inner, data.schema, Chain())
+        return PipelineModel(data.schema, inner, transform, data.schema, Chain())

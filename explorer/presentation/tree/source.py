@@ -16,8 +16,6 @@ from explorer.learners.base import Model
 from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.structure.nodes import NO_NODE
 from explorer.learners.trees.structure.tree import Tree
-from explorer.learners.wrappers.least_cost import LeastCostModel
-from explorer.learners.wrappers.pipeline_model import PipelineModel
 from explorer.presentation.shown_model import ShownModel, stage_number, stage_of
 
 
@@ -101,30 +99,25 @@ class Source:
         return here
 
 
-def _labelled(model: Model) -> Model:
-    return model.labelled if isinstance(model, LeastCostModel) else model
-
-
 def has_tree(model: Model) -> bool:
-    model = _labelled(model)
-    while isinstance(model, PipelineModel) or model.members:
-        model = model.inner if isinstance(model, PipelineModel) else model.members[0]
-    return isinstance(model, TreeModel)
+    """Whether the model is a tree or an ensemble of trees, inside any wrappers."""
+    model = model.innermost
+    return has_tree(model.members[0]) if model.members else isinstance(model, TreeModel)
 
 
 def find_tree(choice: Choice, earlier: Source | None, progress: Progress) -> Source | None:
     """None if the chosen member is no tree."""
     if earlier and earlier.choice == choice:
         return earlier
-    model, data = _labelled(choice.subject.model), choice.subject.data
+    model, data = choice.subject.model, choice.subject.data
     transforms: list[Transform] = []
     captions: list[str] = []
     inner_members, index = 0, choice.stage
-    while isinstance(model, PipelineModel) or model.members:
-        if isinstance(model, PipelineModel):
-            transforms.append(model.transform)
-            data = None if data is None else model.transform.apply_to_training(data, Progress(progress))
-            model = model.inner
+    while (inside := model.unwrap()) or model.members:
+        if inside:
+            transform, model = inside
+            transforms.append(transform)
+            data = None if data is None else transform.apply_to_training(data, Progress(progress))
             continue
         if captions:
             inner_members = inner_members or len(model.members)

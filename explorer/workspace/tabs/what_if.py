@@ -1,4 +1,4 @@
-"""A row that the user types, and what a model makes of it. All but the parsing is for a worker."""
+"""A row that the user types, and a model's prediction for it. Only the parsing runs on the GUI thread."""
 
 import dataclasses
 import math
@@ -17,8 +17,7 @@ from explorer.data.schema import DAY, Attribute, Schema
 from explorer.data.summary import label_weights, moments
 from explorer.evaluation.predictions import as_values
 from explorer.evaluation.run import Run
-from explorer.learners.wrappers.pipeline_model import PipelineModel, needed_columns, source_schema
-from explorer.workspace.tabs.classify import Outcome, without_costs
+from explorer.workspace.tabs.classify import Outcome
 
 Value = float | str | None
 """A number or date, a label, or None if unknown."""
@@ -34,7 +33,7 @@ class Question(NamedTuple):
     high: float = math.nan
 
     def at(self, fraction: float) -> float:
-        """A round number so far from the least value to the greatest."""
+        """A round number at this fraction of the way from the minimum to the maximum."""
         value = self.low * (1 - fraction) + self.high * fraction
         if self.attribute.kind == "date" and self.high - self.low > DAY:
             return float(round(value / DAY) * DAY)
@@ -78,17 +77,18 @@ class Answer(NamedTuple):
 
 
 def needed_attributes(outcome: Outcome) -> list[int]:
-    """Of the data as it was read. A run asks for all that it could use, so that a tweak keeps the form."""
+    """The attributes of the source data to ask for.
+
+    A run asks for all that its learner could use, so that the form stays the same when an option changes.
+    """
     if not isinstance(outcome, Run):
-        return sorted(needed_columns(outcome.model))
-    model = without_costs(outcome.model)
-    if isinstance(model, PipelineModel):
-        return sorted(model.edits.needs(model.transform.needs(model.inner.schema.predictors)))
-    return list(model.schema.predictors)
+        return sorted(outcome.model.needed_columns())
+    transform, core = outcome.model.split_recipe()
+    return sorted(outcome.model.source_columns(transform.needs(core.schema.predictors)))
 
 
 def questions(outcome: Outcome, progress: Progress) -> list[Question]:
-    attributes = source_schema(outcome.model).attributes
+    attributes = outcome.model.source_schema.attributes
     asked = {index: Question(index, attributes[index]) for index in needed_attributes(outcome)}
     if not isinstance(outcome, Run):
         return list(asked.values())
@@ -109,20 +109,18 @@ def questions(outcome: Outcome, progress: Progress) -> list[Question]:
 def answer(outcome: Outcome, values: Mapping[int, Value], progress: Progress) -> Answer:
     """`values` are by attribute of the data as it was read."""
     model = outcome.model
-    row, unseen = model.conform(_typed_row(source_schema(model), values))
+    row, unseen = model.conform(_typed_row(model.source_schema, values))
     if unseen:
         raise DataError(f"No training row has this {next(iter(unseen))}: leave it empty if it is unknown")
     distribution = model.distribution(row, progress)
     is_numeric = model.schema.class_attribute.is_numeric
     predicted = distribution[0] if is_numeric else as_values(model.decide(distribution))
-    plain = without_costs(model)
-    if isinstance(plain, PipelineModel) and plain is not without_costs(outcome.core_model):
-        row = plain.transform.apply(row, progress)
-    return Answer(row, float(predicted[0]), distribution[0])
+    recipe = outcome.trained.transform if isinstance(outcome, Run) else model.split_recipe()[0]
+    return Answer(recipe.apply(row, progress), float(predicted[0]), distribution[0])
 
 
 def _typed_row(schema: Schema, values: Mapping[int, Value]) -> Dataset:
-    """A label that the attribute lacks joins it, to be matched loosely, as in a scored file."""
+    """An unknown label is added to its attribute. `conform` then matches it as it would in a file."""
     attributes, row = list(schema.attributes), np.full((len(schema.attributes), 1), np.nan)
     for index, value in values.items():
         labels = attributes[index].labels

@@ -8,6 +8,7 @@ from explorer.learners.trees.cart import CART
 from explorer.learners.trees.j48 import J48
 from explorer.learners.trees.reference import c45, cart
 from tests.learners.trees.tables import mixed
+from tests.support import sample
 
 VARIANTS = [{}, {"missing": 0.15}, {"weighted": True}, {"missing": 0.15, "weighted": True}]
 
@@ -24,7 +25,7 @@ def assert_same_as_j48(data, unseen, **options):
 
 @pytest.mark.parametrize("name", ["weather.nominal", "weather.numeric", "contact-lenses", "iris"])
 def test_j48_on_the_samples(name):
-    data = explorer.sample(name)
+    data = sample(name)
     assert_same_as_j48(data, data)
 
 
@@ -58,14 +59,14 @@ def test_cart_on_random_tables(classes, missing, seed):
 
 @pytest.mark.parametrize("name", ["weather.numeric", "contact-lenses", "iris"])
 def test_cart_on_the_samples(name):
-    data = explorer.sample(name)
+    data = sample(name)
     model, plain = CART().fit(data), cart.fit(data)
     assert len(model.tree) == len(plain.nodes())
     assert predicted(model, data).tolist() == cart.predict(plain, data).tolist()
 
 
 def test_the_plain_cart_prints_its_tree():
-    data = explorer.sample("iris")
+    data = sample("iris")
     lines = cart.text(cart.prune(cart.grow(data), alpha=10), data).strip().splitlines()
     assert lines == [
         "petallength <= 2.45: Iris-setosa",

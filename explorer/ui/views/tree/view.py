@@ -25,6 +25,7 @@ from explorer.ui.widgets.controls import column, rule
 from explorer.ui.widgets.export import Picture
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.current_model import chosen_row, current_model
+from explorer.workspace.tabs.classify import Outcome
 from explorer.workspace.workspace import Workspace
 
 _NO_RUN = "Choose a tree learner, such as J48, and press Start to see its tree."
@@ -39,6 +40,11 @@ _ALL_LEVELS = 2**30
 
 class TreeView(Panel):
     title = "Tree"
+    in_report = True
+
+    @staticmethod
+    def applies_to(result: Outcome) -> bool:
+        return has_tree(result.core_model)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
