@@ -37,7 +37,6 @@ class LinearRegression(Learner):
     predicts_labels = False
     predicts_numbers = True
     harmless_options = {"-minimal": 0, "-use-qr": 0, "-additional-stats": 0}
-    fewest_values_shared = 100_000
 
     selection: str = parameter(
         "m5",

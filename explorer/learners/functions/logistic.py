@@ -34,7 +34,6 @@ class Logistic(Learner):
     title = "Logistic regression"
     summary = "Turns a weighted sum of the attributes into class probabilities."
     harmless_options = {"-C": 0}
-    fewest_values_shared = 25_000
 
     ridge: float = ridge_parameter()
     most_steps: int = parameter(

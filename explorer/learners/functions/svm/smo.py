@@ -20,7 +20,7 @@ from explorer.learners.functions.design_matrix import Inputs, Scaling
 from explorer.learners.functions.likelihood import MAX_STEPS, maximise_likelihood
 from explorer.learners.functions.logistic import Logistic
 from explorer.learners.functions.svm.dual import Machine, solve
-from explorer.learners.functions.svm.kernel_functions import KERNELS, LINEAR, Kernel, PolyKernel
+from explorer.learners.functions.svm.kernel_functions import KERNELS, Kernel, PolyKernel
 from explorer.learners.functions.svm.machines import Machines
 from explorer.learners.functions.svm.model import SMOModel
 from explorer.learners.registry import LEARNERS
@@ -35,7 +35,6 @@ class SMO(Learner):
     summary = "Separates the classes by the widest margin, straight or curved."
     harmless_options = {"-W": 1, "-no-checks": 0}
     assumed_options = {"-P": "1.0E-12", "-V": "-1"}
-    fewest_values_shared = 12_000
 
     complexity: float = parameter(
         1.0,
@@ -106,9 +105,6 @@ class SMO(Learner):
         if LEARNERS.parse(words[place + 1]) != Logistic():
             raise OptionError("Fantail has the option -calibrator only as Logistic with its defaults")
         return words[:place] + words[place + 2 :]
-
-    def gains_from_threads(self, data: Dataset) -> bool:
-        return self.kernel.formula != LINEAR or super().gains_from_threads(data)
 
     def training_rows(self, data: Dataset) -> Dataset:
         known = data.with_known_class()
