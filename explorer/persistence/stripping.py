@@ -10,7 +10,6 @@ from explorer.core.stored import Stored
 from explorer.data.schema import Attribute
 from explorer.filters.base import Chain, ColumnTransform, TrainingOnly
 from explorer.learners.base import Model
-from explorer.learners.wrappers.pipeline_model import needed_columns, source_schema
 
 Whole = TypeVar("Whole", bound=Stored)
 
@@ -21,8 +20,8 @@ def for_prediction(model: Model) -> Model:
     Those columns keep their names, kinds and places, so that the columns of a new file can still be matched.
     """
     model = rebuilt(model, _without_training_steps)
-    columns = source_schema(model).attributes
-    kept = _made_from(model, {columns[j] for j in needed_columns(model, with_class=True)})
+    columns = model.source_schema.attributes
+    kept = _made_from(model, {columns[j] for j in model.needed_columns(with_class=True)})
     # Labels are matched by their text. So a copy of an attribute keeps the same labels as the original.
     names = {attribute.name for attribute in (*columns, *kept)}
     labels = {attribute.labels for attribute in kept if attribute.is_nominal}
