@@ -45,7 +45,9 @@ def test_numbers_are_plotted_against_their_predictions(app):
     assert cloud.y.scale.numbers(cloud.y.coordinates) == pytest.approx(predictions.predicted)
     plots.click_row(app, plot, largest)
     assert app.workspace.selection.value.row_ids.tolist() == [predictions.row_ids[largest]]
-    assert "nominal class" in view(app, "Curves").placeholder.text()
+    bar = app.bench.tabs["Classify"].panes.panes[0].bar
+    listed = [bar.tabText(index) for index in range(bar.count()) if bar.isTabVisible(index)]
+    assert "Errors" in listed and "Curves" not in listed
 
 
 def test_curves_overlay_runs_and_the_threshold_moves_the_matrix(app):

@@ -97,10 +97,6 @@ class CurvesView(Panel):
         if run is None or run.is_numeric:
             self._drawn = None
             self.drop_work()
-            if run:
-                self.show_placeholder(
-                    "These curves need a nominal class. Errors plots predicted against actual values."
-                )
             return
         if run.labels != self._labels:
             self._labels = run.labels

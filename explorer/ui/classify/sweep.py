@@ -120,6 +120,3 @@ class ClassifySweepView(SweepView[SweepResult]):
                 "nested",
                 self._show_best,
             )
-
-
-SweepView = ClassifySweepView  # type: ignore

@@ -41,6 +41,3 @@ class ClusterSweepView(SweepView[ClusterSweep]):
             start_now=entry is not None and is_quick(entry.seconds),
             advice="Press Sweep to try 1 to 10 clusters, each of which takes a run.",
         )
-
-
-SweepView = ClusterSweepView  # type: ignore
