@@ -104,10 +104,13 @@ class Dataset:
 
     def order(self, attribute: int) -> Ints:
         """Positions by ascending value, missing last. Equal values stay in the order of their positions."""
-        ranks = self.store.sort_index([attribute], Progress()).ranks[attribute].take(self.rows)
-        keys = np.sort(
-            ranks.astype(np.int64) << 32 | np.arange(len(self))
-        )  # several times faster than argsort
+        return self.orders([attribute])[0]
+
+    def orders(self, attributes: Sequence[int]) -> Ints:
+        """The `order` of several attributes, indexed [attribute, place]."""
+        index = self.store.sort_index(attributes, Progress())
+        ranks = np.array([index.ranks[j].take(self.rows) for j in attributes], np.int64)
+        keys = np.sort(ranks << 32 | np.arange(len(self)))  # several times faster than argsort
         return read_only(keys & 0xFFFFFFFF, np.int32)
 
     def take(self, positions: ArrayLike | slice) -> Dataset:

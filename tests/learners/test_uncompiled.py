@@ -16,7 +16,7 @@ from tests.support import sample
 
 SAMPLES = ("labor", "contact-lenses", "cpu")
 LEARNED_STEPS = [step.scheme_name() for step in FILTERS.classes() if step.learns]
-OTHERS = {"SimpleKMeans": "labor", "EM -N 2": "labor", "Apriori": "contact-lenses"}
+OTHERS = {"SimpleKMeans": "weather.numeric", "EM -N 2": "labor", "Apriori": "contact-lenses"}
 CASES = [*LEARNERS.modules, *LEARNED_STEPS, *OTHERS]
 
 

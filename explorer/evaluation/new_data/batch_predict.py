@@ -21,7 +21,6 @@ from explorer.formats import writing
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading, read
 from explorer.learners.base import Model
-from explorer.learners.wrappers.pipeline_model import needed_columns, source_schema
 
 _NOT_CSV = (".arff", ".gz", ".ods", ".parquet", ".tsv", ".xls", ".xlsx")
 
@@ -61,7 +60,7 @@ def score_file(
         values = np.vstack([as_values(model.decide(distribution)), distribution.T])
     columns = (dataclasses.replace(target, name="predicted"), *(Attribute(f"p({c})") for c in target.labels))
     added = reading.data.with_values(Schema(columns, 0), values)
-    matches = compare_labels(rows, source_schema(model), needed_columns(model))
+    matches = compare_labels(rows, model.source_schema, model.needed_columns())
     notes = matches.notes + unseen_notes(unseen)
     if unclassified := int(np.isnan(values[0]).sum()):
         notes.append(f"The model has no prediction for {counted(unclassified, 'row')}.")
@@ -70,7 +69,7 @@ def score_file(
 
 def _read_for(model: Model, path: Path | str, options: ImportOptions, progress: Progress) -> Reading:
     """A column that the model never reads may hold anything, such as "TBD" where the class will be."""
-    like, needed = source_schema(model), needed_columns(model)
+    like, needed = model.source_schema, model.needed_columns()
     try:
         return read(path, options, progress, like)
     except DataError:  # not at first, because text takes far longer to read than numbers
@@ -83,5 +82,5 @@ def _read_for(model: Model, path: Path | str, options: ImportOptions, progress: 
 
 def _needed_part(data: Dataset, model: Model) -> Dataset:
     """Without the class, whose values must not stand in the way of a prediction."""
-    places = find_columns(data.schema, source_schema(model))
-    return data.select([place for j in sorted(needed_columns(model)) if (place := places[j]) is not None])
+    places = find_columns(data.schema, model.source_schema)
+    return data.select([place for j in sorted(model.needed_columns()) if (place := places[j]) is not None])

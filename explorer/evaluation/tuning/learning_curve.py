@@ -37,7 +37,6 @@ def learning_curve(learner: Learner, testbed: Testbed, progress: Progress | None
         trials = parallel_map(
             lambda task: _try_share(learner, testbed, share, *task),
             tasks,
-            learner.gains_from_threads(testbed.rows),
         )
         predictions = testbed.pool(splits, [trial.outcome for trial in trials], part)
         tested = Measures(predictions, testbed.cost_matrix)
