@@ -65,7 +65,7 @@ def _cuts_between_values(
     """`choose` gets an attribute's known values, sorted, and their positions. It marks those before a cut."""
 
     def work(some: slice) -> Cuts:
-        positions = np.array([data.order(j) for j in attributes[some]])
+        positions = data.orders(attributes[some])
         values = np.take_along_axis(columns_of(data, attributes[some]), positions, axis=1)
         cut_after = np.zeros(values.shape, bool)
         for j, known in enumerate(np.count_nonzero(~np.isnan(values), axis=1).tolist()):
