@@ -9,7 +9,7 @@ from explorer.ui import theme
 from tests.support import sample, table
 from tests.ui.driver import LEFT
 from tests.ui.hosting import selected
-from tests.ui.plots import drag_pixels, move, pixels, point_of, wheel
+from tests.ui.plots import drag, drag_pixels, move, pixels, point_of, wheel
 from tests.ui.test_boundary_view import boundary
 from tests.ui.test_visualize import SHIFT, visualize
 
@@ -39,6 +39,13 @@ def test_the_middle_button_pans_with_any_tool_and_the_right_button_never_does(ap
     drag_pixels(app, view.plot, *path, button=Qt.MouseButton.MiddleButton)
     assert view.plot.canvas.view.range.left > 0.2
     assert selected(app) == []
+
+
+def test_a_drag_selects_after_the_menu_has_taken_the_right_button_s_release(app, view):
+    app.qtbot.mousePress(view.plot.canvas.viewport(), Qt.MouseButton.RightButton, pos=QPoint(600, 200))
+    drag(app, view.plot, (0.9, 0.05), (2.5, 0.8), modifier=SHIFT)
+    app.qtbot.mouseRelease(app.window, Qt.MouseButton.RightButton)
+    assert selected(app) == list(range(50))
 
 
 @pytest.mark.parametrize("start", ["on the legend", "on an axis"])

@@ -115,6 +115,11 @@ class Canvas(Plot):
         painter.setBrush(translucent(accent, 0.15))
         painter.drawPolygon(self.view_box.outline)
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        # The menu takes the right button's release, so pyqtgraph would think that it is still down.
+        if event.button() != Qt.MouseButton.RightButton:
+            super().mousePressEvent(event)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
         self.hovered.emit(None if event.buttons() else event.position())

@@ -41,9 +41,7 @@ class ScatterViewBox(pg.ViewBox):
         if event.isStart():
             self._drag_tool = "box" if self.tool == "pan" and is_adding(event) else self.tool
             self.outline = QPolygonF()
-        if event.button() == Qt.MouseButton.RightButton:  # it opens the menu
-            event.ignore()
-        elif event.button() == Qt.MouseButton.MiddleButton or self._drag_tool == "pan":
+        if event.button() == Qt.MouseButton.MiddleButton or self._drag_tool == "pan":
             super().mouseDragEvent(event, axis)
         else:
             event.accept()
