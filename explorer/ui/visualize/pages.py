@@ -35,14 +35,14 @@ class Pages(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._opened: OpenData | None = None
-        self.matrix, self.plot = Matrix(workspace), PairView(workspace)
+        self._plot_content: PlotContent | None = None
+        self.matrix = Matrix(workspace)
         self.matrix.grid.opened.connect(lambda x, y: self._open((x, y)))
         self.bar, self._stack, self._sides = QTabBar(drawBase=False), QStackedWidget(), QStackedWidget()
         self.bar.setAccessibleName("View")
         for title in _PAGES:
             self.bar.addTab(title)
-        for view in (self.matrix, self.plot):
-            self._stack.addWidget(view)
+        self._stack.addWidget(self.matrix)
         self.bar.currentChanged.connect(self._show_current_page)
         self._sides.addWidget(self._plot_controls())
         side = holder(column(self.bar, rule(), column(self._sides, margin=10), spacing=0))
@@ -55,8 +55,14 @@ class Pages(Panel):
         self._show_current_page()
 
     @functools.cached_property
+    def plot(self) -> PairView:
+        """Like the builder, it is made when first needed, so that the tab opens at once."""
+        plot = PairView(self.workspace)
+        self._stack.addWidget(plot)
+        return plot
+
+    @functools.cached_property
     def builder(self) -> Builder:
-        """Made when first wanted, so that the tab opens at once."""
         builder = Builder(self.workspace)
         self._stack.addWidget(builder)
         self._sides.addWidget(builder.controls)
@@ -142,8 +148,15 @@ class Pages(Panel):
         if not (run and self.workspace.is_open(run.data) and run.recipe == opened.recipe):
             run = None
         self.matrix.show_data(PlotContent(opened.data, style._replace(size=None)))
-        self.plot.show_data(PlotContent(run.training_data if run else opened.data, style, run))
-        self._show_hint()
+        content = PlotContent(run.training_data if run else opened.data, style, run)
+        if self.page == PLOT and content != self._plot_content:
+            self._plot_content = content
+            self.plot.show_data(content)
+        if self.page == MATRIX:
+            self.hint.setText("Click a cell to open it as a large plot.")
+        else:
+            advice = "" if run else " A run in the Classify tab adds its boundary and errors."
+            self.hint.setText(f"The wheel zooms, and a double click shows all.{advice}")
 
     def _open(self, names: tuple[str, str] | None) -> None:
         self.plot.choose(names)
@@ -151,18 +164,11 @@ class Pages(Panel):
         self.plot.plot.canvas.setFocus()
 
     def _show_current_page(self) -> None:
+        self._show()
         self._stack.setCurrentWidget(self.current)
         self._sides.setCurrentIndex(self.page == BY_HAND)
         reason = "The cells are too small for sizes: open one." if self.page == MATRIX else None
         set_reason(self.size_box, reason)
-        self._show_hint()
-
-    def _show_hint(self) -> None:
-        if self.page == MATRIX:
-            self.hint.setText("Click a cell to open it as a large plot.")
-        else:
-            advice = "" if self.plot.has_run else " A run in the Classify tab adds its boundary and errors."
-            self.hint.setText(f"The wheel zooms, and a double click shows all.{advice}")
 
     def _export(self, entry: str) -> None:
         menu = self.matrix.grid.export_menu if self.page == MATRIX else self.plot.plot.canvas.export_menu

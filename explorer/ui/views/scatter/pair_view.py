@@ -76,15 +76,11 @@ class PairView(Panel):
         self.set_content(column(self.axes, rule(), self.plot, self._footer, spacing=0, grow=self.plot))
         self.follow(self._show_run, workspace.stage)
 
-    @property
-    def has_run(self) -> bool:
-        return self._shown is not None and self._shown.run is not None
-
     def show_data(self, shown: PlotContent) -> None:
         if self._shown and self._shown.data.attributes != shown.data.attributes:
             self.slice_bar.moved = {}
         self._shown = shown
-        self._footer.setVisible(self.has_run)
+        self._footer.setVisible(shown.run is not None)
         self.show_content()
         self.when_shown(self._compute_points)
 
