@@ -59,8 +59,6 @@ class Scale:
         coordinates = (self.fractions(values) - 0.5) * self._filled + 0.5
         return np.nan_to_num(coordinates, nan=-GUTTER / 2, posinf=0.99, neginf=0.01)
 
-    places = coordinates
-
     def numbers(self, coordinates: ArrayLike) -> Floats:
         """The inverse of `coordinates`, with no rounding and no missing values."""
         fractions = (np.asarray(coordinates) - 0.5) / self._filled + 0.5
