@@ -8,6 +8,7 @@ from explorer.core.arrays import Floats
 from explorer.core.errors import DataError
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
+from explorer.data.parsing.numerals import MAX_EXACT_INTEGER
 from explorer.data.schema import Attribute
 from explorer.formats import limits
 from explorer.formats.inference.column_types import Column, as_class, labels_or_strings
@@ -126,8 +127,9 @@ def _column(name: str, series: "pd.Series[Any]", receipt: Receipt) -> Column:
         return Attribute(name, "nominal", ("False", "True")), series.to_numpy(np.float64, na_value=np.nan)
     if content in ("floating", "integer", "mixed-integer-float", "integer-na", "decimal", "empty"):
         numbers: Floats = series.to_numpy(np.float64, na_value=np.nan)
+        # Long IDs are kept as labels, because floats would lose their last digits.
         is_whole = content == "integer" or (content == "decimal" and not (numbers % 1 > 0).any())
-        if not (is_whole and (np.abs(numbers) >= 2**53).any()):  # or a long ID would lose its last digits
+        if not (is_whole and (np.abs(numbers) >= MAX_EXACT_INTEGER).any()):
             return Attribute(name), numbers
     codes, distinct = (
         series if content in ("string", "integer") else series.map(_text, "ignore")

@@ -12,7 +12,7 @@ from explorer.core.errors import DataError
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
-from explorer.formats.arff.reader import looks_like_arff, read_arff
+from explorer.formats.arff.reader import read_arff, starts_like_arff
 from explorer.formats.delimited.reader import read_delimited
 from explorer.formats.encoding import read_chunks, text_blocks
 from explorer.formats.frames import PARQUET_MAGIC, read_parquet
@@ -128,7 +128,7 @@ def _read_as_text(file: BinaryIO, request: Request, is_named_arff: bool = False,
     if not first:
         raise DataError("There is no table to read: it is empty")
     request = Request(request.receipt, parsing, request.like, request.start_only)
-    if is_named_arff or looks_like_arff(first):
+    if is_named_arff or starts_like_arff(first):
         table = read_arff(itertools.chain([first], blocks), request)
         retype(table, request)
         return table

@@ -89,7 +89,7 @@ def distinct_names(headings: Sequence[str], receipt: Receipt) -> list[str]:
     return names
 
 
-def only_columns(table: Table, places: Sequence[int]) -> None:
+def keep_columns(table: Table, places: Sequence[int]) -> None:
     """Move these columns to the front and drop the rest, which needs no second table."""
     if not places:
         raise DataError("There is no column left to read")

@@ -16,14 +16,13 @@ from explorer.core.system.outputs import check_data_output
 from explorer.core.text.number_format import plain
 from explorer.data.dataset import Dataset
 from explorer.formats.arff.header import DEFAULT_DATE_FORMAT
-from explorer.formats.arff.tokens import written
+from explorer.formats.arff.tokens import quote
 from explorer.formats.csv_injection import inert
-from explorer.formats.delimited.csv_spelling import csv_form, quoted
-from explorer.formats.delimited.lines import spelled_lines
-from explorer.formats.delimited.spelling import Spelling, date_unit, spelled_rows
+from explorer.formats.delimited.writer import csv_form, quoted
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading
 from explorer.formats.receipt import Receipt
+from explorer.formats.rows_as_text import Spelling, date_unit, text_rows
 from explorer.formats.table import Cells, distinct_names
 
 _DATE_FORMATS = {"D": "yyyy-MM-dd", "s": DEFAULT_DATE_FORMAT, "ms": DEFAULT_DATE_FORMAT + ".SSS"}
@@ -52,9 +51,9 @@ def save(data: Dataset, path: Path | str, progress: Progress | None = None) -> N
 
 def write_arff(stream: BinaryIO, data: Dataset, progress: Progress | None = None) -> None:
     labels = {
-        j: [written(label) for label in a.labels] for j, a in enumerate(data.attributes) if not a.is_numeric
+        j: [quote(label) for label in a.labels] for j, a in enumerate(data.attributes) if not a.is_numeric
     }
-    lines = [f"@relation {written(data.name or 'data')}", ""]
+    lines = [f"@relation {quote(data.name or 'data')}", ""]
     for place, attribute in enumerate(data.attributes):
         kind: str = attribute.kind
         if attribute.is_nominal:
@@ -62,13 +61,13 @@ def write_arff(stream: BinaryIO, data: Dataset, progress: Progress | None = None
         elif attribute.kind == "date":
             kind = f'date "{_DATE_FORMATS[date_unit(data, place)]}"'
         weight = "" if attribute.weight == 1 else f" {{{plain(attribute.weight)}}}"
-        lines.append(f"@attribute {written(attribute.name)} {kind}{weight}")
+        lines.append(f"@attribute {quote(attribute.name)} {kind}{weight}")
     _write_lines(stream, [*lines, "", "@data"])
-    weights = data.weights if (data.weights != 1).any() else None
-    for text in spelled_lines(
-        data, Spelling(labels, "?", "Infinity", "T"), ",", weights, progress or Progress()
-    ):
-        stream.write(text)
+    weights = iter(data.weights) if (data.weights != 1).any() else None
+    for rows in _with_progress(text_rows(data, Spelling(labels, "?", "T")), len(data), progress):
+        if weights is not None:
+            rows = [[*row, f"{{{plain(next(weights))}}}"] for row in rows]
+        _write_lines(stream, list(map(",".join, rows)))
 
 
 def write_csv(
@@ -76,8 +75,10 @@ def write_csv(
 ) -> None:
     names, data, spelling = csv_form(data)
     _write_lines(stream, [separator.join(names)])
-    for text in spelled_lines(data, spelling, separator, None, progress or Progress()):
-        stream.write(text)
+    # A row of nothing but separators would be taken for a gap in the table, so it starts with a ?.
+    blank = separator * (len(names) - 1)
+    for rows in _with_progress(text_rows(data, spelling), len(data), progress):
+        _write_lines(stream, ["?" + line if line == blank else line for line in map(separator.join, rows)])
 
 
 def write_scored(
@@ -88,7 +89,7 @@ def write_scored(
     headings = distinct_names([*dict.fromkeys(own.names), *extra.names], Receipt(ImportOptions()))
     write_rows(stream, [own.names + headings[-len(extra.names) :]])
     endings = itertools.chain.from_iterable(extra.blocks())
-    for rows in _reported(own.blocks(), len(added), progress):
+    for rows in _with_progress(own.blocks(), len(added), progress):
         write_rows(stream, [row + ending for row, ending in zip(rows, endings, strict=False)])
 
 
@@ -107,10 +108,10 @@ def _csv_line(row: Sequence[str]) -> str:
 def _cells(data: Dataset) -> Cells:
     labels = {place: a.labels for place, a in enumerate(data.attributes) if not a.is_numeric}
     names = [attribute.name for attribute in data.attributes]
-    return Cells(names, partial(spelled_rows, data, Spelling(labels, "", "Infinity", " ")))
+    return Cells(names, partial(text_rows, data, Spelling(labels, "", " ")))
 
 
-def _reported(
+def _with_progress(
     blocks: Iterable[list[list[str]]], rows: int, progress: Progress | None
 ) -> Iterator[list[list[str]]]:
     progress, done = progress or Progress(), 0

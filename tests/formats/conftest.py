@@ -1,7 +1,7 @@
 import pytest
 
 from explorer.formats import encoding
-from explorer.formats.delimited import bulk
+from explorer.formats.arff import reader
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import read
 
@@ -22,4 +22,4 @@ def opened(tmp_path):
 def small_blocks(monkeypatch):
     """Makes a small file take the paths of a large one."""
     monkeypatch.setattr(encoding, "BLOCK_BYTES", 256)
-    monkeypatch.setattr(bulk, "BULK_BYTES", 0)
+    monkeypatch.setattr(reader, "LARGE_FILE_BYTES", 0)

@@ -5,7 +5,7 @@ import pytest
 
 from explorer.core.errors import DataError
 from explorer.formats.arff import rows as arff_rows
-from explorer.formats.delimited import bulk
+from explorer.formats.arff.reader import LARGE_FILE_BYTES
 from tests.formats.support import contents, note
 from tests.support import sample_path
 
@@ -129,7 +129,7 @@ def test_options_change_declared_types(opened):
 
 
 def test_a_sample_loads_without_the_heavy_libraries():
-    assert sample_path("credit-g").stat().st_size < bulk.BULK_BYTES
+    assert sample_path("credit-g").stat().st_size < LARGE_FILE_BYTES
     script = (
         "import sys, explorer; explorer.load(sys.argv[1]); print({'pandas', 'chardet'} & set(sys.modules))"
     )

@@ -5,7 +5,6 @@ import pytest
 from explorer.core.errors import Cancelled, DataError, OptionError
 from explorer.core.progress import Progress
 from explorer.formats import limits
-from explorer.formats.delimited import bulk
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import load, preview, read, read_text
 from tests.formats.support import contents, note
@@ -65,12 +64,6 @@ SAME_TABLE = {
         '"name" "height" "kind"\n"1" "Ann Lee" 1250.5 "oak"\n"2" "Bo" 7 "elm"\n"3" "Cy" -3.5 "oak"\n'
     ),
 }
-
-
-@pytest.fixture(autouse=True, params=["small", "in bulk"])
-def size(request, monkeypatch):
-    if request.param == "in bulk":
-        monkeypatch.setattr(bulk, "BULK_BYTES", 0)
 
 
 @pytest.mark.parametrize("form", SAME_TABLE)

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from explorer.core.errors import DataError
-from explorer.formats.delimited import bulk
+from explorer.formats.arff import reader
 from explorer.formats.reading import read_text
 from tests.formats.support import contents
 
@@ -67,7 +67,7 @@ def test_rows_that_the_tokenizer_reads_are_the_same_in_bulk(monkeypatch):
     chance = random.Random(2)
     texts = [ARFF_HEADER + damaged(chance.choice(ARFF_ROWS[:2]), chance) for _ in range(2 * TRIES)]
     read = {text: found for text in texts if isinstance(found := outcome(text), tuple)}
-    monkeypatch.setattr(bulk, "BULK_BYTES", 0)
+    monkeypatch.setattr(reader, "LARGE_FILE_BYTES", 0)
     assert len(read) > TRIES / 10
     for text, found in read.items():
         assert outcome(text) == found, text

@@ -3,9 +3,9 @@
 `strptime` would not do: its month names follow the locale that Qt sets, and its centuries are not Java's.
 """
 
-import contextlib
 import datetime
 import functools
+import itertools
 import math
 import re
 from collections.abc import Sequence
@@ -53,9 +53,10 @@ _FORMS = {
         "yyyy年M月d日": rf"(?P<year>\d{{4}})[年년] ?{_MONTH}[月월] ?{_DAY}[日일]",
     }.items()
 }
-_PLAIN_ISO = re.compile(r"[1-9]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{3})?)?")
-_PLAIN_ISO_PATTERN = re.compile(r"yyyy-MM-dd(?:(?:'T'| )HH:mm:ss(?:\.SSS)?)?")
-_BLOCK = 2000
+_ISO_TIMESTAMP = re.compile(r"[1-9]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{1,9})?Z?)?", re.ASCII)
+_JAVA_ISO_PATTERN = re.compile(r"yyyy-MM-dd(?:(?:'T'| )HH:mm:ss(?:\.SSS)?)?")
+_BLOCK, _ISO_BLOCK = 2000, 10_000
+"""How many texts are read between two checks for Stop."""
 _SHORTEST = len("1/1/24")
 _ORDERED = {"day": "dd/MM/yyyy", "month": "MM/dd/yyyy"}
 
@@ -85,6 +86,30 @@ def parse_dates(
 ) -> Dates:
     """Unless `order` is given, the texts show it; if they cannot, it is the `usual` one."""
     progress = progress or Progress()
+    values, rest = _parse_iso(texts, _ISO_TIMESTAMP, progress)
+    dates = _parse_common_forms(rest, order, usual, progress)
+    values[np.isnan(values)] = dates.values
+    is_iso = len(rest) < len(texts) and not dates.order
+    return dates._replace(values=values, pattern=ISO_PATTERN if is_iso else dates.pattern)
+
+
+def _parse_iso(texts: Sequence[str], form: re.Pattern[str], progress: Progress) -> tuple[Floats, list[str]]:
+    """Have pandas read the texts in this ISO 8601 `form`. The others get NaN, and are returned."""
+    values, rest = np.full(len(texts), np.nan), []
+    for block in blocks(len(texts), _ISO_BLOCK):
+        progress.check()
+        candidates = [text if form.fullmatch(text) else None for text in texts[block]]
+        if any(candidates):
+            import pandas as pd
+
+            found = pd.to_datetime(np.array(candidates, object), format="ISO8601", utc=True, errors="coerce")
+            timestamps = found.tz_localize(None).to_numpy("datetime64[ms]")
+            values[block] = np.where(np.isnat(timestamps), np.nan, timestamps.astype(np.float64))
+        rest += itertools.compress(texts[block], np.isnan(values[block]).tolist())
+    return values, rest
+
+
+def _parse_common_forms(texts: Sequence[str], order: str, usual: str, progress: Progress) -> Dates:
     days, codes, times = split_clocks(texts, _in_any_form, progress)
     counts = np.bincount(codes)
     values, pattern = np.full(len(days), np.nan), ""
@@ -92,7 +117,7 @@ def parse_dates(
     def read_rest(form: str) -> Floats:
         unread, read = np.flatnonzero(np.isnan(values)), values.copy()
         rest = [days[place].strip() for place in unread.tolist()]
-        read[unread] = _moments(rest, _FORMS[form].fullmatch, form == ISO_PATTERN, progress)
+        read[unread] = _moments(rest, _FORMS[form].fullmatch, progress)
         return read
 
     for form in (form for form in _FORMS if form not in _ORDERED.values()):
@@ -126,13 +151,18 @@ def order_of(pattern: str) -> str:
 
 def parse_java_dates(texts: Sequence[str], pattern: str) -> Floats:
     """As Java reads them, which is to ignore whatever follows the date."""
-    match, progress = java_form(pattern).match, Progress()
-    days, codes, times = split_clocks(texts, match, progress)
-    return _moments(days, match, bool(_PLAIN_ISO_PATTERN.fullmatch(pattern)), progress)[codes] + times
+    match, progress = java_regex(pattern).match, Progress()
+    values, rest = np.full(len(texts), np.nan), texts
+    if _JAVA_ISO_PATTERN.fullmatch(pattern):
+        digits = re.sub("[yMdHmsS]", "[0-9]", pattern.replace("'", "").replace(".", r"\."))
+        values, rest = _parse_iso(texts, re.compile("(?!0)" + digits), progress)
+    days, codes, times = split_clocks(rest, match, progress)
+    values[np.isnan(values)] = _moments(days, match, progress)[codes] + times
+    return values
 
 
 @functools.lru_cache
-def java_form(pattern: str) -> re.Pattern[str]:
+def java_regex(pattern: str) -> re.Pattern[str]:
     """Raises ValueError for a pattern that we cannot follow."""
     pieces = list(_JAVA_PIECE.finditer(pattern))
     _check_letters({piece[2] for piece in pieces if piece[2]})
@@ -181,21 +211,12 @@ def java_hint(pattern: str) -> str:
     return "; ".join(meaning for letters, meaning in meanings.items() if letters in pattern)
 
 
-def _moments(texts: list[str], match: Matcher, is_iso: bool, progress: Progress) -> Floats:
+def _moments(texts: list[str], match: Matcher, progress: Progress) -> Floats:
     values = np.empty(len(texts))
     for block in blocks(len(texts), _BLOCK):
         progress.check()
-        values[block] = _matched_moments(list(map(match, texts[block])), is_iso)
+        values[block] = [_moment(match(text)) for text in texts[block]]
     return values
-
-
-def _matched_moments(matches: list[re.Match[str] | None], is_iso: bool) -> Floats:
-    """NumPy reads the plainest form many times faster, and it is the usual one in large files."""
-    texts = [found[0] for found in matches if found]
-    if is_iso and len(texts) == len(matches) and all(map(_PLAIN_ISO.fullmatch, texts)):
-        with contextlib.suppress(ValueError):  # such as 30 February, which is found below
-            return np.array(texts, "datetime64[ms]").astype(np.float64)
-    return np.array([_moment(found) for found in matches], np.float64)
 
 
 def _moment(found: re.Match[str] | None) -> float:

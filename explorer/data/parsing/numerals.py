@@ -29,6 +29,8 @@ _TYPOGRAPHY = str.maketrans("−–’", "--'")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _LONGEST = 400
 
+MAX_EXACT_INTEGER = 2.0**53
+"""Above this a float loses digits of a whole number, which matters if the number is an ID."""
 PLAIN = {
     mark: re.compile(rf"[-+]?(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?", re.ASCII) for mark in ".,"
 }

@@ -1,4 +1,7 @@
-"""Blocks of plain dense rows in a large ARFF file, read as delimited text is."""
+"""A fast path: pandas reads the dense rows of a large ARFF file, about RATIO times as fast as liac-arff.
+
+A block on which the grammars of ARFF and CSV might disagree, or that has an error, is left to `rows`.
+"""
 
 import math
 import re
@@ -9,132 +12,92 @@ import numpy as np
 from explorer.core.arrays import Floats
 from explorer.data.parsing.dates import parse_java_dates
 from explorer.data.schema import Attribute
-from explorer.formats.arff.rows import Strings, number, positioned
-from explorer.formats.arff.tokens import value
-from explorer.formats.delimited.bulk import Texts, read_numbers, read_texts
-from explorer.formats.delimited.bulk_dates import read_moments, shape_of_pattern
-from explorer.formats.delimited.dialect import tabbed
-from explorer.formats.delimited.scanner import Dialect, scan
-from explorer.formats.encoding import byte_count
+from explorer.formats.arff.rows import Strings, index_strings
+from explorer.formats.arff.tokens import unquote
+from explorer.formats.delimited.dialect import spaces_to_tabs
+from explorer.formats.delimited.parser import parse_block
+from explorer.formats.delimited.scanner import Block, Dialect, scan
 
-_IDLE_LINE = re.compile(rb"\n(?:%[^\n]*)?(?=\n)")
 _WEIGHT = re.compile(rb"\{(?<=,\{)[^\n,]+\}\n")
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 _VALUE = re.compile(rf"""[ \t]*({_QUOTED}|[^\0- ,%{{}}'"]++(?: ++[^\0- ,%{{}}'"]++)*+)[ \t]*""")
-"""One word; or several, as some programs write a label with spaces."""
+"""One token; or several words, as some programs write a label with spaces."""
 _SIMPLE_VALUES = re.compile(r"""(?:[^\0- ,%{}'"]++\0|'(?!\?')[^\0'\\\n]*+'\0)*+""")
-"""Texts that need only lose their quotes."""
+"""Values, each followed by a NUL, that need only lose their quotes."""
+_UNIT_SEPARATOR = "\x1f"
 
 
-class _Irregular(Exception):
-    """The grammars of ARFF and CSV may not agree on some row."""
+def decode_dense_rows(text: bytes, attributes: list[Attribute], out: Floats) -> Strings:
+    """Fill in `out`, indexed [attribute, row], with the weights after the last attribute.
+
+    `text` has no blank lines or comment lines. Raises ValueError unless all its rows are dense and regular.
+    """
+    width, rows = len(attributes), out.shape[1]
+    text = _with_commas(text)
+    numbers = [place for place, attribute in enumerate(attributes) if attribute.kind == "numeric"]
+    others = [place for place, attribute in enumerate(attributes) if attribute.kind != "numeric"]
+    out[width] = 1
+    if text.endswith(b"}\n"):
+        if not len(_WEIGHT.findall(text)) == text.count(b"{") == text.count(b"}") == rows:
+            raise ValueError("braces hold something other than a weight for each row")
+        text, numbers = text.translate(None, b"{}"), [*numbers, width]
+    block = _scan_keeping_quotes(text)
+    if not rows or block.rows != rows or (block.widths != len(numbers) + len(others)).any():
+        raise ValueError("a row has another number of values")
+    columns = parse_block(block, width, dict.fromkeys(numbers, ("?",)), others, out)
+    if not 0 <= out[width].min() <= out[width].max() < math.inf:
+        raise ValueError("a weight is out of range")
+    strings = {}
+    for place, (tokens, codes) in columns.items():
+        if attributes[place].kind == "string":
+            values, strings[place] = index_strings(_unquote_all(tokens))
+        else:
+            values = _labels_or_dates(attributes[place], _unquote_all(tokens))
+        out[place] = values[codes]
+    return strings
 
 
-class BulkDecoder:
-    def __init__(self, attributes: list[Attribute]) -> None:
-        self.attributes = attributes
-        is_number = np.array([attribute.kind == "numeric" for attribute in attributes])
-        dates = ((place, a.date_format) for place, a in enumerate(attributes) if a.kind == "date")
-        self.shapes = {place: shape for place, pattern in dates if (shape := shape_of_pattern(pattern))}
-        self.numbers = np.flatnonzero(is_number).astype(np.int32)
-        self.others = np.setdiff1d(np.flatnonzero(~is_number), list(self.shapes)).astype(np.int32)
-        self.codes = {
-            labels: {label: code for code, label in enumerate(labels)} | {None: math.nan}
-            for labels in {attribute.labels for attribute in attributes}
-        }
-
-    def decode(self, text: bytes, values: Floats, rows: slice) -> Strings | None:
-        """Fill in these rows of `values`, whose last column is the weights. None if they are not plain."""
-        try:
-            return self._decoded(_plain_lines(text), values, rows)
-        except _Irregular:
-            return None
-
-    def _decoded(self, text: bytes, values: Floats, rows: slice) -> Strings:
-        numbers, width, count = self.numbers, len(self.attributes), rows.stop - rows.start
-        is_weighted = text.endswith(b"}\n")
-        if is_weighted:
-            text = _without_braces(text, count)
-            numbers = np.append(numbers, np.int32(width))
-        quote = "'" if b"'" in text else '"'
-        dialect = Dialect(",", quote, "\\" if quote.encode() in text else "")
-        block = scan(text, dialect)
-        if not count or block.rows != count or (block.widths != width + is_weighted).any():
-            raise _Irregular
-        rest = read_numbers(block, numbers, Dialect(quote=""), ".", "?", math.inf, values, rows.start)
-        rest.fill(values[:, rows], [_number(word) for word in _words(rest)])
-        if not is_weighted:
-            values[width, rows] = 1
-        elif not 0 <= values[width, rows].min() <= values[width, rows].max() < math.inf:
-            raise _Irregular
-        for place, shape in self.shapes.items():
-            self._fill(read_moments(block, place, dialect, shape, values, rows.start), values[:, rows])
-        return self._fill(read_texts(block, self.others), values[:, rows])
-
-    def _fill(self, found: Texts, values: Floats) -> Strings:
-        words, meanings, strings = _words(found), np.empty(found.firsts[-1]), {}
-        for place, span in found.spans():
-            attribute = self.attributes[place]
-            if attribute.kind == "string":
-                meanings[span], strings[place] = positioned(words[span])
-            else:
-                meanings[span] = self._meanings(attribute, words[span])
-        found.fill(values, meanings)
-        return strings
-
-    def _meanings(self, attribute: Attribute, words: list[str | None]) -> Floats | list[float]:
-        if attribute.is_nominal:
-            try:
-                return list(map(self.codes[attribute.labels].__getitem__, words))
-            except KeyError:
-                raise _Irregular from None
-        is_known = np.array([word is not None for word in words])
-        moments = parse_java_dates([word or "" for word in words], attribute.date_format)
-        if (np.isnan(moments) == is_known).any():
-            raise _Irregular
-        return moments
-
-
-def _words(found: Texts) -> list[str | None]:
-    """The value of each text; None if it is missing."""
-    if _SIMPLE_VALUES.fullmatch(found.joined):
-        texts: list[Any] = found.joined.replace("'", "").split("\0")[:-1]
-        return [None if text == "?" else text for text in texts] if "?" in found.joined else texts
-    texts = found.texts()
-    words = {text: _word(text) for text in set(texts)}
-    return [words[text] for text in texts]
-
-
-def _word(text: str) -> str | None:
-    if not (found := _VALUE.fullmatch(text)):
-        raise _Irregular
-    return None if found[1] == "?" else value(found[1])
-
-
-def _number(word: str | None) -> float:
-    if word is not None and math.isnan(number(word)):
-        raise _Irregular
-    return math.nan if word is None else number(word)
-
-
-def _without_braces(text: bytes, rows: int) -> bytes:
-    """With the weight of each row as its last value."""
-    weights = _WEIGHT.findall(text)
-    if not len(weights) == byte_count(text, "{") == byte_count(text, "}") == rows:
-        raise _Irregular
-    return text.translate(None, b"{}")
-
-
-def without_idle_lines(text: bytes) -> bytes:
-    """Those that are plainly blank or comments."""
-    text = text.lstrip(b"\n")
-    breaks = np.frombuffer(text, np.uint8) == ord("\n")
-    has_more = b"%" in text or (breaks[1:] & breaks[:-1]).any()
-    return _IDLE_LINE.sub(b"", b"\n" + text)[1:] if has_more else text
-
-
-def _plain_lines(text: bytes) -> bytes:
-    """Without the odd separators that are common even in large files."""
+def _with_commas(text: bytes) -> bytes:
+    """Mend the separators that are common even in large files: spaces, and a comma after each row."""
     if not any(mark in text for mark in (b",", b"'", b'"')):
-        return tabbed(text).replace(b"\t", b",")
+        return spaces_to_tabs(text).replace(b"\t", b",")
     return text.replace(b",\n", b"\n") if text.endswith(b",\n") else text
+
+
+def _scan_keeping_quotes(text: bytes) -> Block:
+    """pandas knows neither ARFF's escapes nor that '?' is a label, so it must leave the quotes alone.
+
+    The commas between values are therefore replaced by a character that no value holds.
+    """
+    quote = "'" if b"'" in text else '"'
+    if quote.encode() not in text:
+        return scan(text, Dialect(quote=""))
+    if _UNIT_SEPARATOR.encode() in text:
+        raise ValueError("a value holds the new separator")
+    block = scan(text, Dialect(",", quote, "\\"))
+    letters = np.frombuffer(text, np.uint8).copy()
+    letters[block.delimiters[1:]] = ord(_UNIT_SEPARATOR)
+    letters[block.bounds()[1:] - 1] = ord("\n")
+    return block._replace(text=letters.tobytes(), dialect=Dialect(_UNIT_SEPARATOR, quote=""))
+
+
+def _unquote_all(tokens: list[str]) -> list[str | None]:
+    """The text of each token, or None if it means missing."""
+    joined = "\0".join([*tokens, ""])
+    if _SIMPLE_VALUES.fullmatch(joined):
+        return [None if text == "?" else text for text in joined.replace("'", "").split("\0")[:-1]]
+    matches: list[Any] = [_VALUE.fullmatch(token) for token in tokens]
+    if not all(matches):
+        raise ValueError("a cell is not one value")
+    return [None if found[1] == "?" else unquote(found[1]) for found in matches]
+
+
+def _labels_or_dates(attribute: Attribute, texts: list[str | None]) -> Floats:
+    if attribute.is_nominal:
+        codes: dict[str | None, int] = {label: code for code, label in enumerate(attribute.labels)}
+        values = np.array([codes.get(text, math.nan) for text in texts], np.float64)
+    else:
+        values = parse_java_dates([text or "" for text in texts], attribute.date_format)
+    if (np.isnan(values) != [text is None for text in texts]).any():
+        raise ValueError("a value does not fit its declaration")
+    return values

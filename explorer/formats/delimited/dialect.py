@@ -48,19 +48,19 @@ def find_dialect(block: bytes, options: ImportOptions) -> Dialect:
     return dialect._replace(separator=separator)
 
 
-def tabbed(block: bytes, whole_moments: bool = False) -> bytes:
+def spaces_to_tabs(block: bytes, keep_timestamps: bool = False) -> bytes:
     """Values aligned with spaces, as values separated by one tab."""
     spaced = _SPACED_VALUE.findall if b'"' in block else bytes.split
-    split = _SPACED_VALUE_OR_MOMENT.findall if whole_moments else spaced
+    split = _SPACED_VALUE_OR_MOMENT.findall if keep_timestamps else spaced
     return b"\n".join([b"\t".join(split(line)) for line in block.split(b"\n")])
 
 
-def has_whole_moments(block: bytes) -> bool:
+def has_unquoted_timestamps(block: bytes) -> bool:
     """Whether, among spaces, a date and the time after it are one value. R writes them without quotes."""
-    return _are_moments_whole(_first_lines(block))
+    return _timestamps_are_single_values(_first_lines(block))
 
 
-def _are_moments_whole(lines: list[str]) -> bool:
+def _timestamps_are_single_values(lines: list[str]) -> bool:
     """They are if there are other lines, such as the names, and none has room for both."""
     widths: dict[bool, set[int]] = {True: set(), False: set()}
     for line in lines:
@@ -77,7 +77,7 @@ def has_wrapped_rows(block: bytes) -> bool:
     return any(_fit([line.count(mark) + 1 for line in lines]) >= (1, 3) for mark in _CANDIDATES)
 
 
-def unwrapped(block: bytes) -> bytes:
+def unwrap_rows(block: bytes) -> bytes:
     return re.sub(rb'(?m)^"(.*)"$', lambda row: row[1].replace(b'""', b'"'), block)
 
 
@@ -137,7 +137,7 @@ def _fit(widths: list[int]) -> tuple[float, int]:
 
 def _is_spaced(lines: list[str]) -> bool:
     """Whether spaces part the columns, rather than the words of a single column."""
-    if _are_moments_whole(lines):
+    if _timestamps_are_single_values(lines):
         lines = [_MOMENT.sub("0", line) for line in lines]
     rows = [line.split() for line in lines]
     if _is_named_column(rows):

@@ -1,4 +1,13 @@
-"""Delimited text: CSV and its kin. Sheets and pasted cells are read as this too."""
+"""Reading delimited text, such as CSV. Sheets and pasted cells are read in this way too.
+
+The steps, each with its module:
+
+1. `dialect` finds the separator and the quotes.
+2. `records` finds the rows, and `table_bounds` decides which are headings, data, or neither.
+3. The first rows show which columns hold plain numbers. `columns` reads those as numbers, the rest as text.
+4. `inference.column_types` decides the type of each column of text.
+5. `_Reader.table` decides which columns to keep, and whether the last one is a nominal class.
+"""
 
 import dataclasses
 import functools
@@ -8,24 +17,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from explorer.core.arrays import Bools
-from explorer.data.parsing.dates import ISO_PATTERN, is_date
 from explorer.data.parsing.numerals import PLAIN
-from explorer.data.schema import Attribute, Kind
+from explorer.data.schema import Attribute
 from explorer.formats import limits
-from explorer.formats.delimited.bulk_dates import shape_of
+from explorer.formats.delimited.columns import ColumnReader
 from explorer.formats.delimited.dialect import (
     find_dialect,
-    has_whole_moments,
+    has_unquoted_timestamps,
     has_wrapped_rows,
-    tabbed,
-    unwrapped,
+    spaces_to_tabs,
+    unwrap_rows,
 )
-from explorer.formats.delimited.filling import Filler
 from explorer.formats.delimited.records import Records
-from explorer.formats.delimited.scanner import BARE, QUOTED, ZERO_PADDED, Dialect, scan
+from explorer.formats.delimited.scanner import QUOTED, UNQUOTED, ZERO_PADDED, Dialect, scan
 from explorer.formats.delimited.table_bounds import find_table
-from explorer.formats.inference.cells import BLANKS, MISSING_NUMBERS, WEIGHT_COLUMN, are_tidy, label_of
+from explorer.formats.inference.cells import BLANKS, MISSING_NUMBERS, WEIGHT_COLUMN, read_label
 from explorer.formats.inference.column_types import (
     Column,
     StrayValue,
@@ -34,23 +40,25 @@ from explorer.formats.inference.column_types import (
     note_ambiguous_number,
     note_missing_word,
 )
-from explorer.formats.inference.conventions import find_habits
+from explorer.formats.inference.conventions import find_conventions
 from explorer.formats.inference.positions import trained_names
 from explorer.formats.receipt import Fix
-from explorer.formats.table import Cells, Request, Table, chosen_kind, distinct_names, only_columns
+from explorer.formats.table import Cells, Request, Table, chosen_kind, distinct_names, keep_columns
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
-_SHORTEST_COUNT = 3
+_MIN_COUNTER_TOP = 4
+"""Row numbers that start again from 0 must reach this, or they could be data."""
 _SEPARATOR_NAMES = {";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
 _COUNTER_HEADING = re.compile(r"(Unnamed: 0(\.\d)?)?")
 
 
 def read_delimited(blocks: list[bytes], request: Request) -> Table:
+    """Read text whose dialect is not yet known."""
     receipt = request.receipt
     if receipt.options.quote == "auto" and has_wrapped_rows(blocks[0]):
         receipt.add("Each row was in quotes as a whole, and is split", Fix("Keep one column", "quote", '"'))
-        blocks = [unwrapped(block) for block in blocks]
+        blocks = [unwrap_rows(block) for block in blocks]
     dialect = find_dialect(blocks[0], receipt.options)
     receipt.guesses |= {"separator": dialect.separator, "quote": dialect.quote or "none"}
     receipt.guesses |= {"uneven_rows": "refuse", "skip_rows": None}
@@ -58,8 +66,8 @@ def read_delimited(blocks: list[bytes], request: Request) -> Table:
         receipt.add("Values are enclosed in single quotes", Fix("Keep the quotes", "quote", '"'))
     separator = _SEPARATOR_NAMES.get(dialect.separator) if receipt.options.separator == "auto" else None
     if dialect.separator == " ":
-        whole_moments = has_whole_moments(blocks[0])
-        blocks = [tabbed(block, whole_moments) for block in blocks]
+        keep_timestamps = has_unquoted_timestamps(blocks[0])
+        blocks = [spaces_to_tabs(block, keep_timestamps) for block in blocks]
         dialect = dialect._replace(separator="\t")
     table = read_cells(blocks, dialect, request)
     if separator and len(table.attributes) > 1:
@@ -68,36 +76,41 @@ def read_delimited(blocks: list[bytes], request: Request) -> Table:
 
 
 def read_cells(blocks: list[bytes], dialect: Dialect, request: Request) -> Table:
+    """Read text in a known dialect."""
     records = Records(blocks, dialect, request.progress, request.start_only)
     return _Reader(records, find_table(records, request.receipt, request.like), request).table()
 
 
 class _Reader:
-    """Plain numbers and timestamps are read at once. Only the other columns go through text."""
+    """Makes a table of the records that are rows of data. A `place` is a column's index in the file."""
 
     def __init__(self, records: Records, headings: list[str], request: Request) -> None:
         self.records, self.headings, self.request, self.receipt = records, headings, request, request.receipt
         width = len(headings)
         limits.check_shape(int(records.kept.sum()), width)
-        self.blocks, self.openings = records.kept_blocks(width)
+        self.blocks = records.kept_blocks(width)
+        self.flags = np.zeros(width, np.uint8)
+        for block in self.blocks:
+            self.flags[: len(block.flags)] |= block.flags[:width]
         first = np.flatnonzero(records.kept)[: min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // width, 4))]
         rows = (map(str.strip, records.cells(record, width)) for record in first)
         columns = itertools.zip_longest(*rows, [""] * width, fillvalue="")
         self.sample: list[tuple[str, ...]] = list(columns)[:width]
         self.names, self.choices = self._names_and_choices()
-        self.habits = find_habits(self.sample, records.dialect.separator, self.request)
+        self.conventions = find_conventions(self.sample, records.dialect.separator, self.request)
         options = self.receipt.options
         self.missing = (BLANKS | MISSING_NUMBERS | set(options.missing)) - set(options.not_missing)
-        self.filler = Filler(self.blocks, records.dialect, width, self.habits.decimal, self.missing)
-        self.values = self.filler.values
+        self.columns = ColumnReader(self.blocks, width, self.conventions.decimal, self.missing)
+        self.values = self.columns.values
 
     def _names_and_choices(self) -> tuple[list[str], dict[int, str]]:
+        """Each column's name, and the type or "leave_out" that the user chose for some of them."""
         headings, options = self.headings, self.receipt.options
-        own = distinct_names(headings if are_tidy(headings) else [*map(label_of, headings)], self.receipt)
-        width = max((p + 1 for p, heading in enumerate(headings) if heading or self.openings[p]), default=0)
+        own = distinct_names([*map(read_label, headings)], self.receipt)
+        width = max((p + 1 for p, heading in enumerate(headings) if heading or self.flags[p]), default=0)
         names = trained_names(own, any(headings), self.sample, width, self.request)
         choices = self.request.choices(names)
-        if names != own:  # a column to leave out is called by its place in this file
+        if names != own:  # the user names a column to leave out as it is called in this file
             choices = {place: choice for place, choice in choices.items() if choice != "leave_out"}
             choices |= {place: "leave_out" for place, name in enumerate(own) if name in options.leave_out}
         if options.uneven_rows == "lists":
@@ -105,12 +118,13 @@ class _Reader:
         return names, choices
 
     def table(self) -> Table:
+        """Read the columns, then apply the rules for the first and the last of them."""
         cells = self._cells() if self.request.like else None
         table = Table(list(map(Attribute, self.names)), self.values, cells=cells)
         places = self._read_columns(table)
         if len(places) > 1 and self._is_weight(table, places[0]):
             table.weights = self.values[places.pop(0)].copy()
-        while len(places) > 1 and self._is_counter(table, places[0]):
+        while len(places) > 1 and self._is_row_counter(table, places[0]):
             text = "Left out the first column, which has no name and numbers the rows"
             self.receipt.add(text, Fix("Keep it", "numeric", (self.names[places.pop(0)],)))
         while self._ends_with_stray(places):
@@ -118,81 +132,60 @@ class _Reader:
             self.receipt.add(
                 "left out, as stray cells beside the table", Fix("Keep", kind), column=name, warning=True
             )
-        if places and self._is_open(places[-1]) and table.attributes[places[-1]].kind == "numeric":
+        if places and self._is_undecided(places[-1]) and table.attributes[places[-1]].kind == "numeric":
             last = places[-1]
             if found := as_class(self.names[last], self.values[last], self.sample[last], self.receipt):
                 table.attributes[last], self.values[last] = found
         for place in places if any(self.headings) else ():
             if not self.headings[place].strip():
-                self.receipt.add("named by position, for want of a heading", column=self.names[place])
-        only_columns(table, places)
+                self.receipt.add("named by position, because the heading is empty", column=self.names[place])
+        keep_columns(table, places)
         table.skipped = tuple(p for p in table.skipped if p < places[-1] or p in self.choices)
         return table
 
     def _read_columns(self, table: Table) -> list[int]:
-        """Gives those that were read."""
-        parsing, parsing_again, typing = self.request.progress.split([6, 1, 2])
-        is_wanted, filler = np.ones(len(self.names), bool), self.filler
-        is_wanted[[place for place, choice in self.choices.items() if choice == "leave_out"]] = False
-        numbers = self._plain_columns()
-        texts = is_wanted & ~numbers
-        moments = {
-            place: shape for place in np.flatnonzero(texts).tolist() if (shape := self._moment_shape(place))
-        }
-        texts[list(moments)] = False
-        filler.read(numbers, moments, texts, parsing)
-        if filler.failed.any():
-            filler.read(np.zeros_like(numbers), {}, filler.failed, parsing_again)
-        for place in moments:
-            table.attributes[place] = Attribute(self.names[place], "date", date_format=ISO_PATTERN)
-        places = [place for place in np.flatnonzero(is_wanted).tolist() if not self._is_void(place)]
-        is_text, words = (texts | filler.failed).tolist(), filler.missing_words()
-        is_doubtful = self.records.dialect.separator == ";" and not self.habits.decimal_is_shown
+        """Fill in the table's attributes and values, and return the places that were read."""
+        parsing, typing = self.request.progress.split([7, 2])
+        wanted = (place for place in range(len(self.names)) if self.choices.get(place) != "leave_out")
+        places = [place for place in wanted if not self._is_empty(place)]
+        numbers = [place for place in places if self._has_plain_numbers(place)]
+        texts = self.columns.read(numbers, sorted(set(places).difference(numbers)), parsing)
+        is_decimal_in_doubt = self.records.dialect.separator == ";" and not self.conventions.decimal_is_known
         for done, place in enumerate(places):
-            if is_text[place]:
-                typing.report(done / len(places))
-                table.attributes[place], self.values[place] = self._typed(place)
+            typing.report(done / len(places))
+            if place in texts:
+                table.attributes[place], self.values[place] = self._text_column(place)
                 continue
-            if place in words:
-                note_missing_word(self.receipt, self.names[place], words[place])
-            if is_doubtful and numbers[place]:
-                self._note_doubtful_mark(place)
+            if word := self.columns.first_missing_word(place):
+                note_missing_word(self.receipt, self.names[place], word)
+            if is_decimal_in_doubt:
+                self._note_ambiguous_number(place)
         return places
 
-    def _may_be(self, kind: Kind, place: int) -> bool:
+    def _has_plain_numbers(self, place: int) -> bool:
+        """Whether the column may be numeric, and its sample has only numbers as programs write them."""
         trained = self.request.trained(self.names[place])
-        return self.choices.get(place, trained.kind if trained else kind) == kind
+        if self.choices.get(place, trained.kind if trained else "numeric") != "numeric":
+            return False
+        if self.flags[place] & ZERO_PADDED or self._is_quoted_on_purpose(place):
+            return False
+        written = self._written_sample(place)
+        return bool(written) and all(map(PLAIN[self.conventions.decimal].fullmatch, written))
 
-    def _moment_shape(self, place: int) -> str:
-        """Empty unless the file is large, and the column starts with timestamps that a kernel can read."""
-        written = (text for text in self.sample[place] if text not in self.missing)
-        shape = shape_of(first := next(written, ""))
-        if not (shape and self.filler.is_large and self._may_be("date", place) and is_date(first)):
-            return ""
-        return shape if all(map(shape_of, written)) and not any(map(shape_of, self.missing)) else ""
+    def _written_sample(self, place: int) -> list[str]:
+        return [text for text in self.sample[place] if text not in self.missing]
 
-    def _plain_columns(self) -> Bools:
-        """Those that may be numeric, and whose sample has numbers as programs write them and nothing else."""
-        is_plain = (self.openings & ZERO_PADDED) == 0
-        for place in np.flatnonzero(self.openings & (BARE | QUOTED) == QUOTED).tolist():
-            is_plain[place] &= not self._is_quoted_on_purpose(place)
-        for place in range(len(self.names)) if self.request.like else self.choices:
-            is_plain[place] &= self._may_be("numeric", place)
-        number, missing = PLAIN[self.habits.decimal].pattern, self.missing
-        are_numbers = re.compile(f"{number}(?:\0{number})*+", re.ASCII).fullmatch
-        written = (itertools.filterfalse(missing.__contains__, texts) for texts in self.sample)
-        return is_plain & [bool(are_numbers("\0".join(texts))) for texts in written]
-
-    def _is_open(self, place: int) -> bool:
+    def _is_undecided(self, place: int) -> bool:
         """Whether neither the user nor the training data says what the column is."""
         return place not in self.choices and self.request.trained(self.names[place]) is None
 
-    def _is_void(self, place: int) -> bool:
-        return not (self.headings[place].strip() or self.openings[place]) and self._is_open(place)
+    def _is_empty(self, place: int) -> bool:
+        """Whether the column has no heading and no values, and nobody asked for it."""
+        return not (self.headings[place].strip() or self.flags[place]) and self._is_undecided(place)
 
     def _ends_with_stray(self, places: list[int]) -> bool:
         """Whether the last column, which would be the class, is a cell or a few beyond an empty column."""
-        if len(places) < 2 or not (self._is_void(places[-1] - 1) and self._is_open(places[-1])):
+        if len(places) < 2 or not (self._is_empty(places[-1] - 1) and self._is_undecided(places[-1])):
             return False
         count, rows = int((~np.isnan(self.values[places[-1]])).sum()), self.values.shape[1]
         return rows > 2 and count <= (0 if self.headings[places[-1]].strip() else max(1, rows // 20))
@@ -201,49 +194,53 @@ class _Reader:
         is_named = self.headings[place] == WEIGHT_COLUMN and table.attributes[place].kind == "numeric"
         return is_named and bool(((self.values[place] >= 0) & (self.values[place] < np.inf)).all())
 
-    def _is_counter(self, table: Table, place: int) -> bool:
+    def _is_row_counter(self, table: Table, place: int) -> bool:
+        """Whether the column has no name and numbers the rows, as pandas and R write it."""
         is_unnamed = any(self.headings) and _COUNTER_HEADING.fullmatch(self.headings[place].strip())
-        if not (is_unnamed and self._is_open(place) and table.attributes[place].kind == "numeric"):
+        if not (is_unnamed and self._is_undecided(place) and table.attributes[place].kind == "numeric"):
             return False
-        is_quoted = self.openings[place] & (BARE | QUOTED) == QUOTED
-        if is_quoted and not self._has_bare_heading and (self.openings & BARE).any():
+        if self._is_all_quoted(place) and not self._has_unquoted_heading and (self.flags & UNQUOTED).any():
             return True  # R's row names, among which a row drawn twice is "7.1"
         column = self.values[place]
         if not (column == np.abs(np.rint(column))).all():
             return False
         # Frames that pandas has joined each count from 0, which gives the class away if each holds one.
-        restarts = ((np.diff(column) == 1) | (column[1:] == 0)).all() and (column > _SHORTEST_COUNT).any()
+        restarts = ((np.diff(column) == 1) | (column[1:] == 0)).all() and (column >= _MIN_COUNTER_TOP).any()
         return bool(restarts or np.diff(np.sort(column)).all())
 
+    def _is_all_quoted(self, place: int) -> bool:
+        return bool(self.flags[place] & (UNQUOTED | QUOTED) == QUOTED)
+
     def _is_quoted_on_purpose(self, place: int) -> bool:
-        """Whether its numbers are labels, being in needless quotes in a file that otherwise has none."""
-        if self.openings[place] & (BARE | QUOTED) != QUOTED or not self._quotes_only_at_need:
+        """Whether its numbers are labels, because they are in quotes and other values are not."""
+        if not (self._is_all_quoted(place) and self._quotes_only_where_needed):
             return False
-        written = [text for text in self.sample[place] if text not in self.missing]
-        return bool(written) and all(map(PLAIN["."].fullmatch, written)) and self._is_open(place)
+        written = self._written_sample(place)
+        return bool(written) and all(map(PLAIN["."].fullmatch, written)) and self._is_undecided(place)
 
     @functools.cached_property
-    def _quotes_only_at_need(self) -> bool:
-        return any(self.headings) and self._has_bare_heading and bool((self.openings & BARE).any())
+    def _quotes_only_where_needed(self) -> bool:
+        return any(self.headings) and self._has_unquoted_heading and bool((self.flags & UNQUOTED).any())
 
     @functools.cached_property
-    def _has_bare_heading(self) -> bool:
+    def _has_unquoted_heading(self) -> bool:
         header = scan(self.records.text(self.receipt.guesses["skip_rows"]), self.records.dialect)
-        return bool((header.survey(self.records.dialect).openings & BARE).any())
+        return bool((header.flags & UNQUOTED).any())
 
     @functools.cached_property
-    def _is_na_bare(self) -> bool:
+    def _never_quotes_na(self) -> bool:
         """Whether the file puts its words in quotes, as R does, but never NA."""
-        if not any(self.headings) or self._has_bare_heading:
+        if not any(self.headings) or self._has_unquoted_heading:
             return False
         return not any(b'"NA"' in block.text for block in self.blocks)
 
-    def _typed(self, place: int) -> Column:
+    def _text_column(self, place: int) -> Column:
+        """The attribute and the values of a column that was read as text."""
         name = self.names[place]
-        texts, codes = self.filler.texts(place)
-        na_is_missing = bool(self.openings[place] & QUOTED) and "NA" in texts and self._is_na_bare
-        habits = dataclasses.replace(self.habits, na_is_missing=na_is_missing)
-        column = TextColumn(name, texts, codes, self.request, habits)
+        texts, codes = self.columns.pop_texts(place)
+        na_is_missing = bool(self.flags[place] & QUOTED) and "NA" in texts and self._never_quotes_na
+        conventions = dataclasses.replace(self.conventions, na_is_missing=na_is_missing)
+        column = TextColumn(name, texts, codes, self.request, conventions)
         if self._is_quoted_on_purpose(place):
             self.receipt.add(
                 "numbers in quotes, read as labels", Fix("Read as numbers", "numeric"), column=name
@@ -255,13 +252,14 @@ class _Reader:
             stray.line = self.records.line(int(np.flatnonzero(self.records.kept)[stray.row]))
             raise
 
-    def _note_doubtful_mark(self, place: int) -> None:
-        decimal = self.habits.decimal
-        if marked := [text for text in self.sample[place] if decimal in text and text not in self.missing]:
-            note_ambiguous_number(self.receipt, self.names[place], marked[0], decimal)
+    def _note_ambiguous_number(self, place: int) -> None:
+        decimal = self.conventions.decimal
+        if examples := [text for text in self._written_sample(place) if decimal in text]:
+            note_ambiguous_number(self.receipt, self.names[place], examples[0], decimal)
 
     def _cells(self) -> Cells:
-        places = [place for place in range(len(self.names)) if not self._is_void(place)]
+        """The file's own text, to be written out again beside the predictions."""
+        places = [place for place in range(len(self.names)) if not self._is_empty(place)]
         names = [self.headings[place] if any(self.headings) else self.names[place] for place in places]
         texts, dialect = [block.text for block in self.blocks], self.records.dialect
         padding = [""] * len(self.names)

@@ -1,4 +1,4 @@
-"""The rows of delimited text, and the lines on which they stand."""
+"""The records of delimited text, and the lines on which they stand."""
 
 import bisect
 import itertools
@@ -10,38 +10,33 @@ from explorer.core.errors import DataError
 from explorer.core.progress import Progress
 from explorer.core.system.threads import parallel_map
 from explorer.formats import limits
-from explorer.formats.delimited.scanner import Block, Dialect, Survey, scan
-from explorer.formats.delimited.words import Bytes
+from explorer.formats.delimited.parser import block_groups
+from explorer.formats.delimited.scanner import Block, Dialect, scan
 from explorer.formats.encoding import line_count
-
-_HEAD_BYTES = 10_000
 
 
 class Records:
-    """The records of a text, numbered from 0, and which of them are `kept` as rows of data."""
+    """The records of a text, numbered from 0.
+
+    `widths` and `filled_widths` are those of a Block, for the whole text. `kept` marks the records that are
+    rows of data: at first all but the blank ones, until `find_table` clears the titles, names and totals.
+    """
 
     def __init__(self, texts: list[bytes], dialect: Dialect, progress: Progress, start_only: bool) -> None:
-        def scanned(text: bytes) -> tuple[Block, Survey]:
+        def scanned(text: bytes) -> Block:
             progress.check()
-            block = scan(text, dialect)
-            return block, block.survey(dialect)
+            return scan(text, dialect)
 
         self.dialect = dialect
         self.blocks: list[Block] = []
-        self._surveys: list[Survey] = []
         unfinished = b""
-        # A block is scanned again once its names and titles are dropped, so theirs is kept short.
-        cut = texts[0].find(b"\n", _HEAD_BYTES) + 1
-        for block, survey in parallel_map(
-            scanned, filter(None, [texts[0][:cut], texts[0][cut:], *texts[1:]])
-        ):
-            if unfinished:  # the block began inside quotes, so its scan was mistaken
-                block, survey = scanned(unfinished + block.text)
-            if len(block.text) > limits.LONGEST_ROW:  # a quoted cell may hold many short lines
+        for text, block in zip(texts, parallel_map(scanned, texts), strict=True):
+            if unfinished:  # the block began inside quotes, so its scan was wrong
+                block = scanned(text := unfinished + text)
+            if len(text) > limits.LONGEST_ROW:  # a quoted cell may hold many short lines
                 self._check_lengths(block)
-            unfinished = block.text[block.start(block.rows) :]
-            self.blocks.append(block._replace(text=block.text[: block.start(block.rows)]))
-            self._surveys.append(survey)
+            unfinished = text[len(block.text) :]
+            self.blocks.append(block)
             if len(unfinished) > limits.LONGEST_ROW:
                 break
         if unfinished and not (start_only and len(texts) > 1):
@@ -51,14 +46,48 @@ class Records:
                 line=sum(line_count(block.text) for block in self.blocks) + 1,
             )
         self.widths = np.concatenate([block.widths for block in self.blocks])
-        self.extents = np.concatenate([survey.extents for survey in self._surveys])
-        self.kept: Bools = self.extents > 0
-        self._firsts = list(itertools.accumulate((block.rows for block in self.blocks), initial=0))
+        self.filled_widths = np.concatenate([block.filled_widths for block in self.blocks])
+        self.kept: Bools = self.filled_widths > 0
+        self._first_records = list(itertools.accumulate((block.rows for block in self.blocks), initial=0))
 
     def text(self, record: int) -> bytes:
-        place, index = self._locate(record)
-        block = self.blocks[place]
+        number, index = self._locate(record)
+        block = self.blocks[number]
         return block.text[block.start(index) : block.start(index + 1)]
+
+    def cells(self, record: int, max_cells: int = limits.LONGEST_ROW) -> list[str]:
+        number, index = self._locate(record)
+        return self.blocks[number].cells(index, 0, max_cells)
+
+    def line(self, record: int) -> int:
+        """The line on which the record starts, counted from 1."""
+        number, index = self._locate(record)
+        block = self.blocks[number]
+        earlier = sum(line_count(block.text) for block in self.blocks[:number])
+        return earlier + line_count(block.text[: block.start(index)]) + 1
+
+    def copies(self, record: int) -> list[int]:
+        """The later records that have exactly the same text."""
+        text, found = self.text(record), []
+        for first, block in zip(self._first_records, self.blocks, strict=False):
+            bounds = block.bounds()
+            alike = np.flatnonzero(np.diff(bounds) == len(text))
+            alike = alike[np.frombuffer(block.text, np.uint8)[bounds[alike]] == text[0]]
+            found += [first + index for index in alike if block.text.startswith(text, bounds[index])]
+        return [other for other in found if other > record]
+
+    def kept_blocks(self, width: int) -> list[Block]:
+        """Blocks that hold only the rows of data, in a good size for parsing so many columns."""
+        texts = []
+        for first, block in zip(self._first_records, self.blocks, strict=False):
+            kept = self.kept[first : first + block.rows]
+            runs = block.bounds()[np.diff(kept, prepend=False, append=False)].reshape(-1, 2).tolist()
+            texts.append(b"".join([block.text[start:end] for start, end in runs]))
+        blocks = []
+        for group in block_groups(len(texts), width):
+            text, block = b"".join(texts[group]), self.blocks[group.start]
+            blocks.append(block if text == block.text else scan(text, self.dialect))
+        return [block for block in blocks if block.rows]
 
     def _check_lengths(self, block: Block) -> None:
         lengths = np.diff(block.bounds()) - 1
@@ -66,42 +95,7 @@ class Records:
             earlier = [*(each.text for each in self.blocks), block.text[: block.start(int(lengths.argmax()))]]
             limits.check_row(int(lengths.max()), sum(map(line_count, earlier)) + 1)
 
-    def cells(self, record: int, most: int = limits.LONGEST_ROW) -> list[str]:
-        place, index = self._locate(record)
-        block = self.blocks[place]
-        end = block.marks[min(int(block.firsts[index]) + most, block.firsts[index + 1])]
-        return next(self.dialect.split(block.text[block.start(index) : end].decode()), [])
-
-    def line(self, record: int) -> int:
-        place, index = self._locate(record)
-        block = self.blocks[place]
-        earlier = sum(line_count(block.text) for block in self.blocks[:place])
-        return earlier + line_count(block.text[: block.start(index)]) + 1
-
-    def copies(self, record: int) -> list[int]:
-        """The later records that are written just as this one is."""
-        text, found = self.text(record), []
-        for first, block in zip(self._firsts, self.blocks, strict=False):
-            bounds = block.bounds()
-            alike = np.flatnonzero(np.diff(bounds) == len(text))
-            alike = alike[np.frombuffer(block.text, np.uint8)[bounds[alike]] == text[0]]
-            found += [first + index for index in alike if block.text.startswith(text, bounds[index])]
-        return [other for other in found if other > record]
-
-    def kept_blocks(self, width: int) -> tuple[list[Block], Bytes]:
-        """The blocks with nothing in them but the rows of data, and how each column's values begin there."""
-        blocks, openings = [], np.zeros(width, np.uint8)
-        for first, block, survey in zip(self._firsts, self.blocks, self._surveys, strict=False):
-            kept = self.kept[first : first + block.rows]
-            if not kept.all():
-                runs = block.bounds()[np.diff(kept, prepend=False, append=False)].reshape(-1, 2).tolist()
-                block = scan(b"".join([block.text[start:end] for start, end in runs]), self.dialect)
-                survey = block.survey(self.dialect)
-            if kept.any():
-                blocks.append(block)
-                openings[: len(survey.openings)] |= survey.openings[:width]
-        return blocks, openings
-
     def _locate(self, record: int) -> tuple[int, int]:
-        place = bisect.bisect(self._firsts, record) - 1
-        return place, int(record - self._firsts[place])
+        """The number of the record's block, and its index in that block."""
+        number = bisect.bisect(self._first_records, record) - 1
+        return number, int(record - self._first_records[number])

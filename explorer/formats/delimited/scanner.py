@@ -1,4 +1,8 @@
-"""Where the rows and cells of delimited text begin and end."""
+"""Finding where the records and cells of delimited text begin and end.
+
+A record is one row of the file. It takes several lines if a quoted cell holds a line break. pandas reads the
+values later, but does not tell how many cells a record has, on which line it stands, or what was in quotes.
+"""
 
 import csv
 import io
@@ -6,19 +10,25 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer.core.arrays import Ints
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.intrinsics import trailing_zeros
-from explorer.formats.delimited.words import Bytes, Word, Words
 
-BARE, QUOTED, ZERO_PADDED = 1, 2, 4
-"""The ways in which a column's values may begin, as bits."""
-_LINE_FEED, _SPACE, _TAB, _ZERO, _NINE = b"\n \t09"
+Bytes = NDArray[np.uint8]
+
+UNQUOTED, QUOTED, ZERO_PADDED, WORD = 1, 2, 4, 8
+"""Bit flags for how a value is written. It is a WORD if it ends in neither a digit nor ?, as NA does."""
+_LINE_FEED, _SPACE, _TAB, _ZERO, _NINE, _QUESTION_MARK = b"\n \t09?"
 _NO_BYTE = 256
+_unsigned = np.uint64
+"""An unsigned index is faster in a kernel, which then does not check it for being negative."""
 
 
 class Dialect(NamedTuple):
+    """The characters that divide a text into cells. An empty one is not used."""
+
     separator: str = ","
     quote: str = '"'
     escape: str = ""
@@ -34,122 +44,131 @@ class Dialect(NamedTuple):
             skipinitialspace=True,
         )
 
-    def unquoted(self, cell: str) -> str:
-        is_quoted = cell[:1] == self.quote != ""
-        inner = cell[1:-1] if is_quoted else cell
-        if (self.escape and self.escape in cell) or (is_quoted and self.quote in inner):
-            return next(self.split(cell))[0]
-        return inner
-
-    def codes(self) -> list[int]:
-        return [ord(mark) if mark else _NO_BYTE for mark in self]
-
-
-class Survey(NamedTuple):
-    extents: Ints
-    """How many values each record has without its trailing empty ones: 0 if it is blank."""
-    openings: Bytes
-    """For each column, how its values begin."""
-
 
 class Block(NamedTuple):
+    """A piece of text, with the positions of its cells."""
+
     text: bytes
-    marks: Ints
-    """Cell k lies between marks k and k + 1, which are separators or line feeds. The first is at -1."""
-    firsts: Ints
-    """Each record's first cell, and the number of cells."""
+    dialect: Dialect
+    delimiters: Ints
+    """The positions of the separators and line feeds, after a -1. Cell k lies between entries k and k + 1."""
+    first_cells: Ints
+    """The number of each record's first cell, followed by the number of cells."""
+    filled_widths: Ints
+    """How many cells each record has, not counting empty ones at its end. It is 0 for a blank record."""
+    flags: Bytes
+    """For each column, the flags of all its values together."""
 
     @property
     def rows(self) -> int:
-        return len(self.firsts) - 1
+        return len(self.first_cells) - 1
 
     @property
     def widths(self) -> Ints:
-        return np.diff(self.firsts)
+        """How many cells each record has."""
+        return np.diff(self.first_cells)
 
     def start(self, record: int) -> int:
-        return int(self.marks[self.firsts[record]]) + 1
+        return int(self.delimiters[self.first_cells[record]]) + 1
 
     def bounds(self) -> Ints:
         """Where each record starts, and where the last one ends."""
-        return self.marks[self.firsts] + 1
+        return self.delimiters[self.first_cells] + 1
 
-    def survey(self, dialect: Dialect) -> Survey:
-        found = Survey(np.zeros(self.rows, np.int32), np.zeros(self.widths.max(initial=0), np.uint8))
-        _survey(np.frombuffer(self.text, np.uint8), self.marks, self.firsts, dialect.codes()[1], *found)
-        return found
+    def cells(self, record: int, start: int, stop: int) -> list[str]:
+        """A record's cells in the columns from `start` to before `stop`, as far as it has them."""
+        first, end = self.first_cells[record : record + 2].tolist()
+        left, right = (self.delimiters[min(first + column, end)] for column in (start, stop))
+        return next(self.dialect.split(self.text[left + 1 : right].decode()), [])
 
 
 def scan(text: bytes, dialect: Dialect) -> Block:
-    """The text ends in a line feed. A last record whose quote is still open is left out."""
+    """The text must end in a line feed. A last record whose quote is still open is left out of the block."""
     letters = np.frombuffer(text, np.uint8)
     is_special = letters == _LINE_FEED
     lines = np.count_nonzero(is_special)
-    for mark in filter(None, dialect):
-        if mark.encode() in text:
-            is_special |= letters == ord(mark)
+    for character in filter(None, dialect):
+        if character.encode() in text:
+            is_special |= letters == ord(character)
     bits = np.packbits(is_special, bitorder="little")
-    specials = np.append(bits, np.zeros(-len(bits) % 8, np.uint8)).view("<u8")
-    marks = np.empty(np.count_nonzero(is_special) + 1, np.int32)
-    firsts = np.zeros(lines + 1, np.int32)
-    _, quote, escape = dialect.codes()
-    count = _scan(letters, specials, quote, escape, marks, firsts)
-    return Block(text, marks[: firsts[count] + 1], firsts[: count + 1])
+    special_bits = np.append(bits, np.zeros(-len(bits) % 8, np.uint8)).view("<u8")
+    delimiters = np.empty(np.count_nonzero(is_special) + 1, np.int32)
+    first_cells = np.zeros(lines + 1, np.int32)
+    _, quote, escape = (ord(character) if character else _NO_BYTE for character in dialect)
+    rows = _find_cells(letters, special_bits, quote, escape, delimiters, first_cells)
+    delimiters, first_cells = delimiters[: first_cells[rows] + 1], first_cells[: rows + 1]
+    filled_widths, flags = np.zeros(rows, np.int32), np.zeros(np.diff(first_cells).max(initial=0), np.uint8)
+    _describe_cells(letters, delimiters, first_cells, quote, filled_widths, flags)
+    return Block(text[: delimiters[-1] + 1], dialect, delimiters, first_cells, filled_widths, flags)
 
 
 @kernel(allocates=False)
-def _scan(text: Bytes, specials: Words, quote: int, escape: int, marks: Ints, firsts: Ints) -> int:
-    """Fill in the arrays of a Block, and count the finished records.
+def _find_cells(
+    text: Bytes,
+    special_bits: NDArray[np.uint64],
+    quote: int,
+    escape: int,
+    delimiters: Ints,
+    first_cells: Ints,
+) -> int:
+    """Fill in a Block's `delimiters` and `first_cells`, and return the number of complete records.
 
-    `specials` has a bit for each letter, which is set for a line feed and for those of the dialect.
+    `special_bits` has one bit for each byte of the text. It is set for a line feed, separator, quote or
+    escape, so that the loop visits only those.
     """
     record = cell = 0
-    escaped = after_quotes = marks[0] = -1
-    is_inside = False
-    for index in range(len(specials)):
-        bits = specials[index]
+    escaped = after_quotes = delimiters[0] = -1
+    is_in_quotes = False
+    for index in range(len(special_bits)):
+        bits = special_bits[index]
         while bits:
-            at = 64 * index + trailing_zeros(bits)
-            bits &= bits - Word(1)
-            letter = text[Word(at)]
-            if at == escaped:
+            position = 64 * index + trailing_zeros(bits)
+            bits &= bits - _unsigned(1)
+            letter = text[_unsigned(position)]
+            if position == escaped:
                 continue
             if letter == escape:
-                escaped = at + 1
-            elif letter == quote and is_inside:
-                is_inside, after_quotes = False, at + 1
+                escaped = position + 1
+            elif letter == quote and is_in_quotes:
+                is_in_quotes, after_quotes = False, position + 1
             elif letter == quote:
                 # A quote opens only at the start of a value, or as the second of a doubled pair.
-                start = marks[Word(cell)] + 1
-                while text[Word(start)] == _SPACE:
+                start = delimiters[_unsigned(cell)] + 1
+                while text[_unsigned(start)] == _SPACE:
                     start += 1
-                is_inside = (at == start) | (at == after_quotes)
-            elif not is_inside:
+                is_in_quotes = (position == start) | (position == after_quotes)
+            elif not is_in_quotes:
                 cell += 1
-                marks[Word(cell)] = at
+                delimiters[_unsigned(cell)] = position
                 if letter == _LINE_FEED:
                     record += 1
-                    firsts[Word(record)] = cell
+                    first_cells[_unsigned(record)] = cell
     return record
 
 
 @kernel(allocates=False)
-def _survey(text: Bytes, marks: Ints, firsts: Ints, quote: int, extents: Ints, openings: Bytes) -> None:
-    for record in range(len(extents)):
-        first, extent = firsts[record], 0
-        for column in range(firsts[record + 1] - first):
-            start, end = marks[Word(first + column)] + 1, marks[Word(first + column + 1)]
-            opening, lead = BARE, text[Word(start)]
-            if lead <= _SPACE or lead == quote:  # rare, or else usual, and so predicted either way
-                while text[Word(start)] == _SPACE:
+def _describe_cells(
+    text: Bytes, delimiters: Ints, first_cells: Ints, quote: int, filled_widths: Ints, flags: Bytes
+) -> None:
+    """Fill in a Block's `filled_widths` and `flags`."""
+    for record in range(len(filled_widths)):
+        first_cell, filled_width = first_cells[record], 0
+        for column in range(first_cells[record + 1] - first_cell):
+            cell = first_cell + column
+            start, end = delimiters[_unsigned(cell)] + 1, delimiters[_unsigned(cell + 1)]
+            found, first = UNQUOTED, text[_unsigned(start)]
+            if first <= _SPACE or first == quote:
+                while text[_unsigned(start)] == _SPACE:
                     start += 1
-                if text[Word(start)] == quote:
-                    opening, start, end = QUOTED, start + 1, end - 1
-                else:
-                    end -= text[Word(start)] == _TAB
-                lead = text[Word(start)]
-            second = text[Word(min(start + 1, len(text) - 1))]
-            opening |= ZERO_PADDED * ((lead == _ZERO) & (second >= _ZERO) & (second <= _NINE))
-            openings[Word(column)] |= opening * (start < end)
-            extent = column + 1 if start < end else extent
-        extents[record] = extent
+                if text[_unsigned(start)] == quote:
+                    found, start, end = QUOTED, start + 1, end - 1
+                elif text[_unsigned(start)] == _TAB:
+                    end -= 1
+                first = text[_unsigned(start)]
+            # No branches from here on: the processor could not predict them.
+            second, last = text[_unsigned(min(start + 1, len(text) - 1))], text[_unsigned(max(end - 1, 0))]
+            found |= ZERO_PADDED * ((first == _ZERO) & (second >= _ZERO) & (second <= _NINE))
+            found |= WORD * (((last < _ZERO) | (last > _NINE)) & (last != _QUESTION_MARK))
+            flags[_unsigned(column)] |= found * (start < end)
+            filled_width = column + 1 if start < end else filled_width
+        filled_widths[record] = filled_width

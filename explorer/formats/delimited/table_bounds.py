@@ -104,9 +104,9 @@ def _drop_strays(records: Records, receipt: Receipt) -> None:
     """Lone cells at the end that stand apart: right of the table, or far below it."""
     written = np.flatnonzero(records.kept)
     upper, lower = np.array_split(written, 2)
-    width = records.extents[upper].max()
+    width = records.filled_widths[upper].max()
     for above, record in list(itertools.pairwise(written[-min(len(lower), _FOOT_ROWS) - 1 :].tolist()))[::-1]:
-        is_apart = records.extents[record] > width + 1 or (record - above > _FAR_ROWS and width > 1)
+        is_apart = records.filled_widths[record] > width + 1 or (record - above > _FAR_ROWS and width > 1)
         cells = [cell for cell in records.cells(record) if cell.strip()] if is_apart else []
         if len(cells) != 1:
             break
@@ -150,7 +150,7 @@ def _lists(records: Records, receipt: Receipt) -> list[str]:
     receipt.guesses |= {"skip_rows": 0, "header": "no"}
     if receipt.options.header == "yes":
         records.kept[records.kept.argmax()] = False
-    return [f"item {place + 1}" for place in range(records.extents[records.kept].max(initial=1))]
+    return [f"item {place + 1}" for place in range(records.filled_widths[records.kept].max(initial=1))]
 
 
 def _drop_units_and_names(
@@ -209,18 +209,18 @@ def _is_total(row: list[str], others: list[tuple[int, list[str]]], record: int) 
 def _is_remark(records: Records, rows: dict[int, list[str]], record: int, head: Head) -> bool:
     """A lone cell that reads like a remark, or is one of some that a blank row sets apart."""
     first = rows[record][0]
-    if head.used == 1 or records.extents[record] > 1:
+    if head.used == 1 or records.filled_widths[record] > 1:
         return first == "```"
     if REMARK.match(first) and (" " in first or records.widths[record] == 1):
         return True
-    while record in rows and records.extents[record] == 1 and not is_value(rows[record][0]):
+    while record in rows and records.filled_widths[record] == 1 and not is_value(rows[record][0]):
         record -= 1
-    return record >= 0 and records.extents[record] == 0
+    return record >= 0 and records.filled_widths[record] == 0
 
 
 def _evened(records: Records, names: list[str] | None, usual: int, receipt: Receipt) -> list[str]:
     """The headings of all columns, once every row is known to have a value for each."""
-    widths, extents, kept = records.widths, records.extents, records.kept
+    widths, filled_widths, kept = records.widths, records.filled_widths, records.kept
     if names is None:
         names = [""] * usual
         named = usual
@@ -230,7 +230,7 @@ def _evened(records: Records, names: list[str] | None, usual: int, receipt: Rece
             names = ["", *names]
         named = max((place + 1 for place, name in enumerate(names) if name.strip()), default=1)
     # Separators that trail on every row are harmless; on one row they may hide a shifted value.
-    is_long = (widths > len(names)) & ((widths != usual) | (extents > len(names)))
+    is_long = (widths > len(names)) & ((widths != usual) | (filled_widths > len(names)))
     is_short = widths < named
     for record in np.flatnonzero(kept & is_short & (widths == 1))[:10_000]:
         if records.text(record).startswith(b"#"):
@@ -259,7 +259,7 @@ def _evened(records: Records, names: list[str] | None, usual: int, receipt: Rece
 
 def _has_row_names(records: Records, rows: list[int], width: int) -> bool:
     """Whether each row starts with a name that has no heading, as R writes them."""
-    if not rows or (records.widths[rows] != width).any() or (records.extents[rows] < width).all():
+    if not rows or (records.widths[rows] != width).any() or (records.filled_widths[rows] < width).all():
         return False
     names = [records.cells(record)[0] for record in rows]
     # Between commas, a whole number too many could be half of 1,5.

@@ -80,7 +80,7 @@ def tidied(text: str) -> str:
 
 
 def are_tidy(texts: list[str]) -> bool:
-    """Whether a quick look shows that `label_of` would change none of them."""
+    """Whether a quick look shows that `read_label` would change none of them."""
     joined = "".join(texts)
     is_plain = joined.isascii() and TEXT_MARK not in joined and '="' not in joined
     return is_plain and texts == list(map(str.strip, texts))
@@ -99,7 +99,7 @@ def is_marked(text: str) -> bool:
     return is_missing or rest == WEIGHT_COLUMN or rest != tidied(rest) or is_formula(rest) or is_value(rest)
 
 
-def label_of(text: str) -> str:
+def read_label(text: str) -> str:
     return text[1:] if is_marked(text) else tidied(text)
 
 

@@ -11,7 +11,7 @@ from explorer.core.errors import DataError
 from explorer.core.system.threads import blocks
 from explorer.core.text.number_format import counted, plain
 from explorer.data.parsing.dates import is_date, order_of, parse_dates
-from explorer.data.parsing.numerals import PLAIN, is_number, parse_numbers
+from explorer.data.parsing.numerals import MAX_EXACT_INTEGER, PLAIN, is_number, parse_numbers
 from explorer.data.schema import DAY, Attribute, Kind
 from explorer.formats.inference.cells import (
     BLANKS,
@@ -22,8 +22,8 @@ from explorer.formats.inference.cells import (
     mostly,
     tidied,
 )
-from explorer.formats.inference.conventions import Habits
-from explorer.formats.inference.vocabulary import AT_ONCE, chosen, coded, each
+from explorer.formats.inference.coded_texts import TEXTS_PER_CALL, encode_texts, map_texts, select_texts
+from explorer.formats.inference.conventions import Conventions
 from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.table import Request
 
@@ -55,20 +55,20 @@ class TextColumn:
     """A column as its distinct texts, and for each row a position among them."""
 
     def __init__(
-        self, name: str, texts: Sequence[str], codes: Ints, request: Request, habits: Habits
+        self, name: str, texts: Sequence[str], codes: Ints, request: Request, conventions: Conventions
     ) -> None:
-        self.name, self.codes, self.habits = name, codes, habits
+        self.name, self.codes, self.conventions = name, codes, conventions
         self.receipt, self.options, self.progress = request.receipt, request.receipt.options, request.progress
         self.texts: list[str] = []
         self.is_tidy = True
-        for block in blocks(len(texts), AT_ONCE):
+        for block in blocks(len(texts), TEXTS_PER_CALL):
             self.progress.check()
             if not are_tidy(part := list(texts[block])):
                 self.is_tidy, part = False, [text if is_marked(text) else tidied(text) for text in part]
             self.texts += part
         self.blanks = BLANKS.union(self.options.missing).difference(self.options.not_missing)
         absent = self.blanks | MISSING_NUMBERS.difference(self.options.not_missing)
-        self.written: Bools = ~each(absent.__contains__, self.texts, bool)
+        self.written: Bools = ~map_texts(absent.__contains__, self.texts, bool)
 
     @functools.cached_property
     def counts(self) -> Longs:
@@ -95,12 +95,14 @@ class TextColumn:
         is_label[~self.written] = [
             self.texts[place] not in missing for place in np.flatnonzero(~self.written)
         ]
-        texts = chosen(self.texts, is_label)
+        texts = select_texts(self.texts, is_label)
         new_codes = np.full(len(self.texts), np.nan)
         if self.is_tidy:
             labels, new_codes[is_label] = texts, np.arange(len(texts))
         else:
-            labels, new_codes[is_label] = coded([text[1:] if is_marked(text) else text for text in texts])
+            labels, new_codes[is_label] = encode_texts(
+                [text[1:] if is_marked(text) else text for text in texts]
+            )
         attribute = Attribute(self.name, kind or "nominal", tuple(labels))
         if kind is None:
             attribute = labels_or_strings(attribute, len(self.codes), self.receipt)
@@ -113,7 +115,7 @@ class TextColumn:
             return self.blanks | words.difference(like.labels)
         others = [text for text in self.texts[:_GLANCE] if text not in words and text not in self.blanks]
         has_other_gaps = not self.blanks.isdisjoint(gaps)
-        may_be_label = "NA" in words and not self.habits.na_is_missing
+        may_be_label = "NA" in words and not self.conventions.na_is_missing
         if may_be_label and (has_other_gaps or mostly(others, _ABBREVIATION.fullmatch)):
             words -= {"NA"}
             self._note('"NA" is kept as a label', Fix("It means missing", "missing", ("NA",)))
@@ -126,7 +128,7 @@ class TextColumn:
     def _holds_codes(self) -> bool:
         """Whether reading numbers would lose leading zeros, or digits."""
         codes = (text for text in self.texts if _CODE.fullmatch(text))
-        code = next((text for text in codes if text[0] == "0" or float(text) >= 2**53), None)
+        code = next((text for text in codes if text[0] == "0" or float(text) >= MAX_EXACT_INTEGER), None)
         if code is None or any(
             "." in text or "," in text for text in self.texts if text not in MISSING_NUMBERS
         ):
@@ -136,7 +138,7 @@ class TextColumn:
 
     def _as_numbers(self, is_chosen: bool, is_trained: bool) -> Column | None:
         texts = [_TRUTHS.get(text, text) for text in self.texts] if is_chosen or is_trained else self.texts
-        numbers = parse_numbers(texts, self.options.given("decimal"), self.habits.decimal, self.progress)
+        numbers = parse_numbers(texts, self.options.given("decimal"), self.conventions.decimal, self.progress)
         if len(numbers.units) > 1 and not (is_chosen or is_trained):
             text = f"kept as labels, because the units differ: {listed(sorted(numbers.units))}"
             self._note(text, Fix("Read as numbers", "numeric"), warning=True)
@@ -144,17 +146,17 @@ class TextColumn:
         values = self._without_strays(numbers.values, "numeric", is_chosen, is_trained)
         if values is None:
             return None
-        if numbers.ambiguous and not self.habits.decimal_is_shown:
+        if numbers.ambiguous and not self.conventions.decimal_is_known:
             note_ambiguous_number(self.receipt, self.name, numbers.ambiguous, numbers.decimal)
         elif dressed := self._first(
-            np.isfinite(values), lambda text: not PLAIN[self.habits.decimal].fullmatch(text)
+            np.isfinite(values), lambda text: not PLAIN[self.conventions.decimal].fullmatch(text)
         ):
             example = f"{cited(dressed)} is {plain(values[self.texts.index(dressed)])}"
             self._note("read as numbers", Fix("Keep as labels", "nominal"), example=example)
         return Attribute(self.name), values[self.codes]
 
     def _as_dates(self, is_chosen: bool, like: Attribute | None) -> Column | None:
-        usual = order_of(like.date_format if like else "") or self.habits.date_order
+        usual = order_of(like.date_format if like else "") or self.conventions.date_order
         dates = parse_dates(self.texts, self.options.given("date_order"), usual or "day", self.progress)
         moments = dates.values
         if np.isnan(moments).all() and (is_chosen or like):
@@ -178,7 +180,7 @@ class TextColumn:
         """20240131 and 2024, or else a spreadsheet's count of days."""
         if all(re.fullmatch(r"\d{4}(\d{4})?", self.texts[place]) for place in np.flatnonzero(self.written)):
             return parse_dates([f"{t[:4]}-{t[4:6] or 1}-{t[6:] or 1}" for t in self.texts]).values
-        days = parse_numbers(self.texts, usual=self.habits.decimal).values
+        days = parse_numbers(self.texts, usual=self.conventions.decimal).values
         return np.rint((np.where((days > 0) & (days < 100_000), days, np.nan) + _SPREADSHEET_EPOCH) * DAY)
 
     def _without_strays(self, values: Floats, kind: Kind, is_chosen: bool, is_trained: bool) -> Floats | None:
@@ -229,7 +231,7 @@ def as_class(name: str, values: Floats, written: Sequence[str], receipt: Receipt
     if len(np.unique(known[:1000])) > MOST_CLASSES or any(re.search(r"[.,]00(?!\d)", t) for t in written):
         return None
     distinct = np.unique(known)
-    are_whole = (np.abs(distinct) < 2**53).all() and (distinct == np.rint(distinct)).all()
+    are_whole = (np.abs(distinct) < MAX_EXACT_INTEGER).all() and (distinct == np.rint(distinct)).all()
     if not (are_whole and 0 < len(distinct) <= min(MOST_CLASSES, len(values) / 2)):
         return None
     text = f"{counted(len(distinct), 'whole number')} in the last column, read as classes"

@@ -18,15 +18,15 @@ _SHORT_DATE = re.compile(r"\d\d?([-/.]) ?\d\d?\1")
 
 
 @dataclass(frozen=True)
-class Habits:
+class Conventions:
     decimal: str = "."
-    decimal_is_shown: bool = False
+    decimal_is_known: bool = False
     date_order: str = ""
     na_is_missing: bool = False
     """Whether NA stands bare among labels in quotes, as R writes a missing one."""
 
 
-def find_habits(sample: list[tuple[str, ...]], separator: str, request: Request) -> Habits:
+def find_conventions(sample: list[tuple[str, ...]], separator: str, request: Request) -> Conventions:
     """`sample` has each column's first texts. What they leave open is as it was in training."""
     receipt, trained = request.receipt, spelling_of(request.like)
     columns = [list(dict.fromkeys(filter(None, column))) for column in sample[:_COLUMNS]]
@@ -46,7 +46,7 @@ def find_habits(sample: list[tuple[str, ...]], separator: str, request: Request)
         receipt.add("Numbers have a decimal comma", Fix("Decimal point", "decimal", "."), example=example)
     dates = parse_dates([text for column in columns for text in column if _SHORT_DATE.match(text)])
     order = "" if dates.ambiguous else dates.order
-    return Habits(decimal, bool(given or shown), order or trained.given("date_order"))
+    return Conventions(decimal, bool(given or shown), order or trained.given("date_order"))
 
 
 def _likelier_mark(columns: list[list[str]]) -> str:

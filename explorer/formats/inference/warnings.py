@@ -14,12 +14,12 @@ from explorer.data.dataset import Dataset
 from explorer.data.parsing.numerals import parse_numbers
 from explorer.data.schema import Attribute, Schema, loose
 from explorer.formats.inference.column_types import Column, TextColumn
-from explorer.formats.inference.conventions import Habits
+from explorer.formats.inference.conventions import Conventions
 from explorer.formats.inference.positions import trained_names
 from explorer.formats.inference.training_format import with_spelling
 from explorer.formats.receipt import Fix, Receipt, cited
 from explorer.formats.relabel import relabel
-from explorer.formats.table import Request, Table, chosen_kind, only_columns
+from explorer.formats.table import Request, Table, chosen_kind, keep_columns
 
 _ID_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|key|no|nr|index|row|uuid|#)\.?)|.*[a-z]I[dD]")
 _DATE_NAME = re.compile(r"date|datum|day|time", re.IGNORECASE)
@@ -53,10 +53,10 @@ def retype(table: Table, request: Request) -> None:
         if np.isnan(codes).any():
             labels = labels if "" in labels else (*labels, "")
             codes = np.nan_to_num(codes, nan=labels.index(""))
-        column = TextColumn(attribute.name, labels, codes.astype(np.int32), request, Habits())
+        column = TextColumn(attribute.name, labels, codes.astype(np.int32), request, Conventions())
         retyped, table.values[place] = column.typed(kind, trained)
         table.attributes[place] = dataclasses.replace(retyped, weight=attribute.weight)
-    only_columns(
+    keep_columns(
         table, [place for place in range(len(table.attributes)) if choices.get(place) != "leave_out"]
     )
 

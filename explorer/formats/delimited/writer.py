@@ -10,7 +10,6 @@ from explorer.data.dataset import Dataset
 from explorer.data.parsing.numerals import PLAIN
 from explorer.data.schema import Attribute, Schema
 from explorer.formats.csv_injection import TEXT_MARK, is_formula
-from explorer.formats.delimited.spelling import Spelling
 from explorer.formats.inference.cells import (
     BLANKS,
     MISSING_NUMBERS,
@@ -20,9 +19,10 @@ from explorer.formats.inference.cells import (
     tidied,
 )
 from explorer.formats.inference.column_types import TextColumn, as_class
-from explorer.formats.inference.conventions import Habits
+from explorer.formats.inference.conventions import Conventions
 from explorer.formats.options import ImportOptions
 from explorer.formats.receipt import Receipt
+from explorer.formats.rows_as_text import Spelling
 from explorer.formats.table import Request
 
 _SPECIAL = re.compile(r"""[,;\t|"\n\r]|^['#`%@<{\[ ]|^sep=""")
@@ -51,7 +51,7 @@ def csv_form(data: Dataset) -> tuple[list[str], Dataset, Spelling]:
     for place, attribute in enumerate(data.attributes):
         if not attribute.is_numeric and place not in labels:
             labels[place] = _labels(data, place, may_quote and not (place == 0 and _has_empty_row(data)))
-    return names, data, Spelling(labels, "", "Infinity", " ")
+    return names, data, Spelling(labels, "", " ")
 
 
 def _has_empty_row(data: Dataset) -> bool:
@@ -97,7 +97,9 @@ def _labels(data: Dataset, place: int, may_quote: bool) -> list[str]:
     used, codes = np.unique(np.nan_to_num(column, nan=len(texts)).astype(np.int32), return_inverse=True)
     cells = [*texts, ""]
     trial = Request(_scratch(), Progress())
-    found, _ = TextColumn("", [cells[code] for code in used], codes.astype(np.int32), trial, Habits()).typed()
+    found, _ = TextColumn(
+        "", [cells[code] for code in used], codes.astype(np.int32), trial, Conventions()
+    ).typed()
     are_plain = bool(texts) and all(map(PLAIN["."].fullmatch, texts))
     if are_plain and may_quote and found.is_numeric:
         return [quoted(text, always=True) for text in texts]
