@@ -56,8 +56,3 @@ class CacheSlot:
                 while cache.size > bytes_left:
                     cache.remove(next(iter(cache.entries)))
                 bytes_left -= cache.size
-
-    kept, keep = get, put
-
-
-Place = CacheSlot

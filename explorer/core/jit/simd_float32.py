@@ -9,19 +9,15 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.registry import cpu_target
 
 from explorer.core.jit.intrinsics import instruction, intrinsic
-from explorer.core.jit.simd import VectorType, address, filling, plain_vector, spread
+from explorer.core.jit.simd import VectorType, address, filling, plain_vector
 
-# The processor that numba compiles for, which may not be this one. The kernel cache is keyed by the same.
-_, _, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
-LANES = 128 if "+avx512f" in _FEATURES else 64
+LANES = 64
 """Eight registers with AVX: enough independent sums to keep the multipliers busy, and no more than fit."""
 
 Lanes = Any
 _LANES = VectorType(types.float32, LANES)
-_WORD = ir.IntType(64)
 
 
 @intrinsic(lambda number: plain_vector(np.full(LANES, number, np.float32)))
@@ -29,15 +25,15 @@ def in_every_lane(typing_context: Any, number: Any) -> Any:
     return filling(_LANES, number)
 
 
-@intrinsic(lambda tile, attribute: plain_vector(tile[attribute]))
-def load(typing_context: Any, tile: Any, attribute: Any) -> Any:
-    """`tile[attribute, :]`, of a C-contiguous float32 array whose last axis has LANES places."""
+@intrinsic(lambda array, index: plain_vector(array.ravel()[index * LANES :][:LANES]))
+def load(typing_context: Any, array: Any, index: Any) -> Any:
+    """The vector that starts `index` × LANES numbers into a C-contiguous float32 array."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         start = builder.mul(arguments[1], cgutils.intp_t(LANES))
-        return builder.load(address(context, builder, tile, arguments[0], start, _LANES), align=4)
+        return builder.load(address(context, builder, array, arguments[0], start, _LANES), align=4)
 
-    return _LANES(tile, types.intp), generate
+    return _LANES(array, types.intp), generate
 
 
 @intrinsic(abs)
@@ -51,39 +47,16 @@ def absolute(typing_context: Any, lanes: Any) -> Any:
     return instruction(_LANES(lanes), emit)
 
 
-@intrinsic(np.fmin)
-def capped(typing_context: Any, lanes: Any, cap: Any) -> Any:
-    """The smaller of a number and a cap that is not negative; the cap where the first is NaN with no sign.
-
-    They are compared as integers, which leaves the multipliers free.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pair = arguments[0], spread(context, builder, arguments[1], cap, _LANES)
-        own, most = (builder.bitcast(each, ir.VectorType(ir.IntType(32), LANES)) for each in pair)
-        return builder.bitcast(builder.select(builder.icmp_signed("<", own, most), own, most), pair[0].type)
-
-    return _LANES(lanes, cap), generate
-
-
-@intrinsic(
-    lambda conditions: np.packbits(np.pad(~conditions, (0, 128 - LANES)), bitorder="little").view("<i8")
-)
-def unmet(typing_context: Any, conditions: Any) -> Any:
-    """Two words, with a bit for each lane whose condition is false."""
-    words = types.UniTuple(types.int64, 2)
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = builder.zext(builder.not_(builder.bitcast(arguments[0], ir.IntType(LANES))), ir.IntType(128))
-        halves = bits, builder.lshr(bits, bits.type(64))
-        return context.make_tuple(builder, words, [builder.trunc(half, _WORD) for half in halves])
-
-    return words(conditions), generate
-
-
 @intrinsic(np.count_nonzero)
-def count_met(typing_context: Any, conditions: Any) -> Any:
+def count_true(typing_context: Any, conditions: Any) -> Any:
     return instruction(
-        types.int64(conditions),
-        lambda builder, own: builder.trunc(builder.ctpop(builder.bitcast(own, ir.IntType(LANES))), _WORD),
+        types.int64(conditions), lambda builder, own: builder.ctpop(builder.bitcast(own, ir.IntType(LANES)))
+    )
+
+
+@intrinsic(lambda conditions: np.packbits(~conditions, bitorder="little").view("<i8")[0])
+def false_lanes(typing_context: Any, conditions: Any) -> Any:
+    """A 64-bit integer, with a bit for each lane whose condition is false."""
+    return instruction(
+        types.int64(conditions), lambda builder, own: builder.not_(builder.bitcast(own, ir.IntType(LANES)))
     )

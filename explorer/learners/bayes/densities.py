@@ -90,7 +90,8 @@ class Densities(Stored, tag="Curves"):
         precision, powers = self.precision[block], read_only(powers, np.float64)
         starts = self._starts[block.start * self.total.shape[1] :]
         arrays = self.deviation[block], self.total[block], self.centres, self.weights
-        curves = starts, *(read_only(array, np.float64) for array in arrays)
+        deviations, totals, centres, weights = (read_only(array, np.float64) for array in arrays)
+        curves = starts, deviations, totals, centres, weights
         # Weka's minimum is on (probability / precision) ** power. At extreme scales that would make every
         # curve flat, so we limit the precision.
         minimums = math.log(MIN_LIKELIHOOD) + powers * np.log(precision.clip(1e-30, 1e30))
@@ -103,12 +104,11 @@ class Densities(Stored, tag="Curves"):
 
         parallel_map(add, blocks(len(sums), _ROWS_PER_BLOCK))
 
-    @np.errstate(over="ignore")  # among the tiniest values, a curve is higher than any float
-    def heights(self, j: int, values: Floats, progress: Progress, power: float = 1.0) -> Floats:
-        """The densities of one attribute at these values, raised to a power. Indexed [class, value]."""
+    def log_heights(self, j: int, values: Floats, progress: Progress, power: float = 1.0) -> Floats:
+        """`power` × the log of an attribute's density at these values. Indexed [class, value]."""
         logs = np.zeros((len(values), self.total.shape[1]))
         self.add_logs(slice(j, j + 1), values[None], np.array([power]), logs, progress)
-        return np.exp(logs.T) / self.precision[j] ** power
+        return logs.T - power * math.log(self.precision[j])
 
     def validate(self) -> None:
         require(self.precision.ndim == 1 and self.total.ndim == 2, "the curves are malformed")
@@ -152,7 +152,8 @@ def _add_logs(
     kernel_progress: KernelProgress,
 ) -> None:
     """The loop of `Densities.add_logs`. `minimums[j]` is the least that attribute j may add."""
-    for curve, (j, label) in enumerate(np.ndindex(deviations.shape)):
+    for curve in range(deviations.size):
+        j, label = divmod(curve, deviations.shape[1])
         own, deviation = slice(starts[curve], starts[curve + 1]), deviations[j, label]
         centres, weights = all_centres[own], all_weights[own]
         table, previous, term = probability_table(centres, deviation), math.nan, 0.0

@@ -30,7 +30,6 @@ class NaiveBayes(Learner):
     title = "Naive Bayes"
     summary = "Multiplies the evidence of all attributes, as if they were independent."
     harmless_options: ClassVar = {"-O": 0}
-    fewest_values_shared = 30_000
 
     kernels: bool = parameter(
         False,
@@ -61,9 +60,6 @@ class NaiveBayes(Learner):
     @property
     def weights_equal_repeats(self) -> bool:  # type: ignore[override]
         return not self.discretize  # the MDL test for a cut counts rows, not weights
-
-    def gains_from_threads(self, data: Dataset) -> bool:
-        return self.kernels or super().gains_from_threads(data)
 
     def check_combination(self) -> None:
         if self.kernels and self.discretize:

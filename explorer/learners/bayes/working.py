@@ -74,7 +74,7 @@ def _curve_sections(
     x = np.linspace(max(low, -_LARGEST_X), min(high, _LARGEST_X), _CURVE_POINTS)
     first_column: list[Cell]
     if densities.are_kernels:
-        y = densities.heights(j, x, progress)
+        y = np.exp(densities.log_heights(j, x, progress))
         columns, first_column = ("Kernels", "Kernel width"), [len(centres[label]) for label in seen]
     else:  # we draw smooth curves, although a prediction rounds its value to a whole step
         means = densities.centres.reshape(densities.total.shape)[j, :, None] * step
@@ -101,18 +101,19 @@ class _Term(NamedTuple):
     """One term of the product, for each class."""
 
     name: str
-    factors: Floats
+    logs: Floats
+    """The logarithms of the factors, which may be too small or too large for floats."""
     texts: list[str]
     """Each class's factor as it would be written by hand."""
 
 
+@np.errstate(divide="ignore", over="ignore")  # a count can be 0, and a density larger than any float
 def explanation(likelihoods: Likelihoods, row: Dataset, progress: Progress) -> Explanation:
     schema, counts = likelihoods.schema, likelihoods.class_counts
     known = [index for index in schema.predictors if not math.isnan(row.column(index)[0])]
     terms = [_term(likelihoods, index, float(row.column(index)[0]), progress) for index in known]
-    terms.append(_Term("Prior", likelihoods.prior, _fractions(counts, counts.sum())))
-    with np.errstate(divide="ignore"):
-        products = [_power_of_ten(power) for power in np.log10([term.factors for term in terms]).sum(axis=0)]
+    terms.append(_Term("Prior", np.log(likelihoods.prior), _fractions(counts, counts.sum())))
+    products = [_power_of_ten(log / math.log(10)) for log in np.sum([term.logs for term in terms], axis=0)]
     posterior, classes = likelihoods.posterior(row, progress)[0], schema.class_attribute.labels
     rows: list[tuple[Cell, ...]] = [(term.name, *term.texts) for term in terms]
     rows += [("Product", *products), ("Probability", *(fixed(probability) for probability in posterior))]
@@ -137,18 +138,18 @@ def _term(likelihoods: Likelihoods, index: int, value: float, progress: Progress
     attribute = likelihoods.schema.attributes[index]
     name = f"{attribute.name} = {attribute.text(value)}"
     if likelihoods.densities and attribute.is_numeric:
-        densities = partial(
-            likelihoods.densities.heights, likelihoods.index_in_kind(index), np.array([value]), progress
+        log_heights = partial(
+            likelihoods.densities.log_heights, likelihoods.index_in_kind(index), np.array([value]), progress
         )
-        factors = densities(attribute.weight)[:, 0]
-        texts = [f"{density:.3g}" for density in densities()[:, 0]]
+        logs = log_heights(attribute.weight)[:, 0]
+        texts = [f"{density:.3g}" for density in np.exp(log_heights()[:, 0])]
     else:
-        counts, factors = likelihoods.counts(index), likelihoods.of_labels(index)[int(value)]
+        counts, logs = likelihoods.counts(index), np.log(likelihoods.of_labels(index)[int(value)])
         fractions = _fractions(counts[int(value)], counts.sum(axis=0))
         texts = [f"1/{len(counts)}" if text == "0/0" else text for text in fractions]
     if attribute.weight != 1:
         texts = [f"({text})^{plain(attribute.weight)}" for text in texts]
-    return _Term(name, factors, texts)
+    return _Term(name, logs, texts)
 
 
 def _arithmetic(classes: tuple[str, ...], terms: list[_Term], products: list[str], posterior: Floats) -> str:

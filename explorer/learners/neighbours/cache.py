@@ -1,4 +1,4 @@
-"""Keeping the neighbours of test rows, which serve again when only k or the weighting of votes changes."""
+"""Caching the neighbours of test rows, so that a change of k or of the votes' weighting needs no search."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -8,65 +8,65 @@ from explorer.core.arrays import Ints
 from explorer.core.progress import Progress
 from explorer.core.system.threads import parallel_map
 from explorer.data.dataset import Dataset
-from explorer.learners.fit_cache import MOST_BYTES, Place
+from explorer.learners.fit_cache import MOST_BYTES, CacheSlot
 from explorer.learners.neighbours.search.nearest import Nearest
 
-Use = Callable[[Ints, Nearest], None]
-"""Is given some positions in the test rows, and their neighbours."""
+UseNeighbours = Callable[[Ints, Nearest], None]
+"""A function that takes some positions in the test rows, and their neighbours."""
 
-_BYTES_A_NEIGHBOUR = 32
-"""A row is tested in its fold and again as a training row, each time with some ties."""
-_BYTES_A_BLOCK = 2000
-"""In Python's objects."""
+_BYTES_PER_NEIGHBOUR = 32
+"""An estimate: a row is tested in its fold and again as a training row, each time with some ties."""
+_BYTES_PER_BLOCK = 2000
+"""An estimate for its Python objects."""
 
 
-class _Found(NamedTuple):
+class _CachedNeighbours(NamedTuple):
     k: int
     blocks: list[tuple[Ints, Nearest]]
 
 
-def recall_or_search(
-    question: Hashable,
+def search_with_cache(
+    key: Hashable,
     test: Dataset,
     k: int,
-    search: Callable[[int, Use], object],
-    use: Use,
+    search: Callable[[int, UseNeighbours], object],
+    use: UseNeighbours,
     progress: Progress,
 ) -> None:
-    """`use` at least k neighbours of each test row. `question` is all else that decides which they are."""
-    affordable = MOST_BYTES // (_BYTES_A_NEIGHBOUR * max(len(test.store.row_ids), 1))
-    if k > affordable:
+    """Call `use` with at least k neighbours of each test row. `key` is all else that they depend on."""
+    largest_k = MOST_BYTES // (_BYTES_PER_NEIGHBOUR * max(len(test.store.row_ids), 1))
+    if k > largest_k:
         search(k, use)
         return
-    place = Place(test, question)
-    earlier = place.kept()
+    slot = CacheSlot(test, key)
+    cached = slot.get()
 
     def use_again(block: tuple[Ints, Nearest]) -> None:
         progress.check()
         use(*block)
 
-    if earlier and earlier.k >= k:
-        parallel_map(use_again, earlier.blocks)
+    if cached and cached.k >= k:
+        parallel_map(use_again, cached.blocks)
         return
     # A k that has risen will probably rise again, and twice the neighbours take far less than twice as long.
-    depth = min(2 * k + 14, affordable) if earlier else k
-    blocks, size, adding = [], 0, threading.Lock()
+    searched_k = min(2 * k + 14, largest_k) if cached else k
+    blocks, size, lock = [], 0, threading.Lock()
 
-    def use_and_keep(positions: Ints, nearest: Nearest) -> None:
+    def use_and_store(positions: Ints, nearest: Nearest) -> None:
         nonlocal size
         use(positions, nearest)
-        nearest = _without_spare_room(nearest)
-        with adding:
-            size += _BYTES_A_BLOCK + sum(array.nbytes for array in (positions, *nearest))
+        nearest = _compact(nearest)
+        with lock:
+            size += _BYTES_PER_BLOCK + sum(array.nbytes for array in (positions, *nearest))
             if 2 * size <= MOST_BYTES:  # ties can make lists of any length
                 blocks.append((positions, nearest))
 
-    search(depth, use_and_keep)
+    search(searched_k, use_and_store)
     if 2 * size <= MOST_BYTES:
-        place.keep(_Found(depth, blocks), size)
+        slot.put(_CachedNeighbours(searched_k, blocks), size)
 
 
-def _without_spare_room(nearest: Nearest) -> Nearest:
+def _compact(nearest: Nearest) -> Nearest:
     longest = nearest.sizes.max(initial=0)
     return nearest._replace(
         points=nearest.points[:, :longest].copy(), distances=nearest.distances[:, :longest].copy()

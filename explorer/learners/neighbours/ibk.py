@@ -1,4 +1,8 @@
-"""IBk: keep the training rows, and let those nearest to a new row vote."""
+"""IBk: keep the training rows, and let those nearest to a new row vote.
+
+A prediction has three steps: the distance (`metric`), the neighbours (`plain_search`, or the faster `search`)
+and the vote (`voting`).
+"""
 
 from dataclasses import dataclass
 
@@ -10,14 +14,15 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.filters.selection.information import information_scores
 from explorer.learners.base import Learner, Model
-from explorer.learners.neighbours.editing import best_k, prototypes, weighed_by_record
+from explorer.learners.neighbours.editing import best_k, prototypes, with_distance_factors
+from explorer.learners.neighbours.instances import TrainingInstances
 from explorer.learners.neighbours.metric import Metric, measured_values
-from explorer.learners.neighbours.model import IBkModel, voting_rules
-from explorer.learners.neighbours.voting import EQUAL, INVERSE, SIMILARITY, Memory
-from explorer.learners.neighbours.weka_search import flatten_search
+from explorer.learners.neighbours.model import IBkModel, voting_params
+from explorer.learners.neighbours.voting import EQUAL, INVERSE, SIMILARITY
+from explorer.learners.neighbours.weka_options import flatten_search
 
 _WEIGHTINGS = {"none": EQUAL, "inverse": INVERSE, "similarity": SIMILARITY}
-_LEAST_GAIN = 1e-9
+_MIN_GAIN = 1e-9
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,6 @@ class IBk(Learner):
     title = "Nearest neighbours"
     summary = "Predicts from the training rows that are most like the new one."
     predicts_numbers = True
-    fewest_values_shared = 20_000
 
     k: int = parameter(
         1,
@@ -142,32 +146,28 @@ class IBk(Learner):
         return None
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
-        steps = [
-            self.weight_attributes,
-            1,
-            20 * self.weight_rows,
-            20 * self.choose_k,
-            40 * self.keep_prototypes,
-        ]
-        scoring, copying, judging, choosing, reducing = progress.split(steps)
+        costs = 20 * self.weight_rows, 20 * self.choose_k, 40 * self.keep_prototypes
+        scoring, copying, rating, choosing, reducing = progress.split([self.weight_attributes, 1, *costs])
         data = data.take(slice(-self.window, None)) if self.window else data
         measured, weights = self._attribute_weights(data, scoring)
         values = measured_values(data, measured, copying)
-        attributes = list(map(data.attributes.__getitem__, measured.tolist()))
+        attributes = [data.attributes[j] for j in measured.tolist()]
         metric = Metric.of(attributes, values, weights, self.distance == "manhattan", self.normalise)
-        memory = Memory(metric, values, data.target, data.weights, data.row_ids, np.ones(len(data)))
+        instances = TrainingInstances(
+            metric, values, data.target, data.weights, data.row_ids, np.ones(len(data))
+        )
         k, weighting, errors = self.k, _WEIGHTINGS[self.weighting], np.empty(0)
-        rules = voting_rules(data.schema, k, weighting, memory)
+        params = voting_params(data.schema, k, weighting, instances)
         if self.weight_rows:
-            memory = weighed_by_record(memory, rules, judging)
+            instances = with_distance_factors(instances, params, rating)
         if self.choose_k:
-            k, errors = best_k(memory, rules, self.mean_squared, choosing)
+            k, errors = best_k(instances, params, self.mean_squared, choosing)
         if self.keep_prototypes:
-            memory = prototypes(memory, rules._replace(k=k), reducing)
+            instances = prototypes(instances, params._replace(k=k), reducing)
         model = IBkModel(
             data.schema,
             measured,
-            memory,
+            instances,
             k,
             weighting,
             cumulative=self.cumulative_ranges,
@@ -177,14 +177,14 @@ class IBk(Learner):
             errors_are_squared=self.mean_squared,
         )
         if not (self.weight_rows or self.keep_prototypes):
-            model.trained_on(data)
+            model.share_searches(data)
         return model
 
     def _attribute_weights(self, data: Dataset, progress: Progress) -> tuple[Ints, Floats | None]:
-        """The attributes to measure and their weights, the best having 1. With no gain, all are equal."""
+        """The attributes to measure, and their weights up to 1. If none has any gain, all count equally."""
         predictors = np.array(data.schema.predictors, np.int32)
         if self.weight_attributes:
             gains = information_scores(data, progress).gain[predictors]
-            if (useful := gains > _LEAST_GAIN).any():
+            if (useful := gains > _MIN_GAIN).any():
                 return read_only(predictors[useful], np.int32), gains[useful] / gains[useful].max()
         return read_only(predictors, np.int32), None

@@ -1,4 +1,4 @@
-"""The distance between two rows of numeric, nominal and missing values, to the last bit as Weka has it."""
+"""The distance between two rows of numeric, nominal and missing values. It equals Weka's to the last bit."""
 
 import math
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from explorer.data.schema import Attribute
 
 
 class Scales(NamedTuple):
-    """A Metric as kernels see it."""
+    """The fields of a Metric, in a form that kernels can take."""
 
     nominal: Bools
     weights: Floats
@@ -30,13 +30,13 @@ class Scales(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Metric(Stored, tag="Metric"):
-    """Each array has a place for each attribute that is measured. Euclidean distances are left squared."""
+    """Each array has an entry for each attribute that is measured. Euclidean distances are left squared."""
 
     nominal: Bools
     weights: Floats
-    """Of each attribute's term in the sum, from 0 to 1."""
+    """The weight of each attribute's term in the sum, from 0 to 1."""
     low: Floats
-    """NaN, as is `high`, if no value is known."""
+    """The smallest training value. It is NaN, as is `high`, if no value is known."""
     high: Floats
     manhattan: bool = False
     normalise: bool = True
@@ -50,11 +50,10 @@ class Metric(Stored, tag="Metric"):
         manhattan: bool = False,
         normalise: bool = True,
     ) -> Self:
-        """With the ranges of `values`, which are indexed [attribute, row]."""
+        """A metric with the ranges of `values`, which are indexed [attribute, row]."""
         nominal = np.array([attribute.kind == "nominal" for attribute in attributes], bool)
         weights = np.ones(len(values)) if weights is None else weights
-        low, high = np.empty((2, len(values)))
-        _find_ranges(read_only(values, np.float64), low, high)
+        low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
         return cls(nominal, weights, low, high, manhattan, normalise)
 
     @cached_property
@@ -63,7 +62,7 @@ class Metric(Stored, tag="Metric"):
         return Scales(read_only(self.nominal, np.bool_), weights, low, high, self.manhattan, self.normalise)
 
     def lengths(self, sums: Floats) -> Floats:
-        """The distances that people mean, from the sums that a search compares."""
+        """The true distances, from the sums that `distance` gives."""
         return sums if self.manhattan else np.sqrt(sums)
 
     def validate(self) -> None:
@@ -73,44 +72,27 @@ class Metric(Stored, tag="Metric"):
 
 
 def measured_values(data: Dataset, attributes: Ints, progress: Progress) -> Floats:
-    """These attributes, indexed [place, position]. An infinite value has no distance, so it is missing."""
+    """The values of these attributes, indexed [attribute, position]. Infinite values become missing."""
     values = np.empty((len(attributes), len(data)))
 
-    def copy(piece: slice) -> None:
-        _gather(data.store.dense(), attributes[piece], data.rows, values[piece])
+    def copy(block: slice) -> None:
+        values[block] = data.store.block(attributes[block]).take(data.rows, axis=1)
+        values[block][np.isinf(values[block])] = np.nan
 
-    over_columns(copy, len(attributes), len(data), progress)
+    over_columns(copy, len(attributes), len(data.store.row_ids), progress)
     return read_only(values, np.float64)
-
-
-@kernel
-def _gather(source: Floats, attributes: Ints, rows: Ints, values: Floats) -> None:
-    for place, attribute in enumerate(attributes):
-        for position in range(len(rows)):
-            value = source[attribute, np.uint32(rows[position])]
-            values[place, position] = value if abs(value) < math.inf else np.nan
-
-
-@kernel(allocates=False)
-def _find_ranges(values: Floats, lows: Floats, highs: Floats) -> None:
-    for place in range(len(values)):
-        low, high = math.inf, -math.inf
-        for position in range(values.shape[1]):
-            value = values[place, position]
-            low, high = value if value < low else low, value if value > high else high
-        lows[place], highs[place] = (low, high) if low <= high else (np.nan, np.nan)
 
 
 @kernel(allocates=False)
 def scaled(value: float, low: float, high: float) -> float:
-    """From 0 to 1 over the range. Halving changes no bit of the result, and keeps huge ranges finite."""
+    """(value − low) / (high − low). Halving does not change the result, and keeps huge ranges finite."""
     width = high / 2 - low / 2
     return (value / 2 - low / 2) / width if width > 0 else abs(value * 0)
 
 
 @kernel(allocates=False)
 def difference(a: float, b: float, low: float, high: float) -> float:
-    """Between two numbers of this range. A missing one is as far away as it could be."""
+    """The difference of two numbers in this range. A missing one is as far away as it could be."""
     if math.isnan(a):
         a, b = b, a
     if math.isnan(a):
@@ -120,17 +102,15 @@ def difference(a: float, b: float, low: float, high: float) -> float:
 
 @kernel(allocates=False, inline=True)
 def distance(scales: Scales, row: Floats, low: Floats, high: Floats, points: Floats, point: int) -> float:
-    """From `row` to `points[:, point]` under these ranges. Summed in order, since ties are exact."""
+    """From `row` to `points[:, point]`, given these ranges. The order of the sum decides which rows tie."""
     total = 0.0
-    for place in range(len(row)):
-        a, b = row[place], points[place, point]
-        if scales.nominal[place]:
+    for j in range(len(row)):
+        a, b = row[j], points[j, point]
+        if scales.nominal[j]:
             term = 0.0 if a == b else 1.0
         elif scales.normalise:
-            term = difference(
-                scaled(a, low[place], high[place]), scaled(b, low[place], high[place]), 0.0, 1.0
-            )
+            term = difference(scaled(a, low[j], high[j]), scaled(b, low[j], high[j]), 0.0, 1.0)
         else:
-            term = difference(a, b, low[place], high[place])
-        total += scales.weights[place] * (term if scales.manhattan else term * term)
+            term = difference(a, b, low[j], high[j])
+        total += scales.weights[j] * (term if scales.manhattan else term * term)
     return total

@@ -1,14 +1,16 @@
-"""The model of IBk: its rows, and what it tells of them."""
+"""IBk's model: it predicts from its training rows, and describes them."""
 
 from __future__ import annotations
 
 import dataclasses
 import functools
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints, read_only
+from explorer.core.lazy import lazy
 from explorer.core.progress import Progress
 from explorer.core.stored import require, require_within
 from explorer.core.text.number_format import counted
@@ -17,88 +19,86 @@ from explorer.data.schema import Schema
 from explorer.learners.base import Landmarks, Model, Size
 from explorer.learners.fit_cache import identity
 from explorer.learners.neighbours import working
-from explorer.learners.neighbours.cache import Use, recall_or_search
+from explorer.learners.neighbours.cache import UseNeighbours, search_with_cache
+from explorer.learners.neighbours.instances import TrainingInstances
 from explorer.learners.neighbours.metric import measured_values
-from explorer.learners.neighbours.voting import EQUAL, SIMILARITY, Memory, Rules, Voters
+from explorer.learners.neighbours.voting import EQUAL, SIMILARITY, Voters, VotingParams
 from explorer.learners.sections import Explanation, Section
 
 _WEIGHTING_WORDS = ("", "inverse-distance-weighted ", "similarity-weighted ")
 _MOST_WORK_FOR_A_NOTE = 1 << 28
 
 
-def voting_rules(schema: Schema, k: int, weighting: int, memory: Memory) -> Rules:
+def voting_params(schema: Schema, k: int, weighting: int, instances: TrainingInstances) -> VotingParams:
     classes, predictors = len(schema.class_attribute.labels), max(len(schema.predictors), 1)
-    return Rules(min(k, len(memory)), weighting, classes, predictors, memory.metric.manhattan)
+    return VotingParams(min(k, len(instances)), weighting, classes, predictors, instances.metric.manhattan)
 
 
 @dataclass(frozen=True, eq=False)
 class IBkModel(Model, tag="IBkModel"):
+    stored_names: ClassVar = {"instances": "memory"}
+
     measured: Ints
-    """The attributes behind the memory's values."""
-    memory: Memory
+    """The attributes that the distance uses."""
+    instances: TrainingInstances
     k: int
     weighting: int
     cumulative: bool
+    """Whether each test row widens the ranges for all later ones."""
     window: int
     reduced_from: int
-    """The number of training rows, if the memory holds prototypes of them; otherwise 0."""
+    """The number of training rows, if only their prototypes are kept. Otherwise 0."""
     errors: Floats
     """The leave-one-out error of each k that was tried, if any was."""
     errors_are_squared: bool
 
     @property
-    def rules(self) -> Rules:
-        return voting_rules(self.schema, self.k, self.weighting, self.memory)
+    def params(self) -> VotingParams:
+        return voting_params(self.schema, self.k, self.weighting, self.instances)
 
-    def _voters(self, progress: Progress) -> Voters:
-        """Made when first needed, and kept. Not a cached property, which could not be stopped."""
-        if "voters" not in self.__dict__:
-            self.__dict__["voters"] = Voters(self.memory, self.rules.class_count, progress)
-        return self.__dict__["voters"]
+    @lazy
+    def _voters(self) -> Voters:
+        return Voters(self.instances, self.params.class_count)
 
     def _queries(self, data: Dataset, progress: Progress) -> Floats:
         return measured_values(data, read_only(self.measured, np.int32), progress)
 
-    def trained_on(self, data: Dataset) -> None:
-        """Say that the memory is just these rows, so that all their models can share a test's searches."""
-        metric = self.memory.metric
+    def share_searches(self, data: Dataset) -> None:
+        """Note that the instances are exactly these rows. All such models can share cached neighbours."""
+        metric = self.instances.metric
         arrays = (array.tobytes() for array in (self.measured, metric.nominal, metric.weights))
         measure = *arrays, metric.manhattan, metric.normalise
-        merged_by = self.schema.class_index if self.rules.class_count else None
-        self.__dict__["origin"] = identity(data), measure, merged_by
+        merged_by = self.schema.class_index if self.params.class_count else None
+        self.__dict__["cache_key"] = identity(data), measure, merged_by
 
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
-        merging, gathering, searching = progress.split([1, 1, 48])
-        return self._voters(merging).predict(self._queries(data, gathering), self.rules, searching)
+        gathering, searching = progress.split([1, 49])
+        return self._voters.predict(self._queries(data, gathering), self.params, searching)
 
     def test_distribution(self, data: Dataset, progress: Progress) -> Floats:
         return self._test(data, progress, self.cumulative)
 
     def _test(self, data: Dataset, progress: Progress, cumulative: bool) -> Floats:
-        merging, gathering, searching = progress.split([1, 1, 48])
-        voters, rules, result = (
-            self._voters(merging),
-            self.rules,
-            np.empty((len(data), self.schema.class_count)),
-        )
-        count_votes = functools.partial(voters.count_votes, rules, result)
+        gathering, searching = progress.split([1, 49])
+        voters, params, result = self._voters, self.params, np.empty((len(data), self.schema.class_count))
+        count_votes = functools.partial(voters.count_votes, params, result)
 
-        def search(k: int, use: Use) -> None:
-            voters.search(self._queries(data, gathering), k, use, searching, cumulative)
+        def search(k: int, use: UseNeighbours) -> None:
+            voters.index(searching).search(self._queries(data, gathering), k, use, searching, cumulative)
 
-        if origin := self.__dict__.get("origin"):
-            recall_or_search((origin, cumulative), data, rules.k, search, count_votes, searching)
+        if key := self.__dict__.get("cache_key"):
+            search_with_cache((key, cumulative), data, params.k, search, count_votes, searching)
         else:
-            search(rules.k, count_votes)
+            search(params.k, count_votes)
         return result
 
     def test_notes(self, test: Dataset, distribution: Floats, progress: Progress) -> list[str]:
-        metric, earlier = self.memory.metric, self._queries(test, progress)[:, :-1]
+        metric, earlier = self.instances.metric, self._queries(test, progress)[:, :-1]
         outside = (earlier < metric.low[:, None]) | (earlier > metric.high[:, None])
         if self.cumulative or not outside[~metric.nominal].any():
             return []
-        affordable = len(test) * self.memory.values.size <= _MOST_WORK_FOR_A_NOTE
-        if affordable and np.allclose(self._test(test, progress, True), distribution, 1e-6, 0, True):
+        is_quick = len(test) * self.instances.values.size <= _MOST_WORK_FOR_A_NOTE
+        if is_quick and np.allclose(self._test(test, progress, True), distribution, 1e-6, 0, True):
             return []
         return [
             "Weka's figures can differ here, because it lets each test row widen the attribute ranges for "
@@ -106,7 +106,7 @@ class IBkModel(Model, tag="IBkModel"):
         ]
 
     def __str__(self) -> str:
-        metric, weighted = self.memory.metric, _WEIGHTING_WORDS[self.weighting]
+        metric, weighted = self.instances.metric, _WEIGHTING_WORDS[self.weighting]
         lines = [
             "IB1 instance-based classifier",
             f"using {self.k} {weighted}nearest neighbour(s) for classification",
@@ -114,7 +114,7 @@ class IBkModel(Model, tag="IBkModel"):
         if self.window:
             lines.append(f"using a maximum of {self.window} (windowed) training instances")
         if self.reduced_from:
-            lines.append(f"using {len(self.memory)} prototypes of {self.reduced_from} training instances")
+            lines.append(f"using {len(self.instances)} prototypes of {self.reduced_from} training instances")
         if metric.manhattan or not metric.normalise:
             name = "Manhattan" if metric.manhattan else "Euclidean"
             lines.append(f"using {name} distance{'' if metric.normalise else ', not normalised'}")
@@ -122,19 +122,19 @@ class IBkModel(Model, tag="IBkModel"):
 
     @property
     def size(self) -> Size:
-        return Size(len(self.memory), "prototype" if self.reduced_from else "stored row")
+        return Size(len(self.instances), "prototype" if self.reduced_from else "stored row")
 
     @property
     def landmarks(self) -> Landmarks | None:
-        return Landmarks("Prototypes", self.memory.row_ids) if self.reduced_from else None
+        return Landmarks("Prototypes", self.instances.row_ids) if self.reduced_from else None
 
     def notes(self, data: Dataset) -> list[str]:
         notes = super().notes(data)
         if len(self.errors):
             notes.append(f"Leave-one-out chose k = {self.k}, from 1 to {len(self.errors)}.")
-        if self.k > len(self.memory):
+        if self.k > len(self.instances):
             notes.append(
-                f"k is {self.k:,}, but IBk holds only {counted(len(self.memory), 'row')}, so all vote."
+                f"k is {self.k:,}, but IBk holds only {counted(len(self.instances), 'row')}, so all vote."
             )
         if self.cumulative:
             notes.append(
@@ -143,31 +143,31 @@ class IBkModel(Model, tag="IBkModel"):
         return notes
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
-        sections: list[Section] = [working.summary(self.memory, self.k, self.reduced_from)]
+        sections: list[Section] = [working.summary(self.instances, self.k, self.reduced_from)]
         if len(self.errors):
             sections.append(working.error_by_k(self.schema, self.errors, self.errors_are_squared, self.k))
-        sections.append(working.scales(self.schema, self.measured, self.memory.metric))
-        if (self.memory.stretches > 1).any():
-            sections.append(working.least_trusted(self.schema, self.memory))
+        sections.append(working.scales(self.schema, self.measured, self.instances.metric))
+        if (self.instances.distance_factors > 1).any():
+            sections.append(working.largest_factors(self.schema, self.instances))
         return sections
 
     def explain(self, row: Dataset, progress: Progress) -> Explanation:
-        voters, query = self._voters(progress), self._queries(row, progress)
-        return working.explanation(self.schema, self.measured, voters, self.rules, query, progress)
+        voters, query = self._voters, self._queries(row, progress)
+        return working.explanation(self.schema, self.measured, voters, self.params, query, progress)
 
     def without_row(self, row_id: int) -> Model:
-        others = self.memory.row_ids != row_id
+        others = self.instances.row_ids != row_id
         if others.all() or not others.any():
             return self
-        return dataclasses.replace(self, memory=self.memory.take(others))
+        return dataclasses.replace(self, instances=self.instances.take(others))
 
     def validate(self) -> None:
         super().validate()
         require(self.k > 0 and EQUAL <= self.weighting <= SIMILARITY, "IBk's options are out of range")
-        require(self.measured.shape == self.memory.metric.nominal.shape, "IBk measures other attributes")
+        require(self.measured.shape == self.instances.metric.nominal.shape, "IBk measures other attributes")
         require(set(self.measured.tolist()) <= set(self.schema.predictors), "IBk measures other attributes")
-        for index, values in zip(self.measured, self.memory.values, strict=True):
+        for index, values in zip(self.measured, self.instances.values, strict=True):
             if (attribute := self.schema.attributes[index]).is_nominal:
                 require_within(values[~np.isnan(values)], 0, len(attribute.labels), "IBk's labels")
         if not self.schema.class_attribute.is_numeric:
-            require_within(self.memory.targets, 0, self.schema.class_count, "IBk's classes")
+            require_within(self.instances.targets, 0, self.schema.class_count, "IBk's classes")

@@ -1,14 +1,16 @@
-"""IBk by hand: how it measures, and a row's neighbours with their distances and votes."""
+"""The working of IBk: how it measures distance, and a row's neighbours with their distances and votes."""
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.progress import Progress
 from explorer.core.text.number_format import counted
 from explorer.data.schema import Attribute, Schema
 from explorer.data.value_format import mean_texts
+from explorer.learners.neighbours.instances import TrainingInstances
 from explorer.learners.neighbours.metric import Metric
-from explorer.learners.neighbours.voting import Memory, Rules, Voters, closeness
+from explorer.learners.neighbours.plain_search import distances_from, k_nearest
+from explorer.learners.neighbours.voting import Voters, VotingParams, vote_strength
 from explorer.learners.sections import Cell, Chart, Explanation, Note, Section, Series, Table
 
 _MOST_ROWS = 200
@@ -16,10 +18,12 @@ _MOST_VALUES = 8
 _VOTE_WORDS = ("Every neighbour has the same vote.", "A vote is 1 / (d + 0.001)", "A vote is 1 − d")
 
 
-def summary(memory: Memory, k: int, reduced_from: int) -> Note:
-    kept = counted(len(memory), "training row")
+def summary(instances: TrainingInstances, k: int, reduced_from: int) -> Note:
+    kept = counted(len(instances), "training row")
     if reduced_from:
-        kept = f"{counted(len(memory), 'prototype')}, which stand for {counted(reduced_from, 'training row')}"
+        kept = (
+            f"{counted(len(instances), 'prototype')}, which stand for {counted(reduced_from, 'training row')}"
+        )
     voting = "the nearest decides" if k == 1 else f"the {k:,} nearest vote"
     return Note(f"The model is its {kept}. For a new row, {voting}, with any that are just as near.")
 
@@ -35,16 +39,11 @@ def error_by_k(schema: Schema, errors: Floats, squared: bool, chosen: int) -> Ch
 
 def scales(schema: Schema, measured: Ints, metric: Metric) -> Table:
     rows: list[tuple[Cell, ...]] = []
-    for place in np.argsort(-metric.weights, kind="stable")[:_MOST_ROWS]:
-        attribute = schema.attributes[measured[place]]
-        extent = f"{attribute.text(metric.low[place])} to {attribute.text(metric.high[place])}"
-        rows.append(
-            (
-                attribute.name,
-                "0 if the same, else 1" if attribute.is_nominal else extent,
-                float(metric.weights[place]),
-            )
-        )
+    for j in np.argsort(-metric.weights, kind="stable")[:_MOST_ROWS]:
+        attribute = schema.attributes[measured[j]]
+        extent = f"{attribute.text(metric.low[j])} to {attribute.text(metric.high[j])}"
+        extent = "0 if the same, else 1" if attribute.is_nominal else extent
+        rows.append((attribute.name, extent, float(metric.weights[j])))
     total = (
         "the sum of the differences" if metric.manhattan else "the root of the sum of the squared differences"
     )
@@ -59,16 +58,15 @@ def scales(schema: Schema, measured: Ints, metric: Metric) -> Table:
     )
 
 
-def least_trusted(schema: Schema, memory: Memory) -> Table:
-    worst = np.argsort(-memory.stretches, kind="stable")[
-        : min(_MOST_ROWS, np.count_nonzero(memory.stretches > 1))
-    ]
-    row_ids, target = memory.row_ids[worst].tolist(), schema.class_attribute
-    rows = zip(row_ids, memory.targets[worst], memory.stretches[worst].tolist(), strict=True)
+def largest_factors(schema: Schema, instances: TrainingInstances) -> Table:
+    count = min(_MOST_ROWS, np.count_nonzero(instances.distance_factors > 1))
+    worst = np.argsort(-instances.distance_factors, kind="stable")[:count]
+    row_ids, target = instances.row_ids[worst].tolist(), schema.class_attribute
+    rows = zip(row_ids, instances.targets[worst], instances.distance_factors[worst].tolist(), strict=True)
     return Table(
         "The least trusted rows",
-        ("Row", "Class", "Distance times"),
-        tuple((row_id + 1, target.text(value), stretch) for row_id, value, stretch in rows),
+        ("Row", "Class", "Distance factor"),
+        tuple((row_id + 1, target.text(value), factor) for row_id, value, factor in rows),
         "A row that is often the neighbour of another class is made to seem farther away.",
         bars=2,
         row_ids=tuple(row_ids),
@@ -76,26 +74,22 @@ def least_trusted(schema: Schema, memory: Memory) -> Table:
 
 
 def explanation(
-    schema: Schema, measured: Ints, voters: Voters, rules: Rules, query: Floats, progress: Progress
+    schema: Schema, measured: Ints, voters: Voters, params: VotingParams, query: Floats, progress: Progress
 ) -> Explanation:
-    memory, target = voters.memory, schema.class_attribute
-    nearest = voters.search(query, rules.k, lambda _, found: found, progress)[-1]
-    points, sums = nearest.points[0, : nearest.sizes[0]], nearest.distances[0, : nearest.sizes[0]]
-    rank_of_point = np.full(len(voters.ballots.counts), -1)
-    rank_of_point[points] = np.arange(len(points))
-    ranks = rank_of_point[voters.ballots.point_of_row]
-    rows = np.flatnonzero(ranks >= 0).astype(np.int32)
-    rows = rows[np.argsort(ranks[rows], kind="stable")]
-    distances = memory.metric.lengths(sums)[ranks[rows]]
-    votes = np.array([closeness(total, rules) for total in sums])[ranks[rows]] * memory.weights[rows]
+    instances, target = voters.instances, schema.class_attribute
+    sums = distances_from(query[:, 0], instances.values, instances.metric) * instances.sum_factors
+    rows = k_nearest(sums, params.k)
+    distances = instances.metric.lengths(sums[rows])
+    distinct, inverse = np.unique(sums[rows], return_inverse=True)  # a great many rows may tie
+    votes = np.array([vote_strength(total, params) for total in distinct])[inverse] * instances.weights[rows]
     attributes, shown = [schema.attributes[j] for j in measured[:_MOST_VALUES]], rows[:_MOST_ROWS]
     lines: list[tuple[Cell, ...]] = [
         (
-            int(memory.row_ids[row]) + 1,
-            target.text(memory.targets[row]),
+            int(instances.row_ids[row]) + 1,
+            target.text(instances.targets[row]),
             float(distance),
             float(vote),
-            *map(Attribute.text, attributes, memory.values[:, row]),
+            *map(Attribute.text, attributes, instances.values[:, row]),
         )
         for row, distance, vote in zip(shown, distances, votes, strict=False)
     ]
@@ -103,36 +97,38 @@ def explanation(
         "Nearest neighbours",
         ("Row", target.name, "Distance", "Vote", *(attribute.name for attribute in attributes)),
         tuple(lines),
-        _caption(rules, len(rows)),
+        _caption(params, len(rows)),
         decimals=4,
-        row_ids=tuple(memory.row_ids[shown].tolist()),
+        row_ids=tuple(instances.row_ids[shown].tolist()),
     )
-    outcome = _outcome(target, memory, rows, votes, voters.predict(query, rules, progress)[0])
-    return Explanation((neighbours, outcome), memory.row_ids[shown])
+    outcome = _outcome(target, instances, rows, votes, voters.predict(query, params, progress)[0])
+    return Explanation((neighbours, outcome), instances.row_ids[shown])
 
 
-def _caption(rules: Rules, neighbours: int) -> str:
-    caption = _VOTE_WORDS[rules.weighting]
-    if rules.weighting:
-        caption += f", where d is the distance divided by √{rules.predictors}."
-    if neighbours > rules.k:
+def _caption(params: VotingParams, neighbours: int) -> str:
+    caption = _VOTE_WORDS[params.weighting]
+    if params.weighting:
+        caption += f", where d is the distance divided by √{params.predictors}."
+    if neighbours > params.k:
         caption += f" Rows that tie for the last place all vote, so there are {neighbours:,}."
     return caption + (f" These are the nearest {_MOST_ROWS}." if neighbours > _MOST_ROWS else "")
 
 
-def _outcome(target: Attribute, memory: Memory, rows: Ints, votes: Floats, prediction: Floats) -> Section:
+def _outcome(
+    target: Attribute, instances: TrainingInstances, rows: Longs, votes: Floats, prediction: Floats
+) -> Section:
     if target.is_numeric:
         with np.errstate(over="ignore", invalid="ignore"):
-            total = (votes * memory.targets[rows]).sum()
+            total = (votes * instances.targets[rows]).sum()
         division = f"{total:.6g} / {votes.sum():.6g} = " if np.isfinite(total) else ""
         mean = mean_texts(target, prediction)[0]
         return Note(f"The mean, weighted by the votes, is {'' if target.kind == 'date' else division}{mean}.")
-    totals = np.bincount(memory.targets[rows].astype(np.int32), votes, len(target.labels))
+    totals = np.bincount(instances.targets[rows].astype(np.int32), votes, len(target.labels))
     return Table(
         "Votes",
         ("Class", "Votes", "Probability"),
         tuple(zip(target.labels, totals.tolist(), prediction.tolist(), strict=True)),
-        f"Every class starts with 1/{len(memory)} of a vote, so that none is impossible.",
+        f"Every class starts with 1/{len(instances)} of a vote, so that none is impossible.",
         marked=(int(prediction.argmax()),),
         bars=2,
     )

@@ -37,13 +37,12 @@ class OneR(Learner):
     summary = "Predicts from the single attribute that makes the fewest errors."
     resampled_when_boosted = True
     weights_equal_repeats = True
-    fewest_values_shared = 20_000
 
     min_bucket: int = parameter(
         6,  # the default
         "minBucketSize",  # the name in Weka
         "-B",  # the flag on the command line
-        "Fewest rows an interval",  # the label in the window, and then its help
+        "Minimum rows per interval",  # the label in the window, and then its help
         "A numeric interval grows until it holds this many rows of one class. Small values overfit.",
         low=1,
         slider=(1, 100),

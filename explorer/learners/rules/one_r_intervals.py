@@ -23,7 +23,8 @@ def intervals(
     """
     store = data.store
     if isinstance(store, SparseStore):  # a sort index of all its attributes may not fit in memory
-        store, attributes = DenseStore(store.block(attributes), store.row_ids), np.arange(len(attributes))
+        store = DenseStore(store.block(attributes), store.row_ids)
+        attributes = np.arange(len(attributes), dtype=np.int32)
     index = store.sort_index(attributes, progress)
     training = data.classes, data.weights, data.schema.class_count
     return [

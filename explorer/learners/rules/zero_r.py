@@ -26,7 +26,6 @@ class ZeroR(Learner):
     summary = "Always predicts the commonest class, or the mean."
     predicts_numbers = True
     weights_equal_repeats = True
-    fewest_values_shared = 100_000
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
         return ZeroRModel(data.schema, prior(data))

@@ -9,7 +9,7 @@ import explorer
 from explorer.core.errors import DataError
 from explorer.core.progress import Progress
 from explorer.data.schema import Schema
-from tests.support import sample
+from tests.support import sample, table
 
 
 def weighted(name):
@@ -73,3 +73,17 @@ def test_a_bad_weight_is_refused(tmp_path, weight):
     (tmp_path / "in.arff").write_text(f"@relation r\n@attribute a numeric {weight}\n@data\n1\n")
     with pytest.raises(DataError, match="must hold its weight"):
         explorer.load(tmp_path / "in.arff")
+
+
+def test_the_product_is_shown_when_its_terms_are_beyond_floats():
+    x, classes = np.array([1.0, 2, 3, 5]), ["a", "b", "a", "b"]
+
+    def products(unit):
+        data = table({"large": x * unit, "small": x / unit, "class": classes})
+        attributes = tuple(dataclasses.replace(a, weight=2.0) for a in data.attributes)
+        data = data.with_schema(Schema.with_last_as_class(attributes))
+        return (
+            explorer.learner("NaiveBayes").fit(data).explain(data.take([1]), Progress()).sections[0].rows[-2]
+        )
+
+    assert products(2.0**900) == products(1.0)

@@ -32,7 +32,7 @@ def test_factors_are_areas_under_the_normal_curve_in_both_tails(rows):
     lower = -np.abs(values - rounded.mean())
     area = norm.cdf((lower + step / 2) / rounded.std()) - norm.cdf((lower - step / 2) / rounded.std())
     np.testing.assert_allclose(
-        curves.heights(0, values, Progress())[0], np.maximum(area / step, 1e-75), rtol=1e-8
+        np.exp(curves.log_heights(0, values, Progress())[0]), np.maximum(area / step, 1e-75), rtol=1e-8
     )
 
 

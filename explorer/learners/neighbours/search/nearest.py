@@ -12,36 +12,37 @@ class Nearest(NamedTuple):
     """For each query, `sizes` points by ascending distance: those that make up k rows, and all that tie."""
 
     points: Ints
+    """Indexed [query, i], as are the distances."""
     distances: Floats
     sizes: Ints
     rows: Longs
     """How many rows those points stand for."""
     dropped: Floats
-    """The least distance of a point for which there was no room, or NaN."""
+    """The smallest distance of a point that did not fit in the list, or NaN."""
 
     @classmethod
-    def empty(cls, count: int, room: int) -> Self:
-        lists = np.zeros((count, room), np.int32), np.empty((count, room))
+    def allocate(cls, count: int, capacity: int) -> Self:
+        lists = np.zeros((count, capacity), np.int32), np.empty((count, capacity))
         return cls(*lists, np.zeros(count, np.int32), np.zeros(count, np.int64), np.full(count, np.nan))
 
 
 @kernel(python=False, inline=True)
-def admit(nearest: Nearest, query: int, point: int, exact: float, counts: Ints, k: int) -> None:
-    """Put a point in its place in a query's list, if it has one."""
+def insert(nearest: Nearest, query: int, point: int, exact: float, counts: Ints, k: int) -> None:
+    """Insert a point in a query's list, unless k rows are nearer."""
     points, distances, size = nearest.points[query], nearest.distances[query], nearest.sizes[query]
-    is_full = nearest.rows[query] >= k
-    if is_full and exact > distances[size - 1]:
+    has_k_rows = nearest.rows[query] >= k
+    if has_k_rows and exact > distances[size - 1]:
         return
-    is_tie = is_full and exact == distances[size - 1]
+    is_tie = has_k_rows and exact == distances[size - 1]
     if size == len(points):
         size -= 1
         nearest.dropped[query] = distances[size]
         nearest.rows[query] -= counts[points[size]]
-    place = size
-    while place > 0 and distances[place - 1] > exact:
-        points[place], distances[place] = points[place - 1], distances[place - 1]
-        place -= 1
-    points[place], distances[place] = point, exact
+    i = size
+    while i > 0 and distances[i - 1] > exact:
+        points[i], distances[i] = points[i - 1], distances[i - 1]
+        i -= 1
+    points[i], distances[i] = point, exact
     nearest.sizes[query] = size + 1
     nearest.rows[query] += counts[point]
     if not is_tie:
@@ -50,7 +51,7 @@ def admit(nearest: Nearest, query: int, point: int, exact: float, counts: Ints, 
 
 @kernel(python=False, inline=True)
 def _trim(nearest: Nearest, query: int, counts: Ints, k: int) -> None:
-    """Drop the farthest points, all that tie together, for as long as k rows remain."""
+    """Drop the farthest points, all that tie together, while k rows remain."""
     points, distances, rows = nearest.points[query], nearest.distances[query], nearest.rows[query]
     for last in range(nearest.sizes[query] - 1, 0, -1):
         rows -= counts[points[last]]

@@ -1,183 +1,202 @@
-"""The kernels of a search. Rough distances rule out nearly all points, a tile at a time, and leave a
-shortlist. Exact distances, which take a hundred times as long, are put off until they must decide within it.
+"""The kernels of the search. Approximate distances rule out nearly all points, and leave some candidates.
+
+An exact distance takes a hundred times as long, so it is computed only to choose among the candidates.
 """
 
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.arrays import Floats, Ints
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.intrinsics import trailing_zeros
 from explorer.core.jit.progress import stopped
 from explorer.core.jit.simd import store
-from explorer.core.jit.simd_float32 import LANES, count_met, in_every_lane, load, unmet
+from explorer.core.jit.simd_float32 import LANES, count_true, false_lanes, in_every_lane, load
 from explorer.core.progress import KernelProgress
 from explorer.learners.neighbours.metric import Scales, distance
-from explorer.learners.neighbours.search.float32_bounds import Queries, Rough, at_most, to_box, to_tile
-from explorer.learners.neighbours.search.nearest import Nearest, admit
-from explorer.learners.neighbours.search.tiles import Singles, Tiles
+from explorer.learners.neighbours.search.float32_bounds import (
+    Queries,
+    Terms,
+    prepare,
+    rule_out,
+    to_box,
+    to_tile,
+    upper_bound,
+)
+from explorer.learners.neighbours.search.nearest import Nearest, insert
+from explorer.learners.neighbours.search.tiles import TILES_PER_GROUP, Singles, Tiles
 
 _SPARE = 16
-"""With more ties than this in a shortlist, exact distances are asked to decide."""
+"""If more candidates than this are too close to tell apart, their exact distances are computed."""
 _INFINITY_BITS, _FINEST_BIT = 0x7F800000, 12
 
 
 class Points(NamedTuple):
-    """Point i is `values[:, rows[i]]`, stands for `counts[i]` rows, and seems `stretches[i]` times as far."""
+    """Point i is `values[:, rows[i]]` and stands for `counts[i]` equal rows."""
 
     values: Floats
     rows: Ints
     counts: Ints
-    stretches: Floats
-    most_stretch: float
+    factors: Floats
+    """Each point's distances are multiplied by its factor, which is at least 1."""
+    largest_factor: float
 
 
-class Shortlists(NamedTuple):
-    """For each query, `sizes` points that may be neighbours, in the order in which they were met."""
+class Candidates(NamedTuple):
+    """For each query of a batch, `sizes[query]` points that may be its neighbours."""
 
     points: Ints
     distances: Singles
-    """Rough ones."""
+    """Approximate, as is the limit."""
     sizes: Ints
     limit: Singles
-    """The rough distance above which a point cannot be a neighbour."""
-    latest: Singles
-    """Room for the distances to one tile."""
+    """A point that is farther than this cannot be a neighbour."""
+    tile_distances: Singles
+    """A buffer for the distances to one tile."""
 
     @classmethod
-    def empty(cls, count: int, k: int) -> Self:
-        shape = count, k + k // 2 + _SPARE + 2 * LANES
-        lists = np.empty(shape, np.int32), np.empty(shape, np.float32), np.zeros(count, np.int32)
-        return cls(*lists, np.full(count, np.inf, np.float32), np.empty(LANES, np.float32))
+    def allocate(cls, k: int) -> Self:
+        shape = LANES, k + k // 2 + _SPARE + 2 * LANES
+        lists = np.empty(shape, np.int32), np.empty(shape, np.float32), np.zeros(LANES, np.int32)
+        return cls(*lists, *np.empty((2, LANES), np.float32))
 
 
 class Search(NamedTuple):
+    """All that the kernels need, in one argument."""
+
     scales: Scales
     points: Points
     tiles: Tiles
-    queries: Queries
-    rough: Rough
     k: int
-    shortlists: Shortlists
+    queries: Queries
+    terms: Terms
+    candidates: Candidates
     nearest: Nearest
+    """The result."""
     kernel_progress: KernelProgress
 
 
 @kernel(allocates=False)
-def scan_all(search: Search) -> None:
-    """Each tile meets every query while it is in the cache."""
-    count = len(search.queries.values)
-    for tile in range(len(search.tiles.coordinates)):
-        for query in range(0 if stopped(search.kernel_progress) else count):
-            _search_tile(search, tile, query)
-    for query in range(count):
-        _settle(search, query)
-
-
-@kernel(allocates=False)
-def search_tree(search: Search, waiting: Longs) -> None:
-    """Depth first, the nearer half first. `waiting` is room for a stack of (node, first tile, end tile)."""
-    tiles, rough, manhattan = search.tiles, search.rough, search.scales.manhattan
-    for query in range(len(search.queries.values)):
-        node, first, end, depth = 0, 0, len(tiles.coordinates), 0
-        while not stopped(search.kernel_progress):
-            if end - first > 1:
-                middle, left, right = (first + end) // 2, 2 * node + 1, 2 * node + 2
-                near, far = (left, first, middle), (right, middle, end)
-                if to_box(tiles, right, rough, query, manhattan) < to_box(
-                    tiles, left, rough, query, manhattan
-                ):
-                    near, far = far, near
-                waiting[depth, 0], waiting[depth, 1], waiting[depth, 2] = far
-                (node, first, end), depth = near, depth + 1
+def find_nearest(search: Search) -> None:
+    """Fill `search.nearest`, for a batch of LANES queries at a time. `query` counts within the batch."""
+    queries, tiles, terms, manhattan = search.queries, search.tiles, search.terms, search.scales.manhattan
+    limit = search.candidates.limit
+    for first in range(0, len(queries.values), LANES):
+        batch, size = slice(first, first + LANES), min(LANES, len(queries.values) - first)
+        some = Queries(queries.values[batch], queries.low[batch], queries.high[batch])
+        prepare(terms, search.scales, tiles, some)
+        limit[size:] = -1  # so that unused lanes are near no box
+        for query in range(size):
+            _set_first_limit(search, query)
+        for group, group_box in enumerate(tiles.group_boxes):
+            if stopped(search.kernel_progress):
+                return
+            if not false_lanes(to_box(group_box, terms, manhattan) > load(limit, 0)):
                 continue
-            _search_tile(search, first, query)
-            depth, limit = depth - 1, search.shortlists.limit[query]
-            while depth >= 0 and to_box(tiles, waiting[depth, 0], rough, query, manhattan) > limit:
-                depth -= 1
-            if depth < 0:
-                _settle(search, query)
-                break
-            node, first, end = waiting[depth, 0], waiting[depth, 1], waiting[depth, 2]
+            for tile in range(group * TILES_PER_GROUP, min((group + 1) * TILES_PER_GROUP, len(tiles.boxes))):
+                near = false_lanes(to_box(tiles.boxes[tile], terms, manhattan) > load(limit, 0))
+                near = rule_out(tiles.coordinates[tile], tiles.half_squares[tile], terms, limit, near)
+                while near:
+                    query, near = trailing_zeros(near), near & (near - 1)
+                    if query < size:
+                        _scan_tile(search, tile, first, query)
+        for query in range(size):
+            _measure_candidates(search, first, query)
+
+
+@kernel(python=False)
+def _set_first_limit(search: Search, query: int) -> None:
+    """Follow the k-d tree down to the query's own tile. The points there give a limit to start from."""
+    tiles, terms, distances = search.tiles, search.terms, search.candidates.distances[query]
+    first, end = 0, len(tiles.boxes)
+    while end - first > 1 and len(terms.centre):
+        middle = (first + end) // 2
+        j = tiles.split_attributes[middle]
+        is_below = terms.centre[j, query] < tiles.split_values[middle] * terms.scale[j, query]
+        first, end = (first, middle) if is_below else (middle, end)
+    search.candidates.limit[query] = np.inf
+    needed, full_tiles = (search.k + search.k // 2 - 1) // LANES + 1, len(tiles.points) // LANES
+    if needed <= full_tiles:
+        first = min(max(first - needed // 2, 0), full_tiles - needed)
+        for i in range(needed):
+            sums = to_tile(tiles.coordinates[first + i], terms, query, search.scales.manhattan)
+            store(distances, i * LANES, sums)
+        _limit_by_kth(search, query, needed * LANES)
 
 
 @kernel(python=False, inline=True)
-def _search_tile(search: Search, tile: int, query: int) -> None:
-    tiles, lists, manhattan = search.tiles, search.shortlists, search.scales.manhattan
-    sums = to_tile(tiles.coordinates[tile], search.rough, query, manhattan)
-    low, high = unmet(sums > lists.limit[query])  # an overflow's NaN rules nothing out
-    if not low | high:
+def _scan_tile(search: Search, tile: int, first: int, query: int) -> None:
+    """Add the tile's points that are within the limit to the query's candidates."""
+    candidates, points = search.candidates, search.tiles.points[tile * LANES :]
+    sums = to_tile(search.tiles.coordinates[tile], search.terms, query, search.scales.manhattan)
+    near = false_lanes(sums > candidates.limit[query])  # the NaN of an overflow rules nothing out
+    if not near:
         return
-    store(lists.latest, 0, sums)
-    size, slots = lists.sizes[query], tiles.points[tile * LANES :]
-    for first, bits in ((0, low), (64, high)):
-        while bits:
-            lane, bits = np.uint32(first + trailing_zeros(bits)), bits & (bits - 1)
-            if lane < len(slots):
-                lists.points[query, size], lists.distances[query, size] = slots[lane], lists.latest[lane]
-                size += 1
-    lists.sizes[query], usual = size, search.k + search.k // 2
-    if size > usual and _narrow(search, query) > usual + _SPARE:
-        _settle(search, query)
+    store(candidates.tile_distances, 0, sums)
+    size, usual = candidates.sizes[query], search.k + search.k // 2
+    while near:
+        lane, near = trailing_zeros(near), near & (near - 1)
+        if lane < len(points):
+            candidates.points[query, size] = points[lane]
+            candidates.distances[query, size] = candidates.tile_distances[lane]
+            size += 1
+    candidates.sizes[query] = size
+    if size > usual and _drop_far_candidates(search, query) > usual + _SPARE:
+        _measure_candidates(search, first, query)
 
 
-@kernel(python=False, inline=True)
-def _narrow(search: Search, query: int) -> int:
-    """Drop from a shortlist the points that its best k rule out. How many remain."""
-    lists, size = search.shortlists, search.shortlists.sizes[query]
-    points, distances = lists.points[query, :size], lists.distances[query, :size]
+@kernel(python=False)
+def _drop_far_candidates(search: Search, query: int) -> int:
+    """Drop the candidates that the best k of them rule out. Returns how many remain."""
+    candidates, size = search.candidates, search.candidates.sizes[query]
     if size >= search.k:
-        bound = at_most(
-            _just_enough(lists.distances[query], size, search.k), search.rough, query, search.scales.manhattan
-        )
-        _tighten(search, query, bound * search.points.most_stretch)
-    kept, limit = 0, lists.limit[query]
-    for place in range(size):
-        point, total = points[place], distances[place]
-        points[np.uint32(kept)], distances[np.uint32(kept)] = point, total
-        kept += not total > limit  # an overflow's NaN rules nothing out
-    lists.sizes[query] = kept
+        _limit_by_kth(search, query, size)
+    points, distances, kept = candidates.points[query], candidates.distances[query], 0
+    for i in range(size):
+        points[kept], distances[kept] = points[i], distances[i]
+        kept += not distances[i] > candidates.limit[query]
+    candidates.sizes[query] = kept
     return kept
 
 
-@kernel(python=False, inline=True)
-def _just_enough(distances: Singles, size: int, k: int) -> float:
-    """A distance that k of the first `size` do not exceed, and few more. Infinite if there is none.
+@kernel(python=False)
+def _limit_by_kth(search: Search, query: int, size: int) -> None:
+    """Lower the limit to about the k-th smallest of the query's first `size` approximate distances.
 
-    Floats are in the order of their bits, which are bisected. A heap would mispredict many branches.
+    Floats have the order of their bits, so we find it bit by bit. A heap would mispredict many branches.
     """
+    distances, k, bits = search.candidates.distances[query], search.k, _INFINITY_BITS
     store(distances, size, in_every_lane(np.inf))
-    bits = _INFINITY_BITS
     for power in range(30, _FINEST_BIT - 1, -1):
         less, count = max(bits - (1 << power), 0), 0
-        for piece in range((size + LANES - 1) // LANES):
-            count += count_met(load(distances, piece) <= np.int32(less).view(np.float32))
+        for vector in range((size + LANES - 1) // LANES):
+            count += count_true(load(distances, vector) <= np.int32(less).view(np.float32))
         bits = less if count >= k else bits
         if k <= count <= k + k // 16:
             break
-    return float(np.int32(bits).view(np.float32))
+    exact = upper_bound(float(np.int32(bits).view(np.float32)), search.terms, query, search.scales.manhattan)
+    _lower_limit(search, query, exact * search.points.largest_factor)
 
 
 @kernel(python=False, inline=True)
-def _tighten(search: Search, query: int, farthest: float) -> None:
-    """Given an exact distance that no neighbour exceeds."""
-    limit = at_most(farthest, search.rough, query, search.scales.manhattan)
-    if limit < search.shortlists.limit[query]:
-        search.shortlists.limit[query] = limit
+def _lower_limit(search: Search, query: int, farthest: float) -> None:
+    """`farthest` is an exact distance that no neighbour exceeds."""
+    limit = upper_bound(farthest, search.terms, query, search.scales.manhattan)
+    if limit < search.candidates.limit[query]:
+        search.candidates.limit[query] = limit
 
 
-@kernel(allocates=False)
-def _settle(search: Search, query: int) -> None:
-    """Empty a shortlist into the list of the nearest."""
-    points, queries, lists, nearest = search.points, search.queries, search.shortlists, search.nearest
-    row, low, high = queries.values[query], queries.low[query], queries.high[query]
-    for place in range(_narrow(search, query)):
+@kernel(python=False)
+def _measure_candidates(search: Search, first: int, query: int) -> None:
+    """Move the candidates to the nearest list, by their exact distances. The batch starts at `first`."""
+    points, queries, nearest, position = search.points, search.queries, search.nearest, first + query
+    row, low, high = queries.values[position], queries.low[position], queries.high[position]
+    for point in search.candidates.points[query, : _drop_far_candidates(search, query)]:
         if stopped(search.kernel_progress):
             break
-        point = lists.points[query, place]
         exact = distance(search.scales, row, low, high, points.values, points.rows[point])
-        admit(nearest, query, point, exact * points.stretches[point], points.counts, search.k)
-    lists.sizes[query] = 0
-    if nearest.rows[query] >= search.k:
-        _tighten(search, query, nearest.distances[query, nearest.sizes[query] - 1])
+        insert(nearest, position, point, exact * points.factors[point], points.counts, search.k)
+    search.candidates.sizes[query] = 0
+    if nearest.rows[position] >= search.k:
+        _lower_limit(search, query, nearest.distances[position, nearest.sizes[position] - 1])

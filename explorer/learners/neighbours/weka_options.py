@@ -1,11 +1,11 @@
-"""Weka nests IBk's distance inside the option for its search, -A. Here they become plain flags."""
+"""Weka nests IBk's distance inside the option for its search, -A. Here we turn that into our own flags."""
 
 from collections.abc import Iterator, Mapping
 
 from explorer.core.errors import OptionError
 from explorer.core.text.option_strings import split_words
 
-# All of these searches are exact, so their own options change no answer. Each maps to how many values follow.
+# These searches are all exact, so their options change no answer. For each flag: how many values follow it.
 _SEARCHES: Mapping[str, Mapping[str, int]] = {
     "LinearNNSearch": {"-P": 0},
     "KDTree": {"-P": 0, "-N": 0, "-S": 1, "-W": 1, "-L": 1},
@@ -16,7 +16,7 @@ _DISTANCES = {"EuclideanDistance": "euclidean", "ManhattanDistance": "manhattan"
 
 
 def flatten_search(words: list[str]) -> list[str]:
-    """IBk's options, with each -A replaced by our flags for what it says."""
+    """IBk's options, with each -A replaced by our flags of the same meaning."""
     flat, rest = [], iter(words)
     for word in rest:
         flat += _search_flags(_value("-A", rest)) if word == "-A" else [word]
@@ -24,7 +24,7 @@ def flatten_search(words: list[str]) -> list[str]:
 
 
 def _search_flags(spec: str) -> list[str]:
-    name, rest = _known(spec, _SEARCHES, "search")
+    name, rest = _name_and_options(spec, _SEARCHES, "search")
     flags: list[str] = []
     for word in rest:
         if word == "-A":
@@ -37,7 +37,7 @@ def _search_flags(spec: str) -> list[str]:
 
 
 def _distance_flags(spec: str) -> list[str]:
-    name, rest = _known(spec, _DISTANCES, "distance")
+    name, rest = _name_and_options(spec, _DISTANCES, "distance")
     flags = ["-distance", _DISTANCES[name]]
     for word in rest:
         if word == "-D":
@@ -51,7 +51,8 @@ def _distance_flags(spec: str) -> list[str]:
     return flags
 
 
-def _known(spec: str, names: Mapping[str, object], noun: str) -> tuple[str, Iterator[str]]:
+def _name_and_options(spec: str, names: Mapping[str, object], noun: str) -> tuple[str, Iterator[str]]:
+    """The name that `spec` starts with, which must be one of `names`, and the words after it."""
     words = iter(split_words(spec))
     name = next(words, "").rsplit(".", 1)[-1]
     if name not in names:
