@@ -66,9 +66,9 @@ def test_02_numeric_rule(app, student):
     student.tries(1, "Open Working")
     assert re.search(r"temperature 5/14 .* windy 5/14", text_of(student.view("Working").model_page))
     student.sees("temperature humidity windy", "5/14 4/14 5/14")
-    student.tries(2, "Raise Fewest rows an interval")
+    student.tries(2, "Raise Minimum rows per interval")
     for rules in ("4 rules", "3 rules", "3 rules", "2 rules"):
-        app.press(student.option("Fewest rows an interval").slider, Key.Key_Right)
+        app.press(student.option("Minimum rows per interval").slider, Key.Key_Right)
         assert rules in [figure.text() for figure in student.tab.headline.figures]
 
 
@@ -76,9 +76,9 @@ def test_03_overfitting(app, student):
     student.tries(1, "Open Errors")
     assert student.view("Errors").matrix.counts.tolist() == [[500, 0], [268, 0]]
     student.tries(2, "set up the next step")
-    student.tries(3, "Slowly raise Fewest rows an interval")
+    student.tries(3, "Slowly raise Minimum rows per interval")
     for training, held_out in (("81.5", "59.2"), ("77.3", "68.9"), ("76.6", "71.5")):
-        app.press(student.option("Fewest rows an interval").slider, Key.Key_Right)
+        app.press(student.option("Minimum rows per interval").slider, Key.Key_Right)
         student.sees(f"on training data {training} %", f"{held_out} % correct")
 
 
@@ -87,7 +87,7 @@ def test_04_choosing_settings(app, student):
     sweep = student.view("Sweep")
     best = sweep.result.sweep.best
     app.click(sweep.scores.viewport(), sweep.scores.point_position(sweep.result.points.index(best)).toPoint())
-    assert student.option("Fewest rows an interval").box.text() == "46"
+    assert student.option("Minimum rows per interval").box.text() == "46"
     student.sees("74.2 % correct")
     student.set_seed(2)
     if sweep.start_button.isVisible():  # a busy computer waits to be asked
