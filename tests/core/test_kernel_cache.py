@@ -103,11 +103,14 @@ def test_code_is_kept_apart_for_each_version_of_a_library(monkeypatch, library):
 
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="these are features of x86")
-@pytest.mark.parametrize(("features", "lanes"), [("+avx2", 64), ("+avx512f", 128)])
-def test_the_vector_width_follows_the_processor_that_is_compiled_for(features, lanes):
-    script = "from explorer.core.jit.simd_float32 import LANES; print(LANES)"
-    environment = {**os.environ, "NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": features}
-    assert int(subprocess.check_output([sys.executable, "-c", script], env=environment)) == lanes
+def test_vector_code_for_another_processor_gives_the_same_neighbours():
+    script = (
+        "import explorer; from tests.support import sample;"
+        "print(explorer.cross_validate(explorer.learner('IBk'), sample('segment-challenge')).correct)"
+    )
+    oldest = {**os.environ, "NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": "+sse2"}
+    correct = [subprocess.check_output([sys.executable, "-c", script], env=env) for env in (oldest, None)]
+    assert float(correct[0]) == float(correct[1]) > 1400
 
 
 def test_kernels_run_where_no_cache_can_be_written(installed):

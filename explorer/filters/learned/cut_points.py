@@ -50,11 +50,10 @@ def entropy_cuts(data: Dataset, attributes: Sequence[int], better_encoding: bool
             f"cutting by the class takes at most {MAX_CLASSES:,}: if it is an ID, choose another class"
         )
     data = data.with_known_class()
-    table = _x_log_x_table(data.weights)
 
     def choose(values: Floats, positions: Ints) -> Bools:
         rows = values, data.classes.take(positions), data.weights.take(positions)
-        return _split_recursively(*rows, class_count, table, better_encoding, progress.kernel_progress)
+        return _split_recursively(*rows, class_count, better_encoding, progress.kernel_progress)
 
     return _cuts_between_values(data, attributes, choose, progress)
 
@@ -112,7 +111,6 @@ def _split_recursively(
     classes: Ints,
     weights: Floats,
     class_count: int,
-    table: Floats,
     better_encoding: bool,
     kernel_progress: KernelProgress,
 ) -> Bools:
@@ -121,7 +119,7 @@ def _split_recursively(
     while len(intervals) and not stopped(kernel_progress):
         start, end = intervals.pop()
         part = slice(start, end)
-        size = _best_cut(values[part], classes[part], weights[part], class_count, table, better_encoding)
+        size = _best_cut(values[part], classes[part], weights[part], class_count, better_encoding)
         if size:
             cut_after[start + size - 1] = True
             intervals.append((start, start + size))
@@ -130,9 +128,7 @@ def _split_recursively(
 
 
 @kernel
-def _best_cut(
-    values: Floats, classes: Ints, weights: Floats, class_count: int, table: Floats, better_encoding: bool
-) -> int:
+def _best_cut(values: Floats, classes: Ints, weights: Floats, class_count: int, better_encoding: bool) -> int:
     """The number of rows below the cut with the lowest class entropy, or 0 if no cut is accepted."""
     whole = _class_weights(classes, weights, class_count)
     if np.count_nonzero(whole) < 2:
@@ -151,12 +147,12 @@ def _best_cut(
         below[label] += weights[i]
         above[label] -= weights[i]
         weight_below += weights[i]
-        term = _x_log_x(below[label], table) + _x_log_x(above[label], table)
+        term = x_log_x(below[label]) + x_log_x(above[label])
         sum_of_terms += term - class_terms[label]
         class_terms[label] = term
         if values[i] < values[i + 1]:
             candidates += 1
-            information = _x_log_x(weight_below, table) + _x_log_x(total - weight_below, table) - sum_of_terms
+            information = x_log_x(weight_below) + x_log_x(total - weight_below) - sum_of_terms
             if information < lowest - tolerance:
                 lowest, best = information, i + 1
     if best == 0:
@@ -184,19 +180,3 @@ def _class_weights(classes: Ints, weights: Floats, class_count: int) -> Floats:
     for i in range(len(classes)):
         totals[classes[i]] += weights[i]
     return totals
-
-
-def _x_log_x_table(weights: Floats) -> Floats:
-    """x log x of each whole number up to the total weight. Empty unless the weights are small integers.
-
-    Looking these up makes cross-validation with discretization about twice as fast.
-    """
-    if (weights != np.rint(weights)).any() or weights.sum() > 4 * len(weights):
-        return np.empty(0)
-    counts = np.arange(weights.sum() + 1)
-    return counts * np.log(np.maximum(counts, 1))
-
-
-@kernel(allocates=False, inline=True)
-def _x_log_x(weight: float, table: Floats) -> float:
-    return table[int(weight)] if len(table) else x_log_x(weight)
