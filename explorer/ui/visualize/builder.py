@@ -1,6 +1,6 @@
 """Building a tree by hand: choose a node, and draw a region around some of its rows."""
 
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -37,8 +37,13 @@ class Builder(Panel):
         self._earlier: list[tuple[UserTree, Path]] = []
         """The trees and chosen nodes that Undo returns to."""
         self._paths: list[Path] = []
+        self.view = PairView(workspace)
+        self.view.axes.tools.buttons["box"].setChecked(True)
+        self.view.plot.canvas.outlined.connect(self._split)
+        self.view.plot.redrawn.connect(self._draw_regions)
         self._other_rows = Markers()
         self._other_rows.setOpacity(FADED)
+        self.set_content(self.view)
         self.nodes = QListWidget()
         self.nodes.setAccessibleName("Nodes")
         self.nodes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -53,16 +58,6 @@ class Builder(Panel):
         self.follow(self._begin, workspace.document)
         self.follow(self._show_controls, theme.colours)
         self.follow(self._show_result, workspace.run, workspace.classifying.runner.notice)
-
-    @cached_property
-    def view(self) -> PairView:
-        """Made when the first rows arrive. Making it with the controls would stall the window."""
-        view = PairView(self.workspace)
-        view.axes.tools.buttons["box"].setChecked(True)
-        view.plot.canvas.outlined.connect(self._split)
-        view.plot.redrawn.connect(self._draw_regions)
-        self.set_content(view)
-        return view
 
     def _begin(self) -> None:
         opened = self.workspace.document.value
@@ -98,12 +93,12 @@ class Builder(Panel):
             self._last_drawn = drawing
             self.workspace.drawn_tree = drawing.learner
         self.drawing = drawing
+        self.show_content()
         node = node_at(drawing.model, drawing.path)
         rows = drawing.positions
         caption = _node_text(drawing, drawing.path, node), f"{counted(len(rows), 'row')} to draw on"
         style = PointStyle(drawing.data.schema.class_index)
         self.view.show_data(PlotContent(drawing.data, style, is_linked=False, only=rows, caption=caption))
-        self.show_content()
         self._show_controls()
 
     def _split(self, outline: Floats) -> None:

@@ -10,7 +10,7 @@ import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPainterPathStroker, QPen, QTransform
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QTransform
 
 from explorer.core.arrays import Bools, Longs
 from explorer.core.progress import Progress
@@ -76,19 +76,14 @@ def ring_marker(radius: float) -> Marker:
 def _symbol(shape: Shape) -> QPainterPath:
     path = QPainterPath()
     if shape == "cross":
-        for side in (-0.85, 0.85):
-            path.moveTo(-0.85, side)
-            path.lineTo(0.85, -side)
-        # Enlarged, because Qt flattens the curves of a tiny path.
-        stroker = QPainterPathStroker(QPen(QBrush(), 70, c=Qt.PenCapStyle.RoundCap))
-        path = stroker.createStroke(QTransform.fromScale(100, 100).map(path)).simplified()
-        path = QTransform.fromScale(0.01, 0.01).map(path)
+        path.addRect(QRectF(-1.45, -0.35, 2.9, 0.7))
+        path = path.united(QTransform().rotate(90).map(path))
     elif shape in ("square", "diamond"):
         path.addRect(QRectF(-1, -1, 2, 2))
-        path = QTransform().rotate(45 if shape == "diamond" else 0).map(path)
     else:
         path.addEllipse(QPointF(), 1, 1)
-    return QTransform.fromScale(_SYMBOL_RADIUS, _SYMBOL_RADIUS).map(path)
+    angle = 45 if shape in ("cross", "diamond") else 0
+    return QTransform.fromScale(_SYMBOL_RADIUS, _SYMBOL_RADIUS).rotate(angle).map(path)
 
 
 @functools.lru_cache(maxsize=4096)
