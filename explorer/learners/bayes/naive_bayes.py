@@ -28,7 +28,7 @@ class NaiveBayes(Learner):
     """John and Langley (1995), "Estimating continuous distributions in Bayesian classifiers"."""
 
     title = "Naive Bayes"
-    summary = "Multiplies the evidence of all attributes, as if they were independent."
+    summary = "Multiplies the likelihoods of all attributes, as if they were independent."
     harmless_options: ClassVar = {"-O": 0}
 
     kernels: bool = parameter(

@@ -39,6 +39,7 @@ def _cut(
 ) -> tuple[Floats, float]:
     """`levels` are the distinct values, ascending. A row's value is `levels[rank]`, or missing after them."""
     order, starts = _group_by_rank(ranks, len(levels) + 1)
+    classes, weights = classes[order], weights[order]
     bucket, group = np.zeros(class_count), np.zeros(class_count)  # weights by class
     boundaries, majorities = np.empty(len(ranks)), np.empty(len(ranks) + 1, np.int32)
     closed, majority, correct, previous = 0, 0, 0.0, np.nan
@@ -48,19 +49,19 @@ def _cut(
             continue
         group_majority = 0
         for i in range(first, end):
-            group_majority = _add(group, group_majority, classes[order[i]], weights[order[i]])
+            group_majority = _add(group, group_majority, classes[i], weights[i])
         if bucket[majority] >= min_bucket and group_majority != majority:
             midpoint = previous / 2 + value / 2  # halved first, so that huge values cannot overflow
             boundaries[closed], majorities[closed] = midpoint if midpoint > previous else value, majority
             closed, correct = closed + 1, correct + bucket[majority]
             bucket[:] = 0
         for i in range(first, end):
-            majority = _add(bucket, majority, classes[order[i]], weights[order[i]])
-            group[classes[order[i]]] = 0
+            majority = _add(bucket, majority, classes[i], weights[i])
+            group[classes[i]] = 0
         previous = value
     majorities[closed] = majority
-    for row in order[starts[len(levels)] :]:  # the missing values have a branch of their own
-        group[classes[row]] += weights[row]
+    for i in range(starts[len(levels)], len(order)):  # the missing values have a branch of their own
+        group[classes[i]] += weights[i]
     correct = np.nan if np.isnan(previous) else correct + bucket[majority] + group.max()
     return boundaries[:closed][majorities[:closed] != majorities[1 : closed + 1]], correct
 
