@@ -103,3 +103,8 @@ def test_the_curves_of_a_long_column_are_those_of_its_rounded_values():
         assert curves.centres[label] == pytest.approx(mean)
         variance = np.average((x[own] - mean) ** 2, weights=weights[own])
         assert curves.deviation[0, label] ** 2 == pytest.approx(variance)
+
+
+def test_a_huge_value_fits_the_only_class_that_has_it():
+    data = table({"x": [None, None, 1e300, 1e300], "class": ["a", "a", "b", "b"]})
+    assert NaiveBayes().fit(data).predict_proba(data)[2] == pytest.approx([0, 1])
