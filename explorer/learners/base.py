@@ -80,7 +80,7 @@ class Model(Stored, ABC):
         return self.distribution(data, progress)
 
     def votes(self, data: Dataset, progress: Progress) -> Ints:
-        """The class that each row gets when this model is a member of an ensemble."""
+        """Each row's predicted class, as a code."""
         return self.decide(self.distribution(data, progress))
 
     def decide(self, distribution: Floats) -> Ints:
@@ -229,9 +229,6 @@ class Learner(Configurable, ABC):
         """The rows that the user saw while making this learner's settings. They are never test rows."""
         inner = (value.seen_row_ids for value in self.values().values() if isinstance(value, Learner))
         return next((seen for seen in inner if seen is not None), None)
-
-    def gains_from_threads(self, data: Dataset) -> bool:
-        return True
 
     def training_rows(self, data: Dataset) -> Dataset:
         return data.with_known_class()

@@ -1,4 +1,4 @@
-"""Every learner, in the order in which lists offer them. A new learner needs one line here."""
+"""Every learner, in the order in which lists show them. A new learner needs one line here."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +10,7 @@ from explorer.learners.base import Learner
 
 
 class Family(Registry[Member]):
-    """The schemes of one tab and command. Asked for one of another family, it says where that belongs."""
+    """The schemes of one tab and command. For a scheme of another family, the error says where to use it."""
 
     def __init__(self, noun: str, task: str, modules: Mapping[str, str]) -> None:
         super().__init__(noun, modules)

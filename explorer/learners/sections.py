@@ -40,7 +40,7 @@ class Table:
     rows: tuple[tuple[Cell, ...], ...]
     caption: str = ""
     marked: tuple[int, ...] = ()
-    """The rows to stress: the winner, and any that tie with it."""
+    """The rows to highlight: the winner, and any that tie with it."""
     bars: int | None = None
     """A column of numbers to draw as bars."""
     decimals: int = 3
@@ -60,7 +60,7 @@ class Series:
     """The class whose colour it takes."""
 
     def y_text(self, index: int) -> str:
-        """To four significant digits, or to more if the whole series agrees in its first ones."""
+        """To four significant digits, or to more if all values of the series start with the same digits."""
         y, span = self.y[index], np.fmax.reduce(self.y) / 2 - np.fmin.reduce(self.y) / 2
         shared = math.floor(math.log10(abs(y) / span)) if 0 < span < abs(y) < math.inf else 0
         return f"{y:z.{min(max(4, shared + 3), 12)}g}"
@@ -89,8 +89,8 @@ Section = Note | Table | Chart
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """How a model came to its prediction for one row."""
+    """The calculations behind a model's prediction for one row."""
 
     sections: tuple[Section, ...]
     linked_row_ids: Ints | None = None
-    """Training rows that decided it, such as neighbours, which a plot joins to the row."""
+    """The training rows that decided it, such as neighbours. A plot draws lines to them."""

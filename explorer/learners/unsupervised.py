@@ -9,23 +9,23 @@ from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 
-Found = TypeVar("Found")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Unsupervised(Configurable, ABC, Generic[Found]):
-    def fit(self, data: Dataset, progress: Progress | None = None) -> Found:
+class Unsupervised(Configurable, ABC, Generic[Result]):
+    def fit(self, data: Dataset, progress: Progress | None = None) -> Result:
         """Raises UnsuitableData, with the reason, if it cannot take the data."""
         progress = progress or Progress()
         progress.check()
         if reason := self.refusal(data):
             raise UnsuitableData(reason)
-        found = self.learn(data, progress)
+        result = self.learn(data, progress)
         progress.report(1)
-        return found
+        return result
 
     @abstractmethod
-    def learn(self, data: Dataset, progress: Progress) -> Found:
+    def learn(self, data: Dataset, progress: Progress) -> Result:
         """Fit to data that has passed `refusal`."""
 
     def refusal(self, data: Dataset) -> str | None:

@@ -21,7 +21,7 @@ class ShownModel(NamedTuple):
 
 
 def stage_of(model: Model, index: int | None, data: Dataset, progress: Progress) -> Stage:
-    """The model at `workspace.stage`, given its training data. One that has no stages stands for itself."""
+    """The model at `workspace.stage`, given its training data. A model with no stages is its own stage."""
     if (stages := model.stages) is None:
         return Stage(model, "")
     return model.stage(stage_number(stages, index), data, progress)

@@ -37,8 +37,10 @@ def place(view, title):
     return view.canvas.place_of(titles(view).index(title)).toPoint()
 
 
-def lit(view):
-    return {(c.label, c.title): round(n, 3) for c, n in zip(cards(view), view.scene.lit, strict=True) if n}
+def reached(view):
+    return {
+        (c.label, c.title): round(n, 3) for c, n in zip(cards(view), view.scene.reached, strict=True) if n
+    }
 
 
 def trigger(app, menu, text):
@@ -102,7 +104,7 @@ def test_it_opens_legible_and_no_labels_intersect(app, view, spec, name, nodes):
                 )
         was_folded = len(figure.outline) < nodes
         assert was_folded == view.toolbar.folds_leaves.isChecked()
-        trigger(app, view.toolbar.view_menu, "Fold like leaves together")
+        trigger(app, view.toolbar.view_menu, "Group similar leaves")
 
 
 def test_a_node_tells_its_test_and_why_and_selects_its_rows(app, view):
@@ -122,7 +124,7 @@ def test_a_run_on_other_data_leaves_the_selection_alone(app, view):
     app.open_sample("iris")
     learn(app, "J48", sample("weather.nominal"))
     select(app, 3)
-    assert view.scene.lit is None
+    assert view.scene.reached is None
     app.click(view.canvas, place(view, "humidity"))
     assert selected(app) == [3]
 
@@ -131,7 +133,7 @@ def test_rows_selected_elsewhere_are_counted_in_the_tree(app, view):
     learn(app, "J48", "weather.nominal")
     app.click(view.canvas, place(view, "windy"))
     select(app, 0, 1, 2)
-    assert lit(view) == {
+    assert reached(view) == {
         ("", "outlook"): 3,
         ("= sunny", "humidity"): 2,
         ("= overcast", "yes"): 1,
@@ -149,11 +151,11 @@ def test_a_path_branches_where_a_value_is_missing(app, view):
         ("≤ 10", "bad"): 0.258,
         ("> 10", "good"): 0.742,
     }
-    assert lit(view) == expected
+    assert reached(view) == expected
     select(app)
     app.workspace.what_if.set(app.workspace.run.value.training_data.take([3]))
     app.settle()
-    assert lit(view) == expected
+    assert reached(view) == expected
 
 
 def test_ghosts_show_what_pruning_removed(app, view):
@@ -282,7 +284,7 @@ def test_members_of_members_behind_a_filter(app, view):
     view.footer.member.setValue(2)
     select(app, 0)
     assert view.scene.figure.source.model is app.workspace.run.value.core_model.inner.members[1].members[1]
-    assert view.scene.lit.sum() == 2
+    assert view.scene.reached.sum() == 2
 
 
 def test_the_subtrees_of_a_regression_tree(app, view):

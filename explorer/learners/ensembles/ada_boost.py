@@ -1,4 +1,4 @@
-"""AdaBoost: train members in turn, each on weights that stress the rows that the last one got wrong."""
+"""AdaBoost: train members in turn, each with more weight on the rows that the last one got wrong."""
 
 from __future__ import annotations
 
@@ -15,7 +15,12 @@ from explorer.core.progress import Progress
 from explorer.core.random import Generator, generator
 from explorer.data.dataset import Dataset
 from explorer.learners.base import UNCLASSIFIED, Learner, Model
-from explorer.learners.ensembles.ada_boost_model import AdaBoostModel, boost, reweighted, weight_share
+from explorer.learners.ensembles.ada_boost_model import (
+    AdaBoostModel,
+    reweighted,
+    weight_factor,
+    weighted_error,
+)
 from explorer.learners.ensembles.base import (
     base_learner_parameter,
     members_parameter,
@@ -25,11 +30,11 @@ from explorer.learners.ensembles.bootstrap import Sampler, sample_of, sum_in_ord
 from explorer.learners.rules.zero_r import ZeroR
 from explorer.learners.trees.stump import DecisionStump
 
-_MOST_SAMPLES = 10
-"""Drawn in one round, in search of a member that gets some row wrong."""
+_MAX_SAMPLES = 10
+"""If a member makes no errors, its round draws a new sample, up to this many times."""
 
 
-class Trial(NamedTuple):
+class Round(NamedTuple):
     member: Model
     error: float
     wrong: Bools
@@ -84,54 +89,64 @@ class AdaBoostM1(Learner):
     def learn(self, data: Dataset, progress: Progress) -> Model:
         if not data.schema.predictors:
             return ZeroR().learn(data, progress)
-        random, rivals = generator(self.seed), self._rivals(data)
+        random, wrong_classes = generator(self.seed), self._wrong_classes(data)
         weights = data.weights / (sum_in_order(data.weights) if self.resamples else 1.0)
         members: list[Model] = []
-        errors, vote_weights, failure = [], [], None
+        errors, vote_weights, final_error = [], [], None
         for part in progress.split(self.iterations):
-            trial = self._train(data, weights, random, part)
-            if trial.error < EPSILON or rivals / (rivals + 1) - trial.error < EPSILON:
-                failure = trial.error
+            result = self._train(data, weights, random, part)
+            # Stop if the member is perfect, or no better than guessing.
+            if result.error < EPSILON or wrong_classes / (wrong_classes + 1) - result.error < EPSILON:
+                final_error = result.error
                 if not members:
-                    members, errors, vote_weights = [trial.member], [trial.error], [1.0]
+                    members, errors, vote_weights = [result.member], [result.error], [1.0]
                 break
-            members.append(trial.member)
-            errors.append(trial.error)
-            vote_weights.append(math.log(boost(trial.error, rivals)))
-            weights = reweighted(weights, trial.wrong, boost(trial.error, rivals))
+            members.append(result.member)
+            errors.append(result.error)
+            factor = weight_factor(result.error, wrong_classes)
+            vote_weights.append(math.log(factor))
+            weights = reweighted(weights, result.wrong, factor)
             part.report(1)
         return AdaBoostModel(
-            data.schema, tuple(members), self.samme, rivals, np.array(errors), np.array(vote_weights), failure
+            data.schema,
+            tuple(members),
+            self.samme,
+            wrong_classes,
+            np.array(errors),
+            np.array(vote_weights),
+            final_error,
         )
 
-    def _rivals(self, data: Dataset) -> int:
-        """How many wrong classes a guess could pick. AdaBoost.M1 reckons as if there were one."""
+    def _wrong_classes(self, data: Dataset) -> int:
+        """How many wrong classes a guess could pick. AdaBoost.M1 always counts one."""
         return max(int(np.count_nonzero(data.class_weights())) - 1, 1) if self.samme else 1
 
-    def _train(self, data: Dataset, weights: Floats, random: Generator, progress: Progress) -> Trial:
+    def _train(self, data: Dataset, weights: Floats, random: Generator, progress: Progress) -> Round:
         rows = _heaviest(data.with_weights(weights), self.weight_threshold)
         if not self.resamples:
-            return _try(reseeded(self.base, random), rows, data, weights, progress)
+            return _fit_and_test(reseeded(self.base, random), rows, data, weights, progress)
         sampler = Sampler.of(rows.weights)
-        for _ in range(_MOST_SAMPLES):
+        for _ in range(_MAX_SAMPLES):
             sample = sample_of(rows, sampler.draw(random, len(rows)), self.base.weights_equal_repeats)
-            trial = _try(self.base, sample, data, weights, progress)
-            if trial.error >= EPSILON:
+            result = _fit_and_test(self.base, sample, data, weights, progress)
+            if result.error >= EPSILON:
                 break
-        return trial
+        return result
 
 
-def _try(learner: Learner, rows: Dataset, data: Dataset, weights: Floats, progress: Progress) -> Trial:
+def _fit_and_test(
+    learner: Learner, rows: Dataset, data: Dataset, weights: Floats, progress: Progress
+) -> Round:
     training, testing = progress.split([4, 1])
     member = learner.fit(rows, training)
     votes = member.votes(data, testing)
     wrong = votes != data.classes
     # As in Weka, an unclassified row gains weight but does not count as an error.
-    return Trial(member, weight_share(weights, wrong & (votes != UNCLASSIFIED)), wrong)
+    return Round(member, weighted_error(weights, wrong & (votes != UNCLASSIFIED)), wrong)
 
 
 def _heaviest(data: Dataset, percentage: int) -> Dataset:
-    """The heaviest rows, as many as pass this percentage of the weight, and all that tie with the last."""
+    """The heaviest rows that together pass this percentage of the weight, and any that tie with them."""
     if percentage == 100:
         return data
     order = np.argsort(data.weights, kind="stable")[::-1]

@@ -34,18 +34,18 @@ from explorer.learners.wrappers.least_cost import cost_sections
 
 
 class Bags:
-    """Each member's sample. It follows from the seed alone, so a model need not keep it."""
+    """Each member's bootstrap sample. It can be drawn again from the seed, so a model need not keep it."""
 
     def __init__(self, learner: BaggedLearner, data: Dataset) -> None:
         self._seed, self._rows = learner.seed, len(data)
         self._size = max(int(len(data) * (learner.bag_percent / 100)), 1)
         self._sampler, self._has_class = Sampler.of(data.weights), ~np.isnan(data.target)
-        self._stand_in = None if self._has_class.all() else np.argmax(data.weights * self._has_class)
+        self._row_with_class = None if self._has_class.all() else np.argmax(data.weights * self._has_class)
 
     def draws(self, member: int) -> Ints:
         draws = self._sampler.draw(generator(self._seed + member), self._size)
-        if self._stand_in is not None and not self._has_class[draws].any():
-            draws[0] = self._stand_in  # or the member would have nothing to learn from
+        if self._row_with_class is not None and not self._has_class[draws].any():
+            draws[0] = self._row_with_class  # or the member would have nothing to learn from
         return draws
 
     def counts(self, member: int) -> Floats:
@@ -59,7 +59,7 @@ class Bags:
 class BaggingModel(EnsembleModel, tag="BaggingModel"):
     learner: BaggedLearner
     out_of_bag_error: float | None = None
-    """Measured only if the learner asks for it, and some row is left out of some bag."""
+    """None if the learner did not ask for it, or if every row is in every sample."""
 
     member_noun: ClassVar[str] = "member"
 
@@ -75,11 +75,11 @@ class BaggingModel(EnsembleModel, tag="BaggingModel"):
 
     @property
     def decision_costs(self) -> Floats | None:
-        """Those of its members, whose probabilities alone would not show the costs."""
+        """The ensemble decides with the same costs as its members."""
         return self.models[0].decision_costs
 
     def out_of_bag_errors(self, data: Dataset, progress: Progress) -> Floats:
-        """The error of the first 1, 2, … members, each row being judged only by those that never saw it."""
+        """The error of the first 1, 2, … members. Each row is predicted only by those that never saw it."""
         return np.array([average.error(self) for average in self._out_of_bag_averages(data, progress)])
 
     def with_out_of_bag_error(self, data: Dataset, progress: Progress) -> BaggingModel:
@@ -156,22 +156,22 @@ class BaggingModel(EnsembleModel, tag="BaggingModel"):
 
 
 class _Average:
-    """The running average of members' predictions. A member that abstains on a row has no say in it."""
+    """The running average of members' predictions. A member with no prediction for a row is not counted."""
 
     def __init__(self, data: Dataset) -> None:
         self._data, self._numeric = data, data.schema.class_attribute.is_numeric
         self._sums = np.zeros((len(data), data.schema.class_count))
-        self._voters = np.zeros((len(data), 1))
+        self._counts = np.zeros((len(data), 1))
 
     def add(self, positions: Ints | slice, predictions: Floats) -> None:
         if self._numeric:
             known = ~np.isnan(predictions)
-            self._voters[positions] += known
+            self._counts[positions] += known
             predictions = np.where(known, predictions, 0)
         self._sums[positions] += predictions
 
     def result(self) -> Floats:
-        totals = self._voters if self._numeric else self._sums.sum(axis=1, keepdims=True)
+        totals = self._counts if self._numeric else self._sums.sum(axis=1, keepdims=True)
         nothing = np.full_like(self._sums, np.nan if self._numeric else 0)
         return np.divide(self._sums, totals, out=nothing, where=totals > 0)
 
@@ -225,7 +225,7 @@ class BaggedLearner(Learner):
 
     @abstractmethod
     def member(self) -> Learner:
-        """The learner of every member. Each gets a seed of its own."""
+        """The base learner. Each member gets its own seed."""
 
     def repeats_as_weights(self) -> bool:
         """Whether a row drawn three times reaches a member as one row of weight 3."""

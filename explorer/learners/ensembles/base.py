@@ -17,8 +17,8 @@ from explorer.learners.registry import LEARNERS
 
 Result = TypeVar("Result")
 
-MOST_MEMBERS = 100_000
-_CELLS_AT_ONCE = 4_000_000
+MAX_MEMBERS = 100_000
+_MAX_VALUES_HELD = 4_000_000
 
 
 def base_learner_parameter(default: Learner) -> Any:
@@ -27,7 +27,7 @@ def base_learner_parameter(default: Learner) -> Any:
 
 
 def members_parameter(default: int, label: str, help: str) -> Any:
-    limits = {"low": 1, "high": MOST_MEMBERS, "slider": (1, 200), "logarithmic": True}
+    limits = {"low": 1, "high": MAX_MEMBERS, "slider": (1, 200), "logarithmic": True}
     return parameter(default, "numIterations", "-I", label, help, main=True, **limits)
 
 
@@ -46,7 +46,7 @@ class EnsembleModel(Model):
 
     @abstractmethod
     def combine(self, data: Dataset, progress: Progress, testing: bool) -> Floats:
-        """`distribution` or, if `testing`, `test_distribution`, from that of the members."""
+        """Combine the members' results into `distribution` or, if `testing`, `test_distribution`."""
 
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
         return self.combine(data, progress, testing=False)
@@ -57,7 +57,7 @@ class EnsembleModel(Model):
     def each_member(
         self, work: Callable[[int, Progress], Result], rows: int, progress: Progress
     ) -> Iterator[Result]:
-        """`work` of each member's index, in order, on the pool, with few results held at once."""
+        """Call `work` with each member's index, on several threads. Batches limit the memory for results."""
         parts = progress.split(len(self.models))
 
         def run(index: int) -> Result:
@@ -66,9 +66,9 @@ class EnsembleModel(Model):
             parts[index].report(1)
             return result
 
-        at_once = max(thread_count(), _CELLS_AT_ONCE // max(rows * self.schema.class_count, 1))
-        for wave in blocks(len(self.models), at_once):
-            yield from parallel_map(run, range(wave.start, wave.stop))
+        batch_size = max(thread_count(), _MAX_VALUES_HELD // max(rows * self.schema.class_count, 1))
+        for batch in blocks(len(self.models), batch_size):
+            yield from parallel_map(run, range(batch.start, batch.stop))
 
     @property
     def used_attributes(self) -> set[int]:

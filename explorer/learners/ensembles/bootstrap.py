@@ -23,7 +23,7 @@ class Sampler:
 
     @classmethod
     def of(cls, weights: Floats) -> Self:
-        return cls(*_alias_table(read_only(weights, np.float64)))
+        return cls(*_alias_table(read_only(weights, np.float64), sum_in_order(weights)))
 
     def draw(self, random: Generator, count: int) -> Ints:
         return _draw(self.keep, self.alias, random, count)
@@ -34,25 +34,22 @@ def times_drawn(draws: Ints, rows: int) -> Floats:
 
 
 def sample_of(data: Dataset, draws: Ints, repeats_as_weights: bool) -> Dataset:
-    """The drawn rows, each draw of weight 1. As weights they are a third fewer and need no new sort."""
+    """The drawn rows. A row drawn three times is three rows of weight 1, or one row of weight 3."""
     if not repeats_as_weights:
         return data.take(draws).with_weights(np.ones(len(draws)))
     counts = times_drawn(draws, len(data))
     return data.with_weights(counts).take(np.flatnonzero(counts > 0))
 
 
-@kernel
 def sum_in_order(values: Floats) -> float:
-    """Left to right, for totals whose last bit decides a comparison."""
-    total = 0.0
-    for value in values:
-        total += value
-    return total
+    """The sum from left to right, as in Weka. Its last bit can decide a comparison."""
+    return float(np.cumsum(values)[-1])
 
 
 @kernel
-def _alias_table(weights: Floats) -> tuple[Floats, Ints]:
-    count, total = len(weights), sum_in_order(weights)
+def _alias_table(weights: Floats, total: float) -> tuple[Floats, Ints]:
+    """`listed` has the positions of less than average weight first. Each is filled up from a heavy one."""
+    count = len(weights)
     keep, alias, listed = np.empty(count), np.empty(count, np.int32), np.empty(count, np.int32)
     light, donor = 0, count
     for position in range(count):

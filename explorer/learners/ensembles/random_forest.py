@@ -12,7 +12,6 @@ from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.core.random import generator, permutation
 from explorer.core.stored import require
-from explorer.core.system.threads import blocks, parallel_map, thread_count
 from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Learner, Size, most_probable
@@ -23,10 +22,9 @@ from explorer.learners.trees.random_tree import RandomTree, RandomTreeOptions
 from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.structure.tree import Tree
 
-_MOST_ROWS_SHUFFLED = 1000
-"""For each tree. Over a forest that is plenty, and it bounds the time."""
-_MOST_ATTRIBUTES_LISTED = 200
-_FEWEST_ROWS_A_BLOCK, _MOST_ROWS_A_BLOCK = 500, 25_000
+_MAX_ROWS_SHUFFLED = 1000
+"""Per tree. That is enough over a whole forest, and it limits the time."""
+_MAX_ATTRIBUTES_LISTED = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,23 +38,6 @@ class ForestModel(BaggingModel, tag="ForestModel"):
     @property
     def size(self) -> Size:
         return Size(len(self.models), "tree")
-
-    def combine(self, data: Dataset, progress: Progress, testing: bool) -> Floats:
-        """Each thread takes a block of rows through all the trees, adding to the one table of sums."""
-        trees, sums = self.trees, np.zeros((len(data), self.schema.class_count))
-        rounds = -(-len(data) // (_MOST_ROWS_A_BLOCK * thread_count())) or 1
-        parts = blocks(len(data), max(-(-len(data) // (rounds * thread_count())), _FEWEST_ROWS_A_BLOCK))
-        shares = progress.split(len(parts))
-
-        def predict(index: int) -> None:
-            rows, own = data.rows[parts[index]], sums[parts[index]]
-            for tree in trees:
-                tree.add_predictions(data.store.dense(), rows, own, progress.kernel_progress)
-            shares[index].report(1)
-
-        parallel_map(predict, range(len(parts)))
-        totals = sums.sum(axis=1, keepdims=True) if self.schema.class_attribute.is_nominal else len(trees)
-        return np.divide(sums, totals, out=sums, where=np.greater(totals, 0))
 
     def impurity_importance(self) -> Floats:
         """For each attribute, its share of all the impurity that the trees' tests remove."""
@@ -76,51 +57,42 @@ class ForestModel(BaggingModel, tag="ForestModel"):
 
         def rises(index: int, part: Progress) -> Floats | None:
             random, left_out = generator(self.learner.seed - 1 - index), bags.left_out(index)
-            unseen = data.take(left_out[permutation(random, len(left_out))[:_MOST_ROWS_SHUFFLED]])
+            unseen = data.take(left_out[permutation(random, len(left_out))[:_MAX_ROWS_SHUFFLED]])
             if not unseen.weights.any():
                 return None
             values, tree = unseen.values.copy(), trees[index]
-            usual, found = _error(tree, values, unseen, part), np.zeros(len(values))
+            base_error, found = _error(tree, values, unseen, part), np.zeros(len(values))
             for attribute in np.unique(tree.attribute[tree.branch_count > 0]):
                 column = values[attribute].copy()
                 values[attribute] = column[permutation(random, len(column))]
-                found[attribute] = _error(tree, values, unseen, part) - usual
+                found[attribute] = _error(tree, values, unseen, part) - base_error
                 values[attribute] = column
             return found
 
-        total, judged = np.zeros(len(self.schema.attributes)), 0
+        total, tree_count = np.zeros(len(self.schema.attributes)), 0
         for found in self.each_member(rises, len(total), progress):
             if found is not None:
-                total, judged = total + found, judged + 1
-        return total / max(judged, 1)
+                total, tree_count = total + found, tree_count + 1
+        return total / max(tree_count, 1)
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
         shuffling, charting = progress.split(2)
         nominal, predictors = self.schema.class_attribute.is_nominal, list(self.schema.predictors)
         rises = self.permutation_importance(data, shuffling) * (100 if nominal else 1)
         shares = 100 * self.impurity_importance()
-        ranked = sorted(predictors, key=lambda index: (-rises[index], -shares[index]))[
-            :_MOST_ATTRIBUTES_LISTED
-        ]
-        table = Table(
-            "Attribute importance",
-            (
-                "Attribute",
-                "Rise in error (points)" if nominal else "Rise in squared error",
-                "Share of gain (%)",
-            ),
-            tuple((self.schema.attributes[a].name, float(rises[a]), float(shares[a])) for a in ranked),
-            caption="The rise is how much worse a tree does on rows that it never saw when the attribute's "
-            "values are shuffled. The share of gain comes from the training rows, and flatters attributes "
-            "with many values."
-            + (
-                f" These are the top {len(ranked)} of {len(predictors):,}."
-                if len(ranked) < len(predictors)
-                else ""
-            ),
-            bars=1,
-            decimals=2,
+        ranked = sorted(predictors, key=lambda index: (-rises[index], -shares[index]))
+        caption = (
+            "The rise is how much worse a tree does on rows that it never saw when the attribute's values "
+            "are shuffled. The share of gain comes from the training rows, and favours attributes with many "
+            "values."
         )
+        if len(ranked) > _MAX_ATTRIBUTES_LISTED:
+            ranked = ranked[:_MAX_ATTRIBUTES_LISTED]
+            caption += f" These are the top {len(ranked)} of {len(predictors):,}."
+        rise = "Rise in error (points)" if nominal else "Rise in squared error"
+        rows = tuple((self.schema.attributes[a].name, float(rises[a]), float(shares[a])) for a in ranked)
+        columns = ("Attribute", rise, "Share of gain (%)")
+        table = Table("Attribute importance", columns, rows, caption, bars=1, decimals=2)
         return [table, *super().working(data, charting)]
 
     def __str__(self) -> str:
@@ -141,7 +113,7 @@ class ForestModel(BaggingModel, tag="ForestModel"):
 
 
 def _error(tree: Tree, values: Floats, rows: Dataset, progress: Progress) -> float:
-    """On `rows`, but with these values in place of theirs."""
+    """The tree's error on `rows`, with `values` in place of their own values."""
     sums, places = np.zeros((len(rows), rows.schema.class_count)), read_only(np.arange(len(rows)), np.int32)
     tree.add_predictions(read_only(values, np.float64), places, sums, progress.kernel_progress)
     progress.check()

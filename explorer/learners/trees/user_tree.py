@@ -83,13 +83,13 @@ class UserTree(Learner):
     )
     rows: int = parameter(
         0, "rows", "-N", "Rows of the file",
-        "Decides which two thirds of the rows were shown for drawing. No score counts those.",
+        "Decides which two thirds of the rows were shown for drawing. Those are never test rows.",
         low=0, high=200_000_000,
     )  # fmt: skip
 
     @classmethod
     def for_drawing_on(cls, source: Dataset) -> Self:
-        """The same rows are shown every time, so that starting again gives no glimpse of the others."""
+        """The same rows are shown every time, so the user never sees the test rows by starting again."""
         return cls(rows=int(source.row_ids.max(initial=-1)) + 1)
 
     @functools.cached_property
@@ -105,7 +105,7 @@ class UserTree(Learner):
         )
 
     def pruned(self, path: Path) -> Self:
-        """With this node as a leaf."""
+        """A copy in which this node is a leaf."""
         return self.replace(
             regions=tuple(str(s) for s in self.splits.values() if s.path[: len(path)] != path)
         )

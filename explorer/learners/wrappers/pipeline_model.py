@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.core.arrays import Ints
 from explorer.core.progress import Progress
 from explorer.core.stored import require
 from explorer.data.conform import Conformed
@@ -52,9 +51,6 @@ class PipelineModel(WrapperModel, tag="PreparedModel"):
 
     def conform(self, data: Dataset) -> Conformed:
         return prepare_new_data(data, self.source, self.edits, self.used_attributes)
-
-    def votes(self, data: Dataset, progress: Progress) -> Ints:
-        return self.inner.votes(*self._for_inner(data, progress))
 
     @property
     def members(self) -> tuple[Model, ...]:

@@ -1,4 +1,4 @@
-"""What is written on and above each item of the tree, and how much room that takes."""
+"""The text of each box in a tree diagram, and its width."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from explorer.core.text.number_format import amount
 from explorer.learners.trees.text.conditions import number_words
 from explorer.presentation.tree.source import Source
 
-_MOST_CLASSES_COUNTED = 3
-_MOST_SEGMENTS = 12
+_MAX_CLASSES_COUNTED = 3
+_MAX_SEGMENTS = 12
 _LONGEST_LIST = 20
 _LONGEST_TEXT = 80
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
@@ -19,6 +19,7 @@ _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
 
 class Card(NamedTuple):
     title: str
+    """The tested attribute, or a leaf's prediction."""
     counts: str
     label: str
     """The answer that leads to it."""
@@ -27,8 +28,8 @@ class Card(NamedTuple):
     """Classes, each with its share of the rows."""
 
 
-class Ruler(NamedTuple):
-    """The widths of a font's letters, so that a worker can measure text without the window."""
+class LetterWidths(NamedTuple):
+    """The widths of a font's letters, so that text can be measured away from the GUI thread."""
 
     widths: Mapping[str, float]
     widest: float
@@ -38,7 +39,7 @@ class Ruler(NamedTuple):
 
 
 class Cards:
-    """Each is written when first wanted, as a large tree shows few of them."""
+    """Makes each card when it is first needed, because a large tree shows few of them."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -53,13 +54,13 @@ class Cards:
         model, node = self.source.resolve(nodes[0])
         test, weight = model.test_text(node), float(self.source.weight[nodes].sum())
         weights = class_weights(self.source, nodes)
-        largest = np.sort(np.argsort(-weights, kind="stable")[:_MOST_SEGMENTS]).tolist()
+        largest = np.sort(np.argsort(-weights, kind="stable")[:_MAX_SEGMENTS]).tolist()
         bar = tuple(
             (label, weights[label] / weight) for label in largest if weights[label] > 0 and weight > 0
         )
         if weight == 0:
             counts = "no rows"
-        elif 1 < len(weights) <= _MOST_CLASSES_COUNTED:
+        elif 1 < len(weights) <= _MAX_CLASSES_COUNTED:
             counts = " · ".join(map(amount, weights.tolist()))
         elif len(weights) and not test and not np.isnan(outcome := self.source.outcome[nodes[0]]):
             counts = f"{amount(weights[int(outcome)])} of {amount(weight)}"
@@ -90,7 +91,7 @@ class Cards:
                 text = longer
         parent = int(source.tree.parent[nodes[0]])
         model, own = source.resolve(parent)
-        # A node that pruning made a leaf shows its outcome, so its ghosts must say what was tested.
+        # A node that pruning made a leaf shows its outcome, so its removed children must name the test.
         return text if model.test_text(own) else f"{drawn.test_text(parent)} {text}"
 
 

@@ -1,4 +1,4 @@
-"""All that is told about a selected node: its rule, its rows, and why it has its test."""
+"""The details of a selected node: its rule, its rows, and why it has its test."""
 
 from typing import NamedTuple
 
@@ -14,9 +14,9 @@ from explorer.learners.trees.text.conditions import labels_words, number_words
 from explorer.presentation.tree.cards import class_weights, row_count
 from explorer.presentation.tree.source import Source
 
-_MOST_CLASSES = 8
-_MOST_ROWS = 1000
-_MOST_COLUMNS = 12
+_MAX_CLASSES = 8
+_MAX_ROWS = 1000
+_MAX_COLUMNS = 12
 
 
 class Details(NamedTuple):
@@ -52,7 +52,7 @@ def rows_text(source: Source, nodes: list[int]) -> str:
     present = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)].tolist()
     parts = [
         f"{amount(weights[c])} {target.labels[c]} ({percent(weights[c] / weight)})"
-        for c in present[:_MOST_CLASSES]
+        for c in present[:_MAX_CLASSES]
     ]
     if len(present) > len(parts):
         parts.append(f"and {counted(len(present) - len(parts), 'other class', 'other classes')}")
@@ -62,33 +62,33 @@ def rows_text(source: Source, nodes: list[int]) -> str:
 
 
 def details(source: Source, nodes: list[int], progress: Progress) -> Details:
-    """`nodes` is one node, or like leaves that are folded together."""
+    """`nodes` is one node, or leaves with the same outcome that share a box."""
     model, node = source.resolve(nodes[0])
     sections: list[Section] = [Note(f"{rule_text(source, nodes)}.\n{rows_text(source, nodes)}")]
     if source.is_ghost[nodes[0]]:
         sections.append(Note("Pruning removed this, so it takes no part in predictions."))
     if source.data is None:
-        return Details([*sections, Note("A model file holds no training rows to show why.")])
-    reaching, reasoning = progress.split(2)
+        return Details([*sections, Note("A model file has no training rows, so the gains cannot be shown.")])
+    reaching, explaining = progress.split(2)
     if len(nodes) == 1:
         rows = source.data.take(model.reach(node, source.data, reaching).positions)
-        sections += model.why(node, source.data, reasoning)
+        sections += model.why(node, source.data, explaining)
     else:
         parent = int(model.tree.parent[node])
         rows = source.data.take(model.reach(parent, source.data, reaching).positions)
         values = rows.column(model.tree.attribute[parent])
         codes = model.tree.labels_to([source.resolve(each)[1] for each in nodes])
         rows = rows.take(np.isin(values, codes) | (np.isnan(values) & source.weight[nodes].any()))
-        sections.append(Note(f"{len(nodes):,} like leaves are folded here. Double-click to set them apart."))
+        sections.append(Note(f"{len(nodes):,} similar leaves share this box. Double-click to separate them."))
     tested = model.tree.attribute[model.tree.ancestry(node)].tolist()[: None if model.test_text(node) else -1]
     row_ids = np.flatnonzero(np.bincount(rows.row_ids)).astype(np.int32)  # a sample may hold a row twice
-    return Details([*sections, _listed(rows, tested)] if len(rows) else sections, row_ids)
+    return Details([*sections, _rows_table(rows, tested)] if len(rows) else sections, row_ids)
 
 
-def _listed(rows: Dataset, tested: list[int]) -> Table:
+def _rows_table(rows: Dataset, tested: list[int]) -> Table:
     """With the class first, and then the attributes that were tested on the way."""
-    schema, first = rows.schema, rows.take(slice(_MOST_ROWS))
-    indices = list(dict.fromkeys([schema.chosen_class, *tested]))[:_MOST_COLUMNS]
+    schema, first = rows.schema, rows.take(slice(_MAX_ROWS))
+    indices = list(dict.fromkeys([schema.chosen_class, *tested]))[:_MAX_COLUMNS]
     columns = [map(schema.attributes[index].text, first.column(index).tolist()) for index in indices]
     ids = first.row_ids.tolist()
     return Table(

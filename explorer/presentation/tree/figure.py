@@ -11,7 +11,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
-from explorer.presentation.tree.cards import Card, Cards, Ruler
+from explorer.presentation.tree.cards import Card, Cards, LetterWidths
 from explorer.presentation.tree.layout import tidy_positions
 from explorer.presentation.tree.outline import Folding, Outline, outline
 from explorer.presentation.tree.source import Source
@@ -22,34 +22,34 @@ PADDING = 7
 MARGIN = 12
 THICKEST_EDGE = 14
 LEGIBLE = 0.72
-"""The least zoom at which a tree is cut to fit; a whole tree may be drawn as small as BARELY_LEGIBLE."""
+"""Levels are hidden to keep at least this zoom. A whole tree may be drawn as small as BARELY_LEGIBLE."""
 BARELY_LEGIBLE = 0.62
 LARGEST_FIT = 1.45
-MOST_MEASURED = 1500
-"""In a figure of more items, all have the widths of the widest in a sample."""
+MAX_MEASURED = 1500
+"""In a figure with more items, only a sample is measured, and all items get its greatest width."""
 _NARROWEST_BOX = 46
 _LONGEST_TEXT = "n" * 30
 """A title or label that is wider than this in the same font is cut short."""
 _BETWEEN_NEIGHBOURS = 9
-_BADGE_ROOM = 16
-_MOST_SLACK = 44
+_BADGE_SPACE = 16
+_MAX_SLACK = 44
 _SAMPLE = 200
-_MOST_ON_A_SCREEN = 400
+_MAX_ON_A_SCREEN = 400
 
 
-class Rulers(NamedTuple):
-    title: Ruler
-    plain: Ruler
+class FontWidths(NamedTuple):
+    title: LetterWidths
+    plain: LetterWidths
 
 
-class Room(NamedTuple):
+class Extent(NamedTuple):
     width: float
     height: float
 
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """An edge runs from `start` to `end`, where its label begins. The label stands against the box."""
+    """A laid-out tree. An edge runs from `start` to `end`, where its label begins. The box follows."""
 
     cards: Cards
     outline: Outline
@@ -65,7 +65,7 @@ class Figure:
     bend: Floats
     end: Floats
     thickness: Floats
-    size: Room
+    size: Extent
 
     @property
     def source(self) -> Source:
@@ -79,14 +79,14 @@ class Figure:
         return (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
 
     @cached_property
-    def reaches(self) -> Floats:
-        """Indexed [side, item]: around all that is drawn for an item, with its edge and badges."""
+    def bounds(self) -> Floats:
+        """Indexed [side, item]: the rectangle around an item, with its edge and badges."""
         low = np.minimum(np.minimum(self.boxes, self.labels)[:, :2], self.start) - THICKEST_EDGE
-        high = np.maximum(np.maximum(self.boxes, self.labels)[:, 2:], self.start) + 3 * _BADGE_ROOM
+        high = np.maximum(np.maximum(self.boxes, self.labels)[:, 2:], self.start) + 3 * _BADGE_SPACE
         return np.ascontiguousarray(np.hstack([low, high]).T)
 
-    def zoom_to_fit(self, room: Room) -> float:
-        return min(room.width / self.size.width, room.height / self.size.height)
+    def zoom_to_fit(self, viewport: Extent) -> float:
+        return min(viewport.width / self.size.width, viewport.height / self.size.height)
 
 
 def arrange(
@@ -94,25 +94,30 @@ def arrange(
     folding: Folding,
     depth: int,
     sideways: bool,
-    rulers: Rulers,
+    letter_widths: FontWidths,
     revealed: Iterable[int] = (),
-    room: Room | None = None,
+    viewport: Extent | None = None,
 ) -> Figure:
-    """Where a figure's breadth decides its zoom in the room, its levels move apart into the space left."""
+    """Lay out the tree. If its breadth limits the zoom, its levels move apart to fill the viewport."""
     shown = outline(cards.source, folding, depth, revealed)
-    widths = _widths(cards, shown, rulers)
+    widths = _widths(cards, shown, letter_widths)
     figure = _placed(cards, shown, depth, sideways, *widths)
-    if room is None:
+    if viewport is None:
         return figure
-    along, zoom = int(not sideways), min(max(figure.zoom_to_fit(room), BARELY_LEGIBLE), LARGEST_FIT)
-    slack = (0.94 * room[along] / zoom - figure.size[along]) / max(shown.depth[-1], 1)
-    return _placed(cards, shown, depth, sideways, *widths, min(slack, _MOST_SLACK)) if slack > 1 else figure
+    along, zoom = int(not sideways), min(max(figure.zoom_to_fit(viewport), BARELY_LEGIBLE), LARGEST_FIT)
+    slack = (0.94 * viewport[along] / zoom - figure.size[along]) / max(shown.depth[-1], 1)
+    return _placed(cards, shown, depth, sideways, *widths, min(slack, _MAX_SLACK)) if slack > 1 else figure
 
 
 def most_legible(
-    cards: Cards, folding: Folding, sideways: bool | None, rulers: Rulers, room: Room, progress: Progress
+    cards: Cards,
+    folding: Folding,
+    sideways: bool | None,
+    letter_widths: FontWidths,
+    viewport: Extent,
+    progress: Progress,
 ) -> tuple[int, bool]:
-    """The depth, and if need be the direction, at which the most can be read in this room."""
+    """The depth at which the most can be read in this viewport, and whether the tree is then sideways."""
     deepest = len(cards.source.tree.levels) - 1
     untouched = Folding(folds_leaves=folding.folds_leaves)  # or opening one branch would close the others
     directions = [False, True] if sideways is None else [sideways]
@@ -120,10 +125,10 @@ def most_legible(
     def zooms(depth: int) -> dict[bool, float]:
         progress.check()
         shown = outline(cards.source, untouched, depth)
-        if len(shown) > _MOST_ON_A_SCREEN:
+        if len(shown) > _MAX_ON_A_SCREEN:
             return dict.fromkeys(directions, 0.0)
-        widths = _widths(cards, shown, rulers)
-        return {way: _placed(cards, shown, depth, way, *widths).zoom_to_fit(room) for way in directions}
+        widths = _widths(cards, shown, letter_widths)
+        return {way: _placed(cards, shown, depth, way, *widths).zoom_to_fit(viewport) for way in directions}
 
     def better(fits: dict[bool, float]) -> bool:
         """Top-down is what books show, so sideways must be clearly larger."""
@@ -141,11 +146,11 @@ def most_legible(
     return best
 
 
-def _widths(cards: Cards, shown: Outline, rulers: Rulers) -> tuple[Floats, Floats]:
-    """Of each item's box, and of its label."""
-    is_sampled = len(shown) > MOST_MEASURED
+def _widths(cards: Cards, shown: Outline, letter_widths: FontWidths) -> tuple[Floats, Floats]:
+    """The widths of each item's box and label."""
+    is_sampled = len(shown) > MAX_MEASURED
     items = np.linspace(0, len(shown) - 1, _SAMPLE).astype(int).tolist() if is_sampled else range(len(shown))
-    title, plain = (ruler.measure for ruler in rulers)
+    title, plain = (font_widths.measure for font_widths in letter_widths)
     written = [cards.of(shown.nodes(item)) for item in items]
     texts = np.minimum([max(title(card.title), plain(card.counts)) for card in written], title(_LONGEST_TEXT))
     boxes = np.maximum(texts + 2 * PADDING, _NARROWEST_BOX)
@@ -158,7 +163,7 @@ def _widths(cards: Cards, shown: Outline, rulers: Rulers) -> tuple[Floats, Float
 def _placed(
     cards: Cards, shown: Outline, depth: int, sideways: bool, box: Floats, label: Floats, slack: float = 0
 ) -> Figure:
-    """Worked out across the levels and along the tree, and only then turned into x and y."""
+    """Positions are first found across a level and along the depth, and then turned into x and y."""
     count, parent = len(shown), np.maximum(shown.parent, 0)
     box_height, label_height = np.full(count, float(BOX_HEIGHT)), np.full(count, float(LABEL_HEIGHT))
     box_across, box_along = (box_height, box) if sideways else (box, box_height)
@@ -167,20 +172,20 @@ def _placed(
     across = tidy_positions(shown.parent, breadth + _BETWEEN_NEIGHBOURS)
     across += MARGIN - (across - breadth / 2).min()
 
-    stream = np.where(np.arange(count) > 0, THICKEST_EDGE * shown.weight / max(shown.weight[0], 1e-300), 0)
+    thickness = np.where(np.arange(count) > 0, THICKEST_EDGE * shown.weight / max(shown.weight[0], 1e-300), 0)
     firsts = np.flatnonzero(np.diff(shown.depth, prepend=-1))
-    swings, thickest, label_room, box_room = (
+    side_steps, thickest, label_length, box_length = (
         np.maximum.reduceat(each, firsts)
-        for each in (np.abs(across - across[parent]), stream, label_along, box_along)
+        for each in (np.abs(across - across[parent]), thickness, label_along, box_along)
     )
-    gaps = np.minimum((20 if sideways else 15) + 0.06 * swings + thickest, 120) + slack
-    gaps[0] = label_room[0] = 0
-    box_start = (MARGIN + np.cumsum(gaps + label_room + box_room) - box_room)[shown.depth]
+    gaps = np.minimum((20 if sideways else 15) + 0.06 * side_steps + thickest, 120) + slack
+    gaps[0] = label_length[0] = 0
+    box_start = (MARGIN + np.cumsum(gaps + label_length + box_length) - box_length)[shown.depth]
 
-    # Edges leave their parent side by side, like the streams of a river.
-    before = np.cumsum(stream) - stream
-    eldest = np.searchsorted(shown.parent, shown.parent)
-    offset = before - before[eldest] + stream / 2 - np.bincount(parent, stream)[parent] / 2
+    # Edges leave their parent side by side.
+    before = np.cumsum(thickness) - thickness
+    first_sibling = np.searchsorted(shown.parent, shown.parent)
+    offset = before - before[first_sibling] + thickness / 2 - np.bincount(parent, thickness)[parent] / 2
 
     def points(over: Floats, along: Floats) -> Floats:
         return np.column_stack((along, over) if sideways else (over, along))
@@ -192,7 +197,7 @@ def _placed(
     boxes = rectangles(box_across, box_start, box_along)
     labels = rectangles(label_across, box_start - label_along, label_along)
     far = np.maximum(boxes, labels)[:, 2:]
-    far[:, int(not sideways)] += (shown.hidden > 0) * _BADGE_ROOM * (2.5 if sideways else 1)
+    far[:, int(not sideways)] += (shown.hidden > 0) * _BADGE_SPACE * (2.5 if sideways else 1)
     return Figure(
         cards,
         shown,
@@ -201,9 +206,9 @@ def _placed(
         boxes,
         labels,
         start=points(across[parent] + offset, (box_start + box_along)[parent]),
-        fork=points(across[parent] + offset, (box_start + box_room[shown.depth])[parent]),
-        bend=points(across, box_start - label_room[shown.depth]),
+        fork=points(across[parent] + offset, (box_start + box_length[shown.depth])[parent]),
+        bend=points(across, box_start - label_length[shown.depth]),
         end=points(across, box_start - label_along),
-        thickness=stream,
-        size=Room(*(far.max(axis=0) + MARGIN).tolist()),
+        thickness=thickness,
+        size=Extent(*(far.max(axis=0) + MARGIN).tolist()),
     )

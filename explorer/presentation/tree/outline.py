@@ -1,4 +1,4 @@
-"""Which nodes of a tree are shown, and which of them stand together as one item."""
+"""Which nodes of a tree are shown, and which of them share a box. A box is called an item."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from explorer.core.arrays import Floats, Ints
 from explorer.learners.trees.structure.nodes import NO_NODE
 from explorer.presentation.tree.source import Source
 
-_FEWEST_BRANCHES_TO_FOLD = 4
+_MIN_BRANCHES_TO_FOLD = 4
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Folding:
     opened: frozenset[int] = frozenset()
     closed: frozenset[int] = frozenset()
     spread: frozenset[int] = frozenset()
-    """Nodes whose like leaves stand apart."""
+    """The nodes whose similar leaves each have their own box."""
     folds_leaves: bool = True
 
     def opening(self, nodes: Iterable[int]) -> Folding:
@@ -35,7 +35,7 @@ class Folding:
         return dataclasses.replace(self, closed=self.closed | {node}, spread=self.spread - {node})
 
     def carried(self, old: Source, new: Source) -> Folding:
-        """The same wishes, for another tree."""
+        """The same choices, for the corresponding nodes of another tree."""
 
         def moved(nodes: frozenset[int]) -> frozenset[int]:
             return frozenset(there for node in nodes if (there := new.counterpart(old, node)) is not None)
@@ -47,7 +47,7 @@ class Folding:
 
 @dataclass(frozen=True, eq=False)
 class Outline:
-    """Items are in breadth-first order. Each is a node, or several like leaves of one parent."""
+    """Items are in breadth-first order. Each is a node, or several similar leaves of one parent."""
 
     node: Ints
     """Its first node."""
@@ -57,7 +57,7 @@ class Outline:
     node_count: Ints
     hidden: Ints
     """How many nodes are collapsed into it."""
-    item_of: Ints
+    node_items: Ints
     """For each node of the tree, its item, or NO_NODE if it is hidden."""
 
     def __len__(self) -> int:
@@ -66,7 +66,7 @@ class Outline:
     def nodes(self, item: int) -> list[int]:
         if self.node_count[item] == 1:
             return [int(self.node[item])]
-        return np.flatnonzero(self.item_of == item).tolist()
+        return np.flatnonzero(self.node_items == item).tolist()
 
     def children(self, item: int) -> range:
         return range(*np.searchsorted(self.parent, [item, item + 1]).tolist())
@@ -86,23 +86,23 @@ def outline(source: Source, folding: Folding, depth: int, revealed: Iterable[int
         if not is_shown[level].any():
             break
     shown = np.flatnonzero(is_shown).astype(np.int32)
-    leaders = _leaders(source, folding, shown)
-    node = shown[leaders == shown]
-    items = np.searchsorted(node, leaders)
-    item_of = np.full(len(tree), NO_NODE, np.int32)
-    item_of[shown] = items
-    parent = item_of[tree.parent[node]]
+    first_in_box = _first_in_box(source, folding, shown)
+    node = shown[first_in_box == shown]
+    items = np.searchsorted(node, first_in_box)
+    node_items = np.full(len(tree), NO_NODE, np.int32)
+    node_items[shown] = items
+    parent = node_items[tree.parent[node]]
     parent[0] = NO_NODE
     weight, counts = np.bincount(items, source.weight[shown]), np.bincount(items).astype(np.int32)
     hidden = source.descendants[node] * ~is_open[node]
-    return Outline(node, parent, tree.depth[node], weight.astype(np.float64), counts, hidden, item_of)
+    return Outline(node, parent, tree.depth[node], weight.astype(np.float64), counts, hidden, node_items)
 
 
-def _leaders(source: Source, folding: Folding, shown: Ints) -> Ints:
-    """For each node, the first of those that fold with it: empty leaves, or leaves of the same outcome."""
-    tree, leaders = source.tree, shown.copy()
+def _first_in_box(source: Source, folding: Folding, shown: Ints) -> Ints:
+    """For each node, the first node in its box. Empty leaves share a box, as do leaves of one outcome."""
+    tree, first_in_box = source.tree, shown.copy()
     parents = tree.parent[shown]
-    can_fold = (tree.branch_count[shown] == 0) & (tree.branch_count[parents] >= _FEWEST_BRANCHES_TO_FOLD)
+    can_fold = (tree.branch_count[shown] == 0) & (tree.branch_count[parents] >= _MIN_BRANCHES_TO_FOLD)
     if folding.folds_leaves and can_fold.any():
         can_fold &= ~np.isin(parents, list(folding.spread))
         leaves = shown[can_fold]
@@ -110,5 +110,5 @@ def _leaders(source: Source, folding: Folding, shown: Ints) -> Ints:
         kinds = 2 * np.unique(outcomes, return_inverse=True)[1] + source.is_ghost[leaves]
         keys = parents[can_fold].astype(np.int64) * (2 * len(leaves)) + kinds
         _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
-        leaders[can_fold] = leaves[firsts][groups]
-    return leaders
+        first_in_box[can_fold] = leaves[firsts][groups]
+    return first_in_box

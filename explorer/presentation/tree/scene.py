@@ -1,4 +1,4 @@
-"""From all that the user has asked for to all that the tree viewer paints, in one job."""
+"""One job that turns the user's choices into everything that the tree viewer paints."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,20 +9,20 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.selection import Selection
 from explorer.presentation.tree.cards import Cards
-from explorer.presentation.tree.figure import Figure, Room, Rulers, arrange, most_legible
+from explorer.presentation.tree.figure import Extent, Figure, FontWidths, arrange, most_legible
 from explorer.presentation.tree.outline import Folding
 from explorer.presentation.tree.source import Choice, find_tree
 from explorer.presentation.tree.tracing import flow, path_nodes
 
-_MOST_NODES_IN_A_PICTURE = 400
+_MAX_NODES_IN_A_PICTURE = 400
 
 
 class Request(NamedTuple):
     choice: Choice
     folding: Folding
-    """Its nodes are those of the scene before."""
-    rulers: Rulers
-    room: Room
+    """Its node numbers are those of the previous scene."""
+    letter_widths: FontWidths
+    viewport: Extent
     sideways: bool | None = None
     """None for whichever way shows more."""
     held_depth: int | None = None
@@ -35,7 +35,7 @@ class Request(NamedTuple):
 class Scene:
     figure: Figure
     folding: Folding
-    lit: Floats | None = None
+    reached: Floats | None = None
     """For each item, the share of the chosen row, or the number of selected rows, that reaches it."""
     path: Sequence[int] = ()
     """The nodes that the chosen row visits. The leaf that gets most of it is last."""
@@ -52,23 +52,24 @@ def compose(request: Request, before: Scene | None, progress: Progress) -> Scene
         depth, sideways = request.held_depth, request.sideways
     else:
         depth, sideways = most_legible(
-            cards, folding, request.sideways, request.rulers, request.room, progress
+            cards, folding, request.sideways, request.letter_widths, request.viewport, progress
         )
-    rows, data = request.row, request.choice.subject.data
+    rows, data = request.row, request.choice.shown.data
     if rows is None and request.selection and data is not None:
         rows = data.take(request.selection.among(data.row_ids))
     rows = source.prepared(rows, progress) if rows else None
     path = path_nodes(source, rows) if rows and request.row else []
-    figure = arrange(cards, folding, depth, sideways, request.rulers, path, request.room)
-    lit = flow(source, figure.outline, rows, progress) if rows else None
-    return Scene(figure, folding, lit, path)
+    figure = arrange(cards, folding, depth, sideways, request.letter_widths, path, request.viewport)
+    reached = flow(source, figure.outline, rows, progress) if rows else None
+    return Scene(figure, folding, reached, path)
 
 
-def for_export(scene: Scene, rulers: Rulers) -> Scene:
-    """A picture is not bound by the window, so of a modest tree it omits only what the user has hidden."""
+def for_export(scene: Scene, letter_widths: FontWidths) -> Scene:
+    """An exported picture can be any size, so a small tree shows every level that the user has not hidden."""
     figure, tree = scene.figure, scene.figure.source.tree
-    if scene.folding.depth is not None or scene.lit is not None or len(tree) > _MOST_NODES_IN_A_PICTURE:
+    if scene.folding.depth is not None or scene.reached is not None or len(tree) > _MAX_NODES_IN_A_PICTURE:
         return scene
     return Scene(
-        arrange(figure.cards, scene.folding, len(tree.levels), figure.is_sideways, rulers), scene.folding
+        arrange(figure.cards, scene.folding, len(tree.levels), figure.is_sideways, letter_widths),
+        scene.folding,
     )

@@ -20,28 +20,28 @@ from explorer.presentation.shown_model import ShownModel, stage_number, stage_of
 
 
 class Choice(NamedTuple):
-    """Which tree of a model is wanted."""
+    """Which tree of a model to draw."""
 
-    subject: ShownModel
+    shown: ShownModel
     stage: int | None = None
     inner_member: int = 0
     """For an ensemble whose members are themselves ensembles."""
-    with_ghosts: bool = False
+    with_removed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """Nodes go by their numbers in `drawn`, which is `model` unless what pruning removed is shown too."""
+    """The tree to draw. Node numbers are those of `drawn`, which is `model` unless pruned nodes are shown."""
 
     choice: Choice
     model: TreeModel
     drawn: TreeModel
     survivors: Ints
-    """Each node's number in `model`, or NO_NODE for a ghost."""
+    """Each node's number in `model`, or NO_NODE if pruning removed it."""
     data: Dataset | None
     """The rows and weights that `model` was trained on."""
     transforms: tuple[Transform, ...] = ()
-    """They take the subject's rows into the schema of `model`."""
+    """They take the shown model's rows into the schema of `model`."""
     caption: str = ""
     inner_members: int = 0
 
@@ -70,7 +70,7 @@ class Source:
         return np.where(self.is_ghost, self.tree.weight, self.model.tree.weight[self.survivors])
 
     def resolve(self, node: int) -> tuple[TreeModel, int]:
-        """The model that can speak for a node, and the node's number there."""
+        """The model that describes a node, and the node's number there."""
         return (self.drawn, node) if self.is_ghost[node] else (self.model, int(self.survivors[node]))
 
     def prepared(self, rows: Dataset, progress: Progress) -> Dataset:
@@ -109,7 +109,7 @@ def find_tree(choice: Choice, earlier: Source | None, progress: Progress) -> Sou
     """None if the chosen member is no tree."""
     if earlier and earlier.choice == choice:
         return earlier
-    model, data = choice.subject.model, choice.subject.data
+    model, data = choice.shown.model, choice.shown.data
     transforms: list[Transform] = []
     captions: list[str] = []
     inner_members, index = 0, choice.stage
@@ -129,7 +129,7 @@ def find_tree(choice: Choice, earlier: Source | None, progress: Progress) -> Sou
         model, captions = (model if choice.stage is None else stage.model), [stage.caption]
     if not isinstance(model, TreeModel):
         return None
-    grown = model.before_pruning(data, progress) if choice.with_ghosts and data is not None else None
+    grown = model.before_pruning(data, progress) if choice.with_removed and data is not None else None
     drawn, survivors = grown or (model, np.arange(len(model.tree), dtype=np.int32))
     caption = " ".join(captions).strip()
     return Source(choice, model, drawn, survivors, data, tuple(transforms), caption, inner_members)

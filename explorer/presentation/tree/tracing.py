@@ -1,4 +1,4 @@
-"""Where given rows go in the tree, and where given words stand in it."""
+"""Following rows through the drawn tree, and searching it for words."""
 
 import numpy as np
 
@@ -7,13 +7,13 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import loose
 from explorer.learners.trees.structure.nodes import NO_NODE
-from explorer.learners.trees.structure.routing import branches_of
+from explorer.learners.trees.structure.routing import rows_by_node
 from explorer.presentation.tree.outline import Outline
 from explorer.presentation.tree.source import Source
 
 
 def path_nodes(source: Source, row: Dataset) -> list[int]:
-    """The nodes that one row visits, and any ghosts between them. The leaf that gets most of it is last."""
+    """The nodes that one row visits, with any removed ones between. The leaf that gets most of it is last."""
     path, tree = source.model.path(row), source.model.tree
     visited = sorted(path, key=lambda node: (not tree.branch_count[node], path[node]))
     drawn = _drawn_numbers(source)[visited].tolist()
@@ -24,29 +24,10 @@ def path_nodes(source: Source, row: Dataset) -> list[int]:
 
 def flow(source: Source, shown: Outline, rows: Dataset, progress: Progress) -> Floats:
     """How many of these rows reach each item. One that lacks a value is shared among branches."""
-    tree, items = source.model.tree, shown.item_of[_drawn_numbers(source)]
-    arrivals = np.zeros(len(shown))
-    waiting = [(0, rows.rows, np.ones(len(rows)))]
-    while waiting:
+    items, arrivals = shown.node_items[_drawn_numbers(source)], np.zeros(len(shown))
+    for node, _, fractions in rows_by_node(source.model.tree.routes, rows, items != NO_NODE):
         progress.check()
-        node, present, fractions = waiting.pop()
-        if items[node] == NO_NODE:
-            continue
         arrivals[items[node]] += fractions.sum()
-        if not (children := tree.children(node)):
-            continue
-        branches = branches_of(tree.routes, node, rows.store.dense(), present)
-        weights = tree.weight[children.start : children.stop]
-        shares = weights / weights.sum() if weights.any() else np.full(len(children), 1 / len(children))
-        order = np.argsort(branches, kind="stable")  # the shared rows, and then those of each branch
-        starts = np.searchsorted(branches[order], np.arange(len(children) + 1))
-        shared = order[: starts[0]]
-        for branch in np.flatnonzero(np.diff(starts) + len(shared) * shares).tolist():
-            own = order[starts[branch] : starts[branch + 1]]
-            onward = present[np.concatenate([own, shared])]
-            onward.flags.writeable = False  # as in a Dataset, or the kernel would be compiled again
-            parts = np.concatenate([fractions[own], fractions[shared] * shares[branch]])
-            waiting.append((children[branch], onward, parts))
     return arrivals
 
 

@@ -1,1 +1,1 @@
-"""Cutting a grown tree back."""
+"""The pruning methods: pessimistic (C4.5), reduced-error, and cost-complexity (CART)."""

@@ -1,4 +1,8 @@
-"""The nested subtrees that are best as the price of a leaf rises (Breiman et al. 1984, chapter 3)."""
+"""Minimal cost-complexity pruning (Breiman et al. 1984, chapter 3).
+
+The cost of a subtree is its risk plus alpha times its number of leaves, so alpha is the price of a leaf.
+As alpha rises, the cheapest subtree gets smaller.
+"""
 
 from __future__ import annotations
 
@@ -9,40 +13,36 @@ import numpy as np
 from explorer.core.arrays import Floats, Ints
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
-from explorer.core.jit.records import Records, record_type
+from explorer.core.jit.records import Records
 from explorer.core.progress import KernelProgress, Progress
 from explorer.core.stored import Stored, require, require_shape
 from explorer.data.dataset import Dataset
 from explorer.learners.trees.criteria.scoring import ROUNDING
-from explorer.learners.trees.structure.nodes import Routes, int64
+from explorer.learners.trees.structure.nodes import NO_NODE, Routes, int64
 from explorer.learners.trees.structure.routing import branch_of
 from explorer.learners.trees.structure.tree import Cut, Tree
-
-_EMPTY = -1
-_LINK = record_type([("saving", "f8"), ("splits", "f8"), ("left", "i8"), ("right", "i8")])
-"""Splits that are pruned together, with the risk that they save, as a node of a heap by saving a split."""
 
 
 @dataclass(frozen=True, eq=False)
 class PruningSequence(Stored, tag="PruningSequence"):
-    """Subtrees, from the largest down to the root alone. Risks are for each unit of training weight."""
+    """Subtrees, from the largest down to the root alone. Risks are per unit of training weight."""
 
     node_prices: Floats
-    """For each node of the grown tree, the price of a leaf from which it is no longer split."""
+    """For each node of the grown tree, the alpha from which it is no longer split."""
     prices: Floats
-    """For each subtree, the price from which it is the best."""
+    """For each subtree, the alpha from which it is the best."""
     leaf_counts: Ints
     risks: Floats
 
     @classmethod
     def of(cls, grown: Tree, node_risks: Floats, as_rpart: bool = False) -> PruningSequence:
-        risks, node_prices = node_risks / grown.weight[0], np.zeros(len(grown))
-        links = np.zeros(len(grown), _LINK)
-        (_links_as_rpart if as_rpart else _weakest_links)(grown.nodes, risks, links, node_prices)
+        """`node_risks` has each node's total loss as a leaf."""
+        risks = node_risks / grown.weight[0]
+        node_prices = (_rpart_alphas if as_rpart else _weakest_link_alphas)(grown.nodes, risks)
         _cap_by_parents(grown.nodes, node_prices)
         splits = np.flatnonzero(grown.branch_count)
         splits = splits[np.argsort(node_prices[splits], kind="stable")]
-        # Prices that differ only by rounding are one price, and the first subtree's is 0.
+        # Alphas that differ only by rounding count as one, and the first subtree's is 0.
         ascending = np.concatenate([[0.0], node_prices[splits]])
         rises = np.diff(ascending) > ROUNDING * (ascending[1:] + ROUNDING**0.5 * np.abs(risks).max())
         starts = np.flatnonzero(np.concatenate([[True], rises]))
@@ -57,13 +57,13 @@ class PruningSequence(Stored, tag="PruningSequence"):
         return grown.cut(self.node_prices <= self.prices[index])
 
     def typical_prices(self) -> Floats:
-        """For each subtree, the geometric middle of the prices at which it is the best."""
+        """For each subtree, the geometric mean of the lowest and highest alpha at which it is the best."""
         return np.append(np.sqrt(self.prices[:-1]) * np.sqrt(self.prices[1:]), np.inf)
 
     def losses(self, grown: Tree, test: Dataset, costs: Floats, prices: Floats, progress: Progress) -> Floats:
-        """The weighted sums of the test rows' losses and squared losses, when pruning at each price.
+        """The weighted sums of the test rows' losses and squared losses, when pruning at each alpha.
 
-        With empty `costs`, a mistake in a class costs 1, and one in a number its square.
+        With empty `costs`, a wrong class costs 1, and a wrong number costs its squared error.
         """
         sums = np.zeros((2, len(grown)))
         target, numeric = test.store.column(test.schema.chosen_class), grown.class_count == 0
@@ -79,7 +79,7 @@ class PruningSequence(Stored, tag="PruningSequence"):
             progress.kernel_progress,
         )
         progress.check()
-        # A node is a leaf from its own price up to its parent's.
+        # A node is a leaf from its own alpha up to its parent's.
         starts = np.searchsorted(prices, self.node_prices)
         ends = np.append(len(prices), starts[grown.parent[1:]])
         used = starts < ends
@@ -95,74 +95,64 @@ class PruningSequence(Stored, tag="PruningSequence"):
         require_shape(self.risks, self.prices.shape, "a pruning sequence's risks")
 
 
-@kernel(python=False)
-def _price(links: Records, link: int) -> float:
-    return links[link].saving / links[link].splits
+@kernel
+def _weakest_link_alphas(nodes: Records, risks: Floats) -> Floats:
+    """Prune the weakest link again and again, and return the alpha at which each node is pruned.
 
-
-@kernel(python=False)
-def _merged(links: Records, one: int, other: int) -> int:
-    """The top of two skew heaps made one."""
-    top = last = _EMPTY
-    while one != _EMPTY or other != _EMPTY:
-        if one == _EMPTY or (other != _EMPTY and _price(links, other) > _price(links, one)):
-            one, other = other, one
-        if last == _EMPTY:
-            top = one
-        else:
-            links[last].left = one
-        if other == _EMPTY:
-            break
-        last, one = one, links[one].right
-        links[last].right = links[last].left
-    return top
-
-
-@kernel(allocates=False)
-def _weakest_links(nodes: Records, risks: Floats, links: Records, prices: Floats) -> None:
-    """From the leaves up, each split takes in those below that save more for each split than it does.
-
-    They cannot outlast it, so they are pruned with it. What is left below saves less, and goes earlier.
+    The strength g(t) of a link is the risk that its subtree saves, divided by its number of splits.
     """
-    for index in range(len(nodes) - 1, -1, -1):
-        if not nodes[index].branch_count:
-            continue
-        link, left = links[index], int64(nodes[index].first_child)
-        link.saving, link.splits = max(risks[index] - risks[left] - risks[left + 1], 0.0), 1.0
-        below = _merged(
-            links,
-            left if nodes[left].branch_count else _EMPTY,
-            left + 1 if nodes[left + 1].branch_count else _EMPTY,
-        )
-        while below != _EMPTY and _price(links, below) >= _price(links, index):
-            link.saving += links[below].saving
-            link.splits += links[below].splits
-            below = _merged(links, links[below].left, links[below].right)
-        link.left, link.right, prices[index] = below, _EMPTY, _price(links, index)
+    count = len(nodes)
+    alphas, parent = np.zeros(count), np.full(count, NO_NODE)
+    saving, splits = np.zeros(count), np.zeros(count)
+    weakest = np.full(count, np.inf)  # the least g(t) in each node's subtree
+
+    def update(t: int) -> None:
+        left, right = nodes[t].first_child, nodes[t].first_child + 1
+        saving[t] = max(risks[t] - risks[left] - risks[right], 0.0) + saving[left] + saving[right]
+        splits[t] = 1 + splits[left] + splits[right]
+        weakest[t] = min(saving[t] / splits[t], weakest[left], weakest[right])
+
+    for t in range(count - 1, -1, -1):
+        if nodes[t].branch_count:
+            parent[nodes[t].first_child : nodes[t].first_child + 2] = t
+            alphas[t] = np.inf  # stays so if the node is removed with an ancestor
+            update(t)
+    while splits[0]:
+        t = 0
+        while saving[t] / splits[t] > weakest[t]:
+            left = nodes[t].first_child
+            t = left if weakest[left] == weakest[t] else left + 1
+        alphas[t], saving[t], splits[t], weakest[t] = weakest[t], 0.0, 0.0, np.inf
+        while parent[t] != NO_NODE:
+            t = parent[t]
+            update(t)
+    return alphas
 
 
-@kernel(allocates=False)
-def _links_as_rpart(nodes: Records, risks: Floats, links: Records, prices: Floats) -> None:
-    """A shortcut that asks only whether a split's own children go before it, and so can miss a subtree."""
-    for index in range(len(nodes) - 1, -1, -1):
-        if not nodes[index].branch_count:
+@kernel
+def _rpart_alphas(nodes: Records, risks: Floats) -> Floats:
+    """rpart's shortcut. It asks only whether a node's own children are pruned first, so it can be wrong."""
+    alphas, saving, splits = np.zeros(len(nodes)), np.zeros(len(nodes)), np.zeros(len(nodes))
+    for t in range(len(nodes) - 1, -1, -1):
+        if not nodes[t].branch_count:
             continue
-        link, left = links[index], int64(nodes[index].first_child)
-        right = left + 1
-        link.saving = risks[index] - risks[left] - risks[right] + links[left].saving + links[right].saving
-        link.splits = 1 + links[left].splits + links[right].splits
-        for child in (left, right) if prices[right] > prices[left] else (right, left):
-            if _price(links, index) <= prices[child] * (1 + ROUNDING):
+        left, right = int64(nodes[t].first_child), int64(nodes[t].first_child + 1)
+        saving[t] = risks[t] - risks[left] - risks[right] + saving[left] + saving[right]
+        splits[t] = 1 + splits[left] + splits[right]
+        for child in (left, right) if alphas[right] > alphas[left] else (right, left):
+            if saving[t] / splits[t] <= alphas[child] * (1 + ROUNDING):
                 break
-            link.saving -= links[child].saving
-            link.splits -= links[child].splits
-        prices[index] = max(_price(links, index), 0.0)
-        if prices[index] <= ROUNDING * abs(risks[index]):
-            link.saving = link.splits = 0.0
+            saving[t] -= saving[child]
+            splits[t] -= splits[child]
+        alphas[t] = max(saving[t] / splits[t], 0.0)
+        if alphas[t] <= ROUNDING * abs(risks[t]):
+            saving[t] = splits[t] = 0.0
+    return alphas
 
 
 @kernel(allocates=False)
 def _cap_by_parents(nodes: Records, prices: Floats) -> None:
+    """A node is removed no later than its parent."""
     for index in range(len(nodes)):
         for child in range(nodes[index].first_child, nodes[index].first_child + nodes[index].branch_count):
             prices[child] = min(prices[child], prices[index])
@@ -180,7 +170,7 @@ def _add_losses(
     sums: Floats,
     kernel_progress: KernelProgress,
 ) -> None:
-    """Charge each node on a row's path with what the row would lose if that node were a leaf."""
+    """Add to each node on a row's path the row's loss, and its square, if that node were a leaf."""
     for position in range(len(rows)):
         index, truth = 0, target[rows[position]]
         while not stopped(kernel_progress):

@@ -40,7 +40,7 @@ class Subset(NamedTuple):
 
 
 class Region(NamedTuple):
-    """Rows inside the polygon take branch 0. On a nominal axis, labels stand at their codes."""
+    """Rows inside the polygon take branch 0. On a nominal axis, a label's coordinate is its code."""
 
     x_attribute: int
     y_attribute: int
@@ -51,7 +51,7 @@ Test = Threshold | EachLabel | Subset | Region
 
 
 def tree_from_tests(tests: Mapping[tuple[int, ...], Test], data: Dataset, progress: Progress) -> Tree:
-    """Each test stands under the branches that lead to it, `()` being the root. Other nodes are leaves."""
+    """A test's key is the branches that lead to its node; `()` is the root. Other nodes are leaves."""
     paths: list[tuple[int, ...]] = [()]
     sides: list[tuple[int, int]] = []
     corners: list[tuple[float, float]] = []

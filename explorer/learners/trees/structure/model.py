@@ -1,4 +1,4 @@
-"""What every model of one tree can do: predict, put its nodes into words, and trace rows through them."""
+"""A model that is one tree. It predicts, describes its nodes in words, and follows rows through them."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class Reach(NamedTuple):
 
     positions: Ints
     fractions: Floats
-    """How much of each row does: 1 unless it was shared among branches for lack of a value."""
+    """The fraction of each row that arrives: 1, unless a missing value shared it among branches."""
 
 
 class Unpruned(NamedTuple):
@@ -55,7 +55,7 @@ class Unpruned(NamedTuple):
 class TreeModel(Model, tag="TreeModel"):
     tree: Tree
     costs: Floats | None = field(default=None, kw_only=True)
-    """Given by `labelled_by_cost`."""
+    """If set by `labelled_by_cost`, each node predicts the class of least expected cost."""
 
     heading: ClassVar[str] = "Decision tree"
 
@@ -115,7 +115,7 @@ class TreeModel(Model, tag="TreeModel"):
         return max(float(tree.weight[node] - tree.class_weights(node)[int(outcome)]), 0.0)
 
     def test_text(self, node: int) -> str:
-        """What a node asks about, such as "outlook"; empty for a leaf."""
+        """The attribute that a node tests, such as "outlook"; empty for a leaf."""
         return subject_words(self.tree.nodes[node], self.schema) if self.tree.branch_count[node] else ""
 
     def branch_text(self, node: int) -> str:
@@ -189,7 +189,7 @@ class TreeModel(Model, tag="TreeModel"):
         return None
 
     def why(self, node: int, data: Dataset, progress: Progress) -> list[Section]:
-        """Why a node has its test, or none, given the training data."""
+        """Why a node has its test, or why it is a leaf, given the training data."""
         return []
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
@@ -225,11 +225,11 @@ class TreeModel(Model, tag="TreeModel"):
     def _lines(self, indent: str) -> Iterator[str]:
         tree = self.tree
         parents, depths = tree.parent.tolist(), tree.depth.tolist()
-        waiting = list(reversed(tree.children(0)))
-        while waiting:
-            node = waiting.pop()
+        stack = list(reversed(tree.children(0)))
+        while stack:
+            node = stack.pop()
             children, level = tree.children(node), depths[node] - 1
-            waiting += reversed(children)
+            stack += reversed(children)
             # Without a limit, the text would grow with the square of the depth.
             margin = indent * level if level <= _DEEPEST_INDENT else f"{indent * _DEEPEST_INDENT}[{level}] "
             ending = "" if children else self._leaf_ending(node)

@@ -1,4 +1,4 @@
-"""Noting at each node what reaches it: its weight, classes or mean, and errors."""
+"""The statistics of a node's training rows: their weight, their classes or mean, and the errors."""
 
 import numpy as np
 
@@ -6,7 +6,6 @@ from explorer.core.arrays import Floats
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.jit.records import Record, Records
-from explorer.core.jit.simd import WIDTH, at, filled, places, where
 from explorer.core.jit.struct_ref import by_reference
 from explorer.core.progress import KernelProgress, Progress
 from explorer.data.dataset import Dataset
@@ -25,48 +24,46 @@ from explorer.learners.trees.structure.tree import Tree, reachable
 
 
 def weighed(routes: Routes, data: Dataset, progress: Progress) -> Tree:
-    """The tree with these tests. An empty node predicts as its parent does."""
+    """The tree with these tests and the statistics of `data`. An empty node predicts as its parent does."""
     rows, nodes, values = row_records(data), routes.nodes, data.store.dense()
-    tally = np.zeros(len(data.schema.class_attribute.labels))
-    room, parts = divider(len(rows), nodes["branch_count"].max()), np.empty(len(nodes), PART)
+    class_weights = np.zeros(len(data.schema.class_attribute.labels))
+    buffers, stack = divider(len(rows), nodes["branch_count"].max()), np.empty(len(nodes), PART)
     cells, target = np.empty(len(nodes), CELL), values[data.schema.chosen_class]
-    cells = _weigh(routes, values, target, rows, room, parts, tally, cells, progress.kernel_progress)
+    cells = _record_all_nodes(
+        routes, values, target, rows, buffers, stack, class_weights, cells, progress.kernel_progress
+    )
     progress.check()
-    return Tree.of(routes._replace(nodes=reachable(nodes)[0]), cells.copy(), len(tally))
+    return Tree.of(routes._replace(nodes=reachable(nodes)[0]), cells.copy(), len(class_weights))
 
 
 @kernel(python=False, inline=True)
-def add_up(rows: Records, tally: Floats) -> float:
-    """Add the rows' weights to their classes', and return their sum. A vector spares the wait for memory."""
-    weight, sums = 0.0, filled(0.0)
+def add_class_weights(rows: Records, class_weights: Floats) -> float:
+    """Add each row's weight to that of its class, and return the rows' total weight."""
+    weight = 0.0
     for index in range(len(rows)):
-        row = rows[index]
-        weight += row.weight
-        if len(tally) <= WIDTH:
-            sums += where(places() == row.label, row.weight, 0.0)
-        else:
-            tally[np.uint32(row.label)] += row.weight
-    for label in range(len(tally) if len(tally) <= WIDTH else 0):
-        tally[label] += at(sums, label)
+        weight += rows[index].weight
+        class_weights[np.uint32(rows[index].label)] += rows[index].weight
     return weight
 
 
 @kernel(inline=True)
-def _note_classes(node: Record, rows: Records, tally: Floats, cells: Records, tolerance: float) -> None:
-    weight, majority = add_up(rows, tally), 0.0
+def _record_classes(
+    node: Record, rows: Records, class_weights: Floats, cells: Records, tolerance: float
+) -> None:
+    weight, majority = add_class_weights(rows, class_weights), 0.0
     node.prediction = 0
-    for label in range(len(tally)):
-        if tally[label] > 0:
-            cells[node.cell_end].label, cells[node.cell_end].weight = label, tally[label]
+    for label in range(len(class_weights)):
+        if class_weights[label] > 0:
+            cells[node.cell_end].label, cells[node.cell_end].weight = label, class_weights[label]
             node.cell_end += 1
-            if tally[label] - majority > tolerance:
-                node.prediction, majority = label, tally[label]
-            tally[label] = 0
+            if class_weights[label] - majority > tolerance:
+                node.prediction, majority = label, class_weights[label]
+            class_weights[label] = 0
     node.weight, node.error = weight, max(weight - majority, 0.0)
 
 
 @kernel(inline=True)
-def _note_numbers(node: Record, rows: Records, target: Floats) -> None:
+def _record_numbers(node: Record, rows: Records, target: Floats) -> None:
     first = target[rows[0].row]  # summing from here keeps the mean of equal values exact
     weight = total = squares = 0.0
     for index in range(len(rows)):
@@ -85,47 +82,51 @@ def note(
     number: int,
     rows: Records,
     target: Floats,
-    tally: Floats,
+    class_weights: Floats,
     cells: Records,
     cell_count: int,
     tolerance: float,
 ) -> int:
-    """Record in a node what reaches it, and return the new number of cells, which need room for each class.
+    """Record the statistics of `rows` in a node, and return the new number of cells in use.
 
-    A class is the majority only if it beats the earlier ones by over `tolerance`, and a node no heavier than
-    that counts as empty. `tally` has a 0 for each class, and is left so.
+    `number` is the node's index, and `target` is the class column, which is read only if it is numeric.
+    `class_weights` has a 0 for each class, before and after. `cells` must have a free place for each class.
+    A class is the majority only if it beats the earlier ones by more than `tolerance`. A node that weighs
+    no more than that counts as empty.
     """
     node.cell_start = node.cell_end = cell_count
     node.weight, node.error, node.prediction = 0.0, 0.0, np.nan
-    if len(rows) and len(tally):
-        _note_classes(node, rows, tally, cells, tolerance)
+    if len(rows) and len(class_weights):
+        _record_classes(node, rows, class_weights, cells, tolerance)
     elif len(rows):
-        _note_numbers(node, rows, target)
+        _record_numbers(node, rows, target)
     node.basis = number if node.weight > (tolerance if number else 0.0) else NO_NODE
     return node.cell_end
 
 
 @kernel
-def _weigh(
+def _record_all_nodes(
     routes: Routes,
     values: Floats,
     target: Floats,
     rows: Records,
-    room: Divider,
-    parts: Records,
-    tally: Floats,
+    buffers: Divider,
+    stack: Records,
+    class_weights: Floats,
     cells: Records,
     kernel_progress: KernelProgress,
 ) -> Records:
-    waiting, cell_count = start_at_root(parts, len(rows)), int64(0)
-    while waiting and not stopped(kernel_progress):
-        waiting -= 1
-        part = parts[waiting]
+    height, cell_count = start_at_root(stack, len(rows)), int64(0)
+    while height and not stopped(kernel_progress):
+        height -= 1
+        part = stack[height]
         if part.shared_start < part.shared_end:
             rows = with_room(rows, part.top + size_of(part))
             gather(part, rows)
-        node, cells = routes.nodes[part.node], with_room(cells, cell_count + len(tally))
-        cell_count = note(node, part.node, rows[part.start : part.end], target, tally, cells, cell_count, 0.0)
+        node, cells = routes.nodes[part.node], with_room(cells, cell_count + len(class_weights))
+        cell_count = note(
+            node, part.node, rows[part.start : part.end], target, class_weights, cells, cell_count, 0.0
+        )
         if node.branch_count:
-            waiting = divide(by_reference(routes), values, rows, by_reference(room), parts, waiting)
+            height = divide(by_reference(routes), values, rows, by_reference(buffers), stack, height)
     return cells[:cell_count]

@@ -1,8 +1,8 @@
-"""Sending many rows down a tree at once, as growing, weighing and pruning all do.
+"""Dividing a node's rows among its children, for growing and pruning.
 
-The rows lie in one array of ROW records. A node's rows are sorted in place by branch, those that lack the
-value last. A child that gets fractions of these is copied above all that is in use, but only when its turn
-comes, so that memory grows with the depth and not with the number of branches.
+The rows are in one array of ROW records. A node's rows are sorted in place by branch, and those with a
+missing value come last. A child that gets fractions of those is copied to the free end of the array. That is
+done only when its turn comes, so memory grows with the depth and not with the number of branches.
 """
 
 from typing import NamedTuple
@@ -20,25 +20,29 @@ from explorer.learners.trees.structure.routing import answer, branch_of, copied_
 PART = record_type(
     [
         ("node", "i8"),
-        ("start", "i8"),
+        ("start", "i8"),  # the range of its own rows
         ("end", "i8"),
-        ("shared_start", "i8"),  # the parent's rows that lack its value
+        ("shared_start", "i8"),  # the range of the parent's rows whose value is missing
         ("shared_end", "i8"),
-        ("share", "f8"),
-        ("top", "i8"),  # where the free rows begin
+        ("share", "f8"),  # the fraction of each of those that this node gets
+        ("top", "i8"),  # where the free rows set_part
     ]
 )
 """The rows of a node that waits for its turn."""
 
 
 class Divider(NamedTuple):
-    """Room to work in. `ends` and `weights` have a place for rows that lack the value, then each branch."""
+    """The buffers in which a node's rows are divided."""
 
     fetched: Floats
+    """Each row's value of the tested attribute."""
     branches: Ints
+    """Each row's branch."""
     spare: Records
     ends: Ints
+    """Where the sorted rows end: first those with a missing value, and then those of each branch."""
     weights: Floats
+    """The weights of the same groups of rows."""
 
 
 def divider(row_count: int, most_branches: int) -> Divider:
@@ -53,7 +57,7 @@ def divider(row_count: int, most_branches: int) -> Divider:
 
 
 def row_records(data: Dataset, weightless: bool = False) -> Records:
-    """The rows that have a class and, unless the `weightless` ones count too, some weight."""
+    """A ROW for each row that has a class. Rows of weight 0 are left out, unless `weightless` is set."""
     counts = ((data.weights > 0) | weightless) & ~np.isnan(data.target)
     data = data if counts.all() else data.take(counts)
     rows = np.empty(len(data), ROW)
@@ -63,7 +67,7 @@ def row_records(data: Dataset, weightless: bool = False) -> Records:
 
 
 @kernel(python=False)
-def begin(part: Record, node: int, start: int, end: int, top: int) -> None:
+def set_part(part: Record, node: int, start: int, end: int, top: int) -> None:
     part.node, part.start, part.end, part.top = node, start, end, top
     part.shared_start = part.shared_end = 0
 
@@ -71,7 +75,7 @@ def begin(part: Record, node: int, start: int, end: int, top: int) -> None:
 @kernel(inline=True)
 def start_at_root(parts: Records, row_count: int) -> int:
     """Returns the number of parts."""
-    begin(parts[0], int64(0), int64(0), row_count, row_count)
+    set_part(parts[0], int64(0), int64(0), row_count, row_count)
     return int64(1)
 
 
@@ -82,7 +86,7 @@ def size_of(part: Record) -> int:
 
 @kernel(python=False)
 def gather(part: Record, rows: Records) -> None:
-    """Bring a part's own rows and its fractions together. `rows` needs room for them above its top."""
+    """Bring a part's own rows and its fractions together. `rows` needs space for them after its top."""
     if part.shared_start == part.shared_end:
         return
     end = part.top
@@ -93,22 +97,22 @@ def gather(part: Record, rows: Records) -> None:
         copy(rows[end], rows[index])
         rows[end].weight *= part.share
         end += 1
-    begin(part, part.node, part.top, end, end)
+    set_part(part, part.node, part.top, end, end)
 
 
 @kernel(python=False)
-def ask(node: Record, sides: Records, column: Floats, rows: Records, room: Divider) -> None:
-    """Note each row's answer to a node's own test."""
-    test, fetched, branches = copied_test(node), room.fetched, room.branches
-    for index in range(len(rows)):  # in so short a loop, the processor has many scattered values on their way
+def ask(node: Record, sides: Records, column: Floats, rows: Records, buffers: Divider) -> None:
+    """Write each row's branch under the node's own test into `buffers.branches`."""
+    test, fetched, branches = copied_test(node), buffers.fetched, buffers.branches
+    for index in range(len(rows)):  # a separate short loop lets the processor load many values at once
         fetched[index] = column[np.uint32(rows[index].row)]
     for index in range(len(rows)):
         branches[index] = answer(test, sides, fetched[index])
 
 
 @kernel(inline=True)
-def _place_the_rest(routes: Routes, node: Record, values: Floats, rows: Records, branches: Ints) -> int:
-    """Find other ways for the rows that gave no answer, and return how many are left to be shared."""
+def _place_missing(routes: Routes, node: Record, values: Floats, rows: Records, branches: Ints) -> int:
+    """Try a node's other rules on the rows with no branch yet. Returns how many are left to be shared."""
     unplaced = 0
     for index in range(len(rows)):
         unplaced += branches[index] == NO_BRANCH
@@ -125,7 +129,7 @@ def _sort_in_two(rows: Records, branches: Ints, spare: Records, ends: Ints) -> N
     left = right = 0
     for index in range(len(rows)):
         branch = branches[index]
-        copy(spare[np.uint32(right)], rows[index])  # to both sides, so that no branch can be mispredicted
+        copy(spare[np.uint32(right)], rows[index])  # to both sides, which is faster than an `if`
         copy(rows[np.uint32(left)], rows[index])
         left, right = left + 1 - branch, right + branch
     for index in range(right):
@@ -134,9 +138,9 @@ def _sort_in_two(rows: Records, branches: Ints, spare: Records, ends: Ints) -> N
 
 
 @kernel(inline=True)
-def _sort_by_counting(rows: Records, branch_count: int, room: Divider) -> float:
+def _sort_by_counting(rows: Records, branch_count: int, buffers: Divider) -> float:
     """Returns the weight of the rows that have a branch."""
-    branches, spare, ends, weights = room.branches, room.spare, room.ends, room.weights
+    branches, spare, ends, weights = buffers.branches, buffers.spare, buffers.ends, buffers.weights
     for place in range(branch_count + 1):
         ends[place], weights[place] = 0, 0.0
     for index in range(len(rows)):
@@ -156,28 +160,30 @@ def _sort_by_counting(rows: Records, branch_count: int, room: Divider) -> float:
 
 
 @kernel(python=False)
-def arrange(routes: Routes, values: Floats, rows: Records, room: Divider, parts: Records, at: int) -> int:
-    """`divide`, once the rows have been asked."""
+def arrange(routes: Routes, values: Floats, rows: Records, buffers: Divider, parts: Records, at: int) -> int:
+    """The second half of `divide`: sort the rows by their branches, and make the children's parts."""
     node = routes.nodes[parts[at].node]
     start, end, top = parts[at].start, parts[at].end, parts[at].top
     own, known_weight = rows[start:end], 0.0
-    shared = _place_the_rest(routes, node, values, own, room.branches)
+    shared = _place_missing(routes, node, values, own, buffers.branches)
     if shared or node.branch_count != 2:
-        known_weight = _sort_by_counting(own, node.branch_count, room)
+        known_weight = _sort_by_counting(own, node.branch_count, buffers)
     else:
-        _sort_in_two(own, room.branches, room.spare, room.ends)
+        _sort_in_two(own, buffers.branches, buffers.spare, buffers.ends)
     for branch in range(node.branch_count):
-        child, first = parts[at + branch], start + room.ends[branch] if branch else start
-        begin(child, node.first_child + branch, first, start + room.ends[branch + 1], top)
-        child.share = room.weights[branch + 1] / known_weight if known_weight > 0 else 1 / node.branch_count
+        child, first = parts[at + branch], start + buffers.ends[branch] if branch else start
+        set_part(child, node.first_child + branch, first, start + buffers.ends[branch + 1], top)
+        child.share = (
+            buffers.weights[branch + 1] / known_weight if known_weight > 0 else 1 / node.branch_count
+        )
         if shared and child.share > EPSILON:
             child.shared_start, child.shared_end = end - shared, end
     return at + node.branch_count
 
 
 @kernel(inline=True)
-def divide(routes: Routes, values: Floats, rows: Records, room: Divider, parts: Records, at: int) -> int:
+def divide(routes: Routes, values: Floats, rows: Records, buffers: Divider, parts: Records, at: int) -> int:
     """Replace the gathered `parts[at]` by its children, in order, and return the new number of parts."""
     node = routes.nodes[parts[at].node]
-    ask(node, routes.sides, values[node.attribute], rows[parts[at].start : parts[at].end], room)
-    return arrange(routes, values, rows, room, parts, at)
+    ask(node, routes.sides, values[node.attribute], rows[parts[at].start : parts[at].end], buffers)
+    return arrange(routes, values, rows, buffers, parts, at)

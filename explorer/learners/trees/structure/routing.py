@@ -1,13 +1,15 @@
-"""Which way a row goes at a node."""
+"""Which branch a row takes at a node."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.records import Record, Records
+from explorer.data.dataset import Dataset
 from explorer.learners.trees.structure.nodes import (
     ABOVE,
     BELOW,
@@ -22,7 +24,7 @@ from explorer.learners.trees.structure.nodes import (
 
 
 class _Test(NamedTuple):
-    """A copy, which the compiler can see does not change within a loop."""
+    """A copy of a node's test. The compiler knows that it cannot change during a loop."""
 
     kind: int
     threshold: float
@@ -36,21 +38,15 @@ def copied_test(node: Record) -> _Test:
 
 
 @kernel(python=False)
-def _side_of(sides: Records, start: int, end: int, label: float) -> int:
-    while start < end:
-        middle = (start + end) // 2
-        if sides[middle].label == label:
-            return sides[middle].branch
-        if sides[middle].label < label:
-            start = middle + 1
-        else:
-            end = middle
-    return NO_BRANCH
+def _label_branch(sides: Records, start: int, end: int, label: float) -> int:
+    """`sides[start:end]` are sorted by label."""
+    place = start + np.searchsorted(sides[start:end]["label"], np.int32(label))
+    return sides[place].branch if place < end and sides[place].label == label else NO_BRANCH
 
 
 @kernel(python=False)
 def _inside(corners: Floats, start: int, end: int, x: float, y: float) -> bool:
-    """Whether a ray to the right crosses an odd number of edges."""
+    """A point is inside a polygon if a ray from it to the right crosses an odd number of edges."""
     inside = False
     for corner in range(start, end):
         before = corner - 1 if corner > start else end - 1
@@ -62,8 +58,8 @@ def _inside(corners: Floats, start: int, end: int, x: float, y: float) -> bool:
 
 @kernel(python=False, inline=True)
 def answer(test: Record, sides: Records, value: float) -> int:
-    """The branch for a value under a test on one attribute, or NO_BRANCH if the test cannot say."""
-    if test.kind <= BELOW:  # by arithmetic, as a processor cannot guess which way rows go
+    """The branch for a value under a test on one attribute, or NO_BRANCH if it is missing or not listed."""
+    if test.kind <= BELOW:  # no `if` on the value, because the processor cannot predict it
         beyond = (value > test.threshold) | ((value == test.threshold) & (test.kind == BELOW))
         return int64(beyond) + NO_BRANCH * int64(value != value)
     if math.isnan(value):
@@ -75,7 +71,7 @@ def answer(test: Record, sides: Records, value: float) -> int:
     if test.kind == ABOVE:
         return int64(value <= test.threshold)
     if test.kind == SUBSET:
-        return _side_of(sides, test.side_start, test.side_end, value)
+        return _label_branch(sides, test.side_start, test.side_end, value)
     return NO_BRANCH
 
 
@@ -103,3 +99,29 @@ def branches_of(routes: Routes, node: int, values: Floats, rows: Ints) -> Ints:
     for position in range(len(rows)):
         branches[position] = branch_of(routes, routes.nodes[node], values, rows[position])
     return branches
+
+
+def rows_by_node(routes: Routes, data: Dataset, wanted: Bools) -> Iterator[tuple[int, Longs, Floats]]:
+    """Each wanted node that rows reach, with their positions in `data` and the fraction of each that does.
+
+    A row with a missing value is shared among the branches in proportion to their training weights.
+    """
+    stack = [(0, np.arange(len(data)), np.ones(len(data)))]
+    while stack:
+        node, positions, fractions = stack.pop()
+        yield node, positions, fractions
+        first, count = int(routes.nodes[node]["first_child"]), int(routes.nodes[node]["branch_count"])
+        if not count:
+            continue
+        branches = branches_of(routes, node, data.store.dense(), data.take(positions).rows)
+        weights = routes.nodes["weight"][first : first + count]
+        shares = weights / weights.sum() if weights.any() else np.full(count, 1 / count)
+        order = np.argsort(branches, kind="stable")  # the shared rows, and then those of each branch
+        starts = np.searchsorted(branches[order], np.arange(count + 1))
+        shared = order[: starts[0]]
+        for branch in np.flatnonzero(
+            (np.diff(starts) + len(shared) * shares) * wanted[first : first + count]
+        ):
+            own = order[starts[branch] : starts[branch + 1]]
+            parts = np.concatenate([fractions[own], fractions[shared] * shares[branch]])
+            stack.append((first + int(branch), positions[np.concatenate([own, shared])], parts))

@@ -1,4 +1,4 @@
-"""The one tree that J48, Id3, stumps, CART, random trees and hand-built trees share."""
+"""The tree structure that all tree learners use."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ from explorer.learners.trees.structure.nodes import (
     SURROGATE,
     Routes,
 )
-from explorer.learners.trees.structure.predict import add_leaves, steps_of
+from explorer.learners.trees.structure.predict import add_leaves, simple_steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,25 +56,22 @@ class Tree(Stored, tag="Tree"):
 
     @lazy
     def routes(self) -> Routes:
-        # Writable though never written, or every kernel would be compiled again for a read-only array.
+        # `corners` is made writable, or numba would compile every kernel again for a read-only array.
         return Routes(
             self.nodes, self.surrogates, self.sides, np.require(self.corners, requirements=["C", "W"])
         )
 
     @lazy
     def _steps(self) -> Records:
-        return steps_of(self.nodes)
+        return simple_steps(self.routes)
 
     def add_predictions(
-        self,
-        values: Floats,
-        rows: Ints,
-        sums: Floats,
-        kernel_progress: KernelProgress,
-        smoothing: float = 0.0,
+        self, values: Floats, rows: Ints, sums: Floats, kernel_progress: KernelProgress, smoothing: float = 0
     ) -> None:
         """Add each row's class probabilities, or its predicted number, to its row of `sums`."""
-        add_leaves(self.routes, self._steps, self.cells, smoothing, values, rows, sums, kernel_progress)
+        add_leaves(
+            self.routes, self._steps, self.cells, float(smoothing), values, rows, sums, kernel_progress
+        )
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -210,7 +207,7 @@ class Tree(Stored, tag="Tree"):
         return Cut(tree.printed_as(self, origin), origin)
 
     def printed_as(self, other: Tree, origin: Ints) -> Tree:
-        """With the printed thresholds of another tree, in which its nodes have the numbers `origin`."""
+        """A copy with the printed thresholds of another tree. `origin` has each node's number there."""
         if other.printed_thresholds is None:
             return self
         printed = np.where(self.branch_count > 0, other.printed_thresholds[origin], 0.0)
@@ -225,7 +222,7 @@ class Tree(Stored, tag="Tree"):
         return rounded if math.nextafter(rounded, math.inf) == exact else exact
 
     def compacted(self) -> Tree:
-        """The same tree, without what `cut` leaves behind of the nodes and tests that it removes."""
+        """The same tree, without the unused cells, sides and surrogates of the nodes that `cut` removed."""
         nodes = self.copy_of_nodes()
         for field in ("threshold", "attribute", "partner", "side_start", "side_end"):
             nodes[field][self.kind == LEAF] = 0
@@ -292,13 +289,15 @@ class Tree(Stored, tag="Tree"):
 
 
 class Cut(NamedTuple):
+    """A pruned tree."""
+
     tree: Tree
     origin: Ints
-    """For each node, its number in the tree from which this one was cut."""
+    """For each node, its number in the tree before pruning."""
 
 
 def spread_out(starts: Ints, ends: Ints) -> tuple[Longs, Longs]:
-    """For every place in each of these ranges, the number of its range, and the place."""
+    """All the indices in these ranges, as two arrays: the number of each one's range, and the index."""
     lengths = ends - starts
     owners = np.repeat(np.arange(len(starts)), lengths)
     return owners, np.arange(len(owners)) + (ends - np.cumsum(lengths))[owners]
@@ -308,7 +307,7 @@ def spread_out(starts: Ints, ends: Ints) -> tuple[Longs, Longs]:
 def reachable(nodes: Records) -> tuple[Records, Ints]:
     """The nodes below node 0 in breadth-first order, and the number that each had before.
 
-    A node that is not its own basis gets its parent's, and its prediction.
+    An empty node gets the basis and the prediction of its parent.
     """
     origin = np.empty(len(nodes), np.int32)
     origin[0] = 0

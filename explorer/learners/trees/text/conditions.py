@@ -23,7 +23,7 @@ _DIGITS_WORTH_SAVING = 5
 
 
 def number_words(value: float, decimals: int = 6) -> str:
-    """To so many decimals, as Weka prints it, unless that hides a tiny number or spells out a huge one."""
+    """Rounded as Weka prints it. A tiny or huge number gets six significant digits instead."""
     if value == 0 or 10.0 ** (2 - decimals) <= abs(value) < 1e21:
         return short(value, decimals)
     return f"{value:.6g}"
@@ -53,6 +53,7 @@ def exact_cut_words(kind: int, branch: int, cut: float) -> str:
 
 
 def subject_words(test: Record, schema: Schema) -> str:
+    """The attribute that a test reads, or the pair of a region."""
     name = schema.attributes[test["attribute"]].name
     return f"({name}, {schema.attributes[test['partner']].name})" if test["kind"] == REGION else name
 
@@ -84,7 +85,7 @@ def labels_words(attribute: Attribute, codes: list[int]) -> str:
 
 
 def conditions(tree: Tree, node: int, schema: Schema) -> list[str]:
-    """The tests on the way to a node. Of several bounds on one side of an attribute, the tightest stays."""
+    """The tests on the way to a node. Only an attribute's tightest upper and lower bounds are kept."""
     found: dict[object, tuple[float, str]] = {}
     for child in tree.ancestry(node)[1:]:
         test = tree.nodes[tree.parent[child]]

@@ -27,11 +27,11 @@ def dot_lines(model: TreeModel, progress: Progress) -> Iterator[str]:
 
 def rule_lines(model: TreeModel, progress: Progress) -> Iterator[str]:
     """A rule for each leaf, from left to right."""
-    tree, waiting, visited = model.tree, [0], 0
-    while waiting:
-        node, visited = waiting.pop(), visited + 1
+    tree, stack, visited = model.tree, [0], 0
+    while stack:
+        node, visited = stack.pop(), visited + 1
         progress.report(visited / len(tree))
-        waiting += reversed(tree.children(node))
+        stack += reversed(tree.children(node))
         if not tree.branch_count[node]:
             yield " ".join(f"{model.rule(node)} {model.count_text(node)}".splitlines())
 

@@ -1,6 +1,6 @@
-"""Short numbers to print for thresholds, which separate the table's rows just as the thresholds do.
+"""Short numbers to print in place of thresholds. Each divides the data's rows as its threshold does.
 
-Six decimals, as in Weka, are tried first. They are found while the rows are at hand, and kept with the tree.
+Six decimals, as in Weka, are tried first. The numbers are found in training, and saved with the tree.
 """
 
 import dataclasses
@@ -26,7 +26,7 @@ def with_printed_thresholds(tree: Tree, ranks: Ranks) -> Tree:
 
 
 def printed_threshold(kind: int, attribute: int, threshold: float, ranks: Ranks) -> float:
-    """For a test that is no node of a tree, such as a surrogate."""
+    """For a test that is not a node of a tree, such as a surrogate."""
     test = np.zeros(1, NODE)
     test["kind"], test["attribute"], test["threshold"] = kind, attribute, threshold
     return float(_printed(test, ranks.levels, level_counts_of(ranks))[0])
@@ -46,12 +46,13 @@ def _printed(tests: Records, levels: Floats, level_counts: Longs) -> Floats:
         test = tests[index]
         if AT_MOST <= test.kind <= ABOVE:
             values = levels[test.attribute, : level_counts[test.attribute]]
-            place = np.searchsorted(values, test.threshold)
-            if test.kind != BELOW and place < len(values) and values[place] == test.threshold:
-                place += 1
+            if test.kind == BELOW:
+                place = np.searchsorted(values, test.threshold)
+            else:
+                place = np.searchsorted(values, test.threshold, side="right")
             below = values[place - 1] if place else -math.inf
             above = values[place] if place < len(values) else math.inf
-            if test.kind == BELOW:  # x < t holds just when -x <= -t does not
+            if test.kind == BELOW:  # x < t holds exactly when -x <= -t does not
                 printed[index] = -_shortened(-test.threshold, -above, -below)
             else:
                 printed[index] = _shortened(test.threshold, below, above)
@@ -62,7 +63,7 @@ def _printed(tests: Records, levels: Floats, level_counts: Longs) -> Floats:
 
 @kernel
 def _shortened(threshold: float, below: float, above: float) -> float:
-    """A short number that is at least `below` and less than `above`, and so can stand in `x <= threshold`."""
+    """A short number that is at least `below` and less than `above`, so that it can replace the threshold."""
     size = abs(threshold)
     if not 1e-290 < size < math.inf:
         return threshold
@@ -74,7 +75,7 @@ def _shortened(threshold: float, below: float, above: float) -> float:
         for step in (0.0, 1.0, -1.0):
             rounded = (whole + step) / scale if decimals >= 0 else (whole + step) * scale
             if below < threshold < rounded <= threshold + size * _ROUNDING_ERROR:
-                # A midpoint that fell just short of 26.3 sends 26.3 itself right. This prints as "< 26.3".
+                # If rounding put a midpoint just below 26.3, then 26.3 goes right. This prints as "< 26.3".
                 rounded = np.nextafter(rounded, -math.inf)
             if below <= rounded < above:
                 return rounded

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from explorer.core.arrays import Floats
 
 SMALLEST_TEXT = 0.3
-"""Below this zoom, a tree is drawn as a silhouette."""
+"""Below this zoom, a tree is drawn as a silhouette: only its edges, with no text."""
 _LARGEST_ZOOM = 4.0
 
 
@@ -45,12 +45,12 @@ class Camera:
     def to_figure(self, points: Floats) -> Floats:
         return (points - self.shift) / self.scale
 
-    def fit(self, least: float = 0, most: float = _LARGEST_ZOOM) -> None:
-        self.zoom = min(max(self.fitting_zoom, least), most)
+    def fit(self, minimum: float = 0, maximum: float = _LARGEST_ZOOM) -> None:
+        self.zoom = min(max(self.fitting_zoom, minimum), maximum)
         self.pin(self.figure / 2, self.view / 2)
 
     def pin(self, point: Floats, place: Floats) -> None:
-        """Put this point of the figure at this place in the view, as long as the figure stays in sight."""
+        """Put this point of the figure at this place in the view, but keep some of the figure visible."""
         half = self.view / 2
         self.shift = np.clip(place - point * self.scale, half - self.figure * self.scale, half)
 
@@ -62,7 +62,7 @@ class Camera:
             self.pin(self.figure / 2, self.view / 2)
 
     def bring_into_view(self, low: Floats, high: Floats) -> None:
-        """By the least move. Of a rectangle too large to see, the corner `low` is shown."""
+        """Move as little as possible to show a rectangle. If it is too large, show its corner `low`."""
         self.shift = self.shift - np.maximum(self.to_view(high) - self.view, 0)
         self.shift = self.shift - np.minimum(self.to_view(low), 0)
 

@@ -1,4 +1,4 @@
-"""The surface on which a tree is seen, moved and pointed at."""
+"""The widget that shows a tree, and handles zooming, dragging, clicks and keys."""
 
 import numpy as np
 from PySide6.QtCore import QElapsedTimer, QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from explorer.core.arrays import Floats
 from explorer.presentation.tree.details import rows_text, rule_text
-from explorer.presentation.tree.figure import BARELY_LEGIBLE, LARGEST_FIT, LEGIBLE, MARGIN, MOST_MEASURED
+from explorer.presentation.tree.figure import BARELY_LEGIBLE, LARGEST_FIT, LEGIBLE, MARGIN, MAX_MEASURED
 from explorer.presentation.tree.scene import Scene
 from explorer.ui import theme
 from explorer.ui.views.tree.camera import Camera, pair
@@ -31,7 +31,7 @@ from explorer.ui.widgets.text_painting import Legend
 Key = Qt.Key
 _ZOOM_STEP = 1.25
 _PAN_STEP = 80
-_LEAST_HEIGHT_FOR_LEGEND = 200
+_MIN_HEIGHT_FOR_LEGEND = 200
 _LONGEST_TIP = 700
 _SILHOUETTE_PICTURE = (1600.0, 900.0)
 _ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
@@ -54,10 +54,10 @@ class TreeCanvas(QWidget):
         self.tree: TreePainter | None = None
         self.is_fitted = True
         """Until the user zooms or drags, the picture follows the size of the tree and of the window."""
-        self._least_zoom = BARELY_LEGIBLE
+        self._min_zoom = BARELY_LEGIBLE
         self._reading_zoom = 0.0
-        """The details of a selected node take room, which must not shrink the tree past reading."""
-        self._grip: tuple[QPointF, Floats] | None = None
+        """The minimum zoom while a node's details take up space, so that the tree stays readable."""
+        self._drag_start: tuple[QPointF, Floats] | None = None
         self._has_dragged = False
         self._legend = Legend(self.font(), [], 0)
         self._corner = QPointF()
@@ -71,7 +71,7 @@ class TreeCanvas(QWidget):
         return QSize(160, 110)
 
     def set_scene(self, scene: Scene, marks: Marks, anchors: tuple[int, int] = (0, 0)) -> None:
-        """Unless the picture is fitted, the second of `anchors` takes the place that the first item had."""
+        """`anchors` are an old item and a new one. Unless fitted, the new takes the old one's place."""
         place = self.camera.to_view(self.tree.figure.centres[anchors[0]]) if self.tree else None
         self.tree = TreePainter(scene)
         self.set_marks(marks)
@@ -90,8 +90,8 @@ class TreeCanvas(QWidget):
         self.update()
 
     def fit(self, legibly: bool = False) -> None:
-        """All of the tree or, if `legibly`, as much as can be read."""
-        self.is_fitted, self._least_zoom, self._reading_zoom = True, BARELY_LEGIBLE if legibly else 0, 0
+        """Show all of the tree or, if `legibly`, as much as can be read."""
+        self.is_fitted, self._min_zoom, self._reading_zoom = True, BARELY_LEGIBLE if legibly else 0, 0
         self._fit()
         self._moved()
 
@@ -109,7 +109,7 @@ class TreeCanvas(QWidget):
         return QPointF(*self.camera.to_view(self.tree.figure.centres[item]).tolist()) + self._corner
 
     def item_at(self, place: QPointF) -> int | None:
-        """An item's label and badge count as part of it, and a tiny one is given a few pixels."""
+        """An item's label and badge count as part of it, and so do a few pixels around it."""
         if not self.tree:
             return None
         figure, point = self.tree.figure, self.camera.to_figure(pair(place - self._corner))
@@ -122,7 +122,7 @@ class TreeCanvas(QWidget):
         """The whole figure at its natural size or, if it has too many items to read, its silhouette."""
         size = np.array(scene.figure.size)
         camera = Camera(
-            size, np.array(_SILHOUETTE_PICTURE) if len(scene.figure.outline) > MOST_MEASURED else size
+            size, np.array(_SILHOUETTE_PICTURE) if len(scene.figure.outline) > MAX_MEASURED else size
         )
         camera.fit()
         width = max(camera.view[0], 200)
@@ -163,15 +163,15 @@ class TreeCanvas(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton):
-            self._grip = event.position(), self.camera.to_figure(pair(event.position()))
+            self._drag_start = event.position(), self.camera.to_figure(pair(event.position()))
             self._has_dragged = False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._grip is None:
+        if self._drag_start is None:
             is_over = self.item_at(event.position()) is not None
             self.setCursor(Qt.CursorShape.PointingHandCursor if is_over else Qt.CursorShape.OpenHandCursor)
             return
-        pressed, held = self._grip
+        pressed, held = self._drag_start
         self._has_dragged |= (
             event.position() - pressed
         ).manhattanLength() >= QApplication.startDragDistance()
@@ -180,8 +180,8 @@ class TreeCanvas(QWidget):
             self._move_to(held, pair(event.position()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        grip, self._grip = self._grip, None
-        if grip is None or self._has_dragged or event.button() != Qt.MouseButton.LeftButton:
+        drag_start, self._drag_start = self._drag_start, None
+        if drag_start is None or self._has_dragged or event.button() != Qt.MouseButton.LeftButton:
             return
         item = self.item_at(event.position())
         if item is not None and self._is_on_badge(item, event.position()):
@@ -191,7 +191,7 @@ class TreeCanvas(QWidget):
             self.chosen.emit(item)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """It concerns the item of the first click, which opening the details may have moved or covered."""
+        """Use the item of the first click, because opening the details may have moved or covered it."""
         is_second = self._since_click.isValid() and not self._since_click.hasExpired(
             QApplication.doubleClickInterval()
         )
@@ -203,7 +203,7 @@ class TreeCanvas(QWidget):
         if key in _ARROWS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._pan(-_PAN_STEP * np.array(_ARROWS[Key(key)], float))
         elif key in _ARROWS:
-            self._walk(*_ARROWS[Key(key)])
+            self._select_neighbour(*_ARROWS[Key(key)])
         elif key in (Key.Key_Space, Key.Key_Return, Key.Key_Enter) and selected is not None:
             self.toggled.emit(selected)
         elif key in (Key.Key_Plus, Key.Key_Equal, Key.Key_Minus):
@@ -220,7 +220,7 @@ class TreeCanvas(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            # With a node selected, Escape lets go of it, and is not the window's Stop.
+            # With a node selected, Escape deselects it, and does not trigger the window's Stop.
             event.setAccepted(event.key() == Key.Key_Escape and self.marks.selected is not None)
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             item = self.item_at(QPointF(event.pos()))
@@ -242,7 +242,7 @@ class TreeCanvas(QWidget):
             f"{rule if len(rule) <= _LONGEST_TIP else '…' + rule[-_LONGEST_TIP:]}\n{rows_text(source, nodes)}"
         )
 
-    def _walk(self, right: int, down: int) -> None:
+    def _select_neighbour(self, right: int, down: int) -> None:
         if not self.tree:
             return
         shown, item = self.tree.outline, self.marks.selected
@@ -266,7 +266,7 @@ class TreeCanvas(QWidget):
     def _measure_view(self) -> None:
         assert self.tree
         self._legend = class_legend(self.tree.scene, self.font(), self.width() - 16)
-        if self.height() < _LEAST_HEIGHT_FOR_LEGEND:
+        if self.height() < _MIN_HEIGHT_FOR_LEGEND:
             self._legend = Legend(self.font(), [], 0)
         self._corner = QPointF(0, self._legend.height + 4 if self._legend.height else 0)
         self.camera.view = np.maximum([self.width(), self.height() - self._corner.y()], 1.0)
@@ -274,8 +274,8 @@ class TreeCanvas(QWidget):
     def _fit(self) -> None:
         if not self.tree:
             return
-        self.camera.fit(max(self._least_zoom, self._reading_zoom), LARGEST_FIT)
-        path_end = self.tree.outline.item_of[list(self.tree.scene.path[-1:])].tolist()
+        self.camera.fit(max(self._min_zoom, self._reading_zoom), LARGEST_FIT)
+        path_end = self.tree.outline.node_items[list(self.tree.scene.path[-1:])].tolist()
         for item in (0, *path_end, self.marks.selected):
             if item is not None and item >= 0:
                 self._bring_into_view(item)

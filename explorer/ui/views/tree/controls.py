@@ -34,7 +34,7 @@ class Toolbar(QWidget):
         for action in (self.top_down, self.sideways):
             directions.addAction(action)
         self.view_menu.addSeparator()
-        self.folds_leaves = self._switch("Fold like leaves together")
+        self.folds_leaves = self._switch("Group similar leaves")
         self.folds_leaves.setChecked(True)
         self.view_menu.addSeparator()
         fit_button = button("Fit", fit, "link", "Show all that is unfolded (0).")
@@ -90,11 +90,11 @@ class Footer(QWidget):
         source, hidden = scene.figure.source, int(scene.figure.outline.hidden.sum())
         tree, parts = source.model.tree, []
         parts.append(f"{counted(tree.leaf_count, 'leaf', 'leaves')}, {counted(len(tree), 'node')}")
-        if source.choice.with_ghosts and source.data is not None:
+        if source.choice.with_removed and source.data is not None:
             removed = len(source.tree) - len(tree)
             parts.append(f"pruning removed {removed:,}" if removed else "nothing was pruned")
-        if scene.lit is not None:
-            parts.append("one row's path" if scene.path else f"{counted(scene.lit[0], 'row')} selected")
+        if scene.reached is not None:
+            parts.append("one row's path" if scene.path else f"{counted(scene.reached[0], 'row')} selected")
         if hidden:
             parts.append(f"{hidden:,} collapsed")
         self.summary.setText(" · ".join(filter(None, [*parts, source.caption])))
@@ -102,4 +102,4 @@ class Footer(QWidget):
         with QSignalBlocker(self.member):
             self.member.setMaximum(max(source.inner_members, 1))
         reason = "A model file holds only the pruned tree." if source.data is None else None
-        set_reason(self.ghosts, reason, "Show, as ghosts, the nodes that pruning removed.")
+        set_reason(self.ghosts, reason, "Show the nodes that pruning removed, with dashed outlines.")

@@ -15,10 +15,10 @@ _NONE = np.empty(0, np.int32)
 class Finder(QObject):
     found = Signal()
 
-    def __init__(self, view: Panel, box: QLineEdit, tally: QLabel) -> None:
+    def __init__(self, view: Panel, box: QLineEdit, count_label: QLabel) -> None:
         super().__init__(view)
         self.matches: Ints = _NONE
-        self._view, self._box, self._tally = view, box, tally
+        self._view, self._box, self._count_label = view, box, count_label
         self._source: Source | None = None
         box.textChanged.connect(lambda: self._search())
 
@@ -28,11 +28,11 @@ class Finder(QObject):
             self._search()
 
     def match_after(self, node: int | None) -> int | None:
-        """After the last comes the first again."""
+        """The next matching node. After the last match, it starts again from the first."""
         if not len(self.matches):
             return None
         place = int(np.searchsorted(self.matches, -1 if node is None else node, "right")) % len(self.matches)
-        self._tally.setText(f"{place + 1:,} of {len(self.matches):,}")
+        self._count_label.setText(f"{place + 1:,} of {len(self.matches):,}")
         return int(self.matches[place])
 
     def _search(self) -> None:
@@ -42,7 +42,7 @@ class Finder(QObject):
 
         def show(matches: Ints) -> None:
             self.matches = matches
-            self._tally.setText(f"{len(matches):,} found" if words else "")
+            self._count_label.setText(f"{len(matches):,} found" if words else "")
             self.found.emit()
 
         self._view.compute(
@@ -50,5 +50,5 @@ class Finder(QObject):
             lambda progress: search(source, words, progress) if words else _NONE,
             show,
             "search",
-            self._tally.setText,
+            self._count_label.setText,
         )

@@ -26,7 +26,7 @@ class Overview(QWidget):
         self.hide()
 
     def follow(self, tree: TreePainter, camera: Camera) -> None:
-        """It stands in the view's corner, and only while some of the tree is out of sight."""
+        """Update the map. It is shown in the corner, and only while part of the tree is out of view."""
         longest = np.minimum(camera.view * 0.24, (150, 100))
         size = np.maximum(camera.figure * (longest / camera.figure).min(), 0.55 * longest).round()
         if tree is not self._tree or (size != self._camera.view).any():

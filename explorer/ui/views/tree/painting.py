@@ -1,4 +1,4 @@
-"""Painting the part of a tree that is in view: in full or, from afar, as a silhouette."""
+"""Painting the part of a tree that is in view: in full or, when zoomed far out, as a silhouette."""
 
 import functools
 import math
@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.core.arrays import Floats
 from explorer.core.text.number_format import amount
-from explorer.presentation.tree.cards import Card, Ruler
-from explorer.presentation.tree.figure import PADDING, Rulers
+from explorer.presentation.tree.cards import Card, LetterWidths
+from explorer.presentation.tree.figure import PADDING, FontWidths
 from explorer.presentation.tree.scene import Scene
 from explorer.ui import theme
 from explorer.ui.views.tree.camera import SMALLEST_TEXT, Camera
@@ -21,14 +21,14 @@ from explorer.ui.widgets.text_painting import CENTRE, Legend, bold, translucent,
 
 Items = NDArray[np.intp]
 
-_MOST_CURVES = 500
-_MOST_LINES = 3000
-_MOST_CLASSES_NAMED = 8
+_MAX_CURVES = 500
+_MAX_LINES = 3000
+_MAX_CLASSES_NAMED = 8
 _RAMP_STEPS = 24
 _DIMMED = 0.35
 _CORNER = 5
 _BADGE_HEIGHT = 13
-_MIXER = 4099.0 ** np.arange(4)
+_LINE_HASH = 4099.0 ** np.arange(4)
 """Turns the four coordinates of a line into one number."""
 
 
@@ -46,19 +46,19 @@ def fonts() -> tuple[QFont, QFont, QFont]:
 
 
 @functools.cache
-def rulers() -> Rulers:
-    def ruler(font: QFont) -> Ruler:
+def letter_widths() -> FontWidths:
+    def font_widths(font: QFont) -> LetterWidths:
         measure = QFontMetricsF(font).horizontalAdvance
         widths = {letter: measure(letter) for letter in map(chr, range(0x20, 0x180)) if letter.isprintable()}
-        return Ruler(widths | dict.fromkeys("≤≥≠", widths["="] + 2), font.pixelSize())
+        return LetterWidths(widths | dict.fromkeys("≤≥≠", widths["="] + 2), font.pixelSize())
 
-    return Rulers(ruler(fonts()[0]), ruler(fonts()[1]))
+    return FontWidths(font_widths(fonts()[0]), font_widths(fonts()[1]))
 
 
 def class_legend(scene: Scene, font: QFont, width: float) -> Legend:
-    """Many classes need none: each leaf names its own."""
+    """With many classes the legend is empty. Each leaf names its own class anyway."""
     labels = scene.figure.source.model.schema.class_attribute.labels
-    named = labels if len(labels) <= _MOST_CLASSES_NAMED else ()
+    named = labels if len(labels) <= _MAX_CLASSES_NAMED else ()
     return Legend(font, [(name, theme.class_colour(index)) for index, name in enumerate(named)], width)
 
 
@@ -85,11 +85,13 @@ class TreePainter:
         if self._is_numeric and len(known):
             outcomes = (outcomes - known.min()) / (np.ptp(known) or 1) * _RAMP_STEPS
         self._levels = np.nan_to_num(outcomes, nan=-1, posinf=-1, neginf=-1)
-        self._is_ghost = source.is_ghost[self.outline.node]
-        self._inks = np.where(self._is_ghost | (self.outline.weight == 0), -1, self._levels).astype(np.int64)
+        self._is_removed = source.is_ghost[self.outline.node]
+        self._colour_codes = np.where(self._is_removed | (self.outline.weight == 0), -1, self._levels).astype(
+            np.int64
+        )
 
     def paint(self, painter: QPainter, camera: Camera, marks: Marks) -> None:
-        seen, (left, top, right, bottom) = camera.seen, self.figure.reaches
+        seen, (left, top, right, bottom) = camera.seen, self.figure.bounds
         items = np.flatnonzero(
             (right >= seen.left()) & (left <= seen.right()) & (bottom >= seen.top()) & (top <= seen.bottom())
         )
@@ -102,42 +104,42 @@ class TreePainter:
         painter.restore()
 
     def paint_silhouette(self, painter: QPainter, camera: Camera, items: Items, colour: str = "") -> None:
-        """Edges as straight lines, of which those that would fall on the same pixels are drawn once."""
+        """Draw the edges as straight lines. Lines that fall on the same pixels are drawn once."""
         items = items[items > 0]
         starts, ends = self.figure.centres[self.outline.parent[items]], self.figure.centres[items]
         lines = np.hstack([camera.to_view(starts), camera.to_view(ends)])
-        grain = 1.0
-        while len(items) > _MOST_LINES:
-            cells = lines // grain
-            if (
-                len(items) > 4 * _MOST_LINES
-            ):  # neighbours in a level are neighbours here, so no sort is needed
-                kept = np.flatnonzero(np.diff(cells @ _MIXER, prepend=np.nan))
+        cell_size = 1.0
+        while len(items) > _MAX_LINES:
+            cells = lines // cell_size
+            if len(items) > 4 * _MAX_LINES:  # most equal lines are neighbours, so no sort is needed
+                kept = np.flatnonzero(np.diff(cells @ _LINE_HASH, prepend=np.nan))
             else:
-                kept = np.unique(cells @ _MIXER, return_index=True)[1]
-            items, lines, grain = items[np.sort(kept)], lines[np.sort(kept)], grain * 1.5
-        is_sparse = len(items) <= _MOST_CURVES
+                kept = np.unique(cells @ _LINE_HASH, return_index=True)[1]
+            items, lines, cell_size = items[np.sort(kept)], lines[np.sort(kept)], cell_size * 1.5
+        is_sparse = len(items) <= _MAX_CURVES
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, is_sparse)
-        inks = self._inks[items]
-        for ink in np.unique(inks).tolist():
+        colour_codes = self._colour_codes[items]
+        for ink in np.unique(colour_codes).tolist():
             painter.setPen(QPen(QColor(colour) if colour else translucent(self._colour(ink), 0.85), 1))
-            painter.drawLines(list(map(QLineF, *lines[inks == ink].T.tolist())))
+            painter.drawLines(list(map(QLineF, *lines[colour_codes == ink].T.tolist())))
         if is_sparse and SMALLEST_TEXT > camera.zoom > SMALLEST_TEXT / 8 and not colour:
             half = (self.figure.boxes[items, 2:] - self.figure.boxes[items, :2]) * camera.zoom / 2
-            for sides, ink in zip(np.hstack([lines[:, 2:] - half, lines[:, 2:] + half]), inks, strict=True):
+            for sides, ink in zip(
+                np.hstack([lines[:, 2:] - half, lines[:, 2:] + half]), colour_codes, strict=True
+            ):
                 painter.fillRect(rectangle(sides), self._colour(ink))
 
     def _paint_rough_marks(self, painter: QPainter, camera: Camera, items: Items, marks: Marks) -> None:
         colours = theme.colours.value
-        if self.scene.lit is not None:
+        if self.scene.reached is not None:
             painter.fillRect(QRectF(0, 0, *camera.view.tolist()), translucent(colours.surface, 1 - _DIMMED))
-            self.paint_silhouette(painter, camera, items[self.scene.lit[items] > 0], colours.text)
+            self.paint_silhouette(painter, camera, items[self.scene.reached[items] > 0], colours.text)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         found = items[np.isin(items, list(marks.found))]
         selected = [] if marks.selected is None else [marks.selected]
         for ringed, colour in (
-            (found[:: len(found) // _MOST_CURVES + 1], colours.warning),
+            (found[:: len(found) // _MAX_CURVES + 1], colours.warning),
             (selected, colours.accent),
         ):
             painter.setPen(QPen(QColor(colour), 2))
@@ -145,18 +147,18 @@ class TreePainter:
                 painter.drawEllipse(QPointF(x, y), 4, 4)
 
     def _paint_in_full(self, painter: QPainter, camera: Camera, items: Items, marks: Marks) -> None:
-        has_curves = len(items) <= _MOST_CURVES or camera.sees_all
+        has_curves = len(items) <= _MAX_CURVES or camera.sees_all
         if not has_curves:
             self.paint_silhouette(painter, camera, items)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(*camera.shift.tolist())
         painter.scale(camera.zoom, camera.zoom)
-        trail, item = set(), marks.selected or 0
+        selected_path, item = set(), marks.selected or 0
         while item:
-            trail.add(item)
+            selected_path.add(item)
             item = int(self.outline.parent[item])
         for item in items[items > 0].tolist() if has_curves else ():
-            self._paint_edge(painter, item, item in trail)
+            self._paint_edge(painter, item, item in selected_path)
         seen, centres = camera.seen.adjusted(-300, -60, 300, 60), self.figure.centres[items]
         near = (centres > (seen.left(), seen.top())) & (centres < (seen.right(), seen.bottom()))
         for item in items[near.all(axis=1)].tolist():
@@ -168,9 +170,9 @@ class TreePainter:
         return theme.ramp_colour(ink / _RAMP_STEPS) if self._is_numeric else theme.class_colour(ink)
 
     def _is_dimmed(self, item: int) -> bool:
-        return self.scene.lit is not None and self.scene.lit[item] == 0
+        return self.scene.reached is not None and self.scene.reached[item] == 0
 
-    def _paint_edge(self, painter: QPainter, item: int, is_trail: bool) -> None:
+    def _paint_edge(self, painter: QPainter, item: int, on_selected_path: bool) -> None:
         figure = self.figure
         start, fork, bend, end = (
             QPointF(*points[item].tolist()) for points in (figure.start, figure.fork, figure.bend, figure.end)
@@ -184,17 +186,27 @@ class TreePainter:
         path.lineTo(fork)
         path.cubicTo(fork + pull, bend - pull, bend)
         path.lineTo(end)
-        is_lit = is_trail or (self.scene.lit is not None and not self._is_dimmed(item))
-        strength = 1 if is_lit else 0.16 if self._is_dimmed(item) else 0.3 if self._is_ghost[item] else 0.55
-        width = max(figure.thickness[item], 2.5 if is_lit else 1.2)
+        is_highlighted = on_selected_path or (self.scene.reached is not None and not self._is_dimmed(item))
+        strength = (
+            1
+            if is_highlighted
+            else 0.16
+            if self._is_dimmed(item)
+            else 0.3
+            if self._is_removed[item]
+            else 0.55
+        )
+        width = max(figure.thickness[item], 2.5 if is_highlighted else 1.2)
         # The bright end of the ramp would be lost in a thin line.
-        pen = QPen(translucent(self._colour(-1 if self._is_numeric else self._inks[item]), strength), width)
+        pen = QPen(
+            translucent(self._colour(-1 if self._is_numeric else self._colour_codes[item]), strength), width
+        )
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         painter.strokePath(path, pen)
 
     def _paint_item(self, painter: QPainter, item: int, marks: Marks) -> None:
         colours, card, box = theme.colours.value, self.figure.card(item), rectangle(self.figure.boxes[item])
-        is_ghost, colour = self._is_ghost[item], self._colour(self._inks[item])
+        is_ghost, colour = self._is_removed[item], self._colour(self._colour_codes[item])
         is_marked = item == marks.selected or item in marks.found
         painter.setOpacity(_DIMMED if self._is_dimmed(item) and not is_marked else 1)
         if is_marked:
@@ -224,7 +236,7 @@ class TreePainter:
 
     def _paint_bar(self, painter: QPainter, item: int, card: Card, bar: QRectF) -> None:
         """The classes' shares or, for a numeric class, how high the mean is among those of all nodes."""
-        strength, left = 0.4 if self._is_ghost[item] else 1, bar.left()
+        strength, left = 0.4 if self._is_removed[item] else 1, bar.left()
         painter.fillRect(bar, translucent(theme.colours.value.muted, 0.2))
         level = self._levels[item]
         for ink, share in [(int(level), max(level / _RAMP_STEPS, 0.04))] if self._is_numeric else card.bar:
@@ -233,13 +245,13 @@ class TreePainter:
             left = segment.right()
 
     def _paint_counts(self, painter: QPainter, item: int, card: Card, area: QRectF) -> None:
-        """How much of what is selected comes here takes the place of the counts, unless that is plain."""
-        colours, lit = theme.colours.value, 0 if self.scene.lit is None else self.scene.lit[item]
+        """The class counts or, if selected rows reach this item, a badge that says how many do."""
+        colours, reached = theme.colours.value, 0 if self.scene.reached is None else self.scene.reached[item]
         is_path = bool(self.scene.path)
-        if lit == 0 or (is_path and math.isclose(lit, 1)):
+        if reached == 0 or (is_path and math.isclose(reached, 1)):
             write(painter, area, card.counts, CENTRE)
             return
-        text = f"{amount(100 * lit)} %" if is_path else amount(lit)
+        text = f"{amount(100 * reached)} %" if is_path else amount(reached)
         if not is_path and _badge(f"{text} selected").width() <= area.width():
             text += " selected"
         badge = _badge(text)
@@ -247,7 +259,7 @@ class TreePainter:
         _paint_badge(painter, badge, text, colours.accent, colours.on_accent)
 
     def hidden_badge(self, item: int) -> QRectF:
-        """Where a collapsed item says how many nodes it holds."""
+        """The rectangle in which a collapsed item shows how many nodes it holds."""
         box, badge = rectangle(self.figure.boxes[item]), _badge(f"+{self.outline.hidden[item]:,}")
         if self.figure.is_sideways:
             badge.moveCenter(QPointF(box.right() + 3 + badge.width() / 2, box.center().y()))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSplitter
 from explorer.data.selection import Selection
 from explorer.learners.sections import Note
 from explorer.presentation.tree.details import Details, details
-from explorer.presentation.tree.figure import Room
+from explorer.presentation.tree.figure import Extent
 from explorer.presentation.tree.outline import Folding
 from explorer.presentation.tree.scene import Request, Scene, compose, for_export
 from explorer.presentation.tree.source import Choice, has_tree
@@ -20,7 +20,7 @@ from explorer.ui.views.tree.canvas import TreeCanvas
 from explorer.ui.views.tree.controls import Footer, Toolbar
 from explorer.ui.views.tree.exporting import tree_export_menu
 from explorer.ui.views.tree.finder import Finder
-from explorer.ui.views.tree.painting import Marks, rulers
+from explorer.ui.views.tree.painting import Marks, letter_widths
 from explorer.ui.widgets.controls import column, rule
 from explorer.ui.widgets.export import Picture
 from explorer.ui.widgets.panel import Panel
@@ -50,15 +50,16 @@ class TreeView(Panel):
         super().__init__(workspace)
         self.scene: Scene | None = None
         self.selected: int | None = None
-        """A node of the scene's tree, as is `_anchor`, which holds its place when the layout changes."""
+        """The selected node of the scene's tree."""
         self._anchor = 0
+        """The node that stays in place on the screen when the layout changes."""
         self._folding = Folding()
         self._sideways: bool | None = None
-        self._has_chosen_direction = self._seeks_ghost = False
-        self._sought: list[int] = []
-        """Nodes to bring into view, the last above all, once they are laid out."""
+        self._has_chosen_direction = self._reveals_removed = False
+        self._to_show: list[int] = []
+        """Nodes to bring into view once they are laid out. The last has priority."""
         self._branches: tuple[int, ...] | None = None
-        """The way to a node that is to be selected once the tree is drawn."""
+        """The branches to a node that is to be selected once the tree is drawn."""
         self.canvas = TreeCanvas()
         self.details = SectionsView("The selected node")
         self.exports = tree_export_menu(self, self._picture, lambda: self._current.figure.source.model)
@@ -81,7 +82,7 @@ class TreeView(Panel):
 
     def _connect(self) -> None:
         toolbar = self.toolbar
-        self._resized.timeout.connect(self._reconsider_room)
+        self._resized.timeout.connect(self._refit)
         self.canvas.chosen.connect(self._choose)
         self.canvas.toggled.connect(self._toggle)
         self.details.row_chosen.connect(self._select_listed)
@@ -97,14 +98,14 @@ class TreeView(Panel):
         toolbar.view_menu.addAction("As many levels as can be read", lambda: self._set_depth(None))
         self.finder.found.connect(lambda: self.canvas.set_marks(self._marks()))
         toolbar.search.returnPressed.connect(self._go_to_match)
-        self.footer.ghosts.clicked.connect(self._show_ghosts)
+        self.footer.ghosts.clicked.connect(self._show_removed)
         self.footer.member.valueChanged.connect(lambda: self._refresh())
         find = QShortcut(QKeySequence.StandardKey.Find, self, toolbar.search.setFocus)
         find.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
 
     @property
     def _current(self) -> Scene:
-        """For what the user does to a tree on show."""
+        """The scene, for actions that are possible only while a tree is shown."""
         assert self.scene
         return self.scene
 
@@ -112,7 +113,7 @@ class TreeView(Panel):
         return self._picture().image() if self.scene else None
 
     def start_afresh(self) -> None:
-        self._forget_place()
+        self._reset_position()
         self._branches = None
         self.details.hide()
         self.footer.ghosts.setChecked(False)
@@ -137,36 +138,36 @@ class TreeView(Panel):
         if self.scene:
             self._resized.start()
 
-    def _reconsider_room(self) -> None:
+    def _refit(self) -> None:
         if self.canvas.is_fitted:
             self._free_direction()
             self.when_shown(self._refresh)
 
     def _refresh(self) -> None:
         workspace, before = self.workspace, self.scene
-        subject = current_model(workspace)
-        if subject is None or not has_tree(subject.model):
+        shown_model = current_model(workspace)
+        if shown_model is None or not has_tree(shown_model.model):
             self._show_no_tree()
-            if subject is None:
+            if shown_model is None:
                 self.ask_for_run(workspace.classifying.runner, _NO_RUN)
             return
-        if before and before.figure.source.choice.subject.model.schema != subject.model.schema:
-            self._forget_place()
-        elif before and type(before.figure.source.choice.subject.model) is not type(subject.model):
+        if before and before.figure.source.choice.shown.model.schema != shown_model.model.schema:
+            self._reset_position()
+        elif before and type(before.figure.source.choice.shown.model) is not type(shown_model.model):
             self._free_direction()
-        self.stage_bar.set_stages(subject.stages)
+        self.stage_bar.set_stages(shown_model.stages)
         selection, footer = workspace.selection.value, self.footer
-        is_foreign = subject.is_linked and len(selection) > 0 and selection.origin is not self
-        chosen = chosen_row(workspace, subject) if is_foreign or self.selected is None else None
+        from_other_view = shown_model.is_linked and len(selection) > 0 and selection.origin is not self
+        chosen = chosen_row(workspace, shown_model) if from_other_view or self.selected is None else None
         request = Request(
-            Choice(subject, workspace.stage.value, footer.member.value() - 1, footer.ghosts.isChecked()),
+            Choice(shown_model, workspace.stage.value, footer.member.value() - 1, footer.ghosts.isChecked()),
             self._folding,
-            rulers(),
-            Room(self.width(), self.height() - _BARS_AND_LEGEND - (0 if self.stage_bar.isHidden() else 34)),
+            letter_widths(),
+            Extent(self.width(), self.height() - _BARS_AND_LEGEND - (0 if self.stage_bar.isHidden() else 34)),
             self._sideways,
             None if self.canvas.is_fitted or not before else self._held_depth(before),
-            chosen.row if chosen and not (is_foreign and chosen.position is None) else None,
-            selection if is_foreign else None,
+            chosen.row if chosen and not (from_other_view and chosen.position is None) else None,
+            selection if from_other_view else None,
         )
         if before is None:
             self.show_placeholder("Drawing the tree…")
@@ -177,11 +178,11 @@ class TreeView(Panel):
         return _ALL_LEVELS if figure.depth >= len(tree.levels) - 1 else figure.depth
 
     def _free_direction(self) -> None:
-        """Otherwise it is kept from one tree to the next, so that a slider never turns the picture round."""
+        """Let the direction be chosen again. It is normally kept, so that a slider cannot change it."""
         if not self._has_chosen_direction:
             self._sideways = None
 
-    def _forget_place(self) -> None:
+    def _reset_position(self) -> None:
         self._folding = Folding(folds_leaves=self._folding.folds_leaves)
         self._free_direction()
         self.selected, self._anchor = None, 0
@@ -189,7 +190,7 @@ class TreeView(Panel):
 
     def _show_no_tree(self) -> None:
         self.drop_work()
-        self._forget_place()
+        self._reset_position()
         self.scene = None
         self.exports.close()
         self.finder.set_source(None)
@@ -206,32 +207,35 @@ class TreeView(Panel):
             old, anchor = before.figure.source, self._anchor if self.selected is None else self.selected
             moved = source.counterpart(old, anchor)
             if moved is not None:
-                items = int(before.figure.outline.item_of[anchor]), int(scene.figure.outline.item_of[moved])
+                items = (
+                    int(before.figure.outline.node_items[anchor]),
+                    int(scene.figure.outline.node_items[moved]),
+                )
                 anchors = items if min(items) >= 0 else anchors
             self.selected = None if self.selected is None else moved
         self.scene, self._folding, self._anchor = scene, scene.folding, 0
         self._sideways = scene.figure.is_sideways
         if is_new:
-            self._sought = []
+            self._to_show = []
             self.finder.set_source(source)
         self.toolbar.show_figure(scene.figure)
         self.footer.show_scene(scene)
         self.show_content()
         self.canvas.set_scene(scene, self._marks(), anchors)
-        sought, self._sought = self._sought, []
-        for item in scene.figure.outline.item_of[sought or list(scene.path[-1:])].tolist():
+        to_show, self._to_show = self._to_show, []
+        for item in scene.figure.outline.node_items[to_show or list(scene.path[-1:])].tolist():
             if item >= 0:
-                self.canvas.show_item(item, legibly=bool(sought))
+                self.canvas.show_item(item, legibly=bool(to_show))
         if is_new or (before and self._selected_nodes(before) != self._selected_nodes(scene)):
             self._explain(selects_rows=self.workspace.selection.value.origin is self)
 
         if (
-            self._seeks_ghost
+            self._reveals_removed
             and source.is_ghost.any()
             and not source.is_ghost[scene.figure.outline.node].any()
         ):
             self._reveal(int(source.is_ghost.argmax()))
-        self._seeks_ghost = False
+        self._reveals_removed = False
         if self._branches is not None:
             self._take_branches(self._branches)
 
@@ -244,23 +248,23 @@ class TreeView(Panel):
         self._select(node)
         self._reveal(node)
 
-    def _show_ghosts(self, are_shown: bool) -> None:
-        self._seeks_ghost = are_shown  # or nothing would seem to happen when all of them lie deep
+    def _show_removed(self, are_shown: bool) -> None:
+        self._reveals_removed = are_shown  # if all are in hidden levels, one must be brought into view
         self._refresh()
 
     def _reveal(self, node: int) -> None:
-        self._sought = [node]
+        self._to_show = [node]
         self._fold(self._folding.opening(self._current.figure.source.tree.ancestry(node)[:-1]))
 
     def _marks(self) -> Marks:
-        item_of = self._current.figure.outline.item_of
-        item = -1 if self.selected is None else int(item_of[self.selected])
-        return Marks(item if item >= 0 else None, frozenset(item_of[self.finder.matches].tolist()))
+        node_items = self._current.figure.outline.node_items
+        item = -1 if self.selected is None else int(node_items[self.selected])
+        return Marks(item if item >= 0 else None, frozenset(node_items[self.finder.matches].tolist()))
 
     def _selected_nodes(self, scene: Scene) -> list[int]:
         if self.selected is None:
             return []
-        item = scene.figure.outline.item_of[self.selected]
+        item = scene.figure.outline.node_items[self.selected]
         return scene.figure.outline.nodes(item) if item >= 0 else [self.selected]
 
     def _fold(self, folding: Folding) -> None:
@@ -287,7 +291,7 @@ class TreeView(Panel):
             )
         elif shown.hidden[item]:
             children = self._current.figure.source.tree.children(node)
-            self._sought = [children[-1], children[0], node]
+            self._to_show = [children[-1], children[0], node]
             self._fold(folding.opening([node]))
         elif shown.children(item):
             self._fold(folding.closing(node))
@@ -305,13 +309,13 @@ class TreeView(Panel):
 
     def _explain(self, selects_rows: bool) -> None:
         source, nodes = self._current.figure.source, self._selected_nodes(self._current)
-        selects_rows &= source.choice.subject.is_linked
+        selects_rows &= source.choice.shown.is_linked
 
-        def show(told: Details) -> None:
-            self.details.set_sections(told.sections)
+        def show(found: Details) -> None:
+            self.details.set_sections(found.sections)
             self.details.setVisible(bool(nodes))
             if selects_rows:
-                self.workspace.selection.set(Selection(told.row_ids, self))
+                self.workspace.selection.set(Selection(found.row_ids, self))
 
         self.compute(
             "Explaining the node",
@@ -322,7 +326,7 @@ class TreeView(Panel):
         )
 
     def _select_listed(self, row_id: int) -> None:
-        if self.scene and self.scene.figure.source.choice.subject.is_linked:
+        if self.scene and self.scene.figure.source.choice.shown.is_linked:
             self.workspace.selection.set(Selection(np.array([row_id], np.int32), self.details))
 
     def _follow_selection(self) -> None:
@@ -331,7 +335,7 @@ class TreeView(Panel):
         if self.scene and self.selected is not None and selection.origin not in (self, self.details):
             self.selected = None
             self._explain(selects_rows=False)
-        if selection.origin is not self or (self.scene and self.scene.lit is not None):
+        if selection.origin is not self or (self.scene and self.scene.reached is not None):
             self._refresh()
 
     def _go_to_match(self) -> None:
@@ -340,4 +344,4 @@ class TreeView(Panel):
             self._reveal(node)
 
     def _picture(self) -> Picture:
-        return self.canvas.picture(for_export(self._current, rulers()))
+        return self.canvas.picture(for_export(self._current, letter_widths()))
