@@ -24,14 +24,14 @@ class Statistic(NamedTuple):
 
 
 def scorers(data: Dataset) -> list[type[Scorer]]:
-    """The measures of worth that suit the class."""
+    """The attribute evaluators that suit the class."""
     if data.schema.class_index is None or data.schema.class_attribute.kind == "string":
         return []
     return [Correlation] if data.schema.class_attribute.is_numeric else [InfoGain, GainRatio, OneRAccuracy]
 
 
 def worth(data: Dataset, progress: Progress) -> dict[type[Scorer], Floats]:
-    """Empty if the attributes cannot be scored, as when the class is an ID."""
+    """Each evaluator's scores. Empty if there can be none, as when the class is an ID."""
     if not scorers(data) or not data.with_known_class().weights.any():
         return {}
     if data.schema.class_attribute.is_numeric:
@@ -84,7 +84,7 @@ def _value_texts(attribute: Attribute, values: list[float]) -> list[str]:
 
 
 def _number_text(value: float) -> str:
-    """To Weka's three decimals, unless that would hide the value."""
+    """Use Weka's three decimals, unless that would hide the value."""
     if np.isnan(value):
         return "?"
     return short(value, 3) if 0.1 <= abs(value) < 1e10 else f"{value:z.3g}"

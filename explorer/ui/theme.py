@@ -24,7 +24,7 @@ class Colours:
     accent: str
     on_accent: str
     highlight: str
-    """A wash behind selected rows."""
+    """The background of selected rows."""
     warning: str
     warning_wash: str
     error: str
@@ -165,14 +165,14 @@ def class_colour(index: int) -> QColor:
 
 
 def ramp_colour(fraction: float) -> QColor:
-    """The colour of a number that lies this far from the least to the greatest."""
+    """The colour of a number at this fraction of the way from the minimum to the maximum."""
     ramp = colours.value.ramp
     step = min(int(fraction * (len(ramp) - 1)), len(ramp) - 2)
     return blend(QColor(ramp[step]), QColor(ramp[step + 1]), fraction * (len(ramp) - 1) - step)
 
 
 def blend(one: QColor, other: QColor, share: float) -> QColor:
-    """`one` with this share of `other`."""
+    """Mix two colours. `share` is the proportion of `other`."""
     channels = [(one.red(), other.red()), (one.green(), other.green()), (one.blue(), other.blue())]
     red, green, blue = (round(mine + (theirs - mine) * share) for mine, theirs in channels)
     return QColor(red, green, blue)

@@ -13,10 +13,10 @@ from explorer.workspace.shared_state import SharedState
 class ChosenRow(NamedTuple):
     row: Dataset
     position: int | None
-    """In the training data; None for a typed row."""
+    """The row's position in the training data; None for a typed row."""
 
     def model_to_explain(self, model: Model) -> Model:
-        """A stored training row would be its own nearest neighbour, so it is left out, as in a test."""
+        """Leave a training row out of the model, as in a test. It would be its own nearest neighbour."""
         return model if self.position is None else model.without_row(int(self.row.row_ids[0]))
 
 
@@ -27,16 +27,18 @@ def current_model(workspace: SharedState) -> ShownModel | None:
     return ShownModel(opened.core_model, None, False) if opened else None
 
 
-def chosen_row(workspace: SharedState, subject: ShownModel, unlinked: int | None = None) -> ChosenRow | None:
-    """The one selected row or, failing that, the what-if row.
+def chosen_row(
+    workspace: SharedState, shown_model: ShownModel, unlinked: int | None = None
+) -> ChosenRow | None:
+    """The selected row if there is exactly one, and otherwise the row that was typed in Predict.
 
-    Training data that is not the open data has no selection, so a view may name a position in it instead.
+    `unlinked` is a position in training data that is not the open data, and so has no selection.
     """
-    if subject.data is not None and unlinked is not None:
-        return ChosenRow(subject.data.take([unlinked]), unlinked)
+    if shown_model.data is not None and unlinked is not None:
+        return ChosenRow(shown_model.data.take([unlinked]), unlinked)
     selection, typed = workspace.selection.value, workspace.what_if.value
-    if subject.data is not None and subject.is_linked and len(selection) == 1:
-        positions = np.flatnonzero(subject.data.row_ids == selection.row_ids[0])
+    if shown_model.data is not None and shown_model.is_linked and len(selection) == 1:
+        positions = np.flatnonzero(shown_model.data.row_ids == selection.row_ids[0])
         if len(positions):
-            return ChosenRow(subject.data.take(positions[:1]), int(positions[0]))
-    return ChosenRow(typed, None) if typed is not None and typed.schema == subject.model.schema else None
+            return ChosenRow(shown_model.data.take(positions[:1]), int(positions[0]))
+    return ChosenRow(typed, None) if typed is not None and typed.schema == shown_model.model.schema else None

@@ -23,25 +23,25 @@ from explorer.workspace.saving import SAVING, queue_saving
 
 _EDITING = "editing"
 LOADING = "loading"
-"""The lane for every job that replaces the open data, so that the last one asked for wins."""
+"""The queue for every job that replaces the open data, so that the latest request wins."""
 
 
 @dataclass(frozen=True, eq=False)
 class OpenData:
     source: Dataset
-    """As it was read. Learners are given this and the recipe, never `data`, which has seen every row."""
+    """The data as read. Learners get this and the recipe, because `data` was fitted on every row."""
     data: Dataset
-    """After the recipe."""
+    """The data after the recipe."""
     recipe: Recipe = Recipe()
     reading: Reading | None = None
     path: Path | None = None
     pasted_text: str | None = None
     earlier: tuple[Recipe | OpenData, ...] = ()
-    """What undo goes back to: a recipe or, across a change of import options, the data as well."""
+    """The undo history. An item is a recipe, or the whole data if the import options changed."""
     later: tuple[Recipe | OpenData, ...] = ()
 
     def moved_to(self, version: Recipe | OpenData) -> tuple[OpenData, Recipe | OpenData]:
-        """This at another version, and the version that leads back."""
+        """Return this data at another version, and the version that returns to the present one."""
         if isinstance(version, Recipe):
             return replace(self, recipe=version), self.recipe
         return version, replace(self, earlier=(), later=())
@@ -51,9 +51,9 @@ class Document(Observed[OpenData | None]):
     def __init__(self, jobs: Jobs, problem: Observed[Problem | None]) -> None:
         super().__init__(None)
         self.before_discarding: Callable[[Callable[[], None]], None] = lambda proceed: proceed()
-        """Asks about unsaved edits, and calls its argument if they may go."""
+        """Asks about unsaved edits, and calls its argument if they may be discarded."""
         self.before_replacing: Callable[[Callable[[], None]], None] = lambda proceed: proceed()
-        """Asks about other work that belongs to the open data, and calls its argument if that may be lost."""
+        """Asks about a hand-built tree, and calls its argument if the tree may be discarded."""
         self._jobs = jobs
         self._problem = problem
         self._saved = Recipe()
@@ -106,8 +106,8 @@ class Document(Observed[OpenData | None]):
             then()
 
         def done(loaded: OpenData) -> None:
-            # Asked once the file is read, so that edits made meanwhile count and a bad file asks nothing.
-            ask_about_edits = partial(self.if_edits_may_go, lambda: replace_data(loaded))
+            # Ask only after reading, so that edits made meanwhile count and a bad file asks nothing.
+            ask_about_edits = partial(self.confirm_discarding_edits, lambda: replace_data(loaded))
             if self.value and self.value.source is loaded.source:
                 ask_about_edits()
             else:
@@ -120,24 +120,28 @@ class Document(Observed[OpenData | None]):
         self._jobs.latest(LOADING, title, work, done, failed)
 
     def adopt(self, loaded: OpenData, saved: Recipe) -> None:
-        """Replace the open data, with no question. `saved` is the recipe that would be no loss."""
+        """Replace the open data without asking. `saved` is the recipe that counts as saved."""
         self._jobs.drop(_EDITING)
         self._saved, self._pending = saved, None
         self._problem.set(None)
         self.set(loaded)
 
     @property
+    def attribute_names(self) -> list[str]:
+        return [attribute.name for attribute in self.value.data.attributes] if self.value else []
+
+    @property
     def has_unsaved_edits(self) -> bool:
         return self.value is not None and _edits(self.recipe) not in ([], _edits(self._saved))
 
-    def if_edits_may_go(self, proceed: Callable[[], None]) -> None:
+    def confirm_discarding_edits(self, proceed: Callable[[], None]) -> None:
         if self.has_unsaved_edits:
             self.before_discarding(proceed)
         else:
             proceed()
 
     def save(self, path: Path) -> None:
-        """Write the data as the recipe leaves it. The file holds no steps, so they stay unsaved."""
+        """Write the data after the recipe. The file holds no steps, so they still count as unsaved."""
         if current := self.value:
             queue_saving(self._jobs, path, partial(save, current.data, path))
 
@@ -147,7 +151,7 @@ class Document(Observed[OpenData | None]):
 
     def after_saving(self, proceed: Callable[[], None]) -> None:
         if self.is_saving:
-            self._jobs.queue(SAVING, "Saving", lambda progress: None, lambda _: proceed())
+            self._jobs.submit(SAVING, "Saving", lambda progress: None, lambda _: proceed())
         else:
             proceed()
 
@@ -157,12 +161,12 @@ class Document(Observed[OpenData | None]):
 
     @property
     def recipe(self) -> Recipe:
-        """The recipe with any change that is still being applied, on which the next change must build."""
+        """The latest recipe, including a change that is still being applied."""
         latest = self._pending or self.value
         return latest.recipe if latest else Recipe()
 
     def set_recipe(self, recipe: Recipe, failed: Failed | None = None) -> None:
-        """One step of undo. If the recipe is refused, all stays as it was."""
+        """Apply a recipe as one step of undo. If it is refused, nothing changes."""
         if (latest := self._pending or self.value) and recipe != latest.recipe:
             self._apply(
                 replace(latest, recipe=recipe, earlier=(*latest.earlier, latest.recipe), later=()), failed
@@ -214,13 +218,13 @@ def _with_options(before: OpenData, options: ImportOptions, progress: Progress) 
         before.path or before.pasted_text or "",
         before.reading or Reading(before.source, (), ImportOptions()),
     )
-    reading, carried, message = read_again(origin, old, before.recipe, options, progress)
-    data = indexed(carried.data)
-    return OpenData(reading.data, data, carried.recipe, reading, before.path, before.pasted_text), message
+    reading, adapted, message = read_again(origin, old, before.recipe, options, progress)
+    data = indexed(adapted.data)
+    return OpenData(reading.data, data, adapted.recipe, reading, before.path, before.pasted_text), message
 
 
 def indexed(data: Dataset) -> Dataset:
-    """For a worker to call. With many attributes, the GUI thread would stall at its first look for one."""
+    """Build the index of attribute names on a worker, because it is slow with many attributes."""
     data.schema.find("")
     return data
 
@@ -230,5 +234,5 @@ def _chooses_class(step: Filter) -> bool:
 
 
 def _edits(recipe: Recipe) -> list[Filter]:
-    """The steps whose loss is worth a question."""
+    """The steps to ask about before they are discarded. Choosing the class is not one."""
     return [step for step in recipe.steps if not _chooses_class(step)]

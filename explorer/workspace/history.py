@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Setup:
-    """All that decides a result. Equal setups give equal results."""
+    """Everything that determines a result. Equal setups give equal results."""
 
     source: Dataset
     recipe: Recipe
@@ -28,7 +28,7 @@ class Setup:
     path: Path | None = None
     import_options: ImportOptions | None = None
     file_stamps: tuple[tuple[int, int] | None, ...] = ()
-    """Of the files that the conditions name, so that a test file that has changed is read again."""
+    """A `file_stamp` for each file in the conditions, so that a changed test file is read again."""
 
     @classmethod
     def of(cls, data: OpenData, scheme: Configurable, conditions: tuple[Configurable, ...]) -> "Setup":
@@ -50,7 +50,7 @@ class Setup:
 
 
 def file_stamp(file: Path | str) -> tuple[int, int] | None:
-    """Changes whenever the file does. None if there is no such file."""
+    """The file's modification time and size, or None if it does not exist."""
     try:
         status = Path(file).stat()
     except OSError:
@@ -65,7 +65,7 @@ class Entry(Generic[Result]):
     """None for a result that came from a file."""
     seconds: float | None = None
     number: int | None = None
-    """None for the provisional entry, which the next live result replaces."""
+    """None for the live entry, which the next live result replaces."""
 
     @property
     def name(self) -> str:
@@ -75,10 +75,10 @@ class Entry(Generic[Result]):
 class History(Generic[Result]):
     def __init__(self) -> None:
         self.entries: Observed[tuple[Entry[Result], ...]] = Observed(())
-        """The kept ones and then, if there is one, the provisional one."""
+        """The kept entries, followed by the live entry if there is one."""
         self.shown: Observed[Entry[Result] | None] = Observed(None)
         self.chosen: Observed[tuple[Entry[Result], ...]] = Observed(())
-        """Those picked out for comparison; empty unless there are several."""
+        """The entries selected for comparison; empty unless there are several."""
         self._last_number = 0
 
     @property
@@ -86,7 +86,7 @@ class History(Generic[Result]):
         return [entry for entry in self.entries.value if entry.number is not None]
 
     @property
-    def provisional(self) -> Entry[Result] | None:
+    def live_entry(self) -> Entry[Result] | None:
         return next((entry for entry in self.entries.value[-1:] if entry.number is None), None)
 
     def find(self, setup: Setup) -> Entry[Result] | None:
@@ -94,19 +94,19 @@ class History(Generic[Result]):
         return next((entry for entry in reversed(self.entries.value) if entry.setup == setup), None)
 
     def keep(self, entry: Entry[Result], show: bool) -> None:
-        """Number the entry. The provisional one goes if it says the same."""
+        """Number the entry and keep it. The live entry is removed if it has the same setup."""
         self._last_number = max([self._last_number, *(each.number or 0 for each in self.kept)]) + 1
-        numbered, live = replace(entry, number=self._last_number), self.provisional
+        numbered, live = replace(entry, number=self._last_number), self.live_entry
         is_same = live is not None and live.setup == entry.setup
         show = show or (is_same and self.shown.value is live)
         self._change([*self.kept, numbered, *([live] if live and not is_same else [])], numbered, show)
 
     def start_from(self, kept: Sequence[Entry[Result]]) -> None:
-        """In place of every entry. None is shown."""
+        """Replace all the entries, and show none."""
         self._last_number = max((entry.number or 0 for entry in kept), default=0)
         self._change(list(kept), None, True)
 
-    def offer(self, entry: Entry[Result]) -> None:
+    def show_live(self, entry: Entry[Result]) -> None:
         """Show a live result, in place of the last."""
         self._change([*self.kept, entry], entry, True)
 

@@ -1,4 +1,4 @@
-"""Background work. Results come back on the GUI thread, unless the job was stopped or overtaken."""
+"""Background jobs. A result is delivered on the GUI thread, unless its job was stopped or replaced."""
 
 import threading
 import time
@@ -19,9 +19,9 @@ Failed = Callable[[BaseException], None]
 
 @dataclass(eq=False)
 class Job:
-    """Its own ticket: a result counts only while the job is still among the active ones."""
+    """`work` runs on a worker. `done` or `failed` is called only if the job is still active then."""
 
-    lane: Hashable
+    queue: Hashable
     title: str
     work: Callable[[Progress], Any]
     done: Callable[[Any], None]
@@ -30,74 +30,74 @@ class Job:
     submitted: float = field(default_factory=time.monotonic)
 
 
-def wait_until(moment: float, progress: Progress) -> None:
-    """A job's work, if it is only to finish at that time of `time.monotonic`."""
-    while time.monotonic() < moment:
+def wait_until(deadline: float, progress: Progress) -> None:
+    """Sleep until this time of `time.monotonic`, unless the job is cancelled first."""
+    while time.monotonic() < deadline:
         progress.check()
         time.sleep(0.01)
 
 
 class Jobs:
-    """Each lane runs its jobs in turn, on a daemon thread that lives while it has work."""
+    """Each queue runs its jobs in turn, on a daemon thread that lives while it has work."""
 
     def __init__(self, deliver: Deliver, failed: Failed) -> None:
-        """`deliver` runs a function on the GUI thread. `failed` hears of errors that no job handles."""
+        """`deliver` runs a function on the GUI thread. `failed` receives errors that no job handles."""
         self.active: Observed[tuple[Job, ...]] = Observed(())
         self.last_done: Observed[tuple[Hashable, str] | None] = Observed(None)
-        """The lane and title of the job that last succeeded."""
+        """The queue and title of the job that last succeeded."""
         self.deliver = deliver
         self._failed = failed
         self._waiting: dict[Hashable, deque[Job]] = {}
         self._lock = threading.Condition()
 
-    def queue(
+    def submit(
         self,
-        lane: Hashable,
+        queue: Hashable,
         title: str,
         work: Callable[[Progress], Result],
         done: Callable[[Result], None],
         failed: Failed | None = None,
     ) -> Job:
-        """Run after the lane's earlier jobs. If the user stops it, `failed` receives Cancelled."""
-        job = Job(lane, title, work, done, failed or self._report)
+        """Run after the queue's earlier jobs. If the user stops it, `failed` receives Cancelled."""
+        job = Job(queue, title, work, done, failed or self._report)
         self.active.set((*self.active.value, job))
         with self._lock:
-            if lane not in self._waiting:
-                self._waiting[lane] = deque()
-                threading.Thread(target=self._serve, args=(lane,), name="fantail-job", daemon=True).start()
-            self._waiting[lane].append(job)
+            if queue not in self._waiting:
+                self._waiting[queue] = deque()
+                threading.Thread(target=self._serve, args=(queue,), name="fantail-job", daemon=True).start()
+            self._waiting[queue].append(job)
         return job
 
     def latest(
         self,
-        lane: Hashable,
+        queue: Hashable,
         title: str,
         work: Callable[[Progress], Result],
         done: Callable[[Result], None],
         failed: Failed | None = None,
     ) -> Job:
-        """Run in place of the lane's earlier jobs, which are never heard of again."""
-        self.drop(lane)
-        return self.queue(lane, title, work, done, failed)
+        """Cancel the queue's earlier jobs without calling their callbacks, and run this one."""
+        self.drop(queue)
+        return self.submit(queue, title, work, done, failed)
 
-    def is_busy(self, lane: Hashable) -> bool:
-        return any(job.lane == lane for job in self.active.value)
+    def is_busy(self, queue: Hashable) -> bool:
+        return any(job.queue == queue for job in self.active.value)
 
-    def drop(self, *lanes: Hashable) -> None:
-        self._cancel([job for job in self.active.value if job.lane in lanes])
+    def drop(self, *queues: Hashable) -> None:
+        self._cancel([job for job in self.active.value if job.queue in queues])
 
-    def stop(self, *lanes: Hashable) -> None:
-        """At the user's request, stop these lanes or, with none named, all."""
-        stopped = [job for job in self.active.value if not lanes or job.lane in lanes]
+    def stop(self, *queues: Hashable) -> None:
+        """At the user's request, stop these queues or, with none named, all."""
+        stopped = [job for job in self.active.value if not queues or job.queue in queues]
         self._cancel(stopped)
         for job in stopped:
             job.failed(Cancelled())
 
-    def close(self, patience: float) -> bool:
-        """Drop every job and wait so many seconds for the threads, so that a half-written file is removed."""
+    def close(self, timeout: float) -> bool:
+        """Cancel every job, and wait `timeout` seconds for the threads to remove half-written files."""
         self._cancel(list(self.active.value))
         with self._lock:
-            return self._lock.wait_for(lambda: not self._waiting, patience)
+            return self._lock.wait_for(lambda: not self._waiting, timeout)
 
     def _cancel(self, jobs: list[Job]) -> None:
         for job in jobs:
@@ -105,8 +105,8 @@ class Jobs:
         if jobs:
             self.active.set(tuple(job for job in self.active.value if job not in jobs))
 
-    def _serve(self, lane: Hashable) -> None:
-        while job := self._next(lane):
+    def _serve(self, queue: Hashable) -> None:
+        while job := self._next(queue):
             try:
                 job.progress.check()
                 self.deliver(partial(self._finish, job, job.done, job.work(job.progress)))
@@ -114,11 +114,11 @@ class Jobs:
                 if not job.progress.cancelled:
                     self.deliver(partial(self._finish, job, job.failed, error))
 
-    def _next(self, lane: Hashable) -> Job | None:
+    def _next(self, queue: Hashable) -> Job | None:
         with self._lock:
-            if self._waiting[lane]:
-                return self._waiting[lane].popleft()
-            del self._waiting[lane]
+            if self._waiting[queue]:
+                return self._waiting[queue].popleft()
+            del self._waiting[queue]
             self._lock.notify_all()
             return None
 
@@ -126,7 +126,7 @@ class Jobs:
         if job in self.active.value:
             self.active.set(tuple(other for other in self.active.value if other is not job))
             if receive is job.done:
-                self.last_done.set((job.lane, job.title))
+                self.last_done.set((job.queue, job.title))
             receive(outcome)
 
     def _report(self, error: BaseException) -> None:

@@ -12,13 +12,13 @@ from explorer.core.errors import UserError
 class Problem:
     message: str
     details: str = ""
-    """A traceback to copy, if the fault is ours."""
+    """A traceback to copy, if the error is a bug in Fantail."""
     unread_file: Path | None = None
     """A data file that other import options might open."""
 
     @classmethod
     def of(cls, error: BaseException, unread_file: Path | None = None) -> "Problem":
-        """A user's mistake as it is worded; anything else is also logged."""
+        """A UserError keeps its message. Any other error is also logged."""
         if isinstance(error, UserError):
             return cls(str(error), unread_file=unread_file)
         if isinstance(error, MemoryError):

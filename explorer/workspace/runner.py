@@ -1,4 +1,4 @@
-"""When a tab's work runs: live after each tweak while that is quick, and otherwise at Start."""
+"""Deciding when a tab runs its scheme: after each change if that is quick, and otherwise at Start."""
 
 import itertools
 from collections.abc import Callable, Sequence
@@ -19,8 +19,8 @@ from explorer.workspace.throttle import Throttle
 
 LONGEST_LIVE_RUN = 2.0
 """Seconds."""
-MOST_CELLS_RUN_UNASKED = 1_500_000
-"""With more, a scheme is not run live until Start has shown that it is quick."""
+MAX_LIVE_CELLS = 1_500_000
+"""With more cells, a scheme runs live only after a run from Start has shown that it is quick."""
 
 
 class Notice(NamedTuple):
@@ -32,10 +32,10 @@ class Notice(NamedTuple):
 class _Request:
     setup: Setup
     ticket: int
-    """A result is shown only if nothing with a later ticket has been."""
+    """Requests are numbered in order. A result is shown only if no later one has been shown."""
     keep: bool
     left_out: list[str] | None = None
-    """If it is one of many, the names of those that did not suit the data."""
+    """For "Try all learners": the names of the schemes that did not suit the data."""
     stopwatch: Stopwatch | None = None
 
 
@@ -57,42 +57,42 @@ class Runner(Generic[Result]):
         self.settings = settings
         self.live = Observed(True)
         self.notice = Observed(Notice())
-        """Why there is no result for the settings as they stand."""
+        """Why the current settings have no result."""
         self._jobs, self._document, self._problem, self.perform = jobs, document, problem, perform
-        self._live_lane, self._kept_lane = object(), object()
-        self._trying_lane, self._throttle = object(), Throttle(jobs)
-        self._claimed_lanes: list[object] = []
+        self._live_queue, self._kept_queue = object(), object()
+        self._trying_queue, self._throttle = object(), Throttle(jobs)
+        self._claimed_queues: list[object] = []
         self._tickets = itertools.count(1)
         self._shown_ticket = 0
         self._live_request: _Request | None = None
-        self._answered: Setup | None = None
+        self._last_followed: Setup | None = None
         self._is_restoring = False
         self._seconds: dict[tuple[type, ...], float] = {}
         self._source = document.value.source if document.value else None
-        document.watch(self._leave_old_data)
+        document.watch(self._reset_for_new_data)
 
     @property
     def setup(self) -> Setup | None:
-        """The open data and the settings as they stand."""
+        """The open data and the current settings."""
         scheme, *conditions = (setting.value for setting in self.settings)
         return Setup.of(self._document.value, scheme, tuple(conditions)) if self._document.value else None
 
     @property
     def is_busy(self) -> bool:
-        return any(map(self._jobs.is_busy, self._lanes))
+        return any(map(self._jobs.is_busy, self._queues))
 
     @property
-    def _lanes(self) -> list[object]:
-        return [self._live_lane, self._kept_lane, self._throttle, self._trying_lane, *self._claimed_lanes]
+    def _queues(self) -> list[object]:
+        return [self._live_queue, self._kept_queue, self._throttle, self._trying_queue, *self._claimed_queues]
 
     def follow_settings(self) -> None:
-        """Call after any change to the settings or the data, while someone is looking."""
+        """Call this after any change to the settings or the data, while the tab is visible."""
         setup = self.setup
-        if setup is None or setup == self._answered or self._is_restoring:
+        if setup is None or setup == self._last_followed or self._is_restoring:
             return
-        if self._lets_live_run_finish(setup):
+        if self._waits_for_live_run(setup):
             return
-        self._answered = setup
+        self._last_followed = setup
         self._drop_live_run()
         if known := self.history.find(setup):
             self._display(known)
@@ -102,19 +102,19 @@ class Runner(Generic[Result]):
             self.notice.set(Notice(f"{reason}, so Live waits for Start."))
         else:
             self._throttle.job_started()
-            self._live_request = self._submit(self._live_lane, _Request(setup, next(self._tickets), False))
+            self._live_request = self._submit(self._live_queue, _Request(setup, next(self._tickets), False))
 
     def set_live(self, live: bool) -> None:
         self.live.set(live)
-        self._answered = None
+        self._last_followed = None
         self.follow_settings()
 
     def start(self) -> None:
-        """Keep the result of the settings as they stand, which a live run may already have found."""
-        setup, live = self.setup, self.history.provisional
+        """Keep a result for the current settings. A live run is reused if there is one."""
+        setup, live = self.setup, self.history.live_entry
         if setup is None:
             return
-        self._answered = setup
+        self._last_followed = setup
         if self._live_request and self._live_request.setup == setup and not self._live_request.keep:
             self._live_request.keep = True
             return
@@ -122,19 +122,19 @@ class Runner(Generic[Result]):
         if live and live.setup == setup:
             self.add(live)
         else:
-            self._submit(self._kept_lane, _Request(setup, next(self._tickets), True))
+            self._submit(self._kept_queue, _Request(setup, next(self._tickets), True))
 
     def try_each(self, schemes: Sequence[Configurable]) -> None:
         """Keep a result for each scheme that suits the data and has none yet. The views stay as they are."""
         if setup := self.setup:
-            self._jobs.drop(self._trying_lane)
+            self._jobs.drop(self._trying_queue)
             kept, left_out = [entry.setup for entry in self.history.kept], list[str]()
             for each in map(setup.with_scheme, schemes):
                 if each not in kept:
-                    self._submit(self._trying_lane, _Request(each, 0, True, left_out))
+                    self._submit(self._trying_queue, _Request(each, 0, True, left_out))
 
     def stop(self) -> None:
-        self._jobs.stop(*self._lanes)
+        self._jobs.stop(*self._queues)
 
     def add(self, entry: Entry[Result]) -> None:
         """Keep and show a result that is ready."""
@@ -143,30 +143,30 @@ class Runner(Generic[Result]):
         self.history.keep(entry, True)
 
     def show(self, entry: Entry[Result]) -> None:
-        """Bring back a result and, if it is of the open data, its settings."""
+        """Show an earlier result. If it is of the open data, restore its settings too."""
         self._drop_live_run()
         if entry.setup and entry.setup.source is self._source:
-            self._set_quietly((entry.setup.scheme, *entry.setup.conditions))
-        self._answered = self.setup
+            self._set_without_running((entry.setup.scheme, *entry.setup.conditions))
+        self._last_followed = self.setup
         self._display(entry)
 
     def restore(
         self, values: Sequence[Configurable], kept: Sequence[Entry[Result]], shown: int | None
     ) -> None:
-        """Take up saved work in place of all that is here or running. `shown` is an entry's number."""
+        """Replace all results, settings and running jobs with saved ones. `shown` is an entry's number."""
         self._drop_live_run()
-        self._jobs.drop(*self._lanes)
+        self._jobs.drop(*self._queues)
         self.history.start_from(kept)
-        self._set_quietly(values)
-        self._answered = None
+        self._set_without_running(values)
+        self._last_followed = None
         if entry := next((entry for entry in kept if entry.number == shown), None):
-            self._answered = self.setup
+            self._last_followed = self.setup
             self._display(entry)
-        # A copy counts as a change, which whoever is looking answers with `follow_settings`.
+        # Setting a copy counts as a change, so a visible tab calls `follow_settings`.
         self.settings[0].set(values[0].replace())
 
-    def _set_quietly(self, values: Sequence[Configurable]) -> None:
-        """So that nothing runs on some of the new settings and some of the old."""
+    def _set_without_running(self, values: Sequence[Configurable]) -> None:
+        """Set all the settings without running, so that no run mixes old and new values."""
         self._is_restoring = True
         for setting, value in zip(self.settings, values, strict=True):
             setting.set(value)
@@ -177,8 +177,8 @@ class Runner(Generic[Result]):
         self.notice.set(Notice())
         self.history.shown.set(entry)
 
-    def _lets_live_run_finish(self, setup: Setup) -> bool:
-        """A young one may, or a steady drag would never see a result. The settings are followed after it."""
+    def _waits_for_live_run(self, setup: Setup) -> bool:
+        """Whether to wait for a live run that has just started. Otherwise a drag shows no results."""
         request = self._live_request
         if request is None or request.keep or _kind(request.setup) != _kind(setup):
             return False
@@ -188,10 +188,10 @@ class Runner(Generic[Result]):
         seconds = self._seconds.get(_kind(setup))
         if seconds is None:
             cells = len(setup.source) * len(setup.source.attributes)
-            return "The data is large" if cells > MOST_CELLS_RUN_UNASKED else ""
+            return "The data is large" if cells > MAX_LIVE_CELLS else ""
         return f"A run takes over {LONGEST_LIVE_RUN:g} seconds" if seconds > LONGEST_LIVE_RUN else ""
 
-    def _submit(self, lane: object, request: _Request) -> _Request:
+    def _submit(self, queue: object, request: _Request) -> _Request:
         setup = request.setup
         alike = (e for e in self.history.entries.value if e.setup and e.setup.differs_only_in_scheme(setup))
         earlier = None if request.keep else next((entry.result for entry in reversed(list(alike))), None)
@@ -201,8 +201,8 @@ class Runner(Generic[Result]):
             return Entry(self.perform(setup, earlier, progress), setup, stopwatch.seconds)
 
         self.notice.set(Notice())
-        self._jobs.queue(
-            lane,
+        self._jobs.submit(
+            queue,
             f"Running {setup.scheme.scheme_name()}",
             work,
             lambda entry: self._finish(request, entry),
@@ -211,17 +211,17 @@ class Runner(Generic[Result]):
         return request
 
     def _drop_live_run(self) -> None:
-        """One that Start has claimed runs on. One that has run long shows that its like are slow."""
+        """Cancel the live run, unless Start has claimed it. If it was slow, remember its time."""
         request, self._live_request = self._live_request, None
         self._throttle.reset()
         if request is None:
             return
         if request.keep:
-            self._claimed_lanes = [*filter(self._jobs.is_busy, self._claimed_lanes), self._live_lane]
-            self._live_lane = object()
+            self._claimed_queues = [*filter(self._jobs.is_busy, self._claimed_queues), self._live_queue]
+            self._live_queue = object()
         elif request.stopwatch and request.stopwatch.seconds > LONGEST_LIVE_RUN and not is_compiling():
             self._seconds[_kind(request.setup)] = request.stopwatch.seconds
-        self._jobs.drop(self._live_lane)
+        self._jobs.drop(self._live_queue)
 
     def _finish(self, request: _Request, entry: Entry[Result]) -> None:
         is_open = request.setup.source is self._source
@@ -231,7 +231,7 @@ class Runner(Generic[Result]):
         if request.keep:
             self.history.keep(entry, is_newest or (is_open and self.history.shown.value is None))
         elif is_newest:
-            self.history.offer(entry)
+            self.history.show_live(entry)
         if self._live_request is None:
             self._throttle.release()
 
@@ -246,29 +246,29 @@ class Runner(Generic[Result]):
             problem = Problem.of(error)
             is_newest = self._settle(request)
             if is_newest:
-                self.history.remove(self.history.provisional)
+                self.history.remove(self.history.live_entry)
                 self.history.shown.set(None)
                 self.notice.set(Notice(problem.message, True))
             if problem.details or not is_newest:
                 self._problem.set(problem)
 
     def _settle(self, request: _Request) -> bool:
-        """Whether the request's outcome is to be shown."""
+        """Mark the request as finished, and return whether its result should be shown."""
         if request is self._live_request:
             self._live_request = None
         is_newest = request.ticket > self._shown_ticket
         self._shown_ticket = max(self._shown_ticket, request.ticket)
         return is_newest
 
-    def _leave_old_data(self) -> None:
-        """Kept runs finish and stay in the history, but none is shown until it is asked for."""
+    def _reset_for_new_data(self) -> None:
+        """When other data is opened, kept runs finish and stay in the history, but none is shown."""
         source = self._document.value.source if self._document.value else None
         if source is not self._source:
             self._drop_live_run()
-            self._source, self._answered, self._shown_ticket = source, None, next(self._tickets)
+            self._source, self._last_followed, self._shown_ticket = source, None, next(self._tickets)
             self._seconds.clear()
             self.notice.set(Notice())
-            self.history.remove(self.history.provisional)
+            self.history.remove(self.history.live_entry)
             self.history.chosen.set(())
             shown = self.history.shown.value
             self.history.shown.set(None if shown and shown.setup else shown)

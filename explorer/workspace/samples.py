@@ -16,7 +16,7 @@ class Sample(NamedTuple):
 
 
 def samples() -> list[Sample]:
-    """The ones that courses begin with, then the rest by name."""
+    """The samples that courses begin with, followed by the rest in order of name."""
     paths = resource("samples").glob("*.arff*")
     found = [Sample(path.name.partition(".arff")[0], _about(path), path) for path in paths]
     return sorted(found, key=lambda s: (_FIRST.index(s.name) if s.name in _FIRST else len(_FIRST), s.name))

@@ -8,14 +8,14 @@ from explorer.core.system.files import replacing
 from explorer.workspace.jobs import Job, Jobs
 
 SAVING = "saving"
-"""The lane for every job that writes a file. The window waits for it before closing."""
+"""The queue for every job that writes a file. The window waits for it before closing."""
 
 
 def queue_saving(
     jobs: Jobs, path: Path, write: Callable[[Progress], None], done: Callable[[], None] = lambda: None
 ) -> Job:
-    """`write` runs on a worker. The status bar knows such a job by its title."""
-    return jobs.queue(SAVING, f"Saving {path.name}", write, lambda _: done())
+    """`write` runs on a worker. The status bar recognises the job by its title."""
+    return jobs.submit(SAVING, f"Saving {path.name}", write, lambda _: done())
 
 
 def save_text(jobs: Jobs, path: Path, compose: Callable[[Progress], str]) -> Job:

@@ -1,4 +1,4 @@
-"""All that the tabs share. They follow these values and never talk to each other."""
+"""The values that the tabs share. Tabs watch these values and never call each other."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -9,8 +9,6 @@ from explorer.evaluation.run import Run
 from explorer.learners.base import Learner, Model
 from explorer.learners.registry import LEARNERS
 from explorer.learners.trees.user_tree import UserTree
-from explorer.learners.wrappers.least_cost import LeastCostModel
-from explorer.learners.wrappers.pipeline_model import PipelineModel
 from explorer.workspace.document import Document
 from explorer.workspace.jobs import Deliver, Jobs
 from explorer.workspace.observed import Observed
@@ -26,11 +24,7 @@ class OpenedModel(NamedTuple):
 
     @property
     def core_model(self) -> Model:
-        model = self.model.model if isinstance(self.model, LeastCostModel) else self.model
-        core = model.inner if isinstance(model, PipelineModel) else model
-        if isinstance(self.model, LeastCostModel):
-            return self.model if core is model else LeastCostModel(core.schema, core, self.model.matrix)
-        return core
+        return self.model.split_recipe()[1]
 
 
 class SharedState:
@@ -42,7 +36,7 @@ class SharedState:
         self.selection = Observed(Selection())
         """Rows of the open data. A run on other data must neither show it nor set it: see `is_open`."""
         self.learner: Observed[Learner] = Observed(LEARNERS.parse("J48"))
-        """As the Classify tab's form has it. Setting it sets the form."""
+        """The learner in the Classify tab's form. Setting it updates the form."""
         self.run: Observed[Run | None] = Observed(None)
         """The run whose views are shown."""
         self.stage: Observed[int | None] = Observed(None)

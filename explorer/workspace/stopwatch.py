@@ -1,4 +1,4 @@
-"""Timing work as it will run from now on: without the wait for kernels that are compiled or loaded once."""
+"""Timing a job, without the time that is spent once on compiling or loading kernels."""
 
 import time
 

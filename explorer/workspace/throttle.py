@@ -27,7 +27,7 @@ class Throttle:
         self.postponed = action
         if not self._jobs.is_busy(self):
             wait = partial(wait_until, self._deadline)
-            self._jobs.queue(self, "Waiting", wait, lambda _: self.release(), lambda _: self.reset())
+            self._jobs.submit(self, "Waiting", wait, lambda _: self.release(), lambda _: self.reset())
         return True
 
     def release(self) -> None:

@@ -24,7 +24,7 @@ def app(qapp, qtbot, tmp_path, monkeypatch):
     driver = Driver(qtbot, monkeypatch)
     gc.freeze()  # so that the collection below looks only at what the test made
     yield driver
-    has_stopped = driver.workspace.jobs.close(patience=120)
+    has_stopped = driver.workspace.jobs.close(timeout=120)
     driver.window.hide()
     driver.window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)

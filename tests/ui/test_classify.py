@@ -68,7 +68,7 @@ def test_stop_ends_a_long_run(app):
     app.click(tab.settings.start, settle=False)
     app.qtbot.waitUntil(tab.settings.stop.isEnabled)
     app.click(tab.settings.stop)
-    assert app.workspace.jobs.close(patience=60)
+    assert app.workspace.jobs.close(timeout=60)
     assert (tab.settings.notice.text(), app.workspace.classifying.history.kept) == ("Stopped.", [])
 
 
@@ -146,7 +146,7 @@ def test_a_chosen_run_comes_back_with_its_settings_or_as_one_of_other_data(app):
     app.workspace.document.add_step(FILTERS.parse("Normalize"))
     app.settle()
     click_row(app, tab.runs.table, 0)
-    assert "another recipe" in tab.headline.warning.text()
+    assert "a different recipe" in tab.headline.warning.text()
     app.workspace.document.undo()
     app.settle()
     app.open_sample("vote")

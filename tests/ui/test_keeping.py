@@ -82,27 +82,27 @@ def test_the_open_dialog_offers_data_models_and_workspaces(app, monkeypatch):
 
 def test_abandoned_work_is_offered_and_restored(app, qtbot, tmp_path, monkeypatch):
     monkeypatch.setattr(recovery, "DELAY", 0)
-    keeping, place = app.bench.keeping, tmp_path / "recovery"
+    prompts, place = app.bench.prompts, tmp_path / "recovery"
 
     def settle():
         app.settle()
-        qtbot.waitUntil(lambda: not keeping.recovery.jobs.active.value)
+        qtbot.waitUntil(lambda: not prompts.recovery.jobs.active.value)
 
-    keeping.start_recovery(place)
+    prompts.start_recovery(place)
     remove_outlook(app)
     settle()
     (folder,) = place.glob("*/")
     shutil.copytree(folder, place / "crashed")
-    keeping.close()
+    prompts.close()
     app.open_sample("iris")
     answer(app, Choice.Discard)
-    keeping.start_recovery(place)
+    prompts.start_recovery(place)
     settle()
-    assert "with 1 step" in app.window.offer.message.text()
+    assert "with 1 step" in app.window.recovery_banner.message.text()
     app.click("Restore")
     settle()
     assert len(app.workspace.document.value.data.attributes) == 4
-    assert not app.window.offer.isVisible()
+    assert not app.window.recovery_banner.isVisible()
     app.window.close()
     answer(app, Choice.Discard)
     assert list(place.iterdir()) == []
@@ -111,7 +111,7 @@ def test_abandoned_work_is_offered_and_restored(app, qtbot, tmp_path, monkeypatc
 def runs_in(path):
     desk = Desk()
     desk.reopen(path)
-    return [entry.result.title for entry in desk.keeper.work.runs]
+    return [entry.result.title for entry in desk.files.work.runs]
 
 
 def test_other_data_is_saved_only_by_choice_and_its_runs_are_not_lost_unasked(app, tmp_path):
@@ -163,7 +163,7 @@ def test_a_workspace_that_another_window_has_changed_is_asked_about(app, tmp_pat
         "Replace": {"work.fantail": ["J48 on iris"]},
         "Cancel": {"work.fantail": ["ZeroR on iris"]},
     }[choice]
-    assert app.bench.keeping.keeper.has_unsaved_work == (choice == "Cancel")
+    assert app.bench.prompts.files.has_unsaved_work == (choice == "Cancel")
 
 
 def test_a_copy_for_sharing_is_described_and_then_saved(app, tmp_path):
@@ -175,7 +175,7 @@ def test_a_copy_for_sharing_is_described_and_then_saved(app, tmp_path):
     assert questions(app) == ["It holds 14 rows of temperature, humidity, windy, play, and 1 run."]
     app.click("Save the copy…")
     assert len(runs_in(path)) == 1 and b"outlook" not in unzipped(path)
-    assert app.bench.keeping.keeper.has_unsaved_work
+    assert app.bench.prompts.files.has_unsaved_work
 
 
 @pytest.mark.parametrize("tab", ["Classify", "Cluster"])

@@ -40,7 +40,7 @@ class Window(app.Window):
 
 app.Window = Window
 import explorer.workspace.startup.warm_up
-explorer.workspace.startup.warm_up.start_helpers = lambda: None
+explorer.workspace.startup.warm_up.start_workers = lambda: None
 app.main([])
 """
 

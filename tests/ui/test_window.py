@@ -102,7 +102,7 @@ def test_long_work_shows_its_progress_and_stops(app, qtbot):
         finally:
             ended.set()
 
-    app.workspace.jobs.queue("test", "Counting", work, pytest.fail)
+    app.workspace.jobs.submit("test", "Counting", work, pytest.fail)
     activity = app.bench.activity
     qtbot.waitUntil(lambda: activity.stop.isVisible() and activity.bar.value() == 500)
     assert activity.text.text() == "Counting…"
@@ -111,7 +111,7 @@ def test_long_work_shows_its_progress_and_stops(app, qtbot):
 
 
 def test_a_fault_in_a_job_is_shown_with_details_and_the_window_goes_on(app):
-    app.workspace.jobs.queue("test", "Dividing", lambda progress: 1 / 0, pytest.fail)
+    app.workspace.jobs.submit("test", "Dividing", lambda progress: 1 / 0, pytest.fail)
     app.settle()
     app.click("Copy details")
     assert "ZeroDivisionError" in QGuiApplication.clipboard().text() == app.faults.pop()
@@ -137,7 +137,7 @@ def test_the_window_shows_before_numpy_loads_and_exits_cleanly_in_mid_run(tmp_pa
                 data = explorer.load({str(sample_path("soybean"))!r})
                 window.bridge.deliver(lambda: QTimer.singleShot(200, window.close))
                 explorer.learner("RandomForest -I 100000").fit(data, progress)
-            window.workbench.workspace.jobs.queue("test", "", work, print)
+            window.workbench.workspace.jobs.submit("test", "", work, print)
 
         Window.show, Window.starting_work = show, starting_work
         main([])

@@ -9,7 +9,7 @@ from explorer.core.system.files import resource
 from explorer.evaluation.clustering.run import ClusterRun, Ignored
 from explorer.filters.registry import FILTERS
 from explorer.presentation.reports.clustering import cluster_report
-from explorer.workspace.session.files import Keeper
+from explorer.workspace.session.files import SessionFiles
 from explorer.workspace.shared_state import OpenedModel
 from explorer.workspace.workspace import Workspace
 
@@ -18,7 +18,7 @@ class Desk:
     def __init__(self):
         self.mail = queue.SimpleQueue()
         self.workspace = Workspace(self.mail.put)
-        self.document, self.keeper = self.workspace.document, Keeper(self.workspace)
+        self.document, self.files = self.workspace.document, SessionFiles(self.workspace)
 
     def settle(self, *other_jobs):
         while any(jobs.active.value for jobs in (self.workspace.jobs, *other_jobs)):
@@ -35,7 +35,7 @@ class Desk:
         self.settle()
 
     def run(self, tab, spec, *conditions):
-        runner = self.keeper.tabs[tab].runner
+        runner = self.files.tabs[tab].runner
         for setting, value in zip(runner.settings, (explorer.learner(spec), *conditions), strict=False):
             setting.set(value)
         runner.start()
@@ -44,11 +44,11 @@ class Desk:
 
     def save(self, path):
         """With the runs on other data too."""
-        self.keeper.save(path, others=self.keeper.work.others)
+        self.files.save(path, others=self.files.work.others)
         self.settle()
 
     def reopen(self, path):
-        self.keeper.open(path)
+        self.files.open(path)
         self.settle()
 
     @property
@@ -59,7 +59,7 @@ class Desk:
 
     def account(self):
         """All the work, as plain values."""
-        now, tabs = self.document.value, self.keeper.work.tabs
+        now, tabs = self.document.value, self.files.work.tabs
         return {
             "data": now.data.to_pandas().to_csv(lineterminator="\n"),
             "recipes": [str(recipe) for recipe in (*now.earlier, now.recipe, *now.later)],

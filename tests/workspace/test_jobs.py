@@ -23,7 +23,7 @@ class Desk:
 def desk():
     made = Desk()
     yield made
-    assert made.jobs.close(patience=20)
+    assert made.jobs.close(timeout=20)
 
 
 def until_stopped(started):
@@ -36,9 +36,9 @@ def until_stopped(started):
 
 
 def test_a_result_already_on_its_way_is_dropped_when_overtaken(desk):
-    desk.jobs.latest("lane", "", lambda progress: "old", desk.heard.append)
+    desk.jobs.latest("queue", "", lambda progress: "old", desk.heard.append)
     stale = desk.posted.get(timeout=20)
-    desk.jobs.latest("lane", "", lambda progress: "new", desk.heard.append)
+    desk.jobs.latest("queue", "", lambda progress: "new", desk.heard.append)
     desk.finish()
     stale()
     assert desk.heard == ["new"]
@@ -46,25 +46,25 @@ def test_a_result_already_on_its_way_is_dropped_when_overtaken(desk):
 
 def test_newer_work_stops_the_older(desk):
     started = threading.Event()
-    desk.jobs.latest("lane", "", until_stopped(started), desk.heard.append, desk.heard.append)
+    desk.jobs.latest("queue", "", until_stopped(started), desk.heard.append, desk.heard.append)
     assert started.wait(20)
-    desk.jobs.latest("lane", "", lambda progress: "new", desk.heard.append)
+    desk.jobs.latest("queue", "", lambda progress: "new", desk.heard.append)
     desk.finish()
     assert desk.heard == ["new"]
 
 
 def test_queued_jobs_all_run_in_turn_even_after_a_failure(desk):
     for divisor in (1, 0, 2):
-        desk.jobs.queue("lane", "", lambda progress, divisor=divisor: 2 / divisor, desk.heard.append)
+        desk.jobs.submit("queue", "", lambda progress, divisor=divisor: 2 / divisor, desk.heard.append)
     desk.finish()
     assert [desk.heard[0], type(desk.heard[1]), desk.heard[2]] == [2, ZeroDivisionError, 1]
 
 
 def test_stop_ends_running_and_waiting_work_and_says_so(desk):
     started = threading.Event()
-    desk.jobs.queue("lane", "", until_stopped(started), desk.heard.append, desk.heard.append)
-    desk.jobs.queue("lane", "", desk.heard.append, desk.heard.append, desk.heard.append)
+    desk.jobs.submit("queue", "", until_stopped(started), desk.heard.append, desk.heard.append)
+    desk.jobs.submit("queue", "", desk.heard.append, desk.heard.append, desk.heard.append)
     assert started.wait(20)
     desk.jobs.stop()
-    assert desk.jobs.close(patience=20)
+    assert desk.jobs.close(timeout=20)
     assert [type(each) for each in desk.heard] == [Cancelled, Cancelled]

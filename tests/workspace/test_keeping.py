@@ -43,7 +43,7 @@ def test_all_the_work_comes_back_without_its_files(busy, saved):
     desk.reopen(saved)
     assert desk.problem is None
     assert desk.account() == busy.account()
-    assert not desk.keeper.has_unsaved_work
+    assert not desk.files.has_unsaved_work
     old, new = busy.workspace.run.value, desk.workspace.run.value
     assert np.array_equal(new.model.predict_proba(new.test_data), old.predictions.distribution)
     entries = desk.workspace.classifying.history.kept
@@ -96,18 +96,18 @@ def test_only_edits_and_kept_runs_count_as_unsaved(tmp_path):
     desk.open(sample_path("iris"))
     desk.workspace.classifying.runner.follow_settings()
     desk.settle()
-    assert desk.workspace.run.value and not desk.keeper.has_unsaved_work
+    assert desk.workspace.run.value and not desk.files.has_unsaved_work
     desk.run("Classify", "ZeroR")
-    assert desk.keeper.has_unsaved_work
+    assert desk.files.has_unsaved_work
     desk.save(tmp_path / "work")
-    assert not desk.keeper.has_unsaved_work and desk.keeper.path == tmp_path / "work"
+    assert not desk.files.has_unsaved_work and desk.files.path == tmp_path / "work"
     desk.open(sample_path("glass"))
-    assert not desk.keeper.has_unsaved_work and desk.keeper.path is None
+    assert not desk.files.has_unsaved_work and desk.files.path is None
 
 
 def test_saving_when_asked_while_opening_the_same_file_keeps_the_newer_work(tmp_path):
     desk, path = Desk(), tmp_path / "work"
-    desk.keeper.before_discarding = lambda proceed: desk.keeper.save(path, proceed)
+    desk.files.before_discarding = lambda proceed: desk.files.save(path, proceed)
     desk.open(sample_path("iris"))
     desk.save(path)
     desk.add("Normalize")
@@ -117,11 +117,11 @@ def test_saving_when_asked_while_opening_the_same_file_keeps_the_newer_work(tmp_
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_damaged_workspace_is_refused_or_safe(saved):
-    members, chance, refused, keeper = members_of(saved), random.Random(0), 0, Desk().keeper
+    members, chance, refused, files = members_of(saved), random.Random(0), 0, Desk().files
     for _ in range(60):
         rewrite(saved, damaged(members, chance))
         try:
-            work = keeper.read(saved, Progress())
+            work = files.read(saved, Progress())
         except explorer.DataError as error:
             assert str(error).startswith("work.fantail: ")
             refused += 1
@@ -178,7 +178,7 @@ signal.signal(signal.SIGXFSZ, getattr(signal, sys.argv[3]))
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
 desk.save(pathlib.Path(sys.argv[2]))
-print(desk.problem, desk.keeper.path)
+print(desk.problem, desk.files.path)
 """
 
 
@@ -200,7 +200,7 @@ class Launch(Desk):
     def __init__(self, place, locks):
         super().__init__()
         self._locks, self._held = locks, set()
-        self.recovery = Recovery(self.keeper, self.mail.put, place, self._lock)
+        self.recovery = Recovery(self.files, self.mail.put, place, self._lock)
         self.settle()
 
     def _lock(self, path):
@@ -227,26 +227,26 @@ def launch(tmp_path, monkeypatch):
 def test_work_is_offered_after_a_crash_until_it_is_safe_again(launch, busy, saved, tmp_path):
     first = launch()
     first.reopen(saved)
-    assert launch().recovery.offer.value is None, "its window is still open"
+    assert launch().recovery.abandoned.value is None, "its window is still open"
     first.crash()
     second = launch()
-    assert second.recovery.offer.value.description == "iris, with 2 steps and 7 runs"
-    assert launch().recovery.offer.value is None, "another window is offering it"
-    second.recovery.put_off()
+    assert second.recovery.abandoned.value.description == "iris, with 2 steps and 7 runs"
+    assert launch().recovery.abandoned.value is None, "another window is offering it"
+    second.recovery.postpone()
     second.recovery.close()
     for _ in range(2):
         later = launch()
         later.recovery.restore()
         later.settle()
         assert later.account() == busy.account()
-        assert later.keeper.has_unsaved_work
+        assert later.files.has_unsaved_work
         (folder,) = (tmp_path / "recovery").iterdir()
         assert os.name == "nt" or folder.stat().st_mode & 0o077 == 0
         later.crash()
     last = launch()
     last.recovery.discard()
     last.settle()
-    assert last.recovery.offer.value is None and not folder.exists()
+    assert last.recovery.abandoned.value is None and not folder.exists()
 
 
 def test_a_change_writes_no_data_again_and_closing_leaves_nothing(launch, tmp_path):
@@ -271,11 +271,11 @@ def test_a_copy_that_fails_is_told_of_once_and_tried_again(launch, tmp_path):
     (tmp_path / "recovery").touch()
     window = launch()
     window.open(sample_path("iris"))
-    trouble = window.recovery.trouble.value
-    assert "save it yourself" in trouble.message and not trouble.details
+    problem = window.recovery.problem.value
+    assert "save it yourself" in problem.message and not problem.details
     window.add("Normalize")
-    assert window.recovery.trouble.value is trouble
+    assert window.recovery.problem.value is problem
     (tmp_path / "recovery").unlink()
     window.add("Discretize")
     window.crash()
-    assert launch().recovery.offer.value.description == "iris, with 2 steps"
+    assert launch().recovery.abandoned.value.description == "iris, with 2 steps"

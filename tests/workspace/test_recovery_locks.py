@@ -20,7 +20,7 @@ def launch(tmp_path, monkeypatch):
 
     def launch(lock=lock_file):
         desk = Desk()
-        desk.recovery = Recovery(desk.keeper, desk.mail.put, tmp_path, lock)
+        desk.recovery = Recovery(desk.files, desk.mail.put, tmp_path, lock)
         desk.settle(desk.recovery.jobs)
         return desk
 
@@ -49,13 +49,13 @@ def let_time_pass(folder):
 def test_work_is_offered_whatever_its_lock_file_holds(window, launch, tmp_path, left_in_lock):
     shutil.copytree(next(tmp_path.glob("*/")), tmp_path / "crashed")
     (tmp_path / "crashed.lock").write_text(left_in_lock)
-    assert launch().recovery.offer.value.folder.path == tmp_path / "crashed"
+    assert launch().recovery.abandoned.value.folder.path == tmp_path / "crashed"
 
 
 def test_an_open_window_is_not_offered_even_if_it_is_silent(window, launch, tmp_path, monkeypatch):
     monkeypatch.setattr(recovering, "_computer_name", lambda: b"another-computer")
     let_time_pass(next(tmp_path.glob("*/")))
-    assert launch().recovery.offer.value is None
+    assert launch().recovery.abandoned.value is None
 
 
 def test_where_locks_are_not_shared_work_is_offered_once_it_is_silent(window, launch, tmp_path, monkeypatch):
@@ -65,10 +65,10 @@ def test_where_locks_are_not_shared_work_is_offered_once_it_is_silent(window, la
     monkeypatch.setattr(recovering, "_computer_name", lambda: b"another-computer")
     elsewhere = launch(lambda path: lambda: None)
     beat(elsewhere)
-    assert elsewhere.recovery.offer.value is None
+    assert elsewhere.recovery.abandoned.value is None
     let_time_pass(folder)
     beat(elsewhere)
-    assert elsewhere.recovery.offer.value.description == "iris"
+    assert elsewhere.recovery.abandoned.value.description == "iris"
 
 
 def test_a_lock_ends_with_its_process(tmp_path):

@@ -113,9 +113,9 @@ def test_a_run_that_a_save_takes_out_of_its_file_is_unsaved_again(path, tmp_path
     desk.run("Classify", "ZeroR")
     desk.save(tmp_path / "work")
     desk.open(path)
-    desk.keeper.save(tmp_path / "work")
+    desk.files.save(tmp_path / "work")
     desk.settle()
-    assert desk.keeper.unsaved_runs == 1
+    assert desk.files.unsaved_runs == 1
 
 
 def test_saving_the_data_does_not_save_the_recipe(path, tmp_path):
@@ -133,7 +133,7 @@ def test_a_changed_test_file_or_a_lost_data_file_is_noticed_in_a_reopened_worksp
     desk.run("Classify", "ZeroR", explorer.SuppliedTest(str(test)))
     desk.save(tmp_path / "work")
     desk.reopen(tmp_path / "work")
-    (entry,) = desk.keeper.work.runs
+    (entry,) = desk.files.work.runs
     check_files(entry, Progress())
     test.write_text(TEXT.replace(",n\n", ",y\n", 1))
     path.unlink()

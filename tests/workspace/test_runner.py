@@ -69,7 +69,7 @@ class Rig:
 def rig():
     made = Rig()
     yield made
-    assert made.workspace.jobs.close(patience=20)
+    assert made.workspace.jobs.close(timeout=20)
 
 
 def test_live_results_share_one_row_and_start_keeps_it_without_running_again(rig):
@@ -133,7 +133,7 @@ def test_after_a_slow_run_live_waits_for_start_and_says_so(rig, monkeypatch):
 
 
 def test_large_data_is_not_run_unasked_until_start_shows_that_it_is_quick(rig, monkeypatch):
-    monkeypatch.setattr(runner_module, "MOST_CELLS_RUN_UNASKED", 10)
+    monkeypatch.setattr(runner_module, "MAX_LIVE_CELLS", 10)
     rig.tweak("OneR")
     assert not rig.runner.is_busy
     rig.runner.start()
@@ -157,7 +157,7 @@ def test_stop_ends_running_and_queued_work(rig):
     rig.runner.start()
     rig.runner.try_each([explorer.learner("OneR")])
     rig.runner.stop()
-    assert rig.workspace.jobs.close(patience=20)
+    assert rig.workspace.jobs.close(timeout=20)
     assert (rig.listed, rig.runner.notice.value.text) == ([], "Stopped.")
     assert "OneR" not in rig.ran
 
@@ -177,7 +177,7 @@ def test_a_thousand_tweaks_leave_one_result_in_memory(rig):
         for rows in range(1000):
             rig.tweak(f"J48 -M {rows + 1}")
             rig.settle()
-        assert rig.workspace.jobs.close(patience=20)
+        assert rig.workspace.jobs.close(timeout=20)
         assert [result.spec for result in alive] == ["J48 -M 1000"]
     finally:
         gc.enable()

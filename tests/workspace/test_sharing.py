@@ -50,10 +50,10 @@ def desk(folder):
 def share(desk, path):
     """The copy as another window opens it, and what its owner was told."""
     copies = []
-    desk.keeper.make_shared_copy(copies.append)
+    desk.files.make_shared_copy(copies.append)
     desk.settle()
     assert desk.problem is None
-    desk.keeper.save_shared_copy(copies[0], path)
+    desk.files.save_shared_copy(copies[0], path)
     desk.settle()
     other = Desk()
     other.reopen(path)
@@ -76,7 +76,7 @@ def figures(desk):
             return str(result.headline), np.round(result.predictions.distribution, 9).tolist()
         return str(getattr(result, "model", result))
 
-    tabs = desk.keeper.work.tabs
+    tabs = desk.files.work.tabs
     return {(title, entry.name): of(entry.result) for title, tab in tabs.items() for entry in tab.entries}
 
 
@@ -168,7 +168,7 @@ def test_with_no_steps_every_report_is_the_same(tmp_path):
     other, _ = share(desk, tmp_path / "copy")
 
     def reports(desk):
-        texts = "\n".join(text_of(entry.result) for entry in desk.keeper.work.runs)
+        texts = "\n".join(text_of(entry.result) for entry in desk.files.work.runs)
         return [line for line in texts.splitlines() if not line.startswith("Time taken")]
 
     assert reports(other) == reports(desk)
@@ -177,7 +177,7 @@ def test_with_no_steps_every_report_is_the_same(tmp_path):
 def test_the_copy_never_replaces_the_workspace(desk, tmp_path):
     desk.save(path := tmp_path / "work")
     before = path.read_bytes()
-    desk.keeper.make_shared_copy(lambda copy: desk.keeper.save_shared_copy(copy, path))
+    desk.files.make_shared_copy(lambda copy: desk.files.save_shared_copy(copy, path))
     desk.settle()
     assert "another name" in desk.problem and path.read_bytes() == before
 

@@ -15,21 +15,21 @@ def started(tmp_path, monkeypatch):
         monkeypatch.setattr(f"{module}.cache_receipt", lambda: tmp_path / "done")
     monkeypatch.setattr("explorer.cli.warm_up.remove_unused_cache_folders", lambda: None)
     monkeypatch.setattr("gc.set_threshold", lambda count: None)
-    monkeypatch.setattr(warm_up, "_helpers", [])
+    monkeypatch.setattr(warm_up, "_workers", [])
     monkeypatch.setattr(warm_up, "Popen", lambda command, **options: commands.append(command))
     return commands
 
 
-def test_helpers_start_only_until_every_rehearsal_has_run(started):
-    warm_up.start_helpers()
+def test_workers_start_only_until_the_whole_workload_has_run(started):
+    warm_up.start_workers()
     assert started[0] == [*own_command(), "warm-up", "--helper", "first"]
     started.clear()
     assert main(["warm-up"]) == 0
-    warm_up.start_helpers()
+    warm_up.start_workers()
     assert started == []
 
 
-def test_a_helper_ends_with_the_window(tmp_path, monkeypatch):
+def test_a_worker_ends_with_the_window(tmp_path, monkeypatch):
     monkeypatch.setenv("FANTAIL_CACHE", str(tmp_path))
     subprocess.run([*own_command(), "warm-up", "--helper", "first"], input=b"", timeout=30, check=True)
     assert not list(tmp_path.rglob("done"))

@@ -9,18 +9,18 @@ from explorer.ui.views.registry import view_classes
 from explorer.ui.widgets.controls import button, set_reason
 from explorer.ui.widgets.dialogs import ask_file_to_save, result_stem
 from explorer.ui.widgets.runs.headline import ResultBar
-from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, Fact
+from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, RunColumn
 from explorer.ui.widgets.runs.run_list import ResultExports, RunList
 from explorer.ui.widgets.runs.tab import RunTab
 from explorer.workspace.tabs.associate import command_line, python_script
 from explorer.workspace.workspace import Workspace
 
-_FACTS = (
+_COLUMNS = (
     NUMBER,
-    Fact("Associator", 2.8, lambda e: e.setup.scheme.spec if e.setup else ""),
+    RunColumn("Associator", 2.8, lambda e: e.setup.scheme.spec if e.setup else ""),
     DATA,
-    Fact("Found", 1.4, lambda e: e.result.figures[0]),
-    Fact("From", 3.0, lambda e: e.result.figures[1]),
+    RunColumn("Found", 1.4, lambda e: e.result.figures[0]),
+    RunColumn("From", 3.0, lambda e: e.result.figures[1]),
     TIME,
 )
 
@@ -32,7 +32,7 @@ class AssociateTab(RunTab):
         self._state = state = workspace.associating
         super().__init__(workspace, state.runner, view_classes(self.title), state.views)
         self._kind: type[Findings] | None = None
-        self.follow(self._share_room, state.history.shown)
+        self.follow(self._divide_space, state.history.shown)
 
     def make_parts(self) -> tuple[QWidget, QWidget, QWidget]:
         workspace, runner = self.workspace, self._state.runner
@@ -40,7 +40,7 @@ class AssociateTab(RunTab):
         self.headline = ResultBar(workspace, runner, self._describe, "Choose an associator and press Start.")
         self.save = button("Save table…", self._save_table, "link")
         self.exports = ResultExports(self, runner, command_line, python_script)
-        self.runs = RunList(workspace, runner, _FACTS, self.exports, self.save)
+        self.runs = RunList(workspace, runner, _COLUMNS, self.exports, self.save)
         self.follow(self._enable_saving, runner.history.shown)
         self._enable_saving()
         return self.settings, self.headline, self.runs
@@ -51,8 +51,8 @@ class AssociateTab(RunTab):
         title = [f"{setup.scheme.spec} on {setup.source.name or 'the data'}"] if setup else []
         return findings.figures, [*title, *findings.notes]
 
-    def _share_room(self) -> None:
-        """Rules need a wide table, and a graph a wide plot."""
+    def _divide_space(self) -> None:
+        """Widen the table for rules, and the plot for a graph."""
         entry = self._state.history.shown.value
         if entry and type(entry.result) is not self._kind:
             self._kind = type(entry.result)

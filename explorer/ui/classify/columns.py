@@ -16,7 +16,7 @@ from explorer.ui.widgets.table import Column
 
 
 def value_text(target: Attribute, value: float, digits: int = 6) -> str:
-    """A computed number has more digits than anyone wants to read."""
+    """Round a computed number to a readable length."""
     is_long = target.kind == "numeric" and abs(value) < 1e6
     return target.text(float(f"{value:.{digits}g}") if is_long else value)
 
@@ -31,7 +31,7 @@ def _digits(values: Floats) -> int:
 
 
 def value_column(title: str, target: Attribute, values: Floats) -> Column:
-    """Values of the class, true or predicted."""
+    """A column of actual or predicted class values."""
     digits = _digits(values)
 
     def swatch(row: int) -> QColor | None:
@@ -51,7 +51,7 @@ def error_column(target: Attribute, errors: Floats) -> Column:
         is_time = target.kind == "date" and not math.isnan(errors[row])
         return difference_text(target, errors[row]) if is_time else value_text(target, errors[row])
 
-    return Column("Error", text, lambda: errors, True, help="Predicted less actual")
+    return Column("Error", text, lambda: errors, True, help="Predicted minus actual")
 
 
 def figure_column(title: str, values: NDArray[Any], help: str = "", *, decimals: int) -> Column:

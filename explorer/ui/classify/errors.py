@@ -77,17 +77,17 @@ class ErrorsView(Panel):
             self.plot.show_run(run, is_linked(self.workspace))
         else:
             self.matrix.set_matrix(run.confusion, run.labels)
-        self._share_room()
+        self._divide_space()
         self._list_rows()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._share_room()
+        self._divide_space()
 
     def _note_division(self) -> None:
         self._divided_by_hand = self._shape
 
-    def _share_room(self) -> None:
-        """The user's own division lasts until the classes or the direction change."""
+    def _divide_space(self) -> None:
+        """Place the divider. The user's own position is kept until the classes or the direction change."""
         run, is_wide = self.workspace.run.value, self.width() >= WIDE
         self._shape = (len(run.labels), is_wide) if run else None
         if run is None or self._shape == self._divided_by_hand:
@@ -95,9 +95,9 @@ class ErrorsView(Panel):
         self._divided_by_hand = None
         self._splitter.setOrientation(Qt.Orientation.Horizontal if is_wide else Qt.Orientation.Vertical)
         wanted = self.size() * 0.55 if run.is_numeric else self.matrix.sizeHint() + QSize(16, 4)
-        room, first = (self.width(), wanted.width()) if is_wide else (self.height(), wanted.height())
-        first = min(first, room * 3 // 5)
-        self._splitter.setSizes([first, room - first])
+        space, first = (self.width(), wanted.width()) if is_wide else (self.height(), wanted.height())
+        first = min(first, space * 3 // 5)
+        self._splitter.setSizes([first, space - first])
 
     def _change_list(self) -> None:
         self.matrix.chosen = None

@@ -1,4 +1,4 @@
-"""Taking a run elsewhere: as a model file, a report, a command or a script."""
+"""Exporting a run as a model file, a report, a command or a script."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QImage
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from explorer.core.progress import Progress
 from explorer.evaluation.run import Run
@@ -16,39 +16,31 @@ from explorer.presentation.reports.reproduce import command_line, python_script
 from explorer.ui.widgets.controls import column, holder
 from explorer.ui.widgets.dialogs import MODEL_FILES, ask_file_to_open, ask_file_to_save, result_stem
 from explorer.ui.widgets.export import png_bytes
-from explorer.ui.widgets.panel import Panel, watch
+from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.runs.panes import Panes
-from explorer.ui.widgets.runs.run_list import copy_run
+from explorer.ui.widgets.runs.run_list import ResultExports
+from explorer.workspace.history import Setup
 from explorer.workspace.jobs import Job
 from explorer.workspace.saving import save_text
 from explorer.workspace.workspace import Workspace
 
 _PICTURE_SIZE = (900, 560)
 _QUIET_TURNS = 4
-"""A view may pause between a coarse picture and its next job."""
+"""Checks in a row that must find no job. A view may pause between a coarse picture and its next job."""
 
 
-class Exports(QMenu):
+class Exports(ResultExports):
     def __init__(self, tab: Panel, panes: Panes) -> None:
-        super().__init__(tab)
-        self._tab, self._workspace, self._state = tab, tab.workspace, tab.workspace.classifying
-        self._panes = panes
+        self._tab, self._panes, self._state = tab, panes, tab.workspace.classifying
+        super().__init__(
+            tab, self._state.runner, partial(self._text, command_line), partial(self._text, python_script)
+        )
         self.open_model = QAction("Open &model…", self)
         self.open_model.triggered.connect(self._open_model)
-        self._save = self.addAction("&Save model…", self._save_model)
-        self._of_runs = [
-            self.addAction("&Export report…", self._export_report),
-            self.addAction("Copy as &command", lambda: self._copy(command_line)),
-            self.addAction("Copy as &Python script", lambda: self._copy(python_script)),
-        ]
-        watch(self, self._state.history.shown, self._enable)
+        first, save = self.actions()[0], self.addAction("&Save model…", self._save_model)
+        save.setProperty("needs_no_setup", True)
+        self.insertActions(first, [save, self.addAction("&Export report…", self._export_report)])
         self._enable()
-
-    def _enable(self) -> None:
-        entry = self._state.history.shown.value
-        self._save.setEnabled(entry is not None)
-        for action in self._of_runs:
-            action.setEnabled(entry is not None and isinstance(entry.result, Run))
 
     def _open_model(self) -> None:
         if path := ask_file_to_open(self._tab, "Open model", MODEL_FILES):
@@ -59,14 +51,8 @@ class Exports(QMenu):
         if entry and (path := ask_file_to_save(self._tab, "Save model", self._stem(), MODEL_FILES)):
             self._state.save_model(entry.result, path)
 
-    def _copy(self, write: Callable[..., str]) -> None:
-        entry = self._state.history.shown.value
-        if entry and entry.setup:
-            copy_run(
-                self._workspace,
-                entry,
-                partial(write, entry.result, entry.setup.path, entry.setup.import_options),
-            )
+    def _text(self, write: Callable[..., str], setup: Setup) -> str:
+        return write(self._workspace.run.value, setup.path, setup.import_options)
 
     def _export_report(self) -> None:
         path = ask_file_to_save(self._tab, "Export report", self._stem(), {"Web page": "*.html"})
@@ -90,7 +76,7 @@ class Exports(QMenu):
 
 
 class _Report(QObject):
-    """Draws views off screen, on a workspace of their own, so that later tweaks cannot reach the report."""
+    """Draws views off screen in a separate workspace, so that later changes cannot affect the report."""
 
     def __init__(
         self,
@@ -127,7 +113,7 @@ class _Report(QObject):
                 self._images |= {title: view.picture() for title, view in self._views.items()}
             finally:
                 self._drawn.set()
-                self._workspace.jobs.close(patience=0)
+                self._workspace.jobs.close(timeout=0)
                 self._stage.deleteLater()
                 self.deleteLater()
 

@@ -1,4 +1,4 @@
-"""The score beside the figures that say whether to believe it, and a line on what it is the score of."""
+"""The score, the figures to compare it with, and a caption that names the run."""
 
 from explorer.evaluation.run import Run
 from explorer.ui.widgets.panel import watch

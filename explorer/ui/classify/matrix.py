@@ -27,10 +27,10 @@ _STEPS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, 
 
 
 class Matrix(QWidget):
-    """It shrinks to the room that it is given, down to the least that can be read."""
+    """It shrinks to the available space, down to the smallest readable size."""
 
     cell_chosen = Signal(object)
-    """The user chose a cell, or with None gave it up."""
+    """The user selected a cell, or cleared the selection (None)."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -41,7 +41,7 @@ class Matrix(QWidget):
         self.labels: Sequence[str] = [""]
         self.chosen: Cell | None = None
         self._classes: Sequence[int | None] = [None]
-        self._widest_label = self._label_width = self._least_width = 0
+        self._widest_label = self._label_width = self._min_width = 0
         self._menu = export_menu(self, name, self.picture)
 
     def set_matrix(self, counts: Floats, labels: Sequence[str], classes: Sequence[int | None] = ()) -> None:
@@ -52,8 +52,8 @@ class Matrix(QWidget):
         self._widest_label = max(measure(label[:40]) for label in labels[:200]) + 2
         number = measure(f"  {len(labels)}")
         self._label_width = min(self._widest_label + number, _WIDEST_LABEL)
-        self._least_width = max(measure(_figure(counts.diagonal().max())) + 2, number - 2, self._line)
-        self.setMinimumSize(self._size_for(self._least_width, self._line + 1))
+        self._min_width = max(measure(_figure(counts.diagonal().max())) + 2, number - 2, self._line)
+        self.setMinimumSize(self._size_for(self._min_width, self._line + 1))
         self.updateGeometry()
         self.update()
 
@@ -61,10 +61,10 @@ class Matrix(QWidget):
         return self._size_for(_WIDEST_CELL, _TALLEST_CELL if len(self.labels) <= 3 else self._line + 8)
 
     def cell_area(self, cell: Cell) -> QRect:
-        count, room = len(self.labels), self.size() - self._size_for(0, 0)
-        width = max(min(room.width() // count, _WIDEST_CELL), self._least_width)
-        height = max(min(room.height() // count, _TALLEST_CELL), self._line + 1)
-        left = (room.width() - count * width) // 2 + self._size_for(0, 0).width() - _GAP
+        count, space = len(self.labels), self.size() - self._size_for(0, 0)
+        width = max(min(space.width() // count, _WIDEST_CELL), self._min_width)
+        height = max(min(space.height() // count, _TALLEST_CELL), self._line + 1)
+        left = (space.width() - count * width) // 2 + self._size_for(0, 0).width() - _GAP
         return QRect(left + cell[1] * width, 2 * self._line + 2 * _GAP + cell[0] * height, width, height)
 
     def picture(self) -> Picture:
@@ -184,11 +184,11 @@ class Matrix(QWidget):
             painter.setPen(QColor(colours.text))
             painter.drawRect(area.adjusted(0, 0, -1, -1))
             painter.drawRect(area.adjusted(-1, -1, 0, 0))
-        is_roomy = area.height() >= 2 * self._line and area.width() > 56
-        text = _figure(weight) + (f"\n{share_text(weight / total, 0)}" if weight and is_roomy else "")
+        is_large = area.height() >= 2 * self._line and area.width() > 56
+        text = _figure(weight) + (f"\n{share_text(weight / total, 0)}" if weight and is_large else "")
         painter.setPen(QColor(colours.text if weight else colours.muted))
         painter.drawText(
-            area, Align.AlignCenter | Qt.TextFlag.TextDontClip, text if weight or is_roomy else "·"
+            area, Align.AlignCenter | Qt.TextFlag.TextDontClip, text if weight or is_large else "·"
         )
 
 

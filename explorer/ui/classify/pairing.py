@@ -27,7 +27,7 @@ from explorer.ui.widgets.panel import watch
 from explorer.workspace.workspace import Workspace
 
 PAIR_UP = "Pair up labels…"
-_MOST_SHOWN = 100
+_MAX_SHOWN = 100
 """A column with more unseen labels is an ID, and its rare labels are not worth pairing."""
 
 
@@ -39,7 +39,7 @@ class PairingDialog(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Pair up labels")
-        self._unseen = sorted(unseen, key=lambda each: -each.rows)[:_MOST_SHOWN]
+        self._unseen = sorted(unseen, key=lambda each: -each.rows)[:_MAX_SHOWN]
         self.choices: list[ComboBox] = []
         form = QFormLayout()
         for each in self._unseen:

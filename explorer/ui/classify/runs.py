@@ -10,16 +10,16 @@ from explorer.core.text.number_format import percent
 from explorer.evaluation.measures import ACCURACY
 from explorer.evaluation.run import Run
 from explorer.ui.widgets.controls import button, set_reason
-from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, Fact, data_text
+from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, RunColumn, data_text
 from explorer.ui.widgets.runs.run_list import FIRST_HINT, RunList
 from explorer.workspace.history import Entry
 from explorer.workspace.tabs.classify import Outcome, ranked
 from explorer.workspace.workspace import Workspace
 
 
-def _of_run(fact: Callable[[Run], Any], otherwise: Any = "") -> Callable[[Entry[Outcome]], Any]:
-    """A model from a file has not been tested."""
-    return lambda entry: fact(entry.result) if isinstance(entry.result, Run) else otherwise
+def _run_only(read: Callable[[Run], Any], otherwise: Any = "") -> Callable[[Entry[Outcome]], Any]:
+    """Apply `read` to a run. A model from a file has not been tested, so it gives `otherwise`."""
+    return lambda entry: read(entry.result) if isinstance(entry.result, Run) else otherwise
 
 
 def _learner_text(entry: Entry[Outcome]) -> str:
@@ -50,16 +50,16 @@ def _size(entry: Entry[Outcome]) -> int | None:
     return size.number if size else None
 
 
-_FACTS = (
+_COLUMNS = (
     NUMBER,
-    Fact("Learner", 2.4, _learner_text, help="With the options that differ from its defaults"),
+    RunColumn("Learner", 2.4, _learner_text, help="With the options that differ from its defaults"),
     DATA._replace(text=_data_text),
-    Fact("Test", 1.7, _of_run(_test_text, "saved model")),
-    Fact(
-        "Score", 1.5, _of_run(_score_text), _of_run(lambda run: run.score, None),
+    RunColumn("Test", 1.7, _run_only(_test_text, "saved model")),
+    RunColumn(
+        "Score", 1.5, _run_only(_score_text), _run_only(lambda run: run.score, None),
         "With its standard deviation over the folds",
     ),
-    Fact("Size", 1.5, lambda entry: str(entry.result.core_model.size or ""), _size),
+    RunColumn("Size", 1.5, lambda entry: str(entry.result.core_model.size or ""), _size),
     TIME,
 )  # fmt: skip
 
@@ -68,7 +68,7 @@ class RunsPanel(RunList):
     def __init__(self, workspace: Workspace, exports: QMenu) -> None:
         self._state, self._history = workspace.classifying, workspace.classifying.history
         self.try_all = button("Try all learners", self._state.try_all_learners, "link")
-        super().__init__(workspace, self._state.runner, _FACTS, exports, self.try_all)
+        super().__init__(workspace, self._state.runner, _COLUMNS, exports, self.try_all)
         self.follow(self._enable, workspace.document)
         self.follow(self._compare, self._history.entries, self._history.shown, self._history.chosen)
 
@@ -77,7 +77,7 @@ class RunsPanel(RunList):
         set_reason(self.try_all, reason, "Run every learner that suits the data, with its defaults")
 
     def _compare(self) -> None:
-        """The best two of the chosen runs; or else the one that is shown and its best rival."""
+        """Compare the best two selected runs, or else the shown run and the best other one."""
         shown, chosen = self._history.shown.value, self._history.chosen.value
         if shown and shown not in self._history.entries.value:
             return  # its successor is about to be shown
@@ -92,7 +92,7 @@ class RunsPanel(RunList):
             return
 
         def work(progress: Progress) -> str:
-            from explorer.evaluation.comparison import compare  # it brings SciPy with it
+            from explorer.evaluation.comparison import compare  # imported late, as it loads SciPy
 
             (one, first), (other, second) = pair
             return compare(first, second, (_name(one), _name(other))).words

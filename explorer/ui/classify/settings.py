@@ -10,7 +10,7 @@ from explorer.core.parameters import Parameter
 from explorer.evaluation.protocols import PROTOCOLS
 from explorer.learners.registry import LEARNERS
 from explorer.ui.classify.pairing import PairingLink
-from explorer.ui.widgets.controls import STRETCH, button, column, row, set_reason
+from explorer.ui.widgets.controls import STRETCH, button, column, named_link, row, set_reason
 from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.panel import watch
 from explorer.ui.widgets.runs.run_controls import Launcher, SchemeEditor
@@ -25,13 +25,11 @@ class Settings(Launcher):
         def suggest(declared: Parameter, values: dict[str, Any]) -> list[str]:
             if declared.role in ("costs", "label"):
                 return list(state.target.labels) if state.target else []
-            current = workspace.document.value
-            return [attribute.name for attribute in current.data.attributes] if current else []
+            return workspace.document.attribute_names
 
         def sweep_button(path: tuple[str, ...], declared: Parameter) -> QWidget:
-            made = button("∿", lambda: sweep(path), "link", "Sweep: plot the score against this value")
-            made.setAccessibleName(f"Sweep {declared.label}")
-            return made
+            help = "Sweep: plot the score against this value"
+            return named_link("∿", lambda: sweep(path), f"Sweep {declared.label}", help)
 
         learner = SchemeEditor("Learner", LEARNERS, workspace.learner, ParameterForm(suggest, sweep_button))
         learner.picker.refusal = state.refusal
@@ -47,7 +45,7 @@ class Settings(Launcher):
 
 
 class CostsEditor(QWidget):
-    """Folded away until there are costs, which must never act unseen."""
+    """It is collapsed until there are costs, and opens when they are set, so that the user sees them."""
 
     def __init__(self, workspace: Workspace, form: ParameterForm) -> None:
         super().__init__()

@@ -22,9 +22,9 @@ class ClassifyTab(RunTab):
     def __init__(self, workspace: Workspace) -> None:
         self._state = state = workspace.classifying
         super().__init__(workspace, state.runner, view_classes(self.title), state.views)
-        self._lent: tuple[int, int] | None = None
-        """The height of the runs before and after Try all took room from the views."""
-        watch(self, state.views, self._give_room_back)
+        self._run_heights: tuple[int, int] | None = None
+        """The height of the run list before and after "Try all learners" enlarged it."""
+        watch(self, state.views, self._shrink_runs)
         self.exports = Exports(self, self.panes)
 
     def file_actions(self) -> list[QAction]:
@@ -39,19 +39,19 @@ class ClassifyTab(RunTab):
         self.settings = Settings(self.workspace, self._sweep)
         self.headline = HeadlineBar(self.workspace)
         self.runs = RunsPanel(self.workspace, self.exports)
-        self.runs.try_all.clicked.connect(self._make_room_for_runs)
+        self.runs.try_all.clicked.connect(self._enlarge_runs)
         return self.settings, self.headline, self.runs
 
-    def _make_room_for_runs(self) -> None:
-        before = self._lent[0] if self._lent else self.runs.height()
+    def _enlarge_runs(self) -> None:
+        before = self._run_heights[0] if self._run_heights else self.runs.height()
         self._set_runs_height(max(self.runs.height(), self._results.height() * 2 // 5))
-        self._lent = (before, self.runs.height())
+        self._run_heights = (before, self.runs.height())
 
-    def _give_room_back(self) -> None:
-        """Once the user turns to a view, unless they have moved the divider themselves."""
-        if self._lent and self.runs.height() == self._lent[1]:
-            self._set_runs_height(self._lent[0])
-        self._lent = None
+    def _shrink_runs(self) -> None:
+        """Restore the list's height when the user chooses a view, unless they have moved the divider."""
+        if self._run_heights and self.runs.height() == self._run_heights[1]:
+            self._set_runs_height(self._run_heights[0])
+        self._run_heights = None
 
     def _set_runs_height(self, height: int) -> None:
         self._results.setSizes([sum(self._results.sizes()) - height, height])

@@ -1,7 +1,6 @@
 """What the tab's views of a run share."""
 
 from explorer.evaluation.run import Run
-from explorer.learners.wrappers.pipeline_model import source_schema
 from explorer.presentation.reports.text import fields_text, report, section
 from explorer.ui.views.output import OutputView
 from explorer.ui.widgets.panel import Panel
@@ -13,7 +12,7 @@ WIDE = 760
 
 
 def run_or_placeholder(view: Panel, promise: str) -> Run | None:
-    """The run to show. With none, the view says what it would show: `promise` completes "to see …"."""
+    """Return the run to show. If there is none, show "Run a learner to see" and `promise`."""
     run = view.workspace.run.value
     if run is None:
         view.drop_work()
@@ -41,7 +40,7 @@ class ReportView(OutputView):
 
 
 def _model_text(opened: OpenedModel) -> str:
-    schema = source_schema(opened.model)
+    schema = opened.model.source_schema
     fields = {
         "File:": [opened.path.name],
         "Made by:": [opened.title],

@@ -1,7 +1,5 @@
 """The Cluster tab."""
 
-from typing import Any
-
 from PySide6.QtWidgets import QWidget
 
 from explorer.core.parameters import Parameter
@@ -10,11 +8,11 @@ from explorer.evaluation.clustering.run import ClusterRun, score_text
 from explorer.filters.attribute_ranges import listing
 from explorer.learners.registry import CLUSTERERS
 from explorer.ui.views.registry import view_classes
-from explorer.ui.widgets.controls import button, column, label, set_reason
+from explorer.ui.widgets.controls import button, column, label, named_link, set_reason
 from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.panel import watch
 from explorer.ui.widgets.runs.headline import ResultBar
-from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, Fact, provenance
+from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, RunColumn, provenance
 from explorer.ui.widgets.runs.run_controls import Launcher, SchemeEditor
 from explorer.ui.widgets.runs.run_list import ResultExports, RunList
 from explorer.ui.widgets.runs.tab import RunTab
@@ -27,14 +25,14 @@ def _error_rate(entry: Entry[ClusterRun]) -> float | None:
     return entry.result.agreement.error_rate if entry.result.agreement else None
 
 
-_FACTS = (
+_COLUMNS = (
     NUMBER,
-    Fact("Clusterer", 2.1, lambda e: e.result.clusterer.spec),
+    RunColumn("Clusterer", 2.1, lambda e: e.result.clusterer.spec),
     DATA._replace(share=1.7),
-    Fact("Ignored", 1.2, lambda e: listing(e.result.ignored_names)),
-    Fact("Clusters", 0.95, lambda e: str(e.result.cluster_count), lambda e: e.result.cluster_count),
-    Fact("Score", 2.0, lambda e: score_text(e.result.model, e.result.score), lambda e: e.result.score),
-    Fact(
+    RunColumn("Ignored", 1.2, lambda e: listing(e.result.ignored_names)),
+    RunColumn("Clusters", 0.95, lambda e: str(e.result.cluster_count), lambda e: e.result.cluster_count),
+    RunColumn("Score", 2.0, lambda e: score_text(e.result.model, e.result.score), lambda e: e.result.score),
+    RunColumn(
         "Misplaced", 1.1, lambda e: "" if (rate := _error_rate(e)) is None else percent(rate), _error_rate,
         "The rows outside the cluster of their class, if the class is ignored",
     ),
@@ -55,7 +53,7 @@ class ClusterTab(RunTab):
             "Clusterer", CLUSTERERS, state.scheme, ParameterForm(None, self._sweep_button)
         )
         self.clusterer.picker.refusal = state.refusal
-        self.ignored = ParameterForm(self._attribute_names)
+        self.ignored = ParameterForm(lambda *_: workspace.document.attribute_names)
         self.ignored.changed.connect(state.ignored.set)
         self.settings = Launcher(
             workspace, state.runner, [self.clusterer, column(label("Attributes", "heading"), self.ignored)]
@@ -63,7 +61,7 @@ class ClusterTab(RunTab):
         self.headline = ResultBar(workspace, state.runner, _describe, "Choose a clusterer and press Start.")
         self.add = button("Add as attribute", state.add_attribute, "link")
         exports = ResultExports(self, state.runner, command_line, python_script)
-        self.runs = RunList(workspace, state.runner, _FACTS, exports, self.add)
+        self.runs = RunList(workspace, state.runner, _COLUMNS, exports, self.add)
         for value in (state.ignored, workspace.document, state.history.shown):
             watch(self, value, lambda: self.when_shown(self._show_state))
         self._show_state()
@@ -78,16 +76,10 @@ class ClusterTab(RunTab):
         help = "Add a step to the recipe that gives each row its cluster. It always ignores the class."
         set_reason(self.add, reason, help)
 
-    def _attribute_names(self, declared: Parameter, values: dict[str, Any]) -> list[str]:
-        current = self.workspace.document.value
-        return [attribute.name for attribute in current.data.attributes] if current else []
-
     def _sweep_button(self, path: tuple[str, ...], declared: Parameter) -> QWidget | None:
         if path != ("cluster_count",):
             return None
-        made = button("∿", lambda: self.show_view("Sweep"), "link", "Sweep: try each number of clusters")
-        made.setAccessibleName("Sweep the number of clusters")
-        return made
+        return named_link("∿", lambda: self.show_view("Sweep"), "Sweep the number of clusters")
 
 
 def _describe(run: ClusterRun) -> tuple[list[str], list[str]]:

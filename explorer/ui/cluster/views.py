@@ -14,7 +14,7 @@ from explorer.workspace.workspace import Workspace
 
 
 def run_or_placeholder(view: Panel, promise: str) -> ClusterRun | None:
-    """The run to show. With none, the view says what it would show: `promise` completes "to see …"."""
+    """Return the run to show. If there is none, show "Run a clusterer to see" and `promise`."""
     run = view.workspace.clustering.run
     if run is None:
         view.drop_work()

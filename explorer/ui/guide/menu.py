@@ -1,4 +1,4 @@
-"""The Lessons menu: ours by topic, and then those of a teacher's own folder."""
+"""The Lessons menu: the built-in lessons by topic, and then those in a teacher's own folder."""
 
 from functools import partial
 from itertools import groupby
@@ -64,7 +64,9 @@ class LessonMenu:
 
     def _copy(self) -> None:
         if parent := ask_folder(self._guide.window(), "Where to put the folder of copies"):
-            self._workspace.jobs.queue(SAVING, "Copying lessons", lambda _: copy_lessons(parent), self._adopt)
+            self._workspace.jobs.submit(
+                SAVING, "Copying lessons", lambda _: copy_lessons(parent), self._adopt
+            )
 
     def _adopt(self, folder: Path) -> None:
         if lessons := lessons_in(folder):

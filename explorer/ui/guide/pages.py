@@ -47,7 +47,7 @@ class LessonPage(Page):
 
 
 class StepCard(QFrame):
-    """Only the current step has its words open, so that a page stays short and gives nothing away."""
+    """Only the current step shows its text, so that the page stays short and reveals no answers."""
 
     def __init__(self, number: int, step: Step, set_up: Callable[[], None]) -> None:
         super().__init__()
@@ -73,7 +73,7 @@ class HelpPage(Page):
         self._kinds: list[type[Configurable]] = []
 
     def show_help(self, chosen: Configurable) -> None:
-        """The reader keeps their place while only the values of options change."""
+        """The page is not rebuilt if only option values changed, so it keeps its scroll position."""
         if (kinds := with_parts(chosen)) != self._kinds:
             self._kinds = kinds
             self.fill(*[part for kind in kinds for part in (rule(), *_described(kind))][1:])

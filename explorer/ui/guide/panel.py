@@ -1,4 +1,4 @@
-"""The side panel, and what a lesson's step asks of the tabs."""
+"""The side panel, which also opens the tab and views that a lesson's step names."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -9,11 +9,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar, QWidget
 
 from explorer.ui.guide.pages import HelpPage, LessonPage
-from explorer.ui.widgets.controls import STRETCH, button, column, holder, row, rule
+from explorer.ui.widgets.controls import STRETCH, column, holder, named_link, row, rule
 from explorer.ui.widgets.panel import Tab, watch
 from explorer.ui.widgets.runs.tab import RunTab
 from explorer.workspace.lessons.lesson import Step, lessons_in
-from explorer.workspace.lessons.player import Teaching
+from explorer.workspace.lessons.player import LessonPlayer
 from explorer.workspace.workspace import Workspace
 
 _WIDTH = 280
@@ -32,7 +32,7 @@ class Guide(QDockWidget):
         super().__init__("Lesson and help", frame)
         self._workspace, self._tab_bar, self._tabs, self._show_tab = workspace, tab_bar, tabs, show_tab
         self._has_lesson_behind = False
-        self.teaching = Teaching(self._workspace, self._show_views, self._point)
+        self.teaching = LessonPlayer(self._workspace, self._show_views, self._point)
         self.lesson_page, self.help_page = LessonPage(self.teaching.set_up), HelpPage()
         self.bar, pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
         self.bar.setAccessibleName("Lesson or help")
@@ -42,8 +42,7 @@ class Guide(QDockWidget):
         self.bar.currentChanged.connect(pages.setCurrentIndex)
         self.bar.currentChanged.connect(self._follow_learner)
         self.bar.setTabVisible(_LESSON, False)
-        self.closer = button("✕", self.hide, "link", "Close the panel")
-        self.closer.setAccessibleName("Close the panel")
+        self.closer = named_link("✕", self.hide, "Close the panel")
         content = holder(column(row(self.bar, STRETCH, self.closer, margin=2), rule(), pages, spacing=0))
         content.setMinimumWidth(_WIDTH)
         self.setWidget(content)
@@ -62,7 +61,7 @@ class Guide(QDockWidget):
         self.teaching.open(path, {title: tab.view_titles for title, tab in self._tabs.items()})
 
     def toggle_help(self) -> None:
-        """Asked for again, help gives way to the lesson, or closes."""
+        """Show the help. If it is showing already, return to the lesson or close the panel."""
         if not (self.isVisible() and self.bar.currentIndex() == _HELP):
             self._turn_to(_HELP)
         elif self._has_lesson_behind:

@@ -75,7 +75,7 @@ class ImportDialog(QDialog):
         self.open_button.setDefault(True)
         self.accepted.connect(lambda: read_again(workspace, source, self.options))
         self.finished.connect(lambda: self.preview.drop_work())
-        reset = button("Reset", lambda: self._use(ImportOptions()), "link", "Leave every option to Fantail")
+        reset = button("Reset", lambda: self._use(ImportOptions()), "link", "Set every option to automatic")
         body = row(column(self.settings, STRETCH), self.preview, spacing=16, grow=self.preview)
         buttons = row(reset, STRETCH, button("Cancel", self.reject), self.open_button)
         self.setLayout(column(body, buttons, margin=14, spacing=10, grow=body))

@@ -37,7 +37,7 @@ class FileSettings(QWidget):
             self._form.setRowVisible(control, False)
 
     def show_options(self, options: ImportOptions, guesses: Mapping[str, Any], sheets: Sequence[str]) -> None:
-        """A control appears once a reading has shown that its option bears on the file, and then stays."""
+        """A control appears once its option is known to affect the file, and then stays."""
         for declared in self._declared:
             control, value = self.controls[declared.field], getattr(options, declared.field)
             if declared.field in guesses or value != declared.default:
@@ -76,7 +76,7 @@ class FileSettings(QWidget):
 
 
 def _items(declared: Parameter, value: str, guess: Any, sheets: Sequence[str]) -> dict[str, str]:
-    """Each value with its label. The automatic one says what it came to."""
+    """Each value with its label. The label of the automatic value names the guess."""
     items = {choice.value: choice.label for choice in declared.choices} or {"": _AUTOMATIC}
     if declared.field == "sheet":
         items |= {name: name for name in sheets}

@@ -25,9 +25,9 @@ from explorer.ui.widgets.panel import watch
 from explorer.workspace.workspace import Workspace
 
 _FOLDED_NOTES = 2
-_MOST_NOTES = 50
+_MAX_NOTES = 50
 _TALLEST = 7
-"""In notes. More than these scroll."""
+"""The number of notes that show without scrolling."""
 
 
 class ReceiptStrip(QFrame):
@@ -52,7 +52,7 @@ class ReceiptStrip(QFrame):
         watch(self, workspace.document, self._follow)
 
     def set_aside(self, is_aside: bool) -> None:
-        """Leave the room to the pictures, unless there is a warning. A new receipt shows in any case."""
+        """Hide all notes but warnings, to leave space for plots. A new receipt always shows."""
         self._is_aside = is_aside
         self._show_notes()
 
@@ -73,7 +73,7 @@ class ReceiptStrip(QFrame):
         self._show_notes()
 
     def _show_notes(self) -> None:
-        notes = self._reading.receipt[:_MOST_NOTES] if self._reading else ()
+        notes = self._reading.receipt[:_MAX_NOTES] if self._reading else ()
         if not notes or self._is_dismissed or (self._is_aside and not notes[0].warning):
             self.hide()
             return
@@ -84,7 +84,7 @@ class ReceiptStrip(QFrame):
         height = self._more.sizeHint().height()
         lines = holder(column(*(self._line(note, height) for note in shown), spacing=0))
         if old := self._notes.takeWidget():
-            old.deleteLater()  # not at once: one of its buttons may be why we are here
+            old.deleteLater()  # not at once: one of its buttons may have called this
         self._notes.setWidget(lines)
         lines.setAutoFillBackground(False)
         self._notes.setFixedHeight(height * min(len(shown), _TALLEST))

@@ -1,4 +1,4 @@
-"""The list of attributes, with their counts and worth, and the edits that work on the chosen ones."""
+"""The list of attributes, with their counts and scores, and the edits for the selected ones."""
 
 from collections.abc import Callable
 from functools import partial
@@ -40,10 +40,10 @@ _SIGNED = (
     "A missing value counts as the mean."
 )
 _CAUTION = (
-    "Measured on all rows. To choose attributes by it without flattering the score, add Select attributes."
+    "Measured on all rows. Choosing attributes by it would inflate the score, so use Select attributes."
 )
 _FEW_CELLS = 200_000
-_MOST_RESELECTED = 200
+_MAX_RESELECTED = 200
 
 
 class AttributeList(Panel):
@@ -173,7 +173,7 @@ class AttributeList(Panel):
         self.table.verticalHeader().setFixedWidth(measure(str(len(data.attributes))) + 16)
 
     def _chosen(self) -> tuple[str, ...]:
-        """The names of the rows that are lit."""
+        """The names of the selected attributes."""
         return tuple(self._names[j] for j in self._listed[self.table.chosen_rows()].tolist())
 
     def _choose(self) -> None:
@@ -186,7 +186,7 @@ class AttributeList(Panel):
             return
         names = self._preparing.chosen.value
         if not names or names != self._chosen():
-            found = [data.schema.find(name) for name in names] if 1 < len(names) <= _MOST_RESELECTED else []
+            found = [data.schema.find(name) for name in names] if 1 < len(names) <= _MAX_RESELECTED else []
             indices = [j for j in found if j is not None] or [self._preparing.focus(data.schema)]
             self.table.choose_rows(np.flatnonzero(np.isin(self._listed, indices)).tolist())
         self._enable()

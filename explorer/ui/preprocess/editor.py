@@ -32,12 +32,12 @@ from explorer.ui.widgets.panel import watch
 from explorer.workspace.tabs.preprocess import Draft, Preparing
 
 _LONGEST_SPEC = 30_000
-"""A text box holds little more."""
-_MOST_OFFERED = 500
+"""Characters. A text box holds at most 32,767."""
+_MAX_SUGGESTED = 500
 
 
 def shown_spec(step: Filter) -> str:
-    """Its option string, or none if that is too long for a text box. Quoting thousands of names is slow."""
+    """The step's option string; empty if it is too long for a text box, as quoting it would be slow."""
     words = step.option_words()
     return step.spec if len(words) + sum(map(len, words)) < _LONGEST_SPEC else ""
 
@@ -68,7 +68,7 @@ class StepEditor(QWidget):
         watch(self, preparing.refusal, self._enable)
 
     def event(self, event: QEvent) -> bool:
-        """Here Esc cancels the step. Elsewhere it is the menu's, and stops all work."""
+        """Here Esc cancels the step. Elsewhere it is a menu shortcut that stops all work."""
         if event.type() == QEvent.Type.ShortcutOverride and cast(QKeyEvent, event).key() == Qt.Key.Key_Escape:
             event.accept()
             return True
@@ -107,7 +107,7 @@ class StepEditor(QWidget):
         self._enable()
 
     def _hide_unused(self, draft: Draft) -> None:
-        with contextlib.suppress(UserError):  # the preview tells of it
+        with contextlib.suppress(UserError):  # the preview reports the error
             unused = set() if draft.before is None else draft.step.unused_fields(draft.before.schema)
             for name, field in self.form.fields.items():
                 field.setHidden(name in unused)
@@ -124,7 +124,7 @@ class StepEditor(QWidget):
         if declared.role == "label":
             with contextlib.suppress(UserError):
                 return list(
-                    schema.attributes[find_attribute(schema, values["attribute"])].labels[:_MOST_OFFERED]
+                    schema.attributes[find_attribute(schema, values["attribute"])].labels[:_MAX_SUGGESTED]
                 )
             return []
         spared = schema.class_index if step.learns else None
@@ -136,10 +136,10 @@ class StepEditor(QWidget):
                 if j is not None and j != spared and schema.attributes[j].kind in step.kinds
             )
 
-        names = list(islice(suiting(range(len(schema.attributes))), _MOST_OFFERED + 1))
-        if len(names) > _MOST_OFFERED:
-            names[:0] = islice(suiting(map(schema.find, self._preparing.chosen.value)), _MOST_OFFERED)
-        return list(dict.fromkeys(names))[:_MOST_OFFERED]
+        names = list(islice(suiting(range(len(schema.attributes))), _MAX_SUGGESTED + 1))
+        if len(names) > _MAX_SUGGESTED:
+            names[:0] = islice(suiting(map(schema.find, self._preparing.chosen.value)), _MAX_SUGGESTED)
+        return list(dict.fromkeys(names))[:_MAX_SUGGESTED]
 
     def _read_spec(self) -> None:
         if self.spec.isModified():

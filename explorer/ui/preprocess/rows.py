@@ -15,19 +15,19 @@ from explorer.ui.widgets.table import Column, Columns, Index, Table, attribute_c
 from explorer.workspace.tabs.preprocess import Preparing
 from explorer.workspace.workspace import Workspace
 
-_MOST_SUGGESTED = 1000
+_MAX_SUGGESTED = 1000
 _WEIGHT = "(weight)"
 
 
 class _Suggesting(QStyledItemDelegate):
-    """Offers a nominal attribute's labels as they are typed."""
+    """Suggests a nominal attribute's labels as the user types."""
 
     data: Dataset
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         editor, attribute = QLineEdit(parent, maxLength=1 << 30), self.data.attributes[index.column()]
         if attribute.is_nominal:
-            completer = QCompleter(attribute.labels[:_MOST_SUGGESTED], editor)
+            completer = QCompleter(attribute.labels[:_MAX_SUGGESTED], editor)
             completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
             editor.setCompleter(completer)
         return editor

@@ -16,6 +16,7 @@ from explorer.ui.widgets.controls import (
     holder,
     label,
     menu_button,
+    named_link,
     row,
     rule,
     set_reason,
@@ -39,7 +40,7 @@ class RecipePane(QWidget):
         super().__init__()
         self._document, self._preparing = workspace.document, preparing
         self._steps: tuple[Filter, ...] = ()
-        self.add = button("Add step…", self._offer_steps, "primary")
+        self.add = button("Add step…", self._list_steps, "primary")
         self.undo = button("Undo", self._document.undo, "link")
         self.redo = button("Redo", self._document.redo, "link")
         self.list = QListWidget()
@@ -54,12 +55,8 @@ class RecipePane(QWidget):
         self.empty.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.change: QPushButton = button("Change", lambda: preparing.change(self.list.currentRow()), "link")
         self.remove = button("Remove", self._remove, "link")
-        self.up, self.down = (
-            button("↑", lambda: self._move(-1), "link"),
-            button("↓", lambda: self._move(1), "link"),
-        )
-        self.up.setAccessibleName("Move the step up")
-        self.down.setAccessibleName("Move the step down")
+        self.up = named_link("↑", lambda: self._move(-1), "Move the step up")
+        self.down = named_link("↓", lambda: self._move(1), "Move the step down")
         self.menu = QMenu(self)
         self.more = menu_button("More", self.menu, "link")
         self._copy = self.menu.addAction("Copy the steps", self._copy_steps)
@@ -105,7 +102,9 @@ class RecipePane(QWidget):
         self.list.setMaximumHeight(tallest if is_editing else self.maximumHeight())
         unchosen = None if 0 <= place < count else "Choose a step first"
         too_long = (
-            None if unchosen or shown_spec(self._steps[place]) else "It names too much to show in a form"
+            None
+            if unchosen or shown_spec(self._steps[place])
+            else "Its options are too long to show in a form"
         )
         set_reason(self.change, unchosen or too_long, "Change the step's options (Enter)")
         set_reason(self.remove, unchosen, "Remove the step (Delete)")
@@ -120,7 +119,7 @@ class RecipePane(QWidget):
         for action in (self._copy, self._clear):
             action.setEnabled(count > 0)
 
-    def _offer_steps(self) -> None:
+    def _list_steps(self) -> None:
         search = SchemeSearch(self, FILTERS.listed(), self._unsuited)
         search.chosen.connect(self._preparing.begin)
         search.show_below(self.add)

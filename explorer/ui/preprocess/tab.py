@@ -1,4 +1,4 @@
-"""The Preprocess tab: the recipe on the left, and on the right the data as it leaves it."""
+"""The Preprocess tab: the recipe on the left, and the resulting data on the right."""
 
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QStackedWidget, QTabBar

@@ -1,10 +1,9 @@
-"""Starting and ending the application. The window shows first; NumPy and the rest load behind it."""
+"""Starting and ending the application. The window shows first; NumPy and the rest load on a thread."""
 
 import contextlib
 import gc
 import importlib
 import logging
-import pkgutil
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -22,15 +21,8 @@ from explorer.ui.shell.bridge import collect_garbage_on_this_thread, prepare_for
 from explorer.ui.shell.window import Window
 
 _log = logging.getLogger("fantail")
-_LULL = 1000
-"""Milliseconds between looks for a moment when the user waits for nothing."""
 _SIGNAL_INTERVAL = 250
-"""In milliseconds."""
-_FIRST_WANTED = (
-    "explorer.ui.shell.workbench",
-    "explorer.ui.shell.menus",
-    "numpy.ma",  # which NumPy imports only inside the first call that needs it
-)
+"""Milliseconds."""
 
 
 class Application(QApplication):
@@ -47,7 +39,7 @@ class Application(QApplication):
 def main(files: list[str]) -> int:
     exit_on_signals()
     app = _connect_to_screen()
-    signal_timer = QTimer(app)  # Python hears a signal only when it runs, and an idle window runs none
+    signal_timer = QTimer(app)  # Python handles signals only while it runs, and an idle window runs none
     signal_timer.timeout.connect(lambda: None)
     signal_timer.start(_SIGNAL_INTERVAL)
     app.setApplicationName("Fantail")
@@ -72,7 +64,7 @@ def main(files: list[str]) -> int:
 
 
 def _connect_to_screen() -> Application:
-    """Where it finds none, Qt would print a page of advice for programmers and abort."""
+    """Report a missing screen in one line. Qt would print a page of advice and abort."""
     complaints: list[str] = []
 
     def hear(kind: QtMsgType, context: object, text: str) -> None:
@@ -93,50 +85,41 @@ def _in_background(work: Callable[[], None]) -> None:
 
 
 def _load_workbench(window: Window) -> None:
-    from explorer.workspace.startup.warm_up import start_helpers
+    from explorer.workspace.startup.warm_up import start_workers
 
     _keep_log()
-    with contextlib.suppress(OSError):  # without helpers, each kernel is compiled when it is first needed
-        start_helpers()
-    for module in _FIRST_WANTED:
-        importlib.import_module(module)
-    registry = importlib.import_module("explorer.ui.views.registry")
-    for tab in registry.VIEWS:
-        registry.view_classes(tab)
+    with contextlib.suppress(OSError):  # without workers, each kernel is compiled when it is first needed
+        start_workers()
+    importlib.import_module("explorer.ui.shell.menus")  # and with it the workbench and the tabs
+    importlib.import_module("numpy.ma")  # which NumPy imports only inside the first call that needs it
+    load_views()
     importlib.import_module("explorer.learners.registry").LEARNERS.classes()
     gc.freeze()  # modules never become garbage, and scanning them would stall each full collection
     window.bridge.deliver(lambda: _in_turns(_start_work(window)))
 
 
 def _in_turns(steps: Iterator[None]) -> None:
-    """One step in each turn of the event loop."""
+    """Run one step in each pass of the event loop."""
     with contextlib.suppress(StopIteration):
         next(steps)
         QTimer.singleShot(1, lambda: _in_turns(steps))  # with 0, the next step may come before other events
 
 
 def _start_work(window: Window) -> Iterator[None]:
-    collect_garbage_on_this_thread(window)  # only now, or it would go through each module as it loads
+    collect_garbage_on_this_thread(window)  # not earlier, or it would scan each module as it loads
     yield from window.starting_work()
     bench = window.workbench
     assert bench
     bench.warm_up()
-    bench.keeping.start_recovery()
-
-    def load_views_when_idle() -> None:
-        if bench.workspace.jobs.active.value:
-            QTimer.singleShot(_LULL, load_views_when_idle)
-        else:
-            _in_background(load_views)
-
-    QTimer.singleShot(_LULL, load_views_when_idle)
+    bench.prompts.start_recovery()
 
 
 def load_views() -> None:
-    """Or the GUI thread would stall to import each when it is first shown."""
-    for module in pkgutil.walk_packages([str(Path(__file__).parents[1])], "explorer.ui."):
-        importlib.import_module(module.name)
-    gc.freeze()
+    """Import the views here, on the start-up thread, so that the GUI thread need not wait for them."""
+    from explorer.ui.views.registry import VIEWS, view_classes
+
+    for tab in VIEWS:
+        view_classes(tab)
 
 
 def _keep_log() -> None:
@@ -152,6 +135,6 @@ def _keep_log() -> None:
 
 
 def _report(window: Window, error: BaseException) -> None:
-    if window.workbench is None:  # which otherwise does the logging
+    if window.workbench is None:  # once there is a workbench, it does the logging
         _log.error("Could not start", exc_info=error)
     window.report(error)

@@ -23,7 +23,7 @@ class Bridge(QObject):
 
 
 def prepare_for_workers() -> None:
-    """Set the interpreter up for a GUI thread with busy threads beside it."""
+    """Configure the interpreter so that busy worker threads do not slow the GUI thread."""
     gc.disable()  # until `collect_garbage_on_this_thread` takes over
     # Painting asks for the GIL hundreds of times, and by default waits 5 ms for a busy worker each time.
     sys.setswitchinterval(0.0002)
@@ -38,7 +38,7 @@ def collect_garbage_on_this_thread(owner: QObject) -> None:
 
 
 def _collect() -> None:
-    # Timed collections are far rarer than automatic ones, so older generations come round sooner.
+    # Timed collections are rarer than automatic ones, so older generations are collected sooner.
     young, collections_of_young, collections_of_middle = gc.get_count()
     if young > 700:
         gc.collect(2 if collections_of_middle >= 8 else 1 if collections_of_young >= 3 else 0)

@@ -16,7 +16,7 @@ from explorer.ui.widgets.drops import CopyOnly, accept_copy
 from explorer.ui.widgets.focus import order_as_laid_out
 
 _FRAME = QMargins(1, 32, 1, 6)
-"""Room for the title bar and borders, whose size is not known until the window shows."""
+"""Space for the title bar and borders, whose size is not known until the window shows."""
 
 
 class Frame(QMainWindow):
@@ -24,8 +24,8 @@ class Frame(QMainWindow):
         super().__init__()
         self.bridge = Bridge()
         self.banner = Banner()
-        self.offer = Banner()
-        """For recovered work, which no error may push aside."""
+        self.recovery_banner = Banner()
+        """A separate banner for recovered work, so that no error message replaces it."""
         names = ("File", "Edit", "View", "Lessons", "Help")
         self.menus = {name: self.menuBar().addMenu(f"&{name}") for name in names}
         for menu in self.menus.values():
@@ -37,7 +37,9 @@ class Frame(QMainWindow):
         self.pages.addWidget(self.welcome)
         self._waiting_files: list[Path] = []
         self._open_file: Callable[[Path], None] = self._waiting_files.append
-        self.setCentralWidget(holder(column(self.offer, self.banner, self.pages, spacing=0, grow=self.pages)))
+        self.setCentralWidget(
+            holder(column(self.recovery_banner, self.banner, self.pages, spacing=0, grow=self.pages))
+        )
         self.setWindowTitle("Fantail")
         self.setAcceptDrops(True)
         self._copy_only = CopyOnly(self)
@@ -45,8 +47,8 @@ class Frame(QMainWindow):
         self.statusBar().showMessage("Starting…")
         geometry = QSettings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            room = self.screen().availableSize().shrunkBy(_FRAME)
-            self.resize(min(1360, room.width()), min(840, room.height()))
+            space = self.screen().availableSize().shrunkBy(_FRAME)
+            self.resize(min(1360, space.width()), min(840, space.height()))
 
     def open_files_with(self, open_file: Callable[[Path], None]) -> None:
         """Use this function from now on, first for the files that arrived during start-up."""

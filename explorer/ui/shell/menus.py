@@ -51,7 +51,7 @@ def _fill_file(menu: QMenu, window: Frame, bench: Workbench) -> None:
         options.setEnabled(document.value is not None and document.value.reading is not None)
 
     add_action(menu, "&Open…", window.ask_for_file, Key.Open)
-    add_action(menu, "Open wor&kspace…", bench.keeping.open, "Ctrl+Shift+O")
+    add_action(menu, "Open wor&kspace…", bench.prompts.open, "Ctrl+Shift+O")
     recent = menu.addMenu("Open &recent")
     menu.aboutToShow.connect(lambda: recent.setEnabled(bool(recent_files())))
     recent.aboutToShow.connect(lambda: list_files(recent, recent_files()))
@@ -59,9 +59,9 @@ def _fill_file(menu: QMenu, window: Frame, bench: Workbench) -> None:
     options = add_action(menu, "&Import options…", lambda: ask_import_options(window, bench.workspace))
     menu.addSeparator()
     saves = [
-        add_action(menu, "Save &workspace", bench.keeping.save, Key.Save),
-        add_action(menu, "Sa&ve workspace as…", bench.keeping.save_as, "Ctrl+Shift+S"),
-        add_action(menu, "Save a copy for s&haring…", bench.keeping.save_for_sharing),
+        add_action(menu, "Save &workspace", bench.prompts.save, Key.Save),
+        add_action(menu, "Sa&ve workspace as…", bench.prompts.save_as, "Ctrl+Shift+S"),
+        add_action(menu, "Save a copy for s&haring…", bench.prompts.save_for_sharing),
         add_action(menu, "Save &data as…", bench.save_data),
     ]
     for tab in bench.tabs.values():

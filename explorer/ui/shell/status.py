@@ -1,4 +1,4 @@
-"""The status bar's account of background work, with its Stop button."""
+"""The status bar's display of background jobs, with its Stop button."""
 
 import time
 
@@ -10,15 +10,15 @@ from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, row
 from explorer.ui.widgets.panel import watch
 from explorer.workspace.jobs import Jobs
 from explorer.workspace.saving import SAVING
-from explorer.workspace.startup.warm_up import helpers_are_working
+from explorer.workspace.startup.warm_up import workers_are_running
 
-_UNNOTICED = 0.25
+_SHORT_WAIT = 0.25
 """Seconds. Shorter work would only make the bar flicker."""
-_CONFIRMED = 6000
+_CONFIRMATION_TIME = 6000
 """Milliseconds."""
 
 
-class Activity(QWidget):
+class JobStatus(QWidget):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self._jobs = jobs
@@ -29,7 +29,7 @@ class Activity(QWidget):
         self.stop = button("Stop", jobs.stop, "link", "Stop all work (Esc)")
         self.saved = ElidedLabel()
         self.setLayout(row(self.bar, self.stop, self.text, STRETCH, self.saved))
-        self._fading = QTimer(self, singleShot=True, interval=_CONFIRMED)
+        self._fading = QTimer(self, singleShot=True, interval=_CONFIRMATION_TIME)
         self._fading.timeout.connect(self.saved.clear)
         watch(self, jobs.last_done, self._confirm_saving)
         self.setContentsMargins(8, 0, 8, 0)
@@ -41,9 +41,9 @@ class Activity(QWidget):
         self._show_work()
 
     def _confirm_saving(self) -> None:
-        """Most files are written too quickly for the bar to show, and nothing else would tell of it."""
-        lane, title = self._jobs.last_done.value or (None, "")
-        if lane == SAVING and title.startswith("Saving "):
+        """Confirm a save in words, because most files are written too quickly for the bar to show."""
+        queue, title = self._jobs.last_done.value or (None, "")
+        if queue == SAVING and title.startswith("Saving "):
             self.saved.setText(title.replace("Saving", "Saved", 1))
             self._fading.start()
 
@@ -53,8 +53,8 @@ class Activity(QWidget):
 
     def _show_work(self) -> None:
         active = self._jobs.active.value
-        noticed = [job for job in active if time.monotonic() - job.submitted > _UNNOTICED]
-        is_warming_up = helpers_are_working()
+        noticed = [job for job in active if time.monotonic() - job.submitted > _SHORT_WAIT]
+        is_warming_up = workers_are_running()
         self.bar.setVisible(bool(noticed))
         self.stop.setVisible(bool(noticed))
         self.text.setVisible(bool(noticed) or is_warming_up)

@@ -28,9 +28,9 @@ class Welcome(QWidget):
             grid.addWidget(card, *divmod(place, _COLUMNS))
             grid.setColumnStretch(place % _COLUMNS, 1)
         generate = button("Generate a sample…", self.generated_sample_wanted.emit, "link")
-        self.offers = holder(row(generate, menu_button("Follow a lesson", lessons, "link")))
-        self.offers.setEnabled(False)  # until the workbench has loaded
-        heading = row(label("Or start with a sample", "heading"), STRETCH, self.offers)
+        self.links = holder(row(generate, menu_button("Follow a lesson", lessons, "link")))
+        self.links.setEnabled(False)  # until the workbench has loaded
+        heading = row(label("Or start with a sample", "heading"), STRETCH, self.links)
         page = holder(column(STRETCH, self.target, heading, grid, STRETCH, spacing=14))
         page.setMaximumWidth(1200)
         self.setLayout(row(page, margin=24))

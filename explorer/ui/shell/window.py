@@ -41,13 +41,13 @@ class Window(Frame):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         bench = self.workbench
-        if bench and not self._may_close and bench.keeping.must_wait_to_close(self._close_now):
+        if bench and not self._may_close and bench.prompts.must_wait_to_close(self._close_now):
             event.ignore()
             return
         super().closeEvent(event)
         if bench:
-            bench.workspace.jobs.close(patience=0.5)
-            bench.keeping.close()
+            bench.workspace.jobs.close(timeout=0.5)
+            bench.prompts.close()
 
     def _close_now(self) -> None:
         self._may_close = True

@@ -17,8 +17,8 @@ from explorer.ui.importing.dialog import ask_import_options
 from explorer.ui.importing.strip import ReceiptStrip
 from explorer.ui.preprocess.tab import PreprocessTab
 from explorer.ui.shell.frame import Frame
-from explorer.ui.shell.session_prompts import Keeping
-from explorer.ui.shell.status import Activity
+from explorer.ui.shell.session_prompts import SessionPrompts
+from explorer.ui.shell.status import JobStatus
 from explorer.ui.visualize.tab import VisualizeTab
 from explorer.ui.widgets.controls import STRETCH, ComboBox, ElidedLabel, column, holder, label, row, rule
 from explorer.ui.widgets.dialogs import WRITABLE_DATA, ask_file_to_save, remember_folder
@@ -36,8 +36,8 @@ class Workbench(QWidget):
         super().__init__()
         self._frame = frame
         self.workspace = Workspace(frame.bridge.deliver)
-        self.keeping = Keeping(frame, self.workspace)
-        self._keeper = self.keeping.keeper
+        self.prompts = SessionPrompts(frame, self.workspace)
+        self._files = self.prompts.files
         self.tab_bar = QTabBar(drawBase=False, expanding=False)
         self.tab_bar.setObjectName("main")
         self.tab_bar.setAccessibleName("Tasks")
@@ -46,8 +46,8 @@ class Workbench(QWidget):
         for kind in TABS:
             self.tab_bar.addTab(kind.title)
         self.tab_bar.currentChanged.connect(self._pages.setCurrentIndex)
-        self.tab_bar.currentChanged.connect(lambda index: self._keeper.front_tab.set(list(self.tabs)[index]))
-        self._keeper.front_tab.set(TABS[0].title)
+        self.tab_bar.currentChanged.connect(lambda index: self._files.front_tab.set(list(self.tabs)[index]))
+        self._files.front_tab.set(TABS[0].title)
         self.data_name, self.data_size = ElidedLabel(role="heading"), label(role="muted")
         self.data_name.setMaximumWidth(260)
         self.class_box = ComboBox("Class", letters=14)
@@ -62,7 +62,7 @@ class Workbench(QWidget):
         frame.pages.addWidget(self)
 
     def build(self) -> Iterator[None]:
-        """Make the tabs and the rest, with pauses in which the window may answer."""
+        """Create the tabs and other parts in short steps, so that the window can respond between them."""
         frame = self._frame
         for kind in TABS:
             self.tabs[kind.title] = kind(self.workspace)
@@ -71,19 +71,19 @@ class Workbench(QWidget):
         yield
         yield from cast(ClassifyTab, self.tabs[ClassifyTab.title]).build_ahead()
         frame.statusBar().clearMessage()  # first, since a widget added behind a message stays hidden
-        self.activity = Activity(self.workspace.jobs)
+        self.activity = JobStatus(self.workspace.jobs)
         frame.statusBar().addWidget(self.activity, 1)
         self.guide = Guide(frame, self.workspace, self.tab_bar, self.tabs, self.show_tab)
         visualize = cast(VisualizeTab, self.tabs[VisualizeTab.title])
         frame.welcome.generated_sample_wanted.connect(visualize.ask_for_generated_sample)
-        frame.welcome.offers.setEnabled(True)
+        frame.welcome.links.setEnabled(True)
         watch(self, self.workspace.document, self._show_data)
         watch(self, self.workspace.problem, self._show_problem)
-        watch(self, self._keeper.home, self._show_title)
-        watch(self, self._keeper.front_tab, self._show_front_tab)
+        watch(self, self._files.location, self._show_title)
+        watch(self, self._files.front_tab, self._show_front_tab)
 
     def warm_up(self) -> None:
-        self.workspace.jobs.queue(WARM_UP, "Getting ready", warm_up, lambda _: None)
+        self.workspace.jobs.submit(WARM_UP, "Getting ready", warm_up, lambda _: None)
 
     def show_tab(self, title: str) -> Tab:
         self.tab_bar.setCurrentIndex(list(self.tabs).index(title))
@@ -93,7 +93,7 @@ class Workbench(QWidget):
     def open_file(self, path: Path) -> None:
         remember_folder(path)
         if is_workspace_file(path):
-            self._keeper.open(path)
+            self._files.open(path)
             return
         for title, tab in self.tabs.items():
             if tab.open_file(path):
@@ -110,7 +110,7 @@ class Workbench(QWidget):
                 self.workspace.document.save(path)
 
     def _show_front_tab(self) -> None:
-        if (title := self._keeper.front_tab.value) in self.tabs:
+        if (title := self._files.front_tab.value) in self.tabs:
             self.tab_bar.setCurrentIndex(list(self.tabs).index(title))
 
     def _show_data(self) -> None:
@@ -122,21 +122,19 @@ class Workbench(QWidget):
         self.data_name.setText(data.name)
         self.data_size.setText(f"{counted(len(data), 'row')} · {counted(len(data.attributes), 'attribute')}")
         chosen = data.schema.class_index
-        self.class_box.set_items(
-            [attribute.name for attribute in data.attributes], -1 if chosen is None else chosen
-        )
+        self.class_box.set_items(self.workspace.document.attribute_names, -1 if chosen is None else chosen)
         self._frame.pages.setCurrentWidget(self)
         self._show_title()
 
     def _show_title(self) -> None:
-        """Of the workspace's file or, if there is none, of the data. That file is also the most recent."""
-        current, home = self.workspace.document.value, self._keeper.path
+        """Name the window after the workspace file, or else the data. Add that file to the recent ones."""
+        current, location = self.workspace.document.value, self._files.path
         if current is None:
             return
         edited = " (edited)" if self.workspace.document.has_unsaved_edits else ""
-        title = f"{home.name if home else current.data.name}{edited} – Fantail"
+        title = f"{location.name if location else current.data.name}{edited} – Fantail"
         self._frame.setWindowTitle(title.replace("[*]", "[*][*]"))
-        if path := home or current.path:
+        if path := location or current.path:
             _note_recent(path)
 
     def _show_problem(self) -> None:

@@ -14,7 +14,7 @@ from explorer.ui.widgets.text import Text, TextView
 from explorer.workspace.saving import save_text
 from explorer.workspace.workspace import Workspace
 
-_MOST_HEADINGS_OFFERED = 12
+_MAX_HEADINGS_LISTED = 12
 
 
 class OutputView(Panel):
@@ -44,7 +44,7 @@ class OutputView(Panel):
         menu.addAction("Select all", self.page.select_all)
         menu.addAction("Save as text…", self._save)
         menu.addSeparator()
-        for number in text.headings[:_MOST_HEADINGS_OFFERED]:
+        for number in text.headings[:_MAX_HEADINGS_LISTED]:
             title = without_mnemonics(text.lines[number].strip("= ")[:60])
             menu.addAction(title, partial(self.page.verticalScrollBar().setValue, number))
         menu.popup(self.page.viewport().mapToGlobal(point))

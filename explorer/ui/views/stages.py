@@ -14,7 +14,7 @@ from explorer.ui.widgets.panel import watch
 from explorer.workspace.observed import Observed
 from explorer.workspace.workspace import Workspace
 
-_FILM_MILLISECONDS = 8000
+_PLAYBACK_MILLISECONDS = 8000
 _FRAME_MILLISECONDS = (80, 700)
 
 
@@ -22,7 +22,7 @@ class StageBar(QWidget):
     """A slider with play. It hides while there is nothing to step through."""
 
     def __init__(self, workspace: Workspace, stage: Observed[int | None] | None = None) -> None:
-        """It is bound to `stage`, by default that of the workspace's run."""
+        """The slider shows and sets `stage`, which by default is the stage of the workspace's run."""
         super().__init__()
         self._workspace, self._stage = workspace, stage or workspace.stage
         self._stages: Stages | None = None
@@ -76,17 +76,17 @@ class StageBar(QWidget):
         if self.slider.value() == self.slider.maximum():
             self.choose(0)
         shortest, longest = _FRAME_MILLISECONDS
-        self._timer.start(min(max(_FILM_MILLISECONDS // self._stages.total, shortest), longest))
+        self._timer.start(min(max(_PLAYBACK_MILLISECONDS // self._stages.total, shortest), longest))
         self.play.setText("Pause")
 
     def _advance(self) -> None:
-        # Views drop unfinished work when the stage moves, so a film that outran them would show nothing.
+        # Views cancel their jobs when the stage changes, so wait until they have drawn this one.
         jobs = self._workspace.jobs
-        if any(jobs.is_busy(lane) for lane in self._drawing):
+        if any(jobs.is_busy(queue) for queue in self._drawing):
             return
         earlier = jobs.active.value
         self.slider.setValue(self.slider.value() + 1)
-        self._drawing = [job.lane for job in jobs.active.value if job not in earlier]
+        self._drawing = [job.queue for job in jobs.active.value if job not in earlier]
         if self.slider.value() == self.slider.maximum():
             self.pause()
 

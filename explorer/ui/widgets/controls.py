@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 
 Box = TypeVar("Box", bound=QBoxLayout)
 STRETCH = None
-"""In `row` and `column`, the gap that takes the spare room."""
+"""In `row` and `column`, a gap that takes the spare space."""
 
 
 def tooltip(text: str) -> str:
@@ -43,7 +43,7 @@ def without_mnemonics(text: str) -> str:
 
 
 def set_role(widget: QWidget, role: str) -> None:
-    """Choose one of the looks in the theme's style sheet."""
+    """Choose one of the styles in the theme's style sheet."""
     if widget.property("role") != role:
         widget.setProperty("role", role)
         widget.style().unpolish(widget)
@@ -61,7 +61,7 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 class ElidedLabel(QLabel):
-    """One line that gives way when room is short. The whole text is then its tooltip."""
+    """One line of text that is cut short if it does not fit. The whole text is then its tooltip."""
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__()
@@ -88,6 +88,13 @@ def button(text: str, clicked: Callable[[], object], role: str = "", help: str =
     made.setToolTip(tooltip(help))
     made.setAutoDefault(False)
     made.clicked.connect(lambda: clicked())
+    return made
+
+
+def named_link(symbol: str, clicked: Callable[[], object], name: str, help: str = "") -> QPushButton:
+    """A link that shows a symbol. `name` is for screen readers, and is the tooltip if there is no `help`."""
+    made = button(symbol, clicked, "link", help or name)
+    made.setAccessibleName(name)
     return made
 
 
@@ -130,7 +137,7 @@ class ComboBox(QComboBox):
         self.setModel(self._model)
 
     def set_items(self, items: list[str], current: int) -> None:
-        """Without a signal. Follow `activated` to hear only of the user's choices."""
+        """Set the items without emitting a signal. Connect to `activated` for the user's choices."""
         self.blockSignals(True)
         if items != self._items:
             self._items = items
@@ -158,7 +165,7 @@ class ComboBox(QComboBox):
 def row(
     *items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6, grow: object = None
 ) -> QHBoxLayout:
-    """`grow` is the item that takes the spare room."""
+    """`grow` is the item that takes the spare space."""
     return _filled(QHBoxLayout(), items, margin, spacing, grow)
 
 
@@ -169,7 +176,7 @@ def column(
 
 
 def rule() -> QFrame:
-    """A hairline across a column."""
+    """A thin horizontal line."""
     line = QFrame()
     line.setProperty("role", "rule")
     line.setFixedHeight(1)
@@ -184,9 +191,9 @@ def holder(layout: QLayout) -> QWidget:
 
 def scroll_area(content: QWidget | None = None, sideways: bool = True) -> QScrollArea:
     """It has no border, and the Tab key skips it."""
-    area = QScrollArea(
-        widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus, frameShape=QFrame.Shape.NoFrame
-    )
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     if not sideways:
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     if content:

@@ -15,7 +15,7 @@ def accept_copy(event: QDropEvent, is_wanted: bool = True) -> bool:
 
 
 class CopyOnly(QObject):
-    """Holds Qt's own text boxes, which accept a move, to the same rule: in a window and in its dialogs."""
+    """Makes Qt's own text boxes accept only copies too, in a window and in its dialogs."""
 
     def __init__(self, frame: QWidget) -> None:
         super().__init__(frame)

@@ -23,7 +23,7 @@ def _tab_stops(parent: QWidget) -> Iterator[QWidget]:
 
 
 def _in_reading_order(widgets: list[QWidget]) -> list[QWidget]:
-    """By their places: PySide's wrappers of layout items outlive the items, so layouts are not asked."""
+    """Sort by position. Layouts are not used, because PySide's layout items can crash the program."""
     for start, length in ((QWidget.y, QWidget.height), (QWidget.x, QWidget.width)):
         if len(bands := _bands(widgets, start, length)) > 1:
             return [widget for band in bands for widget in _in_reading_order(band)]
@@ -33,7 +33,7 @@ def _in_reading_order(widgets: list[QWidget]) -> list[QWidget]:
 def _bands(
     widgets: list[QWidget], start: Callable[[QWidget], int], length: Callable[[QWidget], int]
 ) -> list[list[QWidget]]:
-    """The groups that straight cuts can part."""
+    """Group the widgets into bands that do not overlap in one direction."""
     bands: list[list[QWidget]] = []
     for widget in sorted(widgets, key=start):
         if not bands or all(start(other) + length(other) <= start(widget) for other in bands[-1]):

@@ -18,7 +18,7 @@ from explorer.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
 
-_UNNOTICED = 300
+_SHORT_WAIT = 300
 """Milliseconds."""
 
 
@@ -42,11 +42,11 @@ class Panel(QWidget):
         self._pages.addWidget(self.placeholder)
         self._due: dict[Callable[[], None], None] = {}
         self._awaited = ""
-        self._patience = QTimer(self, singleShot=True, interval=_UNNOTICED)
-        self._patience.timeout.connect(self._show_waiting)
-        self._lanes: set[tuple[int, str]] = set()
-        lanes, jobs = self._lanes, workspace.jobs
-        self.destroyed.connect(lambda: jobs.drop(*lanes))
+        self._waiting_timer = QTimer(self, singleShot=True, interval=_SHORT_WAIT)
+        self._waiting_timer.timeout.connect(self._show_waiting)
+        self._queues: set[tuple[int, str]] = set()
+        queues, jobs = self._queues, workspace.jobs
+        self.destroyed.connect(lambda: jobs.drop(*queues))
         self._advice: tuple[Runner[Any], str] | None = None
         watch(self, jobs.active, self._renew_advice)
 
@@ -65,7 +65,7 @@ class Panel(QWidget):
         self._pages.setCurrentIndex(0)
 
     def ask_for_run(self, runner: Runner[Any], advice: str) -> None:
-        """A placeholder that says how to get a result, except while one is on its way."""
+        """Show how to get a result, or "Running…" while one is being computed."""
         self.show_placeholder(advice)
         self._advice = runner, advice
         self._renew_advice()
@@ -73,7 +73,7 @@ class Panel(QWidget):
     def _renew_advice(self) -> None:
         if self._advice:
             runner, advice = self._advice
-            is_coming = runner.is_busy or any(map(self.workspace.jobs.is_busy, self._lanes))
+            is_coming = runner.is_busy or any(map(self.workspace.jobs.is_busy, self._queues))
             self.placeholder.setText("Running…" if is_coming else advice)
 
     def follow(self, refresh: Callable[[], None], *values: Observed[Any]) -> None:
@@ -93,12 +93,12 @@ class Panel(QWidget):
         title: str,
         work: Callable[[Progress], Result],
         done: Callable[[Result], None],
-        lane: str = "",
+        queue: str = "",
         failed: Callable[[str], None] | None = None,
     ) -> None:
-        """Run `work` on a thread, in place of this panel's earlier work in the lane.
+        """Run `work` on a thread, in place of this panel's earlier work in the queue.
 
-        `work` must not touch a widget. `failed` (by default the placeholder) tells of an error or a stop.
+        `work` must not touch a widget. `failed` (by default the placeholder) shows an error or a stop.
         """
 
         def report(error: BaseException) -> None:
@@ -107,8 +107,8 @@ class Panel(QWidget):
             if problem.details:
                 self.workspace.problem.set(problem)
 
-        self._lanes.add((id(self), lane))
-        self.workspace.jobs.latest((id(self), lane), title, work, done, report)
+        self._queues.add((id(self), queue))
+        self.workspace.jobs.latest((id(self), queue), title, work, done, report)
 
     def compute_content(
         self,
@@ -117,7 +117,7 @@ class Panel(QWidget):
         done: Callable[[Result], None],
         failed: Callable[[str], None] | None = None,
     ) -> None:
-        """`compute` what the panel shows. The old content stays if that is quick, and else gives way."""
+        """Compute the panel's content. If that is slow, a waiting message replaces the old content."""
 
         def finish(result: Result) -> None:
             self.show_content()
@@ -125,15 +125,15 @@ class Panel(QWidget):
 
         self.compute(title, work, finish, failed=failed)
         self._awaited = title
-        self._patience.start()
+        self._waiting_timer.start()
 
     def _show_waiting(self) -> None:
         if self.workspace.jobs.is_busy((id(self), "")):
             self.show_placeholder(f"{self._awaited}…")
 
-    def drop_work(self, *lanes: str) -> None:
-        """Make sure that no result of earlier `compute` calls arrives: in these lanes, or in any."""
-        self.workspace.jobs.drop(*([(id(self), lane) for lane in lanes] or self._lanes))
+    def drop_work(self, *queues: str) -> None:
+        """Cancel this panel's jobs in these queues, or by default in all of them."""
+        self.workspace.jobs.drop(*([(id(self), queue) for queue in queues] or self._queues))
 
     def start_afresh(self) -> None:
         """Forget where the user has scrolled to, and what they have chosen to look at."""
@@ -151,14 +151,14 @@ class Panel(QWidget):
 
 class Tab(Panel):
     view_titles: Sequence[str] = ()
-    """Those that a lesson may ask for."""
+    """The titles of the views that a lesson may ask for."""
 
     def file_actions(self) -> list[QAction]:
         """What the tab adds to the File menu."""
         return []
 
     def open_file(self, path: Path) -> bool:
-        """Open a dropped or chosen file if it is of a kind that this tab looks after."""
+        """Open the file and return True, if it is of a kind that this tab handles."""
         return False
 
     def show_view(self, title: str) -> None:

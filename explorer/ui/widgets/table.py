@@ -41,14 +41,14 @@ _ALIGN = {
     True: Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter,
 }
 _LONG_FRACTION = re.compile(r"(?=.{17})-?\d{1,6}\.\d+(e-\d+)?")
-_MOST_COPIED_CELLS = 100_000
+_MAX_COPIED_CELLS = 100_000
 _SORT_AT_ONCE = 20_000
-_MOST_COLUMNS_KEPT = 200
+_MAX_COLUMNS_KEPT = 200
 
 
 @dataclass(frozen=True)
 class Column:
-    """Rows are named by their place in the data given, however the table is sorted."""
+    """Each function takes a row's position in the data, whatever the table's sort order."""
 
     title: str
     text: Callable[[int], str]
@@ -90,10 +90,10 @@ def attribute_column(data: Dataset, index: int) -> Column:
 
 
 class Columns:
-    """Each is made when it is wanted: collecting the garbage of thousands would stall the window."""
+    """Creates each column on demand. Collecting thousands as garbage would stall the window."""
 
     def __init__(self, titles: list[str], make: Callable[[int], Column]) -> None:
-        self.titles, self._make = titles, functools.lru_cache(_MOST_COLUMNS_KEPT)(make)
+        self.titles, self._make = titles, functools.lru_cache(_MAX_COLUMNS_KEPT)(make)
 
     def __len__(self) -> int:
         return len(self.titles)
@@ -119,7 +119,7 @@ class ColumnModel(QAbstractTableModel):
         super().__init__(parent)
         self.columns = _listed([])
         self.order: NDArray[np.integer] = np.empty(0, np.int32)
-        self.lit: Bools | None = None
+        self.highlighted: Bools | None = None
         self.row_ids: Ints | None = None
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
@@ -138,7 +138,11 @@ class ColumnModel(QAbstractTableModel):
         if role == Role.DecorationRole:
             swatch = self.columns[index.column()].swatch
             return swatch(int(self.order[index.row()])) if swatch else None
-        if role == Role.BackgroundRole and self.lit is not None and self.lit[self.order[index.row()]]:
+        if (
+            role == Role.BackgroundRole
+            and self.highlighted is not None
+            and self.highlighted[self.order[index.row()]]
+        ):
             return QColor(theme.colours.value.highlight)
         if role == Role.ToolTipRole and len(text := self.data(index, Role.EditRole)) > 16:
             return tooltip(text[:2000])
@@ -180,7 +184,7 @@ class Table(QTableView):
         self._workspace = workspace
         self._model = ColumnModel(self)
         self._sorting: tuple[str, bool] | None = None
-        self._is_linked = self._is_quiet = False
+        self._is_linked = self._is_selecting = False
         self.setModel(self._model)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setShowGrid(False)
@@ -194,16 +198,16 @@ class Table(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setHighlightSections(False)
-            # To paint itself, a header would ask after every cell of a selected row or column.
+            # Otherwise painting a header would query every cell of a selected row or column.
             header.setSelectionModel(QItemSelectionModel(self._model, header))
             header.setSectionsClickable(header is self.horizontalHeader())
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.horizontalHeader().sectionPressed.disconnect()  # it would select the column
         self.horizontalHeader().sectionClicked.connect(self._sort_by)
         self.selectionModel().selectionChanged.connect(self._announce)
-        watch(self, workspace.selection, self._light_selection)
-        lane = id(self)
-        self.destroyed.connect(lambda: workspace.jobs.drop(lane))
+        watch(self, workspace.selection, self._highlight_selection)
+        queue = id(self)
+        self.destroyed.connect(lambda: workspace.jobs.drop(queue))
 
     def set_columns(
         self,
@@ -222,7 +226,7 @@ class Table(QTableView):
         keeps_order = not is_new and row_count == len(model.order) and self._sorting
         self._workspace.jobs.drop(id(self))
         self._is_linked = linked and row_ids is not None
-        model.lit = None
+        model.highlighted = None
         if is_new or row_count != len(model.order):
             model.beginResetModel()
             model.columns, model.row_ids, model.order = columns, row_ids, np.arange(row_count, dtype=np.int32)
@@ -237,7 +241,7 @@ class Table(QTableView):
         if self._sorting and self._sorting[0] not in columns.titles:
             self._sorting = None
         self._sort()
-        self._light_selection()
+        self._highlight_selection()
 
     def chosen_rows(self) -> Ints:
         spans = [
@@ -248,13 +252,13 @@ class Table(QTableView):
 
     def choose_rows(self, rows: Sequence[int]) -> None:
         """Select a few rows without a signal, and scroll to the first."""
-        self._is_quiet = True
+        self._is_selecting = True
         chooser, flag = self.selectionModel(), self.selectionModel().SelectionFlag
         chooser.clearSelection()
         for number, place in enumerate(np.flatnonzero(np.isin(self._model.order, rows))):
             index = self._model.index(int(place), max(self.currentIndex().column(), 0))
             (chooser.select if number else chooser.setCurrentIndex)(index, flag.Select | flag.Rows)
-        self._is_quiet = False
+        self._is_selecting = False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -266,9 +270,9 @@ class Table(QTableView):
 
     def _copy(self) -> None:
         columns, rows = self._model.columns, self.chosen_rows()
-        if len(rows) * len(columns) > _MOST_COPIED_CELLS:
+        if len(rows) * len(columns) > _MAX_COPIED_CELLS:
             raise UserError(
-                f"More than {_MOST_COPIED_CELLS:,} cells are too many to copy: save them as a file"
+                f"More than {_MAX_COPIED_CELLS:,} cells are too many to copy: save them as a file"
             )
         text = io.StringIO()
         writer = csv.writer(text, delimiter="\t", lineterminator="\n")
@@ -278,7 +282,7 @@ class Table(QTableView):
         QGuiApplication.clipboard().setText(text.getvalue())
 
     def _fit_columns(self) -> None:
-        """By the first rows and columns only: measuring them all would stall the window."""
+        """Measure only the first rows and columns, because measuring them all would be slow."""
         measure = self.fontMetrics().horizontalAdvance
         for number, column in zip(range(60), self._model.columns, strict=False):
             cells = [measure(column.shown(row)[:60]) for row in range(min(len(self._model.order), 20))]
@@ -286,7 +290,7 @@ class Table(QTableView):
             self.setColumnWidth(number, min(max(measure(column.title[:60]) + 28, cell), 280))
 
     def _sort_by(self, section: int) -> None:
-        """Ascending, then descending, then as given."""
+        """Cycle through ascending, descending and the original order."""
         column = self._model.columns[section]
         if column.sort_keys:
             ascending, descending = (column.title, False), (column.title, True)
@@ -321,20 +325,22 @@ class Table(QTableView):
         self._repaint()
 
     def _announce(self) -> None:
-        if not self._is_quiet:
+        if not self._is_selecting:
             rows = self.chosen_rows()
             if self._is_linked and self._model.row_ids is not None:
                 self._workspace.selection.set(Selection(self._model.row_ids[rows], self))
             self.rows_chosen.emit(rows)
 
-    def _light_selection(self) -> None:
+    def _highlight_selection(self) -> None:
         selection, model = self._workspace.selection.value, self._model
         if self._is_linked and model.row_ids is not None:
-            model.lit = selection.among(model.row_ids)
+            model.highlighted = selection.among(model.row_ids)
             if selection.origin is not self:
                 self.choose_rows([])
-                if model.lit.any():
-                    self.scrollTo(model.index(int(model.lit[model.order].argmax()), max(self.columnAt(0), 0)))
+                if model.highlighted.any():
+                    self.scrollTo(
+                        model.index(int(model.highlighted[model.order].argmax()), max(self.columnAt(0), 0))
+                    )
         self._repaint()
 
     def _repaint(self) -> None:

@@ -37,7 +37,7 @@ class Text(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> "Text":
-        """Slow for a long text, so it belongs on a worker."""
+        """This is slow for a long text, so call it on a worker."""
         lines = text.split("\n")
         headings = [number for number, line in enumerate(lines) if line.startswith("=== ")]
         return cls(lines, headings, min(max(len(line) for line in lines), _LONGEST_LINE))
@@ -56,7 +56,7 @@ class TextView(QAbstractScrollArea):
         self.horizontalScrollBar().setSingleStep(24)
 
     def set_text(self, text: Text) -> None:
-        """The reader keeps their place in their section, though the sections above it change in length."""
+        """Keep the scroll position within the section, even if earlier sections change in length."""
         bar, old = self.verticalScrollBar(), self.text
         top, was_at_end = bar.value(), 0 < bar.maximum() == bar.value()
         self.text, self._anchor, self._cursor = text, (0, 0), (0, 0)
@@ -75,7 +75,7 @@ class TextView(QAbstractScrollArea):
         return "\n".join(lines)
 
     def copy(self) -> None:
-        """The selection or, with none, everything."""
+        """Copy the selection, or all the text if nothing is selected."""
         QGuiApplication.clipboard().setText(self.selected_text() or "\n".join(self.text.lines))
 
     def select_all(self) -> None:

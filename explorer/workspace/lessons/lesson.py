@@ -1,4 +1,4 @@
-"""A lesson, read from a TOML file. It holds only words and option strings, and names only files beside it."""
+"""Reading a lesson from a TOML file. It holds text and option strings, and can name only files beside it."""
 
 import shutil
 import tomllib
@@ -56,7 +56,7 @@ class Step:
     views: tuple[str, ...]
     stage: int | None
     sweep: tuple[str, ...] | None
-    """The fields that lead to the parameter to sweep."""
+    """The path of field names to the parameter to sweep."""
     node: tuple[int, ...] | None
     """The branches that lead from the root to the node to select."""
     section: str
@@ -84,12 +84,12 @@ def built_in_folder() -> Path:
 
 
 def lessons_in(folder: Path) -> list[Listed]:
-    """By file name. A broken one is listed too, so that opening it can say what is wrong."""
+    """List the lessons by file name. A broken one is included, so that opening it reports the error."""
     return [_listed(path) for path in sorted(folder.glob("[!.]*.toml")) if path.is_file()]
 
 
 def copy_lessons(parent: Path) -> Path:
-    """Copy ours into a new folder there. The copies can be edited, though the originals may be read-only."""
+    """Copy the built-in lessons into a new folder, as files that can be edited."""
     folder = parent / "Fantail lessons"
     try:
         folder.mkdir()
@@ -158,7 +158,7 @@ def _merged(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
 
 def _step(table: dict[str, Any], folder: Path, views: Views) -> Step:
     scheme = learner(table["learner"]) if table.get("learner") else None
-    tab = _tab_of(scheme)
+    tab = _tab_title(scheme)
     if min([table.get("stage", 1), *table.get("node", [])]) < 1:
         raise UserError("stages and branches count from 1")
     return Step(
@@ -180,7 +180,7 @@ def _step(table: dict[str, Any], folder: Path, views: Views) -> Step:
     )
 
 
-def _tab_of(scheme: Configurable | None) -> str:
+def _tab_title(scheme: Configurable | None) -> str:
     tasks = (family.task for family in FAMILIES if scheme and scheme.scheme_name() in family.modules)
     return next(tasks, "preprocess").capitalize()
 
@@ -194,7 +194,7 @@ def _data(table: dict[str, Any], folder: Path) -> Path | Generated:
 
 
 def _file(name: str, folder: Path) -> Path:
-    """A path could lead to a network share or a private file, so only a bare name will do."""
+    """Accept only a file name, because a path could lead to a network share or a private file."""
     if PureWindowsPath(name).name != name:
         raise UserError(f"{name!r} is a path: put the file beside the lesson, and give only its name")
     found = {sample.name: sample.path for sample in samples()} | {p.name: p for p in folder.iterdir()}
@@ -210,10 +210,10 @@ def _protocol(spec: str, folder: Path) -> Protocol:
     return protocol
 
 
-def _views(table: dict[str, Any], tab: str, offered: Collection[str]) -> tuple[str, ...]:
+def _views(table: dict[str, Any], tab: str, available: Collection[str]) -> tuple[str, ...]:
     titles, most = tuple(dict.fromkeys(table.get("views", []))), 2 if table.get("learner") else 1
-    if len(titles) > most or not set(titles) <= set(offered):
-        raise UserError(f"views may name at most {most} of the {tab} tab's: {', '.join(offered)}")
+    if len(titles) > most or not set(titles) <= set(available):
+        raise UserError(f"views may name at most {most} of the {tab} tab's: {', '.join(available)}")
     for key, view in _VIEW_NEEDED.items():
         if key in table and (view not in titles or tab != "Classify"):
             raise UserError(f"{key} needs a classifier, and {view} among the views")

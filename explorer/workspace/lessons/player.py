@@ -18,12 +18,12 @@ from explorer.workspace.tabs.classify import SweepWish
 from explorer.workspace.workspace import Workspace
 
 
-class Teaching:
+class LessonPlayer:
     def __init__(self, workspace: Workspace, show: Callable[[Step], None], point: Callable[[Step], None]):
         """`show` is called when a step's settings are in place, and `point` when its run is shown."""
         self.lesson: Observed[Lesson | None] = Observed(None)
         self.step: Observed[Step | None] = Observed(None)
-        """The one that was last set up."""
+        """The step that was last set up."""
         self._workspace, self._show, self._point = workspace, show, point
         self._last_read: tuple[Path | Generated, OpenData] | None = None
         self._awaited: tuple[Setup | None, Step] | None = None
@@ -48,8 +48,8 @@ class Teaching:
             reading, fitting = progress.split(2)
             plain = known or _read(step.data, reading)
             try:
-                if strangers := [name for name in step.row if plain.source.schema.find(name) is None]:
-                    raise UserError(f"row names {strangers[0]}, which is no attribute of the data")
+                if unknown := [name for name in step.row if plain.source.schema.find(name) is None]:
+                    raise UserError(f"row names {unknown[0]}, which is no attribute of the data")
                 data = step.recipe.fit(plain.source, fitting).data
             except UserError as error:
                 raise UserError(f"The step “{step.title}” cannot be set up: {error}") from error

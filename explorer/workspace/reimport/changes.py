@@ -20,7 +20,7 @@ def have_same_values(one: Dataset, other: Dataset) -> bool:
 
 
 def change_in(path: Path, data: Dataset, read_again: Callable[[], Dataset]) -> str | None:
-    """What has become of the file, if anything. Its content decides, since a copy has a new date."""
+    """Describe how the file changed, or return None. Contents are compared, as a copy has a new date."""
     try:
         now = read_again()
     except UserError:

@@ -1,4 +1,4 @@
-"""Carrying a recipe over to another form of its data, so that each step still means what it meant.
+"""Adapting a recipe to data that was read again, so that each step keeps its meaning.
 
 A step may name attributes and labels by position, and positions shift when a column comes or goes.
 """
@@ -17,7 +17,7 @@ from explorer.filters.learned.base import ScopedFilter
 from explorer.filters.recipe import Recipe
 
 
-class Carried(NamedTuple):
+class AdaptedRecipe(NamedTuple):
     recipe: Recipe
     data: Dataset
     """The new data after that recipe."""
@@ -25,14 +25,16 @@ class Carried(NamedTuple):
     """The steps that do not apply to the new data."""
 
 
-def carry(recipe: Recipe, old: Dataset, new: Dataset, same_rows: bool, progress: Progress) -> Carried:
-    """Unless the two have the `same_rows`, a step that gives row numbers would hit the wrong ones."""
+def adapt_recipe(
+    recipe: Recipe, old: Dataset, new: Dataset, same_rows: bool, progress: Progress
+) -> AdaptedRecipe:
+    """Without `same_rows`, steps that give row numbers are dropped: they would change the wrong rows."""
     steps = recipe.steps
     can_shift = any(_names_labels(step) or (names_rows(step) and not same_rows) for step in steps)
     if not can_shift and _names(old.schema) == _names(new.schema):
         with suppress(UserError):
-            return Carried(recipe, recipe.fit(new, progress).data, ())
-    carried, schema = Carried(Recipe(), new, ()), old.schema
+            return AdaptedRecipe(recipe, recipe.fit(new, progress).data, ())
+    adapted, schema = AdaptedRecipe(Recipe(), new, ()), old.schema
     for count, (step, part) in enumerate(zip(steps, progress.split(len(steps)), strict=True)):
         recalling, trying = part.split(2)
         with suppress(UserError):
@@ -40,11 +42,11 @@ def carry(recipe: Recipe, old: Dataset, new: Dataset, same_rows: bool, progress:
         try:
             if names_rows(step) and not same_rows:
                 raise UserError("The rows have other numbers")
-            longer = Recipe((*carried.recipe.steps, _translated(step, schema, carried.data.schema)))
-            carried = Carried(longer, longer.fit(new, trying).data, carried.lost)
+            longer = Recipe((*adapted.recipe.steps, _translated(step, schema, adapted.data.schema)))
+            adapted = AdaptedRecipe(longer, longer.fit(new, trying).data, adapted.lost)
         except UserError:
-            carried = carried._replace(lost=(*carried.lost, step))
-    return carried
+            adapted = adapted._replace(lost=(*adapted.lost, step))
+    return adapted
 
 
 def names_rows(step: Filter) -> bool:
@@ -52,7 +54,7 @@ def names_rows(step: Filter) -> bool:
 
 
 def counterpart(index: int, old: Schema, new: Schema) -> str | None:
-    """The new name of an old attribute: its own or, if it has only been renamed, that of its place."""
+    """The new name of an old attribute, found by name or, if it was renamed, by position."""
     name = old.attributes[index].name
     if (found := new.find(name)) is not None:
         return new.attributes[found].name
@@ -62,7 +64,7 @@ def counterpart(index: int, old: Schema, new: Schema) -> str | None:
 
 
 def _translated(step: Filter, old: Schema, new: Schema) -> Filter:
-    """Raises UserError if none of the attributes that it works on is left."""
+    """Rewrite a step for the new schema. Raises UserError if all its attributes are gone."""
     if isinstance(step, SetCells):
         moved = [counterpart(index, old, new) for index in step.subjects(old)]
         cells = [

@@ -1,6 +1,4 @@
-"""Reading the open data again with other import options, and keeping its class and recipe. For a worker."""
-
-from __future__ import annotations
+"""Reading the open data again with other import options, keeping its class and recipe."""
 
 from pathlib import Path
 
@@ -10,7 +8,7 @@ from explorer.filters.edits.attributes import ChooseClass
 from explorer.filters.recipe import Recipe
 from explorer.formats.reading import ImportOptions, Reading, read, read_text
 from explorer.workspace.reimport.changes import change_in
-from explorer.workspace.reimport.recipe import Carried, carry, counterpart, names_rows
+from explorer.workspace.reimport.recipe import AdaptedRecipe, adapt_recipe, counterpart, names_rows
 
 _CHOOSING_ROWS = ("sheet", "skip_rows", "header", "uneven_rows", "keep_rows")
 """The options that decide which row has which number."""
@@ -18,9 +16,9 @@ _CHOOSING_ROWS = ("sheet", "skip_rows", "header", "uneven_rows", "keep_rows")
 
 def read_again(
     origin: Path | str, before: Reading, recipe: Recipe, options: ImportOptions, progress: Progress
-) -> tuple[Reading, Carried, str]:
+) -> tuple[Reading, AdaptedRecipe, str]:
     """`origin` is a file or pasted text. The message that is returned names any steps that were dropped."""
-    loading, comparing, carrying = progress.split(3)
+    loading, comparing, adapting = progress.split(3)
     reading = (
         read(origin, options, loading) if isinstance(origin, Path) else read_text(origin, options, loading)
     )
@@ -30,12 +28,12 @@ def read_again(
         if name is not None and new.schema.find(name) != new.schema.class_index:
             steps = (ChooseClass(old.schema.class_attribute.name), *steps)
     same_rows = any(map(names_rows, steps)) and _has_same_rows(origin, before, reading, comparing)
-    carried = carry(Recipe(steps), old, new, same_rows, carrying)
-    if not carried.lost:
-        return reading, carried, ""
-    lost = listing([f"“{step.describe()}”" for step in carried.lost], 5)
+    adapted = adapt_recipe(Recipe(steps), old, new, same_rows, adapting)
+    if not adapted.lost:
+        return reading, adapted, ""
+    lost = listing([f"“{step.describe()}”" for step in adapted.lost], 5)
     advice = "Undo brings back the data and the recipe as they were."
-    return reading, carried, f"Left out of the recipe, as the data now differs: {lost}. {advice}"
+    return reading, adapted, f"Left out of the recipe, as the data now differs: {lost}. {advice}"
 
 
 def _has_same_rows(origin: Path | str, before: Reading, reading: Reading, progress: Progress) -> bool:

@@ -19,7 +19,7 @@ Kind = TypeVar("Kind")
 
 @dataclass(frozen=True, eq=False)
 class SavedData(Stored, tag="SavedData"):
-    """Data as it was read, so each row's id is its place."""
+    """Data as it was read, so each row's id is its position."""
 
     schema: Schema
     values: Floats
@@ -110,7 +110,7 @@ class WorkspaceFile(Stored, tag="WorkspaceFile"):
     parts: tuple[Stored, ...]
 
 
-def part_of(parts: Sequence[object], number: int, kind: type[Kind]) -> Kind:
+def get_part(parts: Sequence[object], number: int, kind: type[Kind]) -> Kind:
     require(0 <= number < len(parts), "a part is missing")
     return expect(parts[number], kind)
 

@@ -1,6 +1,4 @@
-"""Saving and opening workspace files, and knowing what is in none."""
-
-from __future__ import annotations
+"""Saving and opening workspace files, and tracking which work is unsaved."""
 
 import itertools
 from collections.abc import Callable, Collection, Iterable
@@ -20,48 +18,48 @@ from explorer.workspace.observed import Observed
 from explorer.workspace.saving import queue_saving
 from explorer.workspace.session.contents import WorkspaceFile
 from explorer.workspace.session.packing import Packer, TabWork, Unpacker, Work
-from explorer.workspace.session.results import KeptTab, kept_tabs
+from explorer.workspace.session.results import TabStorage, storages
 from explorer.workspace.session.sharing import SharedCopy, shared_copy
 from explorer.workspace.workspace import Workspace
 
 _KIND = "workspace"
 
 
-class Home(NamedTuple):
+class SavedLocation(NamedTuple):
     path: Path
     source: Dataset
     """The data that was open when the file was last saved or opened."""
 
 
-class Keeper:
+class SessionFiles:
     def __init__(self, workspace: Workspace) -> None:
         self.before_discarding: Callable[[Callable[[], None]], None] = lambda proceed: proceed()
-        """Asks about unsaved work, and calls its argument if that may go."""
+        """Asks about unsaved work, and calls its argument if the work may be discarded."""
         self.on_conflict: Callable[[Path, Callable[[Path], None]], None] = lambda path, save: save(
             beside(path)
         )
         """Asks about a file that has changed on disk, and calls its second argument with where to save."""
-        self.home: Observed[Home | None] = Observed(None)
+        self.location: Observed[SavedLocation | None] = Observed(None)
         self.front_tab = Observed("")
-        self.tabs = kept_tabs(workspace)
+        self.tabs = storages(workspace)
         self._jobs, self._document, self._problem = workspace.jobs, workspace.document, workspace.problem
         self._saved_runs: WeakKeyDictionary[Entry[Any], Path | None] = WeakKeyDictionary()
-        """The file that each run was last saved in; None if the user gave the run up."""
+        """The file that each run was last saved in; None if the user agreed to lose the run."""
         self._choices: WeakKeyDictionary[Entry[Any], bool] = WeakKeyDictionary()
-        """For entries of other data, whether the user wants them in the file at `home`."""
+        """For entries of other data, whether the user wants them in the file at `location`."""
         self._stamps: dict[Path, tuple[int, int] | None] = {}
-        """Of each file, as this window last read or wrote it."""
+        """Each file's `file_stamp` when this window last read or wrote it."""
 
     @property
     def work(self) -> Work | None:
         """None until data is open."""
         if self._document.value is None:
             return None
-        tabs = {title: _work_of(tab) for title, tab in self.tabs.items()}
+        tabs = {title: _tab_work(tab) for title, tab in self.tabs.items()}
         return Work(self._document.value, tabs, self.front_tab.value)
 
     def watch(self, changed: Callable[[], None]) -> None:
-        """Call `changed` whenever `work` has."""
+        """Call `changed` whenever `work` changes."""
         values: list[Observed[Any]] = [self._document, self.front_tab]
         for runner, views, *_ in self.tabs.values():
             values += [*runner.settings, views, runner.live, runner.history.entries, runner.history.shown]
@@ -70,9 +68,9 @@ class Keeper:
 
     @property
     def path(self) -> Path | None:
-        """Where Save writes. Other data needs a file of its own, or Save would wipe out the earlier work."""
-        home, current = self.home.value, self._document.value
-        return home.path if home and current and home.source is current.source else None
+        """Where Save writes. None once other data is open, so that Save cannot overwrite earlier work."""
+        location, current = self.location.value, self._document.value
+        return location.path if location and current and location.source is current.source else None
 
     @property
     def unsaved_runs(self) -> int:
@@ -81,10 +79,10 @@ class Keeper:
 
     @property
     def has_unsaved_work(self) -> bool:
-        """Settings and live results are made again in a moment, and so are not worth a question."""
+        """Settings and live results do not count, because they are quick to make again."""
         return self._document.has_unsaved_edits or self.unsaved_runs > 0
 
-    def if_work_may_go(self, proceed: Callable[[], None]) -> None:
+    def confirm_discarding_work(self, proceed: Callable[[], None]) -> None:
         if self.has_unsaved_work:
             self.before_discarding(proceed)
         else:
@@ -101,7 +99,7 @@ class Keeper:
     def save(
         self, path: Path, then: Callable[[], None] = lambda: None, others: Collection[Entry[Any]] = ()
     ) -> None:
-        """The open data and its runs. Of the entries of other data, only `others` go in."""
+        """Save the open data and its runs. Runs on other data are saved only if they are in `others`."""
         if (whole := self.work) is None:
             return
         left_out = {entry for entry in whole.others if entry not in others}
@@ -135,7 +133,7 @@ class Keeper:
             self._jobs.latest("sharing", "Making the copy", lambda p: shared_copy(work, self.tabs, p), done)
 
     def save_shared_copy(self, copy: SharedCopy, path: Path, then: Callable[[], None] = lambda: None) -> None:
-        """It lacks much of the work, so the work does not count as saved."""
+        """The copy lacks much of the work, so the work does not count as saved."""
 
         def write(progress: Progress) -> None:
             if path.resolve() in self._stamps and path.exists():
@@ -161,22 +159,22 @@ class Keeper:
     ) -> None:
         """Replace all the work by what `read` gives, which counts as unsaved unless it is in `path`."""
 
-        home = self.home.value
+        location = self.location.value
 
         def adopt(work: Work) -> None:
-            if path and self.home.value is not home:  # a save came between, perhaps to this very file
+            if path and self.location.value is not location:  # a save came between, perhaps to this very file
                 self.open(path)
                 return
             if path:
                 self._note_saved(work, path)
             self._document.adopt(work.document, work.document.recipe if path else Recipe())
             for name, tab in self.tabs.items():
-                _restore(tab, work.tabs.get(name) or _work_of(tab)._replace(entries=()))
+                _restore(tab, work.tabs.get(name) or _tab_work(tab)._replace(entries=()))
             self.front_tab.set(work.front_tab)
             then()
 
         def ask_first(work: Work) -> None:
-            self._document.before_replacing(lambda: self.if_work_may_go(lambda: adopt(work)))
+            self._document.before_replacing(lambda: self.confirm_discarding_work(lambda: adopt(work)))
 
         self._jobs.latest(LOADING, title, read, ask_first)
 
@@ -185,17 +183,17 @@ class Keeper:
 
     def read(self, path: Path, progress: Progress) -> Work:
         """Raises DataError unless the file holds a whole and valid workspace."""
-        reading, reviving = progress.split(2)
+        reading, rebuilding = progress.split(2)
         file = read_archive(path, _KIND, WorkspaceFile, reading)
         with refusing_damage(path, _KIND):
-            return Unpacker(file, self.tabs).work(reviving)
+            return Unpacker(file, self.tabs).work(rebuilding)
 
     def _note_saved(self, work: Work, path: Path) -> None:
         file = path.resolve()
         elsewhere = {entry: other for entry, other in self._saved_runs.items() if other != file}
         self._saved_runs = WeakKeyDictionary(elsewhere | dict.fromkeys(work.runs, file))
         self._choices = WeakKeyDictionary(dict.fromkeys(work.others, True))
-        self.home.set(Home(path.absolute(), work.document.source))
+        self.location.set(SavedLocation(path.absolute(), work.document.source))
 
 
 def beside(path: Path) -> Path:
@@ -205,18 +203,18 @@ def beside(path: Path) -> Path:
 
 
 def is_workspace_file(path: Path) -> bool:
-    """By its content or, if that is too damaged to tell, by its name."""
+    """Decide by the file's content or, if that is too damaged, by its name."""
     kind = archive_kind(path)
     return kind == _KIND if kind else path.suffix == WORKSPACE_SUFFIX
 
 
-def _work_of(tab: KeptTab) -> TabWork:
+def _tab_work(tab: TabStorage) -> TabWork:
     runner, shown = tab.runner, tab.runner.history.shown.value
     settings, entries = tuple(setting.value for setting in runner.settings), tuple(runner.history.kept)
     return TabWork(settings, tab.views.value, runner.live.value, entries, shown.number if shown else None)
 
 
-def _restore(tab: KeptTab, work: TabWork) -> None:
+def _restore(tab: TabStorage, work: TabWork) -> None:
     tab.views.set(work.views)
     tab.runner.live.set(work.is_live)
     tab.runner.restore(work.settings, work.entries, work.shown)

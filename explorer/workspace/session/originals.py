@@ -1,7 +1,5 @@
 """Checking that the files of a run have not changed since it was made. Call this on a worker thread."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Between the work as the window has it and as a file has it. Both ways run on a worker."""
+"""Converting the window's work to the contents of a file, and back. Both run on a worker."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
@@ -24,9 +24,9 @@ from explorer.workspace.session.contents import (
     SavedSource,
     SavedTab,
     WorkspaceFile,
-    part_of,
+    get_part,
 )
-from explorer.workspace.session.results import Found, Grounds, KeptTab
+from explorer.workspace.session.results import PreparedDataCache, StoredResult, TabStorage
 
 
 class TabWork(NamedTuple):
@@ -38,7 +38,7 @@ class TabWork(NamedTuple):
 
 
 class Work(NamedTuple):
-    """The user's work at one moment. All of it is immutable, so taking it copies nothing."""
+    """A snapshot of the user's work. Every part is immutable, so nothing is copied."""
 
     document: OpenData
     tabs: Mapping[str, TabWork]
@@ -46,7 +46,7 @@ class Work(NamedTuple):
 
     @property
     def runs(self) -> list[Entry[Any]]:
-        """The kept entries, but for models that have a file of their own."""
+        """The kept entries, except for models that were opened from a file."""
         return [entry for tab in self.tabs.values() for entry in tab.entries if entry.setup]
 
     @property
@@ -66,23 +66,23 @@ class Work(NamedTuple):
 
 
 class Packer:
-    def __init__(self, work: Work, kept_tabs: Mapping[str, KeptTab]) -> None:
+    def __init__(self, work: Work, storages: Mapping[str, TabStorage]) -> None:
         self.originals: list[object] = []
         """What each part was made from: the same original always gives the same part."""
         self._parts: list[Stored] = []
         self._numbers: dict[object, int] = {}
         now = work.document
         source = self._source(now.source, now.path, now.reading.options if now.reading else None)
-        earlier, later = _of_this_reading(now.earlier), _of_this_reading(now.later)
+        earlier, later = _since_last_import(now.earlier), _since_last_import(now.later)
         document = SavedDocument(source, now.pasted_text, now.recipe, earlier, later)
-        tabs = tuple(self._tab(title, tab, kept_tabs[title]) for title, tab in work.tabs.items())
+        tabs = tuple(self._tab(title, tab, storages[title]) for title, tab in work.tabs.items())
         self.file = WorkspaceFile(Outline(document, tabs, work.front_tab), tuple(self._parts))
 
-    def _tab(self, title: str, tab: TabWork, kept: KeptTab) -> SavedTab:
+    def _tab(self, title: str, tab: TabWork, kept: TabStorage) -> SavedTab:
         entries = tuple(self._entry(entry, kept) for entry in tab.entries)
         return SavedTab(title, tab.settings, tab.views, tab.is_live, entries, tab.shown)
 
-    def _entry(self, entry: Entry[Any], kept: KeptTab) -> SavedEntry:
+    def _entry(self, entry: Entry[Any], kept: TabStorage) -> SavedEntry:
         test_data = entry.result.test_data if isinstance(entry.result, Run) else None
         return SavedEntry(
             entry.number or 0,
@@ -108,54 +108,56 @@ class Packer:
 
 
 class Unpacker:
-    """Each object has passed its own `validate`; this checks that they fit each other."""
+    """Each object has passed its own `validate`. This class checks that they are consistent."""
 
-    def __init__(self, file: WorkspaceFile, kept_tabs: Mapping[str, KeptTab]) -> None:
-        self._outline, self._kept_tabs, self._grounds = file.outline, kept_tabs, Grounds()
+    def __init__(self, file: WorkspaceFile, storages: Mapping[str, TabStorage]) -> None:
+        self._outline, self._storages, self._cache = file.outline, storages, PreparedDataCache()
         self._parts = [part.dataset() if isinstance(part, SavedData) else part for part in file.parts]
 
     def work(self, progress: Progress) -> Work:
         outline = self._outline
-        opening, *reviving = progress.split([1, *(len(tab.entries) for tab in outline.tabs)])
+        opening, *rebuilding = progress.split([1, *(len(tab.entries) for tab in outline.tabs)])
         document = self._document(outline.document, opening)
-        tabs = {tab.title: self._tab(tab, part) for tab, part in zip(outline.tabs, reviving, strict=True)}
+        tabs = {tab.title: self._tab(tab, part) for tab, part in zip(outline.tabs, rebuilding, strict=True)}
         return Work(document, tabs, outline.front_tab)
 
     def _document(self, saved: SavedDocument, progress: Progress) -> OpenData:
         source, path, options = self._source(saved.source)
-        data = self._grounds.prepared(source, saved.recipe, progress)
+        data = self._cache.prepared(source, saved.recipe, progress)
         reading = Reading(source, (), options) if options else None
         return OpenData(
             source, data, saved.recipe, reading, path, saved.pasted_text, saved.earlier, saved.later
         )
 
     def _tab(self, saved: SavedTab, progress: Progress) -> TabWork:
-        if (kept := self._kept_tabs.get(saved.title)) is None:
+        if (kept := self._storages.get(saved.title)) is None:
             raise DataError(f"the file has a tab {saved.title[:60]!r}, which this version of Fantail lacks")
         tasks = zip(saved.entries, progress.split(len(saved.entries)), strict=True)
         entries = tuple(self._entry(entry, kept, part) for entry, part in tasks)
-        return TabWork(_fitting(saved.settings, kept), saved.views, saved.is_live, entries, saved.shown)
+        return TabWork(
+            _checked_settings(saved.settings, kept), saved.views, saved.is_live, entries, saved.shown
+        )
 
-    def _entry(self, saved: SavedEntry, kept: KeptTab, progress: Progress) -> Entry[Any]:
+    def _entry(self, saved: SavedEntry, kept: TabStorage, progress: Progress) -> Entry[Any]:
         setup = self._setup(saved.setup, kept) if saved.setup else None
-        test_data = None if saved.test_data is None else part_of(self._parts, saved.test_data, Dataset)
-        found = Found(part_of(self._parts, saved.result, Stored), setup, test_data, self._grounds)
-        result = kept.revive(found, progress)
+        test_data = None if saved.test_data is None else get_part(self._parts, saved.test_data, Dataset)
+        found = StoredResult(get_part(self._parts, saved.result, Stored), setup, test_data, self._cache)
+        result = kept.rebuild(found, progress)
         progress.report(1)
         return Entry(result, setup, saved.seconds, saved.number)
 
-    def _setup(self, saved: SavedSetup, kept: KeptTab) -> Setup:
+    def _setup(self, saved: SavedSetup, kept: TabStorage) -> Setup:
         source, path, options = self._source(saved.source)
-        scheme, *conditions = _fitting(saved.settings, kept)
+        scheme, *conditions = _checked_settings(saved.settings, kept)
         return Setup(source, saved.recipe, scheme, tuple(conditions), path, options, saved.file_stamps)
 
     def _source(self, saved: SavedSource) -> tuple[Dataset, Path | None, ImportOptions | None]:
         path = Path(saved.path) if saved.path else None
-        return part_of(self._parts, saved.data, Dataset), path, saved.import_options
+        return get_part(self._parts, saved.data, Dataset), path, saved.import_options
 
 
-def _of_this_reading(versions: Sequence[Recipe | OpenData]) -> tuple[Recipe, ...]:
-    """Undo and redo are saved up to a change of import options, beyond which lies other data."""
+def _since_last_import(versions: Sequence[Recipe | OpenData]) -> tuple[Recipe, ...]:
+    """Undo and redo are saved only as far as a change of import options, which gives other data."""
     recipes: list[Recipe] = []
     for version in versions:
         if isinstance(version, Recipe):
@@ -165,7 +167,7 @@ def _of_this_reading(versions: Sequence[Recipe | OpenData]) -> tuple[Recipe, ...
     return tuple(recipes)
 
 
-def _fitting(settings: Sequence[Configurable], kept: KeptTab) -> tuple[Configurable, ...]:
+def _checked_settings(settings: Sequence[Configurable], kept: TabStorage) -> tuple[Configurable, ...]:
     fits = len(settings) == len(kept.kinds) and all(map(isinstance, settings, kept.kinds))
     require(fits, "a tab has the settings of another")
     return tuple(settings)

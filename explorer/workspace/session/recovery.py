@@ -1,4 +1,4 @@
-"""A copy of the work, kept up to date in the background, for the next launch to offer after a crash.
+"""A copy of the work, updated in the background, that the next launch can restore after a crash.
 
 Each window has a folder, which it locks while it lives and removes when it closes. Data and runs never
 change, so each is written once, to a file of its own; a change rewrites only the small journal.
@@ -31,7 +31,7 @@ from explorer.workspace.jobs import Deliver, Jobs, wait_until
 from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
 from explorer.workspace.session.contents import Outline, WorkspaceFile
-from explorer.workspace.session.files import Keeper
+from explorer.workspace.session.files import SessionFiles
 from explorer.workspace.session.packing import Packer, Unpacker, Work
 
 Unlock = Callable[[], None]
@@ -41,12 +41,12 @@ Lock = Callable[[Path], Unlock | None]
 DELAY = 1.0
 """Seconds between a change and its copy, so that a drag is written once."""
 HEARTBEAT = 20.0
-"""Seconds between a window's signs that it is still open."""
+"""Seconds between updates of the file that shows that a window is still open."""
 LONGEST_SILENCE = 120.0
-"""Seconds without such a sign, after which a window on another computer has ended."""
+"""Seconds without an update, after which a window on another computer counts as closed."""
 
 _JOURNAL, _PART, _COMPUTER = "journal", "part", "computer"
-_WRITING, _LOOKING = "writing", "looking"
+_WRITING, _CHECKING = "writing", "looking"
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Journal(Stored, tag="Journal"):
 
 
 class Folder(NamedTuple):
-    """One that this window has locked."""
+    """A recovery folder that this window has locked."""
 
     path: Path
     unlock: Unlock
@@ -69,7 +69,7 @@ class Folder(NamedTuple):
     def part(self, number: int) -> Path:
         return self.path / f"{_PART}-{number}"
 
-    def show_life(self) -> None:
+    def write_heartbeat(self) -> None:
         with suppress(OSError):  # the next copy reports a folder that cannot be written
             (self.path / _COMPUTER).write_bytes(_computer_name())
 
@@ -80,18 +80,18 @@ class Folder(NamedTuple):
             self.path.with_suffix(".lock").unlink()
 
 
-class Offer(NamedTuple):
+class AbandonedWork(NamedTuple):
     folder: Folder
     description: str
-    moment: float
+    timestamp: float
 
 
-def usual_place() -> Path:
+def default_folder() -> Path:
     return platformdirs.user_state_path("fantail", appauthor=False) / "recovery"
 
 
 def lock_file(path: Path) -> Unlock | None:
-    """What the file holds does not matter, so one that a crash left empty is no obstacle."""
+    """The file's content is ignored, so an empty file left by a crash does no harm."""
     lock = FileLock(path, thread_local=False)
     try:
         lock.acquire(blocking=False)
@@ -101,60 +101,60 @@ def lock_file(path: Path) -> Unlock | None:
 
 
 class Recovery:
-    def __init__(self, keeper: Keeper, deliver: Deliver, place: Path, lock: Lock) -> None:
-        self.offer: Observed[Offer | None] = Observed(None)
-        """The latest work that a window left behind."""
-        self.trouble: Observed[Problem | None] = Observed(None)
-        """Why the copy is not up to date. Set once for a spell of failures."""
+    def __init__(self, files: SessionFiles, deliver: Deliver, place: Path, lock: Lock) -> None:
+        self.abandoned: Observed[AbandonedWork | None] = Observed(None)
+        """The latest work that was left by a window that did not close properly."""
+        self.problem: Observed[Problem | None] = Observed(None)
+        """Why the copy is not up to date. It is set only for the first of several failures in a row."""
         self.jobs = Jobs(deliver, self._fail)
-        """Apart from the user's, so that the status bar never shows them and Stop never reaches them."""
-        self._keeper, self._place, self._lock = keeper, place, lock
+        """Separate from the user's jobs, so that the status bar and Stop ignore them."""
+        self._files, self._place, self._lock = files, place, lock
         self._folder: Folder | None = None
         self._restored: list[Folder] = []
         self._part_files: dict[object, int] = {}
         self._file_numbers = itertools.count()
         self._is_stale = self._is_closed = False
         self._unsure: list[Path] = []
-        """Folders whose windows seemed to be open on another computer at the last look."""
-        keeper.watch(self._note_change)
-        self._look()
+        """Folders whose windows seemed to be open on another computer at the last check."""
+        files.watch(self._note_change)
+        self._find_abandoned()
 
     def restore(self) -> None:
-        """The old folder stays until this window's own copy is whole."""
-        if offer := self.offer.value:
+        """The old folder stays until this window's own copy is complete."""
+        if abandoned := self.abandoned.value:
 
             def adopted() -> None:
-                self._restored.append(offer.folder)
-                self.offer.set(None)
+                self._restored.append(abandoned.folder)
+                self.abandoned.set(None)
 
-            self._keeper.load("Restoring your work", lambda p: self._read(offer.folder, p), then=adopted)
+            self._files.load("Restoring your work", lambda p: self._read(abandoned.folder, p), then=adopted)
 
     def discard(self) -> None:
-        if offer := self.offer.value:
-            self.offer.set(None)
-            offer.folder.remove()
-            self._look()
+        if abandoned := self.abandoned.value:
+            self.abandoned.set(None)
+            abandoned.folder.remove()
+            self._find_abandoned()
 
-    def put_off(self) -> None:
-        """Leave the offer to the next launch."""
-        if offer := self.offer.value:
-            self.offer.set(None)
-            offer.folder.unlock()
+    def postpone(self) -> None:
+        """Leave the abandoned work for the next launch."""
+        if abandoned := self.abandoned.value:
+            self.abandoned.set(None)
+            abandoned.folder.unlock()
 
     def beat(self) -> None:
-        """Call every HEARTBEAT seconds. It also offers the work of a window that has since gone silent."""
-        if self._is_closed or self.jobs.is_busy(_LOOKING):
+        """Call every HEARTBEAT seconds. It also finds the work of windows that have stopped updating."""
+        if self._is_closed or self.jobs.is_busy(_CHECKING):
             return
-        held = [self._folder, *self._restored, self.offer.value.folder if self.offer.value else None]
+        held = [self._folder, *self._restored, self.abandoned.value.folder if self.abandoned.value else None]
         for folder in filter(None, held):
-            self.jobs.queue(_LOOKING, "", partial(_show_life, folder), lambda _: None)
-        if self._unsure and self.offer.value is None:
-            self._look(self._unsure)
+            self.jobs.submit(_CHECKING, "", partial(_write_heartbeat, folder), lambda _: None)
+        if self._unsure and self.abandoned.value is None:
+            self._find_abandoned(self._unsure)
 
     def close(self) -> None:
         self._is_closed = True
-        self.jobs.close(patience=1)
-        self.put_off()
+        self.jobs.close(timeout=1)
+        self.postpone()
         for folder in filter(None, [self._folder, *self._restored]):
             folder.remove()
 
@@ -162,13 +162,13 @@ class Recovery:
         self._is_stale = True
         if not (self._is_closed or self.jobs.is_busy(_WRITING)):
             due = time.monotonic() + DELAY
-            self.jobs.queue(_WRITING, "", lambda progress: wait_until(due, progress), lambda _: self._copy())
+            self.jobs.submit(_WRITING, "", lambda progress: wait_until(due, progress), lambda _: self._copy())
 
     def _copy(self) -> None:
-        work, superseded, self._is_stale = self._keeper.work, list(self._restored), False
+        work, superseded, self._is_stale = self._files.work, list(self._restored), False
 
         def done(_: None) -> None:
-            self.trouble.set(None)
+            self.problem.set(None)
             for folder in superseded:
                 self._restored.remove(folder)
                 folder.remove()
@@ -176,17 +176,17 @@ class Recovery:
                 self._note_change()
 
         if work:
-            self.jobs.queue(_WRITING, "", lambda progress: self._write(work, progress), done)
+            self.jobs.submit(_WRITING, "", lambda progress: self._write(work, progress), done)
 
     def _fail(self, error: BaseException) -> None:
-        """The next change tries again."""
-        if self.trouble.value is None:
+        """Report a failed copy. The next change tries again."""
+        if self.problem.value is None:
             problem = Problem.of(error)
             advice = "Your work could not be copied in case of a crash, so save it yourself."
-            self.trouble.set(Problem(f"{advice} {problem.message}", problem.details))
+            self.problem.set(Problem(f"{advice} {problem.message}", problem.details))
 
     def _write(self, work: Work, progress: Progress) -> None:
-        folder, packer = self._own_folder(), Packer(work, self._keeper.tabs)
+        folder, packer = self._own_folder(), Packer(work, self._files.tabs)
         for original, part in zip(packer.originals, packer.file.parts, strict=True):
             number = self._part_files.get(original)
             if number is None or not folder.part(number).exists():
@@ -201,11 +201,11 @@ class Recovery:
     def _own_folder(self) -> Folder:
         try:
             self._place.mkdir(0o700, parents=True, exist_ok=True)
-            # Locked before it exists, so that no other window takes it for abandoned.
+            # Lock it before creating it, so that no other window thinks that it is abandoned.
             self._folder = self._folder or self._locked(self._place / secrets.token_hex(8))
             if self._folder:
                 self._folder.path.mkdir(0o700, exist_ok=True)
-                self._folder.show_life()
+                self._folder.write_heartbeat()
                 return self._folder
         except OSError as error:
             raise UserError(f"Cannot write {self._place}: {error.strerror}") from error
@@ -215,37 +215,37 @@ class Recovery:
         unlock = self._lock(path.with_suffix(".lock"))
         return Folder(path, unlock) if unlock else None
 
-    def _look(self, among: list[Path] | None = None) -> None:
-        self.jobs.queue(_LOOKING, "", lambda progress: self._latest_abandoned(among), self.offer.set)
+    def _find_abandoned(self, among: list[Path] | None = None) -> None:
+        self.jobs.submit(_CHECKING, "", lambda progress: self._latest_abandoned(among), self.abandoned.set)
 
-    def _latest_abandoned(self, among: list[Path] | None) -> Offer | None:
-        offers, paths = [], among or list(self._place.glob("*/"))
+    def _latest_abandoned(self, among: list[Path] | None) -> AbandonedWork | None:
+        candidates, paths = [], among or list(self._place.glob("*/"))
         self._unsure = [path for path in paths if _is_open_elsewhere(path)]
         for folder in filter(None, (self._locked(path) for path in paths if path not in self._unsure)):
             if folder.journal.exists():
-                offers.append(_offer_of(folder))
-            else:  # its window ended before the first copy was whole
+                candidates.append(_abandoned_work(folder))
+            else:  # its window ended before the first copy was complete
                 folder.remove()
-        offers.sort(key=lambda offer: offer.moment)
-        for offer in offers[:-1]:
-            offer.folder.unlock()
-        return offers[-1] if offers else None
+        candidates.sort(key=lambda abandoned: abandoned.timestamp)
+        for abandoned in candidates[:-1]:
+            abandoned.folder.unlock()
+        return candidates[-1] if candidates else None
 
     def _read(self, folder: Folder, progress: Progress) -> Work:
         journal = read_archive(folder.journal, _JOURNAL, Journal)
-        reading, reviving = progress.split(2)
+        reading, rebuilding = progress.split(2)
         tasks = zip(journal.part_files, reading.split(len(journal.part_files)), strict=True)
         parts = tuple(read_archive(folder.part(number), _PART, Stored, part) for number, part in tasks)
         with refusing_damage(folder.journal, _JOURNAL):
-            return Unpacker(WorkspaceFile(journal.outline, parts), self._keeper.tabs).work(reviving)
+            return Unpacker(WorkspaceFile(journal.outline, parts), self._files.tabs).work(rebuilding)
 
 
 def _computer_name() -> bytes:
     return socket.gethostname().encode(errors="replace")
 
 
-def _show_life(folder: Folder, progress: Progress) -> None:
-    folder.show_life()
+def _write_heartbeat(folder: Folder, progress: Progress) -> None:
+    folder.write_heartbeat()
 
 
 def _is_open_elsewhere(folder: Path) -> bool:
@@ -256,13 +256,13 @@ def _is_open_elsewhere(folder: Path) -> bool:
         return False
 
 
-def _offer_of(folder: Folder) -> Offer:
-    """One that cannot be read is offered too: restoring it says why, and only the user may discard it."""
+def _abandoned_work(folder: Folder) -> AbandonedWork:
+    """Unreadable work is listed too: restoring it reports the error, and only the user may discard it."""
     try:
         description = read_archive(folder.journal, _JOURNAL, Journal).description
     except UserError:
         description = "unknown data"
-    return Offer(folder, description, folder.journal.stat().st_mtime)
+    return AbandonedWork(folder, description, folder.journal.stat().st_mtime)
 
 
 def _about(work: Work) -> str:

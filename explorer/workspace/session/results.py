@@ -1,6 +1,4 @@
-"""What each tab keeps of a result, and how the result is made again from that without learning anything."""
-
-from __future__ import annotations
+"""How each tab stores a result, and rebuilds it without training again."""
 
 import dataclasses
 from collections.abc import Callable
@@ -50,7 +48,7 @@ class SavedRun(Stored, tag="SavedRun"):
 
 @dataclass(frozen=True, eq=False)
 class SavedModel(Stored, tag="SavedModel"):
-    """One that was opened from a model file."""
+    """A model that was opened from a model file."""
 
     model: Model
     title: str
@@ -63,8 +61,8 @@ class SavedClusters(Stored, tag="SavedClusters"):
     seconds: float
 
 
-class Grounds:
-    """The data that results stand on, prepared once for all those that share it."""
+class PreparedDataCache:
+    """Prepares each dataset once, for all the results that use it."""
 
     def __init__(self) -> None:
         self._made: list[tuple[object, Any]] = []
@@ -88,40 +86,44 @@ class Grounds:
         return next(made for known, made in self._made if known == key)
 
 
-class Found(NamedTuple):
-    """A result as the file has it, with all that it was made from."""
+class StoredResult(NamedTuple):
+    """A result as it is stored, with the setup and data that it was made from."""
 
     stored: Stored
     setup: Setup | None
     test_data: Dataset | None
-    grounds: Grounds
+    cache: PreparedDataCache
 
 
-class KeptTab(NamedTuple):
+class TabStorage(NamedTuple):
     runner: Runner[Any]
     views: Observed[tuple[str, ...]]
     kinds: tuple[type | tuple[type, ...], ...]
-    """What each of the runner's settings may be."""
+    """The allowed types for each of the runner's settings."""
     store: Callable[[Any], Stored]
-    revive: Callable[[Found, Progress], Any]
+    rebuild: Callable[[StoredResult, Progress], Any]
 
 
-def kept_tabs(workspace: Workspace) -> dict[str, KeptTab]:
-    """By the title under which files know them."""
+def storages(workspace: Workspace) -> dict[str, TabStorage]:
+    """The keys are the tab titles that workspace files use."""
     classifying, clustering, associating = workspace.classifying, workspace.clustering, workspace.associating
     return {
-        "Classify": KeptTab(
-            classifying.runner, classifying.views, (Learner, Protocol, Costs), _store_outcome, _revive_outcome
+        "Classify": TabStorage(
+            classifying.runner,
+            classifying.views,
+            (Learner, Protocol, Costs),
+            _store_outcome,
+            _rebuild_outcome,
         ),
-        "Cluster": KeptTab(
-            clustering.runner, clustering.views, (Clusterer, Ignored), _store_clusters, _revive_clusters
+        "Cluster": TabStorage(
+            clustering.runner, clustering.views, (Clusterer, Ignored), _store_clusters, _rebuild_clusters
         ),
-        "Associate": KeptTab(
+        "Associate": TabStorage(
             associating.runner,
             associating.views,
             (_ASSOCIATORS,),
             lambda findings: findings,
-            _revive_findings,
+            _rebuild_findings,
         ),
     }
 
@@ -136,14 +138,14 @@ def _store_outcome(outcome: Outcome) -> Stored:
     )
 
 
-def _revive_outcome(found: Found, progress: Progress) -> Outcome:
+def _rebuild_outcome(found: StoredResult, progress: Progress) -> Outcome:
     if found.setup is None:
         opened = expect(found.stored, SavedModel)
         return OpenedModel(opened.model, opened.title, Path(opened.path))
     saved, (editing, preparing, measuring) = expect(found.stored, SavedRun), progress.split(3)
-    testbed = found.grounds.testbed(found.setup, found.test_data, editing)
+    testbed = found.cache.testbed(found.setup, found.test_data, editing)
     require_alike(saved.transform.output(testbed.rows.schema), saved.model.schema)
-    training_data = found.grounds.training_data(testbed, saved.transform, preparing)
+    training_data = found.cache.training_data(testbed, saved.transform, preparing)
     require_alike(training_data.schema, saved.model.schema)
     require(saved.predictions.target == testbed.target, "a run predicts another class than its data has")
     require_within(saved.predictions.row_ids, 0, len(found.test_data or testbed.data), "a run's rows")
@@ -166,16 +168,16 @@ def _store_clusters(run: ClusterRun) -> Stored:
     return SavedClusters(run.model, run.seconds)
 
 
-def _revive_clusters(found: Found, progress: Progress) -> ClusterRun:
+def _rebuild_clusters(found: StoredResult, progress: Progress) -> ClusterRun:
     saved, setup = expect(found.stored, SavedClusters), expect(found.setup, Setup)
     preparing, assigning = progress.split(2)
-    data = found.grounds.prepared(setup.source, setup.recipe, preparing)
+    data = found.cache.prepared(setup.source, setup.recipe, preparing)
     clusterer, ignored = cast(Clusterer, setup.scheme), cast(Ignored, setup.conditions[0])
     require_alike(ignored.shown(data.take(slice(0))).schema, saved.model.schema)
     run = ClusterRun.of(clusterer, ignored, setup.recipe, data, assigning, saved.model)
     return dataclasses.replace(run, seconds=saved.seconds)
 
 
-def _revive_findings(found: Found, progress: Progress) -> Findings:
+def _rebuild_findings(found: StoredResult, progress: Progress) -> Findings:
     require(found.setup is not None, "a run has no settings")
     return expect(found.stored, Findings)  # type: ignore[type-abstract]

@@ -1,7 +1,7 @@
-"""A copy of the work that holds nothing of the rows and columns that the recipe removes. For a worker.
+"""A copy of the work without the rows and columns that the recipe removes. It is made on a worker.
 
-Nothing is scrubbed out of the old work. The copy starts from a new table, in which the recipe's edits are
-done, and each run is made again from that table alone. So no model can remember what the table lacks.
+The old work is not edited. The copy starts from a new table, to which the recipe's edits have been
+applied, and each run is repeated on that table alone. So no model can remember removed data.
 """
 
 import dataclasses
@@ -28,29 +28,29 @@ from explorer.filters.recipe import Recipe
 from explorer.workspace.document import OpenData, indexed
 from explorer.workspace.history import Entry, Setup
 from explorer.workspace.reimport.changes import have_same_values
-from explorer.workspace.reimport.recipe import carry
+from explorer.workspace.reimport.recipe import adapt_recipe
 from explorer.workspace.session.packing import TabWork, Work
-from explorer.workspace.session.results import KeptTab
+from explorer.workspace.session.results import TabStorage
 
 
 class SharedCopy(NamedTuple):
     work: Work
     notes: list[str]
-    """What it holds and what it leaves out, for its owner to read before it is saved."""
+    """What the copy includes and leaves out, for the user to read before saving."""
 
 
 class _Unshareable(UserError):
-    """The reason reads on from the name of a run."""
+    """Its message completes a sentence that starts with the name of a run."""
 
 
 class _Reduced(NamedTuple):
     data: Dataset
-    """After a recipe's edits, with only the columns that its other steps need or leave."""
+    """The data after a recipe's edits, with only the columns that the other steps need or keep."""
     steps: tuple[Filter, ...]
-    """Those other steps, for that data."""
+    """The recipe's other steps, adapted to that data."""
 
 
-def shared_copy(work: Work, kept_tabs: Mapping[str, KeptTab], progress: Progress) -> SharedCopy:
+def shared_copy(work: Work, storages: Mapping[str, TabStorage], progress: Progress) -> SharedCopy:
     counts = [len(tab.entries) for tab in work.tabs.values()]
     preparing, *parts = progress.split([1, *counts])
     table = _Table(work.document, preparing)
@@ -59,7 +59,7 @@ def shared_copy(work: Work, kept_tabs: Mapping[str, KeptTab], progress: Progress
         entries = []
         for entry, task in zip(tab.entries, part.split(len(tab.entries)), strict=True):
             try:
-                entries.append(table.run_again(entry, kept_tabs[title], task))
+                entries.append(table.run_again(entry, storages[title], task))
             except UserError as error:
                 reason = str(error) if isinstance(error, _Unshareable) else "cannot be made from what is left"
                 left_out.setdefault(reason, []).append(f"{entry.name} of {title}")
@@ -76,7 +76,7 @@ def shared_copy(work: Work, kept_tabs: Mapping[str, KeptTab], progress: Progress
 
 
 class _Table:
-    """The one table of the copy, and the way from the old work to it."""
+    """The copy's only table, and the methods that repeat old runs on it."""
 
     def __init__(self, now: OpenData, progress: Progress) -> None:
         reducing, fitting = progress.split(2)
@@ -99,7 +99,7 @@ class _Table:
                 "Move it before the learned steps, and save the copy again"
             ) from error
 
-    def run_again(self, entry: Entry[Any], tab: KeptTab, progress: Progress) -> Entry[Any]:
+    def run_again(self, entry: Entry[Any], tab: TabStorage, progress: Progress) -> Entry[Any]:
         old = entry.setup
         if old is None or old.source is not self._source:
             raise _Unshareable("comes from other data")
@@ -120,7 +120,7 @@ class _Table:
         return dataclasses.replace(entry, result=again, setup=setup)
 
     def _recipe_for(self, recipe: Recipe, progress: Progress) -> Recipe:
-        """The steps that lead from the table to where an old recipe led, if it used a part of the table."""
+        """Steps that give an old recipe's output from the table. That output must be part of the table."""
         if recipe not in self._reduced:
             self._reduced[recipe] = _reduced(self._source, recipe, progress)
         (data, learned), kept = self._reduced[recipe], self._kept
@@ -139,7 +139,7 @@ class _Table:
         return Recipe((*steps, *learned))
 
     def _test_rows(self, run: Run) -> Dataset:
-        """After the edits, with the table's columns. Its class keeps any label that training lacks."""
+        """The edited test rows, with the table's columns. The class keeps labels that training lacks."""
         tested = run.testbed.tested
         attributes, values = list(tested.attributes), np.array(tested.values)
         target = tested.schema.chosen_class
@@ -156,7 +156,7 @@ class _Table:
         return self._cleaned(tested)
 
     def _has_removed_rows(self, run: Run) -> bool:
-        """As when the test file is the data file. A row with a corrected cell counts as removed."""
+        """Whether the test file has rows that the recipe removes. A corrected row counts as removed."""
         is_kept = np.isin(self._source.row_ids, np.setdiff1d(self._kept.row_ids, self._edited_rows))
         if is_kept.all() or run.test_data is None:
             return False
@@ -167,7 +167,7 @@ class _Table:
         return bool(_row_texts(run.test_data, names) & (removed - kept))
 
     def _cleaned(self, data: Dataset) -> Dataset:
-        """With values of its own, rows numbered anew, and no label or text that only removed rows had."""
+        """Copy the data, renumber its rows, and remove labels and texts that only removed rows had."""
         attributes, values = list(data.attributes), np.array(data.values)
         for j, attribute in enumerate(data.attributes):
             if attribute.kind == "string":
@@ -185,8 +185,8 @@ class _Table:
 
 
 def _reduced(source: Dataset, recipe: Recipe, progress: Progress) -> _Reduced:
-    """A selection is made anew in each fold, so all the columns that reach one are needed."""
-    editing, fitting, carrying = progress.split(3)
+    """Attribute selection is repeated in each fold, so every column that reaches it is kept."""
+    editing, fitting, adapting = progress.split(3)
     data, _, remaining = recipe.edit(source, editing)
     steps = remaining.steps
     end = next((place for place, step in enumerate(steps) if "selected" in step.changes), len(steps))
@@ -195,14 +195,14 @@ def _reduced(source: Dataset, recipe: Recipe, progress: Progress) -> _Reduced:
     if len(needed) == len(data.attributes):
         return _Reduced(data, steps)
     narrow = data.select(needed)
-    carried = carry(remaining, data, narrow, True, carrying)
-    if not have_same_values(carried.data, remaining.fit(data, Progress(progress)).data):
+    adapted = adapt_recipe(remaining, data, narrow, True, adapting)
+    if not have_same_values(adapted.data, remaining.fit(data, Progress(progress)).data):
         raise UserError("A learned step uses an attribute that is removed after it: move the removal up")
-    return _Reduced(narrow, carried.recipe.steps)
+    return _Reduced(narrow, adapted.recipe.steps)
 
 
 def _notes_on_unseen(document: OpenData, progress: Progress) -> list[str]:
-    """What the table holds for its learned steps, although the window does not show it."""
+    """Notes on data that the table holds for learned steps, although the window does not show it."""
     source, notes = document.source, []
     transform, data = document.recipe.fit(source, Progress(progress))
     origins = (transform.needs([j]) for j in range(len(data.attributes)))
@@ -218,7 +218,7 @@ def _notes_on_unseen(document: OpenData, progress: Progress) -> list[str]:
 
 
 def _tab_with(tab: TabWork, entries: list[Entry[Any]]) -> TabWork:
-    """Settings may name a removed attribute or a folder, so they are those of a run, or the defaults."""
+    """Use a run's settings or the defaults: the current ones may name a removed attribute or a folder."""
     shown = next((entry for entry in entries if entry.number == tab.shown), entries[-1] if entries else None)
     if shown is None or shown.setup is None:
         return tab._replace(settings=tuple(type(each)() for each in tab.settings), entries=(), shown=None)
@@ -232,7 +232,7 @@ def _have_same_figures(run: Run, again: Run) -> bool:
 
 
 def _without_labels(attribute: Attribute, hidden: set[str]) -> Attribute:
-    """Each keeps its place under another name, because figures depend on the number of labels."""
+    """Rename the hidden labels. Removing them would change figures that depend on the label count."""
     taken = set(attribute.labels) - hidden
     codes = [code for code, label in enumerate(attribute.labels) if label in hidden]
     labels = list(attribute.labels)

@@ -1,7 +1,7 @@
-"""Getting kernels ready before they are wanted. This module is light, so helpers can start at once.
+"""Compiling kernels before they are needed. This module imports little, so workers can start at once.
 
 A process compiles one kernel at a time, and holds the GIL for much of it. So after an install or upgrade,
-two helper processes fill the cache, from which the window then loads.
+two worker processes fill the cache, and the window loads the kernels from it.
 """
 
 import functools
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
     from explorer.core.progress import Progress
 
 WARM_UP = "warm-up"
-"""The lane in which `warm_up` runs."""
+"""The queue in which `warm_up` runs."""
 ROLES = ("first", "second")
 
-_helpers: list[Popen[bytes]] = []
+_workers: list[Popen[bytes]] = []
 
 
 def warm_up(progress: "Progress") -> None:
@@ -34,28 +34,28 @@ def warm_up(progress: "Progress") -> None:
     classify("J48", "weather.numeric", progress)
 
 
-def start_helpers() -> None:
-    """Unless the cache is full. Each ends when its standard input closes, so even a kill leaves none."""
+def start_workers() -> None:
+    """Do nothing if the cache is complete. A worker ends when its standard input closes."""
     receipt = cache_receipt()
     if receipt is None or receipt.exists():
         return
-    manner = 0
+    flags = 0
     if sys.platform == "win32":
-        manner = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
-    _helpers.extend(
+        flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
+    _workers.extend(
         Popen(
             [*own_command(), "warm-up", "--helper", role],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            creationflags=manner,
+            creationflags=flags,
         )
         for role in ROLES[: os.cpu_count()]
     )
 
 
-def helpers_are_working() -> bool:
-    return None in [helper.poll() for helper in _helpers]
+def workers_are_running() -> bool:
+    return None in [worker.poll() for worker in _workers]
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""Small jobs on the samples that between them call the kernels that a user will need."""
+"""Small jobs on the samples that together call every kernel that a user will need."""
 
 import contextlib
 import functools
@@ -27,7 +27,7 @@ from explorer.presentation.tree.layout import tidy_positions
 Task = Callable[[], object]
 
 _SAMPLES = ("iris", "weather.nominal", "labor", "cpu")
-"""Numbers, labels, both with missing values, and a numeric class."""
+"""Numeric attributes, nominal ones, both kinds with missing values, and a numeric class."""
 _LEARNER_VARIANTS = (
     "J48 -R",
     "J48 -B",
@@ -40,12 +40,12 @@ _FILTER_VARIANTS = ("Discretize -F", "Resample -no-replacement -Z 50")
 
 
 def first_learner() -> list[Task]:
-    """The longest chain of kernels before the first result."""
+    """The kernels that take longest to compile before the first result."""
     return [lambda: learner("J48").fit(_sample("diabetes"))]
 
 
 def first_views() -> list[Task]:
-    """The rest of the first result, reached without growing a tree."""
+    """The other kernels of the first result. These jobs grow no tree."""
     return [
         lambda: _draw_boundary(classify("ZeroR", "diabetes", Progress())),
         lambda: classify("UserTree", "diabetes", Progress()),
@@ -121,7 +121,7 @@ def _draw_boundary(run: Run) -> None:
 
 
 def _screen_a_stump() -> None:
-    """Only a large table with many values is screened."""
+    """The fast search for a stump is used only on a large table with many distinct values."""
     data = _sample("diabetes")
     values = np.tile(data.values, 10)
     values[:-1] += np.linspace(0, 1, values.shape[1])

@@ -1,6 +1,4 @@
-"""The state of the Associate tab: its runs, and which rules or nodes are sought and picked."""
-
-from __future__ import annotations
+"""The state of the Associate tab: its runs, the search text, and the selected rules or nodes."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -25,7 +23,7 @@ from explorer.workspace.tabs.unsupervised import Fitting
 
 
 class Listing(NamedTuple):
-    """The shown result, and those of its entries that match the search."""
+    """The shown result, and the indices of its rules or nodes that match the search."""
 
     findings: Findings
     entries: Longs
@@ -37,16 +35,16 @@ class Associating(Fitting[Findings]):
         self.query = Observed("")
         self.listing: Observed[Listing | None] = Observed(None)
         self.picked: Observed[tuple[int, ...]] = Observed(())
-        """Entries of the listed result."""
+        """The indices of the selected rules or nodes."""
         self.picked_rows: Observed[Dataset | None] = Observed(None)
-        """The rows behind them."""
+        """The data rows that they cover."""
         self._workspace = workspace
-        self._search_lane, self._rows_lane = object(), object()
+        self._search_queue, self._rows_queue = object(), object()
         self.history.shown.watch(self._list)
         self.query.watch(self._list)
 
     def choose(self, scheme: Any) -> None:
-        """Take the form's settings. Another metric has another scale, so it brings its own least value."""
+        """Take the form's settings. A new metric has another scale, so it gets its default minimum."""
         earlier = self.scheme.value
         if isinstance(scheme, Apriori) and isinstance(earlier, Apriori):
             is_new_metric = scheme.metric != earlier.metric and scheme.min_metric == earlier.min_metric
@@ -54,11 +52,11 @@ class Associating(Fitting[Findings]):
         self.scheme.set(scheme)
 
     def pick(self, entries: Sequence[int]) -> None:
-        """Their rows become the selection, if they are rows of the open data."""
+        """Select these rules or nodes. Their rows become the selection, if they are in the open data."""
         entry, listing, picked = self.history.shown.value, self.listing.value, tuple(entries)
         self.picked.set(picked)
         if not (picked and entry and entry.setup and listing and listing.findings is entry.result):
-            self._workspace.jobs.drop(self._rows_lane)
+            self._workspace.jobs.drop(self._rows_queue)
             self.picked_rows.set(None)
             if self._workspace.selection.value.origin is self:
                 self._workspace.selection.set(Selection())
@@ -75,7 +73,7 @@ class Associating(Fitting[Findings]):
             if self._workspace.is_open(setup.source):
                 self._workspace.selection.set(Selection(rows.row_ids, self))
 
-        self._workspace.jobs.latest(self._rows_lane, "Finding the rows", work, done)
+        self._workspace.jobs.latest(self._rows_queue, "Finding the rows", work, done)
 
     def save_table(self, findings: Findings, path: Path) -> None:
         queue_saving(self._workspace.jobs, path, partial(findings.save, path))
@@ -83,7 +81,7 @@ class Associating(Fitting[Findings]):
     def _list(self) -> None:
         entry: Entry[Findings] | None = self.history.shown.value
         words, listing = self.query.value.replace(",", " ").split(), self.listing.value
-        self._workspace.jobs.drop(self._search_lane)
+        self._workspace.jobs.drop(self._search_queue)
         if not (entry and listing and listing.findings is entry.result):
             self.pick(())
         if entry is None or not words:
@@ -91,7 +89,7 @@ class Associating(Fitting[Findings]):
             return
         findings = entry.result
         self._workspace.jobs.latest(
-            self._search_lane,
+            self._search_queue,
             "Searching",
             lambda progress: Listing(findings, np.flatnonzero(findings.search(words))),
             self.listing.set,

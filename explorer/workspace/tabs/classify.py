@@ -1,6 +1,4 @@
-"""The state of the Classify tab: its settings and its runs, and models going to and from files."""
-
-from __future__ import annotations
+"""The state of the Classify tab: its settings and runs, and saving and opening models."""
 
 import math
 from collections.abc import Iterable
@@ -15,9 +13,8 @@ from explorer.evaluation.costs import Costs
 from explorer.evaluation.protocols import CrossValidation, Protocol, SuppliedTest
 from explorer.evaluation.run import Run, complete_run
 from explorer.evaluation.testbed import Testbed
-from explorer.learners.base import Learner, Model
+from explorer.learners.base import Learner
 from explorer.learners.registry import LEARNERS
-from explorer.learners.wrappers.least_cost import LeastCostModel
 from explorer.persistence.model_file import read_model_file, save_model
 from explorer.workspace.history import Entry, Setup
 from explorer.workspace.observed import Observed
@@ -28,9 +25,9 @@ from explorer.workspace.shared_state import OpenedModel, SharedState
 
 class SweepWish(NamedTuple):
     path: tuple[str, ...] | None = None
-    """The fields that lead to the parameter; empty for the amount of data, and None until one is chosen."""
+    """The path of field names to the parameter; empty for the amount of data, and None until chosen."""
     setup: Setup | None = None
-    """What the user has just asked to sweep, however long it may take."""
+    """The setup that the user asked to sweep. It runs even if it is slow."""
 
 
 Outcome = Run | OpenedModel
@@ -72,7 +69,7 @@ class Classifying:
         self.sweep.set(SweepWish(path, self.runner.setup))
 
     def refusal(self, scheme: type[Configurable]) -> str | None:
-        """Why a learner does not suit the open data, as far as its first rows tell."""
+        """Why a learner does not suit the open data, judged by its first rows."""
         current = self._workspace.document.value
         head = current.data.take(slice(10_000)) if current else None
         if head is None or (head.schema.class_index is not None and not len(head.with_known_class())):
@@ -85,7 +82,10 @@ class Classifying:
         return [
             other
             for other in self.history.entries.value
-            if setup and other.setup and other.setup != setup and _class_of(other) == _class_of(entry)
+            if setup
+            and other.setup
+            and other.setup != setup
+            and _class_attribute(other) == _class_attribute(entry)
             if (other.setup.source, other.setup.conditions) == (setup.source, setup.conditions)
         ]
 
@@ -94,7 +94,7 @@ class Classifying:
             stored = read_model_file(path, progress)
             return Entry(OpenedModel(stored.model, stored.description or path.stem, path))
 
-        self._workspace.jobs.queue("opening models", f"Opening {path.name}", work, self.runner.add)
+        self._workspace.jobs.submit("opening models", f"Opening {path.name}", work, self.runner.add)
 
     def save_model(self, outcome: Outcome, path: Path) -> None:
         queue_saving(
@@ -116,7 +116,7 @@ class Classifying:
         workspace.run.set(run)
 
     def _forget_costs(self) -> None:
-        """Costs are about one class, and would silently misjudge another."""
+        """Clear the costs when the class changes, because they would be wrong for another class."""
         current = self._workspace.document.value
         schema = current.data.schema if current else None
         target = schema.class_attribute if schema and schema.class_index is not None else None
@@ -126,13 +126,9 @@ class Classifying:
 
 
 def ranked(entries: Iterable[Entry[Outcome]]) -> list[tuple[Entry[Outcome], Run]]:
-    """Those that have a score, the best first."""
+    """The runs that have a score, best first."""
     runs = [(e, e.result) for e in entries if isinstance(e.result, Run) and not math.isnan(e.result.score)]
     return sorted(runs, key=lambda pair: pair[1].criterion.advantage(0, pair[1].score))
-
-
-def without_costs(model: Model) -> Model:
-    return model.model if isinstance(model, LeastCostModel) else model
 
 
 def testbed_of(setup: Setup, progress: Progress) -> Testbed:
@@ -146,5 +142,5 @@ def _perform(setup: Setup, earlier: Outcome | None, progress: Progress) -> Run:
     return complete_run(cast(Learner, setup.scheme), testbed, testing)
 
 
-def _class_of(entry: Entry[Outcome]) -> Attribute:
+def _class_attribute(entry: Entry[Outcome]) -> Attribute:
     return entry.result.model.schema.class_attribute

@@ -1,7 +1,5 @@
 """The state of the Cluster tab: its settings and its runs."""
 
-from __future__ import annotations
-
 from typing import cast
 
 from explorer.core.progress import Progress
@@ -25,7 +23,7 @@ class Clustering(Fitting[ClusterRun]):
         self.stage: Observed[int | None] = Observed(None)
         """Which stage of the shown run the views show; None for the model itself."""
         self.axes: Observed[tuple[str, str] | None] = Observed(None)
-        """The plot's attributes; None for those that part the clusters best."""
+        """The plot's attributes; None for those that separate the clusters best."""
         self._workspace = workspace
         self._attributes: tuple[Attribute, ...] = ()
         self.history.shown.watch(lambda: self.stage.set(None))
@@ -33,7 +31,7 @@ class Clustering(Fitting[ClusterRun]):
 
     @property
     def run(self) -> ClusterRun | None:
-        """The one that is shown."""
+        """The run that is shown."""
         return self.history.shown.value.result if self.history.shown.value else None
 
     @property
@@ -43,7 +41,7 @@ class Clustering(Fitting[ClusterRun]):
         return entry is not None and entry.setup is not None and self._workspace.is_open(entry.setup.source)
 
     def add_attribute(self) -> None:
-        """The step never sees the class, so the tab then leaves it out too, and shows the same clusters."""
+        """Add an AddCluster step. It ignores the class, so the tab does too and shows the same clusters."""
         if entry := self.history.shown.value:
             run = entry.result
             self.runner.show(entry)
@@ -51,7 +49,7 @@ class Clustering(Fitting[ClusterRun]):
             self._document.add_step(AddCluster(run.clusterer, run.ignored.attributes))
 
     def _follow_attributes(self) -> None:
-        """Names that are gone are forgotten, and clusters that were just added are not clustered again."""
+        """Update the ignored attributes: drop names that are gone, and add a new cluster attribute."""
         if (current := self._document.value) is None:
             return
         earlier, self._attributes = self._attributes, current.data.attributes

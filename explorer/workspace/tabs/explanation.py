@@ -12,17 +12,17 @@ from explorer.learners.trees.text.conditions import number_words, value_words
 from explorer.presentation.shown_model import ShownModel, stage_of
 from explorer.workspace.current_model import ChosenRow
 
-_MOST_VALUES = 10
+_MAX_VALUES = 10
 _EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 
 
 def row_sections(
-    subject: ShownModel, stage: int | None, chosen: ChosenRow, progress: Progress
+    shown_model: ShownModel, stage: int | None, chosen: ChosenRow, progress: Progress
 ) -> list[Section]:
     staging, predicting, explaining = progress.split(3)
-    model, row = subject.model, chosen.row
-    if stage is not None and subject.data is not None:
-        model = stage_of(model, stage, subject.data, staging).model
+    model, row = shown_model.model, chosen.row
+    if stage is not None and shown_model.data is not None:
+        model = stage_of(model, stage, shown_model.data, staging).model
     name = "The typed row" if chosen.position is None else f"Row {row.row_ids[0] + 1:,}"
     whole, model = model, chosen.model_to_explain(model)
     left_out = "" if model is whole else ", from the other rows"
@@ -46,7 +46,7 @@ def _prediction(model: Model, row: Dataset, progress: Progress) -> str:
 
 def _values(row: Dataset) -> str:
     predictors = row.schema.predictors
-    shown = [(row.attributes[index], row.column(index)[0]) for index in predictors[:_MOST_VALUES]]
+    shown = [(row.attributes[index], row.column(index)[0]) for index in predictors[:_MAX_VALUES]]
     words = [f"{a.name}{_EQUALS}{_value_text(a, value)}" for a, value in shown]
     if len(predictors) > len(shown):
         words.append(f"and {len(predictors) - len(shown):,} more")

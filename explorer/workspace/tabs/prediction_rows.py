@@ -1,4 +1,4 @@
-"""A run's held-out predictions, with the rows that they are of."""
+"""A run's held-out predictions, with their data rows."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ class Listing(NamedTuple):
 
 
 def listing(run: Run, entries: Longs | None = None) -> Listing:
-    """For a worker. With no `entries`, all of them."""
+    """List these entries, or by default all of them. Call this on a worker."""
     predictions, tested = run.predictions, run.testbed.tested
     entries = np.arange(len(predictions)) if entries is None else entries
     entries = entries[np.argsort(predictions.row_ids[entries], kind="stable")]

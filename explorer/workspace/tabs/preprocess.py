@@ -1,4 +1,4 @@
-"""Changing the recipe: the step that is being tried out, and the data as it would leave it."""
+"""The state of the Preprocess tab: the step that is being tried, and the preview of its result."""
 
 from dataclasses import dataclass, replace
 
@@ -23,7 +23,7 @@ class Draft:
     step: Filter
     place: int
     is_new: bool
-    """Otherwise it takes the place of the step that is there."""
+    """True if the step is inserted at `place`; False if it replaces the step there."""
     before: Dataset | None = None
     """The data that the step is given, once that is known."""
 
@@ -37,7 +37,7 @@ class Draft:
 class Refusal:
     message: str
     remedy: Draft | None = None
-    """The same edit, at a place where it does not leak."""
+    """The same edit, at a position in the recipe where it leaks no test data."""
 
 
 class Preparing:
@@ -47,7 +47,7 @@ class Preparing:
         self.shown: Observed[Dataset | None] = Observed(None)
         """The open data or, while there is a draft that works, its preview."""
         self.chosen: Observed[tuple[str, ...]] = Observed(())
-        """The names of the attributes that the user picked. The first is the one on show."""
+        """The names of the selected attributes. The first is shown in detail."""
         self._workspace, self._document = workspace, workspace.document
         self._open: OpenData | None = None
         self._applied: Recipe | None = None
@@ -60,7 +60,7 @@ class Preparing:
         return self._open is not None and self.shown.value is not self._open.data
 
     def focus(self, schema: Schema) -> int:
-        """The attribute on show: the first chosen, or one made from it, or else the one in its place."""
+        """The attribute to show: the first selected, or one derived from it, or the one at its position."""
         for name in self.chosen.value[:1]:
             if (index := schema.find(name)) is not None:
                 self._place = index
@@ -145,7 +145,7 @@ class Preparing:
         self._set([*self._document.recipe.steps, *steps])
 
     def set_cell(self, row_id: int, attribute: str, text: str) -> None:
-        """Cells edited one after another make one step, and each is still one undo."""
+        """Consecutive cell edits form one step, but each can be undone separately."""
         steps = list(self._document.recipe.steps)
         cells = steps.pop() if steps and isinstance(steps[-1], SetCells) else SetCells()
         assert isinstance(cells, SetCells)
@@ -163,7 +163,7 @@ class Preparing:
 
     @property
     def _is_settled(self) -> bool:
-        """While a change is being applied, places in the list on screen are not those of the recipe."""
+        """False while a change is being applied, when the list on screen differs from the recipe."""
         return self._open is not None and self._open.recipe == self._document.recipe
 
     def _set(self, steps: list[Filter]) -> None:
@@ -192,7 +192,7 @@ class Preparing:
         return None
 
     def _follow_document(self) -> None:
-        """A draft at the end outlives an undo or a change of class, and is tried again on the new data."""
+        """After an undo or a change of class, a draft at the end is tried again on the new data."""
         earlier, current, draft = self._open, self._document.value, self.draft.value
         self._open = current
         is_same_file = earlier and current and earlier.source is current.source

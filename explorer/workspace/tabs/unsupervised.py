@@ -1,6 +1,4 @@
-"""The state of a tab that fits a scheme to the data as the recipe leaves it, and holds nothing out."""
-
-from __future__ import annotations
+"""The state of a tab that fits a scheme to all the data after the recipe, with no test set."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, cast
@@ -40,7 +38,7 @@ class Fitting(Generic[Result]):
         return cast(Unsupervised[Any], scheme()).refusal(current.data) if current else None
 
     def prepared(self, setup: Setup, progress: Progress) -> Dataset:
-        """The data after the setup's recipe: the open data itself, if that is what it would come to."""
+        """The data after the setup's recipe. The open data is reused if it is the same."""
         current = self._document.value
         if current and current.source is setup.source and current.recipe == setup.recipe:
             return current.data

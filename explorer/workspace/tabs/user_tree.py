@@ -1,4 +1,4 @@
-"""A tree as it is being built by hand, on the part of the open data that may be seen."""
+"""A tree that the user is building by hand, on the rows that are not held out."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from explorer.learners.trees.user_tree import Path, Split, UserTree
 from explorer.presentation.plots.scale import Scale, Window
 from explorer.workspace.document import OpenData
 
-_MOST_CORNERS = 60
+_MAX_CORNERS = 60
 
 
 class Drawing(NamedTuple):
@@ -29,9 +29,9 @@ class Drawing(NamedTuple):
 
     @classmethod
     def begun(cls, opened: OpenData, earlier: Drawing | None, progress: Progress) -> Drawing:
-        """The earlier tree is kept, if it was drawn on this file and its attributes are still there.
+        """Start drawing. An earlier tree is kept if it was drawn on this file and its attributes remain.
 
-        The recipe learns from the shown rows alone, or its bins would give away the others' classes.
+        The recipe is fitted on the shown rows only, or its bins would reveal the other rows' classes.
         """
         editing, preparing, fitting = progress.split(3)
         learner, edited = UserTree.for_drawing_on(opened.source), opened.recipe.edit(opened.source, editing)
@@ -56,7 +56,7 @@ class Drawing(NamedTuple):
         return data.name == self.data.name and tested <= {data.attributes[a] for a in data.schema.predictors}
 
     def nodes(self) -> Iterator[tuple[Path, int]]:
-        """Depth first."""
+        """Each node's path and number, depth first."""
         waiting: list[tuple[Path, int]] = [((), 0)]
         while waiting:
             yield (top := waiting.pop())
@@ -79,8 +79,8 @@ def node_at(model: TreeModel, path: Path) -> int:
 
 
 def split_from(path: Path, outline: Floats, scales: tuple[Scale, Scale], window: Window) -> Split:
-    """From an outline of (x, y) places, with no more corners and digits than the eye can tell."""
-    kept = outline[:: math.ceil(len(outline) / _MOST_CORNERS)]
+    """Make a split from an outline in plot coordinates, with a limited number of corners and digits."""
+    kept = outline[:: math.ceil(len(outline) / _MAX_CORNERS)]
     x, y = (
         scale.rounded(scale.numbers(places), span / 1000)
         for scale, places, span in zip(scales, kept.T, (window.width, window.height), strict=True)

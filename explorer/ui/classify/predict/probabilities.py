@@ -12,7 +12,7 @@ from explorer.core.text.number_format import percent
 from explorer.ui import theme
 from explorer.ui.widgets.text_painting import LEFT, RIGHT, translucent, write
 
-_MOST_BARS = 6
+_MAX_BARS = 6
 _BAR = 6
 
 
@@ -23,10 +23,10 @@ class ProbabilityBars(QWidget):
         self.bars: list[tuple[int, str, float]] = []
 
     def set_probabilities(self, labels: Sequence[str], distribution: Floats) -> None:
-        """In declared order, so that they keep their places; of many classes, the likeliest."""
-        is_many = len(labels) > _MOST_BARS
+        """Show the classes in declared order. If there are many, show the most probable ones."""
+        is_many = len(labels) > _MAX_BARS
         codes = (
-            np.argsort(-distribution, kind="stable")[:_MOST_BARS].tolist() if is_many else range(len(labels))
+            np.argsort(-distribution, kind="stable")[:_MAX_BARS].tolist() if is_many else range(len(labels))
         )
         self.bars = [(c, labels[c], float(distribution[c])) for c in codes if distribution[c] or not is_many]
         self.setAccessibleDescription(", ".join(f"{name} {percent(share)}" for _, name, share in self.bars))

@@ -77,7 +77,7 @@ class ScoredFile(Panel):
 
 
 def _columns(scored: Scored) -> Columns:
-    """The predictions first, where they can be seen."""
+    """The predictions come first, so that they are visible without scrolling."""
     added, data = scored.added, scored.reading.data.with_class(None)
     predicted, *probabilities = added.attributes
     first = [

@@ -1,4 +1,4 @@
-"""Putting the model to use: on a row that is typed, or on a file that is dropped."""
+"""Predicting with the model, for a typed row or a dropped file."""
 
 import math
 from collections.abc import Mapping
@@ -13,7 +13,6 @@ from explorer.core.progress import Progress
 from explorer.data.selection import Selection
 from explorer.evaluation.run import Run
 from explorer.learners.sections import Section
-from explorer.learners.wrappers.pipeline_model import source_schema
 from explorer.persistence.model_file import is_model_file
 from explorer.ui.classify.columns import value_text
 from explorer.ui.classify.predict.probabilities import ProbabilityBars
@@ -47,7 +46,7 @@ class PredictView(Panel):
         super().__init__(workspace)
         self.setAcceptDrops(True)
         self._outcome: Outcome | None = None
-        """The one that the form is ready for."""
+        """The run or model that the form was made for."""
         self._asked_of: object = None
         self._to_type: Mapping[str, str] | None = None
         self._predicting = Paced(self, "Predicting", self._show_error)
@@ -56,7 +55,7 @@ class PredictView(Panel):
         self.target, self.prediction = ElidedLabel(role="muted"), ElidedLabel(role="figure")
         self.bars, self.error = ProbabilityBars(), label(role="error", wrap=True)
         self.explanation = SectionsView("How the prediction comes about")
-        self.scored = ScoredFile(workspace, lambda: self._pages_of_use.setCurrentIndex(0))
+        self.scored = ScoredFile(workspace, lambda: self._form_or_file.setCurrentIndex(0))
         self.from_row = button("Selected row", self._take_selected_row, "link")
         self.typical = button("Typical", self._take_typical, "link")
         unknown = button("Unknown", self._take_unknown, "link", "Make every value unknown")
@@ -70,10 +69,10 @@ class PredictView(Panel):
         halves.setSizes([4000, 6000])
         top = row(label("Fill in:", "muted"), self.typical, self.from_row, unknown, STRETCH, score, spacing=2)
         top.setContentsMargins(8, 3, 4, 3)
-        self._pages_of_use = QStackedWidget()
-        self._pages_of_use.addWidget(holder(column(top, rule(), halves, spacing=0, grow=halves)))
-        self._pages_of_use.addWidget(self.scored)
-        self.set_content(self._pages_of_use)
+        self._form_or_file = QStackedWidget()
+        self._form_or_file.addWidget(holder(column(top, rule(), halves, spacing=0, grow=halves)))
+        self._form_or_file.addWidget(self.scored)
+        self.set_content(self._form_or_file)
         self.follow(self._refresh, workspace.run, workspace.opened_model)
         self.follow(self._enable, workspace.run, workspace.selection, workspace.document)
 
@@ -83,7 +82,7 @@ class PredictView(Panel):
         self.when_shown(self._refresh)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        """Otherwise the window takes the file, and opens it."""
+        """Accept one data file to score. Any other drop goes to the window, which opens it."""
         files = dropped_files(event.mimeData())
         accept_copy(event, self._outcome is not None and len(files) == 1 and not is_model_file(files[0]))
 
@@ -97,7 +96,7 @@ class PredictView(Panel):
 
     def _score(self, path: Path) -> None:
         self.scored.path.set(path)
-        self._pages_of_use.setCurrentIndex(1)
+        self._form_or_file.setCurrentIndex(1)
 
     def _refresh(self) -> None:
         outcome = self.workspace.run.value or self.workspace.opened_model.value
@@ -110,7 +109,7 @@ class PredictView(Panel):
                 "Run a learner, or open a saved model, to predict new rows.",
             )
             return
-        basis = outcome.data if isinstance(outcome, Run) else source_schema(outcome.model)
+        basis = outcome.data if isinstance(outcome, Run) else outcome.model.source_schema
         asked_of = (basis, needed_attributes(outcome))
 
         def ask(found: list[Question]) -> None:
@@ -128,7 +127,7 @@ class PredictView(Panel):
             self._predict()
         else:
             self.show_placeholder("")
-            self._pages_of_use.setCurrentIndex(0)
+            self._form_or_file.setCurrentIndex(0)
             self.compute("Making the form", lambda progress: questions(outcome, progress), ask)
 
     def _enable(self) -> None:

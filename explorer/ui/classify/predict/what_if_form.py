@@ -20,12 +20,12 @@ from explorer.ui.widgets.controls import (
 from explorer.ui.widgets.forms.fields import Slider
 from explorer.workspace.tabs.what_if import Question, Value
 
-_MOST_SHOWN = 36
+_MAX_SHOWN = 36
 """Making more controls at once would stall the window; the search finds the others."""
-_MOST_LABELS_LISTED = 1000
+_MAX_LABELS_LISTED = 1000
 _STOPS = 200
 _WIDEST_NAME = 96
-_LEAST_WIDTH = 230
+_MIN_WIDTH = 230
 
 
 class Control(QWidget):
@@ -39,7 +39,7 @@ class Control(QWidget):
         name.setFixedWidth(name_width)
         self.slider: Slider | None = None
         self.box: ComboBox | QLineEdit
-        if attribute.is_nominal and len(attribute.labels) <= _MOST_LABELS_LISTED:
+        if attribute.is_nominal and len(attribute.labels) <= _MAX_LABELS_LISTED:
             self.box = ComboBox(attribute.name, letters=4)
             self.box.set_items(["(unknown)", *attribute.labels], 0)
             self.box.activated.connect(lambda index: self.answered.emit((None, *attribute.labels)[index]))
@@ -59,7 +59,7 @@ class Control(QWidget):
         self.setLayout(row(name, *parts, spacing=4, grow=parts[0]))
 
     def set_value(self, value: Value) -> None:
-        """Without a signal."""
+        """Show a value without emitting a signal."""
         attribute = self.question.attribute
         if isinstance(self.box, ComboBox):
             self.box.setCurrentIndex((None, *attribute.labels).index(value))
@@ -109,7 +109,7 @@ class WhatIfForm(QWidget):
         self.setLayout(column(self.search, self._scroller, spacing=0, grow=self._scroller))
 
     def set_questions(self, questions: Sequence[Question]) -> None:
-        """What was typed stays, for attributes that are the same. Other values stay on the same data."""
+        """Keep typed values of unchanged attributes. Keep the other values only if the data is the same."""
         earlier = {q.attribute: q for q in self.questions}
         shared = [(earlier[q.attribute], q) for q in questions if q.attribute in earlier]
         is_same_data = all(old._replace(column=new.column) == new for old, new in shared)
@@ -118,7 +118,7 @@ class WhatIfForm(QWidget):
         values = {new.column: self.values[old.column] for old, new in kept}
         self.values = {q.column: values.get(q.column, q.typical) for q in questions}
         self.questions = questions
-        self.search.setVisible(len(questions) > _MOST_SHOWN)
+        self.search.setVisible(len(questions) > _MAX_SHOWN)
         with QSignalBlocker(self.search):
             self.search.clear()
         self._build()
@@ -130,7 +130,7 @@ class WhatIfForm(QWidget):
         self.changed.emit()
 
     def type_texts(self, texts: Mapping[str, str]) -> None:
-        """By attribute; the others become unknown. A text that is no value is a mistake, as if typed."""
+        """Fill in texts by attribute name. Other attributes become unknown. Invalid texts are reported."""
         values: dict[int, Value] = dict.fromkeys(self.values)
         asked, mistakes = {question.attribute.name: question for question in self.questions}, {}
         for name in texts.keys() & asked.keys():
@@ -147,16 +147,16 @@ class WhatIfForm(QWidget):
     def _build(self) -> None:
         wanted = self.search.text().casefold()
         found = [question for question in self.questions if wanted in question.attribute.name.casefold()]
-        shown, measure = found[:_MOST_SHOWN], self.fontMetrics().horizontalAdvance
+        shown, measure = found[:_MAX_SHOWN], self.fontMetrics().horizontalAdvance
         width = min(max((measure(q.attribute.name[:40]) + 4 for q in shown), default=0), _WIDEST_NAME)
         self.controls = {question.attribute.name: self._control(question, width) for question in shown}
         parts: list[QWidget] = [*self.controls.values()]
-        if (hidden := len(found) - _MOST_SHOWN) > 0:
+        if (hidden := len(found) - _MAX_SHOWN) > 0:
             parts.append(label(f"Search to reach {counted(hidden, 'more attribute')}.", "muted", wrap=True))
         page = holder(column(*parts, STRETCH, margin=8, spacing=4))
         self._scroller.setWidget(page)
         bar = self._scroller.verticalScrollBar().sizeHint().width()
-        self.setMinimumWidth(max(page.minimumSizeHint().width() + bar, _LEAST_WIDTH))
+        self.setMinimumWidth(max(page.minimumSizeHint().width() + bar, _MIN_WIDTH))
         self.fill(self.values, self._typed)
 
     def _control(self, question: Question, name_width: int) -> Control:

@@ -12,8 +12,8 @@ from explorer.data.costs import costs_text, parse_costs
 from explorer.ui.widgets.controls import label, tooltip
 from explorer.ui.widgets.forms.fields import TextField
 
-_MOST_CLASSES = 30
-_MOST_ROWS_SHOWN = 7
+_MAX_CLASSES = 30
+_MAX_ROWS_SHOWN = 7
 _LONGEST_HEADING = 9
 
 
@@ -46,15 +46,15 @@ class CostField(TextField):
         super().set_value(value)
         self._fill()
 
-    def offer(self, suggestions: list[str]) -> None:
-        """The labels of the class."""
-        labels = suggestions if len(suggestions) <= _MOST_CLASSES else []
+    def set_suggestions(self, suggestions: list[str]) -> None:
+        """`suggestions` are the labels of the class."""
+        labels = suggestions if len(suggestions) <= _MAX_CLASSES else []
         if labels != self._labels:
             self._labels = labels
             self._fill()
 
     def _matrix(self) -> Floats:
-        """As the text has it, or the usual one if the text does not fit the class."""
+        """The matrix in the text box, or the default matrix if that does not fit the class."""
         usual = 1 - np.eye(len(self._labels))
         try:
             matrix = parse_costs(self.value())
@@ -78,7 +78,7 @@ class CostField(TextField):
                     grid.setItem(actual, predicted, cell := QTableWidgetItem())
                     cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
                 cell.setText(plain(cost))
-        body = min(count, _MOST_ROWS_SHOWN) * grid.verticalHeader().defaultSectionSize()
+        body = min(count, _MAX_ROWS_SHOWN) * grid.verticalHeader().defaultSectionSize()
         grid.setFixedHeight(grid.horizontalHeader().sizeHint().height() + body + (15 if count > 4 else 4))
         for part in (grid, self.key):
             part.setHidden(count == 0)

@@ -35,8 +35,8 @@ from explorer.ui.widgets.dialogs import DATA_FILES, ask_file_to_open, dropped_fi
 from explorer.ui.widgets.drops import accept_copy
 from explorer.ui.widgets.text_painting import resized
 
-_MOST_LISTED = 500
-"""Ticked names, beside those that are offered. Listing thousands would stall the window."""
+_MAX_LISTED = 500
+"""The maximum number of ticked names to list besides the suggestions. Thousands would be slow."""
 
 
 class Field(QWidget):
@@ -52,11 +52,11 @@ class Field(QWidget):
         raise NotImplementedError
 
     def set_value(self, value: Any) -> None:
-        """Without a signal."""
+        """Show a value without emitting a signal."""
         raise NotImplementedError
 
-    def offer(self, suggestions: list[str]) -> None:
-        """The attribute names or labels that the value may be."""
+    def set_suggestions(self, suggestions: list[str]) -> None:
+        """Give the attribute names or labels to choose from."""
 
     def set_idle(self, reason: str | None) -> None:
         set_reason(self, reason, f"{self.declared.help}\n{self.declared.mention}")
@@ -237,12 +237,12 @@ class FileField(Field):
 
 
 class NameField(Field):
-    """One of the offered names. An empty one leaves the choice to the scheme."""
+    """A choice of one name. An empty name leaves the choice to the scheme."""
 
     def __init__(self, declared: Parameter) -> None:
         super().__init__(declared)
         self._value = ""
-        self._offered: list[str] = []
+        self._suggestions: list[str] = []
         self._names: list[str] = []
         self.box = ComboBox(declared.label)
         self.box.setPlaceholderText("Choose…")
@@ -254,14 +254,14 @@ class NameField(Field):
 
     def set_value(self, value: str) -> None:
         self._value = value
-        names = self._offered if not value or value in self._offered else [*self._offered, value]
+        names = self._suggestions if not value or value in self._suggestions else [*self._suggestions, value]
         self._names = names
         self.box.set_items(
-            [name or "Work it out" for name in names], names.index(value) if value in names else -1
+            [name or "Automatic" for name in names], names.index(value) if value in names else -1
         )
 
-    def offer(self, suggestions: list[str]) -> None:
-        self._offered = suggestions
+    def set_suggestions(self, suggestions: list[str]) -> None:
+        self._suggestions = suggestions
         self.set_value(self._value)
 
     def _chosen(self, place: int) -> None:
@@ -270,12 +270,12 @@ class NameField(Field):
 
 
 class NamesField(Field):
-    """Any of the offered names."""
+    """A choice of any number of names."""
 
     def __init__(self, declared: Parameter) -> None:
         super().__init__(declared)
         self._value: tuple[str, ...] = ()
-        self._offered: list[str] = []
+        self._suggestions: list[str] = []
         self.list = QListWidget()
         self.list.setAccessibleName(declared.label)
         self.list.setUniformItemSizes(True)
@@ -291,16 +291,16 @@ class NamesField(Field):
             self._value = value
             self._fill()
 
-    def offer(self, suggestions: list[str]) -> None:
-        if suggestions != self._offered:
-            self._offered = suggestions
+    def set_suggestions(self, suggestions: list[str]) -> None:
+        if suggestions != self._suggestions:
+            self._suggestions = suggestions
             self._fill()
 
     def _fill(self) -> None:
         ticked = set(self._value)
         with QSignalBlocker(self.list):
             self.list.clear()
-            names = dict.fromkeys([*self._offered, *self._value[:_MOST_LISTED]])
+            names = dict.fromkeys([*self._suggestions, *self._value[:_MAX_LISTED]])
             for name in names:
                 item = QListWidgetItem(name, self.list)
                 item.setCheckState(Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)

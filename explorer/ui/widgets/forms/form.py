@@ -39,7 +39,7 @@ class ParameterForm(QWidget):
         super().__init__()
         self.fields: dict[str, Field] = {}
         self.configuration: Configurable | None = None
-        """The last legal one."""
+        """The last valid configuration."""
         self._suggest, self._accessory = suggest, accessory
         self._main, self._folded = column(spacing=8), column(spacing=8)
         self._drawer = holder(self._folded)
@@ -51,7 +51,7 @@ class ParameterForm(QWidget):
         self.setLayout(column(self._main, row(self.more, STRETCH, self.reset), self._drawer, self.error))
 
     def set_configuration(self, configuration: Configurable) -> None:
-        """Without a signal. Values that have no effect keep what the user gave them."""
+        """Show a configuration without a signal. Disabled options keep what the user typed."""
         if configuration == self.configuration and self.error.isHidden():
             return
         if type(configuration) is not type(self.configuration):
@@ -65,7 +65,7 @@ class ParameterForm(QWidget):
         if self._suggest and self.configuration is not None:
             for field in self.fields.values():
                 if field.declared.role:
-                    field.offer(self._suggest(field.declared, self.configuration.values()))
+                    field.set_suggestions(self._suggest(field.declared, self.configuration.values()))
 
     def _build(self, scheme: type[Configurable]) -> None:
         for field in self.fields.values():
@@ -114,7 +114,7 @@ class ParameterForm(QWidget):
         self.reset.setEnabled(bool(self.configuration.changed_parameters()) or not self.error.isHidden())
 
     def _values(self) -> dict[str, Any]:
-        """What the controls hold, with the last legal value standing in for one that is mistyped."""
+        """The values in the controls. A mistyped one is replaced by its last valid value."""
         assert self.configuration is not None
         values = self.configuration.values()
         for name, field in self.fields.items():

@@ -28,7 +28,7 @@ _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_Page
 
 
 def full_title(scheme: Scheme) -> str:
-    """With Weka's name, unless the title's first words already spell it."""
+    """The title with Weka's name added, unless the title's first words already spell that name."""
     name, beginnings = scheme.scheme_name(), accumulate(re.split("[ -]", scheme.title.lower()))
     return scheme.title if name.lower() in beginnings else f"{scheme.title} ({name})"
 
@@ -45,7 +45,7 @@ class SchemePicker(ComboBox):
         self.activated.connect(lambda index: self.chosen.emit(self.schemes[index]))
 
     def set_scheme(self, scheme: Scheme) -> None:
-        """Without a signal. A scheme that the list lacks, such as a pasted one, joins it."""
+        """Select a scheme without a signal. One that is not listed, such as a pasted one, is added."""
         if scheme not in self.schemes:
             self.schemes.append(scheme)
         self.set_items([full_title(each) for each in self.schemes], self.schemes.index(scheme))
@@ -62,7 +62,7 @@ class SchemePicker(ComboBox):
 
 
 class SchemeSearch(QFrame):
-    """The list itself, which a button can open too."""
+    """The pop-up list of schemes, with a search box."""
 
     chosen = Signal(object)
 
@@ -102,11 +102,11 @@ class SchemeSearch(QFrame):
         self.list.itemClicked.connect(self._take)
 
     def show_below(self, anchor: QWidget) -> None:
-        room = anchor.screen().availableGeometry()
-        self.resize(560, min(self.list.sizeHintForRow(0) * self.list.count() + 50, 560, room.height()))
+        space = anchor.screen().availableGeometry()
+        self.resize(560, min(self.list.sizeHintForRow(0) * self.list.count() + 50, 560, space.height()))
         corner = anchor.mapToGlobal(anchor.rect().bottomLeft())
         self.move(
-            min(corner.x(), room.right() - self.width()), min(corner.y(), room.bottom() - self.height())
+            min(corner.x(), space.right() - self.width()), min(corner.y(), space.bottom() - self.height())
         )
         self.show()
         self.search.setFocus()

@@ -1,4 +1,4 @@
-"""A result's chief figure beside a few others, over a line on what it is the result of."""
+"""A result's main figure and a few others, above a caption that names the run."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -26,7 +26,7 @@ class FigureBar(QWidget):
         self.figures = [ElidedLabel() for _ in range(_OTHER_FIGURES)]
         self.warning, self.caption = ElidedLabel(role="warning"), ElidedLabel(role="muted")
         self.refusal = label(role="error", wrap=True)
-        """Never elided, since it ends with the remedy."""
+        """It is never cut short, because it ends with what to do."""
         self.setAccessibleName("Score")
         self.score.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         first = row(self.score, *self.figures, STRETCH, spacing=_GAP)
@@ -41,26 +41,26 @@ class FigureBar(QWidget):
         for part, text in (*zip(self.figures, texts, strict=False), (self.warning, warning)):
             part.setText(text)
             part.setVisible(bool(text))
-        self._hide_figures_without_room()
+        self._hide_figures_that_overflow()
         self.caption.setText(caption)
         self.caption.show()
         self.refusal.hide()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._hide_figures_without_room()
+        self._hide_figures_that_overflow()
 
-    def _hide_figures_without_room(self) -> None:
-        """A figure that is cut short reads as another number. The score's tooltip has those left out."""
-        room, hidden = self.width() - 2 * _MARGIN - self.score.sizeHint().width(), []
+    def _hide_figures_that_overflow(self) -> None:
+        """Hide figures that do not fit, as a cut number misleads. The score's tooltip lists them."""
+        space, hidden = self.width() - 2 * _MARGIN - self.score.sizeHint().width(), []
         for figure in self.figures:
-            room -= _GAP + figure.sizeHint().width()
-            figure.setVisible(bool(figure.text()) and room >= 0)
-            if figure.text() and room < 0:
+            space -= _GAP + figure.sizeHint().width()
+            figure.setVisible(bool(figure.text()) and space >= 0)
+            if figure.text() and space < 0:
                 hidden.append(figure.text())
         self.score.setToolTip(tooltip("\n".join(hidden)))
 
     def follow_first_run(self, jobs: Jobs, runner: Runner[Any], refresh: Callable[[], None]) -> None:
-        """Until there is a result, the caption depends on whether one is on its way."""
+        """Until there is a result, refresh the caption whenever a job starts or ends."""
         watch(self, jobs.active, lambda: None if runner.history.shown.value else refresh())
 
     def show_no_result(self, runner: Runner[Any], advice: str) -> None:

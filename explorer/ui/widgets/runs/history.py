@@ -17,15 +17,15 @@ from explorer.workspace.runner import Runner
 from explorer.workspace.workspace import Workspace
 
 
-class Fact(NamedTuple):
+class RunColumn(NamedTuple):
     """A column of the table."""
 
     title: str
     share: float
-    """Its part of the width."""
+    """The column's relative width."""
     text: Callable[[Entry[Any]], str]
     number: Callable[[Entry[Any]], float | None] | None = None
-    """What it sorts by, if not by its text."""
+    """The sort key, if the column is not sorted by its text."""
     help: str = ""
 
 
@@ -47,15 +47,17 @@ def _time_text(entry: Entry[Any]) -> str:
     return f"{max(1000 * seconds, 1):.0f} ms" if seconds < 0.9995 else f"{seconds:,.1f} s"
 
 
-NUMBER = Fact("Run", 0.55, _number_text, lambda entry: entry.number, "The live row is kept by pressing Start")
-DATA = Fact("Data and recipe", 2.0, data_text)
-TIME = Fact("Time", 0.75, _time_text, lambda entry: entry.seconds)
+NUMBER = RunColumn(
+    "Run", 0.55, _number_text, lambda entry: entry.number, "The live row is kept by pressing Start"
+)
+DATA = RunColumn("Data and recipe", 2.0, data_text)
+TIME = RunColumn("Time", 0.75, _time_text, lambda entry: entry.seconds)
 
 
 class HistoryTable(Table):
-    def __init__(self, workspace: Workspace, runner: Runner[Any], facts: Sequence[Fact]) -> None:
+    def __init__(self, workspace: Workspace, runner: Runner[Any], columns: Sequence[RunColumn]) -> None:
         super().__init__(workspace, "Runs")
-        self._runner, self._history, self._facts = runner, runner.history, facts
+        self._runner, self._history, self._columns = runner, runner.history, columns
         self._is_choosing = False
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
@@ -74,16 +76,16 @@ class HistoryTable(Table):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        unit = self.viewport().width() / sum(fact.share for fact in self._facts)
-        for number, fact in enumerate(self._facts):
-            self.setColumnWidth(number, int(unit * fact.share))
+        unit = self.viewport().width() / sum(column.share for column in self._columns)
+        for number, column in enumerate(self._columns):
+            self.setColumnWidth(number, int(unit * column.share))
         if event.size().height() < event.oldSize().height() and len(rows := self.chosen_rows()):
             self.scrollTo(self.model().index(int(rows[-1]), 0))
 
     def _fill(self) -> None:
         entries = self._history.entries.value
         self._is_choosing = True
-        self.set_columns([_column(fact, entries) for fact in self._facts], len(entries))
+        self.set_columns([_column(column, entries) for column in self._columns], len(entries))
         self._is_choosing = False
         self._mark()
 
@@ -110,19 +112,19 @@ class HistoryTable(Table):
         self._is_choosing = False
 
 
-def _column(fact: Fact, entries: Sequence[Entry[Any]]) -> Column:
+def _column(column: RunColumn, entries: Sequence[Entry[Any]]) -> Column:
     def keys() -> np.ndarray:
-        if fact.number:
-            return np.array([fact.number(entry) for entry in entries], np.float64)
-        return np.array([fact.text(entry).casefold() for entry in entries])
+        if column.number:
+            return np.array([column.number(entry) for entry in entries], np.float64)
+        return np.array([column.text(entry).casefold() for entry in entries])
 
-    is_figure = fact.number is not None and fact is not NUMBER
-    return Column(fact.title, lambda row: fact.text(entries[row]), keys, is_figure, help=fact.help)
+    is_figure = column.number is not None and column is not NUMBER
+    return Column(column.title, lambda row: column.text(entries[row]), keys, is_figure, help=column.help)
 
 
 def provenance(workspace: Workspace, source: Dataset, recipe: Recipe) -> str:
-    """A warning if a result is not of the data as it now stands; else nothing."""
+    """A warning if the result is not of the open data and its current recipe; otherwise empty."""
     current = workspace.document.value
     if current is None or not workspace.is_open(source):
-        return "This run is of other data than is open."
-    return "" if recipe == current.recipe else "This run has another recipe than the open data."
+        return "This run is not of the open data."
+    return "" if recipe == current.recipe else "This run used a different recipe."

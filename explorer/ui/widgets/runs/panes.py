@@ -1,14 +1,14 @@
 """One or two views side by side, each chosen by a row of tabs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QTabBar, QWidget
 
-from explorer.ui.widgets.controls import button, column, row, rule, tooltip
+from explorer.ui.widgets.controls import column, named_link, row, rule
 from explorer.ui.widgets.panel import Panel, watch
 from explorer.workspace.history import Entry
 from explorer.workspace.observed import Observed
@@ -16,14 +16,14 @@ from explorer.workspace.workspace import Workspace
 
 
 class Pane(QWidget):
-    def __init__(self, name: str, titles: list[str], toggle: Callable[[], None]) -> None:
+    def __init__(self, name: str, titles: list[str], toggle: QPushButton) -> None:
         super().__init__()
         self.bar = QTabBar(drawBase=False, expanding=False)
         self.bar.setAccessibleName(name)
         self.bar.setStyleSheet("QTabBar::tab { padding: 6px 5px; }")  # so that two rows of them fit
         for title in titles:
             self.bar.addTab(title)
-        self.toggle = button("", toggle, "link")
+        self.toggle = toggle
         self.stack = QStackedWidget()
         top = row(self.bar, self.toggle, spacing=0, grow=self.bar)
         top.setContentsMargins(4, 0, 2, 0)
@@ -51,17 +51,14 @@ class Panes(QSplitter):
         self._applicable = list(self.classes)
         self._displayed: list[str] = []
         self._closed = self._applicable[1]
-        self.panes = [Pane(name, self._applicable, self._toggle) for name in ("View", "Second view")]
+        self.panes = [
+            Pane("View", self._applicable, named_link("◫ Side by side", self._toggle, "Show a second view")),
+            Pane("Second view", self._applicable, named_link("✕", self._toggle, "Close the second view")),
+        ]
         for side, pane in enumerate(self.panes):
             self.addWidget(pane)
             pane.bar.currentChanged.connect(partial(self._choose, side))
             pane.bar.tabBarClicked.connect(partial(self._choose, side))  # a substitute is current already
-        for pane, text, name in zip(
-            self.panes, ("◫ Side by side", "✕"), ("Show a second view", "Close the second view"), strict=True
-        ):
-            pane.toggle.setText(text)
-            pane.toggle.setAccessibleName(name)
-            pane.toggle.setToolTip(tooltip(name))
         self.setSizes([10_000, 10_000])
         watch(self, chosen, self._arrange)
         watch(self, entry, self._follow_result)
@@ -85,7 +82,7 @@ class Panes(QSplitter):
             self._chosen.set((*self._chosen.value[:-1], title))
 
     def start_afresh(self, titles: tuple[str, ...]) -> None:
-        """Show these views, or else the present ones, each as it first opens."""
+        """Reset every view, and show these ones. With no titles, keep the current choice."""
         for view in self.views.values():
             view.start_afresh()
         self._chosen.set(titles or self._chosen.value)
@@ -139,7 +136,7 @@ class Panes(QSplitter):
         for pane, title in zip(self.panes, titles, strict=False):
             view = self.view(title)
             if pane.stack.indexOf(view) < 0:
-                if old := pane.stack.widget(0):  # left in the stack, it would set the pane's least size
+                if old := pane.stack.widget(0):  # left in the stack, it would set the pane's minimum size
                     old.hide()
                     pane.stack.removeWidget(old)
                 pane.stack.addWidget(view)

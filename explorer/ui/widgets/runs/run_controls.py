@@ -30,7 +30,7 @@ from explorer.workspace.runner import Runner
 from explorer.workspace.workspace import Workspace
 
 _WIDTH = 290
-_UNNOTICED = 200
+_SHORT_WAIT = 200
 """Milliseconds. Enabling Stop for shorter work would only make it flicker."""
 
 
@@ -46,7 +46,7 @@ class SchemeEditor(QWidget):
         change: Callable[[Any], None] | None = None,
         pastes: bool = True,
     ) -> None:
-        """`change` takes the user's choices, if they are not simply to be set."""
+        """`change` receives the user's choices. By default they are set on `value`."""
         super().__init__()
         self._registry, self._value, self._change = registry, value, change or value.set
         self._remembered: dict[type[Configurable], Configurable] = {}
@@ -83,7 +83,7 @@ class SchemeEditor(QWidget):
 
 
 class Launcher(QWidget):
-    """Settings that scroll, above Start, Stop and Live, which do not."""
+    """The scrolling settings, with Start, Stop and Live fixed below them."""
 
     def __init__(self, workspace: Workspace, runner: Runner[Any], settings: Sequence[QWidget | QLayout]):
         super().__init__()
@@ -103,7 +103,7 @@ class Launcher(QWidget):
         self.setMinimumWidth(_WIDTH)
         for keys in ("Ctrl+Return", "Ctrl+Enter"):
             QShortcut(QKeySequence(keys), self, self._start_by_key)
-        self._timer = QTimer(self, singleShot=True, interval=_UNNOTICED)
+        self._timer = QTimer(self, singleShot=True, interval=_SHORT_WAIT)
         self._timer.timeout.connect(self._enable_stop)
         for value in (workspace.document, runner.live, runner.notice):
             watch(self, value, self._show_state)
@@ -112,7 +112,7 @@ class Launcher(QWidget):
         self._enable_stop()
 
     def _start_by_key(self) -> None:
-        self.start.setFocus()  # a box that is being typed in gives up its value
+        self.start.setFocus()  # so that a box that is being typed in commits its value
         self.start.click()
 
     def _show_state(self) -> None:

@@ -1,4 +1,4 @@
-"""The list of a tab's runs, under a line of advice and the ways to take a run elsewhere."""
+"""The list of a tab's runs, under a line of advice and the Export menu."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,41 +11,22 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolTip, QWidget
 from explorer.core.errors import UserError
 from explorer.ui.widgets.controls import column, label, menu_button, row, rule, set_reason, tooltip
 from explorer.ui.widgets.panel import Panel, watch
-from explorer.ui.widgets.runs.history import Fact, HistoryTable
-from explorer.workspace.history import Entry, Setup
+from explorer.ui.widgets.runs.history import HistoryTable, RunColumn
+from explorer.workspace.history import Setup
 from explorer.workspace.runner import Runner
 from explorer.workspace.session.originals import check_files
 from explorer.workspace.workspace import Workspace
 
+Writer = Callable[[Setup], str]
 FIRST_HINT = "Start keeps a run here, to compare with the next."
 _MENU_CLOSING = 200
 """Milliseconds. The events of a closing menu would dismiss a tooltip that was shown sooner."""
 
 
-def copy_run(workspace: Workspace, entry: Entry[Any], write: Callable[[], str]) -> None:
-    """Put a run's command or script on the clipboard and show it, or say why it has none.
-
-    Its files are then read again, so that the user is told if it would give other figures.
-    """
-    try:
-        text = write()
-    except UserError as error:
-        workspace.report(error)
-    else:
-        QGuiApplication.clipboard().setText(text)
-        copied = tooltip(f"Copied:\n{text[:500].strip()}")
-        QTimer.singleShot(_MENU_CLOSING, lambda: QToolTip.showText(QCursor.pos(), copied))
-        workspace.jobs.latest(
-            "checking files", "Checking the files", partial(check_files, entry), lambda _: None
-        )
-
-
 class ResultExports(QMenu):
-    """Its actions, and any that are added, are enabled while a result is shown."""
+    """The Export menu. `command` and `script` give the text that reproduces an entry's run."""
 
-    def __init__(
-        self, tab: Panel, runner: Runner[Any], command: Callable[[Setup], str], script: Callable[[Setup], str]
-    ) -> None:
+    def __init__(self, tab: Panel, runner: Runner[Any], command: Writer, script: Writer) -> None:
         super().__init__(tab)
         self._workspace, self._shown = tab.workspace, runner.history.shown
         self.addAction("Copy as &command", lambda: self._copy(command))
@@ -54,12 +35,24 @@ class ResultExports(QMenu):
         self._enable()
 
     def _enable(self) -> None:
+        entry = self._shown.value
         for action in self.actions():
-            action.setEnabled(self._shown.value is not None)
+            # A model from a file has no setup, but can be saved again.
+            action.setEnabled(entry is not None and bool(entry.setup or action.property("needs_no_setup")))
 
-    def _copy(self, write: Callable[[Setup], str]) -> None:
-        if (entry := self._shown.value) and entry.setup:
-            copy_run(self._workspace, entry, partial(write, entry.setup))
+    def _copy(self, write: Writer) -> None:
+        """Copy the text and show it. Then read the run's files again, to warn if they have changed."""
+        if (entry := self._shown.value) is None or entry.setup is None:
+            return
+        try:
+            text = write(entry.setup)
+        except UserError as error:
+            self._workspace.report(error)
+            return
+        QGuiApplication.clipboard().setText(text)
+        copied = tooltip(f"Copied:\n{text[:500].strip()}")
+        QTimer.singleShot(_MENU_CLOSING, lambda: QToolTip.showText(QCursor.pos(), copied))
+        self._workspace.jobs.latest(self, "Checking the files", partial(check_files, entry), lambda _: None)
 
 
 class RunList(Panel):
@@ -69,13 +62,13 @@ class RunList(Panel):
         self,
         workspace: Workspace,
         runner: Runner[Any],
-        facts: Sequence[Fact],
+        columns: Sequence[RunColumn],
         exports: QMenu,
         *buttons: QWidget,
     ) -> None:
         super().__init__(workspace)
         self._shown = runner.history.shown
-        self.table = HistoryTable(workspace, runner, facts)
+        self.table = HistoryTable(workspace, runner, columns)
         self.table.insertActions(self.table.remove, exports.actions())
         self.verdict = label(FIRST_HINT, wrap=True)
         self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -87,4 +80,4 @@ class RunList(Panel):
 
     def _enable_export(self) -> None:
         reason = None if self._shown.value else "There is no run to export"
-        set_reason(self.export, reason, "Take the run elsewhere, as a file, a command or a script")
+        set_reason(self.export, reason, "Export the run as a file, a command or a script")

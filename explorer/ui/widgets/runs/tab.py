@@ -40,14 +40,14 @@ class RunTab(Tab):
         self.panes.show_view(title)
 
     def build_ahead(self) -> Iterator[None]:
-        """Make now, in short steps, what would stall the window if all were made when the tab is shown."""
+        """Create the parts in short steps now, so that showing the tab later does not stall the window."""
         yield from self._building
         for title in self._shown_views.value:
             yield
             self.panes.view(title)
 
     def _finish_building(self) -> None:
-        """The content joins the tab only now, since it raises the window's least width."""
+        """The content is added only now, because it raises the window's minimum width."""
         list(self._building)
         self._results.setSizes(
             [self.height() - self._headline.sizeHint().height() - _RUNS_HEIGHT, _RUNS_HEIGHT]
