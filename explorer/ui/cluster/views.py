@@ -1,7 +1,5 @@
 """The views of a clustering that are text, tables and charts."""
 
-from PySide6.QtGui import QImage
-
 from explorer.core.progress import Progress
 from explorer.evaluation.clustering.profiles import profiles
 from explorer.evaluation.clustering.run import ClusterRun
@@ -44,9 +42,6 @@ class _PageView(Panel):
     @staticmethod
     def sections(run: ClusterRun, progress: Progress) -> list[Section]:
         raise NotImplementedError
-
-    def picture(self) -> QImage | None:
-        return self.page.picture().image() if self.page.sections else None
 
     def _refresh(self) -> None:
         if run := run_or_placeholder(self, self.promise):

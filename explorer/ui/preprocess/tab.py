@@ -1,6 +1,5 @@
 """The Preprocess tab: the recipe on the left, and the resulting data on the right."""
 
-from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from explorer.core.text.number_format import counted
@@ -64,9 +63,6 @@ class PreprocessTab(Tab):
         for index in range(self.views.count()):
             if self.views.tabText(index) == title:
                 self.views.setCurrentIndex(index)
-
-    def picture(self) -> QImage:
-        return self.gallery.picture() if self.gallery.isVisible() else self.detail.picture()
 
     def _show_state(self) -> None:
         preparing, current = self.preparing, self.workspace.document.value

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from explorer.ui.shell.workbench import recent_files
 from explorer.workspace.session import recovery
 from tests.support import sample_path
-from tests.ui.test_window import CONTROL, answer, open_name, remove_outlook
+from tests.ui.shell.test_window import CONTROL, answer, open_name, remove_outlook
 from tests.workspace.desk import Desk, unzipped
 
 Choice = QMessageBox.StandardButton

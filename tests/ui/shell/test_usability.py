@@ -1,4 +1,4 @@
-"""What holds all over the window: names for screen readers, the keyboard, users' text, and room."""
+"""Rules for the whole window: names for screen readers, the keyboard, users' text, and fitting the screen."""
 
 import math
 import re
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QFileDialog,
+    QGraphicsView,
     QHeaderView,
     QLabel,
     QLineEdit,
@@ -77,6 +78,8 @@ def pages(app):
 
 def is_part(widget):
     """Of a larger control, which speaks and takes keys for it."""
+    if isinstance(widget.parent(), QGraphicsView) and widget is widget.parent().viewport():
+        return True
     return isinstance(widget, QScrollBar | QHeaderView) or isinstance(widget.parent(), CONTROLS | QSpinBox)
 
 
@@ -215,7 +218,7 @@ def test_ids_and_a_plain_receipt_give_way_to_pictures(app, tmp_path):
     assert shown == [True, False, True]
 
 
-def test_the_runs_give_back_the_room_that_try_all_took(app):
+def test_the_runs_shrink_again_after_try_all(app):
     runs = open_classify(app, "weather.nominal").runs
     before = runs.height()
     app.click("Try all learners")

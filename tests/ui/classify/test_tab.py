@@ -152,7 +152,7 @@ def test_a_chosen_run_comes_back_with_its_settings_or_as_one_of_other_data(app):
     app.open_sample("vote")
     assert app.workspace.run.value.data.name == "vote"
     click_row(app, tab.runs.table, 0)
-    assert "other data" in tab.headline.warning.text()
+    assert "not of the open data" in tab.headline.warning.text()
     assert "Relation:     iris" in view(app, "Output").page.text.lines
     app.press(tab.runs.table, Key.Key_Delete)
     assert [row[2] for row in cells(tab.runs.table)] == ["vote"]
