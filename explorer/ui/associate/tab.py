@@ -1,5 +1,7 @@
 """The Associate tab."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from explorer.learners.association.base import Findings
@@ -8,10 +10,12 @@ from explorer.ui.associate.settings import Settings
 from explorer.ui.views.registry import view_classes
 from explorer.ui.widgets.controls import button, set_reason
 from explorer.ui.widgets.dialogs import ask_file_to_save, result_stem
-from explorer.ui.widgets.runs.headline import ResultBar
+from explorer.ui.widgets.runs.headline import Description, ResultBar
 from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, RunColumn
 from explorer.ui.widgets.runs.run_list import ResultExports, RunList
 from explorer.ui.widgets.runs.tab import RunTab
+from explorer.workspace.history import Entry
+from explorer.workspace.saving import queue_saving
 from explorer.workspace.tabs.associate import command_line, python_script
 from explorer.workspace.workspace import Workspace
 
@@ -45,11 +49,10 @@ class AssociateTab(RunTab):
         self._enable_saving()
         return self.settings, self.headline, self.runs
 
-    def _describe(self, findings: Findings) -> tuple[list[str], list[str]]:
-        entry = self._state.history.shown.value
-        setup = entry.setup if entry else None
+    def _describe(self, entry: Entry[Findings]) -> Description:
+        findings, setup = entry.result, entry.setup
         title = [f"{setup.scheme.spec} on {setup.source.name or 'the data'}"] if setup else []
-        return findings.figures, [*title, *findings.notes]
+        return findings.figures, [entry.name, *title, *findings.notes], ""
 
     def _divide_space(self) -> None:
         """Widen the table for rules, and the plot for a graph."""
@@ -67,4 +70,4 @@ class AssociateTab(RunTab):
         if entry and entry.setup:
             stem = result_stem(entry.setup.source.name, entry.setup.scheme.scheme_name())
             if path := ask_file_to_save(self, "Save table", stem, {"CSV": "*.csv"}):
-                self._state.save_table(entry.result, path)
+                queue_saving(self.workspace.jobs, path, partial(entry.result.save, path))

@@ -13,7 +13,7 @@ from explorer.core.progress import Progress
 from explorer.evaluation.run import Run
 from explorer.presentation.reports.html import Picture, html_report
 from explorer.presentation.reports.reproduce import command_line, python_script
-from explorer.ui.widgets.controls import column, holder
+from explorer.ui.widgets.controls import add_action, column, holder
 from explorer.ui.widgets.dialogs import MODEL_FILES, ask_file_to_open, ask_file_to_save, result_stem
 from explorer.ui.widgets.export import png_bytes
 from explorer.ui.widgets.panel import Panel
@@ -37,9 +37,9 @@ class Exports(ResultExports):
         )
         self.open_model = QAction("Open &model…", self)
         self.open_model.triggered.connect(self._open_model)
-        first, save = self.actions()[0], self.addAction("&Save model…", self._save_model)
+        first, save = self.actions()[0], add_action(self, "&Save model…", self._save_model)
         save.setProperty("needs_no_setup", True)
-        self.insertActions(first, [save, self.addAction("&Export report…", self._export_report)])
+        self.insertActions(first, [save, add_action(self, "&Export report…", self._export_report)])
         self._enable()
 
     def _open_model(self) -> None:
@@ -63,11 +63,8 @@ class Exports(ResultExports):
                 if view.in_report and view.applies_to(run)
             }
             # A view that is on screen and up to date is pictured as the user sees it.
-            seen = (
-                []
-                if self._workspace.jobs.active.value
-                else filter(None, map(self._panes.visible_view, views))
-            )
+            is_idle = not self._workspace.jobs.active.value
+            seen = [view for title in views if is_idle and (view := self._panes.visible_view(title))]
             _Report(self._tab, run, path, views, {view.title: view.picture() for view in seen})
 
     def _stem(self) -> str:

@@ -7,12 +7,15 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.persistence.model_file import is_model_file
 from explorer.ui.classify.exports import Exports
-from explorer.ui.classify.headline import HeadlineBar
 from explorer.ui.classify.runs import RunsPanel
 from explorer.ui.classify.settings import Settings
 from explorer.ui.views.registry import view_classes
 from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.runs.headline import Description, ResultBar
 from explorer.ui.widgets.runs.tab import RunTab
+from explorer.workspace.history import Entry
+from explorer.workspace.shared_state import OpenedModel
+from explorer.workspace.tabs.classify import Outcome
 from explorer.workspace.workspace import Workspace
 
 
@@ -37,7 +40,9 @@ class ClassifyTab(RunTab):
 
     def make_parts(self) -> tuple[QWidget, QWidget, QWidget]:
         self.settings = Settings(self.workspace, self._sweep)
-        self.headline = HeadlineBar(self.workspace)
+        self.headline = ResultBar(
+            self.workspace, self._state.runner, _describe, "Choose a learner and press Start."
+        )
         self.runs = RunsPanel(self.workspace, self.exports)
         self.runs.try_all.clicked.connect(self._enlarge_runs)
         return self.settings, self.headline, self.runs
@@ -59,3 +64,17 @@ class ClassifyTab(RunTab):
     def _sweep(self, path: tuple[str, ...]) -> None:
         self._state.ask_for_sweep(path)
         self.show_view("Sweep")
+
+
+def _describe(entry: Entry[Outcome]) -> Description:
+    result = entry.result
+    if isinstance(result, OpenedModel):
+        target, size = result.model.schema.class_attribute, result.core_model.size
+        return (
+            [result.path.name, f"predicts {target.name}", str(size or "")],
+            [f"A saved model: {result.title}"],
+            "",
+        )
+    headline = result.headline
+    caption = [entry.name, result.title, result.protocol.caption, *result.notes]
+    return [headline.score, *headline.parts[1:]], caption, headline.warning or ""

@@ -11,7 +11,7 @@ from explorer.ui.views.registry import view_classes
 from explorer.ui.widgets.controls import button, column, label, named_link, set_reason
 from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.panel import watch
-from explorer.ui.widgets.runs.headline import ResultBar
+from explorer.ui.widgets.runs.headline import Description, ResultBar
 from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, RunColumn, provenance
 from explorer.ui.widgets.runs.run_controls import Launcher, SchemeEditor
 from explorer.ui.widgets.runs.run_list import ResultExports, RunList
@@ -82,7 +82,12 @@ class ClusterTab(RunTab):
         return named_link("∿", lambda: self.show_view("Sweep"), "Sweep the number of clusters")
 
 
-def _describe(run: ClusterRun) -> tuple[list[str], list[str]]:
+def _describe(entry: Entry[ClusterRun]) -> Description:
+    run = entry.result
     ignored = [f"without {listing(run.ignored_names)}"] if run.ignored_names else []
     notes = [note.removesuffix(".") for note in run.notes]
-    return run.headline, [f"{run.clusterer.spec} on {run.data.name or 'the data'}", *ignored, *notes]
+    return (
+        run.headline,
+        [entry.name, f"{run.clusterer.spec} on {run.data.name or 'the data'}", *ignored, *notes],
+        "",
+    )

@@ -6,7 +6,7 @@ import importlib
 import logging
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QTimer, QtMsgType, Signal, qInstallMessageHandler
@@ -56,7 +56,8 @@ def main(files: list[str]) -> int:
     app.file_opened.connect(lambda path: window.open_files([path]))
     window.show()
     window.open_files([Path(file) for file in files])
-    _in_background(lambda: _load_workbench(window))
+    loading = threading.Thread(target=_load_workbench, args=(window,), name="fantail-start", daemon=True)
+    QTimer.singleShot(0, loading.start)
     status = app.exec()
     # A worker may be inside a kernel or the compiler, where the interpreter's own shutdown would crash it.
     logging.shutdown()
@@ -78,10 +79,6 @@ def _connect_to_screen() -> Application:
     app = Application(sys.argv[:1])
     qInstallMessageHandler(usual)
     return app
-
-
-def _in_background(work: Callable[[], None]) -> None:
-    QTimer.singleShot(0, threading.Thread(target=work, name="fantail-start", daemon=True).start)
 
 
 def _load_workbench(window: Window) -> None:

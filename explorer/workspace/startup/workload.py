@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import io
 from collections.abc import Callable
 
 import numpy as np
@@ -15,7 +14,6 @@ from explorer.data.summary import histogram
 from explorer.evaluation.run import Run, cross_validate
 from explorer.filters.registry import FILTERS, recipe
 from explorer.formats.reading import load, read_text
-from explorer.formats.writing import write_csv
 from explorer.learners.registry import FAMILIES, LEARNERS, learner
 from explorer.presentation.attribute_overview import statistics, worth
 from explorer.presentation.boundary.scene import Request, Scene
@@ -56,7 +54,6 @@ def first_views() -> list[Task]:
 def opening_data() -> list[Task]:
     return [
         lambda: read_text("x,class\n1,a\n2,b\n"),
-        _read_and_write_a_large_table,
         *(functools.partial(_describe, name) for name in _SAMPLES),
     ]
 
@@ -84,10 +81,6 @@ def _on_each_sample(use: Callable[[str], object]) -> None:
     for name in _SAMPLES:
         with contextlib.suppress(UserError):  # few schemes suit them all
             use(name)
-
-
-def _read_and_write_a_large_table() -> None:
-    write_csv(io.BytesIO(), read_text("at,x,class\n" + "2024-01-31 10:00:00,1.5,a\n" * 70_000).data)
 
 
 def _describe(name: str) -> None:

@@ -1,8 +1,6 @@
 """The state of the Associate tab: its runs, the search text, and the selected rules or nodes."""
 
 from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -17,7 +15,6 @@ from explorer.learners.association.base import Findings
 from explorer.learners.unsupervised import Unsupervised
 from explorer.workspace.history import Entry, Setup
 from explorer.workspace.observed import Observed
-from explorer.workspace.saving import queue_saving
 from explorer.workspace.shared_state import SharedState
 from explorer.workspace.tabs.unsupervised import Fitting
 
@@ -74,9 +71,6 @@ class Associating(Fitting[Findings]):
                 self._workspace.selection.set(Selection(rows.row_ids, self))
 
         self._workspace.jobs.latest(self._rows_queue, "Finding the rows", work, done)
-
-    def save_table(self, findings: Findings, path: Path) -> None:
-        queue_saving(self._workspace.jobs, path, partial(findings.save, path))
 
     def _list(self) -> None:
         entry: Entry[Findings] | None = self.history.shown.value

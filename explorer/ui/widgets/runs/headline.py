@@ -10,18 +10,28 @@ from PySide6.QtWidgets import QWidget
 from explorer.ui.widgets.controls import STRETCH, ElidedLabel, column, label, row, shortened, tooltip
 from explorer.ui.widgets.panel import watch
 from explorer.ui.widgets.runs.history import provenance
-from explorer.workspace.jobs import Jobs
+from explorer.workspace.history import Entry
 from explorer.workspace.runner import Runner
 from explorer.workspace.workspace import Workspace
 
+Description = tuple[Sequence[str], Sequence[str], str]
+"""A result's figures, with the main one first; the parts of its caption; and a warning."""
 _OTHER_FIGURES = 4
 _GAP, _MARGIN = 22, 12
 _LONGEST_REFUSAL = 1000
 
 
-class FigureBar(QWidget):
-    def __init__(self) -> None:
+class ResultBar(QWidget):
+    def __init__(
+        self,
+        workspace: Workspace,
+        runner: Runner[Any],
+        describe: Callable[[Entry[Any]], Description],
+        advice: str,
+    ) -> None:
+        """It describes the entry that the runner shows. With none, it gives the `advice`."""
         super().__init__()
+        self._workspace, self._runner, self._describe, self._advice = workspace, runner, describe, advice
         self.score = label(role="figure")
         self.figures = [ElidedLabel() for _ in range(_OTHER_FIGURES)]
         self.warning, self.caption = ElidedLabel(role="warning"), ElidedLabel(role="muted")
@@ -34,8 +44,13 @@ class FigureBar(QWidget):
         layout = column(first, second, self.refusal, spacing=0)
         layout.setContentsMargins(_MARGIN, 4, _MARGIN, 6)
         self.setLayout(layout)
+        for value in (workspace.document, runner.notice, runner.history.shown):
+            watch(self, value, self._refresh)
+        # Until there is a result, the caption says whether a job is running.
+        watch(self, workspace.jobs.active, lambda: None if runner.history.shown.value else self._refresh())
+        self._refresh()
 
-    def show_figures(self, score: str, figures: Sequence[str], warning: str, caption: str) -> None:
+    def _show(self, score: str, figures: Sequence[str], warning: str, caption: str) -> None:
         self.score.setText(shortened(score, 50))
         texts = [*figures, *[""] * len(self.figures)]
         for part, text in (*zip(self.figures, texts, strict=False), (self.warning, warning)):
@@ -59,44 +74,17 @@ class FigureBar(QWidget):
                 hidden.append(figure.text())
         self.score.setToolTip(tooltip("\n".join(hidden)))
 
-    def follow_first_run(self, jobs: Jobs, runner: Runner[Any], refresh: Callable[[], None]) -> None:
-        """Until there is a result, refresh the caption whenever a job starts or ends."""
-        watch(self, jobs.active, lambda: None if runner.history.shown.value else refresh())
-
-    def show_no_result(self, runner: Runner[Any], advice: str) -> None:
-        notice = runner.notice.value
-        if notice.is_refusal:
-            self.show_figures("No result", [], "", "")
+    def _refresh(self) -> None:
+        notice = self._runner.notice.value
+        if entry := self._runner.history.shown.value:
+            (score, *figures), caption, warning = self._describe(entry)
+            if entry.setup:
+                warning = f"{provenance(self._workspace, entry.setup.source, entry.setup.recipe)} {warning}"
+            self._show(score, figures, warning.strip(), " · ".join(caption))
+        elif notice.is_refusal:
+            self._show("No result", [], "", "")
             self.caption.hide()
             self.refusal.setText(shortened(notice.text, _LONGEST_REFUSAL))
             self.refusal.show()
         else:
-            self.show_figures("No result yet", [], "", "Running…" if runner.is_busy else advice)
-
-
-class ResultBar(FigureBar):
-    """Follows the result that a runner shows."""
-
-    def __init__(
-        self,
-        workspace: Workspace,
-        runner: Runner[Any],
-        describe: Callable[[Any], tuple[Sequence[str], Sequence[str]]],
-        advice: str,
-    ) -> None:
-        """`describe` gives a result's figures, the chief one first, and the parts of its caption."""
-        super().__init__()
-        self._workspace, self._runner, self._describe, self._advice = workspace, runner, describe, advice
-        for value in (workspace.document, runner.notice, runner.history.shown):
-            watch(self, value, self._refresh)
-        self.follow_first_run(workspace.jobs, runner, self._refresh)
-        self._refresh()
-
-    def _refresh(self) -> None:
-        entry = self._runner.history.shown.value
-        if entry is None or entry.setup is None:
-            self.show_no_result(self._runner, self._advice)
-            return
-        (chief, *others), caption = self._describe(entry.result)
-        warning = provenance(self._workspace, entry.setup.source, entry.setup.recipe)
-        self.show_figures(chief, others, warning, " · ".join([entry.name, *caption]))
+            self._show("No result yet", [], "", "Running…" if self._runner.is_busy else self._advice)
