@@ -21,9 +21,9 @@ from explorer.core.text.number_format import counted
 from explorer.evaluation.run import Run, complete_run
 from explorer.presentation.reports.text import report
 from explorer.presentation.shown_model import ShownModel
-from explorer.ui.classify.headline import HeadlineBar
 from explorer.ui.classify.view import ReportView
 from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.runs.headline import ResultBar
 from explorer.ui.widgets.runs.history import provenance
 from explorer.ui.widgets.runs.run_controls import Launcher, SchemeEditor
 from explorer.workspace.document import OpenData
@@ -131,7 +131,7 @@ def check_nothing_is_stale(app):
     if current:
         assert current.recipe == workspace.document.recipe
         assert app.bench.data_size.text().startswith(counted(len(current.data), "row"))
-    for bar in showing(HeadlineBar):
+    for bar in (bar for bar in showing(ResultBar) if app.bench.tabs["Classify"].isAncestorOf(bar)):
         assert run is None or run.headline.score.startswith(bar.score.text().removesuffix("…"))
     for editor in showing(SchemeEditor):
         assert editor.form.configuration == editor._value.value
