@@ -14,13 +14,14 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 
 
-def _log(rows: int) -> Table:
-    """The standard table's last four columns, after an ID and a timestamp that differ in every row."""
-    base, chance = tables.numeric(rows).data, np.random.default_rng(0)
+def _mixed(rows: int) -> Table:
+    """An ID and a timestamp for each row, four columns of labels, four of numbers, and a class."""
+    base, chance = tables.mostly_nominal(rows).data, np.random.default_rng(0)
     ids = Attribute("id", "string", tuple(f"u{977 * number:08x}" for number in chance.permutation(rows)))
-    moments = 1000 * (1_600_000_000 + chance.choice(10**8, rows, replace=False))
-    schema = Schema.with_last_as_class((ids, Attribute("at", "date"), *base.attributes[-4:]))
-    return Table(Dataset.build(schema, np.vstack([np.arange(rows), moments, base.values[-4:]]), name="log"))
+    timestamps = 1000 * (1_600_000_000 + chance.choice(10**8, rows, replace=False))
+    schema = Schema.with_last_as_class((ids, Attribute("at", "date"), *base.attributes[-9:]))
+    values = np.vstack([np.arange(rows), timestamps, base.values[-9:]])
+    return Table(Dataset.build(schema, values, name="mixed"))
 
 
 def _read_with_pandas(path: Path, data: Dataset) -> Any:
@@ -49,22 +50,27 @@ def _load(make: Maker, rows: int, suffix: str, bench: Bench) -> None:
         bench.agree("rows", len(data), theirs["rows"])
 
 
-def _save(suffix: str, bench: Bench) -> None:
+case("Load CSV, 1M × 20", weka=8)(partial(_load, tables.numeric, 1_000_000, ".csv"))
+case("Load ARFF, 1M × 20", weka=3)(partial(_load, tables.numeric, 1_000_000, ".arff"))
+case("Load CSV with labels, dates and IDs, 200k", milliseconds=1000)(partial(_load, _mixed, 200_000, ".csv"))
+
+
+@case("Load .xlsx, 20k × 20", milliseconds=1000)
+def _load_workbook(bench: Bench) -> None:
+    import pandas as pd
+
+    table = tables.numeric(bench.scaled(20_000))
+    path = table.file(".csv").with_suffix(".xlsx")
+    if not path.exists():
+        table.data.to_pandas().to_excel(path, index=False)
+    data = bench.ours(lambda: explorer.load(path))
+    bench.agree("numbers written", np.array_equal(data.values[:-1], table.data.values[:-1]), True)
+    bench.peer("pandas", lambda: pd.read_excel(path, engine="calamine"))
+
+
+@case("Save CSV, 100k × 20", milliseconds=1000)
+def _save(bench: Bench) -> None:
     table = tables.numeric(bench.scaled(100_000))
-    path = table.file(suffix).with_stem("saved")
+    path, frame = table.file(".csv").with_stem("saved"), table.data.to_pandas()
     bench.ours(lambda: explorer.save(table.data, path))
-    if suffix == ".csv":
-        frame = table.data.to_pandas()
-        bench.peer("pandas", lambda: frame.to_csv(path, index=False))
-
-
-for _name, _suffix, _lead in (("ARFF", ".arff", 3), ("CSV", ".csv", 8)):
-    for _shape, _make, _rows in (
-        ("1M × 20", tables.numeric, 1_000_000),
-        ("mostly nominal, 100k", tables.mostly_nominal, 100_000),
-        ("20 % missing, 100k", tables.with_missing, 100_000),
-        ("200 × 5,000", tables.wide, 200),
-        ("IDs and timestamps, 200k", _log, 200_000),
-    ):
-        case(f"Load {_name}, {_shape}", weka=_lead, fastest=2)(partial(_load, _make, _rows, _suffix))
-    case(f"Save {_name}, 100k × 20", milliseconds=1000)(partial(_save, _suffix))
+    bench.peer("pandas", lambda: frame.to_csv(path, index=False))

@@ -1,4 +1,4 @@
-"""Keeping text from being run by a spreadsheet that it is opened in or pasted into."""
+"""Stopping a spreadsheet from running our text as a formula, when it is opened or pasted there."""
 
 import re
 
@@ -11,9 +11,10 @@ _FORMULA = re.compile(r"[\t\r]|\s*(?:[=＝]|[-+@＋－＠](?![-+\s]*$))")
 
 
 def is_formula(text: str) -> bool:
-    """Signed numbers are not, nor are labels of nothing but signs."""
+    """Whether a spreadsheet would run it. It does not run a signed number, or a text of only signs."""
     return bool(_FORMULA.match(text)) and not (text[0] in "+-" and is_number(text))
 
 
 def inert(text: str) -> str:
+    """The text, marked as text if it would be run."""
     return TEXT_MARK + text if is_formula(text) else text

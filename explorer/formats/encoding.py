@@ -44,7 +44,7 @@ OTHER_ENCODINGS = {
     "koi8-r": "Unix Cyrillic",
     "euc-jp": "Unix Japanese",
 }
-"""Only offered: among them too, detection would go wrong more often."""
+"""The user may choose these, but they are not detected: with them, detection is wrong more often."""
 _ACCENTED_WORD = re.compile(rb"[A-Za-z]{0,12}[\x80-\xff][A-Za-z\x80-\xff]{0,24}")
 _DOS_END_MARK = b"\x1a"
 _SAMPLE_BYTES = 100_000
@@ -63,27 +63,27 @@ def read_chunks(file: BinaryIO, progress: Progress, start_only: bool = False) ->
             chunks.append(chunk)
             share = file.tell() / max(size, 1)
             progress.report(share)
-            if len(chunks) * BLOCK_BYTES > limits.MOST_BYTES / 20:
-                _check_outlook(chunks, share)
+            if len(chunks) * BLOCK_BYTES > limits.MAX_BYTES / 20:
+                _check_estimated_size(chunks, share)
             if start_only and len(chunks) > 1:
                 break
     return chunks
 
 
-def _check_outlook(chunks: list[bytes], share: float) -> None:
-    """A long stretch, this share of the file, shows what is to come: no need to read all before refusing."""
+def _check_estimated_size(chunks: list[bytes], share: float) -> None:
+    """Refuse a vast file early. The `chunks` read so far are this `share` of it."""
     limits.check_size(len(chunks) * BLOCK_BYTES / share)
     rows = line_count(chunks[-1]) * len(chunks) / share
     values = rows + max(byte_count(chunks[-1], mark) for mark in ",;\t") * len(chunks) / share
-    # Only an estimate, so it must be far out. Nearer the limits, the count of rows decides.
-    if rows > 2 * limits.MOST_ROWS or (rows and values > 2 * limits.MOST_CELLS):
+    # This is only an estimate, so it must be well over a limit. Otherwise the exact count decides later.
+    if rows > 2 * limits.MAX_ROWS or (rows and values > 2 * limits.MAX_CELLS):
         limits.check_shape(round(rows), round(values / rows))
 
 
 def text_blocks(
     chunks: list[bytes], receipt: Receipt, progress: Progress, encoding: str, start_only: bool
 ) -> Iterator[bytes]:
-    """Blocks that each end in a line feed, whatever ended the file's lines. Uses `chunks` up."""
+    """Blocks that each end in a line feed, whatever ended the lines of the file. Empties `chunks`."""
     if not encoding:
         receipt.guesses["encoding"] = ""
         encoding = receipt.guesses["encoding"] = receipt.options.encoding or _detected_encoding(
@@ -99,7 +99,7 @@ def text_blocks(
             if not end:
                 rest += chunk
                 continue
-            block, rest = _tidied(rest + memoryview(chunk)[:end], not lines), chunk[end:]
+            block, rest = _normalize_lines(rest + memoryview(chunk)[:end], not lines), chunk[end:]
             lines += line_count(block)
             yield block
     except UnicodeError as error:
@@ -107,7 +107,7 @@ def text_blocks(
         cause = f"This is not {encoding} text. Choose its encoding in the import options (--encoding)"
         raise DataError(cause, line=lines + before.count(b"\n") + 1) from None
     if rest and not is_cut:
-        yield _tidied(rest.removesuffix(_DOS_END_MARK) + b"\n", not lines)
+        yield _normalize_lines(rest.removesuffix(_DOS_END_MARK) + b"\n", not lines)
 
 
 def line_count(text: bytes) -> int:
@@ -119,14 +119,14 @@ def byte_count(text: bytes, letter: str) -> int:
     return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(letter)))
 
 
-def _tidied(block: bytes, is_first: bool) -> bytes:
-    """Without byte order mark, or the NULs that pad fixed-width exports."""
+def _normalize_lines(block: bytes, is_first: bool) -> bytes:
+    """Make every line end in a line feed. Drop a byte order mark, and the NULs that pad some exports."""
     if b"\r" in block:
         letters = np.frombuffer(block, np.uint8)
         is_return = letters == ord("\r")
-        # Dropping one letter is many times quicker than replacing two.
-        is_lone = is_return[-1] or (is_return[:-1] & (letters[1:] != ord("\n"))).any()
-        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if is_lone else block.replace(b"\r", b"")
+        # Windows files are common, and dropping one byte is over ten times as quick as replacing two.
+        has_lone = is_return[-1] or (is_return[:-1] & (letters[1:] != ord("\n"))).any()
+        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if has_lone else block.replace(b"\r", b"")
     return (block.removeprefix(codecs.BOM_UTF8) if is_first else block).replace(b"\0", b"")
 
 
@@ -136,18 +136,22 @@ def _in_utf8(chunks: list[bytes], encoding: str, is_cut: bool, progress: Progres
     while chunks:
         progress.check()
         chunk = chunks.pop()
-        is_ready = encoding == "utf-8" and chunk.isascii() and not decoder.getstate()[0]
-        yield chunk if is_ready else decoder.decode(chunk, not (chunks or is_cut)).encode()
+        is_utf8 = encoding == "utf-8" and chunk.isascii() and not decoder.getstate()[0]
+        yield chunk if is_utf8 else decoder.decode(chunk, not (chunks or is_cut)).encode()
 
 
 def _detected_encoding(chunks: list[bytes], receipt: Receipt) -> str:
-    telling = next((chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk), None)
-    if telling is None:
+    non_ascii_chunk = next((chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk), None)
+    if non_ascii_chunk is None:
         return "utf-8"
     import chardet
 
-    # chardet reads only so much, so it is shown the lines that can tell it something.
-    lines = [telling] if b"\0" in telling else [line for line in telling.splitlines() if not line.isascii()]
+    # chardet reads only the start, so it is shown the lines that are not plain ASCII.
+    lines = (
+        [non_ascii_chunk]
+        if b"\0" in non_ascii_chunk
+        else [line for line in non_ascii_chunk.splitlines() if not line.isascii()]
+    )
     sample = b"\n".join(lines)[:_SAMPLE_BYTES]
     found = chardet.detect(sample, include_encodings=[*ENCODINGS, "utf-8-sig", "ascii"], compat_names=False)
     if not found["encoding"]:
@@ -161,6 +165,7 @@ def _detected_encoding(chunks: list[bytes], receipt: Receipt) -> str:
 
 
 def _note_encoding(encoding: str, lines: Iterable[bytes], receipt: Receipt) -> None:
+    """Warn that the encoding is a guess, and show some words as each other encoding would read them."""
     words = _ACCENTED_WORD.findall(b"\n".join(lines)[:_SAMPLE_BYTES])
     if not words:
         return

@@ -11,8 +11,8 @@ from explorer.data.dataset import Dataset
 from explorer.data.parsing.numerals import MAX_EXACT_INTEGER
 from explorer.data.schema import Attribute
 from explorer.formats import limits
+from explorer.formats.inference.adjustments import build_dataset, retype
 from explorer.formats.inference.column_types import Column, as_class, labels_or_strings
-from explorer.formats.inference.warnings import finished, retype
 from explorer.formats.options import ImportOptions
 from explorer.formats.receipt import Receipt
 from explorer.formats.table import Request, Table, distinct_names
@@ -30,7 +30,7 @@ def from_pandas(frame: "pd.DataFrame", **options: Any) -> Dataset:
     if not isinstance(frame, pd.DataFrame):
         raise DataError(f"from_pandas takes a DataFrame, not a {type(frame).__name__}")
     request = Request(Receipt(ImportOptions(**options)), Progress())
-    return finished(read_frame(frame, request), request, "frame")
+    return build_dataset(read_frame(frame, request), request, "frame")
 
 
 def read_parquet(file: BinaryIO, request: Request) -> Table:
@@ -42,19 +42,19 @@ def read_parquet(file: BinaryIO, request: Request) -> Table:
     try:
         # In nanoseconds, the timestamps of Spark and Hive would overflow after the year 2262.
         parquet = pyarrow.parquet.ParquetFile(file, coerce_int96_timestamp_unit="ms")
-        about = parquet.metadata
-        limits.check_shape(about.num_rows, about.num_columns)
+        metadata = parquet.metadata
+        limits.check_shape(metadata.num_rows, metadata.num_columns)
         limits.check_size(
-            sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+            sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups))
         )
         batches = []
         for batch in parquet.iter_batches():
             batches.append(batch)
-            request.progress.report(sum(map(len, batches)) / max(about.num_rows, 1) / 2)
+            request.progress.report(sum(map(len, batches)) / max(metadata.num_rows, 1) / 2)
             if request.start_only:
                 break
         table = pyarrow.Table.from_batches(batches, parquet.schema_arrow).replace_schema_metadata()
-        frame = table.to_pandas(types_mapper=_whole_numbers_with_gaps, date_as_object=False)
+        frame = table.to_pandas(types_mapper=_nullable_integer_type, date_as_object=False)
     except (pyarrow.ArrowException, ValueError) as error:
         raise DataError(
             f"This Parquet file is damaged or cut short: {' '.join(str(error).split())}"
@@ -69,11 +69,16 @@ def read_frame(frame: "pd.DataFrame", request: Request) -> Table:
     ]
     names = distinct_names(headings, request.receipt)
     table = Table([], np.empty(frame.shape[::-1]))
-    is_last_open = len(names) - 1 not in request.choices(names) and not request.like
+    is_last_undecided = len(names) - 1 not in request.choices(names) and not request.like
     for place, (_, series) in enumerate(frame.items()):
         request.progress.check()
         attribute, column = _column(names[place], series, request.receipt)
-        if place == len(names) - 1 and is_last_open and series.dtype.kind in "iu" and attribute.is_numeric:
+        if (
+            place == len(names) - 1
+            and is_last_undecided
+            and series.dtype.kind in "iu"
+            and attribute.is_numeric
+        ):
             attribute, column = as_class(names[place], column, (), request.receipt) or (attribute, column)
         table.attributes.append(attribute)
         table.values[place] = column
@@ -81,16 +86,16 @@ def read_frame(frame: "pd.DataFrame", request: Request) -> Table:
     return table
 
 
-def _as_saved(frame: "pd.DataFrame", about: dict[str, Any]) -> "pd.DataFrame":
-    """With the categories and the index that pandas describes in `about`.
+def _as_saved(frame: "pd.DataFrame", metadata: dict[str, Any]) -> "pd.DataFrame":
+    """Restore the categories and the index that pandas describes in `metadata`.
 
     pandas stores the index last, where it would be taken for the class. Unnamed row numbers are left out.
     """
-    for column in about.get("columns", []):
+    for column in metadata.get("columns", []):
         if column.get("pandas_type") == "categorical" and (field := column.get("field_name")) in frame:
             frame[field] = frame[field].astype("category")
-    names = {column.get("field_name"): column.get("name") for column in about.get("columns", [])}
-    for level in reversed(about.get("index_columns", [])):
+    names = {column.get("field_name"): column.get("name") for column in metadata.get("columns", [])}
+    for level in reversed(metadata.get("index_columns", [])):
         if isinstance(level, dict):  # a range, of which only the ends are stored
             name, values = level["name"], range(level["start"], level["stop"], level["step"])[: len(frame)]
             if name is not None and len(values) == len(frame):
@@ -102,8 +107,8 @@ def _as_saved(frame: "pd.DataFrame", about: dict[str, Any]) -> "pd.DataFrame":
     return frame
 
 
-def _whole_numbers_with_gaps(arrow_type: Any) -> Any:
-    """Otherwise they would become floats, and a long ID would lose its last digits."""
+def _nullable_integer_type(arrow_type: Any) -> Any:
+    """Keep integers with missing values as integers. As floats, long IDs would lose their last digits."""
     import pandas as pd
 
     name = str(arrow_type)
@@ -113,14 +118,15 @@ def _whole_numbers_with_gaps(arrow_type: Any) -> Any:
 
 
 def _column(name: str, series: "pd.Series[Any]", receipt: Receipt) -> Column:
+    """The attribute and the values for a frame's column."""
     import pandas as pd
 
     if isinstance(series.dtype, pd.CategoricalDtype):
         return _labelled(name, series.cat.categories, series.cat.codes.to_numpy())
     content = pd.api.types.infer_dtype(series.dropna() if series.dtype == object else series)
     if content in ("datetime64", "datetime", "date"):
-        moments = pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
-        return Attribute(name, "date"), np.where(np.isnat(moments), np.nan, moments.astype(np.float64))
+        timestamps = pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
+        return Attribute(name, "date"), np.where(np.isnat(timestamps), np.nan, timestamps.astype(np.float64))
     if content in ("timedelta64", "timedelta"):
         return _column(name, pd.to_timedelta(series).dt.total_seconds(), receipt)
     if content == "boolean":
@@ -146,6 +152,7 @@ def _text(value: Any) -> str:
 
 
 def _labelled(name: str, distinct: Any, codes: Any) -> Column:
+    """A nominal column. Values that print alike share a label, and a code of -1 means missing."""
     positions: dict[str, int] = {}
     new_codes = [positions.setdefault(str(label), len(positions)) for label in distinct.tolist()]
     return Attribute(name, "nominal", tuple(positions)), np.array([*new_codes, np.nan])[codes]

@@ -18,8 +18,8 @@ def _option(default: Any, name: str, label: str, help: str, **details: Any) -> A
 
 
 def _choice(name: str, label: str, help: str, *choices: tuple[str, str, str]) -> Any:
-    offered = (Choice("auto", "Automatic", "auto"), *(Choice(*choice) for choice in choices))
-    return _option("auto", name, label, help, choices=offered)
+    all_choices = (Choice("auto", "Automatic", "auto"), *(Choice(*choice) for choice in choices))
+    return _option("auto", name, label, help, choices=all_choices)
 
 
 def _columns(name: str, label: str, help: str) -> Any:
@@ -131,6 +131,6 @@ class ImportOptions(Configurable):
         return {name: field for field in COLUMN_FIELDS for name in getattr(self, field)}
 
     def with_columns(self, names: tuple[str, ...], choice: str) -> "ImportOptions":
-        """These columns as a kind, as "leave_out" or, if `choice` is empty, left to the reader."""
+        """A copy with this `choice` for these columns: a type, "leave_out", or empty to have it guessed."""
         choices = self.column_choices() | dict.fromkeys(names, choice)
         return self.replace(**{f: tuple(n for n in choices if choices[n] == f) for f in COLUMN_FIELDS})

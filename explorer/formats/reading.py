@@ -1,4 +1,4 @@
-"""Reading any data file. Its content tells its format, whatever its name."""
+"""Reading any data file. The format is found from the content, not from the name."""
 
 import io
 import itertools
@@ -16,8 +16,8 @@ from explorer.formats.arff.reader import read_arff, starts_like_arff
 from explorer.formats.delimited.reader import read_delimited
 from explorer.formats.encoding import read_chunks, text_blocks
 from explorer.formats.frames import PARQUET_MAGIC, read_parquet
-from explorer.formats.inference.training_format import with_trained_gaps
-from explorer.formats.inference.warnings import finished, retype
+from explorer.formats.inference.adjustments import build_dataset, retype
+from explorer.formats.inference.training_format import with_training_missing
 from explorer.formats.options import ImportOptions
 from explorer.formats.receipt import Note, Receipt
 from explorer.formats.table import Cells, Request, Table
@@ -41,6 +41,8 @@ _OTHER_FORMATS = {
 
 @dataclass(frozen=True)
 class Reading:
+    """The data of a file, and the notes on how it was read."""
+
     data: Dataset
     receipt: tuple[Note, ...]
     options: ImportOptions
@@ -55,7 +57,7 @@ class Preview:
 
     outcome: Reading | DataError
     guesses: Mapping[str, Any]
-    """The value taken for each option that bears on this kind of file."""
+    """The value that was used for each option that applies to this kind of file."""
     sheets: tuple[str, ...]
 
 
@@ -70,8 +72,8 @@ def read(
     progress: Progress | None = None,
     like: Schema | None = None,
 ) -> Reading:
-    """Columns named as in `like`, a model's schema, take their types from it, and are spelled as it was."""
-    receipt = Receipt(with_trained_gaps(options, like), like)
+    """Read a file. For a model, pass its schema as `like`: columns are then read as they were in training."""
+    receipt = Receipt(with_training_missing(options, like), like)
     return _read_file(Path(path), Request(receipt, progress or Progress(), like))
 
 
@@ -121,6 +123,7 @@ def _read_file(path: Path, request: Request) -> Reading:
 
 
 def _read_as_text(file: BinaryIO, request: Request, is_named_arff: bool = False, encoding: str = "") -> Table:
+    """Read ARFF or delimited text."""
     fetching, parsing = request.progress.split([1, 6])
     chunks = read_chunks(file, fetching, request.start_only)
     blocks = text_blocks(chunks, request.receipt, fetching, encoding, request.start_only)
@@ -139,7 +142,7 @@ def _read_as_text(file: BinaryIO, request: Request, is_named_arff: bool = False,
 
 
 def _reading(table: Table, request: Request, name: str) -> Reading:
-    data = finished(table, request, name)
+    data = build_dataset(table, request, name)
     request.progress.report(1)
     receipt = request.receipt
     return Reading(data, receipt.notes(), receipt.options, table.cells)

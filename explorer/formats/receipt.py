@@ -1,4 +1,4 @@
-"""What the reader guessed, as plain data, with the options that would undo each guess."""
+"""The receipt: the notes on what the reader guessed, with the options that would undo each guess."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,6 +10,8 @@ from explorer.formats.options import COLUMN_FIELDS, ImportOptions
 
 
 class Remedy(NamedTuple):
+    """A Fix as the user gets it: a link in the window, or flags for the command."""
+
     label: str
     options: ImportOptions
     """Reading the file again with these applies it."""
@@ -18,9 +20,11 @@ class Remedy(NamedTuple):
 
 
 class Note(NamedTuple):
+    """One line of the receipt."""
+
     text: str
     warning: bool = False
-    """Whether the user should look: the guess could well be wrong, or the data holds a trap."""
+    """Whether the user should look: the guess may well be wrong, or the data may mislead a learner."""
     remedies: tuple[Remedy, ...] = ()
 
     def __str__(self) -> str:
@@ -44,13 +48,13 @@ class _Entry:
 
 
 class Receipt:
-    """Gathers notes during a reading. What is said of many columns is said once."""
+    """Collects notes during a reading. The same text about several columns becomes one note."""
 
     def __init__(self, options: ImportOptions, like: Schema | None = None) -> None:
-        """If a file is read `like` some training data, nothing is said of the columns that it lacked."""
+        """If a file is read `like` some training data, columns that the training data lacked get no notes."""
         self.options, self._like = options, like
         self.guesses: dict[str, Any] = {"missing": ()}
-        """The value taken for each option that bears on this kind of file."""
+        """The value that was used for each option that applies to this kind of file."""
         self.sheets: tuple[str, ...] = ()
         self._entries: dict[str, _Entry] = {}
 
@@ -62,7 +66,7 @@ class Receipt:
             entry.columns.append(column)
 
     def notes(self) -> tuple[Note, ...]:
-        """Warnings first."""
+        """The notes, with the warnings first."""
         notes = [self._note(text, entry) for text, entry in self._entries.items()]
         return tuple(sorted(notes, key=lambda note: not note.warning))
 
@@ -87,16 +91,18 @@ class Receipt:
         )
 
 
-def listed(names: Sequence[str], most: int = 4) -> str:
-    shown = ", ".join(shortened(name) for name in names[:most])
-    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+def listed(names: Sequence[str], limit: int = 4) -> str:
+    """The first few names, and how many more there are."""
+    shown = ", ".join(shortened(name) for name in names[:limit])
+    return f"{shown} and {len(names) - limit:,} more" if len(names) > limit else shown
 
 
-def shortened(text: str, most: int = 40) -> str:
-    """One printable line."""
-    line = "".join(letter if letter.isprintable() else " " for letter in text[:most])
-    return line + "…" if len(text) > most else line
+def shortened(text: str, limit: int = 40) -> str:
+    """The start of the text, as one printable line."""
+    line = "".join(letter if letter.isprintable() else " " for letter in text[:limit])
+    return line + "…" if len(text) > limit else line
 
 
 def cited(text: str) -> str:
+    """The text in quotes, for a message."""
     return f'"{shortened(text)}"'

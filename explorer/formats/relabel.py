@@ -30,13 +30,14 @@ def relabel(table: Table, pairs: Iterable[str]) -> None:
         change = pair.removeprefix(f"{attribute.name}:").strip()
         renamed = tuple(_new_label(label, change) for label in labels)
         if renamed != labels:
-            code_of = {label: code for code, label in enumerate(dict.fromkeys(renamed))}
+            new_codes = {label: code for code, label in enumerate(dict.fromkeys(renamed))}
             kind = "nominal" if attribute.is_numeric else attribute.kind
-            table.attributes[place] = dataclasses.replace(attribute, kind=kind, labels=tuple(code_of))
-            table.values[place] = recode(codes, np.array([code_of[label] for label in renamed], np.float64))
+            table.attributes[place] = dataclasses.replace(attribute, kind=kind, labels=tuple(new_codes))
+            table.values[place] = recode(codes, np.array([new_codes[label] for label in renamed], np.float64))
 
 
 def _new_label(label: str, change: str) -> str:
+    """What `change`, written `LABEL -> NEW LABEL`, makes of this label."""
     rest = change.removeprefix(label.strip()).lstrip()
     is_named = change.startswith(label.strip()) and rest.startswith(_ARROW)
     return rest.removeprefix(_ARROW).strip() if is_named else label

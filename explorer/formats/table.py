@@ -1,4 +1,4 @@
-"""What every reader hands over, and the names of its columns."""
+"""What a reader is given (a Request), and what it returns (a Table)."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -19,16 +19,19 @@ class Cells(NamedTuple):
 
     names: list[str]
     blocks: Callable[[], Iterator[list[list[str]]]]
+    """Gives the rows, some at a time."""
 
 
 @dataclass
 class Table:
+    """Columns that have been read, and can still be changed before they become a Dataset."""
+
     attributes: list[Attribute]
     values: Floats
     """Indexed [attribute, row], and still writable."""
     weights: Floats | None = None
     cells: Cells | None = None
-    """None if the values say all that the file does, or the file is not read to be scored."""
+    """Kept only for delimited text that is read for a model."""
     skipped: tuple[int, ...] = ()
     """The places in the file of the columns that were not read."""
 
@@ -40,6 +43,7 @@ class Request:
     receipt: Receipt
     progress: Progress
     like: Schema | None = None
+    """The training data's schema, if the file is read for a model."""
     start_only: bool = False
     """Whether the first rows will do, as for a preview."""
 
@@ -50,6 +54,7 @@ class Request:
         return dict(zip(self.positions(names, list(choices)), choices.values(), strict=True))
 
     def positions(self, names: Sequence[str], wanted: Sequence[str]) -> list[int]:
+        """The index of each `wanted` column among the `names`."""
         schema = Schema(tuple(Attribute(name) for name in names) if wanted else (), None)
         return [schema.index(name) for name in wanted]
 
@@ -60,19 +65,18 @@ class Request:
 
 
 def chosen_kind(choice: str | None) -> Kind | None:
+    """The choice if it is a type, and None if it is "leave_out" or absent."""
     return next((kind for kind in KINDS if kind == choice), None)
 
 
 def is_numbered(schema: Schema) -> bool:
-    """Whether it is of a file without names."""
+    """Whether it comes from a file without names, whose columns are column1, column2 and so on."""
     return all(re.fullmatch(r"column[1-9]\d{0,5}", attribute.name) for attribute in schema.attributes)
 
 
 def distinct_names(headings: Sequence[str], receipt: Receipt) -> list[str]:
     """A name for each column: a number for one without, and a suffix for one that repeats another."""
     taken, names, suffixes = set(headings), [], dict[str, int]()
-    if len(taken) == len(headings) and "" not in taken:
-        return list(headings)
     for place, heading in enumerate(headings):
         name = stem = heading or numbered_name(place)
         is_taken = stem in suffixes or (not heading and stem in taken)

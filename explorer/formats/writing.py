@@ -18,7 +18,7 @@ from explorer.data.dataset import Dataset
 from explorer.formats.arff.header import DEFAULT_DATE_FORMAT
 from explorer.formats.arff.tokens import quote
 from explorer.formats.csv_injection import inert
-from explorer.formats.delimited.writer import csv_form, quoted
+from explorer.formats.delimited.writer import prepare_csv, quoted
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading
 from explorer.formats.receipt import Receipt
@@ -26,11 +26,11 @@ from explorer.formats.rows_as_text import Spelling, date_unit, text_rows
 from explorer.formats.table import Cells, distinct_names
 
 _DATE_FORMATS = {"D": "yyyy-MM-dd", "s": DEFAULT_DATE_FORMAT, "ms": DEFAULT_DATE_FORMAT + ".SSS"}
-_NEEDS_CARE = re.compile(r"""["\n\r=＝＋－＠@;\t]|(?:^|,)\s*[-+](?!\d+(?:\.\d+)?(?:,|$))""")
+_NEEDS_QUOTES_OR_MARK = re.compile(r"""["\n\r=＝＋－＠@;\t]|(?:^|,)\s*[-+](?!\d+(?:\.\d+)?(?:,|$))""")
 
 
 def save(data: Dataset, path: Path | str, progress: Progress | None = None) -> None:
-    """As .arff, .csv or .tsv, each perhaps with .gz. The file appears only once it is whole."""
+    """Write .arff, .csv or .tsv, each perhaps with .gz. The file appears only once it is complete."""
     name = Path(path).name.lower()
     writers: dict[str, Callable[..., None]] = {
         ".arff": write_arff,
@@ -42,10 +42,10 @@ def save(data: Dataset, path: Path | str, progress: Progress | None = None) -> N
         raise UserError(f"Cannot write {Path(path).name}: end its name with .arff, .csv or .tsv")
     check_data_output(path)
     with replacing(path) as file:
-        packing: Any = (
+        compression: Any = (
             gzip.GzipFile("", "wb", 6, file, mtime=0) if name.endswith(".gz") else nullcontext(file)
         )
-        with packing as stream:
+        with compression as stream:
             write(stream, data, progress)
 
 
@@ -73,7 +73,7 @@ def write_arff(stream: BinaryIO, data: Dataset, progress: Progress | None = None
 def write_csv(
     stream: BinaryIO, data: Dataset, progress: Progress | None = None, separator: str = ","
 ) -> None:
-    names, data, spelling = csv_form(data)
+    names, data, spelling = prepare_csv(data)
     _write_lines(stream, [separator.join(names)])
     # A row of nothing but separators would be taken for a gap in the table, so it starts with a ?.
     blank = separator * (len(names) - 1)
@@ -84,7 +84,7 @@ def write_csv(
 def write_scored(
     stream: BinaryIO, reading: Reading, added: Dataset, progress: Progress | None = None
 ) -> None:
-    """As CSV, a file's own cells as they were written, then the columns that are `added` to its rows."""
+    """Write CSV: a file's own cells as they were written, then the columns that are `added` to its rows."""
     own, extra = reading.cells or _cells(reading.data), _cells(added)
     headings = distinct_names([*dict.fromkeys(own.names), *extra.names], Receipt(ImportOptions()))
     write_rows(stream, [own.names + headings[-len(extra.names) :]])
@@ -94,13 +94,13 @@ def write_scored(
 
 
 def write_rows(stream: BinaryIO, rows: Iterable[Sequence[str]]) -> None:
-    """Any table of text as CSV that a spreadsheet will not run."""
+    """Write any table of text as CSV that a spreadsheet will not run."""
     _write_lines(stream, [_csv_line(row) for row in rows])
 
 
 def _csv_line(row: Sequence[str]) -> str:
     line = ",".join(row)
-    if line.count(",") < len(row) and not _NEEDS_CARE.search(line):  # most rows, and far quicker
+    if line.count(",") < len(row) and not _NEEDS_QUOTES_OR_MARK.search(line):  # most rows, and far quicker
         return line
     return ",".join([quoted(inert(cell)) for cell in row])
 

@@ -1,6 +1,7 @@
 """Dates from text: in a stated Java pattern, or in whichever common form the texts take.
 
-`strptime` would not do: its month names follow the locale that Qt sets, and its centuries are not Java's.
+pandas reads ISO 8601. For other forms it cannot be used, nor can `strptime`:
+their month names follow the locale that Qt sets, and they place two-digit years unlike Java.
 """
 
 import datetime
@@ -16,7 +17,7 @@ import numpy as np
 from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
 from explorer.core.system.threads import blocks
-from explorer.data.parsing.time_of_day import Matcher, split_clocks
+from explorer.data.parsing.time_of_day import Matcher, split_times
 
 ISO_PATTERN = "yyyy-MM-dd"
 
@@ -75,8 +76,9 @@ class Dates(NamedTuple):
     values: Floats
     """Milliseconds since 1970, in UTC if the text has a zone. NaN where it is no date."""
     pattern: str
+    """The form of the dates, as a Java pattern."""
     order: str
-    """ "day" or "month", whichever comes first in dates such as 03/04/2022; empty if there are none."""
+    """Either "day" or "month", whichever comes first in dates such as 03/04/2022; empty if there are none."""
     ambiguous: bool
     """Whether the other order would do as well, and give other dates."""
 
@@ -84,7 +86,7 @@ class Dates(NamedTuple):
 def parse_dates(
     texts: Sequence[str], order: str = "", usual: str = "day", progress: Progress | None = None
 ) -> Dates:
-    """Unless `order` is given, the texts show it; if they cannot, it is the `usual` one."""
+    """Read dates in any common form. Unless `order` is given or the texts show it, it is the `usual` one."""
     progress = progress or Progress()
     values, rest = _parse_iso(texts, _ISO_TIMESTAMP, progress)
     dates = _parse_common_forms(rest, order, usual, progress)
@@ -95,7 +97,7 @@ def parse_dates(
 
 def _parse_iso(texts: Sequence[str], form: re.Pattern[str], progress: Progress) -> tuple[Floats, list[str]]:
     """Have pandas read the texts in this ISO 8601 `form`. The others get NaN, and are returned."""
-    values, rest = np.full(len(texts), np.nan), []
+    values, rest = np.full(len(texts), np.nan), list[str]()
     for block in blocks(len(texts), _ISO_BLOCK):
         progress.check()
         candidates = [text if form.fullmatch(text) else None for text in texts[block]]
@@ -110,14 +112,15 @@ def _parse_iso(texts: Sequence[str], form: re.Pattern[str], progress: Progress) 
 
 
 def _parse_common_forms(texts: Sequence[str], order: str, usual: str, progress: Progress) -> Dates:
-    days, codes, times = split_clocks(texts, _in_any_form, progress)
+    """Try each form in turn. Of day first and month first, take the one that reads more of the texts."""
+    days, codes, times = split_times(texts, _in_any_form, progress)
     counts = np.bincount(codes)
     values, pattern = np.full(len(days), np.nan), ""
 
     def read_rest(form: str) -> Floats:
         unread, read = np.flatnonzero(np.isnan(values)), values.copy()
         rest = [days[place].strip() for place in unread.tolist()]
-        read[unread] = _moments(rest, _FORMS[form].fullmatch, progress)
+        read[unread] = _timestamps(rest, _FORMS[form].fullmatch, progress)
         return read
 
     for form in (form for form in _FORMS if form not in _ORDERED.values()):
@@ -140,30 +143,30 @@ def _in_any_form(text: str) -> re.Match[str] | None:
 
 def is_date(text: str) -> bool:
     return len(text) >= _SHORTEST and any(
-        not math.isnan(_moment(form.fullmatch(text.strip()))) for form in _FORMS.values()
+        not math.isnan(_timestamp(form.fullmatch(text.strip()))) for form in _FORMS.values()
     )
 
 
-def order_of(pattern: str) -> str:
+def pattern_order(pattern: str) -> str:
     """Whether a Java pattern begins with the "day" or the "month"; empty if with neither."""
     return {"d": "day", "M": "month"}.get(pattern[:1], "")
 
 
 def parse_java_dates(texts: Sequence[str], pattern: str) -> Floats:
-    """As Java reads them, which is to ignore whatever follows the date."""
+    """Read dates in a Java pattern; NaN where a text does not fit. Like Java, ignore what follows a date."""
     match, progress = java_regex(pattern).match, Progress()
     values, rest = np.full(len(texts), np.nan), texts
     if _JAVA_ISO_PATTERN.fullmatch(pattern):
         digits = re.sub("[yMdHmsS]", "[0-9]", pattern.replace("'", "").replace(".", r"\."))
         values, rest = _parse_iso(texts, re.compile("(?!0)" + digits), progress)
-    days, codes, times = split_clocks(rest, match, progress)
-    values[np.isnan(values)] = _moments(days, match, progress)[codes] + times
+    days, codes, times = split_times(rest, match, progress)
+    values[np.isnan(values)] = _timestamps(days, match, progress)[codes] + times
     return values
 
 
 @functools.lru_cache
 def java_regex(pattern: str) -> re.Pattern[str]:
-    """Raises ValueError for a pattern that we cannot follow."""
+    """A regular expression with a group for each part of the date. Raises ValueError for a bad pattern."""
     pieces = list(_JAVA_PIECE.finditer(pattern))
     _check_letters({piece[2] for piece in pieces if piece[2]})
     parts: list[str] = []
@@ -211,15 +214,16 @@ def java_hint(pattern: str) -> str:
     return "; ".join(meaning for letters, meaning in meanings.items() if letters in pattern)
 
 
-def _moments(texts: list[str], match: Matcher, progress: Progress) -> Floats:
+def _timestamps(texts: list[str], match: Matcher, progress: Progress) -> Floats:
     values = np.empty(len(texts))
     for block in blocks(len(texts), _BLOCK):
         progress.check()
-        values[block] = [_moment(match(text)) for text in texts[block]]
+        values[block] = [_timestamp(match(text)) for text in texts[block]]
     return values
 
 
-def _moment(found: re.Match[str] | None) -> float:
+def _timestamp(found: re.Match[str] | None) -> float:
+    """The milliseconds since 1970 of a matched date; NaN if there is no such date."""
     if not found:
         return math.nan
     parts = {name: text for name, text in found.groupdict().items() if text}
@@ -227,10 +231,10 @@ def _moment(found: re.Match[str] | None) -> float:
     try:
         minute, second = int(parts.get("minute", 0)), int(parts.get("second", 0))
         clock = datetime.time(_hour(parts), minute, second, 1000 * milliseconds)
-        moment = datetime.datetime.combine(_date(parts), clock)
+        timestamp = datetime.datetime.combine(_date(parts), clock)
     except (ValueError, KeyError, OverflowError):
         return math.nan
-    return (moment - _EPOCH) // _MILLISECOND - 60_000 * _zone_minutes(parts.get("zone", "Z"))
+    return (timestamp - _EPOCH) // _MILLISECOND - 60_000 * _zone_minutes(parts.get("zone", "Z"))
 
 
 def _hour(parts: dict[str, str]) -> int:
@@ -276,6 +280,7 @@ def _year(digits: str, month: int, day: int) -> int:
 
 @functools.lru_cache
 def _zone_minutes(zone: str) -> int:
+    """How far the zone is ahead of UTC."""
     offset = re.search(r"([-+])(\d\d?):?(\d\d)?$", zone)
     if not offset:
         return 60 * _ZONE_HOURS[zone.upper()]

@@ -15,7 +15,7 @@ from explorer.core.progress import Progress
 _UNIT = (
     r"(?:[A-Z]{1,2})?\$|[¢-¥₠-₿฿Ł%]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?|円|元"
 )
-_DRESSED = re.compile(
+_FORMATTED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_UNIT})? ?(?P<inner_sign>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?)(?P<exponent>[eE][-+]?\d+)?"
     rf"(?P<closing>\)?) ?(?P<after>{_UNIT})?(?P<last_sign>-?)",
@@ -38,7 +38,7 @@ PLAIN = {
 
 
 class Numeral(NamedTuple):
-    """What a text is worth with a decimal point, and with a decimal comma; NaN where it cannot be so read."""
+    """The value of a text with a decimal point, and with a decimal comma; NaN where that does not fit."""
 
     with_point: float
     with_comma: float
@@ -50,7 +50,7 @@ class Numbers(NamedTuple):
     """NaN where the text is no number."""
     decimal: str
     ambiguous: str
-    """A text such as 1,250 that nothing in the others settles, if there is one."""
+    """A text such as 1,250 that could be read in two ways; empty if the other texts settle that."""
     units: frozenset[str]
     """The currency and percent signs that were dropped."""
 
@@ -58,42 +58,41 @@ class Numbers(NamedTuple):
 def parse_numbers(
     texts: Sequence[str], decimal: str = "", usual: str = ".", progress: Progress | None = None
 ) -> Numbers:
-    """Unless `decimal` is given, the texts show the mark; if they cannot, it is the `usual` one."""
+    """Read numbers. Unless `decimal` is given or the texts show the mark, it is the `usual` one."""
     point, comma, units = np.empty(len(texts)), np.empty(len(texts)), set()
     for place, text in enumerate(texts):
         point[place], comma[place], unit = numeral(text)
         units.add(unit)
         if progress and not place % 1000:
             progress.check()
-    shown = shown_mark(point, comma)
+    shown = evident_decimal_mark(point, comma)
     mark = decimal or shown or usual
     values, others = (point, comma) if mark == "." else (comma, point)
-    twofold = np.flatnonzero((point < comma) | (point > comma))
-    ambiguous = texts[twofold[0]] if len(twofold) and not (decimal or shown) else ""
+    differing = np.flatnonzero((point < comma) | (point > comma))
+    ambiguous = texts[differing[0]] if len(differing) and not (decimal or shown) else ""
     if not decimal:
         values = np.where(np.isnan(values), others, values)
     return Numbers(values, mark, ambiguous, frozenset(units - {""}))
 
 
-def shown_mark(with_point: Floats, with_comma: Floats) -> str:
-    """The decimal mark that more of the texts cannot do without; empty if they do not tell."""
+def evident_decimal_mark(with_point: Floats, with_comma: Floats) -> str:
+    """The decimal mark with which more of the texts are numbers; empty on a tie."""
     lead = int(np.isnan(with_comma).sum() - np.isnan(with_point).sum())
     return "" if lead == 0 else "." if lead > 0 else ","
 
 
 def plain_number(text: str, decimal: str) -> float:
-    """NaN unless it is written as programs do."""
+    """The number, if it is written as programs write it; otherwise NaN."""
     return float(text.replace(decimal, ".")) if PLAIN[decimal].fullmatch(text) else math.nan
 
 
 def is_number(text: str) -> bool:
-    if PLAIN["."].fullmatch(text) and len(text) < _LONGEST:
-        return True
     found = numeral(text)
     return not (math.isnan(found.with_point) and math.isnan(found.with_comma))
 
 
 def numeral(text: str) -> Numeral:
+    """Read a number that may have grouped digits, a currency or percent sign, or brackets for a minus."""
     if text[-4:-3] != "." and PLAIN["."].fullmatch(text) and "e" not in text.lower():  # the usual case
         value = float(text)
         return Numeral(value, math.nan if "." in text else value)
@@ -102,7 +101,7 @@ def numeral(text: str) -> Numeral:
         text = text.translate(_TYPOGRAPHY)
     if text.startswith("(") and text.endswith(")"):  # an accountant's negative
         text = "-" + text[1:-1]
-    found = _DRESSED.fullmatch(text) if len(text) < _LONGEST else None
+    found = _FORMATTED.fullmatch(text) if len(text) < _LONGEST else None
     if not found:
         value = float(text) if _INFINITE.fullmatch(text) else math.nan
         return Numeral(value, value)

@@ -48,7 +48,7 @@ class ColumnReader:
         """The first word, such as NA, that was read as missing in a column of numbers; empty if none was."""
         for block, values in zip(self.blocks, self._block_values, strict=True):
             for row in np.flatnonzero(np.isnan(values[column])) if _has_words(block, column) else ():
-                if (text := "".join(block.cells(row, column, column + 1)).strip()) in MISSING_NUMBERS:
+                if (text := "".join(block.cells(int(row), column, column + 1)).strip()) in MISSING_NUMBERS:
                     return text
         return ""
 

@@ -14,31 +14,31 @@ from explorer.formats.inference.cells import is_value
 from explorer.formats.options import ImportOptions
 
 _CANDIDATES = "\t;|,"
-"""The rarer in ordinary text, the earlier."""
-_FEWEST_LINES, _SAMPLE_LINES = 10, 100
+"""The possible separators. On a tie the first wins, so those that are rare in ordinary text come first."""
+_MIN_LINES, _SAMPLE_LINES = 10, 100
 _SAMPLE_LETTERS = 200_000
 _LONE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 _ALIGNED_NUMBERS = re.compile(r"\d {2,}[-.\d]")
 _WRAPPED_ROW = re.compile(r'"(?:[^"]|"")*+"')
 _SPACED_VALUE = re.compile(rb'"[^"]*"(?:"[^"]*")*(?!\S)|\S+')
-_MOMENT = re.compile(r"(?<!\S)\d{4}-\d\d-\d\d \d\d:\d\d\S*")
-_SPACED_VALUE_OR_MOMENT = re.compile(_MOMENT.pattern.encode() + b"|" + _SPACED_VALUE.pattern)
-_NAMED_APART = re.compile(r'\bdate"? +"?time\b', re.IGNORECASE)
+_TIMESTAMP = re.compile(r"(?<!\S)\d{4}-\d\d-\d\d \d\d:\d\d\S*")
+_SPACED_VALUE_OR_TIMESTAMP = re.compile(_TIMESTAMP.pattern.encode() + b"|" + _SPACED_VALUE.pattern)
+_DATE_AND_TIME_HEADINGS = re.compile(r'\bdate"? +"?time\b', re.IGNORECASE)
 
 SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[ ,;\t]*\n', re.IGNORECASE)
 """Excel's way to name the separator."""
 
-csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_ROW))
+csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_BYTES))
 
 
 def find_dialect(block: bytes, options: ImportOptions) -> Dialect:
-    """A single column is given the tab, which its values are least likely to hold."""
+    """Guess what the options leave open. One column gets the tab, which its values are unlikely to hold."""
     text = "\n".join(_first_lines(block))
-    quote = options.given("quote") or _quote(block)
+    quote = options.given("quote") or _find_quote(block)
     dialect = Dialect(quote="" if quote == "none" else quote, escape="\\" if quote == "'" else "")
     named = SEPARATOR_LINE.match(block)
     separator = options.given("separator") or (
-        named[1].decode() if named else _separator(text, dialect.quote)
+        named[1].decode() if named else _find_separator(text, dialect.quote)
     )
     if separator in (dialect.quote, dialect.escape):
         separator = ","
@@ -49,24 +49,24 @@ def find_dialect(block: bytes, options: ImportOptions) -> Dialect:
 
 
 def spaces_to_tabs(block: bytes, keep_timestamps: bool = False) -> bytes:
-    """Values aligned with spaces, as values separated by one tab."""
+    """Turn values that are aligned with spaces into values separated by one tab."""
     spaced = _SPACED_VALUE.findall if b'"' in block else bytes.split
-    split = _SPACED_VALUE_OR_MOMENT.findall if keep_timestamps else spaced
+    split = _SPACED_VALUE_OR_TIMESTAMP.findall if keep_timestamps else spaced
     return b"\n".join([b"\t".join(split(line)) for line in block.split(b"\n")])
 
 
 def has_unquoted_timestamps(block: bytes) -> bool:
-    """Whether, among spaces, a date and the time after it are one value. R writes them without quotes."""
+    """Whether, in text separated by spaces, a date and the time after it are one value, as R writes them."""
     return _timestamps_are_single_values(_first_lines(block))
 
 
 def _timestamps_are_single_values(lines: list[str]) -> bool:
-    """They are if there are other lines, such as the names, and none has room for both."""
+    """They are if the lines without them, such as the names, have another number of words."""
     widths: dict[bool, set[int]] = {True: set(), False: set()}
     for line in lines:
-        widths[bool(_MOMENT.search(line))].add(len(_SPACED_VALUE.findall(line.encode())))
+        widths[bool(_TIMESTAMP.search(line))].add(len(_SPACED_VALUE.findall(line.encode())))
     is_narrower = all(widths.values()) and max(widths[True]) not in widths[False]
-    return is_narrower and not _NAMED_APART.search(lines[0])
+    return is_narrower and not _DATE_AND_TIME_HEADINGS.search(lines[0])
 
 
 def has_wrapped_rows(block: bytes) -> bool:
@@ -74,7 +74,7 @@ def has_wrapped_rows(block: bytes) -> bool:
     lines = _first_lines(block) if b'"' in block else []
     if len(lines) < 2 or not all(_WRAPPED_ROW.fullmatch(line) for line in lines):
         return False
-    return any(_fit([line.count(mark) + 1 for line in lines]) >= (1, 3) for mark in _CANDIDATES)
+    return any(_usual_width([line.count(mark) + 1 for line in lines]) >= (1, 3) for mark in _CANDIDATES)
 
 
 def unwrap_rows(block: bytes) -> bytes:
@@ -82,8 +82,9 @@ def unwrap_rows(block: bytes) -> bytes:
 
 
 def _first_lines(block: bytes) -> list[str]:
+    """A sample of the lines that are not blank. Comments are left out, unless there is nothing else."""
     end = 0
-    for _ in range(_FEWEST_LINES):
+    for _ in range(_MIN_LINES):
         end = block.find(b"\n", end) + 1 or len(block)
     text = block[: max(end, block.rfind(b"\n", 0, _SAMPLE_LETTERS))]
 
@@ -94,27 +95,29 @@ def _first_lines(block: bytes) -> list[str]:
     return first(lambda line: not line.startswith(("#", "```"))) or first(bool)
 
 
-def _quote(block: bytes) -> str:
-    """Single quotes, which Weka writes, only if they enclose whole values and none is left over."""
+def _find_quote(block: bytes) -> str:
+    """Double quotes; or single ones, as Weka writes, if they enclose whole values and none is left over."""
     if b"'" not in block or re.search(rb'(?m)(?:^|[,;\t|] ?)"', block):
         return '"'
     rest, enclosed = re.subn(rb"(?m)(^|[,;\t|] ?)'(?:[^'\\\n]|\\.)*+'(?=[,;\t|]|$)", rb"\1", block)
     return "'" if enclosed and b"'" not in rest else '"'
 
 
-def _separator(text: str, quote: str) -> str:
+def _find_separator(text: str, quote: str) -> str:
+    """The character that splits the most lines into the same number of values."""
     enclosed = rf"(?m)(^|[,;\t| ]){quote}(?:[^{quote}]|{quote}{quote})*+(?:{quote}(?=[,;\t| ]|$)|\Z)"
     lines = (re.sub(enclosed, r"\1_", text) if quote and quote in text else text).split("\n")
     fits = {
-        mark: _fit([line.count(mark) + 1 if mark in line else 1 for line in lines]) for mark in _CANDIDATES
+        mark: _usual_width([line.count(mark) + 1 if mark in line else 1 for line in lines])
+        for mark in _CANDIDATES
     }
     commas_may_be_decimal = not any(_LONE_COMMA.search(line) for line in lines[1:])
 
-    def merit(mark: str) -> tuple[float, bool, int]:
+    def rank(mark: str) -> tuple[float, bool, int]:
         share, width = fits[mark]
         return share, mark == "\t", 0 if mark == "," and commas_may_be_decimal else width
 
-    best = max(_CANDIDATES, key=merit)
+    best = max(_CANDIDATES, key=rank)
     share, width = fits[best]
     aligned = (line for line in lines if "  " in line and _ALIGNED_NUMBERS.search(line))
     if (share < 0.5 or (best == "\t" and 2 * len(list(aligned)) > len(lines))) and _is_spaced(lines):
@@ -128,7 +131,7 @@ def _separator(text: str, quote: str) -> str:
     return best
 
 
-def _fit(widths: list[int]) -> tuple[float, int]:
+def _usual_width(widths: list[int]) -> tuple[float, int]:
     """The share of rows with the commonest number of values above 1, and that number."""
     counts = Counter(width for width in widths if width > 1)
     width, count = counts.most_common(1)[0] if counts else (0, 0)
@@ -136,9 +139,9 @@ def _fit(widths: list[int]) -> tuple[float, int]:
 
 
 def _is_spaced(lines: list[str]) -> bool:
-    """Whether spaces part the columns, rather than the words of a single column."""
+    """Whether spaces separate columns, rather than the words of a single column."""
     if _timestamps_are_single_values(lines):
-        lines = [_MOMENT.sub("0", line) for line in lines]
+        lines = [_TIMESTAMP.sub("0", line) for line in lines]
     rows = [line.split() for line in lines]
     if _is_named_column(rows):
         return True

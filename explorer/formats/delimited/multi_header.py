@@ -8,47 +8,51 @@ kind,,
 from collections.abc import Callable
 from typing import NamedTuple
 
-from explorer.formats.delimited.header_detection import Head, filled_count
+from explorer.formats.delimited.header_detection import TopRows, filled_count
 from explorer.formats.delimited.records import Records
 from explorer.formats.inference.cells import is_value
 
-_MOST_LEVELS = 4
+_MAX_LEVELS = 4
 
 
 class Levels(NamedTuple):
+    """Several rows of headings."""
+
     rows: range
     names: list[str]
     """Each column's headings, joined."""
 
 
 def find_levels(
-    records: Records, head: Head, header: int, is_units: Callable[[list[str]], bool]
+    records: Records, top_rows: TopRows, header: int, is_units: Callable[[list[str]], bool]
 ) -> Levels | None:
     """The rows around the `header` that name the columns together with it, if there are such."""
 
     def named(top: int, end: int, index: list[str]) -> Levels | None:
+        """The rows from `top` to before `end` as headings, unless two columns would get the same name."""
         names = index + _joined([records.cells(record)[len(index) :] for record in range(top, end)])
         return None if _repeats(names) else Levels(range(top, end + bool(index)), names)
 
     def rows(top: int, end: int) -> list[list[str]]:
-        are_whole = all(n in head.rows and head.widths[n] == head.width for n in range(top, end))
-        return [head.rows[record] for record in range(top, end)] if are_whole else []
+        """The rows from `top` to before `end`, if all have the usual width."""
+        are_whole = all(n in top_rows.rows and top_rows.widths[n] == top_rows.width for n in range(top, end))
+        return [top_rows.rows[record] for record in range(top, end)] if are_whole else []
 
-    for top in range(header - _MOST_LEVELS + 1, header + 1):
-        for end in range(max(top + 2, header + 1), top + _MOST_LEVELS + 1):
+    for top in range(header - _MAX_LEVELS + 1, header + 1):
+        for end in range(max(top + 2, header + 1), top + _MAX_LEVELS + 1):
             found = rows(top, end + 1)
-            if found and (index := _index_names(found, head)) and (levels := named(top, end, index)):
+            if found and (index := _index_names(found, top_rows)) and (levels := named(top, end, index)):
                 return levels
-    is_repeated = _repeats(head.rows[header])
+    is_repeated = _repeats(top_rows.rows[header])
     if pair := rows(header, header + 2):
         lower = pair[1]
-        has_no_values = head.misfits(lower) > 1 and not any(map(is_value, lower))
+        has_no_values = top_rows.misplaced_words(lower) > 1 and not any(map(is_value, lower))
         if has_no_values and (is_repeated or not (lower[0] or is_units(lower))):
             return named(header, header + 2, [])
     return named(header - 1, header + 1, []) if is_repeated and rows(header - 1, header + 1) else None
 
 
-def _index_names(rows: list[list[str]], head: Head) -> list[str]:
+def _index_names(rows: list[list[str]], top_rows: TopRows) -> list[str]:
     """The last row's cells, if it names just the first columns, and the rows above it the others."""
     *levels, last = rows
     count = filled_count(last)
@@ -57,13 +61,17 @@ def _index_names(rows: list[list[str]], head: Head) -> list[str]:
         return []
     if any(any(level[1:count]) for level in levels):
         return []
-    # Two signs, or it may be a row of data with nothing but gaps.
-    signs = not levels[0][0], not all(top) or _repeats(top), head.misfits([""] * count + lowest) > 0
+    # One sign is not enough: the last row could be data whose other values are missing.
+    signs = (
+        not levels[0][0],
+        not all(top) or _repeats(top),
+        top_rows.misplaced_words([""] * count + lowest) > 0,
+    )
     return index if sum(signs) > 1 else []
 
 
 def _joined(levels: list[list[str]]) -> list[str]:
-    """In a workbook, an upper heading stands only above the first of its columns."""
+    """Join each column's headings. In a workbook, an upper one stands only above the first of its columns."""
     *upper, lowest = ([cell.strip() for cell in level] for level in levels)
     for level in upper:
         for place in range(1, len(level)):

@@ -33,11 +33,11 @@ class Records:
         for text, block in zip(texts, parallel_map(scanned, texts), strict=True):
             if unfinished:  # the block began inside quotes, so its scan was wrong
                 block = scanned(text := unfinished + text)
-            if len(text) > limits.LONGEST_ROW:  # a quoted cell may hold many short lines
+            if len(text) > limits.MAX_ROW_BYTES:  # a quoted cell may hold many short lines
                 self._check_lengths(block)
             unfinished = text[len(block.text) :]
             self.blocks.append(block)
-            if len(unfinished) > limits.LONGEST_ROW:
+            if len(unfinished) > limits.MAX_ROW_BYTES:
                 break
         if unfinished and not (start_only and len(texts) > 1):
             raise DataError(
@@ -55,7 +55,7 @@ class Records:
         block = self.blocks[number]
         return block.text[block.start(index) : block.start(index + 1)]
 
-    def cells(self, record: int, max_cells: int = limits.LONGEST_ROW) -> list[str]:
+    def cells(self, record: int, max_cells: int = limits.MAX_ROW_BYTES) -> list[str]:
         number, index = self._locate(record)
         return self.blocks[number].cells(index, 0, max_cells)
 

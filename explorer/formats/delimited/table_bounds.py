@@ -1,4 +1,7 @@
-"""Finding the table among the titles, units, totals and notes that people put around it."""
+"""Finding the table among the titles, units, totals and notes that people put around it.
+
+`find_table` applies the rules on rows in turn. Those on headings are in `header_detection`.
+"""
 
 import itertools
 import re
@@ -12,15 +15,15 @@ from explorer.core.text.number_format import counted
 from explorer.data.schema import Schema
 from explorer.formats.delimited.dialect import SEPARATOR_LINE
 from explorer.formats.delimited.header_detection import (
-    HEAD_COLUMNS,
     REMARK,
-    Head,
+    SAMPLE_COLUMNS,
+    TopRows,
     filled_count,
-    first_row,
     holds_names,
     is_series,
-    recurring,
+    recurring_cells,
     stripped,
+    table_start,
 )
 from explorer.formats.delimited.multi_header import Levels, find_levels
 from explorer.formats.delimited.records import Records
@@ -34,8 +37,10 @@ from explorer.formats.receipt import Fix, Receipt, cited, listed
 
 _RowTest = Callable[[list[str]], bool]
 
-_FOOT_ROWS = 12
+_FOOTER_ROWS = 12
 _FAR_ROWS = 5
+"""A lone cell more than this many rows below the table is not part of it."""
+_KEEP_ROWS = Fix("Keep as data", "keep_rows", True)
 _TOTAL = re.compile(
     r"(?:(?:grand|sub)[- ]?)?(?:total(?:s|e|es|t)?|totaal|sum(?:me|ma)?"
     r"|gesamt\w*|average|mean|итого|合計|合计|总计):?",
@@ -58,95 +63,109 @@ def find_table(records: Records, receipt: Receipt, like: Schema | None) -> list[
         skipped = " below the rows that are skipped" if options.skip_rows > 0 else ""
         raise DataError(f"There is no table to read: it is empty{skipped}")
     if options.uneven_rows == "lists":
-        return _lists(records, receipt)
+        return _basket_headings(records, receipt)
     if not options.keep_rows:
         _drop_strays(records, receipt)
-    head = Head(records, BLANKS | MISSING_NUMBERS | set(options.missing))
-    first = min(head.rows) if options.skip_rows >= 0 else first_row(head)
-    if options.header != "no" and _is_below_lone_name(records, head, first):
+    top_rows = TopRows(records, BLANKS | MISSING_NUMBERS | set(options.missing))
+    first = min(top_rows.rows) if options.skip_rows >= 0 else table_start(top_rows)
+    if options.header != "no" and _is_below_lone_name(records, top_rows, first):
         first -= 1
-    has_names = _holds_names(head, first, like) if options.header == "auto" else options.header == "yes"
-    levels = _levels(records, head, first, like) if has_names and not options.keep_rows else None
+    has_names = _holds_names(top_rows, first, like) if options.header == "auto" else options.header == "yes"
+    levels = _heading_levels(records, top_rows, first, like) if has_names and not options.keep_rows else None
     first = levels.rows[0] if levels else first
     receipt.guesses |= {"skip_rows": first, "header": "yes" if has_names else "no", "keep_rows": False}
-    if titles := [record for record in head.rows if record < first]:
-        text = f"Skipped {counted(len(titles), 'row')} above the table"
-        example = cited(" ".join(filter(None, head.rows[titles[0]])))
-        is_doubtful = len(titles) > 5 or any(filled_count(head.rows[record]) > 2 for record in titles)
-        fixes = [Fix("Start at the top", "skip_rows", 0)] if records.widths[titles[0]] == head.width else []
-        receipt.add(text, *fixes, example=example, warning=is_doubtful)
+    _note_titles(top_rows, first, receipt)
     records.kept[: levels.rows.stop if levels else first + has_names] = False
     names = levels.names if levels else records.cells(first) if has_names else None
     if levels:
         text = f"Joined {len(levels.rows)} rows of headings"
-        receipt.add(text, Fix("Keep as data", "keep_rows", True), example=cited(levels.names[-1]))
-    elif not has_names and options.header == "auto":
+        receipt.add(text, _KEEP_ROWS, example=cited(levels.names[-1]))
+    elif options.header == "auto":
+        _note_header_guess(top_rows, first, has_names, receipt, like)
+    if not options.keep_rows:
+        has_known_label = partial(has_trained_label, like, names and stripped(names))
+        _drop_footer(records, top_rows, receipt, has_known_label)
+        if has_names and not levels:
+            _drop_units_and_names(records, top_rows, first, receipt, has_known_label)
+    return _check_widths(records, names, top_rows.width, receipt)
+
+
+def _note_titles(top_rows: TopRows, first: int, receipt: Receipt) -> None:
+    if titles := [record for record in top_rows.rows if record < first]:
+        text = f"Skipped {counted(len(titles), 'row')} above the table"
+        example = cited(" ".join(filter(None, top_rows.rows[titles[0]])))
+        is_doubtful = len(titles) > 5 or any(filled_count(top_rows.rows[record]) > 2 for record in titles)
+        fixes = (
+            [Fix("Start at the top", "skip_rows", 0)] if top_rows.widths[titles[0]] == top_rows.width else []
+        )
+        receipt.add(text, *fixes, example=example, warning=is_doubtful)
+
+
+def _note_header_guess(
+    top_rows: TopRows, first: int, has_names: bool, receipt: Receipt, like: Schema | None
+) -> None:
+    if not has_names:
         receipt.add(
             "The first row is data, so the columns are numbered", Fix("It has names", "header", "yes")
         )
-    elif options.header == "auto" and like is None and is_series(head.rows[first], head):
-        example = listed([cell for cell in head.rows[first] if is_value(cell)])
+    elif like is None and is_series(top_rows.rows[first], top_rows):
+        example = listed([cell for cell in top_rows.rows[first] if is_value(cell)])
         receipt.add(
             "The numbers in the first row are read as names",
             Fix("It is data", "header", "no"),
             example=example,
             warning=True,
         )
-    if not options.keep_rows:
-        is_known = partial(has_trained_label, like, names and stripped(names))
-        _drop_foot(records, head, receipt, is_known)
-        if has_names and not levels:
-            _drop_units_and_names(records, head, first, receipt, is_known)
-    return _evened(records, names, head.width, receipt)
 
 
 def _drop_strays(records: Records, receipt: Receipt) -> None:
-    """Lone cells at the end that stand apart: right of the table, or far below it."""
+    """Drop lone cells at the end that stand apart: right of the table, or far below it."""
     written = np.flatnonzero(records.kept)
     upper, lower = np.array_split(written, 2)
     width = records.filled_widths[upper].max()
-    for above, record in list(itertools.pairwise(written[-min(len(lower), _FOOT_ROWS) - 1 :].tolist()))[::-1]:
+    last = written[-min(len(lower), _FOOTER_ROWS) - 1 :].tolist()
+    for record, above in itertools.pairwise(reversed(last)):
         is_apart = records.filled_widths[record] > width + 1 or (record - above > _FAR_ROWS and width > 1)
         cells = [cell for cell in records.cells(record) if cell.strip()] if is_apart else []
         if len(cells) != 1:
             break
         records.kept[record] = False
-        keep = Fix("Keep as data", "keep_rows", True)
-        receipt.add("Skipped stray cells below the table", keep, example=cited(cells[0]), warning=True)
+        receipt.add("Skipped stray cells below the table", _KEEP_ROWS, example=cited(cells[0]), warning=True)
 
 
-def _is_below_lone_name(records: Records, head: Head, first: int) -> bool:
+def _is_below_lone_name(records: Records, top_rows: TopRows, first: int) -> bool:
     """Whether the line above is no title, but the name of the one column that R wrote beside row names."""
     above = first - 1
-    if head.width != 2 or above not in head.rows or records.widths[above] != 1:
+    if top_rows.width != 2 or above not in top_rows.rows or records.widths[above] != 1:
         return False
-    if holds_names(head, first) and not recurring(head, first):
+    if holds_names(top_rows, first) and not recurring_cells(top_rows, first):
         return False
-    rows = [record for record in head.rows if record >= first][:_FOOT_ROWS]
+    rows = [record for record in top_rows.rows if record >= first][:_FOOTER_ROWS]
     if _start_with_quotes(records, [above, *rows]):
-        return _has_row_names(records, rows, head.width)
-    is_word = " " not in head.rows[above][0]
+        return _has_row_names(records, rows, top_rows.width)
+    is_word = " " not in top_rows.rows[above][0]
     return is_word and records.dialect.separator == "\t" and _are_counted(records, rows)
 
 
-def _holds_names(head: Head, first: int, like: Schema | None) -> bool:
-    """A file to score may be too short to show it, but the training data does."""
-    row = head.rows[first]
+def _holds_names(top_rows: TopRows, first: int, like: Schema | None) -> bool:
+    """Whether the first row is names. A file to score may be too short to tell, so training data helps."""
+    row = top_rows.rows[first]
     return has_trained_names(like, row) or (
-        holds_names(head, first) and not (like and has_trained_values(like, row))
+        holds_names(top_rows, first) and not (like and has_trained_values(like, row))
     )
 
 
-def _levels(records: Records, head: Head, header: int, like: Schema | None) -> Levels | None:
-    levels = find_levels(records, head, header, partial(_is_units, head=head))
-    if not levels or all(_UNIT.fullmatch(cell) for cell in head.rows[levels.rows[1]][1:] if cell):
+def _heading_levels(records: Records, top_rows: TopRows, header: int, like: Schema | None) -> Levels | None:
+    """The headings, if they take several rows. A second row of units does not count."""
+    levels = find_levels(records, top_rows, header, partial(_is_units, top_rows=top_rows))
+    if not levels or all(_UNIT.fullmatch(cell) for cell in top_rows.rows[levels.rows[1]][1:] if cell):
         return None
-    joined = set(levels.names).difference(*(head.rows[record] for record in levels.rows))
+    joined = set(levels.names).difference(*(top_rows.rows[record] for record in levels.rows))
     return levels if like is None or any(like.find(name) is not None for name in joined) else None
 
 
-def _lists(records: Records, receipt: Receipt) -> list[str]:
-    """Baskets have no titles, units or totals to look for, and are as wide as the longest of them."""
+def _basket_headings(records: Records, receipt: Receipt) -> list[str]:
+    """Headings for rows that list items. They have no titles or totals, and the longest sets the width."""
     receipt.guesses |= {"skip_rows": 0, "header": "no"}
     if receipt.options.header == "yes":
         records.kept[records.kept.argmax()] = False
@@ -154,44 +173,49 @@ def _lists(records: Records, receipt: Receipt) -> list[str]:
 
 
 def _drop_units_and_names(
-    records: Records, head: Head, header: int, receipt: Receipt, is_known: _RowTest
+    records: Records, top_rows: TopRows, header: int, receipt: Receipt, has_known_label: _RowTest
 ) -> None:
-    keep = Fix("Keep as data", "keep_rows", True)
-    row = head.rows.get(header + 1, [])
-    if _is_units(row, head) and not recurring(head, header + 1) and not is_known(row):
+    """Drop a row of units below the names, and rows that repeat the names."""
+    row = top_rows.rows.get(header + 1, [])
+    if _is_units(row, top_rows) and not recurring_cells(top_rows, header + 1) and not has_known_label(row):
         records.kept[header + 1] = False
         receipt.add(
-            "Skipped a row of units below the names", keep, example=cited(" ".join(filter(None, row)))
+            "Skipped a row of units below the names", _KEEP_ROWS, example=cited(" ".join(filter(None, row)))
         )
-    if head.typed and (copies := records.copies(header)):
+    if top_rows.value_columns and (copies := records.copies(header)):
         records.kept[copies] = False
-        receipt.add(f"Skipped {counted(len(copies), 'row')} where the column names are repeated", keep)
+        receipt.add(f"Skipped {counted(len(copies), 'row')} where the column names are repeated", _KEEP_ROWS)
 
 
-def _is_units(row: list[str], head: Head) -> bool:
-    cells = [row[place] for place in head.typed if place < len(row) and row[place]]
+def _is_units(row: list[str], top_rows: TopRows) -> bool:
+    cells = [row[place] for place in top_rows.value_columns if place < len(row) and row[place]]
     if not cells or any(map(is_value, cells)):
         return False
     if set(cells) == {"-"}:  # as often missing values as a lack of units
         return all(_UNIT.fullmatch(cell) for cell in row if cell)
     # NA is a missing value, not nanoamperes.
-    return head.misfits(row) > 2 or any(_UNIT.fullmatch(cell) for cell in cells if cell not in head.missing)
+    return top_rows.misplaced_words(row) > 2 or any(
+        _UNIT.fullmatch(cell) for cell in cells if cell not in top_rows.missing
+    )
 
 
-def _drop_foot(records: Records, head: Head, receipt: Receipt, is_known: _RowTest) -> None:
-    last = np.flatnonzero(records.kept)[-_FOOT_ROWS - 1 :]
-    rows = {int(record): stripped(records.cells(record, HEAD_COLUMNS)) for record in last}
-    keep = Fix("Keep as data", "keep_rows", True)
+def _drop_footer(records: Records, top_rows: TopRows, receipt: Receipt, has_known_label: _RowTest) -> None:
+    """Drop totals and remarks, from the last row upwards."""
+    last = np.flatnonzero(records.kept)[-_FOOTER_ROWS - 1 :]
+    rows = {int(record): stripped(records.cells(record, SAMPLE_COLUMNS)) for record in last}
     for record in list(rows)[:0:-1]:
         row = rows[record]
-        if is_known(row):
+        if has_known_label(row):
             break
         first = next(filter(None, row), "")
-        if _is_total(row, [*head.rows.items(), *rows.items()], record):
-            receipt.add("Skipped totals below the table", keep, example=cited(first), warning=True)
-        elif _is_remark(records, rows, record, head):
+        if _is_total(row, [*top_rows.rows.items(), *rows.items()], record):
+            receipt.add("Skipped totals below the table", _KEEP_ROWS, example=cited(first), warning=True)
+        elif _is_remark(records, rows, record, top_rows):
             receipt.add(
-                "Skipped remarks below the table", keep, example=cited(first), warning=not REMARK.match(first)
+                "Skipped remarks below the table",
+                _KEEP_ROWS,
+                example=cited(first),
+                warning=not REMARK.match(first),
             )
         else:
             break
@@ -199,6 +223,7 @@ def _drop_foot(records: Records, head: Head, receipt: Receipt, is_known: _RowTes
 
 
 def _is_total(row: list[str], others: list[tuple[int, list[str]]], record: int) -> bool:
+    """Whether the row is a word such as Total, which its column does not otherwise hold, and then values."""
     first, *rest = [cell for cell in row if cell] or [""]
     if not (_TOTAL.fullmatch(first) and rest and all(cell == "-" or is_value(cell) for cell in rest)):
         return False
@@ -206,10 +231,10 @@ def _is_total(row: list[str], others: list[tuple[int, list[str]]], record: int) 
     return not any(other[place : place + 1] == [first] for number, other in others if number != record)
 
 
-def _is_remark(records: Records, rows: dict[int, list[str]], record: int, head: Head) -> bool:
-    """A lone cell that reads like a remark, or is one of some that a blank row sets apart."""
+def _is_remark(records: Records, rows: dict[int, list[str]], record: int, top_rows: TopRows) -> bool:
+    """Whether the row is one cell that reads like a remark, or is among such rows below a blank one."""
     first = rows[record][0]
-    if head.used == 1 or records.filled_widths[record] > 1:
+    if top_rows.used_columns == 1 or records.filled_widths[record] > 1:
         return first == "```"
     if REMARK.match(first) and (" " in first or records.widths[record] == 1):
         return True
@@ -218,14 +243,14 @@ def _is_remark(records: Records, rows: dict[int, list[str]], record: int, head: 
     return record >= 0 and records.filled_widths[record] == 0
 
 
-def _evened(records: Records, names: list[str] | None, usual: int, receipt: Receipt) -> list[str]:
-    """The headings of all columns, once every row is known to have a value for each."""
+def _check_widths(records: Records, names: list[str] | None, usual: int, receipt: Receipt) -> list[str]:
+    """Refuse or skip the rows with too few or too many values, and return the headings of all columns."""
     widths, filled_widths, kept = records.widths, records.filled_widths, records.kept
     if names is None:
         names = [""] * usual
         named = usual
     else:
-        first_rows = np.flatnonzero(kept)[:_FOOT_ROWS].tolist()
+        first_rows = np.flatnonzero(kept)[:_FOOTER_ROWS].tolist()
         if len(names) == usual - 1 and _has_row_names(records, first_rows, usual):
             names = ["", *names]
         named = max((place + 1 for place, name in enumerate(names) if name.strip()), default=1)
@@ -270,6 +295,7 @@ def _has_row_names(records: Records, rows: list[int], width: int) -> bool:
 
 
 def _are_counted(records: Records, rows: list[int]) -> bool:
+    """Whether the rows start with 1, 2, 3 and so on."""
     return all(records.cells(record)[0] == str(number) for number, record in enumerate(rows, 1))
 
 

@@ -1,4 +1,4 @@
-"""How to spell a dataset in CSV, which has no types, so that the reader guesses the ones that it has."""
+"""Preparing a dataset for CSV. CSV has no types, so values are written so that the reader guesses right."""
 
 import re
 
@@ -14,9 +14,9 @@ from explorer.formats.inference.cells import (
     BLANKS,
     MISSING_NUMBERS,
     WEIGHT_COLUMN,
-    is_marked,
+    clean,
+    has_text_mark,
     is_value,
-    tidied,
 )
 from explorer.formats.inference.column_types import TextColumn, as_class
 from explorer.formats.inference.conventions import Conventions
@@ -29,11 +29,11 @@ _SPECIAL = re.compile(r"""[,;\t|"\n\r]|^['#`%@<{\[ ]|^sep=""")
 
 
 def quoted(text: str, always: bool = False) -> str:
-    """In quotes if any separator, not only the one in use, could split it."""
+    """The text, in quotes if any separator could split it, not only the one in use."""
     return '"' + text.replace('"', '""') + '"' if always or _SPECIAL.search(text) else text
 
 
-def csv_form(data: Dataset) -> tuple[list[str], Dataset, Spelling]:
+def prepare_csv(data: Dataset) -> tuple[list[str], Dataset, Spelling]:
     """The headings, the columns to write under them, and how to spell their values."""
     if (data.weights != 1).any():
         schema = Schema((Attribute(WEIGHT_COLUMN), *data.attributes), None)
@@ -44,10 +44,10 @@ def csv_form(data: Dataset) -> tuple[list[str], Dataset, Spelling]:
     names = [WEIGHT_COLUMN] * first + [_heading(a, is_single) for a in data.attributes[first:]]
     data, last = _with_amounts_last(data)
     labels = {len(names) - 1: last} if last else {}
-    has_bare = bool(last) or any(
+    has_unquoted = bool(last) or any(
         a.is_numeric and not np.isnan(data.column(j)).all() for j, a in enumerate(data.attributes)
     )
-    may_quote = has_bare and any(not name.startswith('"') for name in names)
+    may_quote = has_unquoted and any(not name.startswith('"') for name in names)
     for place, attribute in enumerate(data.attributes):
         if not attribute.is_numeric and place not in labels:
             labels[place] = _labels(data, place, may_quote and not (place == 0 and _has_empty_row(data)))
@@ -55,7 +55,7 @@ def csv_form(data: Dataset) -> tuple[list[str], Dataset, Spelling]:
 
 
 def _has_empty_row(data: Dataset) -> bool:
-    """Such a row starts with a bare ?, beside which quotes no longer show numbers to be labels."""
+    """Whether a row is all missing. It starts with a ?, so quotes in that column no longer mark labels."""
     return bool(np.isnan(data.take(np.flatnonzero(np.isnan(data.column(0)))).values).all(axis=0).any())
 
 
@@ -69,20 +69,21 @@ def _heading(attribute: Attribute, is_single: bool) -> str:
 
 
 def _needs_mark(text: str) -> bool:
-    return text in BLANKS or text != tidied(text) or is_formula(text) or is_marked(text)
+    """Whether the reader or a spreadsheet would change the text, unless it is marked as text."""
+    return text in BLANKS or text != clean(text) or is_formula(text) or has_text_mark(text)
 
 
 def _with_amounts_last(data: Dataset) -> tuple[Dataset, list[str]]:
     """The reader takes a few whole numbers in the last column for classes, unless they are written as 5.00.
 
-    Gives the data with such a column as labels, and their spelling; none if the column is of another sort.
+    Returns the data with such a column as labels, and their texts. For other columns there are no texts.
     """
     place, attribute = len(data.attributes) - 1, data.attributes[-1]
     column = data.column(place)
     if attribute.is_nominal and all(re.fullmatch(r"0|-?[1-9]\d{0,8}", text) for text in attribute.labels):
         numbers = recode(column, np.array(attribute.labels, np.float64))
-        return data, list(attribute.labels) if as_class("", numbers, (), _scratch()) else []
-    found = as_class(attribute.name, column, (), _scratch()) if attribute.kind == "numeric" else None
+        return data, list(attribute.labels) if as_class("", numbers, (), _unused_receipt()) else []
+    found = as_class(attribute.name, column, (), _unused_receipt()) if attribute.kind == "numeric" else None
     if not found:
         return data, []
     values = np.vstack([data.values[:place], found[1]])
@@ -91,12 +92,12 @@ def _with_amounts_last(data: Dataset) -> tuple[Dataset, list[str]]:
 
 
 def _labels(data: Dataset, place: int, may_quote: bool) -> list[str]:
-    """Tries the labels on the reader, and marks as text those that it would take for something else."""
+    """The text to write for each label. Those that a trial reading takes for something else are marked."""
     attribute, column = data.attributes[place], data.column(place)
     texts = [TEXT_MARK * _needs_mark(label) + label for label in attribute.labels]
     used, codes = np.unique(np.nan_to_num(column, nan=len(texts)).astype(np.int32), return_inverse=True)
     cells = [*texts, ""]
-    trial = Request(_scratch(), Progress())
+    trial = Request(_unused_receipt(), Progress())
     found, _ = TextColumn(
         "", [cells[code] for code in used], codes.astype(np.int32), trial, Conventions()
     ).typed()
@@ -106,14 +107,14 @@ def _labels(data: Dataset, place: int, may_quote: bool) -> list[str]:
     kept = {label for label in found.labels}  # noqa: C416 (a loop lets the window's thread run)
     is_single = len(data.attributes) == 1
     if is_single and not all(map(is_value, texts)):
-        # Among bare numbers, and with no other column, a word would pass for a name or a unit.
+        # Among unquoted numbers, and with no other column, a word would be taken for a name or a unit.
         kept = {label for label in kept if not is_value(label)}
     marked = [
-        text if label in kept or text != label or not is_marked(TEXT_MARK + text) else TEXT_MARK + text
+        text if label in kept or text != label or not has_text_mark(TEXT_MARK + text) else TEXT_MARK + text
         for label, text in zip(attribute.labels, texts, strict=True)
     ]
     return [quoted(text, always=text == "NA" or (is_single and " " in text)) for text in marked]
 
 
-def _scratch() -> Receipt:
+def _unused_receipt() -> Receipt:
     return Receipt(ImportOptions())

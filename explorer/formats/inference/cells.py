@@ -1,8 +1,7 @@
-"""What the text of a single cell means, to the reader and so to the writer."""
+"""What the text of a single cell means. The reader and the CSV writer share these rules."""
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 from explorer.data.parsing.dates import is_date
@@ -70,8 +69,8 @@ _KEPT_AS_TEXT = re.compile(r'="(\d+)"')
 """How exports keep a spreadsheet from dropping leading zeros."""
 
 
-def tidied(text: str) -> str:
-    """Without the differences that nobody sees in a spreadsheet."""
+def clean(text: str) -> str:
+    """The text without differences that nobody sees in a spreadsheet, such as spaces around it."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).replace("\xa0", " ").strip("\ufeff\u200b")
     text = text.strip()
@@ -79,34 +78,25 @@ def tidied(text: str) -> str:
     return found[1] if found else text
 
 
-def are_tidy(texts: list[str]) -> bool:
-    """Whether a quick look shows that `read_label` would change none of them."""
-    joined = "".join(texts)
-    is_plain = joined.isascii() and TEXT_MARK not in joined and '="' not in joined
-    return is_plain and texts == list(map(str.strip, texts))
-
-
 def is_value(text: str) -> bool:
+    """Whether it is a number or a date."""
     return is_number(text) or is_date(text)
 
 
-def is_marked(text: str) -> bool:
-    """Whether it starts with a TEXT_MARK that has a reason to be there, as that of 'tis has not."""
+def has_text_mark(text: str) -> bool:
+    """Whether it starts with a TEXT_MARK that protects the rest. The apostrophe of 'tis is not one."""
     if not text.startswith(TEXT_MARK):
         return False
     rest = text.lstrip(TEXT_MARK)
     is_missing = rest in BLANKS or rest in MISSING_NUMBERS
-    return is_missing or rest == WEIGHT_COLUMN or rest != tidied(rest) or is_formula(rest) or is_value(rest)
+    return is_missing or rest == WEIGHT_COLUMN or rest != clean(rest) or is_formula(rest) or is_value(rest)
 
 
 def read_label(text: str) -> str:
-    return text[1:] if is_marked(text) else tidied(text)
+    """The label that a cell stands for."""
+    return text[1:] if has_text_mark(text) else clean(text)
 
 
 def mostly(texts: Sequence[str], test: Callable[[str], object]) -> bool:
-    passed = failed = 0
-    for text, count in Counter(texts).items():
-        passed, failed = (passed + count, failed) if test(text) else (passed, failed + count)
-        if 2 * passed > len(texts) or 2 * failed >= len(texts):
-            break
-    return 2 * passed > len(texts)
+    """Whether over half of the texts pass the test."""
+    return 2 * sum(bool(test(text)) for text in texts) > len(texts)

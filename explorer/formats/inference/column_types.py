@@ -10,33 +10,32 @@ from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.errors import DataError
 from explorer.core.system.threads import blocks
 from explorer.core.text.number_format import counted, plain
-from explorer.data.parsing.dates import is_date, order_of, parse_dates
+from explorer.data.parsing.dates import is_date, parse_dates, pattern_order
 from explorer.data.parsing.numerals import MAX_EXACT_INTEGER, PLAIN, is_number, parse_numbers
 from explorer.data.schema import DAY, Attribute, Kind
 from explorer.formats.inference.cells import (
     BLANKS,
     MISSING_NUMBERS,
     MISSING_WORDS,
-    are_tidy,
-    is_marked,
+    clean,
+    has_text_mark,
     mostly,
-    tidied,
 )
 from explorer.formats.inference.coded_texts import TEXTS_PER_CALL, encode_texts, map_texts, select_texts
 from explorer.formats.inference.conventions import Conventions
 from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.table import Request
 
-MOST_CLASSES = 10
+MAX_CLASSES = 10
 """A last column with no more whole numbers than this is taken for a nominal class."""
 _MANY_LABELS = 100
-_STRAY_SHARE = 0.02
-"""Up to this share of words in a column of numbers are slips, not labels."""
-_GLANCE = 60
-_CODE = re.compile(r"0\d+|\d{16,}")
+_MAX_STRAY_SHARE = 0.02
+"""Up to this share of words in a column of numbers are typing errors, not labels."""
+_SAMPLE_SIZE = 60
+_ID = re.compile(r"0\d+|\d{16,}")
 _ABBREVIATION = re.compile(r"(?!(?:TRUE|YES|MALE|LOW|HIGH|GOOD|BAD|PASS|FAIL)$)[A-Z]{2,4}")
-_TRUTHS = {"TRUE": "1", "FALSE": "0"}
-"""As a spreadsheet counts them, where numbers are asked for."""
+_BOOLEANS = {"TRUE": "1", "FALSE": "0"}
+"""Their values in a spreadsheet, used if the column must be numeric."""
 _SPREADSHEET_EPOCH = -25569
 """The day from which spreadsheets count, in days since 1970."""
 
@@ -52,7 +51,11 @@ class StrayValue(DataError):
 
 
 class TextColumn:
-    """A column as its distinct texts, and for each row a position among them."""
+    """A column as its distinct `texts` and, in `codes`, the index of each row's text.
+
+    `blanks` are the texts that always mean missing. `written` marks the texts that are neither those nor a
+    word for a missing number. A stray is a written text that does not fit the column's type.
+    """
 
     def __init__(
         self, name: str, texts: Sequence[str], codes: Ints, request: Request, conventions: Conventions
@@ -60,30 +63,28 @@ class TextColumn:
         self.name, self.codes, self.conventions = name, codes, conventions
         self.receipt, self.options, self.progress = request.receipt, request.receipt.options, request.progress
         self.texts: list[str] = []
-        self.is_tidy = True
         for block in blocks(len(texts), TEXTS_PER_CALL):
             self.progress.check()
-            if not are_tidy(part := list(texts[block])):
-                self.is_tidy, part = False, [text if is_marked(text) else tidied(text) for text in part]
-            self.texts += part
+            self.texts += [text if has_text_mark(text) else clean(text) for text in texts[block]]
         self.blanks = BLANKS.union(self.options.missing).difference(self.options.not_missing)
         absent = self.blanks | MISSING_NUMBERS.difference(self.options.not_missing)
         self.written: Bools = ~map_texts(absent.__contains__, self.texts, bool)
 
     @functools.cached_property
     def counts(self) -> Longs:
+        """How many rows have each text."""
         return np.bincount(self.codes, minlength=len(self.texts))
 
     def typed(self, kind: Kind | None = None, like: Attribute | None = None) -> Column:
-        """As the `kind` that the user chose, or as it was in the training data, or as its texts suggest."""
+        """The column as the `kind` that the user chose, or `like` in training, or as its texts suggest."""
         wanted = kind or (like.kind if like else None)
         if wanted in ("nominal", "string"):
             return self.as_labels(wanted, like)
-        glance = [self.texts[place] for place in np.flatnonzero(self.written)[:_GLANCE]]
+        sample = [self.texts[place] for place in np.flatnonzero(self.written)[:_SAMPLE_SIZE]]
         column: Column | None = None
-        if wanted == "numeric" or (not wanted and mostly(glance, is_number) and not self._holds_codes()):
+        if wanted == "numeric" or (not wanted and mostly(sample, is_number) and not self._holds_ids()):
             column = self._as_numbers(kind is not None, like is not None)
-        elif wanted == "date" or (not wanted and mostly(glance, is_date)):
+        elif wanted == "date" or (not wanted and mostly(sample, is_date)):
             column = self._as_dates(kind is not None, like)
         elif self.blanks.issuperset(self.texts):
             column = Attribute(self.name), np.full(len(self.codes), np.nan)
@@ -97,23 +98,20 @@ class TextColumn:
         ]
         texts = select_texts(self.texts, is_label)
         new_codes = np.full(len(self.texts), np.nan)
-        if self.is_tidy:
-            labels, new_codes[is_label] = texts, np.arange(len(texts))
-        else:
-            labels, new_codes[is_label] = encode_texts(
-                [text[1:] if is_marked(text) else text for text in texts]
-            )
+        unmarked = [text[1:] if has_text_mark(text) else text for text in texts]
+        labels, new_codes[is_label] = encode_texts(unmarked)
         attribute = Attribute(self.name, kind or "nominal", tuple(labels))
         if kind is None:
             attribute = labels_or_strings(attribute, len(self.codes), self.receipt)
         return attribute, new_codes.take(self.codes)
 
     def _missing_among_labels(self, like: Attribute | None) -> frozenset[str]:
+        """The texts that mean missing if the column is labels. NA may be a label, as for North America."""
         gaps = {self.texts[place] for place in np.flatnonzero(~self.written)}
         words = MISSING_WORDS.intersection(gaps) - self.blanks
         if like and like.is_nominal:
             return self.blanks | words.difference(like.labels)
-        others = [text for text in self.texts[:_GLANCE] if text not in words and text not in self.blanks]
+        others = [text for text in self.texts[:_SAMPLE_SIZE] if text not in words and text not in self.blanks]
         has_other_gaps = not self.blanks.isdisjoint(gaps)
         may_be_label = "NA" in words and not self.conventions.na_is_missing
         if may_be_label and (has_other_gaps or mostly(others, _ABBREVIATION.fullmatch)):
@@ -125,9 +123,9 @@ class TextColumn:
             self._note(text, Fix("Keep as a label", "not_missing", spellings))
         return self.blanks | words
 
-    def _holds_codes(self) -> bool:
+    def _holds_ids(self) -> bool:
         """Whether reading numbers would lose leading zeros, or digits."""
-        codes = (text for text in self.texts if _CODE.fullmatch(text))
+        codes = (text for text in self.texts if _ID.fullmatch(text))
         code = next((text for text in codes if text[0] == "0" or float(text) >= MAX_EXACT_INTEGER), None)
         if code is None or any(
             "." in text or "," in text for text in self.texts if text not in MISSING_NUMBERS
@@ -137,7 +135,8 @@ class TextColumn:
         return True
 
     def _as_numbers(self, is_chosen: bool, is_trained: bool) -> Column | None:
-        texts = [_TRUTHS.get(text, text) for text in self.texts] if is_chosen or is_trained else self.texts
+        """None if the column should be labels after all."""
+        texts = [_BOOLEANS.get(text, text) for text in self.texts] if is_chosen or is_trained else self.texts
         numbers = parse_numbers(texts, self.options.given("decimal"), self.conventions.decimal, self.progress)
         if len(numbers.units) > 1 and not (is_chosen or is_trained):
             text = f"kept as labels, because the units differ: {listed(sorted(numbers.units))}"
@@ -148,20 +147,21 @@ class TextColumn:
             return None
         if numbers.ambiguous and not self.conventions.decimal_is_known:
             note_ambiguous_number(self.receipt, self.name, numbers.ambiguous, numbers.decimal)
-        elif dressed := self._first(
+        elif formatted := self._first(
             np.isfinite(values), lambda text: not PLAIN[self.conventions.decimal].fullmatch(text)
         ):
-            example = f"{cited(dressed)} is {plain(values[self.texts.index(dressed)])}"
+            example = f"{cited(formatted)} is {plain(values[self.texts.index(formatted)])}"
             self._note("read as numbers", Fix("Keep as labels", "nominal"), example=example)
         return Attribute(self.name), values[self.codes]
 
     def _as_dates(self, is_chosen: bool, like: Attribute | None) -> Column | None:
-        usual = order_of(like.date_format if like else "") or self.conventions.date_order
+        """None if the column should be labels after all."""
+        usual = pattern_order(like.date_format if like else "") or self.conventions.date_order
         dates = parse_dates(self.texts, self.options.given("date_order"), usual or "day", self.progress)
-        moments = dates.values
-        if np.isnan(moments).all() and (is_chosen or like):
-            moments = self._numbers_as_dates()
-        values = self._without_strays(moments, "date", is_chosen, like is not None)
+        timestamps = dates.values
+        if np.isnan(timestamps).all() and (is_chosen or like):
+            timestamps = self._numbers_as_dates()
+        values = self._without_strays(timestamps, "date", is_chosen, like is not None)
         if values is None:
             return None
         if dates.order and self.options.date_order == "auto":
@@ -177,23 +177,25 @@ class TextColumn:
         return Attribute(self.name, "date", date_format=dates.pattern), values[self.codes]
 
     def _numbers_as_dates(self) -> Floats:
-        """20240131 and 2024, or else a spreadsheet's count of days."""
+        """Read numbers as dates: 20240131 and 2024, or else a spreadsheet's count of days."""
         if all(re.fullmatch(r"\d{4}(\d{4})?", self.texts[place]) for place in np.flatnonzero(self.written)):
             return parse_dates([f"{t[:4]}-{t[4:6] or 1}-{t[6:] or 1}" for t in self.texts]).values
         days = parse_numbers(self.texts, usual=self.conventions.decimal).values
         return np.rint((np.where((days > 0) & (days < 100_000), days, np.nan) + _SPREADSHEET_EPOCH) * DAY)
 
     def _without_strays(self, values: Floats, kind: Kind, is_chosen: bool, is_trained: bool) -> Floats | None:
-        """The value of each text, or None if those that have none show the column to be labels."""
+        """The value of each text, with strays as missing. None if the strays show the column to be labels."""
         values = np.where(self.written, values, np.nan)
         strays = self.written & np.isnan(values)
         if strays.any():
             count, row = int(self.counts[strays].sum()), int(np.argmax(strays[self.codes]))
             stray, noun = self.texts[self.codes[row]], "number" if kind == "numeric" else "date"
             example = f"{cited(stray)} in row {row + 1:,}"
-            is_varied = np.count_nonzero(~np.isnan(values)) > MOST_CLASSES
-            are_slips = is_varied and count <= max(1, _STRAY_SHARE * self.counts[self.written].sum())
-            if is_chosen or are_slips:
+            is_varied = np.count_nonzero(~np.isnan(values)) > MAX_CLASSES
+            are_typing_errors = is_varied and count <= max(
+                1, _MAX_STRAY_SHARE * self.counts[self.written].sum()
+            )
+            if is_chosen or are_typing_errors:
                 text = f"{counted(count, 'value')} read as missing, being no {noun}"
                 self._note(text, Fix("Keep as labels", "nominal"), example=example, warning=True)
             elif is_trained:
@@ -211,6 +213,7 @@ class TextColumn:
         return values
 
     def _first(self, among: Bools, test: Callable[[str], object]) -> str:
+        """The first of the marked texts that passes the test; empty if none does."""
         return next((self.texts[place] for place in np.flatnonzero(among) if test(self.texts[place])), "")
 
     def _note(self, text: str, *fixes: Fix, example: str = "", warning: bool = False) -> None:
@@ -218,6 +221,7 @@ class TextColumn:
 
 
 def labels_or_strings(nominal: Attribute, rows: int, receipt: Receipt) -> Attribute:
+    """Make the attribute a string if most of its rows have a label of their own."""
     if len(nominal.labels) <= max(_MANY_LABELS, rows / 2):
         return nominal
     text = "mostly distinct texts, read as strings, which learners ignore"
@@ -226,13 +230,13 @@ def labels_or_strings(nominal: Attribute, rows: int, receipt: Receipt) -> Attrib
 
 
 def as_class(name: str, values: Floats, written: Sequence[str], receipt: Receipt) -> Column | None:
-    """A last column of a few whole numbers as labels, unless they are `written` as amounts are: 5.00."""
+    """Make a last column of a few whole numbers nominal, unless they are `written` like amounts: 5.00."""
     known = values[~np.isnan(values)]
-    if len(np.unique(known[:1000])) > MOST_CLASSES or any(re.search(r"[.,]00(?!\d)", t) for t in written):
+    if len(np.unique(known[:1000])) > MAX_CLASSES or any(re.search(r"[.,]00(?!\d)", t) for t in written):
         return None
     distinct = np.unique(known)
     are_whole = (np.abs(distinct) < MAX_EXACT_INTEGER).all() and (distinct == np.rint(distinct)).all()
-    if not (are_whole and 0 < len(distinct) <= min(MOST_CLASSES, len(values) / 2)):
+    if not (are_whole and 0 < len(distinct) <= min(MAX_CLASSES, len(values) / 2)):
         return None
     text = f"{counted(len(distinct), 'whole number')} in the last column, read as classes"
     receipt.add(text, Fix("Read as numbers", "numeric"), column=name)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.data.parsing.dates import parse_dates
-from explorer.data.parsing.numerals import is_number, numeral, shown_mark
+from explorer.data.parsing.numerals import evident_decimal_mark, is_number, numeral
 from explorer.formats.inference.cells import mostly
-from explorer.formats.inference.training_format import spelling_of
+from explorer.formats.inference.training_format import training_options
 from explorer.formats.receipt import Fix, cited
 from explorer.formats.table import Request
 
@@ -21,20 +21,22 @@ _SHORT_DATE = re.compile(r"\d\d?([-/.]) ?\d\d?\1")
 class Conventions:
     decimal: str = "."
     decimal_is_known: bool = False
+    """Whether the user gave the decimal mark, or some number can be read in only one way."""
     date_order: str = ""
+    """Either "day" or "month", whichever comes first; empty if nothing shows it."""
     na_is_missing: bool = False
-    """Whether NA stands bare among labels in quotes, as R writes a missing one."""
+    """Whether NA has no quotes among labels in quotes, as R writes a missing one."""
 
 
 def find_conventions(sample: list[tuple[str, ...]], separator: str, request: Request) -> Conventions:
-    """`sample` has each column's first texts. What they leave open is as it was in training."""
-    receipt, trained = request.receipt, spelling_of(request.like)
+    """`sample` has each column's first texts. What they do not show is taken from the training data."""
+    receipt, trained = request.receipt, training_options(request.like)
     columns = [list(dict.fromkeys(filter(None, column))) for column in sample[:_COLUMNS]]
     numeric = [column for column in columns if mostly(column[:_CELLS], is_number)]
-    marked = [text for column in numeric for text in _marked(column)[:_CELLS]]
+    marked = [text for column in numeric for text in _with_point_or_comma(column)[:_CELLS]]
     with_point, with_comma = np.array([numeral(text)[:2] for text in marked]).reshape(-1, 2).T
     # Where commas separate values, a decimal comma is the exception, which each column must show.
-    shown = shown_mark(with_point, with_comma).replace(separator, "")
+    shown = evident_decimal_mark(with_point, with_comma).replace(separator, "")
     given = receipt.options.given("decimal")
     # A workbook's numbers arrive with points, as do those between commas, whatever the training file had.
     has_points = receipt.sheets or (separator == "," and not any("," in text for text in marked))
@@ -50,13 +52,13 @@ def find_conventions(sample: list[tuple[str, ...]], separator: str, request: Req
 
 
 def _likelier_mark(columns: list[list[str]]) -> str:
-    """Semicolons go with decimal commas. But 1.250 beside 980 groups thousands, and beside 2.500 does not."""
+    """Guess the decimal mark between semicolons. 1.250 groups thousands beside 980, but not beside 2.500."""
     for column in columns:
-        if marked := _marked(column):
+        if marked := _with_point_or_comma(column):
             mark, other = (".", ",") if "." in marked[0] else (",", ".")
             return other if any(text.isdecimal() and text != "0" for text in column) else mark
     return ","
 
 
-def _marked(column: list[str]) -> list[str]:
+def _with_point_or_comma(column: list[str]) -> list[str]:
     return [text for text in column if "," in text or "." in text]

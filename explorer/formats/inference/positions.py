@@ -41,7 +41,7 @@ def trained_names(
     columns = [[text for text in sample[place] if text not in missing] for place in places]
     fitting = [layout for layout in layouts if _fits(layout, columns, like, len(layouts) > 1)]
     if len({layout[:filled] for layout in fitting}) != 1:
-        raise DataError(_doubt(like, filled, has_headings and not are_numbered, layouts, fitting))
+        raise DataError(_mismatch_message(like, filled, has_headings and not are_numbered, layouts, fitting))
     matched = dict(zip(places, fitting[0], strict=False))
     renamed = [matched.get(place, "" if name in fitting[0] else name) for place, name in enumerate(names)]
     if has_headings or renamed != names:
@@ -52,7 +52,7 @@ def trained_names(
 
 
 def _layouts(like: Schema) -> list[Layout]:
-    """With and without the class, and the columns that the training file had but were not read."""
+    """The layouts that a new file may have: with or without the class, and the columns left out."""
     target = None if like.class_index is None else like.class_attribute.name
     wholes = (file_columns(like), [attribute.name for attribute in like.attributes])
     layouts = (
@@ -62,7 +62,7 @@ def _layouts(like: Schema) -> list[Layout]:
 
 
 def _fits(layout: Layout, columns: list[list[str]], like: Schema, is_strict: bool) -> bool:
-    """No numbers stand where training had words. If strict, no words stand where it had numbers."""
+    """Whether no numbers stand where training had words and, if strict, no words where it had numbers."""
     for name, texts in zip(layout, columns, strict=False):
         place = like.find(name) if name and texts else None
         if place is None:
@@ -80,7 +80,9 @@ def _fits(layout: Layout, columns: list[list[str]], like: Schema, is_strict: boo
     return True
 
 
-def _doubt(like: Schema, width: int, is_named: bool, layouts: list[Layout], fitting: list[Layout]) -> str:
+def _mismatch_message(
+    like: Schema, width: int, is_named: bool, layouts: list[Layout], fitting: list[Layout]
+) -> str:
     trained = [name or "one that was not read" for name in file_columns(like)]
     cause = (
         "fit in more than one way" if fitting else "hold other kinds of values" if layouts else "do not fit"

@@ -13,7 +13,7 @@ from explorer.formats.table import is_numbered
 
 @dataclass(frozen=True, eq=False)
 class SpelledSchema(Schema, tag="SpelledSchema"):
-    """Equal to a plain Schema with the same attributes and class: the values that it describes are too."""
+    """A schema that remembers how its file was read. It equals a plain one with the same attributes."""
 
     spelling: ImportOptions
     """The options that change what a value means. Those of layout may differ from file to file."""
@@ -31,12 +31,13 @@ class SpelledSchema(Schema, tag="SpelledSchema"):
 def with_spelling(
     schema: Schema, options: ImportOptions, guesses: Mapping[str, Any], skipped: tuple[int, ...]
 ) -> Schema:
-    # Between semicolons it is the decimal point that a later file would not be assumed to have.
-    is_telling = guesses.get("decimal") == "," or guesses.get("separator") == ";"
+    """The schema, with whatever is needed to read a later file in the same way."""
+    # Between semicolons a later file would be assumed to have decimal commas, so a point is kept too.
+    keeps_decimal = guesses.get("decimal") == "," or guesses.get("separator") == ";"
     spelling = ImportOptions(
         missing=options.missing,
         not_missing=options.not_missing,
-        decimal=guesses["decimal"] if is_telling else options.decimal,
+        decimal=guesses["decimal"] if keeps_decimal else options.decimal,
         date_order=options.date_order,
     )
     if spelling == ImportOptions() and not skipped:
@@ -44,7 +45,8 @@ def with_spelling(
     return SpelledSchema(schema.attributes, schema.class_index, spelling, skipped)
 
 
-def spelling_of(schema: Schema | None) -> ImportOptions:
+def training_options(schema: Schema | None) -> ImportOptions:
+    """The options with which the training file was read, as far as they change what a value means."""
     return schema.spelling if isinstance(schema, SpelledSchema) else ImportOptions()
 
 
@@ -61,13 +63,14 @@ def file_columns(schema: Schema) -> list[str]:
 
 
 def has_trained_values(like: Schema, row: list[str]) -> bool:
-    """Whether more of its cells are trained labels than names, or all are numbers, as in a row of data."""
+    """Whether the row is data: it has more labels than names of the training data, or only numbers."""
     cells = set(row) - BLANKS
     labels = {label for a in like.attributes if a.is_nominal for label in cells.intersection(a.labels)}
     return len(labels) > sum(like.find(cell) is not None for cell in cells) or all(map(is_value, cells))
 
 
 def has_trained_names(like: Schema | None, row: list[str]) -> bool:
+    """Whether most of its cells are names of the training data."""
     return like is not None and mostly(list(filter(None, row)), lambda cell: like.find(cell) is not None)
 
 
@@ -80,9 +83,9 @@ def has_trained_label(like: Schema | None, names: list[str] | None, row: list[st
     return found is not None and row[place] in like.attributes[found].labels
 
 
-def with_trained_gaps(options: ImportOptions, like: Schema | None) -> ImportOptions:
-    """What was missing in training, or never missing, is so again, unless these options mention it."""
-    trained, mentioned = spelling_of(like), {*options.missing, *options.not_missing}
+def with_training_missing(options: ImportOptions, like: Schema | None) -> ImportOptions:
+    """Add the training file's texts for missing and never missing, unless these options mention them."""
+    trained, mentioned = training_options(like), {*options.missing, *options.not_missing}
     return options.replace(
         missing=options.missing + tuple(text for text in trained.missing if text not in mentioned),
         not_missing=options.not_missing + tuple(t for t in trained.not_missing if t not in mentioned),

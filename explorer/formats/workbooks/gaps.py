@@ -15,12 +15,13 @@ from explorer.formats import limits
 
 ROW, COLUMN = 0, 1
 _LONGEST_GAP = (5, 1)
-"""Of rows and of columns: enough to show that a cell stands apart from the table."""
+"""The longest runs of empty rows and columns that are kept: enough to show that a cell stands apart."""
 _TOP_ROWS = 100
 """These keep their numbers, which the user may count to skip them."""
 
 
 def is_sparse(rows: int, columns: int, cells: int) -> bool:
+    """Whether a sheet of this extent is large and nearly empty."""
     return rows * columns > max(20 * cells, 200_000)
 
 
@@ -38,7 +39,7 @@ class Renumbering:
             ]
             for old, gap in zip(self._old, _LONGEST_GAP, strict=True)
         ]
-        limits.check_shape(self._new[ROW][-1] + 1, self._new[COLUMN][-1] + 1, limits.MOST_SHEET_CELLS)
+        limits.check_shape(self._new[ROW][-1] + 1, self._new[COLUMN][-1] + 1, limits.MAX_SHEET_CELLS)
 
     def __call__(self, axis: int, number: int) -> int:
         place = bisect.bisect(self._old[axis], number) - 1
@@ -51,10 +52,11 @@ class Field(NamedTuple):
     offset: int
     axis: int
     filled: int = 1
-    """How many rows or columns, from this one on, it shows to hold a value."""
+    """How many rows or columns, starting with this one, hold a value."""
 
 
 def renumber(content: bytearray, fields: list[Field], number_format: str) -> None:
+    """Shorten the gaps of a binary sheet in place. `number_format` is the `struct` format of its fields."""
     numbers = [struct.unpack_from(number_format, content, field.offset)[0] for field in fields]
     filled = set[int](), set[int]()
     for field, number in zip(fields, numbers, strict=True):

@@ -8,32 +8,32 @@ from decimal import Decimal
 from typing import Any, Literal
 from xml.etree import ElementTree
 
-Look = Literal["number", "percentage", "truth"]
-Looks = Iterator[tuple[int, Look]]
-"""The column, from 0, and the look of each number in a sheet's first rows."""
+DisplayStyle = Literal["number", "percentage", "boolean"]
+CellStyles = Iterator[tuple[int, DisplayStyle]]
+"""The column, from 0, and the display style of each number in a sheet's first rows."""
 
 _ROWS_SEEN = 200
-_MOST_WORDS = 20
-"""With more, and no number among them, a column is not one of numbers."""
+_MAX_WORDS = 20
+"""A column that starts with more words than this is not one of numbers."""
 BUILT_IN_FORMATS = {9: "0%", 10: "0.00%"}
 """Excel's files give these by number alone."""
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 """Parts of a number format in which a percent sign is only decoration."""
 
 
-def look_of(number_format: str) -> Look:
+def display_style(number_format: str) -> DisplayStyle:
     return "percentage" if "%" in _LITERAL.sub("", number_format) else "number"
 
 
 def related_part(archive: zipfile.ZipFile, workbook: str, relation: str) -> str:
-    """Where an Excel workbook keeps the sheet that it refers to by this ID."""
+    """The path in the archive of the sheet that the workbook refers to by this relation ID."""
     relations = ElementTree.fromstring(archive.read(workbook.replace("xl/", "xl/_rels/") + ".rels"))
     target = {found.get("Id"): found.attrib["Target"] for found in relations}[relation]
     return target[1:] if target.startswith("/") else f"xl/{target}"
 
 
-def telling_rows(rows: Iterable[list[Any]], width: int) -> int:
-    """How many rows to look at: some hundreds, and on to the first number of a column that starts late."""
+def rows_to_inspect(rows: Iterable[list[Any]], width: int) -> int:
+    """How many rows' formats to read: 200, or up to the first number of a column that starts later."""
     words, count = dict.fromkeys(range(width), 0), _ROWS_SEEN
     for number, row in enumerate(rows, 1):
         for place in [place for place in words if row[place] != ""]:
@@ -41,29 +41,30 @@ def telling_rows(rows: Iterable[list[Any]], width: int) -> int:
             if type(row[place]) in (int, float):
                 count = max(count, number)
                 del words[place]
-            elif words[place] > _MOST_WORDS:
+            elif words[place] > _MAX_WORDS:
                 del words[place]
         if not words:
             break
     return count
 
 
-def column_looks(looks: Iterable[tuple[int, Look]]) -> dict[int, Look]:
-    """The columns most of whose numbers are shown as something else."""
-    votes: dict[int, Counter[Look]] = defaultdict(Counter)
-    for column, look in looks:
-        votes[column][look] += 1
+def column_styles(styles: Iterable[tuple[int, DisplayStyle]]) -> dict[int, DisplayStyle]:
+    """The style of each column in which most numbers are shown as percentages or booleans."""
+    votes: dict[int, Counter[DisplayStyle]] = defaultdict(Counter)
+    for column, style in styles:
+        votes[column][style] += 1
     return {
-        column: look
+        column: style
         for column, counts in votes.items()
-        for look, count in counts.items()
-        if look != "number" and 2 * count > counts.total()
+        for style, count in counts.items()
+        if style != "number" and 2 * count > counts.total()
     }
 
 
-def as_shown(row: list[Any], looks: Mapping[int, Look]) -> list[Any]:
-    for place, look in looks.items():
+def as_shown(row: list[Any], styles: Mapping[int, DisplayStyle]) -> list[Any]:
+    """The row with its numbers as the sheet shows them."""
+    for place, style in styles.items():
         if type(cell := row[place]) in (int, float):
             # In decimal, because 0.07 * 100 is not 7.
-            row[place] = bool(cell) if look == "truth" else float(Decimal(repr(cell)).scaleb(2))
+            row[place] = bool(cell) if style == "boolean" else float(Decimal(repr(cell)).scaleb(2))
     return row

@@ -12,7 +12,7 @@ from explorer.core.progress import Progress
 from explorer.formats import limits
 from explorer.formats.encoding import BLOCK_BYTES
 from explorer.formats.workbooks.gaps import COLUMN, ROW, Renumbering, with_parts
-from explorer.formats.workbooks.number_formats import Look, Looks
+from explorer.formats.workbooks.number_formats import CellStyles, DisplayStyle
 
 CONTENT = "content.xml"
 
@@ -33,11 +33,11 @@ _ROWS_SPANNED = re.compile(rb'rows-spanned="([1-9]\d{0,5})"')
 _DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")
 
 
-def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:
+def cell_styles(file: BinaryIO, sheet: str, rows: int) -> CellStyles:
     for row, height, cells in itertools.takewhile(lambda found: found[0] < rows, _rows(file, sheet)):
         for columns, cell in cells:
-            if look := _look(cell):
-                yield from [(column, look) for column in columns] * min(height, rows - row)
+            if style := _cell_style(cell):
+                yield from [(column, style) for column in columns] * min(height, rows - row)
 
 
 def merged_ranges(file: BinaryIO, sheet: str, progress: Progress) -> list[Range]:
@@ -62,7 +62,7 @@ def without_gaps(file: BinaryIO, progress: Progress) -> BinaryIO:
 
 
 def _renumbered(sheet: bytes, progress: Progress) -> bytes:
-    """Rows and cells have no numbers here, but each says how often it is repeated."""
+    """Shorten the gaps. Rows and cells have no numbers here, but each says how often it is repeated."""
     runs, latest, filled = [], [range(0), range(0)], (set[range](), set[range]())
     for tag in _ROW_OR_CELL.finditer(sheet):
         progress.check()
@@ -71,7 +71,7 @@ def _renumbered(sheet: bytes, progress: Progress) -> bytes:
         if axis == ROW:
             latest[COLUMN] = range(0)
         elif b"value-type" in tag[0]:
-            limits.check_shape(len(latest[ROW]), len(latest[COLUMN]), limits.MOST_SHEET_CELLS)
+            limits.check_shape(len(latest[ROW]), len(latest[COLUMN]), limits.MAX_SHEET_CELLS)
             # The rows of a merged cell are kept too, so that it still ends where it did.
             span = _ROWS_SPANNED.search(tag[0])
             filled[ROW].add(range(latest[ROW].start, latest[ROW].stop + (int(span[1]) - 1 if span else 0)))
@@ -88,7 +88,7 @@ def _renumbered(sheet: bytes, progress: Progress) -> bytes:
 
 
 def with_durations(row: list[Any]) -> list[Any]:
-    """calamine leaves a time of a day or more as it is stored: PT25H00M00S."""
+    """Convert times of a day or more, which calamine leaves as they are stored: PT25H00M00S."""
     for place, cell in enumerate(row):
         if isinstance(cell, str) and (found := _DURATION.fullmatch(cell)):
             hours, minutes, seconds = (float(found[1] + part) for part in found.groups()[1:])
@@ -96,17 +96,17 @@ def with_durations(row: list[Any]) -> list[Any]:
     return row
 
 
-def _look(cell: ElementTree.Element) -> Look | None:
+def _cell_style(cell: ElementTree.Element) -> DisplayStyle | None:
     match cell.get(_OFFICE + "value-type"):
         case "percentage":
             return "percentage"
         case "float" | "currency":  # LibreOffice keeps the truth values of an Excel workbook as numbers
-            return "truth" if cell.get(_TABLE + "formula") in ("of:=TRUE()", "of:=FALSE()") else "number"
+            return "boolean" if cell.get(_TABLE + "formula") in ("of:=TRUE()", "of:=FALSE()") else "number"
     return None
 
 
 def _holds(file: BinaryIO, pattern: re.Pattern[bytes], progress: Progress) -> bool:
-    """Many times quicker than looking at each cell."""
+    """Whether the XML has this pattern. Searching is many times quicker than parsing each cell."""
     with zipfile.ZipFile(file) as archive, archive.open(CONTENT) as stream:
         chunk = b""
         while more := stream.read(BLOCK_BYTES // 8):
@@ -129,7 +129,7 @@ def _rows(file: BinaryIO, sheet: str) -> Iterator[tuple[int, int, list[tuple[ran
                 if is_inside:
                     height = _count(element, "rows-repeated")
                     ends = itertools.accumulate((_count(c, "columns-repeated") for c in element), initial=0)
-                    columns = itertools.pairwise(min(end, limits.MOST_COLUMNS) for end in ends)
+                    columns = itertools.pairwise(min(end, limits.MAX_COLUMNS) for end in ends)
                     yield row, height, list(zip(itertools.starmap(range, columns), element, strict=True))
                     row += height
                 element.clear()

@@ -20,18 +20,18 @@ from explorer.formats.delimited.scanner import Dialect
 from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.table import Request, Table
 from explorer.formats.workbooks import ods, xls, xlsb, xlsx
-from explorer.formats.workbooks.number_formats import Looks, as_shown, column_looks, telling_rows
+from explorer.formats.workbooks.number_formats import CellStyles, as_shown, column_styles, rows_to_inspect
 
 ZIP_MAGIC = b"PK\x03\x04"
 WORKBOOK_MAGICS = (ZIP_MAGIC, b"\xd0\xcf\x11\xe0")
 
 _BLOCK_CELLS = 50_000
 _NOTES = re.compile(r"notes?|read ?me|about|info|cover|contents|instructions|legend", re.IGNORECASE)
-_LOOKS: dict[str, Callable[[BinaryIO, str, int], Looks]] = {
-    "xlsx": xlsx.looks,
-    "xlsb": xlsb.looks,
-    "xls": xls.looks,
-    "ods": ods.looks,
+_STYLE_READERS: dict[str, Callable[[BinaryIO, str, int], CellStyles]] = {
+    "xlsx": xlsx.cell_styles,
+    "xlsb": xlsb.cell_styles,
+    "xls": xls.cell_styles,
+    "ods": ods.cell_styles,
 }
 _WITHOUT_GAPS = {"xlsb": xlsb.without_gaps, "xls": xls.without_gaps, "ods": ods.without_gaps}
 
@@ -42,7 +42,7 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
     try:
         kind = _format(file)
         if kind == "xlsx":
-            file, has_merges = xlsx.survey(file, request.progress)
+            file, has_merges = xlsx.prepare(file, request.progress)
         else:
             file, has_merges = _WITHOUT_GAPS[kind](file, request.progress), kind != "ods"
         file.seek(0)
@@ -52,15 +52,15 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
             sheet = _chosen_sheet(workbook, [sheet.name for sheet in sheets], request.receipt, has_merges)
             if not sheet.height:
                 raise DataError(f"The sheet {cited(sheet.name)} is empty. Choose another (--sheet)")
-            limits.check_shape(sheet.height, sheet.width, limits.MOST_SHEET_CELLS)
+            limits.check_shape(sheet.height, sheet.width, limits.MAX_SHEET_CELLS)
             if kind == "ods":
                 rows: Iterator[list[Any]] = map(ods.with_durations, sheet.iter_rows())
                 merges = ods.merged_ranges(file, sheet.name, request.progress)
             else:
                 rows, merges = iter(sheet.iter_rows()), sheet.merged_cell_ranges if has_merges else []
             rows = _unmerged(rows, sheet, merges, request.receipt)
-            looks = _LOOKS[kind](file, sheet.name, telling_rows(sheet.iter_rows(), sheet.width))
-            rows = _as_shown(rows, sheet, looks, request.receipt)
+            styles = _STYLE_READERS[kind](file, sheet.name, rows_to_inspect(sheet.iter_rows(), sheet.width))
+            rows = _as_shown(rows, sheet, styles, request.receipt)
             blocks = list(itertools.islice(_blocks(sheet, rows, request), 1 if request.start_only else None))
     except calamine.PasswordError:
         raise DataError("The workbook is locked with a password. Save a copy without one") from None
@@ -90,6 +90,7 @@ def _format(file: BinaryIO) -> str:
 
 
 def _chosen_sheet(workbook: Any, names: list[str], receipt: Receipt, has_merges: bool) -> Any:
+    """The sheet that the user named, or else the first that holds a table. Sheets of notes come last."""
     wanted = receipt.options.sheet
     receipt.sheets, receipt.guesses["sheet"] = tuple(names), wanted
     if wanted:
@@ -114,6 +115,7 @@ def _chosen_sheet(workbook: Any, names: list[str], receipt: Receipt, has_merges:
 
 
 def _blocks(sheet: Any, rows: Iterator[list[Any]], request: Request) -> Iterator[bytes]:
+    """The rows as blocks of CSV."""
     decimal = request.receipt.options.given("decimal") or "."
     done = 0
     while batch := list(itertools.islice(rows, max(_BLOCK_CELLS // sheet.width, 100))):
@@ -129,7 +131,7 @@ def _blocks(sheet: Any, rows: Iterator[list[Any]], request: Request) -> Iterator
 def _unmerged(
     rows: Iterator[list[Any]], sheet: Any, merges: Iterable[ods.Range], receipt: Receipt
 ) -> Iterator[list[Any]]:
-    """A cell that is merged down a column holds for each of its rows, but is stored only in the first."""
+    """Copy a cell that is merged down a column into each of its rows. It is stored only in the first."""
     starting = defaultdict(list)
     for (top, left), (bottom, right) in merges:
         if left == right and 0 <= left - sheet.start[1] < sheet.width:
@@ -147,17 +149,20 @@ def _unmerged(
         yield row
 
 
-def _as_shown(rows: Iterator[list[Any]], sheet: Any, cells: Looks, receipt: Receipt) -> Iterator[list[Any]]:
+def _as_shown(
+    rows: Iterator[list[Any]], sheet: Any, cells: CellStyles, receipt: Receipt
+) -> Iterator[list[Any]]:
+    """Scale percentages, and restore booleans, in the columns that are formatted so."""
     try:
-        by_column = column_looks(cells)
+        by_column = column_styles(cells)
     except Exception:  # these readers are stricter than calamine, which has read the values
         receipt.add("The formats of the cells cannot be read, so any 40 % is read as 0.4", warning=True)
         return rows
     left = sheet.start[1]
-    looks = {column - left: look for column, look in by_column.items() if 0 <= column - left < sheet.width}
-    if "percentage" in looks.values():
+    styles = {column - left: style for column, style in by_column.items() if 0 <= column - left < sheet.width}
+    if "percentage" in styles.values():
         receipt.add("Percentages are read as they are shown", example="40 % is 40")
-    return (as_shown(row, looks) for row in rows)
+    return (as_shown(row, styles) for row in rows)
 
 
 def _text(cell: Any, decimal: str) -> str:

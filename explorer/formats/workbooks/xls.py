@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from explorer.core.progress import Progress
 from explorer.formats.workbooks.gaps import COLUMN, ROW, Field, is_sparse, renumber
-from explorer.formats.workbooks.number_formats import Looks, look_of
+from explorer.formats.workbooks.number_formats import CellStyles, display_style
 
 # The records are those of Microsoft's [MS-XLS].
 _BEGIN, _END, _MERGES, _NUMBERS, _UNKNOWN = 0x809, 0x0A, 0xE5, 0xBD, 0xFFFF
@@ -36,6 +36,7 @@ def without_gaps(file: BinaryIO, progress: Progress) -> BinaryIO:
 
 
 def _renumbered(content: bytearray, progress: Progress) -> bytearray:
+    """Shorten the gaps of each sheet. A record is its kind and size, in two bytes each, then its content."""
     end, depth, fields = 0, 0, list[Field]()
     while end + 4 <= len(content):
         progress.check()
@@ -58,7 +59,7 @@ def _renumbered(content: bytearray, progress: Progress) -> bytearray:
     return content
 
 
-def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:
+def cell_styles(file: BinaryIO, sheet: str, rows: int) -> CellStyles:
     import xlrd
 
     file.seek(0)
@@ -70,7 +71,9 @@ def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:
         logfile=io.StringIO(),
         ignore_workbook_corruption=True,
     ) as book:
-        by_style = [look_of(book.format_map[style.format_key].format_str or "") for style in book.xf_list]
+        by_style = [
+            display_style(book.format_map[style.format_key].format_str or "") for style in book.xf_list
+        ]
         # Excel always defines a named style for percentages, which no cell refers to directly.
         if all(by_style[style.xf_index] == "number" for style in book.xf_list if not style.is_style):
             return

@@ -9,7 +9,13 @@ from typing import IO, BinaryIO
 
 from explorer.core.progress import Progress
 from explorer.formats.workbooks.gaps import COLUMN, ROW, Field, is_sparse, renumber, with_parts
-from explorer.formats.workbooks.number_formats import BUILT_IN_FORMATS, Look, Looks, look_of, related_part
+from explorer.formats.workbooks.number_formats import (
+    BUILT_IN_FORMATS,
+    CellStyles,
+    DisplayStyle,
+    display_style,
+    related_part,
+)
 
 WORKBOOK = "xl/workbook.bin"
 
@@ -21,9 +27,9 @@ _BLANK, _EXTENT, _MERGE, _CELLS = 1, 148, 176, (*range(1, 12), 62)
 _CELL_BYTES = 14
 
 
-def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:
+def cell_styles(file: BinaryIO, sheet: str, rows: int) -> CellStyles:
     with zipfile.ZipFile(file) as archive:
-        by_style = _style_looks(archive) if _STYLES in archive.namelist() else []
+        by_style = _display_styles(archive) if _STYLES in archive.namelist() else []
         if "percentage" not in by_style:
             return
         for kind, content in _records(archive, _sheet_part(archive, sheet)):
@@ -50,6 +56,7 @@ def without_gaps(file: BinaryIO, progress: Progress) -> BinaryIO:
 
 
 def _fields(stream: BinaryIO, progress: Progress) -> Iterator[Field]:
+    """Where the sheet holds the numbers of rows and columns."""
     while (kind := _varying_integer(stream)) is not None:
         size = _varying_integer(stream) or 0
         start = stream.seek(size, io.SEEK_CUR) - size
@@ -62,15 +69,15 @@ def _fields(stream: BinaryIO, progress: Progress) -> Iterator[Field]:
             yield from (Field(start + 4 * n, axis, 0) for n, axis in enumerate((ROW, ROW, COLUMN, COLUMN)))
 
 
-def _style_looks(archive: zipfile.ZipFile) -> list[Look]:
-    formats, found = dict(BUILT_IN_FORMATS), list[Look]()
+def _display_styles(archive: zipfile.ZipFile) -> list[DisplayStyle]:
+    formats, found = dict(BUILT_IN_FORMATS), list[DisplayStyle]()
     for kind, content in _records(archive, _STYLES):
         if kind == _FORMAT:
             formats[_integer(content[:2])] = next(_texts(content[2:]))
         elif kind == _CELL_STYLES_BEGIN:  # the styles before these are the named ones
             found.clear()
         elif kind == _STYLE:
-            found.append(look_of(formats.get(_integer(content[2:4]), "")))
+            found.append(display_style(formats.get(_integer(content[2:4]), "")))
     return found
 
 
@@ -86,7 +93,7 @@ def _records(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[int, bytes]]
 
 
 def _varying_integer(stream: IO[bytes]) -> int | None:
-    """Seven bits a byte, while the eighth is set. None at the end of the stream."""
+    """Read an integer of seven bits a byte, where the eighth says that more follow. None at the end."""
     number = 0
     for shift in itertools.count(0, 7):
         if not (byte := stream.read(1)):
@@ -98,7 +105,7 @@ def _varying_integer(stream: IO[bytes]) -> int | None:
 
 
 def _texts(content: bytes) -> Iterator[str]:
-    """Each has its length before it."""
+    """The UTF-16 texts of a record. Each has its length before it."""
     while content:
         end = 4 + 2 * _integer(content[:4])
         yield content[4:end].decode("utf-16-le")

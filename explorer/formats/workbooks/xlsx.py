@@ -9,7 +9,13 @@ from explorer.core.progress import Progress
 from explorer.formats import limits
 from explorer.formats.encoding import BLOCK_BYTES
 from explorer.formats.workbooks.gaps import COLUMN, ROW, Renumbering, is_sparse, with_parts
-from explorer.formats.workbooks.number_formats import BUILT_IN_FORMATS, Look, Looks, look_of, related_part
+from explorer.formats.workbooks.number_formats import (
+    BUILT_IN_FORMATS,
+    CellStyles,
+    DisplayStyle,
+    display_style,
+    related_part,
+)
 
 _WORKBOOK, _STYLES = "xl/workbook.xml", "xl/styles.xml"
 _MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})\d+:\1\d')
@@ -19,9 +25,9 @@ _CELL_WITHOUT_ADDRESS = re.compile(rb'<(?:\w+:)?c(?=[ >])(?![^>]*\br=")')
 _ADDRESS = re.compile(rb"([A-Z]*)(\d+)")
 
 
-def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:
+def cell_styles(file: BinaryIO, sheet: str, rows: int) -> CellStyles:
     with zipfile.ZipFile(file) as archive:
-        by_style = _style_looks(archive) if _STYLES in archive.namelist() else []
+        by_style = _display_styles(archive) if _STYLES in archive.namelist() else []
         if "percentage" not in by_style:
             return
         with archive.open(_sheet_part(archive, sheet)) as stream:
@@ -38,12 +44,13 @@ def looks(file: BinaryIO, sheet: str, rows: int) -> Looks:
                 row.clear()
 
 
-def _style_looks(archive: zipfile.ZipFile) -> list[Look]:
+def _display_styles(archive: zipfile.ZipFile) -> list[DisplayStyle]:
+    """The display style for each of the workbook's cell formats."""
     styles = ElementTree.fromstring(archive.read(_STYLES))
     own = styles.iterfind("{*}numFmts/{*}numFmt")
     formats = BUILT_IN_FORMATS | {int(found.attrib["numFmtId"]): found.get("formatCode", "") for found in own}
     numbers = (int(style.get("numFmtId", 0)) for style in styles.iterfind("{*}cellXfs/{*}xf"))
-    return [look_of(formats.get(number, "")) for number in numbers]
+    return [display_style(formats.get(number, "")) for number in numbers]
 
 
 def _sheet_part(archive: zipfile.ZipFile, sheet: str) -> str:
@@ -53,8 +60,11 @@ def _sheet_part(archive: zipfile.ZipFile, sheet: str) -> str:
     return related_part(archive, _WORKBOOK, relation)
 
 
-def survey(file: BinaryIO, progress: Progress) -> tuple[BinaryIO, bool]:
-    """The workbook without long gaps, and whether cells are merged down a column (slow to look up)."""
+def prepare(file: BinaryIO, progress: Progress) -> tuple[BinaryIO, bool]:
+    """Return the workbook without long gaps, and whether it has cells merged down a column.
+
+    calamine is slow to look for merged cells, so it is asked only if there are some.
+    """
     has_merges, parts = False, {}
     with zipfile.ZipFile(file) as archive:
         for name in archive.namelist():
@@ -73,18 +83,20 @@ def survey(file: BinaryIO, progress: Progress) -> tuple[BinaryIO, bool]:
                         rows.update(max(int(number) - 1, 0) for number in set(numbers))
                         columns.update(map(_column_number, set(letters)))
                         count += len(cells)
-                        limits.check_shape(len(rows), len(columns), limits.MOST_SHEET_CELLS)
+                        limits.check_shape(len(rows), len(columns), limits.MAX_SHEET_CELLS)
             height, width = max(rows, default=0) + 1, max(columns, default=0) + 1
-            if is_sparse(height, width, count) or height * width > limits.MOST_SHEET_CELLS:
+            if is_sparse(height, width, count) or height * width > limits.MAX_SHEET_CELLS:
                 sheet = archive.read(name)
                 if _CELL_WITHOUT_ADDRESS.search(sheet):  # we do not know which columns such cells fill
-                    limits.check_shape(height, width, limits.MOST_SHEET_CELLS)
+                    limits.check_shape(height, width, limits.MAX_SHEET_CELLS)
                 else:
                     parts[name] = _renumbered(sheet, Renumbering(rows, columns))
     return with_parts(file, parts), has_merges
 
 
 def _renumbered(sheet: bytes, moved: Renumbering) -> bytes:
+    """The sheet's XML with every cell address moved."""
+
     def address(found: re.Match[bytes]) -> bytes:
         column = _column_letters(moved(COLUMN, _column_number(found[1]))) if found[1] else ""
         return f"{column}{moved(ROW, int(found[2]) - 1) + 1}".encode()
@@ -93,7 +105,7 @@ def _renumbered(sheet: bytes, moved: Renumbering) -> bytes:
 
 
 def _column_number(letters: bytes) -> int:
-    """From 0."""
+    """A is 0, B is 1, and AA is 26."""
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters))) - 1
 
 

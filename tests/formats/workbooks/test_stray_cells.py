@@ -2,7 +2,7 @@ import pytest
 
 from explorer.formats.workbooks import sheets
 from tests.formats.support import contents, note
-from tests.formats.workbook_formats import Shown, Tall, open_document, xls, xlsb, xlsx
+from tests.formats.workbooks.workbook_formats import Shown, Tall, open_document, xls, xlsb, xlsx
 
 TABLE = [["x", "share", "sort"], [1.5, Shown(0.4, "0%"), Tall("a", 2)], [2.5, Shown(0.5, "0%")]]
 TABLE += [[3.5, Shown(0.6, "0%"), "b"], [4.5, None, "b"]]

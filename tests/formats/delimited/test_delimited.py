@@ -283,11 +283,11 @@ def test_a_preview_reads_only_the_start(tmp_path, small_blocks):
 
 
 def test_too_much_data_is_refused(opened, monkeypatch, small_blocks):
-    monkeypatch.setattr(limits, "MOST_ROWS", 2)
+    monkeypatch.setattr(limits, "MAX_ROWS", 2)
     with pytest.raises(DataError, match="too large: 3 rows"):
         opened(PLAIN)
-    monkeypatch.setattr(limits, "MOST_ROWS", 10**6)
-    monkeypatch.setattr(limits, "MOST_BYTES", 10_000)
+    monkeypatch.setattr(limits, "MAX_ROWS", 10**6)
+    monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
     with pytest.raises(DataError, match="too large: it holds"):
         opened(gzip.compress(b"1,2\n" * 100_000))
 

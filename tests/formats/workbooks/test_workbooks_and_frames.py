@@ -11,7 +11,7 @@ import pytest
 from explorer.core.errors import DataError
 from explorer.formats.frames import from_pandas
 from tests.formats.support import contents, note
-from tests.formats.workbook_formats import Shown, Tall, ods, open_document, xls, xlsb, xlsx, zipped
+from tests.formats.workbooks.workbook_formats import Shown, Tall, ods, open_document, xls, xlsb, xlsx, zipped
 from tests.support import sample
 
 FIRINGS = [

@@ -1,0 +1,87 @@
+"""What is done to a table of any format once it is read: the user's choices of types and labels."""
+
+import dataclasses
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.data.conform import as_labels, recode
+from explorer.data.dataset import Dataset
+from explorer.data.parsing.numerals import parse_numbers
+from explorer.data.schema import Attribute, Schema
+from explorer.formats.inference.column_types import Column, TextColumn
+from explorer.formats.inference.conventions import Conventions
+from explorer.formats.inference.positions import trained_names
+from explorer.formats.inference.training_format import with_spelling
+from explorer.formats.inference.warnings import similar_labels, warn_about_column
+from explorer.formats.relabel import relabel
+from explorer.formats.table import Request, Table, chosen_kind, keep_columns
+
+
+def retype(table: Table, request: Request) -> None:
+    """Change the types that a file declares where the user, or the training data, says otherwise."""
+    names = [attribute.name for attribute in table.attributes]
+    if request.like:
+        sample = [
+            [*map(a.text, column[:20])] for a, column in zip(table.attributes, table.values, strict=True)
+        ]
+        names = trained_names(names, True, sample, len(names), request)
+        table.attributes = [
+            dataclasses.replace(a, name=n) for a, n in zip(table.attributes, names, strict=True)
+        ]
+    choices = request.choices(names)
+    missing = set(request.receipt.options.missing)
+    for place, attribute in enumerate(table.attributes if choices or missing or request.like else ()):
+        kind, trained = chosen_kind(choices.get(place)), request.trained(attribute.name)
+        if not kind and not missing.isdisjoint(attribute.labels):
+            kind = attribute.kind
+        elif (kind or (trained.kind if trained and trained.is_numeric else None)) in (None, attribute.kind):
+            continue
+        labels, codes = as_labels(table.values[place], attribute)
+        if np.isnan(codes).any():
+            labels = labels if "" in labels else (*labels, "")
+            codes = np.nan_to_num(codes, nan=labels.index(""))
+        column = TextColumn(attribute.name, labels, codes.astype(np.int32), request, Conventions())
+        retyped, table.values[place] = column.typed(kind, trained)
+        table.attributes[place] = dataclasses.replace(retyped, weight=attribute.weight)
+    keep_columns(
+        table, [place for place in range(len(table.attributes)) if choices.get(place) != "leave_out"]
+    )
+
+
+def build_dataset(table: Table, request: Request, name: str) -> Dataset:
+    """The last step of every reading: apply the options on labels and missing numbers, and add warnings."""
+    receipt, options = request.receipt, request.receipt.options
+    relabel(table, options.relabel)
+    left_out = set(options.leave_out)
+    names = [attribute.name for attribute in table.attributes]
+    merged = request.positions(names, [name for name in options.merge_labels if name not in left_out])
+    for place in merged:
+        table.attributes[place], table.values[place] = _merge_labels(
+            table.attributes[place], table.values[place]
+        )
+    missing_numbers = parse_numbers(options.missing).values
+    for place, attribute in enumerate(table.attributes if len(missing_numbers) else ()):
+        request.progress.check()
+        if attribute.kind == "numeric":
+            table.values[place, np.isin(table.values[place], missing_numbers)] = np.nan
+    for place, attribute in enumerate(table.attributes if request.like is None else ()):
+        request.progress.check()
+        warn_about_column(attribute, table.values[place], place, len(names), receipt)
+    if not table.values.shape[1]:
+        receipt.add("There are columns, but no rows", warning=True)
+    schema = Schema.with_last_as_class(tuple(table.attributes))
+    schema = with_spelling(schema, options, receipt.guesses, table.skipped)
+    return Dataset.build(schema, table.values, table.weights, name=name)
+
+
+def _merge_labels(attribute: Attribute, column: Floats) -> Column:
+    """Each group of similar labels becomes its most common member."""
+    if attribute.is_numeric:
+        return attribute, column
+    counts = np.bincount(column[~np.isnan(column)].astype(np.intp), minlength=len(attribute.labels))
+    new_codes, labels = np.empty(len(attribute.labels)), []
+    for code, group in enumerate(similar_labels(attribute)):
+        new_codes[group] = code
+        labels.append(attribute.labels[max(group, key=counts.__getitem__)])
+    return dataclasses.replace(attribute, labels=tuple(labels)), recode(column, new_codes)
