@@ -43,8 +43,7 @@ def read_arff(blocks: Iterator[bytes], request: Request) -> Table:
     decoder, is_large = RowDecoder(header), sum(map(len, texts)) > LARGE_FILE_BYTES
     parts = request.progress.split(len(texts))
 
-    def decode(index: int) -> Strings:
-        parts[index].report(1)
+    def decode_block(index: int) -> Strings:
         out = values[:, block_rows[index]]
         if is_large:
             with contextlib.suppress(ValueError):
@@ -54,7 +53,12 @@ def read_arff(blocks: Iterator[bytes], request: Request) -> Table:
         out[:-1, :count], out[-1, :count], out[:, count:] = rows.values, rows.weights, np.nan
         return rows.strings
 
-    strings = parallel_map(decode, range(len(texts)))
+    def decode_and_report(index: int) -> Strings:
+        strings = decode_block(index)
+        parts[index].report(1)
+        return strings
+
+    strings = parallel_map(decode_and_report, range(len(texts)))
     for place, attribute in enumerate(attributes):
         if attribute.kind == "string":
             request.progress.check()
