@@ -1,4 +1,8 @@
-"""CART: classification and regression trees."""
+"""CART: classification and regression trees.
+
+It grows a binary tree by the Gini index or squared error, and then prunes it by cost-complexity
+(`pruning/cost_complexity.py`). Cross-validation chooses how far.
+"""
 
 from __future__ import annotations
 
@@ -22,11 +26,21 @@ from explorer.data.schema import Schema
 from explorer.learners.base import Learner, Model, Stage, Stages
 from explorer.learners.sections import Section
 from explorer.learners.trees.builder.grower import Grower, depth_parameter, extreme_class
-from explorer.learners.trees.criteria.scoring import CART as CART_METHOD
-from explorer.learners.trees.criteria.scoring import ROUNDING, UNLIMITED, Rules
+from explorer.learners.trees.criteria.gini import GINI_INDEX
+from explorer.learners.trees.criteria.scoring import ROUNDING
+from explorer.learners.trees.criteria.squared_error import SQUARED_ERROR
+from explorer.learners.trees.growth_params import (
+    SURROGATE_SPLITS,
+    UNLIMITED,
+    GrowthParams,
+    MissingValues,
+    SplitKinds,
+    Stopping,
+)
 from explorer.learners.trees.pruning.cost_complexity import PruningSequence
 from explorer.learners.trees.splitters.columns import ranks_of
 from explorer.learners.trees.structure.model import TreeModel, Unpruned, survivors
+from explorer.learners.trees.structure.nodes import AT_MOST, SUBSET
 from explorer.learners.trees.structure.tree import Tree, spread_out
 from explorer.learners.trees.text.cart_working import importance_table, sequence_sections, surrogate_table
 from explorer.learners.trees.text.conditions import number_words
@@ -34,7 +48,7 @@ from explorer.learners.trees.text.split_explanation import why_this_test
 from explorer.learners.trees.text.thresholds import with_printed_thresholds
 
 _PRUNED = When(lambda cart: not cart.unpruned, "The tree is not pruned")
-_LEAST_COST_SHARE = 1e-6
+_MIN_COST_SHARE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -49,7 +63,7 @@ class CART(Learner):
         1,
         "minNumObj",
         "-M",
-        "Fewest rows a leaf",
+        "Minimum rows per leaf",
         "A test must send at least this many rows each way.",
         low=1,
         slider=(1, 100),
@@ -72,7 +86,7 @@ class CART(Learner):
         2,
         "minSplit",
         "-min-split",
-        "Fewest rows to split",
+        "Minimum rows to split",
         "A node with fewer rows is a leaf.",
         low=2,
         slider=(2, 100),
@@ -82,7 +96,7 @@ class CART(Learner):
         5,
         "numSurrogates",
         "-surrogates",
-        "Surrogates a split",
+        "Surrogates per split",
         "How many stand-in tests are kept for rows that lack a value. They also count towards importance.",
         low=0,
         high=10_000,
@@ -150,26 +164,30 @@ class CART(Learner):
         return PrunedCartModel(data.schema, tree, self, grown, origin, sequence, errors, spreads, int(best))
 
     def grower(self, data: Dataset, progress: Progress) -> Grower:
-        rules = Rules(
-            CART_METHOD,
-            squares=True,
-            leaf_rows=self.min_rows,
-            split_rows=max(self.min_split, min(2 * self.min_rows, UNLIMITED)),
-            depth=self.depth or UNLIMITED,
+        params = GrowthParams(
+            SQUARED_ERROR if data.schema.class_attribute.is_numeric else GINI_INDEX,
+            SplitKinds(numeric=AT_MOST, nominal=SUBSET),
+            MissingValues(SURROGATE_SPLITS, max_surrogates=self.surrogates),
+            Stopping(
+                max_depth=self.depth or UNLIMITED,
+                min_split_rows=max(self.min_split, min(2 * self.min_rows, UNLIMITED)),
+                min_leaf_rows=self.min_rows,
+                needs_gain=False,  # a test with no gain may prepare for a later one that has some
+            ),
         )
-        return Grower(data, ranks_of(data, progress), rules, self._class_factors(data), self.surrogates)
+        return Grower(data, ranks_of(data, progress), params, self._class_factors(data))
 
     def _class_factors(self, data: Dataset) -> Floats | None:
         """Breiman's altered priors: a class weighs in proportion to the cost of misclassifying it."""
         costs = self.cost_matrix(data.schema)
-        stakes = (costs - costs.min(axis=1, keepdims=True, initial=np.inf)).sum(axis=1)
-        if not stakes.any():
+        class_costs = (costs - costs.min(axis=1, keepdims=True, initial=np.inf)).sum(axis=1)
+        if not class_costs.any():
             return None
-        stakes = np.maximum(stakes, _LEAST_COST_SHARE * stakes.max())
-        return stakes / np.average(stakes, weights=data.class_weights())
+        class_costs = np.maximum(class_costs, _MIN_COST_SHARE * class_costs.max())
+        return class_costs / np.average(class_costs, weights=data.class_weights())
 
     def _grown(self, grower: Grower, progress: Progress) -> tuple[Tree, Floats]:
-        """The whole tree, and what each node would lose as a leaf."""
+        """The unpruned tree, and each node's risk: its errors or their cost, if it were a leaf."""
         tree = grower.grow(progress).tree
         progress.report(1)
         costs = self.cost_matrix(grower.data.schema)
@@ -188,17 +206,12 @@ class CART(Learner):
         if len(data) < 2:
             return sequence.risks, np.zeros(1)
         folds = cross_validation_folds(data, min(self.folds, len(data)), self.seed, progress)
-        parts, costs, prices = (
-            progress.split(len(folds)),
-            self.cost_matrix(data.schema),
-            sequence.typical_prices(),
-        )
-        grower = self.grower(data, progress)
-        columns = grower.ranks.columns
-        if not (
-            columns["has_missing"].any() or columns["label_count"].any()
-        ):  # then every test can place every row
-            grower = dataclasses.replace(grower, most_surrogates=0)
+        parts, prices = progress.split(len(folds)), sequence.typical_prices()
+        grower, costs = self.grower(data, progress), self.cost_matrix(data.schema)
+        if not (grower.ranks.summary.has_missing or grower.ranks.summary.max_labels):
+            # Every test can place every row, so the folds need no surrogates.
+            params = grower.params._replace(missing=MissingValues(SURROGATE_SPLITS, max_surrogates=0))
+            grower = dataclasses.replace(grower, params=params)
 
         def losses(index: int) -> Floats:
             fold, part = folds[index], parts[index]
@@ -226,12 +239,12 @@ class CartModel(TreeModel, tag="CartModel"):
         return self.costs
 
     def importance(self) -> Floats:
-        """For each attribute, the gain of its tests, plus that of the tests that it can stand in for."""
+        """For each attribute, the gain of its tests, plus part of the gain where it is a surrogate."""
         splits = self.tree.nodes[self.tree.branch_count > 0]
         owners, places = spread_out(splits["surrogate_start"], splits["surrogate_end"])
-        stand_ins, count = self.tree.routes.surrogates[places], len(self.schema.attributes)
-        credit = splits["gain"][owners] * stand_ins["adjusted_agreement"]
-        credited = np.concatenate([splits["attribute"], stand_ins["attribute"]])
+        surrogates, count = self.tree.routes.surrogates[places], len(self.schema.attributes)
+        credit = splits["gain"][owners] * surrogates["adjusted_agreement"]
+        credited = np.concatenate([splits["attribute"], surrogates["attribute"]])
         return np.bincount(credited, np.concatenate([splits["gain"], credit]), count).astype(np.float64)
 
     def why(self, node: int, data: Dataset, progress: Progress) -> list[Section]:

@@ -1,4 +1,4 @@
-"""Id3: the plain top-down tree, by information gain."""
+"""Id3: the plain top-down tree, by information gain, with no pruning."""
 
 from dataclasses import dataclass
 
@@ -9,10 +9,17 @@ from explorer.data.dataset import Dataset
 from explorer.learners.base import Learner, Model
 from explorer.learners.sections import Section
 from explorer.learners.trees.builder.grower import Grower
-from explorer.learners.trees.criteria.scoring import ID3, Rules
+from explorer.learners.trees.criteria.entropy import INFORMATION_GAIN
+from explorer.learners.trees.growth_params import (
+    FRACTIONAL_ROWS,
+    GrowthParams,
+    MissingValues,
+    SplitKinds,
+    Stopping,
+)
 from explorer.learners.trees.splitters.columns import ranks_of
 from explorer.learners.trees.structure.model import TreeModel
-from explorer.learners.trees.structure.nodes import NO_NODE
+from explorer.learners.trees.structure.nodes import EACH_LABEL, NO_NODE
 from explorer.learners.trees.text.split_explanation import why_this_test
 
 
@@ -43,9 +50,15 @@ class Id3(Learner):
 
 
 def _grower(data: Dataset, progress: Progress) -> Grower:
-    # Whole rows always weigh this much, but fractions of rows with missing values could be split for ever.
+    # Two whole rows always weigh this much. The limit stops fractions of rows from being split for ever.
     two_rows = 2 * float(data.weights[data.weights > 0].min())
-    return Grower(data, ranks_of(data, progress), Rules(ID3, split_weight=two_rows))
+    params = GrowthParams(
+        INFORMATION_GAIN,
+        SplitKinds(nominal=EACH_LABEL),
+        MissingValues(FRACTIONAL_ROWS),
+        Stopping(min_split_weight=two_rows),
+    )
+    return Grower(data, ranks_of(data, progress), params)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,8 @@
-"""J48: Weka's version of C4.5."""
+"""J48: Weka's version of C4.5.
+
+It grows a tree by gain ratio (`criteria/gain_ratio.py`), and then prunes it by pessimistic error estimates
+(`pruning/pessimistic.py`) or on held-out rows (`pruning/reduced_error.py`).
+"""
 
 from __future__ import annotations
 
@@ -9,11 +13,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from explorer.core.arrays import Bools, Floats, Ints, Longs
+from explorer.core.arrays import Floats, Ints
 from explorer.core.entropy import EPSILON
 from explorer.core.errors import OptionError
-from explorer.core.jit.decorator import kernel
-from explorer.core.jit.records import Records
 from explorer.core.parameters import When, parameter, seed_parameter
 from explorer.core.progress import Progress
 from explorer.core.random import generator
@@ -25,21 +27,30 @@ from explorer.learners.base import Learner, Model
 from explorer.learners.fit_cache import MOST_BYTES, CacheSlot
 from explorer.learners.sections import Section
 from explorer.learners.trees.builder.grower import Grower, Grown
-from explorer.learners.trees.criteria.scoring import C45, Rules
+from explorer.learners.trees.criteria.gain_ratio import GAIN_RATIO
+from explorer.learners.trees.growth_params import (
+    FRACTIONAL_ROWS,
+    GrowthParams,
+    MissingValues,
+    SplitKinds,
+    Stopping,
+)
 from explorer.learners.trees.pruning.pessimistic import collapse, prune, reduced_error_leaves
 from explorer.learners.trees.splitters.columns import COLUMN, Ranks, ranks_of
 from explorer.learners.trees.structure.model import TreeModel, Unpruned, survivors
-from explorer.learners.trees.structure.nodes import AT_MOST, ROW
+from explorer.learners.trees.structure.nodes import AT_MOST, EACH_LABEL, ONE_LABEL, ROW
 from explorer.learners.trees.structure.tree import Cut, Tree
 from explorer.learners.trees.text.split_explanation import why_this_test
 from explorer.learners.trees.text.thresholds import level_counts_of, with_printed_thresholds
 
-_LEAST_GAP = 1e-5
-"""Well within what `ranks` counts as close."""
+_MIN_GAP = 1e-5
+"""Weka never cuts between closer values. It must stay below `columns.CLOSE`."""
 _GAPS_IN_RANGE = 1000
+"""The gap is at most this part of an attribute's range, so that tiny values can still be cut."""
 _MANY_VALUES = 0.3
-_TREES_A_RUN = 11
-"""Keeping some of a cross-validation's trees is no use, since each would push out the next that is wanted."""
+"""An attribute with this many labels per row is left out of the average gain."""
+_TREES_PER_RUN = 11
+"""A tree is cached only if all of a cross-validation's trees fit. Otherwise each would push out the next."""
 _BYTES_OF_OBJECTS = 4000
 
 _PRUNED = When(lambda j48: not j48.unpruned, "The tree is not pruned")
@@ -57,7 +68,6 @@ class J48(Learner):
     title = "Decision tree"
     summary = "Grows a tree by gain ratio, then prunes the branches that are likely to be noise (C4.5)."
     harmless_options: ClassVar = {"-L": 0}
-    fewest_values_shared = 10_000
 
     confidence: float = parameter(
         0.25,
@@ -77,7 +87,7 @@ class J48(Learner):
         2,
         "minNumObj",
         "-M",
-        "Fewest rows a leaf",
+        "Minimum rows per leaf",
         "A test must send at least this weight of rows down two of its branches.",
         low=0,
         slider=(1, 100),
@@ -99,14 +109,14 @@ class J48(Learner):
         "subtreeRaising",
         "-S",
         "Subtree raising",
-        "When pruning, let a node's heaviest branch take its place.",
+        "When pruning, let a node's heaviest branch take its slot.",
         applies=_PESSIMISTIC,
     )
     mdl: bool = parameter(
         True,
         "useMDLcorrection",
         "-J",
-        "Charge for thresholds",
+        "Penalise thresholds",
         "Lower a numeric attribute's gain by the bits needed to say which of its cuts was chosen.",
     )
     binary: bool = parameter(
@@ -159,7 +169,7 @@ class J48(Learner):
         return None
 
     def training_rows(self, data: Dataset) -> Dataset:
-        """Rows without a class still give thresholds their values."""
+        """Rows without a class are kept, because a threshold may take its value from one."""
         return data
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
@@ -170,46 +180,47 @@ class J48(Learner):
             held_out = data.with_known_class().take(self._held_out_fold(data).test())
             tree, origin = grown.tree.cut(reduced_error_leaves(grown.tree, held_out, pruning))
         else:
-            tree, origin = self._shrunk(grown, data, pruning)
+            tree, origin = self._pruned(grown, data, pruning)
         return J48Model(data.schema, tree.printed_as(grown.tree, origin), self, grown.tree, origin)
 
     def _grown(self, data: Dataset, progress: Progress) -> Grown:
-        """The last tree for these rows serves again if only the pruning has changed."""
+        """The unpruned tree. It is cached, so that a change to the pruning options does not grow it again."""
         held_out = (self.folds, self.seed) if self.reduced_error else None
         weights = hashlib.sha256(data.weights.data).digest()
-        causes = (data.schema, weights, self.min_rows, self.mdl, self.binary, self.midpoints, held_out)
-        place = CacheSlot(data, J48)
-        if (kept := place.get()) and kept[0] == causes:
-            return kept[1]
+        key = (data.schema, weights, self.min_rows, self.mdl, self.binary, self.midpoints, held_out)
+        slot = CacheSlot(data, J48)
+        if (cached := slot.get()) and cached[0] == key:
+            return cached[1]
         grower = self.grower(data, progress)
         tree, rows, sizes = grower.grow(progress)
         if not self.midpoints:
             _use_actual_values(tree, grower.ranks, data)
         grown = Grown(with_printed_thresholds(tree, grower.ranks), rows, sizes)
         size = _BYTES_OF_OBJECTS + sum(table.nbytes for table in (tree.nodes, tree.cells, rows, sizes))
-        if size * _TREES_A_RUN <= MOST_BYTES:
-            place.put((causes, grown), size)
+        if size * _TREES_PER_RUN <= MOST_BYTES:
+            slot.put((key, grown), size)
         return grown
 
+    def growth_params(self) -> GrowthParams:
+        return GrowthParams(
+            GAIN_RATIO._replace(penalises_thresholds=self.mdl),
+            SplitKinds(numeric=AT_MOST, nominal=ONE_LABEL if self.binary else EACH_LABEL, c45_cuts=True),
+            MissingValues(FRACTIONAL_ROWS),
+            Stopping(min_leaf_weight=float(self.min_rows), min_split_weight=2.0 * self.min_rows),
+        )
+
     def grower(self, data: Dataset, progress: Progress) -> Grower:
-        ranks = ranks_of(data, progress)
-        columns = ranks.columns.view(np.uint8).copy().view(COLUMN)
-        _set_least_gaps(columns, data.store.dense(), data.rows)
-        many_valued = _MANY_VALUES * len(data) - columns["label_count"] <= EPSILON
-        if not many_valued.all():
-            columns["many_valued"] = many_valued
-        least = float(self.min_rows)
-        rules = Rules(C45, one_label=self.binary, leaf_weight=least, split_weight=2 * least, mdl=self.mdl)
+        ranks = _with_c45_limits(ranks_of(data, progress), data)
         if self.reduced_error:
             data = data.with_known_class().take(self._held_out_fold(data).training())
-        return Grower(data, ranks._replace(columns=columns), rules)
+        return Grower(data, ranks, self.growth_params())
 
     def _held_out_fold(self, data: Dataset) -> Fold:
         known = data.with_known_class()
         last = deal(known, np.arange(len(known), dtype=np.int32), self.folds, generator(self.seed))[-1]
         return Fold(last.arrangement, last.start, last.end, generator(self.seed))
 
-    def _shrunk(self, grown: Grown, data: Dataset, progress: Progress) -> Cut:
+    def _pruned(self, grown: Grown, data: Dataset, progress: Progress) -> Cut:
         grown, origin = (
             collapse(grown) if self.collapses else (grown, np.arange(len(grown.tree), dtype=np.int32))
         )
@@ -224,45 +235,31 @@ class J48(Learner):
         return Cut(tree, origin[places])
 
 
-@kernel(allocates=False)
-def _set_least_gaps(columns: Records, values: Floats, rows: Ints) -> None:
-    """Weka never cuts between values within 1e-5. So as to see tiny values, we scale that to small ranges."""
-    for column in columns:
-        if column.crowd:
-            own, low, high = values[column.attribute], np.inf, -np.inf
-            for row in rows:
-                value = own[np.uint32(row)]
-                low, high = value if value < low else low, value if value > high else high
-            column.least_gap = min(_LEAST_GAP, (high - low) / _GAPS_IN_RANGE) if high > low else 0.0
+def _with_c45_limits(ranks: Ranks, data: Dataset) -> Ranks:
+    """Set each column's `min_gap` and `many_valued`, which depend on the training rows."""
+    columns = ranks.columns.view(np.uint8).copy().view(COLUMN)
+    for index in np.flatnonzero(columns["close_span"]):
+        values = data.column(columns["attribute"][index])
+        low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        columns["min_gap"][index] = min(_MIN_GAP, (high - low) / _GAPS_IN_RANGE) if high > low else 0.0
+    many_valued = _MANY_VALUES * len(data) - columns["label_count"] <= EPSILON
+    if not many_valued.all():
+        columns["many_valued"] = many_valued
+    return ranks._replace(columns=columns)
 
 
 def _use_actual_values(tree: Tree, ranks: Ranks, data: Dataset) -> None:
     """Lower each threshold to the nearest value in the training data."""
-    attribute_count, row_count = ranks.ranks.shape
-    present = np.zeros((0 if data.is_whole else attribute_count, row_count + 1), bool)
-    _lower_thresholds(tree.nodes, ranks.ranks, ranks.levels, level_counts_of(ranks), data.rows, present)
-
-
-@kernel(allocates=False)
-def _lower_thresholds(
-    nodes: Records, ranks: Ints, levels: Floats, level_counts: Longs, rows: Ints, present: Bools
-) -> None:
-    """`present` is for the ranks that the rows have, and then for whether it says so yet. Empty means all."""
-    for node in nodes:
-        if node.kind != AT_MOST:
-            continue
-        own, low, span = levels[node.attribute], 0, level_counts[node.attribute]
-        while span > 1:
-            low += (own[np.uint32(low + span // 2)] <= node.threshold) * (span // 2)
-            span -= span // 2
-        if len(present):
-            own_ranks, seen = ranks[node.attribute], present[node.attribute]
-            for row in rows[: 0 if seen[-1] else len(rows)]:
-                seen[np.uint32(own_ranks[np.uint32(row)])] = True
-            seen[-1] = True
-            while not seen[low]:
-                low -= 1
-        node.threshold = own[low]
+    cuts, thresholds = np.flatnonzero(tree.kind == AT_MOST), tree.nodes["threshold"]
+    attributes, level_counts = tree.attribute[cuts], level_counts_of(ranks)
+    for attribute in np.unique(attributes):
+        values = ranks.levels[attribute, : level_counts[attribute]]
+        if not data.is_whole:
+            is_present = np.zeros(len(values) + 1, bool)
+            is_present[ranks.ranks[attribute].take(data.rows)] = True
+            values = values.compress(is_present[:-1])
+        nodes = cuts[attributes == attribute]
+        thresholds[nodes] = values[values.searchsorted(thresholds[nodes], side="right") - 1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -281,7 +278,7 @@ class J48Model(TreeModel, tag="J48Model"):
         return float(self.learner.laplace)
 
     def decide(self, distribution: Floats) -> Ints:
-        """The first class that no later one beats by more than rounding could."""
+        """The most probable class. Of classes that differ only by rounding, the first wins."""
         best = super().decide(distribution)
         if self.costs is not None:
             return best
@@ -294,7 +291,7 @@ class J48Model(TreeModel, tag="J48Model"):
         return dataclasses.replace(self, tree=tree, grown=tree, origin=np.arange(len(tree), dtype=np.int32))
 
     def before_pruning(self, data: Dataset, progress: Progress) -> Unpruned | None:
-        """The tree that -U gives. Collapsing is no part of pruning, since it is done even then."""
+        """The tree that -U gives. It is collapsed, because -U collapses too."""
         learner, tree, origin = self.learner, self.grown, np.arange(len(self.grown), dtype=np.int32)
         if not learner.reduced_error:
             learner = J48.from_form(learner.values() | {"unpruned": True})

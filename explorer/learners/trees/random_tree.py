@@ -15,19 +15,29 @@ from explorer.learners.base import Learner, Model
 from explorer.learners.sections import Section
 from explorer.learners.trees.builder.depth_first import child_seed
 from explorer.learners.trees.builder.grower import Grower, class_variance, depth_parameter, extreme_class
-from explorer.learners.trees.criteria.scoring import RANDOM, UNLIMITED, Rules
+from explorer.learners.trees.criteria.entropy import INFORMATION_GAIN
+from explorer.learners.trees.criteria.squared_error import SQUARED_ERROR
+from explorer.learners.trees.growth_params import (
+    FRACTIONAL_ROWS,
+    UNLIMITED,
+    GrowthParams,
+    MissingValues,
+    SplitKinds,
+    Stopping,
+)
 from explorer.learners.trees.splitters.columns import ranks_of
 from explorer.learners.trees.structure.model import TreeModel
-from explorer.learners.trees.structure.nodes import NO_NODE, NODE
+from explorer.learners.trees.structure.nodes import BELOW, EACH_LABEL, NO_NODE, NODE
 from explorer.learners.trees.structure.tree import Tree, reachable
 from explorer.learners.trees.text.conditions import number_words
 from explorer.learners.trees.text.split_explanation import why_this_test
 from explorer.learners.trees.text.thresholds import with_printed_thresholds
 
-_MOST_BRANCHES_SHARED = 256
-_MOST_ROWS_SHARED_IN_FULL = 5000
-_LEAST_SHARED = 0.75
-"""In a deep tree, rows with missing values would crumble into millions of fractions that hardly count."""
+_MAX_BRANCHES_SHARED = 256
+_MAX_LABELS_WITH_EMPTY_BRANCHES = 32
+"""With more, most of a forest's memory would go to empty leaves."""
+_MAX_ROWS_SHARED_IN_FULL, _MIN_FRACTION = 5000, 0.75
+"""In a larger tree, rows with missing values would break into millions of tiny fractions."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +51,7 @@ class RandomTreeOptions(Learner):
         0,
         "numFeatures",
         "-K",
-        "Attributes a split",
+        "Attributes per split",
         "How many attributes are drawn at each node. 0 means 1 + log₂ of their number.",
         low=0,
         slider=(0, 30),
@@ -52,7 +62,7 @@ class RandomTreeOptions(Learner):
         1.0,
         "minNum",
         "-M",
-        "Half the fewest rows to split",
+        "Half the minimum rows to split",
         "A node is not split unless its rows weigh twice this.",
         low=0,
         exclusive=True,
@@ -63,7 +73,7 @@ class RandomTreeOptions(Learner):
         0.001,
         "minVarianceProp",
         "-V",
-        "Least variance to split",
+        "Minimum variance to split",
         "For a numeric class, a node with no more than this fraction of the whole variance is a leaf.",
         low=0,
     )
@@ -89,16 +99,23 @@ class RandomTree(RandomTreeOptions):
     def grower(self, data: Dataset, progress: Progress) -> Grower:
         numeric = data.schema.class_attribute.is_numeric
         variance = class_variance(data) if numeric else 0.0
-        rules = Rules(
-            RANDOM,
-            squares=numeric,
-            split_weight=2 * self.min_weight,
-            split_variance=self.min_variance * variance,
-            depth=self.depth or UNLIMITED,
-            least_shared=_LEAST_SHARED * self.min_weight if len(data) > _MOST_ROWS_SHARED_IN_FULL else 0.0,
-            tried=self.tried or len(data.schema.predictors).bit_length(),
+        min_fraction = _MIN_FRACTION * self.min_weight if len(data) > _MAX_ROWS_SHARED_IN_FULL else 0.0
+        params = GrowthParams(
+            SQUARED_ERROR if numeric else INFORMATION_GAIN,
+            SplitKinds(
+                numeric=BELOW,
+                nominal=EACH_LABEL,
+                max_features=self.tried or len(data.schema.predictors).bit_length(),
+                max_labels_with_empty_branches=_MAX_LABELS_WITH_EMPTY_BRANCHES,
+            ),
+            MissingValues(FRACTIONAL_ROWS, min_fraction=min_fraction),
+            Stopping(
+                max_depth=self.depth or UNLIMITED,
+                min_split_weight=2.0 * self.min_weight,
+                min_variance=self.min_variance * variance,
+            ),
         )
-        return Grower(data, ranks_of(data, progress), rules)
+        return Grower(data, ranks_of(data, progress), params)
 
 
 def _with_branches_for_other_labels(tree: Tree) -> Tree:
@@ -106,7 +123,7 @@ def _with_branches_for_other_labels(tree: Tree) -> Tree:
 
     That row is then predicted from all the node's rows. Sharing it would take a step for every branch.
     """
-    wide = np.flatnonzero(tree.branch_count > _MOST_BRANCHES_SHARED)
+    wide = np.flatnonzero(tree.branch_count > _MAX_BRANCHES_SHARED)
     if not len(wide):
         return tree
     places = tree.first_child[wide] + tree.branch_count[wide]

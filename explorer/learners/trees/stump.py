@@ -2,37 +2,43 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints, Longs
-from explorer.core.jit.decorator import kernel
-from explorer.core.jit.records import Records
+from explorer.core.jit.records import Record, Records
 from explorer.core.progress import Progress
 from explorer.core.stored import require
-from explorer.core.system.threads import blocks, parallel_map, thread_count
+from explorer.core.system.threads import parallel_map, thread_count
 from explorer.core.text.number_format import full
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Learner, Model
 from explorer.learners.rules.zero_r import ZeroR
 from explorer.learners.sections import Section
 from explorer.learners.trees.builder.grower import Grower, extreme_class
-from explorer.learners.trees.criteria.scoring import OFFERED, ROUNDING, STUMP, Rules
+from explorer.learners.trees.criteria.entropy import INFORMATION_GAIN
+from explorer.learners.trees.criteria.scoring import ROUNDING
+from explorer.learners.trees.criteria.squared_error import SQUARED_ERROR
+from explorer.learners.trees.growth_params import (
+    OWN_BRANCH,
+    GrowthParams,
+    MissingValues,
+    SplitKinds,
+    Stopping,
+)
+from explorer.learners.trees.splitters.buffers import VALID
 from explorer.learners.trees.splitters.columns import ranks_of
-from explorer.learners.trees.splitters.fast.binned_stump import GAIN, THRESHOLD, contenders, exact_offers
-from explorer.learners.trees.splitters.fast.stump_nodes import BRANCHES, stump_nodes, stump_votes
+from explorer.learners.trees.splitters.fast.binned_stump import promising_columns
 from explorer.learners.trees.splitters.stump_ties import is_small, plain_entropy, settle_classes
 from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.structure.node_stats import weighed
 from explorer.learners.trees.structure.nodes import AT_MOST, NODE, ONE_LABEL, bare_routes
-from explorer.learners.trees.structure.partition import row_records
 from explorer.learners.trees.structure.tree import Tree
 from explorer.learners.trees.text.split_explanation import why_this_test
 from explorer.learners.trees.text.thresholds import with_printed_thresholds
 
-_MOST_FINALISTS = 8
-_FEWEST_VALUES_SHARED = 400_000
+_BRANCHES, _MISSING_BRANCH = 3, 2
+_MAX_TIES_COMPARED = 8
+_MIN_VALUES_FOR_THREADS = 400_000
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,6 @@ class DecisionStump(Learner):
     summary = "Makes the one best two-way test, with a third branch for missing values."
     predicts_numbers = True
     weights_equal_repeats = True
-    fewest_values_shared = 25_000
 
     def refusal(self, data: Dataset) -> str | None:
         return super().refusal(data) or extreme_class(data)
@@ -51,85 +56,64 @@ class DecisionStump(Learner):
     def learn(self, data: Dataset, progress: Progress) -> Model:
         if not data.schema.predictors:
             return ZeroR().learn(data, progress)
-        schema, rows = data.schema, row_records(data)
-        class_count = len(schema.class_attribute.labels)
-        best = _best_offer(data, rows, class_count, progress)
+        grower = _grower(data, progress)
+        best = _best_test(grower, progress)
         if best is None:
-            return StumpModel(schema, weighed(bare_routes(np.zeros(1, NODE)), data, progress))
-        kind = ONE_LABEL if data.attributes[best.attribute].is_nominal else AT_MOST
-        nodes, cells, has_tie = stump_nodes(
-            kind, *best, rows, data.store.dense(), schema.chosen_class, class_count
-        )
-        tree = Tree.of(bare_routes(nodes), cells, class_count)
-        if has_tie and is_small(data):
+            return StumpModel(data.schema, weighed(bare_routes(np.zeros(1, NODE)), data, progress))
+        tree = _stump(*best, data, progress)
+        if data.schema.class_attribute.is_nominal and is_small(data):
             settle_classes(tree, data)
-        return StumpModel(schema, with_printed_thresholds(tree, ranks_of(data, progress)))
-
-
-class _Offer(NamedTuple):
-    attribute: int
-    threshold: float
-    gain: float
+        return StumpModel(data.schema, with_printed_thresholds(tree, grower.ranks))
 
 
 def _grower(data: Dataset, progress: Progress) -> Grower:
-    rules = Rules(STUMP, squares=data.schema.class_attribute.is_numeric, one_label=True, split_rows=1)
-    return Grower(data, ranks_of(data, progress), rules)
+    params = GrowthParams(
+        SQUARED_ERROR if data.schema.class_attribute.is_numeric else INFORMATION_GAIN,
+        SplitKinds(numeric=AT_MOST, nominal=ONE_LABEL),
+        MissingValues(OWN_BRANCH),
+        Stopping(max_depth=1, min_split_rows=1, needs_gain=False, stops_at_one_class=False),
+    )
+    return Grower(data, ranks_of(data, progress), params)
 
 
-def _best_offer(data: Dataset, rows: Records, class_count: int, progress: Progress) -> _Offer | None:
-    offers = exact_offers(ranks_of(data, progress), rows, class_count, progress.kernel_progress)
-    progress.check()
-    if not len(offers):
-        offers = _searched_offers(_grower(data, progress), rows, class_count, progress)
-    finalists = [
-        _Offer(data.schema.predictors[index], offers[index, THRESHOLD], offers[index, GAIN])
-        for index in _finalists(offers, class_count == 0).tolist()
-    ]
-    if len(finalists) < 2 or not class_count or not is_small(data):
-        return finalists[0] if finalists else None
-    return min(finalists, key=lambda best: plain_entropy(data, best.attribute, best.threshold))
+def _best_test(grower: Grower, progress: Progress) -> tuple[int, Record] | None:
+    """The attribute with the greatest gain and its candidate, or None if no attribute has a test."""
+    data, rows = grower.data, grower.rows(grower.data)
+    class_count = len(data.schema.class_attribute.labels)
+    columns = grower.ranks.columns[promising_columns(grower.ranks, rows, class_count, progress)]
+    threads = thread_count() if len(rows) * len(columns) >= _MIN_VALUES_FOR_THREADS else 1
+
+    def search(some: Records) -> Records:
+        return dataclasses.replace(grower, ranks=grower.ranks._replace(columns=some)).candidates(
+            rows, progress
+        )
+
+    candidates = np.concatenate(parallel_map(search, np.array_split(columns, min(threads, len(columns)))))
+    gains = np.where(candidates["status"] == VALID, candidates["gain"], -np.inf)
+    if gains.max() == -np.inf:
+        return None
+    tied = np.flatnonzero(gains >= gains.max() - ROUNDING * (1 if class_count else abs(gains.max())))
+    tests = [(int(columns["attribute"][index]), candidates[index]) for index in tied[:_MAX_TIES_COMPARED]]
+    if len(tests) > 1 and class_count and is_small(data):
+        return min(tests, key=lambda test: plain_entropy(data, test[0], test[1]["threshold"]))
+    return tests[0]
 
 
-def _searched_offers(grower: Grower, rows: Records, class_count: int, progress: Progress) -> Floats:
-    """As `exact_offers`, by the search that grows trees, and only for the columns that may be best."""
-    kept = contenders(grower.ranks, rows, class_count, progress)
-    columns = grower.ranks.columns[kept]
-    threads = thread_count() if len(rows) * len(columns) >= _FEWEST_VALUES_SHARED else 1
-
-    def offers_of(block: slice) -> Records:
-        some = grower.ranks._replace(columns=columns[block])
-        return dataclasses.replace(grower, ranks=some).offers(rows, progress)
-
-    found = np.concatenate(parallel_map(offers_of, blocks(len(columns), -(-len(columns) // threads))))
-    offers = np.full((len(kept), 2), -np.inf)
-    offers[kept, GAIN] = np.where(found["status"] == OFFERED, found["gain"], -np.inf)
-    offers[kept, THRESHOLD] = found["threshold"]
-    return offers
-
-
-@kernel
-def _finalists(offers: Floats, is_relative: bool) -> Longs:
-    """The first few columns whose gains tie for the greatest."""
-    top, tied, count = -np.inf, np.empty(_MOST_FINALISTS, np.int64), 0
-    for offer in offers:
-        top = max(top, offer[GAIN])
-    for index in range(len(offers) if top > -np.inf else 0):
-        if count < len(tied) and offers[index, GAIN] >= top - ROUNDING * (abs(top) if is_relative else 1):
-            tied[count] = index
-            count += 1
-    return tied[:count]
+def _stump(attribute: int, candidate: Record, data: Dataset, progress: Progress) -> Tree:
+    nodes = np.zeros(1 + _BRANCHES, NODE)
+    root = nodes[0]
+    root.kind, root.attribute, root.threshold = candidate["kind"], attribute, candidate["threshold"]
+    root.first_child, root.branch_count, root.missing_branch = 1, _BRANCHES, _MISSING_BRANCH
+    tree = weighed(bare_routes(nodes), data, progress)
+    tree.nodes["gain"][0] = candidate["gain"] * tree.weight[0]
+    if tree.class_count:  # as in Weka, an empty leaf predicts as the leaf for missing values does
+        for field in ("basis", "prediction"):
+            tree.nodes[field][tree.weight == 0] = tree.nodes[field][1 + _MISSING_BRANCH]
+    return tree
 
 
 @dataclass(frozen=True, eq=False)
 class StumpModel(TreeModel, tag="StumpModel"):
-    def votes(self, data: Dataset, progress: Progress) -> Ints:
-        tree = self.tree
-        has_no_test = len(tree) == 1
-        if has_no_test or self.costs is not None:
-            return super().votes(data, progress)
-        return stump_votes(tree.nodes, tree.cells, data.store.dense(), data.rows)
-
     def __str__(self) -> str:
         leaves = self.tree.children(0) or range(1)
         tests = [f"{self.test_text(0)} {self._branch_in_full(leaf)}" if leaf else "always" for leaf in leaves]
@@ -159,6 +143,6 @@ class StumpModel(TreeModel, tag="StumpModel"):
         super().validate()
         tree = self.tree
         has_one_test = (
-            tree.kind[0] in (AT_MOST, ONE_LABEL) and tree.branch_count[0] == len(tree) - 1 == BRANCHES
+            tree.kind[0] in (AT_MOST, ONE_LABEL) and tree.branch_count[0] == len(tree) - 1 == _BRANCHES
         )
         require(len(tree) == 1 or has_one_test, "a stump has another shape")

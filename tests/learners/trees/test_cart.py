@@ -9,7 +9,6 @@ from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
 from explorer.data.folds import cross_validation_folds
 from explorer.learners.sections import Chart
-from tests.learners.trees import naive
 from tests.learners.trees.tables import mixed
 from tests.support import sample, table
 
@@ -159,7 +158,8 @@ def test_the_shortcut_for_many_labels_comes_close_to_the_best_subset():
         )
         model = explorer.learner("CART -U -depth 1").fit(data)
         went_left = np.isin(np.arange(600), model.reach(1, data).positions)
-        found = 600 * naive.gain(data, (went_left, ~went_left), squares=True)
+        sides = [data.take(side).class_weights() for side in (went_left, ~went_left)]
+        found = sum((side**2).sum() / side.sum() for side in sides) - (counts.sum(axis=0) ** 2).sum() / 600
         shares.append(found / (best - (counts.sum(axis=0) ** 2).sum() / 600))
     assert min(shares) > 0.98
 

@@ -5,8 +5,7 @@ import explorer
 from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
 from explorer.learners.base import most_probable
-from explorer.learners.trees.criteria.scoring import OFFERED
-from explorer.learners.trees.splitters.fast.binned_stump import GAIN, THRESHOLD, contenders, exact_offers
+from explorer.learners.trees.splitters.fast.binned_stump import promising_columns
 from explorer.learners.trees.stump import _grower
 from tests.learners.trees.tables import mixed
 from tests.support import sample, table
@@ -61,26 +60,10 @@ def test_screening_drops_attributes_but_never_the_best(classes, missing):
     for index in range(len(boosted.members)):
         grower = _grower(data.with_weights(boosted.stage(index, data, Progress()).row_weights), Progress())
         rows = grower.rows(grower.data)
-        kept = contenders(grower.ranks, rows, classes, Progress())
-        assert kept[grower.offers(rows, Progress())["gain"].argmax()]
+        kept = promising_columns(grower.ranks, rows, classes, Progress())
+        assert kept[grower.candidates(rows, Progress())["gain"].argmax()]
         dropped += (~kept).sum()
     assert dropped > 30
-
-
-@pytest.mark.parametrize(("classes", "missing", "weighted"), [(2, 0, False), (3, 0.2, True), (7, 0.6, True)])
-@pytest.mark.parametrize("rows", [12, 30, 300])
-def test_a_stumps_tables_offer_what_the_search_for_trees_does(rows, classes, missing, weighted):
-    for seed in range(10):
-        whole = mixed(seed, rows + 5, classes, missing, weighted, labels=(1, 2, 9), numeric=4)
-        grower = _grower(whole.take(slice(5, None)), Progress())
-        if len(np.unique(grower.data.classes)) > 1:
-            records = grower.rows(grower.data)
-            expected = grower.offers(records, Progress())
-            found = exact_offers(grower.ranks, records, classes, Progress().kernel_progress)
-            offered = expected["status"] == OFFERED
-            assert (np.isfinite(found[:, GAIN]) == offered).all()
-            assert found[offered, GAIN] == pytest.approx(expected["gain"][offered], abs=1e-12)
-            assert (found[offered, THRESHOLD] == expected["threshold"][offered]).all()
 
 
 @pytest.mark.parametrize("name", ["labor", "vote", "iris", "weather.numeric"])
@@ -108,11 +91,11 @@ def test_random_trees_draw_each_attribute_about_equally_often():
     assert np.bincount(roots).min() > 32
 
 
-def test_a_random_tree_is_the_same_with_and_without_lanes(monkeypatch):
+def test_a_random_tree_is_the_same_with_and_without_presorting(monkeypatch):
     data = mixed(2, rows=500, numeric=8, missing=0.1)
-    with_lanes = str(explorer.learner("RandomTree").fit(data))
-    monkeypatch.setattr("explorer.learners.trees.builder.grower._LANES_FOR_EACH_TRIED", 0)
-    assert str(explorer.learner("RandomTree").fit(data)) == with_lanes
+    presorted = str(explorer.learner("RandomTree").fit(data))
+    monkeypatch.setattr("explorer.learners.trees.builder.grower._LISTS_PER_SORT", 1)
+    assert str(explorer.learner("RandomTree").fit(data)) == presorted
 
 
 def test_a_large_random_tree_loses_no_weight_to_missing_values():

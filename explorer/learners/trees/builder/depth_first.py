@@ -1,4 +1,4 @@
-"""The grower's kernel: take a waiting node, find its test, and hand its rows to its children."""
+"""The builder's kernel: take a node from the stack, find its best test, and put its children on the stack."""
 
 import numpy as np
 
@@ -10,58 +10,66 @@ from explorer.core.jit.records import Record, Records, clear
 from explorer.core.jit.struct_ref import by_reference
 from explorer.core.progress import KernelProgress
 from explorer.core.random import next_below
-from explorer.learners.trees.builder.state import CartRoom, Workshop, has_room
-from explorer.learners.trees.criteria.scoring import C45, NO_GAIN, RANDOM, Rules, Summary
-from explorer.learners.trees.splitters.best_split import NO_WINNER, find_winner
-from explorer.learners.trees.splitters.buffers import Search, is_settled, summarise
-from explorer.learners.trees.splitters.cart_splits import find_surrogates, note_subset
-from explorer.learners.trees.splitters.columns import NO_CODE, Codes, Ranks
+from explorer.learners.trees.builder.state import SPARE_SURROGATES, BuilderState, TrainingData
+from explorer.learners.trees.growth_params import OWN_BRANCH, GrowthParams
+from explorer.learners.trees.splitters.best_split import best_split, observe_classes, observe_numbers
+from explorer.learners.trees.splitters.buffers import NO_GAIN, NO_WINNER, SplitBuffers
+from explorer.learners.trees.splitters.columns import NO_CODE
+from explorer.learners.trees.splitters.fast.histograms import Histograms
 from explorer.learners.trees.splitters.fast.presorted import (
-    branches_from_keys,
-    divide_lanes,
-    has_lane,
-    note_moves,
-    sort_lanes,
+    branches_from_ranks,
+    divide_presorted,
+    presort,
+    record_moves,
 )
-from explorer.learners.trees.splitters.fast.radix_sort import KEY_PADDING
 from explorer.learners.trees.splitters.numeric import place_threshold
+from explorer.learners.trees.splitters.subsets import SubsetBuffers, store_subset
+from explorer.learners.trees.splitters.surrogates import find_surrogates
 from explorer.learners.trees.structure.node_stats import note
 from explorer.learners.trees.structure.nodes import EACH_LABEL, NO_BRANCH, SUBSET, Routes
 from explorer.learners.trees.structure.partition import Divider, arrange, ask, gather, size_of
 from explorer.learners.trees.structure.routing import answer, copied_test
 
-_MOST_LABELS_ALL_BRANCHING = 32
-"""With more, a forest's memory would go mostly to empty leaves."""
-
 
 @kernel(allocates=False)
 def child_seed(seed: int, branch: int) -> int:
-    """Scrambled as in SplitMix64. A node's draws depend on its path alone, not on the order of growth."""
+    """Mixed as in SplitMix64. A node's draws then depend only on its path, not on the order of growth."""
     mixed = (seed + branch + 1) * -0x61C8864680B583EB
     mixed = (mixed ^ (mixed >> 30 & 0x3FFFFFFFF)) * -0x40A7B892E31B1A47
     return mixed >> 16 & 0xFFFFFFFFFFFF
 
 
 @kernel(inline=True)
-def _place_thresholds(offers: Records, columns: Records, levels: Floats) -> None:
-    for index in range(len(offers)):
-        if offers[index].status >= NO_GAIN:
-            place_threshold(offers[index], levels[columns[index].attribute])
+def _has_space(state: BuilderState, routes: Routes) -> bool:
+    """Whether every table is long enough for one more split."""
+    counts = state.counts[0]
+    part = state.parts[counts.waiting - 1]
+    return (
+        (part.shared_start == part.shared_end or part.top + size_of(part) <= len(state.rows))
+        and counts.waiting + counts.max_branches <= len(state.parts)
+        and counts.nodes + counts.max_branches <= len(routes.nodes)
+        and counts.cells + len(state.class_weights) <= len(state.cells)
+        and counts.sides + counts.max_sides <= len(routes.sides)
+        and counts.surrogates + counts.max_surrogates + SPARE_SURROGATES <= len(routes.surrogates)
+    )
 
 
-@kernel(python=False)
-def _ask_by_codes(
-    node: Record, sides: Records, codes: Codes, code: int, levels: Floats, rows: Records, branches: Ints
-) -> None:
-    """`ask`, for an attribute whose codes have just been read, whereas its values lie scattered in memory."""
-    test = copied_test(node)
-    for slot in range(len(rows)):
-        branches[slot] = answer(test, sides, levels[codes[np.uint32(rows[slot].row), np.uint32(code)]])
+@kernel(python=False, inline=True)
+def _must_stop(node: Record, row_count: int, depth: int, params: GrowthParams) -> bool:
+    """Whether the stopping rules make this node a leaf."""
+    stopping = params.stopping
+    is_small = row_count < stopping.min_split_rows or stopping.min_split_weight - node.weight > EPSILON
+    if is_small or depth >= stopping.max_depth:
+        return True
+    if node.cell_start == node.cell_end:  # a numeric class
+        return node.error <= stopping.min_variance * node.weight
+    has_one_class = node.cell_end - node.cell_start == 1 or node.error < params.criterion.epsilon
+    return has_one_class and stopping.stops_at_one_class
 
 
 @kernel(python=False)
 def _drop_empty_branches(node: Record, branches: Ints, numbers: Ints, sides: Records, counts: Record) -> None:
-    """Give branches only to the labels that are present. Any other then counts as missing."""
+    """Give branches only to the labels that are present. `numbers` is working space for their new numbers."""
     for label in range(node.branch_count):
         numbers[label] = False
     for branch in branches:
@@ -77,140 +85,169 @@ def _drop_empty_branches(node: Record, branches: Ints, numbers: Ints, sides: Rec
     for slot in range(len(branches)):
         branches[slot] = NO_BRANCH if branches[slot] == NO_BRANCH else numbers[branches[slot]]
     node.kind, node.side_end, node.branch_count = SUBSET, counts.sides, counts.sides - node.side_start
-    counts.nodes = node.first_child + node.branch_count
 
 
 @kernel(python=False)
-def _settle_fragments(rows: Records, branches: Ints, least_weight: float, random: Longs) -> None:
-    """Send each fraction of a row that is too light to share further the way that a random other row goes."""
+def _place_light_rows(rows: Records, branches: Ints, min_weight: float, random: Longs) -> None:
+    """Send each row that is too light to share down the branch of another row, drawn at random."""
     for slot in range(len(rows)):
-        while branches[slot] == NO_BRANCH and rows[slot].weight < least_weight:
+        while branches[slot] == NO_BRANCH and rows[slot].weight < min_weight:
             branches[slot] = branches[next_below(random, len(rows))]
 
 
 @kernel(inline=True)
-def _hand_down(
+def _push_children(
     row_count: int,
-    shop: Workshop,
+    data: TrainingData,
+    state: BuilderState,
     routes: Routes,
-    values: Floats,
-    room: Divider,
-    spare: Longs,
-    rules: Rules,
+    buffers: SplitBuffers,
+    divider: Divider,
     kernel_progress: KernelProgress,
 ) -> None:
-    """Replace the top waiting node, whose rows have their branches, by its children."""
-    counts = shop.counts[0]
-    at = counts.waiting - 1
-    depth, seed, start = shop.plans[at].depth + 1, shop.plans[at].seed, shop.plans[at].lane_start
-    counts.waiting = arrange(routes, values, shop.rows, room, shop.parts, at)
-    children = shop.parts[at : counts.waiting]
-    left_count = size_of(children[0])
-    right_count = size_of(children[-1])
-    keeps_order = (
-        len(children) == 2
-        and len(shop.lanes) > 0
-        and depth < rules.depth
-        and max(left_count, right_count) >= rules.split_rows
-        and start + left_count + right_count + KEY_PADDING <= shop.lanes.shape[1]
+    """Replace the node on top of the stack by its children. `divider` has the branch of each of its rows."""
+    counts, stopping, presorted = state.counts[0], data.params.stopping, buffers.presorted
+    top = counts.waiting - 1
+    depth, seed, start = (
+        state.waiting[top].depth + 1,
+        state.waiting[top].seed,
+        state.waiting[top].presorted_start,
     )
-    if keeps_order:
-        note_moves(room.branches[:row_count], children, shop.moves)
-        divide_lanes(shop.lanes, start, row_count, shop.moves, spare, kernel_progress)
-    side_by_side = keeps_order or not counts.shares_rows
+    counts.waiting = arrange(routes, data.values, state.rows, divider, state.parts, top)
+    children = state.parts[top : counts.waiting]
+    left_count, right_count = size_of(children[0]), size_of(children[-1])
+    stays_sorted = (
+        len(children) == 2
+        and len(presorted) > 0
+        and depth < stopping.max_depth
+        and max(left_count, right_count) >= stopping.min_split_rows
+        and start + left_count + right_count <= presorted.shape[1]
+    )
+    if stays_sorted:
+        record_moves(divider.branches[:row_count], children, state.moves)
+        divide_presorted(presorted, start, row_count, state.moves, buffers.spare, kernel_progress)
     for branch in range(len(children)):
-        plan = shop.plans[at + branch]
-        plan.depth, plan.seed, plan.in_order = depth, child_seed(seed, branch), keeps_order
-        plan.lane_start = start
-        start += size_of(children[branch]) * side_by_side
-
-
-@kernel(inline=True)
-def _adopt(node: Record, column: Record, offer: Record, counts: Record, summary: Summary) -> None:
-    node.kind, node.attribute, node.threshold = offer.kind, column.attribute, offer.threshold
-    node.branch_count = column.label_count if offer.kind == EACH_LABEL else 2
-    node.first_child, node.missing_branch = counts.nodes, NO_BRANCH
-    node.gain = offer.gain * summary.weight
-    counts.nodes += node.branch_count
+        child = state.waiting[top + branch]
+        child.depth, child.seed, child.is_sorted = depth, child_seed(seed, branch), stays_sorted
+        child.presorted_start = start
+        if stays_sorted or not data.shares_rows:  # otherwise the children use the same place in turn
+            start += size_of(children[branch])
 
 
 @kernel(allocates=False)
-def grow_for_a_while(
-    the_shop: Workshop,
-    the_routes: Routes,
-    values: Floats,
-    target: Floats,
-    the_ranks: Ranks,
-    the_search: Search,
-    the_room: Divider,
-    cart: CartRoom | None,
-    the_rules: Rules,
+def grow_nodes(
+    tables: tuple[TrainingData, BuilderState, Routes, SplitBuffers, Histograms, Divider],
+    subsets: SubsetBuffers | None,
+    signed_weights: Floats | None,
     row_budget: int,
+    candidates_only: bool,
     pause: KernelProgress,
     kernel_progress: KernelProgress,
 ) -> None:
-    """Split waiting nodes until none is left, the budget is spent, or some table needs more room.
+    """Split nodes until the stack is empty, `row_budget` rows are done, a table is full, or `pause` is set.
 
-    With no budget, it only collects the first node's offers.
+    `subsets` and `signed_weights` are None unless subset tests and surrogates are used, so that other
+    learners do not wait for that code to compile. With `candidates_only`, it scores one node and stops.
     """
-    shop, routes, ranks = by_reference(the_shop), by_reference(the_routes), by_reference(the_ranks)
-    search, room, rules = by_reference(the_search), by_reference(the_room), by_reference(the_rules)
-    counts, tolerance = shop.counts[0], EPSILON if rules.method == C45 else 0.0
-    while counts.waiting and has_room(shop, routes):
-        part, plan = shop.parts[counts.waiting - 1], shop.plans[counts.waiting - 1]
-        gather(part, shop.rows)
-        rows, node, winner = shop.rows[part.start : part.end], routes.nodes[part.node], NO_WINNER
+    data, state, routes = by_reference(tables[0]), by_reference(tables[1]), by_reference(tables[2])
+    buffers, histograms, divider = by_reference(tables[3]), by_reference(tables[4]), by_reference(tables[5])
+    counts, ranks, params, presorted = state.counts[0], data.ranks, data.params, buffers.presorted
+    while counts.waiting and _has_space(state, routes):
+        part, waiting = state.parts[counts.waiting - 1], state.waiting[counts.waiting - 1]
+        gather(part, state.rows)
+        rows, node, start = (
+            state.rows[part.start : part.end],
+            routes.nodes[part.node],
+            waiting.presorted_start,
+        )
         clear(node)
-        shop.sizes[part.node] = len(rows)
-        counts.cells = note(node, part.node, rows, target, shop.tally, shop.cells, counts.cells, tolerance)
-        if len(rows) >= rules.split_rows and plan.depth < rules.depth and not is_settled(node, rules):
-            summary = summarise(rows, target, node, shop.cells, search, rules)
-            if len(shop.lanes) and not plan.in_order:
-                sort_lanes(
-                    ranks.ranks,
-                    ranks.columns,
-                    rows,
-                    shop.lanes,
-                    plan.lane_start,
-                    search.spare_keys,
-                    search.digit_counts,
-                    kernel_progress,
+        state.sizes[part.node], epsilon, winner = len(rows), params.criterion.epsilon, NO_WINNER
+        counts.cells = note(
+            node, part.node, rows, data.target, state.class_weights, state.cells, counts.cells, epsilon
+        )
+
+        # Find the best test.
+        if not _must_stop(node, len(rows), waiting.depth, params):
+            if len(data.class_factors):
+                cells = state.cells[node.cell_start : node.cell_end]
+                stats = observe_classes(rows, cells, data.class_factors, buffers, params.criterion)
+            else:
+                stats = observe_numbers(rows, data.target, node, buffers)
+            if len(presorted) and not waiting.is_sorted:
+                spare, digit_counts = buffers.spare, buffers.digit_counts
+                presort(
+                    ranks.ranks, ranks.columns, rows, presorted, start, spare, digit_counts, kernel_progress
                 )
-            winner = find_winner(
-                rows, plan, row_budget == 0, shop, ranks, search, cart, summary, rules, kernel_progress
+            buffers.random[0] = waiting.seed
+            winner = best_split(
+                rows,
+                start,
+                candidates_only,
+                ranks,
+                buffers,
+                histograms,
+                subsets,
+                stats,
+                params,
+                kernel_progress,
             )
-        if row_budget == 0:
-            _place_thresholds(search.offers, ranks.columns, ranks.levels)
-        if row_budget == 0 or stopped(kernel_progress):
+        for index in range(len(ranks.columns) if candidates_only else 0):
+            if buffers.candidates[index].status >= NO_GAIN:
+                place_threshold(buffers.candidates[index], ranks.levels[ranks.columns[index].attribute])
+        if candidates_only or stopped(kernel_progress):
             return
         if winner == NO_WINNER:
             counts.waiting -= 1
-            counts.settled_weight += node.weight
+            counts.leaf_weight += node.weight
             continue
-        column, offer = ranks.columns[winner], search.offers[winner]
-        levels, branches = ranks.levels[column.attribute], room.branches
-        place_threshold(offer, levels)
-        _adopt(node, column, offer, counts, summary)
-        if cart is not None:
-            note_subset(node, cart.sides[: cart.side_count[0]], routes.sides, counts)
-        if has_lane(column, shop.lanes):
-            keys = shop.lanes[column.lane, plan.lane_start : plan.lane_start + len(rows)]
-            branches_from_keys(keys, offer.rank_below, column.level_count, branches)
+
+        # Give the node that test.
+        column, best = ranks.columns[winner], buffers.candidates[winner]
+        levels, branches = ranks.levels[column.attribute], divider.branches[: len(rows)]
+        place_threshold(best, levels)
+        node.kind, node.attribute, node.threshold = best.kind, column.attribute, best.threshold
+        node.branch_count = column.label_count if best.kind == EACH_LABEL else 2
+        node.gain, node.missing_branch = best.gain * stats.weight, NO_BRANCH
+        if subsets is not None:
+            store_subset(node, subsets, routes.sides, counts)
+
+        # Find each row's branch. Ranks and codes were just read, so they are quicker to reach than values.
+        if column.list_index < len(presorted):
+            in_order = presorted[column.list_index, start : start + len(rows)]
+            branches_from_ranks(in_order, best.rank_below, column.level_count, branches)
         elif column.code != NO_CODE:
-            _ask_by_codes(node, routes.sides, ranks.codes, column.code, levels, rows, branches)
+            test, sides, codes, code = copied_test(node), routes.sides, ranks.codes, np.uint32(column.code)
+            for slot in range(len(rows)):
+                branches[slot] = answer(test, sides, levels[codes[np.uint32(rows[slot].row), code]])
         else:
-            ask(node, routes.sides, values[node.attribute], rows, room)
-        if cart is not None:
+            ask(node, routes.sides, data.values[node.attribute], rows, divider)
+        min_fraction = params.missing.min_fraction
+        if node.branch_count > params.splits.max_labels_with_empty_branches:
+            _drop_empty_branches(node, branches, divider.ends, routes.sides, counts)
+            min_fraction *= node.branch_count
+
+        # Decide the way for rows that lack the value. Those left with NO_BRANCH are shared.
+        if signed_weights is not None:
             find_surrogates(
-                node, rows, plan, shop, routes, branches, ranks, search, cart.leans, rules, kernel_progress
+                node,
+                rows,
+                branches,
+                start,
+                routes,
+                counts,
+                ranks,
+                buffers,
+                histograms,
+                signed_weights,
+                kernel_progress,
             )
-        least_shared = rules.least_shared
-        if rules.method == RANDOM and node.branch_count > _MOST_LABELS_ALL_BRANCHING:
-            _drop_empty_branches(node, branches[: len(rows)], room.ends, routes.sides, counts)
-            least_shared *= node.branch_count
-        if least_shared and column.has_missing:
-            _settle_fragments(rows, branches, least_shared, shop.random)
-        _hand_down(len(rows), shop, routes, values, room, search.spare_keys, rules, kernel_progress)
+        elif params.missing.method == OWN_BRANCH:
+            node.missing_branch, node.branch_count = node.branch_count, node.branch_count + 1
+        elif min_fraction and column.has_missing:
+            _place_light_rows(rows, branches, min_fraction, buffers.random)
+
+        node.first_child, counts.nodes = counts.nodes, counts.nodes + node.branch_count
+        _push_children(len(rows), data, state, routes, buffers, divider, kernel_progress)
         row_budget -= len(rows)
         if row_budget <= 0 or stopped(pause):
             return

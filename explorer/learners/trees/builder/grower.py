@@ -11,36 +11,38 @@ from explorer.core.arrays import Floats, Ints
 from explorer.core.jit.records import Records
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
+from explorer.core.system.threads import parallel_map, thread_count
 from explorer.data.dataset import Dataset
-from explorer.learners.trees.builder.subtree import Ground, Growth, concatenated
-from explorer.learners.trees.builder.work_stealing import grown_by_crew
-from explorer.learners.trees.criteria.scoring import C45, CART, RANDOM, Rules
+from explorer.learners.trees.builder.state import TrainingData
+from explorer.learners.trees.builder.subtree import SubtreeBuilder, concatenated
+from explorer.learners.trees.builder.work_stealing import WorkQueue
+from explorer.learners.trees.growth_params import FRACTIONAL_ROWS, SURROGATE_SPLITS, GrowthParams
 from explorer.learners.trees.splitters.columns import Ranks
 from explorer.learners.trees.structure.nodes import Routes
 from explorer.learners.trees.structure.partition import row_records
 from explorer.learners.trees.structure.tree import Tree, reachable
 
-_LANES_FOR_EACH_TRIED = 2
-"""Keeping so many lanes in order costs about as much as sorting one."""
-_FEWEST_ROWS_TABLED = 1000
-_MOST_CLASSES_FOR_TABLED_NUMBERS = 64
-"""Beyond these, tables of numbers are mostly empty, and lanes are quicker."""
+_MIN_VALUES_FOR_THREADS = 64_000
+_LISTS_PER_SORT = 2
+"""Keeping so many presorted lists in order costs about as much as sorting one."""
+_MIN_HISTOGRAM_ROWS, _MAX_HISTOGRAM_CLASSES = 1000, 64
+"""Beyond these limits, the histograms of numeric attributes are mostly empty."""
 _WIDEST_CLASS = 1e60
 
 
 def depth_parameter() -> Any:
     help = "No path has more tests than this. 0 means no limit."
-    return parameter(0, "maxDepth", "-depth", "Greatest depth", help, low=0, slider=(0, 20))
+    return parameter(0, "maxDepth", "-depth", "Maximum depth", help, low=0, slider=(0, 20))
 
 
 def class_variance(data: Dataset) -> float:
-    """Of a numeric class, by weight."""
+    """The weighted variance of a numeric class."""
     deviations = data.target - np.average(data.target, weights=data.weights)
     return float(np.average(deviations**2, weights=data.weights))
 
 
 def extreme_class(data: Dataset) -> str | None:
-    """A refusal, if a numeric class varies so much or so little that powers of its errors cannot be held."""
+    """A refusal, if a numeric class varies so much or so little that its squares overflow or vanish."""
     target = data.schema.class_attribute
     if not target.is_numeric:
         return None
@@ -51,71 +53,78 @@ def extreme_class(data: Dataset) -> str | None:
 
 
 class Grown(NamedTuple):
+    """A tree before pruning."""
+
     tree: Tree
     rows: Records
+    """The training rows, in the order of their leaves."""
     sizes: Ints
-    """How many of them each node has, in the order of the leaves. Empty if rows may have been shared."""
+    """How many rows each node has. If rows may have been shared, this is empty and they are in no order."""
 
 
 @dataclass(frozen=True)
 class Grower:
     data: Dataset
     ranks: Ranks
-    rules: Rules
+    params: GrowthParams
     class_factors: Floats | None = None
-    most_surrogates: int = 0
+    """Each class's weight is multiplied by its factor when tests are scored."""
 
     def grow(self, progress: Progress, seed: int = 0) -> Grown:
-        ground, rows = self._ground(), self.rows(self.data)
-        growths = grown_by_crew(Growth.at_root(ground, rows, seed), progress)
-        tree, sizes = _joined(growths, len(ground.class_factors))
-        if ground.shares_rows:  # the order in which growing left them depends on how the work was shared
+        data, rows = self._training_data(), self.rows(self.data)
+        root = SubtreeBuilder.at_root(data, rows, seed)
+        queue, threads = WorkQueue(root, progress), thread_count()
+        if threads > 1 and len(rows) * len(self.ranks.columns) >= _MIN_VALUES_FOR_THREADS:
+            root.presort_root(threads, progress)
+            parallel_map(queue.work, range(threads))
+        else:
+            queue.work(0)
+        tree, sizes = _joined(queue.builders, len(data.class_factors))
+        if data.shares_rows:  # the order of the rows now depends on how the work was shared
             return Grown(tree, self.rows(self.data), sizes[:0])
         return Grown(tree, rows, sizes)
 
     def rows(self, data: Dataset) -> Records:
-        """In Weka's C4.5, rows of no weight still mark places to cut."""
-        return row_records(data, weightless=self.rules.method == C45)
+        return row_records(data, weightless=self.params.splits.c45_cuts)
 
-    def offers(self, rows: Records, progress: Progress, seed: int = 0) -> Records:
-        """Each predictor's OFFER for these rows, from the very search that grows the tree."""
-        growth = Growth.at_root(self._ground()._replace(lane_count=0), rows, seed)
-        growth.take_turn(0, progress)
+    def candidates(self, rows: Records, progress: Progress, seed: int = 0) -> Records:
+        """Each predictor's SPLIT_CANDIDATE for a node with these rows, from the code that grows the tree."""
+        builder = SubtreeBuilder.at_root(self._training_data()._replace(presorted_count=0), rows, seed)
+        builder.grow(0, progress, candidates_only=True)
         progress.check()
-        return growth.search.offers
+        return builder.buffers.candidates
 
-    def _ground(self) -> Ground:
-        data, ranks, census = self.data, self.ranks, self.ranks.census
-        rules = self.rules._replace(tables_numbers=self._tables_numbers())
-        lane_count = census.numeric_without_codes if rules.tables_numbers else census.numeric
-        if rules.method == RANDOM and len(ranks.columns) > _LANES_FOR_EACH_TRIED * rules.tried:
-            lane_count = 0
+    def _training_data(self) -> TrainingData:
+        data, ranks, params, summary = self.data, self.ranks, self.params, self.ranks.summary
+        histograms = self._uses_numeric_histograms()
+        presorted_count = summary.numeric_without_codes if histograms else summary.numeric
+        if 0 < _LISTS_PER_SORT * params.splits.max_features < len(ranks.columns):
+            presorted_count = 0
         factors, values = self.class_factors, data.store.dense()
         if factors is None:
             factors = np.ones(len(data.schema.class_attribute.labels))
-        return Ground(
-            values, values[data.schema.chosen_class], ranks, rules, factors, lane_count, self.most_surrogates
-        )
+        shares_rows = summary.has_missing and params.missing.method == FRACTIONAL_ROWS
+        target = values[data.schema.chosen_class]
+        return TrainingData(values, target, ranks, params, factors, shares_rows, presorted_count, histograms)
 
-    def _tables_numbers(self) -> bool:
-        """Whether a table's cells can stand for its rows, and pay. CART counts rows, and so may C4.5."""
-        weights, method, census = self.data.weights, self.rules.method, self.ranks.census
-        if census.numeric == census.numeric_without_codes or method == CART:
+    def _uses_numeric_histograms(self) -> bool:
+        """A histogram's cell stands for many rows, which gives another tree wherever rows are counted."""
+        weights, params, summary = self.data.weights, self.params, self.ranks.summary
+        if params.missing.method == SURROGATE_SPLITS or params.stopping.min_leaf_rows > 1:
             return False
-        if (
-            len(weights) < _FEWEST_ROWS_TABLED
-            or self.data.schema.class_count > _MOST_CLASSES_FOR_TABLED_NUMBERS
-        ):
+        if len(weights) < _MIN_HISTOGRAM_ROWS or self.data.schema.class_count > _MAX_HISTOGRAM_CLASSES:
             return False
-        return method != C45 or bool(weights.min() > 0 and not (census.has_missing and weights.max() > 1))
+        if params.splits.c45_cuts:  # C4.5 counts the rows that have a value, and cuts beside weightless rows
+            return bool(weights.min() > 0 and not (summary.has_missing and weights.max() > 1))
+        return True
 
 
-def _joined(growths: list[Growth], class_count: int) -> tuple[Tree, Ints]:
-    """One tree, each offshoot's root taking the place of the node that was given away."""
+def _joined(builders: list[SubtreeBuilder], class_count: int) -> tuple[Tree, Ints]:
+    """Join the subtrees into one tree. Each root replaces the node that was given away."""
     tables, roots, before = [], {}, np.zeros(4, int)
-    for growth in growths:
-        _, node_count, side_count, surrogate_count, cell_count, *_ = growth.counts.item()
-        nodes, surrogates = growth.routes.nodes[:node_count], growth.routes.surrogates[:surrogate_count]
+    for builder in builders:
+        _, node_count, side_count, surrogate_count, cell_count, *_ = builder.counts.item()
+        nodes, surrogates = builder.routes.nodes[:node_count], builder.routes.surrogates[:surrogate_count]
         nodes_before, surrogates_before, sides_before, cells_before = before.tolist()
         if nodes_before:
             nodes["first_child"] += nodes_before
@@ -125,17 +134,17 @@ def _joined(growths: list[Growth], class_count: int) -> tuple[Tree, Ints]:
                 nodes[f"cell_{end}"] += cells_before
                 nodes[f"side_{end}"] += sides_before
                 surrogates[f"side_{end}"] += sides_before
-        sides, cells = growth.routes.sides[:side_count], growth.cells[:cell_count]
-        tables.append((nodes, surrogates, sides, cells, growth.sizes[:node_count]))
-        roots[growth] = nodes_before
+        sides, cells = builder.routes.sides[:side_count], builder.cells[:cell_count]
+        tables.append((nodes, surrogates, sides, cells, builder.sizes[:node_count]))
+        roots[builder] = nodes_before
         before += node_count, surrogate_count, side_count, cell_count
     nodes, surrogates, sides, cells, sizes = map(concatenated, zip(*tables, strict=True))
-    for growth in growths:
-        for node, offshoot in growth.offshoots:
-            place = roots[growth] + node
-            nodes[place], sizes[place] = nodes[roots[offshoot]], sizes[roots[offshoot]]
+    for builder in builders:
+        for node, subtree in builder.given_away:
+            place = roots[builder] + node
+            nodes[place], sizes[place] = nodes[roots[subtree]], sizes[roots[subtree]]
             nodes["basis"][place] = place
     nodes, origin = reachable(nodes)
     return Tree.of(
-        Routes(nodes, surrogates, sides, growths[0].routes.corners), cells, class_count
+        Routes(nodes, surrogates, sides, builders[0].routes.corners), cells, class_count
     ), sizes.take(origin)

@@ -1,71 +1,69 @@
-"""What the grower keeps between nodes, and between its turns."""
+"""What the builder keeps from one node to the next."""
 
 from typing import NamedTuple
 
-from explorer.core.arrays import Floats, Ints, Longs
-from explorer.core.jit.decorator import kernel
+from explorer.core.arrays import Floats, Ints
 from explorer.core.jit.records import Records, record_type
-from explorer.learners.trees.structure.nodes import Routes
-from explorer.learners.trees.structure.partition import size_of
+from explorer.learners.trees.growth_params import GrowthParams
+from explorer.learners.trees.splitters.columns import Ranks
 
-PLAN = record_type([("depth", "i8"), ("seed", "i8"), ("lane_start", "i8"), ("in_order", "i8")])
-"""What a waiting node needs besides its rows."""
-MOVE = record_type([("left_shift", "i4"), ("right_shift", "i4"), ("goes_left", "u2"), ("goes_right", "u2")])
-"""For a row at a two-way split: how its slot changes in each child, and whether it goes there."""
+WAITING_NODE = record_type(
+    [
+        ("depth", "i8"),
+        ("seed", "i8"),  # for its random draws
+        ("presorted_start", "i8"),  # where its rows begin in the presorted lists
+        ("is_sorted", "i8"),  # whether they are there already
+    ]
+)
 COUNTS = record_type(
     [
-        ("waiting", "i8"),
-        ("nodes", "i8"),
+        ("waiting", "i8"),  # the nodes on the stack
+        ("nodes", "i8"),  # the used length of each of the tree's four tables
         ("sides", "i8"),
         ("surrogates", "i8"),
         ("cells", "i8"),
-        ("settled_weight", "f8"),
-        ("shares_rows", "i8"),  # whether any row may go down several branches
-        ("most_branches", "i8"),  # the most that one split can add to the nodes,
-        ("most_sides", "i8"),  # to the sides
-        ("most_surrogates", "i8"),  # and to the surrogates
+        ("leaf_weight", "f8"),  # the weight in finished leaves, which measures progress
+        ("max_branches", "i8"),  # the most that one split can add to the nodes, sides and surrogates
+        ("max_sides", "i8"),
+        ("max_surrogates", "i8"),
     ]
 )
-SURROGATE_SCRATCH = 2
+SPARE_SURROGATES = 2
+"""Places for a surrogate on trial, and for swapping."""
 
 
-class Workshop(NamedTuple):
+class TrainingData(NamedTuple):
+    """What all threads that build one tree share. None of it changes."""
+
+    values: Floats
+    """Indexed [attribute, row of the store]."""
+    target: Floats
+    """The class of each row of the store."""
+    ranks: Ranks
+    params: GrowthParams
+    class_factors: Floats
+    """Each class's weight is multiplied by this in scores. Empty for a numeric class."""
+    shares_rows: bool
+    """Whether a row may go down several branches."""
+    presorted_count: int
+    """How many columns have a presorted list."""
+    numeric_histograms: bool
+    """Whether numeric columns with few values use histograms."""
+
+
+class BuilderState(NamedTuple):
     counts: Records
+    """One COUNTS record."""
     rows: Records
+    """The training rows, arranged so that each waiting node's are together."""
     sizes: Ints
     """How many rows each node has."""
     cells: Records
-    tally: Floats
+    """The class weights of all nodes."""
+    class_weights: Floats
+    """Working space, with a 0 for each class."""
     parts: Records
-    plans: Records
-    lanes: Longs
+    waiting: Records
+    """The stack of nodes to split: where each one's rows are, and its WAITING_NODE record."""
     moves: Records
-    order: Ints
-    """The columns, in the order in which they are tried."""
-    swaps: Ints
-    random: Longs
-
-
-class CartRoom(NamedTuple):
-    """What only CART needs. The others pass None, and so never wait for its kernels to compile."""
-
-    divisions: Records
-    direction: Floats
-    leans: Floats
-    sides: Records
-    """Of the subset that leads so far."""
-    side_count: Longs
-
-
-@kernel(inline=True)
-def has_room(shop: Workshop, routes: Routes) -> bool:
-    counts = shop.counts[0]
-    part = shop.parts[counts.waiting - 1]
-    return (
-        (part.shared_start == part.shared_end or part.top + size_of(part) <= len(shop.rows))
-        and counts.waiting + counts.most_branches <= len(shop.parts)
-        and counts.nodes + counts.most_branches <= len(routes.nodes)
-        and counts.cells + len(shop.tally) <= len(shop.cells)
-        and counts.sides + counts.most_sides <= len(routes.sides)
-        and counts.surrogates + counts.most_surrogates + SURROGATE_SCRATCH <= len(routes.surrogates)
-    )
+    """Working space for dividing the presorted lists."""

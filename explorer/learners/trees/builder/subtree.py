@@ -1,187 +1,203 @@
-"""A subtree that one thread grows, with all the room that it needs."""
+"""The part of a tree that one thread builds, with the memory that it needs."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Longs
+from explorer.core.arrays import Longs
 from explorer.core.jit.records import Records
 from explorer.core.progress import KernelProgress, Progress
 from explorer.core.system.threads import parallel_map
-from explorer.learners.trees.builder.depth_first import grow_for_a_while
-from explorer.learners.trees.builder.state import COUNTS, MOVE, PLAN, SURROGATE_SCRATCH, CartRoom, Workshop
-from explorer.learners.trees.criteria.scoring import CART, RANDOM, Rules
-from explorer.learners.trees.splitters.buffers import search_room
-from explorer.learners.trees.splitters.columns import Ranks
-from explorer.learners.trees.splitters.fast.presorted import sort_lanes
-from explorer.learners.trees.splitters.fast.radix_sort import KEY_PADDING, MOST_DIGIT_BITS
-from explorer.learners.trees.splitters.subsets import DIVISION
-from explorer.learners.trees.structure.nodes import CELL, NODE, SIDE, Routes, bare_routes
+from explorer.learners.trees.builder.depth_first import grow_nodes
+from explorer.learners.trees.builder.state import (
+    COUNTS,
+    SPARE_SURROGATES,
+    WAITING_NODE,
+    BuilderState,
+    TrainingData,
+)
+from explorer.learners.trees.growth_params import OWN_BRANCH, SURROGATE_SPLITS, UNLIMITED
+from explorer.learners.trees.splitters.buffers import (
+    CLASS_TOTAL,
+    GROUP,
+    OBSERVATION,
+    SPLIT_CANDIDATE,
+    SplitBuffers,
+)
+from explorer.learners.trees.splitters.fast.block_bounds import MIN_BOUNDED_ROWS, allocate_block_sums
+from explorer.learners.trees.splitters.fast.histograms import allocate_histograms
+from explorer.learners.trees.splitters.fast.presorted import MOVE, presort
+from explorer.learners.trees.splitters.fast.radix_sort import DIGIT_COUNT, PADDING
+from explorer.learners.trees.splitters.subsets import allocate_subset_buffers
+from explorer.learners.trees.structure.nodes import CELL, NODE, SUBSET, Routes, bare_routes
 from explorer.learners.trees.structure.partition import PART, divider
 
-_FEWEST_VALUES_SHARED = 8000
-_FEWEST_VALUES_IN_A_SHARED_TREE = 64_000
+_MIN_VALUES_GIVEN_AWAY = 8000
 _FIRST_NODES = 256
 
 
-class Ground(NamedTuple):
-    """What all parts of a tree grow from."""
-
-    values: Floats
-    target: Floats
-    ranks: Ranks
-    rules: Rules
-    class_factors: Floats
-    lane_count: int
-    most_surrogates: int
-
-    @property
-    def shares_rows(self) -> bool:
-        return self.ranks.census.has_missing and self.rules.method != CART
-
-
-class Growth:
+class SubtreeBuilder:
     def __init__(
-        self, ground: Ground, rows: Records, span: slice, lanes: Longs | None, depth: int, seed: int
+        self, data: TrainingData, rows: Records, span: slice, presorted: Longs | None, depth: int, seed: int
     ) -> None:
-        """Its rows are this span of `rows`, and their keys go in the same span of `lanes`, or of new ones."""
-        self.ground, self.offshoots = ground, list[tuple[int, Growth]]()
-        columns, size, most_labels = (
-            ground.ranks.columns,
-            span.stop - span.start,
-            ground.ranks.census.most_labels,
+        """It builds on this span of `rows`, and sorts them into the same span of `presorted` or new lists."""
+        self.data, self.weight = data, float(rows["weight"][span].sum())
+        self.given_away: list[tuple[int, SubtreeBuilder]] = []
+        """The nodes that other threads build, each with its builder."""
+        self.pause = KernelProgress(np.zeros(1, np.int32), np.zeros(1))
+        """Another thread sets this to make `grow` return early."""
+        params, summary, size = data.params, data.ranks.summary, span.stop - span.start
+        class_count = len(data.class_factors)
+        has_subsets, has_surrogates = (
+            params.splits.nominal == SUBSET,
+            params.missing.method == SURROGATE_SPLITS,
         )
-        class_count, method, shares_rows = len(ground.class_factors), ground.rules.method, ground.shares_rows
-        self.cart, most_sides = None, most_labels if method == RANDOM else 0
-        if method == CART:
-            sides = np.empty(most_labels, SIDE), np.zeros(1, np.int64)
-            self.cart = CartRoom(np.empty(1, DIVISION), np.empty(class_count + 1), np.empty(size), *sides)
-            most_sides = int(np.minimum(columns["label_count"], size).sum())
-        limits = max(most_labels, 2), most_sides, ground.most_surrogates
-        counts = np.array([(1, 1, 0, 0, 0, 0.0, shares_rows, *limits)], COUNTS)
-        parts, plans = np.empty(_FIRST_NODES, PART), np.empty(_FIRST_NODES, PLAN)
-        parts[0], plans[0] = (
+        max_branches = max(summary.max_labels, 2) + (params.missing.method == OWN_BRANCH)
+        max_sides = summary.max_labels if params.splits.max_labels_with_empty_branches < UNLIMITED else 0
+        if has_subsets or has_surrogates:
+            max_sides = int(np.minimum(data.ranks.columns["label_count"], size).sum())
+        counts = np.array(
+            [(1, 1, 0, 0, 0, 0.0, max_branches, max_sides, params.missing.max_surrogates)], COUNTS
+        )
+        parts, waiting = np.empty(_FIRST_NODES, PART), np.empty(_FIRST_NODES, WAITING_NODE)
+        parts[0], waiting[0] = (
             (0, span.start, span.stop, 0, 0, 0.0, len(rows)),
             (depth, seed, span.start, False),
         )
-        if lanes is None:
-            lanes = np.empty((ground.lane_count, size + shares_rows * size // 2 + KEY_PADDING), np.int64)
-        self.counts, self.weight = counts[0], float(rows["weight"][span].sum())
-        node_count, order = _FIRST_NODES + size // 2, np.arange(len(columns), dtype=np.int32)
-        self.shop = Workshop(
-            counts,
-            rows,
+        if presorted is None:
+            presorted = np.empty((data.presorted_count, size + data.shares_rows * size // 2), np.int64)
+        node_count = _FIRST_NODES + size // 2
+        sizes, cells, moves = (
             np.empty(node_count, np.int32),
             np.empty(2 * node_count, CELL),
-            np.zeros(class_count),
-            parts,
-            plans,
-            lanes,
             np.empty(size, MOVE),
-            order,
-            np.empty_like(order),
-            np.empty(1, np.int64),
         )
-        self.routes = bare_routes(np.empty(node_count, NODE))
-        self.search = search_room(ground.ranks, size, self.weight, ground.class_factors)
-        self.room = divider(size, most_labels)
-        self.pause = KernelProgress(np.zeros(1, np.int32), np.zeros(1))
-        """Another thread can end a turn with this."""
+        self.counts, self.routes = counts[0], bare_routes(np.empty(node_count, NODE))
+        self.state = BuilderState(counts, rows, sizes, cells, np.zeros(class_count), parts, waiting, moves)
+        self.buffers, self._divider = (
+            _allocate_split_buffers(data, size, presorted),
+            divider(size, max_branches),
+        )
+        counts_rows = params.stopping.min_leaf_rows > 1
+        self._histograms = allocate_histograms(
+            summary.max_coded_levels, len(self.buffers.totals), data.numeric_histograms, counts_rows
+        )
+        self._subsets = allocate_subset_buffers(summary.max_labels, class_count) if has_subsets else None
+        self._signed_weights = np.empty(size) if has_surrogates else None
 
     @classmethod
-    def at_root(cls, ground: Ground, rows: Records, seed: int) -> Growth:
-        return cls(ground, rows, slice(0, len(rows)), None, 0, seed)
+    def at_root(cls, data: TrainingData, rows: Records, seed: int) -> SubtreeBuilder:
+        return cls(data, rows, slice(0, len(rows)), None, 0, seed)
 
-    def is_worth_sharing(self) -> bool:
-        return len(self.shop.rows) * len(self.ground.ranks.columns) >= _FEWEST_VALUES_IN_A_SHARED_TREE
+    def is_finished(self) -> bool:
+        return not self.counts["waiting"]
 
-    def sort_lanes(self, threads: int, progress: Progress) -> None:
-        """Before the root's first turn, which would otherwise do it on one thread."""
-        ranks, shop = self.ground.ranks, self.shop
+    def finished_weight(self) -> float:
+        return float(self.counts["leaf_weight"])
+
+    def presort_root(self, threads: int, progress: Progress) -> None:
+        """Sort the root's rows on several threads. Otherwise `grow` does it on one."""
+        ranks, rows, presorted = self.data.ranks, self.state.rows, self.buffers.presorted
 
         def sort(columns: Records) -> None:
-            room = np.empty(shop.lanes.shape[1], np.int64), np.empty(1 << MOST_DIGIT_BITS, np.int32)
-            sort_lanes(ranks.ranks, columns, shop.rows, shop.lanes, 0, *room, progress.kernel_progress)
+            spare, digit_counts = np.empty(len(rows) + PADDING, np.int64), np.empty(DIGIT_COUNT, np.int32)
+            presort(ranks.ranks, columns, rows, presorted, 0, spare, digit_counts, progress.kernel_progress)
 
-        if len(shop.lanes):
-            kept = ranks.columns.take(np.flatnonzero(ranks.columns["lane"] < len(shop.lanes)))
-            parallel_map(sort, np.array_split(kept, threads))
-            shop.plans["in_order"][0] = True
+        if len(presorted):
+            listed = ranks.columns.take(np.flatnonzero(ranks.columns["list_index"] < len(presorted)))
+            parallel_map(sort, np.array_split(listed, threads))
+            self.state.waiting["is_sorted"][0] = True
         progress.check()
 
-    def take_turn(self, row_budget: int, progress: Progress) -> None:
-        self._make_room()
-        values, target, ranks, rules, *_ = self.ground
-        grow_for_a_while(
-            self.shop,
-            self.routes,
-            values,
-            target,
-            ranks,
-            self.search,
-            self.room,
-            self.cart,
-            rules,
-            row_budget,
+    def grow(self, value_budget: int, progress: Progress, candidates_only: bool = False) -> None:
+        """Split nodes until about `value_budget` values (rows × attributes) have been examined."""
+        self._lengthen_tables()
+        grow_nodes(
+            (self.data, self.state, self.routes, self.buffers, self._histograms, self._divider),
+            self._subsets,
+            self._signed_weights,
+            value_budget // (len(self.data.ranks.columns) + 1) + 1,
+            candidates_only,
             self.pause,
             progress.kernel_progress,
         )
-        if not self.counts["waiting"]:
-            self.cells, self.sizes = self.shop.cells, self.shop.sizes
-            del self.shop, self.search, self.room, self.cart
+        if self.is_finished():  # keep only the results, while other threads go on
+            self.cells, self.sizes = self.state.cells, self.state.sizes
+            del self.state, self.buffers, self._divider, self._histograms, self._signed_weights
 
-    def _make_room(self) -> None:
-        waiting, nodes, sides, surrogates, cells, _, _, branches, most_sides, most_surrogates = (
-            self.counts.item()
-        )
-        shop, routes = self.shop, self.routes
-        part = shop.parts[waiting - 1]
-        shares = part["shared_start"] < part["shared_end"]
-        self.shop = shop._replace(
-            rows=_lengthened(shop.rows, part["top"] + _size(part)) if shares else shop.rows,
-            sizes=_lengthened(shop.sizes, nodes + branches),
-            cells=_lengthened(shop.cells, cells + len(shop.tally)),
-            parts=_lengthened(shop.parts, waiting + branches),
-            plans=_lengthened(shop.plans, waiting + branches),
+    def _lengthen_tables(self) -> None:
+        """Make space for at least one more split."""
+        waiting, nodes, sides, surrogates, cells, _, branches, max_sides, max_surrogates = self.counts.item()
+        state, routes = self.state, self.routes
+        part = state.parts[waiting - 1]
+        has_shared_rows = part["shared_start"] < part["shared_end"]
+        self.state = state._replace(
+            rows=_lengthened(state.rows, part["top"] + _size(part)) if has_shared_rows else state.rows,
+            sizes=_lengthened(state.sizes, nodes + branches),
+            cells=_lengthened(state.cells, cells + len(state.class_weights)),
+            parts=_lengthened(state.parts, waiting + branches),
+            waiting=_lengthened(state.waiting, waiting + branches),
         )
         self.routes = Routes(
             _lengthened(routes.nodes, nodes + branches),
-            _lengthened(routes.surrogates, surrogates + most_surrogates + SURROGATE_SCRATCH),
-            _lengthened(routes.sides, sides + most_sides),
+            _lengthened(routes.surrogates, surrogates + max_surrogates + SPARE_SURROGATES),
+            _lengthened(routes.sides, sides + max_sides),
             routes.corners,
         )
 
-    def give_away(self) -> Growth | None:
-        """Its second largest waiting node, if that is worth the trouble.
+    def give_away(self) -> SubtreeBuilder | None:
+        """Hand the second largest waiting node to a new builder, unless it is small.
 
-        Giving the largest would pass a one-sided tree back and forth, with new room for it each time.
+        Giving the largest would pass a one-sided tree back and forth, with new buffers each time.
         """
-        waiting, shop = int(self.counts["waiting"]), self.shop
-        if waiting < 2:
+        count, state, presorted = int(self.counts["waiting"]), self.state, self.buffers.presorted
+        if count < 2:
             return None
-        sizes = _size(shop.parts[:waiting])
+        sizes = _size(state.parts[:count])
         index = sizes.argsort()[-2]
-        if sizes[index] * len(self.ground.ranks.columns) < _FEWEST_VALUES_SHARED:
+        if sizes[index] * len(self.data.ranks.columns) < _MIN_VALUES_GIVEN_AWAY:
             return None
-        node, start, end, shared_start, shared_end, share, _ = shop.parts[index].item()
-        depth, seed, lane_start, in_order = shop.plans[index].item()
-        if self.ground.shares_rows:  # its rows and keys will multiply, so it needs room of its own
-            given = concatenated([shop.rows[start:end], shop.rows[shared_start:shared_end]])
-            given["weight"][end - start :] *= share
-            offshoot = Growth(self.ground, given, slice(0, len(given)), None, depth, seed)
-            if in_order:
-                offshoot.shop.lanes[:, : len(given)] = shop.lanes[:, lane_start : lane_start + len(given)]
+        node, start, end, shared_start, shared_end, share, _ = state.parts[index].item()
+        depth, seed, first, is_sorted = state.waiting[index].item()
+        if self.data.shares_rows:  # its rows will multiply, so it needs arrays of its own
+            rows = concatenated([state.rows[start:end], state.rows[shared_start:shared_end]])
+            rows["weight"][end - start :] *= share
+            builder = SubtreeBuilder(self.data, rows, slice(0, len(rows)), None, depth, seed)
+            if is_sorted:
+                builder.buffers.presorted[:, : len(rows)] = presorted[:, first : first + len(rows)]
         else:
-            offshoot = Growth(self.ground, shop.rows, slice(start, end), shop.lanes, depth, seed)
-        offshoot.shop.plans["in_order"][0] = in_order
-        self.offshoots.append((node, offshoot))
-        for stack in (shop.parts, shop.plans):
-            stack[index : waiting - 1] = stack[index + 1 : waiting]
+            builder = SubtreeBuilder(self.data, state.rows, slice(start, end), presorted, depth, seed)
+        builder.state.waiting["is_sorted"][0] = is_sorted
+        self.given_away.append((node, builder))
+        for stack in (state.parts, state.waiting):
+            stack[index : count - 1] = stack[index + 1 : count]
         self.counts["waiting"] -= 1
-        return offshoot
+        return builder
+
+
+def _allocate_split_buffers(data: TrainingData, row_count: int, presorted: Longs) -> SplitBuffers:
+    column_count, group_count = len(data.ranks.columns), data.ranks.summary.max_labels + 2
+    class_count = max(len(data.class_factors), 2)  # surrogates treat the two branches as classes
+    return SplitBuffers(
+        candidates=np.zeros(column_count, SPLIT_CANDIDATE),
+        observations=np.empty(row_count, OBSERVATION),
+        totals=np.empty(class_count, CLASS_TOTAL),
+        class_numbers=np.full(len(data.class_factors), -1, np.int32),
+        proxies=np.empty(row_count + PADDING),
+        groups=np.empty(group_count, GROUP),
+        cells=np.empty(row_count + 1, CELL),
+        order=np.arange(column_count, dtype=np.int32),
+        swaps=np.empty(column_count, np.int32),
+        random=np.empty(1, np.int64),
+        presorted=presorted,
+        sorted_rows=np.empty(row_count, np.int64),
+        spare=np.empty(max(row_count, group_count) + PADDING, np.int64),
+        digit_counts=np.empty(DIGIT_COUNT, np.int32),
+        block_sums=allocate_block_sums(row_count, class_count),
+        min_bounded_rows=MIN_BOUNDED_ROWS,
+    )
 
 
 def _size(parts: Records) -> Records:
@@ -189,7 +205,7 @@ def _size(parts: Records) -> Records:
 
 
 def concatenated(tables: Sequence[Records]) -> Records:
-    """As bytes, since NumPy would copy records a field at a time, holding the GIL."""
+    """Joins them as bytes, because NumPy would copy records one field at a time while it holds the GIL."""
     return np.concatenate([table.view(np.uint8) for table in tables]).view(tables[0].dtype)
 
 

@@ -1,65 +1,70 @@
-"""Sharing one tree among threads: one that runs out of work has another give it a waiting node."""
+"""Building one tree on several threads. A thread with no work takes a waiting node from a busy one."""
 
 import threading
+from typing import Generic, Protocol, Self, TypeVar
 
-from explorer.core.progress import Progress
-from explorer.core.system.threads import parallel_map, thread_count
-from explorer.learners.trees.builder.subtree import Growth
+from explorer.core.progress import KernelProgress, Progress
 
-_VALUES_A_TURN = 5_000_000
+_VALUES_PER_STEP = 5_000_000
 """About 10 ms of work, after which progress is reported."""
-_VALUES_A_SHORT_TURN = 50_000
-"""While a thread is waiting for a share."""
+_VALUES_PER_SHORT_STEP = 50_000
+"""Used while a thread is waiting for work."""
 
 
-def grown_by_crew(first: Growth, progress: Progress) -> list[Growth]:
-    """`first` and all its offshoots, finished."""
-    crew, threads = _Crew(first, progress), thread_count()
-    if threads > 1 and first.is_worth_sharing():
-        first.sort_lanes(threads, progress)
-        parallel_map(crew.work, range(threads))
-    else:
-        crew.see_through(first)
-    return crew.growths
+class Divisible(Protocol):
+    """What is needed of `SubtreeBuilder`, which describes these."""
+
+    pause: KernelProgress
+    weight: float
+
+    def is_finished(self) -> bool: ...
+    def finished_weight(self) -> float: ...
+    def grow(self, value_budget: int, progress: Progress) -> None: ...
+    def give_away(self) -> Self | None: ...
 
 
-class _Crew:
-    def __init__(self, first: Growth, progress: Progress) -> None:
-        self.growths, self._unclaimed, self._busy = [first], [first], list[Growth]()
-        self._progress, self._idle, self._changed = progress, 0, threading.Condition()
+Builder = TypeVar("Builder", bound=Divisible)
 
-    def work(self, _: int) -> None:
-        while growth := self._claim():
+
+class WorkQueue(Generic[Builder]):
+    """Each thread calls `work`. When all have returned, `builders` has every subtree, the root's first."""
+
+    def __init__(self, root: Builder, progress: Progress) -> None:
+        self.builders, self._unclaimed, self._busy = [root], [root], list[Builder]()
+        self._progress, self._idle_threads, self._changed = progress, 0, threading.Condition()
+
+    def work(self, _thread: int) -> None:
+        while builder := self._claim():
             try:
-                self.see_through(growth)
+                self._finish(builder)
             finally:
                 with self._changed:
-                    self._busy.remove(growth)
+                    self._busy.remove(builder)
                     self._changed.notify_all()
 
-    def _claim(self) -> Growth | None:
+    def _claim(self) -> Builder | None:
+        """Wait for a subtree to build. Returns None when the whole tree is finished."""
         with self._changed:
-            self._idle += 1
+            self._idle_threads += 1
             while self._busy and not self._unclaimed:
-                for growth in self._busy:
-                    growth.pause.stop[0] = True
+                for builder in self._busy:
+                    builder.pause.stop[0] = True
                 self._changed.wait()
-            self._idle -= 1
+            self._idle_threads -= 1
             if not self._unclaimed:
                 return None
             self._busy.append(self._unclaimed.pop())
             return self._busy[-1]
 
-    def see_through(self, growth: Growth) -> None:
-        values_a_row = len(growth.ground.ranks.columns) + 1
-        while growth.counts["waiting"]:
-            growth.pause.stop[0] = False
-            while self._idle > len(self._unclaimed) and (offshoot := growth.give_away()):
+    def _finish(self, builder: Builder) -> None:
+        while not builder.is_finished():
+            builder.pause.stop[0] = False
+            while self._idle_threads > len(self._unclaimed) and (subtree := builder.give_away()):
                 with self._changed:
-                    self.growths.append(offshoot)
-                    self._unclaimed.append(offshoot)
+                    self.builders.append(subtree)
+                    self._unclaimed.append(subtree)
                     self._changed.notify()
-            values = _VALUES_A_SHORT_TURN if self._idle > len(self._unclaimed) else _VALUES_A_TURN
-            growth.take_turn(values // values_a_row + 1, self._progress)
-            settled = sum(part.counts["settled_weight"] for part in self.growths)
-            self._progress.report(min(settled / self.growths[0].weight, 0.99))
+            is_awaited = self._idle_threads > len(self._unclaimed)
+            builder.grow(_VALUES_PER_SHORT_STEP if is_awaited else _VALUES_PER_STEP, self._progress)
+            finished = sum(each.finished_weight() for each in self.builders)
+            self._progress.report(min(finished / self.builders[0].weight, 0.99))

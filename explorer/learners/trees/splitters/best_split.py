@@ -1,222 +1,219 @@
-"""The choice of a node's test: each attribute offers its best, and the learner's rules choose among them."""
+"""Choosing a node's test: find each attribute's best candidate, then choose among the candidates."""
 
 import math
 
-from explorer.core.arrays import Ints, Longs
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.entropy import EPSILON
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.jit.records import Record, Records
-from explorer.core.jit.struct_ref import by_reference
 from explorer.core.progress import KernelProgress
 from explorer.core.random import next_below
-from explorer.learners.trees.builder.state import CartRoom, Workshop
+from explorer.learners.trees.criteria.gain_ratio import best_gain_ratio
 from explorer.learners.trees.criteria.scoring import (
-    C45,
-    CART,
-    NO_TEST,
-    OFFERED,
-    RANDOM,
-    ROUNDING,
-    Rules,
-    Summary,
-    unit,
+    NodeStats,
+    class_term,
+    gain_tolerance,
+    gain_unit,
+    impurity_proxy,
 )
-from explorer.learners.trees.splitters.buffers import Search, group_labels
-from explorer.learners.trees.splitters.cart_splits import list_sides
+from explorer.learners.trees.criteria.squared_error import weighted_deviation
+from explorer.learners.trees.growth_params import ENTROPY, Criterion, GrowthParams
+from explorer.learners.trees.splitters import nominal, numeric
+from explorer.learners.trees.splitters.buffers import NO_TEST, NO_WINNER, VALID, SplitBuffers
 from explorer.learners.trees.splitters.columns import Ranks
+from explorer.learners.trees.splitters.fast.block_bounds import MAX_BOUNDED_CLASSES, best_cut_by_bounds
 from explorer.learners.trees.splitters.fast.histograms import (
     BATCH,
-    NO_TABLE,
-    cells_as_rows,
-    offer_each_label_of_table,
-    tabulate,
+    NO_HISTOGRAM,
+    Histograms,
+    cells_as_sorted_rows,
+    fill_histograms,
+    group_histogram,
 )
-from explorer.learners.trees.splitters.fast.presorted import keys_in_order
-from explorer.learners.trees.splitters.nominal import offer_each_label, offer_one_label, set_aside_missing
-from explorer.learners.trees.splitters.numeric import NEAR, Sequence, offer_cut
-from explorer.learners.trees.splitters.subsets import offer_subset
-from explorer.learners.trees.structure.nodes import int64
+from explorer.learners.trees.splitters.fast.presorted import rows_sorted_by
+from explorer.learners.trees.splitters.subsets import SubsetBuffers, best_subset, remember_subset
+from explorer.learners.trees.structure.nodes import ONE_LABEL, int64
 
-NO_WINNER = -1
-AVERAGE_GAIN_SLACK = 1e-3
 _BEATEN_BY = 2.5
-"""So many tolerances below the leader, an offer can neither beat it nor tie with it."""
+"""A candidate this many tolerances below the best so far can neither beat it nor tie with it."""
 
 
-@kernel(python=False)
-def _draw(order: Ints, swaps: Ints, place: int, random: Longs) -> None:
-    """Put a column that has not been drawn yet at `place`."""
+@kernel(python=False, inline=True)
+def observe_classes(
+    rows: Records, cells: Records, class_factors: Floats, buffers: SplitBuffers, criterion: Criterion
+) -> NodeStats:
+    """Fill the buffers' observations and totals for a node, whose `cells` have its classes' weights."""
+    numbers, totals, observations, count = buffers.class_numbers, buffers.totals, buffers.observations, 0
+    for slot in range(len(rows)):
+        row, declared = observations[slot], np.uint32(rows[slot].label)
+        if numbers[declared] < 0:
+            numbers[declared], totals[count].node, totals[count].declared = count, 0.0, declared
+            count += 1
+        row.label = numbers[declared]
+        row.weight = row.amount = rows[slot].weight * class_factors[declared]
+    for cell in cells:
+        totals[numbers[cell.label]].node = cell.weight * class_factors[cell.label]
+    weight = terms = 0.0
+    for total in totals[:count]:
+        numbers[total.declared] = -1
+        weight, terms = weight + total.node, terms + class_term(total.node, criterion)
+    return NodeStats(weight, count, weight, terms, impurity_proxy(terms, weight, criterion))
+
+
+@kernel(python=False, inline=True)
+def observe_numbers(rows: Records, target: Floats, node: Record, buffers: SplitBuffers) -> NodeStats:
+    """The same for a numeric class, whose values are in `target`."""
+    observations, total = buffers.observations, 0.0
+    for slot in range(len(rows)):
+        row, weight = observations[slot], rows[slot].weight
+        row.label, row.weight = 0, weight
+        row.amount = weighted_deviation(target[rows[slot].row], weight, node.prediction)
+        total += row.amount
+    buffers.totals[0].node = total
+    return NodeStats(node.weight, 1, node.error, total * total, total * total / node.weight)
+
+
+@kernel(python=False, inline=True)
+def _draw_column(order: Ints, swaps: Ints, place: int, random: Longs) -> None:
+    """Put a random column that has not been drawn yet at `place`."""
     other = place + next_below(random, len(order) - place)
     order[place], order[other], swaps[place] = order[other], order[place], other
 
 
-@kernel(python=False)
-def _put_back(order: Ints, swaps: Ints, drawn: int) -> None:
-    """Undo the draws, so that no node's draws depend on which nodes came before."""
+@kernel(python=False, inline=True)
+def _undo_draws(order: Ints, swaps: Ints, drawn: int) -> None:
+    """Restore the order, so that a node's draws do not depend on which nodes were split before it."""
     for place in range(drawn - 1, -1, -1):
         order[place], order[swaps[place]] = order[swaps[place]], order[place]
 
 
 @kernel(python=False, inline=True)
-def _has_gain(offer: Record, summary: Summary) -> bool:
-    return offer.status == OFFERED and offer.gain > EPSILON * summary.scale / summary.weight
+def _has_best_gain(candidates: Records, index: int, winner: int, stats: NodeStats, needs_gain: bool) -> bool:
+    """Whether a candidate beats the winner so far. If their gains tie, the earlier attribute wins."""
+    candidate, tolerance = candidates[index], gain_tolerance(stats)
+    if candidate.status != VALID or (needs_gain and candidate.gain <= EPSILON * stats.scale / stats.weight):
+        return False
+    lead = candidate.gain - candidates[winner].gain
+    return winner == NO_WINNER or lead > tolerance or (lead >= -tolerance and index < winner)
 
 
 @kernel(python=False, inline=True)
-def _gain_tolerance(summary: Summary) -> float:
-    return ROUNDING * summary.scale / summary.weight
-
-
-@kernel(inline=True)
-def _leads(offers: Records, index: int, leader: int, summary: Summary, rules: Rules) -> bool:
-    """The first attribute of greatest gain wins. Only CART splits for no gain: a later split may need it."""
-    offer, tolerance = offers[index], _gain_tolerance(summary)
-    if not (_has_gain(offer, summary) or (offer.status == OFFERED and rules.method == CART)):
-        return False
-    lead = offer.gain - offers[leader].gain
-    return leader == NO_WINNER or lead > tolerance or (lead >= -tolerance and index < leader)
-
-
-@kernel(python=False)
-def _choose_by_ratio(offers: Records, columns: Records) -> int:
-    """C4.5's choice: the best gain ratio among the tests of at least average gain."""
-    total, count = 0.0, 0
-    for index in range(len(offers)):
-        if offers[index].status == OFFERED and not columns[index].many_valued:
-            total += offers[index].gain
-            count += 1
-    winner, best = NO_WINNER, 0.0
-    for index in range(len(offers) if count else 0):
-        offer = offers[index]
-        enough = offer.status == OFFERED and offer.gain >= total / count - AVERAGE_GAIN_SLACK
-        if enough and offer.ratio - best > EPSILON:
-            winner, best = index, offer.ratio
-    return winner
-
-
-@kernel(inline=True)
-def _try_numbers(
-    offer: Record,
-    column: Record,
-    table: int,
-    rows: Records,
-    plan: Record,
-    lanes: Longs,
-    least_gain: float,
-    ranks: Ranks,
-    search: Search,
-    summary: Summary,
-    rules: Rules,
+def _best_threshold(
+    candidate: Record,
+    rows: Longs,
+    cuts: numeric.Cuts,
+    min_gain: float,
+    buffers: SplitBuffers,
+    stats: NodeStats,
+    params: GrowthParams,
 ) -> None:
-    if table == NO_TABLE:
-        keys = keys_in_order(column, rows, plan, lanes, ranks, search)
-        steps = Sequence(keys, search.items, len(rows))
+    """Make `candidate` the best of these cuts of the sorted rows, unless that gains less than `min_gain`."""
+    criterion, totals, proxies = params.criterion, buffers.totals[: stats.class_count], buffers.proxies
+    numeric.set_penalty(candidate, cuts, stats, criterion)
+    needed = max(cuts.unsplit + (min_gain + candidate.penalty) * gain_unit(stats, criterion), cuts.min_proxy)
+    can_bound = criterion.impurity == ENTROPY and len(totals) <= MAX_BOUNDED_CLASSES
+    if can_bound and cuts.end >= buffers.min_bounded_rows:
+        cut = best_cut_by_bounds(cuts, needed, totals, proxies, buffers.block_sums, criterion)
     else:
-        room = search.crosstabs
-        count = cells_as_rows(column, table, summary.class_count, room)
-        steps = Sequence(room.keys[:count], room.items, len(rows))
-    sequence, margin = by_reference(steps), NEAR
-    while not offer_cut(offer, column, sequence, least_gain, margin, ranks, search, summary, rules):
-        margin = math.inf
-
-
-@kernel(inline=True)
-def _try_labels(
-    offer: Record,
-    column: Record,
-    table: int,
-    rows: Records,
-    least_gain: float,
-    ranks: Ranks,
-    search: Search,
-    cart: CartRoom | None,
-    summary: Summary,
-    rules: Rules,
-) -> int:
-    """Returns the number of groups that it leaves, if any."""
-    if table != NO_TABLE and not (rules.one_label or rules.method == CART):
-        offer_each_label_of_table(
-            offer, column, table, least_gain, search.crosstabs, search.tallies, summary, rules
-        )
-        return int64(0)
-    cells, tallies, spare = search.cells, search.tallies, search.keys[: len(rows)]
-    groups = search.groups[: group_labels(column, table, rows, spare, summary.class_count, ranks, search)]
-    count, known = set_aside_missing(groups, column.level_count, cells, tallies, summary, rules)
-    if cart is not None:
-        offer_subset(
-            offer,
-            groups[:count],
-            cells,
-            tallies,
-            cart.divisions[0],
-            cart.direction,
-            search.spare_keys,
-            known,
-            summary,
-            rules,
-        )
-    elif rules.one_label:
-        offer_one_label(
-            offer, ranks.levels[column.attribute], groups[:count], cells, tallies, known, summary, rules
-        )
-    else:
-        offer_each_label(offer, groups[:count], cells, known, least_gain, summary, rules)
-    return count
+        cut = numeric.best_cut(cuts, needed, totals, proxies, criterion)
+    if cut >= 0:
+        numeric.describe_cut(candidate, rows, cuts, cut, proxies[cut], stats, params)
 
 
 @kernel(python=False)
-def find_winner(
+def group_labels(
+    column: Record,
+    histogram: int,
     rows: Records,
-    plan: Record,
-    wants_all: bool,
-    shop: Workshop,
+    class_count: int,
     ranks: Ranks,
-    search: Search,
-    cart: CartRoom | None,
-    summary: Summary,
-    rules: Rules,
+    buffers: SplitBuffers,
+    histograms: Histograms,
+) -> int:
+    """Group a node's rows by a nominal column, from its histogram if it has one. Returns how many groups."""
+    if histogram != NO_HISTOGRAM:
+        table = histograms.tables[histogram]
+        return group_histogram(column, table, class_count, buffers.groups, buffers.cells)
+    in_order = rows_sorted_by(column, rows, int64(0), ranks, buffers)
+    return nominal.group_sorted_rows(in_order, class_count, buffers)
+
+
+@kernel(python=False)
+def best_split(
+    rows: Records,
+    presorted_start: int,
+    scores_all: bool,
+    ranks: Ranks,
+    buffers: SplitBuffers,
+    histograms: Histograms,
+    subsets: SubsetBuffers | None,
+    stats: NodeStats,
+    params: GrowthParams,
     kernel_progress: KernelProgress,
 ) -> int:
-    """Unless it `wants_all` the offers, it spares the search for those that cannot matter."""
-    shop.random[0], tried, winner = plan.seed, int64(0), int64(NO_WINNER)
-    least_gain, margin = (
-        0.0 if rules.method == C45 and not wants_all else -math.inf,
-        _BEATEN_BY * _gain_tolerance(summary),
+    """Fill the buffers' candidates for a node's rows, and return the winning column or NO_WINNER.
+
+    `presorted_start` is where the node's rows begin in the presorted lists. Unless `scores_all` is set, a
+    candidate that cannot win may be left unfinished. Random columns are drawn until one has some gain.
+    """
+    criterion, order, candidates = params.criterion, buffers.order, buffers.candidates
+    is_random, tolerance = params.splits.max_features > 0, gain_tolerance(stats)
+    wanted, tried, winner = (
+        params.splits.max_features if is_random else len(order),
+        int64(0),
+        int64(NO_WINNER),
     )
-    perfect_gain = (summary.scale * rules.squares - summary.purity) / unit(summary, rules)
-    wanted, is_perfect = rules.tried if rules.method == RANDOM else len(shop.order), False
-    while tried < len(shop.order) and (tried < wanted or winner == NO_WINNER):
-        batch = shop.order[tried : tried + min(max(wanted - tried, 1), BATCH)]
-        for place in range(len(batch) if rules.method == RANDOM else 0):
-            _draw(shop.order, shop.swaps, tried + place, shop.random)
+    min_gain, is_perfect = 0.0 if criterion.uses_gain_ratio and not scores_all else -math.inf, False
+    pure_proxy = 0.0 if criterion.impurity == ENTROPY else stats.scale
+    perfect_gain = (pure_proxy - stats.proxy) / gain_unit(stats, criterion)
+    while tried < len(order) and (tried < wanted or winner == NO_WINNER):
+        batch = order[tried : tried + min(max(wanted - tried, 1), BATCH)]
+        for place in range(len(batch) if is_random else 0):
+            _draw_column(order, buffers.swaps, tried + place, buffers.random)
         tried += len(batch)
         if ranks.codes.shape[1] and not stopped(kernel_progress):
-            tabulate(batch, rows, search.items, summary.class_count, ranks, search.crosstabs, rules)
+            fill_histograms(batch, rows, buffers.observations, stats.class_count, ranks, histograms)
         for place in range(len(batch)):
-            index, table = int64(batch[place]), int64(search.crosstabs.numbers[place])
+            index, histogram = int64(batch[place]), int64(histograms.numbers[place])
             if (is_perfect and index > winner) or stopped(kernel_progress):
                 continue
-            column, offer, group_count = ranks.columns[index], search.offers[index], int64(0)
-            offer.status, offer.gain, offer.ratio = NO_TEST, 0.0, 0.0
+            column, candidate, groups = ranks.columns[index], candidates[index], buffers.groups[:0]
+            candidate.status, candidate.gain, candidate.ratio = NO_TEST, 0.0, 0.0
+            levels = ranks.levels[column.attribute]
             if column.label_count:
-                group_count = _try_labels(
-                    offer, column, table, rows, least_gain, ranks, search, cart, summary, rules
-                )
+                count = group_labels(column, histogram, rows, stats.class_count, ranks, buffers, histograms)
+                groups = buffers.groups[:count]
+                count, known = nominal.set_aside_missing(groups, column.level_count, buffers, stats, params)
+                groups = groups[:count]
+                if subsets is not None:
+                    best_subset(candidate, groups, buffers, subsets, known, stats, params)
+                elif params.splits.nominal == ONE_LABEL:
+                    nominal.best_single_label(candidate, levels, groups, buffers, known, stats, params)
+                else:
+                    nominal.split_by_each_label(candidate, groups, buffers.cells, known, stats, params)
             else:
-                _try_numbers(
-                    offer, column, table, rows, plan, shop.lanes, least_gain, ranks, search, summary, rules
+                if histogram == NO_HISTOGRAM:
+                    in_order = rows_sorted_by(column, rows, presorted_start, ranks, buffers)
+                    observed = buffers.observations
+                else:
+                    count = cells_as_sorted_rows(column, histogram, stats.class_count, histograms)
+                    in_order, observed = histograms.sorted_rows[:count], histograms.observations
+                cuts = numeric.allowed_cuts(
+                    in_order, observed, len(rows), column, levels, buffers, stats, params
                 )
-            if rules.method != C45 and _leads(search.offers, index, winner, summary, rules):
+                if cuts.first < cuts.end:
+                    _best_threshold(candidate, in_order, cuts, min_gain, buffers, stats, params)
+            if criterion.uses_gain_ratio:
+                continue  # the choice needs the average gain of all candidates
+            if _has_best_gain(candidates, index, winner, stats, params.stopping.needs_gain):
                 winner = index
-                if not wants_all:
-                    least_gain, is_perfect = (
-                        offer.gain - margin,
-                        perfect_gain - offer.gain < _gain_tolerance(summary) / 2,
-                    )
-                if cart is not None:
-                    cart.side_count[0] = list_sides(
-                        search.groups[:group_count], ranks.levels[column.attribute], cart.sides
-                    )
-    _put_back(shop.order, shop.swaps, tried if rules.method == RANDOM else 0)
-    return _choose_by_ratio(search.offers, ranks.columns) if rules.method == C45 else winner
+                if subsets is not None:
+                    remember_subset(groups, levels, subsets)
+                if not scores_all:
+                    min_gain = candidate.gain - _BEATEN_BY * tolerance
+                    is_perfect = perfect_gain - candidate.gain < tolerance / 2
+    _undo_draws(order, buffers.swaps, tried if is_random else 0)
+    return best_gain_ratio(candidates, ranks.columns) if criterion.uses_gain_ratio else winner

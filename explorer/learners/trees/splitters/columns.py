@@ -1,4 +1,4 @@
-"""Every value as its rank in its column. This one sort serves all folds, trees, rounds and tweaks."""
+"""The predictors as splitters see them: each value is replaced by its *rank* among its column's values."""
 
 from typing import NamedTuple
 
@@ -15,10 +15,10 @@ from explorer.data.schema import Schema
 from explorer.data.sort_index import SortIndex
 
 CLOSE = 2e-5
+"""Values that differ by less may be too close for C4.5 to cut between."""
 NO_CODE = -1
-_MOST_CODED_LABELS = 255
-_MOST_CODED_NUMBERS = 47
-_BLOCK_VALUES = 100_000
+_MAX_CODED_LABELS = 255
+_MAX_CODED_NUMBERS = 47
 _BLOCK_ROWS = 16_384
 
 Codes = NDArray[np.uint8]
@@ -28,23 +28,23 @@ COLUMN = record_type(
         ("attribute", "i8"),
         ("level_count", "i8"),  # distinct values; it is also the rank of a missing one
         ("has_missing", "i8"),
-        ("crowd", "i8"),  # the most by which the ranks of CLOSE values differ
+        ("close_span", "i8"),  # the most by which the ranks of CLOSE values differ
         ("label_count", "i8"),  # declared labels; 0 if numeric
         ("code", "i8"),  # its place in a row of codes, or NO_CODE
-        ("lane", "i8"),  # its number among the numeric columns, those with codes last; then come the rest
-        ("least_gap", "f8"),  # C4.5 cuts only gaps wider than this
+        ("list_index", "i8"),  # of its presorted list, if there are that many; numeric columns come first
+        ("min_gap", "f8"),  # C4.5 cuts only gaps wider than this
         ("many_valued", "i8"),  # C4.5 leaves it out of the average gain
     ]
 )
 
 
-class Census(NamedTuple):
-    """Of the predictors, since going through thousands of them takes longer than a small tree."""
+class ColumnSummary(NamedTuple):
+    """Counts and maxima over the predictors, found once for all trees."""
 
     numeric: int = 0
     numeric_without_codes: int = 0
-    most_labels: int = 0
-    most_coded_levels: int = 0
+    max_labels: int = 0
+    max_coded_levels: int = 0
     has_missing: bool = False
 
 
@@ -57,14 +57,15 @@ class Ranks(NamedTuple):
     """Indexed [row of the store, code]: the ranks again, of the predictors that have few values."""
     columns: Records
     """A COLUMN for each predictor."""
-    census: Census
+    summary: ColumnSummary
 
 
 def ranks_of(data: Dataset, progress: Progress) -> Ranks:
+    """The table is sorted once, for all folds, trees and rounds of boosting."""
     ranking = data.store.derived(
         "ranks", lambda: _Ranking(data.store.sort_index(range(len(data.attributes)), progress))
     )
-    return ranking.under(data.schema)
+    return ranking.for_schema(data.schema)
 
 
 class _Ranking:
@@ -73,20 +74,20 @@ class _Ranking:
         columns["attribute"] = np.arange(len(columns))
         columns["level_count"], columns["has_missing"] = index.level_counts, index.has_missing
         _count_close_levels(index.levels, columns)
-        self._all = Ranks(index.ranks, index.levels, np.empty((0, 0), np.uint8), columns, Census())
+        self._all = Ranks(index.ranks, index.levels, np.empty((0, 0), np.uint8), columns, ColumnSummary())
         self._latest: tuple[Schema | None, Ranks] = None, self._all
 
-    def under(self, schema: Schema) -> Ranks:
-        """Remembers its last answer, which every fold and tree asks for."""
+    def for_schema(self, schema: Schema) -> Ranks:
+        """The ranks of this schema's predictors. The last answer is cached, since every fold asks for it."""
         latest_schema, ranks = self._latest
         if latest_schema is not schema:
             columns = self._all.columns.take(schema.predictors)
             columns["label_count"] = [len(schema.attributes[a].labels) for a in schema.predictors]
             labels, levels = columns["label_count"], columns["level_count"]
-            coded, numeric = levels <= np.where(labels, _MOST_CODED_LABELS, _MOST_CODED_NUMBERS), labels == 0
+            coded, numeric = levels <= np.where(labels, _MAX_CODED_LABELS, _MAX_CODED_NUMBERS), labels == 0
             columns["code"] = np.where(coded, np.cumsum(coded) - 1, NO_CODE)
-            columns["lane"][np.lexsort((coded, ~numeric))] = np.arange(len(columns))
-            census = Census(
+            columns["list_index"][np.lexsort((coded, ~numeric))] = np.arange(len(columns))
+            summary = ColumnSummary(
                 int(np.count_nonzero(numeric)),
                 int(np.count_nonzero(numeric & ~coded)),
                 int(labels.max(initial=0)),
@@ -94,7 +95,7 @@ class _Ranking:
                 bool(columns["has_missing"].any()),
             )
             codes = self._codes(columns["attribute"][coded])
-            ranks = self._all._replace(codes=codes, columns=columns, census=census)
+            ranks = self._all._replace(codes=codes, columns=columns, summary=summary)
             self._latest = schema, ranks
         return ranks
 
@@ -112,15 +113,18 @@ class _Ranking:
 @kernel(allocates=False)
 def _count_close_levels(levels: Floats, columns: Records) -> None:
     for index in range(len(levels)):
-        column, own_levels, crowd = columns[index], levels[index], 0
+        column, own_levels, close_span = columns[index], levels[index], 0
         for level in range(1, column.level_count):
-            while level > crowd and own_levels[level] - own_levels[np.uint32(level - crowd - 1)] <= CLOSE:
-                crowd += 1
-        column.crowd = crowd
+            while (
+                level > close_span
+                and own_levels[level] - own_levels[np.uint32(level - close_span - 1)] <= CLOSE
+            ):
+                close_span += 1
+        column.close_span = close_span
 
 
 @kernel(python=False)
 def midpoint(below: float, above: float) -> float:
-    """A threshold that `below` is at most and `above` exceeds, however close or huge they are."""
+    """A threshold t with below <= t < above, however close or huge the two are."""
     middle = (below + above) / 2
     return middle if below <= middle < above else below

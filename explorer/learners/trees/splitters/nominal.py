@@ -1,167 +1,139 @@
-"""The tests that a nominal attribute offers, found from the classes of each of its labels."""
+"""Tests of a nominal attribute: a branch for each label, or one label against the rest."""
 
 import numpy as np
 
 from explorer.core.arrays import Floats, Longs
 from explorer.core.entropy import EPSILON
 from explorer.core.jit.decorator import kernel
-from explorer.core.jit.records import Record, Records, record_type
+from explorer.core.jit.records import Record, Records
+from explorer.learners.trees.criteria.entropy import x_log_x
+from explorer.learners.trees.criteria.gain_ratio import gain_ratio, split_information
 from explorer.learners.trees.criteria.scoring import (
-    C45,
-    OFFERED,
-    ROUNDING,
-    STUMP,
-    Known,
-    Rules,
-    Summary,
-    all_known,
-    is_heavy,
-    purity,
-    rate,
-    rest_known,
-    split_information,
-    term,
-    unit,
+    NodeStats,
+    NonMissing,
+    class_term,
+    gain_tolerance,
+    gain_unit,
+    impurity_proxy,
+    none_missing,
+    some_missing,
 )
-from explorer.learners.trees.splitters.fast.radix_sort import RANK_SHIFT
+from explorer.learners.trees.growth_params import ENTROPY, OWN_BRANCH, Criterion, GrowthParams
+from explorer.learners.trees.splitters.buffers import RANK_SHIFT, VALID, SplitBuffers
 from explorer.learners.trees.structure.nodes import EACH_LABEL, ONE_LABEL
-
-GROUP = record_type(
-    [
-        ("rank", "i8"),
-        ("rows", "i8"),
-        ("weight", "f8"),
-        ("cell_start", "i8"),
-        ("cell_end", "i8"),
-        ("branch", "i8"),  # these two serve the search for subsets
-        ("position", "f8"),
-    ]
-)
-"""The rows of a node that share a label. Only labels that are present have groups, in declared order."""
 
 
 @kernel(python=False)
-def group_by_keys(
-    keys: Longs, items: Records, tallies: Records, groups: Records, cells: Records, class_count: int
-) -> int:
-    """Fill `groups` and `cells` from the rows in order, and return the number of groups."""
+def group_sorted_rows(rows: Longs, class_count: int, buffers: SplitBuffers) -> int:
+    """Total the sorted rows by label and class, in the buffers' groups and cells. Returns how many groups."""
+    observations, totals, groups, cells = buffers.observations, buffers.totals, buffers.groups, buffers.cells
     for label in range(class_count):
-        tallies[label].cell = -1
+        totals[label].cell = -1
     count = cell_count = 0
     group = groups[0]
-    for key in keys:
-        if count == 0 or key >> RANK_SHIFT != group.rank:
+    for packed in rows:
+        if count == 0 or packed >> RANK_SHIFT != group.rank:
             group = groups[count]
-            group.rank, group.rows, group.weight, group.cell_start = key >> RANK_SHIFT, 0, 0.0, cell_count
+            group.rank, group.rows, group.weight, group.cell_start = packed >> RANK_SHIFT, 0, 0.0, cell_count
             count += 1
-        item = items[np.uint32(key)]
-        tally = tallies[item.label]
-        if tally.cell < group.cell_start:
-            tally.cell, cells[cell_count].label, cells[cell_count].weight = cell_count, item.label, 0.0
+        row = observations[np.uint32(packed)]
+        total = totals[row.label]
+        if total.cell < group.cell_start:  # the first row of its class in this group
+            total.cell, cells[cell_count].label, cells[cell_count].weight = cell_count, row.label, 0.0
             cell_count += 1
-        cells[tally.cell].weight += item.amount
+        cells[total.cell].weight += row.amount
         group.rows += 1
-        group.weight += item.weight
+        group.weight += row.weight
         group.cell_end = cell_count
     return count
 
 
-@kernel(python=False)
-def _terms_of(group: Record, cells: Records, rules: Rules) -> float:
-    terms = 0.0
-    for cell in range(group.cell_start, group.cell_end):
-        terms += term(cells[cell].weight, rules)
-    return terms
-
-
-@kernel(python=False)
+@kernel(python=False, inline=True)
 def set_aside_missing(
-    groups: Records, missing_rank: int, cells: Records, tallies: Records, summary: Summary, rules: Rules
-) -> tuple[int, Known]:
-    """The number of the groups that have a value, and the rest that is to know of their rows."""
-    known, missing = all_known(tallies, summary), groups[-1]
+    groups: Records, missing_rank: int, buffers: SplitBuffers, stats: NodeStats, params: GrowthParams
+) -> tuple[int, NonMissing]:
+    """Count the groups whose value is not missing, and total their weight by class."""
+    totals, missing = buffers.totals, groups[-1]
+    known = none_missing(totals, stats)
     if missing.rank != missing_rank:
         return len(groups), known
-    for cell in range(missing.cell_start, missing.cell_end):
-        tallies[cells[cell].label].known -= cells[cell].weight
-    return len(groups) - 1, rest_known(summary.weight - missing.weight, tallies, summary, rules)
-
-
-@kernel(python=False)
-def _gain(split_purity: float, known: Known, summary: Summary, rules: Rules) -> float:
-    gain = (split_purity - known.unsplit) / unit(summary, rules)
-    return 0.0 if rules.method == C45 and abs(gain * known.weight) < EPSILON else gain
+    for cell in buffers.cells[missing.cell_start : missing.cell_end]:
+        totals[cell.label].known -= cell.weight
+    return len(groups) - 1, some_missing(stats.weight - missing.weight, totals, stats, params)
 
 
 @kernel(python=False, inline=True)
-def offer_branches(
-    offer: Record,
-    split_purity: float,
-    branch_terms: float,
-    known: Known,
-    least_gain: float,
-    summary: Summary,
-    rules: Rules,
-) -> None:
-    """The test with a branch for each label."""
-    offer.status, offer.kind, offer.gain = OFFERED, EACH_LABEL, _gain(split_purity, known, summary, rules)
-    if not rules.squares and (rules.method == C45 or offer.gain > least_gain):
-        rate(offer, branch_terms, known.weight, summary, rules)
+def _group_proxy(group: Record, cells: Records, criterion: Criterion) -> float:
+    terms = 0.0
+    for cell in range(group.cell_start, group.cell_end):
+        terms += class_term(cells[np.uint32(cell)].weight, criterion)
+    return impurity_proxy(terms, group.weight, criterion)
+
+
+@kernel(python=False, inline=True)
+def _gain(branch_proxies: float, known: NonMissing, stats: NodeStats, criterion: Criterion) -> float:
+    gain = (branch_proxies - known.unsplit) / gain_unit(stats, criterion)
+    return 0.0 if abs(gain * known.weight) < criterion.epsilon else gain
 
 
 @kernel(python=False)
-def offer_each_label(
-    offer: Record,
+def split_by_each_label(
+    candidate: Record,
     groups: Records,
     cells: Records,
-    known: Known,
-    least_gain: float,
-    summary: Summary,
-    rules: Rules,
+    known: NonMissing,
+    stats: NodeStats,
+    params: GrowthParams,
 ) -> None:
-    heavy_branches = 0
+    """Make `candidate` the test with a branch for each label, if two of its branches are heavy enough."""
+    criterion, min_weight, heavy_branches = params.criterion, params.stopping.min_leaf_weight, 0
     for group in groups:
-        heavy_branches += is_heavy(group.weight, rules)
-    if heavy_branches < 2 and rules.leaf_weight > 0:
+        heavy_branches += min_weight - group.weight < EPSILON
+    if heavy_branches < 2 and min_weight > 0:
         return
-    split_purity = branch_terms = 0.0
+    branch_proxies = branch_terms = 0.0
     for group in groups:
-        split_purity += purity(_terms_of(group, cells, rules), group.weight, rules)
-        branch_terms += term(group.weight, rules)
-    offer_branches(offer, split_purity, branch_terms, known, least_gain, summary, rules)
+        branch_proxies += _group_proxy(group, cells, criterion)
+        branch_terms += class_term(group.weight, criterion)
+    candidate.status, candidate.kind = VALID, EACH_LABEL
+    candidate.gain = _gain(branch_proxies, known, stats, criterion)
+    if criterion.impurity == ENTROPY:  # Id3's explanation shows the ratio too
+        missing_weight = stats.weight - known.weight
+        information = split_information(branch_terms, missing_weight, stats.weight, criterion.epsilon)
+        candidate.split_information, candidate.ratio = information, gain_ratio(candidate.gain, information)
 
 
 @kernel(python=False)
-def offer_one_label(
-    offer: Record,
+def best_single_label(
+    candidate: Record,
     levels: Floats,
     groups: Records,
-    cells: Records,
-    tallies: Records,
-    known: Known,
-    summary: Summary,
-    rules: Rules,
+    buffers: SplitBuffers,
+    known: NonMissing,
+    stats: NodeStats,
+    params: GrowthParams,
 ) -> None:
-    """C4.5 takes the label of best gain ratio, a stump that of best gain."""
-    offer.kind, offer.threshold = ONE_LABEL, 0.0
-    if rules.method == STUMP:  # it tries even labels that no row has, so the first one stands unless beaten
-        offer.status = OFFERED
-        offer.gain = _gain(purity(known.terms, known.weight, rules), known, summary, rules)
+    """Make `candidate` the best test of one label against the rest. `levels` has each rank's label."""
+    criterion, cells, epsilon = params.criterion, buffers.cells, params.criterion.epsilon
+    candidate.kind, candidate.threshold = ONE_LABEL, 0.0
+    if params.missing.method == OWN_BRANCH:  # even a label that no row has separates the missing values
+        candidate.status = VALID
+        candidate.gain = _gain(impurity_proxy(known.terms, known.weight, criterion), known, stats, criterion)
     for group in groups:
         rest_terms, rest_weight = known.terms, known.weight - group.weight if len(groups) > 1 else 0.0
-        if not is_heavy(min(group.weight, rest_weight), rules):
+        if params.stopping.min_leaf_weight - min(group.weight, rest_weight) >= EPSILON:
             continue
-        offer.status = OFFERED
-        for cell in range(group.cell_start, group.cell_end):
-            tally = tallies[cells[cell].label]
-            rest_terms += term(tally.known - cells[cell].weight, rules) - tally.known_term
-        own = purity(_terms_of(group, cells, rules), group.weight, rules)
-        gain = _gain(own + purity(rest_terms, rest_weight, rules), known, summary, rules)
-        if rules.method == C45:
-            sides = term(group.weight, rules) + term(rest_weight, rules)
-            information = split_information(sides, known.weight, summary, rules)
-            if information and gain / information - offer.ratio > EPSILON:
-                offer.threshold, offer.gain = levels[group.rank], gain
-                offer.split_information, offer.ratio = information, gain / information
-        elif gain - offer.gain > ROUNDING * summary.scale / summary.weight:
-            offer.threshold, offer.gain = levels[group.rank], gain
+        candidate.status = VALID
+        for cell in cells[group.cell_start : group.cell_end]:
+            amount = buffers.totals[cell.label].known
+            rest_terms += class_term(amount - cell.weight, criterion) - class_term(amount, criterion)
+        proxies = _group_proxy(group, cells, criterion) + impurity_proxy(rest_terms, rest_weight, criterion)
+        gain = _gain(proxies, known, stats, criterion)
+        if criterion.uses_gain_ratio:
+            sides = x_log_x(group.weight, epsilon) + x_log_x(rest_weight, epsilon)
+            information = split_information(sides, stats.weight - known.weight, stats.weight, epsilon)
+            if gain_ratio(gain, information) - candidate.ratio > EPSILON:
+                candidate.threshold, candidate.gain = levels[group.rank], gain
+                candidate.split_information, candidate.ratio = information, gain_ratio(gain, information)
+        elif gain - candidate.gain > gain_tolerance(stats):
+            candidate.threshold, candidate.gain = levels[group.rank], gain

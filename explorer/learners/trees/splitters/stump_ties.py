@@ -12,31 +12,29 @@ from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.entropy import LN2, x_log_x
 from explorer.core.jit.decorator import kernel
 from explorer.data.dataset import Dataset
-from explorer.learners.trees.splitters.fast.stump_nodes import is_tied
+from explorer.learners.trees.criteria.scoring import ROUNDING
 from explorer.learners.trees.structure.tree import Tree
 
-_MOST_VALUES = 30_000
-_MOST_CELLS = 10_000
+_MAX_VALUES = 30_000
+_MAX_CELLS = 10_000
 """In larger tables the first attribute or class wins a tie, which costs no time."""
 
 
 def is_small(data: Dataset) -> bool:
     labels = int(data.schema.label_counts.sum()) + len(data.attributes)
-    return (
-        len(data) * len(data.attributes) <= _MOST_VALUES and labels * data.schema.class_count <= _MOST_CELLS
-    )
+    return len(data) * len(data.attributes) <= _MAX_VALUES and labels * data.schema.class_count <= _MAX_CELLS
 
 
 def plain_entropy(data: Dataset, attribute: int, threshold: float) -> float:
-    """What is left after a test."""
+    """The entropy after a test, with the rounding errors of plain sums."""
     return _entropy(_branch_weights(data, attribute, threshold))
 
 
 def settle_classes(stump: Tree, data: Dataset) -> None:
-    """Weigh again, in place, a leaf whose two heaviest classes tie."""
+    """Where a leaf's two heaviest classes tie, replace its class weights by plain sums."""
     for branch, leaf in enumerate(stump.nodes[1:3]):
-        if is_tied(leaf, stump.cells):
-            cells = stump.cells[leaf["cell_start"] : leaf["cell_end"]]
+        cells = stump.cells[leaf["cell_start"] : leaf["cell_end"]]
+        if len(cells) > 1 and np.ptp(np.sort(cells["weight"])[-2:]) <= ROUNDING * leaf["weight"]:
             weights = _branch_weights(data, stump.attribute[0], stump.nodes["threshold"][0])[branch]
             cells["weight"], leaf["prediction"] = np.maximum(weights[cells["label"]], 0), weights.argmax()
 
@@ -65,8 +63,8 @@ def _add_in_order(
     is_nominal: bool,
     class_count: int,
 ) -> Floats:
-    """The second branch is what the first leaves."""
-    branches, of_label = np.zeros((3, class_count)), np.zeros(class_count)
+    """Sum the class weights of the three branches. The second is the known rows minus the first."""
+    branches, label_weights = np.zeros((3, class_count)), np.zeros(class_count)
     first, second, missing = branches[0], branches[1], branches[2]
     for row, value in enumerate(column):
         if math.isnan(value):
@@ -76,11 +74,11 @@ def _add_in_order(
     for place, row in enumerate(ascending):
         value, label = column[row], classes[row]
         if is_nominal and not math.isnan(value):
-            of_label[label] += weights[row]
+            label_weights[label] += weights[row]
             first[label] += weights[row] * (value == threshold)
             if place + 1 == len(column) or column[ascending[place + 1]] != value:
                 for other in range(class_count):
-                    second[other], of_label[other] = second[other] + of_label[other], 0.0
+                    second[other], label_weights[other] = second[other] + label_weights[other], 0.0
         elif value <= threshold:
             first[label] += weights[row]
             second[label] -= weights[row]

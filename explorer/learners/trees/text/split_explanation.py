@@ -1,4 +1,4 @@
-"""Why a node has its test: every attribute's offer there, and the arithmetic behind the winner's."""
+"""Why a node has its test: each attribute's best test there, and the arithmetic behind the winner's."""
 
 import dataclasses
 
@@ -12,29 +12,18 @@ from explorer.core.text.number_format import fixed, short
 from explorer.data.dataset import Dataset
 from explorer.learners.sections import Cell, Note, Section, Table
 from explorer.learners.trees.builder.grower import Grower, class_variance
-from explorer.learners.trees.criteria.scoring import (
-    BARRED,
-    C45,
-    CART,
-    ID3,
-    NO_GAIN,
-    NO_TEST,
-    NOT_TRIED,
-    OFFERED,
-    RANDOM,
-    STUMP,
-    Rules,
-)
-from explorer.learners.trees.splitters.best_split import AVERAGE_GAIN_SLACK
+from explorer.learners.trees.criteria.gain_ratio import AVERAGE_GAIN_SLACK
+from explorer.learners.trees.growth_params import ENTROPY, GINI, OWN_BRANCH, VARIANCE, GrowthParams
+from explorer.learners.trees.splitters.buffers import NO_GAIN, NO_TEST, NOT_TRIED, TOO_SMALL, VALID
 from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.structure.nodes import EACH_LABEL, NO_BRANCH, SUBSET
 from explorer.learners.trees.structure.routing import branches_of
 from explorer.learners.trees.text.conditions import cut_words, number_words
 from explorer.learners.trees.text.thresholds import printed_threshold
 
-_MOST_ATTRIBUTES = 200
-_MOST_BRANCHES = 12
-_MOST_CLASSES = 6
+_MAX_ATTRIBUTES = 200
+_MAX_BRANCHES = 12
+_MAX_CLASSES = 6
 
 
 def why_this_test(
@@ -51,18 +40,19 @@ def why_this_test(
     rows = grower.rows(here)
     if not here.weights.any():
         return [Note("No training row reaches this node.")]
-    offers, test = grower.offers(rows, progress, seed), grown.tree.nodes[origin]
-    sections: list[Section] = [Note(_verdict(model, node, grown, origin, here, offers, grower.rules))]
-    if _is_mixed(here) and (offers["status"] != NOT_TRIED).any():
-        barred = offers["status"] == NO_TEST
-        if barred.any() and (grower.rules.leaf_weight or grower.rules.leaf_rows > 1):
-            lenient = dataclasses.replace(grower, rules=grower.rules._replace(leaf_weight=0.0, leaf_rows=1))
-            offers[barred] = lenient.offers(rows, progress, seed)[barred]
-            offers["status"][barred] = np.where(offers["gain"][barred] > EPSILON, BARRED, NO_TEST)
-        sections.append(_offer_table(offers, grower, test))
+    candidates, test = grower.candidates(rows, progress, seed), grown.tree.nodes[origin]
+    sections: list[Section] = [Note(_verdict(model, node, grown, origin, here, candidates, grower.params))]
+    if _is_mixed(here) and (candidates["status"] != NOT_TRIED).any():
+        barred = candidates["status"] == NO_TEST
+        stopping = grower.params.stopping._replace(min_leaf_weight=0.0, min_leaf_rows=1)
+        if barred.any() and stopping != grower.params.stopping:
+            lenient = dataclasses.replace(grower, params=grower.params._replace(stopping=stopping))
+            candidates[barred] = lenient.candidates(rows, progress, seed)[barred]
+            candidates["status"][barred] = np.where(candidates["gain"][barred] > EPSILON, TOO_SMALL, NO_TEST)
+        sections.append(_candidate_table(candidates, grower, test))
     if test["branch_count"]:
-        offer = offers[model.schema.predictors.index(test["attribute"])]
-        lines = _arithmetic(grown, origin, _scored(here, grower), offer, grower.rules)
+        candidate = candidates[model.schema.predictors.index(test["attribute"])]
+        lines = _arithmetic(grown, origin, _scored(here, grower), candidate, grower.params)
         sections.append(
             Note("\n".join(lines), f"The arithmetic for {grown.test_text(origin)}", verbatim=True)
         )
@@ -78,29 +68,31 @@ def _scored(here: Dataset, grower: Grower) -> Dataset:
     return here if factors is None else here.with_weights(here.weights * factors[here.classes])
 
 
-def _measure(data: Dataset, rules: Rules) -> str:
-    return (
-        "entropy"
-        if not rules.squares
-        else "Gini index"
-        if data.schema.class_attribute.is_nominal
-        else "variance"
-    )
+def _measure(params: GrowthParams) -> str:
+    return {ENTROPY: "entropy", GINI: "Gini index", VARIANCE: "variance"}[params.criterion.impurity]
 
 
 def _verdict(
-    model: TreeModel, node: int, grown: TreeModel, origin: int, here: Dataset, offers: Records, rules: Rules
+    model: TreeModel,
+    node: int,
+    grown: TreeModel,
+    origin: int,
+    here: Dataset,
+    candidates: Records,
+    params: GrowthParams,
 ) -> str:
     name = grown.test_text(origin)
     if not name:
-        return f"This is a leaf because {_reason_to_stop(grown.tree.depth[origin], here, offers, rules)}."
+        return (
+            f"This is a leaf because {_reason_to_stop(grown.tree.depth[origin], here, candidates, params)}."
+        )
     if not model.tree.branch_count[node]:
         return f"This node was split on {name}, but that was undone: it did too little to lower the errors."
-    if rules.method == C45:
+    if params.criterion.uses_gain_ratio:
         verdict = f"{name} has the best gain ratio among the tests with at least the average gain."
     else:
-        among = "the attributes drawn here" if rules.method == RANDOM else "all the attributes"
-        verdict = f"Of {among}, {name} lowers the {_measure(here, rules)} most."
+        among = "the attributes drawn here" if params.splits.max_features else "all the attributes"
+        verdict = f"Of {among}, {name} lowers the {_measure(params)} most."
     if abs(model.tree.weight[node] - grown.tree.weight[origin]) > EPSILON:
         verdict += (
             " Pruning later raised this part of the tree and so gave it more rows. The figures are for the"
@@ -109,40 +101,49 @@ def _verdict(
     return verdict
 
 
-def _reason_to_stop(depth: int, here: Dataset, offers: Records, rules: Rules) -> str:
+def _reason_to_stop(depth: int, here: Dataset, candidates: Records, params: GrowthParams) -> str:
     if not _is_mixed(here):
         return f"all its rows have the same {here.schema.class_attribute.name}"
-    if depth >= (1 if rules.method == STUMP else rules.depth):
+    if depth >= params.stopping.max_depth:
         return "the tree may grow no deeper"
-    if rules.split_weight - here.weights.sum() > EPSILON or np.count_nonzero(here.weights) < rules.split_rows:
+    if (
+        params.stopping.min_split_weight - here.weights.sum() > EPSILON
+        or np.count_nonzero(here.weights) < params.stopping.min_split_rows
+    ):
         return "it has too few rows to split"
-    if rules.split_variance and _impurity(here, rules) <= rules.split_variance:
+    if params.stopping.min_variance and _impurity(here, params) <= params.stopping.min_variance:
         return "its rows differ too little to be worth splitting"
-    if (offers["status"] >= NO_GAIN).any():
+    if (candidates["status"] >= NO_GAIN).any():
         return "no test gains enough"
     return "no test both tells its classes apart and leaves enough rows in two branches"
 
 
-def _offer_table(offers: Records, grower: Grower, test: Record) -> Table:
-    rules, columns, attributes = grower.rules, grower.ranks.columns, grower.data.attributes
-    with_ratio, offered = rules.method in (C45, ID3), offers["status"] == OFFERED
-    averaged = offers["gain"][offered & (columns["many_valued"] == 0)]
-    average = averaged.mean() if rules.method == C45 and len(averaged) else -np.inf
+def _shows_ratio(params: GrowthParams) -> bool:
+    """Id3 shows the gain ratio too, for comparison."""
+    is_id3_like = params.splits.nominal == EACH_LABEL and not params.splits.max_features
+    return params.criterion.uses_gain_ratio or (params.criterion.impurity == ENTROPY and is_id3_like)
+
+
+def _candidate_table(candidates: Records, grower: Grower, test: Record) -> Table:
+    params, columns, attributes = grower.params, grower.ranks.columns, grower.data.attributes
+    with_ratio, valid = _shows_ratio(params), candidates["status"] == VALID
+    averaged = candidates["gain"][valid & (columns["many_valued"] == 0)]
+    average = averaged.mean() if params.criterion.uses_gain_ratio and len(averaged) else -np.inf
     won = (columns["attribute"] == test["attribute"]) & (test["branch_count"] > 0)
-    tried = np.flatnonzero(offers["status"] != NOT_TRIED)
-    ranked = tried[np.lexsort((-offers["gain"][tried].round(12), ~offered[tried], ~won[tried]))]
+    tried = np.flatnonzero(candidates["status"] != NOT_TRIED)
+    ranked = tried[np.lexsort((-candidates["gain"][tried].round(12), ~valid[tried], ~won[tried]))]
     rows: list[tuple[Cell, ...]] = []
-    for index in ranked[:_MOST_ATTRIBUTES]:
-        offer, attribute = offers[index].copy(), attributes[columns["attribute"][index]]
+    for index in ranked[:_MAX_ATTRIBUTES]:
+        candidate, attribute = candidates[index].copy(), attributes[columns["attribute"][index]]
         if won[index]:
-            offer["threshold"] = test["threshold"]
-        words = _test_words(offer, columns["attribute"][index], grower)
-        remark = _remark(offer, columns[index], average)
-        rated = offer["status"] in (OFFERED, BARRED)
-        ratio = (float(offer["split_information"]), float(offer["ratio"])) if rated else (0.0, 0.0)
-        gain = max(float(offer["gain"]), 0.0)
+            candidate["threshold"] = test["threshold"]
+        words = _test_words(candidate, columns["attribute"][index], grower)
+        remark = _remark(candidate, columns[index], average)
+        rated = candidate["status"] in (VALID, TOO_SMALL)
+        ratio = (float(candidate["split_information"]), float(candidate["ratio"])) if rated else (0.0, 0.0)
+        gain = max(float(candidate["gain"]), 0.0)
         rows.append((attribute.name, words, gain, *(ratio * with_ratio), remark))
-    gain_name = f"Fall in {_measure(grower.data, rules)}" if rules.squares else "Gain (bits)"
+    gain_name = f"Fall in {_measure(params)}" if params.criterion.impurity != ENTROPY else "Gain (bits)"
     names = (
         "Attribute",
         "Best test",
@@ -162,82 +163,87 @@ def _caption(grower: Grower, average: float, tried: int) -> str:
     sentences = []
     if average > -np.inf:
         sentences.append(f"The average gain is {fixed(average)}.")
-    if grower.rules.mdl and (grower.ranks.columns["label_count"] == 0).any():
+    if grower.params.criterion.penalises_thresholds and (grower.ranks.columns["label_count"] == 0).any():
         sentences.append("A numeric attribute's gain is net of a charge for choosing among its cuts.")
-    if grower.rules.method == CART and grower.class_factors is not None:
+    if grower.class_factors is not None:
         sentences.append("Each class's rows are weighted by the cost of misclassifying them.")
-    if tried > _MOST_ATTRIBUTES:
-        sentences.append(f"These are the best {_MOST_ATTRIBUTES} of {tried:,}.")
+    if tried > _MAX_ATTRIBUTES:
+        sentences.append(f"These are the best {_MAX_ATTRIBUTES} of {tried:,}.")
     return " ".join(sentences)
 
 
-def _test_words(offer: Record, attribute: int, grower: Grower) -> str:
-    if offer["status"] < NO_GAIN:
+def _test_words(candidate: Record, attribute: int, grower: Grower) -> str:
+    if candidate["status"] < NO_GAIN:
         return "none"
-    if offer["kind"] in (EACH_LABEL, SUBSET):
-        return "each label" if offer["kind"] == EACH_LABEL else "a subset of labels"
-    cut = printed_threshold(offer["kind"], attribute, offer["threshold"], grower.ranks)
-    return cut_words(offer["kind"], 0, grower.data.attributes[attribute], cut)
+    if candidate["kind"] in (EACH_LABEL, SUBSET):
+        return "each label" if candidate["kind"] == EACH_LABEL else "a subset of labels"
+    cut = printed_threshold(candidate["kind"], attribute, candidate["threshold"], grower.ranks)
+    return cut_words(candidate["kind"], 0, grower.data.attributes[attribute], cut)
 
 
-def _remark(offer: Record, column: Record, average: float) -> str:
-    if offer["status"] == NO_GAIN:
+def _remark(candidate: Record, column: Record, average: float) -> str:
+    if candidate["status"] == NO_GAIN:
         return "gains less than its charge"
-    if offer["status"] == BARRED:
+    if candidate["status"] == TOO_SMALL:
         return "barred: too few rows a branch"
-    if offer["status"] == NO_TEST:
+    if candidate["status"] == NO_TEST:
         return "separates nothing here"
-    if offer["gain"] < average - AVERAGE_GAIN_SLACK:
+    if candidate["gain"] < average - AVERAGE_GAIN_SLACK:
         return "below the average gain"
     return "too many labels to count in the average" if column["many_valued"] else ""
 
 
-def _impurity(data: Dataset, rules: Rules) -> float:
+def _impurity(data: Dataset, params: GrowthParams) -> float:
     total = data.weights.sum()
     if total <= 0:
         return 0.0
     if data.schema.class_attribute.is_numeric:
         return class_variance(data)
     weights = data.class_weights()
-    return float(1 - ((weights / total) ** 2).sum() if rules.squares else entropy(weights))
+    return float(
+        1 - ((weights / total) ** 2).sum() if params.criterion.impurity != ENTROPY else entropy(weights)
+    )
 
 
-def _spelled(data: Dataset, rules: Rules) -> str:
+def _spelled(data: Dataset, params: GrowthParams) -> str:
     """An impurity with its terms, such as "−2/5·log₂(2/5) − 3/5·log₂(3/5) = 0.971"."""
-    result = _figure(_impurity(data, rules))
+    result = _figure(_impurity(data, params))
     if data.schema.class_attribute.is_numeric:
         mean = np.average(data.target, weights=data.weights)
         return f"mean {number_words(mean, 4)}, variance {result}"
     weights: Floats = data.class_weights()
+    is_gini = params.criterion.impurity == GINI
     shares = [f"{short(weight, 2)}/{short(weights.sum(), 2)}" for weight in weights[weights > 0]]
-    terms = [f"({share})²" if rules.squares else f"{share}·log₂({share})" for share in shares[:_MOST_CLASSES]]
-    terms += ["…"] * (len(shares) > _MOST_CLASSES)
-    return f"{'1 − ' if rules.squares else '−'}{' − '.join(terms)} = {result}"
+    terms = [f"({share})²" if is_gini else f"{share}·log₂({share})" for share in shares[:_MAX_CLASSES]]
+    terms += ["…"] * (len(shares) > _MAX_CLASSES)
+    return f"{'1 − ' if is_gini else '−'}{' − '.join(terms)} = {result}"
 
 
 def _figure(value: float) -> str:
     return fixed(value) if abs(value) < 1e-12 or 1e-3 <= abs(value) < 1e9 else f"{value:.3g}"
 
 
-def _arithmetic(grown: TreeModel, node: int, here: Dataset, offer: Record, rules: Rules) -> list[str]:
+def _arithmetic(
+    grown: TreeModel, node: int, here: Dataset, candidate: Record, params: GrowthParams
+) -> list[str]:
     branches = branches_of(grown.tree.routes, node, here.store.dense(), here.rows)
-    if rules.method != STUMP:
+    if params.missing.method != OWN_BRANCH:
         branches[np.isnan(here.column(grown.tree.attribute[node]))] = NO_BRANCH
-    known, measure = here.take(branches != NO_BRANCH), _measure(here, rules)
+    known, measure = here.take(branches != NO_BRANCH), _measure(params)
     total, known_total = here.weights.sum(), known.weights.sum()
     weights = np.bincount(branches[branches != NO_BRANCH], known.weights)
     used = np.flatnonzero(weights)
-    parts = [here.take(branches == branch) for branch in used[:_MOST_BRANCHES]]
-    names = [grown.branch_text(grown.tree.first_child[node] + b)[:40] for b in used[:_MOST_BRANCHES]]
-    before = _impurity(known, rules)
-    fall = (offer["gain"] + offer["penalty"]) * total / known_total
-    more = ["…"] * (len(used) > _MOST_BRANCHES)
+    parts = [here.take(branches == branch) for branch in used[:_MAX_BRANCHES]]
+    names = [grown.branch_text(grown.tree.first_child[node] + b)[:40] for b in used[:_MAX_BRANCHES]]
+    before = _impurity(known, params)
+    fall = (candidate["gain"] + candidate["penalty"]) * total / known_total
+    more = ["…"] * (len(used) > _MAX_BRANCHES)
     shares = [
-        f"{short(p.weights.sum(), 2)}/{short(known_total, 2)}·{_figure(_impurity(p, rules))}" for p in parts
+        f"{short(p.weights.sum(), 2)}/{short(known_total, 2)}·{_figure(_impurity(p, params))}" for p in parts
     ]
     lines = [
-        (f"{measure[0].upper()}{measure[1:]} before", _spelled(known, rules)),
-        *((f"  {name}", _spelled(part, rules)) for name, part in zip(names, parts, strict=True)),
+        (f"{measure[0].upper()}{measure[1:]} before", _spelled(known, params)),
+        *((f"  {name}", _spelled(part, params)) for name, part in zip(names, parts, strict=True)),
         *(("  …", "") for _ in more),
         (
             f"{measure[0].upper()}{measure[1:]} after",
@@ -245,18 +251,20 @@ def _arithmetic(grown: TreeModel, node: int, here: Dataset, offer: Record, rules
         ),
         ("Gain", f"{_figure(before)} − {_figure(before - fall)} = {_figure(fall)}"),
     ]
-    net = offer["gain"] + offer["penalty"]
+    net = candidate["gain"] + candidate["penalty"]
     if len(known) < len(here):
         known_share = f"{short(known_total, 2)}/{short(total, 2)}"
         lines.append(("  for the share known", f"{known_share}·{_figure(fall)} = {_figure(net)}"))
-    if offer["penalty"]:
-        charge = f"log₂({offer['cut_count']} cuts)/{short(total, 2)}"
-        lines.append(("  less the charge", f"{_figure(net)} − {charge} = {_figure(offer['gain'])}"))
-    if rules.method == C45:
-        sizes = [short(weight, 2) for weight in weights[used[:_MOST_BRANCHES]]] + more
+    if candidate["penalty"]:
+        charge = f"log₂({candidate['cut_count']} cuts)/{short(total, 2)}"
+        lines.append(("  less the charge", f"{_figure(net)} − {charge} = {_figure(candidate['gain'])}"))
+    if params.criterion.uses_gain_ratio:
+        sizes = [short(weight, 2) for weight in weights[used[:_MAX_BRANCHES]]] + more
         sizes += [f"{short(total - known_total, 2)} missing"] * (len(known) < len(here))
-        information = _figure(offer["split_information"])
+        information = _figure(candidate["split_information"])
         lines.append(("Split information", f"entropy of {', '.join(sizes)} = {information}"))
-        lines.append(("Gain ratio", f"{_figure(offer['gain'])} / {information} = {_figure(offer['ratio'])}"))
+        lines.append(
+            ("Gain ratio", f"{_figure(candidate['gain'])} / {information} = {_figure(candidate['ratio'])}")
+        )
     width = max(len(label) for label, _ in lines)
     return [f"{label:<{width}}  {sums}".rstrip() for label, sums in lines]

@@ -1,176 +1,154 @@
-"""The purities of a numeric attribute's cuts, a *block* of eight rows at a time.
+"""A faster `numeric.best_cut` for entropy, which finds the same cut. It about halves J48's time.
 
-Cut i follows row i of the node's rows in order. Logarithms are dear, so a large node first gets a ceiling
-for each block, and only the few blocks that may hold the best cut are scored.
+Logarithms are slow. So each *block* of eight cuts first gets an upper bound on its proxies, with vector
+instructions. Then only the few blocks that may hold the best cut are scored.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Longs
+from explorer.core.arrays import Floats
 from explorer.core.jit.decorator import kernel
-from explorer.core.jit.records import Record, Records
-from explorer.core.jit.simd import (
-    WIDTH,
-    Vector,
-    after,
-    at,
-    filled,
-    greater,
-    last,
-    load,
-    places,
-    put,
-    running_sums,
-    store,
-    where,
-)
-from explorer.learners.trees.criteria.scoring import Cuts, Rules, purity, term
+from explorer.core.jit.fast_math import log
+from explorer.core.jit.records import Records
+from explorer.core.jit.simd import WIDTH, Vector, after, at, filled, greater, last, load, running_sums, store
+from explorer.learners.trees.growth_params import Criterion
+from explorer.learners.trees.splitters.buffers import RANK_SHIFT
+from explorer.learners.trees.splitters.numeric import Cuts, best_cut, first_best_cut, score_cuts
 
-MOST_CLASSES_BOUNDED = 12
-"""A ceiling takes logarithms for every class, whereas a score takes them only for the row's."""
-_CEILING_SLACK = 1e-4
-"""For each class: more than a purity can be off by, given that C4.5 takes tiny amounts for nothing."""
+MIN_BOUNDED_ROWS = 64
+MAX_BOUNDED_CLASSES = 12
+"""A bound takes logarithms for every class, but a score takes them only for one row's class."""
+_MARGIN = 32.0
+"""Blocks are scored if they may come within so many tolerances of the best cut."""
+_BOUND_SLACK = 1e-4
+"""Added for each class. It covers the error of counting weights below the criterion's epsilon as 0."""
 _TINY = 1e-307
 
-# The lines of `Blocks.figures`.
-CEILING, LEFT_WEIGHT, TERMS, _AMOUNTS = range(4)
+_BOUND, _LEFT_WEIGHT, _LEFT_CLASSES = range(3)
+"""The lines of `sums`: each block's bound, the weight before the block, and that weight for each class."""
 
 
-class Blocks(NamedTuple):
-    purities: Floats
-    """For each cut."""
-    figures: Floats
-    """Indexed [line, block]: a purity that no cut of the block exceeds, then what lies left of the block."""
-
-
-def blocks_room(row_count: int, class_count: int) -> Blocks:
-    cut_count, lines = row_count + WIDTH, _AMOUNTS + min(class_count, MOST_CLASSES_BOUNDED)
-    return Blocks(np.empty(cut_count), np.empty((lines, row_count // WIDTH + 2 * WIDTH)))
+def allocate_block_sums(row_count: int, class_count: int) -> Floats:
+    return np.empty((_LEFT_CLASSES + min(class_count, MAX_BOUNDED_CLASSES), row_count // WIDTH + 2 * WIDTH))
 
 
 @kernel(python=False, inline=True)
-def _item(keys: Longs, items: Records, index: int, cuts: Cuts) -> Record:
-    """The last block may reach past the rows."""
-    return items[np.uint32(keys[np.uint32(min(index, cuts.end))])]
+def _x_log_x(weights: Vector) -> Vector:
+    weights = greater(weights, 0.0)
+    return weights * log(weights)
 
 
 @kernel(python=False, inline=True)
-def _move_numbers(first: int, keys: Longs, items: Records, cuts: Cuts) -> tuple[Vector, Vector]:
-    """A block's weights and amounts."""
-    weights = amounts = filled(0.0)
-    for place in range(WIDTH):
-        item = _item(keys, items, first + place, cuts)
-        weights, amounts = put(weights, item.weight, place), put(amounts, item.amount, place)
-    return weights, amounts
-
-
-@kernel(python=False, inline=True)
-def _move_classes(
-    first: int, keys: Longs, items: Records, tallies: Records, cuts: Cuts, rules: Rules
-) -> tuple[Vector, Vector, Vector]:
-    """Move a block's rows to the left. Returns their weights, and how each changes the two sides' terms."""
-    labels = places()
-    weights = lefts = knowns = earlier = filled(0.0)
-    for place in range(WIDTH):
-        item = _item(keys, items, first + place, cuts)
-        tally = tallies[np.uint32(item.label)]
-        labels, weights = put(labels, item.label, place), put(weights, item.weight, place)
-        lefts, knowns = put(lefts, tally.left, place), put(knowns, tally.known, place)
-    for place in range(WIDTH - 1):  # the weight of each row's class that comes before it in the block
-        earlier += where((labels == at(labels, place)) & (places() > place), at(weights, place), 0.0)
-    before, moved = lefts + earlier, lefts + (earlier + weights)
-    for place in range(WIDTH):
-        tallies[np.uint32(at(labels, place))].left = at(moved, place)
-    left_changes = term(moved, rules) - term(before, rules)
-    return weights, left_changes, term(knowns - moved, rules) - term(knowns - before, rules)
-
-
-@kernel(python=False, inline=True)
-def score_blocks(
-    start: int,
-    end: int,
-    keys: Longs,
-    items: Records,
-    tallies: Records,
-    cuts: Cuts,
-    room: Blocks,
-    rules: Rules,
-) -> None:
-    """Only block 0 can be the start, unless `bound_blocks` has been called."""
-    for label in range(cuts.class_count):
-        tallies[label].left = room.figures[_AMOUNTS + label, start] if start else 0.0
-    left_weights, left_amounts = filled(room.figures[LEFT_WEIGHT, start] if start else 0.0), filled(0.0)
-    left_terms, right_terms = filled(0.0), filled(room.figures[TERMS, start] if start else cuts.terms)
-    for first in range(start * WIDTH, end * WIDTH, WIDTH):
-        if cuts.class_count == 1:
-            weights, amounts = _move_numbers(first, keys, items, cuts)
-            left_amounts = last(left_amounts) + running_sums(amounts)
-            right_amounts = tallies[0].known - left_amounts
-            left_terms, right_terms = left_amounts * left_amounts, right_amounts * right_amounts
-        else:
-            weights, left_changes, right_changes = _move_classes(first, keys, items, tallies, cuts, rules)
-            left_terms = last(left_terms) + running_sums(left_changes)
-            right_terms = last(right_terms) + running_sums(right_changes)
-        left_weights = last(left_weights) + running_sums(weights)
-        right_purities = purity(right_terms, cuts.weight - left_weights, rules)
-        store(room.purities, first, purity(left_terms, left_weights, rules) + right_purities)
-
-
-@kernel(python=False, inline=True)
-def _add_up_blocks(keys: Longs, row_count: int, items: Records, class_count: int, figures: Floats) -> None:
-    """Note each block's class weights in the place of the block after it."""
-    for first in range(0, row_count, WIDTH * WIDTH):
-        block = first // WIDTH + 1
+def _sum_blocks(cuts: Cuts, class_count: int, sums: Floats) -> None:
+    """Write each block's class weights in the place of the next block."""
+    rows, observations, weights = cuts.rows, cuts.observations, sums[_LEFT_CLASSES:]
+    for first in range(0, cuts.end, WIDTH * WIDTH):
         for label in range(class_count):
-            store(figures[_AMOUNTS + label], block, filled(0.0))
-    amounts, whole = figures[_AMOUNTS:], row_count // (WIDTH * WIDTH) * WIDTH
+            store(weights[label], first // WIDTH + 1, filled(0.0))
+    whole = cuts.end // (WIDTH * WIDTH) * WIDTH
     for group in range(0, whole, WIDTH):
         for place in range(WIDTH):
             for block in range(WIDTH):  # innermost, so that no sum waits for the one before
-                item = items[np.uint32(keys[np.uint64((group + block) * WIDTH + place)])]
-                amounts[np.uint64(item.label), np.uint64(group + block + 1)] += item.weight
-    for index in range(whole * WIDTH, row_count):
-        item = items[np.uint32(keys[np.uint64(index)])]
-        amounts[np.uint64(item.label), np.uint64(np.uint32(index) // WIDTH + 1)] += item.weight
+                row = observations[np.uint32(rows[np.uint64((group + block) * WIDTH + place)])]
+                weights[np.uint64(row.label), np.uint64(group + block + 1)] += row.weight
+    for index in range(whole * WIDTH, cuts.end):
+        row = observations[np.uint32(rows[np.uint64(index)])]
+        weights[np.uint64(row.label), np.uint64(np.uint32(index) // WIDTH + 1)] += row.weight
 
 
 @kernel(python=False, inline=True)
-def bound_blocks(
-    keys: Longs, items: Records, tallies: Records, cuts: Cuts, room: Blocks, rules: Rules
-) -> None:
-    """Give each block a ceiling, for entropy.
+def _bound_blocks(cuts: Cuts, totals: Records, sums: Floats) -> None:
+    """Fill `sums`, for eight blocks at a time.
 
-    A purity is the classes' terms less the two sides' terms, all convex in the weight moved. Across a block
+    A proxy is the classes' terms less the two sides' terms, all convex in the weight moved. Across a block
     the former stay below their chords, and x ln x dips below a chord of width w by under w² / (8x + ew).
     """
-    figures = room.figures
-    _add_up_blocks(keys, cuts.end, items, cuts.class_count, figures)
-    for tally in tallies[: cuts.class_count]:
-        tally.left, tally.right = 0.0, tally.known_term  # `right` carries its terms from block to block
-    left_weights, terms, sides = filled(0.0), filled(cuts.terms), filled(term(cuts.weight, rules))
+    _sum_blocks(cuts, len(totals), sums)
+    left_weights, terms, sides = filled(0.0), filled(0.0), _x_log_x(filled(cuts.weight))
+    for label in range(len(totals)):
+        total = totals[label]  # `right_term` carries the class's two terms from block to block
+        total.left, total.right_term = 0.0, total.known * log(max(total.known, 0.0))
+        terms += total.right_term
+        sums[_LEFT_CLASSES + label, 0] = sums[_LEFT_WEIGHT, 0] = 0.0
     for block in range(0, (cuts.end + WIDTH - 1) // WIDTH, WIDTH):
         weights = filled(0.0)
-        for label in range(cuts.class_count):
-            weights += load(figures[_AMOUNTS + label], block + 1)
+        for label in range(len(totals)):
+            weights += load(sums[_LEFT_CLASSES + label], block + 1)
         left_weights = last(left_weights) + running_sums(weights)
         weights = greater(weights, _TINY)  # a block may weigh nothing
         right_weights = greater(cuts.weight - left_weights, 0.0)
         earlier_terms, earlier_sides = terms, sides
-        terms, sides = filled(0.0), term(left_weights, rules) + term(right_weights, rules)
+        terms, sides = filled(0.0), _x_log_x(left_weights) + _x_log_x(right_weights)
         slopes = (sides - after(earlier_sides, sides)) / weights
         dips = weights / (8 * greater(left_weights - weights, 0.0) + math.e * weights)
         rises = weights * (dips + weights / (8 * right_weights + math.e * weights))
-        for label in range(cuts.class_count):
-            tally, amounts = tallies[label], load(figures[_AMOUNTS + label], block + 1)
-            lefts = tally.left + running_sums(amounts)
-            own = term(lefts, rules) + term(tally.known - lefts, rules)
-            rises += greater(own - after(filled(tally.right), own) - amounts * slopes, 0.0) + _CEILING_SLACK
+        for label in range(len(totals)):
+            total, amounts = totals[label], load(sums[_LEFT_CLASSES + label], block + 1)
+            lefts = total.left + running_sums(amounts)
+            own = _x_log_x(lefts) + _x_log_x(total.known - lefts)
+            rises += (
+                greater(own - after(filled(total.right_term), own) - amounts * slopes, 0.0) + _BOUND_SLACK
+            )
             terms += own
-            tally.left, tally.right = at(lefts, WIDTH - 1), at(own, WIDTH - 1)
-            store(figures[_AMOUNTS + label], block + 1, lefts)
-        store(figures[CEILING], block, after(earlier_terms - earlier_sides, terms - sides) + rises)
-        store(figures[LEFT_WEIGHT], block + 1, left_weights)
-        store(figures[TERMS], block + 1, terms)
+            total.left, total.right_term = at(lefts, WIDTH - 1), at(own, WIDTH - 1)
+            store(sums[_LEFT_CLASSES + label], block + 1, lefts)
+        store(sums[_BOUND], block, after(earlier_terms - earlier_sides, terms - sides) + rises)
+        store(sums[_LEFT_WEIGHT], block + 1, left_weights)
+
+
+@kernel(python=False)
+def _score_block(
+    cuts: Cuts, block: int, totals: Records, proxies: Floats, sums: Floats, criterion: Criterion
+) -> float:
+    for label in range(len(totals)):
+        totals[label].left = sums[_LEFT_CLASSES + label, block]
+    start, end = block * WIDTH, min((block + 1) * WIDTH, cuts.end)
+    return score_cuts(cuts, start, end, sums[_LEFT_WEIGHT, block], totals, proxies, criterion)
+
+
+@kernel(python=False, inline=True)
+def _has_clear_lead(proxies: Floats, skipped: float, tolerance: float) -> bool:
+    """Whether some cut beats all before it by the tolerance, even if the unscored ones reach `skipped`.
+
+    That cut takes the lead whichever cut had it, so the unscored cuts cannot change the choice.
+    """
+    for proxy in proxies:
+        if proxy > skipped + tolerance:
+            return True
+        skipped = max(skipped, proxy)
+    return False
+
+
+@kernel(python=False)
+def best_cut_by_bounds(
+    cuts: Cuts, needed: float, totals: Records, proxies: Floats, sums: Floats, criterion: Criterion
+) -> int:
+    _bound_blocks(cuts, totals, sums)
+    rows, bounds, margin = cuts.rows, sums[_BOUND], _MARGIN * cuts.tolerance
+    blocks, likeliest, top_bound = range(cuts.first // WIDTH, (cuts.end + WIDTH - 1) // WIDTH), -1, needed
+    for block in blocks:
+        first, end = np.uint32(block * WIDTH), np.uint32(min((block + 1) * WIDTH, cuts.end))
+        has_cut = rows[first] >> RANK_SHIFT != rows[end] >> RANK_SHIFT
+        bound = bounds[np.uint32(block)] = bounds[np.uint32(block)] if has_cut else -math.inf
+        if bound > top_bound:
+            likeliest, top_bound = block, bound
+    if likeliest < 0:
+        return -1
+    highest = max(needed, _score_block(cuts, likeliest, totals, proxies, sums, criterion))
+    start, stop = likeliest, likeliest + 1  # the span of the scored blocks
+    for block in blocks:
+        if block == likeliest:
+            continue
+        if bounds[np.uint32(block)] > highest - margin:
+            highest = max(highest, _score_block(cuts, block, totals, proxies, sums, criterion))
+            start, stop = min(start, block), max(stop, block + 1)
+        else:
+            store(proxies, block * WIDTH, filled(-math.inf))
+    if highest == needed:
+        return -1
+    start, stop, skipped = start * WIDTH, min(stop * WIDTH, cuts.end), highest - margin
+    if skipped <= cuts.min_proxy or _has_clear_lead(proxies[start:stop], skipped, cuts.tolerance):
+        return first_best_cut(cuts, start, stop, proxies)
+    return best_cut(cuts, needed, totals, proxies, criterion)

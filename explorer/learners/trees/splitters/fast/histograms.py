@@ -1,7 +1,7 @@
-"""Tables of classes by values, for attributes that have few values, which then need no sorting.
+"""Histograms of class by value, so that attributes with few values need no sorting. They halve J48's time.
 
-One pass over a node's rows fills the tables of a *batch* of attributes. Filling one at a time would have each
-addition wait for the one before, which was most likely to the same cell.
+One pass over a node's rows fills the histograms of a *batch* of attributes. If they were filled one at a
+time, each addition would often wait for the one before, to the same cell.
 """
 
 from typing import NamedTuple
@@ -10,60 +10,46 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.jit.decorator import kernel
-from explorer.core.jit.intrinsics import trailing_zeros
 from explorer.core.jit.records import Record, Records
-from explorer.core.jit.simd import WIDTH, filled, load, places, store, total, truths, where
-from explorer.learners.trees.criteria.scoring import (
-    ITEM,
-    Rules,
-    Summary,
-    all_known,
-    is_heavy,
-    purity,
-    rest_known,
-    term,
-)
+from explorer.core.jit.simd import WIDTH, filled, load, store
+from explorer.learners.trees.splitters.buffers import OBSERVATION, RANK_SHIFT
 from explorer.learners.trees.splitters.columns import NO_CODE, Codes, Ranks
-from explorer.learners.trees.splitters.fast.radix_sort import KEY_PADDING, RANK_SHIFT
-from explorer.learners.trees.splitters.nominal import offer_branches
 
 BATCH = 24
-NO_TABLE = -1
-MOST_CLASSES_TABLED = 256
-_CELLS_FOR_A_ROW = 8
-_CELLS_ANYWAY = 96
+NO_HISTOGRAM = -1
+_MAX_CLASSES = 256
+_CELLS_PER_ROW, _CELLS_ALWAYS_ALLOWED = 8, 96
+"""A larger histogram would be mostly empty, and slower than sorting."""
 
-# The lines of a table.
 _WEIGHT, _ROWS, _AMOUNTS = range(3)
+"""The lines of a histogram: each value's weight, its number of rows, and then its amount of each class."""
 
 
-class Crosstabs(NamedTuple):
+class Histograms(NamedTuple):
     tables: Floats
-    """Indexed [table, line, rank]."""
-    cells: Floats
-    """The same, end to end."""
+    """Indexed [histogram, line, rank]."""
+    flat: Floats
+    """The same memory, in one dimension."""
     numbers: Ints
-    """For each column of the batch, the number of its table, or NO_TABLE."""
+    """For each column of the batch, the number of its histogram, or NO_HISTOGRAM."""
     codes: Ints
-    """For each table, its column's."""
-    keys: Longs
-    """These three hold one table's cells, each standing for all its rows."""
-    items: Records
+    """For each histogram, its column's place in a row of codes."""
+    sorted_rows: Longs
+    observations: Records
+    """These two present one histogram's cells as if each were a row."""
+    includes_numeric: bool
+    """Whether numeric attributes get histograms too."""
+    counts_rows: bool
+    """Whether the stopping rules need the line `_ROWS`."""
 
 
-def crosstab_room(most_levels: int, class_count: int) -> Crosstabs:
-    classes = min(class_count, MOST_CLASSES_TABLED)
-    width = (most_levels // WIDTH + 1 | 1) * WIDTH  # an odd number of vectors spreads tables over the cache
-    tables = np.empty((BATCH, _AMOUNTS + classes, width))
-    cells = classes * width + KEY_PADDING
-    return Crosstabs(
-        tables,
-        tables.reshape(-1),
-        np.full(BATCH, NO_TABLE, np.int32),
-        np.empty(BATCH, np.int32),
-        np.empty(cells, np.int64),
-        np.empty(cells, ITEM),
-    )
+def allocate_histograms(max_levels: int, class_count: int, numeric: bool, counts_rows: bool) -> Histograms:
+    class_count = min(class_count, _MAX_CLASSES)
+    width = (max_levels // WIDTH + 1 | 1) * WIDTH  # an odd number of vectors spreads them over the cache
+    tables, cell_count = np.empty((BATCH, _AMOUNTS + class_count, width)), class_count * width + 1
+    numbers, codes = np.full(BATCH, NO_HISTOGRAM, np.int32), np.empty(BATCH, np.int32)
+    rows, observations = np.empty(cell_count, np.int64), np.empty(cell_count, OBSERVATION)
+    return Histograms(tables, tables.reshape(-1), numbers, codes, rows, observations, numeric, counts_rows)
 
 
 @kernel(python=False, inline=True)
@@ -72,79 +58,70 @@ def _width(column: Record) -> int:
 
 
 @kernel(python=False, inline=True)
-def _add_row(cells: Floats, line_start: int, size: int, table_codes: Ints, own: Codes, amount: float) -> None:
+def _add_row(flat: Floats, line_start: int, size: int, places: Ints, row_codes: Codes, amount: float) -> None:
+    """Add `amount` to one line of every histogram. Each histogram takes `size` places of `flat`."""
     start = np.uint64(line_start)
-    for table in range(len(table_codes)):
-        cells[start + own[np.uint32(table_codes[table])]] += amount
+    for number in range(len(places)):
+        flat[start + row_codes[np.uint32(places[number])]] += amount
         start += np.uint64(size)
 
 
 @kernel(python=False)
-def tabulate(
-    batch: Ints, rows: Records, items: Records, class_count: int, ranks: Ranks, room: Crosstabs, rules: Rules
+def fill_histograms(
+    batch: Ints, rows: Records, observations: Records, class_count: int, ranks: Ranks, histograms: Histograms
 ) -> None:
-    """Make a table for each of these columns, if it has codes and the table would not be mostly empty."""
-    columns, codes, tables, count = ranks.columns, ranks.codes, room.tables, 0
-    most_cells = _CELLS_FOR_A_ROW * len(rows) + _CELLS_ANYWAY if class_count <= MOST_CLASSES_TABLED else 0
+    """Make a histogram of a node's rows for each column in `batch` that has few enough values."""
+    columns, codes, tables, count = ranks.columns, ranks.codes, histograms.tables, 0
+    max_cells = _CELLS_PER_ROW * len(rows) + _CELLS_ALWAYS_ALLOWED if class_count <= _MAX_CLASSES else 0
     for place in range(len(batch)):
-        column, room.numbers[place] = columns[batch[place]], NO_TABLE
-        has_codes = column.code != NO_CODE and (column.label_count > 0 or rules.tables_numbers)
-        if not has_codes or _width(column) * class_count > most_cells:
+        column, histograms.numbers[place] = columns[batch[place]], NO_HISTOGRAM
+        has_codes = column.code != NO_CODE and (column.label_count > 0 or histograms.includes_numeric)
+        if not has_codes or _width(column) * class_count > max_cells:
             continue
         for rank in range(0, _width(column), WIDTH):
             for line in range(_AMOUNTS + class_count):
                 store(tables[count, line], rank, filled(0.0))
-        room.numbers[place], room.codes[count] = count, column.code
+        histograms.numbers[place], histograms.codes[count] = count, column.code
         count += 1
-    cells, table_codes, width = room.cells, room.codes[:count], tables.shape[2]
-    size, counts_rows = tables.shape[1] * width, rules.leaf_rows > 1
+    flat, places, width = histograms.flat, histograms.codes[:count], tables.shape[2]
+    size, counts_rows = tables.shape[1] * width, histograms.counts_rows
     for slot in range(len(rows) if count else 0):
-        item, own = items[slot], codes[np.uint32(rows[slot].row)]
-        _add_row(cells, (_AMOUNTS + item.label) * width, size, table_codes, own, item.amount)
+        row, row_codes = observations[slot], codes[np.uint32(rows[slot].row)]
+        _add_row(flat, (_AMOUNTS + row.label) * width, size, places, row_codes, row.amount)
         if class_count == 1:
-            _add_row(cells, _WEIGHT * width, size, table_codes, own, item.weight)
+            _add_row(flat, _WEIGHT * width, size, places, row_codes, row.weight)
         if counts_rows:
-            _add_row(cells, _ROWS * width, size, table_codes, own, 1.0)
-    for place in range(len(batch) if class_count > 1 else 0):
-        table = room.numbers[place]
-        for rank in range(0, _width(columns[batch[place]]) if table != NO_TABLE else 0, WIDTH):
+            _add_row(flat, _ROWS * width, size, places, row_codes, 1.0)
+    for place in range(len(batch) if class_count > 1 else 0):  # the weight is the sum of the classes
+        number = histograms.numbers[place]
+        for rank in range(0, _width(columns[batch[place]]) if number != NO_HISTOGRAM else 0, WIDTH):
             weights = filled(0.0)
             for label in range(class_count):
-                weights += load(tables[table, _AMOUNTS + label], rank)
-            store(tables[table, _WEIGHT], rank, weights)
-
-
-@kernel(python=False, inline=True)
-def _present(table: Floats, first: int) -> int:
-    """A bit for each rank from `first` that has some weight."""
-    return truths(load(table[_WEIGHT], first) > 0)
+                weights += load(tables[number, _AMOUNTS + label], rank)
+            store(tables[number, _WEIGHT], rank, weights)
 
 
 @kernel(python=False)
-def cells_as_rows(column: Record, number: int, class_count: int, room: Crosstabs) -> int:
-    """Lay out the cells that have some weight as if they were rows in order, and return their number."""
-    table, keys, items, count = room.tables[number], room.keys, room.items, 0
-    for first in range(0, _width(column), WIDTH):
-        present = _present(table, first)
-        while present:
-            rank, present = first + trailing_zeros(present), present & present - 1
-            for label in range(class_count):
-                item, amount = items[np.uint32(count)], table[_AMOUNTS + label, np.uint32(rank)]
-                weight = amount if class_count > 1 else table[_WEIGHT, np.uint32(rank)]
-                item.label, item.weight, item.amount = label, weight, amount
-                keys[np.uint32(count)] = rank << RANK_SHIFT | count
-                count += weight > 0
+def cells_as_sorted_rows(column: Record, number: int, class_count: int, histograms: Histograms) -> int:
+    """Write a sorted row and an observation for each cell that has weight. Returns how many."""
+    table, rows, observations = histograms.tables[number], histograms.sorted_rows, histograms.observations
+    count = 0
+    for rank in range(_width(column)):
+        for label in range(class_count if table[_WEIGHT, rank] > 0 else 0):
+            row, amount = observations[np.uint32(count)], table[_AMOUNTS + label, rank]
+            weight = amount if class_count > 1 else table[_WEIGHT, rank]
+            row.label, row.weight, row.amount = label, weight, amount
+            rows[np.uint32(count)] = rank << RANK_SHIFT | count
+            count += weight > 0
     return count
 
 
 @kernel(python=False)
-def group_by_table(column: Record, table: Floats, class_count: int, groups: Records, cells: Records) -> int:
-    """Fill `groups` and `cells`, and return how many groups. Unless rows were counted, each says 1."""
+def group_histogram(column: Record, table: Floats, class_count: int, groups: Records, cells: Records) -> int:
+    """Does what `nominal.group_sorted_rows` does. Unless rows were counted, each group reports one row."""
     count = cell_count = 0
-    for first in range(0, _width(column), WIDTH):
-        present = _present(table, first)
-        while present:
-            rank, present = np.uint32(first + trailing_zeros(present)), present & present - 1
+    for rank in range(_width(column)):
+        if table[_WEIGHT, rank] > 0:
             group = groups[count]
             group.rank, group.weight, group.rows = rank, table[_WEIGHT, rank], max(table[_ROWS, rank], 1.0)
             group.cell_start = cell_count
@@ -155,35 +132,3 @@ def group_by_table(column: Record, table: Floats, class_count: int, groups: Reco
             group.cell_end = cell_count
             count += 1
     return count
-
-
-@kernel(python=False)
-def offer_each_label_of_table(
-    offer: Record,
-    column: Record,
-    number: int,
-    least_gain: float,
-    room: Crosstabs,
-    tallies: Records,
-    summary: Summary,
-    rules: Rules,
-) -> None:
-    table, missing, heavy_branches = room.tables[number], column.level_count, filled(0)
-    for first in range(0, missing, WIDTH):
-        weights = where(places() < missing - first, load(table[_WEIGHT], first), 0.0)
-        heavy_branches += where(is_heavy(weights, rules) & (weights > 0), 1, 0)
-    if total(heavy_branches) < 2 and rules.leaf_weight > 0:
-        return
-    known = all_known(tallies, summary)
-    if column.has_missing and table[_WEIGHT, missing] > 0:
-        for label in range(summary.class_count):
-            tallies[label].known -= table[_AMOUNTS + label, missing]
-        known = rest_known(summary.weight - table[_WEIGHT, missing], tallies, summary, rules)
-    purities = branch_terms = filled(0.0)
-    for first in range(0, missing, WIDTH):
-        weights, terms, is_label = load(table[_WEIGHT], first), filled(0.0), places() < missing - first
-        for label in range(summary.class_count):
-            terms += term(load(table[_AMOUNTS + label], first), rules)
-        purities += where(is_label, purity(terms, weights, rules), 0.0)
-        branch_terms += where(is_label, term(weights, rules), 0.0)
-    offer_branches(offer, total(purities), total(branch_terms), known, least_gain, summary, rules)

@@ -1,90 +1,67 @@
-"""Keeping each node's rows in order of the numeric attributes, without sorting them again.
+"""Keeping each node's rows sorted by the numeric attributes, so that they are not sorted at every node.
 
-An attribute's *lane* holds the node's keys in order. A two-way split keeps the lanes in order, so they are
-sorted anew only after a split many ways, or when rows shared by both branches outgrow them. An attribute
-that has no lane is tabled, or else sorted when it is tried.
+A two-way split divides each sorted list in two, which keeps its order. The lists are sorted again only after
+a many-way split, or when the rows that both branches share no longer fit.
 """
 
 import numpy as np
 
 from explorer.core.arrays import Ints, Longs
 from explorer.core.jit.decorator import kernel
+from explorer.core.jit.intrinsics import select
 from explorer.core.jit.progress import stopped
-from explorer.core.jit.records import Record, Records
-from explorer.core.jit.simd import WIDTH, load, store, where
+from explorer.core.jit.records import Record, Records, record_type
 from explorer.core.progress import KernelProgress
-from explorer.learners.trees.splitters.buffers import Search, sort_column
+from explorer.learners.trees.splitters.buffers import RANK_SHIFT, SplitBuffers
 from explorer.learners.trees.splitters.columns import Ranks
-from explorer.learners.trees.splitters.fast.radix_sort import RANK_SHIFT, sort_keys
+from explorer.learners.trees.splitters.fast.radix_sort import sort_rows
 from explorer.learners.trees.structure.nodes import NO_BRANCH, int64
 
-
-@kernel(inline=True)
-def has_lane(column: Record, lanes: Longs) -> bool:
-    return column.lane < len(lanes)
+MOVE = record_type([("left_shift", "i4"), ("right_shift", "i4"), ("goes_left", "u2"), ("goes_right", "u2")])
+"""For a row at a two-way split: how its slot changes in each child, and whether it goes there."""
 
 
 @kernel(allocates=False)
-def sort_lanes(
+def presort(
     ranks: Ints,
     columns: Records,
     rows: Records,
-    lanes: Longs,
+    presorted: Longs,
     start: int,
     spare: Longs,
-    counts: Ints,
+    digit_counts: Ints,
     kernel_progress: KernelProgress,
 ) -> None:
+    """Sort a node's rows by each of these columns that is presorted, into its list from `start` on."""
     for column in columns:
-        if has_lane(column, lanes) and not stopped(kernel_progress):
-            sort_keys(
-                ranks[column.attribute], column.level_count, rows, lanes[column.lane, start:], spare, counts
-            )
+        if column.list_index < len(presorted) and not stopped(kernel_progress):
+            target = presorted[column.list_index, start:]
+            sort_rows(ranks[column.attribute], column.level_count, rows, target, spare, digit_counts)
 
 
 @kernel(inline=True)
-def keys_in_order(
-    column: Record, rows: Records, plan: Record, lanes: Longs, ranks: Ranks, search: Search
-) -> Longs:
-    if has_lane(column, lanes):
-        return lanes[column.lane, plan.lane_start : plan.lane_start + len(rows)]
-    sort_column(ranks, column, rows, search.keys, search)
-    return search.keys[: len(rows)]
+def rows_sorted_by(column: Record, rows: Records, start: int, ranks: Ranks, buffers: SplitBuffers) -> Longs:
+    """A node's sorted rows: from `start` in the column's presorted list if it has one, or else sorted now."""
+    if column.list_index < len(buffers.presorted):
+        return buffers.presorted[column.list_index, start : start + len(rows)]
+    target = buffers.sorted_rows
+    sort_rows(
+        ranks.ranks[column.attribute], column.level_count, rows, target, buffers.spare, buffers.digit_counts
+    )
+    return target[: len(rows)]
 
 
 @kernel(python=False)
-def branches_from_keys(keys: Longs, rank_below: int, missing_rank: int, branches: Ints) -> None:
-    """Each row's branch at a cut. The keys are at hand, whereas the rows' values lie scattered in memory."""
-    for key in keys:
-        rank = key >> RANK_SHIFT
-        branches[np.uint32(key)] = NO_BRANCH if rank == missing_rank else int64(rank > rank_below)
+def branches_from_ranks(rows: Longs, rank_below: int, missing_rank: int, branches: Ints) -> None:
+    """Set each slot's branch at a cut. The sorted rows are in the cache, but the values are scattered."""
+    for row in rows:
+        rank = row >> RANK_SHIFT
+        branches[np.uint32(row)] = NO_BRANCH if rank == missing_rank else int64(rank > rank_below)
 
 
 @kernel(python=False)
-def divide_lanes(
-    lanes: Longs, start: int, count: int, moves: Records, spare: Longs, kernel_progress: KernelProgress
-) -> None:
-    """Put the first child's keys, then the second's, where the parent's were, with no jump to mispredict."""
-    for lane in range(len(lanes)):
-        if stopped(kernel_progress):
-            return
-        keys, left, right = lanes[lane, start:], np.uint64(0), np.uint64(0)
-        for index in range(count):
-            key = keys[index]
-            move = moves[np.uint32(key)]
-            keys[left], spare[right] = key + move.left_shift, key + move.right_shift
-            left, right = left + move.goes_left, right + move.goes_right
-        second = keys[left:]
-        whole = int64(right) // WIDTH * WIDTH
-        for index in range(0, whole, WIDTH):
-            store(second, index, load(spare, index))
-        for index in range(whole, int64(right)):
-            second[index] = spare[index]
-
-
-@kernel(python=False)
-def note_moves(branches: Ints, children: Records, moves: Records) -> None:
-    """As `arrange` and `gather` arrange them: a child's own rows in their order, then the shared ones."""
+def record_moves(branches: Ints, children: Records, moves: Records) -> None:
+    """Find each row's slots in the two children. A child has its own rows first, then the shared ones."""
     left, right = children[0], children[1]
     shares_left, shares_right = left.shared_start < left.shared_end, right.shared_start < right.shared_end
     lefts = rights = shared = 0
@@ -93,6 +70,26 @@ def note_moves(branches: Ints, children: Records, moves: Records) -> None:
         is_shared = branch == NO_BRANCH
         move.goes_left = (branch == 0) | (is_shared & shares_left)
         move.goes_right = (branch == 1) | (is_shared & shares_right)
-        move.left_shift = where(is_shared, left.end - left.start + shared, lefts) - slot
-        move.right_shift = where(is_shared, right.end - right.start + shared, rights) - slot
+        move.left_shift = select(is_shared, left.end - left.start + shared, lefts) - slot
+        move.right_shift = select(is_shared, right.end - right.start + shared, rights) - slot
         lefts, rights, shared = lefts + (branch == 0), rights + (branch == 1), shared + is_shared
+
+
+@kernel(python=False)
+def divide_presorted(
+    presorted: Longs, start: int, count: int, moves: Records, spare: Longs, kernel_progress: KernelProgress
+) -> None:
+    """In each list, replace the parent's `count` rows at `start` by the first child's, then the second's."""
+    for list_index in range(len(presorted)):
+        if stopped(kernel_progress):
+            return
+        rows, left, right = presorted[list_index, start:], np.uint64(0), np.uint64(0)
+        for index in range(count):
+            row = rows[index]
+            move = moves[np.uint32(row)]
+            # Writing to both sides avoids a jump that the processor cannot predict.
+            rows[left], spare[right] = row + move.left_shift, row + move.right_shift
+            left, right = left + move.goes_left, right + move.goes_right
+        second = rows[left:]
+        for index in range(int64(right)):
+            second[index] = spare[index]

@@ -1,4 +1,4 @@
-"""Putting a node's rows in order of an attribute, as *keys*: each a rank above the row's slot in its node."""
+"""Sorting a node's rows by their ranks in one attribute, with no comparisons that mislead the processor."""
 
 import numpy as np
 
@@ -6,13 +6,14 @@ from explorer.core.arrays import Ints, Longs
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.records import Records
 from explorer.core.jit.simd import WIDTH, at, filled, load, store, where
+from explorer.learners.trees.splitters.buffers import RANK_SHIFT
 
-RANK_SHIFT = 32
-KEY_PADDING = WIDTH + 1
-"""Places to spare after an array of keys, since they are read a vector at a time."""
-MOST_DIGIT_BITS = 11
-_FEW_KEYS = 48
-_BEYOND_EVERY_KEY = 2**63 - 1
+PADDING = 2 * WIDTH
+"""Extra places at the end of an array that is read or written a vector at a time."""
+_MAX_DIGIT_BITS = 11
+DIGIT_COUNT = 1 << _MAX_DIGIT_BITS
+_FEW_ROWS = 48
+_LARGEST_INTEGER = 2**63 - 1
 
 
 @kernel(python=False)
@@ -24,25 +25,29 @@ def _bit_length(number: int) -> int:
 
 
 @kernel(python=False)
-def sort_keys(ranks: Ints, highest: int, rows: Records, keys: Longs, spare: Longs, counts: Ints) -> None:
-    """Fill `keys` in order: for a few rows by counting each one's lower keys, or else by a radix sort."""
+def sort_rows(ranks: Ints, max_rank: int, rows: Records, result: Longs, spare: Longs, counts: Ints) -> None:
+    """Write the sorted rows into `result`. `ranks` has a rank for each row of the store.
+
+    With few rows, each one's place is the number of lower ones. Otherwise this is a radix sort, which
+    uses `spare` and `counts` as working space.
+    """
     size = len(rows)
-    if size <= _FEW_KEYS:
+    if size <= _FEW_ROWS:
         for slot in range(size):
             spare[slot] = (np.int64(ranks[np.uint32(rows[slot].row)]) << RANK_SHIFT) | slot
-        store(spare, size, filled(_BEYOND_EVERY_KEY))
+        store(spare, size, filled(_LARGEST_INTEGER))
         for first in range(0, size, WIDTH):
             own, lower = load(spare, first), filled(0)
             for slot in range(size):
                 lower += where(spare[slot] < own, 1, 0)
             for place in range(min(WIDTH, size - first)):
-                keys[np.uint32(at(lower, place))] = spare[first + place]
+                result[np.uint32(at(lower, place))] = spare[first + place]
         return
-    bits = _bit_length(highest | 1)
-    passes = -(-bits // min(_bit_length(size), MOST_DIGIT_BITS))
+    bits = _bit_length(max_rank | 1)
+    passes = -(-bits // min(_bit_length(size), _MAX_DIGIT_BITS))
     digit_bits = -(-bits // passes)
     mask = (1 << digit_bits) - 1
-    source, target = (spare, keys) if passes % 2 else (keys, spare)
+    source, target = (spare, result) if passes % 2 else (result, spare)
     for slot in range(size):
         source[slot] = (np.int64(ranks[np.uint32(rows[slot].row)]) << RANK_SHIFT) | slot
     for done in range(passes):
@@ -55,8 +60,8 @@ def sort_keys(ranks: Ints, highest: int, rows: Records, keys: Longs, spare: Long
         for digit in range(mask + 1):
             counts[digit], before = before, before + counts[digit]
         for slot in range(size):
-            key = source[slot]
-            bucket = np.uint32((key >> shift) & mask)
-            target[np.uint32(counts[bucket])] = key
+            row = source[slot]
+            bucket = np.uint32((row >> shift) & mask)
+            target[np.uint32(counts[bucket])] = row
             counts[bucket] += 1
         source, target = target, source

@@ -1,4 +1,4 @@
-"""Each quick way to a cut, against trying every cut in turn."""
+"""The splitters against the definitions, and each fast path against the plain one."""
 
 import numpy as np
 import pytest
@@ -9,7 +9,14 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.learners.trees.builder.grower import Grower
-from explorer.learners.trees.criteria.scoring import STUMP, Rules
+from explorer.learners.trees.criteria.entropy import INFORMATION_GAIN
+from explorer.learners.trees.growth_params import (
+    OWN_BRANCH,
+    GrowthParams,
+    MissingValues,
+    SplitKinds,
+    Stopping,
+)
 from explorer.learners.trees.splitters.columns import CLOSE, ranks_of
 from tests.learners.trees.tables import mixed, nominal
 
@@ -31,19 +38,19 @@ def c45_cut(data):
 
     gains = (bits(left[-1]) - bits(left) - bits(right)) / data.weights.sum()
     least = max(2, min(0.1 * weights.sum() / data.schema.class_count, 25)) - 1e-6
-    roomy = np.minimum(left.sum(1), right.sum(1)) > least
-    cuts, leader, best = np.flatnonzero(roomy[:-1] & (values[:-1] + 1e-5 < values[1:])), None, 0.0
+    allowed = np.minimum(left.sum(1), right.sum(1)) > least
+    cuts, leader, best = np.flatnonzero(allowed[:-1] & (values[:-1] + 1e-5 < values[1:])), None, 0.0
     for cut in cuts:
         if gains[cut] > best + 1e-6:
             leader, best = cut, gains[cut]
     return values[leader], best, len(cuts)
 
 
-def assert_offers_the_c45_cut(data):
+def assert_finds_the_c45_cut(data):
     grower = explorer.learner("J48 -J").grower(data, Progress())
-    (offer,) = grower.offers(grower.rows(data), Progress())
-    below = grower.ranks.levels[0, offer["rank_below"]]
-    assert (below, offer["gain"], offer["cut_count"]) == pytest.approx(c45_cut(data), abs=1e-9)
+    (candidate,) = grower.candidates(grower.rows(data), Progress())
+    below = grower.ranks.levels[0, candidate["rank_below"]]
+    assert (below, candidate["gain"], candidate["cut_count"]) == pytest.approx(c45_cut(data), abs=1e-9)
 
 
 @pytest.mark.parametrize("rows", [20, 70, 500, 5000])
@@ -63,7 +70,7 @@ def test_the_cut_is_the_one_that_trying_all_would_find(rows, classes, weights):
         }
         data = one_attribute(values, labels, drawn[weights])
         if data.weights.max() <= 1 or np.count_nonzero(~np.isnan(values)) >= 50:  # C4.5 counts rows too
-            assert_offers_the_c45_cut(data)
+            assert_finds_the_c45_cut(data)
 
 
 @pytest.mark.parametrize("light", [0.001, 0.01, 0.1])
@@ -75,37 +82,47 @@ def test_among_cuts_that_differ_by_less_than_the_tolerance_the_order_decides(see
     labels = (np.arange(3000) > 2000) ^ (random.random(3000) < noise)
     weights = random.uniform(light / 2, light, 3000)
     labels[[0, 1, -2, -1]], weights[[0, 1, -2, -1]] = [0, 1, 0, 1], [9000, 3000, 3000, 9000]
-    assert_offers_the_c45_cut(one_attribute(np.arange(3000).clip(1, 2998), labels.astype(int), weights))
+    assert_finds_the_c45_cut(one_attribute(np.arange(3000).clip(1, 2998), labels.astype(int), weights))
 
 
 @pytest.mark.parametrize("spec", ["J48", "J48 -B -M 9", "RandomTree", "RandomForest -I 2"])
 @pytest.mark.parametrize(
     "variant", [{}, {"missing": 0.1}, {"weighted": True}, {"classes": 9}, {"classes": 0}]
 )
-def test_tabling_few_valued_numbers_changes_nothing(spec, variant, monkeypatch):
+def test_histograms_of_numeric_attributes_change_nothing(spec, variant, monkeypatch):
     def predictions():
         data = mixed(5, rows=1200, numeric=8, **variant)
         if spec.startswith("J48") and data.schema.class_attribute.is_numeric:
             data = data.with_class("n1")
         model = explorer.learner(spec).fit(data)
-        assert ranks_of(data, Progress()).census.numeric_without_codes < 8
+        assert ranks_of(data, Progress()).summary.numeric_without_codes < 8
         return model.predict_proba(data) if data.schema.class_attribute.is_nominal else model.predict(data)
 
-    tabled = predictions()
-    monkeypatch.setattr("explorer.learners.trees.builder.grower._FEWEST_ROWS_TABLED", 10**9)
-    np.testing.assert_allclose(tabled, predictions(), atol=1e-9)
+    with_histograms = predictions()
+    monkeypatch.setattr("explorer.learners.trees.builder.grower._MIN_HISTOGRAM_ROWS", 10**9)
+    np.testing.assert_allclose(with_histograms, predictions(), atol=1e-9)
+
+
+@pytest.mark.parametrize("spec", ["J48 -U", "RandomTree"])
+@pytest.mark.parametrize("variant", [{}, {"missing": 0.1}, {"weighted": True}, {"classes": 9}])
+def test_block_bounds_change_nothing(spec, variant, monkeypatch):
+    def tree(min_rows):
+        monkeypatch.setattr("explorer.learners.trees.builder.subtree.MIN_BOUNDED_ROWS", min_rows)
+        return str(explorer.learner(spec).fit(mixed(4, rows=3000, numeric=6, **variant)))
+
+    assert tree(min_rows=1) == tree(min_rows=10**9)
 
 
 @pytest.mark.parametrize("spec", ["J48 -U", "J48 -B", "CART -U -M 3", "RandomTree"])
 @pytest.mark.parametrize("missing", [0, 0.2])
-def test_labels_score_alike_from_a_table_and_from_sorted_rows(spec, missing, monkeypatch):
+def test_labels_score_alike_from_a_histogram_and_from_sorted_rows(spec, missing, monkeypatch):
     def tree():
         data = mixed(6, rows=500, numeric=1, labels=[2, 7, 8, 9, 20] * 6, missing=missing)
         return str(explorer.learner(spec).fit(data))
 
-    tabled = tree()
-    monkeypatch.setattr("explorer.learners.trees.splitters.columns._MOST_CODED_LABELS", 0)
-    assert tabled == tree()
+    with_histograms = tree()
+    monkeypatch.setattr("explorer.learners.trees.splitters.columns._MAX_CODED_LABELS", 0)
+    assert with_histograms == tree()
 
 
 @pytest.mark.parametrize(
@@ -127,17 +144,21 @@ def test_ranks_number_the_distinct_values_with_missing_last(values):
     np.testing.assert_array_equal(ranks.levels[0, : len(levels)], levels)
     assert (column["level_count"], column["has_missing"]) == (len(known), len(known) < len(levels))
     reach = np.searchsorted(known, known + CLOSE, "right") - 1 - np.arange(len(known))
-    assert column["crowd"] == reach.max(initial=0)
+    assert column["close_span"] == reach.max(initial=0)
 
 
 @pytest.mark.parametrize("scale", [1e-300, 1e-100, 1e100])
 def test_the_scale_of_the_weights_does_not_move_the_best_cut(scale):
-    def offers(data):
-        grower = Grower(data, ranks_of(data, Progress()), Rules(STUMP, one_label=True))
-        return grower.offers(grower.rows(data), Progress())
+    params = GrowthParams(INFORMATION_GAIN, SplitKinds(), MissingValues(OWN_BRANCH), Stopping())
+
+    def candidates(data):
+        grower = Grower(data, ranks_of(data, Progress()), params)
+        return grower.candidates(grower.rows(data), Progress())
 
     data = mixed(8, rows=200, labels=(), weighted=True)
-    usual, scaled = offers(data), offers(data.with_weights(data.weights * scale))
+    usual, scaled = candidates(data), candidates(data.with_weights(data.weights * scale))
     assert scaled["threshold"].tolist() == usual["threshold"].tolist()
     assert scaled["gain"] == pytest.approx(usual["gain"])
-    assert len(offers(data.with_weights(data.weights * 1e-320))) == 3  # too light to be right, but it ends
+    assert (
+        len(candidates(data.with_weights(data.weights * 1e-320))) == 3
+    )  # too light to be right, but it ends

@@ -5,66 +5,72 @@ import explorer
 from explorer.core.errors import Cancelled, UnsuitableData
 from explorer.core.progress import Progress
 from explorer.core.system.threads import thread_limit
-from explorer.learners.trees import stump
-from explorer.learners.trees.builder.subtree import Growth
-from explorer.learners.trees.builder.work_stealing import _Crew
-from explorer.learners.trees.structure.model import TreeModel
-from tests.learners.trees import naive
+from explorer.learners.trees.builder.grower import Grower
+from explorer.learners.trees.builder.subtree import SubtreeBuilder
+from explorer.learners.trees.builder.work_stealing import WorkQueue
+from explorer.learners.trees.criteria.gini import GINI_INDEX
+from explorer.learners.trees.growth_params import (
+    OWN_BRANCH,
+    GrowthParams,
+    MissingValues,
+    SplitKinds,
+    Stopping,
+)
+from explorer.learners.trees.reference import c45
+from explorer.learners.trees.splitters.columns import ranks_of
 from tests.learners.trees.tables import mixed
 from tests.support import fresh, table
 
 VARIANTS = [{}, {"missing": 0.2}, {"weighted": True}, {"missing": 0.1, "weighted": True, "labels": (3, 7)}]
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
-@pytest.mark.parametrize("classes", [2, 5])
-def test_every_j48_node_has_the_naive_choice(variant, classes):
-    data = mixed(classes, classes=classes, **variant)
-    model = TreeModel(data.schema, explorer.learner("J48").fit(data).grown)
-    assert len(model.tree) > 10
-    for node in range(min(len(model.tree), 40)):
-        here = model.rows_at(node, data)
-        assert model.tree.class_weights(node) == pytest.approx(here.class_weights())
-        chosen = model.tree.attribute[node] if model.tree.branch_count[node] else None
-        assert chosen == naive.c45_choice(here, least=2)
-
-
-@pytest.mark.parametrize("variant", VARIANTS)
-@pytest.mark.parametrize("classes", [0, 2, 4])
-def test_every_cart_node_has_the_best_naive_gain(variant, classes):
-    data = mixed(7, rows=70, classes=classes, **variant)
-    model = explorer.learner("CART -U -depth 4").fit(data)
-    splits = np.flatnonzero(model.tree.branch_count)
-    assert len(splits) > 4
-    for node in splits:
-        here = model.rows_at(node, data)
-        gains = [naive.cart_gain(here, attribute, least_rows=1) for attribute in data.schema.predictors]
-        best = max(gain for gain in gains if gain is not None)
-        assert model.tree.nodes["gain"][node] == pytest.approx(best * here.weights.sum(), abs=1e-9)
+def total_impurity(data):
+    if not len(data):
+        return 0.0
+    if data.schema.class_attribute.is_nominal:
+        return data.weights.sum() * c45.entropy(data.class_weights())
+    return data.weights @ (data.target - np.average(data.target, weights=data.weights)) ** 2
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize("classes", [0, 3])
-def test_a_stump_has_the_best_naive_gain(variant, classes):
-    data = mixed(3, classes=classes, **variant)
-    best = max(naive.stump_gain(data, attribute) for attribute in data.schema.predictors)
+def test_a_stump_has_the_best_gain_of_all_tests(variant, classes):
+    data, remaining = mixed(3, classes=classes, **variant), []
+    for attribute in data.schema.predictors:
+        column = data.column(attribute)
+        missing = np.isnan(column)
+        for value in np.unique(column[~missing]):
+            left = column <= value if data.attributes[attribute].is_numeric else column == value
+            remaining.append(sum(total_impurity(data.take(b)) for b in (left, ~left & ~missing, missing)))
     root = explorer.learner("DecisionStump").fit(data).tree.nodes[0]
-    assert root["gain"] / root["weight"] == pytest.approx(best)
+    assert root["gain"] == pytest.approx(total_impurity(data) - min(remaining))
+
+
+def test_a_combination_that_no_learner_uses_grows_a_sound_tree():
+    data = mixed(2, rows=300, missing=0.2)
+    params = GrowthParams(GINI_INDEX, SplitKinds(), MissingValues(OWN_BRANCH), Stopping(max_depth=3))
+    tree = Grower(data, ranks_of(data, Progress()), params).grow(Progress()).tree
+    tree.validate()
+    assert tree.depth.max() == 3
+    assert tree.weight[tree.children(0)[-1]] == np.isnan(data.column(tree.attribute[0])).sum()
+    assert tree.weight[tree.branch_count == 0].sum() == 300
 
 
 @pytest.mark.parametrize("spec", ["J48", "CART -N 2", "RandomTree"])
 @pytest.mark.parametrize("missing", [0, 0.1])
 def test_sharing_one_tree_among_threads_changes_nothing(spec, missing, monkeypatch):
     data = mixed(1, rows=6000, numeric=8, missing=missing, weighted=missing > 0)
-    monkeypatch.setattr("explorer.learners.trees.builder.subtree._FEWEST_VALUES_IN_A_SHARED_TREE", 0)
-    monkeypatch.setattr("explorer.learners.trees.builder.subtree._FEWEST_VALUES_SHARED", 1000)
-    monkeypatch.setattr("explorer.learners.trees.builder.work_stealing._VALUES_A_SHORT_TURN", 1)
+    monkeypatch.setattr("explorer.learners.trees.builder.grower._MIN_VALUES_FOR_THREADS", 0)
+    monkeypatch.setattr("explorer.learners.trees.builder.subtree._MIN_VALUES_GIVEN_AWAY", 1000)
+    monkeypatch.setattr("explorer.learners.trees.builder.work_stealing._VALUES_PER_SHORT_STEP", 1)
     with thread_limit(1):
         alone = explorer.learner(spec).fit(data)
-    gifts, give_away = [], Growth.give_away
-    monkeypatch.setattr(Growth, "give_away", lambda self: gifts.append(give_away(self)) or gifts[-1])
-    work = _Crew.work  # as if many threads were always waiting, however these are scheduled
-    monkeypatch.setattr(_Crew, "work", lambda crew, turn: setattr(crew, "_idle", 99) or work(crew, turn))
+    gifts, give_away = [], SubtreeBuilder.give_away
+    monkeypatch.setattr(SubtreeBuilder, "give_away", lambda self: gifts.append(give_away(self)) or gifts[-1])
+    work = WorkQueue.work  # as if many threads were always waiting, however these are scheduled
+    monkeypatch.setattr(
+        WorkQueue, "work", lambda queue, turn: setattr(queue, "_idle_threads", 99) or work(queue, turn)
+    )
     with thread_limit(3):
         shared = explorer.learner(spec).fit(fresh(data))
     assert sum(gift is not None for gift in gifts) > 5
@@ -109,9 +115,10 @@ def test_a_class_too_huge_to_square_is_refused():
 
 @pytest.mark.parametrize("spec", ["J48", "CART", "RandomTree", "DecisionStump"])
 def test_a_stop_that_the_kernels_see_is_never_taken_for_a_result(spec, monkeypatch):
-    owner, step = (stump, "exact_offers") if spec == "DecisionStump" else (Growth, "take_turn")
-    progress, run = Progress(), getattr(owner, step)
-    monkeypatch.setattr(owner, step, lambda *arguments: progress.cancel() or run(*arguments))
+    progress, grow = Progress(), SubtreeBuilder.grow
+    monkeypatch.setattr(
+        SubtreeBuilder, "grow", lambda *given, **named: progress.cancel() or grow(*given, **named)
+    )
     with pytest.raises(Cancelled):
         explorer.learner(spec).fit(mixed(1), progress)
 
@@ -119,10 +126,12 @@ def test_a_stop_that_the_kernels_see_is_never_taken_for_a_result(spec, monkeypat
 def test_a_one_sided_tree_is_not_passed_back_and_forth(monkeypatch):
     x = np.arange(60_000)
     data = table({"x": x, "z": -x, "class": ["ab"[run] for run in x // 300 % 2]})
-    rows, start = [], Growth.__init__
-    monkeypatch.setattr(Growth, "__init__", lambda *given: rows.append(given[3]) or start(*given))
-    work = _Crew.work
-    monkeypatch.setattr(_Crew, "work", lambda crew, turn: setattr(crew, "_idle", 99) or work(crew, turn))
+    rows, start = [], SubtreeBuilder.__init__
+    monkeypatch.setattr(SubtreeBuilder, "__init__", lambda *given: rows.append(given[3]) or start(*given))
+    work = WorkQueue.work
+    monkeypatch.setattr(
+        WorkQueue, "work", lambda queue, turn: setattr(queue, "_idle_threads", 99) or work(queue, turn)
+    )
     with thread_limit(2):
         assert explorer.learner("CART -U").fit(data).tree.depth.max() > 100
     assert sum(span.stop - span.start for span in rows) < 3 * len(data)
