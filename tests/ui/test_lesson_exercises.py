@@ -153,8 +153,8 @@ def test_08_id_attribute(app, student):
     student.sees("14 leaves")
     student.view("Errors")
     student.sees("14", "unclassified")
-    student.tries(2, "Set Fewest rows a leaf to one")
-    app.type(student.option("Fewest rows a leaf").box, "1")
+    student.tries(2, "Set Minimum rows per leaf to one")
+    app.type(student.option("Minimum rows per leaf").box, "1")
     student.sees("was split on ID", "1 node")
 
 
@@ -286,7 +286,7 @@ def test_15_forests(app, student):
 
     student.tries(3, "Press Play")
     first_forest = regions()
-    assert student.option("Attributes a split").box.text() == "1"
+    assert student.option("Attributes per split").box.text() == "1"
     # With both attributes in sight, every root would test y.
     roots = [tree.attribute[0] for tree in student.run.core_model.trees]
     assert 35 < roots.count(0) < 65
