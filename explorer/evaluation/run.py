@@ -28,7 +28,7 @@ from explorer.learners.registry import LEARNERS
 class Run(Measures):
     """A learner's held-out predictions, their measures, and the model that it learns from all the rows.
 
-    The model, and all that follows from it, is made when first wanted, unless `evaluate` made the run.
+    The model, and all that depends on it, is made on first use, unless `evaluate` made the run.
     """
 
     def __init__(
@@ -57,12 +57,12 @@ class Run(Measures):
 
     @cached_property
     def model(self) -> Model:
-        """Takes data as it was read: the recipe and the costs travel with it."""
+        """The model with its recipe and costs. It takes data as it was read."""
         return self.testbed.travelling_model(self.trained)
 
     @cached_property
     def core_model(self) -> Model:
-        """The learner's model, deciding as it is scored. It takes data in the schema of `training_data`."""
+        """The model with the costs but not the recipe. It takes data in the schema of `training_data`."""
         return self.testbed.with_costs(self.trained.model)
 
     @property
@@ -102,7 +102,7 @@ class Run(Measures):
         return notes
 
     def compute_measures(self, progress: Progress) -> None:
-        """Work out all that is otherwise left until wanted, so that a window can read it without waiting."""
+        """Compute all the cached properties now, so that the window can read them without waiting."""
         for name in ("headline", "notes", "model", "spread", "kappa", "correlation", "rae", "incorrect"):
             progress.check()
             getattr(self, name)
@@ -120,7 +120,7 @@ def cross_validate(
     costs: Costs | None = None,
     progress: Progress | None = None,
 ) -> Run:
-    """Cross-validation on Weka's folds. It does no more than that until more is asked of the run."""
+    """Cross-validation on Weka's folds. The model of all rows is trained only if it is used."""
     preparing, testing = (progress or Progress()).split([1, 19])
     testbed = Testbed(data, CrossValidation(folds, repeats, seed), recipe, costs, preparing)
     return hold_out(learner, testbed, testing)
@@ -146,7 +146,7 @@ def evaluate(
 
 
 def hold_out(learner: Learner, testbed: Testbed, progress: Progress) -> Run:
-    """Only the protocol's own work."""
+    """Train and test on each split, without training the model of all rows."""
     started = time.perf_counter()
     splits = _splits_to_test(learner, testbed, progress)
     tasks = zip(splits, progress.split(len(splits)), strict=True)
@@ -165,7 +165,7 @@ def complete_run(learner: Learner, testbed: Testbed, progress: Progress) -> Run:
 
 
 def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: bool = False) -> Run:
-    """The protocol's work and, beside it on the pool, the full model and its score on the training data."""
+    """Train and test on each split. In parallel, train the model of all rows and score it on those rows."""
     started = time.perf_counter()
     splits = _splits_to_test(learner, testbed, progress)
     fitting, scoring, *testing = progress.split([1, 0.3, *[1] * len(splits)])
@@ -196,7 +196,7 @@ def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: b
 
 def _splits_to_test(learner: Learner, testbed: Testbed, progress: Progress) -> list[Split]:
     if not isinstance(learner, Learner):
-        LEARNERS.member(learner)  # which says where it belongs
+        LEARNERS.member(learner)  # raises an error that says where to use this scheme
     splits = testbed.splits(learner, progress)
     if not any(len(split.test) for split in splits):
         raise UnsuitableData(

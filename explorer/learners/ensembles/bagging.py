@@ -68,7 +68,7 @@ class BaggingModel(EnsembleModel, tag="BaggingModel"):
             member = self.models[index]
             return member.test_distribution(data, part) if testing else member.distribution(data, part)
 
-        average = _Average(data)
+        average = Average(data)
         for predictions in self.each_member(predict, len(data), progress):
             average.add(slice(None), predictions)
         return average.result()
@@ -87,8 +87,8 @@ class BaggingModel(EnsembleModel, tag="BaggingModel"):
         error = average.error(self)
         return dataclasses.replace(self, out_of_bag_error=None if math.isnan(error) else error)
 
-    def _out_of_bag_averages(self, data: Dataset, progress: Progress) -> Iterator[_Average]:
-        bags, average = Bags(self.learner, data), _Average(data)
+    def _out_of_bag_averages(self, data: Dataset, progress: Progress) -> Iterator[Average]:
+        bags, average = Bags(self.learner, data), Average(data)
 
         def predict(index: int, part: Progress) -> tuple[Ints, Floats]:
             unseen = bags.left_out(index)
@@ -155,25 +155,25 @@ class BaggingModel(EnsembleModel, tag="BaggingModel"):
         return Stage(so_far, caption, newest, counts)
 
 
-class _Average:
+class Average:
     """The running average of members' predictions. A member with no prediction for a row is not counted."""
 
     def __init__(self, data: Dataset) -> None:
         self._data, self._numeric = data, data.schema.class_attribute.is_numeric
-        self._sums = np.zeros((len(data), data.schema.class_count))
-        self._counts = np.zeros((len(data), 1))
+        self.sums = np.zeros((len(data), data.schema.class_count))
+        self.counts = np.zeros((len(data), 1))
 
     def add(self, positions: Ints | slice, predictions: Floats) -> None:
         if self._numeric:
             known = ~np.isnan(predictions)
-            self._counts[positions] += known
+            self.counts[positions] += known
             predictions = np.where(known, predictions, 0)
-        self._sums[positions] += predictions
+        self.sums[positions] += predictions
 
     def result(self) -> Floats:
-        totals = self._counts if self._numeric else self._sums.sum(axis=1, keepdims=True)
-        nothing = np.full_like(self._sums, np.nan if self._numeric else 0)
-        return np.divide(self._sums, totals, out=nothing, where=totals > 0)
+        totals = self.counts if self._numeric else self.sums.sum(axis=1, keepdims=True)
+        nothing = np.full_like(self.sums, np.nan if self._numeric else 0)
+        return np.divide(self.sums, totals, out=nothing, where=totals > 0)
 
     def error(self, ensemble: Model) -> float:
         """The error rate, or root mean squared error, on the rows that have a prediction; NaN if none has."""

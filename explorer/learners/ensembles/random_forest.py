@@ -12,10 +12,11 @@ from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.core.random import generator, permutation
 from explorer.core.stored import require
+from explorer.core.system.threads import blocks, parallel_map
 from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Learner, Size, most_probable
-from explorer.learners.ensembles.bagging import BaggedLearner, BaggingModel, Bags
+from explorer.learners.ensembles.bagging import Average, BaggedLearner, BaggingModel, Bags
 from explorer.learners.ensembles.base import members_parameter
 from explorer.learners.sections import Section, Table
 from explorer.learners.trees.random_tree import RandomTree, RandomTreeOptions
@@ -25,6 +26,7 @@ from explorer.learners.trees.structure.tree import Tree
 _MAX_ROWS_SHUFFLED = 1000
 """Per tree. That is enough over a whole forest, and it limits the time."""
 _MAX_ATTRIBUTES_LISTED = 200
+_BLOCK_ROWS = 25_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,19 @@ class ForestModel(BaggingModel, tag="ForestModel"):
     @property
     def size(self) -> Size:
         return Size(len(self.models), "tree")
+
+    def combine(self, data: Dataset, progress: Progress, testing: bool) -> Floats:
+        """Bagging's average. The trees add straight to its sums, which is faster with many classes."""
+        average, trees, values = Average(data), self.trees, data.store.dense()
+        average.counts[:] = len(trees)
+
+        def add(block: slice) -> None:
+            for tree in trees:
+                tree.add_predictions(values, data.rows[block], average.sums[block], progress.kernel_progress)
+            progress.report(block.stop / len(data))
+
+        parallel_map(add, blocks(len(data), _BLOCK_ROWS))
+        return average.result()
 
     def impurity_importance(self) -> Floats:
         """For each attribute, its share of all the impurity that the trees' tests remove."""

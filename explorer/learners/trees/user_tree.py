@@ -23,8 +23,9 @@ from explorer.core.text.number_format import plain
 from explorer.core.text.option_strings import join_words, split_words
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Learner
-from explorer.learners.trees.structure.from_tests import Region, tree_from_tests
 from explorer.learners.trees.structure.model import TreeModel
+from explorer.learners.trees.structure.node_stats import weighed
+from explorer.learners.trees.structure.nodes import NO_BRANCH, NODE, REGION, bare_routes
 
 Path = tuple[int, ...]
 """The branches from the root to a node: 0 for inside a region, 1 for outside."""
@@ -34,6 +35,8 @@ _SHOWN_SHARE = 2 / 3
 
 
 class Split(NamedTuple):
+    """Rows inside the polygon take branch 0. On a nominal axis, a label's coordinate is its code."""
+
     path: Path
     x_name: str
     y_name: str
@@ -127,6 +130,16 @@ class UserTree(Learner):
         return super().refusal(data)
 
     def learn(self, data: Dataset, progress: Progress) -> UserTreeModel:
-        index = data.schema.index
-        tests = {p: Region(index(s.x_name), index(s.y_name), s.corners) for p, s in self.splits.items()}
-        return UserTreeModel(data.schema, tree_from_tests(tests, data, progress))
+        nodes = np.zeros(2 * len(self.splits) + 1, NODE)
+        paths: list[Path] = [()]
+        corners: list[tuple[float, float]] = []
+        for node, path in zip(nodes, paths, strict=False):  # `paths` grows, in breadth-first order
+            node["first_child"], node["missing_branch"] = len(paths), NO_BRANCH
+            if split := self.splits.get(path):
+                node["kind"], node["branch_count"] = REGION, 2
+                node["attribute"], node["partner"] = map(data.schema.index, (split.x_name, split.y_name))
+                node["side_start"], node["side_end"] = len(corners), len(corners) + len(split.corners)
+                corners += split.corners
+                paths += [(*path, 0), (*path, 1)]
+        routes = bare_routes(nodes[: len(paths)])._replace(corners=np.array(corners, float).reshape(-1, 2))
+        return UserTreeModel(data.schema, weighed(routes, data, progress))

@@ -7,10 +7,9 @@ import explorer
 from explorer.core.errors import DataError
 from explorer.core.progress import Progress
 from explorer.learners.sections import Table
-from explorer.learners.trees.structure.from_tests import EachLabel, Region, Subset, Threshold, tree_from_tests
-from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.structure.nodes import NO_BRANCH
 from explorer.learners.trees.structure.routing import branches_of
+from explorer.learners.trees.user_tree import UserTree
 from tests.learners.trees.tables import mixed
 from tests.support import sample, table
 
@@ -105,16 +104,20 @@ def test_a_row_with_a_missing_value_branches():
     assert whole.text == "If outlook = overcast then play = yes. Training rows there: 4.0."
 
 
-def test_a_tree_from_given_tests():
+def test_a_tree_from_given_regions():
     data = sample("weather.numeric")
-    triangle = Region(1, 2, ((60, 60), (100, 60), (60, 105)))
-    tests = {(): EachLabel(0), (0,): Threshold(2, 75), (1,): triangle, (2,): Subset(3, (1,))}
-    model = TreeModel(data.schema, tree_from_tests(tests, data, Progress()))
+    regions = (
+        "root temperature humidity 60,60 100,60 60,105",
+        "root.out temperature humidity 79,0 99,0 79,999",
+    )
+    model = UserTree(regions).fit(data)
     model.tree.validate()
     model.validate()
-    assert model.tree.weight[4:].tolist() == [2, 3, 3, 1, 3, 2]
-    assert model.conditions(7) == ["outlook = overcast", "(temperature, humidity) outside the region"]
-    assert (model.predict(data) == data.to_pandas()["play"]).all()
+    assert model.tree.weight.tolist() == [14, 9, 5, 3, 2]
+    assert model.conditions(3) == [
+        "(temperature, humidity) outside the region",
+        "(temperature, humidity) inside the region",
+    ]
 
 
 @pytest.mark.parametrize(("spec", "name"), [*CASES, ("RandomForest -I 3", "labor")])
@@ -164,7 +167,7 @@ def one_row_at_a_time(tree, data, position, node=0):
 @pytest.mark.parametrize("spec", ["J48 -U -M 1 -J", "J48 -B", "CART -U", "RandomTree"])
 @pytest.mark.parametrize("missing", [0, 0.3, 0.95])
 def test_rows_predicted_together_get_what_each_would_alone(spec, missing):
-    """With nearly all values missing, the rows' fractions outgrow their room."""
+    """With nearly all values missing, the rows' fractions fill their buffer."""
     model, data = explorer.learner(spec).fit(mixed(1, rows=500)), mixed(2, rows=900, missing=missing)
     together, some = model.predict_proba(data), range(0, 900, 37)
     np.testing.assert_allclose(together[some], [one_row_at_a_time(model.tree, data, row) for row in some])

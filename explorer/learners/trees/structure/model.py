@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
@@ -20,7 +21,7 @@ from explorer.data.dataset import Dataset
 from explorer.learners.base import Model, Size
 from explorer.learners.sections import Explanation, Note, Section, Table
 from explorer.learners.trees.structure.nodes import NO_BRANCH, NO_NODE
-from explorer.learners.trees.structure.routing import branches_of
+from explorer.learners.trees.structure.routing import branches_of, rows_by_node
 from explorer.learners.trees.structure.tree import Tree
 from explorer.learners.trees.text.conditions import (
     branch_words,
@@ -153,16 +154,16 @@ class TreeModel(Model, tag="TreeModel"):
         return f"If {' and '.join(self.conditions(node))} then {outcome}" if node else f"Always {outcome}"
 
     def reach(self, node: int, data: Dataset, progress: Progress | None = None) -> Reach:
-        positions, fractions = np.arange(len(data), dtype=np.int32), np.ones(len(data))
-        for child in self.tree.ancestry(node)[1:]:
+        tree, positions, fractions = self.tree, np.arange(len(data), dtype=np.int32), np.ones(len(data))
+        for parent, child in itertools.pairwise(tree.ancestry(node)):
             if progress:
                 progress.check()
-            parent = self.tree.parent[child]
+            siblings = tree.children(parent)
             branches = self._branches(parent, data.take(positions))
-            if self.tree.is_for_other_labels(last := self.tree.children(parent)[-1]):
-                branches[branches == last - self.tree.first_child[parent]] = NO_BRANCH  # as in training
-            own = branches == child - self.tree.first_child[parent]
-            fractions = fractions * np.where(branches == NO_BRANCH, self._share(child), own)
+            if tree.is_for_other_labels(siblings[-1]):
+                branches[branches == len(siblings) - 1] = NO_BRANCH  # as in training
+            share = tree.weight[child] / tree.weight[parent] if tree.weight[parent] else 1 / len(siblings)
+            fractions = fractions * np.where(branches == NO_BRANCH, share, branches == child - siblings[0])
             positions, fractions = positions[fractions > 0], fractions[fractions > 0]
         return Reach(positions, fractions)
 
@@ -173,16 +174,8 @@ class TreeModel(Model, tag="TreeModel"):
 
     def path(self, row: Dataset) -> dict[int, float]:
         """Each node that a dataset of one row visits, parents first, with the fraction of it that does."""
-        fractions, visited = {0: 1.0}, [0]
-        for node in visited:
-            if not (children := self.tree.children(node)):
-                continue
-            branch = self._branches(node, row)[0]
-            for child in children if branch == NO_BRANCH else [children[branch]]:
-                if share := self._share(child) if branch == NO_BRANCH else 1.0:
-                    fractions[child] = fractions[node] * share
-                    visited.append(child)
-        return fractions
+        visits = rows_by_node(self.tree.routes, row, np.ones(len(self.tree), bool))
+        return dict(sorted((node, float(fractions[0])) for node, _, fractions in visits))
 
     def before_pruning(self, data: Dataset, progress: Progress) -> Unpruned | None:
         """The tree as it was grown from `data`, the training data; None if nothing was removed."""
@@ -251,11 +244,6 @@ class TreeModel(Model, tag="TreeModel"):
 
     def _branches(self, node: int, data: Dataset) -> Ints:
         return branches_of(self.tree.routes, int(node), data.store.dense(), data.rows)
-
-    def _share(self, child: int) -> float:
-        parent = self.tree.parent[child]
-        whole = self.tree.weight[parent]
-        return float(self.tree.weight[child] / whole if whole > 0 else 1 / self.tree.branch_count[parent])
 
     def validate(self) -> None:
         super().validate()
