@@ -45,10 +45,6 @@ class LeastCostModel(WrapperModel, tag="LeastCostModel"):
 
     stored_names = {"inner": "model"}
 
-    @property
-    def model(self) -> Model:
-        return self.inner
-
     @lazy
     def _labelled(self) -> Model:
         return self.inner.labelled_by_cost(self.matrix)

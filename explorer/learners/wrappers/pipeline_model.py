@@ -69,11 +69,3 @@ class PipelineModel(WrapperModel, tag="PreparedModel"):
         require_alike(self.edits.output(self.source), self.schema)
         require_alike(self.transform.output(self.schema), self.inner.schema)
         require(self.schema.class_count == self.inner.schema.class_count, "the steps change the class")
-
-
-def source_schema(model: Model) -> Schema:
-    return model.source_schema
-
-
-def needed_columns(model: Model, with_class: bool = False) -> set[int]:
-    return model.needed_columns(with_class)

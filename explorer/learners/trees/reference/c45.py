@@ -91,14 +91,14 @@ def information_gain(rows: Dataset, test: Test) -> float:
 def split_information(rows: Dataset, test: Test) -> float:
     """The entropy of the branches' sizes. The rows with a missing value count as one more branch."""
     branches = test.branches(rows)
-    return entropy(np.vstack([branches, ~branches.any(axis=0)]) @ rows.weights)
+    return entropy(np.vstack([branches, ~branches.any(axis=0)]).astype(float) @ rows.weights)
 
 
 def best_test_on(attribute: int, rows: Dataset, data: Dataset, min_rows: float) -> tuple[Test, float] | None:
     """One attribute's best test, and its gain. At least two branches must get `min_rows`."""
 
     def is_allowed(test: Test) -> bool:
-        return np.count_nonzero(test.branches(rows) @ rows.weights > min_rows - EPSILON) >= 2
+        return int(np.sum(test.branches(rows) @ rows.weights > min_rows - EPSILON)) >= 2
 
     if rows.attributes[attribute].is_nominal:
         test = Test(attribute)

@@ -139,8 +139,8 @@ def surrogates(rows: Dataset, best: Split, count: int = 5) -> list[Split]:
             one, other = split.sides(rows)
             if is_nominal or min(np.sum(one & (left | right)), np.sum(other & (left | right))) >= 2:
                 opposite = Split(attribute, split.right, split.left)
-                agreement[split] = rows.weights @ (one & left | other & right)
-                agreement[opposite] = rows.weights @ (other & left | one & right)
+                agreement[split] = float(rows.weights @ (one & left | other & right))
+                agreement[opposite] = float(rows.weights @ (other & left | one & right))
         if agreement and max(agreement.values()) > max(rows.weights @ left, rows.weights @ right) + ROUNDING:
             found[first_best(agreement)] = round(max(agreement.values()), 9)
     return sorted(found, key=lambda split: -found[split])[:count]
