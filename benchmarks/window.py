@@ -58,7 +58,7 @@ def classify_tab(data: Dataset, *views: str, live: bool = True) -> Iterator[Any]
             settle(tab)
             yield tab
         finally:
-            workbench.workspace.jobs.close(patience=10)
+            workbench.workspace.jobs.close(timeout=10)
             window.deleteLater()
             app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -110,8 +110,8 @@ def follow_slider(name: str, bench: Bench) -> None:
 
         def is_repainted() -> bool:
             """The new boundary is drawn, though its plot may go on to refine it. All else is done."""
-            lanes = [job.lane for job in workspace.jobs.active.value]
-            is_done = all(isinstance(lane, tuple) and lane[0] == id(boundary.plot) for lane in lanes)
+            queues = [job.queue for job in workspace.jobs.active.value]
+            is_done = all(isinstance(queue, tuple) and queue[0] == id(boundary.plot) for queue in queues)
             return is_done and boundary.overlay.drawn.scene.request.run.learner == workspace.learner.value
 
         runs, times = [], []
