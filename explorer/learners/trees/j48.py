@@ -35,7 +35,8 @@ from explorer.learners.trees.growth_params import (
     SplitKinds,
     Stopping,
 )
-from explorer.learners.trees.pruning.pessimistic import collapse, prune, reduced_error_leaves
+from explorer.learners.trees.pruning.pessimistic import collapse, prune
+from explorer.learners.trees.pruning.reduced_error import reduced_error_leaves
 from explorer.learners.trees.splitters.columns import COLUMN, Ranks, ranks_of
 from explorer.learners.trees.structure.model import TreeModel, Unpruned, survivors
 from explorer.learners.trees.structure.nodes import AT_MOST, EACH_LABEL, ONE_LABEL, ROW
@@ -192,11 +193,11 @@ class J48(Learner):
         if (cached := slot.get()) and cached[0] == key:
             return cached[1]
         grower = self.grower(data, progress)
-        tree, rows, sizes = grower.grow(progress)
+        tree, rows = grower.grow(progress)
         if not self.midpoints:
             _use_actual_values(tree, grower.ranks, data)
-        grown = Grown(with_printed_thresholds(tree, grower.ranks), rows, sizes)
-        size = _BYTES_OF_OBJECTS + sum(table.nbytes for table in (tree.nodes, tree.cells, rows, sizes))
+        grown = Grown(with_printed_thresholds(tree, grower.ranks), rows)
+        size = _BYTES_OF_OBJECTS + sum(table.nbytes for table in (tree.nodes, tree.cells, rows))
         if size * _TREES_PER_RUN <= MOST_BYTES:
             slot.put((key, grown), size)
         return grown
@@ -224,13 +225,12 @@ class J48(Learner):
         grown, origin = (
             collapse(grown) if self.collapses else (grown, np.arange(len(grown.tree), dtype=np.int32))
         )
-        tree, shares_rows = grown.tree, False
+        tree = grown.tree
         if self.unpruned:
             return Cut(tree, origin)
-        if not len(grown.sizes):
-            columns = ranks_of(data, progress).columns
-            lacking = columns["attribute"][columns["has_missing"] > 0]
-            shares_rows = not set(lacking.tolist()).isdisjoint(tree.attribute[tree.branch_count > 0].tolist())
+        columns = ranks_of(data, progress).columns
+        incomplete = columns["attribute"][columns["has_missing"] > 0]
+        shares_rows = bool(np.isin(tree.attribute[tree.branch_count > 0], incomplete).any())
         tree, places = prune(grown, data.store.dense(), self.confidence, self.raises, shares_rows, progress)
         return Cut(tree, origin[places])
 
@@ -296,7 +296,7 @@ class J48Model(TreeModel, tag="J48Model"):
         if not learner.reduced_error:
             learner = J48.from_form(learner.values() | {"unpruned": True})
             if learner.collapses:
-                (tree, _, _), origin = collapse(Grown(tree, np.empty(0, ROW), np.empty(0, np.int32)))
+                (tree, _), origin = collapse(Grown(tree, np.empty(0, ROW)))
         if len(tree) == len(self.tree):
             return None
         whole = dataclasses.replace(self, tree=tree, learner=learner, origin=origin)

@@ -72,7 +72,7 @@ def test_sending_only_the_other_rows_down_a_raised_branch_prunes_alike(seed):
     data = mixed(seed, rows=1500, weighted=seed > 1)
     learner, values = explorer.learner("J48"), data.store.dense()
     collapsed, _ = collapse(learner.grower(data, Progress()).grow(Progress()))
-    unarranged = collapsed._replace(rows=row_records(data), sizes=collapsed.sizes[:0])
+    unarranged = collapsed._replace(rows=row_records(data))
     short = prune(collapsed, values, 0.25, True, False, Progress())
     long = prune(unarranged, values, 0.25, True, True, Progress())
     without = prune(collapsed, values, 0.25, False, False, Progress())

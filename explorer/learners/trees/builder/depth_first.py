@@ -161,7 +161,7 @@ def grow_nodes(
             waiting.presorted_start,
         )
         clear(node)
-        state.sizes[part.node], epsilon, winner = len(rows), params.criterion.epsilon, NO_WINNER
+        epsilon, winner = params.criterion.epsilon, NO_WINNER
         counts.cells = note(
             node, part.node, rows, data.target, state.class_weights, state.cells, counts.cells, epsilon
         )

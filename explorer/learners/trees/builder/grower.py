@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Floats
 from explorer.core.jit.records import Records
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
@@ -57,9 +57,7 @@ class Grown(NamedTuple):
 
     tree: Tree
     rows: Records
-    """The training rows, in the order of their leaves."""
-    sizes: Ints
-    """How many rows each node has. If rows may have been shared, this is empty and they are in no order."""
+    """The training rows, which pruning sends down the tree again."""
 
 
 @dataclass(frozen=True)
@@ -79,10 +77,10 @@ class Grower:
             parallel_map(queue.work, range(threads))
         else:
             queue.work(0)
-        tree, sizes = _joined(queue.builders, len(data.class_factors))
+        tree = _joined(queue.builders, len(data.class_factors))
         if data.shares_rows:  # the order of the rows now depends on how the work was shared
-            return Grown(tree, self.rows(self.data), sizes[:0])
-        return Grown(tree, rows, sizes)
+            return Grown(tree, self.rows(self.data))
+        return Grown(tree, rows)
 
     def rows(self, data: Dataset) -> Records:
         return row_records(data, weightless=self.params.splits.c45_cuts)
@@ -119,7 +117,7 @@ class Grower:
         return True
 
 
-def _joined(builders: list[SubtreeBuilder], class_count: int) -> tuple[Tree, Ints]:
+def _joined(builders: list[SubtreeBuilder], class_count: int) -> Tree:
     """Join the subtrees into one tree. Each root replaces the node that was given away."""
     tables, roots, before = [], {}, np.zeros(4, int)
     for builder in builders:
@@ -135,16 +133,14 @@ def _joined(builders: list[SubtreeBuilder], class_count: int) -> tuple[Tree, Int
                 nodes[f"side_{end}"] += sides_before
                 surrogates[f"side_{end}"] += sides_before
         sides, cells = builder.routes.sides[:side_count], builder.cells[:cell_count]
-        tables.append((nodes, surrogates, sides, cells, builder.sizes[:node_count]))
+        tables.append((nodes, surrogates, sides, cells))
         roots[builder] = nodes_before
         before += node_count, surrogate_count, side_count, cell_count
-    nodes, surrogates, sides, cells, sizes = map(concatenated, zip(*tables, strict=True))
+    nodes, surrogates, sides, cells = map(concatenated, zip(*tables, strict=True))
     for builder in builders:
         for node, subtree in builder.given_away:
             place = roots[builder] + node
-            nodes[place], sizes[place] = nodes[roots[subtree]], sizes[roots[subtree]]
+            nodes[place] = nodes[roots[subtree]]
             nodes["basis"][place] = place
-    nodes, origin = reachable(nodes)
-    return Tree.of(
-        Routes(nodes, surrogates, sides, builders[0].routes.corners), cells, class_count
-    ), sizes.take(origin)
+    routes = Routes(reachable(nodes)[0], surrogates, sides, builders[0].routes.corners)
+    return Tree.of(routes, cells, class_count)

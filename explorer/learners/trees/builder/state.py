@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Floats
 from explorer.core.jit.records import Records, record_type
 from explorer.learners.trees.growth_params import GrowthParams
 from explorer.learners.trees.splitters.columns import Ranks
@@ -56,8 +56,6 @@ class BuilderState(NamedTuple):
     """One COUNTS record."""
     rows: Records
     """The training rows, arranged so that each waiting node's are together."""
-    sizes: Ints
-    """How many rows each node has."""
     cells: Records
     """The class weights of all nodes."""
     class_weights: Floats

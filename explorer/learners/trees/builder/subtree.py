@@ -69,14 +69,10 @@ class SubtreeBuilder:
         if presorted is None:
             presorted = np.empty((data.presorted_count, size + data.shares_rows * size // 2), np.int64)
         node_count = _FIRST_NODES + size // 2
-        sizes, cells, moves = (
-            np.empty(node_count, np.int32),
-            np.empty(2 * node_count, CELL),
-            np.empty(size, MOVE),
-        )
+        cells, moves = np.empty(2 * node_count, CELL), np.empty(size, MOVE)
         self.counts, self.routes = counts[0], bare_routes(np.empty(node_count, NODE))
-        self.state = BuilderState(counts, rows, sizes, cells, np.zeros(class_count), parts, waiting, moves)
-        self.buffers, self._divider = (
+        self.state = BuilderState(counts, rows, cells, np.zeros(class_count), parts, waiting, moves)
+        self.buffers, self._partition = (
             _allocate_split_buffers(data, size, presorted),
             divider(size, max_branches),
         )
@@ -115,7 +111,7 @@ class SubtreeBuilder:
         """Split nodes until about `value_budget` values (rows × attributes) have been examined."""
         self._lengthen_tables()
         grow_nodes(
-            (self.data, self.state, self.routes, self.buffers, self._histograms, self._divider),
+            (self.data, self.state, self.routes, self.buffers, self._histograms, self._partition),
             self._subsets,
             self._signed_weights,
             value_budget // (len(self.data.ranks.columns) + 1) + 1,
@@ -124,8 +120,8 @@ class SubtreeBuilder:
             progress.kernel_progress,
         )
         if self.is_finished():  # keep only the results, while other threads go on
-            self.cells, self.sizes = self.state.cells, self.state.sizes
-            del self.state, self.buffers, self._divider, self._histograms, self._signed_weights
+            self.cells = self.state.cells
+            del self.state, self.buffers, self._partition, self._histograms, self._signed_weights
 
     def _lengthen_tables(self) -> None:
         """Make space for at least one more split."""
@@ -135,7 +131,6 @@ class SubtreeBuilder:
         has_shared_rows = part["shared_start"] < part["shared_end"]
         self.state = state._replace(
             rows=_lengthened(state.rows, part["top"] + _size(part)) if has_shared_rows else state.rows,
-            sizes=_lengthened(state.sizes, nodes + branches),
             cells=_lengthened(state.cells, cells + len(state.class_weights)),
             parts=_lengthened(state.parts, waiting + branches),
             waiting=_lengthened(state.waiting, waiting + branches),

@@ -26,7 +26,7 @@ from explorer.learners.trees.criteria.scoring import (
 from explorer.learners.trees.growth_params import ENTROPY, Criterion, GrowthParams
 from explorer.learners.trees.splitters.buffers import NO_GAIN, RANK_SHIFT, VALID, SplitBuffers
 from explorer.learners.trees.splitters.columns import midpoint
-from explorer.learners.trees.structure.nodes import AT_MOST, BELOW
+from explorer.learners.trees.structure.nodes import AT_MOST, BELOW, int64
 
 _C45_SIDE_FRACTION, _C45_SIDE_CAP = 0.1, 25.0
 _NEGLIGIBLE_SIDE = 1e-9
@@ -103,7 +103,7 @@ def best_cut(cuts: Cuts, needed: float, totals: Records, proxies: Floats, criter
     """The best cut, or -1 if no cut's proxy is above `needed`."""
     for total in totals:
         total.left = 0.0
-    highest = score_cuts(cuts, np.int64(0), cuts.end, 0.0, totals, proxies, criterion)
+    highest = score_cuts(cuts, int64(0), cuts.end, 0.0, totals, proxies, criterion)
     return first_best_cut(cuts, cuts.first, cuts.end, proxies) if highest > needed else -1
 
 

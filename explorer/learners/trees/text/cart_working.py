@@ -11,13 +11,19 @@ from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.text.conditions import branch_words, subject_words
 from explorer.learners.trees.text.thresholds import printed_threshold
 
-_MOST_ROWS = 200
-_MOST_LEAVES_ON_A_PLAIN_AXIS = 20
+_MAX_ROWS = 200
+_MAX_LEAVES_ON_A_LINEAR_AXIS = 20
 
 
 def sequence_sections(
-    sequence: PruningSequence, errors: Floats, spreads: Floats, chosen: int, risk_name: str, scale: float
+    sequence: PruningSequence,
+    errors: Floats,
+    standard_errors: Floats,
+    chosen: int,
+    risk_name: str,
+    scale: float,
 ) -> list[Section]:
+    """A chart and a table of each subtree's risk. Every risk is multiplied by `scale`."""
     leaves = sequence.leaf_counts.astype(np.float64)
     risks = np.maximum(sequence.risks, 0)  # rounding can leave a perfect tree just below 0
     chart = Chart(
@@ -25,18 +31,18 @@ def sequence_sections(
         "Leaves",
         risk_name.capitalize(),
         (
-            Series("By cross-validation", leaves, scale * errors, "line and points", scale * spreads),
+            Series("By cross-validation", leaves, scale * errors, "line and points", scale * standard_errors),
             Series("On the training rows", leaves, scale * risks, "dashed"),
         ),
         caption=f"The chosen tree has {counted(leaves[chosen], 'leaf', 'leaves')}. "
         "The bars are one standard error. "
         "These errors served to choose it, so the least of them is a little optimistic.",
         marked_x=leaves[chosen],
-        logarithmic_x=bool(leaves[0] > _MOST_LEAVES_ON_A_PLAIN_AXIS),
+        logarithmic_x=bool(leaves[0] > _MAX_LEAVES_ON_A_LINEAR_AXIS),
         of_stages=True,
     )
-    listed = sorted({chosen, *range(len(leaves))[-_MOST_ROWS:]}, reverse=True)
-    figures = scale * np.column_stack([sequence.prices, risks, errors, spreads])
+    listed = sorted({chosen, *range(len(leaves))[-_MAX_ROWS:]}, reverse=True)
+    figures = scale * np.column_stack([sequence.prices, risks, errors, standard_errors])
     table = Table(
         f"The pruning sequence: {risk_name}",
         ("Leaves", "Price of a leaf", "Training", "Cross-validation", "Standard error"),
@@ -52,7 +58,7 @@ def importance_table(model: TreeModel, importance: Floats) -> list[Section]:
     if not importance.max() > 0:
         return []
     tests = np.bincount(model.tree.attribute[model.tree.branch_count > 0], minlength=len(importance))
-    ranked = sorted(model.schema.predictors, key=lambda index: -importance[index])[:_MOST_ROWS]
+    ranked = sorted(model.schema.predictors, key=lambda index: -importance[index])[:_MAX_ROWS]
     scores = 100 * importance / importance.max()
     return [
         Table(
@@ -73,9 +79,9 @@ def surrogate_table(model: TreeModel, node: int, ranks: Ranks) -> list[Section]:
         return []
     first = tree.first_child[node]
     usual = f"{model.test_text(node)} {model.branch_text(first + tree.nodes['missing_branch'][node])}"
-    last_resort = f"A row that no test can place goes with the majority, as if {usual}."
+    fallback = f"A row that no test can place goes with the majority, as if {usual}."
     if not len(tree.surrogates_of(node)):
-        return [Note(f"This test has none. {last_resort}", "Surrogates")]
+        return [Note(f"This test has none. {fallback}", "Surrogates")]
     rows = []
     for test in tree.surrogates_of(node):
         cut = printed_threshold(test["kind"], test["attribute"], test["threshold"], ranks)
@@ -87,7 +93,7 @@ def surrogate_table(model: TreeModel, node: int, ranks: Ranks) -> list[Section]:
             ("Test", "Agreement", "Beyond the majority"),
             tuple(rows),
             caption=f"A row that lacks {model.test_text(node)} follows the first of these that it can. "
-            + last_resort,
+            + fallback,
             bars=1,
         )
     ]

@@ -36,82 +36,89 @@ def why_this_test(
     seed: int = 0,
 ) -> list[Section]:
     """`node` of `model` was grown as node `origin` of `grown`, by `grower`."""
-    here = grown.rows_at(origin, grower.data, progress).with_known_class()
-    rows = grower.rows(here)
-    if not here.weights.any():
+    node_rows = grown.rows_at(origin, grower.data, progress).with_known_class()
+    rows = grower.rows(node_rows)
+    if not node_rows.weights.any():
         return [Note("No training row reaches this node.")]
     candidates, test = grower.candidates(rows, progress, seed), grown.tree.nodes[origin]
-    sections: list[Section] = [Note(_verdict(model, node, grown, origin, here, candidates, grower.params))]
-    if _is_mixed(here) and (candidates["status"] != NOT_TRIED).any():
-        barred = candidates["status"] == NO_TEST
+    sections: list[Section] = [
+        Note(_summary(model, node, grown, origin, node_rows, candidates, grower.params))
+    ]
+    if _has_several_classes(node_rows) and (candidates["status"] != NOT_TRIED).any():
+        no_test = candidates["status"] == NO_TEST
         stopping = grower.params.stopping._replace(min_leaf_weight=0.0, min_leaf_rows=1)
-        if barred.any() and stopping != grower.params.stopping:
-            lenient = dataclasses.replace(grower, params=grower.params._replace(stopping=stopping))
-            candidates[barred] = lenient.candidates(rows, progress, seed)[barred]
-            candidates["status"][barred] = np.where(candidates["gain"][barred] > EPSILON, TOO_SMALL, NO_TEST)
+        if no_test.any() and stopping != grower.params.stopping:
+            unrestricted = dataclasses.replace(grower, params=grower.params._replace(stopping=stopping))
+            candidates[no_test] = unrestricted.candidates(rows, progress, seed)[no_test]
+            candidates["status"][no_test] = np.where(
+                candidates["gain"][no_test] > EPSILON, TOO_SMALL, NO_TEST
+            )
         sections.append(_candidate_table(candidates, grower, test))
     if test["branch_count"]:
         candidate = candidates[model.schema.predictors.index(test["attribute"])]
-        lines = _arithmetic(grown, origin, _scored(here, grower), candidate, grower.params)
+        lines = _arithmetic(grown, origin, _cost_weighted(node_rows, grower), candidate, grower.params)
         sections.append(
             Note("\n".join(lines), f"The arithmetic for {grown.test_text(origin)}", verbatim=True)
         )
     return sections
 
 
-def _is_mixed(here: Dataset) -> bool:
-    return bool(np.ptp(here.target[here.weights > 0]) > 0)
+def _has_several_classes(node_rows: Dataset) -> bool:
+    return bool(np.ptp(node_rows.target[node_rows.weights > 0]) > 0)
 
 
-def _scored(here: Dataset, grower: Grower) -> Dataset:
+def _cost_weighted(node_rows: Dataset, grower: Grower) -> Dataset:
     factors = grower.class_factors
-    return here if factors is None else here.with_weights(here.weights * factors[here.classes])
+    return (
+        node_rows
+        if factors is None
+        else node_rows.with_weights(node_rows.weights * factors[node_rows.classes])
+    )
 
 
 def _measure(params: GrowthParams) -> str:
     return {ENTROPY: "entropy", GINI: "Gini index", VARIANCE: "variance"}[params.criterion.impurity]
 
 
-def _verdict(
+def _summary(
     model: TreeModel,
     node: int,
     grown: TreeModel,
     origin: int,
-    here: Dataset,
+    node_rows: Dataset,
     candidates: Records,
     params: GrowthParams,
 ) -> str:
     name = grown.test_text(origin)
     if not name:
-        return (
-            f"This is a leaf because {_reason_to_stop(grown.tree.depth[origin], here, candidates, params)}."
-        )
+        reason = _reason_to_stop(grown.tree.depth[origin], node_rows, candidates, params)
+        return f"This is a leaf because {reason}."
     if not model.tree.branch_count[node]:
         return f"This node was split on {name}, but that was undone: it did too little to lower the errors."
     if params.criterion.uses_gain_ratio:
-        verdict = f"{name} has the best gain ratio among the tests with at least the average gain."
+        summary = f"{name} has the best gain ratio among the tests with at least the average gain."
     else:
-        among = "the attributes drawn here" if params.splits.max_features else "all the attributes"
-        verdict = f"Of {among}, {name} lowers the {_measure(params)} most."
+        among = "the attributes drawn node_rows" if params.splits.max_features else "all the attributes"
+        summary = f"Of {among}, {name} lowers the {_measure(params)} most."
     if abs(model.tree.weight[node] - grown.tree.weight[origin]) > EPSILON:
-        verdict += (
+        summary += (
             " Pruning later raised this part of the tree and so gave it more rows. The figures are for the"
             f" {short(grown.tree.weight[origin], 2)} that it had when the test was chosen."
         )
-    return verdict
+    return summary
 
 
-def _reason_to_stop(depth: int, here: Dataset, candidates: Records, params: GrowthParams) -> str:
-    if not _is_mixed(here):
-        return f"all its rows have the same {here.schema.class_attribute.name}"
+def _reason_to_stop(depth: int, node_rows: Dataset, candidates: Records, params: GrowthParams) -> str:
+    if not _has_several_classes(node_rows):
+        return f"all its rows have the same {node_rows.schema.class_attribute.name}"
     if depth >= params.stopping.max_depth:
         return "the tree may grow no deeper"
     if (
-        params.stopping.min_split_weight - here.weights.sum() > EPSILON
-        or np.count_nonzero(here.weights) < params.stopping.min_split_rows
+        params.stopping.min_split_weight - node_rows.weights.sum() > EPSILON
+        or np.count_nonzero(node_rows.weights) < params.stopping.min_split_rows
     ):
         return "it has too few rows to split"
-    if params.stopping.min_variance and _impurity(here, params) <= params.stopping.min_variance:
+    if params.stopping.min_variance and _impurity(node_rows, params) <= params.stopping.min_variance:
         return "its rows differ too little to be worth splitting"
     if (candidates["status"] >= NO_GAIN).any():
         return "no test gains enough"
@@ -152,7 +159,7 @@ def _candidate_table(candidates: Records, grower: Grower, test: Record) -> Table
         "Remark",
     )
     table = Table(
-        "What each attribute offers", names, tuple(rows), _caption(grower, average, len(ranked)), bars=2
+        "Each attribute's best test", names, tuple(rows), _caption(grower, average, len(ranked)), bars=2
     )
     if not any(row[-1] for row in rows):
         table = dataclasses.replace(table, columns=names[:-1], rows=tuple(row[:-1] for row in rows))
@@ -164,7 +171,7 @@ def _caption(grower: Grower, average: float, tried: int) -> str:
     if average > -np.inf:
         sentences.append(f"The average gain is {fixed(average)}.")
     if grower.params.criterion.penalises_thresholds and (grower.ranks.columns["label_count"] == 0).any():
-        sentences.append("A numeric attribute's gain is net of a charge for choosing among its cuts.")
+        sentences.append("A numeric attribute's gain is lowered by a penalty for choosing among its cuts.")
     if grower.class_factors is not None:
         sentences.append("Each class's rows are weighted by the cost of misclassifying them.")
     if tried > _MAX_ATTRIBUTES:
@@ -183,11 +190,11 @@ def _test_words(candidate: Record, attribute: int, grower: Grower) -> str:
 
 def _remark(candidate: Record, column: Record, average: float) -> str:
     if candidate["status"] == NO_GAIN:
-        return "gains less than its charge"
+        return "gains less than its penalty"
     if candidate["status"] == TOO_SMALL:
-        return "barred: too few rows a branch"
+        return "barred: too few rows in a branch"
     if candidate["status"] == NO_TEST:
-        return "separates nothing here"
+        return "separates nothing node_rows"
     if candidate["gain"] < average - AVERAGE_GAIN_SLACK:
         return "below the average gain"
     return "too many labels to count in the average" if column["many_valued"] else ""
@@ -205,9 +212,9 @@ def _impurity(data: Dataset, params: GrowthParams) -> float:
     )
 
 
-def _spelled(data: Dataset, params: GrowthParams) -> str:
+def _impurity_formula(data: Dataset, params: GrowthParams) -> str:
     """An impurity with its terms, such as "−2/5·log₂(2/5) − 3/5·log₂(3/5) = 0.971"."""
-    result = _figure(_impurity(data, params))
+    result = _number(_impurity(data, params))
     if data.schema.class_attribute.is_numeric:
         mean = np.average(data.target, weights=data.weights)
         return f"mean {number_words(mean, 4)}, variance {result}"
@@ -219,52 +226,52 @@ def _spelled(data: Dataset, params: GrowthParams) -> str:
     return f"{'1 − ' if is_gini else '−'}{' − '.join(terms)} = {result}"
 
 
-def _figure(value: float) -> str:
+def _number(value: float) -> str:
     return fixed(value) if abs(value) < 1e-12 or 1e-3 <= abs(value) < 1e9 else f"{value:.3g}"
 
 
 def _arithmetic(
-    grown: TreeModel, node: int, here: Dataset, candidate: Record, params: GrowthParams
+    grown: TreeModel, node: int, node_rows: Dataset, candidate: Record, params: GrowthParams
 ) -> list[str]:
-    branches = branches_of(grown.tree.routes, node, here.store.dense(), here.rows)
+    branches = branches_of(grown.tree.routes, node, node_rows.store.dense(), node_rows.rows)
     if params.missing.method != OWN_BRANCH:
-        branches[np.isnan(here.column(grown.tree.attribute[node]))] = NO_BRANCH
-    known, measure = here.take(branches != NO_BRANCH), _measure(params)
-    total, known_total = here.weights.sum(), known.weights.sum()
+        branches[np.isnan(node_rows.column(grown.tree.attribute[node]))] = NO_BRANCH
+    known, measure = node_rows.take(branches != NO_BRANCH), _measure(params)
+    total, known_total = node_rows.weights.sum(), known.weights.sum()
     weights = np.bincount(branches[branches != NO_BRANCH], known.weights)
     used = np.flatnonzero(weights)
-    parts = [here.take(branches == branch) for branch in used[:_MAX_BRANCHES]]
+    parts = [node_rows.take(branches == branch) for branch in used[:_MAX_BRANCHES]]
     names = [grown.branch_text(grown.tree.first_child[node] + b)[:40] for b in used[:_MAX_BRANCHES]]
     before = _impurity(known, params)
     fall = (candidate["gain"] + candidate["penalty"]) * total / known_total
     more = ["…"] * (len(used) > _MAX_BRANCHES)
     shares = [
-        f"{short(p.weights.sum(), 2)}/{short(known_total, 2)}·{_figure(_impurity(p, params))}" for p in parts
+        f"{short(p.weights.sum(), 2)}/{short(known_total, 2)}·{_number(_impurity(p, params))}" for p in parts
     ]
     lines = [
-        (f"{measure[0].upper()}{measure[1:]} before", _spelled(known, params)),
-        *((f"  {name}", _spelled(part, params)) for name, part in zip(names, parts, strict=True)),
+        (f"{measure[0].upper()}{measure[1:]} before", _impurity_formula(known, params)),
+        *((f"  {name}", _impurity_formula(part, params)) for name, part in zip(names, parts, strict=True)),
         *(("  …", "") for _ in more),
         (
             f"{measure[0].upper()}{measure[1:]} after",
-            f"{' + '.join(shares + more)} = {_figure(before - fall)}",
+            f"{' + '.join(shares + more)} = {_number(before - fall)}",
         ),
-        ("Gain", f"{_figure(before)} − {_figure(before - fall)} = {_figure(fall)}"),
+        ("Gain", f"{_number(before)} − {_number(before - fall)} = {_number(fall)}"),
     ]
     net = candidate["gain"] + candidate["penalty"]
-    if len(known) < len(here):
+    if len(known) < len(node_rows):
         known_share = f"{short(known_total, 2)}/{short(total, 2)}"
-        lines.append(("  for the share known", f"{known_share}·{_figure(fall)} = {_figure(net)}"))
+        lines.append(("  for the share known", f"{known_share}·{_number(fall)} = {_number(net)}"))
     if candidate["penalty"]:
-        charge = f"log₂({candidate['cut_count']} cuts)/{short(total, 2)}"
-        lines.append(("  less the charge", f"{_figure(net)} − {charge} = {_figure(candidate['gain'])}"))
+        penalty = f"log₂({candidate['cut_count']} cuts)/{short(total, 2)}"
+        lines.append(("  less the penalty", f"{_number(net)} − {penalty} = {_number(candidate['gain'])}"))
     if params.criterion.uses_gain_ratio:
         sizes = [short(weight, 2) for weight in weights[used[:_MAX_BRANCHES]]] + more
-        sizes += [f"{short(total - known_total, 2)} missing"] * (len(known) < len(here))
-        information = _figure(candidate["split_information"])
+        sizes += [f"{short(total - known_total, 2)} missing"] * (len(known) < len(node_rows))
+        information = _number(candidate["split_information"])
         lines.append(("Split information", f"entropy of {', '.join(sizes)} = {information}"))
         lines.append(
-            ("Gain ratio", f"{_figure(candidate['gain'])} / {information} = {_figure(candidate['ratio'])}")
+            ("Gain ratio", f"{_number(candidate['gain'])} / {information} = {_number(candidate['ratio'])}")
         )
     width = max(len(label) for label, _ in lines)
     return [f"{label:<{width}}  {sums}".rstrip() for label, sums in lines]

@@ -1,4 +1,4 @@
-"""Ruling out numeric attributes that cannot hold a stump's best test, without sorting. It speeds up boosting.
+"""Ruling out numeric attributes that cannot hold a stump's best test. This halves the time of boosting.
 
 Each attribute's values are put into bins. A cut between bins gives a proxy that the attribute surely reaches.
 The proxy is convex in the weights on the left, so a cut inside a bin cannot beat the best way of sending

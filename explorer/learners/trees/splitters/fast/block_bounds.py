@@ -16,6 +16,7 @@ from explorer.core.jit.simd import WIDTH, Vector, after, at, filled, greater, la
 from explorer.learners.trees.growth_params import Criterion
 from explorer.learners.trees.splitters.buffers import RANK_SHIFT
 from explorer.learners.trees.splitters.numeric import Cuts, best_cut, first_best_cut, score_cuts
+from explorer.learners.trees.structure.nodes import int64
 
 MIN_BOUNDED_ROWS = 64
 MAX_BOUNDED_CLASSES = 12
@@ -127,7 +128,8 @@ def best_cut_by_bounds(
 ) -> int:
     _bound_blocks(cuts, totals, sums)
     rows, bounds, margin = cuts.rows, sums[_BOUND], _MARGIN * cuts.tolerance
-    blocks, likeliest, top_bound = range(cuts.first // WIDTH, (cuts.end + WIDTH - 1) // WIDTH), -1, needed
+    blocks = range(cuts.first // WIDTH, (cuts.end + WIDTH - 1) // WIDTH)
+    likeliest, top_bound = int64(-1), needed  # scoring this block first rules out most others
     for block in blocks:
         first, end = np.uint32(block * WIDTH), np.uint32(min((block + 1) * WIDTH, cuts.end))
         has_cut = rows[first] >> RANK_SHIFT != rows[end] >> RANK_SHIFT

@@ -1,5 +1,6 @@
-"""Histograms of class by value, so that attributes with few values need no sorting. They halve J48's time.
+"""Histograms of class by value, so that attributes with few values need no sorting.
 
+Without them, trees on such attributes take nearly twice as long.
 One pass over a node's rows fills the histograms of a *batch* of attributes. If they were filled one at a
 time, each addition would often wait for the one before, to the same cell.
 """
