@@ -17,7 +17,6 @@ from explorer.core.jit.struct_ref import by_reference
 from explorer.core.progress import KernelProgress, Progress
 from explorer.learners.trees.builder.grower import Grown
 from explorer.learners.trees.pruning.error_estimate import Confidence, confidence_at, pessimistic_errors
-from explorer.learners.trees.pruning.reduced_error import reduced_error_leaves  # noqa: F401
 from explorer.learners.trees.structure.node_stats import add_class_weights, note
 from explorer.learners.trees.structure.nodes import CELL, ROW, Routes, int64
 from explorer.learners.trees.structure.partition import (
