@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from explorer.learners.trees.structure.nodes import AT_MOST, EACH_LABEL
-
 UNLIMITED = 2**31
 
 ENTROPY, GINI, VARIANCE = range(3)
@@ -28,9 +26,9 @@ class Criterion(NamedTuple):
 class SplitKinds(NamedTuple):
     """The tests that are tried. Their kinds are listed in `structure/nodes.py`."""
 
-    numeric: int = AT_MOST
+    numeric: int
     """AT_MOST or BELOW."""
-    nominal: int = EACH_LABEL
+    nominal: int
     """EACH_LABEL, ONE_LABEL or SUBSET. SUBSET needs the Gini index or squared error."""
     c45_cuts: bool = False
     """Whether each side of a cut needs C4.5's minimum weight, and rows of no weight mark places to cut."""

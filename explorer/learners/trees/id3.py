@@ -19,7 +19,7 @@ from explorer.learners.trees.growth_params import (
 )
 from explorer.learners.trees.splitters.columns import ranks_of
 from explorer.learners.trees.structure.model import TreeModel
-from explorer.learners.trees.structure.nodes import EACH_LABEL, NO_NODE
+from explorer.learners.trees.structure.nodes import AT_MOST, EACH_LABEL, NO_NODE
 from explorer.learners.trees.text.split_explanation import why_this_test
 
 
@@ -54,7 +54,7 @@ def _grower(data: Dataset, progress: Progress) -> Grower:
     two_rows = 2 * float(data.weights[data.weights > 0].min())
     params = GrowthParams(
         INFORMATION_GAIN,
-        SplitKinds(nominal=EACH_LABEL),
+        SplitKinds(numeric=AT_MOST, nominal=EACH_LABEL),
         MissingValues(FRACTIONAL_ROWS),
         Stopping(min_split_weight=two_rows),
     )

@@ -18,6 +18,7 @@ from explorer.learners.trees.growth_params import (
 )
 from explorer.learners.trees.reference import c45
 from explorer.learners.trees.splitters.columns import ranks_of
+from explorer.learners.trees.structure.nodes import AT_MOST, EACH_LABEL
 from tests.learners.trees.tables import mixed
 from tests.support import fresh, table
 
@@ -48,7 +49,9 @@ def test_a_stump_has_the_best_gain_of_all_tests(variant, classes):
 
 def test_a_combination_that_no_learner_uses_grows_a_sound_tree():
     data = mixed(2, rows=300, missing=0.2)
-    params = GrowthParams(GINI_INDEX, SplitKinds(), MissingValues(OWN_BRANCH), Stopping(max_depth=3))
+    params = GrowthParams(
+        GINI_INDEX, SplitKinds(AT_MOST, EACH_LABEL), MissingValues(OWN_BRANCH), Stopping(max_depth=3)
+    )
     tree = Grower(data, ranks_of(data, Progress()), params).grow(Progress()).tree
     tree.validate()
     assert tree.depth.max() == 3

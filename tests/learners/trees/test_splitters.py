@@ -18,6 +18,7 @@ from explorer.learners.trees.growth_params import (
     Stopping,
 )
 from explorer.learners.trees.splitters.columns import CLOSE, ranks_of
+from explorer.learners.trees.structure.nodes import AT_MOST, EACH_LABEL
 from tests.learners.trees.tables import mixed, nominal
 
 
@@ -149,7 +150,9 @@ def test_ranks_number_the_distinct_values_with_missing_last(values):
 
 @pytest.mark.parametrize("scale", [1e-300, 1e-100, 1e100])
 def test_the_scale_of_the_weights_does_not_move_the_best_cut(scale):
-    params = GrowthParams(INFORMATION_GAIN, SplitKinds(), MissingValues(OWN_BRANCH), Stopping())
+    params = GrowthParams(
+        INFORMATION_GAIN, SplitKinds(AT_MOST, EACH_LABEL), MissingValues(OWN_BRANCH), Stopping()
+    )
 
     def candidates(data):
         grower = Grower(data, ranks_of(data, Progress()), params)

@@ -31,9 +31,9 @@ from explorer.learners.trees.splitters.fast.histograms import (
     Histograms,
     cells_as_sorted_rows,
     fill_histograms,
-    group_histogram,
 )
 from explorer.learners.trees.splitters.fast.presorted import rows_sorted_by
+from explorer.learners.trees.splitters.groups import group_labels
 from explorer.learners.trees.splitters.subsets import SubsetBuffers, best_subset, remember_subset
 from explorer.learners.trees.structure.nodes import ONE_LABEL, int64
 
@@ -121,24 +121,6 @@ def _best_threshold(
         cut = numeric.best_cut(cuts, needed, totals, proxies, criterion)
     if cut >= 0:
         numeric.describe_cut(candidate, rows, cuts, cut, proxies[cut], stats, params)
-
-
-@kernel(python=False)
-def group_labels(
-    column: Record,
-    histogram: int,
-    rows: Records,
-    class_count: int,
-    ranks: Ranks,
-    buffers: SplitBuffers,
-    histograms: Histograms,
-) -> int:
-    """Group a node's rows by a nominal column, from its histogram if it has one. Returns how many groups."""
-    if histogram != NO_HISTOGRAM:
-        table = histograms.tables[histogram]
-        return group_histogram(column, table, class_count, buffers.groups, buffers.cells)
-    in_order = rows_sorted_by(column, rows, int64(0), ranks, buffers)
-    return nominal.group_sorted_rows(in_order, class_count, buffers)
 
 
 @kernel(python=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Longs
+from explorer.core.arrays import Floats
 from explorer.core.entropy import EPSILON
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.records import Record, Records
@@ -19,33 +19,8 @@ from explorer.learners.trees.criteria.scoring import (
     some_missing,
 )
 from explorer.learners.trees.growth_params import ENTROPY, OWN_BRANCH, Criterion, GrowthParams
-from explorer.learners.trees.splitters.buffers import RANK_SHIFT, VALID, SplitBuffers
+from explorer.learners.trees.splitters.buffers import VALID, SplitBuffers
 from explorer.learners.trees.structure.nodes import EACH_LABEL, ONE_LABEL
-
-
-@kernel(python=False)
-def group_sorted_rows(rows: Longs, class_count: int, buffers: SplitBuffers) -> int:
-    """Total the sorted rows by label and class, in the buffers' groups and cells. Returns how many groups."""
-    observations, totals, groups, cells = buffers.observations, buffers.totals, buffers.groups, buffers.cells
-    for label in range(class_count):
-        totals[label].cell = -1
-    count = cell_count = 0
-    group = groups[0]
-    for packed in rows:
-        if count == 0 or packed >> RANK_SHIFT != group.rank:
-            group = groups[count]
-            group.rank, group.rows, group.weight, group.cell_start = packed >> RANK_SHIFT, 0, 0.0, cell_count
-            count += 1
-        row = observations[np.uint32(packed)]
-        total = totals[row.label]
-        if total.cell < group.cell_start:  # the first row of its class in this group
-            total.cell, cells[cell_count].label, cells[cell_count].weight = cell_count, row.label, 0.0
-            cell_count += 1
-        cells[total.cell].weight += row.amount
-        group.rows += 1
-        group.weight += row.weight
-        group.cell_end = cell_count
-    return count
 
 
 @kernel(python=False, inline=True)

@@ -14,11 +14,11 @@ from explorer.core.jit.progress import stopped
 from explorer.core.jit.records import Record, Records, clear, copy
 from explorer.core.progress import KernelProgress
 from explorer.learners.trees.criteria.scoring import ROUNDING
-from explorer.learners.trees.splitters.best_split import group_labels
 from explorer.learners.trees.splitters.buffers import RANK_SHIFT, SplitBuffers
 from explorer.learners.trees.splitters.columns import Ranks, midpoint
 from explorer.learners.trees.splitters.fast.histograms import BATCH, Histograms, fill_histograms
 from explorer.learners.trees.splitters.fast.presorted import rows_sorted_by
+from explorer.learners.trees.splitters.groups import group_labels
 from explorer.learners.trees.structure.nodes import ABOVE, AT_MOST, NO_BRANCH, SUBSET, Routes, int64
 
 _MIN_ROWS_PER_SIDE = 2

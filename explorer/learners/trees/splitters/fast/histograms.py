@@ -119,7 +119,7 @@ def cells_as_sorted_rows(column: Record, number: int, class_count: int, histogra
 
 @kernel(python=False)
 def group_histogram(column: Record, table: Floats, class_count: int, groups: Records, cells: Records) -> int:
-    """Does what `nominal.group_sorted_rows` does. Unless rows were counted, each group reports one row."""
+    """Does what `groups.group_sorted_rows` does. Unless rows were counted, each group reports one row."""
     count = cell_count = 0
     for rank in range(_width(column)):
         if table[_WEIGHT, rank] > 0:
