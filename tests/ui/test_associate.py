@@ -111,7 +111,7 @@ def test_pages_are_ranked_drawn_and_saved(app, tmp_path):
     expected = explorer.learner("PageRank -D 0.5").fit(sample("links"))
     assert [row[1] for row in cells(tab.panes.views["Table"].table)] == list(expected.nodes)
     plot = tab.panes.views["Plot"].links
-    app.click(plot, plot.discs()[1][0].toPoint())
+    app.click(plot.viewport(), plot.discs()[1][0].toPoint())
     ends = sample("links").to_pandas()[["source", "target"]]
     assert selected(app) == np.flatnonzero((ends == expected.nodes[1]).any(axis=1)).tolist()
     app.answer_file_dialog(tmp_path / "ranks.csv")

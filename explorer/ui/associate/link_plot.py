@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
 
 from explorer.core.arrays import Floats, Longs
 from explorer.learners.association.page_rank import Ranking
@@ -14,7 +13,7 @@ from explorer.presentation.plots.network import node_positions
 from explorer.ui import theme
 from explorer.ui.associate.listing import describe
 from explorer.ui.widgets.controls import tooltip
-from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.export import PaintedView
 from explorer.ui.widgets.text_painting import resized, translucent, write
 
 _MAX_RADIUS = 22
@@ -42,27 +41,22 @@ class Network(NamedTuple):
         return cls(ranking, positions, frozenset(entries[entries < drawn].tolist()))
 
 
-class LinkPlot(QWidget):
+class LinkPlot(PaintedView):
     picked = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("PageRank")
         self.setAccessibleName("Links among the best-ranked nodes")
-        self.setMouseTracking(True)
         self.network: Network | None = None
         self._picked: frozenset[int] = frozenset()
-        self.export_menu = export_menu(self, "PageRank", self.picture)
 
     def show_network(self, network: Network) -> None:
         self.network = network
-        self.update()
+        self.viewport().update()
 
     def mark(self, picked: tuple[int, ...]) -> None:
         self._picked = frozenset(picked)
-        self.update()
-
-    def picture(self) -> Picture:
-        return Picture(self, QSizeF(self.size()), self._paint)
+        self.viewport().update()
 
     def discs(self) -> list[Disc]:
         if self.network is None:
@@ -78,31 +72,22 @@ class LinkPlot(QWidget):
             for (x, y), score in zip(self.network.positions.tolist(), scores, strict=False)
         ]
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(self.rect(), QColor(theme.colours.value.surface))
-            self._paint(painter)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.picked.emit(self._nodes_at(event.position()))
+    def click(self, point: QPointF) -> None:
+        self.picked.emit(self._nodes_at(point))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         nodes = self._nodes_at(event.position())
         self.setToolTip(tooltip(describe(self.network.ranking, nodes[0]) if nodes and self.network else ""))
 
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self.export_menu.popup(event.globalPos())
-
     def _nodes_at(self, point: QPointF) -> list[int]:
         discs = enumerate(self.discs())
         return [node for node, (centre, radius) in discs if QLineF(centre, point).length() <= radius + 3][-1:]
 
-    def _paint(self, painter: QPainter) -> None:
+    def paint(self, painter: QPainter) -> None:
         if self.network is None:
             return
         (ranking, _, matches), colours, discs = self.network, theme.colours.value, self.discs()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         flows = ranking.top_flows / (ranking.top_flows.max() or 1)
         for source, target in np.argwhere(flows).tolist():
             is_picked = source in self._picked or target in self._picked

@@ -16,6 +16,7 @@ from explorer.ui import theme
 from explorer.ui.associate.listing import describe
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.plot import Plot
+from explorer.ui.widgets.plot_legend import Heading, ramp_keys
 
 _SHADES = 8
 _CELLS = 150
@@ -87,9 +88,7 @@ class RulePlot(Plot):
             pen=pg.mkPen(colours.muted, width=0.7) if is_few or colours.is_dark else None,
             size=10 if is_few else 6,
         )
-        ramp = [("", shade) for shade in shades[:-1]]
-        least, greatest = short(lifts.min(), 2), short(lifts.max(), 2)
-        self.set_texts(legend=[(f"Lift {least}", None), *ramp, (greatest, shades[-1])])
+        self.set_texts(Heading(colours=ramp_keys(f"Lift {short(lifts.min(), 2)}", short(lifts.max(), 2))))
 
     def mark(self, picked: tuple[int, ...]) -> None:
         """Ring the dots of these rules."""

@@ -14,8 +14,8 @@ from explorer.presentation.plots.scale import Scale
 from explorer.ui import theme
 from explorer.ui.views.scatter.canvas import WHOLE_AXIS, Layer
 from explorer.ui.views.scatter.items import curve
-from explorer.ui.views.scatter.legend import line_key
 from explorer.ui.views.scatter.plot import ScatterPlot
+from explorer.ui.widgets.plot_legend import line_key
 from explorer.workspace.workspace import Workspace
 
 

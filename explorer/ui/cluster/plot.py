@@ -11,13 +11,14 @@ from explorer.ui.cluster.views import run_or_placeholder
 from explorer.ui.views.scatter.axes_bar import AxesBar
 from explorer.ui.views.scatter.canvas import Layer
 from explorer.ui.views.scatter.items import curve, polygon
-from explorer.ui.views.scatter.legend import line_key, marker_key
+from explorer.ui.views.scatter.legend import marker_key
 from explorer.ui.views.scatter.markers import Marker, Markers, palette
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.views.scatter.tools import add_selection_actions
 from explorer.ui.views.stages import StageBar
 from explorer.ui.widgets.controls import column, rule
 from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.plot_legend import line_key
 from explorer.ui.widgets.throttle import Paced
 from explorer.workspace.workspace import Workspace
 

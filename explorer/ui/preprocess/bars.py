@@ -12,6 +12,7 @@ from explorer.data.schema import Attribute
 from explorer.data.summary import Histogram
 from explorer.presentation.plots.ticks import Tick
 from explorer.ui import theme
+from explorer.ui.widgets.plot_legend import Heading, swatch_key
 
 _MAX_LABEL_LENGTH = 200
 _MAX_BAR_PIXELS = 96
@@ -52,8 +53,9 @@ class Bars:
         has_no_class = series == self.histogram.unlabelled
         return QColor(theme.colours.value.muted) if has_no_class else theme.class_colour(series)
 
-    def legend_entries(self) -> list[tuple[str, QColor]]:
-        return [(name, self.colour(series)) for series, name in enumerate(self.histogram.series)]
+    def heading(self) -> Heading:
+        names = enumerate(self.histogram.series)
+        return Heading(colours=[swatch_key(name, self.colour(series)) for series, name in names])
 
     def widest_label(self, metrics: QFontMetricsF) -> float:
         return max(metrics.horizontalAdvance(self.label(bar)) for bar in range(self.count))

@@ -71,7 +71,6 @@ class HistogramView(Plot):
     def paint_texts(self, painter: QPainter) -> None:
         """Also write the total of each bar beyond its end, if the totals fit."""
         super().paint_texts(painter)
-        painter.setFont(self.font())
         if (bars := self.bars) is None or not (strips := self.strips()):
             write(painter, QRectF(self.rect()), "No values" if bars else "", CENTRE)
             return
@@ -125,7 +124,7 @@ class HistogramView(Plot):
         if (bars := self.bars) is None:
             return
         self.view_box.clear()
-        self.set_texts(legend=bars.legend_entries())
+        self.set_texts(bars.heading())
         has_values = bool(bars.totals.any())
         for axis in (self.x_axis, self.y_axis):
             axis.setVisible(has_values)
@@ -135,7 +134,7 @@ class HistogramView(Plot):
 
     def _set_axes(self, bars: Bars) -> None:
         metrics, longest = QFontMetricsF(self.font()), float(bars.totals.max())
-        height = self.height() - self.text_margins(QRectF(self.rect())).top() - 3 * metrics.height()
+        height = self.height() - self.legend.free_area.top() - 3 * metrics.height()
         self._is_horizontal = horizontal = bars.is_horizontal(metrics, self.width() - 70, height)
 
         def weight_ticks(start: float, end: float, count: int) -> list[Tick]:

@@ -3,19 +3,14 @@
 import itertools
 import math
 
-from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
-    QContextMenuEvent,
     QFontMetricsF,
     QImage,
     QKeyEvent,
-    QMouseEvent,
     QPainter,
-    QPaintEvent,
-    QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from explorer.core.progress import Progress
 from explorer.core.system.threads import parallel_map
@@ -24,9 +19,10 @@ from explorer.data.dataset import Dataset
 from explorer.data.summary import histogram
 from explorer.ui import theme
 from explorer.ui.preprocess.bars import Bars
-from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.export import PaintedView
 from explorer.ui.widgets.panel import Panel
-from explorer.ui.widgets.text_painting import CENTRE, LEFT, RIGHT, Legend, bold, resized, write
+from explorer.ui.widgets.plot_legend import Heading, Legend
+from explorer.ui.widgets.text_painting import CENTRE, LEFT, RIGHT, bold, resized, write
 from explorer.workspace.tabs.preprocess import Preparing
 from explorer.workspace.workspace import Workspace
 
@@ -35,7 +31,7 @@ _MIN_WIDTH, _MIN_HEIGHT, _MAX_HEIGHT, _MARGIN = 230, 135, 300, 10
 _MAX_CACHED = 500
 
 
-class Tiles(QAbstractScrollArea):
+class Tiles(PaintedView):
     """A scrolling grid with one tile for each attribute."""
 
     moved = Signal()
@@ -43,21 +39,22 @@ class Tiles(QAbstractScrollArea):
     opened = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Histograms")
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        super().__init__("Histograms")
         self.bars: dict[int, Bars] = {}
         self.count = self.current = 0
-        self._legend_height = 0.0
-        self._menu = export_menu(self, "histograms", self.picture)
         self.verticalScrollBar().setSingleStep(30)
-        self.verticalScrollBar().valueChanged.connect(self.moved)
+        self.arrange()
 
     def arrange(self) -> None:
+        heading = next((bars.heading() for bars in self.bars.values()), Heading())
+        area = QRectF(_MARGIN, 8 - self.verticalScrollBar().value(), self.viewport().width() - 2 * _MARGIN, 0)
+        self._legend = Legend(heading, area, self.font())
+        self._legend_height = self._legend.height + 8
         bottom = self.tile(max(self.count - 1, 0)).bottom() + self.verticalScrollBar().value()
         self.verticalScrollBar().setRange(0, max(int(bottom) - self.viewport().height(), 0))
         self.verticalScrollBar().setPageStep(self.viewport().height())
         self.viewport().update()
+        self.moved.emit()
 
     def tile(self, index: int) -> QRectF:
         width, height = self._tile_size
@@ -81,27 +78,13 @@ class Tiles(QAbstractScrollArea):
         fitting = (self.viewport().height() - self._legend_height) // row_count
         return self.viewport().width() / self._column_count, min(max(fitting, _MIN_HEIGHT), _MAX_HEIGHT)
 
-    def picture(self) -> Picture:
-        return Picture(self, QSizeF(self.viewport().size()), self._paint)
+    def paint_feedback(self, painter: QPainter) -> None:
+        if self.hasFocus():
+            painter.setPen(QColor(theme.colours.value.accent))
+            painter.drawRoundedRect(self.tile(self.current).adjusted(2, 2, -3, -3), 5, 5)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self.viewport()) as painter:
-            self._paint(painter)
-            if self.hasFocus():
-                painter.setPen(QColor(theme.colours.value.accent))
-                painter.drawRoundedRect(self.tile(self.current).adjusted(2, 2, -3, -3), 5, 5)
-
-    def _paint(self, painter: QPainter) -> None:
-        if any_bars := next(iter(self.bars.values()), None):
-            area = QRectF(self.viewport().rect()).adjusted(
-                _MARGIN, 8 - self.verticalScrollBar().value(), -_MARGIN, 0
-            )
-            legend = Legend(self.font(), any_bars.legend_entries(), area.width())
-            legend.paint(painter, area.topLeft())
-            height = legend.height + 8
-            if height != self._legend_height:
-                self._legend_height = height
-                self.arrange()
+    def paint(self, painter: QPainter) -> None:
+        self._legend.paint(painter)
         heading, small = bold(self.font()), resized(self.font(), 0.85)
         for index in self.in_view():
             if bars := self.bars.get(index):
@@ -111,13 +94,9 @@ class Tiles(QAbstractScrollArea):
                 painter.setFont(small)
                 _paint_thumbnail(painter, area.adjusted(0, self.fontMetrics().height() + 4, 0, 0), bars)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.arrange()
-        self.moved.emit()
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
+    def click(self, point: QPointF) -> None:
         for index in self.in_view():
-            if event.button() == Qt.MouseButton.LeftButton and self.tile(index).contains(event.position()):
+            if self.tile(index).contains(point):
                 self.opened.emit(index)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -135,9 +114,6 @@ class Tiles(QAbstractScrollArea):
             self.viewport().update()
         else:
             super().keyPressEvent(event)
-
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self._menu.popup(event.globalPos())
 
 
 class Gallery(Panel):
@@ -179,7 +155,7 @@ class Gallery(Panel):
         def show(found: list[Bars]) -> None:
             self._drawn, tiles.bars = data, cached | dict(zip(wanted, found, strict=True))
             self.show_content()
-            tiles.viewport().update()
+            tiles.arrange()
 
         if wanted:
             self.compute("Drawing histograms", work, show)

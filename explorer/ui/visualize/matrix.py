@@ -5,27 +5,24 @@ from functools import partial
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
-    QContextMenuEvent,
     QFontMetricsF,
     QImage,
     QKeyEvent,
     QMouseEvent,
     QPainter,
-    QPaintEvent,
     QPen,
-    QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from explorer.presentation.plots.scale import View, Window
 from explorer.ui import theme
 from explorer.ui.views.scatter.canvas import KEY_STEPS
-from explorer.ui.views.scatter.legend import Heading, Legend, colour_keys
+from explorer.ui.views.scatter.legend import colour_keys
 from explorer.ui.views.scatter.pair_view import PlotContent
 from explorer.ui.visualize.cells import Cells, Pair
 from explorer.ui.widgets.controls import tooltip
-from explorer.ui.widgets.export import Picture, copy_by_key, export_menu
+from explorer.ui.widgets.export import PaintedView, copy_by_key
 from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.plot_legend import Heading, Legend
 from explorer.ui.widgets.text_painting import CENTRE, RIGHT, write
 from explorer.ui.widgets.throttle import Paced
 from explorer.workspace.workspace import Workspace
@@ -70,19 +67,15 @@ class Matrix(Panel):
             self.grid.set_cells(cells)
 
 
-class Grid(QAbstractScrollArea):
+class Grid(PaintedView):
     """The cells and the attributes' names. It scrolls by whole attributes."""
 
     rearranged = Signal()
     opened = Signal(str, str)
 
     def __init__(self, name: str) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
+        super().__init__(name)
         self.setAccessibleDescription("Arrows choose a cell, and Enter opens it.")
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.viewport().setMouseTracking(True)
-        self.export_menu = export_menu(self, name, self.picture)
         copy_by_key(self, self.export_menu)
         self.areas: dict[Pair, QRectF] = {}
         """The pixels of each cell in view."""
@@ -93,19 +86,16 @@ class Grid(QAbstractScrollArea):
     def set_names(self, names: list[str]) -> None:
         if names != self._names:
             self._names, self.cells, self._current = names, None, None
-            self._arrange()
+            self.arrange()
 
     def set_cells(self, cells: Cells) -> None:
         self.cells = cells
-        self._arrange()
+        self.arrange()
 
-    def picture(self) -> Picture:
-        return Picture(self, QSizeF(self.viewport().size()), self._paint)
-
-    def _arrange(self) -> None:
+    def arrange(self) -> None:
         metrics, count = QFontMetricsF(self.font()), len(self._names)
-        heading = Heading(colours=colour_keys(self.cells.colouring) if self.cells else ())
-        self._legend = Legend(heading, QRectF(self.viewport().rect()), self.font())
+        heading = Heading(colours=colour_keys(self.cells.colouring) if self.cells else (), is_brief=True)
+        self._legend = Legend(heading, QRectF(self.viewport().rect()).adjusted(8, 6, -6, -4), self.font())
         widest = max(map(metrics.horizontalAdvance, self._names[:100] + self._names[-5:]), default=0)
         self._name_size = size = QSizeF(min(widest + 2, _MAX_NAME_WIDTH), metrics.height() + 2)
         area = self._legend.free_area.adjusted(size.width() + 2 * _GAP, size.height() + 5, -6, 0)
@@ -129,10 +119,11 @@ class Grid(QAbstractScrollArea):
         if self.areas != before:
             self.rearranged.emit()
 
-    def _paint(self, painter: QPainter) -> None:
+    def paint(self, painter: QPainter) -> None:
         if not self.areas:
             return
         colours, size, (first_x, first_y) = theme.colours.value, self._name_size, next(iter(self.areas))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._legend.paint(painter)
         if self.cells:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -156,20 +147,10 @@ class Grid(QAbstractScrollArea):
             self._names[attribute], Qt.TextElideMode.ElideMiddle, int(box.width())
         )
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self.viewport()) as painter:
-            painter.fillRect(self.viewport().rect(), QColor(theme.colours.value.surface))
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint(painter)
-            if self._current in self.areas:
-                painter.setPen(QPen(QColor(theme.colours.value.accent), 2))
-                painter.drawRoundedRect(self.areas[self._current].adjusted(-1, -1, 1, 1), 2, 2)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
-
-    def scrollContentsBy(self, dx: int, dy: int) -> None:
-        self._arrange()
+    def paint_feedback(self, painter: QPainter) -> None:
+        if self._current in self.areas:
+            painter.setPen(QPen(QColor(theme.colours.value.accent), 2))
+            painter.drawRoundedRect(self.areas[self._current].adjusted(-1, -1, 1, 1), 2, 2)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._highlight(self._pair_at(event.position()))
@@ -177,9 +158,8 @@ class Grid(QAbstractScrollArea):
     def leaveEvent(self, event: QEvent) -> None:
         self._highlight(None)
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self._open(self._pair_at(event.position()))
+    def click(self, point: QPointF) -> None:
+        self._open(self._pair_at(point))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
@@ -193,9 +173,6 @@ class Grid(QAbstractScrollArea):
             self._open(self._current)
         else:
             super().keyPressEvent(event)
-
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self.export_menu.popup(event.globalPos())
 
     def _pair_at(self, point: QPointF) -> Pair | None:
         return next((pair for pair, area in self.areas.items() if area.contains(point)), None)

@@ -1,6 +1,5 @@
 """The pyqtgraph widget that every plot with axes starts from. It follows the theme, and can be exported."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
@@ -12,7 +11,8 @@ from explorer.ui import theme
 from explorer.ui.widgets.export import Picture, export_menu
 from explorer.ui.widgets.panel import watch
 from explorer.ui.widgets.plot_axis import PlotAxis
-from explorer.ui.widgets.text_painting import LEFT, WRAPPED, Legend, LegendEntry, bold, wrapped_height, write
+from explorer.ui.widgets.plot_legend import Heading, Legend
+from explorer.ui.widgets.text_painting import WRAPPED, wrapped_height
 
 _GAP = 4
 _LABEL_OVERHANG = 6
@@ -47,10 +47,9 @@ class Plot(pg.PlotWidget):
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.export_menu = export_menu(self, name, self.picture)
         self._margin = margin
-        self._title = self._caption = ""
-        self._legend_entries: Sequence[LegendEntry] = ()
+        self.heading, self._caption = Heading(), ""
         self._text_layer = _TextLayer(self.plotItem)
-        self.plotItem.geometryChanged.connect(self.arrange_texts)
+        self.plotItem.geometryChanged.connect(self._arrange_texts)
         for axis in (x_axis, y_axis):
             axis.setZValue(self.view_box.zValue() - 1)  # the grid lies behind the data
         self.set_grid(x=False, y=True)
@@ -62,42 +61,29 @@ class Plot(pg.PlotWidget):
         self.y_axis.setGrid(255 if y else False)
         Plot.apply_theme(self)  # not a subclass's version, which may redraw everything
 
-    def set_texts(self, title: str = "", legend: Sequence[LegendEntry] = (), caption: str = "") -> None:
-        """The title and the legend stand above the plot, and the caption below it. All are plain text."""
-        self._title, self._legend_entries, self._caption = title, legend, caption
-        self.arrange_texts()
+    def set_texts(self, heading: Heading, caption: str = "") -> None:
+        """The heading stands above the plot, and the caption below it. Both are plain text."""
+        self.heading, self._caption = heading, caption
+        self._arrange_texts()
 
-    def arrange_texts(self) -> None:
-        """Keep the axes clear of the texts. Call it when they change."""
+    def _arrange_texts(self) -> None:
+        """Keep the axes clear of the texts."""
         page = self.plotItem.rect()
         self._text_layer.setGeometry(page)
         self._text_layer.update()
-        margins = self.text_margins(page) + QMarginsF(0, _LABEL_OVERHANG, _LABEL_OVERHANG, 0)
+        self.legend = Legend(self.heading, page.marginsRemoved(QMarginsF() + self._margin), self.font())
+        area = self.legend.free_area
+        caption_height = wrapped_height(self.font(), self._caption, area.width())
+        self._caption_area = area.adjusted(0, area.height() - caption_height, 0, 0)
+        right, below = page.right() - area.right(), self._margin + (caption_height and caption_height + _GAP)
         self.plotItem.layout.setContentsMargins(
-            margins.left(), margins.top(), margins.right(), margins.bottom()
+            area.left(), area.top() + _LABEL_OVERHANG, right + _LABEL_OVERHANG, below
         )
 
-    def text_margins(self, page: QRectF) -> QMarginsF:
-        """Measure the texts, and return the space that they need at each edge of the page.
-
-        A subclass with its own kind of legend overrides this and `paint_texts`.
-        """
-        font, area = self.font(), page.marginsRemoved(QMarginsF() + self._margin)
-        title_height = self.fontMetrics().height() if self._title else 0
-        caption_height = wrapped_height(font, self._caption, area.width())
-        self._title_area = QRectF(area.left(), area.top(), area.width(), title_height)
-        self._caption_area = QRectF(area.left(), area.bottom() - caption_height, area.width(), caption_height)
-        self._legend = Legend(font, self._legend_entries, area.width())
-        above, below = title_height + self._legend.height, caption_height and caption_height + _GAP
-        return QMarginsF(0, above, 0, below) + self._margin
-
     def paint_texts(self, painter: QPainter) -> None:
-        colours = theme.colours.value
-        self._legend.paint(painter, self._title_area.bottomLeft())
-        painter.setPen(QColor(colours.muted))
+        self.legend.paint(painter)
+        painter.setPen(QColor(theme.colours.value.muted))
         painter.drawText(self._caption_area, WRAPPED, self._caption)
-        painter.setFont(bold(painter.font()))
-        write(painter, self._title_area, self._title, LEFT, colours.text)
 
     def apply_theme(self) -> None:
         """Called when the theme changes. A subclass extends it to colour its own items again."""
@@ -131,7 +117,7 @@ class Plot(pg.PlotWidget):
 
     def paint_on(self, painter: QPainter) -> None:
         """Draw the plot with another painter. pyqtgraph's own SVG exporter fails with this Qt."""
-        self.arrange_texts()
+        self._arrange_texts()
         self.lay_out()
         # Out of export mode, pyqtgraph draws markers as bitmaps.
         items = [item for item in self.scene().items() if hasattr(item, "setExportMode")]
@@ -180,8 +166,7 @@ class BarGraph(pg.BarGraphItem):
 
 
 class _TextLayer(pg.GraphicsWidget):
-    """Paints the texts around the axes. pyqtgraph's own title and legend read HTML, and cannot wrap."""
+    """Paints the texts around the axes."""
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        painter.setFont(self.font())
         self.getViewWidget().paint_texts(painter)

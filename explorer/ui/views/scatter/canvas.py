@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QMarginsF, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF
 
 from explorer.presentation.plots.scale import Scale, View, Window
 from explorer.ui import theme
 from explorer.ui.views.scatter.items import curve
-from explorer.ui.views.scatter.legend import Heading, Legend
 from explorer.ui.views.scatter.view_box import ScatterViewBox, Tool, corners, is_adding
 from explorer.ui.widgets.export import copy_by_key
 from explorer.ui.widgets.plot import Plot
+from explorer.ui.widgets.plot_legend import Heading
 from explorer.ui.widgets.text_painting import translucent
 
 Key = Qt.Key
@@ -41,11 +41,10 @@ class Canvas(Plot):
     """The pixel under the mouse, or None."""
 
     def __init__(self, name: str) -> None:
-        self.heading = Heading()
         self.scales: tuple[Scale, Scale] | None = None
         self.hovered_point: tuple[float, float] | None = None
         self.layers: dict[Layer, Sequence[pg.GraphicsObject]] = {}
-        super().__init__(name, ScatterViewBox())
+        super().__init__(name, ScatterViewBox(), margin=6)
         self.setAccessibleDescription(
             "Arrows move, plus and minus zoom, Home shows all, Enter selects all in view."
         )
@@ -64,7 +63,7 @@ class Canvas(Plot):
 
     def set_scales(self, scales: tuple[Scale, Scale], heading: Heading) -> None:
         """The zoom is kept if the scales are the same."""
-        is_new, self.scales, self.heading = scales != self.scales, scales, heading
+        is_new, self.scales = scales != self.scales, scales
         if is_new:
             self.x_axis.set_scale(scales[0])
             self.y_axis.set_scale(scales[1])
@@ -74,7 +73,7 @@ class Canvas(Plot):
         lines = zip(scales, [((0, 0), WHOLE_AXIS), (WHOLE_AXIS, (0, 0))], strict=True)
         pen = missing_line_pen()
         self.set_layer(Layer.MISSING_LINES, [curve(*line, pen) for scale, line in lines if scale.has_missing])
-        self.arrange_texts()
+        self.set_texts(heading)
         self.lay_out()
 
     def set_layer(self, layer: Layer, items: Sequence[pg.GraphicsObject]) -> None:
@@ -94,14 +93,6 @@ class Canvas(Plot):
         if self.scales:
             left, right, bottom, top = Window.around(*self.scales)
             self.view_box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
-
-    def text_margins(self, page: QRectF) -> QMarginsF:
-        self.legend = Legend(self.heading, page, self.font())
-        area = self.legend.free_area
-        return QMarginsF(area.left(), area.top(), page.right() - area.right(), page.bottom() - area.bottom())
-
-    def paint_texts(self, painter: QPainter) -> None:
-        self.legend.paint(painter)
 
     def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
         """Feedback for the mouse. It is not an item, so it is never exported."""

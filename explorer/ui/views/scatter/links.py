@@ -11,8 +11,9 @@ from explorer.data.selection import Selection
 from explorer.presentation.boundary.scene import Request
 from explorer.ui import theme
 from explorer.ui.views.scatter.items import curve
-from explorer.ui.views.scatter.legend import Key, line_key, marker_key
+from explorer.ui.views.scatter.legend import marker_key
 from explorer.ui.views.scatter.markers import Marker, Markers, palette, row_marker
+from explorer.ui.widgets.plot_legend import Key, line_key
 from explorer.workspace.current_model import ChosenRow
 
 _MAX_LINKS = 500

@@ -48,6 +48,7 @@ class Marker(NamedTuple):
 
     def paint(self, painter: QPainter, centre: QPointF) -> None:
         painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(centre)
         drawSymbol(painter, *_style(self))
         painter.restore()

@@ -15,10 +15,10 @@ from explorer.presentation.plots.scale import View
 from explorer.presentation.shown_model import ShownModel
 from explorer.ui import theme
 from explorer.ui.views.scatter.canvas import Layer
-from explorer.ui.views.scatter.legend import Key, line_key
 from explorer.ui.views.scatter.links import Links
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.views.scatter.regions import border_item, border_pen, shading_item
+from explorer.ui.widgets.plot_legend import Key, line_key
 from explorer.ui.widgets.throttle import Paced
 from explorer.workspace.current_model import ChosenRow, chosen_row
 

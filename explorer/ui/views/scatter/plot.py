@@ -19,7 +19,7 @@ from explorer.presentation.plots.scale import View, Window
 from explorer.ui import theme
 from explorer.ui.views.scatter.canvas import HOVER_RADIUS, Canvas, Layer
 from explorer.ui.views.scatter.items import Image
-from explorer.ui.views.scatter.legend import Heading, Key, colour_keys, marker_keys
+from explorer.ui.views.scatter.legend import colour_keys, marker_keys
 from explorer.ui.views.scatter.markers import (
     FADED,
     MAX_MARKERS,
@@ -30,6 +30,7 @@ from explorer.ui.views.scatter.markers import (
 )
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.plot_legend import Heading, Key
 from explorer.ui.widgets.throttle import Paced
 from explorer.workspace.workspace import Workspace
 
@@ -83,8 +84,8 @@ class ScatterPlot(Panel):
             self._drawing.drop()
             self.cloud = None  # or each step of the new layout would draw the points again
             self._show_rendering(Rendering(cloud, None, self.canvas.view, 0, np.arange(0)))
-        heading = Heading(title, detail, colour_keys(cloud.colouring), [*marker_keys(cloud), *keys])
-        self.canvas.set_scales(cloud.scales, heading)
+        colours, markers = colour_keys(cloud.colouring), [*marker_keys(cloud), *keys]
+        self.canvas.set_scales(cloud.scales, Heading(title, detail, colours, markers, is_brief=True))
         self.cloud, self.is_linked, self._captions = cloud, is_linked, (title, detail, keys)
         if is_new:
             self._hover(None)

@@ -17,6 +17,7 @@ from explorer.ui import theme
 from explorer.ui.views.sections.block import Hit
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.plot import BarGraph, Curve, ErrorBars, Plot
+from explorer.ui.widgets.plot_legend import Heading, swatch_key
 from explorer.ui.widgets.text_painting import one_line, translucent
 
 MAX_SERIES = 20
@@ -31,10 +32,11 @@ def full_caption(chart: Chart) -> str:
     return f"The first {MAX_SERIES} of {len(chart.series):,} series. {chart.caption}"
 
 
-def legend_entries(chart: Chart) -> list[tuple[str, QColor]]:
-    """The name and colour of each series that has a name. A chart of one series needs no legend."""
+def chart_heading(chart: Chart) -> Heading:
+    """The title, and the name and colour of each series. A chart of one series needs no legend."""
     pairs = zip(chart.series, _series_colours(chart), strict=False)
-    return [(series.name, colour) for series, colour in pairs if series.name and len(chart.series) > 1]
+    keys = [swatch_key(each.name, colour) for each, colour in pairs if each.name and len(chart.series) > 1]
+    return Heading(chart.title, colours=keys)
 
 
 def _series_colours(chart: Chart) -> list[QColor]:
@@ -63,7 +65,7 @@ class ChartView(Plot):
         self.chart, self.series, self.current = chart, chart.series[:MAX_SERIES], current
         self.setAccessibleDescription(chart.caption)
         self._set_scales()
-        self.set_texts(chart.title, legend_entries(chart), full_caption(chart))
+        self.set_texts(chart_heading(chart), full_caption(chart))
         self.view_box.clear()
         x = self._x_coordinates(np.full(2, chart.marked_x, np.float64))
         if 0 <= x[0] <= 1:

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 from explorer.learners.sections import Chart
 from explorer.ui import theme
 from explorer.ui.views.sections.block import Block, Hit
-from explorer.ui.views.sections.chart import MAX_SERIES, ChartView, full_caption, legend_entries
-from explorer.ui.widgets.text_painting import Legend
+from explorer.ui.views.sections.chart import MAX_SERIES, ChartView, chart_heading, full_caption
+from explorer.ui.widgets.plot_legend import Legend
 
 _MAX_IMAGES = 16
 
@@ -55,7 +55,7 @@ class ChartBlock(Block):
         self._renderer = renderer
 
     def arrange_body(self, width: float) -> float:
-        legend = Legend(self.font, legend_entries(self.chart), width)
+        legend = Legend(chart_heading(self.chart), QRectF(0, 0, width, 0), self.font)
         return round(min(max(0.42 * width, 170), 250) + legend.height)
 
     def paint_body(self, painter: QPainter, visible: QRectF, scrolled: float) -> None:

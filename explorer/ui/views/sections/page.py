@@ -6,17 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
-    QColor,
     QContextMenuEvent,
     QGuiApplication,
     QKeyEvent,
     QKeySequence,
     QMouseEvent,
     QPainter,
-    QPaintEvent,
-    QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
+from PySide6.QtWidgets import QToolTip
 
 from explorer.data.selection import Selection
 from explorer.learners.sections import Chart, Note, Section
@@ -26,7 +23,7 @@ from explorer.ui.views.sections.block import Block, Hit, NoteBlock
 from explorer.ui.views.sections.chart_block import ChartBlock, ChartRenderer
 from explorer.ui.views.sections.table import FIRST_ROWS, MORE_ROWS, TableBlock
 from explorer.ui.widgets.controls import tooltip
-from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.export import PaintedView, Picture
 from explorer.ui.widgets.panel import watch
 
 _MARGIN = 10
@@ -40,22 +37,19 @@ Placed = tuple[Block, QPointF]
 """A block and its top left corner."""
 
 
-class SectionsView(QAbstractScrollArea):
+class SectionsView(PaintedView):
     stage_chosen = Signal(int)
     """The user clicked this point of a chart of stages."""
     row_chosen = Signal(int)
     """The user clicked the table row that stands for the data row with this id."""
 
     def __init__(self, name: str) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        super().__init__(name, picture=lambda: self.picture(self._menu_block))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         # If the scroll bar came and went, the text would wrap anew, which could make it come or go again.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setAutoFillBackground(True)
         self.setBackgroundRole(self.viewport().backgroundRole())
-        self.viewport().setMouseTracking(True)
         for bar in (self.verticalScrollBar(), self.horizontalScrollBar()):
             bar.setSingleStep(24)
         self.sections: Sequence[Section] = ()
@@ -70,16 +64,15 @@ class SectionsView(QAbstractScrollArea):
         self._target_title = ""
         self._menu_block: Block | None = None
         """The block on which the context menu was opened."""
-        self.menu = export_menu(self, name, lambda: self.picture(self._menu_block))
-        self.menu.addAction("Copy all as text", self._copy_text)
-        self._more = self.menu.addAction("Show more rows", lambda: self._show_more(*self._long_tables()))
+        self.export_menu.addAction("Copy all as text", self._copy_text)
+        self._more = self.export_menu.addAction("Show more rows", lambda: self._show_more())
         watch(self, theme.colours, self.viewport().update)
 
     def set_sections(self, sections: Sequence[Section]) -> None:
         """The scroll position stays, and so do the lengths of tables that have the same titles."""
         self.sections, self._menu_block = sections, None
         self.blocks = [self._block(section) for section in sections]
-        self._update_view()
+        self.arrange()
         if self._target_title:
             QTimer.singleShot(0, self, self._scroll_to_target)  # once the page has been shown at its size
 
@@ -91,7 +84,7 @@ class SectionsView(QAbstractScrollArea):
         title, self._target_title = self._target_title, ""
         for section, (_, corner) in zip(self.sections, self._lay_out(0, math.inf)[0], strict=True):
             if title and section.title.startswith(title):
-                self._update_view()
+                self.arrange()
                 self.verticalScrollBar().setValue(round(corner.y()) - _MARGIN)
                 return
 
@@ -155,7 +148,7 @@ class SectionsView(QAbstractScrollArea):
             y += max(block.height for block in line) + (_GAP / 2 if isinstance(line[0], NoteBlock) else _GAP)
         return placed, y
 
-    def _update_view(self) -> None:
+    def arrange(self) -> None:
         vertical, horizontal = self.verticalScrollBar(), self.horizontalScrollBar()
         size = self.viewport().size()
         top = vertical.value()
@@ -170,16 +163,8 @@ class SectionsView(QAbstractScrollArea):
         vertical.setEnabled(vertical.maximum() > 0)
         self.viewport().update()
 
-    def scrollContentsBy(self, dx: int, dy: int) -> None:
-        self._update_view()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._update_view()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self.viewport()) as painter:
-            painter.fillRect(event.rect(), QColor(theme.colours.value.surface))
-            self._paint(painter, self.placed, QRectF(self.viewport().rect()))
+    def paint(self, painter: QPainter) -> None:
+        self._paint(painter, self.placed, QRectF(self.viewport().rect()))
 
     def _paint(self, painter: QPainter, placed: list[Placed], visible: QRectF) -> None:
         for block, corner in placed:
@@ -212,15 +197,13 @@ class SectionsView(QAbstractScrollArea):
         if event.buttons() & Qt.MouseButton.LeftButton and hit.point is not None:
             self.stage_chosen.emit(hit.point)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() != Qt.MouseButton.LeftButton or not (found := self._block_at(event.position())):
-            return
-        hit = self._hit(event.position())
+    def click(self, point: QPointF) -> None:
+        hit, found = self._hit(point), self._block_at(point)
         if hit.point is not None:
             self.stage_chosen.emit(hit.point)
         elif hit.row_id is not None:
             self.row_chosen.emit(hit.row_id)
-        elif hit.shows_more and isinstance(found[0], TableBlock):
+        elif hit.shows_more and found and isinstance(found[0], TableBlock):
             self._show_more(found[0])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -234,16 +217,17 @@ class SectionsView(QAbstractScrollArea):
         found = self._block_at(QPointF(event.pos())) if by_mouse else None
         self._menu_block = found[0] if found else None
         self._more.setVisible(bool(self._long_tables()))
-        self.menu.popup(event.globalPos())
+        super().contextMenuEvent(event)
 
     def _long_tables(self) -> list[TableBlock]:
         return [block for block, _ in self.placed if isinstance(block, TableBlock) and block.hidden_count]
 
-    def _show_more(self, *tables: TableBlock) -> None:
-        for block in tables:
+    def _show_more(self, only: TableBlock | None = None) -> None:
+        """Lengthen one table, or else all the long ones in view."""
+        for block in [only] if only else self._long_tables():
             block.show_rows(block.limit + MORE_ROWS)
             self._row_limits[block.table.title] = block.limit
-        self._update_view()
+        self.arrange()
 
     def _copy_text(self) -> None:
         QGuiApplication.clipboard().setText(working_text(self.sections))
