@@ -69,7 +69,7 @@ def test_a_rule_that_is_searched_sorted_and_selected_selects_its_rows(app):
 def test_a_click_in_the_plot_picks_rules_and_the_picture_exports(app, tmp_path):
     tab = open_associate(app, "supermarket")
     plot = tab.panes.views["Plot"].rules
-    app.click(plot.viewport(), plot.rule_position(7).toPoint())
+    app.click(plot.viewport(), plot.to_pixel(*plot.coordinates[7]).toPoint())
     assert tab.panes.views["Table"].table.chosen_rows().tolist() == [7]
     assert len(selected(app)) == 866
     app.answer_file_dialog(tmp_path / "rules.svg")

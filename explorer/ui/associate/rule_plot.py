@@ -59,7 +59,8 @@ class RulePlot(Plot):
     def __init__(self) -> None:
         super().__init__("Rules by support and confidence")
         self.dots: RuleDots | None = None
-        self._coordinates = np.empty((0, 2))
+        self.coordinates = np.empty((0, 2))
+        """The x and y of each rule."""
         ring = QPainterPath()
         for radius in (0.5, 0.39):
             ring.addEllipse(QPointF(), radius, radius)
@@ -73,7 +74,7 @@ class RulePlot(Plot):
         x, y = _scale("Support", measures["support"]), _scale("Confidence", measures["confidence"])
         self.x_axis.set_scale(x)
         self.y_axis.set_scale(y)
-        self._coordinates = np.column_stack(
+        self.coordinates = np.column_stack(
             [x.coordinates(measures["support"]), y.coordinates(measures["confidence"])]
         )
         lifts = measures["lift"]
@@ -82,7 +83,7 @@ class RulePlot(Plot):
         order = np.argsort(lifts[dots.top_rules])  # the greatest lift is drawn on top
         is_few = len(order) < _MAX_LARGE_DOTS
         self._points.setData(
-            pos=self._coordinates[dots.top_rules[order]],
+            pos=self.coordinates[dots.top_rules[order]],
             data=order,
             brush=brushes[_bins(lifts, _SHADES)[dots.top_rules[order]]],
             pen=pg.mkPen(colours.muted, width=0.7) if is_few or colours.is_dark else None,
@@ -94,10 +95,7 @@ class RulePlot(Plot):
         """Ring the dots of these rules."""
         if dots := self.dots:
             ringed = dots.top_rules[np.unique(dots.dot_of_entry[np.isin(dots.entries, picked)])]
-            self._rings.setData(pos=self._coordinates[ringed], brush=theme.colours.value.accent)
-
-    def rule_position(self, rule: int) -> QPointF:
-        return self.to_pixel(*self._coordinates[rule])
+            self._rings.setData(pos=self.coordinates[ringed], brush=theme.colours.value.accent)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

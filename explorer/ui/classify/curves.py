@@ -1,7 +1,5 @@
 """ROC and precision–recall curves of several runs, and the confusion matrix at a threshold."""
 
-from weakref import WeakKeyDictionary
-
 from PySide6.QtGui import QImage, QPalette, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QCheckBox
 
@@ -48,8 +46,6 @@ class CurvesView(Panel):
         super().__init__(workspace)
         self._history = workspace.classifying.history
         self._drawn: Curves | None = None
-        self._cache: WeakKeyDictionary[Run, dict[int, CurvePair]] = WeakKeyDictionary()
-        """The curves of other runs, by run and by positive class."""
         self._labels: tuple[str, ...] = ()
         self.kind, self.positive = ComboBox("Curve", letters=12), ComboBox("Positive class", letters=12)
         self.kind.set_items(["ROC", "Precision–recall"], 0)
@@ -108,20 +104,15 @@ class CurvesView(Panel):
             "Also draw the runs that are selected in the list, or else the best runs",
         )
         others = others if self.overlay.isChecked() else {}
-        caches = [self._cache.setdefault(other, {}) for other in others.values()]
         entry = self._history.shown.value
         name = _name(entry.name, run) if entry and entry.result is run else run.learner.scheme_name()
 
         def work(progress: Progress) -> Curves:
-            for other, cache in zip(others.values(), caches, strict=True):
-                progress.check()
-                if positive not in cache:
-                    cache[positive] = CurvePair.of(threshold_curve(other.predictions, positive))
             curve = threshold_curve(run.predictions, positive)
-            named = [
-                (name, CurvePair.of(curve)),
-                *zip(others, (cache[positive] for cache in caches), strict=True),
-            ]
+            named = [(name, CurvePair.of(curve))]
+            for other_name, other in others.items():
+                progress.check()
+                named.append((other_name, CurvePair.of(threshold_curve(other.predictions, positive))))
             return Curves(run, positive, curve, named)
 
         self.compute_content("Drawing the curves", work, self._show)

@@ -64,7 +64,8 @@ class Matrix(Panel):
 
     def _adopt(self, cells: Cells) -> None:
         if self._shown and cells.shown.data is self._shown.data:
-            self.grid.set_cells(cells)
+            self.grid.cells = cells
+            self.grid.arrange()
 
 
 class Grid(PaintedView):
@@ -87,10 +88,6 @@ class Grid(PaintedView):
         if names != self._names:
             self._names, self.cells, self._current = names, None, None
             self.arrange()
-
-    def set_cells(self, cells: Cells) -> None:
-        self.cells = cells
-        self.arrange()
 
     def arrange(self) -> None:
         metrics, count = QFontMetricsF(self.font()), len(self._names)

@@ -1,6 +1,6 @@
 """A chart as one section of a page."""
 
-from collections.abc import Hashable
+import functools
 from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF
@@ -22,7 +22,8 @@ class ChartRenderer:
     def __init__(self, page: QWidget) -> None:
         self._page = page
         self._view: ChartView | None = None
-        self._images: dict[Hashable, QImage] = {}
+        # Drawing a page of charts with many series takes about 200 ms, which is too slow for scrolling.
+        self.image = functools.lru_cache(_MAX_IMAGES)(self._image)
 
     def view(self, block: "ChartBlock") -> ChartView:
         """The hidden plot, set to this block's chart and size."""
@@ -35,14 +36,9 @@ class ChartRenderer:
         self._view.plotItem.resize(block.body.size().toSize())
         return self._view
 
-    def image(self, block: "ChartBlock", pixel_ratio: float) -> QImage:
-        """The latest images are kept, so that scrolling draws only the charts that come into view."""
-        key = block.chart, block.current, block.width, pixel_ratio, theme.colours.value
-        image = self._images.pop(key, None) or self.view(block).picture().image(pixel_ratio)
-        self._images[key] = image
-        if len(self._images) > _MAX_IMAGES:
-            del self._images[next(iter(self._images))]
-        return image
+    def _image(self, block: "ChartBlock", pixel_ratio: float, *key: object) -> QImage:
+        """`key` is all else that the image depends on."""
+        return self.view(block).picture().image(pixel_ratio)
 
 
 class ChartBlock(Block):
@@ -62,7 +58,7 @@ class ChartBlock(Block):
         painter.translate(self.body.topLeft())
         if painter.paintEngine().type() == QPaintEngine.Type.Raster:
             ratio = painter.deviceTransform().m11()
-            image = self._renderer.image(self, ratio)
+            image = self._renderer.image(self, ratio, self.current, self.width, theme.colours.value)
             painter.drawImage(QRectF(0, 0, image.width() / ratio, image.height() / ratio), image)
         else:  # SVG and PDF keep lines and text as shapes
             self._renderer.view(self).paint_on(painter)
