@@ -175,6 +175,7 @@ def _title(bars: Bars) -> str:
 
 
 def _paint_thumbnail(painter: QPainter, area: QRectF, bars: Bars) -> None:
+    """Painted by hand, because a `HistogramView` takes about 140 ms for a screen of thumbnails."""
     if not bars.totals.any():
         write(painter, area, "No values", CENTRE)
     elif bars.is_horizontal(QFontMetricsF(painter.font()), area.width(), area.height()):
