@@ -87,33 +87,15 @@ class Rewrite(ColumnTransform, tag="Rewrite"):
         return cls.of(source, [Column(source.attributes[j], j, KEEP) for j in attributes])
 
     @classmethod
-    def in_place(
-        cls,
-        source: Schema,
-        chosen: Sequence[int],
-        operation: int = KEEP,
-        numbers: ArrayLike = (),
-        counts: ArrayLike = 0,
-        made: Sequence[Attribute] = (),
-    ) -> Self:
-        """Do one operation on the `chosen` attributes, which are ascending, and keep the others.
-
-        `counts` says how many of the `numbers` each takes. They become the attributes `made`, if given.
-        """
-        attributes = list(source.attributes)
-        for j, attribute in zip(chosen, made, strict=False):
-            attributes[j] = attribute
-        operations, sizes = np.full(len(attributes), KEEP), np.zeros(len(attributes) + 1, np.int32)
-        places = np.array(chosen, np.intp)
-        operations[places], sizes[places + 1] = operation, counts
-        return cls(
-            source,
-            Schema(tuple(attributes), source.class_index) if made else source,
-            read_only(np.arange(len(attributes)), np.int32),
-            read_only(operations, np.int32),
-            read_only(numbers, np.float64),
-            read_only(sizes.cumsum(), np.int32),
-        )
+    def in_place(cls, source: Schema, changed: Iterable[Column]) -> Self:
+        """Each of the changed columns takes the place of its origin. The other attributes are kept."""
+        columns = kept_columns(source)
+        for column in changed:
+            columns[column.origin] = column
+        made = cls.of(source, columns)
+        # The same attributes keep their schema, which may also say how their file was spelled.
+        is_same = made.schema.attributes == source.attributes
+        return dataclasses.replace(made, schema=source) if is_same else made
 
     @lazy
     def sources(self) -> Sequence[tuple[int, ...]]:
@@ -134,7 +116,7 @@ class Rewrite(ColumnTransform, tag="Rewrite"):
         return self.numbers[self.starts[column] : self.starts[column + 1]]
 
     def apply(self, data: Dataset, progress: Progress) -> Dataset:
-        if self._keeps_every_value:
+        if not self.changed.any() and np.array_equal(self.origins, np.arange(len(self.source.attributes))):
             return data.with_schema(self._schema_for(data))
         return data.with_values(self._schema_for(data), self.values(data, progress))
 
@@ -171,10 +153,6 @@ class Rewrite(ColumnTransform, tag="Rewrite"):
             known = ~np.isnan(old)
             old[known] = self.numbers[(first + old)[known].astype(np.intp)]
         return old
-
-    @lazy
-    def _keeps_every_value(self) -> bool:
-        return not self.changed.any() and np.array_equal(self.origins, np.arange(len(self.source.attributes)))
 
     def _schema_for(self, data: Dataset) -> Schema:
         """A copied column keeps the labels that new data has: its own strings, or labels not yet retyped."""

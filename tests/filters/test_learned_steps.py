@@ -207,11 +207,3 @@ def test_an_id_as_the_class_is_refused_at_once():
     data = table({"x": list(range(6000)), "id": list(map(str, range(6000)))})
     with pytest.raises(UserError, match="if it is an ID"):
         prepared(data, "SupervisedDiscretize")
-
-
-@pytest.mark.parametrize("name", ["diabetes", "glass"])
-def test_the_table_of_logarithms_changes_no_cut(name, monkeypatch):
-    data = sample(name)
-    with_table = prepared(data, "SupervisedDiscretize").schema
-    monkeypatch.setattr("explorer.filters.learned.cut_points._x_log_x_table", lambda weights: np.empty(0))
-    assert prepared(data, "SupervisedDiscretize").schema == with_table

@@ -92,7 +92,7 @@ class Rename(AttributeEdit):
         if any(a.name == self.name for j, a in enumerate(data.attributes) if j != index):
             raise UnsuitableData(f"Another attribute is already named {self.name!r}")
         renamed = dataclasses.replace(data.attributes[index], name=self.name)
-        return Rewrite.in_place(data.schema, [index], made=[renamed])
+        return Rewrite.in_place(data.schema, [Column(renamed, index, KEEP)])
 
     def describe(self) -> str:
         return f"Rename {self.attribute} to {self.name}"
@@ -162,7 +162,7 @@ class MergeLabels(AttributeEdit):
         codes = {label: code for code, label in enumerate(dict.fromkeys(renamed))}
         made = dataclasses.replace(attribute, labels=tuple(codes))
         table = [codes[label] for label in renamed]
-        return Rewrite.in_place(data.schema, [index], LOOK_UP, table, len(table), [made])
+        return Rewrite.in_place(data.schema, [Column(made, index, LOOK_UP, table)])
 
     def describe(self) -> str:
         return f"Merge {listing(self.labels)} of {self.attribute}" + (

@@ -24,10 +24,7 @@ Cuts = list[Floats]
 
 def equal_width_cuts(data: Dataset, attributes: Sequence[int], bins: int, progress: Progress) -> Cuts:
     found = extremes(data, attributes, progress)
-    low, high = (
-        found.minimum[:, None] / 2,
-        found.maximum[:, None] / 2,
-    )  # halved, so high - low cannot overflow
+    low, high = found.minimum[:, None] / 2, found.maximum[:, None] / 2  # so high - low cannot overflow
     width = (high - low) / bins
     halves = low + width * np.arange(1, bins)
     is_distinct = (np.diff(halves, prepend=-np.inf) > 0) & (width > 0)
@@ -130,7 +127,7 @@ def _split_recursively(
 @kernel
 def _best_cut(values: Floats, classes: Ints, weights: Floats, class_count: int, better_encoding: bool) -> int:
     """The number of rows below the cut with the lowest class entropy, or 0 if no cut is accepted."""
-    whole = _class_weights(classes, weights, class_count)
+    whole = np.bincount(classes, weights, class_count)
     if np.count_nonzero(whole) < 2:
         return 0
     # A side's weight times its entropy is x log x of its weight, less x log x of each class's weight.
@@ -157,8 +154,8 @@ def _best_cut(values: Floats, classes: Ints, weights: Floats, class_count: int, 
                 lowest, best = information, i + 1
     if best == 0:
         return 0
-    below = _class_weights(classes[:best], weights[:best], class_count)
-    above = _class_weights(classes[best:], weights[best:], class_count)
+    below = np.bincount(classes[:best], weights[:best], class_count)
+    above = np.bincount(classes[best:], weights[best:], class_count)
     cost = _description_length(whole, below, above, candidates if better_encoding else len(values) - 1)
     gain = entropy(whole) - lowest / LN2 / total
     return best if gain > cost / total else 0
@@ -172,11 +169,3 @@ def _description_length(whole: Floats, below: Floats, above: Floats, candidates:
     class_subsets = k * math.log2(3.0) + math.log2(1 - 2 * math.exp(-k * math.log(3.0)))
     saved = k * entropy(whole) - k_below * entropy(below) - k_above * entropy(above)
     return math.log2(float(candidates)) + class_subsets - saved
-
-
-@kernel
-def _class_weights(classes: Ints, weights: Floats, class_count: int) -> Floats:
-    totals = np.zeros(class_count)
-    for i in range(len(classes)):
-        totals[classes[i]] += weights[i]
-    return totals

@@ -16,7 +16,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.filters.attribute_ranges import read_value
 from explorer.filters.base import require_nominal_class
-from explorer.filters.column_ops import BIN, Rewrite
+from explorer.filters.column_ops import BIN, Column, Rewrite
 from explorer.filters.edits.attributes import AttributeEdit
 from explorer.filters.learned.base import ScopedFilter
 from explorer.filters.learned.cut_points import Cuts, entropy_cuts, equal_frequency_cuts, equal_width_cuts
@@ -139,8 +139,9 @@ def _binned(schema: Schema, chosen: list[int], cuts: Cuts, decimals: int, progre
         progress.check()
         attribute = schema.attributes[j]
         labels = _labels(attribute, points.tolist(), decimals)
-        made.append(Attribute(attribute.name, "nominal", labels, weight=attribute.weight))
-    return Rewrite.in_place(schema, chosen, BIN, np.concatenate([(), *cuts]), list(map(len, cuts)), made)
+        binned = Attribute(attribute.name, "nominal", labels, weight=attribute.weight)
+        made.append(Column(binned, j, BIN, points))
+    return Rewrite.in_place(schema, made)
 
 
 def _labels(attribute: Attribute, cuts: list[float], decimals: int) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.summary import label_weights, moments
-from explorer.filters.column_ops import FILL, Rewrite
+from explorer.filters.column_ops import FILL, Column, Rewrite
 from explorer.filters.learned.base import ScopedFilter
 
 
@@ -27,4 +27,5 @@ class ReplaceMissingValues(ScopedFilter):
             if data.attributes[j].labels:
                 progress.check()
                 replacements[j] = label_weights(data, j).argmax()
-        return Rewrite.in_place(data.schema, chosen, FILL, replacements[chosen], 1)
+        filled = (Column(data.attributes[j], j, FILL, (replacements[j],)) for j in chosen)
+        return Rewrite.in_place(data.schema, filled)

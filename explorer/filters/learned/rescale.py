@@ -3,6 +3,7 @@
 import sys
 from abc import abstractmethod
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +13,7 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
 from explorer.data.summary import extremes, moments
-from explorer.filters.column_ops import RESCALE, Rewrite
+from explorer.filters.column_ops import RESCALE, Column, Rewrite
 from explorer.filters.learned.base import ScopedFilter
 
 Scales = tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike]
@@ -28,7 +29,7 @@ class Rescaling(ScopedFilter):
         numbers = np.column_stack(np.broadcast_arrays(*self.scales(data, chosen, progress)))
         attributes = [data.attributes[j] for j in chosen]
         numeric = [a if a.kind == "numeric" else Attribute(a.name, weight=a.weight) for a in attributes]
-        return Rewrite.in_place(data.schema, chosen, RESCALE, numbers.ravel(), numbers.shape[1], numeric)
+        return Rewrite.in_place(data.schema, map(Column, numeric, chosen, repeat(RESCALE), numbers))
 
     @abstractmethod
     def scales(self, data: Dataset, chosen: list[int], progress: Progress) -> Scales: ...

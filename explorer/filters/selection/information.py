@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints
-from explorer.core.entropy import EPSILON, LN2, x_log_x
+from explorer.core.entropy import EPSILON, entropy
 from explorer.core.errors import UnsuitableData
 from explorer.core.jit.decorator import kernel
 from explorer.core.progress import Progress
@@ -96,35 +96,16 @@ def _score(discrete: Discrete, weights: Floats, attributes: Ints, other: int, fo
 def _entropies(table: Floats) -> tuple[float, float, float]:
     """From a contingency table: the information gain, and the entropies of the rows and of the columns.
 
-    The last row and column hold the weight of missing values. It is shared among the other cells.
+    The last row and column hold the weight of missing values. It is moved to the other cells, in place.
     """
-    height, width = table.shape[0] - 1, table.shape[1] - 1
-    row_sums, column_sums, known = np.zeros(height), np.zeros(width), 0.0
-    for i in range(height):
-        for j in range(width):
-            row_sums[i] += table[i, j]
-            column_sums[j] += table[i, j]
-            known += table[i, j]
-    if known <= 0:
+    known = table[:-1, :-1]
+    row_sums, column_sums, known_weight = known.sum(axis=1), known.sum(axis=0), known.sum()
+    if known_weight <= 0:
         return 0.0, 0.0, 0.0
-    column_totals = np.zeros(width)
-    total = cell_terms = row_terms = column_terms = 0.0
-    for i in range(height):
-        row_total = 0.0
-        for j in range(width):
-            missing = (
-                row_sums[i] * table[height, j]
-                + column_sums[j] * table[i, width]
-                + table[i, j] * table[height, width]
-            )
-            cell = table[i, j] + missing / known
-            cell_terms += x_log_x(cell)
-            row_total += cell
-            column_totals[j] += cell
-        row_terms += x_log_x(row_total)
-        total += row_total
-    for j in range(width):
-        column_terms += x_log_x(column_totals[j])
-    whole, per_bit = x_log_x(total), total * LN2
-    gain = (whole - row_terms - column_terms + cell_terms) / per_bit
-    return gain if gain > 1e-12 else 0.0, (whole - row_terms) / per_bit, (whole - column_terms) / per_bit
+    for i, j in np.ndindex(known.shape):
+        missing = row_sums[i] * table[-1, j] + column_sums[j] * table[i, -1] + known[i, j] * table[-1, -1]
+        known[i, j] += missing / known_weight
+    table[-1, :] = table[:, -1] = 0
+    of_rows, of_columns = entropy(table.sum(axis=1)), entropy(table.sum(axis=0))
+    gain = of_rows + of_columns - entropy(table.ravel())
+    return gain if gain > 1e-12 else 0.0, of_rows, of_columns
