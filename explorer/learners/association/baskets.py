@@ -11,7 +11,7 @@ from explorer.core.jit.decorator import kernel
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.learners.association.base import BLOCK
-from explorer.learners.association.bitsets import Bits, include, unpacked, word_count
+from explorer.learners.association.bitsets import WORD, Bits, unpacked, word_count
 from explorer.learners.association.layouts import NO, SEPARATOR, BasketLayout, is_count, is_yes_no
 from explorer.learners.association.names import coded, value_codes
 
@@ -135,7 +135,7 @@ def _mark(codes: Floats, starts: Ints, items: Ints, places: Ints, basket_of_row:
     """Set the bits for one column. `places` has each item's row in `bits`, or -1 if it has none."""
     for row in range(len(codes)):
         if not np.isnan(codes[row]) and basket_of_row[row] >= 0:
-            code = int(codes[row])
+            code, (word, bit) = int(codes[row]), divmod(basket_of_row[row], WORD)
             for entry in range(starts[code], starts[code + 1]):
                 if places[items[entry]] >= 0:
-                    include(bits, places[items[entry]], basket_of_row[row])
+                    bits[places[items[entry]], word] |= np.uint64(1) << np.uint64(bit)

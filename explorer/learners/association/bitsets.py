@@ -21,11 +21,6 @@ def unpacked(bits: Bits, baskets: int) -> Bools:
     return np.unpackbits(bits.astype("<u8").view(np.uint8), count=baskets, bitorder="little").view(bool)
 
 
-@kernel(allocates=False, inline=True)
-def include(bits: Bits, item: int, basket: int) -> None:
-    bits[item, basket // WORD] |= np.uint64(1) << np.uint64(basket % WORD)
-
-
 @kernel
 def count_baskets(bits: Bits, sets: Ints, bases: Longs, added: Ints, progress: KernelProgress) -> Longs:
     """For each candidate c, how many baskets hold all the items of `sets[bases[c]]`, and also `added[c]`."""

@@ -176,10 +176,10 @@ class PageRank(Unsupervised[Ranking]):
         totals = np.bincount(sources, weights, count)
         if not np.isfinite(totals).all():
             raise UnsuitableData("The weights of the links are too large to add up: scale them down")
-        shares = weights / totals[sources]
-        transitions = sparse.coo_array((shares, (targets, sources)), (count, count))
+        transitions = sparse.csr_array((weights / totals[sources], (targets, sources)), (count, count))
         scores, iterations = self._power_method(transitions, np.flatnonzero(totals == 0), iterating)
         order = np.argsort(-scores.round(14), kind="stable")  # so that rounding errors do not break ties
+        top = order[:_MAX_DRAWN]
         return Ranking(
             notes=(str(columns), *notes),
             link_columns=columns,
@@ -190,7 +190,7 @@ class PageRank(Unsupervised[Ranking]):
             scores=scores[order],
             links_in=np.bincount(targets, minlength=count)[order],
             links_out=np.bincount(sources, minlength=count)[order],
-            top_flows=_flows(Graph(nodes, sources, targets, shares), scores, order[:_MAX_DRAWN]),
+            top_flows=(transitions[top][:, top].toarray() * scores[top]).T,
         )
 
     def _link_columns(self, data: Dataset) -> LinkColumns:
@@ -232,14 +232,3 @@ class PageRank(Unsupervised[Ranking]):
                 break
             progress.report(max(iteration / max_iterations, math.log(error, self.tolerance)))
         return scores, iteration
-
-
-def _flows(graph: Graph, scores: Floats, chosen: Longs) -> Floats:
-    """The flows between the chosen nodes. Here a link's weight is its share of its source's rank."""
-    places = np.full(len(scores), -1, np.int8)
-    places[chosen] = np.arange(len(chosen))
-    sources, targets = places[graph.sources], places[graph.targets]
-    among = np.flatnonzero((sources >= 0) & (targets >= 0))
-    flows = np.zeros((len(chosen), len(chosen)))
-    np.add.at(flows, (sources[among], targets[among]), graph.weights[among] * scores[graph.sources[among]])
-    return flows

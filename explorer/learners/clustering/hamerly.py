@@ -7,8 +7,7 @@ again. See Hamerly, Making k-means even faster, SDM 2010. It is about 3 times as
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints, Longs
-from explorer.core.jit.decorator import kernel
+from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
 from explorer.learners.clustering.lloyd import Lloyd, Totals, move_rows
 from explorer.learners.clustering.nearest import Ruler
@@ -29,9 +28,11 @@ class Hamerly(Lloyd):
 
     def assign(self, centres: Floats, progress: Progress) -> int:
         if len(centres) == len(self._centres):
-            rows = _rows_without_margin(
-                self._margins, self.clusters, self.distance.between(self._centres, centres)
-            )
+            # A margin loses the shift of the row's own centre, and the largest shift of any other.
+            shifts = self.distance.between(self._centres, centres)
+            second, largest = np.sort(np.append(shifts, 0))[-2:]
+            self._margins -= (shifts + np.where(shifts == largest, second, largest)).take(self.clusters)
+            rows = np.flatnonzero(~(self._margins > 0))
         else:  # this is the first iteration, or a cluster was dropped
             rows, self._totals = np.arange(len(self.points)), None
         nearest, self._margins[rows] = self.distance.nearest(self.points, rows, centres, progress)
@@ -45,25 +46,6 @@ class Hamerly(Lloyd):
         return len(moved)
 
     def totals(self, count: int, is_last: bool) -> Totals:
-        if (
-            is_last or self._totals is None
-        ):  # the final centres must not have the corrections' rounding errors
+        if is_last or self._totals is None:  # corrections would leave rounding errors in the final centres
             self._totals = super().totals(count, is_last)
         return self._totals
-
-
-@kernel
-def _rows_without_margin(margins: Floats, clusters: Ints, shifts: Floats) -> Longs:
-    """Lower each margin by the shift of the row's own centre, and by the largest shift of any other."""
-    largest = second = 0.0
-    for shift in shifts:
-        largest, second = max(largest, shift), max(second, min(largest, shift))
-    losses = np.empty(len(shifts))
-    for cluster, shift in enumerate(shifts):
-        losses[cluster] = shift + (second if shift == largest else largest)
-    rows, count = np.empty(len(margins), np.int64), 0
-    for row in range(len(margins)):
-        margins[row] -= losses[clusters[row]]
-        rows[count] = row
-        count += not margins[row] > 0  # written without `if`, which the processor would often mispredict
-    return rows[:count]

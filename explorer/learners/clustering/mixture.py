@@ -54,7 +54,8 @@ class Mixture(Stored, tag="Mixture"):
         def work(rows: slice) -> tuple[float, Floats, Floats, Floats]:
             progress.check()
             columns, weights = points.columns(rows), points.weights[rows]
-            shares, log_likelihoods = self._posteriors(points, columns, clusters[rows])
+            shares, log_likelihoods = self._posteriors(points, columns)
+            clusters[rows] = shares.argmax(axis=0)
             shares *= weights
             sums, squares = _weighted_sums(columns, points.label_counts, points.offsets, estimates, shares)
             return float(log_likelihoods @ weights), shares.sum(axis=1), sums, squares
@@ -85,15 +86,22 @@ class Mixture(Stored, tag="Mixture"):
 
     def probabilities(self, points: Points, progress: Progress) -> Floats:
         """Indexed [row, cluster]."""
-        found, clusters = np.empty((len(points), len(self.priors))), np.empty(len(points), np.int32)
+        found = np.empty((len(points), len(self.priors)))
         for rows in points.blocks(len(points), len(self.priors)):
             progress.check()
-            found[rows] = self._posteriors(points, points.columns(rows), clusters[rows])[0].T
+            found[rows] = self._posteriors(points, points.columns(rows))[0].T
         return found
 
-    def _posteriors(self, points: Points, columns: Floats, clusters: Ints) -> tuple[Floats, Floats]:
+    def _posteriors(self, points: Points, columns: Floats) -> tuple[Floats, Floats]:
+        """Bayes' rule: P(cluster | row), indexed [cluster, row], and log P(row)."""
         own = (read_only(array, np.float64) for array in (self.priors, self.estimates, self.deviations))
-        return _bayes_rule(_log_joint(columns, points.label_counts, points.offsets, *own), clusters)
+        log_joint = _log_joint(columns, points.label_counts, points.offsets, *own)
+        highest = log_joint.max(axis=0)  # it is subtracted so that exp does not give 0 for all
+        with np.errstate(invalid="ignore", divide="ignore"):
+            relative = log_joint - highest
+            odds = np.exp(np.fmax(relative, _MIN_LOG_PROBABILITY)) * (relative > _MIN_LOG_PROBABILITY)
+            totals = odds.sum(axis=0)
+            return odds / totals, highest + np.log(totals)
 
     def validate(self) -> None:
         require(self.priors.ndim == 1 and (self.priors >= 0).all() and self.priors.any(), "priors are wrong")
@@ -123,24 +131,6 @@ def _log_joint(
         for row in range(len(own)):
             own[row] += constant
     return logs
-
-
-@kernel
-def _bayes_rule(log_joint: Floats, clusters: Ints) -> tuple[Floats, Floats]:
-    """P(cluster | row), and log P(row). Each row's most probable cluster is written into `clusters`."""
-    posteriors, log_likelihoods = np.empty(log_joint.shape), np.empty(len(clusters))
-    for row in range(len(clusters)):
-        best, total = 0, 0.0
-        for cluster in range(len(log_joint)):
-            best = cluster if log_joint[cluster, row] > log_joint[best, row] else best
-        for cluster in range(len(log_joint)):
-            relative = log_joint[cluster, row] - log_joint[best, row]  # so that exp does not give 0 for all
-            posteriors[cluster, row] = math.exp(relative) if relative > _MIN_LOG_PROBABILITY else 0.0
-            total += posteriors[cluster, row]
-        for cluster in range(len(log_joint)):
-            posteriors[cluster, row] /= total
-        clusters[row], log_likelihoods[row] = best, log_joint[best, row] + math.log(total)
-    return posteriors, log_likelihoods
 
 
 @kernel(reassociate=True)

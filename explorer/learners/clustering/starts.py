@@ -39,14 +39,6 @@ def spread_start(
 
 
 @kernel
-def _are_equal(values: Floats, one: int, other: int) -> bool:
-    for attribute in range(values.shape[1]):  # noqa: SIM110  # numba has no `all` of a generator
-        if values[one, attribute] != values[other, attribute]:
-            return False
-    return True
-
-
-@kernel
 def _random_distinct_rows(values: Floats, count: int, random: Generator, progress: KernelProgress) -> Longs:
     """Draw rows without replacement, and skip each that equals one drawn before."""
     undrawn, rows, found = np.arange(len(values)), np.empty(min(count, len(values)), np.int64), 0
@@ -54,7 +46,7 @@ def _random_distinct_rows(values: Floats, count: int, random: Generator, progres
         place = next_below(random, last + 1)
         rows[found], undrawn[place] = undrawn[place], undrawn[last]
         first_equal = 0
-        while not _are_equal(values, rows[first_equal], rows[found]):
+        while (values[rows[first_equal]] != values[rows[found]]).any():
             first_equal += 1
         if first_equal == found:  # it equals only itself
             found += 1
