@@ -127,7 +127,7 @@ def _split_recursively(
 @kernel
 def _best_cut(values: Floats, classes: Ints, weights: Floats, class_count: int, better_encoding: bool) -> int:
     """The number of rows below the cut with the lowest class entropy, or 0 if no cut is accepted."""
-    whole = np.bincount(classes, weights, class_count)
+    whole = np.bincount(classes, weights, class_count).astype(np.float64)
     if np.count_nonzero(whole) < 2:
         return 0
     # A side's weight times its entropy is x log x of its weight, less x log x of each class's weight.
@@ -154,8 +154,8 @@ def _best_cut(values: Floats, classes: Ints, weights: Floats, class_count: int, 
                 lowest, best = information, i + 1
     if best == 0:
         return 0
-    below = np.bincount(classes[:best], weights[:best], class_count)
-    above = np.bincount(classes[best:], weights[best:], class_count)
+    below = np.bincount(classes[:best], weights[:best], class_count).astype(np.float64)
+    above = np.bincount(classes[best:], weights[best:], class_count).astype(np.float64)
     cost = _description_length(whole, below, above, candidates if better_encoding else len(values) - 1)
     gain = entropy(whole) - lowest / LN2 / total
     return best if gain > cost / total else 0
