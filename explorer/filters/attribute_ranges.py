@@ -9,6 +9,7 @@ from explorer.core.errors import DataError
 from explorer.core.parameters import parameter
 from explorer.core.text.number_format import counted
 from explorer.data.parsing.dates import parse_dates
+from explorer.data.parsing.numerals import float_or_nan
 from explorer.data.schema import Attribute, Schema, loose, unambiguous
 
 _RANGE = re.compile(r"\s*(\d{1,10}|first|last)\s*(?:-\s*(\d{1,10}|first|last)\s*)?")
@@ -74,11 +75,7 @@ def read_value(attribute: Attribute, text: str) -> float:
         if dates.ambiguous or math.isnan(dates.values[0]):
             raise DataError(f"{attribute.name} takes a date such as 2024-12-31, not {text!r}")
         return float(dates.values[0])
-    try:
-        number = float(text)
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
+    if not math.isfinite(number := float_or_nan(text)):
         raise DataError(f"{attribute.name} takes a number such as 1234.5, not {text!r}")
     return number
 

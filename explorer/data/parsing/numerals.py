@@ -86,6 +86,13 @@ def plain_number(text: str, decimal: str) -> float:
     return float(text.replace(decimal, ".")) if PLAIN[decimal].fullmatch(text) else math.nan
 
 
+def float_or_nan(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
 def is_number(text: str) -> bool:
     found = numeral(text)
     return not (math.isnan(found.with_point) and math.isnan(found.with_comma))

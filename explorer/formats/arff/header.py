@@ -3,7 +3,6 @@
 That is: date patterns, weights, ranges, relational attributes, comments after a declaration, stray commas.
 """
 
-import contextlib
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ import arff
 from explorer.core.errors import DataError
 from explorer.core.progress import Progress
 from explorer.data.parsing.dates import java_regex
+from explorer.data.parsing.numerals import float_or_nan
 from explorer.data.schema import Attribute
 from explorer.formats import limits
 from explorer.formats.arff.tokens import quote, tokenize, unescape, unquote
@@ -156,9 +156,8 @@ def _mend(words: list[str]) -> _Declaration:
 
 
 def _weight(name: str, words: list[str]) -> float:
-    with contextlib.suppress(ValueError):
-        if words[2:3] == ["}"] and 0 <= (weight := float(unquote(words[1]))) < math.inf:
-            return weight
+    if words[2:3] == ["}"] and 0 <= (weight := float_or_nan(unquote(words[1]))) < math.inf:
+        return weight
     raise DataError(
         f"Braces after the type of {cited(name)} must hold its weight: one number of 0 or more, as in {{0.5}}"
     )

@@ -17,6 +17,7 @@ from explorer.core.errors import DataError
 from explorer.core.progress import Progress
 from explorer.core.text.number_format import counted
 from explorer.data.parsing.dates import java_hint, parse_java_dates
+from explorer.data.parsing.numerals import float_or_nan
 from explorer.formats.arff.header import Header
 from explorer.formats.arff.tokens import quote, tokenize, unquote
 from explorer.formats.receipt import cited, listed, shortened
@@ -106,7 +107,7 @@ class RowDecoder:
         """Take out the weight, and write the values in the usual way."""
         words, weight = [word if word in ("?", "{", "}") else quote(unquote(word)) for word in words], 1.0
         if len(words) > 3 and words[-3] == "{" and words[-1] == "}":
-            words, weight = words[:-3], _number(words[-2])
+            words, weight = words[:-3], float_or_nan(words[-2])
             if not 0 <= weight < math.inf:
                 raise DataError("The row's weight, in braces, must be a number of at least 0", line=line)
         places, values = self._split(words, line)
@@ -139,7 +140,7 @@ class RowDecoder:
                     f"{cited(text)} is not among the labels that {name} declares "
                     f"({listed(attribute.labels) or 'none'}). Mend the value, or add it to the declaration"
                 )
-            if word != "?" and attribute.kind == "numeric" and math.isnan(_number(text)):
+            if word != "?" and attribute.kind == "numeric" and math.isnan(float_or_nan(text)):
                 return (
                     f"{cited(text)} is no number, but {name} is numeric. Mend it, or write ? if it is missing"
                 )
@@ -185,10 +186,3 @@ def _sparse_indices(words: list[str], width: int, line: int) -> list[int]:
     if len(set(indices)) < len(indices):
         raise DataError("This sparse row gives an index twice. Remove one of the two", line=line)
     return indices
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan

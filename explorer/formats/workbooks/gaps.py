@@ -5,11 +5,12 @@ calamine takes memory for every cell up to the farthest one, so one stray cell c
 
 import bisect
 import io
-import itertools
 import struct
 import zipfile
 from collections.abc import Iterable, Mapping
 from typing import BinaryIO, NamedTuple
+
+import numpy as np
 
 from explorer.formats import limits
 
@@ -30,15 +31,8 @@ class Renumbering:
 
     def __init__(self, rows: Iterable[int], columns: Iterable[int]) -> None:
         self._old = sorted({*range(_TOP_ROWS), *rows}), sorted({0, *columns})
-        self._new = [
-            [
-                0,
-                *itertools.accumulate(
-                    min(later - earlier, gap + 1) for earlier, later in itertools.pairwise(old)
-                ),
-            ]
-            for old, gap in zip(self._old, _LONGEST_GAP, strict=True)
-        ]
+        steps = (np.diff(old).clip(max=gap + 1) for old, gap in zip(self._old, _LONGEST_GAP, strict=True))
+        self._new: list[list[int]] = [[0, *each.cumsum().tolist()] for each in steps]
         limits.check_shape(self._new[ROW][-1] + 1, self._new[COLUMN][-1] + 1, limits.MAX_SHEET_CELLS)
 
     def __call__(self, axis: int, number: int) -> int:

@@ -8,7 +8,8 @@ import re
 import struct
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from types import ModuleType
 from typing import Any, BinaryIO
 from xml.etree.ElementTree import ParseError
 
@@ -27,13 +28,6 @@ WORKBOOK_MAGICS = (ZIP_MAGIC, b"\xd0\xcf\x11\xe0")
 
 _BLOCK_CELLS = 50_000
 _NOTES = re.compile(r"notes?|read ?me|about|info|cover|contents|instructions|legend", re.IGNORECASE)
-_STYLE_READERS: dict[str, Callable[[BinaryIO, str, int], CellStyles]] = {
-    "xlsx": xlsx.cell_styles,
-    "xlsb": xlsb.cell_styles,
-    "xls": xls.cell_styles,
-    "ods": ods.cell_styles,
-}
-_WITHOUT_GAPS = {"xlsb": xlsb.without_gaps, "xls": xls.without_gaps, "ods": ods.without_gaps}
 
 
 def read_workbook(file: BinaryIO, request: Request) -> Table:
@@ -41,10 +35,10 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
 
     try:
         kind = _format(file)
-        if kind == "xlsx":
+        if kind is xlsx:
             file, has_merges = xlsx.prepare(file, request.progress)
         else:
-            file, has_merges = _WITHOUT_GAPS[kind](file, request.progress), kind != "ods"
+            file, has_merges = kind.without_gaps(file, request.progress), kind is not ods
         file.seek(0)
         with calamine.load_workbook(file) as workbook:
             sheets = [s for s in workbook.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
@@ -53,13 +47,13 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
             if not sheet.height:
                 raise DataError(f"The sheet {cited(sheet.name)} is empty. Choose another (--sheet)")
             limits.check_shape(sheet.height, sheet.width, limits.MAX_SHEET_CELLS)
-            if kind == "ods":
+            if kind is ods:
                 rows: Iterator[list[Any]] = map(ods.with_durations, sheet.iter_rows())
                 merges = ods.merged_ranges(file, sheet.name, request.progress)
             else:
                 rows, merges = iter(sheet.iter_rows()), sheet.merged_cell_ranges if has_merges else []
             rows = _unmerged(rows, sheet, merges, request.receipt)
-            styles = _STYLE_READERS[kind](file, sheet.name, rows_to_inspect(sheet.iter_rows(), sheet.width))
+            styles = kind.cell_styles(file, sheet.name, rows_to_inspect(sheet.iter_rows(), sheet.width))
             rows = _as_shown(rows, sheet, styles, request.receipt)
             blocks = list(itertools.islice(_blocks(sheet, rows, request), 1 if request.start_only else None))
     except calamine.PasswordError:
@@ -79,14 +73,15 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
     return read_cells(blocks, Dialect(), request)
 
 
-def _format(file: BinaryIO) -> str:
+def _format(file: BinaryIO) -> ModuleType:
+    """The module that knows this kind of workbook."""
     file.seek(0)
     if file.read(len(ZIP_MAGIC)) != ZIP_MAGIC:
-        return "xls"
+        return xls
     with zipfile.ZipFile(file) as archive:
         limits.check_size(sum(member.file_size for member in archive.infolist()))
         parts = archive.namelist()
-    return "ods" if ods.CONTENT in parts else "xlsb" if xlsb.WORKBOOK in parts else "xlsx"
+    return ods if ods.CONTENT in parts else xlsb if xlsb.WORKBOOK in parts else xlsx
 
 
 def _chosen_sheet(workbook: Any, names: list[str], receipt: Receipt, has_merges: bool) -> Any:

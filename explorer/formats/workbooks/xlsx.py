@@ -96,9 +96,10 @@ def prepare(file: BinaryIO, progress: Progress) -> tuple[BinaryIO, bool]:
 
 def _renumbered(sheet: bytes, moved: Renumbering) -> bytes:
     """The sheet's XML with every cell address moved."""
+    from xlrd import book  # its `colname` goes past ZZ, which `xlrd.colname` does not
 
     def address(found: re.Match[bytes]) -> bytes:
-        column = _column_letters(moved(COLUMN, _column_number(found[1]))) if found[1] else ""
+        column = book.colname(moved(COLUMN, _column_number(found[1]))) if found[1] else ""
         return f"{column}{moved(ROW, int(found[2]) - 1) + 1}".encode()
 
     return _ADDRESSES.sub(lambda found: found[1] + _ADDRESS.sub(address, found[2]), sheet)
@@ -107,7 +108,3 @@ def _renumbered(sheet: bytes, moved: Renumbering) -> bytes:
 def _column_number(letters: bytes) -> int:
     """A is 0, B is 1, and AA is 26."""
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters))) - 1
-
-
-def _column_letters(number: int) -> str:
-    return "" if number < 0 else _column_letters(number // 26 - 1) + chr(ord("A") + number % 26)
