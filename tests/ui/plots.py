@@ -22,6 +22,17 @@ def point_of(plot, x, y):
     return plot.canvas.to_pixel(float(x_scale.coordinates(x)), float(y_scale.coordinates(y))).toPoint()
 
 
+def chart_point(view, index):
+    """Where a point of a chart's first series is drawn."""
+    x, y = view.coordinates(view.series[0])
+    return view.to_pixel(x[index], y[index])
+
+
+def block_point(block, index):
+    """The same for a chart on a page, from the corner of its block."""
+    return block.body.topLeft() + chart_point(block._renderer.view(block), index)
+
+
 def click_row(app, plot, position):
     x, y = plot.cloud.x.coordinates[position], plot.cloud.y.coordinates[position]
     app.click(plot.canvas.viewport(), plot.canvas.to_pixel(x, y).toPoint())

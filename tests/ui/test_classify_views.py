@@ -17,6 +17,7 @@ from explorer.persistence.model_file import save_model
 from tests.support import sample, sample_path
 from tests.ui import plots
 from tests.ui.classifying import cells, click_row, open_classify, paste_learner, view
+from tests.ui.plots import chart_point
 
 Key = Qt.Key
 
@@ -25,7 +26,7 @@ def test_a_confusion_cell_lists_and_selects_its_rows(app):
     open_classify(app, "diabetes")
     errors = view(app, "Errors")
     assert errors.table.model().rowCount() == 768
-    app.click(errors.matrix, errors.matrix.cell_area((1, 0)).center())
+    app.click(errors.matrix.viewport(), errors.matrix.cell_area((1, 0)).center())
     rows, selected = cells(errors.table), app.workspace.selection.value.row_ids
     assert len(rows) == len(selected) == 108
     assert {tuple(row[:2]) for row in rows} == {("tested_positive", "tested_negative")}
@@ -62,7 +63,7 @@ def test_curves_overlay_runs_and_the_threshold_moves_the_matrix(app):
     assert legend() == ["Live (NaiveBayes) area 0.819", "Run 1 (J48) 0.751"]
     assert curves.matrix.counts.tolist() == [[164, 104], [78, 422]]
     app.press(curves.threshold, Key.Key_PageDown)
-    app.click(curves.matrix, curves.matrix.cell_area((0, 0)).center())
+    app.click(curves.matrix.viewport(), curves.matrix.cell_area((0, 0)).center())
     assert len(app.workspace.selection.value) == curves.matrix.counts[0, 0] > 164
     app.choose(curves.kind, "Precision–recall")
     app.click("Other runs")
@@ -80,7 +81,7 @@ def test_one_click_sweeps_and_a_click_on_a_point_adopts_it(app):
         app.click(sweep.nested_button)
     assert "nested cross-validation" in sweep.summary.text()
     assert sweep.second.isVisible()
-    app.click(sweep.scores.viewport(), sweep.scores.point_position(-1).toPoint())
+    app.click(sweep.scores.viewport(), chart_point(sweep.scores, -1).toPoint())
     run = app.workspace.run.value
     assert (run.learner, run.score) == (swept.points[-1].learner, swept.points[-1].score)
     assert sweep.result is swept

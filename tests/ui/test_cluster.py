@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from explorer.cli import main
 from tests.ui import plots
 from tests.ui.classifying import cells, click_row, paste_learner
+from tests.ui.plots import chart_point
 
 
 def open_cluster(app, spec, sample="iris"):
@@ -77,7 +78,7 @@ def test_a_point_of_the_sweep_is_adopted(app):
     app.click("∿")
     sweep = tab.panes.views["Sweep"]
     swept = sweep.result
-    app.click(sweep.scores.viewport(), sweep.scores.point_position(3).toPoint())
+    app.click(sweep.scores.viewport(), chart_point(sweep.scores, 3).toPoint())
     assert state.scheme.value.spec == "EM -N 4 -I 5" and state.run.score == swept.scores[3]
     assert sweep.result is swept
 

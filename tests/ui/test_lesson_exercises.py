@@ -12,7 +12,7 @@ from explorer.ui.views.sections.chart_block import ChartBlock
 from explorer.workspace.lessons.lesson import built_in_folder, lessons_in
 from tests.ui.classifying import cells, click_row
 from tests.ui.hosting import text_of
-from tests.ui.plots import pixels, point_of
+from tests.ui.plots import block_point, chart_point, pixels, point_of
 from tests.ui.student import Student
 from tests.ui.test_tree_view import wheel
 
@@ -86,7 +86,7 @@ def test_04_choosing_settings(app, student):
     student.tries(1, "Click a point to use its value")
     sweep = student.view("Sweep")
     best = sweep.result.sweep.best
-    app.click(sweep.scores.viewport(), sweep.scores.point_position(sweep.result.points.index(best)).toPoint())
+    app.click(sweep.scores.viewport(), chart_point(sweep.scores, sweep.result.points.index(best)).toPoint())
     assert student.option("Minimum rows per interval").box.text() == "46"
     student.sees("74.2 % correct")
     student.set_seed(2)
@@ -224,7 +224,7 @@ def test_12_nearest_neighbours(app, student):
 
     student.tries(4, "Click a point of the sweep")
     sweep = student.view("Sweep")
-    app.click(sweep.scores.viewport(), sweep.scores.point_position(2).toPoint())
+    app.click(sweep.scores.viewport(), chart_point(sweep.scores, 2).toPoint())
     assert student.run.learner.spec == "IBk -K 3"
     student.sees("71.5 % correct")
 
@@ -237,7 +237,7 @@ def test_13_cart(app, student):
     page = student.view("Working").model_page
     block, corner = next(each for each in page.placed if isinstance(each[0], ChartBlock))
     six_leaves = block.chart.series[0].x.tolist().index(6)
-    app.click(page.viewport(), (corner + block.point_position(six_leaves)).toPoint())
+    app.click(page.viewport(), (corner + block_point(block, six_leaves)).toPoint())
     student.view("Tree")
     student.sees("6 leaves, 11 nodes")
     app.click(student.option("One-standard-error rule").box)

@@ -16,6 +16,7 @@ from explorer.ui.views.sections.chart import ChartView
 from explorer.ui.views.sections.page import SectionsView
 from explorer.ui.widgets.plot import Plot
 from tests.ui.hosting import host
+from tests.ui.plots import chart_point
 
 X = np.array([0.0, 1, 2])
 
@@ -72,7 +73,7 @@ def test_a_chart_can_be_replaced_many_times(app):
         x = np.arange(count, dtype=float)
         view.set_chart(chart_of(Series("", x, x**2, "line and points", x)), count - 1)
         view.picture().image(1)
-    assert view.hit(view.point_position(38)).tip == "x: 38\nx: 1444 ± 38"
+    assert view.hit(chart_point(view, 38)).tip == "x: 38\nx: 1444 ± 38"
 
 
 def test_the_chosen_bar_of_a_histogram_is_highlighted(app):

@@ -12,6 +12,7 @@ from explorer.ui.views.working.view import WorkingView
 from explorer.ui.widgets.text_painting import wrapped_height
 from tests.support import sample, table
 from tests.ui.hosting import host, learn, select, selected, text_of
+from tests.ui.plots import block_point, chart_point
 
 
 @pytest.fixture
@@ -133,7 +134,7 @@ def test_stepping_skips_absent_rows_and_spares_the_selection_of_other_data(app, 
 def test_a_click_on_the_chart_chooses_a_subtree(app, view):
     learn(app, "CART", sample("iris"))
     block, corner = next(each for each in view.model_page.placed if isinstance(each[0], ChartBlock))
-    app.click(view.model_page.viewport(), (corner + block.point_position(-1)).toPoint())
+    app.click(view.model_page.viewport(), (corner + block_point(block, -1)).toPoint())
     assert app.workspace.stage.value == view.stage_bar.slider.value() == len(block.chart.series[0].x) - 1
 
 
@@ -202,11 +203,11 @@ def test_a_chart_tells_which_point_was_chosen(app):
         "", np.array([1.0, 10, 100, 1000]), np.array([3, np.nan, 1, 2]), "line and points", np.ones(4)
     )
     chart.set_chart(Chart("", "x", "y", (series,), marked_x=10, logarithmic_x=True))
-    app.click(chart.viewport(), chart.point_position(2).toPoint())
+    app.click(chart.viewport(), chart_point(chart, 2).toPoint())
     app.press(chart, Qt.Key.Key_Right)
     assert chosen == [2, 3]
-    assert chart.point_position(2).x() - chart.point_position(0).x() == pytest.approx(
-        2 * (chart.point_position(3).x() - chart.point_position(2).x())
+    assert chart_point(chart, 2).x() - chart_point(chart, 0).x() == pytest.approx(
+        2 * (chart_point(chart, 3).x() - chart_point(chart, 2).x())
     )
 
 

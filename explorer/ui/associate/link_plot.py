@@ -47,6 +47,7 @@ class LinkPlot(PaintedView):
     def __init__(self) -> None:
         super().__init__("PageRank")
         self.setAccessibleName("Links among the best-ranked nodes")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.network: Network | None = None
         self._picked: frozenset[int] = frozenset()
 

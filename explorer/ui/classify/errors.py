@@ -101,7 +101,7 @@ class ErrorsView(Panel):
 
     def _change_list(self) -> None:
         self.matrix.chosen = None
-        self.matrix.update()
+        self.matrix.viewport().update()
         self._list_rows()
 
     def _list_rows(self, select: bool = False) -> None:

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QPoint, QPointF, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from explorer.core.arrays import Floats
 from explorer.core.text.number_format import significant
 from explorer.data.value_format import share_text
 from explorer.ui import theme
 from explorer.ui.widgets.controls import tooltip
-from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.export import PaintedView
 from explorer.ui.widgets.text_painting import translucent
 
 Cell = tuple[int, int]
@@ -26,23 +25,20 @@ _GAP = 6
 _STEPS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
 
 
-class Matrix(QWidget):
+class Matrix(PaintedView):
     """It shrinks to the available space, down to the smallest readable size."""
 
     cell_chosen = Signal(object)
     """The user selected a cell, or cleared the selection (None)."""
 
     def __init__(self, name: str) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
+        super().__init__(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMouseTracking(True)
         self.counts: Floats = np.zeros((1, 1))
         self.labels: Sequence[str] = [""]
         self.chosen: Cell | None = None
         self._classes: Sequence[int | None] = [None]
         self._widest_label = self._label_width = self._min_width = 0
-        self._menu = export_menu(self, name, self.picture)
 
     def set_matrix(self, counts: Floats, labels: Sequence[str], classes: Sequence[int | None] = ()) -> None:
         """`classes` give each label its colour, if that is not by its position."""
@@ -55,7 +51,7 @@ class Matrix(QWidget):
         self._min_width = max(measure(_figure(counts.diagonal().max())) + 2, number - 2, self._line)
         self.setMinimumSize(self._size_for(self._min_width, self._line + 1))
         self.updateGeometry()
-        self.update()
+        self.viewport().update()
 
     def sizeHint(self) -> QSize:
         return self._size_for(_WIDEST_CELL, _TALLEST_CELL if len(self.labels) <= 3 else self._line + 8)
@@ -67,18 +63,9 @@ class Matrix(QWidget):
         left = (space.width() - count * width) // 2 + self._size_for(0, 0).width() - _GAP
         return QRect(left + cell[1] * width, 2 * self._line + 2 * _GAP + cell[0] * height, width, height)
 
-    def picture(self) -> Picture:
-        return Picture(self, QSizeF(self.size()), lambda painter: self._paint(painter, self.rect()))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(event.rect(), QColor(theme.colours.value.surface))
-            self._paint(painter, event.rect())
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            cell = self._cell_at(event.position().toPoint())
-            self._choose(None if cell == self.chosen else cell)
+    def click(self, point: QPointF) -> None:
+        cell = self._cell_at(point.toPoint())
+        self._choose(None if cell == self.chosen else cell)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         cell = self._cell_at(event.position().toPoint())
@@ -94,10 +81,7 @@ class Matrix(QWidget):
             )
             self._choose((actual, predicted))
         else:
-            super().keyPressEvent(event)
-
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self._menu.popup(event.globalPos())
+            event.ignore()
 
     def describe(self, cell: Cell) -> str:
         return f"{self.labels[cell[0]]} predicted as {self.labels[cell[1]]}"
@@ -126,10 +110,11 @@ class Matrix(QWidget):
 
     def _choose(self, cell: Cell | None) -> None:
         self.chosen = cell
-        self.update()
+        self.viewport().update()
         self.cell_chosen.emit(cell)
 
-    def _paint(self, painter: QPainter, area: QRect) -> None:
+    def paint(self, painter: QPainter) -> None:
+        area = painter.clipBoundingRect().toAlignedRect() if painter.hasClipping() else self.rect()
         count, first = len(self.labels), self.cell_area((0, 0))
         (top, left), (bottom, right) = self._place(area.topLeft()), self._place(area.bottomRight())
         rows, columns = range(max(top, 0), min(bottom + 1, count)), range(max(left, 0), min(right + 1, count))

@@ -148,6 +148,7 @@ class PaintedView(QAbstractScrollArea):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
+            painter.setClipRect(event.rect())
             painter.fillRect(event.rect(), QColor(theme.colours.value.surface))
             self.paint(painter)
             self.paint_feedback(painter)

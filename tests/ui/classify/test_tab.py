@@ -115,7 +115,7 @@ def test_a_supplied_test_file_is_dropped_and_its_rows_are_not_taken_for_the_open
     app.drop(sample_path("segment-test"), tab.settings.test.form.fields["file"])
     assert app.workspace.run.value.accuracy == pytest.approx(0.961728, abs=1e-6)
     matrix = view(app, "Errors").matrix
-    app.click(matrix, matrix.cell_area((0, 0)).center())
+    app.click(matrix.viewport(), matrix.cell_area((0, 0)).center())
     assert len(app.workspace.selection.value) == 0
 
 

@@ -79,16 +79,11 @@ class ChartView(Plot):
         super().apply_theme()
         self.set_chart(self.chart, self.current)
 
-    def point_position(self, index: int, series: int = 0) -> QPointF:
-        """The pixel at which a point is drawn."""
-        x, y = self._coordinates(self.series[series])
-        return self.to_pixel(x[index], y[index])
-
     def hit(self, pixel: QPointF) -> Hit:
         """The point nearest to a pixel. x counts far more than y, so that a click need not be exact."""
         area, target, candidates = self.area(), self.from_pixel(pixel), []
         for number, series in enumerate(self.series):
-            x, y = self._coordinates(series)
+            x, y = self.coordinates(series)
             distances = abs(x - target.x()) * area.width() + 0.1 * abs(y - target.y()) * area.height()
             if np.isfinite(distances).any():
                 candidates.append((np.nanmin(distances), number, int(np.nanargmin(distances))))
@@ -155,11 +150,11 @@ class ChartView(Plot):
     def _x_coordinates(self, x: Floats) -> Floats:
         return _on_scale(self._x_scale, _log10(x) if self.chart.logarithmic_x else x)
 
-    def _coordinates(self, series: Series) -> tuple[Floats, Floats]:
+    def coordinates(self, series: Series) -> tuple[Floats, Floats]:
         return self._x_coordinates(series.x), _on_scale(self._y_scale, series.y)
 
     def _add_series(self, series: Series, colour: QColor) -> None:
-        all_x, all_y = self._coordinates(series)
+        all_x, all_y = self.coordinates(series)
         known = np.flatnonzero(np.isfinite(all_x + all_y))
         if not len(known):
             return

@@ -66,7 +66,3 @@ class ChartBlock(Block):
     def hit(self, point: QPointF, scrolled: float = 0) -> Hit:
         hit = self._renderer.view(self).hit(point - self.body.topLeft())
         return hit if self.chart.of_stages else hit._replace(point=None)
-
-    def point_position(self, index: int) -> QPointF:
-        """Where a point of the first series is drawn in the block."""
-        return self.body.topLeft() + self._renderer.view(self).point_position(index)

@@ -22,11 +22,11 @@ from explorer.presentation.tree.scene import Scene
 from explorer.ui import theme
 from explorer.ui.views.tree.camera import Camera, pair
 from explorer.ui.views.tree.overview import Overview
-from explorer.ui.views.tree.painting import Marks, TreePainter, class_legend
+from explorer.ui.views.tree.painting import Marks, TreePainter, class_heading
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.export import Picture
 from explorer.ui.widgets.panel import watch
-from explorer.ui.widgets.text_painting import Legend
+from explorer.ui.widgets.plot_legend import Heading, Legend
 
 Key = Qt.Key
 _ZOOM_STEP = 1.25
@@ -59,7 +59,7 @@ class TreeCanvas(QWidget):
         """The minimum zoom while a node's details take up space, so that the tree stays readable."""
         self._drag_start: tuple[QPointF, Floats] | None = None
         self._has_dragged = False
-        self._legend = Legend(self.font(), [], 0)
+        self._legend = Legend(Heading(), QRectF(), self.font())
         self._corner = QPointF()
         """Where the camera's view begins, below the legend."""
         self._since_click = QElapsedTimer()
@@ -126,11 +126,11 @@ class TreeCanvas(QWidget):
         )
         camera.fit()
         width = max(camera.view[0], 200)
-        legend = class_legend(scene, self.font(), width - 2 * MARGIN)
+        legend = Legend(class_heading(scene), QRectF(MARGIN, MARGIN / 2, width - 2 * MARGIN, 0), self.font())
         top = legend.height + MARGIN / 2
 
         def paint(painter: QPainter) -> None:
-            legend.paint(painter, QPointF(MARGIN, MARGIN / 2))
+            legend.paint(painter)
             painter.translate((width - camera.view[0]) / 2, top)
             TreePainter(scene).paint(painter, camera, Marks())
 
@@ -140,7 +140,7 @@ class TreeCanvas(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.colours.value.surface))
             if self.tree:
-                self._legend.paint(painter, QPointF(8, 4))
+                self._legend.paint(painter)
                 painter.translate(self._corner)
                 painter.setClipRect(QRectF(0, 0, *self.camera.view.tolist()))
                 self.tree.paint(painter, self.camera, self.marks)
@@ -265,9 +265,8 @@ class TreeCanvas(QWidget):
 
     def _measure_view(self) -> None:
         assert self.tree
-        self._legend = class_legend(self.tree.scene, self.font(), self.width() - 16)
-        if self.height() < _MIN_HEIGHT_FOR_LEGEND:
-            self._legend = Legend(self.font(), [], 0)
+        heading = class_heading(self.tree.scene) if self.height() >= _MIN_HEIGHT_FOR_LEGEND else Heading()
+        self._legend = Legend(heading, QRectF(8, 4, self.width() - 16, 0), self.font())
         self._corner = QPointF(0, self._legend.height + 4 if self._legend.height else 0)
         self.camera.view = np.maximum([self.width(), self.height() - self._corner.y()], 1.0)
 

@@ -17,7 +17,8 @@ from explorer.presentation.tree.figure import PADDING, FontWidths
 from explorer.presentation.tree.scene import Scene
 from explorer.ui import theme
 from explorer.ui.views.tree.camera import SMALLEST_TEXT, Camera
-from explorer.ui.widgets.text_painting import CENTRE, Legend, bold, translucent, write
+from explorer.ui.widgets.plot_legend import Heading, swatch_key
+from explorer.ui.widgets.text_painting import CENTRE, bold, translucent, write
 
 Items = NDArray[np.intp]
 
@@ -55,11 +56,11 @@ def letter_widths() -> FontWidths:
     return FontWidths(font_widths(fonts()[0]), font_widths(fonts()[1]))
 
 
-def class_legend(scene: Scene, font: QFont, width: float) -> Legend:
+def class_heading(scene: Scene) -> Heading:
     """With many classes the legend is empty. Each leaf names its own class anyway."""
     labels = scene.figure.source.model.schema.class_attribute.labels
     named = labels if len(labels) <= _MAX_CLASSES_NAMED else ()
-    return Legend(font, [(name, theme.class_colour(index)) for index, name in enumerate(named)], width)
+    return Heading(colours=[swatch_key(name, theme.class_colour(index)) for index, name in enumerate(named)])
 
 
 def rectangle(sides: Floats) -> QRectF:
