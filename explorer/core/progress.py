@@ -1,4 +1,4 @@
-"""How long work tells how far it is, and learns that it should stop."""
+"""How long work reports its progress, and learns that it should stop."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from explorer.core.lazy import lazy
 
 
 class KernelProgress(NamedTuple):
-    """A Progress as kernels see it, through `kernels.stopped` and `kernels.advance`.
+    """A Progress as kernels see it, through `stopped` and `advance` in `core.jit.progress`.
 
     A kernel that was stopped returns early with any result, so its caller must then `check()`.
     """

@@ -19,24 +19,24 @@ SECOND = np.array([2, 7, 4, 8, 2, 8, 1, 8.0])
 def _exercise(first, second, lines):
     a, b = load(first, 0), load(second, 0)
     store(lines[0], 0, (2 - a) * b / 4 + a)
-    store(lines[1], 0, simd.where((a != b) & (simd.places() < 6), b, -1.0))
+    store(lines[1], 0, simd.where((a != b) & (a > 0), b, -1.0))
     store(lines[2], 0, simd.running_sums(b))
     store(lines[3], 0, simd.after(a, b))
     store(lines[4], 0, simd.greater(a, b))
-    store(lines[5], 0, simd.put(simd.last(a), simd.at(b, 1), 2))
-    return simd.total(b), simd.greatest(b), simd.truths(a > b)
+    store(lines[5], 0, simd.last(a))
+    return simd.at(b, 1)
 
 
 def test_vectors_compute_as_arrays_do():
     lines = np.empty((6, simd.WIDTH))
-    assert _exercise(FIRST, SECOND, lines) == (40, 8, 0b110001)
+    assert _exercise(FIRST, SECOND, lines) == 7
     expected = [
         (2 - FIRST) * SECOND / 4 + FIRST,
-        [2, 7, -1, 8, 2, 8, -1, -1],
+        [2, -1, -1, -1, 2, 8, -1, 8],
         np.cumsum(SECOND),
         [6, *SECOND[:-1]],
         np.fmax(FIRST, SECOND),
-        [6, 6, 7, 6, 6, 6, 6, 6],
+        [6] * 8,
     ]
     np.testing.assert_array_equal(lines, expected)
 

@@ -143,13 +143,6 @@ def filled(typing_context: Any, number: Any) -> Any:
     return filling(VectorType(types.unliteral(number)), number)
 
 
-@intrinsic(lambda: plain_vector(range(WIDTH)))
-def places(typing_context: Any) -> Any:
-    """0, 1, 2 and so on."""
-    numbers = ir.VectorType(ir.IntType(64), WIDTH)(list(range(WIDTH)))
-    return instruction(VectorType(types.int64)(), lambda builder: numbers)
-
-
 def address(context: Any, builder: Any, array_type: Any, array: Any, start: Any, vector: Any) -> Any:
     """Emits a pointer to the vector that starts so many numbers into a C-contiguous array."""
     first = builder.gep(context.make_array(array_type)(context, builder, array).data, [start])
@@ -184,12 +177,6 @@ def at(typing_context: Any, vector: Any, place: Any) -> Any:
     return instruction(vector.element(vector, types.intp), ir.IRBuilder.extract_element)
 
 
-@intrinsic(lambda vector, number, place: plain_vector([*vector[:place], number, *vector[place + 1 :]]))
-def put(typing_context: Any, vector: Any, number: Any, place: Any) -> Any:
-    """The vector with another number in one place."""
-    return instruction(vector(vector, vector.element, types.intp), ir.IRBuilder.insert_element)
-
-
 @intrinsic(lambda earlier, vector: plain_vector([earlier[-1], *vector[:-1]]))
 def after(typing_context: Any, earlier: Any, vector: Any) -> Any:
     """For each place, the number before it, the first being the last of `earlier`."""
@@ -219,26 +206,8 @@ def running_sums(typing_context: Any, vector: Any) -> Any:
     return instruction(vector(vector), emit)
 
 
-def _folded(builder: Any, vector: Any, combine: Emitter) -> Any:
-    while half := vector.type.count // 2:
-        halves = (_shuffled(builder, vector, vector, range(start, start + half)) for start in (0, half))
-        vector = combine(builder, *halves)
-    return builder.extract_element(vector, _INDEX(0))
-
-
 def _greater(builder: Any, first: Any, second: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", first, second), first, second)
-
-
-@intrinsic(lambda vector: np.asarray(vector).sum())
-def total(typing_context: Any, vector: Any) -> Any:
-    add = ir.IRBuilder.fadd if isinstance(vector.element, types.Float) else ir.IRBuilder.add
-    return instruction(vector.element(vector), lambda builder, own: _folded(builder, own, add))
-
-
-@intrinsic(lambda vector: np.asarray(vector).max())
-def greatest(typing_context: Any, vector: Any) -> Any:
-    return instruction(vector.element(vector), lambda builder, own: _folded(builder, own, _greater))
 
 
 @intrinsic(lambda first, second: plain_vector(np.where(first > second, first, second)))
@@ -277,12 +246,3 @@ def bits_of(typing_context: Any, floats: Any) -> Any:
 @intrinsic(lambda integers: plain_vector(np.asarray(integers, np.int64).view(np.float64)))
 def from_bits(typing_context: Any, integers: Any) -> Any:
     return _reinterpreted(integers, types.float64)
-
-
-@intrinsic(lambda conditions: sum(1 << place for place in np.flatnonzero(conditions).tolist()))
-def truths(typing_context: Any, conditions: Any) -> Any:
-    """A number with a bit for each place, from the lowest."""
-    bits = ir.IntType(conditions.width)
-    return instruction(
-        types.int64(conditions), lambda builder, own: builder.zext(builder.bitcast(own, bits), ir.IntType(64))
-    )
