@@ -8,6 +8,7 @@ import explorer
 from explorer.core.system.files import resource
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
+from explorer.learners.base import Learner
 
 
 def sample_path(name):
@@ -33,3 +34,16 @@ def table(columns, weights=None):
 def fresh(data):
     """The same rows in a table of their own, which has kept no order, tree or neighbours."""
     return Dataset.build(data.schema, data.values, data.weights)
+
+
+def suitable_samples(learner):
+    """The names of the samples that a learner takes, the most awkward first."""
+    candidates = ("labor", "contact-lenses", "iris", "cpu")
+    names = [name for name in candidates if not any(part.refusal(sample(name)) for part in _parts(learner))]
+    assert names, f"{learner} takes none of {candidates}: add a sample that it takes to suitable_samples"
+    return names
+
+
+def _parts(learner):
+    inner = [value for value in learner.values().values() if isinstance(value, Learner)]
+    return [learner, *(part for each in inner for part in _parts(each))]

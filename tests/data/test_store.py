@@ -11,7 +11,7 @@ from explorer.data import store
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.learners.registry import LEARNERS
-from tests.support import sample
+from tests.support import sample, suitable_samples
 
 
 def as_sparse(data):
@@ -31,9 +31,7 @@ def test_a_sparse_table_gives_the_same_columns_with_its_missing_values():
 def test_every_learner_gives_the_same_model_on_a_sparse_table(name):
     learner = explorer.learner(name)
     learner = learner.replace(iterations=2) if "iterations" in learner.values() else learner
-    dense = next(
-        data for data in map(sample, ("labor", "contact-lenses", "cpu")) if not learner.refusal(data)
-    )
+    dense = sample(suitable_samples(learner)[0])
     expected, model = learner.fit(dense), learner.fit(as_sparse(dense))
     assert str(model) == str(expected)
     assert np.array_equal(model.predict(as_sparse(dense)), expected.predict(dense))

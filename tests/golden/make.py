@@ -20,7 +20,7 @@ from explorer.persistence.endings import MODEL_SUFFIX
 from explorer.persistence.migrations import current_version
 from explorer.persistence.model_file import read_model_file
 from tests.learners.test_user_tree import iris_tree
-from tests.support import sample, sample_path
+from tests.support import sample, sample_path, suitable_samples
 from tests.workspace.desk import Desk, busy_desk
 
 GOLDEN = Path(__file__).resolve().parent
@@ -46,8 +46,7 @@ def models():
     for name, owner in zip(LEARNERS.modules, LEARNERS.classes(), strict=True):
         learner = iris_tree() if name == "UserTree" else owner()
         learner = learner.replace(iterations=2) if "iterations" in learner.values() else learner
-        suited = ("iris",) if name == "UserTree" else ("labor", "contact-lenses", "cpu")
-        data = next(data for data in suited if learner.refusal(sample(data)) is None)
+        data = "iris" if name == "UserTree" else suitable_samples(learner)[0]
         yield name, data, learner.fit(sample(data))
     for data, specs in VARIANTS.items():
         for spec in specs:

@@ -19,9 +19,9 @@ from explorer.learners.registry import LEARNERS
 from explorer.learners.sections import Chart, Note, Table
 from explorer.presentation.boundary.model import Projection
 from explorer.presentation.plots.scale import Scale
-from explorer.presentation.shown_model import ShownModel as ViewSubject
+from explorer.presentation.shown_model import ShownModel
 from explorer.presentation.tree.source import Choice, find_tree, has_tree
-from tests.support import sample, table
+from tests.support import sample, suitable_samples, table
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -43,18 +43,19 @@ def innermost(learner):
     return innermost(wrapped[0]) if wrapped else learner
 
 
-def _subjects():
+def _cases():
     """Each learner with each kind of class that it predicts. Large ensembles are cut down, for speed."""
     for learner in [*(owner() for owner in LEARNERS.classes()), *map(explorer.learner, VARIANTS)]:
         if getattr(learner, "iterations", 0) > 10 and hasattr(learner, "bag_percent"):
             learner = learner.replace(iterations=10)
-        for kind, data in (("labels", "weather.nominal"), ("numbers", "cpu")):
-            if learner.refusal(sample(data)) is None and innermost(learner).refusal(sample(data)) is None:
-                yield pytest.param(ShownModel(learner, kind == "numbers"), id=f"{learner}-{kind}")
+        for numeric in sorted({name == "cpu" for name in suitable_samples(learner)}):
+            yield pytest.param(
+                LearnerCase(learner, numeric), id=f"{learner}-{'numbers' if numeric else 'labels'}"
+            )
 
 
 @dataclasses.dataclass
-class ShownModel:
+class LearnerCase:
     learner: object
     numeric: bool
 
@@ -96,12 +97,13 @@ class ShownModel:
 
     def sample(self):
         """The hardest real data that it takes."""
-        names = ["cpu"] if self.numeric else ["labor", "contact-lenses"]
-        return next(data for data in map(sample, names) if self.learner.refusal(data) is None)
+        return next(
+            sample(name) for name in suitable_samples(self.learner) if (name == "cpu") == self.numeric
+        )
 
 
-@pytest.fixture(params=list(_subjects()))
-def subject(request):
+@pytest.fixture(params=list(_cases()))
+def case(request):
     return request.param
 
 
@@ -127,87 +129,87 @@ ANSWERS = [0, 1] * 20
 TELLING = ["left", "right"] * 20
 
 
-def test_plain_data_is_learned(subject):
-    assert subject.learns(subject.data({"x": TELLING}, ANSWERS), ANSWERS)
+def test_plain_data_is_learned(case):
+    assert case.learns(case.data({"x": TELLING}, ANSWERS), ANSWERS)
 
 
-def test_one_row(subject):
-    subject.learns(subject.data({"x": ["left"]}, [3]), [3])
-    subject.learns(subject.data({"x": [2.5]}, [3]), [3])
+def test_one_row(case):
+    case.learns(case.data({"x": ["left"]}, [3]), [3])
+    case.learns(case.data({"x": [2.5]}, [3]), [3])
 
 
-def test_no_rows_are_refused_for_training_and_predicted_as_nothing(subject):
-    data = subject.data({"x": TELLING}, ANSWERS)
-    assert subject.fit(data.take([])) is None
-    assert subject.answers(subject.fit(data), data.take([])) == []
+def test_no_rows_are_refused_for_training_and_predicted_as_nothing(case):
+    data = case.data({"x": TELLING}, ANSWERS)
+    assert case.fit(data.take([])) is None
+    assert case.answers(case.fit(data), data.take([])) == []
 
 
-def test_one_class(subject):
-    subject.learns(subject.data({"x": TELLING}, [7] * 40), [7] * 40)
-    subject.learns(subject.data({"x": range(40)}, [7] * 40), [7] * 40)
+def test_one_class(case):
+    case.learns(case.data({"x": TELLING}, [7] * 40), [7] * 40)
+    case.learns(case.data({"x": range(40)}, [7] * 40), [7] * 40)
 
 
-def test_no_attribute_but_the_class(subject):
+def test_no_attribute_but_the_class(case):
     answers = [1] * 39 + [0]
-    subject.learns(subject.data({}, answers), [1] * 40)
+    case.learns(case.data({}, answers), [1] * 40)
 
 
 @pytest.mark.parametrize(
     "useless", [[5.0] * 40, ["same"] * 40, [None] * 40], ids=["number", "label", "missing"]
 )
-def test_a_constant_or_all_missing_attribute_does_no_harm(subject, useless):
-    subject.learns(subject.data({"useless": useless, "x": TELLING}, ANSWERS), ANSWERS)
-    subject.learns(subject.data({"useless": useless}, [1] * 39 + [0]), [1] * 40)
+def test_a_constant_or_all_missing_attribute_does_no_harm(case, useless):
+    case.learns(case.data({"useless": useless, "x": TELLING}, ANSWERS), ANSWERS)
+    case.learns(case.data({"useless": useless}, [1] * 39 + [0]), [1] * 40)
 
 
-def test_strings_are_left_out_and_the_report_says_so(subject):
-    data = subject.data({"giveaway": TELLING, "x": ["same"] * 40}, ANSWERS)
+def test_strings_are_left_out_and_the_report_says_so(case):
+    data = case.data({"giveaway": TELLING, "x": ["same"] * 40}, ANSWERS)
     text = dataclasses.replace(data.attributes[0], kind="string")
     data = data.with_schema(Schema((text, *data.attributes[1:]), 2))
-    if model := subject.fit(data):
-        assert len(set(subject.answers(model, data))) == 1
+    if model := case.fit(data):
+        assert len(set(case.answers(model, data))) == 1
         assert any("giveaway" in note for note in model.notes(data))
 
 
-def test_a_class_and_a_label_never_seen_in_training(subject):
-    data = subject.data({"x": [*TELLING, "new"]}, [*ANSWERS, 2])
+def test_a_class_and_a_label_never_seen_in_training(case):
+    data = case.data({"x": [*TELLING, "new"]}, [*ANSWERS, 2])
     training = data.take(slice(40))
-    assert subject.learns(training, ANSWERS)
-    model = subject.fit(training)
-    assert subject.answers(model, data.take([40]))[0] in (0, 1, None)
+    assert case.learns(training, ANSWERS)
+    model = case.fit(training)
+    assert case.answers(model, data.take([40]))[0] in (0, 1, None)
     stranger = table({"x": ["unheard of", None]})
     assert model.predict(stranger)[0] == model.predict(stranger)[1]
 
 
-def test_rows_with_no_class_teach_nothing(subject):
-    data = subject.data({"x": TELLING + ["right"] * 40}, ANSWERS + [None] * 40)
-    assert subject.learns(data, ANSWERS + [1] * 40)
-    assert subject.fit(data.take(slice(40, None))) is None
-    subject.learns(data.take([1, *range(40, 80)]), [1] * 41)
+def test_rows_with_no_class_teach_nothing(case):
+    data = case.data({"x": TELLING + ["right"] * 40}, ANSWERS + [None] * 40)
+    assert case.learns(data, ANSWERS + [1] * 40)
+    assert case.fit(data.take(slice(40, None))) is None
+    case.learns(data.take([1, *range(40, 80)]), [1] * 41)
 
 
-def test_weights_count(subject):
+def test_weights_count(case):
     """Few heavy rows outweigh many light ones, and rows of weight 0 count for nothing."""
     answers, weights = [0] * 30 + [1] * 10 + [2] * 10, [0.01] * 30 + [20.0] * 10 + [0.0] * 10
-    data = subject.data({"x": ["same"] * 50}, answers, weights)
-    if model := subject.fit(data):
-        assert subject.answers(model, data) == [1] * 50
+    data = case.data({"x": ["same"] * 50}, answers, weights)
+    if model := case.fit(data):
+        assert case.answers(model, data) == [1] * 50
 
 
-def test_a_thousand_labels(subject):
+def test_a_thousand_labels(case):
     labels, answers = [f"v{i % 1000}" for i in range(4000)], [i % 2 for i in range(4000)]
-    data = subject.data({"x": labels}, answers, np.full(4000, 2))
-    if model := subject.fit(data):
-        right = np.equal(subject.answers(model, data.take(slice(1000))), answers[:1000]).mean()
-        assert right > 0.95 or one_test_at_a_time(subject.learner)
+    data = case.data({"x": labels}, answers, np.full(4000, 2))
+    if model := case.fit(data):
+        right = np.equal(case.answers(model, data.take(slice(1000))), answers[:1000]).mean()
+        assert right > 0.95 or one_test_at_a_time(case.learner)
 
 
-def test_a_thousand_classes(subject):
+def test_a_thousand_classes(case):
     answers = list(range(1000)) * 2
-    data = subject.data({"x": answers}, answers, np.full(2000, 3))
-    if model := subject.fit(data):
-        found = np.array(subject.answers(model, data.take(slice(0, 1000, 10))))
-        assert np.abs(found - answers[:1000:10]).mean() < 100 or one_test_at_a_time(subject.learner)
+    data = case.data({"x": answers}, answers, np.full(2000, 3))
+    if model := case.fit(data):
+        found = np.array(case.answers(model, data.take(slice(0, 1000, 10))))
+        assert np.abs(found - answers[:1000:10]).mean() < 100 or one_test_at_a_time(case.learner)
 
 
 def one_test_at_a_time(learner):
@@ -216,28 +218,28 @@ def one_test_at_a_time(learner):
 
 
 @pytest.mark.parametrize("scale", [1e-300, 1e-12, 1e15, 1e300, 8e307])
-def test_huge_and_tiny_values(subject, scale):
+def test_huge_and_tiny_values(case, scale):
     x = (np.array(ANSWERS) * 3 - 2 + np.linspace(0, 1, 40)) * scale
-    subject.learns(subject.data({"x": x}, ANSWERS), ANSWERS)
+    case.learns(case.data({"x": x}, ANSWERS), ANSWERS)
 
 
-def test_infinite_values_do_no_harm_to_the_other_rows(subject):
+def test_infinite_values_do_no_harm_to_the_other_rows(case):
     x = [*(np.array(ANSWERS) * 3 + np.linspace(0, 1, 40)), -np.inf, np.inf]
-    data = subject.data({"x": x}, [*ANSWERS, 0, 1])
-    if subject.learns(data, ANSWERS, data.take(slice(40))):
-        assert len(subject.answers(subject.fit(data), data.take([40, 41]))) == 2
+    data = case.data({"x": x}, [*ANSWERS, 0, 1])
+    if case.learns(data, ANSWERS, data.take(slice(40))):
+        assert len(case.answers(case.fit(data), data.take([40, 41]))) == 2
 
 
-def test_small_differences_between_large_values(subject):
+def test_small_differences_between_large_values(case):
     milliseconds = 1.7e12 + np.array(ANSWERS) * 1000 + np.arange(40)
-    subject.learns(subject.data({"x": milliseconds}, ANSWERS), ANSWERS)
+    case.learns(case.data({"x": milliseconds}, ANSWERS), ANSWERS)
 
 
-def test_test_values_far_outside_the_training_range(subject):
-    data = subject.data({"x": np.array(ANSWERS) * 3 + np.linspace(0, 1, 40)}, ANSWERS)
-    if model := subject.fit(data):
+def test_test_values_far_outside_the_training_range(case):
+    data = case.data({"x": np.array(ANSWERS) * 3 + np.linspace(0, 1, 40)}, ANSWERS)
+    if model := case.fit(data):
         far = data.take(slice(4)).with_values(data.schema, [[-1e30, 1e30, -1e150, 1e150], [np.nan] * 4])
-        assert len(subject.answers(model, far)) == 4
+        assert len(case.answers(model, far)) == 4
 
 
 @pytest.mark.parametrize("spec", ["J48 -U -O -J -M 1", "CART -U", "RandomTree"])
@@ -251,9 +253,9 @@ def test_a_tree_thousands_of_levels_deep(spec):
     assert str(model)
 
 
-def test_a_prediction_depends_on_no_other_test_row_nor_on_the_class(subject):
-    data = subject.sample()
-    model, test = subject.fit(data.take(slice(0, None, 2))), data.take(slice(1, 40, 2))
+def test_a_prediction_depends_on_no_other_test_row_nor_on_the_class(case):
+    data = case.sample()
+    model, test = case.fit(data.take(slice(0, None, 2))), data.take(slice(1, 40, 2))
     together = model.test_distribution(test, Progress())
     alone = [model.test_distribution(test.take([row]), Progress())[0] for row in range(len(test))]
     np.testing.assert_allclose(alone, together, rtol=1e-12)
@@ -264,9 +266,9 @@ def test_a_prediction_depends_on_no_other_test_row_nor_on_the_class(subject):
     )
 
 
-def test_blanking_every_unused_attribute_changes_no_prediction(subject):
-    data = subject.sample()
-    model = subject.fit(data)
+def test_blanking_every_unused_attribute_changes_no_prediction(case):
+    data = case.sample()
+    model = case.fit(data)
     assert model.used_attributes <= set(data.schema.predictors)
     used, blanked = sorted(model.used_attributes), np.full_like(data.values, np.nan)
     blanked[used] = data.values[used]
@@ -279,9 +281,9 @@ def test_blanking_every_unused_attribute_changes_no_prediction(subject):
         np.testing.assert_array_equal(model.predict(narrow), model.predict(data))
 
 
-def test_a_model_kept_only_for_prediction_prints_and_predicts_the_same(subject):
-    data = subject.sample()
-    model = subject.fit(data)
+def test_a_model_kept_only_for_prediction_prints_and_predicts_the_same(case):
+    data = case.sample()
+    model = case.fit(data)
     lean = model.for_prediction()
     lean.validate()
     assert str(lean) == str(model) and lean.used_attributes == model.used_attributes
@@ -291,7 +293,7 @@ def test_a_model_kept_only_for_prediction_prints_and_predicts_the_same(subject):
 COSTS = "[0 1; 5 0]"
 COSTLY_CART = ["CART", "-A", "-cost-matrix", COSTS]
 DECIDING = [
-    *(str(case.values[0].learner) for case in _subjects() if not case.values[0].numeric),
+    *(str(case.values[0].learner) for case in _cases() if not case.values[0].numeric),
     "J48 -A",
     f'CART -A -cost-matrix "{COSTS}"',
     *(
@@ -327,26 +329,26 @@ def test_matrix_boundary_predict_and_saved_model_use_one_decision(spec, least_co
         drawn, _ = projection.plane(scales, None).predictions(x, y, Progress())
         np.testing.assert_array_equal(as_values(drawn), scored)
     if has_tree(run.core_model) and not run.core_model.members:
-        source = find_tree(Choice(ViewSubject(run.core_model, data, True)), None, Progress())
+        source = find_tree(Choice(ShownModel(run.core_model, data, True)), None, Progress())
         rows = source.prepared(data, Progress())
         leaves = [max(source.model.path(rows.take([row]))) for row in range(len(rows))]
         np.testing.assert_array_equal(source.outcome[leaves], scored)
         assert str(source.model) in str(run.core_model) and str(source.model) in str(run.model)
 
 
-def test_one_thread_and_two_give_the_same_result(subject):
-    data, results = large(subject, 15_000), []
+def test_one_thread_and_two_give_the_same_result(case):
+    data, results = large(case, 15_000), []
     for threads in (1, 2):
         with thread_limit(threads):
             fresh = Dataset.build(data.schema, data.values)
-            results.append(subject.fit(fresh).distribution(fresh.take(slice(2000)), Progress()))
+            results.append(case.fit(fresh).distribution(fresh.take(slice(2000)), Progress()))
     np.testing.assert_array_equal(*results)
 
 
-def test_a_model_survives_its_option_string_and_its_file(subject, tmp_path):
-    data = subject.sample()
-    assert explorer.learner(subject.learner.spec) == subject.learner
-    model = subject.fit(data)
+def test_a_model_survives_its_option_string_and_its_file(case, tmp_path):
+    data = case.sample()
+    assert explorer.learner(case.learner.spec) == case.learner
+    model = case.fit(data)
     check_views(model, data)
     explorer.save_model(model, tmp_path / "model")
     reopened = explorer.load_model(tmp_path / "model")
@@ -364,38 +366,38 @@ class Impatient(Progress):
         self.cancel()
 
 
-def test_cancelling_raises_and_leaves_nothing_behind(subject):
-    data = large(subject, 2000)
+def test_cancelling_raises_and_leaves_nothing_behind(case):
+    data = large(case, 2000)
     untouched = Dataset.build(data.schema, data.values)
     with pytest.raises(Cancelled):
-        subject.learner.fit(data, Impatient())
-    np.testing.assert_array_equal(subject.fit(data).predict(data), subject.fit(untouched).predict(data))
+        case.learner.fit(data, Impatient())
+    np.testing.assert_array_equal(case.fit(data).predict(data), case.fit(untouched).predict(data))
 
 
-def test_cancelling_from_another_thread_never_yields_a_wrong_result(subject):
-    data = large(subject, 2000)
-    expected = subject.fit(data).predict(data)
+def test_cancelling_from_another_thread_never_yields_a_wrong_result(case):
+    data = large(case, 2000)
+    expected = case.fit(data).predict(data)
     for delay in (0, 0.001, 0.004):
         fresh, progress = Dataset.build(data.schema, data.values), Progress()
         timer = threading.Timer(delay, progress.cancel)
         timer.start()
         try:
-            found = subject.learner.fit(fresh, progress).predict(fresh, progress)
+            found = case.learner.fit(fresh, progress).predict(fresh, progress)
         except Cancelled:
-            found = subject.fit(fresh).predict(fresh)
+            found = case.fit(fresh).predict(fresh)
         timer.join()
         np.testing.assert_array_equal(found, expected)
 
 
-def large(subject, rows):
+def large(case, rows):
     """Enough for work to be shared out: numeric attributes if the learner takes them, else nominal."""
     random = np.random.default_rng(0)
     values = random.integers(0, 4, (20, rows)).astype(float)
     answers = (values[0] > 1) ^ (random.random(rows) < 0.01)
-    target = Attribute("class") if subject.numeric else Attribute("class", "nominal", ("c0", "c1"))
+    target = Attribute("class") if case.numeric else Attribute("class", "nominal", ("c0", "c1"))
     for kind, labels in (("numeric", ()), ("nominal", tuple("abcd"))):
         attributes = (*(Attribute(f"x{j}", kind, labels) for j in range(len(values))), target)
         data = Dataset.build(Schema.with_last_as_class(attributes), [*values, answers])
-        if subject.learner.refusal(data) is None:
+        if case.learner.refusal(data) is None:
             return data
-    raise AssertionError(f"{subject.learner} takes neither numbers nor labels")
+    raise AssertionError(f"{case.learner} takes neither numbers nor labels")

@@ -1,4 +1,3 @@
-import contextlib
 import dataclasses
 import json
 import random
@@ -20,7 +19,7 @@ from explorer.learners.registry import LEARNERS
 from explorer.persistence import archive, migrations
 from explorer.persistence.decoding import own_classes, stored_class
 from explorer.persistence.model_file import ModelFile, is_model_file, read_model_file
-from tests.support import sample, sample_path
+from tests.support import sample, sample_path, suitable_samples
 
 PREDICT_IN_NEW_PROCESS = """
 import sys, numpy, explorer
@@ -36,12 +35,7 @@ def models_of(name):
     learner = LEARNERS.find(name)()
     if "iterations" in learner.values():
         learner = learner.replace(iterations=3)
-    models = []
-    for data in ("labor", "contact-lenses", "cpu"):
-        with contextlib.suppress(explorer.UnsuitableData):
-            models.append((learner.fit(sample(data)), data))
-    assert models
-    return models
+    return [(learner.fit(sample(data)), data) for data in suitable_samples(learner)]
 
 
 def prepared_model():

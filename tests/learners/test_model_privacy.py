@@ -43,9 +43,13 @@ def holds_a_secret(content):
     return b"Secret" in content or np.float64(SALARY).tobytes() in content
 
 
-@pytest.mark.parametrize("name", sorted(set(LEARNERS.modules) - {"LinearRegression", "Id3"}))
+@pytest.mark.parametrize("name", [each.scheme_name() for each in LEARNERS.classes() if each.predicts_labels])
 def test_nothing_is_left_of_a_removed_column(tmp_path, name):
-    assert not holds_a_secret(saved_bytes(tmp_path / "model", name, "Remove -R name -R salary"))
+    steps = ["Remove -R name -R salary"]
+    for remedy in ("Discretize", "NominalToBinary"):
+        if explorer.learner(name).refusal(explorer.recipe(*steps).fit(patients()).data):
+            steps[1:] = [remedy]
+    assert not holds_a_secret(saved_bytes(tmp_path / "model", name, *steps))
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,8 @@ import pytest
 import explorer
 from explorer.filters.registry import FILTERS
 from explorer.learners.registry import LEARNERS
-from tests.support import sample
+from tests.support import sample, suitable_samples
 
-SAMPLES = ("labor", "contact-lenses", "cpu")
 LEARNED_STEPS = [step.scheme_name() for step in FILTERS.classes() if step.learns]
 OTHERS = {"SimpleKMeans": "weather.numeric", "EM -N 2": "labor", "Apriori": "contact-lenses"}
 CASES = [*LEARNERS.modules, *LEARNED_STEPS, *OTHERS]
@@ -28,8 +27,8 @@ def result_of(name):
         return explorer.recipe(name).fit(sample("labor")).data.values.ravel().tolist()
     learner = explorer.learner(name)
     learner = learner.replace(iterations=2) if "iterations" in learner.values() else learner
-    tables = [sample(each).take(slice(60)) for each in SAMPLES]
-    runs = [explorer.cross_validate(learner, data, folds=2) for data in tables if not learner.refusal(data)]
+    tables = [sample(each).take(slice(0, 120, 2)) for each in suitable_samples(learner)]
+    runs = [explorer.cross_validate(learner, data, folds=2) for data in tables]
     return [number for run in runs for number in run.predictions.distribution.ravel().tolist()]
 
 

@@ -110,7 +110,7 @@ class J48(Learner):
         "subtreeRaising",
         "-S",
         "Subtree raising",
-        "When pruning, let a node's heaviest branch take its slot.",
+        "When pruning, let a node's heaviest branch take its place.",
         applies=_PESSIMISTIC,
     )
     mdl: bool = parameter(
