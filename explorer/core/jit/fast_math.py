@@ -20,7 +20,7 @@ _HALFWAY_BITS = int(np.float64(_HALFWAY).view(np.int64))
 _LOG_SERIES = tuple(2 / power for power in range(19, 0, -2))
 
 
-@kernel(allocates=False, inline=True)
+@kernel(allocates=False, inline=True, reassociate=True)
 def _polynomial(coefficients: tuple[float, ...], x: Vector) -> Vector:
     total = x * coefficients[0] + coefficients[1]
     for coefficient in coefficients[2:]:
