@@ -48,7 +48,7 @@ def _training(tab: Any, table: tables.Table) -> Acts:
         tab.workspace.learner.set(explorer.learner(spec))
         tab.settings.start.click()
 
-    state = tab.workspace.classifying
+    state = tab.workspace.classify
     state.protocol.set(explorer.CrossValidation(folds=2))
     views = ("Tree", "Boundary", "Working", "Errors", "Curves", "Predict")
     return {

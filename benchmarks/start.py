@@ -92,7 +92,7 @@ def _act_as_user() -> None:
         while not (window.workbench and window.workbench.workspace.document.value):
             yield
         workspace = window.workbench.workspace
-        workspace.classifying.views.set(("Output", "Tree"))
+        workspace.classify.views.set(("Output", "Tree"))
         tab = window.workbench.show_tab("Classify")
         for _ in range(2):
             yield

@@ -50,9 +50,9 @@ def classify_tab(data: Dataset, *views: str, live: bool = True) -> Iterator[Any]
         gc.freeze()
         window.resize(1280, 720)
         window.show()
-        workbench.workspace.classifying.runner.live.set(live)
+        workbench.workspace.classify.runner.live.set(live)
         workbench.workspace.document.set(OpenData(data, data))
-        workbench.workspace.classifying.views.set(views)
+        workbench.workspace.classify.views.set(views)
         try:
             tab = workbench.show_tab("Classify")
             settle(tab)

@@ -22,16 +22,16 @@ _PAUSE = 200
 def scenes(window: Window) -> Iterator[str]:
     """Arrange the window for each picture in turn, and give its name."""
     bench = window.start_work()
-    workspace, classifying = bench.workspace, bench.workspace.classifying
+    workspace, classify = bench.workspace, bench.workspace.classify
     window.show()
     window.open_files([resource("samples", "diabetes.arff")])
     yield "preprocess"
 
-    classifying.views.set(("Tree", "Boundary"))
+    classify.views.set(("Tree", "Boundary"))
     bench.show_tab("Classify")
     for spec in ("OneR", "J48 -U", "J48"):
         workspace.learner.set(LEARNERS.parse(spec))
-        classifying.runner.start()
+        classify.runner.start()
         settle(window)
     yield "classify"
 

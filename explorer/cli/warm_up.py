@@ -17,27 +17,27 @@ from explorer.workspace.startup.warm_up import ROLES, cache_receipt
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--helper", choices=ROLES, help=argparse.SUPPRESS)
+    parser.add_argument("--worker", choices=ROLES, help=argparse.SUPPRESS)
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
     receipt = cache_receipt()
     if receipt is None:
         raise UserError("The cache cannot be written: set FANTAIL_CACHE to a folder of yours")
-    if arguments.helper:
+    if arguments.worker:
         threading.Thread(target=_end_with_the_window, daemon=True).start()
     gc.set_threshold(1_000_000)  # the compiler makes objects by the million, and nearly all of them live on
     from explorer.workspace.startup.workload import everything_else, first_learner, first_views, opening_data
 
-    # Two helpers start from different ends. Each does it all, and loads what the other has compiled.
-    if arguments.helper == "second":
+    # Two workers start from different ends. Each does it all, and loads what the other has compiled.
+    if arguments.worker == "second":
         urgent, later = first_views(), [*opening_data(), *everything_else()[::-1]]
     else:
         urgent, later = first_learner(), [*first_views(), *everything_else(), *opening_data()]
     with thread_limit(1):  # on Linux each thread has its own priority
         for task in urgent:
             task()
-        if arguments.helper and sys.platform != "win32":
+        if arguments.worker and sys.platform != "win32":
             os.nice(10)
         for done, task in enumerate(later):
             progress.report(done / len(later))

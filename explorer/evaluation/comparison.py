@@ -13,7 +13,7 @@ from scipy.special import stdtr
 from explorer.core.arrays import Floats
 from explorer.core.text.number_format import fixed, short
 from explorer.data.dataset import Dataset
-from explorer.evaluation.measures import ACCURACY, Criterion
+from explorer.evaluation.measures import ACCURACY, RankingMeasure
 from explorer.evaluation.run import Run
 
 SIGNIFICANCE = 0.05
@@ -84,7 +84,7 @@ def _fold_terms(run: Run, unit: float) -> Floats:
     return pooled + (terms - pooled) * run.fold_weights / weights.mean()
 
 
-def _gap_text(criterion: Criterion, score: float, other: float) -> str | None:
+def _gap_text(criterion: RankingMeasure, score: float, other: float) -> str | None:
     """The difference of the scores as they are printed, so that a reader can check it. None if they tie."""
     more_digits = criterion.digits_apart(score, other)
     gap = abs(criterion.as_printed(score, more_digits) - criterion.as_printed(other, more_digits))

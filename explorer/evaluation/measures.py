@@ -20,7 +20,7 @@ _MOST_EXTRA_DIGITS = 8
 """Scores that agree further than this differ only by rounding error."""
 
 
-class Criterion(NamedTuple):
+class RankingMeasure(NamedTuple):
     """The one measure by which runs are ranked and compared."""
 
     measure: str
@@ -53,12 +53,12 @@ class Criterion(NamedTuple):
         return score - over if self.higher_is_better else over - score
 
 
-ACCURACY = Criterion("accuracy", "correct", True)
-AVERAGE_COST = Criterion("average_cost", "average cost", False)
-RMSE = Criterion("rmse", "root mean squared error", False)
+ACCURACY = RankingMeasure("accuracy", "correct", True)
+AVERAGE_COST = RankingMeasure("average_cost", "average cost", False)
+RMSE = RankingMeasure("rmse", "root mean squared error", False)
 
 
-def criterion_for(target: Attribute, cost_matrix: Floats | None) -> Criterion:
+def ranking_measure_for(target: Attribute, cost_matrix: Floats | None) -> RankingMeasure:
     if target.is_numeric:
         return RMSE._replace(is_time=target.kind == "date")
     return ACCURACY if cost_matrix is None else AVERAGE_COST
@@ -194,8 +194,8 @@ class Measures:
         return None if self.confusion is None else weighted_average(self.per_class, self.confusion)
 
     @property
-    def criterion(self) -> Criterion:
-        return criterion_for(self.predictions.target, self.cost_matrix)
+    def criterion(self) -> RankingMeasure:
+        return ranking_measure_for(self.predictions.target, self.cost_matrix)
 
     @property
     def score(self) -> float:

@@ -22,7 +22,7 @@ from explorer.data.folds import cross_validation_folds
 MOST_FOLDS = 100_000
 
 
-class Split(NamedTuple):
+class TrainTestSplit(NamedTuple):
     """The positions of the test rows, and a function that gives the training rows (None for all rows)."""
 
     test: Ints
@@ -35,7 +35,7 @@ class Protocol(Configurable, ABC):
     """Whether the test rows take no part in training."""
 
     @abstractmethod
-    def splits(self, data: Dataset, progress: Progress) -> list[Split]:
+    def splits(self, data: Dataset, progress: Progress) -> list[TrainTestSplit]:
         """The divisions of the data that is tested."""
 
     @property
@@ -72,7 +72,7 @@ class CrossValidation(Protocol):
     )  # fmt: skip
     seed: int = seed_parameter(flag="-s")
 
-    def splits(self, data: Dataset, progress: Progress) -> list[Split]:
+    def splits(self, data: Dataset, progress: Progress) -> list[TrainTestSplit]:
         if self.folds * self.repeats > MOST_FOLDS:
             raise UnsuitableData(f"A run has at most {MOST_FOLDS:,} folds in all: use fewer folds or repeats")
         seeds = range(self.seed, self.seed + self.repeats)
@@ -105,7 +105,7 @@ class LeaveOneOut(Protocol):
     caption = "leave one out"
     description = "leave-one-out cross-validation"
 
-    def splits(self, data: Dataset, progress: Progress) -> list[Split]:
+    def splits(self, data: Dataset, progress: Progress) -> list[TrainTestSplit]:
         if not 2 <= len(data) <= MOST_FOLDS:
             raise UnsuitableData(
                 f"Leave-one-out takes from 2 to {MOST_FOLDS:,} rows, but the data has {len(data):,}: "
@@ -134,7 +134,7 @@ class PercentageSplit(Protocol):
         flag="-s", applies=When(lambda split: not split.preserve_order, "The rows are not shuffled.")
     )
 
-    def splits(self, data: Dataset, progress: Progress) -> list[Split]:
+    def splits(self, data: Dataset, progress: Progress) -> list[TrainTestSplit]:
         cut = math.floor(len(data) * self.percent / 100 + 0.5)
         if not 0 < cut < len(data):
             raise UnsuitableData(
@@ -142,7 +142,7 @@ class PercentageSplit(Protocol):
                 f"{'test' if cut else 'train'} on: choose another percentage"
             )
         order = _every_row(data) if self.preserve_order else permutation(generator(self.seed), len(data))
-        return [Split(order[cut:], lambda: order[:cut])]
+        return [TrainTestSplit(order[cut:], lambda: order[:cut])]
 
     @property
     def caption(self) -> str:
@@ -168,8 +168,8 @@ class TrainingSet(Protocol):
     description = "evaluate on training data"
     holds_out = False
 
-    def splits(self, data: Dataset, progress: Progress) -> list[Split]:
-        return [Split(_every_row(data))]
+    def splits(self, data: Dataset, progress: Progress) -> list[TrainTestSplit]:
+        return [TrainTestSplit(_every_row(data))]
 
     def heading(self, stratified: bool) -> str:
         return "Evaluation on training set"
@@ -188,8 +188,8 @@ class SuppliedTest(Protocol):
         "How to read it, as the command takes them: --sheet 2 --missing -999.",
     )  # fmt: skip
 
-    def splits(self, data: Dataset, progress: Progress) -> list[Split]:
-        return [Split(_every_row(data))]
+    def splits(self, data: Dataset, progress: Progress) -> list[TrainTestSplit]:
+        return [TrainTestSplit(_every_row(data))]
 
     @property
     def caption(self) -> str:
@@ -217,8 +217,11 @@ def cross_validation_of(data: Dataset) -> CrossValidation:
     return usual.replace(folds=max(2, min(usual.folds, len(data))))
 
 
-def _fold_splits(data: Dataset, count: int, seed: int, progress: Progress) -> list[Split]:
-    return [Split(fold.test(), fold.training) for fold in cross_validation_folds(data, count, seed, progress)]
+def _fold_splits(data: Dataset, count: int, seed: int, progress: Progress) -> list[TrainTestSplit]:
+    return [
+        TrainTestSplit(fold.test(), fold.training)
+        for fold in cross_validation_folds(data, count, seed, progress)
+    ]
 
 
 def _every_row(data: Dataset) -> Ints:

@@ -18,7 +18,7 @@ from explorer.evaluation.costs import Costs
 from explorer.evaluation.headline import Headline, headline
 from explorer.evaluation.measures import Measures, Summary
 from explorer.evaluation.predictions import Predictions
-from explorer.evaluation.protocols import CrossValidation, Protocol, Split, SuppliedTest
+from explorer.evaluation.protocols import CrossValidation, Protocol, SuppliedTest, TrainTestSplit
 from explorer.evaluation.testbed import Testbed, Trained
 from explorer.filters.recipe import Recipe
 from explorer.learners.base import Learner, Model
@@ -58,7 +58,7 @@ class Run(Measures):
     @cached_property
     def model(self) -> Model:
         """The model with its recipe and costs. It takes data as it was read."""
-        return self.testbed.travelling_model(self.trained)
+        return self.testbed.model_for_new_data(self.trained)
 
     @cached_property
     def core_model(self) -> Model:
@@ -150,7 +150,7 @@ def hold_out(learner: Learner, testbed: Testbed, progress: Progress) -> Run:
     started = time.perf_counter()
     splits = _splits_to_test(learner, testbed, progress)
     tasks = zip(splits, progress.split(len(splits)), strict=True)
-    outcomes = parallel_map(lambda task: testbed.try_split(learner, *task), tasks)
+    outcomes = parallel_map(lambda task: testbed.train_and_test(learner, *task), tasks)
     progress.report(1)
     return Run(learner, testbed, testbed.pool(splits, outcomes, progress), time.perf_counter() - started)
 
@@ -169,7 +169,7 @@ def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: b
     started = time.perf_counter()
     splits = _splits_to_test(learner, testbed, progress)
     fitting, scoring, *testing = progress.split([1, 0.3, *[1] * len(splits)])
-    try_split = functools.partial(testbed.try_split, learner, noting=noting)
+    train_and_test = functools.partial(testbed.train_and_test, learner, noting=noting)
 
     def full_fit() -> tuple[Trained, Summary | None]:
         trained = testbed.train(learner, testbed.rows, fitting)
@@ -179,10 +179,10 @@ def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: b
 
     if splits[0].training is None:  # the full model is the one that is tested, and has every core to itself
         trained, on_training_data = full_fit()
-        outcomes = [try_split(splits[0], testing[0], trained)]
+        outcomes = [train_and_test(splits[0], testing[0], trained)]
     else:
         tasks: list[Callable[[], Any]] = [full_fit]
-        tasks += [functools.partial(try_split, *task) for task in zip(splits, testing, strict=True)]
+        tasks += [functools.partial(train_and_test, *task) for task in zip(splits, testing, strict=True)]
         (trained, on_training_data), *outcomes = parallel_map(operator.call, tasks)
     notes = dict.fromkeys(note for outcome in outcomes for note in outcome.notes)
     predictions = testbed.pool(splits, outcomes, progress)
@@ -194,7 +194,7 @@ def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: b
     return run
 
 
-def _splits_to_test(learner: Learner, testbed: Testbed, progress: Progress) -> list[Split]:
+def _splits_to_test(learner: Learner, testbed: Testbed, progress: Progress) -> list[TrainTestSplit]:
     if not isinstance(learner, Learner):
         LEARNERS.member(learner)  # raises an error that says where to use this scheme
     splits = testbed.splits(learner, progress)

@@ -16,7 +16,7 @@ from explorer.core.progress import Progress
 from explorer.data.costs import cost_matrix, least_cost
 from explorer.data.dataset import Dataset
 from explorer.evaluation.costs import Costs
-from explorer.evaluation.measures import Measures, Summary, criterion_for
+from explorer.evaluation.measures import Measures, Summary, ranking_measure_for
 from explorer.evaluation.new_data.test_file import (
     naming_file,
     prepare_test_data,
@@ -24,7 +24,13 @@ from explorer.evaluation.new_data.test_file import (
     require_test_columns,
 )
 from explorer.evaluation.predictions import Predictions, as_values
-from explorer.evaluation.protocols import Protocol, Split, SuppliedTest, TrainingSet, cross_validation_of
+from explorer.evaluation.protocols import (
+    Protocol,
+    SuppliedTest,
+    TrainingSet,
+    TrainTestSplit,
+    cross_validation_of,
+)
 from explorer.filters.base import Chain, Transform
 from explorer.filters.recipe import Recipe
 from explorer.learners.base import Learner, Model, most_probable
@@ -47,7 +53,7 @@ class Trained(NamedTuple):
     seconds: float
 
 
-class Outcome(NamedTuple):
+class SplitResult(NamedTuple):
     """The predictions for one test set."""
 
     distribution: Floats
@@ -90,7 +96,7 @@ class Testbed:
                 supplied = prepare_test_data(self.test_data, data.schema, self.edited)
             self.tested, self.target, self.actual, self.notes = supplied
         self.cost_matrix = self._cost_matrix() if self.costs else None
-        self.criterion = criterion_for(self.target, self.cost_matrix)
+        self.criterion = ranking_measure_for(self.target, self.cost_matrix)
         self._check_size()
         progress.report(1)
 
@@ -112,7 +118,7 @@ class Testbed:
             for j in (self.rows.schema.chosen_class, *self.rows.schema.predictors)
         )
 
-    def splits(self, learner: Learner, progress: Progress) -> list[Split]:
+    def splits(self, learner: Learner, progress: Progress) -> list[TrainTestSplit]:
         """The protocol's splits, without the test rows that were seen while the learner was made."""
         splits = self.protocol.splits(self.tested, progress)
         if (seen := self.seen(learner)) is None:
@@ -134,24 +140,24 @@ class Testbed:
             transform, rows = self.edited.remaining.fit(rows, preparing)
         return Trained(transform, learner.fit(rows, progress), rows, time.perf_counter() - started)
 
-    def training_rows(self, split: Split) -> Dataset:
+    def training_rows(self, split: TrainTestSplit) -> Dataset:
         return self.rows if split.training is None else self.rows.take(split.training())
 
-    def test_rows(self, split: Split) -> Dataset:
+    def test_rows(self, split: TrainTestSplit) -> Dataset:
         return (
             self.tested
             if split.training is None and len(split.test) == len(self.tested)
             else self.tested.take(split.test)
         )
 
-    def try_split(
+    def train_and_test(
         self,
         learner: Learner,
-        split: Split,
+        split: TrainTestSplit,
         progress: Progress,
         trained: Trained | None = None,
         noting: bool = False,
-    ) -> Outcome:
+    ) -> SplitResult:
         """Train on one side, unless `trained` already was, and predict the other.
 
         If `noting`, the model is also asked whether it has anything to say of these test rows.
@@ -159,7 +165,7 @@ class Testbed:
         training, testing = progress.split([0 if trained else 3, 1])
         rows = self.training_rows(split)
         if len(split.test) == 0:
-            return Outcome(np.empty((0, rows.schema.class_count)), np.empty(0), prior(rows))
+            return SplitResult(np.empty((0, rows.schema.class_count)), np.empty(0), prior(rows))
         trained = trained or self.train(learner, rows, training)
         if self.test_data is not None:
             used = trained.transform.needs(trained.model.used_attributes)
@@ -173,11 +179,13 @@ class Testbed:
         notes = trained.model.test_notes(test_rows, distribution, Progress(progress)) if noting else []
         progress.report(1)
         if self.target.is_numeric:
-            return Outcome(distribution, distribution[:, 0], prior(rows), notes)
+            return SplitResult(distribution, distribution[:, 0], prior(rows), notes)
         predicted = as_values(self.with_costs(trained.model).decide(distribution))
-        return Outcome(distribution, predicted, prior(rows), notes)
+        return SplitResult(distribution, predicted, prior(rows), notes)
 
-    def pool(self, splits: Sequence[Split], outcomes: Sequence[Outcome], progress: Progress) -> Predictions:
+    def pool(
+        self, splits: Sequence[TrainTestSplit], outcomes: Sequence[SplitResult], progress: Progress
+    ) -> Predictions:
         positions = np.concatenate([split.test for split in splits])
         distribution = self._for_every_label(np.concatenate([outcome.distribution for outcome in outcomes]))
         progress.check()
@@ -201,10 +209,10 @@ class Testbed:
         """How a model does on `rows`, which trained it."""
         testbed = self.within(rows, TrainingSet())
         (split,) = testbed.splits(learner, progress)
-        outcome = testbed.try_split(learner, split, progress, trained)
+        outcome = testbed.train_and_test(learner, split, progress, trained)
         return Measures(testbed.pool([split], [outcome], progress), testbed.cost_matrix).summary
 
-    def travelling_model(self, trained: Trained) -> Model:
+    def model_for_new_data(self, trained: Trained) -> Model:
         """The model with its recipe and costs, so that it can predict the rows of a new file."""
         model = PipelineModel.of(self.data.schema, self.recipe, self.edited, trained.transform, trained.model)
         return self.with_costs(model)

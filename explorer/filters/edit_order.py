@@ -105,7 +105,7 @@ def _affected(edit: Edit, schema: Schema, lineages: list[_Lineage]) -> list[int]
     has_unknown_name = any(schema.find(word) is None for words in _names(edit).values() for word in words)
     if has_unknown_name and (varying := _varies_by_fold(lineages)):
         raise TooLate(edit, *varying, "an attribute")
-    return edit.subjects(schema)
+    return edit.affected_attributes(schema)
 
 
 def _must_be_early(

@@ -9,7 +9,7 @@ from explorer.core.parameters import Configurable
 from explorer.data.dataset import Dataset
 from explorer.filters.recipe import Recipe
 from explorer.formats.options import ImportOptions
-from explorer.presentation.reports.reproduce import Origin
+from explorer.presentation.reports.reproduce import DataSource
 from explorer.workspace.document import OpenData
 from explorer.workspace.observed import Observed
 
@@ -39,8 +39,8 @@ class Setup:
         )
 
     @property
-    def origin(self) -> Origin:
-        return Origin(self.source.schema, self.recipe, self.path, self.import_options)
+    def origin(self) -> DataSource:
+        return DataSource(self.source.schema, self.recipe, self.path, self.import_options)
 
     def with_scheme(self, scheme: Configurable) -> "Setup":
         return replace(self, scheme=scheme)

@@ -2,26 +2,26 @@
 
 from explorer.workspace.jobs import Deliver
 from explorer.workspace.shared_state import SharedState
-from explorer.workspace.tabs.associate import Associating
-from explorer.workspace.tabs.classify import Classifying
-from explorer.workspace.tabs.cluster import Clustering
+from explorer.workspace.tabs.associate import AssociateState
+from explorer.workspace.tabs.classify import ClassifyState
+from explorer.workspace.tabs.cluster import ClusterState
 
 
 class Workspace(SharedState):
     def __init__(self, deliver: Deliver) -> None:
         super().__init__(deliver)
-        self.classifying = Classifying(self)
-        self.clustering = Clustering(self)
-        self.associating = Associating(self)
-        self.tasks: dict[str, Classifying | Clustering | Associating] = {
-            "Classify": self.classifying,
-            "Cluster": self.clustering,
-            "Associate": self.associating,
+        self.classify = ClassifyState(self)
+        self.cluster = ClusterState(self)
+        self.associate = AssociateState(self)
+        self.tasks: dict[str, ClassifyState | ClusterState | AssociateState] = {
+            "Classify": self.classify,
+            "Cluster": self.cluster,
+            "Associate": self.associate,
         }
         """The state of each tab that runs schemes, by its title."""
 
     @property
     def has_unkept_tree(self) -> bool:
         """Whether there is a hand-built tree that no kept run holds."""
-        kept = [entry.setup.scheme for entry in self.classifying.history.kept if entry.setup]
+        kept = [entry.setup.scheme for entry in self.classify.history.kept if entry.setup]
         return self.drawn_tree is not None and bool(self.drawn_tree.splits) and self.drawn_tree not in kept

@@ -21,7 +21,7 @@ from explorer.persistence.migrations import current_version
 from explorer.persistence.model_file import read_model_file
 from tests.learners.test_user_tree import iris_tree
 from tests.support import sample, sample_path, suitable_samples
-from tests.workspace.desk import Desk, busy_desk
+from tests.workspace.headless import HeadlessWindow, busy_headless_window
 
 GOLDEN = Path(__file__).resolve().parent
 EVERY_FILTER = (
@@ -67,10 +67,10 @@ def predictions(path):
 def text(path):
     if path.suffix == MODEL_SUFFIX:
         return str(explorer.load_model(path)).splitlines()
-    desk = Desk()
-    desk.reopen(path)
-    assert desk.problem is None, desk.problem
-    return desk.account()
+    headless = HeadlessWindow()
+    headless.reopen(path)
+    assert headless.problem is None, headless.problem
+    return headless.account()
 
 
 def stored_fields():
@@ -105,7 +105,7 @@ def add_files(folder):
     if (path := folder / "workspace.fantail") not in earlier:
         relative_paths = mock.patch.object(Path, "absolute", lambda path: path)  # that name no one's folders
         with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch), relative_paths:
-            busy_desk().save(path)
+            busy_headless_window().save(path)
     added = [path for path in files_in(folder) if path not in earlier]
     new_predictions = {path.name: predictions(path).tolist() for path in added if path.suffix == MODEL_SUFFIX}
     record(folder / "predictions.json", read_record(folder / "predictions.json") | new_predictions)

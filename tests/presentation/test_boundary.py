@@ -13,13 +13,13 @@ from explorer.presentation.boundary import grid
 from explorer.presentation.boundary.contours import border_lines
 from explorer.presentation.boundary.grid import PredictionGrid
 from explorer.presentation.boundary.model import Projection
-from explorer.presentation.boundary.scene import Request, Scene
+from explorer.presentation.boundary.scene import BoundaryRequest, Scene
 from explorer.presentation.plots.cloud import Cloud
 from explorer.presentation.plots.pairs import best_pair
-from explorer.presentation.plots.scale import Window
+from explorer.presentation.plots.scale import ViewRange
 from tests.support import sample, table
 
-WHOLE = Window(0, 1, 0, 1)
+WHOLE = ViewRange(0, 1, 0, 1)
 
 
 def disc(x, y, progress):
@@ -29,7 +29,7 @@ def disc(x, y, progress):
 def scene_of(run, pair, **choices):
     data = run.training_data
     cloud = Cloud.of(data, *pair, data.schema.class_index)
-    return Scene.of(Request(run, cloud, pair, **choices), None, Progress())
+    return Scene.of(BoundaryRequest(run, cloud, pair, **choices), None, Progress())
 
 
 def predicted_at_the_rows(scene):

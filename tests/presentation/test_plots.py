@@ -8,7 +8,7 @@ from explorer.data.schema import Attribute, Schema
 from explorer.presentation.plots.cloud import AxisData, Cloud
 from explorer.presentation.plots.density import density
 from explorer.presentation.plots.pairs import best_pair
-from explorer.presentation.plots.scale import Scale, Window
+from explorer.presentation.plots.scale import Scale, ViewRange
 from explorer.presentation.plots.ticks import ticks
 from tests.support import sample, table
 
@@ -83,15 +83,15 @@ def test_a_crowd_on_a_few_whole_numbers_is_spread_but_a_few_rows_are_not():
 
 def test_the_nearest_point_is_found_only_within_reach():
     cloud = Cloud.of(table({"x": [0, 5, 5.1, 10], "y": [0, 5, 5, 10], "c": list("abab")}), 0, 1, 2)
-    assert cloud.nearest(Window(0.46, 0.56, 0.45, 0.55)) == 2
-    assert cloud.nearest(Window(0.2, 0.3, 0.2, 0.3)) is None
+    assert cloud.nearest(ViewRange(0.46, 0.56, 0.45, 0.55)) == 2
+    assert cloud.nearest(ViewRange(0.2, 0.3, 0.2, 0.3)) is None
 
 
 def test_density_shows_a_lone_row_beside_a_crowd_and_mixes_colours():
     x = np.array([0.25] * 100_000 + [0.75, 5, np.nan])
     codes = np.arange(len(x)) % 2
     palette = np.array([[200, 0, 0], [0, 0, 100]], np.float32)
-    pixels = density(x, np.full(len(x), 0.75), codes, palette, Window(0, 1, 0, 1), (42, 42), 1, Progress())
+    pixels = density(x, np.full(len(x), 0.75), codes, palette, ViewRange(0, 1, 0, 1), (42, 42), 1, Progress())
     assert np.argwhere(pixels[..., 3]).tolist() == [[10, 10], [10, 31]]
     assert pixels[10, 10].tolist() == pytest.approx([100, 0, 50, 255], abs=1)
     assert pixels[10, 31, :3].tolist() == [200, 0, 0]

@@ -4,7 +4,7 @@ import re
 
 from PySide6.QtCore import Qt
 
-from tests.ui.classifying import view
+from tests.ui.classify.steps import view
 from tests.ui.hosting import text_of
 from tests.ui.plots import point_of
 from tests.ui.reading import text_on_screen
@@ -39,7 +39,7 @@ class Student:
 
     def set_up(self, number):
         card = self._page.cards[number - 1]
-        if self.app.bench.guide.teaching.step.value is not card.step:
+        if self.app.bench.guide.player.step.value is not card.step:
             self._page.ensureWidgetVisible(card)
             self.app.click(card.button)
         return card.step

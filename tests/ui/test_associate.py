@@ -9,7 +9,7 @@ from PySide6.QtGui import QGuiApplication
 import explorer
 from explorer.cli import main
 from tests.support import sample
-from tests.ui.classifying import cells, click_row, paste_learner
+from tests.ui.classify.steps import cells, click_row, paste_learner
 from tests.ui.hosting import selected
 
 
@@ -32,7 +32,7 @@ def test_rules_show_at_once_and_follow_the_sliders(app):
     app.type(fields["lowest_support"].box, "0.3")
     assert len(cells(table)) == 3
     app.press(fields["min_metric"].slider, Qt.Key.Key_PageDown)
-    assert app.workspace.associating.scheme.value.spec == "Apriori -M 0.3 -C 0.8"
+    assert app.workspace.associate.scheme.value.spec == "Apriori -M 0.3 -C 0.8"
     assert len(cells(table)) == 5
     click_row(app, tab.runs.table, 0)
     assert len(cells(table)) == 10
@@ -45,9 +45,9 @@ def test_another_metric_brings_its_own_scale_unless_pasted(app):
     app.choose(fields["metric"].box, "Lift")
     assert (fields["min_metric"].caption.text(), fields["min_metric"].box.text()) == ("Minimum lift", "1.1")
     app.press(fields["min_metric"].slider, Qt.Key.Key_End)
-    assert app.workspace.associating.scheme.value.min_metric == 5
+    assert app.workspace.associate.scheme.value.min_metric == 5
     paste_learner(app, "Apriori -T 3 -C 5")
-    assert app.workspace.associating.scheme.value.min_metric == 5
+    assert app.workspace.associate.scheme.value.min_metric == 5
 
 
 def test_a_rule_that_is_searched_sorted_and_selected_selects_its_rows(app):
@@ -83,7 +83,7 @@ def test_numeric_data_is_refused_until_the_recipe_mends_it(app, capsys):
     assert "Discretize" in tab.panes.views["Table"].placeholder.text()
     app.workspace.document.set_recipe(explorer.recipe("Discretize -B 2"))
     app.settle()
-    found = app.workspace.associating.listing.value.findings
+    found = app.workspace.associate.listing.value.findings
     assert len(found) == 10
     tab.exports.actions()[0].trigger()
     assert main(shlex.split(QGuiApplication.clipboard().text())[1:]) == 0
@@ -100,7 +100,7 @@ def test_a_run_of_other_data_leaves_the_selection_alone(app):
     app.tab("Associate")
     click_row(app, tab.runs.table, 0)
     click_row(app, tab.panes.views["Table"].table, 0)
-    assert len(app.workspace.associating.picked_rows.value) == 4
+    assert len(app.workspace.associate.picked_rows.value) == 4
     assert selected(app) == []
 
 

@@ -16,7 +16,7 @@ from tests.ui.plots import click_row, load, pixels, point_of, wheel
 def boundary(app, spec, data):
     load(app, data)
     app.workspace.learner.set(explorer.learner(spec))
-    app.workspace.classifying.views.set(("Boundary",))
+    app.workspace.classify.views.set(("Boundary",))
     tab = app.tab("Classify")
     app.click("Start")
     return tab.panes.view("Boundary")

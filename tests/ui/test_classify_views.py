@@ -16,7 +16,7 @@ from explorer.formats.options import ImportOptions
 from explorer.persistence.model_file import save_model
 from tests.support import sample, sample_path
 from tests.ui import plots
-from tests.ui.classifying import cells, click_row, open_classify, paste_learner, view
+from tests.ui.classify.steps import cells, click_row, open_classify, paste_learner, view
 from tests.ui.plots import chart_point
 
 Key = Qt.Key

@@ -6,7 +6,7 @@ from PySide6.QtGui import QGuiApplication
 
 from explorer.cli import main
 from tests.ui import plots
-from tests.ui.classifying import cells, click_row, paste_learner
+from tests.ui.classify.steps import cells, click_row, paste_learner
 from tests.ui.plots import chart_point
 
 
@@ -14,7 +14,7 @@ def open_cluster(app, spec, sample="iris"):
     app.open_sample(sample)
     tab = app.tab("Cluster")
     paste_learner(app, spec)
-    return tab, app.workspace.clustering
+    return tab, app.workspace.cluster
 
 
 def view(app, tab, title):

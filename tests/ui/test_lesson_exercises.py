@@ -10,7 +10,7 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.ui.views.sections.chart_block import ChartBlock
 from explorer.workspace.lessons.lesson import built_in_folder, lessons_in
-from tests.ui.classifying import cells, click_row
+from tests.ui.classify.steps import cells, click_row
 from tests.ui.hosting import text_of
 from tests.ui.plots import block_point, chart_point, pixels, point_of
 from tests.ui.student import Student
@@ -50,7 +50,7 @@ def probability(student, label):
 
 
 def shows_pruned_nodes(tree):
-    return tree.scene.figure.source.is_ghost[tree.scene.figure.outline.node].any()
+    return tree.scene.figure.source.is_removed[tree.scene.figure.outline.node].any()
 
 
 def test_01_one_rule(app, student):

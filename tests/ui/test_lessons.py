@@ -39,7 +39,7 @@ def follow_the_lesson(app):
 @pytest.mark.parametrize("lesson", lessons_in(built_in_folder()), ids=lambda lesson: lesson.path.stem)
 def test_every_figure_that_a_lesson_quotes_is_on_screen(app, lesson):
     choose(app, lesson.title)
-    assert not FIGURE.search(app.bench.guide.teaching.lesson.value.text)
+    assert not FIGURE.search(app.bench.guide.player.lesson.value.text)
     follow_the_lesson(app)
 
 
@@ -69,7 +69,7 @@ def test_a_teachers_words_show_as_typed_and_a_clusterer_opens_its_tab(app, monke
     choose(app, "A&B <b>x</b>")
     assert "A&B <b>x</b> <i>y</i> &amp; z" in text_on_screen(app.bench.guide)
     assert app.bench.tabs["Cluster"].isVisible()
-    assert app.workspace.clustering.history.shown.value.setup.scheme.spec == "SimpleKMeans -N 3"
+    assert app.workspace.cluster.history.shown.value.setup.scheme.spec == "SimpleKMeans -N 3"
 
 
 def test_a_broken_lesson_says_why_and_leaves_the_data(app, monkeypatch, tmp_path):
@@ -99,7 +99,7 @@ def test_again_restores_a_step_without_repeating_its_run(app):
     app.tab("Visualize")
     app.click("Again")
     assert unseen(app, ["< 82.5"]) == []
-    assert len(app.workspace.classifying.history.kept) == 1
+    assert len(app.workspace.classify.history.kept) == 1
 
 
 def test_a_step_waits_for_leave_to_discard_the_users_edits(app):
@@ -129,7 +129,7 @@ def test_f1_follows_the_learner_of_the_open_tab_and_gives_way_again(app):
     app.workspace.learner.set(LEARNERS.parse("ZeroR"))
     app.tab("Classify")
     assert "It has no options." in text_on_screen(guide)
-    app.workspace.clustering.scheme.set(CLUSTERERS.parse("SimpleKMeans"))
+    app.workspace.cluster.scheme.set(CLUSTERERS.parse("SimpleKMeans"))
     app.tab("Cluster")
     assert "SimpleKMeans" in text_on_screen(guide)
     app.press(app.window, Qt.Key.Key_F1)

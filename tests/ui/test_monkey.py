@@ -25,7 +25,7 @@ from explorer.ui.classify.view import ReportView
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.runs.headline import ResultBar
 from explorer.ui.widgets.runs.history import provenance
-from explorer.ui.widgets.runs.run_controls import Launcher, SchemeEditor
+from explorer.ui.widgets.runs.run_controls import RunControls, SchemeEditor
 from explorer.workspace.document import OpenData
 from explorer.workspace.tabs import classify
 from tests.ui.monkey import SAMPLES, Monkey
@@ -111,7 +111,7 @@ def has_settled(app):
 def close_in_mid_run(app):
     while front := QApplication.activePopupWidget() or QApplication.activeModalWidget():
         front.close()
-    app.workspace.classifying.try_all_learners()
+    app.workspace.classify.try_all_learners()
     app.window.close()
 
     def is_closed():
@@ -135,7 +135,7 @@ def check_nothing_is_stale(app):
         assert run is None or run.headline.score.startswith(bar.score.text().removesuffix("…"))
     for editor in showing(SchemeEditor):
         assert editor.form.configuration == editor._value.value
-    for launcher in showing(Launcher):
+    for launcher in showing(RunControls):
         check_result(workspace, launcher._runner)
     for view in showing(ReportView):
         if run and view.page.isVisible():
@@ -155,7 +155,7 @@ def check_result(workspace, runner):
     assert is_excused or replace(setup, file_stamps=()) == replace(runner.setup, file_stamps=())
     run = entry.result
     if isinstance(run, Run) and entry.number is None and entry.seconds < 0.05 and run.test_data is None:
-        afresh = complete_run(setup.scheme, classify.testbed_of(setup, Progress()), Progress())
+        afresh = complete_run(setup.scheme, classify.make_testbed(setup, Progress()), Progress())
         assert afresh.headline == run.headline
 
 

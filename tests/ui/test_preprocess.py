@@ -135,7 +135,7 @@ def test_a_step_is_previewed_live_and_changes_nothing_until_applied(app, tab):
 )
 def test_what_is_applied_is_what_was_previewed(app, tab, search):
     app.pick(tab.recipe.add, search)
-    preview = tab.preparing.shown.value
+    preview = tab.state.shown.value
     assert tab.banner.message.text().startswith("Preview")
     app.click("Apply")
     assert preview is not app.workspace.document.value.source
@@ -280,7 +280,7 @@ def test_a_step_on_thousands_of_attributes_keeps_those_that_its_form_does_not_li
     load(app, table({f"attribute{j}": [j, j + 1] for j in range(3000)}))
     tab = app.tab("Preprocess")
     tab.attributes.table.selectAll()
-    tab.preparing.begin(Remove)
+    tab.state.begin(Remove)
     app.settle()
     editor = tab.recipe.editor
     ticks = editor.form.fields["attributes"].list

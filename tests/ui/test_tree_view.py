@@ -162,7 +162,7 @@ def test_ghosts_show_what_pruning_removed(app, view):
     learn(app, "J48", "breast-cancer")
     app.click(view.footer.ghosts)
     figure = view.scene.figure
-    assert np.count_nonzero(~figure.source.is_ghost) == 6
+    assert np.count_nonzero(~figure.source.is_removed) == 6
     assert "pruning removed" in view.footer.summary.text()
     app.click(view.canvas, place(view, "tumor-size"))
     assert "Pruning removed this" in text_of(view.details)
@@ -183,7 +183,7 @@ def test_ghosts_below_the_levels_shown_are_brought_into_view(app, view):
     learn(app, "J48", sample("diabetes"))
     app.click(view.footer.ghosts)
     figure = view.scene.figure
-    ghost = np.flatnonzero(figure.source.is_ghost[figure.outline.node])[0]
+    ghost = np.flatnonzero(figure.source.is_removed[figure.outline.node])[0]
     assert view.canvas.rect().contains(view.canvas.place_of(ghost).toPoint())
 
 
@@ -304,7 +304,7 @@ def test_the_subtrees_of_a_regression_tree(app, view):
 def test_a_model_from_a_file(app, view, tmp_path):
     forest = explorer.learner("RandomForest -I 3").fit(sample("iris"))
     explorer.save_model(forest, tmp_path / "forest.fantail")
-    app.workspace.classifying.open_model(tmp_path / "forest.fantail")
+    app.workspace.classify.open_model(tmp_path / "forest.fantail")
     app.settle()
     app.press(view.stage_bar.slider, Key.Key_Home)
     assert str(view.scene.figure.source.model) == str(forest.members[0])

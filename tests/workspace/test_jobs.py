@@ -7,7 +7,7 @@ from explorer.core.errors import Cancelled
 from explorer.workspace.jobs import Jobs
 
 
-class Desk:
+class HeadlessWindow:
     """Stands in for the GUI thread: deliveries wait until the test takes them."""
 
     def __init__(self):
@@ -20,8 +20,8 @@ class Desk:
 
 
 @pytest.fixture
-def desk():
-    made = Desk()
+def headless():
+    made = HeadlessWindow()
     yield made
     assert made.jobs.close(timeout=20)
 
@@ -35,36 +35,38 @@ def until_stopped(started):
     return work
 
 
-def test_a_result_already_on_its_way_is_dropped_when_overtaken(desk):
-    desk.jobs.latest("queue", "", lambda progress: "old", desk.heard.append)
-    stale = desk.posted.get(timeout=20)
-    desk.jobs.latest("queue", "", lambda progress: "new", desk.heard.append)
-    desk.finish()
+def test_a_result_already_on_its_way_is_dropped_when_overtaken(headless):
+    headless.jobs.latest("queue", "", lambda progress: "old", headless.heard.append)
+    stale = headless.posted.get(timeout=20)
+    headless.jobs.latest("queue", "", lambda progress: "new", headless.heard.append)
+    headless.finish()
     stale()
-    assert desk.heard == ["new"]
+    assert headless.heard == ["new"]
 
 
-def test_newer_work_stops_the_older(desk):
+def test_newer_work_stops_the_older(headless):
     started = threading.Event()
-    desk.jobs.latest("queue", "", until_stopped(started), desk.heard.append, desk.heard.append)
+    headless.jobs.latest("queue", "", until_stopped(started), headless.heard.append, headless.heard.append)
     assert started.wait(20)
-    desk.jobs.latest("queue", "", lambda progress: "new", desk.heard.append)
-    desk.finish()
-    assert desk.heard == ["new"]
+    headless.jobs.latest("queue", "", lambda progress: "new", headless.heard.append)
+    headless.finish()
+    assert headless.heard == ["new"]
 
 
-def test_queued_jobs_all_run_in_turn_even_after_a_failure(desk):
+def test_queued_jobs_all_run_in_turn_even_after_a_failure(headless):
     for divisor in (1, 0, 2):
-        desk.jobs.submit("queue", "", lambda progress, divisor=divisor: 2 / divisor, desk.heard.append)
-    desk.finish()
-    assert [desk.heard[0], type(desk.heard[1]), desk.heard[2]] == [2, ZeroDivisionError, 1]
+        headless.jobs.submit(
+            "queue", "", lambda progress, divisor=divisor: 2 / divisor, headless.heard.append
+        )
+    headless.finish()
+    assert [headless.heard[0], type(headless.heard[1]), headless.heard[2]] == [2, ZeroDivisionError, 1]
 
 
-def test_stop_ends_running_and_waiting_work_and_says_so(desk):
+def test_stop_ends_running_and_waiting_work_and_says_so(headless):
     started = threading.Event()
-    desk.jobs.submit("queue", "", until_stopped(started), desk.heard.append, desk.heard.append)
-    desk.jobs.submit("queue", "", desk.heard.append, desk.heard.append, desk.heard.append)
+    headless.jobs.submit("queue", "", until_stopped(started), headless.heard.append, headless.heard.append)
+    headless.jobs.submit("queue", "", headless.heard.append, headless.heard.append, headless.heard.append)
     assert started.wait(20)
-    desk.jobs.stop()
-    assert desk.jobs.close(timeout=20)
-    assert [type(each) for each in desk.heard] == [Cancelled, Cancelled]
+    headless.jobs.stop()
+    assert headless.jobs.close(timeout=20)
+    assert [type(each) for each in headless.heard] == [Cancelled, Cancelled]

@@ -22,7 +22,7 @@ from explorer.filters.attribute_ranges import find_attributes, listing
 from explorer.filters.recipe import Recipe
 from explorer.learners.clustering.base import Clusterer, ClusterModel, measurable
 from explorer.learners.clustering.k_means import EuclideanDistance, KMeansModel
-from explorer.learners.clustering.nearest import Ruler
+from explorer.learners.clustering.nearest import ScaledDistance
 from explorer.learners.registry import CLUSTERERS
 
 _MOST_PAIRINGS = 1_000_000
@@ -192,7 +192,7 @@ class ClusterRun:
         if len(found) < 2:
             return math.nan
         lengths, weights, each = (
-            Ruler.of(metric).lengths(points, points.values),
+            ScaledDistance.of(metric).lengths(points, points.values),
             points.weights,
             np.arange(len(rows)),
         )

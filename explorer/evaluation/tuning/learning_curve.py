@@ -9,9 +9,9 @@ from explorer.core.progress import Progress
 from explorer.core.random import generator, permutation
 from explorer.core.system.threads import parallel_map
 from explorer.evaluation.measures import Measures
-from explorer.evaluation.protocols import Split
-from explorer.evaluation.testbed import Outcome, Testbed
-from explorer.evaluation.tuning.sweep import Point, each_that_suits
+from explorer.evaluation.protocols import TrainTestSplit
+from explorer.evaluation.testbed import SplitResult, Testbed
+from explorer.evaluation.tuning.sweep import Point, measure_suitable
 from explorer.learners.base import Learner, Size
 
 SHARES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.55, 0.7, 0.85, 1.0)
@@ -21,7 +21,7 @@ _MOST_TRAINING_ROWS_SCORED = 2000
 
 
 class _Trial(NamedTuple):
-    outcome: Outcome
+    outcome: SplitResult
     rows: int
     training_score: float
     size: Size | None
@@ -46,25 +46,27 @@ def learning_curve(learner: Learner, testbed: Testbed, progress: Progress | None
         training_score = statistics.mean(trial.training_score for trial in trials)
         return Point(rows, learner, tested.score, tested.spread, training_score, size)
 
-    points = each_that_suits(point, SHARES, progress)
+    points = measure_suitable(point, SHARES, progress)
     return tuple({point.x: point for point in points}.values())  # with few rows, shares coincide
 
 
-def _try_share(learner: Learner, testbed: Testbed, share: float, split: Split, progress: Progress) -> _Trial:
+def _try_share(
+    learner: Learner, testbed: Testbed, share: float, split: TrainTestSplit, progress: Progress
+) -> _Trial:
     training, testing, scoring = progress.split([6, 2, 1])
-    part = split if share == 1 else Split(split.test, lambda: _first_share(testbed, split, share))
+    part = split if share == 1 else TrainTestSplit(split.test, lambda: _first_share(testbed, split, share))
     rows = testbed.training_rows(part)
     trained = testbed.train(learner, rows, training)
     scored = rows.take(slice(None, None, math.ceil(len(rows) / _MOST_TRAINING_ROWS_SCORED)))
     return _Trial(
-        testbed.try_split(learner, part, testing, trained),
+        testbed.train_and_test(learner, part, testing, trained),
         len(rows),
         testbed.on_training_data(learner, trained, scored, scoring).score,
         trained.model.size,
     )
 
 
-def _first_share(testbed: Testbed, split: Split, share: float) -> Ints:
+def _first_share(testbed: Testbed, split: TrainTestSplit, share: float) -> Ints:
     """Each share holds the smaller ones, so the curve shows what more data adds."""
     positions = split.training() if split.training else permutation(generator(1), len(testbed.rows))
     return positions[: math.ceil(share * len(positions))]

@@ -15,7 +15,7 @@ _EVEN_STEPS, _LOGARITHMIC_STEPS = 10, 12
 
 
 @dataclass(frozen=True)
-class Axis:
+class SweepParameter:
     label: str
     parameter: Parameter
     path: tuple[str, ...]
@@ -45,24 +45,26 @@ class Axis:
         )
 
 
-def sweepable(owner: Configurable) -> list[Axis]:
+def sweepable(owner: Configurable) -> list[SweepParameter]:
     """The numeric parameters that have an effect as things stand, those of nested learners included."""
     axes, idle = [], owner.idle_parameters(owner.values())
     for declared in owner.parameters():
         if declared.field in idle:
             continue
         if declared.kind in ("integer", "real"):
-            axes.append(Axis(declared.label, declared, (declared.field,)))
+            axes.append(SweepParameter(declared.label, declared, (declared.field,)))
         elif declared.kind == "nested":
             inner = getattr(owner, declared.field)
             axes += [
-                Axis(f"{inner.scheme_name()}: {axis.label}", axis.parameter, (declared.field, *axis.path))
+                SweepParameter(
+                    f"{inner.scheme_name()}: {axis.label}", axis.parameter, (declared.field, *axis.path)
+                )
                 for axis in sweepable(inner)
             ]
     return axes
 
 
-def find_axis(owner: Configurable, name: str) -> Axis:
+def find_axis(owner: Configurable, name: str) -> SweepParameter:
     """By Weka's name, flag or field. The learner's own parameter comes before a nested learner's."""
     axes = sorted(sweepable(owner), key=lambda axis: len(axis.path))
     for axis in axes:

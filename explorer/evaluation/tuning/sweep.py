@@ -10,14 +10,23 @@ from explorer.core.errors import OptionError, UnsuitableData
 from explorer.core.progress import Progress
 from explorer.core.system.threads import parallel_map
 from explorer.core.text.number_format import counted, plain
-from explorer.evaluation.measures import Criterion, Measures
-from explorer.evaluation.protocols import Split, cross_validation_of
+from explorer.evaluation.measures import Measures, RankingMeasure
+from explorer.evaluation.protocols import TrainTestSplit, cross_validation_of
 from explorer.evaluation.run import fitted_run, hold_out
-from explorer.evaluation.testbed import Outcome, Testbed
-from explorer.evaluation.tuning.parameter_axes import Axis, find_axis, sweepable
+from explorer.evaluation.testbed import SplitResult, Testbed
+from explorer.evaluation.tuning.parameter_axes import SweepParameter, find_axis, sweepable
 from explorer.learners.base import Learner, Size
 
-__all__ = ["Axis", "NestedScore", "Point", "Sweep", "each_that_suits", "nested_score", "sweep", "sweepable"]
+__all__ = [
+    "SweepParameter",
+    "NestedScore",
+    "Point",
+    "Sweep",
+    "measure_suitable",
+    "nested_score",
+    "sweep",
+    "sweepable",
+]
 
 Item = TypeVar("Item")
 
@@ -32,9 +41,9 @@ class Point(NamedTuple):
 
 
 class Sweep(NamedTuple):
-    axis: Axis
+    axis: SweepParameter
     points: tuple[Point, ...]
-    criterion: Criterion
+    criterion: RankingMeasure
 
     @property
     def best(self) -> Point:
@@ -52,7 +61,7 @@ class NestedScore(NamedTuple):
 def sweep(
     learner: Learner,
     testbed: Testbed,
-    axis: Axis | str,
+    axis: SweepParameter | str,
     progress: Progress | None = None,
     values: Sequence[float] | None = None,
 ) -> Sweep:
@@ -71,14 +80,14 @@ def sweep(
         training_score, size = run.on_training_data.score, run.core_model.size
         return Point(axis.value_in(setting), setting, run.score, run.spread, training_score, size)
 
-    return Sweep(axis, each_that_suits(point, settings, progress or Progress()), testbed.criterion)
+    return Sweep(axis, measure_suitable(point, settings, progress or Progress()), testbed.criterion)
 
 
 def nested_score(swept: Sweep, testbed: Testbed, progress: Progress | None = None) -> NestedScore:
     """Nested cross-validation: each fold chooses a value from its training rows alone, and is then tested."""
     testbed, progress = testbed.held_out(), progress or Progress()
 
-    def choose_and_test(task: tuple[Split, Progress]) -> tuple[float, Outcome]:
+    def choose_and_test(task: tuple[TrainTestSplit, Progress]) -> tuple[float, SplitResult]:
         split, part = task
         rows = testbed.training_rows(split)
         inner = testbed.within(rows, cross_validation_of(rows))
@@ -87,8 +96,8 @@ def nested_score(swept: Sweep, testbed: Testbed, progress: Progress | None = Non
         def rescored(point: Point, part: Progress) -> Point:
             return point._replace(score=hold_out(point.learner, inner, part).score)
 
-        winner = best_point(each_that_suits(rescored, swept.points, choosing), swept.criterion)
-        return winner.x, testbed.try_split(winner.learner, split, testing)
+        winner = best_point(measure_suitable(rescored, swept.points, choosing), swept.criterion)
+        return winner.x, testbed.train_and_test(winner.learner, split, testing)
 
     splits = testbed.splits(swept.best.learner, progress)
     tasks = zip(splits, progress.split(len(splits)), strict=True)
@@ -97,12 +106,12 @@ def nested_score(swept: Sweep, testbed: Testbed, progress: Progress | None = Non
     return NestedScore(measures, chosen, _in_words(swept, measures, chosen))
 
 
-def best_point(points: Sequence[Point], criterion: Criterion) -> Point:
+def best_point(points: Sequence[Point], criterion: RankingMeasure) -> Point:
     """The point with the best score; the first of them if several tie."""
     return max(points, key=lambda p: -math.inf if math.isnan(p.score) else criterion.advantage(p.score, 0))
 
 
-def each_that_suits(
+def measure_suitable(
     measure: Callable[[Item, Progress], Point], items: Sequence[Item], progress: Progress
 ) -> tuple[Point, ...]:
     """The points of the items that the data suits. If it suits none, the last item's refusal is raised.

@@ -30,7 +30,7 @@ from explorer.filters.edits.base import Edit
 class AttributeEdit(Edit):
     attribute: str = attribute_parameter("The attribute to change.")
 
-    def subjects(self, schema: Schema) -> list[int]:
+    def affected_attributes(self, schema: Schema) -> list[int]:
         return [find_attribute(schema, self.attribute)]
 
 
@@ -44,7 +44,7 @@ class ChooseClass(AttributeEdit):
     attribute: str = attribute_parameter("The attribute to predict.")
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
-        schema = data.schema.with_class(self.subjects(data.schema)[0])
+        schema = data.schema.with_class(self.affected_attributes(data.schema)[0])
         return dataclasses.replace(Rewrite.in_place(data.schema, []), schema=schema)
 
     def describe(self) -> str:
@@ -61,7 +61,7 @@ class Remove(Edit):
     attributes: tuple[str, ...] = attributes_parameter("The attributes to remove.")
     invert: bool = invert_parameter("Keep the named attributes, and remove the others.")
 
-    def subjects(self, schema: Schema) -> list[int]:
+    def affected_attributes(self, schema: Schema) -> list[int]:
         return find_attributes(schema, self.attributes, self.invert)
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
@@ -86,7 +86,7 @@ class Rename(AttributeEdit):
     name: str = parameter("", "name", "-N", "New name", "The attribute's new name.", main=True)
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
-        (index,) = self.subjects(data.schema)
+        (index,) = self.affected_attributes(data.schema)
         if not self.name.strip():
             raise OptionError("Rename: give the new name (-N)")
         if any(a.name == self.name for j, a in enumerate(data.attributes) if j != index):
@@ -109,13 +109,13 @@ class Copy(Edit):
     attributes: tuple[str, ...] = attributes_parameter("The attributes to copy.")
     invert: bool = invert_parameter()
 
-    def subjects(self, schema: Schema) -> list[int]:
+    def affected_attributes(self, schema: Schema) -> list[int]:
         return find_attributes(schema, self.attributes, self.invert)
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
         if not self.attributes:
             raise OptionError("Copy: name the attributes to copy (-R)")
-        copied, taken = set(self.subjects(data.schema)), {a.name for a in data.attributes}
+        copied, taken = set(self.affected_attributes(data.schema)), {a.name for a in data.attributes}
         columns = []
         for column in kept_columns(data.schema):
             versions = [column]
@@ -146,7 +146,7 @@ class MergeLabels(AttributeEdit):
     )
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
-        (index,) = self.subjects(data.schema)
+        (index,) = self.affected_attributes(data.schema)
         attribute = data.attributes[index]
         if not attribute.is_nominal:
             raise UnsuitableData(

@@ -20,7 +20,7 @@ class Edit(Filter, ABC):
     tolerates_in_folds: ClassVar[frozenset[Change]] = frozenset()
     """The changes that still allow it to be done after those steps, in each fold."""
 
-    def subjects(self, schema: Schema) -> list[int]:
+    def affected_attributes(self, schema: Schema) -> list[int]:
         """The attributes that it reads or changes."""
         return []
 

@@ -67,7 +67,7 @@ class Retype(Edit):
         main=True,
     )
 
-    def subjects(self, schema: Schema) -> list[int]:
+    def affected_attributes(self, schema: Schema) -> list[int]:
         named = find_attributes(schema, self.attributes, self.invert)
         return [j for j in named if schema.attributes[j].kind != self.kind]
 
@@ -78,7 +78,7 @@ class Retype(Edit):
         if not self.attributes:
             raise UnsuitableData("Retype: name the attributes to change (-R)")
         attributes, styles = list(data.attributes), [""] * len(data.attributes)
-        for j in self.subjects(data.schema):
+        for j in self.affected_attributes(data.schema):
             progress.check()
             retyped, styles[j] = self._retyped(data.attributes[j], data.column(j))
             attributes[j] = dataclasses.replace(retyped, weight=data.attributes[j].weight)

@@ -80,7 +80,7 @@ class RemoveWithValues(AttributeEdit, RowFilter):
     invert: bool = invert_parameter("Removes the rows that have a value and do not match.")
 
     def rows(self, data: Dataset, progress: Progress) -> Dataset:
-        (index,) = self.subjects(data.schema)
+        (index,) = self.affected_attributes(data.schema)
         attribute, column = data.attributes[index], data.column(index)
         if attribute.is_numeric and self.value.strip():
             matches = _COMPARISONS[self.comparison][1](column, read_value(attribute, self.value))
@@ -94,7 +94,7 @@ class RemoveWithValues(AttributeEdit, RowFilter):
         return _without(data, np.where(np.isnan(column), self.missing, matches != self.invert))
 
     def unused_fields(self, schema: Schema) -> set[str]:
-        is_numeric = schema.attributes[self.subjects(schema)[0]].is_numeric
+        is_numeric = schema.attributes[self.affected_attributes(schema)[0]].is_numeric
         return {"labels"} if is_numeric else {"comparison", "value"}
 
     def describe(self) -> str:
@@ -179,13 +179,15 @@ class SetCells(Edit, RowFilter):
             (*self.numbers, str(row_id + 1)), (*self.attributes, attribute), (*self.texts, text)
         )
 
-    def subjects(self, schema: Schema) -> list[int]:
+    def affected_attributes(self, schema: Schema) -> list[int]:
         return [find_attribute(schema, name) for name in self.attributes]
 
     def rows(self, data: Dataset, progress: Progress) -> Dataset:
         attributes, ids = list(data.attributes), data.row_ids
         values = read_columns(data, range(len(attributes)))
-        for number, index, text in zip(self.numbers, self.subjects(data.schema), self.texts, strict=True):
+        for number, index, text in zip(
+            self.numbers, self.affected_attributes(data.schema), self.texts, strict=True
+        ):
             progress.check()
             attributes[index] = _with_string(attributes[index], text)
             if not (row := ids == int(number) - 1).any():

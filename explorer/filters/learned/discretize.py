@@ -118,7 +118,7 @@ class CutAt(AttributeEdit):
     )
 
     def fit(self, data: Dataset, progress: Progress) -> Rewrite:
-        (index,) = self.subjects(data.schema)
+        (index,) = self.affected_attributes(data.schema)
         attribute = data.attributes[index]
         if not attribute.is_numeric:
             raise UnsuitableData(

@@ -21,7 +21,6 @@ Correlations = Callable[[int], Floats]
 MAX_STALE = 5
 """The search ends after so many expansions in a row find nothing better. It keeps as many subsets open."""
 _MIN_IMPROVEMENT = 1e-5
-_PROGRESS = 1e-5
 
 
 class _Subset(NamedTuple):

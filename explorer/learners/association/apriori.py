@@ -42,7 +42,7 @@ class Threshold(NamedTuple):
     slider: tuple[float, float]
 
 
-BARS = {
+METRIC_THRESHOLDS = {
     "confidence": Threshold(0.9, (0, 1)),
     "lift": Threshold(1.1, (1, 5)),
     "leverage": Threshold(0.1, (0, 0.25)),
@@ -150,11 +150,13 @@ class Apriori(Unsupervised[RuleSet]):
         for flag, value in itertools.pairwise(words):
             for code, name in enumerate(METRICS):
                 if flag == "-T" and value.lower() in (str(code), name):
-                    return ["-C", str(BARS[name].usual), *words]
+                    return ["-C", str(METRIC_THRESHOLDS[name].usual), *words]
         return words
 
     def option_words(self) -> list[str]:
-        is_ambiguous = self.metric != "confidence" and self.min_metric == BARS["confidence"].usual
+        is_ambiguous = (
+            self.metric != "confidence" and self.min_metric == METRIC_THRESHOLDS["confidence"].usual
+        )
         return ["-C", str(self.min_metric)] * is_ambiguous + super().option_words()
 
     def check_combination(self) -> None:

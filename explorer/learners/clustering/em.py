@@ -34,7 +34,7 @@ from explorer.learners.clustering.hamerly import Hamerly
 from explorer.learners.clustering.k_means import EuclideanDistance, SimpleKMeans
 from explorer.learners.clustering.lloyd import Partition, overall_centre
 from explorer.learners.clustering.mixture import Mixture
-from explorer.learners.clustering.nearest import Ruler
+from explorer.learners.clustering.nearest import ScaledDistance
 from explorer.learners.clustering.points import Points
 from explorer.learners.clustering.starts import random_start
 
@@ -193,7 +193,7 @@ class EM(Clusterer):
 
 def best_k_means(points: Points, count: int, seeds: list[int], progress: Progress) -> Partition:
     """Run k-means once for each seed. The first run with the lowest squared error wins."""
-    distance = Ruler.of(EuclideanDistance().metric(points))
+    distance = ScaledDistance.of(EuclideanDistance().metric(points))
 
     def run(job: tuple[int, Progress]) -> Partition:
         seed, part = job
@@ -208,6 +208,6 @@ def best_k_means(points: Points, count: int, seeds: list[int], progress: Progres
 
 def _deviations(points: Points, centres: Floats, clusters: Ints) -> Floats:
     """Indexed [cluster, attribute]. The divisor is n − 1, or n if the weights sum to 1 or less."""
-    squares = Ruler.of(EuclideanDistance(raw=True).metric(points)).errors(points, centres, clusters)
+    squares = ScaledDistance.of(EuclideanDistance(raw=True).metric(points)).errors(points, centres, clusters)
     sizes = np.bincount(clusters, points.weights)[:, None]
     return np.sqrt(squares / np.where(sizes > 1, sizes - 1, sizes))

@@ -10,7 +10,7 @@ import numpy as np
 from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
 from explorer.learners.clustering.lloyd import Lloyd, Totals, move_rows
-from explorer.learners.clustering.nearest import Ruler
+from explorer.learners.clustering.nearest import ScaledDistance
 from explorer.learners.clustering.points import Points
 
 _FEW_MOVES = 0.2
@@ -18,7 +18,7 @@ _FEW_MOVES = 0.2
 
 
 class Hamerly(Lloyd):
-    def __init__(self, points: Points, distance: Ruler) -> None:
+    def __init__(self, points: Points, distance: ScaledDistance) -> None:
         super().__init__(points, distance)
         self._margins = np.zeros(len(points))
         self._centres = np.empty((0, 0))

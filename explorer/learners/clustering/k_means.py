@@ -25,7 +25,7 @@ from explorer.learners.clustering.base import (
 )
 from explorer.learners.clustering.hamerly import Hamerly
 from explorer.learners.clustering.lloyd import overall_centre
-from explorer.learners.clustering.nearest import Ruler
+from explorer.learners.clustering.nearest import ScaledDistance
 from explorer.learners.clustering.points import Assignment, Points
 from explorer.learners.clustering.starts import random_start, spread_start
 from explorer.learners.neighbours.metric import Metric
@@ -102,7 +102,10 @@ class SimpleKMeans(Clusterer):
 
     def cluster(self, schema: Schema, fillings: Floats, points: Points, progress: Progress) -> ClusterModel:
         metric, takes_farthest = self.distance.metric(points), self.start == _FARTHEST
-        distance, random = Ruler.of(metric), generator(_SEED_FOR_FARTHEST if takes_farthest else self.seed)
+        distance, random = (
+            ScaledDistance.of(metric),
+            generator(_SEED_FOR_FARTHEST if takes_farthest else self.seed),
+        )
         if self.start == "random":
             first = random_start(points, self.cluster_count, random, progress)
         else:
@@ -142,7 +145,7 @@ class KMeansModel(ClusterModel, tag="KMeansModel"):
         return self.steps[-1]
 
     def assign(self, points: Points, progress: Progress) -> Assignment:
-        return Ruler.of(self.metric).assign(points, np.array(self.centres), progress)
+        return ScaledDistance.of(self.metric).assign(points, np.array(self.centres), progress)
 
     def notes(self) -> list[str]:
         notes = missing_clusters_note(self.clusterer.cluster_count, self.cluster_count)
@@ -158,7 +161,7 @@ class KMeansModel(ClusterModel, tag="KMeansModel"):
         for index, part in enumerate(parts):
             errors.append(self.at_stage(index).assign(points, part).score)
             part.report(1)
-        distance, centres = Ruler.of(self.metric), np.array(self.centres)
+        distance, centres = ScaledDistance.of(self.metric), np.array(self.centres)
         terms = distance.errors(points, centres, self.assign(points, progress).clusters).sum(axis=0)
         scaling = "scaled to their range" if self.metric.normalise else "taken as they are"
         middles = "median" if self.metric.manhattan else "mean"

@@ -12,7 +12,7 @@ import numpy as np
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.jit.decorator import kernel
 from explorer.core.progress import Progress
-from explorer.learners.clustering.nearest import Ruler
+from explorer.learners.clustering.nearest import ScaledDistance
 from explorer.learners.clustering.points import Points
 
 NO_CLUSTER = -1
@@ -51,7 +51,7 @@ class Totals(NamedTuple):
 class Lloyd:
     """One run of k-means."""
 
-    def __init__(self, points: Points, distance: Ruler) -> None:
+    def __init__(self, points: Points, distance: ScaledDistance) -> None:
         self.points, self.distance = points, distance
         self.clusters = np.full(len(points), NO_CLUSTER, np.int32)
 

@@ -17,7 +17,7 @@ _SAFETY_FACTOR = 1 - 1e-9
 """Makes a margin smaller by more than rounding errors could have added to it."""
 
 
-class Ruler(NamedTuple):
+class ScaledDistance(NamedTuple):
     """A distance is the sum of one *term* for each attribute. Euclidean distance is the root of that sum."""
 
     low: Floats
@@ -29,7 +29,7 @@ class Ruler(NamedTuple):
     manhattan: bool
 
     @classmethod
-    def of(cls, metric: Metric) -> "Ruler":
+    def of(cls, metric: Metric) -> "ScaledDistance":
         is_scaled = ~metric.nominal & metric.normalise
         low, high = np.where(is_scaled, metric.low, 0.0), np.where(is_scaled, metric.high, 1.0)
         return cls(low, high, np.where(metric.nominal, 1.0, np.inf), metric.manhattan)

@@ -7,7 +7,7 @@ from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.progress import KernelProgress, Progress
 from explorer.core.random import Generator, next_below, next_real
-from explorer.learners.clustering.nearest import Ruler
+from explorer.learners.clustering.nearest import ScaledDistance
 from explorer.learners.clustering.points import Points
 
 
@@ -18,7 +18,12 @@ def random_start(points: Points, count: int, random: Generator, progress: Progre
 
 
 def spread_start(
-    points: Points, count: int, distance: Ruler, random: Generator, takes_farthest: bool, progress: Progress
+    points: Points,
+    count: int,
+    distance: ScaledDistance,
+    random: Generator,
+    takes_farthest: bool,
+    progress: Progress,
 ) -> Floats:
     """The first row is random. Each next is the farthest from those chosen, or is drawn as in k-means++.
 

@@ -41,7 +41,7 @@ from explorer.learners.trees.pruning.cost_complexity import PruningSequence
 from explorer.learners.trees.splitters.columns import ranks_of
 from explorer.learners.trees.structure.model import TreeModel, Unpruned, survivors
 from explorer.learners.trees.structure.nodes import AT_MOST, SUBSET
-from explorer.learners.trees.structure.tree import Tree, spread_out
+from explorer.learners.trees.structure.tree import Tree, range_indices
 from explorer.learners.trees.text.cart_working import importance_table, sequence_sections, surrogate_table
 from explorer.learners.trees.text.conditions import number_words
 from explorer.learners.trees.text.split_explanation import why_this_test
@@ -241,7 +241,7 @@ class CartModel(TreeModel, tag="CartModel"):
     def importance(self) -> Floats:
         """For each attribute, the gain of its tests, plus part of the gain where it is a surrogate."""
         splits = self.tree.nodes[self.tree.branch_count > 0]
-        owners, places = spread_out(splits["surrogate_start"], splits["surrogate_end"])
+        owners, places = range_indices(splits["surrogate_start"], splits["surrogate_end"])
         surrogates, count = self.tree.routes.surrogates[places], len(self.schema.attributes)
         credit = splits["gain"][owners] * surrogates["adjusted_agreement"]
         credited = np.concatenate([splits["attribute"], surrogates["attribute"]])

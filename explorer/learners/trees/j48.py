@@ -42,7 +42,7 @@ from explorer.learners.trees.structure.model import TreeModel, Unpruned, survivo
 from explorer.learners.trees.structure.nodes import AT_MOST, EACH_LABEL, ONE_LABEL, ROW
 from explorer.learners.trees.structure.tree import Cut, Tree
 from explorer.learners.trees.text.split_explanation import why_this_test
-from explorer.learners.trees.text.thresholds import level_counts_of, with_printed_thresholds
+from explorer.learners.trees.text.thresholds import distinct_counts, with_printed_thresholds
 
 _MIN_GAP = 1e-5
 """Weka never cuts between closer values. It must stay below `columns.CLOSE`."""
@@ -251,7 +251,7 @@ def _with_c45_limits(ranks: Ranks, data: Dataset) -> Ranks:
 def _use_actual_values(tree: Tree, ranks: Ranks, data: Dataset) -> None:
     """Lower each threshold to the nearest value in the training data."""
     cuts, thresholds = np.flatnonzero(tree.kind == AT_MOST), tree.nodes["threshold"]
-    attributes, level_counts = tree.attribute[cuts], level_counts_of(ranks)
+    attributes, level_counts = tree.attribute[cuts], distinct_counts(ranks)
     for attribute in np.unique(attributes):
         values = ranks.levels[attribute, : level_counts[attribute]]
         if not data.is_whole:

@@ -30,7 +30,7 @@ from explorer.learners.trees.splitters.columns import ranks_of
 from explorer.learners.trees.splitters.fast.binned_stump import promising_columns
 from explorer.learners.trees.splitters.stump_ties import is_small, plain_entropy, settle_classes
 from explorer.learners.trees.structure.model import TreeModel
-from explorer.learners.trees.structure.node_stats import weighed
+from explorer.learners.trees.structure.node_stats import with_node_stats
 from explorer.learners.trees.structure.nodes import AT_MOST, NODE, ONE_LABEL, bare_routes
 from explorer.learners.trees.structure.tree import Tree
 from explorer.learners.trees.text.split_explanation import why_this_test
@@ -59,7 +59,7 @@ class DecisionStump(Learner):
         grower = _grower(data, progress)
         best = _best_test(grower, progress)
         if best is None:
-            return StumpModel(data.schema, weighed(bare_routes(np.zeros(1, NODE)), data, progress))
+            return StumpModel(data.schema, with_node_stats(bare_routes(np.zeros(1, NODE)), data, progress))
         tree = _stump(*best, data, progress)
         if data.schema.class_attribute.is_nominal and is_small(data):
             settle_classes(tree, data)
@@ -104,7 +104,7 @@ def _stump(attribute: int, candidate: Record, data: Dataset, progress: Progress)
     root = nodes[0]
     root.kind, root.attribute, root.threshold = candidate["kind"], attribute, candidate["threshold"]
     root.first_child, root.branch_count, root.missing_branch = 1, _BRANCHES, _MISSING_BRANCH
-    tree = weighed(bare_routes(nodes), data, progress)
+    tree = with_node_stats(bare_routes(nodes), data, progress)
     tree.nodes["gain"][0] = candidate["gain"] * tree.weight[0]
     if tree.class_count:  # as in Weka, an empty leaf predicts as the leaf for missing values does
         for field in ("basis", "prediction"):

@@ -24,7 +24,7 @@ from explorer.core.text.option_strings import join_words, split_words
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Learner
 from explorer.learners.trees.structure.model import TreeModel
-from explorer.learners.trees.structure.node_stats import weighed
+from explorer.learners.trees.structure.node_stats import with_node_stats
 from explorer.learners.trees.structure.nodes import NO_BRANCH, NODE, REGION, bare_routes
 
 Path = tuple[int, ...]
@@ -142,4 +142,4 @@ class UserTree(Learner):
                 corners += split.corners
                 paths += [(*path, 0), (*path, 1)]
         routes = bare_routes(nodes[: len(paths)])._replace(corners=np.array(corners, float).reshape(-1, 2))
-        return UserTreeModel(data.schema, weighed(routes, data, progress))
+        return UserTreeModel(data.schema, with_node_stats(routes, data, progress))

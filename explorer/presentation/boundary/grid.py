@@ -10,7 +10,7 @@ import numpy as np
 from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.progress import Progress
 from explorer.presentation.boundary.contours import border_lines
-from explorer.presentation.plots.scale import Window
+from explorer.presentation.plots.scale import ViewRange
 
 Predict = Callable[[Floats, Floats, Progress], tuple[Ints, Floats]]
 """Takes x and y coordinates. Returns a label and a shade from 0 to 1 for each point."""
@@ -27,7 +27,7 @@ _HALVINGS = 3
 class Regions(NamedTuple):
     """Predictions, indexed [row from the top, column]. The outermost lie on the edges of `extent`."""
 
-    extent: Window
+    extent: ViewRange
     labels: Ints
     shades: Floats
     borders: list[Floats]
@@ -42,14 +42,14 @@ class Regions(NamedTuple):
 
 class PredictionGrid:
     def __init__(
-        self, predict: Predict, view_range: Window, size: tuple[int, int], is_shaded: bool = True
+        self, predict: Predict, view_range: ViewRange, size: tuple[int, int], is_shaded: bool = True
     ) -> None:
         """`size` is in pixels. Unless `is_shaded`, only the borders are refined."""
         self._predict_at, self._is_shaded = predict, is_shaded
         columns, rows = (math.ceil(side / _COARSEST) for side in size)
         right = view_range.left + view_range.width * columns * _COARSEST / size[0]
         bottom = view_range.top - view_range.height * rows * _COARSEST / size[1]
-        self._extent = Window(view_range.left, right, bottom, view_range.top)
+        self._extent = ViewRange(view_range.left, right, bottom, view_range.top)
         self._labels = np.zeros((rows + 1, columns + 1), np.int32)
         self._shades = np.zeros(self._labels.shape)
         self._spacing: int | None = None
@@ -103,7 +103,7 @@ class PredictionGrid:
 
 
 def _coordinates(
-    extent: Window, shape: tuple[int, ...], columns: Floats, rows: Floats
+    extent: ViewRange, shape: tuple[int, ...], columns: Floats, rows: Floats
 ) -> tuple[Floats, Floats]:
     x = extent.left + columns * (extent.width / (shape[1] - 1))
     return x, extent.top - rows * (extent.height / (shape[0] - 1))

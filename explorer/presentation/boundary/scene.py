@@ -20,7 +20,7 @@ from explorer.learners.base import Stage
 from explorer.presentation.boundary.grid import PredictionGrid, Regions
 from explorer.presentation.boundary.model import Plane, Projection
 from explorer.presentation.plots.cloud import Cloud
-from explorer.presentation.plots.scale import Window
+from explorer.presentation.plots.scale import ViewRange
 
 _QUICK_RUN = 0.04
 """Seconds. A quicker run's refit is tested before it is shown, so that its crosses do not flicker."""
@@ -28,7 +28,7 @@ _ROWS_FOR_A_MEDIAN = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
+class BoundaryRequest:
     """The run and the two attributes to plot, with the user's choices."""
 
     run: Run
@@ -55,7 +55,7 @@ class Request:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    request: Request
+    request: BoundaryRequest
     projection: Projection
     tested: Run | None
     """The projection's own test, once it has been run."""
@@ -65,7 +65,7 @@ class Scene:
     plane: Plane
 
     @classmethod
-    def of(cls, request: Request, earlier: Scene | None, progress: Progress) -> Scene:
+    def of(cls, request: BoundaryRequest, earlier: Scene | None, progress: Progress) -> Scene:
         """Reuses the parts of `earlier` that are still valid."""
         fitting, testing, staging = progress.split([4, 1, 1])
         data, typical = request.run.training_data, None
@@ -140,7 +140,9 @@ class Scene:
 class SceneGrids:
     """The prediction grids of a scene's model and, if it has them, of its newest member and its margin."""
 
-    def __init__(self, scene: Scene, view_range: Window, size: tuple[int, int], progress: Progress) -> None:
+    def __init__(
+        self, scene: Scene, view_range: ViewRange, size: tuple[int, int], progress: Progress
+    ) -> None:
         plane = scene.plane
         self._grids = {"model": PredictionGrid(plane.predictions, view_range, size)}
         if scene.stage and scene.stage.newest_member:
@@ -163,7 +165,7 @@ class SceneGrids:
         return dict(self._regions)
 
 
-def _projection(request: Request, progress: Progress) -> Projection:
+def _projection(request: BoundaryRequest, progress: Progress) -> Projection:
     """Falls back to a slice if neither axis is a predictor, or if the learner refuses the refit."""
     run = request.run
     if request.wants_refit and 0 < len(request.hidden) < len(run.training_data.schema.predictors):

@@ -11,7 +11,7 @@ import numpy as np
 from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
-from explorer.presentation.plots.scale import GUTTER, Scale, Window
+from explorer.presentation.plots.scale import MISSING_BAND, Scale, ViewRange
 
 RAMP_STEPS = 64
 """The number of colours for a numeric attribute."""
@@ -71,7 +71,7 @@ class AxisData(NamedTuple):
         coordinates = scale.coordinates(column)
         if width or scale.has_missing:
             shifts = np.random.default_rng(seed).random(len(column)) - 0.5
-            coordinates += shifts * np.where(np.isnan(column), filled * GUTTER, width)
+            coordinates += shifts * np.where(np.isnan(column), filled * MISSING_BAND, width)
         return cls(scale, coordinates)
 
 
@@ -127,12 +127,12 @@ class Cloud:
             self, data=self.data.take(positions), x=x, y=y, colouring=colouring, **taken
         )
 
-    def within(self, view_range: Window) -> Longs:
+    def within(self, view_range: ViewRange) -> Longs:
         """The positions of the points inside a rectangle."""
         x, y, (left, right, bottom, top) = self.x.coordinates, self.y.coordinates, view_range
         return np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
 
-    def nearest(self, around: Window) -> int | None:
+    def nearest(self, around: ViewRange) -> int | None:
         """The point in a small rectangle that is nearest its middle. A tie goes to the one drawn on top."""
         near = self.within(around)[::-1]
         across = (self.x.coordinates[near] - around.left) / around.width - 0.5

@@ -9,7 +9,7 @@ from explorer.core.arrays import Floats, Ints, read_only
 from explorer.core.jit.decorator import kernel
 from explorer.core.progress import Progress
 from explorer.core.system.threads import blocks
-from explorer.presentation.plots.scale import Window
+from explorer.presentation.plots.scale import ViewRange
 
 Singles = NDArray[np.float32]
 Pixels = NDArray[np.uint8]
@@ -32,7 +32,7 @@ def density(
     y: Floats,
     codes: Ints,
     palette: Singles,
-    view_range: Window,
+    view_range: ViewRange,
     size: tuple[int, int],
     diameter: float,
     progress: Progress,

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from explorer.core.arrays import Floats
 from explorer.data.schema import DAY, Attribute
 
-GUTTER = 0.08
+MISSING_BAND = 0.08
 """Missing values are drawn in a band of this width, before coordinate 0."""
 _FILLED = 0.92
 """The share of a numeric axis that lies between the minimum and the maximum."""
@@ -48,7 +48,7 @@ class Scale:
 
     @property
     def start(self) -> float:
-        return -GUTTER if self.has_missing else 0.0
+        return -MISSING_BAND if self.has_missing else 0.0
 
     def fractions(self, values: ArrayLike) -> Floats:
         """0 at `low` and 1 at `high`. Halves are taken first, as the whole range may overflow."""
@@ -57,7 +57,7 @@ class Scale:
     def coordinates(self, values: ArrayLike) -> Floats:
         """Missing values go to the middle of their band, and infinite values to the ends of the axis."""
         coordinates = (self.fractions(values) - 0.5) * self._filled + 0.5
-        return np.nan_to_num(coordinates, nan=-GUTTER / 2, posinf=0.99, neginf=0.01)
+        return np.nan_to_num(coordinates, nan=-MISSING_BAND / 2, posinf=0.99, neginf=0.01)
 
     def numbers(self, coordinates: ArrayLike) -> Floats:
         """The inverse of `coordinates`, with no rounding and no missing values."""
@@ -83,7 +83,7 @@ class Scale:
         return _FILLED if self.attribute.is_numeric else 1.0
 
 
-class Window(NamedTuple):
+class ViewRange(NamedTuple):
     """A rectangle of coordinates, such as the part of a plot that is in view."""
 
     left: float
@@ -92,7 +92,7 @@ class Window(NamedTuple):
     top: float
 
     @classmethod
-    def around(cls, x: Scale, y: Scale) -> Window:
+    def around(cls, x: Scale, y: Scale) -> ViewRange:
         """The range that shows all the data."""
         return cls(x.start, 1.0, y.start, 1.0)
 
@@ -108,7 +108,7 @@ class Window(NamedTuple):
 class View(NamedTuple):
     """The coordinates that a plot shows, and the size of that area in logical pixels."""
 
-    range: Window
+    range: ViewRange
     width: float
     height: float
     pixel_ratio: float = 1.0
@@ -118,7 +118,7 @@ class View(NamedTuple):
     def device_size(self) -> tuple[int, int]:
         return max(1, round(self.width * self.pixel_ratio)), max(1, round(self.height * self.pixel_ratio))
 
-    def padded(self, rectangle: Window, pixels: float) -> Window:
+    def padded(self, rectangle: ViewRange, pixels: float) -> ViewRange:
         """A rectangle of coordinates, grown on each side by some logical pixels."""
         dx, dy = pixels * self.range.width / self.width, pixels * self.range.height / self.height
-        return Window(rectangle.left - dx, rectangle.right + dx, rectangle.bottom - dy, rectangle.top + dy)
+        return ViewRange(rectangle.left - dx, rectangle.right + dx, rectangle.bottom - dy, rectangle.top + dy)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.presentation.plots.scale import GUTTER, Scale
+from explorer.presentation.plots.scale import MISSING_BAND, Scale
 
 _CALENDAR = (
     ("ms", 1.0, (1, 10, 100)),
@@ -49,7 +49,7 @@ def ticks(
         texts = round_numbers(low, high, count, whole_numbers)
     found = list(map(Tick, scale.coordinates(list(texts)).tolist(), texts.values()))
     if scale.has_missing:
-        found = [Tick(-GUTTER / 2, "?"), *(tick for tick in found if tick.coordinate >= 0)]
+        found = [Tick(-MISSING_BAND / 2, "?"), *(tick for tick in found if tick.coordinate >= 0)]
     return [tick for tick in found if start <= tick.coordinate <= end]
 
 

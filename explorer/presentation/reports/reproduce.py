@@ -26,7 +26,7 @@ _Option = tuple[str, str | None]
 _OPTION_STRINGS = ("--filter", "--learner", "--test-options")
 
 
-class Origin(NamedTuple):
+class DataSource(NamedTuple):
     """Where a result's data came from, and what was done to it."""
 
     schema: Schema
@@ -79,14 +79,14 @@ def command_words(run: Run, path: Path | str | None, options: ImportOptions | No
         chosen.append(("--costs", run.costs.matrix))
     if run.costs.least_cost:
         chosen.append(("--least-cost", None))
-    return Origin(run.data.schema, run.recipe, path, options).words("classify", run.learner, chosen)
+    return DataSource(run.data.schema, run.recipe, path, options).words("classify", run.learner, chosen)
 
 
 def python_script(run: Run, path: Path | str | None, options: ImportOptions | None = None) -> str:
     others = {"protocol": _protocol_with_its_file(run), **({"costs": run.costs} if run.costs else {})}
     extras = ", recipe=recipe" * bool(run.recipe.steps) + ", costs=costs" * bool(run.costs)
     ending = f"run = explorer.evaluate(learner, data, protocol{extras})\nprint(explorer.report(run))"
-    return Origin(run.data.schema, run.recipe, path, options).script(run.learner, others, ending)
+    return DataSource(run.data.schema, run.recipe, path, options).script(run.learner, others, ending)
 
 
 def _data_file(path: Path | str | None) -> str:

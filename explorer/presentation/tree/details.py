@@ -65,7 +65,7 @@ def details(source: Source, nodes: list[int], progress: Progress) -> Details:
     """`nodes` is one node, or leaves with the same outcome that share a box."""
     model, node = source.resolve(nodes[0])
     sections: list[Section] = [Note(f"{rule_text(source, nodes)}.\n{rows_text(source, nodes)}")]
-    if source.is_ghost[nodes[0]]:
+    if source.is_removed[nodes[0]]:
         sections.append(Note("Pruning removed this, so it takes no part in predictions."))
     if source.data is None:
         return Details([*sections, Note("A model file has no training rows, so the gains cannot be shown.")])

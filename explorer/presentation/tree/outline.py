@@ -107,7 +107,7 @@ def _first_in_box(source: Source, folding: Folding, shown: Ints) -> Ints:
         can_fold &= ~np.isin(parents, list(folding.spread))
         leaves = shown[can_fold]
         outcomes = np.where(source.weight[leaves] > 0, source.outcome[leaves], np.inf)
-        kinds = 2 * np.unique(outcomes, return_inverse=True)[1] + source.is_ghost[leaves]
+        kinds = 2 * np.unique(outcomes, return_inverse=True)[1] + source.is_removed[leaves]
         keys = parents[can_fold].astype(np.int64) * (2 * len(leaves)) + kinds
         _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
         first_in_box[can_fold] = leaves[firsts][groups]

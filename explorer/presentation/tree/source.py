@@ -50,7 +50,7 @@ class Source:
         return self.drawn.tree
 
     @cached_property
-    def is_ghost(self) -> Bools:
+    def is_removed(self) -> Bools:
         return self.survivors == NO_NODE
 
     @cached_property
@@ -63,15 +63,15 @@ class Source:
     @cached_property
     def outcome(self) -> Floats:
         """The class or number that each node predicts; NaN for none."""
-        return np.where(self.is_ghost, self.drawn.outcomes, self.model.outcomes[self.survivors])
+        return np.where(self.is_removed, self.drawn.outcomes, self.model.outcomes[self.survivors])
 
     @cached_property
     def weight(self) -> Floats:
-        return np.where(self.is_ghost, self.tree.weight, self.model.tree.weight[self.survivors])
+        return np.where(self.is_removed, self.tree.weight, self.model.tree.weight[self.survivors])
 
     def resolve(self, node: int) -> tuple[TreeModel, int]:
         """The model that describes a node, and the node's number there."""
-        return (self.drawn, node) if self.is_ghost[node] else (self.model, int(self.survivors[node]))
+        return (self.drawn, node) if self.is_removed[node] else (self.model, int(self.survivors[node]))
 
     def prepared(self, rows: Dataset, progress: Progress) -> Dataset:
         for transform in self.transforms:
@@ -84,7 +84,7 @@ class Source:
             return node
         if other.model is self.model:
             matches = np.flatnonzero(self.survivors == other.survivors[node])
-            return None if other.is_ghost[node] else int(matches[0])
+            return None if other.is_removed[node] else int(matches[0])
         if other.drawn.schema != self.drawn.schema:
             return None
         here = 0

@@ -53,5 +53,5 @@ def search(source: Source, words: str, progress: Progress) -> Ints:
 def _drawn_numbers(source: Source) -> Ints:
     """For each node of the model, its number in the drawn tree."""
     numbers = np.zeros(len(source.model.tree), np.int32)
-    numbers[source.survivors[~source.is_ghost]] = np.flatnonzero(~source.is_ghost)
+    numbers[source.survivors[~source.is_removed]] = np.flatnonzero(~source.is_removed)
     return numbers

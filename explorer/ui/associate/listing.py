@@ -54,7 +54,7 @@ class ListingView(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._state = state = workspace.associating
+        self._state = state = workspace.associate
         self._is_updating = False
         """True while this view changes the table or the picked entries, so that it ignores the echo."""
         self.search = QLineEdit(clearButtonEnabled=True)

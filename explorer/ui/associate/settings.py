@@ -3,18 +3,18 @@
 from typing import Any, cast
 
 from explorer.core.parameters import Parameter
-from explorer.learners.association.apriori import BARS, Apriori
+from explorer.learners.association.apriori import METRIC_THRESHOLDS, Apriori
 from explorer.learners.registry import ASSOCIATORS
 from explorer.ui.widgets.forms.fields import NumberField
 from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.panel import watch
-from explorer.ui.widgets.runs.run_controls import Launcher, SchemeEditor
+from explorer.ui.widgets.runs.run_controls import RunControls, SchemeEditor
 from explorer.workspace.workspace import Workspace
 
 
-class Settings(Launcher):
+class Settings(RunControls):
     def __init__(self, workspace: Workspace) -> None:
-        state = workspace.associating
+        state = workspace.associate
 
         def suggest(declared: Parameter, values: dict[str, Any]) -> list[str]:
             current = workspace.document.value
@@ -37,5 +37,5 @@ class Settings(Launcher):
         if isinstance(scheme, Apriori):
             field = cast(NumberField, self.editor.form.fields["min_metric"])
             field.caption.setText(f"Minimum {scheme.metric}")
-            field.set_slider_range(BARS[scheme.metric].slider)
+            field.set_slider_range(METRIC_THRESHOLDS[scheme.metric].slider)
             field.set_value(scheme.min_metric)

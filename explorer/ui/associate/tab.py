@@ -33,7 +33,7 @@ class AssociateTab(RunTab):
     title = "Associate"
 
     def __init__(self, workspace: Workspace) -> None:
-        self._state = state = workspace.associating
+        self._state = state = workspace.associate
         super().__init__(workspace, state.runner, view_classes(self.title), state.views)
         self._kind: type[Findings] | None = None
         self.follow(self._divide_space, state.history.shown)

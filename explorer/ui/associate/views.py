@@ -23,7 +23,7 @@ class PlotView(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._state = workspace.associating
+        self._state = workspace.associate
         self.rules, self.links = RulePlot(), LinkPlot()
         self._plots = QStackedWidget()
         for plot in (self.rules, self.links):
@@ -69,10 +69,10 @@ class RowsView(Panel):
         self.caption.setContentsMargins(8, 4, 8, 4)
         self.table = Table(workspace, "Rows that match the selection")
         self.set_content(column(self.caption, rule(), self.table, spacing=0, grow=self.table))
-        self.follow(self._refresh, workspace.associating.picked_rows)
+        self.follow(self._refresh, workspace.associate.picked_rows)
 
     def _refresh(self) -> None:
-        rows = self.workspace.associating.picked_rows.value
+        rows = self.workspace.associate.picked_rows.value
         if rows is None:
             self.show_placeholder(
                 "Select a rule to see the rows in which it holds, or a node to see its links."
@@ -87,10 +87,10 @@ class RowsView(Panel):
 class ReportView(OutputView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.follow(self._refresh, workspace.associating.history.shown)
+        self.follow(self._refresh, workspace.associate.history.shown)
 
     def _refresh(self) -> None:
-        state = self.workspace.associating
+        state = self.workspace.associate
         entry = state.history.shown.value
         if entry is None or entry.setup is None:
             self.drop_work()

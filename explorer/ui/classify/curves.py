@@ -44,7 +44,7 @@ class CurvesView(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._history = workspace.classifying.history
+        self._history = workspace.classify.history
         self._drawn: Curves | None = None
         self._labels: tuple[str, ...] = ()
         self.kind, self.positive = ComboBox("Curve", letters=12), ComboBox("Positive class", letters=12)
@@ -119,7 +119,7 @@ class CurvesView(Panel):
 
     def _other_runs(self, run: Run) -> dict[str, Run]:
         shown = self._history.shown.value
-        entries = self._history.chosen.value or (self.workspace.classifying.rivals(shown) if shown else [])
+        entries = self._history.chosen.value or (self.workspace.classify.rivals(shown) if shown else [])
         others = {
             _name(entry.name, other): other
             for entry, other in ranked(entries)

@@ -31,7 +31,7 @@ _QUIET_TURNS = 4
 
 class Exports(ResultExports):
     def __init__(self, tab: Panel, panes: Panes) -> None:
-        self._tab, self._panes, self._state = tab, panes, tab.workspace.classifying
+        self._tab, self._panes, self._state = tab, panes, tab.workspace.classify
         super().__init__(
             tab, self._state.runner, partial(self._text, command_line), partial(self._text, python_script)
         )

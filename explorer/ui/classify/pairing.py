@@ -68,7 +68,7 @@ class PairingLink(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self._protocol = workspace, workspace.classifying.protocol
+        self._workspace, self._protocol = workspace, workspace.classify.protocol
         self._unseen: list[UnseenLabel] = []
         help = "Say which training label each new label of the test file stands for"
         self.setLayout(row(button(PAIR_UP, self._ask, "link", help), STRETCH))

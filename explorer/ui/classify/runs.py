@@ -66,7 +66,7 @@ _COLUMNS = (
 
 class RunsPanel(RunList):
     def __init__(self, workspace: Workspace, exports: QMenu) -> None:
-        self._state, self._history = workspace.classifying, workspace.classifying.history
+        self._state, self._history = workspace.classify, workspace.classify.history
         self.try_all = button("Try all learners", self._state.try_all_learners, "link")
         super().__init__(workspace, self._state.runner, _COLUMNS, exports, self.try_all)
         self.follow(self._enable, workspace.document)

@@ -13,14 +13,14 @@ from explorer.ui.classify.pairing import PairingLink
 from explorer.ui.widgets.controls import STRETCH, button, column, named_link, row, set_reason
 from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.panel import watch
-from explorer.ui.widgets.runs.run_controls import Launcher, SchemeEditor
+from explorer.ui.widgets.runs.run_controls import RunControls, SchemeEditor
 from explorer.workspace.workspace import Workspace
 
 
-class Settings(Launcher):
+class Settings(RunControls):
     def __init__(self, workspace: Workspace, sweep: Callable[[tuple[str, ...]], None]) -> None:
         """`sweep` is given the path of the parameter whose Sweep button was pressed."""
-        state = workspace.classifying
+        state = workspace.classify
 
         def suggest(declared: Parameter, values: dict[str, Any]) -> list[str]:
             if declared.role in ("costs", "label"):
@@ -49,7 +49,7 @@ class CostsEditor(QWidget):
 
     def __init__(self, workspace: Workspace, form: ParameterForm) -> None:
         super().__init__()
-        self._state = workspace.classifying
+        self._state = workspace.classify
         self._is_open = False
         self.form = form
         self.form.changed.connect(self._state.costs.set)

@@ -3,12 +3,12 @@
 from functools import partial
 
 from explorer.core.text.number_format import plain
-from explorer.evaluation.tuning.parameter_axes import Axis, sweepable
+from explorer.evaluation.tuning.parameter_axes import SweepParameter, sweepable
 from explorer.evaluation.tuning.sweep import nested_score
 from explorer.ui.views.sweep import SweepView, is_quick
 from explorer.ui.widgets.controls import ComboBox, button, label
 from explorer.workspace.history import Setup
-from explorer.workspace.tabs.classify import SweepWish
+from explorer.workspace.tabs.classify import SweepRequest
 from explorer.workspace.tabs.sweep import SweepResult, run_sweep, sweep_key
 from explorer.workspace.workspace import Workspace
 
@@ -16,9 +16,9 @@ from explorer.workspace.workspace import Workspace
 class ClassifySweepView(SweepView[SweepResult]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Model size", stretches=(5, 2))
-        self._state = workspace.classifying
+        self._state = workspace.classify
         self._setup: Setup | None = None
-        self._parameters: list[Axis | None] = []
+        self._parameters: list[SweepParameter | None] = []
         """What can be varied. None stands for the amount of data."""
         self._wants_nested_score = False
         self.parameter_box = ComboBox("What to vary", letters=24)
@@ -61,7 +61,7 @@ class ClassifySweepView(SweepView[SweepResult]):
         self.nested_button.hide()
 
     @property
-    def _parameter(self) -> Axis | None:
+    def _parameter(self) -> SweepParameter | None:
         return self._parameters[self.parameter_box.currentIndex()]
 
     def _follow_run(self) -> None:
@@ -73,11 +73,11 @@ class ClassifySweepView(SweepView[SweepResult]):
     def _follow_request(self) -> None:
         request = self._state.sweep.value
         if request.setup:
-            self._state.sweep.set(SweepWish(request.path))
+            self._state.sweep.set(SweepRequest(request.path))
             self._show(request.setup, start_now=True)
 
     def _choose_parameter(self) -> None:
-        self._state.sweep.set(SweepWish(self._parameter.path if self._parameter else (), self._setup))
+        self._state.sweep.set(SweepRequest(self._parameter.path if self._parameter else (), self._setup))
 
     def _show(self, setup: Setup | None, start_now: bool) -> None:
         self._setup = setup

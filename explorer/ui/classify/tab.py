@@ -23,7 +23,7 @@ class ClassifyTab(RunTab):
     title = "Classify"
 
     def __init__(self, workspace: Workspace) -> None:
-        self._state = state = workspace.classifying
+        self._state = state = workspace.classify
         super().__init__(workspace, state.runner, view_classes(self.title), state.views)
         self._run_heights: tuple[int, int] | None = None
         """The height of the run list before and after "Try all learners" enlarged it."""

@@ -17,7 +17,7 @@ def run_or_placeholder(view: Panel, promise: str) -> Run | None:
     if run is None:
         view.drop_work()
         reason = "A saved model comes without its data. " if view.workspace.opened_model.value else ""
-        view.ask_for_run(view.workspace.classifying.runner, f"{reason}Run a learner to see {promise}.")
+        view.ask_for_run(view.workspace.classify.runner, f"{reason}Run a learner to see {promise}.")
     return run
 
 

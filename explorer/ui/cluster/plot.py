@@ -19,7 +19,7 @@ from explorer.ui.views.stages import StageBar
 from explorer.ui.widgets.controls import column, rule
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.plot_legend import line_key
-from explorer.ui.widgets.throttle import Paced
+from explorer.ui.widgets.throttle import ThrottledJob
 from explorer.workspace.workspace import Workspace
 
 _MAX_PATHS = 50
@@ -32,13 +32,13 @@ class PlotView(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._state = state = workspace.clustering
+        self._state = state = workspace.cluster
         self.scene: ClusterScene | None = None
         self.plot = ScatterPlot(workspace)
         add_selection_actions(self, self.plot.canvas.export_menu)
         self.axes = AxesBar(self.plot.canvas, "the clusters", state.axes.set)
         self.stage_bar = StageBar(workspace, state.stage)
-        self._placing = Paced(self, "Placing the points", self.show_placeholder)
+        self._placing = ThrottledJob(self, "Placing the points", self.show_placeholder)
         self.set_content(column(self.axes, rule(), self.plot, self.stage_bar, spacing=0, grow=self.plot))
         self.follow(self.stage_bar.pause, state.history.shown)
         self.follow(self._refresh, state.history.shown, state.stage, state.axes, workspace.document)

@@ -10,7 +10,7 @@ from explorer.workspace.workspace import Workspace
 class ClusterSweepView(SweepView[ClusterSweep]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Silhouette", stretches=(1, 1))
-        self._state = workspace.clustering
+        self._state = workspace.cluster
         self.header.insertWidget(0, label("Vary the number of clusters", "muted"))
         self.follow(self._follow_run, self._state.history.shown)
 

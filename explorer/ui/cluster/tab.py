@@ -13,7 +13,7 @@ from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.panel import watch
 from explorer.ui.widgets.runs.headline import Description, ResultBar
 from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, RunColumn, provenance
-from explorer.ui.widgets.runs.run_controls import Launcher, SchemeEditor
+from explorer.ui.widgets.runs.run_controls import RunControls, SchemeEditor
 from explorer.ui.widgets.runs.run_list import ResultExports, RunList
 from explorer.ui.widgets.runs.tab import RunTab
 from explorer.workspace.history import Entry
@@ -44,7 +44,7 @@ class ClusterTab(RunTab):
     title = "Cluster"
 
     def __init__(self, workspace: Workspace) -> None:
-        self._state = state = workspace.clustering
+        self._state = state = workspace.cluster
         super().__init__(workspace, state.runner, view_classes(self.title), state.views)
 
     def make_parts(self) -> tuple[QWidget, QWidget, QWidget]:
@@ -55,7 +55,7 @@ class ClusterTab(RunTab):
         self.clusterer.picker.refusal = state.refusal
         self.ignored = ParameterForm(lambda *_: workspace.document.attribute_names)
         self.ignored.changed.connect(state.ignored.set)
-        self.settings = Launcher(
+        self.settings = RunControls(
             workspace, state.runner, [self.clusterer, column(label("Attributes", "heading"), self.ignored)]
         )
         self.headline = ResultBar(workspace, state.runner, _describe, "Choose a clusterer and press Start.")

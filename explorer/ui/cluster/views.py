@@ -13,17 +13,17 @@ from explorer.workspace.workspace import Workspace
 
 def run_or_placeholder(view: Panel, promise: str) -> ClusterRun | None:
     """Return the run to show. If there is none, show "Run a clusterer to see" and `promise`."""
-    run = view.workspace.clustering.run
+    run = view.workspace.cluster.run
     if run is None:
         view.drop_work()
-        view.ask_for_run(view.workspace.clustering.runner, f"Run a clusterer to see {promise}.")
+        view.ask_for_run(view.workspace.cluster.runner, f"Run a clusterer to see {promise}.")
     return run
 
 
 class ReportView(OutputView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.follow(self._refresh, workspace.clustering.history.shown)
+        self.follow(self._refresh, workspace.cluster.history.shown)
 
     def _refresh(self) -> None:
         if run := run_or_placeholder(self, "its model and its report"):
@@ -37,7 +37,7 @@ class _PageView(Panel):
         super().__init__(workspace)
         self.page = SectionsView(self.title)
         self.set_content(self.page)
-        self.follow(self._refresh, workspace.clustering.history.shown)
+        self.follow(self._refresh, workspace.cluster.history.shown)
 
     @staticmethod
     def sections(run: ClusterRun, progress: Progress) -> list[Section]:
@@ -61,7 +61,7 @@ class WorkingView(_PageView):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        state = workspace.clustering
+        state = workspace.cluster
         self.page.stage_chosen.connect(state.stage.set)
         self.follow(lambda: self.page.set_stage(state.stage.value), state.stage)
 

@@ -32,8 +32,8 @@ class Guide(QDockWidget):
         super().__init__("Lesson and help", frame)
         self._workspace, self._tab_bar, self._tabs, self._show_tab = workspace, tab_bar, tabs, show_tab
         self._has_lesson_behind = False
-        self.teaching = LessonPlayer(self._workspace, self._show_views, self._point)
-        self.lesson_page, self.help_page = LessonPage(self.teaching.set_up), HelpPage()
+        self.player = LessonPlayer(self._workspace, self._show_views, self._point)
+        self.lesson_page, self.help_page = LessonPage(self.player.set_up), HelpPage()
         self.bar, pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
         self.bar.setAccessibleName("Lesson or help")
         for title, page in (("Lesson", self.lesson_page), ("Help", self.help_page)):
@@ -51,14 +51,14 @@ class Guide(QDockWidget):
         self.hide()
         frame.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self)
         frame.resizeDocks([self], [_WIDTH], Qt.Orientation.Horizontal)
-        watch(self, self.teaching.lesson, self._show_lesson)
-        watch(self, self.teaching.step, lambda: self.lesson_page.show_step(self.teaching.step.value))
+        watch(self, self.player.lesson, self._show_lesson)
+        watch(self, self.player.step, lambda: self.lesson_page.show_step(self.player.step.value))
         tab_bar.currentChanged.connect(self._follow_learner)
         for state in self._workspace.tasks.values():
             watch(self, state.runner.settings[0], self._follow_learner)
 
     def open_lesson(self, path: Path) -> None:
-        self.teaching.open(path, {title: tab.view_titles for title, tab in self._tabs.items()})
+        self.player.open(path, {title: tab.view_titles for title, tab in self._tabs.items()})
 
     def toggle_help(self) -> None:
         """Show the help. If it is showing already, return to the lesson or close the panel."""
@@ -78,11 +78,11 @@ class Guide(QDockWidget):
     def _follow_learner(self) -> None:
         if self.isVisible() and self.bar.currentIndex() == _HELP:
             tab_bar, workspace = self._tab_bar, self._workspace
-            state = workspace.tasks.get(tab_bar.tabText(tab_bar.currentIndex()), workspace.classifying)
+            state = workspace.tasks.get(tab_bar.tabText(tab_bar.currentIndex()), workspace.classify)
             self.help_page.show_help(state.runner.settings[0].value)
 
     def _show_lesson(self) -> None:
-        if lesson := self.teaching.lesson.value:
+        if lesson := self.player.lesson.value:
             later = [each.path for each in lessons_in(lesson.path.parent) if each.path > lesson.path]
             self.lesson_page.show_lesson(lesson, partial(self.open_lesson, later[0]) if later else None)
             self.bar.setTabVisible(_LESSON, True)

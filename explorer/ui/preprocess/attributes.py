@@ -26,7 +26,7 @@ from explorer.ui.widgets.controls import button, column, menu_button, row, rule,
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Column, Table
 from explorer.workspace.startup.warm_up import WARM_UP
-from explorer.workspace.tabs.preprocess import Preparing
+from explorer.workspace.tabs.preprocess import PreprocessState
 from explorer.workspace.workspace import Workspace
 
 _WORTH: dict[type[Scorer], tuple[str, Callable[[float], str]]] = {
@@ -49,9 +49,9 @@ _MAX_RESELECTED = 200
 class AttributeList(Panel):
     title = "Attributes"
 
-    def __init__(self, workspace: Workspace, preparing: Preparing) -> None:
+    def __init__(self, workspace: Workspace, state: PreprocessState) -> None:
         super().__init__(workspace)
-        self._preparing = preparing
+        self._state = state
         self._data: Dataset | None = None
         self._counts: Counts | None = None
         self._worth: dict[type[Scorer], Floats] = {}
@@ -69,17 +69,17 @@ class AttributeList(Panel):
         self.remove = button("Remove", self._remove)
         self.edit = menu_button("Edit", self.menu)
         OnKey(self.table, Qt.Key.Key_Delete, self.remove.click)
-        OnKey(self.table, Qt.Key.Key_F2, partial(preparing.begin, Rename))
+        OnKey(self.table, Qt.Key.Key_F2, partial(state.begin, Rename))
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         self._after_warm_up = QTimer(self, singleShot=True, interval=200)
         self._after_warm_up.timeout.connect(self._score)
         tools = row(self.search, self.remove, self.edit, margin=6, grow=self.search)
         self.set_content(column(tools, rule(), self.table, spacing=0, grow=self.table))
-        self.follow(self._refresh, preparing.shown)
-        self.follow(self._show_choice, preparing.chosen, preparing.draft)
+        self.follow(self._refresh, state.shown)
+        self.follow(self._show_choice, state.chosen, state.draft)
 
     def _refresh(self) -> None:
-        data, earlier = self._preparing.shown.value, self._data
+        data, earlier = self._state.shown.value, self._data
         if data is None:
             return
         self.drop_work()
@@ -178,48 +178,48 @@ class AttributeList(Panel):
 
     def _choose(self) -> None:
         if names := self._chosen():
-            self._preparing.chosen.set(names)
+            self._state.chosen.set(names)
         self._enable()
 
     def _show_choice(self) -> None:
         if (data := self._data) is None:
             return
-        names = self._preparing.chosen.value
+        names = self._state.chosen.value
         if not names or names != self._chosen():
             found = [data.schema.find(name) for name in names] if 1 < len(names) <= _MAX_RESELECTED else []
-            indices = [j for j in found if j is not None] or [self._preparing.focus(data.schema)]
+            indices = [j for j in found if j is not None] or [self._state.focus(data.schema)]
             self.table.choose_rows(np.flatnonzero(np.isin(self._listed, indices)).tolist())
         self._enable()
 
     def _enable(self) -> None:
-        reason = "Apply or cancel the step that you are trying first" if self._preparing.draft.value else None
+        reason = "Apply or cancel the step that you are trying first" if self._state.draft.value else None
         reason = reason or (None if len(self.table.chosen_rows()) else "Choose an attribute first")
         set_reason(self.remove, reason, "Remove the chosen attributes (Delete)")
         set_reason(self.edit, reason, "Rename, copy, retype or otherwise edit the chosen attributes")
 
     def _remove(self) -> None:
-        self._preparing.add(Remove(self._chosen()))
+        self._state.add(Remove(self._chosen()))
 
     def _open_menu_at(self, point: QPoint) -> None:
         if self.edit.isEnabled():
             self.menu.popup(self.table.viewport().mapToGlobal(point))
 
     def _fill_menu(self) -> None:
-        names, preparing = self._chosen(), self._preparing
+        names, state = self._chosen(), self._state
         assert self._data is not None
         schema = self._data.schema
         first, is_one = schema.index(names[0]), len(names) == 1
         target = () if schema.class_index is None else (schema.class_attribute.name,)
-        preparing.chosen.set(names)
+        state.chosen.set(names)
         self.menu.clear()
-        self.menu.addAction("Use as the class", partial(preparing.add, ChooseClass(names[0]))).setEnabled(
+        self.menu.addAction("Use as the class", partial(state.add, ChooseClass(names[0]))).setEnabled(
             is_one and first != schema.class_index
         )
-        self.menu.addAction("Copy", partial(preparing.add, Copy(names)))
+        self.menu.addAction("Copy", partial(state.add, Copy(names)))
         self.menu.addAction("Remove", self._remove)
         keep = Remove(tuple(dict.fromkeys(names + target)), invert=True)
-        self.menu.addAction("Remove all others but the class", partial(preparing.add, keep))
+        self.menu.addAction("Remove all others but the class", partial(state.add, keep))
         self.menu.addSeparator()
         for scheme in (Rename, Retype, MergeLabels, CutAt, RemoveWithValues):
-            action = self.menu.addAction(f"{scheme.title}…", partial(preparing.begin, scheme))
+            action = self.menu.addAction(f"{scheme.title}…", partial(state.begin, scheme))
             action.setEnabled(scheme is Retype or (is_one and schema.attributes[first].kind in scheme.kinds))

@@ -20,7 +20,7 @@ from explorer.ui.widgets.controls import ElidedLabel, column, label, row, toolti
 from explorer.ui.widgets.panel import Panel, watch
 from explorer.ui.widgets.plot import BarGraph, Plot
 from explorer.ui.widgets.text_painting import CENTRE, LEFT, write
-from explorer.workspace.tabs.preprocess import Preparing
+from explorer.workspace.tabs.preprocess import PreprocessState
 from explorer.workspace.workspace import Workspace
 
 _COLUMNS, _MAX_STATISTICS = 4, 8
@@ -179,9 +179,9 @@ class HistogramView(Plot):
 class AttributeDetail(Panel):
     title = "Attribute"
 
-    def __init__(self, workspace: Workspace, preparing: Preparing) -> None:
+    def __init__(self, workspace: Workspace, state: PreprocessState) -> None:
         super().__init__(workspace)
-        self._preparing = preparing
+        self._state = state
         self._shown: tuple[Dataset, int] | None = None
         """The data, and the index of the attribute that is shown."""
         self.name, self.kind = ElidedLabel(role="figure"), label(role="muted")
@@ -204,17 +204,17 @@ class AttributeDetail(Panel):
             column(heading, grid, self.histogram, self.note, margin=14, spacing=10, grow=self.histogram)
         )
         self.set_content(sheet)
-        self.follow(self._refresh, preparing.shown, preparing.chosen)
+        self.follow(self._refresh, state.shown, state.chosen)
         watch(self, workspace.selection, self._follow_selection)
 
     def picture(self) -> QImage:
         return self.histogram.picture().image()
 
     def _refresh(self) -> None:
-        data = self._preparing.shown.value
+        data = self._state.shown.value
         if data is None:
             return
-        index = self._preparing.focus(data.schema)
+        index = self._state.focus(data.schema)
 
         def work(progress: Progress) -> tuple[Bars, list[Statistic]]:
             bars = Bars(data.attributes[index], histogram(data, index, data.schema.class_index))

@@ -29,7 +29,7 @@ from explorer.ui.widgets.controls import (
 from explorer.ui.widgets.forms.fields import TextField
 from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.panel import watch
-from explorer.workspace.tabs.preprocess import Draft, Preparing
+from explorer.workspace.tabs.preprocess import Draft, PreprocessState
 
 _LONGEST_SPEC = 30_000
 """Characters. A text box holds at most 32,767."""
@@ -43,12 +43,12 @@ def shown_spec(step: Filter) -> str:
 
 
 class StepEditor(QWidget):
-    def __init__(self, preparing: Preparing) -> None:
+    def __init__(self, state: PreprocessState) -> None:
         super().__init__()
-        self._preparing = preparing
+        self._state = state
         self.heading, self.summary = label(role="heading", wrap=True), label(role="muted", wrap=True)
         self.form = ParameterForm(self._suggest)
-        self.form.changed.connect(preparing.revise)
+        self.form.changed.connect(state.revise)
         self.spec = QLineEdit()
         self.spec.setAccessibleName("Option string")
         self.spec.setPlaceholderText("Options, if not too long to show")
@@ -57,15 +57,15 @@ class StepEditor(QWidget):
         )
         self.spec.editingFinished.connect(self._read_spec)
         self.apply = button("Apply", self._apply, "primary")
-        self.cancel = button("Cancel", preparing.cancel)
+        self.cancel = button("Cancel", state.cancel)
         page = column(self.heading, self.summary, self.form, STRETCH, spacing=8)
         page.setContentsMargins(10, 8, 10, 0)
         self._scroller = scroll_area(holder(page), sideways=False)
         foot = column(self.spec, row(STRETCH, self.cancel, self.apply), margin=10)
         self.setLayout(column(self._scroller, foot, spacing=0, grow=self._scroller))
         self.hide()
-        watch(self, preparing.draft, self._show)
-        watch(self, preparing.refusal, self._enable)
+        watch(self, state.draft, self._show)
+        watch(self, state.refusal, self._enable)
 
     def event(self, event: QEvent) -> bool:
         """Here Esc cancels the step. Elsewhere it is a menu shortcut that stops all work."""
@@ -76,17 +76,17 @@ class StepEditor(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter finishes an edit. For a learned step it only confirms a number, to see its preview."""
-        draft = self._preparing.draft.value
+        draft = self._state.draft.value
         is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         if is_enter and draft and (self.apply.hasFocus() or not (draft.step.learns or self.spec.hasFocus())):
             self._apply()
         elif event.key() == Qt.Key.Key_Escape:
-            self._preparing.cancel()
+            self._state.cancel()
         else:
             super().keyPressEvent(event)
 
     def _show(self) -> None:
-        draft, was_hidden = self._preparing.draft.value, self.isHidden()
+        draft, was_hidden = self._state.draft.value, self.isHidden()
         self.setVisible(draft is not None)
         if draft is None:
             return
@@ -113,11 +113,11 @@ class StepEditor(QWidget):
                 field.setHidden(name in unused)
 
     def _enable(self) -> None:
-        refusal = self._preparing.refusal.value
+        refusal = self._state.refusal.value
         set_reason(self.apply, refusal.message if refusal else None)
 
     def _suggest(self, declared: Parameter, values: dict[str, Any]) -> list[str]:
-        draft = self._preparing.draft.value
+        draft = self._state.draft.value
         if draft is None or draft.before is None:
             return []
         schema, step = draft.before.schema, draft.step
@@ -138,7 +138,7 @@ class StepEditor(QWidget):
 
         names = list(islice(suiting(range(len(schema.attributes))), _MAX_SUGGESTED + 1))
         if len(names) > _MAX_SUGGESTED:
-            names[:0] = islice(suiting(map(schema.find, self._preparing.chosen.value)), _MAX_SUGGESTED)
+            names[:0] = islice(suiting(map(schema.find, self._state.chosen.value)), _MAX_SUGGESTED)
         return list(dict.fromkeys(names))[:_MAX_SUGGESTED]
 
     def _read_spec(self) -> None:
@@ -146,12 +146,12 @@ class StepEditor(QWidget):
             try:
                 step: Filter = FILTERS.parse(self.spec.text())
             except UserError as error:
-                self._preparing.refuse(error)
+                self._state.refuse(error)
             else:
-                self._preparing.revise(step)
+                self._state.revise(step)
 
     def _apply(self) -> None:
         if focused := QApplication.focusWidget():
             focused.clearFocus()  # so that a number which is still being typed counts
         if self.form.error.isHidden() and not self.spec.isModified():
-            self._preparing.apply()
+            self._state.apply()

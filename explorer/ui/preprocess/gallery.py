@@ -23,7 +23,7 @@ from explorer.ui.widgets.export import PaintedView
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.plot_legend import Heading, Legend
 from explorer.ui.widgets.text_painting import CENTRE, LEFT, RIGHT, bold, resized, write
-from explorer.workspace.tabs.preprocess import Preparing
+from explorer.workspace.tabs.preprocess import PreprocessState
 from explorer.workspace.workspace import Workspace
 
 _MIN_WIDTH, _MIN_HEIGHT, _MAX_HEIGHT, _MARGIN = 230, 135, 300, 10
@@ -121,21 +121,21 @@ class Gallery(Panel):
     opened = Signal()
     """The user asked for the large histogram of the attribute that is now chosen."""
 
-    def __init__(self, workspace: Workspace, preparing: Preparing) -> None:
+    def __init__(self, workspace: Workspace, state: PreprocessState) -> None:
         super().__init__(workspace)
-        self._preparing = preparing
+        self._state = state
         self._drawn: Dataset | None = None
         self.tiles = Tiles()
         self.tiles.moved.connect(self._refresh)
         self.tiles.opened.connect(self._open)
         self.set_content(self.tiles)
-        self.follow(self._refresh, preparing.shown)
+        self.follow(self._refresh, state.shown)
 
     def picture(self) -> QImage:
         return self.tiles.picture().image()
 
     def _refresh(self) -> None:
-        data, tiles = self._preparing.shown.value, self.tiles
+        data, tiles = self._state.shown.value, self.tiles
         if data is None or not self.isVisible():
             return
         if tiles.count != len(data.attributes):
@@ -165,7 +165,7 @@ class Gallery(Panel):
     def _open(self, index: int) -> None:
         if bars := self.tiles.bars.get(index):
             self.tiles.current = index
-            self._preparing.chosen.set((bars.attribute.name,))
+            self._state.chosen.set((bars.attribute.name,))
             self.opened.emit()
 
 

@@ -12,7 +12,7 @@ from explorer.data.dataset import Dataset
 from explorer.ui.preprocess.keys import OnKey
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Column, Columns, Index, Table, attribute_column
-from explorer.workspace.tabs.preprocess import Preparing
+from explorer.workspace.tabs.preprocess import PreprocessState
 from explorer.workspace.workspace import Workspace
 
 _MAX_SUGGESTED = 1000
@@ -37,18 +37,18 @@ class RowsView(Panel):
     title = "Rows"
     removal_wanted = Signal()
 
-    def __init__(self, workspace: Workspace, preparing: Preparing) -> None:
+    def __init__(self, workspace: Workspace, state: PreprocessState) -> None:
         super().__init__(workspace)
-        self._preparing = preparing
+        self._state = state
         self.table = Table(workspace, self.title)
         self._delegate = _Suggesting(self.table)
         self.table.setItemDelegate(self._delegate)
         OnKey(self.table, Qt.Key.Key_Delete, self.removal_wanted.emit)
         self.set_content(self.table)
-        self.follow(self._refresh, preparing.shown)
+        self.follow(self._refresh, state.shown)
 
     def _refresh(self) -> None:
-        data, is_preview = self._preparing.shown.value, self._preparing.is_previewing
+        data, is_preview = self._state.shown.value, self._state.is_previewing
         if data is None:
             return
 
@@ -73,4 +73,4 @@ class RowsView(Panel):
         self.compute("Listing rows", work, show)
 
     def _edit(self, row_ids: Ints, attribute: str, row: int, text: str) -> None:
-        self._preparing.set_cell(int(row_ids[row]), attribute, text)
+        self._state.set_cell(int(row_ids[row]), attribute, text)

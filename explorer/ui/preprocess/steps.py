@@ -24,7 +24,7 @@ from explorer.ui.widgets.controls import (
 )
 from explorer.ui.widgets.forms.picker import SECOND_LINE, Scheme, SchemeSearch, TwoLines
 from explorer.ui.widgets.panel import watch
-from explorer.workspace.tabs.preprocess import Preparing
+from explorer.workspace.tabs.preprocess import PreprocessState
 from explorer.workspace.workspace import Workspace
 
 _EMPTY = (
@@ -36,9 +36,9 @@ _STEPS_BESIDE_A_FORM = 3
 
 
 class RecipePane(QWidget):
-    def __init__(self, workspace: Workspace, preparing: Preparing) -> None:
+    def __init__(self, workspace: Workspace, state: PreprocessState) -> None:
         super().__init__()
-        self._document, self._preparing = workspace.document, preparing
+        self._document, self._state = workspace.document, state
         self._steps: tuple[Filter, ...] = ()
         self.add = button("Add step…", self._list_steps, "primary")
         self.undo = button("Undo", self._document.undo, "link")
@@ -53,7 +53,7 @@ class RecipePane(QWidget):
         self.list.currentRowChanged.connect(self._enable)
         self.empty = label(_EMPTY, "placeholder", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.change: QPushButton = button("Change", lambda: preparing.change(self.list.currentRow()), "link")
+        self.change: QPushButton = button("Change", lambda: state.change(self.list.currentRow()), "link")
         self.remove = button("Remove", self._remove, "link")
         self.up = named_link("↑", lambda: self._move(-1), "Move the step up")
         self.down = named_link("↓", lambda: self._move(1), "Move the step down")
@@ -61,11 +61,9 @@ class RecipePane(QWidget):
         self.more = menu_button("More", self.menu, "link")
         self._copy = self.menu.addAction("Copy the steps", self._copy_steps)
         self.menu.addAction("Paste steps", self._paste_steps)
-        self._clear = self.menu.addAction(
-            "Remove every step", lambda: preparing.remove(range(len(self._steps)))
-        )
+        self._clear = self.menu.addAction("Remove every step", lambda: state.remove(range(len(self._steps))))
         OnKey(self.list, Qt.Key.Key_Delete, self.remove.click)
-        self.editor = StepEditor(preparing)
+        self.editor = StepEditor(state)
         self._tools = holder(
             row(self.change, self.remove, self.up, self.down, STRETCH, self.more, margin=4, spacing=0)
         )
@@ -76,7 +74,7 @@ class RecipePane(QWidget):
             layout.setStretchFactor(growing, 1)
         self.setLayout(layout)
         watch(self, self._document, self._show_steps)
-        watch(self, preparing.draft, self._enable)
+        watch(self, state.draft, self._enable)
         self._show_steps()
 
     def _show_steps(self) -> None:
@@ -93,7 +91,7 @@ class RecipePane(QWidget):
 
     def _enable(self) -> None:
         current, place, count = self._document.value, self.list.currentRow(), len(self._steps)
-        is_editing = self._preparing.draft.value is not None
+        is_editing = self._state.draft.value is not None
         self.list.setVisible(count > 0)
         self.empty.setVisible(count == 0 and not is_editing)
         self._tools.setVisible(not is_editing)
@@ -121,7 +119,7 @@ class RecipePane(QWidget):
 
     def _list_steps(self) -> None:
         search = SchemeSearch(self, FILTERS.listed(), self._unsuited)
-        search.chosen.connect(self._preparing.begin)
+        search.chosen.connect(self._state.begin)
         search.show_below(self.add)
 
     def _unsuited(self, scheme: Scheme) -> str | None:
@@ -135,11 +133,11 @@ class RecipePane(QWidget):
         return None
 
     def _remove(self) -> None:
-        self._preparing.remove(range(self.list.currentRow(), self.list.currentRow() + 1))
+        self._state.remove(range(self.list.currentRow(), self.list.currentRow() + 1))
 
     def _move(self, by: int) -> None:
         place = self.list.currentRow()
-        self._preparing.move(place, place + by)
+        self._state.move(place, place + by)
         self.list.setCurrentRow(place + by)
 
     def _copy_steps(self) -> None:
@@ -148,6 +146,6 @@ class RecipePane(QWidget):
     def _paste_steps(self) -> None:
         lines = [line for line in QGuiApplication.clipboard().text().split("\n") if line.strip()]
         try:
-            self._preparing.add(*recipe(*lines or [""]).steps)
+            self._state.add(*recipe(*lines or [""]).steps)
         except UserError as error:
-            self._preparing.refuse(error)
+            self._state.refuse(error)

@@ -13,7 +13,7 @@ from explorer.ui.preprocess.steps import RecipePane
 from explorer.ui.widgets.banner import Banner
 from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row, rule, splitter
 from explorer.ui.widgets.panel import Tab
-from explorer.workspace.tabs.preprocess import Preparing
+from explorer.workspace.tabs.preprocess import PreprocessState
 from explorer.workspace.workspace import Workspace
 
 _RECIPE_WIDTH, _LIST_WIDTH, _DETAIL_WIDTH = 272, 510, 496
@@ -25,13 +25,13 @@ class PreprocessTab(Tab):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        preparing = self.preparing = Preparing(workspace)
-        self.recipe = RecipePane(workspace, preparing)
-        self.attributes = AttributeList(workspace, preparing)
-        self.detail = AttributeDetail(workspace, preparing)
-        self.gallery = Gallery(workspace, preparing)
+        state = self.state = PreprocessState(workspace)
+        self.recipe = RecipePane(workspace, state)
+        self.attributes = AttributeList(workspace, state)
+        self.detail = AttributeDetail(workspace, state)
+        self.gallery = Gallery(workspace, state)
         self.gallery.opened.connect(lambda: self.show_view(AttributeList.title))
-        self.rows = RowsView(workspace, preparing)
+        self.rows = RowsView(workspace, state)
         self.views, self._views = QTabBar(drawBase=False, expanding=False), QStackedWidget()
         self.views.setAccessibleName("Views of the data")
         overview = splitter(self.attributes, self.detail, (_LIST_WIDTH, _DETAIL_WIDTH))
@@ -56,8 +56,8 @@ class PreprocessTab(Tab):
         whole = splitter(self.recipe, data_side, (_RECIPE_WIDTH, _LIST_WIDTH + _DETAIL_WIDTH))
         whole.setStretchFactor(1, 1)
         self.set_content(whole)
-        self.follow(self._show_state, preparing.shown, preparing.refusal, preparing.draft)
-        self.follow(self._show_selection, workspace.selection, preparing.draft)
+        self.follow(self._show_state, state.shown, state.refusal, state.draft)
+        self.follow(self._show_selection, workspace.selection, state.draft)
 
     def show_view(self, title: str) -> None:
         for index in range(self.views.count()):
@@ -65,17 +65,17 @@ class PreprocessTab(Tab):
                 self.views.setCurrentIndex(index)
 
     def _show_state(self) -> None:
-        preparing, current = self.preparing, self.workspace.document.value
-        shown, refusal = preparing.shown.value, preparing.refusal.value
-        is_trying = preparing.draft.value is not None
+        state, current = self.state, self.workspace.document.value
+        shown, refusal = state.shown.value, state.refusal.value
+        is_trying = state.draft.value is not None
         if shown is None or current is None:
             self.show_placeholder("Open a data file, or drop one here, to see its attributes and prepare it.")
             return
         self.show_content()
         if refusal:
             remedy = refusal.remedy
-            actions = {"Try it before that step": lambda: preparing.propose(remedy)} if remedy else {}
-            dismiss = {} if is_trying else {"Dismiss": preparing.cancel}
+            actions = {"Try it before that step": lambda: state.propose(remedy)} if remedy else {}
+            dismiss = {} if is_trying else {"Dismiss": state.cancel}
             self.banner.say(refusal.message, "warning" if is_trying else "error", actions | dismiss)
         elif is_trying:
             rows = _change(len(current.data), len(shown), "row")
@@ -87,13 +87,13 @@ class PreprocessTab(Tab):
     def _show_selection(self) -> None:
         count = len(self.workspace.selection.value)
         self.selected.setText(f"{counted(count, 'row')} selected")
-        self._selection_tools.setVisible(count > 0 and self.preparing.draft.value is None)
+        self._selection_tools.setVisible(count > 0 and self.state.draft.value is None)
 
     def _remove_rows(self, invert: bool) -> None:
         row_ids = self.workspace.selection.value.row_ids
 
         def add(step: RemoveRows) -> None:
-            self.preparing.add(step)
+            self.state.add(step)
             self.workspace.selection.set(Selection())
 
         if self._selection_tools.isVisible():

@@ -57,7 +57,7 @@ class Builder(Panel):
         self.controls = holder(column(*parts, spacing=8, grow=self.nodes))
         self.follow(self._begin, workspace.document)
         self.follow(self._show_controls, theme.colours)
-        self.follow(self._show_result, workspace.run, workspace.classifying.runner.notice)
+        self.follow(self._show_result, workspace.run, workspace.classify.runner.notice)
 
     def _begin(self) -> None:
         opened = self.workspace.document.value
@@ -131,11 +131,11 @@ class Builder(Panel):
 
     def _evaluate(self) -> None:
         if self.drawing:
-            classifying = self.workspace.classifying
+            classify = self.workspace.classify
             self.workspace.learner.set(self.drawing.learner)
-            if not classifying.protocol.value.holds_out:  # the leaves would have learned from the test rows
-                classifying.protocol.set(cross_validation_of(self.drawing.data))
-            classifying.runner.start()
+            if not classify.protocol.value.holds_out:  # the leaves would have learned from the test rows
+                classify.protocol.set(cross_validation_of(self.drawing.data))
+            classify.runner.start()
 
     def _show_controls(self) -> None:
         drawing = self.drawing
@@ -164,7 +164,7 @@ class Builder(Panel):
         self.fit_text.setText(f"{fit}A third of the rows stay hidden, and only they count in a test.")
 
     def _show_result(self) -> None:
-        run, notice = self.workspace.run.value, self.workspace.classifying.runner.notice.value
+        run, notice = self.workspace.run.value, self.workspace.classify.runner.notice.value
         learner, text = self.drawing.learner if self.drawing else None, ""
         if notice.is_refusal and self.workspace.learner.value == learner:
             self._refuse(notice.text)

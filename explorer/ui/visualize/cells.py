@@ -12,7 +12,7 @@ from explorer.core.system.threads import parallel_map
 from explorer.data.selection import Selection
 from explorer.data.summary import histogram
 from explorer.presentation.plots.cloud import AxisData, Cloud, Colouring
-from explorer.presentation.plots.scale import Scale, View, Window
+from explorer.presentation.plots.scale import Scale, View, ViewRange
 from explorer.ui.views.scatter.canvas import missing_line_pen
 from explorer.ui.views.scatter.markers import density_image, density_palette, palette
 from explorer.ui.views.scatter.pair_view import PlotContent
@@ -46,7 +46,7 @@ class Cells(NamedTuple):
         def draw(task: tuple[Pair, Progress]) -> QImage:
             (x, y), part = task
             cloud = Cloud(data, axes[x], axes[y], colouring)
-            view = cell._replace(range=Window.around(*cloud.scales))
+            view = cell._replace(range=ViewRange.around(*cloud.scales))
             pixels = density_image(cloud, selected, colours, view, len(data), part)
             part.report(1)
             image = QImage(pixels.data, *view.device_size, QImage.Format.Format_RGBA8888)

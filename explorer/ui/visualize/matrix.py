@@ -13,7 +13,7 @@ from PySide6.QtGui import (
     QPen,
 )
 
-from explorer.presentation.plots.scale import View, Window
+from explorer.presentation.plots.scale import View, ViewRange
 from explorer.ui import theme
 from explorer.ui.views.scatter.canvas import KEY_STEPS
 from explorer.ui.views.scatter.legend import colour_keys
@@ -24,7 +24,7 @@ from explorer.ui.widgets.export import PaintedView, copy_by_key
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.plot_legend import Heading, Legend
 from explorer.ui.widgets.text_painting import CENTRE, RIGHT, write
-from explorer.ui.widgets.throttle import Paced
+from explorer.ui.widgets.throttle import ThrottledJob
 from explorer.workspace.workspace import Workspace
 
 _MIN_CELL = QSizeF(84, 52)
@@ -42,7 +42,7 @@ class Matrix(Panel):
         self.grid.rearranged.connect(self._draw)
         self.set_content(self.grid)
         self._shown: PlotContent | None = None
-        self._drawing = Paced(self, "Drawing the matrix", lambda message: None)
+        self._drawing = ThrottledJob(self, "Drawing the matrix", lambda message: None)
         self.follow(self._draw, workspace.selection, theme.colours)
 
     def show_data(self, shown: PlotContent) -> None:
@@ -59,7 +59,7 @@ class Matrix(Panel):
             return
         area, selection = next(iter(self.grid.areas.values())), self.workspace.selection.value
         ratio = max(self.devicePixelRatioF(), 2 if len(shown.data) <= _FEW_ROWS else 1)
-        cell = View(Window(0, 1, 0, 1), area.width(), area.height(), ratio)
+        cell = View(ViewRange(0, 1, 0, 1), area.width(), area.height(), ratio)
         self._drawing.ask(partial(Cells.of, shown, list(self.grid.areas), cell, selection), self._adopt)
 
     def _adopt(self, cells: Cells) -> None:

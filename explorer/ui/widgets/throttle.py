@@ -8,7 +8,7 @@ from explorer.ui.widgets.panel import Panel
 from explorer.workspace.throttle import Throttle
 
 
-class Paced:
+class ThrottledJob:
     """Like `Panel.compute`, but a job that has just started may finish before the next replaces it."""
 
     def __init__(self, panel: Panel, title: str, failed: Callable[[str], None]) -> None:

@@ -14,7 +14,7 @@ from explorer.workspace.history import Setup
 from explorer.workspace.lessons.lesson import Lesson, Step, Views, read_lesson
 from explorer.workspace.observed import Observed
 from explorer.workspace.runner import Runner
-from explorer.workspace.tabs.classify import SweepWish
+from explorer.workspace.tabs.classify import SweepRequest
 from explorer.workspace.workspace import Workspace
 
 
@@ -27,7 +27,7 @@ class LessonPlayer:
         self._workspace, self._show, self._point = workspace, show, point
         self._last_read: tuple[Path | Generated, OpenData] | None = None
         self._awaited: tuple[Setup | None, Step] | None = None
-        workspace.classifying.history.shown.watch(self._follow_run)
+        workspace.classify.history.shown.watch(self._follow_run)
 
     def open(self, path: Path, views: Views) -> None:
         """Show the lesson, and set up its first step."""
@@ -59,7 +59,7 @@ class LessonPlayer:
         self._workspace.document.load("Setting up the lesson", work, then=lambda: self._run(step))
 
     def _run(self, step: Step) -> None:
-        workspace, classifying = self._workspace, self._workspace.classifying
+        workspace, classify = self._workspace, self._workspace.classify
         assert workspace.document.value
         self._last_read = step.data, workspace.document.value
         workspace.selection.set(Selection())
@@ -67,9 +67,9 @@ class LessonPlayer:
         if step.scheme:
             runner: Runner[Any] = workspace.tasks[step.tab].runner
             runner.settings[0].set(step.scheme)
-            if runner is classifying.runner:
-                classifying.protocol.set(step.protocol)
-                classifying.costs.set(step.costs)
+            if runner is classify.runner:
+                classify.protocol.set(step.protocol)
+                classify.costs.set(step.costs)
                 self._awaited = runner.setup, step
             kept = [entry for entry in runner.history.kept if entry.setup == runner.setup]
             if kept:
@@ -81,8 +81,8 @@ class LessonPlayer:
         self._follow_run()
 
     def _follow_run(self) -> None:
-        classifying = self._workspace.classifying
-        entry = classifying.history.shown.value
+        classify = self._workspace.classify
+        entry = classify.history.shown.value
         if (
             self._awaited
             and entry
@@ -92,7 +92,7 @@ class LessonPlayer:
             step, self._awaited = self._awaited[1], None
             self._workspace.stage.set(step.stage)
             if step.sweep is not None:
-                classifying.sweep.set(SweepWish(step.sweep, entry.setup))
+                classify.sweep.set(SweepRequest(step.sweep, entry.setup))
             self._point(step)
 
 

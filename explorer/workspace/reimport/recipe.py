@@ -66,7 +66,7 @@ def counterpart(index: int, old: Schema, new: Schema) -> str | None:
 def _translated(step: Filter, old: Schema, new: Schema) -> Filter:
     """Rewrite a step for the new schema. Raises UserError if all its attributes are gone."""
     if isinstance(step, SetCells):
-        moved = [counterpart(index, old, new) for index in step.subjects(old)]
+        moved = [counterpart(index, old, new) for index in step.affected_attributes(old)]
         cells = [
             (n, name, text) for n, name, text in zip(step.numbers, moved, step.texts, strict=True) if name
         ]

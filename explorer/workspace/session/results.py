@@ -106,11 +106,11 @@ class TabStorage(NamedTuple):
 
 def storages(workspace: Workspace) -> dict[str, TabStorage]:
     """The keys are the tab titles that workspace files use."""
-    classifying, clustering, associating = workspace.classifying, workspace.clustering, workspace.associating
+    classify, clustering, associate = workspace.classify, workspace.cluster, workspace.associate
     return {
         "Classify": TabStorage(
-            classifying.runner,
-            classifying.views,
+            classify.runner,
+            classify.views,
             (Learner, Protocol, Costs),
             _store_outcome,
             _rebuild_outcome,
@@ -119,8 +119,8 @@ def storages(workspace: Workspace) -> dict[str, TabStorage]:
             clustering.runner, clustering.views, (Clusterer, Ignored), _store_clusters, _rebuild_clusters
         ),
         "Associate": TabStorage(
-            associating.runner,
-            associating.views,
+            associate.runner,
+            associate.views,
             (_ASSOCIATORS,),
             lambda findings: findings,
             _rebuild_findings,

@@ -44,7 +44,7 @@ def start_workers() -> None:
         flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
     _workers.extend(
         Popen(
-            [*own_command(), "warm-up", "--helper", role],
+            [*own_command(), "warm-up", "--worker", role],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -16,10 +16,10 @@ from explorer.filters.registry import FILTERS, recipe
 from explorer.formats.reading import load, read_text
 from explorer.learners.registry import FAMILIES, LEARNERS, learner
 from explorer.presentation.attribute_overview import statistics, worth
-from explorer.presentation.boundary.scene import Request, Scene
+from explorer.presentation.boundary.scene import BoundaryRequest, Scene
 from explorer.presentation.plots.cloud import Cloud
 from explorer.presentation.plots.density import density
-from explorer.presentation.plots.scale import Window
+from explorer.presentation.plots.scale import ViewRange
 from explorer.presentation.tree.layout import tidy_positions
 
 Task = Callable[[], object]
@@ -110,7 +110,7 @@ def _fit(spec: str) -> None:
 
 def _draw_boundary(run: Run) -> None:
     data = run.training_data
-    Scene.of(Request(run, Cloud.of(data, 0, 1, data.schema.class_index), (0, 1)), None, Progress())
+    Scene.of(BoundaryRequest(run, Cloud.of(data, 0, 1, data.schema.class_index), (0, 1)), None, Progress())
 
 
 def _screen_a_stump() -> None:
@@ -123,4 +123,4 @@ def _screen_a_stump() -> None:
 
 def _draw_density() -> None:
     place, code, palette = np.zeros(1), np.zeros(1, np.int32), np.zeros((1, 3), np.float32)
-    density(place, place, code, palette, Window(0, 1, 0, 1), (8, 8), 2.0, Progress())
+    density(place, place, code, palette, ViewRange(0, 1, 0, 1), (8, 8), 2.0, Progress())

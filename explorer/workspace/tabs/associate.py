@@ -10,13 +10,13 @@ from explorer.core.progress import Progress
 from explorer.core.text.shell_quoting import shell_line
 from explorer.data.dataset import Dataset
 from explorer.data.selection import Selection
-from explorer.learners.association.apriori import BARS, Apriori
+from explorer.learners.association.apriori import METRIC_THRESHOLDS, Apriori
 from explorer.learners.association.base import Findings
 from explorer.learners.unsupervised import Unsupervised
 from explorer.workspace.history import Entry, Setup
 from explorer.workspace.observed import Observed
 from explorer.workspace.shared_state import SharedState
-from explorer.workspace.tabs.unsupervised import Fitting
+from explorer.workspace.tabs.unsupervised import UnsupervisedState
 
 
 class Listing(NamedTuple):
@@ -26,7 +26,7 @@ class Listing(NamedTuple):
     entries: Longs
 
 
-class Associating(Fitting[Findings]):
+class AssociateState(UnsupervisedState[Findings]):
     def __init__(self, workspace: SharedState) -> None:
         super().__init__(workspace, Apriori(), ("Table", "Plot"), _fit)
         self.query = Observed("")
@@ -45,7 +45,9 @@ class Associating(Fitting[Findings]):
         earlier = self.scheme.value
         if isinstance(scheme, Apriori) and isinstance(earlier, Apriori):
             is_new_metric = scheme.metric != earlier.metric and scheme.min_metric == earlier.min_metric
-            scheme = scheme.replace(min_metric=BARS[scheme.metric].usual) if is_new_metric else scheme
+            scheme = (
+                scheme.replace(min_metric=METRIC_THRESHOLDS[scheme.metric].usual) if is_new_metric else scheme
+            )
         self.scheme.set(scheme)
 
     def pick(self, entries: Sequence[int]) -> None:

@@ -23,7 +23,7 @@ from explorer.workspace.saving import queue_saving
 from explorer.workspace.shared_state import OpenedModel, SharedState
 
 
-class SweepWish(NamedTuple):
+class SweepRequest(NamedTuple):
     path: tuple[str, ...] | None = None
     """The path of field names to the parameter; empty for the amount of data, and None until chosen."""
     setup: Setup | None = None
@@ -33,13 +33,13 @@ class SweepWish(NamedTuple):
 Outcome = Run | OpenedModel
 
 
-class Classifying:
+class ClassifyState:
     def __init__(self, workspace: SharedState) -> None:
         self.protocol: Observed[Protocol] = Observed(CrossValidation())
         self.costs = Observed(Costs())
         self.views: Observed[tuple[str, ...]] = Observed(("Output", "Tree"))
         """The title of the view in each pane."""
-        self.sweep = Observed(SweepWish())
+        self.sweep = Observed(SweepRequest())
         self.runner: Runner[Outcome] = Runner(
             workspace.jobs,
             workspace.document,
@@ -66,7 +66,7 @@ class Classifying:
         self.runner.try_each([scheme() for scheme in LEARNERS.listed()])
 
     def ask_for_sweep(self, path: tuple[str, ...]) -> None:
-        self.sweep.set(SweepWish(path, self.runner.setup))
+        self.sweep.set(SweepRequest(path, self.runner.setup))
 
     def refusal(self, scheme: type[Configurable]) -> str | None:
         """Why a learner does not suit the open data, judged by its first rows."""
@@ -131,14 +131,14 @@ def ranked(entries: Iterable[Entry[Outcome]]) -> list[tuple[Entry[Outcome], Run]
     return sorted(runs, key=lambda pair: pair[1].criterion.advantage(0, pair[1].score))
 
 
-def testbed_of(setup: Setup, progress: Progress) -> Testbed:
+def make_testbed(setup: Setup, progress: Progress) -> Testbed:
     protocol, costs = cast(tuple[Protocol, Costs], setup.conditions)
     return Testbed(setup.source, protocol, setup.recipe, costs, progress)
 
 
 def _perform(setup: Setup, earlier: Outcome | None, progress: Progress) -> Run:
     preparing, testing = progress.split([1, 19])
-    testbed = earlier.testbed if isinstance(earlier, Run) else testbed_of(setup, preparing)
+    testbed = earlier.testbed if isinstance(earlier, Run) else make_testbed(setup, preparing)
     return complete_run(cast(Learner, setup.scheme), testbed, testing)
 
 

@@ -13,10 +13,10 @@ from explorer.learners.clustering.k_means import SimpleKMeans
 from explorer.workspace.history import Setup
 from explorer.workspace.observed import Observed
 from explorer.workspace.shared_state import SharedState
-from explorer.workspace.tabs.unsupervised import Fitting
+from explorer.workspace.tabs.unsupervised import UnsupervisedState
 
 
-class Clustering(Fitting[ClusterRun]):
+class ClusterState(UnsupervisedState[ClusterRun]):
     def __init__(self, workspace: SharedState) -> None:
         self.ignored = Observed(Ignored())
         super().__init__(workspace, SimpleKMeans(), ("Profiles", "Plot"), _fit, (self.ignored,))

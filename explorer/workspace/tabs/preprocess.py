@@ -40,7 +40,7 @@ class Refusal:
     """The same edit, at a position in the recipe where it leaks no test data."""
 
 
-class Preparing:
+class PreprocessState:
     def __init__(self, workspace: SharedState) -> None:
         self.draft: Observed[Draft | None] = Observed(None)
         self.refusal: Observed[Refusal | None] = Observed(None)

@@ -10,13 +10,13 @@ from explorer.data.value_format import time_unit
 from explorer.evaluation.measures import ACCURACY
 from explorer.evaluation.testbed import Testbed
 from explorer.evaluation.tuning.learning_curve import learning_curve
-from explorer.evaluation.tuning.parameter_axes import Axis
+from explorer.evaluation.tuning.parameter_axes import SweepParameter
 from explorer.evaluation.tuning.sweep import Point, Sweep, sweep
 from explorer.learners.base import Learner
 from explorer.learners.sections import Chart, Series
 from explorer.workspace.history import Setup
 from explorer.workspace.stopwatch import Stopwatch
-from explorer.workspace.tabs.classify import testbed_of
+from explorer.workspace.tabs.classify import make_testbed
 
 
 class SweepResult(NamedTuple):
@@ -69,18 +69,18 @@ class SweepResult(NamedTuple):
         return Chart("", axis.label if axis else "Training rows", y_label, series, "", marked, is_logarithmic)
 
 
-def run_sweep(setup: Setup, parameter: Axis | None, progress: Progress) -> SweepResult:
+def run_sweep(setup: Setup, parameter: SweepParameter | None, progress: Progress) -> SweepResult:
     """Sweep a parameter or, if there is none, compute the learning curve."""
     preparing, sweeping = progress.split([1, 99])
     stopwatch, learner = Stopwatch(), cast(Learner, setup.scheme)
-    testbed = testbed_of(setup, preparing).held_out()
+    testbed = make_testbed(setup, preparing).held_out()
     if parameter is None:
         return SweepResult(testbed, learning_curve(learner, testbed, sweeping), None, stopwatch.seconds)
     found = sweep(learner, testbed, parameter, sweeping)
     return SweepResult(testbed, found.points, found, stopwatch.seconds)
 
 
-def sweep_key(setup: Setup, parameter: Axis | None) -> tuple[Any, ...]:
+def sweep_key(setup: Setup, parameter: SweepParameter | None) -> tuple[Any, ...]:
     """A key that is equal for setups that differ only in the swept value. They have the same sweep."""
     path = parameter.path if parameter else ()
     return setup.source, setup.recipe, setup.conditions, path, _other_options(setup.scheme, path)

@@ -13,7 +13,7 @@ from explorer.workspace.runner import Runner
 from explorer.workspace.shared_state import SharedState
 
 
-class Fitting(Generic[Result]):
+class UnsupervisedState(Generic[Result]):
     def __init__(
         self,
         workspace: SharedState,

@@ -13,7 +13,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.selection import Selection
 from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.user_tree import Path, Split, UserTree
-from explorer.presentation.plots.scale import Scale, Window
+from explorer.presentation.plots.scale import Scale, ViewRange
 from explorer.workspace.document import OpenData
 
 _MAX_CORNERS = 60
@@ -78,7 +78,7 @@ def node_at(model: TreeModel, path: Path) -> int:
     return node
 
 
-def split_from(path: Path, outline: Floats, scales: tuple[Scale, Scale], window: Window) -> Split:
+def split_from(path: Path, outline: Floats, scales: tuple[Scale, Scale], window: ViewRange) -> Split:
     """Make a split from an outline in plot coordinates, with a limited number of corners and digits."""
     kept = outline[:: math.ceil(len(outline) / _MAX_CORNERS)]
     x, y = (

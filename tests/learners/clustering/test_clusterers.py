@@ -13,7 +13,7 @@ from explorer.learners.clustering.base import measurable
 from explorer.learners.clustering.em import best_k_means
 from explorer.learners.clustering.hamerly import Hamerly
 from explorer.learners.clustering.lloyd import Lloyd
-from explorer.learners.clustering.nearest import Ruler
+from explorer.learners.clustering.nearest import ScaledDistance
 from explorer.learners.neighbours.metric import distance
 from explorer.learners.registry import CLUSTERERS, LEARNERS
 from tests.support import sample, table
@@ -88,7 +88,9 @@ def test_distances_are_those_of_ibk_to_the_last_bit(measure):
         [distance(metric.scales, row, metric.low, metric.high, centres, c) for row in points.values]
         for c in range(3)
     ]
-    assert np.array_equal(Ruler.of(metric).lengths(points, model.centres), metric.lengths(np.array(sums)))
+    assert np.array_equal(
+        ScaledDistance.of(metric).lengths(points, model.centres), metric.lengths(np.array(sums))
+    )
 
 
 @settings(derandomize=True, database=None, max_examples=40, deadline=None)
@@ -209,7 +211,7 @@ def test_the_best_of_some_runs_is_the_best_of_as_many_single_ones(name, count):
 def test_hamerlys_bounds_give_lloyds_clusters(name, count, measure):
     data = measurable(sample(name))
     model = fit(f"SimpleKMeans -N {count} -A {measure}", data)
-    points, ruler = model.points(data, Progress()), Ruler.of(model.metric)
+    points, ruler = model.points(data, Progress()), ScaledDistance.of(model.metric)
     start = np.vstack([model.steps[0][:1], model.steps[0]])  # the repeated centre's cluster is empty
     plain, fast = (kind(points, ruler).run(start, 500, Progress()) for kind in (Lloyd, Hamerly))
     assert len(plain.centres) <= count

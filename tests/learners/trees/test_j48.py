@@ -82,7 +82,7 @@ def test_sending_only_the_other_rows_down_a_raised_branch_prunes_alike(seed):
 def test_pruning_finds_more_room_when_it_needs_it(monkeypatch):
     data = mixed(2, rows=800, missing=0.4)
     roomy = str(explorer.learner("J48").fit(data))
-    monkeypatch.setattr("explorer.learners.trees.pruning.pessimistic._FIRST_ROOMINESS", 2)
+    monkeypatch.setattr("explorer.learners.trees.pruning.pessimistic._BUFFER_FACTOR", 2)
     assert str(explorer.learner("J48").fit(data)) == roomy
 
 

@@ -8,7 +8,7 @@ from explorer.core.errors import DataError
 from explorer.core.progress import Progress
 from explorer.learners.sections import Table
 from explorer.learners.trees.structure.nodes import NO_BRANCH
-from explorer.learners.trees.structure.routing import branches_of
+from explorer.learners.trees.structure.routing import row_branches
 from explorer.learners.trees.user_tree import UserTree
 from tests.learners.trees.tables import mixed
 from tests.support import sample, table
@@ -157,7 +157,7 @@ def one_row_at_a_time(tree, data, position, node=0):
     if not tree.branch_count[node]:
         weights = tree.class_weights(tree.nodes["basis"][node])
         return weights / weights.sum()
-    (branch,) = branches_of(tree.routes, node, data.store.dense(), data.rows[position : position + 1])
+    (branch,) = row_branches(tree.routes, node, data.store.dense(), data.rows[position : position + 1])
     if branch != NO_BRANCH:
         return one_row_at_a_time(tree, data, position, tree.children(node)[branch])
     shares = {child: tree.weight[child] / tree.weight[node] for child in tree.children(node)}

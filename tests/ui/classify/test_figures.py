@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 
 import explorer
 from explorer.evaluation.protocols import LeaveOneOut
-from tests.ui.classifying import cells, click_row, open_classify, paste_learner, view
+from tests.ui.classify.steps import cells, click_row, open_classify, paste_learner, view
 
 
 def open_text(app, tmp_path, name, text):
@@ -38,7 +38,7 @@ def test_errors_counts_the_unclassified_rows(app, tmp_path):
     header = f"@relation r\n@attribute name {{{','.join(labels)}}}\n@attribute class {{a,b}}\n@data\n"
     open_text(app, tmp_path, "all.arff", header + rows)
     tab = app.tab("Classify")
-    app.workspace.classifying.protocol.set(LeaveOneOut())
+    app.workspace.classify.protocol.set(LeaveOneOut())
     paste_learner(app, "Id3")
     errors = view(app, "Errors")
     assert errors.unclassified.isVisible() and errors.unclassified.text().startswith("Unclassified: all 12.")

@@ -1,6 +1,6 @@
 from explorer.evaluation.protocols import SuppliedTest
 from explorer.ui.classify.pairing import PAIR_UP, PairingDialog, PairingLink
-from tests.ui.classifying import cells, open_classify, view
+from tests.ui.classify.steps import cells, open_classify, view
 
 COLUMNS = "outlook,temperature,humidity,windy,play\n"
 
@@ -18,7 +18,7 @@ def test_the_labels_of_a_test_file_are_paired_by_a_link(app, tmp_path):
     link = tab.findChild(PairingLink)
     assert not link.isVisible()
     (tmp_path / "test.csv").write_text(COLUMNS + "overcast,70,70,TRUE,ja\n" * 2 + "sunny,70,99,TRUE,nein\n")
-    app.workspace.classifying.protocol.set(SuppliedTest(str(tmp_path / "test.csv")))
+    app.workspace.classify.protocol.set(SuppliedTest(str(tmp_path / "test.csv")))
     app.click("Start")
     assert app.workspace.run.value is None
     pair_up(app, "yes", "no")

@@ -1,4 +1,4 @@
-from tests.ui.classifying import open_classify, paste_learner
+from tests.ui.classify.steps import open_classify, paste_learner
 
 
 def test_the_shown_run_stays_in_sight_when_the_list_gets_shorter(app):

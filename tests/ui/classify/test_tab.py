@@ -12,7 +12,7 @@ from explorer.filters.registry import FILTERS
 from explorer.learners.registry import LEARNERS
 from explorer.ui.widgets.text import Text
 from tests.support import sample_path
-from tests.ui.classifying import cells, click_row, open_classify, paste_learner, view
+from tests.ui.classify.steps import cells, click_row, open_classify, paste_learner, view
 from tests.ui.driver import LEFT
 
 Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
@@ -69,7 +69,7 @@ def test_stop_ends_a_long_run(app):
     app.qtbot.waitUntil(tab.settings.stop.isEnabled)
     app.click(tab.settings.stop)
     assert app.workspace.jobs.close(timeout=60)
-    assert (tab.settings.notice.text(), app.workspace.classifying.history.kept) == ("Stopped.", [])
+    assert (tab.settings.notice.text(), app.workspace.classify.history.kept) == ("Stopped.", [])
 
 
 def test_a_configuration_is_pasted_from_weka_copied_and_reset(app):
@@ -181,7 +181,7 @@ def test_two_views_stand_side_by_side_and_can_change_places(app):
     app.click(panes.panes[1].toggle)
     assert [title for title, each in panes.views.items() if each.isVisible()] == ["Tree"]
     app.click(panes.panes[0].toggle)
-    assert app.workspace.classifying.views.value == ("Tree", "Output")
+    assert app.workspace.classify.views.value == ("Tree", "Output")
 
 
 def test_text_of_any_length_is_selected_and_copied(app):
@@ -204,7 +204,7 @@ def test_no_view_keeps_a_replaced_live_run_in_memory(app):
     slider, runs = tab.settings.learner.form.fields["confidence"].slider, weakref.WeakSet()
     app.workspace.run.watch(lambda: runs.add(app.workspace.run.value))
     for views in (("Output", "Errors"), ("Curves", "Predict"), ("Tree", "Boundary")):
-        app.workspace.classifying.views.set(views)
+        app.workspace.classify.views.set(views)
         runs.clear()
         for _ in range(4):
             app.press(slider, Key.Key_Left)

@@ -12,7 +12,7 @@ from explorer.ui.shell.workbench import recent_files
 from explorer.workspace.session import recovery
 from tests.support import sample_path
 from tests.ui.shell.test_window import CONTROL, answer, open_name, remove_outlook
-from tests.workspace.desk import Desk, unzipped
+from tests.workspace.headless import HeadlessWindow, unzipped
 
 Choice = QMessageBox.StandardButton
 
@@ -29,7 +29,7 @@ def questions(app):
 
 def test_a_workspace_is_saved_by_key_and_opens_by_drop(app, tmp_path):
     keep_a_run(app)
-    path, history = tmp_path / "flowers.fantail", app.workspace.classifying.history
+    path, history = tmp_path / "flowers.fantail", app.workspace.classify.history
     app.answer_file_dialog(tmp_path / "flowers")
     app.press(app.window, Qt.Key.Key_S, CONTROL)
     assert app.window.windowTitle() == "flowers.fantail – Fantail"
@@ -109,9 +109,9 @@ def test_abandoned_work_is_offered_and_restored(app, qtbot, tmp_path, monkeypatc
 
 
 def runs_in(path):
-    desk = Desk()
-    desk.reopen(path)
-    return [entry.result.title for entry in desk.files.work.runs]
+    headless = HeadlessWindow()
+    headless.reopen(path)
+    return [entry.result.title for entry in headless.files.work.runs]
 
 
 def test_other_data_is_saved_only_by_choice_and_its_runs_are_not_lost_unasked(app, tmp_path):
@@ -150,7 +150,7 @@ def test_a_workspace_that_another_window_has_changed_is_asked_about(app, tmp_pat
     app.open_sample("iris")
     app.answer_file_dialog(path := tmp_path / "work.fantail")
     app.menu("File", "Save workspace")
-    other = Desk()
+    other = HeadlessWindow()
     other.reopen(path)
     other.run("Classify", "ZeroR")
     other.save(path)

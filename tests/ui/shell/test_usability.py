@@ -35,7 +35,7 @@ from explorer.ui.preprocess.editor import StepEditor
 from explorer.ui.shell.window import Window
 from explorer.workspace.jobs import wait_until
 from tests.support import sample
-from tests.ui.classifying import cells, open_classify, view
+from tests.ui.classify.steps import cells, open_classify, view
 
 LONG = "A question of two hundred letters, " * 6
 CONTROLS = QAbstractButton | QAbstractItemView | QAbstractSlider | QComboBox | QLineEdit | QTabBar
@@ -71,7 +71,7 @@ def pages(app):
         yield learner.scheme_name()
     tab = app.tab("Preprocess")
     for step in FILTERS.listed():
-        tab.preparing.begin(step)
+        tab.state.begin(step)
         app.settle()
         yield step.scheme_name()
 
@@ -150,7 +150,7 @@ def test_escape_cancels_a_step(app):
     app.window.activateWindow()
     app.settle()
     app.press(app.tab("Preprocess").findChild(StepEditor).apply, Qt.Key.Key_Escape)
-    assert app.bench.tabs["Preprocess"].preparing.draft.value is None
+    assert app.bench.tabs["Preprocess"].state.draft.value is None
 
 
 def test_recent_files_are_told_apart_and_reopen(app, awkward, tmp_path):
@@ -241,7 +241,7 @@ def test_start_reads_a_changed_test_file_again(app, tmp_path):
     path, rows = tmp_path / "test.arff", sample("iris")
     save(rows.take(slice(20)), path)
     open_classify(app, "iris")
-    app.workspace.classifying.protocol.set(SuppliedTest(str(path)))
+    app.workspace.classify.protocol.set(SuppliedTest(str(path)))
     app.settle()
     save(rows.take(slice(30)), path)
     app.click("Start")
@@ -271,7 +271,7 @@ def test_empty_views_ask_for_a_run_only_while_none_is_under_way(app, monkeypatch
         return [text for text in shown if re.search("Start|Run a", text)]
 
     workspace = app.workspace
-    for state in (workspace.classifying, workspace.clustering, workspace.associating):
+    for state in (workspace.classify, workspace.cluster, workspace.associate):
         state.runner.live.set(False)
         monkeypatch.setattr(state.runner, "perform", lambda *given: wait_until(math.inf, given[-1]))
     app.open_sample("weather.nominal")

@@ -4,7 +4,7 @@ import pytest
 
 import explorer
 from explorer.ui.views.registry import VIEWS, view_classes
-from tests.ui.classifying import open_classify, view
+from tests.ui.classify.steps import open_classify, view
 
 
 def listed(tab):

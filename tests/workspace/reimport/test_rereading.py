@@ -6,7 +6,7 @@ import explorer
 from explorer import ImportOptions
 from explorer.core.progress import Progress
 from explorer.workspace.session.originals import check_files
-from tests.workspace.desk import Desk, unzipped
+from tests.workspace.headless import HeadlessWindow, unzipped
 
 TEXT = "who,zip,size,colour,sold\n" + "".join(
     f"Name{n},{100 + n % 3},{n},{('red', 'Red', 'blue')[n % 3]},{'ny'[n % 2]}\n" for n in range(12)
@@ -20,33 +20,33 @@ def path(tmp_path):
 
 
 def reread(path, steps, **options):
-    desk = Desk()
-    desk.open(path, *steps)
-    desk.document.change_import_options(ImportOptions(**options))
-    desk.settle()
-    return desk
+    headless = HeadlessWindow()
+    headless.open(path, *steps)
+    headless.document.change_import_options(ImportOptions(**options))
+    headless.settle()
+    return headless
 
 
-def steps_of(desk):
-    return str(desk.document.recipe).splitlines()
+def steps_of(headless):
+    return str(headless.document.recipe).splitlines()
 
 
 def test_the_class_and_the_recipe_stay_and_it_can_be_undone(path):
     steps = ["ChooseClass -C colour", "RemoveRows -R 2", "Normalize"]
-    desk = reread(path, steps, nominal=("zip",))
+    headless = reread(path, steps, nominal=("zip",))
     for move, kind, count in [
         ("undo", "numeric", 3),
         ("undo", "numeric", 2),
         ("redo", "numeric", 3),
         ("redo", "nominal", 3),
     ]:
-        getattr(desk.document, move)()
-        desk.settle()
-        now = desk.document.value
-        assert (now.data.attributes[1].kind, steps_of(desk)) == (kind, steps[:count])
+        getattr(headless.document, move)()
+        headless.settle()
+        now = headless.document.value
+        assert (now.data.attributes[1].kind, steps_of(headless)) == (kind, steps[:count])
         assert now.data.schema.class_attribute.name == "colour" and len(now.data) == 11
         assert bool(now.reading.options.nominal) == (kind == "nominal")
-    assert desk.problem is None and desk.document.has_unsaved_edits
+    assert headless.problem is None and headless.document.has_unsaved_edits
 
 
 @pytest.mark.parametrize(
@@ -63,17 +63,17 @@ def test_the_class_and_the_recipe_stay_and_it_can_be_undone(path):
     ],
 )
 def test_a_step_still_means_the_same_attributes_and_labels(path, steps, options, expected):
-    desk = reread(path, steps, **options)
-    assert (steps_of(desk), desk.problem) == (expected, None)
+    headless = reread(path, steps, **options)
+    assert (steps_of(headless), headless.problem) == (expected, None)
 
 
 def test_a_column_that_comes_back_does_not_become_the_class(path):
-    desk = Desk()
-    desk.document.paste(TEXT, ImportOptions(leave_out=("sold",)))
-    desk.settle()
-    desk.document.change_import_options(ImportOptions())
-    desk.settle()
-    assert desk.document.value.data.schema.class_attribute.name == "colour"
+    headless = HeadlessWindow()
+    headless.document.paste(TEXT, ImportOptions(leave_out=("sold",)))
+    headless.settle()
+    headless.document.change_import_options(ImportOptions())
+    headless.settle()
+    assert headless.document.value.data.schema.class_attribute.name == "colour"
 
 
 @pytest.mark.parametrize(
@@ -81,59 +81,59 @@ def test_a_column_that_comes_back_does_not_become_the_class(path):
     [("Normalize -R zip", {"nominal": ("zip",)}), ("RemoveRows -R 2", {"header": "no"})],
 )
 def test_a_step_that_no_longer_applies_is_named_and_undo_brings_it_back(path, step, options):
-    desk = reread(path, [step, "AddID"], **options)
-    assert steps_of(desk) == ["AddID"] and desk.problem.startswith("Left out of the recipe")
-    desk.document.undo()
-    desk.settle()
-    assert steps_of(desk) == [step, "AddID"]
+    headless = reread(path, [step, "AddID"], **options)
+    assert steps_of(headless) == ["AddID"] and headless.problem.startswith("Left out of the recipe")
+    headless.document.undo()
+    headless.settle()
+    assert steps_of(headless) == [step, "AddID"]
 
 
 def test_row_numbers_are_not_applied_to_a_file_that_was_sorted(path):
-    desk = Desk()
-    desk.open(path, "SetCells -row 1 -C size -to 99")
+    headless = HeadlessWindow()
+    headless.open(path, "SetCells -row 1 -C size -to 99")
     head, *lines = TEXT.splitlines()
     path.write_text("\n".join([head, *reversed(lines)]))
-    desk.document.change_import_options(ImportOptions(nominal=("zip",)))
-    desk.settle()
-    assert steps_of(desk) == [] and "Set size of row 1 to 99" in desk.problem
+    headless.document.change_import_options(ImportOptions(nominal=("zip",)))
+    headless.settle()
+    assert steps_of(headless) == [] and "Set size of row 1 to 99" in headless.problem
 
 
 def test_a_workspace_does_not_hold_the_earlier_reading(path, tmp_path):
-    desk = reread(path, ["Normalize"], leave_out=("who",))
-    desk.add("AddID")
-    desk.save(tmp_path / "work")
-    desk.reopen(tmp_path / "work")
+    headless = reread(path, ["Normalize"], leave_out=("who",))
+    headless.add("AddID")
+    headless.save(tmp_path / "work")
+    headless.reopen(tmp_path / "work")
     assert b"Name7" not in unzipped(tmp_path / "work")
-    assert list(map(str, desk.document.value.earlier)) == ["Normalize"]
+    assert list(map(str, headless.document.value.earlier)) == ["Normalize"]
 
 
 def test_a_run_that_a_save_takes_out_of_its_file_is_unsaved_again(path, tmp_path):
-    desk = Desk()
-    desk.open(path)
-    desk.run("Classify", "ZeroR")
-    desk.save(tmp_path / "work")
-    desk.open(path)
-    desk.files.save(tmp_path / "work")
-    desk.settle()
-    assert desk.files.unsaved_runs == 1
+    headless = HeadlessWindow()
+    headless.open(path)
+    headless.run("Classify", "ZeroR")
+    headless.save(tmp_path / "work")
+    headless.open(path)
+    headless.files.save(tmp_path / "work")
+    headless.settle()
+    assert headless.files.unsaved_runs == 1
 
 
 def test_saving_the_data_does_not_save_the_recipe(path, tmp_path):
-    desk = Desk()
-    desk.open(path, "Normalize")
-    desk.document.save(tmp_path / "out.csv")
-    desk.settle()
-    assert (tmp_path / "out.csv").exists() and desk.document.has_unsaved_edits
+    headless = HeadlessWindow()
+    headless.open(path, "Normalize")
+    headless.document.save(tmp_path / "out.csv")
+    headless.settle()
+    assert (tmp_path / "out.csv").exists() and headless.document.has_unsaved_edits
 
 
 def test_a_changed_test_file_or_a_lost_data_file_is_noticed_in_a_reopened_workspace(path, tmp_path):
     (test := tmp_path / "test.csv").write_text(TEXT)
-    desk = Desk()
-    desk.open(path)
-    desk.run("Classify", "ZeroR", explorer.SuppliedTest(str(test)))
-    desk.save(tmp_path / "work")
-    desk.reopen(tmp_path / "work")
-    (entry,) = desk.files.work.runs
+    headless = HeadlessWindow()
+    headless.open(path)
+    headless.run("Classify", "ZeroR", explorer.SuppliedTest(str(test)))
+    headless.save(tmp_path / "work")
+    headless.reopen(tmp_path / "work")
+    (entry,) = headless.files.work.runs
     check_files(entry, Progress())
     test.write_text(TEXT.replace(",n\n", ",y\n", 1))
     path.unlink()

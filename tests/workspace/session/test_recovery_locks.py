@@ -11,7 +11,7 @@ import pytest
 from explorer.workspace.session import recovery as recovering
 from explorer.workspace.session.recovery import LONGEST_SILENCE, Recovery, lock_file
 from tests.support import sample_path
-from tests.workspace.desk import Desk
+from tests.workspace.headless import HeadlessWindow
 
 
 @pytest.fixture
@@ -19,26 +19,26 @@ def launch(tmp_path, monkeypatch):
     monkeypatch.setattr(recovering, "DELAY", 0)
 
     def launch(lock=lock_file):
-        desk = Desk()
-        desk.recovery = Recovery(desk.files, desk.mail.put, tmp_path, lock)
-        desk.settle(desk.recovery.jobs)
-        return desk
+        headless = HeadlessWindow()
+        headless.recovery = Recovery(headless.files, headless.mail.put, tmp_path, lock)
+        headless.settle(headless.recovery.jobs)
+        return headless
 
     return launch
 
 
 @pytest.fixture
 def window(launch):
-    desk = launch()
-    desk.open(sample_path("iris"))
-    desk.settle(desk.recovery.jobs)
-    yield desk
-    desk.recovery.close()
+    headless = launch()
+    headless.open(sample_path("iris"))
+    headless.settle(headless.recovery.jobs)
+    yield headless
+    headless.recovery.close()
 
 
-def beat(desk):
-    desk.recovery.beat()
-    desk.settle(desk.recovery.jobs)
+def beat(headless):
+    headless.recovery.beat()
+    headless.settle(headless.recovery.jobs)
 
 
 def let_time_pass(folder):

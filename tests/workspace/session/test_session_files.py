@@ -18,7 +18,7 @@ from explorer.workspace.session.recovery import Recovery
 from tests.golden.make import EVERY_FILTER
 from tests.learners.test_model_files import change_json, damaged, members_of, rewrite
 from tests.support import sample_path
-from tests.workspace.desk import Desk, busy_desk, text_of
+from tests.workspace.headless import HeadlessWindow, busy_headless_window, text_of
 
 
 @pytest.fixture(scope="module")
@@ -26,10 +26,10 @@ def busy(tmp_path_factory):
     """A desk, whose data and test files are then gone."""
     folder = tmp_path_factory.mktemp("files")
     with contextlib.chdir(folder):
-        desk = busy_desk()
+        headless = busy_headless_window()
     for path in folder.iterdir():
         path.unlink()
-    return desk
+    return headless
 
 
 @pytest.fixture
@@ -39,85 +39,85 @@ def saved(busy, tmp_path):
 
 
 def test_all_the_work_comes_back_without_its_files(busy, saved):
-    desk = Desk()
-    desk.reopen(saved)
-    assert desk.problem is None
-    assert desk.account() == busy.account()
-    assert not desk.files.has_unsaved_work
-    old, new = busy.workspace.run.value, desk.workspace.run.value
+    headless = HeadlessWindow()
+    headless.reopen(saved)
+    assert headless.problem is None
+    assert headless.account() == busy.account()
+    assert not headless.files.has_unsaved_work
+    old, new = busy.workspace.run.value, headless.workspace.run.value
     assert np.array_equal(new.model.predict_proba(new.test_data), old.predictions.distribution)
-    entries = desk.workspace.classifying.history.kept
-    assert [desk.workspace.is_open(e.setup.source) for e in entries if e.setup] == [False, False, True]
-    assert entries[-1].setup.conditions == desk.workspace.classifying.runner.setup.conditions
-    desk.document.redo()
-    desk.settle()
-    assert desk.document.value.data.attributes[0].is_nominal
-    desk.run("Classify", "ZeroR", explorer.TrainingSet())
-    assert desk.workspace.classifying.history.kept[-1].name == "Run 5"
+    entries = headless.workspace.classify.history.kept
+    assert [headless.workspace.is_open(e.setup.source) for e in entries if e.setup] == [False, False, True]
+    assert entries[-1].setup.conditions == headless.workspace.classify.runner.setup.conditions
+    headless.document.redo()
+    headless.settle()
+    assert headless.document.value.data.attributes[0].is_nominal
+    headless.run("Classify", "ZeroR", explorer.TrainingSet())
+    assert headless.workspace.classify.history.kept[-1].name == "Run 5"
 
 
-def assert_comes_back(desk, path):
-    desk.save(path)
-    reopened = Desk()
+def assert_comes_back(headless, path):
+    headless.save(path)
+    reopened = HeadlessWindow()
     reopened.reopen(path)
     assert reopened.problem is None
-    assert reopened.account() == desk.account()
+    assert reopened.account() == headless.account()
 
 
 @pytest.mark.parametrize(("name", "steps"), [("labor", EVERY_FILTER), ("contact-lenses", ()), ("cpu", ())])
 def test_a_run_of_any_learner_comes_back(tmp_path, name, steps):
-    desk = Desk()
-    desk.open(sample_path(name), *steps)
+    headless = HeadlessWindow()
+    headless.open(sample_path(name), *steps)
     for owner in LEARNERS.listed():
         learner = owner(iterations=2) if "iterations" in owner().values() else owner()
-        if learner.refusal(desk.document.value.data) is None:
-            desk.run("Classify", learner.spec, explorer.CrossValidation(2))
-    desk.run("Cluster", "SimpleKMeans")
-    assert_comes_back(desk, tmp_path / "work")
+        if learner.refusal(headless.document.value.data) is None:
+            headless.run("Classify", learner.spec, explorer.CrossValidation(2))
+    headless.run("Cluster", "SimpleKMeans")
+    assert_comes_back(headless, tmp_path / "work")
 
 
 def test_awkward_data_comes_back(tmp_path):
-    desk, head = Desk(), "who;day;depth;soil\n"
+    headless, head = HeadlessWindow(), "who;day;depth;soil\n"
     rows = "".join(f"名{n};2024-01-{n + 1:02};{n},5;{'ab'[n % 2]}\n" for n in range(20))
     (tmp_path / "test.csv").write_text(f"{head}x;2024-02-01;-999;unseen\ny;2024-02-02;1,5;a\n")
-    desk.document.paste(head + rows, explorer.ImportOptions(missing=("-999",), string=("who",)))
-    desk.settle()
-    desk.run("Classify", "IBk", explorer.SuppliedTest(str(tmp_path / "test.csv")))
-    desk.run("Classify", "UserTree", explorer.LeaveOneOut())
-    desk.run("Cluster", "EM -N 2")
-    desk.document.paste(head)
-    desk.settle()
-    assert len(desk.document.value.data) == 0
-    assert_comes_back(desk, tmp_path / "work")
+    headless.document.paste(head + rows, explorer.ImportOptions(missing=("-999",), string=("who",)))
+    headless.settle()
+    headless.run("Classify", "IBk", explorer.SuppliedTest(str(tmp_path / "test.csv")))
+    headless.run("Classify", "UserTree", explorer.LeaveOneOut())
+    headless.run("Cluster", "EM -N 2")
+    headless.document.paste(head)
+    headless.settle()
+    assert len(headless.document.value.data) == 0
+    assert_comes_back(headless, tmp_path / "work")
 
 
 def test_only_edits_and_kept_runs_count_as_unsaved(tmp_path):
-    desk = Desk()
-    desk.open(sample_path("iris"))
-    desk.workspace.classifying.runner.follow_settings()
-    desk.settle()
-    assert desk.workspace.run.value and not desk.files.has_unsaved_work
-    desk.run("Classify", "ZeroR")
-    assert desk.files.has_unsaved_work
-    desk.save(tmp_path / "work")
-    assert not desk.files.has_unsaved_work and desk.files.path == tmp_path / "work"
-    desk.open(sample_path("glass"))
-    assert not desk.files.has_unsaved_work and desk.files.path is None
+    headless = HeadlessWindow()
+    headless.open(sample_path("iris"))
+    headless.workspace.classify.runner.follow_settings()
+    headless.settle()
+    assert headless.workspace.run.value and not headless.files.has_unsaved_work
+    headless.run("Classify", "ZeroR")
+    assert headless.files.has_unsaved_work
+    headless.save(tmp_path / "work")
+    assert not headless.files.has_unsaved_work and headless.files.path == tmp_path / "work"
+    headless.open(sample_path("glass"))
+    assert not headless.files.has_unsaved_work and headless.files.path is None
 
 
 def test_saving_when_asked_while_opening_the_same_file_keeps_the_newer_work(tmp_path):
-    desk, path = Desk(), tmp_path / "work"
-    desk.files.before_discarding = lambda proceed: desk.files.save(path, proceed)
-    desk.open(sample_path("iris"))
-    desk.save(path)
-    desk.add("Normalize")
-    desk.reopen(path)
-    assert str(desk.document.recipe) == "Normalize"
+    headless, path = HeadlessWindow(), tmp_path / "work"
+    headless.files.before_discarding = lambda proceed: headless.files.save(path, proceed)
+    headless.open(sample_path("iris"))
+    headless.save(path)
+    headless.add("Normalize")
+    headless.reopen(path)
+    assert str(headless.document.recipe) == "Normalize"
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_damaged_workspace_is_refused_or_safe(saved):
-    members, chance, refused, files = members_of(saved), random.Random(0), 0, Desk().files
+    members, chance, refused, files = members_of(saved), random.Random(0), 0, HeadlessWindow().files
     for _ in range(60):
         rewrite(saved, damaged(members, chance))
         try:
@@ -148,30 +148,30 @@ def fields_of(contents, name):
 )
 def test_parts_that_do_not_fit_are_refused_and_the_open_work_stays(saved, name, changes):
     change_json(saved, "contents.json", lambda c: fields_of(c, name)[0].update(changes(fields_of(c, name))))
-    desk = Desk()
-    desk.open(sample_path("glass"))
-    desk.reopen(saved)
-    assert desk.problem.startswith("work.fantail: the file is damaged")
-    assert desk.document.value.path == sample_path("glass")
+    headless = HeadlessWindow()
+    headless.open(sample_path("glass"))
+    headless.reopen(saved)
+    assert headless.problem.startswith("work.fantail: the file is damaged")
+    assert headless.document.value.path == sample_path("glass")
 
 
 def test_a_run_from_0_2_0_is_scored_by_its_models_own_costs(tmp_path):
-    desk, path, costs = Desk(), tmp_path / "work", "[0 1; 5 0]"
-    desk.open(sample_path("diabetes"))
-    desk.run("Classify", f"CART -A -cost-matrix '{costs}'", explorer.TrainingSet(), explorer.Costs(costs))
-    run = desk.workspace.run.value
+    headless, path, costs = HeadlessWindow(), tmp_path / "work", "[0 1; 5 0]"
+    headless.open(sample_path("diabetes"))
+    headless.run("Classify", f"CART -A -cost-matrix '{costs}'", explorer.TrainingSet(), explorer.Costs(costs))
+    run = headless.workspace.run.value
     most_probable = run.predictions.distribution.argmax(axis=1).astype(float)
     run.predictions = dataclasses.replace(run.predictions, predicted=most_probable)
-    desk.save(path)
+    headless.save(path)
     change_json(path, "contents.json", lambda c: fields_of(c, "SavedRun")[0].pop("decided_by_model"))
-    desk.reopen(path)
-    predictions = desk.workspace.run.value.predictions
+    headless.reopen(path)
+    predictions = headless.workspace.run.value.predictions
     assert [len(predictions.in_cell(*cell)) for cell in [(0, 1), (1, 0)]] == [311, 7]
 
 
 SAVE_OVER = """
 import pathlib, resource, signal, sys
-from tests.workspace.desk import Desk
+from tests.workspace.headless import Desk
 desk = Desk()
 desk.open(pathlib.Path(sys.argv[1]))
 signal.signal(signal.SIGXFSZ, getattr(signal, sys.argv[3]))
@@ -196,7 +196,7 @@ def test_a_save_that_is_cut_off_leaves_the_old_file_whole(saved, at_the_limit, p
         assert ended.returncode < 0
 
 
-class Launch(Desk):
+class Launch(HeadlessWindow):
     def __init__(self, place, locks):
         super().__init__()
         self._locks, self._held = locks, set()
@@ -259,7 +259,7 @@ def test_a_change_writes_no_data_again_and_closing_leaves_nothing(launch, tmp_pa
     window.add("Normalize")
     window.run("Classify", "ZeroR")
     assert len(parts()) == 2 and before.items() < parts().items()
-    history = window.workspace.classifying.history
+    history = window.workspace.classify.history
     history.remove(*history.kept)
     window.settle()
     assert parts() == before

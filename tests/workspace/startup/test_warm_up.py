@@ -22,7 +22,7 @@ def started(tmp_path, monkeypatch):
 
 def test_workers_start_only_until_the_whole_workload_has_run(started):
     warm_up.start_workers()
-    assert started[0] == [*own_command(), "warm-up", "--helper", "first"]
+    assert started[0] == [*own_command(), "warm-up", "--worker", "first"]
     started.clear()
     assert main(["warm-up"]) == 0
     warm_up.start_workers()
@@ -31,5 +31,5 @@ def test_workers_start_only_until_the_whole_workload_has_run(started):
 
 def test_a_worker_ends_with_the_window(tmp_path, monkeypatch):
     monkeypatch.setenv("FANTAIL_CACHE", str(tmp_path))
-    subprocess.run([*own_command(), "warm-up", "--helper", "first"], input=b"", timeout=30, check=True)
+    subprocess.run([*own_command(), "warm-up", "--worker", "first"], input=b"", timeout=30, check=True)
     assert not list(tmp_path.rglob("done"))

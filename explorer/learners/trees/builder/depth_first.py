@@ -25,10 +25,16 @@ from explorer.learners.trees.splitters.fast.presorted import (
 from explorer.learners.trees.splitters.numeric import place_threshold
 from explorer.learners.trees.splitters.subsets import SubsetBuffers, store_subset
 from explorer.learners.trees.splitters.surrogates import find_surrogates
-from explorer.learners.trees.structure.node_stats import note
+from explorer.learners.trees.structure.node_stats import record_stats
 from explorer.learners.trees.structure.nodes import EACH_LABEL, NO_BRANCH, SUBSET, Routes
-from explorer.learners.trees.structure.partition import Divider, arrange, ask, gather, size_of
-from explorer.learners.trees.structure.routing import answer, copied_test
+from explorer.learners.trees.structure.partition import (
+    PartitionBuffers,
+    arrange,
+    assign_branches,
+    gather,
+    part_size,
+)
+from explorer.learners.trees.structure.routing import branch_of_value, copied_test
 
 
 @kernel(allocates=False)
@@ -45,7 +51,7 @@ def _has_space(state: BuilderState, routes: Routes) -> bool:
     counts = state.counts[0]
     part = state.parts[counts.waiting - 1]
     return (
-        (part.shared_start == part.shared_end or part.top + size_of(part) <= len(state.rows))
+        (part.shared_start == part.shared_end or part.top + part_size(part) <= len(state.rows))
         and counts.waiting + counts.max_branches <= len(state.parts)
         and counts.nodes + counts.max_branches <= len(routes.nodes)
         and counts.cells + len(state.class_weights) <= len(state.cells)
@@ -102,10 +108,10 @@ def _push_children(
     state: BuilderState,
     routes: Routes,
     buffers: SplitBuffers,
-    divider: Divider,
+    partition_buffers: PartitionBuffers,
     kernel_progress: KernelProgress,
 ) -> None:
-    """Replace the node on top of the stack by its children. `divider` has the branch of each of its rows."""
+    """Replace the node on top of the stack by its children. `partition_buffers` has the branch of each of its rows."""
     counts, stopping, presorted = state.counts[0], data.params.stopping, buffers.presorted
     top = counts.waiting - 1
     depth, seed, start = (
@@ -113,9 +119,9 @@ def _push_children(
         state.waiting[top].seed,
         state.waiting[top].presorted_start,
     )
-    counts.waiting = arrange(routes, data.values, state.rows, divider, state.parts, top)
+    counts.waiting = arrange(routes, data.values, state.rows, partition_buffers, state.parts, top)
     children = state.parts[top : counts.waiting]
-    left_count, right_count = size_of(children[0]), size_of(children[-1])
+    left_count, right_count = part_size(children[0]), part_size(children[-1])
     stays_sorted = (
         len(children) == 2
         and len(presorted) > 0
@@ -124,19 +130,19 @@ def _push_children(
         and start + left_count + right_count <= presorted.shape[1]
     )
     if stays_sorted:
-        record_moves(divider.branches[:row_count], children, state.moves)
+        record_moves(partition_buffers.branches[:row_count], children, state.moves)
         divide_presorted(presorted, start, row_count, state.moves, buffers.spare, kernel_progress)
     for branch in range(len(children)):
         child = state.waiting[top + branch]
         child.depth, child.seed, child.is_sorted = depth, child_seed(seed, branch), stays_sorted
         child.presorted_start = start
         if stays_sorted or not data.shares_rows:  # otherwise the children use the same place in turn
-            start += size_of(children[branch])
+            start += part_size(children[branch])
 
 
 @kernel(allocates=False)
 def grow_nodes(
-    tables: tuple[TrainingData, BuilderState, Routes, SplitBuffers, Histograms, Divider],
+    tables: tuple[TrainingData, BuilderState, Routes, SplitBuffers, Histograms, PartitionBuffers],
     subsets: SubsetBuffers | None,
     signed_weights: Floats | None,
     row_budget: int,
@@ -150,7 +156,11 @@ def grow_nodes(
     learners do not wait for that code to compile. With `candidates_only`, it scores one node and stops.
     """
     data, state, routes = by_reference(tables[0]), by_reference(tables[1]), by_reference(tables[2])
-    buffers, histograms, divider = by_reference(tables[3]), by_reference(tables[4]), by_reference(tables[5])
+    buffers, histograms, partition_buffers = (
+        by_reference(tables[3]),
+        by_reference(tables[4]),
+        by_reference(tables[5]),
+    )
     counts, ranks, params, presorted = state.counts[0], data.ranks, data.params, buffers.presorted
     while counts.waiting and _has_space(state, routes):
         part, waiting = state.parts[counts.waiting - 1], state.waiting[counts.waiting - 1]
@@ -162,7 +172,7 @@ def grow_nodes(
         )
         clear(node)
         epsilon, winner = params.criterion.epsilon, NO_WINNER
-        counts.cells = note(
+        counts.cells = record_stats(
             node, part.node, rows, data.target, state.class_weights, state.cells, counts.cells, epsilon
         )
 
@@ -203,7 +213,7 @@ def grow_nodes(
 
         # Give the node that test.
         column, best = ranks.columns[winner], buffers.candidates[winner]
-        levels, branches = ranks.levels[column.attribute], divider.branches[: len(rows)]
+        levels, branches = ranks.levels[column.attribute], partition_buffers.branches[: len(rows)]
         place_threshold(best, levels)
         node.kind, node.attribute, node.threshold = best.kind, column.attribute, best.threshold
         node.branch_count = column.label_count if best.kind == EACH_LABEL else 2
@@ -218,12 +228,12 @@ def grow_nodes(
         elif column.code != NO_CODE:
             test, sides, codes, code = copied_test(node), routes.sides, ranks.codes, np.uint32(column.code)
             for slot in range(len(rows)):
-                branches[slot] = answer(test, sides, levels[codes[np.uint32(rows[slot].row), code]])
+                branches[slot] = branch_of_value(test, sides, levels[codes[np.uint32(rows[slot].row), code]])
         else:
-            ask(node, routes.sides, data.values[node.attribute], rows, divider)
+            assign_branches(node, routes.sides, data.values[node.attribute], rows, partition_buffers)
         min_fraction = params.missing.min_fraction
         if node.branch_count > params.splits.max_labels_with_empty_branches:
-            _drop_empty_branches(node, branches, divider.ends, routes.sides, counts)
+            _drop_empty_branches(node, branches, partition_buffers.ends, routes.sides, counts)
             min_fraction *= node.branch_count
 
         # Decide the way for rows that lack the value. Those left with NO_BRANCH are shared.
@@ -247,7 +257,7 @@ def grow_nodes(
             _place_light_rows(rows, branches, min_fraction, buffers.random)
 
         node.first_child, counts.nodes = counts.nodes, counts.nodes + node.branch_count
-        _push_children(len(rows), data, state, routes, buffers, divider, kernel_progress)
+        _push_children(len(rows), data, state, routes, buffers, partition_buffers, kernel_progress)
         row_budget -= len(rows)
         if row_budget <= 0 or stopped(pause):
             return

@@ -32,7 +32,7 @@ from explorer.learners.trees.splitters.fast.presorted import MOVE, presort
 from explorer.learners.trees.splitters.fast.radix_sort import DIGIT_COUNT, PADDING
 from explorer.learners.trees.splitters.subsets import allocate_subset_buffers
 from explorer.learners.trees.structure.nodes import CELL, NODE, SUBSET, Routes, bare_routes
-from explorer.learners.trees.structure.partition import PART, divider
+from explorer.learners.trees.structure.partition import PART, partition_buffers
 
 _MIN_VALUES_GIVEN_AWAY = 8000
 _FIRST_NODES = 256
@@ -74,7 +74,7 @@ class SubtreeBuilder:
         self.state = BuilderState(counts, rows, cells, np.zeros(class_count), parts, waiting, moves)
         self.buffers, self._partition = (
             _allocate_split_buffers(data, size, presorted),
-            divider(size, max_branches),
+            partition_buffers(size, max_branches),
         )
         counts_rows = params.stopping.min_leaf_rows > 1
         self._histograms = allocate_histograms(

@@ -19,7 +19,7 @@ from explorer.core.stored import Stored, require, require_shape
 from explorer.data.dataset import Dataset
 from explorer.learners.trees.criteria.scoring import ROUNDING
 from explorer.learners.trees.structure.nodes import NO_NODE, Routes, int64
-from explorer.learners.trees.structure.routing import branch_of
+from explorer.learners.trees.structure.routing import row_branch
 from explorer.learners.trees.structure.tree import Cut, Tree
 
 
@@ -183,4 +183,4 @@ def _add_losses(
             sums[1, index] += weights[position] * loss * loss
             if not node.branch_count:
                 break
-            index = node.first_child + branch_of(routes, node, values, rows[position])
+            index = node.first_child + row_branch(routes, node, values, rows[position])

@@ -17,16 +17,16 @@ from explorer.core.jit.struct_ref import by_reference
 from explorer.core.progress import KernelProgress, Progress
 from explorer.learners.trees.builder.grower import Grown
 from explorer.learners.trees.pruning.error_estimate import Confidence, confidence_at, pessimistic_errors
-from explorer.learners.trees.structure.node_stats import add_class_weights, note
+from explorer.learners.trees.structure.node_stats import add_class_weights, record_stats
 from explorer.learners.trees.structure.nodes import CELL, ROW, Routes, int64
 from explorer.learners.trees.structure.partition import (
     PART,
-    Divider,
+    PartitionBuffers,
     divide,
-    divider,
     gather,
+    part_size,
+    partition_buffers,
     set_part,
-    size_of,
     start_at_root,
 )
 from explorer.learners.trees.structure.tree import Cut, Tree, reachable
@@ -34,7 +34,7 @@ from explorer.learners.trees.structure.tree import Cut, Tree, reachable
 _COLLAPSE_SLACK = 1e-3
 _PRUNING_SLACK = 0.1
 """C4.5 prefers the smaller tree unless the larger one's estimate is lower by more than this."""
-_FIRST_ROOMINESS = 8
+_BUFFER_FACTOR = 8
 """Fractions of rows need extra space. If the buffers fill up, pruning starts again with larger ones."""
 _BUFFER_FULL = -1
 
@@ -87,8 +87,8 @@ def prune(
     grown: Grown, values: Floats, confidence: float, raises: bool, shares_rows: bool, progress: Progress
 ) -> Cut:
     """`values` are those of the store from which the tree was grown."""
-    tree, row_count, factor = grown.tree, len(grown.rows), _FIRST_ROOMINESS
-    buffers = divider(row_count, tree.branch_count.max())
+    tree, row_count, factor = grown.tree, len(grown.rows), _BUFFER_FACTOR
+    buffers = partition_buffers(row_count, tree.branch_count.max())
     while True:
         routes = tree.routes._replace(nodes=tree.copy_of_nodes())
         pruner = _Pruner(
@@ -108,7 +108,7 @@ def prune(
             nodes, kept = reachable(routes.nodes)
             pruned = Tree.of(routes._replace(nodes=nodes), pruner.cells[:cell_count].copy(), tree.class_count)
             return Cut(pruned, pruner.states["origin"][kept].astype(np.int32))
-        factor *= _FIRST_ROOMINESS
+        factor *= _BUFFER_FACTOR
 
 
 @kernel(allocates=False)
@@ -117,7 +117,7 @@ def _prune(
     values: Floats,
     row_count: int,
     the_pruner: _Pruner,
-    the_buffers: Divider,
+    the_buffers: PartitionBuffers,
     kernel_progress: KernelProgress,
 ) -> int:
     """Prune the nodes in place, and return the number of cells that they use.
@@ -133,12 +133,12 @@ def _prune(
         if part.node < 0:
             height = _prune_node(routes, values, pruner, height, buffers, kernel_progress)
             continue
-        if part.top + size_of(part) > len(rows) or cell_count + len(class_weights) > len(cells):
+        if part.top + part_size(part) > len(rows) or cell_count + len(class_weights) > len(cells):
             return _BUFFER_FULL
         gather(part, rows)
         node, state, own = routes.nodes[part.node], pruner.states[part.node], rows[part.start : part.end]
         state.start, state.end, state.top = part.start, part.end, part.top
-        cell_count = note(node, part.node, own, values[0], class_weights, cells, cell_count, EPSILON)
+        cell_count = record_stats(node, part.node, own, values[0], class_weights, cells, cell_count, EPSILON)
         state.estimate = pessimistic_errors(node.weight, node.error, pruner.confidence)
         if node.branch_count:
             copy(stack[height + 1], part)
@@ -153,7 +153,7 @@ def _prune_node(
     values: Floats,
     pruner: _Pruner,
     height: int,
-    buffers: Divider,
+    buffers: PartitionBuffers,
     kernel_progress: KernelProgress,
 ) -> int:
     """Keep a subtree, or replace it by a leaf, or by its largest branch. Returns the stack's new height."""
@@ -191,7 +191,7 @@ def _estimate_if_raised(
     bottom: int,
     largest: int,
     limit: float,
-    buffers: Divider,
+    buffers: PartitionBuffers,
     kernel_progress: KernelProgress,
 ) -> float:
     """The estimate for the largest branch if it had all the rows of its parent, which is `stack[bottom]`.
@@ -215,7 +215,7 @@ def _estimate_if_raised(
     while height > bottom and estimate < limit and not stopped(kernel_progress):
         height -= 1
         part = stack[height]
-        if part.top + size_of(part) > len(rows):
+        if part.top + part_size(part) > len(rows):
             return _BUFFER_FULL
         gather(part, rows)
         node = routes.nodes[part.node]

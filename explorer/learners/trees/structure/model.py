@@ -21,14 +21,14 @@ from explorer.data.dataset import Dataset
 from explorer.learners.base import Model, Size
 from explorer.learners.sections import Explanation, Note, Section, Table
 from explorer.learners.trees.structure.nodes import NO_BRANCH, NO_NODE
-from explorer.learners.trees.structure.routing import branches_of, rows_by_node
+from explorer.learners.trees.structure.routing import row_branches, rows_by_node
 from explorer.learners.trees.structure.tree import Tree
 from explorer.learners.trees.text.conditions import (
+    attribute_words,
     branch_words,
     conditions,
     exact_cut_words,
     number_words,
-    subject_words,
 )
 from explorer.learners.wrappers.least_cost import cost_sections
 
@@ -117,7 +117,7 @@ class TreeModel(Model, tag="TreeModel"):
 
     def test_text(self, node: int) -> str:
         """The attribute that a node tests, such as "outlook"; empty for a leaf."""
-        return subject_words(self.tree.nodes[node], self.schema) if self.tree.branch_count[node] else ""
+        return attribute_words(self.tree.nodes[node], self.schema) if self.tree.branch_count[node] else ""
 
     def branch_text(self, node: int) -> str:
         """The answer that leads to a node, such as "= sunny" or "<= 75"; empty for the root."""
@@ -243,7 +243,7 @@ class TreeModel(Model, tag="TreeModel"):
         return f": {self.outcome_text(node)} {self.count_text(node)}"
 
     def _branches(self, node: int, data: Dataset) -> Ints:
-        return branches_of(self.tree.routes, int(node), data.store.dense(), data.rows)
+        return row_branches(self.tree.routes, int(node), data.store.dense(), data.rows)
 
     def validate(self) -> None:
         super().validate()

@@ -9,25 +9,25 @@ from explorer.core.jit.records import Record, Records
 from explorer.core.jit.struct_ref import by_reference
 from explorer.core.progress import KernelProgress, Progress
 from explorer.data.dataset import Dataset
-from explorer.learners.trees.structure.nodes import CELL, NO_NODE, Routes, int64, with_room
+from explorer.learners.trees.structure.nodes import CELL, NO_NODE, Routes, int64, with_capacity
 from explorer.learners.trees.structure.partition import (
     PART,
-    Divider,
+    PartitionBuffers,
     divide,
-    divider,
     gather,
+    part_size,
+    partition_buffers,
     row_records,
-    size_of,
     start_at_root,
 )
 from explorer.learners.trees.structure.tree import Tree, reachable
 
 
-def weighed(routes: Routes, data: Dataset, progress: Progress) -> Tree:
+def with_node_stats(routes: Routes, data: Dataset, progress: Progress) -> Tree:
     """The tree with these tests and the statistics of `data`. An empty node predicts as its parent does."""
     rows, nodes, values = row_records(data), routes.nodes, data.store.dense()
     class_weights = np.zeros(len(data.schema.class_attribute.labels))
-    buffers, stack = divider(len(rows), nodes["branch_count"].max()), np.empty(len(nodes), PART)
+    buffers, stack = partition_buffers(len(rows), nodes["branch_count"].max()), np.empty(len(nodes), PART)
     cells, target = np.empty(len(nodes), CELL), values[data.schema.chosen_class]
     cells = _record_all_nodes(
         routes, values, target, rows, buffers, stack, class_weights, cells, progress.kernel_progress
@@ -77,7 +77,7 @@ def _record_numbers(node: Record, rows: Records, target: Floats) -> None:
 
 
 @kernel(python=False)
-def note(
+def record_stats(
     node: Record,
     number: int,
     rows: Records,
@@ -110,7 +110,7 @@ def _record_all_nodes(
     values: Floats,
     target: Floats,
     rows: Records,
-    buffers: Divider,
+    buffers: PartitionBuffers,
     stack: Records,
     class_weights: Floats,
     cells: Records,
@@ -121,10 +121,10 @@ def _record_all_nodes(
         height -= 1
         part = stack[height]
         if part.shared_start < part.shared_end:
-            rows = with_room(rows, part.top + size_of(part))
+            rows = with_capacity(rows, part.top + part_size(part))
             gather(part, rows)
-        node, cells = routes.nodes[part.node], with_room(cells, cell_count + len(class_weights))
-        cell_count = note(
+        node, cells = routes.nodes[part.node], with_capacity(cells, cell_count + len(class_weights))
+        cell_count = record_stats(
             node, part.node, rows[part.start : part.end], target, class_weights, cells, cell_count, 0.0
         )
         if node.branch_count:

@@ -75,7 +75,7 @@ def bare_routes(nodes: Records) -> Routes:
 
 
 @kernel
-def with_room(items: Records, needed: int) -> Records:
+def with_capacity(items: Records, needed: int) -> Records:
     """`items`, or a longer copy if there are fewer than `needed`."""
     if needed <= len(items):
         return items

@@ -15,7 +15,7 @@ from explorer.core.jit.decorator import kernel
 from explorer.core.jit.records import Record, Records, copy, record_type
 from explorer.data.dataset import Dataset
 from explorer.learners.trees.structure.nodes import NO_BRANCH, REGION, ROW, Routes, int64
-from explorer.learners.trees.structure.routing import answer, branch_of, copied_test
+from explorer.learners.trees.structure.routing import branch_of_value, copied_test, row_branch
 
 PART = record_type(
     [
@@ -25,13 +25,13 @@ PART = record_type(
         ("shared_start", "i8"),  # the range of the parent's rows whose value is missing
         ("shared_end", "i8"),
         ("share", "f8"),  # the fraction of each of those that this node gets
-        ("top", "i8"),  # where the free rows set_part
+        ("top", "i8"),  # where the free rows begin
     ]
 )
 """The rows of a node that waits for its turn."""
 
 
-class Divider(NamedTuple):
+class PartitionBuffers(NamedTuple):
     """The buffers in which a node's rows are divided."""
 
     fetched: Floats
@@ -45,9 +45,9 @@ class Divider(NamedTuple):
     """The weights of the same groups of rows."""
 
 
-def divider(row_count: int, most_branches: int) -> Divider:
+def partition_buffers(row_count: int, most_branches: int) -> PartitionBuffers:
     places = max(most_branches, 2) + 1
-    return Divider(
+    return PartitionBuffers(
         np.empty(row_count),
         np.empty(row_count, np.int32),
         np.empty(row_count, ROW),
@@ -80,7 +80,7 @@ def start_at_root(parts: Records, row_count: int) -> int:
 
 
 @kernel(python=False)
-def size_of(part: Record) -> int:
+def part_size(part: Record) -> int:
     return part.end - part.start + part.shared_end - part.shared_start
 
 
@@ -101,13 +101,15 @@ def gather(part: Record, rows: Records) -> None:
 
 
 @kernel(python=False)
-def ask(node: Record, sides: Records, column: Floats, rows: Records, buffers: Divider) -> None:
+def assign_branches(
+    node: Record, sides: Records, column: Floats, rows: Records, buffers: PartitionBuffers
+) -> None:
     """Write each row's branch under the node's own test into `buffers.branches`."""
     test, fetched, branches = copied_test(node), buffers.fetched, buffers.branches
     for index in range(len(rows)):  # a separate short loop lets the processor load many values at once
         fetched[index] = column[np.uint32(rows[index].row)]
     for index in range(len(rows)):
-        branches[index] = answer(test, sides, fetched[index])
+        branches[index] = branch_of_value(test, sides, fetched[index])
 
 
 @kernel(inline=True)
@@ -119,7 +121,7 @@ def _place_missing(routes: Routes, node: Record, values: Floats, rows: Records, 
     if unplaced and (node.kind == REGION or node.missing_branch != NO_BRANCH):
         for index in range(len(rows)):
             if branches[index] == NO_BRANCH:
-                branches[index] = branch_of(routes, node, values, rows[index].row)
+                branches[index] = row_branch(routes, node, values, rows[index].row)
                 unplaced -= branches[index] != NO_BRANCH
     return unplaced
 
@@ -138,7 +140,7 @@ def _sort_in_two(rows: Records, branches: Ints, spare: Records, ends: Ints) -> N
 
 
 @kernel(inline=True)
-def _sort_by_counting(rows: Records, branch_count: int, buffers: Divider) -> float:
+def _sort_by_counting(rows: Records, branch_count: int, buffers: PartitionBuffers) -> float:
     """Returns the weight of the rows that have a branch."""
     branches, spare, ends, weights = buffers.branches, buffers.spare, buffers.ends, buffers.weights
     for place in range(branch_count + 1):
@@ -160,7 +162,9 @@ def _sort_by_counting(rows: Records, branch_count: int, buffers: Divider) -> flo
 
 
 @kernel(python=False)
-def arrange(routes: Routes, values: Floats, rows: Records, buffers: Divider, parts: Records, at: int) -> int:
+def arrange(
+    routes: Routes, values: Floats, rows: Records, buffers: PartitionBuffers, parts: Records, at: int
+) -> int:
     """The second half of `divide`: sort the rows by their branches, and make the children's parts."""
     node = routes.nodes[parts[at].node]
     start, end, top = parts[at].start, parts[at].end, parts[at].top
@@ -182,8 +186,12 @@ def arrange(routes: Routes, values: Floats, rows: Records, buffers: Divider, par
 
 
 @kernel(inline=True)
-def divide(routes: Routes, values: Floats, rows: Records, buffers: Divider, parts: Records, at: int) -> int:
+def divide(
+    routes: Routes, values: Floats, rows: Records, buffers: PartitionBuffers, parts: Records, at: int
+) -> int:
     """Replace the gathered `parts[at]` by its children, in order, and return the new number of parts."""
     node = routes.nodes[parts[at].node]
-    ask(node, routes.sides, values[node.attribute], rows[parts[at].start : parts[at].end], buffers)
+    assign_branches(
+        node, routes.sides, values[node.attribute], rows[parts[at].start : parts[at].end], buffers
+    )
     return arrange(routes, values, rows, buffers, parts, at)

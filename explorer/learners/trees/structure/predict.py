@@ -25,7 +25,7 @@ from explorer.learners.trees.structure.nodes import (
     Routes,
     int64,
 )
-from explorer.learners.trees.structure.routing import answer, branch_of
+from explorer.learners.trees.structure.routing import branch_of_value, row_branch
 
 _BATCH_ROWS = 384
 _FRACTIONS_PER_ROW = 32
@@ -50,7 +50,7 @@ def simple_steps(routes: Routes) -> Records:
             step.attribute, step.first_child, step.last_left = node.attribute, node.first_child, math.nan
         elif AT_MOST <= node.kind <= BELOW and node.threshold > -math.inf:
             step.attribute, step.first_child = node.attribute, node.first_child
-            goes_left = answer(node, routes.sides, node.threshold) == 0
+            goes_left = branch_of_value(node, routes.sides, node.threshold) == 0
             step.last_left = node.threshold if goes_left else np.nextafter(node.threshold, -math.inf)
     return steps
 
@@ -93,7 +93,7 @@ def _descend(routes: Routes, steps: Records, values: Floats, rows: Ints, lists: 
         count = 0
         for visit in halted[:halted_count]:
             node = nodes[visit.node]
-            branch = branch_of(routes, node, values, rows[visit.position])
+            branch = row_branch(routes, node, values, rows[visit.position])
             first, width = (
                 (node.first_child, node.branch_count)
                 if branch == NO_BRANCH

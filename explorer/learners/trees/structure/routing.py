@@ -57,7 +57,7 @@ def _inside(corners: Floats, start: int, end: int, x: float, y: float) -> bool:
 
 
 @kernel(python=False, inline=True)
-def answer(test: Record, sides: Records, value: float) -> int:
+def branch_of_value(test: Record, sides: Records, value: float) -> int:
     """The branch for a value under a test on one attribute, or NO_BRANCH if it is missing or not listed."""
     if test.kind <= BELOW:  # no `if` on the value, because the processor cannot predict it
         beyond = (value > test.threshold) | ((value == test.threshold) & (test.kind == BELOW))
@@ -76,10 +76,10 @@ def answer(test: Record, sides: Records, value: float) -> int:
 
 
 @kernel(python=False, inline=True)
-def branch_of(routes: Routes, node: Record, values: Floats, row: int) -> int:
+def row_branch(routes: Routes, node: Record, values: Floats, row: int) -> int:
     """The branch that a row of the store takes, or NO_BRANCH if it is shared among them all."""
     value = values[np.uint32(node.attribute), np.uint32(row)]
-    branch = answer(node, routes.sides, value)
+    branch = branch_of_value(node, routes.sides, value)
     if branch != NO_BRANCH:
         return branch
     if node.kind == REGION and not (math.isnan(value) or math.isnan(values[node.partner, row])):
@@ -87,17 +87,17 @@ def branch_of(routes: Routes, node: Record, values: Floats, row: int) -> int:
         return 0 if inside else 1
     for index in range(node.surrogate_start, node.surrogate_end):
         surrogate = routes.surrogates[index]
-        branch = answer(surrogate, routes.sides, values[surrogate.attribute, row])
+        branch = branch_of_value(surrogate, routes.sides, values[surrogate.attribute, row])
         if branch != NO_BRANCH:
             return branch
     return node.missing_branch
 
 
 @kernel
-def branches_of(routes: Routes, node: int, values: Floats, rows: Ints) -> Ints:
+def row_branches(routes: Routes, node: int, values: Floats, rows: Ints) -> Ints:
     branches = np.empty(len(rows), np.int32)
     for position in range(len(rows)):
-        branches[position] = branch_of(routes, routes.nodes[node], values, rows[position])
+        branches[position] = row_branch(routes, routes.nodes[node], values, rows[position])
     return branches
 
 
@@ -113,7 +113,7 @@ def rows_by_node(routes: Routes, data: Dataset, wanted: Bools) -> Iterator[tuple
         first, count = int(routes.nodes[node]["first_child"]), int(routes.nodes[node]["branch_count"])
         if not count:
             continue
-        branches = branches_of(routes, node, data.store.dense(), data.take(positions).rows)
+        branches = row_branches(routes, node, data.store.dense(), data.take(positions).rows)
         weights = routes.nodes["weight"][first : first + count]
         shares = weights / weights.sum() if weights.any() else np.full(count, 1 / count)
         order = np.argsort(branches, kind="stable")  # the shared rows, and then those of each branch

@@ -116,7 +116,7 @@ class Tree(Stored, tag="Tree"):
     def used_attributes(self) -> set[int]:
         """The attributes that its tests and their surrogates read."""
         splits = np.flatnonzero(self.branch_count)
-        _, places = spread_out(self.nodes["surrogate_start"][splits], self.nodes["surrogate_end"][splits])
+        _, places = range_indices(self.nodes["surrogate_start"][splits], self.nodes["surrogate_end"][splits])
         partners = self.nodes["partner"][self.kind == REGION]
         read = np.concatenate([self.attribute[splits], partners, self.routes.surrogates["attribute"][places]])
         return set(np.unique(read).tolist())
@@ -165,7 +165,7 @@ class Tree(Stored, tag="Tree"):
     def class_weight_table(self, nodes: Longs | slice = slice(None)) -> Floats:
         """`class_weights` with a row for each of these nodes."""
         starts, ends = self.nodes["cell_start"][nodes], self.nodes["cell_end"][nodes]
-        owners, places = spread_out(starts, ends)
+        owners, places = range_indices(starts, ends)
         table = np.zeros((len(starts), self.class_count))
         table[owners, self.cells["label"][places]] = self.cells["weight"][places]
         return table
@@ -272,7 +272,7 @@ class Tree(Stored, tag="Tree"):
             subsets = tests[kind == SUBSET]
             listed = (subsets["side_end"] - subsets["side_start"]).sum()
             require(listed <= len(self.routes.sides), "a tree's subsets overlap")
-            owners, places = spread_out(subsets["side_start"], subsets["side_end"])
+            owners, places = range_indices(subsets["side_start"], subsets["side_end"])
             sides, widths = (
                 self.routes.sides[places],
                 subsets["branch_count"][owners] if tests is splits else 2,
@@ -296,7 +296,7 @@ class Cut(NamedTuple):
     """For each node, its number in the tree before pruning."""
 
 
-def spread_out(starts: Ints, ends: Ints) -> tuple[Longs, Longs]:
+def range_indices(starts: Ints, ends: Ints) -> tuple[Longs, Longs]:
     """All the indices in these ranges, as two arrays: the number of each one's range, and the index."""
     lengths = ends - starts
     owners = np.repeat(np.arange(len(starts)), lengths)
@@ -343,7 +343,7 @@ def _pack_ranges(records: Records, table: str, chosen: Longs, first: int = 0) ->
     starts, ends = records[f"{table}_start"][chosen], records[f"{table}_end"][chosen]
     new_ends = first + np.cumsum(ends - starts)
     records[f"{table}_start"][chosen], records[f"{table}_end"][chosen] = new_ends - (ends - starts), new_ends
-    return spread_out(starts, ends)[1]
+    return range_indices(starts, ends)[1]
 
 
 def _require_ranges(records: Records, table: str, size: int) -> None:

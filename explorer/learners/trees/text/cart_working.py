@@ -8,7 +8,7 @@ from explorer.learners.sections import Chart, Note, Section, Series, Table
 from explorer.learners.trees.pruning.cost_complexity import PruningSequence
 from explorer.learners.trees.splitters.columns import Ranks
 from explorer.learners.trees.structure.model import TreeModel
-from explorer.learners.trees.text.conditions import branch_words, subject_words
+from explorer.learners.trees.text.conditions import attribute_words, branch_words
 from explorer.learners.trees.text.thresholds import printed_threshold
 
 _MAX_ROWS = 200
@@ -85,7 +85,7 @@ def surrogate_table(model: TreeModel, node: int, ranks: Ranks) -> list[Section]:
     rows = []
     for test in tree.surrogates_of(node):
         cut = printed_threshold(test["kind"], test["attribute"], test["threshold"], ranks)
-        words = f"{subject_words(test, schema)} {branch_words(tree, test, 0, schema, cut)}"
+        words = f"{attribute_words(test, schema)} {branch_words(tree, test, 0, schema, cut)}"
         rows.append((words, float(test["agreement"]), float(test["adjusted_agreement"])))
     return [
         Table(

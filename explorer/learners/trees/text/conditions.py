@@ -52,7 +52,7 @@ def exact_cut_words(kind: int, branch: int, cut: float) -> str:
     return f"{_SIGNS[kind][branch]} {full(cut)}"
 
 
-def subject_words(test: Record, schema: Schema) -> str:
+def attribute_words(test: Record, schema: Schema) -> str:
     """The attribute that a test reads, or the pair of a region."""
     name = schema.attributes[test["attribute"]].name
     return f"({name}, {schema.attributes[test['partner']].name})" if test["kind"] == REGION else name
@@ -96,5 +96,5 @@ def conditions(tree: Tree, node: int, schema: Schema) -> list[str]:
             key, looseness = (test["attribute"], branch), test["threshold"] * (-1 if branch else 1)
         if looseness <= found.get(key, (math.inf,))[0]:
             words = branch_words(tree, test, branch, schema, tree.printed_threshold(tree.parent[child]))
-            found[key] = looseness, f"{subject_words(test, schema)} {words}"
+            found[key] = looseness, f"{attribute_words(test, schema)} {words}"
     return [words for _, words in found.values()]

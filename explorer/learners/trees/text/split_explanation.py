@@ -17,7 +17,7 @@ from explorer.learners.trees.growth_params import ENTROPY, GINI, OWN_BRANCH, VAR
 from explorer.learners.trees.splitters.buffers import NO_GAIN, NO_TEST, NOT_TRIED, TOO_SMALL, VALID
 from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.structure.nodes import EACH_LABEL, NO_BRANCH, SUBSET
-from explorer.learners.trees.structure.routing import branches_of
+from explorer.learners.trees.structure.routing import row_branches
 from explorer.learners.trees.text.conditions import cut_words, number_words
 from explorer.learners.trees.text.thresholds import printed_threshold
 
@@ -233,7 +233,7 @@ def _number(value: float) -> str:
 def _arithmetic(
     grown: TreeModel, node: int, node_rows: Dataset, candidate: Record, params: GrowthParams
 ) -> list[str]:
-    branches = branches_of(grown.tree.routes, node, node_rows.store.dense(), node_rows.rows)
+    branches = row_branches(grown.tree.routes, node, node_rows.store.dense(), node_rows.rows)
     if params.missing.method != OWN_BRANCH:
         branches[np.isnan(node_rows.column(grown.tree.attribute[node]))] = NO_BRANCH
     known, measure = node_rows.take(branches != NO_BRANCH), _measure(params)

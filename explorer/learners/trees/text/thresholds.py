@@ -21,7 +21,7 @@ _ROUNDING_ERROR = 1e-14
 
 
 def with_printed_thresholds(tree: Tree, ranks: Ranks) -> Tree:
-    printed = _printed(tree.nodes, ranks.levels, level_counts_of(ranks))
+    printed = _printed(tree.nodes, ranks.levels, distinct_counts(ranks))
     return dataclasses.replace(tree, printed_thresholds=printed)
 
 
@@ -29,10 +29,10 @@ def printed_threshold(kind: int, attribute: int, threshold: float, ranks: Ranks)
     """For a test that is not a node of a tree, such as a surrogate."""
     test = np.zeros(1, NODE)
     test["kind"], test["attribute"], test["threshold"] = kind, attribute, threshold
-    return float(_printed(test, ranks.levels, level_counts_of(ranks))[0])
+    return float(_printed(test, ranks.levels, distinct_counts(ranks))[0])
 
 
-def level_counts_of(ranks: Ranks) -> Longs:
+def distinct_counts(ranks: Ranks) -> Longs:
     """How many distinct values each attribute has; 0 unless it is a predictor."""
     counts = np.zeros(len(ranks.levels), np.int64)
     counts[ranks.columns["attribute"]] = ranks.columns["level_count"]

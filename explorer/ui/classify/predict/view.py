@@ -33,7 +33,7 @@ from explorer.ui.widgets.controls import (
 from explorer.ui.widgets.dialogs import DATA_FILES, ask_file_to_open, dropped_files
 from explorer.ui.widgets.drops import accept_copy
 from explorer.ui.widgets.panel import Panel
-from explorer.ui.widgets.throttle import Paced
+from explorer.ui.widgets.throttle import ThrottledJob
 from explorer.workspace.tabs.classify import Outcome
 from explorer.workspace.tabs.what_if import Answer, Question, answer, needed_attributes, questions
 from explorer.workspace.workspace import Workspace
@@ -49,7 +49,7 @@ class PredictView(Panel):
         """The run or model that the form was made for."""
         self._asked_of: object = None
         self._to_type: Mapping[str, str] | None = None
-        self._predicting = Paced(self, "Predicting", self._show_error)
+        self._predicting = ThrottledJob(self, "Predicting", self._show_error)
         self.form = WhatIfForm()
         self.form.changed.connect(self._edited)
         self.target, self.prediction = ElidedLabel(role="muted"), ElidedLabel(role="figure")
@@ -105,7 +105,7 @@ class PredictView(Panel):
         self.drop_work()
         if outcome is None:
             self.ask_for_run(
-                self.workspace.classifying.runner,
+                self.workspace.classify.runner,
                 "Run a learner, or open a saved model, to predict new rows.",
             )
             return

@@ -10,7 +10,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF
 
-from explorer.presentation.plots.scale import Scale, View, Window
+from explorer.presentation.plots.scale import Scale, View, ViewRange
 from explorer.ui import theme
 from explorer.ui.views.scatter.items import curve
 from explorer.ui.views.scatter.view_box import ScatterViewBox, Tool, corners, is_adding
@@ -53,7 +53,7 @@ class Canvas(Plot):
         self.set_grid(x=True, y=True)
         copy_by_key(self, self.export_menu)
         self.export_menu.addAction("Show all points", self.fit)
-        self.view = View(Window(0, 1, 0, 1), 1, 1)
+        self.view = View(ViewRange(0, 1, 0, 1), 1, 1)
         self.view_box.sigRangeChanged.connect(self._update_view)
         self.view_box.sigResized.connect(self._update_view)
         self.view_box.outlined.connect(self._emit_outline)
@@ -91,7 +91,7 @@ class Canvas(Plot):
 
     def fit(self) -> None:
         if self.scales:
-            left, right, bottom, top = Window.around(*self.scales)
+            left, right, bottom, top = ViewRange.around(*self.scales)
             self.view_box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
 
     def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
@@ -136,7 +136,7 @@ class Canvas(Plot):
     def _update_view(self) -> None:
         x_range, y_range = self.view_box.viewRange()
         width, height = max(self.view_box.width(), 1), max(self.view_box.height(), 1)
-        view = View(Window(*x_range, *y_range), width, height, self.devicePixelRatioF())
+        view = View(ViewRange(*x_range, *y_range), width, height, self.devicePixelRatioF())
         if view != self.view:
             self.view = view
             self.hovered.emit(None)

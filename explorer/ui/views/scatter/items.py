@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from explorer.presentation.plots.density import Pixels
-from explorer.presentation.plots.scale import Window
+from explorer.presentation.plots.scale import ViewRange
 from explorer.ui.widgets.plot import Curve
 from explorer.ui.widgets.text_painting import translucent
 
@@ -28,7 +28,7 @@ def polygon(x: ArrayLike, y: ArrayLike, colour: QColor, opacity: float) -> Curve
 
 
 class Image(pg.ImageItem):
-    def __init__(self, pixels: Pixels, extent: Window, is_smooth: bool = False) -> None:
+    def __init__(self, pixels: Pixels, extent: ViewRange, is_smooth: bool = False) -> None:
         """`pixels` are RGBA, indexed [row from the top, column]. `is_smooth` interpolates between them."""
         # Without the levels, pyqtgraph would stretch the colours.
         super().__init__(pixels, levels=(0, 255), axisOrder="row-major")

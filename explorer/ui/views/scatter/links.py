@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPen
 
 from explorer.core.progress import Progress
 from explorer.data.selection import Selection
-from explorer.presentation.boundary.scene import Request
+from explorer.presentation.boundary.scene import BoundaryRequest
 from explorer.ui import theme
 from explorer.ui.views.scatter.items import curve
 from explorer.ui.views.scatter.legend import marker_key
@@ -20,7 +20,7 @@ _MAX_LINKS = 500
 
 
 class Links(NamedTuple):
-    request: Request
+    request: BoundaryRequest
     start: tuple[float, float]
     """The coordinates of the explained row."""
     is_typed: bool
@@ -28,7 +28,7 @@ class Links(NamedTuple):
     """The positions of its neighbours in the cloud."""
 
     @classmethod
-    def of(cls, request: Request, chosen: ChosenRow, progress: Progress) -> "Links":
+    def of(cls, request: BoundaryRequest, chosen: ChosenRow, progress: Progress) -> "Links":
         """The neighbours are always those of the run's own model, so that they match the Working view."""
         cloud, (row, position) = request.cloud, chosen
         if position is None:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from explorer.core.progress import Progress
 from explorer.evaluation.run import Run
 from explorer.presentation.boundary.grid import Regions
-from explorer.presentation.boundary.scene import Request, Scene, SceneGrids
+from explorer.presentation.boundary.scene import BoundaryRequest, Scene, SceneGrids
 from explorer.presentation.plots.cloud import Cloud
 from explorer.presentation.plots.scale import View
 from explorer.presentation.shown_model import ShownModel
@@ -19,7 +19,7 @@ from explorer.ui.views.scatter.links import Links
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.views.scatter.regions import border_item, border_pen, shading_item
 from explorer.ui.widgets.plot_legend import Key, line_key
-from explorer.ui.widgets.throttle import Paced
+from explorer.ui.widgets.throttle import ThrottledJob
 from explorer.workspace.current_model import ChosenRow, chosen_row
 
 _FIRST_PICTURE, _NEXT_PICTURE = 0.045, 0.25
@@ -53,16 +53,16 @@ class ModelOverlay(QObject):
         self.links: Links | None = None
         self.marks_errors = self.has_boundary = True
         self._plot, self._workspace = plot, plot.workspace
-        self._request: Request | None = None
+        self._request: BoundaryRequest | None = None
         self._tested: tuple[tuple[object, ...], Run | None] | None = None
         """The key of the model whose slow test has begun, and the test's result once it is known."""
         self._error = ""
-        self._drawing = Paced(plot, "Drawing the boundary", self._show_error)
+        self._drawing = ThrottledJob(plot, "Drawing the boundary", self._show_error)
         plot.canvas.view_changed.connect(self._follow_view)
         plot.follow(self._link, self._workspace.selection, self._workspace.what_if)
         plot.follow(self._present, theme.colours)
 
-    def show(self, request: Request | None) -> None:
+    def show(self, request: BoundaryRequest | None) -> None:
         if request is None or request.cloud.scales != self._plot.canvas.scales:
             self._drawing.drop()
             self.drawn = self.links = None
@@ -83,7 +83,7 @@ class ModelOverlay(QObject):
         shown = ShownModel(request.run.core_model, request.cloud.data, self._is_linked(request))
         return chosen_row(self._workspace, shown)
 
-    def _is_linked(self, request: Request) -> bool:
+    def _is_linked(self, request: BoundaryRequest) -> bool:
         return self._workspace.is_open(request.run.data)
 
     def _follow_view(self) -> None:
@@ -187,7 +187,7 @@ class ModelOverlay(QObject):
         return keys + (self.links.keys() if self.links else [])
 
 
-def _is_tweak(before: Request, now: Request) -> bool:
+def _is_tweak(before: BoundaryRequest, now: BoundaryRequest) -> bool:
     """Whether only options differ, and the new test will be quick."""
     is_same_learner = type(before.run.learner) is type(now.run.learner)
     return is_same_learner and before.cloud is now.cloud and now.run.seconds < _QUICK_TEST_SECONDS

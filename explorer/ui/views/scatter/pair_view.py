@@ -8,7 +8,7 @@ from explorer.core.arrays import Ints
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.evaluation.run import Run
-from explorer.presentation.boundary.scene import Request
+from explorer.presentation.boundary.scene import BoundaryRequest
 from explorer.presentation.plots.cloud import Cloud
 from explorer.presentation.plots.pairs import best_pair
 from explorer.ui.views.scatter.axes_bar import AxesBar
@@ -19,7 +19,7 @@ from explorer.ui.views.scatter.tools import add_selection_actions
 from explorer.ui.views.stages import StageBar
 from explorer.ui.widgets.controls import column, holder, rule
 from explorer.ui.widgets.panel import Panel
-from explorer.ui.widgets.throttle import Paced
+from explorer.ui.widgets.throttle import ThrottledJob
 from explorer.workspace.workspace import Workspace
 
 
@@ -66,7 +66,7 @@ class PairView(Panel):
         self.plot = ScatterPlot(workspace)
         self.overlay = ModelOverlay(self.plot)
         self.overlay.changed.connect(self._show_slice)
-        self._placing = Paced(self, "Placing the points", self.show_placeholder)
+        self._placing = ThrottledJob(self, "Placing the points", self.show_placeholder)
         self.axes = AxesBar(self.plot.canvas, "the class", self.choose)
         self.slice_bar = SliceBar()
         self.slice_bar.changed.connect(self._show_run)
@@ -88,7 +88,7 @@ class PairView(Panel):
         self._shown = self.plotted = None
         self._placing.drop()
         self.overlay.show(None)
-        self.ask_for_run(self.workspace.classifying.runner, advice)
+        self.ask_for_run(self.workspace.classify.runner, advice)
 
     def choose(self, names: tuple[str, str] | None) -> None:
         self._names = names
@@ -151,7 +151,9 @@ class PairView(Panel):
         else:
             stage = self.workspace.stage.value if shown.run is self.workspace.run.value else None
             refits = mode in (REFIT, WHOLE)
-            self.overlay.show(Request(shown.run, cloud, pair, is_picked, refits, stage, self.slice_bar.moved))
+            self.overlay.show(
+                BoundaryRequest(shown.run, cloud, pair, is_picked, refits, stage, self.slice_bar.moved)
+            )
 
     def _show_slice(self) -> None:
         if self.overlay.drawn:

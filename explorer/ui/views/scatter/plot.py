@@ -15,7 +15,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.selection import Selection
 from explorer.presentation.plots.cloud import Cloud
 from explorer.presentation.plots.density import Pixels
-from explorer.presentation.plots.scale import View, Window
+from explorer.presentation.plots.scale import View, ViewRange
 from explorer.ui import theme
 from explorer.ui.views.scatter.canvas import HOVER_RADIUS, Canvas, Layer
 from explorer.ui.views.scatter.items import Image
@@ -31,7 +31,7 @@ from explorer.ui.views.scatter.markers import (
 from explorer.ui.widgets.controls import tooltip
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.plot_legend import Heading, Key
-from explorer.ui.widgets.throttle import Paced
+from explorer.ui.widgets.throttle import ThrottledJob
 from explorer.workspace.workspace import Workspace
 
 _MAX_TOOLTIP_VALUES = 12
@@ -71,7 +71,7 @@ class ScatterPlot(Panel):
         self.canvas.outlined.connect(self._select_within)
         self.set_content(self.canvas)
         self._hovered: int | None = None
-        self._drawing = Paced(self, "Drawing the points", lambda message: None)
+        self._drawing = ThrottledJob(self, "Drawing the points", lambda message: None)
         self.follow(self._render, workspace.selection)
         self.follow(self._recolour, theme.colours)
 
@@ -134,7 +134,7 @@ class ScatterPlot(Panel):
             return None
         point = self.canvas.from_pixel(pixel)
         x, y = point.x(), point.y()
-        return self.cloud.nearest(self.canvas.view.padded(Window(x, x, y, y), HOVER_RADIUS))
+        return self.cloud.nearest(self.canvas.view.padded(ViewRange(x, x, y, y), HOVER_RADIUS))
 
     def _hover(self, point: QPointF | None) -> None:
         position = self._position_at(point)

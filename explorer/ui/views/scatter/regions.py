@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPen
 from explorer.learners.base import UNCLASSIFIED
 from explorer.presentation.boundary.grid import Regions
 from explorer.presentation.plots.cloud import MAX_COLOURS, RAMP_STEPS
-from explorer.presentation.plots.scale import Scale, Window
+from explorer.presentation.plots.scale import Scale, ViewRange
 from explorer.ui import theme
 from explorer.ui.views.scatter.items import Image, curve
 from explorer.ui.views.scatter.markers import palette
@@ -52,5 +52,5 @@ def shading_item(regions: Regions, class_scale: Scale) -> Image:
     # Each grid point is the centre of a pixel, so the image reaches half a pixel further on each side.
     (left, right, bottom, top), (rows, columns) = regions.extent, labels.shape
     dx, dy = (right - left) / (columns - 1) / 2, (top - bottom) / (rows - 1) / 2
-    extent = Window(left - dx, right + dx, bottom - dy, top + dy)
+    extent = ViewRange(left - dx, right + dx, bottom - dy, top + dy)
     return Image(table.reshape(-1, 4).take(entries, axis=0), extent, is_smooth=True)

@@ -86,7 +86,7 @@ class TreePainter:
         if self._is_numeric and len(known):
             outcomes = (outcomes - known.min()) / (np.ptp(known) or 1) * _RAMP_STEPS
         self._levels = np.nan_to_num(outcomes, nan=-1, posinf=-1, neginf=-1)
-        self._is_removed = source.is_ghost[self.outline.node]
+        self._is_removed = source.is_removed[self.outline.node]
         self._colour_codes = np.where(self._is_removed | (self.outline.weight == 0), -1, self._levels).astype(
             np.int64
         )
@@ -207,7 +207,7 @@ class TreePainter:
 
     def _paint_item(self, painter: QPainter, item: int, marks: Marks) -> None:
         colours, card, box = theme.colours.value, self.figure.card(item), rectangle(self.figure.boxes[item])
-        is_ghost, colour = self._is_removed[item], self._colour(self._colour_codes[item])
+        is_removed, colour = self._is_removed[item], self._colour(self._colour_codes[item])
         is_marked = item == marks.selected or item in marks.found
         painter.setOpacity(_DIMMED if self._is_dimmed(item) and not is_marked else 1)
         if is_marked:
@@ -215,7 +215,7 @@ class TreePainter:
             painter.setPen(QPen(QColor(halo), 2.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(box.adjusted(-1, -1, 1, 1), _CORNER + 1, _CORNER + 1)
-        is_faint = is_ghost or self.outline.weight[item] == 0
+        is_faint = is_removed or self.outline.weight[item] == 0
         if is_faint:
             painter.setPen(QPen(translucent(colours.muted, 0.8), 1, Qt.PenStyle.DashLine))
             painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -73,7 +73,7 @@ class TreeView(Panel):
         self.details.hide()
         parts = (self.toolbar, rule(), self._splitter, rule(), self.footer, self.stage_bar)
         self.set_content(column(*parts, spacing=0, grow=self._splitter))
-        self.ask_for_run(workspace.classifying.runner, _NO_RUN)
+        self.ask_for_run(workspace.classify.runner, _NO_RUN)
         self._resized = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
         self._connect()
         models = (workspace.run, workspace.opened_model, workspace.stage, workspace.what_if)
@@ -149,7 +149,7 @@ class TreeView(Panel):
         if shown_model is None or not has_tree(shown_model.model):
             self._show_no_tree()
             if shown_model is None:
-                self.ask_for_run(workspace.classifying.runner, _NO_RUN)
+                self.ask_for_run(workspace.classify.runner, _NO_RUN)
             return
         if before and before.figure.source.choice.shown.model.schema != shown_model.model.schema:
             self._reset_position()
@@ -231,10 +231,10 @@ class TreeView(Panel):
 
         if (
             self._reveals_removed
-            and source.is_ghost.any()
-            and not source.is_ghost[scene.figure.outline.node].any()
+            and source.is_removed.any()
+            and not source.is_removed[scene.figure.outline.node].any()
         ):
-            self._reveal(int(source.is_ghost.argmax()))
+            self._reveal(int(source.is_removed.argmax()))
         self._reveals_removed = False
         if self._branches is not None:
             self._take_branches(self._branches)

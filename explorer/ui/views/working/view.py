@@ -102,7 +102,7 @@ class WorkingView(Panel):
         if shown is None:
             self.drop_work()
             self.ask_for_run(
-                self.workspace.classifying.runner,
+                self.workspace.classify.runner,
                 "Choose a learner and press Start to see how it comes to its model.",
             )
             return

@@ -82,7 +82,7 @@ class SchemeEditor(QWidget):
             self.error.show()
 
 
-class Launcher(QWidget):
+class RunControls(QWidget):
     """The scrolling settings, with Start, Stop and Live fixed below them."""
 
     def __init__(self, workspace: Workspace, runner: Runner[Any], settings: Sequence[QWidget | QLayout]):

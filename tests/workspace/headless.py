@@ -14,7 +14,7 @@ from explorer.workspace.shared_state import OpenedModel
 from explorer.workspace.workspace import Workspace
 
 
-class Desk:
+class HeadlessWindow:
     def __init__(self):
         self.mail = queue.SimpleQueue()
         self.workspace = Workspace(self.mail.put)
@@ -83,31 +83,31 @@ def text_of(result):
     return str(result.model if isinstance(result, OpenedModel) else result)
 
 
-def busy_desk():
+def busy_headless_window():
     """With some of everything. It writes its files in the current folder."""
     for name in ("weather.nominal", "labor", "iris"):
         explorer.save(explorer.load(resource("samples", f"{name}.arff")), f"{name}.arff")
     explorer.save(explorer.load("iris.arff").take(slice(0, 150, 7)), "test.csv")
     explorer.save_model(explorer.learner("OneR").fit(explorer.load("iris.arff")), "rule", "OneR on iris")
-    desk = Desk()
-    desk.open(Path("weather.nominal.arff"))
-    desk.run("Classify", "J48", explorer.CrossValidation(), explorer.Costs("[0 1; 5 0]", least_cost=True))
-    desk.run("Associate", "Apriori")
+    headless = HeadlessWindow()
+    headless.open(Path("weather.nominal.arff"))
+    headless.run("Classify", "J48", explorer.CrossValidation(), explorer.Costs("[0 1; 5 0]", least_cost=True))
+    headless.run("Associate", "Apriori")
     Path("links.csv").write_text("from,to\na,b\nb,c\nc,a\na,c\n")
-    desk.open(Path("links.csv"))
-    desk.run("Associate", "PageRank")
-    desk.open(Path("labor.arff"), "ReplaceMissingValues", "Resample")
-    desk.run("Classify", "NaiveBayes", explorer.PercentageSplit(), explorer.Costs())
-    desk.open(Path("iris.arff"), "Remove -R 1", "Normalize", "Discretize")
-    desk.document.undo()
-    desk.settle()
-    desk.run("Cluster", "EM -N 2")
-    desk.run("Cluster", "SimpleKMeans -N 3", Ignored(the_class=True))
-    desk.workspace.classifying.open_model(Path("rule"))
-    desk.settle()
-    desk.run("Classify", "J48 -C 0.1", explorer.SuppliedTest("test.csv"))
-    desk.workspace.classifying.views.set(("Errors",))
-    return desk
+    headless.open(Path("links.csv"))
+    headless.run("Associate", "PageRank")
+    headless.open(Path("labor.arff"), "ReplaceMissingValues", "Resample")
+    headless.run("Classify", "NaiveBayes", explorer.PercentageSplit(), explorer.Costs())
+    headless.open(Path("iris.arff"), "Remove -R 1", "Normalize", "Discretize")
+    headless.document.undo()
+    headless.settle()
+    headless.run("Cluster", "EM -N 2")
+    headless.run("Cluster", "SimpleKMeans -N 3", Ignored(the_class=True))
+    headless.workspace.classify.open_model(Path("rule"))
+    headless.settle()
+    headless.run("Classify", "J48 -C 0.1", explorer.SuppliedTest("test.csv"))
+    headless.workspace.classify.views.set(("Errors",))
+    return headless
 
 
 def unzipped(path):
