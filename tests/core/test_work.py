@@ -1,6 +1,7 @@
 """Threads, progress, the kernel cache and safe writing."""
 
 import threading
+import time
 
 import pytest
 
@@ -32,6 +33,15 @@ def test_the_first_items_error_is_raised_even_if_it_comes_last():
 
     with thread_limit(2), pytest.raises(ValueError, match="0"):
         parallel_map(work, [0, 1])
+
+
+def test_work_that_is_not_shared_stays_on_the_calling_thread():
+    def work(item):
+        time.sleep(0.01)  # long enough for a helper to take the next
+        return threading.get_ident(), thread_count()
+
+    with thread_limit(2):
+        assert parallel_map(work, range(3), share=False) == [(threading.get_ident(), 1)] * 3
 
 
 def test_a_kernels_pulse_shows_in_the_whole_and_learns_of_a_stop():

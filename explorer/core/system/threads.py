@@ -33,14 +33,18 @@ def thread_limit(count: int) -> Iterator[None]:
         _limit = usual
 
 
-def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def parallel_map(work: Callable[[Item], Result], items: Iterable[Item], share: bool = True) -> list[Result]:
     """`work` of each item, in order. Calls made inside `work` run serially: the outermost one has the cores.
 
     If some items fail, the error of the first of them is raised, however many threads there are.
+    Do not `share` work that is mostly Python: threads would only queue for the interpreter.
     """
     items = list(items)
     if len(items) < 2 or thread_count() < 2:
         return [work(item) for item in items]
+    if not share:
+        with _in_batch():
+            return [work(item) for item in items]
     batch, extra_threads = _Batch(work, items), min(thread_count(), len(items)) - 1
     _start_threads(extra_threads)
     for _ in range(extra_threads):

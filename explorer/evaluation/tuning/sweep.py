@@ -18,10 +18,10 @@ from explorer.evaluation.tuning.parameter_axes import SweepParameter, find_axis,
 from explorer.learners.base import Learner, Size
 
 __all__ = [
-    "SweepParameter",
     "NestedScore",
     "Point",
     "Sweep",
+    "SweepParameter",
     "measure_suitable",
     "nested_score",
     "sweep",

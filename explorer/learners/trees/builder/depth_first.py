@@ -111,7 +111,7 @@ def _push_children(
     partition_buffers: PartitionBuffers,
     kernel_progress: KernelProgress,
 ) -> None:
-    """Replace the node on top of the stack by its children. `partition_buffers` has the branch of each of its rows."""
+    """Replace the top node of the stack by its children. `partition_buffers` has its rows' branches."""
     counts, stopping, presorted = state.counts[0], data.params.stopping, buffers.presorted
     top = counts.waiting - 1
     depth, seed, start = (
