@@ -23,7 +23,7 @@ from tests.workspace.headless import HeadlessWindow, busy_headless_window, text_
 
 @pytest.fixture(scope="module")
 def busy(tmp_path_factory):
-    """A desk, whose data and test files are then gone."""
+    """A headless, whose data and test files are then gone."""
     folder = tmp_path_factory.mktemp("files")
     with contextlib.chdir(folder):
         headless = busy_headless_window()
@@ -171,14 +171,14 @@ def test_a_run_from_0_2_0_is_scored_by_its_models_own_costs(tmp_path):
 
 SAVE_OVER = """
 import pathlib, resource, signal, sys
-from tests.workspace.headless import Desk
-desk = Desk()
-desk.open(pathlib.Path(sys.argv[1]))
+from tests.workspace.headless import HeadlessWindow
+headless = HeadlessWindow()
+headless.open(pathlib.Path(sys.argv[1]))
 signal.signal(signal.SIGXFSZ, getattr(signal, sys.argv[3]))
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
-desk.save(pathlib.Path(sys.argv[2]))
-print(desk.problem, desk.files.path)
+headless.save(pathlib.Path(sys.argv[2]))
+print(headless.problem, headless.files.path)
 """
 
 
