@@ -13,7 +13,7 @@ from explorer.presentation.plots.network import node_positions
 from explorer.ui import theme
 from explorer.ui.associate.listing import describe
 from explorer.ui.widgets.controls import tooltip
-from explorer.ui.widgets.export import PaintedView
+from explorer.ui.widgets.painted_view import PaintedView
 from explorer.ui.widgets.text_painting import resized, translucent, write
 
 _MAX_RADIUS = 22

@@ -11,7 +11,7 @@ from explorer.core.text.number_format import significant
 from explorer.data.value_format import share_text
 from explorer.ui import theme
 from explorer.ui.widgets.controls import tooltip
-from explorer.ui.widgets.export import PaintedView
+from explorer.ui.widgets.painted_view import PaintedView
 from explorer.ui.widgets.text_painting import translucent
 
 Cell = tuple[int, int]

@@ -19,7 +19,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.summary import histogram
 from explorer.ui import theme
 from explorer.ui.preprocess.bars import Bars
-from explorer.ui.widgets.export import PaintedView
+from explorer.ui.widgets.painted_view import PaintedView
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.plot_legend import Heading, Legend
 from explorer.ui.widgets.text_painting import CENTRE, LEFT, RIGHT, bold, resized, write

@@ -144,8 +144,8 @@ class ChartView(Plot):
             spanned = np.concatenate([x - 0.3, x + 0.3])  # the outer bars need space too
         self._x_scale = Scale.of(Attribute(chart.x_label, "date" if chart.x_is_date else "numeric"), spanned)
         self._y_scale = Scale.of(Attribute(chart.y_label), y)
-        self.x_axis.set_scale(self._x_scale, whole_numbers=not (x % 1).any(), logarithmic=chart.logarithmic_x)
-        self.y_axis.set_scale(self._y_scale, whole_numbers=not (y % 1).any())
+        self.x_axis.set_scale(self._x_scale, whole_numbers=_are_counts(x), logarithmic=chart.logarithmic_x)
+        self.y_axis.set_scale(self._y_scale, whole_numbers=_are_counts(y))
 
     def _x_coordinates(self, x: Floats) -> Floats:
         return _on_scale(self._x_scale, _log10(x) if self.chart.logarithmic_x else x)
@@ -188,3 +188,8 @@ def _log10(values: Floats) -> Floats:
 def _on_scale(scale: Scale, values: Floats) -> Floats:
     """The coordinates of the values. A value that is not finite gets NaN, and is not drawn."""
     return np.where(np.isfinite(values), scale.coordinates(values), np.nan)
+
+
+def _are_counts(values: Floats) -> bool:
+    """Values that are all 0 or 1 may be rates, as on a perfect ROC curve."""
+    return not (values % 1).any() and bool((np.abs(values) > 1).any())

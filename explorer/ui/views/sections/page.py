@@ -23,7 +23,8 @@ from explorer.ui.views.sections.block import Block, Hit, NoteBlock
 from explorer.ui.views.sections.chart_block import ChartBlock, ChartRenderer
 from explorer.ui.views.sections.table import FIRST_ROWS, MORE_ROWS, TableBlock
 from explorer.ui.widgets.controls import tooltip
-from explorer.ui.widgets.export import PaintedView, Picture
+from explorer.ui.widgets.export import Picture
+from explorer.ui.widgets.painted_view import PaintedView
 from explorer.ui.widgets.panel import watch
 
 _MARGIN = 10
