@@ -32,7 +32,7 @@ from typing import Any
 from benchmarks.tables import Table
 
 WEKA = Path(__file__).parents[2] / "shared" / "peers" / "weka"
-_TIME_FOR_REPEATS = 0.5
+_TIME_FOR_REPEATS = 2.0
 _TIME_FOR_WEKA, _MOST_TIME_FOR_WEKA = 1.5, 6.0
 """Seconds. The JIT needs more repeats than Python does, and gets them for as long as it gains by them."""
 _MOST_REPEATS = 2000

@@ -23,7 +23,7 @@ from explorer.learners.trees.structure.partition import row_records
 from explorer.learners.trees.structure.tree import Tree, reachable
 
 _MIN_VALUES_FOR_THREADS = 64_000
-_LISTS_PER_SORT = 2
+_LISTS_PER_SORT = 4
 """Keeping so many presorted lists in order costs about as much as sorting one."""
 _MIN_HISTOGRAM_ROWS, _MAX_HISTOGRAM_CLASSES = 1000, 64
 """Beyond these limits, the histograms of numeric attributes are mostly empty."""
