@@ -23,7 +23,7 @@ from explorer.ui.widgets.controls import (
     scroll_area,
     shortened,
 )
-from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.panel import call_and_watch
 from explorer.workspace.workspace import Workspace
 
 PAIR_UP = "Pair up labels…"
@@ -72,9 +72,7 @@ class PairingLink(QWidget):
         self._unseen: list[UnseenLabel] = []
         help = "Say which training label each new label of the test file stands for"
         self.setLayout(row(button(PAIR_UP, self._ask, "link", help), STRETCH))
-        for value in (self._protocol, workspace.document):
-            watch(self, value, self._look_for_unseen_labels)
-        self._look_for_unseen_labels()
+        call_and_watch(self, self._look_for_unseen_labels, self._protocol, workspace.document)
 
     def _look_for_unseen_labels(self) -> None:
         protocol, current, jobs = self._protocol.value, self._workspace.document.value, self._workspace.jobs

@@ -12,7 +12,7 @@ from explorer.learners.registry import LEARNERS
 from explorer.ui.classify.pairing import PairingLink
 from explorer.ui.widgets.controls import STRETCH, button, column, named_link, row, set_reason
 from explorer.ui.widgets.forms.form import ParameterForm
-from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.panel import call_and_watch, watch
 from explorer.ui.widgets.runs.run_controls import RunControls, SchemeEditor
 from explorer.workspace.workspace import Workspace
 
@@ -55,9 +55,7 @@ class CostsEditor(QWidget):
         self.form.changed.connect(self._state.costs.set)
         self.opener = button("", self._toggle, "link")
         self.setLayout(column(row(self.opener, STRETCH), self.form))
-        for value in (self._state.costs, workspace.document):
-            watch(self, value, self._show_costs)
-        self._show_costs()
+        call_and_watch(self, self._show_costs, self._state.costs, workspace.document)
 
     def _toggle(self) -> None:
         self._is_open = not self._is_open

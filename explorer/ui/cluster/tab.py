@@ -10,7 +10,6 @@ from explorer.learners.registry import CLUSTERERS
 from explorer.ui.views.registry import view_classes
 from explorer.ui.widgets.controls import button, column, label, named_link, set_reason
 from explorer.ui.widgets.forms.form import ParameterForm
-from explorer.ui.widgets.panel import watch
 from explorer.ui.widgets.runs.headline import Description, ResultBar
 from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, RunColumn, provenance
 from explorer.ui.widgets.runs.run_controls import RunControls, SchemeEditor
@@ -62,8 +61,7 @@ class ClusterTab(RunTab):
         self.add = button("Add as attribute", state.add_attribute, "link")
         exports = ResultExports(self, state.runner, command_line, python_script)
         self.runs = RunList(workspace, state.runner, _COLUMNS, exports, self.add)
-        for value in (state.ignored, workspace.document, state.history.shown):
-            watch(self, value, lambda: self.when_shown(self._show_state))
+        self.follow(self._show_state, state.ignored, workspace.document, state.history.shown)
         self._show_state()
         return self.settings, self.headline, self.runs
 

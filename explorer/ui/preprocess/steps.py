@@ -23,7 +23,7 @@ from explorer.ui.widgets.controls import (
     tooltip,
 )
 from explorer.ui.widgets.forms.picker import SECOND_LINE, Scheme, SchemeSearch, TwoLines
-from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.panel import call_and_watch, watch
 from explorer.workspace.tabs.preprocess import PreprocessState
 from explorer.workspace.workspace import Workspace
 
@@ -73,9 +73,8 @@ class RecipePane(QWidget):
         for growing in (self.list, self.empty, self.editor):
             layout.setStretchFactor(growing, 1)
         self.setLayout(layout)
-        watch(self, self._document, self._show_steps)
+        call_and_watch(self, self._show_steps, self._document)
         watch(self, state.draft, self._enable)
-        self._show_steps()
 
     def _show_steps(self) -> None:
         earlier = self._steps

@@ -17,7 +17,7 @@ from explorer.ui.shell.frame import Frame
 from explorer.ui.shell.workbench import Workbench, recent_files
 from explorer.ui.widgets.controls import add_action, shortened, without_mnemonics
 from explorer.ui.widgets.dialogs import dropped_files
-from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.panel import call_and_watch
 from explorer.workspace.samples import samples
 
 Key = QKeySequence.StandardKey
@@ -69,8 +69,7 @@ def _fill_file(menu: QMenu, window: Frame, bench: Workbench) -> None:
         menu.addActions(tab.file_actions())
     menu.addSeparator()
     add_action(menu, "&Quit", window.close, "Ctrl+Q")
-    watch(menu, document, enable)
-    enable()
+    call_and_watch(menu, enable, document)
 
 
 def _fill_edit(menu: QMenu, window: Frame, bench: Workbench) -> None:
@@ -98,9 +97,7 @@ def _fill_edit(menu: QMenu, window: Frame, bench: Workbench) -> None:
     clear = add_action(menu, "Select &no rows", lambda: workspace.selection.set(Selection()), "Ctrl+Shift+A")
     menu.addSeparator()
     add_action(menu, "&Stop all work", workspace.jobs.stop, "Esc")
-    watch(menu, document, enable)
-    watch(menu, workspace.selection, enable)
-    enable()
+    call_and_watch(menu, enable, document, workspace.selection)
 
 
 def _fill_view(menu: QMenu, bench: Workbench) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from explorer.core.jit.cache import is_compiling
 from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, row
-from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.panel import call_and_watch, watch
 from explorer.workspace.jobs import Jobs
 from explorer.workspace.saving import SAVING
 from explorer.workspace.startup.warm_up import workers_are_running
@@ -36,8 +36,7 @@ class JobStatus(QWidget):
         self.setFixedHeight(self.stop.sizeHint().height())
         self._timer = QTimer(self, interval=80)
         self._timer.timeout.connect(self._show_work)
-        watch(self, jobs.active, self._wake)
-        self._wake()
+        call_and_watch(self, self._wake, jobs.active)
         self._show_work()
 
     def _confirm_saving(self) -> None:

@@ -169,3 +169,10 @@ def watch(owner: QWidget, value: Observed[Any], changed: Callable[[], None]) -> 
     """Call `changed` after each change for as long as `owner` lives."""
     forget = value.watch(changed)
     owner.destroyed.connect(lambda: forget())
+
+
+def call_and_watch(owner: QWidget, refresh: Callable[[], None], *values: Observed[Any]) -> None:
+    """Call `refresh` now, and after each change of one of the values."""
+    for value in values:
+        watch(owner, value, refresh)
+    refresh()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from explorer.ui.widgets.controls import STRETCH, ElidedLabel, column, label, row, shortened, tooltip
-from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.panel import call_and_watch, watch
 from explorer.ui.widgets.runs.history import provenance
 from explorer.workspace.history import Entry
 from explorer.workspace.runner import Runner
@@ -44,11 +44,9 @@ class ResultBar(QWidget):
         layout = column(first, second, self.refusal, spacing=0)
         layout.setContentsMargins(_MARGIN, 4, _MARGIN, 6)
         self.setLayout(layout)
-        for value in (workspace.document, runner.notice, runner.history.shown):
-            watch(self, value, self._refresh)
+        call_and_watch(self, self._refresh, workspace.document, runner.notice, runner.history.shown)
         # Until there is a result, the caption says whether a job is running.
         watch(self, workspace.jobs.active, lambda: None if runner.history.shown.value else self._refresh())
-        self._refresh()
 
     def _show(self, score: str, figures: Sequence[str], warning: str, caption: str) -> None:
         self.score.setText(shortened(score, 50))

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
 from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
 from explorer.filters.recipe import Recipe
-from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.panel import call_and_watch
 from explorer.ui.widgets.table import Column, Table
 from explorer.workspace.history import Entry
 from explorer.workspace.runner import Runner
@@ -69,10 +69,8 @@ class HistoryTable(Table):
         self.remove.triggered.connect(lambda: self._history.remove(*self._chosen_entries()))
         self.addAction(self.remove)
         self.rows_chosen.connect(self._take_choice)
-        watch(self, self._history.entries, self._fill)
-        for value in (self._history.shown, self._history.chosen):
-            watch(self, value, self._mark)
-        self._fill()
+        call_and_watch(self, self._fill, self._history.entries)
+        call_and_watch(self, self._mark, self._history.shown, self._history.chosen)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -24,7 +24,7 @@ from explorer.ui.widgets.controls import (
 )
 from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.forms.picker import SchemePicker
-from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.panel import call_and_watch, watch
 from explorer.workspace.observed import Observed
 from explorer.workspace.runner import Runner
 from explorer.workspace.workspace import Workspace
@@ -60,8 +60,7 @@ class SchemeEditor(QWidget):
             heading.addWidget(button("Copy", self._copy, "link", "Copy these options as text"))
             heading.addWidget(button("Paste", self._paste, "link", "Take options copied here or in Weka"))
         self.setLayout(column(heading, self.picker, self.error, self.form))
-        watch(self, value, self._show_value)
-        self._show_value()
+        call_and_watch(self, self._show_value, value)
 
     def _show_value(self) -> None:
         value = self._value.value
@@ -105,10 +104,8 @@ class RunControls(QWidget):
             QShortcut(QKeySequence(keys), self, self._start_by_key)
         self._timer = QTimer(self, singleShot=True, interval=_SHORT_WAIT)
         self._timer.timeout.connect(self._enable_stop)
-        for value in (workspace.document, runner.live, runner.notice):
-            watch(self, value, self._show_state)
+        call_and_watch(self, self._show_state, workspace.document, runner.live, runner.notice)
         watch(self, workspace.jobs.active, self._follow_work)
-        self._show_state()
         self._enable_stop()
 
     def _start_by_key(self) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolTip, QWidget
 
 from explorer.core.errors import UserError
 from explorer.ui.widgets.controls import column, label, menu_button, row, rule, set_reason, tooltip
-from explorer.ui.widgets.panel import Panel, watch
+from explorer.ui.widgets.panel import Panel, call_and_watch
 from explorer.ui.widgets.runs.history import HistoryTable, RunColumn
 from explorer.workspace.history import Setup
 from explorer.workspace.runner import Runner
@@ -31,8 +31,7 @@ class ResultExports(QMenu):
         self._workspace, self._shown = tab.workspace, runner.history.shown
         self.addAction("Copy as &command", lambda: self._copy(command))
         self.addAction("Copy as &Python script", lambda: self._copy(script))
-        watch(self, self._shown, self._enable)
-        self._enable()
+        call_and_watch(self, self._enable, self._shown)
 
     def _enable(self) -> None:
         entry = self._shown.value
