@@ -6,6 +6,8 @@ from explorer.workspace.tabs.associate import AssociateState
 from explorer.workspace.tabs.classify import ClassifyState
 from explorer.workspace.tabs.cluster import ClusterState
 
+TaskState = ClassifyState | ClusterState | AssociateState
+
 
 class Workspace(SharedState):
     def __init__(self, deliver: Deliver) -> None:
@@ -13,7 +15,7 @@ class Workspace(SharedState):
         self.classify = ClassifyState(self)
         self.cluster = ClusterState(self)
         self.associate = AssociateState(self)
-        self.tasks: dict[str, ClassifyState | ClusterState | AssociateState] = {
+        self.tasks: dict[str, TaskState] = {
             "Classify": self.classify,
             "Cluster": self.cluster,
             "Associate": self.associate,

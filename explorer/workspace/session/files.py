@@ -18,9 +18,8 @@ from explorer.workspace.observed import Observed
 from explorer.workspace.saving import queue_saving
 from explorer.workspace.session.contents import WorkspaceFile
 from explorer.workspace.session.packing import Packer, TabWork, Unpacker, Work
-from explorer.workspace.session.results import TabStorage, storages
 from explorer.workspace.session.sharing import SharedCopy, shared_copy
-from explorer.workspace.workspace import Workspace
+from explorer.workspace.workspace import TaskState, Workspace
 
 _KIND = "workspace"
 
@@ -41,7 +40,7 @@ class SessionFiles:
         """Asks about a file that has changed on disk, and calls its second argument with where to save."""
         self.location: Observed[SavedLocation | None] = Observed(None)
         self.front_tab = Observed("")
-        self.tabs = storages(workspace)
+        self.tabs = workspace.tasks
         self._jobs, self._document, self._problem = workspace.jobs, workspace.document, workspace.problem
         self._saved_runs: WeakKeyDictionary[Entry[Any], Path | None] = WeakKeyDictionary()
         """The file that each run was last saved in; None if the user agreed to lose the run."""
@@ -61,8 +60,14 @@ class SessionFiles:
     def watch(self, changed: Callable[[], None]) -> None:
         """Call `changed` whenever `work` changes."""
         values: list[Observed[Any]] = [self._document, self.front_tab]
-        for runner, views, *_ in self.tabs.values():
-            values += [*runner.settings, views, runner.live, runner.history.entries, runner.history.shown]
+        for tab in self.tabs.values():
+            values += [
+                *tab.runner.settings,
+                tab.views,
+                tab.runner.live,
+                tab.history.entries,
+                tab.history.shown,
+            ]
         for value in values:
             value.watch(changed)
 
@@ -179,14 +184,14 @@ class SessionFiles:
         self._jobs.latest(LOADING, title, read, ask_first)
 
     def write(self, work: Work, path: Path, progress: Progress) -> None:
-        write_archive(path, _KIND, Packer(work, self.tabs).file, progress)
+        write_archive(path, _KIND, Packer(work).file, progress)
 
     def read(self, path: Path, progress: Progress) -> Work:
         """Raises DataError unless the file holds a whole and valid workspace."""
         reading, rebuilding = progress.split(2)
         file = read_archive(path, _KIND, WorkspaceFile, reading)
         with refusing_damage(path, _KIND):
-            return Unpacker(file, self.tabs).work(rebuilding)
+            return Unpacker(file).work(rebuilding)
 
     def _note_saved(self, work: Work, path: Path) -> None:
         file = path.resolve()
@@ -208,13 +213,13 @@ def is_workspace_file(path: Path) -> bool:
     return kind == _KIND if kind else path.suffix == WORKSPACE_SUFFIX
 
 
-def _tab_work(tab: TabStorage) -> TabWork:
+def _tab_work(tab: TaskState) -> TabWork:
     runner, shown = tab.runner, tab.runner.history.shown.value
     settings, entries = tuple(setting.value for setting in runner.settings), tuple(runner.history.kept)
     return TabWork(settings, tab.views.value, runner.live.value, entries, shown.number if shown else None)
 
 
-def _restore(tab: TabStorage, work: TabWork) -> None:
+def _restore(tab: TaskState, work: TabWork) -> None:
     tab.views.set(work.views)
     tab.runner.live.set(work.is_live)
     tab.runner.restore(work.settings, work.entries, work.shown)

@@ -1,8 +1,9 @@
 """Converting the window's work to the contents of a file, and back. Both run on a worker."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from explorer.core.errors import DataError
 from explorer.core.parameters import Configurable
@@ -26,7 +27,7 @@ from explorer.workspace.session.contents import (
     WorkspaceFile,
     get_part,
 )
-from explorer.workspace.session.results import PreparedDataCache, StoredResult, TabStorage
+from explorer.workspace.session.results import STORAGES, PreparedDataCache, StoredResult, TabStorage
 
 
 class TabWork(NamedTuple):
@@ -66,7 +67,7 @@ class Work(NamedTuple):
 
 
 class Packer:
-    def __init__(self, work: Work, storages: Mapping[str, TabStorage]) -> None:
+    def __init__(self, work: Work) -> None:
         self.originals: list[object] = []
         """What each part was made from: the same original always gives the same part."""
         self._parts: list[Stored] = []
@@ -75,20 +76,20 @@ class Packer:
         source = self._source(now.source, now.path, now.reading.options if now.reading else None)
         earlier, later = _since_last_import(now.earlier), _since_last_import(now.later)
         document = SavedDocument(source, now.pasted_text, now.recipe, earlier, later)
-        tabs = tuple(self._tab(title, tab, storages[title]) for title, tab in work.tabs.items())
+        tabs = tuple(self._tab(title, tab, STORAGES[title]) for title, tab in work.tabs.items())
         self.file = WorkspaceFile(Outline(document, tabs, work.front_tab), tuple(self._parts))
 
-    def _tab(self, title: str, tab: TabWork, kept: TabStorage) -> SavedTab:
-        entries = tuple(self._entry(entry, kept) for entry in tab.entries)
+    def _tab(self, title: str, tab: TabWork, storage: TabStorage) -> SavedTab:
+        entries = tuple(self._entry(entry, storage) for entry in tab.entries)
         return SavedTab(title, tab.settings, tab.views, tab.is_live, entries, tab.shown)
 
-    def _entry(self, entry: Entry[Any], kept: TabStorage) -> SavedEntry:
+    def _entry(self, entry: Entry[Any], storage: TabStorage) -> SavedEntry:
         test_data = entry.result.test_data if isinstance(entry.result, Run) else None
         return SavedEntry(
             entry.number or 0,
             entry.seconds,
             self._setup(entry.setup) if entry.setup else None,
-            self._part(entry, lambda entry: kept.store(entry.result)),
+            self._part(entry, lambda entry: storage.store(entry.result)),
             None if test_data is None else self._part(test_data, SavedData.of),
         )
 
@@ -110,8 +111,8 @@ class Packer:
 class Unpacker:
     """Each object has passed its own `validate`. This class checks that they are consistent."""
 
-    def __init__(self, file: WorkspaceFile, storages: Mapping[str, TabStorage]) -> None:
-        self._outline, self._storages, self._cache = file.outline, storages, PreparedDataCache()
+    def __init__(self, file: WorkspaceFile) -> None:
+        self._outline, self._cache = file.outline, PreparedDataCache()
         self._parts = [part.dataset() if isinstance(part, SavedData) else part for part in file.parts]
 
     def work(self, progress: Progress) -> Work:
@@ -130,25 +131,25 @@ class Unpacker:
         )
 
     def _tab(self, saved: SavedTab, progress: Progress) -> TabWork:
-        if (kept := self._storages.get(saved.title)) is None:
+        if (storage := STORAGES.get(saved.title)) is None:
             raise DataError(f"the file has a tab {saved.title[:60]!r}, which this version of Fantail lacks")
         tasks = zip(saved.entries, progress.split(len(saved.entries)), strict=True)
-        entries = tuple(self._entry(entry, kept, part) for entry, part in tasks)
+        entries = tuple(self._entry(entry, storage, part) for entry, part in tasks)
         return TabWork(
-            _checked_settings(saved.settings, kept), saved.views, saved.is_live, entries, saved.shown
+            _checked_settings(saved.settings, storage), saved.views, saved.is_live, entries, saved.shown
         )
 
-    def _entry(self, saved: SavedEntry, kept: TabStorage, progress: Progress) -> Entry[Any]:
-        setup = self._setup(saved.setup, kept) if saved.setup else None
+    def _entry(self, saved: SavedEntry, storage: TabStorage, progress: Progress) -> Entry[Any]:
+        setup = self._setup(saved.setup, storage) if saved.setup else None
         test_data = None if saved.test_data is None else get_part(self._parts, saved.test_data, Dataset)
         found = StoredResult(get_part(self._parts, saved.result, Stored), setup, test_data, self._cache)
-        result = kept.rebuild(found, progress)
+        result = storage.rebuild(found, progress)
         progress.report(1)
         return Entry(result, setup, saved.seconds, saved.number)
 
-    def _setup(self, saved: SavedSetup, kept: TabStorage) -> Setup:
+    def _setup(self, saved: SavedSetup, storage: TabStorage) -> Setup:
         source, path, options = self._source(saved.source)
-        scheme, *conditions = _checked_settings(saved.settings, kept)
+        scheme, *conditions = _checked_settings(saved.settings, storage)
         return Setup(source, saved.recipe, scheme, tuple(conditions), path, options, saved.file_stamps)
 
     def _source(self, saved: SavedSource) -> tuple[Dataset, Path | None, ImportOptions | None]:
@@ -158,16 +159,11 @@ class Unpacker:
 
 def _since_last_import(versions: Sequence[Recipe | OpenData]) -> tuple[Recipe, ...]:
     """Undo and redo are saved only as far as a change of import options, which gives other data."""
-    recipes: list[Recipe] = []
-    for version in versions:
-        if isinstance(version, Recipe):
-            recipes.append(version)
-        else:
-            recipes.clear()
-    return tuple(recipes)
+    latest_first = takewhile(lambda version: isinstance(version, Recipe), reversed(versions))
+    return cast(tuple[Recipe, ...], tuple(latest_first)[::-1])
 
 
-def _checked_settings(settings: Sequence[Configurable], kept: TabStorage) -> tuple[Configurable, ...]:
-    fits = len(settings) == len(kept.kinds) and all(map(isinstance, settings, kept.kinds))
+def _checked_settings(settings: Sequence[Configurable], storage: TabStorage) -> tuple[Configurable, ...]:
+    fits = len(settings) == len(storage.kinds) and all(map(isinstance, settings, storage.kinds))
     require(fits, "a tab has the settings of another")
     return tuple(settings)

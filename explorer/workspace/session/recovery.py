@@ -15,7 +15,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,7 +45,7 @@ LONGEST_SILENCE = 120.0
 """Seconds without an update, after which a window on another computer counts as closed."""
 
 _JOURNAL, _PART, _COMPUTER = "journal", "part", "computer"
-_WRITING, _CHECKING = "writing", "looking"
+_WRITING, _CHECKING = "writing", "checking"
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Folder(NamedTuple):
     def part(self, number: int) -> Path:
         return self.path / f"{_PART}-{number}"
 
-    def write_heartbeat(self) -> None:
+    def write_heartbeat(self, progress: Progress | None = None) -> None:
         with suppress(OSError):  # the next copy reports a folder that cannot be written
             (self.path / _COMPUTER).write_bytes(_computer_name())
 
@@ -147,7 +146,7 @@ class Recovery:
             return
         held = [self._folder, *self._restored, self.abandoned.value.folder if self.abandoned.value else None]
         for folder in filter(None, held):
-            self.jobs.submit(_CHECKING, "", partial(_write_heartbeat, folder), lambda _: None)
+            self.jobs.submit(_CHECKING, "", folder.write_heartbeat, lambda _: None)
         if self._unsure and self.abandoned.value is None:
             self._find_abandoned(self._unsure)
 
@@ -186,7 +185,7 @@ class Recovery:
             self.problem.set(Problem(f"{advice} {problem.message}", problem.details))
 
     def _write(self, work: Work, progress: Progress) -> None:
-        folder, packer = self._own_folder(), Packer(work, self._files.tabs)
+        folder, packer = self._own_folder(), Packer(work)
         for original, part in zip(packer.originals, packer.file.parts, strict=True):
             number = self._part_files.get(original)
             if number is None or not folder.part(number).exists():
@@ -237,15 +236,11 @@ class Recovery:
         tasks = zip(journal.part_files, reading.split(len(journal.part_files)), strict=True)
         parts = tuple(read_archive(folder.part(number), _PART, Stored, part) for number, part in tasks)
         with refusing_damage(folder.journal, _JOURNAL):
-            return Unpacker(WorkspaceFile(journal.outline, parts), self._files.tabs).work(rebuilding)
+            return Unpacker(WorkspaceFile(journal.outline, parts)).work(rebuilding)
 
 
 def _computer_name() -> bytes:
     return socket.gethostname().encode(errors="replace")
-
-
-def _write_heartbeat(folder: Folder, progress: Progress) -> None:
-    folder.write_heartbeat()
 
 
 def _is_open_elsewhere(folder: Path) -> bool:

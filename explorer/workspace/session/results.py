@@ -23,14 +23,9 @@ from explorer.learners.base import Learner, Model
 from explorer.learners.clustering.base import Clusterer, ClusterModel
 from explorer.learners.registry import ASSOCIATORS
 from explorer.workspace.history import Setup
-from explorer.workspace.observed import Observed
-from explorer.workspace.runner import Runner
 from explorer.workspace.session.contents import expect
 from explorer.workspace.shared_state import OpenedModel
 from explorer.workspace.tabs.classify import Outcome
-from explorer.workspace.workspace import Workspace
-
-_ASSOCIATORS = tuple(ASSOCIATORS.classes())
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,36 +91,10 @@ class StoredResult(NamedTuple):
 
 
 class TabStorage(NamedTuple):
-    runner: Runner[Any]
-    views: Observed[tuple[str, ...]]
     kinds: tuple[type | tuple[type, ...], ...]
     """The allowed types for each of the runner's settings."""
     store: Callable[[Any], Stored]
     rebuild: Callable[[StoredResult, Progress], Any]
-
-
-def storages(workspace: Workspace) -> dict[str, TabStorage]:
-    """The keys are the tab titles that workspace files use."""
-    classify, clustering, associate = workspace.classify, workspace.cluster, workspace.associate
-    return {
-        "Classify": TabStorage(
-            classify.runner,
-            classify.views,
-            (Learner, Protocol, Costs),
-            _store_outcome,
-            _rebuild_outcome,
-        ),
-        "Cluster": TabStorage(
-            clustering.runner, clustering.views, (Clusterer, Ignored), _store_clusters, _rebuild_clusters
-        ),
-        "Associate": TabStorage(
-            associate.runner,
-            associate.views,
-            (_ASSOCIATORS,),
-            lambda findings: findings,
-            _rebuild_findings,
-        ),
-    }
 
 
 def _store_outcome(outcome: Outcome) -> Stored:
@@ -181,3 +150,11 @@ def _rebuild_clusters(found: StoredResult, progress: Progress) -> ClusterRun:
 def _rebuild_findings(found: StoredResult, progress: Progress) -> Findings:
     require(found.setup is not None, "a run has no settings")
     return expect(found.stored, Findings)  # type: ignore[type-abstract]
+
+
+STORAGES = {
+    "Classify": TabStorage((Learner, Protocol, Costs), _store_outcome, _rebuild_outcome),
+    "Cluster": TabStorage((Clusterer, Ignored), _store_clusters, _rebuild_clusters),
+    "Associate": TabStorage((tuple(ASSOCIATORS.classes()),), lambda findings: findings, _rebuild_findings),
+}
+"""The keys are the tab titles that workspace files use."""

@@ -30,7 +30,7 @@ from explorer.workspace.history import Entry, Setup
 from explorer.workspace.reimport.changes import have_same_values
 from explorer.workspace.reimport.recipe import adapt_recipe
 from explorer.workspace.session.packing import TabWork, Work
-from explorer.workspace.session.results import TabStorage
+from explorer.workspace.workspace import TaskState
 
 
 class SharedCopy(NamedTuple):
@@ -50,16 +50,16 @@ class _Reduced(NamedTuple):
     """The recipe's other steps, adapted to that data."""
 
 
-def shared_copy(work: Work, storages: Mapping[str, TabStorage], progress: Progress) -> SharedCopy:
+def shared_copy(work: Work, tasks: Mapping[str, TaskState], progress: Progress) -> SharedCopy:
     counts = [len(tab.entries) for tab in work.tabs.values()]
     preparing, *parts = progress.split([1, *counts])
     table = _Table(work.document, preparing)
     tabs, left_out = {}, dict[str, list[str]]()
     for (title, tab), part in zip(work.tabs.items(), parts, strict=True):
         entries = []
-        for entry, task in zip(tab.entries, part.split(len(tab.entries)), strict=True):
+        for entry, running in zip(tab.entries, part.split(len(tab.entries)), strict=True):
             try:
-                entries.append(table.run_again(entry, storages[title], task))
+                entries.append(table.run_again(entry, tasks[title], running))
             except UserError as error:
                 reason = str(error) if isinstance(error, _Unshareable) else "cannot be made from what is left"
                 left_out.setdefault(reason, []).append(f"{entry.name} of {title}")
@@ -99,7 +99,7 @@ class _Table:
                 "Move it before the learned steps, and save the copy again"
             ) from error
 
-    def run_again(self, entry: Entry[Any], tab: TabStorage, progress: Progress) -> Entry[Any]:
+    def run_again(self, entry: Entry[Any], tab: TaskState, progress: Progress) -> Entry[Any]:
         old = entry.setup
         if old is None or old.source is not self._source:
             raise _Unshareable("comes from other data")
