@@ -11,8 +11,8 @@ from explorer.core.errors import Cancelled
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.filters.base import Filter
+from explorer.filters.edits.attributes import ChooseClass
 from explorer.filters.recipe import Recipe
-from explorer.filters.registry import FILTERS
 from explorer.formats.reading import ImportOptions, Reading, read, read_text
 from explorer.formats.writing import save
 from explorer.workspace.jobs import Failed, Jobs
@@ -177,8 +177,8 @@ class Document(Observed[OpenData | None]):
 
     def choose_class(self, name: str) -> None:
         steps = self.recipe.steps
-        kept = steps[:-1] if steps and _chooses_class(steps[-1]) else steps
-        self.set_recipe(Recipe((*kept, FILTERS.find("ChooseClass")().replace(attribute=name))))
+        kept = steps[:-1] if steps and isinstance(steps[-1], ChooseClass) else steps
+        self.set_recipe(Recipe((*kept, ChooseClass(name))))
 
     def undo(self) -> None:
         if (now := self._pending or self.value) and now.earlier:
@@ -198,10 +198,7 @@ class Document(Observed[OpenData | None]):
 
         def refused(error: BaseException) -> None:
             self._pending = None
-            if failed:
-                failed(error)
-            elif not isinstance(error, Cancelled):
-                self._problem.set(Problem.of(error))
+            (failed or self._jobs.report)(error)
 
         self._pending = wanted
         self._jobs.latest(
@@ -229,10 +226,6 @@ def indexed(data: Dataset) -> Dataset:
     return data
 
 
-def _chooses_class(step: Filter) -> bool:
-    return step.scheme_name() == "ChooseClass"
-
-
 def _edits(recipe: Recipe) -> list[Filter]:
     """The steps to ask about before they are discarded. Choosing the class is not one."""
-    return [step for step in recipe.steps if not _chooses_class(step)]
+    return [step for step in recipe.steps if not isinstance(step, ChooseClass)]

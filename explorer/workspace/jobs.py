@@ -59,7 +59,7 @@ class Jobs:
         failed: Failed | None = None,
     ) -> Job:
         """Run after the queue's earlier jobs. If the user stops it, `failed` receives Cancelled."""
-        job = Job(queue, title, work, done, failed or self._report)
+        job = Job(queue, title, work, done, failed or self.report)
         self.active.set((*self.active.value, job))
         with self._lock:
             if queue not in self._waiting:
@@ -129,6 +129,7 @@ class Jobs:
                 self.last_done.set((job.queue, job.title))
             receive(outcome)
 
-    def _report(self, error: BaseException) -> None:
+    def report(self, error: BaseException) -> None:
+        """Pass on an error that its job does not handle. A stop is not an error."""
         if not isinstance(error, Cancelled):
             self._failed(error)

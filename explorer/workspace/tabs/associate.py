@@ -35,7 +35,6 @@ class AssociateState(UnsupervisedState[Findings]):
         """The indices of the selected rules or nodes."""
         self.picked_rows: Observed[Dataset | None] = Observed(None)
         """The data rows that they cover."""
-        self._workspace = workspace
         self._search_queue, self._rows_queue = object(), object()
         self.history.shown.watch(self._list)
         self.query.watch(self._list)

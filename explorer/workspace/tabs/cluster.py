@@ -24,7 +24,6 @@ class ClusterState(UnsupervisedState[ClusterRun]):
         """Which stage of the shown run the views show; None for the model itself."""
         self.axes: Observed[tuple[str, str] | None] = Observed(None)
         """The plot's attributes; None for those that separate the clusters best."""
-        self._workspace = workspace
         self._attributes: tuple[Attribute, ...] = ()
         self.history.shown.watch(lambda: self.stage.set(None))
         workspace.document.watch(self._follow_attributes)
@@ -53,10 +52,8 @@ class ClusterState(UnsupervisedState[ClusterRun]):
         if (current := self._document.value) is None:
             return
         earlier, self._attributes = self._attributes, current.data.attributes
-        ignored = list(self.ignored.value.attributes)
-        if ignored:
-            names = {attribute.name for attribute in self._attributes}
-            ignored = [name for name in ignored if name in names]
+        names = set(self._document.attribute_names)
+        ignored = [name for name in self.ignored.value.attributes if name in names]
         if any(isinstance(step, AddCluster) for step in current.recipe.steps[-1:]):
             newest = self._attributes[-1].name
             ignored += [] if any(attribute.name == newest for attribute in earlier) else [newest]

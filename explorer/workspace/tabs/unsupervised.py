@@ -26,7 +26,7 @@ class UnsupervisedState(Generic[Result]):
         self.scheme: Observed[Any] = Observed(scheme)
         self.views = Observed(views)
         """The title of the view in each pane."""
-        self._document, self._fit = workspace.document, fit
+        self._workspace, self._document, self._fit = workspace, workspace.document, fit
         self.runner: Runner[Result] = Runner(
             workspace.jobs, workspace.document, workspace.problem, (self.scheme, *conditions), self._perform
         )
