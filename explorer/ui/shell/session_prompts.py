@@ -50,7 +50,7 @@ class SessionPrompts:
         def save(copy: SharedCopy) -> None:
             stem = f"{copy.work.document.source.name[:60] or 'workspace'}-shared"
             if path := ask_file_to_save(self._frame, "Save a copy for sharing", stem, WORKSPACE_FILES):
-                self.files.save_shared_copy(copy, path, lambda: self._say_saved(path))
+                self.files.save_shared_copy(copy, path)
 
         def confirm(copy: SharedCopy) -> None:
             text = "The copy starts from your edited data, with no undo and no paths."
@@ -98,7 +98,6 @@ class SessionPrompts:
         def save(others: list[Entry[Any]]) -> None:
             def saved() -> None:
                 self.files.give_up(in_doubt if will_lose_runs else ())
-                self._say_saved(self.files.path or path)
                 then()
 
             self.files.save(path, saved, others)
@@ -117,9 +116,6 @@ class SessionPrompts:
             f"for those runs. If you leave them out, {fate}.",
             {"Leave them out": lambda: save(wanted), "Include them": lambda: save(wanted + in_doubt)},
         )
-
-    def _say_saved(self, path: Path) -> None:
-        self._frame.statusBar().showMessage(f"Saved {path.name}", 2000)
 
     def _ask_about_tree(self, proceed: Proceed) -> None:
         """Saving the workspace would not help: it holds a hand-built tree only as a kept run."""

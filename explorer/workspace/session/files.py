@@ -24,6 +24,10 @@ from explorer.workspace.workspace import TaskState, Workspace
 _KIND = "workspace"
 
 
+class _ChangedOnDisk(Exception):
+    """Something else has written the file since this window last did."""
+
+
 class SavedLocation(NamedTuple):
     path: Path
     source: Dataset
@@ -108,36 +112,39 @@ class SessionFiles:
         if (whole := self.work) is None:
             return
         left_out = {entry for entry in whole.others if entry not in others}
-        work, file, is_written = whole.without(left_out), path.resolve(), False
+        work, file = whole.without(left_out), path.resolve()
 
         def write(progress: Progress) -> None:
-            nonlocal is_written
             stamp = file_stamp(file)
-            if stamp is None or stamp == self._stamps.get(file, stamp):
-                self.write(work, path, progress)
-                self._stamps[file], is_written = file_stamp(file), True
+            if stamp is not None and stamp != self._stamps.get(file, stamp):
+                raise _ChangedOnDisk
+            self.write(work, path, progress)
+            self._stamps[file] = file_stamp(file)
 
         def save_after_all(chosen: Path) -> None:
             self._stamps[chosen.resolve()] = file_stamp(chosen)
             self.save(chosen, then, others)
 
-        def done() -> None:
-            if not is_written:
+        def failed(error: BaseException) -> None:
+            if isinstance(error, _ChangedOnDisk):
                 self.on_conflict(path, save_after_all)
-                return
+            else:
+                self._jobs.report(error)
+
+        def done() -> None:
             self._document.mark_saved(work.document)
             self._note_saved(work, path)
             self._choices.update(dict.fromkeys(left_out, False))
             self._problem.set(None)
             then()
 
-        queue_saving(self._jobs, path, write, done)
+        queue_saving(self._jobs, path, write, done, failed)
 
     def make_shared_copy(self, done: Callable[[SharedCopy], None]) -> None:
         if work := self.work:
             self._jobs.latest("sharing", "Making the copy", lambda p: shared_copy(work, self.tabs, p), done)
 
-    def save_shared_copy(self, copy: SharedCopy, path: Path, then: Callable[[], None] = lambda: None) -> None:
+    def save_shared_copy(self, copy: SharedCopy, path: Path) -> None:
         """The copy lacks much of the work, so the work does not count as saved."""
 
         def write(progress: Progress) -> None:
@@ -145,7 +152,7 @@ class SessionFiles:
                 raise UserError(f"{path.name} holds work that the copy lacks: give the copy another name")
             self.write(copy.work, path, progress)
 
-        queue_saving(self._jobs, path, write, then)
+        queue_saving(self._jobs, path, write)
 
     def open(self, path: Path) -> None:
         stamp = file_stamp(path)  # before reading, so that a change made meanwhile is noticed
