@@ -20,7 +20,6 @@ from explorer.ui import theme
 from explorer.ui.shell.bridge import collect_garbage_on_this_thread, prepare_for_workers
 from explorer.ui.shell.window import Window
 
-_log = logging.getLogger("fantail")
 _SIGNAL_INTERVAL = 250
 """Milliseconds."""
 
@@ -51,7 +50,7 @@ def main(files: list[str]) -> int:
     theme.apply_chosen()
     app.styleHints().colorSchemeChanged.connect(theme.apply_chosen)
     window = Window()
-    sys.excepthook = lambda kind, error, traceback: window.bridge.deliver(lambda: _report(window, error))
+    sys.excepthook = lambda kind, error, traceback: window.bridge.deliver(lambda: window.report(error))
     threading.excepthook = lambda fault: sys.excepthook(*fault[:3])  # type: ignore[arg-type]
     app.file_opened.connect(lambda path: window.open_files([path]))
     window.show()
@@ -129,9 +128,3 @@ def _keep_log() -> None:
         folder = platformdirs.user_log_path("fantail", appauthor=False, ensure_exists=True)
         handlers.append(RotatingFileHandler(folder / "fantail.log", "a", 1_000_000, 2, "utf-8"))
     logging.basicConfig(format=f"%(asctime)s Fantail {__version__}: %(message)s", handlers=handlers)
-
-
-def _report(window: Window, error: BaseException) -> None:
-    if window.workbench is None:  # once there is a workbench, it does the logging
-        _log.error("Could not start", exc_info=error)
-    window.report(error)

@@ -1,5 +1,6 @@
 """The main window: the frame, and the workbench that is added to it once NumPy and the rest have loaded."""
 
+import logging
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -37,6 +38,7 @@ class Window(Frame):
         if self.workbench:
             self.workbench.workspace.report(error)
         else:
+            logging.getLogger("fantail").error("Could not start", exc_info=error)
             self.banner.say(f"Fantail could not start: {error}", "error")
 
     def closeEvent(self, event: QCloseEvent) -> None:
