@@ -99,10 +99,10 @@ class _Report(QObject):
         self._quiet_turns = 0
         self._job: Job = save_text(self._jobs, path, self._compose)
         self._timer = QTimer(self)
-        self._timer.timeout.connect(self._look)
+        self._timer.timeout.connect(self._take_pictures_when_idle)
         self._timer.start(50)
 
-    def _look(self) -> None:
+    def _take_pictures_when_idle(self) -> None:
         self._quiet_turns = 0 if self._workspace.jobs.active.value else self._quiet_turns + 1
         if self._job.progress.cancelled or self._quiet_turns >= _QUIET_TURNS:
             self._timer.stop()

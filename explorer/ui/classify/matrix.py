@@ -97,12 +97,8 @@ class Matrix(PaintedView):
         )
 
     def _cell_at(self, point: QPoint) -> Cell | None:
-        actual, predicted = self._place(point)
-        return (
-            (actual, predicted)
-            if 0 <= min(actual, predicted) <= max(actual, predicted) < len(self.labels)
-            else None
-        )
+        cell = self._place(point)
+        return cell if all(0 <= index < len(self.labels) for index in cell) else None
 
     def _place(self, point: QPoint) -> Cell:
         first = self.cell_area((0, 0))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading
 from explorer.formats.receipt import Note, Remedy
-from explorer.ui.importing.dialog import ask_import_options, read_again
+from explorer.ui.importing.dialog import ask_import_options
 from explorer.ui.widgets.controls import (
     STRETCH,
     ElidedLabel,
@@ -94,14 +94,10 @@ class ReceiptStrip(QFrame):
 
     def _line(self, note: Note, height: int) -> QWidget:
         text = ElidedLabel(note.text, "warning" if note.warning else "")
-        line = holder(row(text, *_remedy_buttons(note.remedies, self._apply), STRETCH))
+        buttons = _remedy_buttons(note.remedies, self._workspace.document.change_import_options)
+        line = holder(row(text, *buttons, STRETCH))
         line.setFixedHeight(height)
         return line
-
-    def _apply(self, options: ImportOptions) -> None:
-        current = self._workspace.document.value
-        if current and (source := current.path or current.pasted_text):
-            read_again(self._workspace, source, options)
 
 
 def _remedy_buttons(remedies: Sequence[Remedy], apply: Callable[[ImportOptions], None]) -> list[QPushButton]:

@@ -55,7 +55,6 @@ class AttributeList(Panel):
         self._data: Dataset | None = None
         self._counts: Counts | None = None
         self._worth: dict[type[Scorer], Floats] = {}
-        self._names: list[str] = []
         self._listed: Ints = np.empty(0, np.int32)
         self.search = QLineEdit(placeholderText="Search attributes", clearButtonEnabled=True)
         self.search.setAccessibleName("Search attributes")
@@ -111,18 +110,17 @@ class AttributeList(Panel):
             self.compute("Scoring attributes", partial(worth, data), show, "worth", lambda _: None)
 
     def _show(self, data: Dataset, found: Counts | None, scores: dict[type[Scorer], Floats]) -> None:
-        if data is not self._data:
-            self._names = [attribute.name for attribute in data.attributes]
         self._data, self._counts, self._worth = data, found, scores
         self._fill()
 
     def _fill(self) -> None:
         if (data := self._data) is None:
             return
-        wanted, names = self.search.text().strip().casefold(), self._names
-        matching = (
-            [j for j, name in enumerate(names) if wanted in name.casefold()] if wanted else range(len(names))
+        wanted, names = (
+            self.search.text().strip().casefold(),
+            [attribute.name for attribute in data.attributes],
         )
+        matching = [j for j, name in enumerate(names) if wanted in name.casefold()]
         listed = self._listed = np.array(matching, np.int32)
 
         def name(j: int) -> str:
@@ -174,7 +172,8 @@ class AttributeList(Panel):
 
     def _chosen(self) -> tuple[str, ...]:
         """The names of the selected attributes."""
-        return tuple(self._names[j] for j in self._listed[self.table.chosen_rows()].tolist())
+        attributes = self._data.attributes if self._data is not None else ()
+        return tuple(attributes[j].name for j in self._listed[self.table.chosen_rows()].tolist())
 
     def _choose(self) -> None:
         if names := self._chosen():

@@ -3,13 +3,12 @@
 import dataclasses
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCompleter, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from explorer.core.arrays import Ints
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
-from explorer.ui.preprocess.keys import OnKey
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Column, Columns, Index, Table, attribute_column
 from explorer.workspace.tabs.preprocess import PreprocessState
@@ -35,7 +34,6 @@ class _Suggesting(QStyledItemDelegate):
 
 class RowsView(Panel):
     title = "Rows"
-    removal_wanted = Signal()
 
     def __init__(self, workspace: Workspace, state: PreprocessState) -> None:
         super().__init__(workspace)
@@ -43,7 +41,6 @@ class RowsView(Panel):
         self.table = Table(workspace, self.title)
         self._delegate = _Suggesting(self.table)
         self.table.setItemDelegate(self._delegate)
-        OnKey(self.table, Qt.Key.Key_Delete, self.removal_wanted.emit)
         self.set_content(self.table)
         self.follow(self._refresh, state.shown)
 

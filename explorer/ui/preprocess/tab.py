@@ -1,5 +1,6 @@
 """The Preprocess tab: the recipe on the left, and the resulting data on the right."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from explorer.core.text.number_format import counted
@@ -8,6 +9,7 @@ from explorer.filters.edits.rows import RemoveRows
 from explorer.ui.preprocess.attributes import AttributeList
 from explorer.ui.preprocess.detail import AttributeDetail
 from explorer.ui.preprocess.gallery import Gallery
+from explorer.ui.preprocess.keys import OnKey
 from explorer.ui.preprocess.rows import RowsView
 from explorer.ui.preprocess.steps import RecipePane
 from explorer.ui.widgets.banner import Banner
@@ -35,17 +37,13 @@ class PreprocessTab(Tab):
         self.views, self._views = QTabBar(drawBase=False, expanding=False), QStackedWidget()
         self.views.setAccessibleName("Views of the data")
         overview = splitter(self.attributes, self.detail, (_LIST_WIDTH, _DETAIL_WIDTH))
-        for title, view in (
-            (self.attributes.title, overview),
-            (Gallery.title, self.gallery),
-            (RowsView.title, self.rows),
-        ):
+        for title, view in zip(self.view_titles, (overview, self.gallery, self.rows), strict=True):
             self.views.addTab(title)
             self._views.addWidget(view)
         self.views.currentChanged.connect(self._views.setCurrentIndex)
         self.selected = label(role="muted")
         self.remove_rows = button("Remove them", lambda: self._remove_rows(False), "link")
-        self.rows.removal_wanted.connect(lambda: self._remove_rows(False))
+        OnKey(self.rows.table, Qt.Key.Key_Delete, self.remove_rows.click)
         keep = button("Keep only them", lambda: self._remove_rows(True), "link")
         clear = button("Select none", lambda: workspace.selection.set(Selection()), "link")
         self._selection_tools = holder(row(self.selected, self.remove_rows, keep, clear, spacing=4))
@@ -60,9 +58,8 @@ class PreprocessTab(Tab):
         self.follow(self._show_selection, workspace.selection, state.draft)
 
     def show_view(self, title: str) -> None:
-        for index in range(self.views.count()):
-            if self.views.tabText(index) == title:
-                self.views.setCurrentIndex(index)
+        if title in self.view_titles:
+            self.views.setCurrentIndex(self.view_titles.index(title))
 
     def _show_state(self) -> None:
         state, current = self.state, self.workspace.document.value

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 from explorer.core.parameters import Configurable
 from explorer.ui import theme
 from explorer.ui.widgets.controls import ComboBox, column, tooltip
+from explorer.ui.widgets.text_painting import bold, write
 
 Scheme = type[Configurable]
 _SCHEME, SECOND_LINE, _IS_REFUSED = (Qt.ItemDataRole.UserRole + offset for offset in range(3))
@@ -86,12 +87,9 @@ class SchemeSearch(QFrame):
         self.list.setMouseTracking(True)
         for scheme in schemes:
             item, reason = QListWidgetItem(full_title(scheme), self.list), refusal(scheme)
-            for role, value in (
-                (_SCHEME, scheme),
-                (SECOND_LINE, reason or scheme.summary),
-                (_IS_REFUSED, bool(reason)),
-            ):
-                item.setData(role, value)
+            item.setData(_SCHEME, scheme)
+            item.setData(SECOND_LINE, reason or scheme.summary)
+            item.setData(_IS_REFUSED, bool(reason))
             item.setToolTip(tooltip(reason or ""))
         self.list.setCurrentRow(schemes.index(current) if current else 0)
         self.setLayout(column(self.search, self.list, margin=6))
@@ -146,19 +144,12 @@ class TwoLines(QStyledItemDelegate):
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
-        colours, area = theme.colours.value, option.rect.adjusted(8, 5, -8, -5)
+        colours, area = theme.colours.value, option.rect.adjusted(8, 5, -8, -5).toRectF()
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, QColor(colours.highlight))
-        painter.setPen(QColor(colours.muted))
-        line = option.fontMetrics.elidedText(
-            index.data(SECOND_LINE), Qt.TextElideMode.ElideRight, area.width()
-        )
-        painter.drawText(area, Qt.AlignmentFlag.AlignBottom, line)
-        font = QFont(option.font)
-        font.setWeight(QFont.Weight.DemiBold)
-        painter.setFont(font)
-        painter.setPen(QColor(colours.muted if index.data(_IS_REFUSED) else colours.text))
-        title = painter.fontMetrics().elidedText(index.data(), Qt.TextElideMode.ElideRight, area.width())
-        painter.drawText(area, Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextSingleLine, title)
+        write(painter, area, index.data(SECOND_LINE), Qt.AlignmentFlag.AlignBottom)
+        painter.setFont(bold(option.font))
+        ink = colours.muted if index.data(_IS_REFUSED) else colours.text
+        write(painter, area, index.data(), Qt.AlignmentFlag.AlignTop, ink)
         painter.restore()
