@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 from typing import TypeVar, cast
 
-from PySide6.QtCore import QSize, QStringListModel, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, QStringListModel, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -138,12 +138,11 @@ class ComboBox(QComboBox):
 
     def set_items(self, items: list[str], current: int) -> None:
         """Set the items without emitting a signal. Connect to `activated` for the user's choices."""
-        self.blockSignals(True)
-        if items != self._items:
-            self._items = items
-            self._model.setStringList(items)
-        self.setCurrentIndex(current)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            if items != self._items:
+                self._items = items
+                self._model.setStringList(items)
+            self.setCurrentIndex(current)
 
     def showPopup(self) -> None:
         widest = max(

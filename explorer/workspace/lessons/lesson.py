@@ -68,23 +68,17 @@ class Step:
 class Lesson(NamedTuple):
     path: Path
     title: str
-    topic: str
-    text: str
-    steps: tuple[Step, ...]
-
-
-class Listed(NamedTuple):
-    path: Path
-    title: str
-    topic: str
+    topic: str = ""
+    text: str = ""
+    steps: tuple[Step, ...] = ()
 
 
 def built_in_folder() -> Path:
     return resource("lessons")
 
 
-def lessons_in(folder: Path) -> list[Listed]:
-    """List the lessons by file name. A broken one is included, so that opening it reports the error."""
+def lessons_in(folder: Path) -> list[Lesson]:
+    """The lessons by file name, without steps. A broken one is listed, so that opening it says why."""
     return [_listed(path) for path in sorted(folder.glob("[!.]*.toml")) if path.is_file()]
 
 
@@ -117,12 +111,12 @@ def read_lesson(path: Path, views: Views) -> Lesson:
     return Lesson(path, table["title"], table.get("topic", ""), table.get("text", ""), tuple(steps))
 
 
-def _listed(path: Path) -> Listed:
+def _listed(path: Path) -> Lesson:
     try:
         table = _checked(_table(path), _LESSON_KEYS)
     except UserError:
-        return Listed(path, path.name, "")
-    return Listed(path, table["title"], table.get("topic", ""))
+        return Lesson(path, path.name)
+    return Lesson(path, table["title"], table.get("topic", ""))
 
 
 def _table(path: Path) -> dict[str, Any]:

@@ -68,7 +68,7 @@ class Folder(NamedTuple):
     def part(self, number: int) -> Path:
         return self.path / f"{_PART}-{number}"
 
-    def write_heartbeat(self, progress: Progress | None = None) -> None:
+    def write_heartbeat(self) -> None:
         with suppress(OSError):  # the next copy reports a folder that cannot be written
             (self.path / _COMPUTER).write_bytes(_computer_name())
 
@@ -145,8 +145,12 @@ class Recovery:
         if self._is_closed or self.jobs.is_busy(_CHECKING):
             return
         held = [self._folder, *self._restored, self.abandoned.value.folder if self.abandoned.value else None]
-        for folder in filter(None, held):
-            self.jobs.submit(_CHECKING, "", folder.write_heartbeat, lambda _: None)
+
+        def write(progress: Progress) -> None:
+            for folder in filter(None, held):
+                folder.write_heartbeat()
+
+        self.jobs.submit(_CHECKING, "", write, lambda _: None)
         if self._unsure and self.abandoned.value is None:
             self._find_abandoned(self._unsure)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -97,11 +98,7 @@ class ClassifyState:
         self._workspace.jobs.submit("opening models", f"Opening {path.name}", work, self.runner.add)
 
     def save_model(self, outcome: Outcome, path: Path) -> None:
-        queue_saving(
-            self._workspace.jobs,
-            path,
-            lambda progress: save_model(outcome.model, path, outcome.title, progress),
-        )
+        queue_saving(self._workspace.jobs, path, partial(save_model, outcome.model, path, outcome.title))
 
     def _publish(self) -> None:
         workspace, entry = self._workspace, self.history.shown.value

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
@@ -114,12 +114,11 @@ class PredictView(Panel):
 
         def ask(found: list[Question]) -> None:
             self._outcome, self._asked_of = outcome, asked_of
-            self.form.blockSignals(True)
-            self.form.set_questions(found)
-            if texts := self._to_type:
-                self._to_type = None
-                self.form.type_texts(texts)
-            self.form.blockSignals(False)
+            with QSignalBlocker(self.form):
+                self.form.set_questions(found)
+                if texts := self._to_type:
+                    self._to_type = None
+                    self.form.type_texts(texts)
             self._predict()
 
         if asked_of == self._asked_of:
