@@ -65,13 +65,8 @@ class SessionFiles:
         """Call `changed` whenever `work` changes."""
         values: list[Observed[Any]] = [self._document, self.front_tab]
         for tab in self.tabs.values():
-            values += [
-                *tab.runner.settings,
-                tab.views,
-                tab.runner.live,
-                tab.history.entries,
-                tab.history.shown,
-            ]
+            runner, history = tab.runner, tab.history
+            values += [*runner.settings, tab.views, runner.live, history.entries, history.shown]
         for value in values:
             value.watch(changed)
 

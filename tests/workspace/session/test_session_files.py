@@ -23,7 +23,7 @@ from tests.workspace.headless import HeadlessWindow, busy_headless_window, text_
 
 @pytest.fixture(scope="module")
 def busy(tmp_path_factory):
-    """A headless, whose data and test files are then gone."""
+    """A window with work, whose data and test files are then gone."""
     folder = tmp_path_factory.mktemp("files")
     with contextlib.chdir(folder):
         headless = busy_headless_window()
@@ -36,6 +36,18 @@ def busy(tmp_path_factory):
 def saved(busy, tmp_path):
     busy.save(tmp_path / "work.fantail")
     return tmp_path / "work.fantail"
+
+
+def test_a_save_that_meets_a_changed_file_is_not_confirmed(tmp_path):
+    headless, path, asked = HeadlessWindow(), tmp_path / "work.fantail", []
+    headless.files.on_conflict = lambda path, save: asked.append(path)
+    headless.open(sample_path("iris"))
+    headless.save(path)
+    path.write_bytes(b"changed")
+    headless.workspace.jobs.last_done.set(None)
+    headless.save(path)
+    assert asked == [path] and path.read_bytes() == b"changed"
+    assert headless.workspace.jobs.last_done.value is None and headless.problem is None
 
 
 def test_all_the_work_comes_back_without_its_files(busy, saved):
