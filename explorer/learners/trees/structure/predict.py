@@ -1,6 +1,6 @@
 """Fast prediction. `reference/c45.py` has the plain version, for one row, and the tests compare the two.
 
-A batch of rows goes down the tree batch, one level at a time, so that the processor can load many nodes at
+A batch of rows goes down the tree together, one level at a time, so that the processor can load many nodes at
 once. For a forest on 100,000 rows, that is 3.5 times as fast as taking one row after another.
 """
 

@@ -56,7 +56,9 @@ def why_this_test(
         sections.append(_candidate_table(candidates, grower, test))
     if test["branch_count"]:
         candidate = candidates[model.schema.predictors.index(test["attribute"])]
-        lines = _arithmetic(grown, origin, _cost_weighted(node_rows, grower), candidate, grower.params)
+        if grower.class_factors is not None:
+            node_rows = node_rows.with_weights(node_rows.weights * grower.class_factors[node_rows.classes])
+        lines = _arithmetic(grown, origin, node_rows, candidate, grower.params)
         sections.append(
             Note("\n".join(lines), f"The arithmetic for {grown.test_text(origin)}", verbatim=True)
         )
@@ -65,15 +67,6 @@ def why_this_test(
 
 def _has_several_classes(node_rows: Dataset) -> bool:
     return bool(np.ptp(node_rows.target[node_rows.weights > 0]) > 0)
-
-
-def _cost_weighted(node_rows: Dataset, grower: Grower) -> Dataset:
-    factors = grower.class_factors
-    return (
-        node_rows
-        if factors is None
-        else node_rows.with_weights(node_rows.weights * factors[node_rows.classes])
-    )
 
 
 def _measure(params: GrowthParams) -> str:
@@ -98,7 +91,7 @@ def _summary(
     if params.criterion.uses_gain_ratio:
         summary = f"{name} has the best gain ratio among the tests with at least the average gain."
     else:
-        among = "the attributes drawn node_rows" if params.splits.max_features else "all the attributes"
+        among = "the attributes drawn here" if params.splits.max_features else "all the attributes"
         summary = f"Of {among}, {name} lowers the {_measure(params)} most."
     if abs(model.tree.weight[node] - grown.tree.weight[origin]) > EPSILON:
         summary += (
@@ -194,7 +187,7 @@ def _remark(candidate: Record, column: Record, average: float) -> str:
     if candidate["status"] == TOO_SMALL:
         return "barred: too few rows in a branch"
     if candidate["status"] == NO_TEST:
-        return "separates nothing node_rows"
+        return "separates nothing here"
     if candidate["gain"] < average - AVERAGE_GAIN_SLACK:
         return "below the average gain"
     return "too many labels to count in the average" if column["many_valued"] else ""
@@ -236,29 +229,26 @@ def _arithmetic(
     branches = row_branches(grown.tree.routes, node, node_rows.store.dense(), node_rows.rows)
     if params.missing.method != OWN_BRANCH:
         branches[np.isnan(node_rows.column(grown.tree.attribute[node]))] = NO_BRANCH
-    known, measure = node_rows.take(branches != NO_BRANCH), _measure(params)
+    known, measure = node_rows.take(branches != NO_BRANCH), _measure(params).capitalize()
     total, known_total = node_rows.weights.sum(), known.weights.sum()
     weights = np.bincount(branches[branches != NO_BRANCH], known.weights)
     used = np.flatnonzero(weights)
     parts = [node_rows.take(branches == branch) for branch in used[:_MAX_BRANCHES]]
     names = [grown.branch_text(grown.tree.first_child[node] + b)[:40] for b in used[:_MAX_BRANCHES]]
     before = _impurity(known, params)
-    fall = (candidate["gain"] + candidate["penalty"]) * total / known_total
+    net = candidate["gain"] + candidate["penalty"]
+    fall = net * total / known_total
     more = ["…"] * (len(used) > _MAX_BRANCHES)
     shares = [
         f"{short(p.weights.sum(), 2)}/{short(known_total, 2)}·{_number(_impurity(p, params))}" for p in parts
     ]
     lines = [
-        (f"{measure[0].upper()}{measure[1:]} before", _impurity_formula(known, params)),
+        (f"{measure} before", _impurity_formula(known, params)),
         *((f"  {name}", _impurity_formula(part, params)) for name, part in zip(names, parts, strict=True)),
         *(("  …", "") for _ in more),
-        (
-            f"{measure[0].upper()}{measure[1:]} after",
-            f"{' + '.join(shares + more)} = {_number(before - fall)}",
-        ),
+        (f"{measure} after", f"{' + '.join(shares + more)} = {_number(before - fall)}"),
         ("Gain", f"{_number(before)} − {_number(before - fall)} = {_number(fall)}"),
     ]
-    net = candidate["gain"] + candidate["penalty"]
     if len(known) < len(node_rows):
         known_share = f"{short(known_total, 2)}/{short(total, 2)}"
         lines.append(("  for the share known", f"{known_share}·{_number(fall)} = {_number(net)}"))

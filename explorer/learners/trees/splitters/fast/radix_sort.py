@@ -1,4 +1,4 @@
-"""Sorting a node's rows by their ranks in one attribute, with no comparisons that mislead the processor."""
+"""Sorting a node's rows by their ranks in one attribute, with no `if` that the processor cannot predict."""
 
 import numpy as np
 
