@@ -1,9 +1,9 @@
 """Building one tree on several threads. A thread with no work takes a waiting node from a busy one."""
 
 import threading
-from typing import Generic, Protocol, Self, TypeVar
 
-from explorer.core.progress import KernelProgress, Progress
+from explorer.core.progress import Progress
+from explorer.learners.trees.builder.subtree import SubtreeBuilder
 
 _VALUES_PER_STEP = 5_000_000
 """About 10 ms of work, after which progress is reported."""
@@ -11,26 +11,11 @@ _VALUES_PER_SHORT_STEP = 50_000
 """Used while a thread is waiting for work."""
 
 
-class Divisible(Protocol):
-    """What is needed of `SubtreeBuilder`, which describes these."""
-
-    pause: KernelProgress
-    weight: float
-
-    def is_finished(self) -> bool: ...
-    def finished_weight(self) -> float: ...
-    def grow(self, value_budget: int, progress: Progress) -> None: ...
-    def give_away(self) -> Self | None: ...
-
-
-Builder = TypeVar("Builder", bound=Divisible)
-
-
-class WorkQueue(Generic[Builder]):
+class WorkQueue:
     """Each thread calls `work`. When all have returned, `builders` has every subtree, the root's first."""
 
-    def __init__(self, root: Builder, progress: Progress) -> None:
-        self.builders, self._unclaimed, self._busy = [root], [root], list[Builder]()
+    def __init__(self, root: SubtreeBuilder, progress: Progress) -> None:
+        self.builders, self._unclaimed, self._busy = [root], [root], list[SubtreeBuilder]()
         self._progress, self._idle_threads, self._changed = progress, 0, threading.Condition()
 
     def work(self, _thread: int) -> None:
@@ -42,7 +27,7 @@ class WorkQueue(Generic[Builder]):
                     self._busy.remove(builder)
                     self._changed.notify_all()
 
-    def _claim(self) -> Builder | None:
+    def _claim(self) -> SubtreeBuilder | None:
         """Wait for a subtree to build. Returns None when the whole tree is finished."""
         with self._changed:
             self._idle_threads += 1
@@ -56,7 +41,7 @@ class WorkQueue(Generic[Builder]):
             self._busy.append(self._unclaimed.pop())
             return self._busy[-1]
 
-    def _finish(self, builder: Builder) -> None:
+    def _finish(self, builder: SubtreeBuilder) -> None:
         while not builder.is_finished():
             builder.pause.stop[0] = False
             while self._idle_threads > len(self._unclaimed) and (subtree := builder.give_away()):
