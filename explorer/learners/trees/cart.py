@@ -206,7 +206,7 @@ class CART(Learner):
         if len(data) < 2:
             return sequence.risks, np.zeros(1)
         folds = cross_validation_folds(data, min(self.folds, len(data)), self.seed, progress)
-        parts, prices = progress.split(len(folds)), sequence.typical_prices()
+        parts, alphas = progress.split(len(folds)), sequence.typical_alphas()
         grower, costs = self.grower(data, progress), self.cost_matrix(data.schema)
         if not (grower.ranks.summary.has_missing or grower.ranks.summary.max_labels):
             # Every test can place every row, so the folds need no surrogates.
@@ -219,7 +219,7 @@ class CART(Learner):
                 dataclasses.replace(grower, data=data.take(np.sort(fold.training()))), part
             )
             own = PruningSequence.of(tree, risks, self.as_rpart)
-            return own.losses(tree, data.take(fold.test()), costs, prices, part)
+            return own.losses(tree, data.take(fold.test()), costs, alphas, part)
 
         total = data.weights.sum()
         mean, mean_square = sum(parallel_map(losses, range(len(folds)))) / total
@@ -303,7 +303,7 @@ class PrunedCartModel(CartModel, tag="PrunedCartModel"):
 
     def for_prediction(self) -> Model:
         tree, origin = self.tree.compacted(), np.arange(len(self.tree), dtype=np.int32)
-        sequence = dataclasses.replace(self.sequence, node_prices=self.sequence.node_prices[self.origin])
+        sequence = dataclasses.replace(self.sequence, node_alphas=self.sequence.node_alphas[self.origin])
         return dataclasses.replace(self, tree=tree, grown=tree, origin=origin, sequence=sequence)
 
     @property
@@ -339,8 +339,8 @@ class PrunedCartModel(CartModel, tag="PrunedCartModel"):
         _require_binary(self.grown)
         require_shape(self.origin, (len(self.tree),), "CART's map of nodes")
         require_within(self.origin, 0, len(self.grown), "CART's map of nodes")
-        require_shape(self.sequence.node_prices, (len(self.grown),), "CART's prices")
-        require_shape(self.errors, self.sequence.prices.shape, "CART's errors")
+        require_shape(self.sequence.node_alphas, (len(self.grown),), "CART's alphas")
+        require_shape(self.errors, self.sequence.alphas.shape, "CART's errors")
         require_shape(self.standard_errors, self.errors.shape, "CART's standard errors")
         require(0 <= self.chosen < len(self.errors), "CART's choice is not in its sequence")
 

@@ -81,13 +81,13 @@ def test_a_row_follows_the_surrogates_and_then_the_majority():
 
 
 @pytest.mark.parametrize("classes", [0, 3])
-def test_each_subtree_is_the_best_at_its_prices(classes):
+def test_each_subtree_is_the_best_at_its_alphas(classes):
     data = mixed(4, rows=300, classes=classes, weighted=True)
     model = explorer.learner("CART -N 2").fit(data)
     grown, sequence = model.grown, model.sequence
-    assert len(sequence.prices) > 10
-    for index, price in enumerate([*sequence.typical_prices()[:-1], 2 * sequence.prices[-1]]):
-        least = grown.error / grown.weight[0] + price
+    assert len(sequence.alphas) > 10
+    for index, alpha in enumerate([*sequence.typical_alphas()[:-1], 2 * sequence.alphas[-1]]):
+        least = grown.error / grown.weight[0] + alpha
         for node in np.flatnonzero(grown.branch_count)[::-1]:
             least[node] = min(least[node], least[grown.children(node)].sum())
         subtree = model.stage(index, data, Progress()).model.tree
@@ -95,7 +95,7 @@ def test_each_subtree_is_the_best_at_its_prices(classes):
         assert subtree.error[subtree.branch_count == 0].sum() / grown.weight[0] == pytest.approx(
             sequence.risks[index]
         )
-        assert sequence.risks[index] + price * subtree.leaf_count == pytest.approx(least[0], rel=1e-9)
+        assert sequence.risks[index] + alpha * subtree.leaf_count == pytest.approx(least[0], rel=1e-9)
 
 
 def test_the_errors_are_those_of_pruning_each_folds_tree():
@@ -105,9 +105,9 @@ def test_the_errors_are_those_of_pruning_each_folds_tree():
     for fold in cross_validation_folds(data, 3, 1):
         training, test = data.take(fold.training()), data.take(fold.test())
         own = learner.fit(training)
-        for index, price in enumerate(model.sequence.typical_prices()):
+        for index, alpha in enumerate(model.sequence.typical_alphas()):
             pruned = own.stage(
-                np.searchsorted(own.sequence.prices, price, "right") - 1, training, Progress()
+                np.searchsorted(own.sequence.alphas, alpha, "right") - 1, training, Progress()
             ).model
             wrong[index] += (pruned.votes(test, Progress()) != test.classes).sum()
     rates = wrong / len(data)
@@ -136,13 +136,13 @@ def test_scikit_learn_grows_the_same_tree(classes, peer):
     assert ours.distribution(data, Progress()) == pytest.approx(expected)
 
 
-def test_scikit_learn_prunes_a_regression_tree_at_the_same_prices():
+def test_scikit_learn_prunes_a_regression_tree_at_the_same_alphas():
     data = mixed(6, rows=400, classes=0, labels=())
     path = DecisionTreeRegressor(min_samples_leaf=10).cost_complexity_pruning_path(
         data.values[:-1].T, data.target
     )
     sequence = explorer.learner("CART -M 10 -N 2").fit(data).sequence
-    assert sequence.prices == pytest.approx(path.ccp_alphas)
+    assert sequence.alphas == pytest.approx(path.ccp_alphas)
     assert sequence.risks == pytest.approx(path.impurities)
 
 

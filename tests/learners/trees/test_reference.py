@@ -52,7 +52,7 @@ def test_cart_on_random_tables(classes, missing, seed):
     assert len(model.grown) == len(grown.nodes())
     np.testing.assert_allclose(predicted(CART(unpruned=True).fit(data), unseen), cart.predict(grown, unseen))
     alphas, subtrees = zip(*cart.pruning_sequence(grown), strict=True)
-    np.testing.assert_allclose(model.sequence.prices * data.weights.sum(), alphas, atol=1e-9)
+    np.testing.assert_allclose(model.sequence.alphas * data.weights.sum(), alphas, atol=1e-9)
     assert (2 * model.sequence.leaf_counts - 1).tolist() == [len(tree.nodes()) for tree in subtrees]
     np.testing.assert_allclose(predicted(model, unseen), cart.predict(cart.fit(data, folds=3), unseen))
 

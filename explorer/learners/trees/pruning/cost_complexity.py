@@ -1,6 +1,6 @@
 """Minimal cost-complexity pruning (Breiman et al. 1984, chapter 3).
 
-The cost of a subtree is its risk plus alpha times its number of leaves, so alpha is the price of a leaf.
+The cost of a subtree is its risk plus alpha times its number of leaves, so alpha is the cost of a leaf.
 As alpha rises, the cheapest subtree gets smaller.
 """
 
@@ -27,40 +27,42 @@ from explorer.learners.trees.structure.tree import Cut, Tree
 class PruningSequence(Stored, tag="PruningSequence"):
     """Subtrees, from the largest down to the root alone. Risks are per unit of training weight."""
 
-    node_prices: Floats
+    node_alphas: Floats
     """For each node of the grown tree, the alpha from which it is no longer split."""
-    prices: Floats
+    alphas: Floats
     """For each subtree, the alpha from which it is the best."""
     leaf_counts: Ints
     risks: Floats
+
+    stored_names = {"node_alphas": "node_prices", "alphas": "prices"}
 
     @classmethod
     def of(cls, grown: Tree, node_risks: Floats, as_rpart: bool = False) -> PruningSequence:
         """`node_risks` has each node's total loss as a leaf."""
         risks = node_risks / grown.weight[0]
-        node_prices = (_rpart_alphas if as_rpart else _weakest_link_alphas)(grown.nodes, risks)
-        _cap_by_parents(grown.nodes, node_prices)
+        node_alphas = (_rpart_alphas if as_rpart else _weakest_link_alphas)(grown.nodes, risks)
+        _cap_by_parents(grown.nodes, node_alphas)
         splits = np.flatnonzero(grown.branch_count)
-        splits = splits[np.argsort(node_prices[splits], kind="stable")]
+        splits = splits[np.argsort(node_alphas[splits], kind="stable")]
         # Alphas that differ only by rounding count as one, and the first subtree's is 0.
-        ascending = np.concatenate([[0.0], node_prices[splits]])
+        ascending = np.concatenate([[0.0], node_alphas[splits]])
         rises = np.diff(ascending) > ROUNDING * (ascending[1:] + ROUNDING**0.5 * np.abs(risks).max())
         starts = np.flatnonzero(np.concatenate([[True], rises]))
-        node_prices[splits] = ascending[starts][np.cumsum(rises)]
+        node_alphas[splits] = ascending[starts][np.cumsum(rises)]
         first = grown.first_child[splits]
         saved = np.cumsum((risks[splits] - risks[first] - risks[first + 1])[::-1])
         kept = len(ascending) - np.append(starts[1:], len(ascending))
         subtree_risks = risks[0] - np.concatenate([[0.0], saved])[kept]
-        return cls(node_prices, ascending[starts], (kept + 1).astype(np.int32), subtree_risks)
+        return cls(node_alphas, ascending[starts], (kept + 1).astype(np.int32), subtree_risks)
 
     def subtree(self, grown: Tree, index: int) -> Cut:
-        return grown.cut(self.node_prices <= self.prices[index])
+        return grown.cut(self.node_alphas <= self.alphas[index])
 
-    def typical_prices(self) -> Floats:
+    def typical_alphas(self) -> Floats:
         """For each subtree, the geometric mean of the lowest and highest alpha at which it is the best."""
-        return np.append(np.sqrt(self.prices[:-1]) * np.sqrt(self.prices[1:]), np.inf)
+        return np.append(np.sqrt(self.alphas[:-1]) * np.sqrt(self.alphas[1:]), np.inf)
 
-    def losses(self, grown: Tree, test: Dataset, costs: Floats, prices: Floats, progress: Progress) -> Floats:
+    def losses(self, grown: Tree, test: Dataset, costs: Floats, alphas: Floats, progress: Progress) -> Floats:
         """The weighted sums of the test rows' losses and squared losses, when pruning at each alpha.
 
         With empty `costs`, a wrong class costs 1, and a wrong number costs its squared error.
@@ -80,19 +82,19 @@ class PruningSequence(Stored, tag="PruningSequence"):
         )
         progress.check()
         # A node is a leaf from its own alpha up to its parent's.
-        starts = np.searchsorted(prices, self.node_prices)
-        ends = np.append(len(prices), starts[grown.parent[1:]])
+        starts = np.searchsorted(alphas, self.node_alphas)
+        ends = np.append(len(alphas), starts[grown.parent[1:]])
         used = starts < ends
         steps = [
-            np.bincount(starts[used], row, len(prices) + 1) - np.bincount(ends[used], row, len(prices) + 1)
+            np.bincount(starts[used], row, len(alphas) + 1) - np.bincount(ends[used], row, len(alphas) + 1)
             for row in sums[:, used]
         ]
         return np.cumsum(steps, axis=1)[:, :-1]
 
     def validate(self) -> None:
-        require(self.prices.ndim == 1 and len(self.prices), "a pruning sequence is empty")
-        require_shape(self.leaf_counts, self.prices.shape, "a pruning sequence's sizes")
-        require_shape(self.risks, self.prices.shape, "a pruning sequence's risks")
+        require(self.alphas.ndim == 1 and len(self.alphas), "a pruning sequence is empty")
+        require_shape(self.leaf_counts, self.alphas.shape, "a pruning sequence's sizes")
+        require_shape(self.risks, self.alphas.shape, "a pruning sequence's risks")
 
 
 @kernel
@@ -151,11 +153,11 @@ def _rpart_alphas(nodes: Records, risks: Floats) -> Floats:
 
 
 @kernel(allocates=False)
-def _cap_by_parents(nodes: Records, prices: Floats) -> None:
+def _cap_by_parents(nodes: Records, alphas: Floats) -> None:
     """A node is removed no later than its parent."""
     for index in range(len(nodes)):
         for child in range(nodes[index].first_child, nodes[index].first_child + nodes[index].branch_count):
-            prices[child] = min(prices[child], prices[index])
+            alphas[child] = min(alphas[child], alphas[index])
 
 
 @kernel(allocates=False)

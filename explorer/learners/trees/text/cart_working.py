@@ -42,12 +42,12 @@ def sequence_sections(
         of_stages=True,
     )
     listed = sorted({chosen, *range(len(leaves))[-_MAX_ROWS:]}, reverse=True)
-    figures = scale * np.column_stack([sequence.prices, risks, errors, standard_errors])
+    figures = scale * np.column_stack([sequence.alphas, risks, errors, standard_errors])
     table = Table(
         f"The pruning sequence: {risk_name}",
-        ("Leaves", "Price of a leaf", "Training", "Cross-validation", "Standard error"),
+        ("Leaves", "Alpha", "Training", "Cross-validation", "Standard error"),
         tuple((int(leaves[index]), *figures[index].tolist()) for index in listed),
-        caption="Each subtree is the best once every leaf is charged this price."
+        caption="Each subtree is the best once every leaf adds this cost, alpha, to the training error."
         + (f" These are the smallest of {len(leaves):,}." if len(listed) < len(leaves) else ""),
         marked=(listed.index(chosen),),
     )
