@@ -242,7 +242,7 @@ class CartModel(TreeModel, tag="CartModel"):
         """For each attribute, the gain of its tests, plus part of the gain where it is a surrogate."""
         splits = self.tree.nodes[self.tree.branch_count > 0]
         owners, places = range_indices(splits["surrogate_start"], splits["surrogate_end"])
-        surrogates, count = self.tree.routes.surrogates[places], len(self.schema.attributes)
+        surrogates, count = self.tree.surrogates[places], len(self.schema.attributes)
         credit = splits["gain"][owners] * surrogates["adjusted_agreement"]
         credited = np.concatenate([splits["attribute"], surrogates["attribute"]])
         return np.bincount(credited, np.concatenate([splits["gain"], credit]), count).astype(np.float64)

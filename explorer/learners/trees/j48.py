@@ -39,7 +39,7 @@ from explorer.learners.trees.pruning.pessimistic import collapse, prune
 from explorer.learners.trees.pruning.reduced_error import reduced_error_leaves
 from explorer.learners.trees.splitters.columns import COLUMN, Ranks, ranks_of
 from explorer.learners.trees.structure.model import TreeModel, Unpruned, survivors
-from explorer.learners.trees.structure.nodes import AT_MOST, EACH_LABEL, ONE_LABEL, ROW
+from explorer.learners.trees.structure.nodes import AT_MOST, EACH_LABEL, ONE_LABEL
 from explorer.learners.trees.structure.tree import Cut, Tree
 from explorer.learners.trees.text.split_explanation import why_this_test
 from explorer.learners.trees.text.thresholds import distinct_counts, with_printed_thresholds
@@ -202,19 +202,17 @@ class J48(Learner):
             slot.put((key, grown), size)
         return grown
 
-    def growth_params(self) -> GrowthParams:
-        return GrowthParams(
+    def grower(self, data: Dataset, progress: Progress) -> Grower:
+        params = GrowthParams(
             GAIN_RATIO._replace(penalises_thresholds=self.mdl),
             SplitKinds(numeric=AT_MOST, nominal=ONE_LABEL if self.binary else EACH_LABEL, c45_cuts=True),
             MissingValues(FRACTIONAL_ROWS),
             Stopping(min_leaf_weight=float(self.min_rows), min_split_weight=2.0 * self.min_rows),
         )
-
-    def grower(self, data: Dataset, progress: Progress) -> Grower:
         ranks = _with_c45_limits(ranks_of(data, progress), data)
         if self.reduced_error:
             data = data.with_known_class().take(self._held_out_fold(data).training())
-        return Grower(data, ranks, self.growth_params())
+        return Grower(data, ranks, params)
 
     def _held_out_fold(self, data: Dataset) -> Fold:
         known = data.with_known_class()
@@ -222,15 +220,15 @@ class J48(Learner):
         return Fold(last.arrangement, last.start, last.end, generator(self.seed))
 
     def _pruned(self, grown: Grown, data: Dataset, progress: Progress) -> Cut:
-        grown, origin = (
-            collapse(grown) if self.collapses else (grown, np.arange(len(grown.tree), dtype=np.int32))
-        )
-        tree = grown.tree
+        tree, origin = grown.tree, np.arange(len(grown.tree), dtype=np.int32)
+        if self.collapses:
+            tree, origin = collapse(tree)
         if self.unpruned:
             return Cut(tree, origin)
         columns = ranks_of(data, progress).columns
         incomplete = columns["attribute"][columns["has_missing"] > 0]
         shares_rows = bool(np.isin(tree.attribute[tree.branch_count > 0], incomplete).any())
+        grown = grown._replace(tree=tree)
         tree, places = prune(grown, data.store.dense(), self.confidence, self.raises, shares_rows, progress)
         return Cut(tree, origin[places])
 
@@ -296,7 +294,7 @@ class J48Model(TreeModel, tag="J48Model"):
         if not learner.reduced_error:
             learner = J48.from_form(learner.values() | {"unpruned": True})
             if learner.collapses:
-                (tree, _), origin = collapse(Grown(tree, np.empty(0, ROW)))
+                tree, origin = collapse(tree)
         if len(tree) == len(self.tree):
             return None
         whole = dataclasses.replace(self, tree=tree, learner=learner, origin=origin)

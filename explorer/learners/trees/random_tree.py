@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -134,7 +135,7 @@ def _with_branches_for_other_labels(tree: Tree) -> Tree:
     nodes["branch_count"][wide] += 1
     leaves["basis"] = NO_NODE
     nodes, _ = reachable(np.insert(nodes, places, leaves))
-    return Tree.of(tree.routes._replace(nodes=nodes), tree.cells, tree.class_count)
+    return dataclasses.replace(tree, nodes=nodes)
 
 
 @dataclass(frozen=True, eq=False)

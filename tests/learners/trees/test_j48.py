@@ -71,7 +71,8 @@ def test_options_that_contradict_are_refused(spec):
 def test_sending_only_the_other_rows_down_a_raised_branch_prunes_alike(seed):
     data = mixed(seed, rows=1500, weighted=seed > 1)
     learner, values = explorer.learner("J48"), data.store.dense()
-    collapsed, _ = collapse(learner.grower(data, Progress()).grow(Progress()))
+    grown = learner.grower(data, Progress()).grow(Progress())
+    collapsed = grown._replace(tree=collapse(grown.tree).tree)
     unarranged = collapsed._replace(rows=row_records(data))
     short = prune(collapsed, values, 0.25, True, False, Progress())
     long = prune(unarranged, values, 0.25, True, True, Progress())

@@ -18,7 +18,6 @@ from explorer.learners.trees.builder.subtree import SubtreeBuilder, concatenated
 from explorer.learners.trees.builder.work_stealing import WorkQueue
 from explorer.learners.trees.growth_params import FRACTIONAL_ROWS, SURROGATE_SPLITS, GrowthParams
 from explorer.learners.trees.splitters.columns import Ranks
-from explorer.learners.trees.structure.nodes import Routes
 from explorer.learners.trees.structure.partition import row_records
 from explorer.learners.trees.structure.tree import Tree, reachable
 
@@ -79,7 +78,7 @@ class Grower:
             queue.work(0)
         tree = _joined(queue.builders, len(data.class_factors))
         if data.shares_rows:  # the order of the rows now depends on how the work was shared
-            return Grown(tree, self.rows(self.data))
+            rows = self.rows(self.data)
         return Grown(tree, rows)
 
     def rows(self, data: Dataset) -> Records:
@@ -142,5 +141,4 @@ def _joined(builders: list[SubtreeBuilder], class_count: int) -> Tree:
             place = roots[builder] + node
             nodes[place] = nodes[roots[subtree]]
             nodes["basis"][place] = place
-    routes = Routes(reachable(nodes)[0], surrogates, sides, builders[0].routes.corners)
-    return Tree.of(routes, cells, class_count)
+    return Tree(reachable(nodes)[0], surrogates, sides, builders[0].routes.corners, cells, class_count)

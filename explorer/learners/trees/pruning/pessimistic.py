@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Bools, Floats, Ints
+from explorer.core.arrays import Bools, Floats
 from explorer.core.entropy import EPSILON
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
@@ -66,10 +66,9 @@ class _Pruner(NamedTuple):
     cells: Records
 
 
-def collapse(grown: Grown) -> tuple[Grown, Ints]:
-    """Undo the splits that do not lower the errors on the training rows. Also returns each node's origin."""
-    tree, origin = grown.tree.cut(_useless_splits(grown.tree.nodes))
-    return grown._replace(tree=tree), origin
+def collapse(tree: Tree) -> Cut:
+    """Undo the splits that do not lower the errors on the training rows."""
+    return tree.cut(_useless_splits(tree.nodes))
 
 
 @kernel
@@ -106,7 +105,7 @@ def prune(
         progress.check()
         if cell_count != _BUFFER_FULL:
             nodes, kept = reachable(routes.nodes)
-            pruned = Tree.of(routes._replace(nodes=nodes), pruner.cells[:cell_count].copy(), tree.class_count)
+            pruned = Tree(*routes._replace(nodes=nodes), pruner.cells[:cell_count].copy(), tree.class_count)
             return Cut(pruned, pruner.states["origin"][kept].astype(np.int32))
         factor *= _BUFFER_FACTOR
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Ints
 from explorer.core.entropy import EPSILON
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
@@ -11,8 +11,15 @@ from explorer.learners.trees.structure.tree import Tree
 
 
 def reduced_error_leaves(tree: Tree, held_out: Dataset, progress: Progress) -> Ints:
-    """The nodes to turn into leaves: those with no more errors on the held-out rows than their subtrees."""
-    errors, leaves = _errors_as_leaves(tree, held_out.with_known_class(), progress), []
+    """The nodes to turn into leaves: those with no more errors on the held-out rows than their subtrees.
+
+    Every held-out row must have a class.
+    """
+    errors, leaves = np.zeros(len(tree)), []  # at first, each node's errors as a leaf
+    for node, positions, fractions in rows_by_node(tree.routes, held_out, np.ones(len(tree), bool)):
+        progress.check()
+        is_wrong = held_out.classes[positions] != tree.prediction[node]
+        errors[node] = (held_out.weights[positions] * fractions)[is_wrong].sum()
     for node in np.flatnonzero(tree.branch_count)[::-1].tolist():  # children come before their parents
         subtree_errors = errors[tree.children(node)].sum()
         if errors[node] - subtree_errors < EPSILON:
@@ -20,14 +27,3 @@ def reduced_error_leaves(tree: Tree, held_out: Dataset, progress: Progress) -> I
         else:
             errors[node] = subtree_errors
     return np.array(leaves, np.int32)
-
-
-def _errors_as_leaves(tree: Tree, rows: Dataset, progress: Progress) -> Floats:
-    """For each node, the weight of these rows that it would misclassify as a leaf."""
-    errors = np.zeros(len(tree))
-    for node, positions, fractions in rows_by_node(tree.routes, rows, np.ones(len(tree), bool)):
-        progress.check()
-        errors[node] = (rows.weights[positions] * fractions)[
-            rows.classes[positions] != tree.prediction[node]
-        ].sum()
-    return errors

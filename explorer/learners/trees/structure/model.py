@@ -159,7 +159,7 @@ class TreeModel(Model, tag="TreeModel"):
             if progress:
                 progress.check()
             siblings = tree.children(parent)
-            branches = self._branches(parent, data.take(positions))
+            branches = row_branches(tree.routes, parent, data.store.dense(), data.take(positions).rows)
             if tree.is_for_other_labels(siblings[-1]):
                 branches[branches == len(siblings) - 1] = NO_BRANCH  # as in training
             share = tree.weight[child] / tree.weight[parent] if tree.weight[parent] else 1 / len(siblings)
@@ -241,9 +241,6 @@ class TreeModel(Model, tag="TreeModel"):
 
     def _leaf_ending(self, node: int) -> str:
         return f": {self.outcome_text(node)} {self.count_text(node)}"
-
-    def _branches(self, node: int, data: Dataset) -> Ints:
-        return row_branches(self.tree.routes, int(node), data.store.dense(), data.rows)
 
     def validate(self) -> None:
         super().validate()

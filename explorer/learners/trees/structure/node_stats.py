@@ -33,7 +33,7 @@ def with_node_stats(routes: Routes, data: Dataset, progress: Progress) -> Tree:
         routes, values, target, rows, buffers, stack, class_weights, cells, progress.kernel_progress
     )
     progress.check()
-    return Tree.of(routes._replace(nodes=reachable(nodes)[0]), cells.copy(), len(class_weights))
+    return Tree(*routes._replace(nodes=reachable(nodes)[0]), cells.copy(), len(class_weights))
 
 
 @kernel(python=False, inline=True)

@@ -50,10 +50,6 @@ class Tree(Stored, tag="Tree"):
     printed_thresholds: Floats | None = None
     """For each node, a short number that separates the rows as its threshold does (see `thresholds`)."""
 
-    @classmethod
-    def of(cls, routes: Routes, cells: Records, class_count: int) -> Tree:
-        return cls(*routes, cells, class_count)
-
     @lazy
     def routes(self) -> Routes:
         # `corners` is made writable, or numba would compile every kernel again for a read-only array.
@@ -118,7 +114,7 @@ class Tree(Stored, tag="Tree"):
         splits = np.flatnonzero(self.branch_count)
         _, places = range_indices(self.nodes["surrogate_start"][splits], self.nodes["surrogate_end"][splits])
         partners = self.nodes["partner"][self.kind == REGION]
-        read = np.concatenate([self.attribute[splits], partners, self.routes.surrogates["attribute"][places]])
+        read = np.concatenate([self.attribute[splits], partners, self.surrogates["attribute"][places]])
         return set(np.unique(read).tolist())
 
     @lazy
@@ -130,10 +126,8 @@ class Tree(Stored, tag="Tree"):
     @lazy
     def depth(self) -> Ints:
         """0 for the root."""
-        depth = np.zeros(len(self), np.int32)
-        for number, level in enumerate(self.levels):
-            depth[level] = number
-        return depth
+        sizes = [level.stop - level.start for level in self.levels]
+        return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
 
     @lazy
     def levels(self) -> list[slice]:
@@ -172,7 +166,7 @@ class Tree(Stored, tag="Tree"):
 
     def surrogates_of(self, node: int) -> Records:
         record = self.nodes[node]
-        return self.routes.surrogates[record["surrogate_start"] : record["surrogate_end"]]
+        return self.surrogates[record["surrogate_start"] : record["surrogate_end"]]
 
     def labels_to(self, siblings: list[int]) -> list[int]:
         """The codes of the labels that lead to these children of a test with a branch for each."""
@@ -180,7 +174,7 @@ class Tree(Stored, tag="Tree"):
         branches = np.array(siblings) - test["first_child"]
         if test["kind"] != SUBSET:
             return branches.tolist()
-        sides = self.routes.sides[test["side_start"] : test["side_end"]]
+        sides = self.sides[test["side_start"] : test["side_end"]]
         return sides["label"][np.isin(sides["branch"], branches)].tolist()
 
     def is_for_other_labels(self, node: int) -> bool:
@@ -191,10 +185,6 @@ class Tree(Stored, tag="Tree"):
         )
         return bool(node and test["kind"] == SUBSET and is_last)
 
-    def polygon(self, node: int) -> Floats:
-        """The corners of a REGION, one a row."""
-        return self.corners[self.nodes["side_start"][node] : self.nodes["side_end"][node]]
-
     def copy_of_nodes(self) -> Records:
         return self.nodes.view(np.uint8).copy().view(NODE)  # NumPy would copy records a field at a time
 
@@ -203,8 +193,7 @@ class Tree(Stored, tag="Tree"):
         nodes = self.copy_of_nodes()
         nodes["branch_count"][leaves] = 0
         kept, origin = reachable(nodes)
-        tree = Tree.of(self.routes._replace(nodes=kept), self.cells, self.class_count)
-        return Cut(tree.printed_as(self, origin), origin)
+        return Cut(dataclasses.replace(self, nodes=kept).printed_as(self, origin), origin)
 
     def printed_as(self, other: Tree, origin: Ints) -> Tree:
         """A copy with the printed thresholds of another tree. `origin` has each node's number there."""
@@ -227,12 +216,11 @@ class Tree(Stored, tag="Tree"):
         for field in ("threshold", "attribute", "partner", "side_start", "side_end"):
             nodes[field][self.kind == LEAF] = 0
         cells = self.cells[_pack_ranges(nodes, "cell", np.arange(len(nodes)))]
-        surrogates = self.routes.surrogates[_pack_ranges(nodes, "surrogate", np.arange(len(nodes)))]
+        surrogates = self.surrogates[_pack_ranges(nodes, "surrogate", np.arange(len(nodes)))]
         own = _pack_ranges(nodes, "side", np.flatnonzero(nodes["kind"] == SUBSET))
         others = _pack_ranges(surrogates, "side", np.flatnonzero(surrogates["kind"] == SUBSET), len(own))
-        sides = self.routes.sides[np.concatenate([own, others])]
-        tree = Tree.of(Routes(nodes, surrogates, sides, self.corners), cells, self.class_count)
-        return dataclasses.replace(tree, printed_thresholds=self.printed_thresholds)
+        sides = self.sides[np.concatenate([own, others])]
+        return dataclasses.replace(self, nodes=nodes, surrogates=surrogates, sides=sides, cells=cells)
 
     def validate(self) -> None:
         require(self.corners.ndim == 2 and self.corners.shape[1] == 2, "a region's corners are not pairs")
@@ -252,7 +240,7 @@ class Tree(Stored, tag="Tree"):
         if self.printed_thresholds is not None:
             require_shape(self.printed_thresholds, (len(nodes),), "a tree's printed thresholds")
         _require_ranges(nodes, "cell", len(self.cells))
-        _require_ranges(nodes, "surrogate", len(self.routes.surrogates))
+        _require_ranges(nodes, "surrogate", len(self.surrogates))
 
     def validate_against(self, schema: Schema) -> None:
         """Raise DataError unless every test suits its attribute."""
@@ -260,26 +248,23 @@ class Tree(Stored, tag="Tree"):
         require(self.class_count == len(target.labels), "a tree does not match its class")
         label_counts = np.array([len(attribute.labels) for attribute in schema.attributes])
         splits = self.nodes[self.kind != LEAF]
-        for tests in (splits, self.routes.surrogates):
+        for tests in (splits, self.surrogates):
             kind = tests["kind"]
             require_within(kind, LEAF + 1, REGION + 1, "a kind of test")
             require_within(tests["attribute"], 0, len(label_counts), "a tree's attributes")
             require_within(tests["partner"][kind == REGION], 0, len(label_counts), "a region's attributes")
-            _require_ranges(tests[kind == SUBSET], "side", len(self.routes.sides))
+            _require_ranges(tests[kind == SUBSET], "side", len(self.sides))
             _require_ranges(tests[kind == REGION], "side", len(self.corners))
             single = tests[kind == ONE_LABEL]
             require_within(single["threshold"], 0, label_counts[single["attribute"]], "a tested label")
             subsets = tests[kind == SUBSET]
             listed = (subsets["side_end"] - subsets["side_start"]).sum()
-            require(listed <= len(self.routes.sides), "a tree's subsets overlap")
+            require(listed <= len(self.sides), "a tree's subsets overlap")
             owners, places = range_indices(subsets["side_start"], subsets["side_end"])
-            sides, widths = (
-                self.routes.sides[places],
-                subsets["branch_count"][owners] if tests is splits else 2,
-            )
+            sides, widths = self.sides[places], subsets["branch_count"][owners] if tests is splits else 2
             require_within(sides["label"], 0, label_counts[subsets["attribute"]][owners], "a subset's labels")
             require_within(sides["branch"], 0, widths, "a subset's branches")
-        require((self.routes.surrogates["kind"] != EACH_LABEL).all(), "a surrogate has many branches")
+        require((self.surrogates["kind"] != EACH_LABEL).all(), "a surrogate has many branches")
         each_label = splits["kind"] == EACH_LABEL
         usual = np.where(each_label, label_counts[splits["attribute"]], 2)
         extra = ~each_label & (splits["missing_branch"] == 2)

@@ -68,7 +68,7 @@ def branch_words(tree: Tree, test: Record, branch: int, schema: Schema, cut: flo
     if kind == REGION:
         return ("inside the region", "outside the region")[branch]
     if kind == SUBSET:
-        sides = tree.routes.sides[test["side_start"] : test["side_end"]]
+        sides = tree.sides[test["side_start"] : test["side_end"]]
         if test.dtype == NODE and test["branch_count"] > 2:  # a branch for each listed label, in order
             return (
                 labels_words(attribute, [sides["label"][branch]])
