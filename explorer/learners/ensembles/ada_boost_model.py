@@ -14,7 +14,7 @@ from explorer.core.progress import Progress
 from explorer.core.stored import require, require_shape
 from explorer.core.text.number_format import cents, fixed, percent
 from explorer.data.dataset import Dataset
-from explorer.learners.base import UNCLASSIFIED, Model, Size, Stage, Stages, most_probable
+from explorer.learners.base import UNCLASSIFIED, Model, Stage, most_probable
 from explorer.learners.ensembles.base import EnsembleModel
 from explorer.learners.ensembles.bootstrap import sum_in_order
 from explorer.learners.sections import Cell, Chart, Explanation, Section, Series, Table
@@ -46,6 +46,7 @@ class AdaBoostModel(EnsembleModel, tag="AdaBoostModel"):
     final_error: float | None
     """The error of the round that ended boosting early, if one did."""
 
+    member_noun = "round"
     stored_names = {"wrong_classes": "rivals", "final_error": "failure"}
 
     def combine(self, data: Dataset, progress: Progress, testing: bool) -> Floats:
@@ -96,10 +97,6 @@ class AdaBoostModel(EnsembleModel, tag="AdaBoostModel"):
         members = [f"{str(member).rstrip()}\n\nWeight: {cents(weight)}" for member, weight in pairs]
         heading = "AdaBoostM1: Base classifiers and their weights:"
         return "\n\n".join([heading, *members, f"Number of performed Iterations: {len(members)}"])
-
-    @property
-    def size(self) -> Size:
-        return Size(len(self.models), "round")
 
     def notes(self, data: Dataset) -> list[str]:
         notes = super().notes(data)
@@ -156,10 +153,6 @@ class AdaBoostModel(EnsembleModel, tag="AdaBoostModel"):
         total_votes = Table("Total votes", columns, classes, caption, marked=(winner,), bars=1)
         each_vote = Table("Each round's vote", ("Round", "Votes for", "Vote weight"), tuple(by_round), bars=2)
         return Explanation((total_votes, each_vote))
-
-    @property
-    def stages(self) -> Stages:
-        return Stages("round", len(self.models), len(self.models) - 1)
 
     def stage(self, index: int, data: Dataset, progress: Progress) -> Stage:
         """The rows' weights are not stored, so they are worked out again from the members' mistakes."""

@@ -20,7 +20,7 @@ from explorer.core.system.threads import parallel_map
 from explorer.core.text.number_format import counted, percent
 from explorer.data.dataset import Dataset
 from explorer.data.value_format import difference_text
-from explorer.learners.base import Learner, Model, Stage, Stages
+from explorer.learners.base import Learner, Model, Stage
 from explorer.learners.ensembles.base import (
     EnsembleModel,
     base_learner_parameter,
@@ -61,8 +61,6 @@ class BaggingModel(EnsembleModel, tag="BaggingModel"):
     out_of_bag_error: float | None = None
     """None if the learner did not ask for it, or if every row is in every sample."""
 
-    member_noun: ClassVar[str] = "member"
-
     def combine(self, data: Dataset, progress: Progress, testing: bool) -> Floats:
         def predict(index: int, part: Progress) -> Floats:
             member = self.models[index]
@@ -78,16 +76,13 @@ class BaggingModel(EnsembleModel, tag="BaggingModel"):
         """The ensemble decides with the same costs as its members."""
         return self.models[0].decision_costs
 
-    def out_of_bag_errors(self, data: Dataset, progress: Progress) -> Floats:
-        """The error of the first 1, 2, … members. Each row is predicted only by those that never saw it."""
-        return np.array([average.error(self) for average in self._out_of_bag_averages(data, progress)])
-
     def with_out_of_bag_error(self, data: Dataset, progress: Progress) -> BaggingModel:
         *_, average = self._out_of_bag_averages(data, progress)
         error = average.error(self)
         return dataclasses.replace(self, out_of_bag_error=None if math.isnan(error) else error)
 
     def _out_of_bag_averages(self, data: Dataset, progress: Progress) -> Iterator[Average]:
+        """The average of the first 1, 2, … members. Each row is predicted only by those that never saw it."""
         bags, average = Bags(self.learner, data), Average(data)
 
         def predict(index: int, part: Progress) -> tuple[Ints, Floats]:
@@ -113,10 +108,10 @@ class BaggingModel(EnsembleModel, tag="BaggingModel"):
         return "error", percent(error, 2)
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
-        errors, noun = self.out_of_bag_errors(data, progress), self.member_noun
+        errors = np.array([average.error(self) for average in self._out_of_bag_averages(data, progress)])
         if math.isnan(errors[-1]):
             return [Note("Every row is in every bag, so none is left to estimate the error.")]
-        numeric = self.schema.class_attribute.is_numeric
+        numeric, noun = self.schema.class_attribute.is_numeric, self.member_noun
         counts = np.arange(1.0, len(errors) + 1)
         return [
             Chart(
@@ -140,10 +135,6 @@ class BaggingModel(EnsembleModel, tag="BaggingModel"):
         columns = ("", *(target.labels or (target.name,)))
         table = Table(f"What each {noun} predicts", columns, (average, *rows), marked=(0,))
         return Explanation((*cost_sections(self, row, progress), table))
-
-    @property
-    def stages(self) -> Stages:
-        return Stages(self.member_noun, len(self.models), len(self.models) - 1)
 
     def stage(self, index: int, data: Dataset, progress: Progress) -> Stage:
         newest, counts = self.models[index], Bags(self.learner, data).counts(index)

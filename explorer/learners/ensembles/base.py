@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from explorer.core.arrays import Floats
 from explorer.core.parameters import parameter
@@ -12,7 +12,7 @@ from explorer.core.random import Generator, next_signed
 from explorer.core.stored import require
 from explorer.core.system.threads import blocks, parallel_map, thread_count
 from explorer.data.dataset import Dataset
-from explorer.learners.base import Learner, Model, Size
+from explorer.learners.base import Learner, Model, Size, Stages
 from explorer.learners.registry import LEARNERS
 
 Result = TypeVar("Result")
@@ -43,6 +43,8 @@ def reseeded(learner: Learner, random: Generator) -> Learner:
 @dataclass(frozen=True, eq=False)
 class EnsembleModel(Model):
     models: tuple[Model, ...]
+
+    member_noun: ClassVar[str] = "member"
 
     @abstractmethod
     def combine(self, data: Dataset, progress: Progress, testing: bool) -> Floats:
@@ -80,7 +82,11 @@ class EnsembleModel(Model):
 
     @property
     def size(self) -> Size:
-        return Size(len(self.models), "member")
+        return Size(len(self.models), self.member_noun)
+
+    @property
+    def stages(self) -> Stages:
+        return Stages(self.member_noun, len(self.models), len(self.models) - 1)
 
     def validate(self) -> None:
         super().validate()

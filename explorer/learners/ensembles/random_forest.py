@@ -15,7 +15,7 @@ from explorer.core.stored import require
 from explorer.core.system.threads import blocks, parallel_map
 from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
-from explorer.learners.base import Learner, Size, most_probable
+from explorer.learners.base import Learner, most_probable
 from explorer.learners.ensembles.bagging import Average, BaggedLearner, BaggingModel, Bags
 from explorer.learners.ensembles.base import members_parameter
 from explorer.learners.sections import Section, Table
@@ -36,10 +36,6 @@ class ForestModel(BaggingModel, tag="ForestModel"):
     @property
     def trees(self) -> list[Tree]:
         return [member.tree for member in self.models if isinstance(member, TreeModel)]
-
-    @property
-    def size(self) -> Size:
-        return Size(len(self.models), "tree")
 
     def combine(self, data: Dataset, progress: Progress, testing: bool) -> Floats:
         """Bagging's average. The trees add straight to its sums, which is faster with many classes."""
