@@ -33,11 +33,8 @@ def flow(source: Source, shown: Outline, rows: Dataset, progress: Progress) -> F
 
 def search(source: Source, words: str, progress: Progress) -> Ints:
     """The nodes whose test, outcome or condition holds these words, shallowest first."""
-    wanted, tree, found = (
-        loose(words.replace("≤", "<=").replace("≥", ">=").replace("≠", "!=")),
-        source.tree,
-        [],
-    )
+    wanted = loose(words.replace("≤", "<=").replace("≥", ">=").replace("≠", "!="))
+    tree, found = source.tree, []
     for node, parent in enumerate(tree.parent.tolist()):
         progress.report(node / len(tree))
         model, own = source.resolve(node)

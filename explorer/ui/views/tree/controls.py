@@ -30,9 +30,8 @@ class Toolbar(QWidget):
         self._depth_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("All") + 2)
         self.view_menu = QMenu(self)
         directions = QActionGroup(self)
-        self.top_down, self.sideways = (self._switch(text) for text in ("Top down", "Left to right"))
-        for action in (self.top_down, self.sideways):
-            directions.addAction(action)
+        self.top_down = directions.addAction(self._switch("Top down"))
+        self.sideways = directions.addAction(self._switch("Left to right"))
         self.view_menu.addSeparator()
         self.folds_leaves = self._switch("Group similar leaves")
         self.folds_leaves.setChecked(True)
@@ -88,8 +87,8 @@ class Footer(QWidget):
 
     def show_scene(self, scene: Scene) -> None:
         source, hidden = scene.figure.source, int(scene.figure.outline.hidden.sum())
-        tree, parts = source.model.tree, []
-        parts.append(f"{counted(tree.leaf_count, 'leaf', 'leaves')}, {counted(len(tree), 'node')}")
+        tree = source.model.tree
+        parts = [f"{counted(tree.leaf_count, 'leaf', 'leaves')}, {counted(len(tree), 'node')}"]
         if source.choice.with_removed and source.data is not None:
             removed = len(source.tree) - len(tree)
             parts.append(f"pruning removed {removed:,}" if removed else "nothing was pruned")

@@ -5,12 +5,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QApplication
 
-from explorer.core.arrays import Floats
+from explorer.core.arrays import Floats, Longs
 from explorer.core.text.number_format import amount
 from explorer.presentation.tree.cards import Card, LetterWidths
 from explorer.presentation.tree.figure import PADDING, FontWidths
@@ -19,8 +18,6 @@ from explorer.ui import theme
 from explorer.ui.views.tree.camera import SMALLEST_TEXT, Camera
 from explorer.ui.widgets.plot_legend import Heading, swatch_key
 from explorer.ui.widgets.text_painting import CENTRE, bold, translucent, write
-
-Items = NDArray[np.intp]
 
 _MAX_CURVES = 500
 _MAX_LINES = 3000
@@ -104,7 +101,7 @@ class TreePainter:
             self._paint_in_full(painter, camera, items, marks)
         painter.restore()
 
-    def paint_silhouette(self, painter: QPainter, camera: Camera, items: Items, colour: str = "") -> None:
+    def paint_silhouette(self, painter: QPainter, camera: Camera, items: Longs, colour: str = "") -> None:
         """Draw the edges as straight lines. Lines that fall on the same pixels are drawn once."""
         items = items[items > 0]
         starts, ends = self.figure.centres[self.outline.parent[items]], self.figure.centres[items]
@@ -130,7 +127,7 @@ class TreePainter:
             ):
                 painter.fillRect(rectangle(sides), self._colour(ink))
 
-    def _paint_rough_marks(self, painter: QPainter, camera: Camera, items: Items, marks: Marks) -> None:
+    def _paint_rough_marks(self, painter: QPainter, camera: Camera, items: Longs, marks: Marks) -> None:
         colours = theme.colours.value
         if self.scene.reached is not None:
             painter.fillRect(QRectF(0, 0, *camera.view.tolist()), translucent(colours.surface, 1 - _DIMMED))
@@ -147,7 +144,7 @@ class TreePainter:
             for x, y in camera.to_view(self.figure.centres[ringed]).tolist():
                 painter.drawEllipse(QPointF(x, y), 4, 4)
 
-    def _paint_in_full(self, painter: QPainter, camera: Camera, items: Items, marks: Marks) -> None:
+    def _paint_in_full(self, painter: QPainter, camera: Camera, items: Longs, marks: Marks) -> None:
         has_curves = len(items) <= _MAX_CURVES or camera.sees_all
         if not has_curves:
             self.paint_silhouette(painter, camera, items)
@@ -188,15 +185,8 @@ class TreePainter:
         path.cubicTo(fork + pull, bend - pull, bend)
         path.lineTo(end)
         is_highlighted = on_selected_path or (self.scene.reached is not None and not self._is_dimmed(item))
-        strength = (
-            1
-            if is_highlighted
-            else 0.16
-            if self._is_dimmed(item)
-            else 0.3
-            if self._is_removed[item]
-            else 0.55
-        )
+        usual_strength = 0.16 if self._is_dimmed(item) else 0.3 if self._is_removed[item] else 0.55
+        strength = 1 if is_highlighted else usual_strength
         width = max(figure.thickness[item], 2.5 if is_highlighted else 1.2)
         # The bright end of the ramp would be lost in a thin line.
         pen = QPen(

@@ -5,7 +5,6 @@ import dataclasses
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QImage, QKeySequence, QMouseEvent, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QSplitter
 
 from explorer.data.selection import Selection
 from explorer.learners.sections import Note
@@ -21,7 +20,7 @@ from explorer.ui.views.tree.controls import Footer, Toolbar
 from explorer.ui.views.tree.exporting import tree_export_menu
 from explorer.ui.views.tree.finder import Finder
 from explorer.ui.views.tree.painting import Marks, letter_widths
-from explorer.ui.widgets.controls import column, rule
+from explorer.ui.widgets.controls import column, rule, splitter
 from explorer.ui.widgets.export import Picture
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.current_model import chosen_row, current_model
@@ -33,6 +32,7 @@ _NO_TREE = (
     "This model is not a tree. J48, CART, Id3, DecisionStump, RandomTree and their ensembles draw here."
 )
 _DETAILS_BESIDE = 700
+_SIZES_BESIDE, _SIZES_BELOW = (5200, 4800), (4200, 5800)
 _BARS_AND_LEGEND = 84
 _SETTLING_MILLISECONDS = 80
 _ALL_LEVELS = 2**30
@@ -66,10 +66,7 @@ class TreeView(Panel):
         self.toolbar, self.footer = Toolbar(self.canvas.fit, self.exports), Footer()
         self.finder = Finder(self, self.toolbar.search, self.footer.matches)
         self.stage_bar = StageBar(workspace)
-        self._splitter = QSplitter()
-        self._splitter.setChildrenCollapsible(False)
-        self._splitter.addWidget(self.canvas)
-        self._splitter.addWidget(self.details)
+        self._splitter = splitter(self.canvas, self.details, _SIZES_BESIDE)
         self.details.hide()
         parts = (self.toolbar, rule(), self._splitter, rule(), self.footer, self.stage_bar)
         self.set_content(column(*parts, spacing=0, grow=self._splitter))
@@ -134,7 +131,7 @@ class TreeView(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         way = Qt.Orientation.Horizontal if self.width() >= _DETAILS_BESIDE else Qt.Orientation.Vertical
         self._splitter.setOrientation(way)
-        self._splitter.setSizes([5200, 4800] if way == Qt.Orientation.Horizontal else [4200, 5800])
+        self._splitter.setSizes(_SIZES_BESIDE if way == Qt.Orientation.Horizontal else _SIZES_BELOW)
         if self.scene:
             self._resized.start()
 
@@ -229,12 +226,9 @@ class TreeView(Panel):
         if is_new or (before and self._selected_nodes(before) != self._selected_nodes(scene)):
             self._explain(selects_rows=self.workspace.selection.value.origin is self)
 
-        if (
-            self._reveals_removed
-            and source.is_removed.any()
-            and not source.is_removed[scene.figure.outline.node].any()
-        ):
-            self._reveal(int(source.is_removed.argmax()))
+        removed = source.is_removed
+        if self._reveals_removed and removed.any() and not removed[scene.figure.outline.node].any():
+            self._reveal(int(removed.argmax()))
         self._reveals_removed = False
         if self._branches is not None:
             self._take_branches(self._branches)
