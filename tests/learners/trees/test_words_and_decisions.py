@@ -180,3 +180,11 @@ def test_a_very_wide_random_test_sends_other_labels_to_one_leaf():
         np.testing.assert_allclose(model.predict_proba(whole.take([row])), [[7 / 9, 2 / 9]])
     assert "id = v299\n" in str(model) and "id is other or missing : a (0/0)" in str(model)
     assert len(model.reach(301, whole).positions) == 0
+
+
+def test_the_explanation_speaks_plainly_of_drawn_and_useless_attributes():
+    data = table({"x": [1, 2, 3, 4], "constant": [0] * 4, "class": list("aabb")})
+    note = fit("RandomTree", data).why(0, data, Progress())[0]
+    assert note.text == "Of the attributes drawn here, x lowers the entropy most."
+    candidates = fit("CART -U", data).why(0, data, Progress())[1]
+    assert candidates.rows[-1][-1] == "separates nothing here"
