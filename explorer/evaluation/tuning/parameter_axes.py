@@ -1,5 +1,6 @@
-"""The numeric parameters of a learner, as things to sweep."""
+"""The numeric parameters of a learner that a sweep can vary."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -22,9 +23,7 @@ class SweepParameter:
     """The fields that lead to the parameter, through any nested learners."""
 
     def value_in(self, owner: Any) -> float:
-        for field in self.path:
-            owner = getattr(owner, field)
-        return owner
+        return functools.reduce(getattr, self.path, owner)
 
     def set_in(self, owner: Owner, value: float) -> Owner:
         return _replaced(owner, self.path, value)
@@ -46,7 +45,7 @@ class SweepParameter:
 
 
 def sweepable(owner: Configurable) -> list[SweepParameter]:
-    """The numeric parameters that have an effect as things stand, those of nested learners included."""
+    """The numeric parameters that have an effect with the present options, also in nested learners."""
     axes, idle = [], owner.idle_parameters(owner.values())
     for declared in owner.parameters():
         if declared.field in idle:
@@ -70,8 +69,8 @@ def find_axis(owner: Configurable, name: str) -> SweepParameter:
     for axis in axes:
         if name in (axis.parameter.name, axis.parameter.flag, axis.parameter.field):
             return axis
-    offered = ", ".join(axis.parameter.name for axis in axes) or "none"
-    raise OptionError(f"{owner.scheme_name()} has no number named {name!r} to sweep. It has {offered}")
+    names = ", ".join(axis.parameter.name for axis in axes) or "none"
+    raise OptionError(f"{owner.scheme_name()} has no number named {name!r} to sweep. It has {names}")
 
 
 def _replaced(owner: Owner, path: tuple[str, ...], value: float) -> Owner:

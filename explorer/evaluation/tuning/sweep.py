@@ -14,19 +14,8 @@ from explorer.evaluation.measures import Measures, RankingMeasure
 from explorer.evaluation.protocols import TrainTestSplit, cross_validation_of
 from explorer.evaluation.run import fitted_run, hold_out
 from explorer.evaluation.testbed import SplitResult, Testbed
-from explorer.evaluation.tuning.parameter_axes import SweepParameter, find_axis, sweepable
+from explorer.evaluation.tuning.parameter_axes import SweepParameter, find_axis
 from explorer.learners.base import Learner, Size
-
-__all__ = [
-    "NestedScore",
-    "Point",
-    "Sweep",
-    "SweepParameter",
-    "measure_suitable",
-    "nested_score",
-    "sweep",
-    "sweepable",
-]
 
 Item = TypeVar("Item")
 
