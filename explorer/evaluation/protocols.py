@@ -31,12 +31,14 @@ class TrainTestSplit(NamedTuple):
 
 @dataclass(frozen=True)
 class Protocol(Configurable, ABC):
+    heading: ClassVar[str]
+    """The title of the report's results."""
     holds_out: ClassVar[bool] = True
     """Whether the test rows take no part in training."""
 
-    @abstractmethod
     def splits(self, data: Dataset, progress: Progress) -> list[TrainTestSplit]:
-        """The divisions of the data that is tested."""
+        """The divisions of the data that is tested. By default, one model is tested on every row."""
+        return [TrainTestSplit(_every_row(data))]
 
     @property
     @abstractmethod
@@ -48,10 +50,6 @@ class Protocol(Configurable, ABC):
     def description(self) -> str:
         """The report's test mode."""
 
-    @abstractmethod
-    def heading(self, stratified: bool) -> str:
-        """The title of the report's results."""
-
     @property
     def repetitions(self) -> int:
         return 1
@@ -61,6 +59,7 @@ class Protocol(Configurable, ABC):
 class CrossValidation(Protocol):
     title = "Cross-validation"
     summary = "Divides the rows into folds, and tests each fold on a model trained on the others."
+    heading = "Cross-validation"
 
     folds: int = parameter(
         10, "folds", "-x", "Folds", "How many parts the rows are divided into.",
@@ -86,9 +85,6 @@ class CrossValidation(Protocol):
     def description(self) -> str:
         return f"{self._times}{self.folds}-fold cross-validation{_seed_if_changed(self.seed)}"
 
-    def heading(self, stratified: bool) -> str:
-        return "Stratified cross-validation" if stratified else "Cross-validation"
-
     @property
     def repetitions(self) -> int:
         return self.repeats
@@ -102,6 +98,7 @@ class CrossValidation(Protocol):
 class LeaveOneOut(Protocol):
     title = "Leave one out"
     summary = "Tests each row on a model trained on all the others."
+    heading = "Leave-one-out cross-validation"
     caption = "leave one out"
     description = "leave-one-out cross-validation"
 
@@ -113,14 +110,12 @@ class LeaveOneOut(Protocol):
             )
         return _fold_splits(data, len(data), 1, progress)
 
-    def heading(self, stratified: bool) -> str:
-        return "Leave-one-out cross-validation"
-
 
 @dataclass(frozen=True)
 class PercentageSplit(Protocol):
     title = "Percentage split"
     summary = "Trains on a share of the rows, and tests on the rest."
+    heading = "Evaluation on test split"
 
     percent: float = parameter(
         66.0, "splitPercentage", "-split-percentage", "Percent for training", "The share of rows that train.",
@@ -152,9 +147,6 @@ class PercentageSplit(Protocol):
     def description(self) -> str:
         return f"split {self.percent}% train, remainder test{self._ordering}"
 
-    def heading(self, stratified: bool) -> str:
-        return "Evaluation on test split"
-
     @property
     def _ordering(self) -> str:
         return ", in order" if self.preserve_order else _seed_if_changed(self.seed)
@@ -164,21 +156,17 @@ class PercentageSplit(Protocol):
 class TrainingSet(Protocol):
     title = "Training set"
     summary = "Tests on the rows that trained the model, which flatters it."
+    heading = "Evaluation on training set"
     caption = "training set"
     description = "evaluate on training data"
     holds_out = False
-
-    def splits(self, data: Dataset, progress: Progress) -> list[TrainTestSplit]:
-        return [TrainTestSplit(_every_row(data))]
-
-    def heading(self, stratified: bool) -> str:
-        return "Evaluation on training set"
 
 
 @dataclass(frozen=True)
 class SuppliedTest(Protocol):
     title = "Supplied test file"
     summary = "Trains on all the rows, and tests on those of another file."
+    heading = "Evaluation on test set"
 
     file: str = parameter(
         "", "testFile", "-T", "Test file", "Its columns are matched by name.", role="file", main=True
@@ -188,9 +176,6 @@ class SuppliedTest(Protocol):
         "How to read it, as the command takes them: --sheet 2 --missing -999.",
     )  # fmt: skip
 
-    def splits(self, data: Dataset, progress: Progress) -> list[TrainTestSplit]:
-        return [TrainTestSplit(_every_row(data))]
-
     @property
     def caption(self) -> str:
         return f"test on {Path(self.file).name or 'other data'}"
@@ -198,9 +183,6 @@ class SuppliedTest(Protocol):
     @property
     def description(self) -> str:
         return f"user supplied test set{': ' if self.file else ''}{Path(self.file).name}"
-
-    def heading(self, stratified: bool) -> str:
-        return "Evaluation on test set"
 
 
 PROTOCOLS: Registry[Protocol] = Registry(

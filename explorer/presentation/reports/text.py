@@ -15,6 +15,7 @@ from explorer.data.schema import Attribute
 from explorer.data.value_format import difference_text
 from explorer.evaluation.measures import Measures, ratio
 from explorer.evaluation.per_class import ClassMeasures
+from explorer.evaluation.protocols import CrossValidation
 from explorer.evaluation.run import Run
 from explorer.filters.recipe import Recipe
 
@@ -28,11 +29,12 @@ CLASS_COLUMNS = {
 
 def report(run: Run) -> str:
     """Slow for a large model, so a window asks for it on a worker."""
+    is_stratified = isinstance(run.protocol, CrossValidation) and not run.is_numeric
     sections = [
         section("Run information", _information(run)),
         section("Classifier model (full training set)", str(run.core_model).strip("\n")),
         f"\nTime taken to build model: {short(run.trained.seconds, 2)} seconds\n",
-        f"=== {run.protocol.heading(not run.is_numeric)} ===\n{results(run)}",
+        f"=== {'Stratified cross-validation' if is_stratified else run.protocol.heading} ===\n{results(run)}",
     ]
     if notes := [note for note in (run.headline.warning, *run.notes) if note]:
         sections.append(section("Notes", "\n".join(notes)))
