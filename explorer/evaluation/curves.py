@@ -1,4 +1,4 @@
-"""ROC and precision–recall curves: how one class fares against the rest at every threshold."""
+"""ROC and precision–recall curves: how well one class is told from the rest at every threshold."""
 
 from dataclasses import dataclass
 
@@ -48,14 +48,9 @@ class ThresholdCurve:
     def prc_area(self) -> float:
         return float((self.precision[1:] * np.diff(self.true_positive_rate)).sum()) or np.nan
 
-    def point_at(self, threshold: float) -> int:
-        """The point that calls positive just the rows whose probability is at least `threshold`."""
-        below = np.searchsorted(self.thresholds[::-1], round(threshold, _DECIMALS))
-        return len(self.thresholds) - 1 - int(below)
-
     def matrix_at(self, threshold: float) -> Floats:
         """The confusion matrix of this class (first) against the rest: [[TP, FN], [FP, TN]]."""
-        point = self.point_at(threshold)
+        point = np.count_nonzero(self.thresholds >= round(threshold, _DECIMALS)) - 1
         sides = (self.true_positives, self.false_positives)
         return np.array([[called[point], called[-1] - called[point]] for called in sides])
 

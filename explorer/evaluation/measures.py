@@ -116,7 +116,7 @@ class Measures:
         if self.is_numeric:
             return None
         count = len(self.labels)
-        cells = self._actual_classes * count + self.predictions.predicted[self._scored].astype(np.intp)
+        cells = self._actual_classes * count + self.predictions.predicted[self._classified].astype(np.intp)
         return np.bincount(cells, self._weights, count**2).astype(np.float64).reshape(count, count)
 
     @property
@@ -158,8 +158,8 @@ class Measures:
             return None
         if not self._weights.any():
             return math.nan
-        actual = _standardized(self.predictions.actual[self._scored], self._weights)
-        predicted = _standardized(self.predictions.predicted[self._scored], self._weights)
+        actual = _standardized(self.predictions.actual[self._classified], self._weights)
+        predicted = _standardized(self.predictions.predicted[self._classified], self._weights)
         return float(np.clip(np.average(actual * predicted, weights=self._weights), -1, 1))
 
     @property
@@ -246,20 +246,16 @@ class Measures:
 
     @cached_property
     def _classified(self) -> np.ndarray:
+        """Whether each entry has both a true and a predicted class."""
         return self._known & ~np.isnan(self.predictions.predicted)
 
     @cached_property
-    def _scored(self) -> Any:
-        """Selects the entries with a true and a predicted class. Usually a slice, which copies nothing."""
-        return slice(None) if self._classified.all() else self._classified
-
-    @cached_property
     def _weights(self) -> Floats:
-        return self.predictions.weights[self._scored]
+        return self.predictions.weights[self._classified]
 
     @property
     def _actual_classes(self) -> np.ndarray:
-        return self.predictions.actual[self._scored].astype(np.intp)
+        return self.predictions.actual[self._classified].astype(np.intp)
 
     @property
     def _losses(self) -> Floats:
@@ -281,12 +277,14 @@ class Measures:
 
     @cached_property
     def _prior_errors(self) -> _Errors:
-        return self._errors_of(self.predictions.priors, self.predictions.part[self._scored])
+        return self._errors_of(self.predictions.priors, self.predictions.part[self._classified])
 
     def _errors_of(self, table: Floats, rows: np.ndarray) -> _Errors:
-        """The errors made if each scored entry is given its row of `table`."""
+        """The errors made if each classified entry is given its row of `table`."""
         if self.is_numeric:
-            halves = table[rows, 0] / 2 - self.predictions.actual[self._scored] / 2  # a whole may overflow
+            halves = (
+                table[rows, 0] / 2 - self.predictions.actual[self._classified] / 2
+            )  # a whole may overflow
             absolute, unit = _scaled_by_largest(np.abs(halves))
             absolute *= 2
             squared = absolute**2

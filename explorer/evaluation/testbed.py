@@ -41,7 +41,6 @@ from explorer.learners.wrappers.pipeline_model import PipelineModel
 MOST_PROBABILITIES = 1 << 29
 """Test rows times classes: 4 GB."""
 MOST_CLASSES = 5000
-_NO_STEPS = Chain()
 
 
 class Trained(NamedTuple):
@@ -134,7 +133,7 @@ class Testbed:
 
     def train(self, learner: Learner, rows: Dataset, progress: Progress) -> Trained:
         started = time.perf_counter()
-        transform: Transform = _NO_STEPS
+        transform: Transform = Chain()
         if self.edited.remaining.steps:
             preparing, progress = progress.split([1, 9])
             transform, rows = self.edited.remaining.fit(rows, preparing)
@@ -142,13 +141,6 @@ class Testbed:
 
     def training_rows(self, split: TrainTestSplit) -> Dataset:
         return self.rows if split.training is None else self.rows.take(split.training())
-
-    def test_rows(self, split: TrainTestSplit) -> Dataset:
-        return (
-            self.tested
-            if split.training is None and len(split.test) == len(self.tested)
-            else self.tested.take(split.test)
-        )
 
     def train_and_test(
         self,
@@ -160,7 +152,7 @@ class Testbed:
     ) -> SplitResult:
         """Train on one side, unless `trained` already was, and predict the other.
 
-        If `noting`, the model is also asked whether it has anything to say of these test rows.
+        If `noting`, the model is also asked for its notes on these test rows.
         """
         training, testing = progress.split([0 if trained else 3, 1])
         rows = self.training_rows(split)
@@ -171,8 +163,9 @@ class Testbed:
             used = trained.transform.needs(trained.model.used_attributes)
             with naming_file(cast(SuppliedTest, self.protocol).file):
                 require_test_columns(self.test_data, self.data.schema, self.edited, used)
-        test_rows = self.test_rows(split)
-        if trained.transform is not _NO_STEPS:
+        tests_every_row = split.training is None and len(split.test) == len(self.tested)
+        test_rows = self.tested if tests_every_row else self.tested.take(split.test)
+        if self.edited.remaining.steps:
             preparing, testing = testing.split([1, 9])
             test_rows = trained.transform.apply(test_rows, preparing)
         distribution = trained.model.test_distribution(test_rows, testing)

@@ -49,8 +49,7 @@ class Ignored(Configurable):
 
     def shown(self, data: Dataset) -> Dataset:
         """The data without the ignored attributes."""
-        ignored = set(self.places(data.schema))
-        return measurable(data, ignored)
+        return measurable(data, set(self.places(data.schema)))
 
 
 class Agreement(NamedTuple):
@@ -155,11 +154,6 @@ class ClusterRun:
         return [self.data.attributes[j].name for j in self.ignored.places(self.data.schema)]
 
     @property
-    def uses_class(self) -> bool:
-        schema = self.data.schema
-        return schema.class_index is not None and schema.class_attribute in self.model.schema.attributes
-
-    @property
     def headline(self) -> list[str]:
         parts = [counted(self.cluster_count, "cluster"), score_text(self.model, self.score)]
         if (agreement := self.agreement) and agreement.counts.any():
@@ -169,7 +163,7 @@ class ClusterRun:
     @property
     def notes(self) -> list[str]:
         notes, schema = self.model.notes(), self.data.schema
-        if self.uses_class:
+        if schema.class_index is not None and schema.class_attribute in self.model.schema.attributes:
             notes.append("The class is among the attributes clustered.")
         elif informed := [step.scheme_name() for step in self.recipe.steps if step.shaped_by_class]:
             notes.append(f"{informed[0]} has looked at the class, so the clusters are not compared with it.")
@@ -219,7 +213,7 @@ def cluster(
 ) -> ClusterRun:
     """Cluster the data after the recipe. If the class is ignored, the clusters are compared with it."""
     if not isinstance(clusterer, Clusterer):
-        CLUSTERERS.member(clusterer)  # which says where it belongs
+        CLUSTERERS.member(clusterer)  # raises an error that says where to use this scheme
     if not isinstance(ignored, Ignored):
         ignored = Ignored(attributes=(ignored,) if isinstance(ignored, str) else tuple(ignored))
     recipe, (preparing, fitting) = recipe or Recipe(), (progress or Progress()).split([1, 19])

@@ -21,11 +21,9 @@ def working_text(sections: Sequence[Section]) -> str:
 
 def chart_tables(chart: Chart) -> list[Table]:
     """A chart's figures: one table if its series share their x, or else one for each."""
-    if not chart.series:
-        return []
-    if all(np.array_equal(series.x, chart.series[0].x) for series in chart.series):
-        return [_series_table(chart, f"{chart.title} ({chart.y_label})", chart.series)]
-    return [_series_table(chart, f"{chart.title} ({chart.y_label})", (series,)) for series in chart.series]
+    shares_x = all(np.array_equal(series.x, chart.series[0].x) for series in chart.series)
+    groups = [chart.series] if shares_x else [(series,) for series in chart.series]
+    return [_series_table(chart, group) for group in groups if group]
 
 
 def column_texts(cells: Sequence[Cell], decimals: int) -> list[str]:
@@ -68,7 +66,7 @@ def _grid(table: Table) -> str:
     return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
-def _series_table(chart: Chart, title: str, group: Sequence[Series]) -> Table:
+def _series_table(chart: Chart, group: Sequence[Series]) -> Table:
     x = group[0].x
     is_marked = x == (math.nan if chart.marked_x is None else chart.marked_x)
     shown = np.union1d(
@@ -84,7 +82,7 @@ def _series_table(chart: Chart, title: str, group: Sequence[Series]) -> Table:
             columns.append(("±", series.spread))
     thinned = f"{len(shown)} of {counted(len(x), 'point')} are listed." if len(shown) < len(x) else ""
     return Table(
-        title,
+        f"{chart.title} ({chart.y_label})",
         tuple(heading for heading, _ in columns),
         tuple(zip(*(values[shown].tolist() for _, values in columns), strict=True)),
         f"{chart.caption} {thinned}".strip(),
@@ -93,7 +91,5 @@ def _series_table(chart: Chart, title: str, group: Sequence[Series]) -> Table:
 
 
 def _width(text: str) -> int:
-    """In a terminal's columns."""
-    if text.isascii():
-        return len(text)
+    """The number of columns that the text takes in a terminal."""
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))
