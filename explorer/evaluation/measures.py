@@ -282,9 +282,8 @@ class Measures:
     def _errors_of(self, table: Floats, rows: np.ndarray) -> _Errors:
         """The errors made if each classified entry is given its row of `table`."""
         if self.is_numeric:
-            halves = (
-                table[rows, 0] / 2 - self.predictions.actual[self._classified] / 2
-            )  # a whole may overflow
+            # Halved first, because the difference of two huge values may overflow.
+            halves = table[rows, 0] / 2 - self.predictions.actual[self._classified] / 2
             absolute, unit = _scaled_by_largest(np.abs(halves))
             absolute *= 2
             squared = absolute**2
