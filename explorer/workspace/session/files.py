@@ -217,7 +217,8 @@ def is_workspace_file(path: Path) -> bool:
 
 def _tab_work(tab: TaskState) -> TabWork:
     runner, shown = tab.runner, tab.runner.history.shown.value
-    settings, entries = tuple(setting.value for setting in runner.settings), tuple(runner.history.kept)
+    settings = tuple(setting.value for setting in runner.settings)
+    entries: tuple[Entry[Any], ...] = tuple(runner.history.kept)
     return TabWork(settings, tab.views.value, runner.live.value, entries, shown.number if shown else None)
 
 

@@ -11,6 +11,7 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import DAY, Attribute, Schema
 from explorer.learners.sections import Note, Table
+from explorer.learners.trees.structure.routing import row_branches
 from explorer.learners.trees.text.export import dot_lines, rule_lines
 from explorer.presentation.shown_model import ShownModel
 from explorer.presentation.tree.details import rule_text
@@ -97,7 +98,7 @@ def test_every_printed_cut_separates_the_rows_as_the_model_does(spec, kind):
         column = data.column(tree.attribute[node])
         for branch in (0, 1):
             sign, number = model.branch_text(tree.first_child[node] + branch).split()
-            taken = model._branches(node, data) == branch
+            taken = row_branches(model.tree.routes, int(node), data.store.dense(), data.rows) == branch
             np.testing.assert_array_equal(SIGNS[sign](column, float(number)), taken)
 
 
