@@ -46,7 +46,8 @@ def classify_tab(data: Dataset, *views: str, live: bool = True) -> Iterator[Any]
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         window = Window()
-        workbench = window.start_work()
+        list(window.starting_work())
+        workbench = window.workbench
         gc.freeze()
         window.resize(1280, 720)
         window.show()

@@ -21,7 +21,8 @@ _PAUSE = 200
 
 def scenes(window: Window) -> Iterator[str]:
     """Arrange the window for each picture in turn, and give its name."""
-    bench = window.start_work()
+    list(window.starting_work())
+    bench = window.workbench
     workspace, classify = bench.workspace, bench.workspace.classify
     window.show()
     window.open_files([resource("samples", "diabetes.arff")])

@@ -39,11 +39,11 @@ def fresh(data):
 def suitable_samples(learner):
     """The names of the samples that a learner takes, the most awkward first."""
     candidates = ("labor", "contact-lenses", "iris", "cpu")
-    names = [name for name in candidates if not any(part.refusal(sample(name)) for part in _parts(learner))]
+    names = [name for name in candidates if not any(part.refusal(sample(name)) for part in parts_of(learner))]
     assert names, f"{learner} takes none of {candidates}: add a sample that it takes to suitable_samples"
     return names
 
 
-def _parts(learner):
+def parts_of(learner):
     inner = [value for value in learner.values().values() if isinstance(value, Learner)]
-    return [learner, *(part for each in inner for part in _parts(each))]
+    return [learner, *(part for each in inner for part in parts_of(each))]

@@ -48,17 +48,15 @@ def next_real(random: Generator) -> float:
 
 
 @kernel
-def shuffle(random: Generator, rows: Ints) -> None:
-    for last in range(len(rows) - 1, 0, -1):
+def shuffle_tail(random: Generator, rows: Ints, start: int) -> None:
+    """Shuffle only so far that `rows[start:]` is a random sample."""
+    for last in range(len(rows) - 1, start - 1, -1):
         other = next_below(random, last + 1)
         rows[last], rows[other] = rows[other], rows[last]
 
 
-@kernel
-def skip_shuffle(random: Generator, count: int) -> None:
-    """Advance as a shuffle of `count` rows would."""
-    for last in range(count - 1, 0, -1):
-        next_below(random, last + 1)
+def shuffle(random: Generator, rows: Ints) -> None:
+    shuffle_tail(random, rows, 1)
 
 
 def permutation(random: Generator, count: int) -> Ints:

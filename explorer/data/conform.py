@@ -139,8 +139,6 @@ def _as_numbers(column: Floats, found: Attribute, wanted: Attribute) -> Floats:
 def _relabelled(
     codes: Floats, found: tuple[str, ...], wanted: tuple[str, ...]
 ) -> tuple[Floats, dict[str, int]]:
-    if found == wanted:
-        return codes, {}
     matches = match_labels(found, wanted)
     counts = label_counts(codes, found)
     unseen = {label: n for label, match, n in zip(found, matches, counts, strict=True) if match is None and n}

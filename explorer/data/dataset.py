@@ -95,10 +95,6 @@ class Dataset:
 
     def class_weights(self) -> Floats:
         """The weight of each declared class."""
-        return self._class_weights.copy()
-
-    @lazy
-    def _class_weights(self) -> Floats:
         known = self.with_known_class()
         return np.asarray(np.bincount(known.classes, known.weights, self.schema.class_count), np.float64)
 
@@ -121,17 +117,10 @@ class Dataset:
             chosen = np.asarray(positions)
             if chosen.dtype.kind == "b" or not chosen.size:
                 chosen = chosen.nonzero()[0]
-            rows = self.rows.take(chosen)
-            are_alike = len(rows) <= len(self) <= 2 * len(rows) and self._has_equal_weights
-            weights = self.weights[: len(rows)] if are_alike else self.weights.take(chosen)
+            rows, weights = self.rows.take(chosen), self.weights.take(chosen)
         return Dataset(
             self.schema, self.store, read_only(rows, np.int32), read_only(weights, np.float64), self.name
         )
-
-    @lazy
-    def _has_equal_weights(self) -> bool:
-        """If so, each fold can share the weights, which is faster than gathering its own."""
-        return bool((self.weights == self.weights[:1]).all())
 
     def with_known_class(self) -> Dataset:
         known = self._with_known_class if self.store.has_missing(self.schema.chosen_class) else None

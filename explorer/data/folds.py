@@ -9,7 +9,7 @@ from explorer.core.errors import UnsuitableData
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.progress import KernelProgress, Progress
-from explorer.core.random import Generator, generator, permutation, shuffle, skip_shuffle
+from explorer.core.random import Generator, generator, permutation, shuffle
 from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
 
@@ -62,7 +62,7 @@ def deal(
         progress.check()
         size = len(positions) // count + (fold < len(positions) % count)
         folds.append(Fold(positions, start, start + size, random.copy()))
-        skip_shuffle(random, len(positions) - size)
+        permutation(random, len(positions) - size)  # advances the generator past this training set
         start += size
     return folds
 

@@ -16,12 +16,7 @@ def over_columns(
     work: Callable[[slice], Result], columns: int, rows: int, progress: Progress
 ) -> list[Result]:
     """`work` of each of some slices that cover the columns, in order."""
-    size = max(1, _CELLS_IN_A_PIECE // max(rows, 1))
-    if columns <= size:
-        results = [work(slice(0, columns))] if columns else []
-        progress.report(1)
-        return results
-    pieces = blocks(columns, size)
+    pieces = blocks(columns, max(1, _CELLS_IN_A_PIECE // max(rows, 1)))
     finished = itertools.count(1)
 
     def reported(piece: slice) -> Result:

@@ -116,7 +116,12 @@ def counts(data: Dataset, progress: Progress) -> Counts:
     def work(some: slice) -> None:
         columns = data.store.block(range(some.start, some.stop)).take(data.rows, axis=1)
         columns.sort(axis=1)
-        _count_runs(columns, found[some])
+        known, differs = ~np.isnan(columns), np.ones((len(columns), len(data) + 1), bool)
+        differs[:, 1:-1] = columns[:, 1:] != columns[:, :-1]
+        is_first = known & differs[:, :-1]
+        found[some] = np.transpose(
+            [rows.sum(axis=1) for rows in (~known, is_first, is_first & differs[:, 1:])]
+        )
 
     over_columns(work, len(found), len(data), progress)
     return Counts(*found.T)
@@ -183,20 +188,6 @@ def _edges(values: Floats, attribute: Attribute) -> Floats:
     steps = np.arange(math.floor(low / width) - 1, math.floor(high / width) + 3)
     edges = np.asarray(steps / per_unit if per_unit else steps * width, np.float64)
     return edges[np.searchsorted(edges, low, "right") - 1 : np.searchsorted(edges, high, "right") + 1]
-
-
-@kernel
-def _count_runs(ascending: Floats, found: Longs) -> None:
-    for j in range(len(ascending)):
-        column = ascending[j]
-        missing = distinct = unique = 0
-        for i in range(len(column)):
-            known = not np.isnan(column[i])
-            starts = known & (i == 0 or column[i - 1] != column[i])
-            missing += not known
-            distinct += starts
-            unique += starts & (i + 1 == len(column) or column[i + 1] != column[i])
-        found[j, 0], found[j, 1], found[j, 2] = missing, distinct, unique
 
 
 @kernel

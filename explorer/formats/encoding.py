@@ -122,11 +122,7 @@ def byte_count(text: bytes, letter: str) -> int:
 def _normalize_lines(block: bytes, is_first: bool) -> bytes:
     """Make every line end in a line feed. Drop a byte order mark, and the NULs that pad some exports."""
     if b"\r" in block:
-        letters = np.frombuffer(block, np.uint8)
-        is_return = letters == ord("\r")
-        # Windows files are common, and dropping one byte is over ten times as quick as replacing two.
-        has_lone = is_return[-1] or (is_return[:-1] & (letters[1:] != ord("\n"))).any()
-        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if has_lone else block.replace(b"\r", b"")
+        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return (block.removeprefix(codecs.BOM_UTF8) if is_first else block).replace(b"\0", b"")
 
 

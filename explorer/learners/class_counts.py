@@ -1,12 +1,9 @@
 """Counting the classes for each label of the nominal attributes, for OneR and NaiveBayes."""
 
-import math
-
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Floats
 from explorer.core.errors import UnsuitableData
-from explorer.core.jit.decorator import kernel
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.parallel_columns import over_columns
@@ -31,16 +28,11 @@ def label_counts(data: Dataset, progress: Progress) -> Floats:
     counts = np.zeros((starts[-1], schema.class_count))
 
     def count(block: slice) -> None:
-        columns = data.store.block(nominal[block]).take(data.rows, axis=1)
-        _count(columns, starts[block.start :], data.classes, data.weights, counts)
+        for j in range(block.start, block.stop):
+            table = counts[starts[j] : starts[j + 1]]
+            labels = np.fmin(data.column(nominal[j]), len(table) - 1).astype(np.intp)  # missing comes last
+            cells = labels * schema.class_count + data.classes
+            table[:] = np.bincount(cells, data.weights, table.size).reshape(table.shape)
 
     over_columns(count, len(nominal), len(data.store.row_ids), progress)
     return counts
-
-
-@kernel
-def _count(columns: Floats, starts: Ints, classes: Ints, weights: Floats, counts: Floats) -> None:
-    for j, column in enumerate(columns):
-        first, missing = starts[j], starts[j + 1] - 1
-        for row, value in enumerate(column):
-            counts[missing if math.isnan(value) else first + int(value), classes[row]] += weights[row]

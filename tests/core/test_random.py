@@ -1,4 +1,4 @@
-from explorer.core.random import generator, next_below, next_real, next_signed, permutation, skip_shuffle
+from explorer.core.random import generator, next_below, next_real, next_signed, permutation
 
 
 def test_shuffle_equals_wekas():
@@ -17,10 +17,3 @@ def test_draws_in_the_incomplete_last_run_are_made_again():
     kept = [drawn for drawn in bits if drawn < bound]
     assert len(kept) < len(bits)
     assert [next_below(bounded, bound) for _ in kept] == kept
-
-
-def test_skipping_a_shuffle_leaves_the_same_state():
-    shuffled, skipped = generator(7), generator(7)
-    permutation(shuffled, 1000)
-    skip_shuffle(skipped, 1000)
-    assert shuffled[0] == skipped[0]

@@ -31,7 +31,8 @@ def column_block(texts):
 
 def assert_read_as_python_reads(texts, decimal):
     values = np.empty((1, len(texts)))
-    parse_block(column_block([text.replace(".", decimal) for text in texts]), 1, {0: ()}, [], values, decimal)
+    block = column_block([text.replace(".", decimal) for text in texts])
+    parse_block(block.text, block.dialect, 1, {0: ()}, [], values, decimal)
     assert values.tobytes() == np.array(list(map(float, texts))).tobytes()
 
 
@@ -78,7 +79,7 @@ def test_cells_are_those_of_the_csv_module(dialect):
     for _ in range(200):
         block = scan(("".join(chance.choices(pieces, k=40)) + "\n").encode(), dialect)
         rows = list(dialect.split(block.text.decode()))
-        found = parse_block(block, 3, {}, range(3), np.empty(0))
+        found = parse_block(block.text, block.dialect, 3, {}, range(3), np.empty(0))
         cells = [[texts[codes[row]] for texts, codes in found.values()] for row in range(block.rows)]
         assert cells == [[*row, "", "", ""][:3] for row in rows]
 

@@ -21,7 +21,7 @@ from explorer.presentation.boundary.model import Projection
 from explorer.presentation.plots.scale import Scale
 from explorer.presentation.shown_model import ShownModel
 from explorer.presentation.tree.source import Choice, find_tree, has_tree
-from tests.support import sample, suitable_samples, table
+from tests.support import parts_of, sample, suitable_samples, table
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -63,6 +63,12 @@ class LearnerCase:
         """A table whose class is these small whole numbers, or labels that stand for them."""
         known = [a if a is None or self.numeric else f"c{a}" for a in answers]
         return table({**columns, "class": known}, weights)
+
+    def telling(self, labels):
+        """An attribute with these labels, or with a number for each if the learner takes no labels."""
+        if not any(part.refusal(self.data({"x": TELLING}, ANSWERS)) for part in parts_of(self.learner)):
+            return labels
+        return [float(list(dict.fromkeys(labels)).index(label)) for label in labels]
 
     def fit(self, data, progress=None):
         """A model whose every view works, or None after a clear refusal."""
@@ -130,7 +136,7 @@ TELLING = ["left", "right"] * 20
 
 
 def test_plain_data_is_learned(case):
-    assert case.learns(case.data({"x": TELLING}, ANSWERS), ANSWERS)
+    assert case.learns(case.data({"x": case.telling(TELLING)}, ANSWERS), ANSWERS)
 
 
 def test_one_row(case):
@@ -139,7 +145,7 @@ def test_one_row(case):
 
 
 def test_no_rows_are_refused_for_training_and_predicted_as_nothing(case):
-    data = case.data({"x": TELLING}, ANSWERS)
+    data = case.data({"x": case.telling(TELLING)}, ANSWERS)
     assert case.fit(data.take([])) is None
     assert case.answers(case.fit(data), data.take([])) == []
 
@@ -172,17 +178,18 @@ def test_strings_are_left_out_and_the_report_says_so(case):
 
 
 def test_a_class_and_a_label_never_seen_in_training(case):
-    data = case.data({"x": [*TELLING, "new"]}, [*ANSWERS, 2])
+    data = case.data({"x": case.telling([*TELLING, "new"])}, [*ANSWERS, 2])
     training = data.take(slice(40))
     assert case.learns(training, ANSWERS)
     model = case.fit(training)
     assert case.answers(model, data.take([40]))[0] in (0, 1, None)
-    stranger = table({"x": ["unheard of", None]})
-    assert model.predict(stranger)[0] == model.predict(stranger)[1]
+    if data.attributes[0].is_nominal:
+        stranger = table({"x": ["unheard of", None]})
+        assert model.predict(stranger)[0] == model.predict(stranger)[1]
 
 
 def test_rows_with_no_class_teach_nothing(case):
-    data = case.data({"x": TELLING + ["right"] * 40}, ANSWERS + [None] * 40)
+    data = case.data({"x": case.telling(TELLING + ["right"] * 40)}, ANSWERS + [None] * 40)
     assert case.learns(data, ANSWERS + [1] * 40)
     assert case.fit(data.take(slice(40, None))) is None
     case.learns(data.take([1, *range(40, 80)]), [1] * 41)

@@ -14,7 +14,8 @@ class Driver:
     def __init__(self, qtbot, monkeypatch):
         self.qtbot, self._monkeypatch = qtbot, monkeypatch
         self.window = Window()
-        self.bench = self.window.start_work()
+        list(self.window.starting_work())
+        self.bench = self.window.workbench
         self.workspace = self.bench.workspace
         self.faults = []
         self.workspace.problem.watch(self._note_fault)

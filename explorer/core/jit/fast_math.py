@@ -1,4 +1,4 @@
-"""Functions of a float for kernels' inner loops. `log` is right to the last digit or two.
+"""The logarithm for kernels' inner loops. It is right to the last digit or two.
 
 It neither branches nor calls the C library, so a loop that uses it is vectorised, and several times faster.
 """
@@ -10,7 +10,6 @@ import numpy as np
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.simd import Vector, bits_of, from_bits
 
-ALL_BUT_SIGN = (1 << 63) - 1
 _MANTISSA_BITS = 52
 _LN2 = math.log(2)
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
@@ -26,13 +25,6 @@ def _polynomial(coefficients: tuple[float, ...], x: Vector) -> Vector:
     for coefficient in coefficients[2:]:
         total = total * x + coefficient
     return total
-
-
-@kernel(allocates=False, inline=True)
-def ordered_bits(x: float) -> int:
-    """An integer that orders as `x` does, unless that is NaN."""
-    bits = bits_of(x + 0.0)  # adding turns -0 into 0
-    return bits ^ ALL_BUT_SIGN if bits < 0 else bits
 
 
 @kernel(allocates=False, inline=True)

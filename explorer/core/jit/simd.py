@@ -206,16 +206,13 @@ def running_sums(typing_context: Any, vector: Any) -> Any:
     return instruction(vector(vector), emit)
 
 
-def _greater(builder: Any, first: Any, second: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", first, second), first, second)
-
-
 @intrinsic(lambda first, second: plain_vector(np.where(first > second, first, second)))
 def greater(typing_context: Any, first: Any, second: Any) -> Any:
     """Of floats. The second, where the first is NaN."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _greater(builder, arguments[0], spread(context, builder, arguments[1], second, first))
+        pair = arguments[0], spread(context, builder, arguments[1], second, first)
+        return builder.select(builder.fcmp_ordered(">", *pair), *pair)
 
     return first(first, second), generate
 

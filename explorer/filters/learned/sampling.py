@@ -9,7 +9,7 @@ from explorer.core.errors import UnsuitableData
 from explorer.core.jit.decorator import kernel
 from explorer.core.parameters import When, parameter, seed_parameter
 from explorer.core.progress import Progress
-from explorer.core.random import Generator, generator, next_below, permutation
+from explorer.core.random import Generator, generator, next_below, permutation, shuffle_tail
 from explorer.core.text.number_format import counted, plain
 from explorer.data.dataset import Dataset
 from explorer.filters.base import RowFilter, require_nominal_class, require_size_within_limit
@@ -74,7 +74,7 @@ class Resample(RowFilter):
         if self.replacement:
             return _draw_with_replacement(random, positions, size)
         undrawn = max(len(positions) - size, 0)
-        _shuffle_tail(random, positions, undrawn)
+        shuffle_tail(random, positions, undrawn)
         return positions[:undrawn] if self.invert else positions[undrawn:]
 
 
@@ -136,11 +136,3 @@ def _draw_with_replacement(random: Generator, positions: Ints, size: int) -> Int
     for draw in range(size):
         drawn[draw] = positions[next_below(random, len(positions))]
     return drawn
-
-
-@kernel
-def _shuffle_tail(random: Generator, positions: Ints, undrawn: int) -> None:
-    """Shuffle only so far that the positions after the first `undrawn` are a random sample."""
-    for last in range(len(positions) - 1, undrawn - 1, -1):
-        other = next_below(random, last + 1)
-        positions[last], positions[other] = positions[other], positions[last]

@@ -4,13 +4,12 @@ import math
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Floats
 from explorer.core.errors import UnsuitableData
-from explorer.core.jit.decorator import kernel
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.parallel_columns import over_columns
-from explorer.data.summary import SQUARABLE, columns_of, label_weights, moments
+from explorer.data.summary import columns_of, label_weights
 
 MAX_LABELS = 1000
 
@@ -31,23 +30,23 @@ def correlations(data: Dataset, other: int, progress: Progress, signed: bool = F
     attribute, column = data.attributes[other], data.column(other)
 
     def correlations_with(series: Floats, part: Progress) -> Floats:
-        result, centred = np.zeros(len(predictors)), series - (series * weights).sum()
+        result, centred = np.zeros(len(predictors)), _deviations(series[None], weights)[0]
         variance = (centred * centred * weights).sum()
-        if variance > 0 and series.min() < series.max():
+        if variance > 0:
             weighted_z = centred * weights / math.sqrt(variance)
 
             def work(some: slice) -> None:
                 columns = columns_of(data, data.schema.predictors[some])
-                result[some] = _correlate(
-                    columns, data.schema.label_counts[predictors[some]], weights, weighted_z
-                )
+                result[some] = _correlate_numbers(columns, weights, weighted_z)
+                for j, label_count in enumerate(data.schema.label_counts[predictors[some]]):
+                    if label_count:
+                        result[some][j] = _correlate_labels(columns[j], label_count, weights, weighted_z)
 
             over_columns(work, len(predictors), len(data), part)
         return result if signed and attribute.is_numeric else np.abs(result)
 
     if attribute.is_numeric:
-        filled = np.where(np.isfinite(column), column, moments(data, [other], Progress()).mean[0])
-        found[predictors] = correlations_with(filled * _safe_scale(column), progress)
+        found[predictors] = correlations_with(column, progress)
     elif len(attribute.labels) > MAX_LABELS:
         raise UnsuitableData(
             f"{attribute.name} has too many labels to correlate with: the most is {MAX_LABELS:,}"
@@ -59,61 +58,27 @@ def correlations(data: Dataset, other: int, progress: Progress, signed: bool = F
     return found
 
 
-@kernel
-def _correlate(columns: Floats, label_counts: Ints, weights: Floats, weighted_z: Floats) -> Floats:
+def _deviations(columns: Floats, weights: Floats) -> Floats:
+    """From each column's mean, and 0 where missing. Each column is scaled, so that no square overflows."""
+    known = np.isfinite(columns)
+    values = np.where(known, columns, 0.0)
+    values /= np.abs(values).max(axis=1, keepdims=True).clip(1e-300)
+    values -= values[np.arange(len(values)), known.argmax(axis=1), None]  # so that a constant is exactly 0
+    values *= known
+    means = (values * weights).sum(axis=1) / (known * weights).sum(axis=1).clip(1e-300)
+    return (values - means[:, None]) * known
+
+
+def _correlate_numbers(columns: Floats, weights: Floats, weighted_z: Floats) -> Floats:
     """`weights` sum to 1. `weighted_z` is the other attribute, standardized and multiplied by the weights."""
-    result = np.empty(len(columns))
-    for j in range(len(columns)):
-        if label_counts[j]:
-            result[j] = _correlate_labels(columns[j], label_counts[j], weights, weighted_z)
-        else:
-            result[j] = _correlate_numbers(columns[j], weights, weighted_z)
-    return result
+    deviations = _deviations(columns, weights)
+    covariances, variances = (deviations * weighted_z).sum(axis=1), (deviations**2 * weights).sum(axis=1)
+    return covariances / np.sqrt(np.where(variances > 0, variances, np.inf))
 
 
-@kernel
-def _safe_scale(column: Floats) -> float:
-    """A factor that keeps the squares of extreme values from overflowing or becoming 0."""
-    largest = 0.0
-    for value in column:
-        if largest < abs(value) < np.inf:
-            largest = abs(value)
-    return 1e-200 if largest > SQUARABLE else 1e200 if largest < 1 / SQUARABLE else 1.0
-
-
-@kernel
-def _correlate_numbers(column: Floats, weights: Floats, weighted_z: Floats) -> float:
-    first, total, known, scale = np.nan, 0.0, 0.0, _safe_scale(column)
-    for row in range(len(column)):
-        value = column[row] * scale
-        if np.isfinite(value):
-            first = value if np.isnan(first) else first  # so that a constant column sums to exactly 0
-            total += weights[row] * (value - first)
-            known += weights[row]
-    if known == 0:
-        return 0.0
-    mean, variance, covariance = first + total / known, 0.0, 0.0
-    for row in range(len(column)):
-        deviation = column[row] * scale - mean
-        if np.isfinite(deviation):
-            variance += weights[row] * deviation * deviation
-            covariance += weighted_z[row] * deviation
-    return covariance / math.sqrt(variance) if variance > 0 else 0.0
-
-
-@kernel
 def _correlate_labels(column: Floats, label_count: int, weights: Floats, weighted_z: Floats) -> float:
-    frequencies, covariances, missing = np.zeros(label_count + 1), np.zeros(label_count + 1), label_count
-    for row in range(len(column)):
-        code = missing if np.isnan(column[row]) else int(column[row])
-        frequencies[code] += weights[row]
-        covariances[code] += weighted_z[row]
-    mode = frequencies[:label_count].argmax()
-    frequencies[mode] += frequencies[missing]
-    covariances[mode] += covariances[missing]
-    average = 0.0
-    for code in range(label_count):
-        p = frequencies[code]
-        if 0 < p < 1 - 1e-9:
-            average += p * abs(covariances[code]) / math.sqrt(p * (1 - p))
-    return average
+    codes = np.fmin(column, label_count).astype(np.intp)
+    codes[codes == label_count] = np.bincount(codes, weights, label_count)[:label_count].argmax()
+    p, covariances = np.bincount(codes, weights), np.bincount(codes, weighted_z)
+    varies = (p > 0) & (p < 1 - 1e-9)
+    return float((np.abs(covariances[varies]) * np.sqrt(p[varies] / (1 - p[varies]))).sum())

@@ -15,7 +15,8 @@ from explorer.formats.arff.rows import Strings, index_strings
 from explorer.formats.arff.tokens import unquote
 from explorer.formats.delimited.dialect import spaces_to_tabs
 from explorer.formats.delimited.parser import parse_block
-from explorer.formats.delimited.scanner import Block, Dialect, scan
+from explorer.formats.delimited.scanner import Dialect, scan
+from explorer.formats.encoding import byte_count, line_count
 
 _WEIGHT = re.compile(rb"\{(?<=,\{)[^\n,]+\}\n")
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
@@ -38,15 +39,19 @@ def decode_dense_rows(text: bytes, attributes: list[Attribute], out: Floats) -> 
         if not len(_WEIGHT.findall(text)) == text.count(b"{") == text.count(b"}") == rows:
             raise ValueError("braces hold something other than a weight for each row")
         text, numbers = text.translate(None, b"{}"), [*numbers, width]
-    block = _scan_keeping_quotes(text)
-    if not rows or block.rows != rows or (block.widths != len(numbers) + len(others)).any():
+    cells = len(numbers) + len(others)
+    text, separator = _separate_values(text)
+    # If the total is right, a long row means a short one too, whose empty cells are refused below.
+    if not rows or byte_count(text, separator) != rows * (cells - 1):
         raise ValueError("a row has another number of values")
-    columns = parse_block(block, width, dict.fromkeys(numbers, ("?",)), others, out)
+    columns = parse_block(
+        text, Dialect(separator, quote=""), cells, dict.fromkeys(numbers, ("?",)), others, out
+    )
     if not 0 <= out[width].min() <= out[width].max() < math.inf:
         raise ValueError("a weight is out of range")
     strings = {}
-    for place, (cells, codes) in columns.items():
-        texts = [_text(cell) for cell in cells]
+    for place, (distinct, codes) in columns.items():
+        texts = [_text(cell) for cell in distinct]
         if attributes[place].kind == "string":
             values, strings[place] = index_strings(texts)
         else:
@@ -62,21 +67,23 @@ def _with_commas(text: bytes) -> bytes:
     return text.replace(b",\n", b"\n") if text.endswith(b",\n") else text
 
 
-def _scan_keeping_quotes(text: bytes) -> Block:
+def _separate_values(text: bytes) -> tuple[bytes, str]:
     """pandas knows neither ARFF's escapes nor that '?' is a label, so it must leave the quotes alone.
 
-    The commas between values are therefore replaced by a character that no value holds.
+    The commas between values are therefore replaced by a character that no value holds, which is returned.
     """
     quote = "'" if b"'" in text else '"'
     if quote.encode() not in text:
-        return scan(text, Dialect(quote=""))
+        return text, ","
     if _UNIT_SEPARATOR.encode() in text:
         raise ValueError("a value holds the new separator")
     block = scan(text, Dialect(",", quote, "\\"))
+    if block.rows != line_count(text):
+        raise ValueError("a quote is not closed on its line")
     letters = np.frombuffer(text, np.uint8).copy()
     letters[block.delimiters[1:]] = ord(_UNIT_SEPARATOR)
     letters[block.bounds()[1:] - 1] = ord("\n")
-    return block._replace(text=letters.tobytes(), dialect=Dialect(_UNIT_SEPARATOR, quote=""))
+    return letters.tobytes(), _UNIT_SEPARATOR
 
 
 def _text(cell: str) -> str | None:

@@ -71,10 +71,11 @@ class ColumnReader:
         # pandas takes time over each spelling, so only a column that has words is told of the words.
         without_words = self.missing - MISSING_NUMBERS
         missing = {column: self.missing if _has_words(block, column) else without_words for column in numbers}
+        rows = block.text, block.dialect, max(self.width, len(block.flags))
         try:
-            return parse_block(block, self.width, missing, texts, values, self.decimal)
+            return parse_block(*rows, missing, texts, values, self.decimal)
         except ValueError:  # pandas does not say which columns are at fault
-            found = parse_block(block, self.width, {}, [*numbers, *texts], values)
+            found = parse_block(*rows, {}, [*numbers, *texts], values)
         for column in numbers:
             cells, codes = found.pop(column)
             cells = [cell.strip() for cell in cells]

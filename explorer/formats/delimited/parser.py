@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.system.threads import blocks
-from explorer.formats.delimited.scanner import Block
+from explorer.formats.delimited.scanner import Dialect
 from explorer.formats.inference.coded_texts import CodedTexts
 
 _COLUMNS_PER_BLOCK = 2000
@@ -21,7 +21,8 @@ def block_groups(count: int, width: int) -> list[slice]:
 
 
 def parse_block(
-    block: Block,
+    text: bytes,
+    dialect: Dialect,
     width: int,
     numbers: Mapping[int, Collection[str]],
     texts: Sequence[int],
@@ -30,24 +31,24 @@ def parse_block(
 ) -> dict[int, CodedTexts]:
     """Write the columns of `numbers` into `out`, indexed [column, row], and return the columns of `texts`.
 
+    No row has more than `width` cells.
     `numbers` gives each column's spellings of a missing value. Any other cell that is no number raises
     ValueError. A number becomes the nearest float, as in Python. A short row ends in empty cells.
     """
     import pandas as pd
 
-    dialect, width = block.dialect, max(width, len(block.flags))
     types = dict.fromkeys(numbers, _NUMBER) | dict.fromkeys(texts, _TEXT)
     if not types:
         return {}
     # A first row of zeros tells pandas the width, and stops it from reading True and False as 1 and 0.
     zeros = dialect.separator.join("0" * width).encode() + b"\n"
     frame = pd.read_csv(  # type: ignore[call-overload]
-        io.BytesIO(zeros + block.text),
+        io.BytesIO(zeros + text),
         sep=dialect.separator,
         quotechar=dialect.quote or None,
         quoting=csv.QUOTE_MINIMAL if dialect.quote else csv.QUOTE_NONE,
         escapechar=dialect.escape or None,
-        skipinitialspace=b" " in block.text,  # it slows pandas down
+        skipinitialspace=b" " in text,  # it slows pandas down
         skip_blank_lines=False,
         header=None,
         usecols=list(types),

@@ -69,7 +69,7 @@ class Lloyd:
             is_last = moves[-1] == 0 or len(moves) == max_iterations
             totals = self.totals(len(centres), is_last)
             # An empty cluster is dropped. The later ones get new numbers, which counts as a move, as in Weka.
-            centres = _means_and_modes(self.points.label_counts, self.points.offsets, *totals)
+            centres = _means_and_modes(self.points, totals)
             if self.distance.manhattan:
                 _use_medians(self.points, self.clusters, centres, progress)
             record(centres)
@@ -97,7 +97,7 @@ class Lloyd:
 def overall_centre(points: Points, medians: bool = False, progress: Progress | None = None) -> Floats:
     """The means, or the medians, and the modes of all the rows."""
     clusters = np.zeros(len(points), np.int32)
-    centres = _means_and_modes(points.label_counts, points.offsets, *Totals.of(points, clusters, 1))
+    centres = _means_and_modes(points, Totals.of(points, clusters, 1))
     if medians:
         _use_medians(points, clusters, centres, progress or Progress())
     return centres[0]
@@ -142,16 +142,10 @@ def move_rows(
                         own[offsets[j]] += weight * row[j]
 
 
-@kernel
-def _means_and_modes(
-    label_counts: Ints, offsets: Longs, sums: Floats, sizes: Floats, row_counts: Longs
-) -> Floats:
+def _means_and_modes(points: Points, totals: Totals) -> Floats:
     """The centre of each cluster that has rows."""
-    centres, count = np.empty((len(sums), len(label_counts))), 0
-    for cluster in range(len(sums)):
-        if row_counts[cluster]:
-            for j in range(len(label_counts)):
-                own = sums[cluster, offsets[j] : offsets[j + 1]]
-                centres[count, j] = own.argmax() if label_counts[j] else own[0] / sizes[cluster]
-            count += 1
-    return centres[:count]
+    sums, sizes = totals.sums[totals.row_counts > 0], totals.sizes[totals.row_counts > 0]
+    centres = sums[:, points.offsets[:-1]] / sizes[:, None]
+    for j in np.flatnonzero(points.label_counts):
+        centres[:, j] = sums[:, points.offsets[j] : points.offsets[j + 1]].argmax(axis=1)
+    return np.ascontiguousarray(centres)

@@ -2,19 +2,24 @@
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Longs
-from explorer.core.jit.decorator import kernel
-from explorer.core.jit.progress import stopped
-from explorer.core.progress import KernelProgress, Progress
+from explorer.core.arrays import Floats
+from explorer.core.progress import Progress
 from explorer.core.random import Generator, next_below, next_real
 from explorer.learners.clustering.nearest import ScaledDistance
 from explorer.learners.clustering.points import Points
 
 
 def random_start(points: Points, count: int, random: Generator, progress: Progress) -> Floats:
-    first = _random_distinct_rows(points.values, count, random, progress.kernel_progress)
-    progress.check()
-    return points.values[first]
+    """Draw rows without replacement, and skip each that equals one drawn before."""
+    undrawn, distinct = np.arange(len(points)), dict[tuple[float, ...], None]()
+    for last in reversed(range(len(points))):
+        progress.check()
+        place = next_below(random, last + 1)
+        distinct[tuple(points.values[undrawn[place]].tolist())] = None
+        undrawn[place] = undrawn[last]
+        if len(distinct) == count:
+            break
+    return np.array(list(distinct))
 
 
 def spread_start(
@@ -41,20 +46,3 @@ def spread_start(
             cumulative = np.cumsum(to_nearest * points.weights)
             rows.append(int(np.searchsorted(cumulative / cumulative[-1], next_real(random), "right")))
     return points.values[rows]
-
-
-@kernel
-def _random_distinct_rows(values: Floats, count: int, random: Generator, progress: KernelProgress) -> Longs:
-    """Draw rows without replacement, and skip each that equals one drawn before."""
-    undrawn, rows, found = np.arange(len(values)), np.empty(min(count, len(values)), np.int64), 0
-    for last in range(len(undrawn) - 1, -1, -1):
-        place = next_below(random, last + 1)
-        rows[found], undrawn[place] = undrawn[place], undrawn[last]
-        first_equal = 0
-        while (values[rows[first_equal]] != values[rows[found]]).any():
-            first_equal += 1
-        if first_equal == found:  # it equals only itself
-            found += 1
-        if found == len(rows) or stopped(progress):
-            break
-    return rows[:found]

@@ -16,12 +16,6 @@ class Window(Frame):
     workbench: "Workbench | None" = None
     _may_close = False
 
-    def start_work(self) -> "Workbench":
-        """Add the workbench in one call."""
-        list(self.starting_work())
-        assert self.workbench
-        return self.workbench
-
     def starting_work(self) -> Iterator[None]:
         """Add the workbench in short steps, so that the window can respond between them."""
         from explorer.ui.shell.menus import fill_menus

@@ -17,6 +17,7 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     QSize,
     Qt,
+    QTimer,
     Signal,
 )
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence
@@ -40,6 +41,8 @@ _ALIGN = {
     False: Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter,
     True: Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter,
 }
+_READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 _LONG_FRACTION = re.compile(r"(?=.{17})-?\d{1,6}\.\d+(e-\d+)?")
 _MAX_COPIED_CELLS = 100_000
 _SORT_AT_ONCE = 20_000
@@ -164,8 +167,7 @@ class ColumnModel(QAbstractTableModel):
         return None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        return usual | Qt.ItemFlag.ItemIsEditable if self.columns[index.column()].edit else usual
+        return _EDITABLE if self.columns[index.column()].edit else _READ_ONLY
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         edit = self.columns[index.column()].edit
@@ -238,6 +240,9 @@ class Table(QTableView):
         self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(f"{row_count}0") + 14)
         if is_new:
             self._fit_columns()
+            # Painting takes as long as this did, so it waits for the next turn of the event loop.
+            self.setUpdatesEnabled(False)
+            QTimer.singleShot(0, self, lambda: self.setUpdatesEnabled(True))
         if self._sorting and self._sorting[0] not in columns.titles:
             self._sorting = None
         self._sort()
