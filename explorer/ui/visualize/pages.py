@@ -2,6 +2,7 @@
 
 import functools
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout, QStackedWidget, QTabBar, QWidget
 
 from explorer.core.text.number_format import counted
@@ -164,6 +165,10 @@ class Pages(Panel):
         self.plot.plot.canvas.setFocus()
 
     def _show_current_page(self) -> None:
+        page_count = self._stack.count()
+        if self._stack.indexOf(self.current) == page_count:  # it was made just now, which is slow
+            QTimer.singleShot(0, self, self._show_current_page)
+            return
         self._show()
         self._stack.setCurrentWidget(self.current)
         self._sides.setCurrentIndex(self.page == BY_HAND)
