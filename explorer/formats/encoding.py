@@ -46,6 +46,9 @@ OTHER_ENCODINGS = {
 }
 """The user may choose these, but they are not detected: with them, detection is wrong more often."""
 _ACCENTED_WORD = re.compile(rb"[A-Za-z]{0,12}[\x80-\xff][A-Za-z\x80-\xff]{0,24}")
+_NON_LATIN_WORD = re.compile(rb"[\x80-\xff]{2}")
+_WESTERN_SIGN = re.compile("[€°±²µ½§]|[£¥](?![A-Za-z])".encode("cp1252"))
+"""Before a letter, the bytes of £ and ¥ may be Polish letters."""
 _DOS_END_MARK = b"\x1a"
 _SAMPLE_BYTES = 100_000
 
@@ -149,7 +152,8 @@ def _detected_encoding(chunks: list[bytes], receipt: Receipt) -> str:
         else [line for line in non_ascii_chunk.splitlines() if not line.isascii()]
     )
     sample = b"\n".join(lines)[:_SAMPLE_BYTES]
-    found = chardet.detect(sample, include_encodings=[*ENCODINGS, "utf-8-sig", "ascii"], compat_names=False)
+    candidates = [*_possible_encodings(sample), "utf-8-sig", "ascii"]
+    found = chardet.detect(sample, include_encodings=candidates, compat_names=False)
     if not found["encoding"]:
         raise DataError(
             "This is a binary file, not a table. Open ARFF, delimited text, a workbook or Parquet"
@@ -158,6 +162,14 @@ def _detected_encoding(chunks: list[bytes], receipt: Receipt) -> str:
     if not encoding.startswith("utf"):
         _note_encoding(encoding, [line for line in lines if not line.startswith(b"%")], receipt)
     return encoding
+
+
+def _possible_encodings(sample: bytes) -> list[str]:
+    """Other scripts have letters where Windows-1252 has £, € and °, so prices could pass for Thai."""
+    if b"\0" in sample or _NON_LATIN_WORD.search(sample):
+        return list(ENCODINGS)
+    has_only_signs = _WESTERN_SIGN.sub(b"", sample).isascii()
+    return ["utf-8", "cp1252"] if has_only_signs else ["utf-8", "cp1252", "cp1250", "cp1254", "cp1257"]
 
 
 def _note_encoding(encoding: str, lines: Iterable[bytes], receipt: Receipt) -> None:
