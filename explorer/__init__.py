@@ -17,6 +17,8 @@ _PUBLIC = {
     "from_pandas": "explorer.formats.frames",
     "save": "explorer.formats.writing",
     "ImportOptions": "explorer.formats.options",
+    "summarize": "explorer.presentation.summaries.by_group",
+    "correlation_map": "explorer.presentation.summaries.correlation_map",
     "recipe": "explorer.filters.registry",
     "learner": "explorer.learners.registry",
     "save_model": "explorer.persistence.model_file",

@@ -22,6 +22,7 @@ COMMANDS = {
     "cluster": "Find groups of similar rows, and print the report.",
     "associate": "Find association rules, or rank the nodes of a table of links.",
     "predict": "Add a saved model's predictions to a file.",
+    "summarize": "Summarize one attribute by another, or list the correlations.",
     "convert": "Read a file, filter it, and write it as ARFF or CSV.",
     "install-desktop": "Add Fantail to your applications, with its icon and file types.",
     "warm-up": "Compile the fast code now, so that no first use waits for it.",

@@ -104,7 +104,7 @@ def test_statistics_and_histogram_follow_the_keys_and_a_bar_selects_its_rows(app
     app.press(tab.attributes.table, Key.Key_Up)
     histogram = tab.detail.histogram
     histogram.repaint()
-    assert histogram.bars.describe(0) == "sunny\nRows: 5\nyes: 2\nno: 3"
+    assert histogram.bars.describe(0) == "sunny\nRows: 5\nyes: 2 (40.0 %)\nno: 3 (60.0 %)"
     app.click(histogram.viewport(), histogram.strips()[1].center().toPoint())
     assert tab.selected.text() == "4 rows selected"
     app.click("Remove them")

@@ -18,11 +18,12 @@ from explorer.core.text.number_format import amount
 from explorer.data.dataset import Dataset
 from explorer.data.summary import histogram
 from explorer.ui import theme
-from explorer.ui.preprocess.bars import Bars
+from explorer.ui.views.histogram.bars import Bars
 from explorer.ui.widgets.painted_view import PaintedView
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.plot_legend import Heading, Legend
 from explorer.ui.widgets.text_painting import CENTRE, LEFT, RIGHT, bold, resized, write
+from explorer.workspace.observed import Observed
 from explorer.workspace.tabs.preprocess import PreprocessState
 from explorer.workspace.workspace import Workspace
 
@@ -121,39 +122,41 @@ class Gallery(Panel):
     opened = Signal()
     """The user asked for the large histogram of the attribute that is now chosen."""
 
-    def __init__(self, workspace: Workspace, state: PreprocessState) -> None:
+    def __init__(self, workspace: Workspace, state: PreprocessState, as_shares: Observed[bool]) -> None:
         super().__init__(workspace)
-        self._state = state
-        self._drawn: Dataset | None = None
+        self._state, self._as_shares = state, as_shares
+        self._drawn: tuple[Dataset, bool] | None = None
         self.tiles = Tiles()
         self.tiles.moved.connect(self._refresh)
         self.tiles.opened.connect(self._open)
         self.set_content(self.tiles)
-        self.follow(self._refresh, state.shown)
+        self.follow(self._refresh, state.shown, as_shares)
 
     def picture(self) -> QImage:
         return self.tiles.picture().image()
 
     def _refresh(self) -> None:
-        data, tiles = self._state.shown.value, self.tiles
+        data, tiles, as_shares = self._state.shown.value, self.tiles, self._as_shares.value
         if data is None or not self.isVisible():
             return
         if tiles.count != len(data.attributes):
             tiles.count, tiles.current = len(data.attributes), 0
             tiles.arrange()
-        cached = tiles.bars if data is self._drawn and len(tiles.bars) < _MAX_CACHED else {}
+        cached = tiles.bars if (data, as_shares) == self._drawn and len(tiles.bars) < _MAX_CACHED else {}
         visible = tiles.in_view()
         wanted = [j for j in range(visible.start, min(visible.stop + 8, tiles.count)) if j not in cached]
 
         def work(progress: Progress) -> list[Bars]:
             def bars(index: int) -> Bars:
                 progress.check()
-                return Bars(data.attributes[index], histogram(data, index, data.schema.class_index))
+                return Bars(
+                    data.attributes[index], histogram(data, index, data.schema.class_index), as_shares
+                )
 
             return parallel_map(bars, wanted)
 
         def show(found: list[Bars]) -> None:
-            self._drawn, tiles.bars = data, cached | dict(zip(wanted, found, strict=True))
+            self._drawn, tiles.bars = (data, as_shares), cached | dict(zip(wanted, found, strict=True))
             self.show_content()
             tiles.arrange()
 

@@ -1,7 +1,7 @@
 """The Preprocess tab: the recipe on the left, and the resulting data on the right."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar
 
 from explorer.core.text.number_format import counted
 from explorer.data.selection import Selection
@@ -13,8 +13,9 @@ from explorer.ui.preprocess.keys import OnKey
 from explorer.ui.preprocess.rows import RowsView
 from explorer.ui.preprocess.steps import RecipePane
 from explorer.ui.widgets.banner import Banner
-from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row, rule, splitter
+from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row, rule, splitter, tooltip
 from explorer.ui.widgets.panel import Tab
+from explorer.workspace.observed import Observed
 from explorer.workspace.tabs.preprocess import PreprocessState
 from explorer.workspace.workspace import Workspace
 
@@ -30,8 +31,13 @@ class PreprocessTab(Tab):
         state = self.state = PreprocessState(workspace)
         self.recipe = RecipePane(workspace, state)
         self.attributes = AttributeList(workspace, state)
-        self.detail = AttributeDetail(workspace, state)
-        self.gallery = Gallery(workspace, state)
+        as_shares = Observed(False)
+        self.detail = AttributeDetail(workspace, state, as_shares)
+        self.gallery = Gallery(workspace, state, as_shares)
+        self.shares = QCheckBox("Show shares")
+        self.shares.hide()
+        self.shares.setToolTip(tooltip("Make every bar as long, to compare the shares of the classes"))
+        self.shares.toggled.connect(as_shares.set)
         self.gallery.opened.connect(lambda: self.show_view(AttributeList.title))
         self.rows = RowsView(workspace, state)
         self.views, self._views = QTabBar(drawBase=False, expanding=False), QStackedWidget()
@@ -41,6 +47,8 @@ class PreprocessTab(Tab):
             self.views.addTab(title)
             self._views.addWidget(view)
         self.views.currentChanged.connect(self._views.setCurrentIndex)
+        self.views.currentChanged.connect(self._offer_shares)
+        self.shares.toggled.connect(self._offer_shares)
         self.selected = label(role="muted")
         self.remove_rows = button("Remove them", lambda: self._remove_rows(False), "link")
         OnKey(self.rows.table, Qt.Key.Key_Delete, self.remove_rows.click)
@@ -48,7 +56,7 @@ class PreprocessTab(Tab):
         clear = button("Select none", lambda: workspace.selection.set(Selection()), "link")
         self._selection_tools = holder(row(self.selected, self.remove_rows, keep, clear, spacing=4))
         self.banner = Banner()
-        top = row(self.views, STRETCH, self._selection_tools)
+        top = row(self.views, STRETCH, self._selection_tools, self.shares)
         top.setContentsMargins(4, 0, 8, 0)
         data_side = holder(column(top, rule(), self._views, self.banner, spacing=0, grow=self._views))
         whole = splitter(self.recipe, data_side, (_RECIPE_WIDTH, _LIST_WIDTH + _DETAIL_WIDTH))
@@ -60,6 +68,11 @@ class PreprocessTab(Tab):
     def show_view(self, title: str) -> None:
         if title in self.view_titles:
             self.views.setCurrentIndex(self.view_titles.index(title))
+
+    def _offer_shares(self) -> None:
+        """The choice holds for the large histogram too, so once it is made it shows there."""
+        view = self._views.currentWidget()
+        self.shares.setVisible(view is self.gallery or (view is not self.rows and self.shares.isChecked()))
 
     def _show_state(self) -> None:
         state, current = self.state, self.workspace.document.value

@@ -1,6 +1,8 @@
-"""The matrix, the large plot and the hand-built tree, beside their controls."""
+"""The pages of the Visualize tab, beside their controls."""
 
 import functools
+from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout, QStackedWidget, QTabBar, QWidget
@@ -10,7 +12,9 @@ from explorer.data.schema import Schema
 from explorer.ui.views.scatter.pair_view import PairView, PlotContent, PointStyle
 from explorer.ui.views.scatter.tools import add_selection_actions
 from explorer.ui.visualize.builder import Builder
+from explorer.ui.visualize.correlations import CorrelationsView
 from explorer.ui.visualize.matrix import Matrix
+from explorer.ui.visualize.summary import SummaryView
 from explorer.ui.widgets.controls import (
     STRETCH,
     ComboBox,
@@ -27,9 +31,15 @@ from explorer.ui.widgets.panel import Panel
 from explorer.workspace.document import OpenData
 from explorer.workspace.workspace import Workspace
 
-_PAGES = MATRIX, PLOT, BY_HAND = "Matrix", "Plot", "Tree by hand"
+_PAGES = MATRIX, PLOT, SUMMARY, CORRELATIONS, BY_HAND = (
+    "Matrix", "Plot", SummaryView.title, CorrelationsView.title, "Tree by hand"
+)  # fmt: skip
 _NOTHING = "(none)"
 _JITTER_STEPS = 20
+_WITH_CONTROLS = SummaryView | CorrelationsView | Builder
+"""The matrix and the plot share theirs."""
+
+Page = TypeVar("Page", bound=Panel)
 
 
 class Pages(Panel):
@@ -39,35 +49,51 @@ class Pages(Panel):
         self._plot_content: PlotContent | None = None
         self.matrix = Matrix(workspace)
         self.matrix.grid.opened.connect(lambda x, y: self._open((x, y)))
-        self.bar, self._stack, self._sides = QTabBar(drawBase=False), QStackedWidget(), QStackedWidget()
+        self.bar, self._stack, self._sides = (
+            QTabBar(drawBase=False, expanding=False),
+            QStackedWidget(),
+            QStackedWidget(),
+        )
         self.bar.setAccessibleName("View")
         for title in _PAGES:
             self.bar.addTab(title)
         self._stack.addWidget(self.matrix)
         self.bar.currentChanged.connect(self._show_current_page)
         self._sides.addWidget(self._plot_controls())
-        side = holder(column(self.bar, rule(), column(self._sides, margin=10), spacing=0))
+        side = holder(column(self._sides, margin=10))
         side.setFixedWidth(264)
         edge = rule()
         edge.setMaximumHeight(1 << 20)
         edge.setFixedWidth(1)
-        self.set_content(row(side, edge, self._stack, spacing=0, grow=self._stack))
+        below = row(side, edge, self._stack, spacing=0, grow=self._stack)
+        self.set_content(column(self.bar, rule(), below, spacing=0, grow=below))
         self.follow(self._show_selection, workspace.selection)
         self._show_current_page()
 
     @functools.cached_property
     def plot(self) -> PairView:
-        """Like the builder, it is made when first needed, so that the tab opens at once."""
-        plot = PairView(self.workspace)
-        self._stack.addWidget(plot)
-        return plot
+        """Like the later pages, it is made when first needed, so that the tab opens at once."""
+        return self._added(PairView(self.workspace))
+
+    @functools.cached_property
+    def summary(self) -> SummaryView:
+        return self._added(SummaryView(self.workspace))
+
+    @functools.cached_property
+    def correlations(self) -> CorrelationsView:
+        view = self._added(CorrelationsView(self.workspace))
+        view.plot.opened.connect(lambda x, y: self._open((x, y)))
+        return view
 
     @functools.cached_property
     def builder(self) -> Builder:
-        builder = Builder(self.workspace)
-        self._stack.addWidget(builder)
-        self._sides.addWidget(builder.controls)
-        return builder
+        return self._added(Builder(self.workspace))
+
+    def _added(self, page: Page) -> Page:
+        self._stack.addWidget(page)
+        if isinstance(page, _WITH_CONTROLS):
+            self._sides.addWidget(page.controls)
+        return page
 
     @property
     def page(self) -> str:
@@ -75,7 +101,14 @@ class Pages(Panel):
 
     @property
     def current(self) -> Panel:
-        return self.builder if self.page == BY_HAND else self.matrix if self.page == MATRIX else self.plot
+        makers: dict[str, Callable[[], Panel]] = {
+            MATRIX: lambda: self.matrix,
+            PLOT: lambda: self.plot,
+            SUMMARY: lambda: self.summary,
+            CORRELATIONS: lambda: self.correlations,
+            BY_HAND: lambda: self.builder,
+        }
+        return makers[self.page]()
 
     def show_page(self, title: str) -> None:
         if title in _PAGES:
@@ -170,8 +203,10 @@ class Pages(Panel):
             QTimer.singleShot(0, self, self._show_current_page)
             return
         self._show()
-        self._stack.setCurrentWidget(self.current)
-        self._sides.setCurrentIndex(self.page == BY_HAND)
+        self._stack.setCurrentWidget(page := self.current)
+        self._sides.setCurrentIndex(
+            self._sides.indexOf(page.controls) if isinstance(page, _WITH_CONTROLS) else 0
+        )
         reason = "The cells are too small for sizes: open one." if self.page == MATRIX else None
         set_reason(self.size_box, reason)
 

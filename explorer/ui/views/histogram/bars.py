@@ -10,11 +10,12 @@ from explorer.core.arrays import Floats
 from explorer.core.text.number_format import amount
 from explorer.data.schema import Attribute
 from explorer.data.summary import Histogram
+from explorer.data.value_format import share_text
 from explorer.presentation.plots.ticks import Tick
+from explorer.presentation.summaries.bar_labels import bar_label, edge_text
 from explorer.ui import theme
 from explorer.ui.widgets.plot_legend import Heading, swatch_key
 
-_MAX_LABEL_LENGTH = 200
 _MAX_BAR_PIXELS = 96
 
 
@@ -24,6 +25,7 @@ class Bars:
 
     attribute: Attribute
     histogram: Histogram
+    as_shares: bool = False
 
     @property
     def count(self) -> int:
@@ -33,19 +35,24 @@ class Bars:
     def totals(self) -> Floats:
         return np.asarray(self.histogram.weights.sum(axis=1))
 
+    @property
+    def shows_shares(self) -> bool:
+        """Bars that are not split by class would all be full, so they keep their counts."""
+        return self.as_shares and bool(self.histogram.series)
+
+    @property
+    def lengths(self) -> Floats:
+        """From 0 to 1."""
+        return np.sign(self.totals) if self.shows_shares else self.totals / self.totals.max()
+
     def label(self, bar: int) -> str:
-        edges, codes = self.histogram.edges, self.histogram.codes
-        if codes is not None:
-            return str(self.attribute.labels[codes[bar]][:_MAX_LABEL_LENGTH])
-        assert edges is not None
-        if self.histogram.is_of_single_values:
-            return self._number(edges[bar] / 2 + edges[bar + 1] / 2)
-        return f"{self._number(edges[bar])} to under {self._number(edges[bar + 1])}"
+        return bar_label(self.attribute, self.histogram, bar)
 
     def describe(self, bar: int) -> str:
-        weights = self.histogram.weights[bar]
-        parts = [f"{name}: {amount(w)}" for name, w in zip(self.histogram.series, weights, strict=False) if w]
-        return "\n".join([self.label(bar), f"Rows: {amount(weights.sum())}", *parts])
+        weights, total = self.histogram.weights[bar], self.totals[bar]
+        named = zip(self.histogram.series, weights, strict=False)
+        parts = [f"{name}: {amount(w)} ({share_text(w / total)})" for name, w in named if w]
+        return "\n".join([self.label(bar), f"Rows: {amount(total)}", *parts])
 
     def colour(self, series: int) -> QColor:
         if not self.histogram.series:
@@ -80,7 +87,7 @@ class Bars:
         A bar that has any rows is at least 1 long, so that one row among a million still shows.
         """
         totals = self.totals[:, None]
-        lengths = np.maximum(totals / totals.max() * length, 1)
+        lengths = np.maximum(self.lengths[:, None] * length, 1)
         shares = self.histogram.weights.cumsum(axis=1) / np.where(totals > 0, totals, 1)
         return np.pad(shares * lengths, ((0, 0), (1, 0)))
 
@@ -90,13 +97,12 @@ class Bars:
         if edges is None or self.histogram.is_of_single_values:
             found = [Tick((bar + 0.5) / self.count, self.label(bar)) for bar in range(self.count)]
         else:
-            found = [Tick(index / self.count, self._number(edge)) for index, edge in enumerate(edges)]
+            found = [
+                Tick(index / self.count, edge_text(self.attribute, edge)) for index, edge in enumerate(edges)
+            ]
         step = next((n for n in (1, 2, 4, 5, 10, 20) if n * max_count >= self.count), self.count)
         first = 0
         if edges is not None and self.count > 1:
             # Start at a multiple of the step, so that 0, 50, 100 are chosen rather than 10, 60, 110.
             first = -math.floor(edges[0] / (edges[1] - edges[0]) + 0.6) % step
         return found[first::step] or found[:1]
-
-    def _number(self, value: float) -> str:
-        return self.attribute.text(value) if self.attribute.kind == "date" else f"{value + 0.0:.10g}"

@@ -1,0 +1,1 @@
+"""How attributes relate to each other, before any learning."""

@@ -1,0 +1,1 @@
+"""The histogram of one attribute, which two tabs show."""
