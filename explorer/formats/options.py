@@ -65,6 +65,8 @@ class ImportOptions(Configurable):
         "Whether the table's first row names the columns.",
         ("yes", "Column names", "yes"),
         ("no", "Data", "no"),
+        ("but-first", "Names of all but the first column", "but-first"),
+        ("but-last", "Names of all but the last column", "but-last"),
     )
     decimal: str = _choice(
         "decimal",

@@ -34,6 +34,8 @@ class Table:
     """Kept only for delimited text that is read for a model."""
     skipped: tuple[int, ...] = ()
     """The places in the file of the columns that were not read."""
+    class_name: str = ""
+    """The attribute that the file itself declares to be the class, if any."""
 
 
 @dataclass(frozen=True)
