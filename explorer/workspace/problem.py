@@ -2,7 +2,8 @@
 
 import logging
 import traceback
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from explorer.core.errors import UserError
@@ -15,6 +16,8 @@ class Problem:
     """A traceback to copy, if the error is a bug in Fantail."""
     unread_file: Path | None = None
     """A data file that other import options might open."""
+    links: Mapping[str, Callable[[], None]] = field(default_factory=dict)
+    """Actions that would mend it, by their labels."""
 
     @classmethod
     def of(cls, error: BaseException, unread_file: Path | None = None) -> "Problem":
