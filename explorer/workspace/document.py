@@ -13,6 +13,7 @@ from explorer.data.dataset import Dataset
 from explorer.filters.base import Filter
 from explorer.filters.edits.attributes import ChooseClass
 from explorer.filters.recipe import Recipe
+from explorer.formats.fixable import FixableError
 from explorer.formats.reading import ImportOptions, Reading, read, read_text
 from explorer.formats.writing import save
 from explorer.workspace.jobs import Failed, Jobs
@@ -20,6 +21,8 @@ from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
 from explorer.workspace.reimport.rereading import read_again
 from explorer.workspace.saving import SAVING, queue_saving
+
+_Links = dict[str, Callable[[], None]]
 
 _EDITING = "editing"
 LOADING = "loading"
@@ -64,14 +67,16 @@ class Document(Observed[OpenData | None]):
             reading = read(path, options or ImportOptions(), progress)
             return OpenData(reading.data, indexed(reading.data), reading=reading, path=path.absolute())
 
-        self.load(f"Reading {path.name}", work, path)
+        links = partial(_links, partial(self.open, path), options)
+        self.load(f"Reading {path.name}", work, path, links=links)
 
     def paste(self, text: str, options: ImportOptions | None = None) -> None:
         def work(progress: Progress) -> OpenData:
             reading = read_text(text, options or ImportOptions(), progress)
             return OpenData(reading.data, indexed(reading.data), reading=reading, pasted_text=text)
 
-        self.load("Reading the pasted cells", work)
+        links = partial(_links, partial(self.paste, text), options)
+        self.load("Reading the pasted cells", work, links=links)
 
     def change_import_options(self, options: ImportOptions) -> None:
         """Read the open data again, and keep its class and its recipe. One step of undo."""
@@ -98,8 +103,12 @@ class Document(Observed[OpenData | None]):
         work: Callable[[Progress], OpenData],
         path: Path | None = None,
         then: Callable[[], None] = lambda: None,
+        links: Callable[[BaseException], _Links] = lambda error: {},
     ) -> None:
-        """Replace the open data by what `work` gives, and call `then`. If it fails, the open data stays."""
+        """Replace the open data by what `work` gives, and call `then`.
+
+        If it fails, the open data stays, and the message offers the `links` for that error.
+        """
 
         def replace_data(loaded: OpenData) -> None:
             self.adopt(loaded, saved=loaded.recipe)
@@ -115,7 +124,8 @@ class Document(Observed[OpenData | None]):
 
         def failed(error: BaseException) -> None:
             if not isinstance(error, Cancelled):
-                self._problem.set(Problem.of(error, path if path and path.is_file() else None))
+                problem = Problem.of(error, path if path and path.is_file() else None)
+                self._problem.set(replace(problem, links=links(error)))
 
         self._jobs.latest(LOADING, title, work, done, failed)
 
@@ -208,6 +218,14 @@ class Document(Observed[OpenData | None]):
             done,
             refused,
         )
+
+
+def _links(
+    read_with: Callable[[ImportOptions], None], failed: ImportOptions | None, error: BaseException
+) -> _Links:
+    """A link for each change of the `failed` options that would mend the error."""
+    remedies = error.remedies(failed or ImportOptions()) if isinstance(error, FixableError) else {}
+    return {label: partial(read_with, options) for label, options in remedies.items()}
 
 
 def _with_options(before: OpenData, options: ImportOptions, progress: Progress) -> tuple[OpenData, str]:

@@ -143,7 +143,7 @@ class Workbench(QWidget):
             banner.hide()
             return
         self._show_data()  # the class box may show a choice that was refused
-        actions: dict[str, Callable[[], object]] = {}
+        actions: dict[str, Callable[[], object]] = dict(problem.links)
         if path := problem.unread_file:
             actions["Import options…"] = lambda: ask_import_options(self._frame, self.workspace, path)
         if problem.details:
