@@ -17,15 +17,21 @@ from explorer.cli.terminal import show, show_json, tell
 from explorer.core.errors import OptionError
 from explorer.core.progress import Progress
 from explorer.core.text.option_strings import join_words
+from explorer.evaluation.checks.check import checks_text
+from explorer.evaluation.checks.measuring import check_run
 from explorer.evaluation.costs import Costs
 from explorer.evaluation.new_data.test_file import unseen_test_labels
 from explorer.evaluation.protocols import (
+    CopyFolds,
     CrossValidation,
+    GroupFolds,
     LeaveOneOut,
     PercentageSplit,
     Protocol,
     SuppliedTest,
+    TimeFolds,
     TrainingSet,
+    choose_folds,
 )
 from explorer.evaluation.run import Run, evaluate
 from explorer.filters.registry import recipe
@@ -64,6 +70,15 @@ def declare(parser: argparse.ArgumentParser) -> None:
     )
     way.add_argument("--test", metavar="FILE", help="test on another file")
     way.add_argument("--training-set", action="store_true", help="test on the training data")
+    apart = testing.add_mutually_exclusive_group()
+    apart.add_argument("--group", metavar="COLUMN", help="keep the rows of each group in one fold")
+    apart.add_argument("--time", metavar="COLUMN", help="test each period on a model of the periods before")
+    apart.add_argument(
+        "--no-copies", action="store_true", help="never test on a copy of a training row, in folds or a file"
+    )
+    testing.add_argument(
+        "--no-checks", action="store_true", help="do not look for groups, copies, an order in time or leaks"
+    )
     testing.add_argument("--seed", type=int, default=1, metavar="N", help="of the folds or the split (1)")
     testing.add_argument("--repeats", type=int, metavar="N", help="cross-validate again with the next seeds")
     testing.add_argument("--preserve-order", action="store_true", help="split without shuffling")
@@ -84,9 +99,12 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         raise OptionError("--least-cost needs --costs")
     costs = Costs(arguments.costs, arguments.least_cost)
     check_output(arguments.save, arguments.file, arguments.test, check_kind=check_model_output)
-    loading, testing, explaining, saving = progress.split([1, 10, arguments.working, bool(arguments.save)])
+    loading, testing, checking, explaining, saving = progress.split(
+        [1, 10, 2, arguments.working, bool(arguments.save)]
+    )
     reading = read_data(arguments.file, arguments, loading)
     result = evaluate(learner, reading.data, protocol, steps, costs, testing)
+    result.checks = [] if arguments.no_checks else check_run(result, checking)
     working = None
     if arguments.working:
         sections = result.core_model.working(result.training_data, explaining)
@@ -101,7 +119,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     if arguments.json:
         show_json(_json_fields(result) | ({"working": working} if working else {}))
     else:
-        show(report(result) + (f"\n{section('Working', working)}" if working else ""))
+        extras = {"Checks": checks_text(result.checks), "Working": working}
+        show("\n".join([report(result), *(section(title, text) for title, text in extras.items() if text)]))
 
 
 def _protocol(arguments: argparse.Namespace) -> Protocol:
@@ -109,16 +128,23 @@ def _protocol(arguments: argparse.Namespace) -> Protocol:
     if arguments.test is not None:
         same_options = join_words(import_options(arguments).option_words())
         its_options = same_options if arguments.test_options is None else arguments.test_options
-        protocol = SuppliedTest(arguments.test, its_options)
+        protocol = SuppliedTest(arguments.test, its_options, arguments.no_copies)
     elif arguments.split is not None:
         protocol = PercentageSplit(arguments.split, arguments.preserve_order, arguments.seed)
     elif arguments.training_set or arguments.leave_one_out:
         protocol = TrainingSet() if arguments.training_set else LeaveOneOut()
     else:
         given = {"folds": arguments.folds, "repeats": arguments.repeats, "seed": arguments.seed}
-        protocol = CrossValidation(**{field: value for field, value in given.items() if value is not None})
+        given = {field: value for field, value in given.items() if value is not None}
+        if arguments.no_copies:
+            protocol = CopyFolds(**given)
+        else:
+            protocol = choose_folds(**given, group=arguments.group, time=arguments.time)
     for flag, is_given, owner, partner in [
         ("--repeats", arguments.repeats is not None, CrossValidation, "--folds"),
+        ("--group", arguments.group is not None, GroupFolds, "--folds"),
+        ("--time", arguments.time is not None, TimeFolds, "--folds"),
+        ("--no-copies", arguments.no_copies, CopyFolds | SuppliedTest, "--folds or --test"),
         ("--preserve-order", arguments.preserve_order, PercentageSplit, "--split"),
         ("--test-options", arguments.test_options is not None, SuppliedTest, "--test"),
     ]:
@@ -132,8 +158,10 @@ def _json_fields(result: Run) -> dict[str, Any]:
     return {
         "learner": result.learner.spec,
         "data": result.data.name,
+        "class": result.testbed.target.name,
         "recipe": [step.spec for step in result.recipe.steps],
         "protocol": result.protocol.spec,
         **{name: getattr(result, name) for name in _MEASURES},
+        "checks": [dict(check) for check in result.checks],
         "model": str(result.model),
     }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from explorer.core.arrays import Floats, Ints, read_only
 from explorer.core.lazy import lazy
 from explorer.core.progress import Progress
+from explorer.data.fold_keys import FoldKeys
 from explorer.data.schema import Attribute, Schema
 from explorer.data.store import DenseStore, SparseStore, Store
 
@@ -34,6 +35,8 @@ class Dataset:
     name: str = ""
     is_whole: bool = False
     """Whether `rows` is the whole store in its own order."""
+    fold_keys: FoldKeys | None = None
+    """The groups or the times that every fold drawn from these rows must respect."""
 
     @classmethod
     def build(
@@ -118,9 +121,8 @@ class Dataset:
             if chosen.dtype.kind == "b" or not chosen.size:
                 chosen = chosen.nonzero()[0]
             rows, weights = self.rows.take(chosen), self.weights.take(chosen)
-        return Dataset(
-            self.schema, self.store, read_only(rows, np.int32), read_only(weights, np.float64), self.name
-        )
+        rows, weights = read_only(rows, np.int32), read_only(weights, np.float64)
+        return Dataset(self.schema, self.store, rows, weights, self.name, False, self.fold_keys)
 
     def with_known_class(self) -> Dataset:
         known = self._with_known_class if self.store.has_missing(self.schema.chosen_class) else None
@@ -133,20 +135,23 @@ class Dataset:
         return self.take(~missing) if missing.any() else None
 
     def with_weights(self, weights: ArrayLike) -> Dataset:
-        return Dataset(
-            self.schema, self.store, self.rows, read_only(weights, np.float64), self.name, self.is_whole
-        )
+        return replace(self, weights=read_only(weights, np.float64))
+
+    def with_fold_keys(self, fold_keys: FoldKeys | None) -> Dataset:
+        return self if fold_keys is self.fold_keys else replace(self, fold_keys=fold_keys)
 
     def with_schema(self, schema: Schema) -> Dataset:
         """The same values under other names or another class."""
-        return Dataset(schema, self.store, self.rows, self.weights, self.name, self.is_whole)
+        return replace(self, schema=schema)
 
     def with_class(self, which: int | str | None) -> Dataset:
         return self.with_schema(self.schema.with_class(which))
 
     def with_values(self, schema: Schema, values: ArrayLike) -> Dataset:
         """The same rows, weights and ids with other columns."""
-        return Dataset.build(schema, values, self.weights, self.row_ids, self.name)
+        return Dataset.build(schema, values, self.weights, self.row_ids, self.name).with_fold_keys(
+            self.fold_keys
+        )
 
     def select(self, attributes: Sequence[int]) -> Dataset:
         """Only these attributes, in this order. The class stays the class if it is among them."""

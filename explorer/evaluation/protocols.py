@@ -9,15 +9,18 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Ints
-from explorer.core.errors import UnsuitableData
+from explorer.core.arrays import Floats, Ints
+from explorer.core.errors import OptionError, UnsuitableData
 from explorer.core.parameters import Configurable, When, parameter, seed_parameter
 from explorer.core.progress import Progress
 from explorer.core.random import generator, permutation
 from explorer.core.registry import Registry
 from explorer.core.text.number_format import counted, plain
 from explorer.data.dataset import Dataset
+from explorer.data.fold_keys import FoldKeys
 from explorer.data.folds import cross_validation_folds
+from explorer.data.schema import Attribute
+from explorer.evaluation.copies import copy_groups
 
 MOST_FOLDS = 100_000
 
@@ -35,6 +38,17 @@ class Protocol(Configurable, ABC):
     """The title of the report's results."""
     holds_out: ClassVar[bool] = True
     """Whether the test rows take no part in training."""
+
+    def with_fold_keys(self, rows: Dataset, source: Dataset, progress: Progress) -> Dataset:
+        """The rows, marked with any groups or times that this test and all inner splits must respect.
+
+        `source` is the data before the recipe's edits.
+        """
+        return rows
+
+    def notes(self, rows: Dataset, source: Dataset) -> list[str]:
+        """Lines on anything unexpected in how the marked rows are divided."""
+        return []
 
     def splits(self, data: Dataset, progress: Progress) -> list[TrainTestSplit]:
         """The divisions of the data that is tested. By default, one model is tested on every row."""
@@ -79,11 +93,11 @@ class CrossValidation(Protocol):
 
     @property
     def caption(self) -> str:
-        return f"{self._times}{self.folds}-fold CV{_seed_if_changed(self.seed)}"
+        return f"{self._times}{self.folds}-fold CV{self._rule}{_seed_if_changed(self.seed)}"
 
     @property
     def description(self) -> str:
-        return f"{self._times}{self.folds}-fold cross-validation{_seed_if_changed(self.seed)}"
+        return f"{self._times}{self.folds}-fold cross-validation{self._rule}{_seed_if_changed(self.seed)}"
 
     @property
     def repetitions(self) -> int:
@@ -92,6 +106,115 @@ class CrossValidation(Protocol):
     @property
     def _times(self) -> str:
         return f"{self.repeats} x " if self.repeats > 1 else ""
+
+    @property
+    def _rule(self) -> str:
+        """Words on what the folds keep together."""
+        return ""
+
+
+@dataclass(frozen=True)
+class GroupFolds(CrossValidation):
+    title = "Folds by group"
+    summary = (
+        "Keeps all the rows of a patient or a customer in one fold, so that each is tested as a stranger."
+    )
+    heading = "Cross-validation by group"
+
+    column: str = parameter(
+        "", "group", "-group", "Group column", "Rows with the same value in it belong together.",
+        role="attribute", main=True,
+    )  # fmt: skip
+
+    def with_fold_keys(self, rows: Dataset, source: Dataset, progress: Progress) -> Dataset:
+        _, values = _key_column(self.column, "names each row's group", rows, source)
+        keys = FoldKeys.of_groups(rows.row_ids, values)
+        if np.isnan(values).all() or keys.count(rows.row_ids) < 2:
+            raise UnsuitableData(f"{self.column} has fewer than two groups: choose another column")
+        return rows.with_fold_keys(keys)
+
+    def notes(self, rows: Dataset, source: Dataset) -> list[str]:
+        notes = []
+        if (groups := _key_count(rows)) < self.folds:
+            notes.append(f"{self.column} has only {groups} groups, so there are {groups} folds.")
+        if missing := np.isnan(find_column(self.column, rows, source)[1]).sum():
+            notes.append(f"{self.column} is missing in {counted(missing, 'row')}: each is its own group.")
+        return notes
+
+    @property
+    def _rule(self) -> str:
+        return f" by {self.column or 'group'}"
+
+
+@dataclass(frozen=True)
+class CopyFolds(CrossValidation):
+    title = "Folds that keep copies together"
+    summary = (
+        "Puts all the copies of a row in one fold, so that no model is tested on a row that it has seen."
+    )
+    heading = "Cross-validation with copies kept together"
+
+    def with_fold_keys(self, rows: Dataset, source: Dataset, progress: Progress) -> Dataset:
+        keys = FoldKeys.of_groups(rows.row_ids, copy_groups(rows, progress).astype(np.float64))
+        if keys.count(rows.row_ids) < 2:
+            raise UnsuitableData("All the rows are copies of one row: choose another test")
+        return rows.with_fold_keys(keys)
+
+    def notes(self, rows: Dataset, source: Dataset) -> list[str]:
+        distinct = _key_count(rows)
+        return (
+            [f"Only {distinct} rows differ, so there are {distinct} folds."] if distinct < self.folds else []
+        )
+
+    @property
+    def _rule(self) -> str:
+        return ", copies together"
+
+
+@dataclass(frozen=True)
+class TimeFolds(Protocol):
+    title = "Folds forward in time"
+    summary = "Cuts the rows into periods, and tests each on a model trained on the periods before it."
+    heading = "Evaluation forward in time"
+
+    folds: int = parameter(
+        10, "folds", "-x", "Folds", "How many periods are tested. One more, the first, only trains.",
+        low=2, high=MOST_FOLDS, slider=(2, 20), main=True,
+    )  # fmt: skip
+    column: str = parameter(
+        "", "time", "-time", "Time column", "A date or a number that is larger for later rows.",
+        role="attribute", main=True,
+    )  # fmt: skip
+
+    def with_fold_keys(self, rows: Dataset, source: Dataset, progress: Progress) -> Dataset:
+        attribute, values = _key_column(self.column, "gives each row's time", rows, source)
+        if not attribute.is_numeric:
+            raise UnsuitableData(
+                f"{attribute.name} holds labels, which have no order in time: choose a date or a number"
+            )
+        keys = FoldKeys.of_times(rows.row_ids, values)
+        if keys.count(rows.row_ids) < 2:
+            raise UnsuitableData(f"{self.column} has fewer than two times: choose another column")
+        return rows.with_fold_keys(keys)
+
+    def notes(self, rows: Dataset, source: Dataset) -> list[str]:
+        notes = []
+        if (times := _key_count(rows)) <= self.folds:
+            notes.append(f"{self.column} has only {times} values, which gives {counted(times - 1, 'fold')}.")
+        if missing := np.isnan(find_column(self.column, rows, source)[1]).sum():
+            notes.append(f"The test leaves out the {counted(missing, 'row')} with no {self.column}.")
+        return notes
+
+    def splits(self, data: Dataset, progress: Progress) -> list[TrainTestSplit]:
+        return _fold_splits(data, self.folds, 1, progress)
+
+    @property
+    def caption(self) -> str:
+        return f"{self.folds} folds forward in {self.column or 'time'}"
+
+    @property
+    def description(self) -> str:
+        return f"{self.caption}, each trained on earlier rows"
 
 
 @dataclass(frozen=True)
@@ -175,28 +298,79 @@ class SuppliedTest(Protocol):
         "", "importOptions", "-import-options", "Import options",
         "How to read it, as the command takes them: --sheet 2 --missing -999.",
     )  # fmt: skip
+    no_copies: bool = parameter(
+        False, "noCopies", "-no-copies", "Leave out copies of training rows",
+        "Scores only the test rows that the model has not seen a copy of.",
+    )  # fmt: skip
 
     @property
     def caption(self) -> str:
-        return f"test on {Path(self.file).name or 'other data'}"
+        return f"test on {Path(self.file).name or 'other data'}{self._copies}"
 
     @property
     def description(self) -> str:
-        return f"user supplied test set{': ' if self.file else ''}{Path(self.file).name}"
+        return f"user supplied test set{': ' if self.file else ''}{Path(self.file).name}{self._copies}"
+
+    @property
+    def _copies(self) -> str:
+        return ", without copies" if self.no_copies else ""
 
 
 PROTOCOLS: Registry[Protocol] = Registry(
     "test",
     dict.fromkeys(
-        ["CrossValidation", "LeaveOneOut", "PercentageSplit", "TrainingSet", "SuppliedTest"], __name__
+        [
+            *["CrossValidation", "LeaveOneOut", "PercentageSplit", "TrainingSet", "SuppliedTest"],
+            *["GroupFolds", "TimeFolds", "CopyFolds"],
+        ],
+        __name__,
     ),
 )
 
 
 def cross_validation_of(data: Dataset) -> CrossValidation:
-    """The usual cross-validation, with fewer folds if there are few rows."""
+    """The usual cross-validation, with fewer folds if there are few rows. It respects their `fold_keys`."""
     usual = CrossValidation()
     return usual.replace(folds=max(2, min(usual.folds, len(data))))
+
+
+def choose_folds(
+    folds: int = 10, repeats: int = 1, seed: int = 1, group: str | None = None, time: str | None = None
+) -> Protocol:
+    """Cross-validation: by the column `group`, forward in the column `time`, or else as Weka does it."""
+    if time is None:
+        return (
+            CrossValidation(folds, repeats, seed)
+            if group is None
+            else GroupFolds(folds, repeats, seed, group)
+        )
+    if group is not None:
+        raise OptionError("Folds go either by group or forward in time: choose one")
+    if (repeats, seed) != (1, 1):
+        raise OptionError("Folds forward in time are not random, so they take no repeats and no seed")
+    return TimeFolds(folds, time)
+
+
+def find_column(name: str, rows: Dataset, source: Dataset) -> tuple[Attribute, Floats]:
+    """A column of the edited rows or, if the recipe has removed it, its values for them in the source."""
+    if (index := rows.schema.find(name)) is not None:
+        return rows.attributes[index], rows.column(index)
+    index = source.schema.index(name)
+    by_row_id = np.full(source.row_ids.max() + 1, np.nan)
+    by_row_id[source.row_ids] = source.column(index)
+    return source.attributes[index], by_row_id[rows.row_ids]
+
+
+def _key_column(name: str, purpose: str, rows: Dataset, source: Dataset) -> tuple[Attribute, Floats]:
+    if not name:
+        raise UnsuitableData(f"Choose the column that {purpose}")
+    if rows.schema.find(name) == rows.schema.chosen_class:
+        raise UnsuitableData(f"{name} is the class: choose the column that {purpose}")
+    return find_column(name, rows, source)
+
+
+def _key_count(rows: Dataset) -> int:
+    return rows.fold_keys.count(rows.row_ids) if rows.fold_keys else len(rows)
 
 
 def _fold_splits(data: Dataset, count: int, seed: int, progress: Progress) -> list[TrainTestSplit]:

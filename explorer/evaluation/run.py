@@ -14,11 +14,18 @@ from explorer.core.progress import Progress
 from explorer.core.system.threads import parallel_map
 from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
+from explorer.evaluation.checks.check import Check
 from explorer.evaluation.costs import Costs
 from explorer.evaluation.headline import Headline, headline
 from explorer.evaluation.measures import Measures, Summary
 from explorer.evaluation.predictions import Predictions
-from explorer.evaluation.protocols import CrossValidation, Protocol, SuppliedTest, TrainTestSplit
+from explorer.evaluation.protocols import (
+    CrossValidation,
+    Protocol,
+    SuppliedTest,
+    TrainTestSplit,
+    choose_folds,
+)
 from explorer.evaluation.testbed import Testbed, Trained
 from explorer.filters.recipe import Recipe
 from explorer.learners.base import Learner, Model
@@ -101,6 +108,13 @@ class Run(Measures):
             notes.append("Each row is given the class of least expected cost, not the most probable one.")
         return notes
 
+    @cached_property
+    def checks(self) -> list[Check]:
+        """What flatters the score: groups, copies, an order in time or a leak. It may take several runs."""
+        from explorer.evaluation.checks.measuring import check_run  # which itself makes runs
+
+        return check_run(self, Progress())
+
     def compute_measures(self, progress: Progress) -> None:
         """Compute all the cached properties now, so that the window can read them without waiting."""
         for name in ("headline", "notes", "model", "spread", "kappa", "correlation", "rae", "incorrect"):
@@ -116,13 +130,18 @@ def cross_validate(
     seed: int = 1,
     *,
     repeats: int = 1,
+    group: str | None = None,
+    time: str | None = None,
     recipe: Recipe | None = None,
     costs: Costs | None = None,
     progress: Progress | None = None,
 ) -> Run:
-    """Cross-validation on Weka's folds. The model of all rows is trained only if it is used."""
+    """Cross-validation on Weka's folds, or by the column `group`, or forward in the column `time`.
+
+    The model of all rows is trained only if it is used.
+    """
     preparing, testing = (progress or Progress()).split([1, 19])
-    testbed = Testbed(data, CrossValidation(folds, repeats, seed), recipe, costs, preparing)
+    testbed = Testbed(data, choose_folds(folds, repeats, seed, group, time), recipe, costs, preparing)
     return hold_out(learner, testbed, testing)
 
 

@@ -13,8 +13,10 @@ import numpy as np
 from explorer.core.arrays import Floats
 from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
+from explorer.core.text.number_format import counted
 from explorer.data.costs import cost_matrix, least_cost
 from explorer.data.dataset import Dataset
+from explorer.evaluation.copies import has_copy_in
 from explorer.evaluation.costs import Costs
 from explorer.evaluation.measures import Measures, Summary, ranking_measure_for
 from explorer.evaluation.new_data.test_file import (
@@ -74,7 +76,7 @@ class Testbed:
         test_data: Dataset | None = None,
     ) -> None:
         progress = progress or Progress()
-        editing, reading = progress.split(2)
+        editing, reading, comparing = progress.split([4, 4, 1])
         self.data, self.protocol = data, protocol
         self.recipe, self.costs = recipe or Recipe(), costs or Costs()
         self.edited = self.recipe.edit(data, editing)
@@ -82,9 +84,10 @@ class Testbed:
         """The rows that training sets are drawn from: the data after the recipe's edits."""
         if reason := ZeroR().refusal(self.rows):
             raise UnsuitableData(reason)
+        self.rows = protocol.with_fold_keys(self.rows, data, comparing)
         self.target = self.rows.schema.class_attribute
         self.test_data: Dataset | None = None
-        self.notes: list[str] = []
+        self.notes = protocol.notes(self.rows, data)
         self.tested, self.actual = self.rows, self.rows.target
         """The rows that test sets are drawn from, and their true classes as `target` numbers them."""
         if isinstance(protocol, SuppliedTest):
@@ -94,6 +97,8 @@ class Testbed:
             with naming_file(protocol.file):
                 supplied = prepare_test_data(self.test_data, data.schema, self.edited)
             self.tested, self.target, self.actual, self.notes = supplied
+            if protocol.no_copies:
+                self._leave_out_copies(comparing)
         self.cost_matrix = self._cost_matrix() if self.costs else None
         self.criterion = ranking_measure_for(self.target, self.cost_matrix)
         self._check_size()
@@ -102,6 +107,16 @@ class Testbed:
     def within(self, rows: Dataset, protocol: Protocol) -> Testbed:
         """Another test, on some of `self.rows`, with the same learned steps and costs."""
         return Testbed(rows, protocol, self.edited.remaining, self.costs)
+
+    def varied(
+        self, progress: Progress, protocol: Protocol | None = None, recipe: Recipe | None = None
+    ) -> Testbed:
+        """The same data, judged in the same way, but with another test or another recipe."""
+        protocol, recipe = protocol or self.protocol, recipe or self.recipe
+        return Testbed(self.data, protocol, recipe, self.costs, progress, self.test_data)
+
+    def measures(self, predictions: Predictions) -> Measures:
+        return Measures(predictions, self.cost_matrix)
 
     def held_out(self) -> Testbed:
         """This testbed, or cross-validation in its place if it tests on the training rows."""
@@ -203,7 +218,7 @@ class Testbed:
         testbed = self.within(rows, TrainingSet())
         (split,) = testbed.splits(learner, progress)
         outcome = testbed.train_and_test(learner, split, progress, trained)
-        return Measures(testbed.pool([split], [outcome], progress), testbed.cost_matrix).summary
+        return testbed.measures(testbed.pool([split], [outcome], progress)).summary
 
     def model_for_new_data(self, trained: Trained) -> Model:
         """The model with its recipe and costs, so that it can predict the rows of a new file."""
@@ -235,16 +250,28 @@ class Testbed:
         guesses = dataclasses.replace(
             predictions, distribution=priors.take(part, axis=0), predicted=constants.take(part)
         )
-        return Measures(guesses, self.cost_matrix).summary
+        return self.measures(guesses).summary
 
     def _training_class_weights(self, predictions: Predictions) -> Floats:
         """Indexed [part, class]: the weight of all the rows, less those that the part held out."""
+        if self.rows.fold_keys and self.rows.fold_keys.kind == "time":  # later rows do not train either
+            splits = self.protocol.splits(self.rows, Progress())
+            return np.array([self.training_rows(split).class_weights() for split in splits])
         weights = np.tile(self.rows.class_weights(), (len(predictions.part_sizes), 1))
         if self.protocol.holds_out and self.test_data is None:
             known = ~np.isnan(predictions.actual)
             cells = predictions.part[known], predictions.actual[known].astype(np.intp)
             np.subtract.at(weights, cells, predictions.weights[known])
         return weights
+
+    def _leave_out_copies(self, progress: Progress) -> None:
+        is_copy = has_copy_in(self.rows, self.tested, progress)
+        if is_copy.all():
+            raise UnsuitableData("Every test row is a copy of a training row: choose another test")
+        self.tested, self.actual = self.tested.take(~is_copy), self.actual[~is_copy]
+        self.notes.append(
+            f"The test leaves out {counted(is_copy.sum(), 'row')} that the training data has too."
+        )
 
     def _for_every_label(self, table: Floats) -> Floats:
         """With probability 0 for each label that only the test data has."""

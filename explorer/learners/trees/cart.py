@@ -221,9 +221,11 @@ class CART(Learner):
             own = PruningSequence.of(tree, risks, self.as_rpart)
             return own.losses(tree, data.take(fold.test()), costs, alphas, part)
 
-        total = data.weights.sum()
+        # Folds forward in time leave the first rows untested.
+        tested = data.take(np.sort(np.concatenate([fold.test() for fold in folds])))
+        total = tested.weights.sum() or 1.0
         mean, mean_square = sum(parallel_map(losses, range(len(folds)))) / total
-        return mean, np.sqrt(np.maximum(mean_square - mean**2, 0) / len(data))
+        return mean, np.sqrt(np.maximum(mean_square - mean**2, 0) / len(tested))
 
 
 @dataclass(frozen=True, eq=False)

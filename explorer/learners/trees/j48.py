@@ -186,7 +186,7 @@ class J48(Learner):
 
     def _grown(self, data: Dataset, progress: Progress) -> Grown:
         """The unpruned tree. It is cached, so that a change to the pruning options does not grow it again."""
-        held_out = (self.folds, self.seed) if self.reduced_error else None
+        held_out = (self.folds, self.seed, data.fold_keys) if self.reduced_error else None
         weights = hashlib.sha256(data.weights.data).digest()
         key = (data.schema, weights, self.min_rows, self.mdl, self.binary, self.midpoints, held_out)
         slot = CacheSlot(data, J48)
@@ -217,7 +217,7 @@ class J48(Learner):
     def _held_out_fold(self, data: Dataset) -> Fold:
         known = data.with_known_class()
         last = deal(known, np.arange(len(known), dtype=np.int32), self.folds, generator(self.seed))[-1]
-        return Fold(last.arrangement, last.start, last.end, generator(self.seed))
+        return Fold(last.arrangement, last.start, last.end, generator(self.seed), last.is_forward)
 
     def _pruned(self, grown: Grown, data: Dataset, progress: Progress) -> Cut:
         tree, origin = grown.tree, np.arange(len(grown.tree), dtype=np.int32)

@@ -11,11 +11,14 @@ from explorer.core.text.option_strings import join_words, split_words
 from explorer.core.text.shell_quoting import shell_line
 from explorer.data.schema import Schema
 from explorer.evaluation.protocols import (
+    CopyFolds,
     CrossValidation,
+    GroupFolds,
     LeaveOneOut,
     PercentageSplit,
     Protocol,
     SuppliedTest,
+    TimeFolds,
 )
 from explorer.evaluation.run import Run
 from explorer.filters.recipe import Recipe
@@ -117,7 +120,9 @@ def _test_options(protocol: Protocol, options: ImportOptions) -> list[_Option]:
     match protocol:
         case CrossValidation(folds, repeats, seed):
             repeated: list[_Option] = [("--repeats", str(repeats))] if repeats > 1 else []
-            return [("--folds", str(folds)), *repeated, ("--seed", str(seed))]
+            return [("--folds", str(folds)), *repeated, ("--seed", str(seed)), *_kept_together(protocol)]
+        case TimeFolds(folds, column):
+            return [("--folds", str(folds)), ("--time", column)]
         case PercentageSplit(percent, preserve_order, seed):
             return [
                 ("--split", plain(percent)),
@@ -125,10 +130,20 @@ def _test_options(protocol: Protocol, options: ImportOptions) -> list[_Option]:
             ]
         case SuppliedTest(file, its_options):
             alike = split_words(its_options) == options.option_words()
-            return [("--test", file)] if alike else [("--test", file), ("--test-options", its_options)]
+            reading: list[_Option] = [] if alike else [("--test-options", its_options)]
+            return [("--test", file), *reading, *_kept_together(protocol)]
         case LeaveOneOut():
             return [("--leave-one-out", None)]
     return [("--training-set", None)]
+
+
+def _kept_together(protocol: Protocol) -> list[_Option]:
+    match protocol:
+        case GroupFolds(column=column):
+            return [("--group", column)]
+        case CopyFolds() | SuppliedTest(no_copies=True):
+            return [("--no-copies", None)]
+    return []
 
 
 def _keywords(settings: Configurable) -> list[str]:

@@ -1,0 +1,1 @@
+"""Looking for what flatters a score, and measuring by how much."""

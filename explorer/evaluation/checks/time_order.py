@@ -1,0 +1,60 @@
+"""Which columns say when each row happened."""
+
+import numpy as np
+
+from explorer.core.arrays import Floats
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.evaluation.checks.columns import Candidate, sample
+from explorer.evaluation.checks.leaks import gives_class_away
+
+_TIME_WORDS = frozenset({"date", "datetime", "timestamp"})
+_CYCLES = {"hour": 24, "day": 31, "week": 53, "month": 12, "quarter": 4}
+"""Up to these numbers of values, the column may go round and round."""
+_VAGUE_WORDS = frozenset({"t", "time", "step", "instant", "year", "yr", "period", *_CYCLES})
+"""`time` may be how long something took. It counts only if the file is in its order."""
+_NOT_OF_THE_ROW = frozenset({"birth", "birthdate", "birthday", "born", "dob", "built", "founded", "per"})
+
+_EARLIEST_YEAR = 1500
+_FEWEST_TIMES = 4
+_MOST_MISSING = 0.1
+
+
+def time_columns(columns: list[Candidate], data: Dataset, progress: Progress) -> list[Candidate]:
+    """The likeliest is first: one by which the file is sorted, with a telling name, and many values."""
+    found, some_rows = [], sample(data)
+    for column in columns:
+        progress.check()
+        if not column.attribute.is_numeric or _NOT_OF_THE_ROW.intersection(column.words):
+            continue
+        sampled = column.values(some_rows)
+        times = len(np.unique(sampled[~np.isnan(sampled)]))
+        if times < _FEWEST_TIMES or np.isnan(sampled).mean() > _MOST_MISSING:
+            continue
+        values = column.values(data)
+        if _has_time_name(column, values, times):
+            found.append(((is_sorted(values), True, times), column))
+        # A file that is sorted by its class has row numbers too, but they are no time.
+        elif _counts_rows(values) and not gives_class_away(column.attribute, sampled, some_rows):
+            found.append(((False, False, times), column))
+    return [column for _, column in sorted(found, key=lambda pair: pair[0], reverse=True)]
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def is_sorted(values: Floats) -> bool:
+    steps = np.diff(values)
+    return not (steps < 0).any() or not (steps > 0).any()
+
+
+def _has_time_name(column: Candidate, values: Floats, times: int) -> bool:
+    if column.attribute.kind == "date" or _TIME_WORDS.intersection(column.words):
+        return True
+    if "year" in column.words and np.nanmin(values) > _EARLIEST_YEAR:
+        return True
+    if any(times > _CYCLES.get(word, times) for word in column.words):
+        return True
+    return bool(_VAGUE_WORDS.intersection(column.words)) and is_sorted(values)
+
+
+def _counts_rows(values: Floats) -> bool:
+    return bool((values[1:] == values[:-1] + 1).all())
