@@ -3,12 +3,12 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.core.arrays import Floats, Ints, read_only
+from explorer.core.arrays import Floats, Ints, Longs, read_only
 from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
 from explorer.data.sort_index import SortIndex
@@ -21,6 +21,9 @@ MOST_DENSE_VALUES = 1 << 29
 
 class Store(ABC):
     """Learners read values through `column` and `block`, or `dense` if they need the whole table at once."""
+
+    is_sparse: ClassVar[bool] = False
+    """If so, `data.sparse` reads it much faster."""
 
     def __init__(self, attribute_count: int, row_ids: ArrayLike) -> None:
         self.row_ids: Ints = read_only(row_ids, np.int32)
@@ -36,8 +39,8 @@ class Store(ABC):
     def dense(self) -> Floats:
         """All the values, indexed [attribute, row]. Raises UnsuitableData if they would not fit in memory."""
 
-    def column(self, attribute: int) -> Floats:
-        return self.block([attribute])[0]
+    @abstractmethod
+    def column(self, attribute: int) -> Floats: ...
 
     def derived(self, key: Hashable, compute: Callable[[], Derived]) -> Derived:
         """Something that follows from the values alone. It is computed once, for all folds and tweaks."""
@@ -58,7 +61,7 @@ class Store(ABC):
 
     def sort_index(self, attributes: Sequence[int] | Ints, progress: Progress) -> SortIndex:
         """The table's one index, in which at least these attributes are sorted."""
-        index = self.derived("sort index", lambda: SortIndex(*_checked_size(self.shape)))
+        index = self.derived("sort index", lambda: SortIndex(*require_dense_size(*self.shape)))
         index.sort(attributes, self.block, progress)
         return index
 
@@ -77,7 +80,7 @@ class DenseStore(Store):
 
     def block(self, attributes: Sequence[int] | Ints) -> Floats:
         chosen = np.asarray(attributes, np.intp)
-        if len(chosen) and (np.diff(chosen) == 1).all():  # neighbouring columns need no copy
+        if _are_neighbours(chosen):
             return self._values[chosen[0] : chosen[-1] + 1]
         return read_only(self._values[chosen], np.float64)
 
@@ -88,26 +91,62 @@ class DenseStore(Store):
 class SparseStore(Store):
     """Keeps only the values that are not 0. A missing value is kept as NaN."""
 
+    is_sparse = True
+
     def __init__(self, matrix: Any, row_ids: ArrayLike) -> None:
-        """`matrix` is a SciPy sparse array, indexed [attribute, row]."""
-        self.matrix = matrix.tocsr().astype(np.float64)
+        """`matrix` is a SciPy sparse array, indexed [attribute, row]. It must not change afterwards."""
+        from scipy import sparse
+
+        self.matrix = sparse.csr_array(matrix, dtype=np.float64)
+        if not (self.matrix.has_canonical_format and self.matrix.data.all()):
+            self.matrix = self.matrix.copy()
+            self.matrix.sum_duplicates()
+            self.matrix.eliminate_zeros()
         super().__init__(matrix.shape[0], row_ids)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SparseStore, (self.matrix, self.row_ids)
 
+    @property
+    def row_lengths(self) -> Longs:
+        """The number of stored values in each row."""
+        return self.derived("row lengths", lambda: np.bincount(self.matrix.indices, minlength=self.shape[1]))
+
+    def lines(self, attributes: Sequence[int] | Ints) -> Any:
+        """Some attributes as a sparse matrix, indexed [attribute, row]."""
+        chosen = np.asarray(attributes, np.intp)
+        if not _are_neighbours(chosen):
+            return self.matrix[chosen]
+        starts = self.matrix.indptr[chosen[0] : chosen[-1] + 2]
+        entries = slice(starts[0], starts[-1])
+        arrays = self.matrix.data[entries], self.matrix.indices[entries], starts - starts[0]
+        return type(self.matrix)(arrays, (len(chosen), self.shape[1]))
+
+    def column(self, attribute: int) -> Floats:
+        line = range(self.shape[0])[attribute]
+        entries, column = slice(*self.matrix.indptr[line : line + 2]), np.zeros(self.shape[1])
+        column[self.matrix.indices[entries]] = self.matrix.data[entries]
+        return read_only(column, np.float64)
+
     def block(self, attributes: Sequence[int] | Ints) -> Floats:
-        _checked_size((len(attributes), self.shape[1]))
-        return read_only(self.matrix[np.asarray(attributes, np.intp)].toarray(), np.float64)
+        require_dense_size(len(attributes), self.shape[1])
+        return read_only(self.lines(attributes).toarray(), np.float64)
 
     def dense(self) -> Floats:
         return self.derived("dense", lambda: self.block(range(self.shape[0])))
 
 
-def _checked_size(shape: tuple[int, int]) -> tuple[int, int]:
-    if shape[0] * shape[1] > MOST_DENSE_VALUES:
+def _are_neighbours(attributes: Longs) -> bool:
+    """If so, they need no copy."""
+    return bool(len(attributes) and (np.diff(attributes) == 1).all())
+
+
+def require_dense_size(attributes: int, rows: int) -> tuple[int, int]:
+    """The shape, unless it is too large for a dense table."""
+    if attributes * rows > MOST_DENSE_VALUES:
         raise UnsuitableData(
-            f"This needs all {shape[0]:,} attributes of {shape[1]:,} rows at once, which is more than "
-            f"{MOST_DENSE_VALUES:,} values: select fewer attributes"
+            f"This needs all {attributes:,} attributes of {rows:,} rows at once, which is more than "
+            f"{MOST_DENSE_VALUES:,} values: select fewer attributes, or choose a method that takes sparse "
+            "data, such as Logistic, a linear SMO or NaiveBayesMultinomial"
         )
-    return shape
+    return attributes, rows

@@ -196,3 +196,12 @@ def require_size_within_limit(step: str, rows: int, attributes: int, remedy: str
             f"{step} would make {rows:,} rows of {attributes:,} attributes, "
             f"more than the {MAX_CELLS:,} values that a step may make: {remedy}"
         )
+
+
+def require_stored_within_limit(values: float) -> None:
+    """For a sparse table, whose values take more room each, and are copied as it is made."""
+    if values > MAX_CELLS // 4:
+        raise UnsuitableData(
+            f"A step would make {values:,.0f} values that are not 0, more than the {MAX_CELLS // 4:,} that "
+            "it may make: select fewer attributes, or replace missing values first"
+        )

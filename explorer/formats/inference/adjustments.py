@@ -9,12 +9,14 @@ from explorer.data.conform import as_labels, recode
 from explorer.data.dataset import Dataset
 from explorer.data.parsing.numerals import parse_numbers
 from explorer.data.schema import Attribute, Schema
+from explorer.formats import limits
 from explorer.formats.inference.column_types import Column, TextColumn
 from explorer.formats.inference.conventions import Conventions
 from explorer.formats.inference.positions import trained_names
 from explorer.formats.inference.training_format import with_spelling
 from explorer.formats.inference.warnings import similar_labels, warn_about_column
 from explorer.formats.relabel import relabel
+from explorer.formats.sparse_table import SparseValues, keep_sparse_columns
 from explorer.formats.table import Request, Table, chosen_kind, keep_columns
 
 
@@ -22,9 +24,8 @@ def retype(table: Table, request: Request) -> None:
     """Change the types that a file declares where the user, or the training data, says otherwise."""
     names = [attribute.name for attribute in table.attributes]
     if request.like:
-        sample = [
-            [*map(a.text, column[:20])] for a, column in zip(table.attributes, table.values, strict=True)
-        ]
+        first_rows = zip(table.attributes, table.values[:, :20], strict=True)
+        sample = [[*map(attribute.text, column)] for attribute, column in first_rows]
         names = trained_names(names, True, sample, len(names), request)
         table.attributes = [
             dataclasses.replace(a, name=n) for a, n in zip(table.attributes, names, strict=True)
@@ -44,9 +45,8 @@ def retype(table: Table, request: Request) -> None:
         column = TextColumn(attribute.name, labels, codes.astype(np.int32), request, Conventions())
         retyped, table.values[place] = column.typed(kind, trained)
         table.attributes[place] = dataclasses.replace(retyped, weight=attribute.weight)
-    keep_columns(
-        table, [place for place in range(len(table.attributes)) if choices.get(place) != "leave_out"]
-    )
+    kept = [place for place in range(len(table.attributes)) if choices.get(place) != "leave_out"]
+    (keep_sparse_columns if isinstance(table.values, SparseValues) else keep_columns)(table, kept)
 
 
 def build_dataset(table: Table, request: Request, name: str) -> Dataset:
@@ -60,19 +60,26 @@ def build_dataset(table: Table, request: Request, name: str) -> Dataset:
         table.attributes[place], table.values[place] = _merge_labels(
             table.attributes[place], table.values[place]
         )
+    values: Floats | SparseValues = table.values
     missing_numbers = parse_numbers(options.missing).values
+    if isinstance(values, SparseValues) and 0 in missing_numbers:  # every cell then has to be stored
+        limits.check_shape(values.shape[1], len(names))
+        values = values.matrix().toarray()
     for place, attribute in enumerate(table.attributes if len(missing_numbers) else ()):
         request.progress.check()
         if attribute.kind == "numeric":
-            table.values[place, np.isin(table.values[place], missing_numbers)] = np.nan
+            column = values.stored(place) if isinstance(values, SparseValues) else values[place]
+            column[np.isin(column, missing_numbers)] = np.nan
     for place, attribute in enumerate(table.attributes if request.like is None else ()):
         request.progress.check()
-        warn_about_column(attribute, table.values[place], place, len(names), receipt)
+        column = values.abridged(place) if isinstance(values, SparseValues) else values[place]
+        warn_about_column(attribute, column, place, len(names), receipt)
     if not table.values.shape[1]:
         receipt.add("There are columns, but no rows", warning=True)
     schema = Schema.with_last_as_class(tuple(table.attributes))
     schema = with_spelling(schema, options, receipt.guesses, table.skipped)
-    return Dataset.build(schema, table.values, table.weights, name=name)
+    finished = values.matrix() if isinstance(values, SparseValues) else values
+    return Dataset.build(schema, finished, table.weights, name=name)
 
 
 def _merge_labels(attribute: Attribute, column: Floats) -> Column:
