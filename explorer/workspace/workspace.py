@@ -3,6 +3,7 @@
 from explorer.workspace.jobs import Deliver
 from explorer.workspace.shared_state import SharedState
 from explorer.workspace.tabs.associate import AssociateState
+from explorer.workspace.tabs.checks import CheckState
 from explorer.workspace.tabs.classify import ClassifyState
 from explorer.workspace.tabs.cluster import ClusterState
 
@@ -13,6 +14,7 @@ class Workspace(SharedState):
     def __init__(self, deliver: Deliver) -> None:
         super().__init__(deliver)
         self.classify = ClassifyState(self)
+        self.checks = CheckState(self, self.classify)
         self.cluster = ClusterState(self)
         self.associate = AssociateState(self)
         self.tasks: dict[str, TaskState] = {

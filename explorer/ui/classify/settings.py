@@ -27,18 +27,27 @@ class Settings(RunControls):
                 return list(state.target.labels) if state.target else []
             return workspace.document.attribute_names
 
+        def suggest_column(declared: Parameter, values: dict[str, Any]) -> list[str]:
+            """A test may go by a column that the recipe removes. Times must be dates or numbers."""
+            current = workspace.document.value
+            attributes = (*current.source.attributes, *current.data.attributes) if current else ()
+            names = (a.name for a in attributes if a.is_numeric or declared.name != "time")
+            return [name for name in dict.fromkeys(names) if not state.target or name != state.target.name]
+
         def sweep_button(path: tuple[str, ...], declared: Parameter) -> QWidget:
             help = "Sweep: plot the score against this value"
             return named_link("∿", lambda: sweep(path), f"Sweep {declared.label}", help)
 
         learner = SchemeEditor("Learner", LEARNERS, workspace.learner, ParameterForm(suggest, sweep_button))
         learner.picker.refusal = state.refusal
-        test = SchemeEditor("Test", PROTOCOLS, state.protocol, ParameterForm(), state.choose_protocol, False)
+        test_form = ParameterForm(suggest_column)
+        test = SchemeEditor("Test", PROTOCOLS, state.protocol, test_form, state.choose_protocol, False)
         costs = CostsEditor(workspace, ParameterForm(suggest))
         super().__init__(workspace, state.runner, [learner, column(test, PairingLink(workspace)), costs])
         self.learner, self.test, self.costs = learner, test, costs
         costs.opener.clicked.connect(lambda: QTimer.singleShot(0, self, self._reveal_costs))
         watch(self, workspace.document, learner.form.refresh_suggestions)
+        watch(self, workspace.document, test_form.refresh_suggestions)
 
     def _reveal_costs(self) -> None:
         self.scroller.ensureVisible(0, self.costs.geometry().bottom(), 0, 10)
