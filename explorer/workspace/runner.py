@@ -28,6 +28,9 @@ class Notice(NamedTuple):
     is_refusal: bool = False
 
 
+STOPPED = Notice("Stopped.")
+
+
 @dataclass(eq=False)
 class _Request:
     setup: Setup
@@ -238,7 +241,7 @@ class Runner(Generic[Result]):
     def _fail(self, request: _Request, error: BaseException) -> None:
         if isinstance(error, Cancelled):
             self._live_request = None if request is self._live_request else self._live_request
-            self.notice.set(Notice("Stopped."))
+            self.notice.set(STOPPED)
         elif request.left_out is not None and isinstance(error, UnsuitableData):
             request.left_out.append(request.setup.scheme.scheme_name())
             self.notice.set(Notice(f"Left out, as they do not suit the data: {', '.join(request.left_out)}."))

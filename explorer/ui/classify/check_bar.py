@@ -36,12 +36,13 @@ class CheckLine(QWidget):
 
 
 class CheckBar(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(parent)
         self._state = workspace.checks
         self.setAccessibleName("Checks")
         self.lines = [CheckLine() for _ in range(_MOST_LINES)]
         self.setLayout(column(*self.lines, spacing=0))
+        self.setContentsMargins(12, 0, 12, 4)
         call_and_watch(self, self._refresh, self._state.status, workspace.document)
 
     def _refresh(self) -> None:
@@ -59,3 +60,4 @@ class CheckBar(QWidget):
         shown = len(status.checks) or status.awaited or status.was_stopped
         for place, line in enumerate(self.lines):
             line.setVisible(place < shown)
+        self.setHidden(not shown)

@@ -14,6 +14,7 @@ from explorer.evaluation.protocols import CrossValidation, GroupFolds, TimeFolds
 from explorer.evaluation.run import Run
 from explorer.workspace.jobs import wait_until
 from explorer.workspace.observed import Observed
+from explorer.workspace.runner import STOPPED
 from explorer.workspace.shared_state import SharedState
 from explorer.workspace.tabs.classify import ClassifyState
 
@@ -40,7 +41,9 @@ class CheckState:
         """The run that a job is checking."""
         self._source: object = None
         workspace.run.watch(self._show_run)
-        workspace.jobs.active.watch(self._start_or_pause)
+        workspace.jobs.active.watch(self._give_way)
+        workspace.jobs.last_done.watch(self._start_or_pause)
+        classify.runner.notice.watch(self._follow_notice)
         workspace.document.watch(self._forget_column)
 
     @property
@@ -81,6 +84,16 @@ class CheckState:
         waiting = CheckStatus(awaited=(len(status.checks) or status.awaited) if is_tweak else 0)
         self.status.set(self._results.get(run, waiting) if run else waiting)
         self._start_or_pause()
+
+    def _give_way(self) -> None:
+        if self._classify.runner.is_busy:
+            self._start_or_pause()
+
+    def _follow_notice(self) -> None:
+        """When the user stops a run, the check that was waiting for it must not start in its place."""
+        if self._classify.runner.notice.value is STOPPED and self._shown:
+            self._results.setdefault(self._shown, CheckStatus(was_stopped=True))
+        self._show_run()
 
     def _start_or_pause(self) -> None:
         is_due = self._shown and self._shown not in self._results and not self._classify.runner.is_busy
