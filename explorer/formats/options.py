@@ -112,6 +112,8 @@ class ImportOptions(Configurable):
     relabel: tuple[str, ...] = _option(
         (), "relabel", "Read a label as", "A label to read as another: `COLUMN: LABEL -> NEW LABEL`."
     )
+    table: str = _option("", "table", "Table", "A table or view of a database, or a file in a zip archive.")
+    query: str = _option("", "query", "Query", "A SELECT statement that gives the rows of a database.")
 
     def check_combination(self) -> None:
         try:
