@@ -25,8 +25,8 @@ from tests.support import parts_of, sample, suitable_samples, table
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
-BASELINES = ("ZeroR", "UserTree")
-"""These learn only the commonest class: the second, because nothing has been drawn."""
+BASELINES = ("ZeroR", "UserTree", "NaiveBayesMultinomial")
+"""These learn only the commonest class here: nothing has been drawn, or there is only one word to count."""
 VARIANTS = [
     "NaiveBayes -K",
     "NaiveBayes -D",

@@ -1,0 +1,1 @@
+"""Turning text into numbers: one attribute for each word."""
