@@ -19,7 +19,9 @@ from explorer.formats.writing import save
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.usage = "fantail convert IN OUT [options]"
     parser.add_argument("source", metavar="IN", help="any file that Fantail reads")
-    parser.add_argument("output", metavar="OUT", help="ends in .arff, .csv or .tsv, and then perhaps .gz")
+    parser.add_argument(
+        "output", metavar="OUT", help="ends in .arff, .csv or .tsv (perhaps with .gz), or .xlsx"
+    )
     declare_preparation(parser)
     declare_import_options(parser)
 

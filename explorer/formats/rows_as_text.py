@@ -61,8 +61,9 @@ def text_rows(data: Dataset, spelling: Spelling) -> Iterator[list[list[str]]]:
 
 def _number_texts(values: Floats) -> NDArray[Any]:
     """The shortest texts that read back exactly. `to_csv` in pandas gives the same digits, but is slower."""
-    text = repr(values.ravel().tolist())[1:-1] + ","
-    if not (np.abs(values) >= MAX_EXACT_INTEGER).any():  # so long a whole number would read back as an ID
-        text = text.replace(".0,", ",")
-    texts = text.replace("inf", "Infinity").replace(",", " ").split()
-    return np.array(texts, object).reshape(values.shape)
+    text = (repr(values.ravel().tolist())[1:-1] + ",").replace(".0,", ",").replace("inf", "Infinity")
+    texts = np.array(text.replace(",", " ").split(), object).reshape(values.shape)
+    # So long a whole number keeps its .0, or it would read back as an ID.
+    is_long = np.isfinite(values) & (np.abs(values) >= MAX_EXACT_INTEGER)
+    texts[is_long] = list(map(repr, values[is_long].tolist()))
+    return texts

@@ -1,7 +1,6 @@
-"""Writing ARFF and CSV that read back the same."""
+"""Writing ARFF, CSV and workbooks."""
 
 import gzip
-import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
@@ -19,27 +18,25 @@ from explorer.formats.arff.header import DEFAULT_DATE_FORMAT
 from explorer.formats.arff.tokens import quote
 from explorer.formats.csv_injection import inert
 from explorer.formats.delimited.writer import prepare_csv, quoted
-from explorer.formats.options import ImportOptions
-from explorer.formats.reading import Reading
-from explorer.formats.receipt import Receipt
 from explorer.formats.rows_as_text import Spelling, date_unit, text_rows
-from explorer.formats.table import Cells, distinct_names
+from explorer.formats.table import Cells
+from explorer.formats.workbooks.writer import write_xlsx
 
 _DATE_FORMATS = {"D": "yyyy-MM-dd", "s": DEFAULT_DATE_FORMAT, "ms": DEFAULT_DATE_FORMAT + ".SSS"}
 _NEEDS_QUOTES_OR_MARK = re.compile(r"""["\n\r=＝＋－＠@;\t]|(?:^|,)\s*[-+](?!\d+(?:\.\d+)?(?:,|$))""")
 
 
 def save(data: Dataset, path: Path | str, progress: Progress | None = None) -> None:
-    """Write .arff, .csv or .tsv, each perhaps with .gz. The file appears only once it is complete."""
+    """Write .xlsx, or else .arff, .csv or .tsv, each perhaps with .gz. The file appears once it is whole."""
     name = Path(path).name.lower()
     writers: dict[str, Callable[..., None]] = {
         ".arff": write_arff,
         ".csv": write_csv,
         ".tsv": partial(write_csv, separator="\t"),
     }
-    write = writers.get(Path(name.removesuffix(".gz")).suffix)
+    write = write_xlsx if name.endswith(".xlsx") else writers.get(Path(name.removesuffix(".gz")).suffix)
     if write is None:
-        raise UserError(f"Cannot write {Path(path).name}: end its name with .arff, .csv or .tsv")
+        raise UserError(f"Cannot write {Path(path).name}: end its name with .arff, .csv, .tsv or .xlsx")
     check_data_output(path)
     with replacing(path) as file:
         compression: Any = (
@@ -64,7 +61,7 @@ def write_arff(stream: BinaryIO, data: Dataset, progress: Progress | None = None
         lines.append(f"@attribute {quote(attribute.name)} {kind}{weight}")
     _write_lines(stream, [*lines, "", "@data"])
     weights = iter(data.weights) if (data.weights != 1).any() else None
-    for rows in _with_progress(text_rows(data, Spelling(labels, "?", "T")), len(data), progress):
+    for rows in with_progress(text_rows(data, Spelling(labels, "?", "T")), len(data), progress):
         if weights is not None:
             rows = [[*row, f"{{{plain(next(weights))}}}"] for row in rows]
         _write_lines(stream, list(map(",".join, rows)))
@@ -77,20 +74,8 @@ def write_csv(
     _write_lines(stream, [separator.join(names)])
     # A row of nothing but separators would be taken for a gap in the table, so it starts with a ?.
     blank = separator * (len(names) - 1)
-    for rows in _with_progress(text_rows(data, spelling), len(data), progress):
+    for rows in with_progress(text_rows(data, spelling), len(data), progress):
         _write_lines(stream, ["?" + line if line == blank else line for line in map(separator.join, rows)])
-
-
-def write_scored(
-    stream: BinaryIO, reading: Reading, added: Dataset, progress: Progress | None = None
-) -> None:
-    """Write CSV: a file's own cells as they were written, then the columns that are `added` to its rows."""
-    own, extra = reading.cells or _cells(reading.data), _cells(added)
-    headings = distinct_names([*dict.fromkeys(own.names), *extra.names], Receipt(ImportOptions()))
-    write_rows(stream, [own.names + headings[-len(extra.names) :]])
-    endings = itertools.chain.from_iterable(extra.blocks())
-    for rows in _with_progress(own.blocks(), len(added), progress):
-        write_rows(stream, [row + ending for row, ending in zip(rows, endings, strict=False)])
 
 
 def write_rows(stream: BinaryIO, rows: Iterable[Sequence[str]]) -> None:
@@ -105,13 +90,14 @@ def _csv_line(row: Sequence[str]) -> str:
     return ",".join([quoted(inert(cell)) for cell in row])
 
 
-def _cells(data: Dataset) -> Cells:
+def as_cells(data: Dataset) -> Cells:
+    """The values as plain text, with nothing for a missing one."""
     labels = {place: a.labels for place, a in enumerate(data.attributes) if not a.is_numeric}
     names = [attribute.name for attribute in data.attributes]
     return Cells(names, partial(text_rows, data, Spelling(labels, "", " ")))
 
 
-def _with_progress(
+def with_progress(
     blocks: Iterable[list[list[str]]], rows: int, progress: Progress | None
 ) -> Iterator[list[list[str]]]:
     progress, done = progress or Progress(), 0

@@ -10,9 +10,10 @@ from explorer.core.errors import Cancelled, UserError
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
+from explorer.evaluation.new_data.prediction_table import PredictionTable
 from explorer.formats.csv_injection import inert
 from explorer.formats.reading import load, read_text
-from explorer.formats.writing import save, write_arff, write_csv, write_scored
+from explorer.formats.writing import save, write_arff, write_csv
 from tests.formats.support import contents
 from tests.support import sample, table
 
@@ -122,7 +123,8 @@ def test_a_scored_file_keeps_its_own_cells(opened):
     )
     reading = opened(text, like=table({"price": [1.5], "class": ["a"]}).schema)
     added = table({"predicted": ["a", None], "p": [0.25, None]})
-    assert list(csv.reader(io.StringIO(text_of(write_scored, reading, added)))) == [
+    text = text_of(PredictionTable(reading, added).write_csv, None, Progress())
+    assert list(csv.reader(io.StringIO(text))) == [
         ["", "id", "code", "price", "note", "predicted", "predicted_2", "p"],
         ["0", "1234567890123456789", "007", "1,50", "'=A1", "x", "a", "0.25"],
         ["1", "5", "12", "NA", "a\nb", "y", "", ""],
@@ -136,5 +138,5 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     with pytest.raises(Cancelled):
         save(sample("iris"), path, progress)
     with pytest.raises(UserError, match=r"end its name with \.arff"):
-        save(sample("iris"), tmp_path / "data.xlsx")
+        save(sample("iris"), tmp_path / "data.ods")
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("data.csv", "old")]

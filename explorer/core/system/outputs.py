@@ -24,7 +24,15 @@ def check_replaceable(path: Path | str, kind: str, is_of_kind: Callable[[Path], 
 
 def check_data_output(path: Path | str) -> None:
     """For a name whose ending is that of a data format. Models, workspaces and workbooks are zip files."""
-    check_replaceable(path, "a data file of this format", lambda file: not zipfile.is_zipfile(file))
+    if Path(path).suffix.lower() == ".xlsx":
+        check_replaceable(path, "a workbook of one sheet", _has_one_sheet)
+    else:
+        check_replaceable(path, "a data file of this format", lambda file: not zipfile.is_zipfile(file))
+
+
+def check_table_output(path: Path | str) -> None:
+    """For a table that is written as a workbook if its name ends in .xlsx, and otherwise as CSV."""
+    (check_data_output if Path(path).suffix.lower() == ".xlsx" else check_csv_output)(path)
 
 
 def check_csv_output(path: Path | str) -> None:
@@ -33,6 +41,15 @@ def check_csv_output(path: Path | str) -> None:
         check_data_output(path)
     else:
         check_replaceable(path, "a CSV file", _starts_like_csv)
+
+
+def _has_one_sheet(path: Path) -> bool:
+    """Only one sheet is written, so any others would go."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return sum(name.startswith("xl/worksheets/sheet") for name in archive.namelist()) == 1
+    except (OSError, zipfile.BadZipFile):
+        return False
 
 
 def _starts_like_csv(path: Path) -> bool:

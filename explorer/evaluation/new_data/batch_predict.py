@@ -9,20 +9,20 @@ import numpy as np
 from explorer.core.errors import DataError, UserError
 from explorer.core.progress import Progress
 from explorer.core.system.files import replacing
-from explorer.core.system.outputs import check_csv_output
+from explorer.core.system.outputs import check_table_output
 from explorer.core.text.number_format import counted
 from explorer.data.conform import find_columns
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.evaluation.new_data.label_matching import UnseenLabel, compare_labels, unseen_notes
+from explorer.evaluation.new_data.prediction_table import ColumnChoice, PredictionTable
 from explorer.evaluation.new_data.test_file import naming_file
 from explorer.evaluation.predictions import as_values
-from explorer.formats import writing
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading, read
 from explorer.learners.base import Model
 
-_NOT_CSV = (".arff", ".gz", ".ods", ".parquet", ".tsv", ".xls", ".xlsx")
+_OTHER_FORMATS = (".arff", ".gz", ".ods", ".parquet", ".tsv", ".xls")
 
 
 class Scored(NamedTuple):
@@ -32,16 +32,34 @@ class Scored(NamedTuple):
     notes: list[str]
     unseen: list[UnseenLabel]
 
-    def write(self, stream: BinaryIO, progress: Progress | None = None) -> None:
-        """As CSV: the file's own columns, then the added ones."""
-        writing.write_scored(stream, self.reading, self.added, progress or Progress())
+    @property
+    def table(self) -> PredictionTable:
+        return PredictionTable(self.reading, self.added)
 
-    def save(self, path: Path | str, progress: Progress | None = None) -> None:
-        if Path(path).suffix.lower() in _NOT_CSV:
-            raise UserError(f"Predictions are saved as CSV: name the file {Path(path).stem}.csv")
-        check_csv_output(path)
+    def rounded(self) -> "Scored":
+        """The same, with each prediction of a number rounded to a whole number."""
+        if self.added.attributes[0].kind != "numeric":
+            raise UserError("Only predictions of a number can be rounded")
+        whole = np.floor(self.added.values + 0.5)
+        return self._replace(added=self.added.with_values(self.added.schema, whole))
+
+    def write(
+        self, stream: BinaryIO, progress: Progress | None = None, columns: ColumnChoice | None = None
+    ) -> None:
+        """As CSV: the chosen `columns`, or else the file's own and then the added ones."""
+        self.table.write_csv(stream, columns, progress or Progress())
+
+    def save(
+        self, path: Path | str, progress: Progress | None = None, columns: ColumnChoice | None = None
+    ) -> None:
+        """As a workbook if the name ends in .xlsx, and otherwise as CSV."""
+        suffix, table = Path(path).suffix.lower(), self.table
+        if suffix in _OTHER_FORMATS:
+            raise UserError(f"Predictions are saved as CSV or .xlsx: name the file {Path(path).stem}.csv")
+        check_table_output(path)
+        write = table.write_xlsx if suffix == ".xlsx" else table.write_csv
         with replacing(path) as file:
-            self.write(file, progress)
+            write(file, columns, progress or Progress())
 
 
 def score_file(

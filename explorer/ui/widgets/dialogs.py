@@ -17,7 +17,8 @@ MODEL_FILES = {"Fantail model": f"*{MODEL_SUFFIX}"}
 WORKSPACE_FILES = {"Fantail workspace": f"*{WORKSPACE_SUFFIX}"}
 _OPENABLE = DATA_FILES | MODEL_FILES | WORKSPACE_FILES
 OPENABLE_FILES = {"Data, models and workspaces": " ".join(_OPENABLE.values())} | _OPENABLE
-WRITABLE_DATA = {"ARFF": "*.arff", "CSV": "*.csv"}
+WRITABLE_TABLES = {"CSV": "*.csv", "Excel workbook": "*.xlsx"}
+WRITABLE_DATA = {"ARFF": "*.arff"} | WRITABLE_TABLES
 
 
 def ask_file_to_open(parent: QWidget, title: str, kinds: Mapping[str, str]) -> Path | None:

@@ -14,7 +14,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.parsing.dates import parse_dates
 from explorer.data.parsing.numerals import parse_numbers
 from explorer.data.schema import DAY, Attribute, Schema
-from explorer.data.summary import label_weights, moments
+from explorer.data.summary import label_weights
 from explorer.evaluation.predictions import as_values
 from explorer.evaluation.run import Run
 from explorer.workspace.tabs.classify import Outcome
@@ -29,8 +29,11 @@ class Question(NamedTuple):
     column: int
     attribute: Attribute
     typical: Value = None
+    """The median or the commonest label. Unlike a mean, it is a value that some row has."""
     low: float = math.nan
     high: float = math.nan
+    is_whole: bool = False
+    """Whether every value is a whole number."""
 
     def at(self, fraction: float) -> float:
         """A round number at this fraction of the way from the minimum to the maximum."""
@@ -38,8 +41,8 @@ class Question(NamedTuple):
         if self.attribute.kind == "date" and self.high - self.low > DAY:
             return float(round(value / DAY) * DAY)
         digits = 2 - math.floor(math.log10(self.high / 2 - self.low / 2) + math.log10(2))
-        is_whole = self.low.is_integer() and self.high.is_integer() and self.high - self.low > 5
-        return float(round(value, min(digits, 0) if is_whole else digits))
+        rounded = float(round(value, min(digits, 0) if self.is_whole else digits))
+        return min(max(rounded, self.low), self.high)
 
     def fraction_of(self, value: float) -> float:
         return min(max((value / 2 - self.low / 2) / (self.high / 2 - self.low / 2), 0), 1)
@@ -92,18 +95,25 @@ def questions(outcome: Outcome, progress: Progress) -> list[Question]:
     asked = {index: Question(index, attributes[index]) for index in needed_attributes(outcome)}
     if not isinstance(outcome, Run):
         return list(asked.values())
-    numeric = [index for index in asked if attributes[index].is_numeric]
-    found = moments(outcome.data, numeric, progress)
-    for index, low, high, mean in zip(numeric, *(each.tolist() for each in found[:3]), strict=True):
-        question = asked[index]._replace(low=low, high=high)
-        typical = question.at(question.fraction_of(mean)) if question.has_range else low
-        asked[index] = question._replace(typical=None if math.isnan(typical) else typical)
-    for index in asked.keys() - numeric:
-        progress.check()
-        weights = label_weights(outcome.data, index)
-        commonest = attributes[index].labels[weights.argmax()] if weights.any() else None
-        asked[index] = asked[index]._replace(typical=commonest)
-    return list(asked.values())
+    return [_described(question, outcome.data, progress) for question in asked.values()]
+
+
+def _described(question: Question, data: Dataset, progress: Progress) -> Question:
+    """Add what the training data says of the attribute."""
+    progress.check()
+    if not question.attribute.is_numeric:
+        weights = label_weights(data, question.column)
+        return question._replace(
+            typical=question.attribute.labels[weights.argmax()] if weights.any() else None
+        )
+    column = data.column(question.column)
+    known = np.sort(column[np.isfinite(column)])
+    if not len(known):
+        return question
+    low, median, high = known[[0, len(known) // 2, -1]].tolist()
+    return question._replace(
+        typical=median, low=low, high=high, is_whole=bool((known == known.round()).all())
+    )
 
 
 def answer(outcome: Outcome, values: Mapping[int, Value], progress: Progress) -> Answer:

@@ -134,7 +134,7 @@ class PredictView(Panel):
         has_row = run and self.workspace.is_open(run.data) and len(self.workspace.selection.value) == 1
         set_reason(self.from_row, None if has_row else "Select one row in a table or plot", "Copy its values")
         reason = None if run else "A saved model comes without its data"
-        set_reason(self.typical, reason, "Each attribute's mean or commonest label")
+        set_reason(self.typical, reason, "Each attribute's median or commonest label")
 
     def _take_typical(self) -> None:
         self.form.fill({question.column: question.typical for question in self.form.questions})
