@@ -161,5 +161,5 @@ def test_open_document_repeats_truth_values_and_long_times(opened):
         f"<table:table-row>{''.join(map(name.format, 'abcd'))}</table:table-row>"
         f'<table:table-row table:number-rows-repeated="2">{cells}</table:table-row>'
     )
-    expected = {"a": [40] * 2, "b": [40] * 2, "c": ["TRUE"] * 2, "d": ["1 day, 1:30:00"] * 2}
+    expected = {"a": [40] * 2, "b": [40] * 2, "c": ["TRUE"] * 2, "d": ["25:30:00"] * 2}
     assert contents(opened(open_document(one=rows)).data) == expected

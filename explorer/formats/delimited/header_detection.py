@@ -17,6 +17,7 @@ SAMPLE_COLUMNS = 100
 _SAMPLE_SIZE = 25
 _SURELY_SORTED = 8
 """This many numbers are unlikely to be in ascending order by chance."""
+_YEARS = frozenset(range(1800, 2101))
 REMARK = re.compile(r"#|```|\*|©|\(?\d+ (?:rows?|records?)\b|(?:source|notes?)\b.*:", re.IGNORECASE)
 
 
@@ -25,7 +26,7 @@ class TopRows:
 
     `rows` maps a record's number to its stripped cells, and `raw_rows` to its cells as written. `width` is
     the usual number of cells, `used_columns` counts the columns with values, and `value_columns` lists those
-    that hold mostly numbers or dates.
+    that hold mostly numbers or dates. `label_columns` lists those whose cells mostly repeat.
     """
 
     def __init__(self, records: Records, missing: frozenset[str]) -> None:
@@ -45,6 +46,7 @@ class TopRows:
         strays = sum(pair == (0, 1) for pair in itertools.pairwise(counts)) if len(body) > 2 else 0
         self.used_columns = max(sum(map(bool, counts)) - strays, 1)
         self.value_columns = [place for place, column in enumerate(columns) if self._holds_values(column)]
+        self.label_columns = [p for p, column in enumerate(columns) if 2 * len(set(column)) <= len(column)]
 
     def _holds_values(self, column: list[str]) -> bool:
         return mostly([cell for cell in column if cell not in self.missing][:_SAMPLE_SIZE], is_value)
@@ -137,39 +139,63 @@ def holds_names(top_rows: TopRows, first: int) -> bool:
 
 def recurring_cells(top_rows: TopRows, record: int) -> int:
     """How many of the row's cells occur again below it, as labels do and names do not."""
+    return len(_recurring_places(top_rows, record))
+
+
+def _recurring_places(top_rows: TopRows, record: int) -> set[int]:
     row = top_rows.raw_rows[record]
     later = [other for number, other in top_rows.raw_rows.items() if number > record]
     # The whole row again may be the names of a second file that was joined on, unless it comes soon or often.
     is_common = len(row) == 1 or later[:1] == [row] or 4 * later.count(row) > len(later) + 1
     columns = itertools.zip_longest(*(other for other in later if other != row or is_common))
-    return sum(bool(cell) and cell in column for cell, column in zip(row, columns, strict=False))
+    return {p for p, (cell, column) in enumerate(zip(row, columns, strict=False)) if cell and cell in column}
 
 
 def mostly_recurs(top_rows: TopRows, record: int) -> bool:
-    return 2 * recurring_cells(top_rows, record) > filled_count(top_rows.rows[record])
+    """Whether most of its cells occur again below it, or most of its labels do. Free text never would."""
+    row, places = top_rows.rows[record], _recurring_places(top_rows, record)
+    labels = {place for place in top_rows.label_columns if place < len(row) and row[place]}
+    return 2 * len(places) > filled_count(row) or 2 * len(places & labels) > len(labels)
+
+
+def holds_baskets(top_rows: TopRows) -> bool:
+    """Whether each row lists some items, perhaps with empty cells after them. The first must do so too."""
+    first, *others = rows = list(top_rows.rows.values())
+    baskets = [row[: filled_count(row)] for row in rows]
+    if top_rows.value_columns or not all(map(all, baskets)) or len(set(map(len, baskets))) < 2:
+        return False
+    # In a table, a label keeps to its own column, or several columns of a row have the same one.
+    columns = Counter(item for item, _ in {(item, p) for row in baskets for p, item in enumerate(row)})
+    are_sets = 10 * sum(len(set(basket)) < len(basket) for basket in baskets) <= len(baskets)
+    is_mixed = 3 * sum(count > 1 for count in columns.values()) > len(columns)
+    items = set(itertools.chain(*others))
+    return are_sets and is_mixed and 3 * len(items.intersection(baskets[0])) > filled_count(first)
 
 
 def is_series(row: list[str], top_rows: TopRows) -> bool:
-    """Whether the row is a series of headings, such as years, dates or 0, 1, 2, and no other row is."""
+    """Whether the row is a series of headings, such as years, dates or 0, 1, 2, more than any other is."""
     has_words = any(cell and not is_value(cell) for cell in row)
 
-    def could_be_headings(cells: list[str]) -> bool:
+    def evidence(cells: list[str]) -> int:
+        """0 for no series, and 1 for numbers that merely rise, as a population does. Years count each."""
         values = [cells[place] for place in top_rows.value_columns if place < len(cells) and cells[place]]
         if len(values) < 2 - has_words:
-            return False
+            return 0
         if all(map(is_date, values)):
-            return True
+            return 2
         numbers = [numeral(value).with_point for value in values]
         steps = {later - earlier for earlier, later in itertools.pairwise(numbers)}
-        if not all(step > 0 for step in steps):
-            return False
-        are_years = all(1900 <= number <= 2100 for number in numbers)
+        is_rising = all(step > 0 for step in steps)
+        if (is_rising or steps == {-1}) and all(number in _YEARS for number in numbers):
+            return 1 + len(numbers)
         is_count = len(steps) == 1 and len(numbers) > 2 and numbers[0] == has_words == numbers[1] - 1
-        return are_years or is_count or len(numbers) >= (5 if len(steps) == 1 else _SURELY_SORTED)
+        return is_rising and (is_count or len(numbers) >= (5 if len(steps) == 1 else _SURELY_SORTED))
 
     others = [other for other in top_rows.rows.values() if other is not row]
-    is_whole = not any("." in cell for cell in row) or len(top_rows.value_columns) >= _SURELY_SORTED
-    return is_whole and could_be_headings(row) and not any(map(could_be_headings, others))
+    has_point = any("." in cell and is_value(cell) for cell in row)
+    is_whole = not has_point or len(top_rows.value_columns) >= _SURELY_SORTED
+    own = evidence(row) if is_whole else 0
+    return own > 0 and all(evidence(other) < own for other in others)
 
 
 def _usual_width(widths: list[int]) -> int:

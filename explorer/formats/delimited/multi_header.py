@@ -30,7 +30,7 @@ def find_levels(
 
     def named(top: int, end: int, index: list[str]) -> Levels | None:
         """The rows from `top` to before `end` as headings, unless two columns would get the same name."""
-        names = index + _joined([records.cells(record)[len(index) :] for record in range(top, end)])
+        names = index + joined([records.cells(record)[len(index) :] for record in range(top, end)])
         return None if _repeats(names) else Levels(range(top, end + bool(index)), names)
 
     def rows(top: int, end: int) -> list[list[str]]:
@@ -70,7 +70,7 @@ def _index_names(rows: list[list[str]], top_rows: TopRows) -> list[str]:
     return index if sum(signs) > 1 else []
 
 
-def _joined(levels: list[list[str]]) -> list[str]:
+def joined(levels: list[list[str]]) -> list[str]:
     """Join each column's headings. In a workbook, an upper one stands only above the first of its columns."""
     *upper, lowest = ([cell.strip() for cell in level] for level in levels)
     for level in upper:

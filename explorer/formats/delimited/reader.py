@@ -3,7 +3,7 @@
 The steps, each with its module:
 
 1. `dialect` finds the separator and the quotes.
-2. `records` finds the rows, and `table_bounds` decides which are headings, data, or neither.
+2. `records` and `quotes` find the rows. `table_bounds` decides which are headings, data, or neither.
 3. The first rows show which columns hold plain numbers. `columns` reads those as numbers, the rest as text.
 4. `inference.column_types` decides the type of each column of text.
 5. `_Reader.table` decides which columns to keep, and whether the last one is a nominal class.
@@ -28,6 +28,8 @@ from explorer.formats.delimited.dialect import (
     spaces_to_tabs,
     unwrap_rows,
 )
+from explorer.formats.delimited.export_headings import Headings
+from explorer.formats.delimited.quotes import find_records
 from explorer.formats.delimited.records import Records
 from explorer.formats.delimited.scanner import QUOTED, UNQUOTED, ZERO_PADDED, Dialect, scan
 from explorer.formats.delimited.table_bounds import find_table
@@ -50,6 +52,10 @@ _SAMPLE_CELLS = 20_000
 _MIN_COUNTER_TOP = 4
 """Row numbers that start again from 0 must reach this, or they could be data."""
 _SEPARATOR_NAMES = {";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
+_UNUSED = {
+    "string": "read as strings, which learners ignore, as the file says",
+    "leave_out": "left out, as the file says",
+}
 _COUNTER_HEADING = re.compile(r"(Unnamed: 0(\.\d)?)?")
 
 
@@ -69,24 +75,28 @@ def read_delimited(blocks: list[bytes], request: Request) -> Table:
         keep_timestamps = has_unquoted_timestamps(blocks[0])
         blocks = [spaces_to_tabs(block, keep_timestamps) for block in blocks]
         dialect = dialect._replace(separator="\t")
-    table = read_cells(blocks, dialect, request)
+    table = _read_records(find_records(blocks, dialect, request), request)
     if separator and len(table.attributes) > 1:
         receipt.add(f"Values are separated by {separator}")
     return table
 
 
-def read_cells(blocks: list[bytes], dialect: Dialect, request: Request) -> Table:
-    """Read text in a known dialect."""
-    records = Records(blocks, dialect, request.progress, request.start_only)
-    return _Reader(records, find_table(records, request.receipt, request.like), request).table()
+def read_cells(blocks: list[bytes], dialect: Dialect, request: Request, decimal: str = "") -> Table:
+    """Read text in a known dialect, and with this `decimal` mark if that is known too."""
+    return _read_records(Records(blocks, dialect, request.progress, request.start_only), request, decimal)
+
+
+def _read_records(records: Records, request: Request, decimal: str = "") -> Table:
+    return _Reader(records, find_table(records, request.receipt, request.like), request, decimal).table()
 
 
 class _Reader:
     """Makes a table of the records that are rows of data. A `place` is a column's index in the file."""
 
-    def __init__(self, records: Records, headings: list[str], request: Request) -> None:
-        self.records, self.headings, self.request, self.receipt = records, headings, request, request.receipt
-        width = len(headings)
+    def __init__(self, records: Records, headings: Headings, request: Request, decimal: str) -> None:
+        self.records, self.request, self.receipt = records, request, request.receipt
+        self.headings, self.declared = headings.names, headings
+        width = len(self.headings)
         limits.check_shape(int(records.kept.sum()), width)
         self.blocks = records.kept_blocks(width)
         self.flags = np.zeros(width, np.uint8)
@@ -98,13 +108,16 @@ class _Reader:
         self.sample: list[tuple[str, ...]] = list(columns)[:width]
         self.names, self.choices = self._names_and_choices()
         self.conventions = find_conventions(self.sample, records.dialect.separator, self.request)
+        if decimal:
+            self.conventions = dataclasses.replace(self.conventions, decimal=decimal, decimal_is_known=True)
+            self.receipt.guesses["decimal"] = decimal
         options = self.receipt.options
         self.missing = (BLANKS | MISSING_NUMBERS | set(options.missing)) - set(options.not_missing)
         self.columns = ColumnReader(self.blocks, width, self.conventions.decimal, self.missing)
         self.values = self.columns.values
 
     def _names_and_choices(self) -> tuple[list[str], dict[int, str]]:
-        """Each column's name, and the type or "leave_out" that the user chose for some of them."""
+        """Each column's name, and the type or "leave_out" that the user or else the file gives it."""
         headings, options = self.headings, self.receipt.options
         own = distinct_names([*map(read_label, headings)], self.receipt)
         width = max((p + 1 for p, heading in enumerate(headings) if heading or self.flags[p]), default=0)
@@ -113,8 +126,12 @@ class _Reader:
         if names != own:  # the user names a column to leave out as it is called in this file
             choices = {place: choice for place, choice in choices.items() if choice != "leave_out"}
             choices |= {place: "leave_out" for place, name in enumerate(own) if name in options.leave_out}
-        if options.uneven_rows == "lists":
-            choices = dict.fromkeys(range(len(own)), "nominal") | choices
+        for place, kind in self.declared.kinds.items():
+            if place in choices or self.request.trained(names[place]):
+                continue
+            choices[place] = kind
+            if kind in _UNUSED:
+                self.receipt.add(_UNUSED[kind], Fix("Use as labels", "nominal"), column=names[place])
         return names, choices
 
     def table(self) -> Table:
@@ -122,8 +139,11 @@ class _Reader:
         cells = self._cells() if self.request.like else None
         table = Table(list(map(Attribute, self.names)), self.values, cells=cells)
         places = self._read_columns(table)
-        if len(places) > 1 and self._is_weight(table, places[0]):
-            table.weights = self.values[places.pop(0)].copy()
+        weight = self.declared.weight_place or 0
+        if len(places) > 1 and weight in places and self._is_weight(table, weight):
+            table.weights = self.values[places.pop(places.index(weight))].copy()
+        if self.declared.class_place in places:
+            table.class_name = self.names[self.declared.class_place]
         while len(places) > 1 and self._is_row_counter(table, places[0]):
             text = "Left out the first column, which has no name and numbers the rows"
             self.receipt.add(text, Fix("Keep it", "numeric", (self.names[places.pop(0)],)))
@@ -191,8 +211,9 @@ class _Reader:
         return rows > 2 and count <= (0 if self.headings[places[-1]].strip() else max(1, rows // 20))
 
     def _is_weight(self, table: Table, place: int) -> bool:
-        is_named = self.headings[place] == WEIGHT_COLUMN and table.attributes[place].kind == "numeric"
-        return is_named and bool(((self.values[place] >= 0) & (self.values[place] < np.inf)).all())
+        is_named = self.headings[place] == WEIGHT_COLUMN or place == self.declared.weight_place
+        are_weights = is_named and ((self.values[place] >= 0) & (self.values[place] < np.inf)).all()
+        return bool(are_weights) and table.attributes[place].kind == "numeric"
 
     def _is_row_counter(self, table: Table, place: int) -> bool:
         """Whether the column has no name and numbers the rows, as pandas and R write it."""

@@ -6,13 +6,20 @@ import itertools
 import numpy as np
 
 from explorer.core.arrays import Bools
-from explorer.core.errors import DataError
 from explorer.core.progress import Progress
 from explorer.core.system.threads import parallel_map
 from explorer.formats import limits
 from explorer.formats.delimited.parser import block_groups
-from explorer.formats.delimited.scanner import Block, Dialect, scan
+from explorer.formats.delimited.scanner import QUOTED, Block, Dialect, scan
 from explorer.formats.encoding import line_count
+from explorer.formats.fixable import FixableError
+from explorer.formats.receipt import Fix
+
+QUOTES_ARE_TEXT = Fix("Quotes are part of the text", "quote", "none")
+
+
+class UnclosedQuote(FixableError):
+    """The text ends inside quotes."""
 
 
 class Records:
@@ -40,9 +47,10 @@ class Records:
             if len(unfinished) > limits.MAX_ROW_BYTES:
                 break
         if unfinished and not (start_only and len(texts) > 1):
-            raise DataError(
+            raise UnclosedQuote(
                 "A quote opens in this row and is never closed. The file may be cut short; "
                 "if quotes are ordinary characters in it, say so in the import options (--quote none)",
+                QUOTES_ARE_TEXT,
                 line=sum(line_count(block.text) for block in self.blocks) + 1,
             )
         self.widths = np.concatenate([block.widths for block in self.blocks])
@@ -75,6 +83,21 @@ class Records:
             alike = alike[np.frombuffer(block.text, np.uint8)[bounds[alike]] == text[0]]
             found += [first + index for index in alike if block.text.startswith(text, bounds[index])]
         return [other for other in found if other > record]
+
+    def with_line_breaks(self) -> list[int]:
+        """The records that take several lines."""
+        found = []
+        for first, block in zip(self._first_records, self.blocks, strict=False):
+            if (block.flags & QUOTED).any():
+                is_line_end = np.frombuffer(block.text, np.uint8) == ord("\n")
+                if np.count_nonzero(is_line_end) > block.rows:
+                    lines = np.diff(np.searchsorted(np.flatnonzero(is_line_end), block.bounds()))
+                    found += (first + np.flatnonzero(lines > 1)).tolist()
+        return found
+
+    def with_loose_quotes(self) -> list[int]:
+        """The records in which more text follows a closing quote."""
+        return np.flatnonzero(np.concatenate([block.loose_quotes for block in self.blocks])).tolist()
 
     def kept_blocks(self, width: int) -> list[Block]:
         """Blocks that hold only the rows of data, in a good size for parsing so many columns."""

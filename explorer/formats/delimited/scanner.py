@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.core.arrays import Ints
+from explorer.core.arrays import Bools, Ints
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.intrinsics import trailing_zeros
 
@@ -58,6 +58,8 @@ class Block(NamedTuple):
     """How many cells each record has, not counting empty ones at its end. It is 0 for a blank record."""
     flags: Bytes
     """For each column, the flags of all its values together."""
+    loose_quotes: Bools
+    """Marks the records in which more text follows a closing quote: "Hello" she said."""
 
     @property
     def rows(self) -> int:
@@ -94,24 +96,35 @@ def scan(text: bytes, dialect: Dialect) -> Block:
     special_bits = np.append(bits, np.zeros(-len(bits) % 8, np.uint8)).view("<u8")
     delimiters = np.empty(np.count_nonzero(is_special) + 1, np.int32)
     first_cells = np.zeros(lines + 1, np.int32)
-    _, quote, escape = (ord(character) if character else _NO_BYTE for character in dialect)
-    rows = _find_cells(letters, special_bits, quote, escape, delimiters, first_cells)
+    loose_quotes = np.zeros(lines + 1, bool)
+    separator, quote, escape = (ord(character) if character else _NO_BYTE for character in dialect)
+    rows = _find_cells(letters, special_bits, separator, quote, escape, delimiters, first_cells, loose_quotes)
     delimiters, first_cells = delimiters[: first_cells[rows] + 1], first_cells[: rows + 1]
     filled_widths, flags = np.zeros(rows, np.int32), np.zeros(np.diff(first_cells).max(initial=0), np.uint8)
     _describe_cells(letters, delimiters, first_cells, quote, filled_widths, flags)
-    return Block(text[: delimiters[-1] + 1], dialect, delimiters, first_cells, filled_widths, flags)
+    return Block(
+        text[: delimiters[-1] + 1],
+        dialect,
+        delimiters,
+        first_cells,
+        filled_widths,
+        flags,
+        loose_quotes[:rows],
+    )
 
 
 @kernel(allocates=False)
 def _find_cells(
     text: Bytes,
     special_bits: NDArray[np.uint64],
+    separator: int,
     quote: int,
     escape: int,
     delimiters: Ints,
     first_cells: Ints,
+    loose_quotes: Bools,
 ) -> int:
-    """Fill in a Block's `delimiters` and `first_cells`, and return the number of complete records.
+    """Fill in a Block's `delimiters`, `first_cells` and `loose_quotes`, and count the complete records.
 
     `special_bits` has one bit for each byte of the text. It is set for a line feed, separator, quote or
     escape, so that the loop visits only those.
@@ -131,6 +144,12 @@ def _find_cells(
                 escaped = position + 1
             elif letter == quote and is_in_quotes:
                 is_in_quotes, after_quotes = False, position + 1
+                end = after_quotes
+                while text[_unsigned(end)] == _SPACE:
+                    end += 1
+                following = text[_unsigned(end)]
+                if following != separator and following != _LINE_FEED and following != quote:
+                    loose_quotes[_unsigned(record)] = True
             elif letter == quote:
                 # A quote opens only at the start of a value, or as the second of a doubled pair.
                 start = delimiters[_unsigned(cell)] + 1

@@ -1,6 +1,7 @@
 """Finding the table among the titles, units, totals and notes that people put around it.
 
-`find_table` applies the rules on rows in turn. Those on headings are in `header_detection`.
+`find_table` applies the rules on rows in turn. Those on headings are in `header_detection`,
+`multi_header` and `export_headings`.
 """
 
 import itertools
@@ -14,11 +15,13 @@ from explorer.core.errors import DataError
 from explorer.core.text.number_format import counted
 from explorer.data.schema import Schema
 from explorer.formats.delimited.dialect import SEPARATOR_LINE
+from explorer.formats.delimited.export_headings import Headings, export_headings
 from explorer.formats.delimited.header_detection import (
     REMARK,
     SAMPLE_COLUMNS,
     TopRows,
     filled_count,
+    holds_baskets,
     holds_names,
     is_series,
     recurring_cells,
@@ -27,6 +30,7 @@ from explorer.formats.delimited.header_detection import (
 )
 from explorer.formats.delimited.multi_header import Levels, find_levels
 from explorer.formats.delimited.records import Records
+from explorer.formats.delimited.row_widths import check_widths, is_below_lone_name
 from explorer.formats.inference.cells import BLANKS, MISSING_NUMBERS, is_value
 from explorer.formats.inference.training_format import (
     has_trained_label,
@@ -53,8 +57,8 @@ _UNIT = re.compile(
 )
 
 
-def find_table(records: Records, receipt: Receipt, like: Schema | None) -> list[str]:
-    """Leave only the rows of data in `records.kept`, and give each column's heading, empty if it has none."""
+def find_table(records: Records, receipt: Receipt, like: Schema | None) -> Headings:
+    """Leave only the rows of data in `records.kept`, and give the headings."""
     options = receipt.options
     if SEPARATOR_LINE.match(records.text(0)):
         records.kept[0] = False
@@ -67,10 +71,28 @@ def find_table(records: Records, receipt: Receipt, like: Schema | None) -> list[
     if not options.keep_rows:
         _drop_strays(records, receipt)
     top_rows = TopRows(records, BLANKS | MISSING_NUMBERS | set(options.missing))
+    may_be_baskets = options.header == "auto" and (like is None or like.find("item 1") is not None)
+    is_padded = all(records.widths[record] == top_rows.width for record in top_rows.rows)
+    if may_be_baskets and is_padded and holds_baskets(top_rows):
+        receipt.add("Each row is a list of items, the first one too", Fix("It has names", "header", "yes"))
+        return _basket_headings(records, receipt)
+    if options.header != "no" and not options.keep_rows and (found := export_headings(records, top_rows)):
+        first = min(top_rows.rows)
+        records.kept[: first + found.rows] = False
+        receipt.guesses |= {"skip_rows": first, "header": "yes", "keep_rows": False}
+        read = "Orange's types and roles" if found.kinds else f"{counted(found.rows, 'row')} of headings"
+        receipt.add(f"Read {read}", _KEEP_ROWS)
+        return found._replace(names=check_widths(records, found.names, top_rows, receipt))
+    return Headings(_plain_headings(records, top_rows, receipt, like))
+
+
+def _plain_headings(records: Records, top_rows: TopRows, receipt: Receipt, like: Schema | None) -> list[str]:
+    """Find the names, if there are any, and drop the rows around the data."""
+    options = receipt.options
     first = min(top_rows.rows) if options.skip_rows >= 0 else table_start(top_rows)
-    if options.header != "no" and _is_below_lone_name(records, top_rows, first):
+    if options.header != "no" and is_below_lone_name(records, top_rows, first):
         first -= 1
-    has_names = _holds_names(top_rows, first, like) if options.header == "auto" else options.header == "yes"
+    has_names = _holds_names(top_rows, first, like) if options.header == "auto" else options.header != "no"
     levels = _heading_levels(records, top_rows, first, like) if has_names and not options.keep_rows else None
     first = levels.rows[0] if levels else first
     receipt.guesses |= {"skip_rows": first, "header": "yes" if has_names else "no", "keep_rows": False}
@@ -87,7 +109,7 @@ def find_table(records: Records, receipt: Receipt, like: Schema | None) -> list[
         _drop_footer(records, top_rows, receipt, has_known_label)
         if has_names and not levels:
             _drop_units_and_names(records, top_rows, first, receipt, has_known_label)
-    return _check_widths(records, names, top_rows.width, receipt)
+    return check_widths(records, names, top_rows, receipt)
 
 
 def _note_titles(top_rows: TopRows, first: int, receipt: Receipt) -> None:
@@ -133,20 +155,6 @@ def _drop_strays(records: Records, receipt: Receipt) -> None:
         receipt.add("Skipped stray cells below the table", _KEEP_ROWS, example=cited(cells[0]), warning=True)
 
 
-def _is_below_lone_name(records: Records, top_rows: TopRows, first: int) -> bool:
-    """Whether the line above is no title, but the name of the one column that R wrote beside row names."""
-    above = first - 1
-    if top_rows.width != 2 or above not in top_rows.rows or records.widths[above] != 1:
-        return False
-    if holds_names(top_rows, first) and not recurring_cells(top_rows, first):
-        return False
-    rows = [record for record in top_rows.rows if record >= first][:_FOOTER_ROWS]
-    if _start_with_quotes(records, [above, *rows]):
-        return _has_row_names(records, rows, top_rows.width)
-    is_word = " " not in top_rows.rows[above][0]
-    return is_word and records.dialect.separator == "\t" and _are_counted(records, rows)
-
-
 def _holds_names(top_rows: TopRows, first: int, like: Schema | None) -> bool:
     """Whether the first row is names. A file to score may be too short to tell, so training data helps."""
     row = top_rows.rows[first]
@@ -164,12 +172,13 @@ def _heading_levels(records: Records, top_rows: TopRows, header: int, like: Sche
     return levels if like is None or any(like.find(name) is not None for name in joined) else None
 
 
-def _basket_headings(records: Records, receipt: Receipt) -> list[str]:
+def _basket_headings(records: Records, receipt: Receipt) -> Headings:
     """Headings for rows that list items. They have no titles or totals, and the longest sets the width."""
     receipt.guesses |= {"skip_rows": 0, "header": "no"}
     if receipt.options.header == "yes":
         records.kept[records.kept.argmax()] = False
-    return [f"item {place + 1}" for place in range(records.filled_widths[records.kept].max(initial=1))]
+    places = range(records.filled_widths[records.kept].max(initial=1))
+    return Headings([f"item {place + 1}" for place in places], kinds=dict.fromkeys(places, "nominal"))
 
 
 def _drop_units_and_names(
@@ -241,63 +250,3 @@ def _is_remark(records: Records, rows: dict[int, list[str]], record: int, top_ro
     while record in rows and records.filled_widths[record] == 1 and not is_value(rows[record][0]):
         record -= 1
     return record >= 0 and records.filled_widths[record] == 0
-
-
-def _check_widths(records: Records, names: list[str] | None, usual: int, receipt: Receipt) -> list[str]:
-    """Refuse or skip the rows with too few or too many values, and return the headings of all columns."""
-    widths, filled_widths, kept = records.widths, records.filled_widths, records.kept
-    if names is None:
-        names = [""] * usual
-        named = usual
-    else:
-        first_rows = np.flatnonzero(kept)[:_FOOTER_ROWS].tolist()
-        if len(names) == usual - 1 and _has_row_names(records, first_rows, usual):
-            names = ["", *names]
-        named = max((place + 1 for place, name in enumerate(names) if name.strip()), default=1)
-    # Separators that trail on every row are harmless; on one row they may hide a shifted value.
-    is_long = (widths > len(names)) & ((widths != usual) | (filled_widths > len(names)))
-    is_short = widths < named
-    for record in np.flatnonzero(kept & is_short & (widths == 1))[:10_000]:
-        if records.text(record).startswith(b"#"):
-            kept[record] = False
-            receipt.add("Skipped comment lines", example=cited(records.cells(record)[0]))
-    policy = receipt.options.uneven_rows
-    uneven = np.flatnonzero(kept & (is_long if policy == "fill" else is_long | is_short))
-    if len(uneven) and policy != "skip":
-        width, line = int(widths[uneven[0]]), records.line(int(uneven[0]))
-        remedy = (
-            "Add the missing ones, or have short rows filled in the import options (--uneven-rows fill)"
-            if width < named
-            else "Put quotes around a value that holds the separator, or have such rows left out in the "
-            "import options (--uneven-rows skip)"
-        )
-        cause = f"This row has {counted(width, 'value')}, but the table has {counted(len(names), 'column')}"
-        if len(set(widths[uneven[:100]].tolist())) > 1 and len(uneven) > kept.sum() / 3:
-            remedy += ". If each row lists the items of a basket, say so there (--uneven-rows lists)"
-        raise DataError(f"{cause}. {remedy}", line=line)
-    if len(uneven):
-        kept[uneven] = False
-        text = f"Left out {counted(len(uneven), 'row')} with too few or too many values"
-        receipt.add(text, example=f"first on line {records.line(int(uneven[0]))}", warning=True)
-    return names
-
-
-def _has_row_names(records: Records, rows: list[int], width: int) -> bool:
-    """Whether each row starts with a name that has no heading, as R writes them."""
-    if not rows or (records.widths[rows] != width).any() or (records.filled_widths[rows] < width).all():
-        return False
-    names = [records.cells(record)[0] for record in rows]
-    # Between commas, a whole number too many could be half of 1,5.
-    could_be_names = all(map(str.isdecimal, names)) or not any(map(is_value, names))
-    is_tabbed = records.dialect.separator == "\t" and could_be_names
-    are_distinct = len(set(names)) == len(names)
-    return are_distinct and (_are_counted(records, rows) or _start_with_quotes(records, rows) or is_tabbed)
-
-
-def _are_counted(records: Records, rows: list[int]) -> bool:
-    """Whether the rows start with 1, 2, 3 and so on."""
-    return all(records.cells(record)[0] == str(number) for number, record in enumerate(rows, 1))
-
-
-def _start_with_quotes(records: Records, rows: list[int]) -> bool:
-    return all(records.text(record).startswith(b'"') for record in rows)

@@ -1,17 +1,22 @@
 """A workbook stores 40 % as 0.4, and saves it in CSV as 40%. We read both as they are shown."""
 
+import datetime
 import re
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from xml.etree import ElementTree
+
+from explorer.data.schema import DAY
 
 DisplayStyle = Literal["number", "percentage", "boolean"]
 CellStyles = Iterator[tuple[int, DisplayStyle]]
 """The column, from 0, and the display style of each number in a sheet's first rows."""
 
+_EARLIEST_DAY = -693_593
+"""The first day of the year 1."""
 _ROWS_SEEN = 200
 _MAX_WORDS = 20
 """A column that starts with more words than this is not one of numbers."""
@@ -19,6 +24,22 @@ BUILT_IN_FORMATS = {9: "0%", 10: "0.00%"}
 """Excel's files give these by number alone."""
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 """Parts of a number format in which a percent sign is only decoration."""
+
+
+class EarlyDates(NamedTuple):
+    """A date before 1900 is a negative count of days, of which calamine gives only the time of day."""
+
+    days: Mapping[tuple[int, int], float]
+    """The negative numbers of a sheet, by row and column."""
+    counts_from_1904: bool
+
+    def restored(self, row: int, column: int, time: datetime.time) -> Any:
+        days = self.days.get((row, column), 0)
+        if not _EARLIEST_DAY <= days < 0:
+            return time
+        elapsed = datetime.timedelta(milliseconds=round(days * DAY))
+        epoch = datetime.datetime(1904, 1, 1) if self.counts_from_1904 else datetime.datetime(1899, 12, 30)
+        return elapsed if days > -1 else epoch + elapsed
 
 
 def display_style(number_format: str) -> DisplayStyle:

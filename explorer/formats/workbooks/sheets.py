@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks. A sheet is written out as delimited text, to be read like any other."""
 
+import contextlib
 import csv
 import datetime
 import io
@@ -7,26 +8,43 @@ import itertools
 import re
 import struct
 import zipfile
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any, BinaryIO
 from xml.etree.ElementTree import ParseError
 
 from explorer.core.errors import DataError
 from explorer.core.text.number_format import plain
+from explorer.data.parsing.numerals import is_number, parse_numbers
 from explorer.formats import limits
 from explorer.formats.delimited.reader import read_cells
 from explorer.formats.delimited.scanner import Dialect
+from explorer.formats.inference.column_types import note_ambiguous_number
 from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.table import Request, Table
 from explorer.formats.workbooks import ods, xls, xlsb, xlsx
-from explorer.formats.workbooks.number_formats import CellStyles, as_shown, column_styles, rows_to_inspect
+from explorer.formats.workbooks.corrections import (
+    emptied,
+    note_uncalculated,
+    unmerged,
+    with_early_dates,
+    with_styles,
+)
+from explorer.formats.workbooks.number_formats import (
+    rows_to_inspect,
+)
 
 ZIP_MAGIC = b"PK\x03\x04"
 WORKBOOK_MAGICS = (ZIP_MAGIC, b"\xd0\xcf\x11\xe0")
 
 _BLOCK_CELLS = 50_000
+_SAMPLE_CELLS = 2000
+_LOCKED = re.compile(
+    "EncryptedPackage".encode("utf-16-le") + rb"|\x09\x08\x10\0.{16}(?:\x86\0\0\0)?\x2f\0|:encryption-data",
+    re.DOTALL,
+)
+"""The signs of a password in .xlsx and .xlsb, in .xls, and in the manifest of .ods."""
+_MANIFEST = "META-INF/manifest.xml"
 _NOTES = re.compile(r"notes?|read ?me|about|info|cover|contents|instructions|legend", re.IGNORECASE)
 
 
@@ -36,14 +54,15 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
     try:
         kind = _format(file)
         if kind is xlsx:
-            file, has_merges = xlsx.prepare(file, request.progress)
+            file, has_merges, has_uncalculated = xlsx.prepare(file, request.progress)
         else:
-            file, has_merges = kind.without_gaps(file, request.progress), kind is not ods
+            file = kind.without_gaps(file, request.progress)
+            has_merges, has_uncalculated = kind is not ods, False
         file.seek(0)
         with calamine.load_workbook(file) as workbook:
             sheets = [s for s in workbook.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-            sheets.sort(key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
-            sheet = _chosen_sheet(workbook, [sheet.name for sheet in sheets], request.receipt, has_merges)
+            is_hidden = {sheet.name: sheet.visible != calamine.SheetVisibleEnum.Visible for sheet in sheets}
+            sheet = _chosen_sheet(workbook, is_hidden, request.receipt, has_merges)
             if not sheet.height:
                 raise DataError(f"The sheet {cited(sheet.name)} is empty. Choose another (--sheet)")
             limits.check_shape(sheet.height, sheet.width, limits.MAX_SHEET_CELLS)
@@ -52,12 +71,20 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
                 merges = ods.merged_ranges(file, sheet.name, request.progress)
             else:
                 rows, merges = iter(sheet.iter_rows()), sheet.merged_cell_ranges if has_merges else []
-            rows = _unmerged(rows, sheet, merges, request.receipt)
+            uncalculated = (
+                xlsx.uncalculated_cells(file, sheet.name, request.progress) if has_uncalculated else []
+            )
+            rows = emptied(rows, sheet, uncalculated)
+            if kind in (xlsx, xls):  # Excel itself writes no early dates, and .ods spells them out
+                rows = with_early_dates(
+                    rows, sheet, lambda: kind.early_dates(file, sheet.name, request.progress)
+                )
+            rows = unmerged(rows, sheet, merges, request.receipt)
             styles = kind.cell_styles(file, sheet.name, rows_to_inspect(sheet.iter_rows(), sheet.width))
-            rows = _as_shown(rows, sheet, styles, request.receipt)
-            blocks = list(itertools.islice(_blocks(sheet, rows, request), 1 if request.start_only else None))
-    except calamine.PasswordError:
-        raise DataError("The workbook is locked with a password. Save a copy without one") from None
+            rows = with_styles(rows, sheet, styles, request.receipt)
+            decimal = request.receipt.options.given("decimal") or _decimal_mark(sheet, request.receipt)
+            texts = _blocks(sheet, rows, decimal or ".", request)
+            blocks = list(itertools.islice(texts, 1 if request.start_only else None))
     except (
         calamine.CalamineError,
         zipfile.BadZipFile,
@@ -66,11 +93,22 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
         UnicodeError,
         struct.error,
     ) as error:
+        if _is_locked(file):
+            raise DataError("The workbook is locked with a password. Save a copy without one") from None
         raise DataError(
-            f"This is no workbook that can be read ({error}). If it is a zip archive, unpack it; "
-            "if it is a damaged or vast workbook, save the sheet as CSV"
+            f"This is no workbook that can be read ({error}). If it is damaged or vast, save the sheet as CSV"
         ) from None
-    return read_cells(blocks, Dialect(), request)
+    table = read_cells(blocks, Dialect(), request, decimal)
+    note_uncalculated({column - sheet.start[1] for _, column in uncalculated}, table, request.receipt)
+    return table
+
+
+def _is_locked(file: BinaryIO) -> bool:
+    """calamine tells this only if the file's name gives its format."""
+    with contextlib.suppress(zipfile.BadZipFile, KeyError, RuntimeError), zipfile.ZipFile(file) as archive:
+        return bool(_LOCKED.search(archive.read(_MANIFEST)))
+    file.seek(0)
+    return bool(_LOCKED.search(file.read()))
 
 
 def _format(file: BinaryIO) -> ModuleType:
@@ -84,9 +122,12 @@ def _format(file: BinaryIO) -> ModuleType:
     return ods if ods.CONTENT in parts else xlsb if xlsb.WORKBOOK in parts else xlsx
 
 
-def _chosen_sheet(workbook: Any, names: list[str], receipt: Receipt, has_merges: bool) -> Any:
-    """The sheet that the user named, or else the first that holds a table. Sheets of notes come last."""
-    wanted = receipt.options.sheet
+def _chosen_sheet(workbook: Any, is_hidden: dict[str, bool], receipt: Receipt, has_merges: bool) -> Any:
+    """The sheet that the user named, or else the first that holds a table.
+
+    Sheets of notes come last. A hidden sheet is read only if the visible ones are empty.
+    """
+    wanted, names = receipt.options.sheet, sorted(is_hidden, key=is_hidden.__getitem__)
     receipt.sheets, receipt.guesses["sheet"] = tuple(names), wanted
     if wanted:
         by_number = {str(number): name for number, name in enumerate(workbook.sheet_names, 1)}
@@ -95,7 +136,9 @@ def _chosen_sheet(workbook: Any, names: list[str], receipt: Receipt, has_merges:
             raise DataError(f"There is no sheet {cited(wanted)}. The workbook has {listed(names, 12)}")
         return workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
     best = None
-    for name in sorted(names, key=lambda name: bool(_NOTES.fullmatch(name))):
+    for name in sorted(names, key=lambda name: (is_hidden[name], bool(_NOTES.fullmatch(name)))):
+        if is_hidden[name] and best is not None and best.height and not is_hidden[best.name]:
+            break
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
         if best is None or sheet.height * sheet.width > best.height * best.width:
             best = sheet
@@ -105,13 +148,27 @@ def _chosen_sheet(workbook: Any, names: list[str], receipt: Receipt, has_merges:
         raise DataError("The workbook has no sheet of cells")
     receipt.guesses["sheet"] = best.name
     if others := [Fix(f"Read {cited(name)}", "sheet", name) for name in names if name != best.name]:
-        receipt.add(f"Read the sheet {cited(best.name)}, one of {len(names)}", *others)
+        text = f"Read the {'hidden ' * is_hidden[best.name]}sheet {cited(best.name)}, one of {len(names)}"
+        receipt.add(text, *others, warning=is_hidden[best.name])
     return best
 
 
-def _blocks(sheet: Any, rows: Iterator[list[Any]], request: Request) -> Iterator[bytes]:
+def _decimal_mark(sheet: Any, receipt: Receipt) -> str:
+    """A comma, if the numbers that are kept as text show one; otherwise empty. True numbers have no mark."""
+    rows = itertools.islice(sheet.iter_rows(), max(10 * _SAMPLE_CELLS // sheet.width, 10))
+    marked = (cell for row in rows for cell in row if type(cell) is str and ("," in cell or "." in cell))
+    texts = list(filter(is_number, itertools.islice(marked, _SAMPLE_CELLS)))
+    numbers = parse_numbers(texts)
+    if numbers.ambiguous:
+        note_ambiguous_number(receipt, "", numbers.ambiguous, ".")
+    if numbers.decimal != ",":
+        return ""
+    receipt.add("Numbers that are kept as text have a decimal comma", Fix("Decimal point", "decimal", "."))
+    return ","
+
+
+def _blocks(sheet: Any, rows: Iterator[list[Any]], decimal: str, request: Request) -> Iterator[bytes]:
     """The rows as blocks of CSV."""
-    decimal = request.receipt.options.given("decimal") or "."
     done = 0
     while batch := list(itertools.islice(rows, max(_BLOCK_CELLS // sheet.width, 100))):
         text = io.StringIO()
@@ -123,43 +180,6 @@ def _blocks(sheet: Any, rows: Iterator[list[Any]], request: Request) -> Iterator
         yield text.getvalue().encode(errors="replace").replace(b"\0", b"")
 
 
-def _unmerged(
-    rows: Iterator[list[Any]], sheet: Any, merges: Iterable[ods.Range], receipt: Receipt
-) -> Iterator[list[Any]]:
-    """Copy a cell that is merged down a column into each of its rows. It is stored only in the first."""
-    starting = defaultdict(list)
-    for (top, left), (bottom, right) in merges:
-        if left == right and 0 <= left - sheet.start[1] < sheet.width:
-            starting[top].append((left - sheet.start[1], bottom))
-    if starting:
-        receipt.add("A cell that is merged down a column is read in each of its rows")
-    spans: list[tuple[int, int, Any]] = []
-    for number, row in enumerate(rows):
-        spans = spans and [(place, bottom, cell) for place, bottom, cell in spans if bottom >= number]
-        if spans and any(cell != "" for cell in row):  # or it is the lower half of a tall row
-            for place, _, cell in spans:
-                row[place] = cell
-        if number in starting:
-            spans += [(place, bottom, row[place]) for place, bottom in starting[number]]
-        yield row
-
-
-def _as_shown(
-    rows: Iterator[list[Any]], sheet: Any, cells: CellStyles, receipt: Receipt
-) -> Iterator[list[Any]]:
-    """Scale percentages, and restore booleans, in the columns that are formatted so."""
-    try:
-        by_column = column_styles(cells)
-    except Exception:  # these readers are stricter than calamine, which has read the values
-        receipt.add("The formats of the cells cannot be read, so any 40 % is read as 0.4", warning=True)
-        return rows
-    left = sheet.start[1]
-    styles = {column - left: style for column, style in by_column.items() if 0 <= column - left < sheet.width}
-    if "percentage" in styles.values():
-        receipt.add("Percentages are read as they are shown", example="40 % is 40")
-    return (as_shown(row, styles) for row in rows)
-
-
 def _text(cell: Any, decimal: str) -> str:
     if isinstance(cell, str):
         return cell.replace("\r\n", "\n").replace("\r", "\n")
@@ -167,4 +187,7 @@ def _text(cell: Any, decimal: str) -> str:
         return str(cell).upper()
     if isinstance(cell, float):
         return plain(cell).replace(".", decimal)
+    if isinstance(cell, datetime.timedelta):  # as 25:30:00, rather than "1 day, 1:30:00"
+        hours, rest = divmod(abs(cell), datetime.timedelta(hours=1))
+        return f"{'-' * (cell.days < 0)}{hours}{str(rest)[1:]}"
     return cell.isoformat(" ") if isinstance(cell, datetime.datetime) else str(cell)

@@ -3,11 +3,11 @@
 import io
 import re
 import struct
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from explorer.core.progress import Progress
 from explorer.formats.workbooks.gaps import COLUMN, ROW, Field, is_sparse, renumber
-from explorer.formats.workbooks.number_formats import CellStyles, display_style
+from explorer.formats.workbooks.number_formats import CellStyles, EarlyDates, display_style
 
 # The records are those of Microsoft's [MS-XLS].
 _BEGIN, _END, _MERGES, _NUMBERS, _UNKNOWN = 0x809, 0x0A, 0xE5, 0xBD, 0xFFFF
@@ -59,18 +59,36 @@ def _renumbered(content: bytearray, progress: Progress) -> bytearray:
     return content
 
 
-def cell_styles(file: BinaryIO, sheet: str, rows: int) -> CellStyles:
+def _opened(file: BinaryIO) -> Any:
     import xlrd
 
     file.seek(0)
-    with xlrd.open_workbook(
+    return xlrd.open_workbook(
         file_contents=file.read(),
         formatting_info=True,
         on_demand=True,
         ragged_rows=True,
         logfile=io.StringIO(),
         ignore_workbook_corruption=True,
-    ) as book:
+    )
+
+
+def early_dates(file: BinaryIO, sheet: str, progress: Progress) -> EarlyDates:
+    days = {}
+    with _opened(file) as book:
+        # A sheet with times of day, but no format for dates, need not be read again.
+        formats = (book.format_map[style.format_key].format_str or "" for style in book.xf_list)
+        has_dates = any("y" in number_format.lower() for number_format in formats)
+        for row, cells in enumerate(book.sheet_by_name(sheet).get_rows() if has_dates else ()):
+            progress.check()
+            days |= {(row, p): c.value for p, c in enumerate(cells) if type(c.value) is float and c.value < 0}
+        return EarlyDates(days, book.datemode == 1)
+
+
+def cell_styles(file: BinaryIO, sheet: str, rows: int) -> CellStyles:
+    import xlrd
+
+    with _opened(file) as book:
         by_style = [
             display_style(book.format_map[style.format_key].format_str or "") for style in book.xf_list
         ]

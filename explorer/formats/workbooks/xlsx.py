@@ -2,10 +2,12 @@
 
 import re
 import zipfile
+from collections.abc import Iterator
 from typing import BinaryIO
 from xml.etree import ElementTree
 
 from explorer.core.progress import Progress
+from explorer.data.parsing.numerals import float_or_nan
 from explorer.formats import limits
 from explorer.formats.encoding import BLOCK_BYTES
 from explorer.formats.workbooks.gaps import COLUMN, ROW, Renumbering, is_sparse, with_parts
@@ -13,6 +15,7 @@ from explorer.formats.workbooks.number_formats import (
     BUILT_IN_FORMATS,
     CellStyles,
     DisplayStyle,
+    EarlyDates,
     display_style,
     related_part,
 )
@@ -23,6 +26,11 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(
 _ADDRESSES = re.compile(rb'(<(?:\w+:)?(?:c|row|mergeCell|dimension) [^>]*?\b(?:r|ref)=")([A-Z\d:]+)')
 _CELL_WITHOUT_ADDRESS = re.compile(rb'<(?:\w+:)?c(?=[ >])(?![^>]*\br=")')
 _ADDRESS = re.compile(rb"([A-Z]*)(\d+)")
+_FORMULA = re.compile(
+    rb'<c r="([A-Z]{1,3})(\d{1,9})"([^>]*)><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v>([^<]*)</v>|<v ?/>|</c>)'
+)
+_NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>|</c>)")
+_NEGATIVE = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})" s="[^>]*>(?:<f\b[^>]*>[^<]*</f>)?<v>(-[\d.]{1,30})<')
 
 
 def cell_styles(file: BinaryIO, sheet: str, rows: int) -> CellStyles:
@@ -60,30 +68,66 @@ def _sheet_part(archive: zipfile.ZipFile, sheet: str) -> str:
     return related_part(archive, _WORKBOOK, relation)
 
 
-def prepare(file: BinaryIO, progress: Progress) -> tuple[BinaryIO, bool]:
-    """Return the workbook without long gaps, and whether it has cells merged down a column.
-
-    calamine is slow to look for merged cells, so it is asked only if there are some.
-    """
-    has_merges, parts = False, {}
+def uncalculated_cells(file: BinaryIO, sheet: str, progress: Progress) -> list[tuple[int, int]]:
+    """The row and column of each formula that has no result. Programs that write formulas calculate none."""
     with zipfile.ZipFile(file) as archive:
+        chunks = _chunks(archive, _sheet_part(archive, sheet), progress)
+        formulas = [found for chunk in chunks for found in _FORMULA.findall(chunk)]
+        # Some store 0 as the result of each, and ask the spreadsheet to calculate when it opens the file.
+        are_zeros = _asks_to_calculate(archive) and all(result in (b"0", b"") for *_, result in formulas)
+    return [
+        (int(row) - 1, _column_number(column))
+        for column, row, details, result in formulas
+        if (are_zeros or not result) and b't="str"' not in details
+    ]
+
+
+def early_dates(file: BinaryIO, sheet: str, progress: Progress) -> EarlyDates:
+    with zipfile.ZipFile(file) as archive:
+        chunks = _chunks(archive, _sheet_part(archive, sheet), progress)
+        cells = (found for chunk in chunks if b"<v>-" in chunk for found in _NEGATIVE.findall(chunk))
+        days = {(int(row) - 1, _column_number(column)): float_or_nan(n.decode()) for column, row, n in cells}
+        return EarlyDates(days, bool(re.search(rb'date1904="(1|true)"', archive.read(_WORKBOOK))))
+
+
+def _asks_to_calculate(archive: zipfile.ZipFile) -> bool:
+    return _WORKBOOK in archive.namelist() and b'fullCalcOnLoad="1"' in archive.read(_WORKBOOK)
+
+
+def _chunks(archive: zipfile.ZipFile, part: str, progress: Progress) -> Iterator[bytes]:
+    """A sheet's XML in pieces that end between cells."""
+    with archive.open(part) as stream:
+        unfinished = b""
+        while more := stream.read(BLOCK_BYTES // 8):
+            progress.check()
+            chunk = unfinished + more
+            end = chunk.rfind(b"<c ") if stream.peek(1) else len(chunk)  # type: ignore[attr-defined]
+            end = end if end > 0 else max(chunk.rfind(b"<"), len(chunk) - 1000, 0)
+            unfinished = chunk[end:]
+            yield chunk[:end]
+
+
+def prepare(file: BinaryIO, progress: Progress) -> tuple[BinaryIO, bool, bool]:
+    """Return the workbook without long gaps, and whether it may have merged cells and uncalculated ones.
+
+    It takes time to find such cells, so we look for them only if there may be some.
+    """
+    has_merges, has_uncalculated, parts = False, False, {}
+    with zipfile.ZipFile(file) as archive:
+        no_result = re.compile(b"</f>") if _asks_to_calculate(archive) else _NO_RESULT
         for name in archive.namelist():
             if "sheet" not in name.lower() or not name.endswith(".xml"):
                 continue
             rows, columns, count = set[int](), set[int](), 0
-            with archive.open(name) as stream:
-                unfinished = b""
-                while more := stream.read(BLOCK_BYTES // 8):
-                    progress.check()
-                    chunk, _, unfinished = (unfinished + more).rpartition(b"<")
-                    unfinished = b"<" + unfinished[:1000]
-                    has_merges = has_merges or bool(_MERGED_DOWN.search(chunk))
-                    if cells := _FILLED_CELL.findall(chunk):
-                        letters, numbers = zip(*cells, strict=True)
-                        rows.update(max(int(number) - 1, 0) for number in set(numbers))
-                        columns.update(map(_column_number, set(letters)))
-                        count += len(cells)
-                        limits.check_shape(len(rows), len(columns), limits.MAX_SHEET_CELLS)
+            for chunk in _chunks(archive, name, progress):
+                has_merges = has_merges or bool(_MERGED_DOWN.search(chunk))
+                has_uncalculated = has_uncalculated or bool(no_result.search(chunk))
+                if cells := _FILLED_CELL.findall(chunk):
+                    letters, numbers = zip(*cells, strict=True)
+                    rows.update(max(int(number) - 1, 0) for number in set(numbers))
+                    columns.update(map(_column_number, set(letters)))
+                    count += len(cells)
+                    limits.check_shape(len(rows), len(columns), limits.MAX_SHEET_CELLS)
             height, width = max(rows, default=0) + 1, max(columns, default=0) + 1
             if is_sparse(height, width, count) or height * width > limits.MAX_SHEET_CELLS:
                 sheet = archive.read(name)
@@ -91,7 +135,7 @@ def prepare(file: BinaryIO, progress: Progress) -> tuple[BinaryIO, bool]:
                     limits.check_shape(height, width, limits.MAX_SHEET_CELLS)
                 else:
                     parts[name] = _renumbered(sheet, Renumbering(rows, columns))
-    return with_parts(file, parts), has_merges
+    return with_parts(file, parts), has_merges, has_uncalculated
 
 
 def _renumbered(sheet: bytes, moved: Renumbering) -> bytes:
