@@ -14,6 +14,7 @@ FILTERS: Registry[Filter] = Registry(
         "Standardize": "explorer.filters.learned.rescale",
         "NominalToBinary": "explorer.filters.learned.nominal_to_binary",
         "SupervisedNominalToBinary": "explorer.filters.learned.nominal_to_binary",
+        "StringToWordVector": "explorer.filters.text.string_to_word_vector",
         "SelectAttributes": "explorer.filters.selection.select_attributes",
         "AttributeSelection": "explorer.filters.selection.select_attributes",
         "AddCluster": "explorer.learners.clustering.add_cluster",

@@ -39,6 +39,7 @@ LEARNERS: Family[Learner] = Family(
         "ZeroR": "explorer.learners.rules.zero_r",
         "OneR": "explorer.learners.rules.one_r",
         "NaiveBayes": "explorer.learners.bayes.naive_bayes",
+        "NaiveBayesMultinomial": "explorer.learners.bayes.multinomial",
         "IBk": "explorer.learners.neighbours.ibk",
         "Id3": "explorer.learners.trees.id3",
         "DecisionStump": "explorer.learners.trees.stump",
