@@ -6,7 +6,7 @@ vote leaves 11 %, so the limits here are below those.
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Longs
+from explorer.core.arrays import Bools, Floats, Longs
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
@@ -14,7 +14,7 @@ from explorer.evaluation.checks.columns import ranks
 
 _FEWEST_ROWS, _FEWEST_ERRORS = 12, 5
 """With fewer rows, or fewer errors by ZeroR, a column may fit the class by chance."""
-_FEW_VALUES = 10
+_FEW_VALUES, _MANY_CLASSES = 10, 50
 _ERRORS_LEFT_BY_LABELS, _ERRORS_LEFT_BY_ORDER = 0.08, 0.05
 _VARIANCE_LEFT_BY_ONE = 0.005
 _VARIANCE_LEFT_BY_SUM, _VARIANCE_LEFT_BY_WEIGHTED_SUM = 1e-3, 1e-6
@@ -32,9 +32,9 @@ def gives_class_away(attribute: Attribute, values: Floats, rows: Dataset) -> boo
     if usual_errors < _FEWEST_ERRORS:
         return False
     levels, codes = np.unique(values, return_inverse=True)  # missing is one more value
-    if not attribute.is_numeric or len(levels) <= _FEW_VALUES:
+    if not attribute.is_numeric or len(levels) <= _FEW_VALUES or classes.max() >= _MANY_CLASSES:
         return _errors_by_label(codes, classes) <= _ERRORS_LEFT_BY_LABELS * usual_errors
-    return _errors_by_order(values, classes) <= _ERRORS_LEFT_BY_ORDER * usual_errors
+    return _errors_by_order(codes, np.isnan(values), classes) <= _ERRORS_LEFT_BY_ORDER * usual_errors
 
 
 def _errors_by_label(codes: Longs, classes: Longs) -> int:
@@ -46,15 +46,17 @@ def _errors_by_label(codes: Longs, classes: Longs) -> int:
     return int(len(classes) - commonest[commonest > 1].sum())
 
 
-def _errors_by_order(values: Floats, classes: Longs) -> int:
-    """Each class takes one stretch of the sorted rows. The missing values predict their commonest class."""
-    is_missing = np.isnan(values)
-    errors = is_missing.sum() - np.bincount(classes[is_missing]).max(initial=0)
-    in_order = classes[~is_missing][np.argsort(values[~is_missing], kind="stable")]
-    counts = np.bincount(in_order)
-    mean_places = np.bincount(in_order, np.arange(len(in_order))) / np.maximum(counts, 1)
-    turns = np.argsort(mean_places)
-    return int(errors + (in_order != np.repeat(turns, counts[turns])).sum())
+def _errors_by_order(codes: Longs, is_missing: Bools, classes: Longs) -> int:
+    """Each class takes one interval, in the order of their means. Missing values predict their commonest."""
+    right_if_missing = np.bincount(classes[is_missing]).max(initial=0)
+    known_codes, known = codes[~is_missing], classes[~is_missing]
+    means = np.bincount(known, known_codes) / np.maximum(np.bincount(known), 1)
+    # `right[cut]` is the most rows below that cut that the classes so far can get right.
+    right = np.zeros(codes.max() + 2, np.int64)
+    for label in np.argsort(means):
+        below = np.bincount(known_codes[known == label] + 1, minlength=len(right)).cumsum()
+        right = below + np.maximum.accumulate(right - below)
+    return int(len(classes) - right[-1] - right_if_missing)
 
 
 def _variance_left(values: Floats, target: Floats) -> float:

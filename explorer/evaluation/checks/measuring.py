@@ -40,10 +40,12 @@ def check_run(run: Run, progress: Progress) -> list[Check]:
 def _measured(run: Run, suspect: Suspect, progress: Progress) -> list[Check]:
     preparing, testing, controlling = progress.split([1, 10, 10 * (suspect.kind == "time")])
     stricter = hold_out(run.learner, run.testbed.varied(preparing, suspect.protocol, suspect.recipe), testing)
-    if not _falls(run, stricter):
+    spread = _spread_over_random_parts(run) if run.spread is None else run.spread
+    least = _LEAST_SHARE_OF_LEAD * abs(run.score - run.baseline.score)
+    if not _falls(run, stricter, max(spread, least)):
         return []
     # Forward folds train on fewer rows. That alone lowers a score, and must not be blamed on time.
-    if suspect.kind == "time" and not _falls(_with_shuffled_times(stricter, controlling), stricter):
+    if suspect.kind == "time" and not _falls(_with_shuffled_times(stricter, controlling), stricter, least):
         return []
     words = f"{run.score_text}, but {run.criterion.text(stricter.score)} {suspect.condition}."
     advice = suspect.reason, suspect.remedy, suspect.protocol, suspect.recipe
@@ -61,12 +63,10 @@ def _is_worth_a_run(run: Run, suspect: Suspect) -> bool:
     return not run.criterion.advantage(run.score, others.score) <= run.spread / 2
 
 
-def _falls(run: Run, stricter: Run) -> bool:
-    spread = _spread_over_random_parts(run) if run.spread is None else run.spread
-    # A perfect score has no spread, so the fall must also pass two standard errors of the stricter one.
-    errors = 2 * _spread_over_random_parts(stricter) / math.sqrt(_PARTS)
-    least = _LEAST_SHARE_OF_LEAD * abs(run.score - run.baseline.score)
-    return bool(run.criterion.advantage(run.score, stricter.score) > max(spread, errors, least))
+def _falls(run: Run, stricter: Run, margin: float) -> bool:
+    """Whether it falls by the margin and by two standard errors, since a perfect score has no spread."""
+    two_errors = 2 * _spread_over_random_parts(stricter) / math.sqrt(_PARTS)
+    return bool(run.criterion.advantage(run.score, stricter.score) > max(margin, two_errors))
 
 
 def _spread_over_random_parts(run: Run) -> float:

@@ -15,7 +15,7 @@ from explorer.evaluation.checks.columns import Candidate, candidates, sample
 from explorer.evaluation.checks.copied_rows import copies_across, copies_within
 from explorer.evaluation.checks.groups import subject_columns
 from explorer.evaluation.checks.leaks import gives_class_away, terms_of_sum
-from explorer.evaluation.checks.time_order import is_sorted, time_columns
+from explorer.evaluation.checks.time_order import changes_with_time, is_sorted, time_columns
 from explorer.evaluation.copies import copy_groups
 from explorer.evaluation.protocols import (
     CopyFolds,
@@ -73,9 +73,10 @@ def _search(testbed: Testbed, progress: Progress) -> list[Suspect]:
     first_copies = copy_groups(rows, progress)
     subjects = subject_columns(columns, rows, first_copies, progress)
     times = time_columns(columns, rows, progress)
-    suspects = []
-    if not isinstance(protocol, GroupFolds):
-        suspects += [_groups(testbed, *subject) for subject in subjects[:_MOST_OF_A_KIND]]
+    in_use = protocol.column if isinstance(protocol, GroupFolds) else None
+    suspects = [
+        _groups(testbed, *each) for each in subjects[:_MOST_OF_A_KIND] if each[0].attribute.name != in_use
+    ]
     if not isinstance(protocol, CopyFolds) and (copies := copies_within(rows, first_copies, progress)):
         reason = (
             f"{copies:,} of the {len(rows):,} rows are copies of others, so test rows are also in training."
@@ -83,7 +84,8 @@ def _search(testbed: Testbed, progress: Progress) -> list[Suspect]:
         has_copy = np.bincount(first_copies)[first_copies] > 1
         suspects.append(_copies_together(testbed, reason)._replace(copied_row_ids=rows.row_ids[has_copy]))
     if not isinstance(protocol, TimeFolds):
-        suspects += [_time(testbed, column) for column in times[:_MOST_OF_A_KIND]]
+        likeliest = times[:_MOST_OF_A_KIND]
+        suspects += [_time(testbed, each) for each in likeliest if changes_with_time(each.values(rows), rows)]
     # A subject or a time may fix the class too, but removing that column would not mend the test.
     explained = [column for column, _ in subjects] + [each for each in times if is_sorted(each.values(rows))]
     return [*suspects, *_leaks(testbed, [each for each in columns if each not in explained], progress)]

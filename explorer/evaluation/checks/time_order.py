@@ -1,11 +1,11 @@
-"""Which columns say when each row happened."""
+"""Which columns say when each row happened, and whether the class changes with them."""
 
 import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
-from explorer.evaluation.checks.columns import Candidate, sample
+from explorer.evaluation.checks.columns import Candidate, ranks, sample
 from explorer.evaluation.checks.leaks import gives_class_away
 
 _TIME_WORDS = frozenset({"date", "datetime", "timestamp"})
@@ -18,6 +18,9 @@ _NOT_OF_THE_ROW = frozenset({"birth", "birthdate", "birthday", "born", "dob", "b
 _EARLIEST_YEAR = 1500
 _FEWEST_TIMES = 4
 _MOST_MISSING = 0.1
+_PERIODS, _MOST_ROWS_PER_PERIOD, _MOST_ATTRIBUTES = 10, 500, 30
+_CHI_SQUARED_LIMIT, _Z_LIMIT = 30, 3.3
+"""Chance passes each of these about once in 2,000 times."""
 
 
 def time_columns(columns: list[Candidate], data: Dataset, progress: Progress) -> list[Candidate]:
@@ -38,6 +41,36 @@ def time_columns(columns: list[Candidate], data: Dataset, progress: Progress) ->
         elif _counts_rows(values) and not gives_class_away(column.attribute, sampled, some_rows):
             found.append(((False, False, times), column))
     return [column for _, column in sorted(found, key=lambda pair: pair[0], reverse=True)]
+
+
+def changes_with_time(times: Floats, data: Dataset) -> bool:
+    """Whether the class, or its relation to an attribute, differs between periods or is alike in neighbours."""
+    known = np.flatnonzero(~np.isnan(times) & ~np.isnan(data.target))
+    periods = np.array_split(known[np.argsort(times[known], kind="stable")], _PERIODS)
+    periods = [period[:_MOST_ROWS_PER_PERIOD] for period in periods]
+    rows, sizes = data.take(np.concatenate(periods)), np.array([len(period) for period in periods])
+    if not sizes.all():
+        return False
+    target = _standard_scores(rows, rows.schema.chosen_class)
+    products = [target * _standard_scores(rows, j) for j in rows.schema.predictors[:_MOST_ATTRIBUTES]]
+    for series in map(_standardized, (target, *products)):
+        chi_squared = (np.add.reduceat(series, sizes.cumsum() - sizes) ** 2 / sizes).sum()
+        autocorrelation = (series[1:] * series[:-1]).mean()
+        if chi_squared > _CHI_SQUARED_LIMIT or autocorrelation * np.sqrt(len(rows)) > _Z_LIMIT:
+            return True
+    return False
+
+
+def _standard_scores(rows: Dataset, attribute: int) -> Floats:
+    """Of the ranks, so that outliers do not count. Labels are ranked by their codes."""
+    return _standardized(ranks(rows.column(attribute)))
+
+
+def _standardized(values: Floats) -> Floats:
+    """With mean 0 and variance 1, or all 0. A missing value becomes 0."""
+    is_known = ~np.isnan(values)
+    centred = np.where(is_known, values - values[is_known].sum() / max(is_known.sum(), 1), 0)
+    return centred / (centred.std() or 1)
 
 
 @np.errstate(invalid="ignore", over="ignore")
