@@ -44,7 +44,7 @@ def time_columns(columns: list[Candidate], data: Dataset, progress: Progress) ->
 
 
 def changes_with_time(times: Floats, data: Dataset) -> bool:
-    """Whether the class, or its relation to an attribute, differs between periods or is alike in neighbours."""
+    """Whether the class, or its relation to an attribute, differs by period or is alike in neighbours."""
     known = np.flatnonzero(~np.isnan(times) & ~np.isnan(data.target))
     periods = np.array_split(known[np.argsort(times[known], kind="stable")], _PERIODS)
     periods = [period[:_MOST_ROWS_PER_PERIOD] for period in periods]
