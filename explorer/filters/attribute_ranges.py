@@ -29,12 +29,18 @@ def invert_parameter(help: str = "Work on all the attributes but those named.") 
 
 def find_attributes(schema: Schema, words: Iterable[str], invert: bool = False) -> list[int]:
     """The attributes that the words name, in the data's order. A word is tried as a name, then as a range."""
+    found = set(attributes_in_order(schema, words))
+    return sorted(set(range(len(schema.attributes))) - found if invert else found)
+
+
+def attributes_in_order(schema: Schema, words: Iterable[str]) -> list[int]:
+    """The attributes in the order in which the words name them. A range such as last-first runs backwards."""
     count = len(schema.attributes)
-    found: set[int] = set()
+    found: list[int] = []
     for word in words:
         index = schema.find(word)
-        found.update([index] if index is not None else _listed(word, count, "attribute", schema.index))
-    return sorted(set(range(count)) - found if invert else found)
+        found += [index] if index is not None else _listed(word, count, "attribute", schema.index)
+    return found
 
 
 def find_attribute(schema: Schema, word: str) -> int:
@@ -88,10 +94,11 @@ def _listed(word: str, count: int, noun: str, by_name: Callable[[str], int]) -> 
         if not (span := _RANGE.fullmatch(piece)):
             positions.append(by_name(piece.strip()))
             continue
-        low, high = sorted(ends[end] if end in ends else int(end) for end in (span[1], span[2] or span[1]))
+        start, stop = (ends[end] if end in ends else int(end) for end in (span[1], span[2] or span[1]))
+        low, high = sorted((start, stop))
         if low < 1 or high > count:
             raise DataError(f"There is no {noun} {piece.strip()}: they are numbered from 1 to {count}")
-        positions.extend(range(low - 1, high))
+        positions.extend(range(low - 1, high)[:: 1 if start <= stop else -1])
     return positions
 
 

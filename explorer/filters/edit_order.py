@@ -13,11 +13,14 @@ import numpy as np
 
 from explorer.core.errors import UnsuitableData
 from explorer.data.dataset import Dataset
-from explorer.data.schema import Schema
+from explorer.data.schema import Schema, loose
 from explorer.filters.base import Change, ColumnTransform, Filter
 from explorer.filters.edits.attributes import Remove, Rename
 from explorer.filters.edits.base import Edit
+from explorer.filters.edits.expressions import AddExpression, FormulaEdit
+from explorer.filters.edits.reorder import Reorder
 from explorer.filters.edits.retype import Retype
+from explorer.filters.formulas.values import has_truth_labels
 
 _REASONS: dict[Change, str] = {
     "filled": "{step} fills in {name} with a value that is learned anew in each training fold",
@@ -33,16 +36,23 @@ _REASONS: dict[Change, str] = {
 class TooLate(UnsuitableData):
     """An edit comes after a learned step on which it depends. That step is the `obstacle`."""
 
-    def __init__(self, edit: Filter, obstacle: Filter, change: Change, name: str) -> None:
-        reason = _REASONS[change].format(step=obstacle.scheme_name(), name=name)
-        is_of_bins = change == "binned" and obstacle.changes == ("binned",)
-        remedy = "make the bins with CutAt instead" if is_of_bins else "put it before that step"
+    def __init__(
+        self, edit: Filter, obstacle: Filter, reason: str, can_move: bool = True, remedy: str = ""
+    ) -> None:
         super().__init__(
-            f"“{edit.describe()}” cannot follow {obstacle.scheme_name()}, because {reason}: {remedy}"
+            f"“{edit.describe()}” cannot follow {obstacle.scheme_name()}, because {reason}: "
+            f"{remedy or 'put it before that step'}"
         )
         self.edit, self.obstacle = edit, obstacle
-        self.can_move = change not in ("binned", "split", "made")
+        self.can_move = can_move
         """Whether the edit could go before the obstacle: the attribute is there, with the same type."""
+
+    @classmethod
+    def after_change(cls, edit: Filter, obstacle: Filter, change: Change, name: str) -> TooLate:
+        reason = _REASONS[change].format(step=obstacle.scheme_name(), name=name)
+        is_of_bins = change == "binned" and obstacle.changes == ("binned",)
+        remedy = "make the bins with CutAt instead" if is_of_bins else ""
+        return cls(edit, obstacle, reason, change not in ("binned", "split", "made"), remedy)
 
 
 class _Lineage(NamedTuple):
@@ -70,6 +80,7 @@ def take_early_edit(steps: list[Filter], data: Dataset) -> tuple[Filter | None, 
                     before = [_renamed_in(earlier, names[0], step.name) for earlier in before]
                 return step.by_name(names), before + after
             _check_changes(step, step.tolerates_in_folds, affected, schema, lineages, data)
+            _check_in_folds(step, affected, schema, lineages, next(s for s in before if s.learns))
         elif lineages and (varying := _varies_by_fold(lineages)):
             _check_names(step, schema, lineages, varying)
         outline = step.outline(schema)
@@ -97,14 +108,14 @@ def _check_names(
     for word in (word for words in _names(step).values() for word in words if word != "first-last"):
         index = schema.find(word)
         if obstacle := varying if index is None else _varies_by_fold([lineages[index]]):
-            raise TooLate(step, *obstacle, word if index is not None else "an attribute")
+            raise TooLate.after_change(step, *obstacle, word if index is not None else "an attribute")
 
 
 def _affected(edit: Edit, schema: Schema, lineages: list[_Lineage]) -> list[int]:
     # A number such as 3 means another attribute in each fold, if the folds have different attributes.
     has_unknown_name = any(schema.find(word) is None for words in _names(edit).values() for word in words)
     if has_unknown_name and (varying := _varies_by_fold(lineages)):
-        raise TooLate(edit, *varying, "an attribute")
+        raise TooLate.after_change(edit, *varying, "an attribute")
     return edit.affected_attributes(schema)
 
 
@@ -136,20 +147,43 @@ def _check_changes(
     for j in affected:
         sources, changes = lineages[j]
         if (varying := _varies_by_fold([lineages[j]])) and varying[1] == "binned":
-            raise TooLate(edit, *varying, "an attribute")
+            raise TooLate.after_change(edit, *varying, "an attribute")
         for change, step in changes:
             fills_nothing = change == "filled" and not any(np.isnan(data.column(s)).any() for s in sources)
             if change not in tolerated and not fills_nothing:
-                raise TooLate(edit, step, change, schema.attributes[j].name)
+                raise TooLate.after_change(edit, step, change, schema.attributes[j].name)
+
+
+def _check_in_folds(
+    edit: Edit, affected: list[int], schema: Schema, lineages: list[_Lineage], first_learned: Filter
+) -> None:
+    """Raise TooLate if an edit that is repeated in each fold needs what only the early edits have."""
+    if isinstance(edit, Reorder) and schema.class_index not in (None, *affected):
+        raise TooLate(edit, first_learned, f"it removes the class {schema.class_attribute.name}")
+    if not isinstance(edit, AddExpression):
+        return
+    if schema.class_index in affected:
+        raise TooLate(edit, first_learned, f"it reads the class {schema.class_attribute.name}")
+    compared = edit.formula.compared_names
+    for word, j in zip(edit.formula.names, affected, strict=True):
+        attribute = schema.attributes[j]
+        is_made = any(change == "made" for change, _ in lineages[j].changes)
+        if attribute.is_nominal and not (word in compared or is_made or has_truth_labels(attribute)):
+            reason = f"it reads the text of {attribute.name}, and by then a label of new data is missing"
+            raise TooLate(edit, first_learned, f"{reason} unless training had it")
 
 
 def _names(step: Filter) -> dict[str, tuple[str, ...]]:
     """The words with which a step names attributes, for each of its options."""
+    if isinstance(step, FormulaEdit):
+        return {"expression": step.formula.names}
     named = {p.field: getattr(step, p.field) for p in step.parameters() if p.role == "attribute"}
     return {field: (words,) if isinstance(words, str) else words for field, words in named.items()}
 
 
 def _renamed_in(step: Filter, old: str, new: str) -> Filter:
+    if isinstance(step, FormulaEdit):
+        return step.renamed({word: new for word in step.formula.names if loose(word) == loose(old)})
     for field, words in _names(step).items():
         renamed = tuple(new if word == old else word for word in words)
         step = step.replace(**{field: renamed[0] if isinstance(getattr(step, field), str) else renamed})
@@ -166,6 +200,8 @@ def _lineages_after(step: Filter, outline: ColumnTransform, lineages: list[_Line
             # Retype collects the labels from a fold's own values, so they differ between folds, as bins do.
             collects_labels = isinstance(step, Retype) and attribute.is_nominal
             changes: tuple[Change, ...] = ("binned",) if collects_labels else step.changes
+            if isinstance(step, AddExpression) and step.collects_labels(outline.source):
+                changes = ("binned", "made")
             own = tuple((change, step) for change in changes)
             if "made" in changes:
                 # A new attribute depends on the values of its sources, but it exists in every fold.

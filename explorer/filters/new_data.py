@@ -10,6 +10,7 @@ from explorer.data.conform import Conformed, conform, refuse_shifted
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.filters.base import Transform
+from explorer.filters.formula_columns import made_by_formulas
 
 
 def prepare_new_data(data: Dataset, source: Schema, edits: Transform, used: Iterable[int]) -> Conformed:
@@ -21,15 +22,44 @@ def prepare_new_data(data: Dataset, source: Schema, edits: Transform, used: Iter
     if data.attributes == source.attributes:
         return Conformed(edits.apply(data.with_schema(source), Progress()), {})
     refuse_shifted(data.schema, source)
-    edited = edits.output(source)
-    needed = edits.needs(used)
-    class_sources = edits.needs([] if edited.class_index is None else [edited.class_index])
-    read = sorted(needed | class_sources)
+    edited, used = edits.output(source), list(used)
     coded = edits.needs_codes(range(len(edited.attributes)))
+    prepared, unseen = _edited(data, source, edits, used, coded)
+    derived = sorted(made_by_formulas(edits)) if unseen else []
+    if not derived:
+        return Conformed(prepared, unseen)
+    # An unseen name is missing as a label, but a formula can still take a title from its text.
+    from_texts = _edited(data, source, edits, used, edits.needs_codes(derived)).data
+    attributes, values = list(prepared.attributes), np.array(prepared.values)
+    for j in derived:
+        attributes[j], values[j] = from_texts.attributes[j], from_texts.column(j)
+    as_labels = {source.attributes[j].name for j in columns_read_as_labels(edits, source, used)}
+    return Conformed(
+        prepared.with_values(Schema(tuple(attributes), edited.class_index), values),
+        {name: labels for name, labels in unseen.items() if name in as_labels},
+    )
+
+
+def columns_read_as_labels(edits: Transform, source: Schema, used: Iterable[int]) -> set[int]:
+    """The columns behind `used` and the class in which an unseen label is lost. A formula loses none."""
+    class_index = edits.output(source).class_index
+    outputs = {*used, *([] if class_index is None else [class_index])}
+    derived = outputs & made_by_formulas(edits)
+    return edits.needs(outputs - derived) | (edits.needs(derived) & edits.needs_codes(derived))
+
+
+def _edited(data: Dataset, source: Schema, edits: Transform, used: list[int], coded: set[int]) -> Conformed:
+    """The columns `coded` are given the labels of training before the edits. The others keep their own."""
+    class_index = edits.output(source).class_index
+    needed = edits.needs(used)
+    class_sources = edits.needs([] if class_index is None else [class_index])
+    read = sorted(needed | class_sources)
     wanted = tuple(
         source.attributes[j] if j in coded else _as_found(source.attributes[j], data) for j in read
     )
     class_place = read.index(min(class_sources)) if len(class_sources) == 1 else None
+    if class_place is None:  # a formula makes the class from several columns, each of which may be absent
+        needed |= {j for j in class_sources if data.schema.find(source.attributes[j].name) is not None}
     needed_places = [place for place, j in enumerate(read) if j in needed]
     found, unseen = conform(data, Schema(wanted, class_place), needed_places)
     attributes, values = list(source.attributes), np.full((len(source.attributes), len(data)), np.nan)

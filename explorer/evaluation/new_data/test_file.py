@@ -22,7 +22,8 @@ from explorer.evaluation.new_data.label_matching import (
     unseen_notes,
 )
 from explorer.evaluation.protocols import SuppliedTest
-from explorer.filters.new_data import prepare_new_data
+from explorer.filters.formula_columns import made_by_formulas
+from explorer.filters.new_data import columns_read_as_labels, prepare_new_data
 from explorer.filters.recipe import Edited
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import read
@@ -71,7 +72,8 @@ def prepare_test_data(test_data: Dataset, source: Schema, edited: Edited) -> Sup
     target, actual = schema.class_attribute, data.target
     notes = compare_labels(test_data, source, edits.needs([*usable, schema.chosen_class])).notes
     names = [source.attributes[j].name for j in edits.needs([schema.chosen_class])]
-    column = test_data.schema.find(names[0]) if names else None
+    is_derived = schema.chosen_class in made_by_formulas(edits)
+    column = test_data.schema.find(names[0]) if names and not is_derived else None
     if column is not None and target.is_nominal:
         unseen.pop(names[0], None)
         labels, codes = as_labels(test_data.column(column), test_data.attributes[column])
@@ -101,7 +103,7 @@ def require_test_columns(test_data: Dataset, source: Schema, edited: Edited, use
 
 
 def unseen_test_labels(test_data: Dataset, source: Schema, edited: Edited) -> list[UnseenLabel]:
-    columns = edited.transform.needs(range(len(edited.data.attributes)))
+    columns = columns_read_as_labels(edited.transform, source, range(len(edited.data.attributes)))
     return compare_labels(test_data, source, columns).unseen
 
 

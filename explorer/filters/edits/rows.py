@@ -17,6 +17,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.filters.attribute_ranges import (
     find_attribute,
+    find_attributes,
     find_labels,
     invert_parameter,
     listing,
@@ -26,6 +27,7 @@ from explorer.filters.base import RowFilter
 from explorer.filters.column_ops import read_columns
 from explorer.filters.edits.attributes import AttributeEdit
 from explorer.filters.edits.base import Edit
+from explorer.filters.equal_rows import group_equal_rows
 
 _COMPARISONS = {
     "<": ("below", np.less),
@@ -37,7 +39,7 @@ _COMPARISONS = {
 _ROW_RANGE = re.compile(r"\s*(\d{1,10})\s*(?:-\s*(\d{1,10})\s*)?")
 
 
-def _without(data: Dataset, removed: Bools) -> Dataset:
+def without_rows(data: Dataset, removed: Bools) -> Dataset:
     if len(data) and removed.all():
         raise UnsuitableData("That would remove every row: keep at least one")
     return data.take(~removed)
@@ -87,11 +89,11 @@ class RemoveWithValues(AttributeEdit, RowFilter):
         elif self.labels and not attribute.is_numeric:
             matches = np.isin(column, find_labels(attribute, self.labels))
         elif self.missing:
-            return _without(data, np.isnan(column))
+            return without_rows(data, np.isnan(column))
         else:
             wanted = "a value to compare with (-S)" if attribute.is_numeric else "the labels to remove (-L)"
             raise OptionError(f"RemoveWithValues: {attribute.name} is {attribute.kind}, so give {wanted}")
-        return _without(data, np.where(np.isnan(column), self.missing, matches != self.invert))
+        return without_rows(data, np.where(np.isnan(column), self.missing, matches != self.invert))
 
     def unused_fields(self, schema: Schema) -> set[str]:
         is_numeric = schema.attributes[self.affected_attributes(schema)[0]].is_numeric
@@ -129,7 +131,7 @@ class RemoveRows(Edit, RowFilter):
         lows, highs = self._spans.clip(0, beyond + 1).T
         # The running sum of ranges opened minus ranges closed is above 0 inside a range.
         opened = np.bincount(lows, minlength=beyond + 3) - np.bincount(highs + 1, minlength=beyond + 3)
-        return _without(data, (np.cumsum(opened) > 0)[ids + 1] != self.invert)
+        return without_rows(data, (np.cumsum(opened) > 0)[ids + 1] != self.invert)
 
     def describe(self) -> str:
         verb = "Keep only" if self.invert else "Remove"
@@ -146,6 +148,31 @@ class RemoveRows(Edit, RowFilter):
                 raise OptionError(f"RemoveRows: give row numbers from 1 (-R), such as 3,10-20, not {piece!r}")
             ends += int(span[1]), int(span[2] or span[1])
         return np.sort(np.array(ends, np.int64).reshape(-1, 2))
+
+
+@dataclass(frozen=True)
+class RemoveDuplicates(Edit, RowFilter):
+    title = "Remove copies of rows"
+    summary = "Keeps only the first of the rows that have the same values, so no copy is in a test fold."
+    early = "always"
+
+    compared: tuple[str, ...] = parameter(
+        (), "attributeIndices", "-R", "Compare only these", "If none is named, all are compared.",
+        role="attribute", main=True,
+    )  # fmt: skip
+
+    def affected_attributes(self, schema: Schema) -> list[int]:
+        return find_attributes(schema, self.compared, invert=not self.compared)
+
+    def by_name(self, names: list[str]) -> Self:
+        return self.replace(compared=tuple(names))
+
+    def rows(self, data: Dataset, progress: Progress) -> Dataset:
+        columns = map(data.column, self.affected_attributes(data.schema))
+        return data.take(group_equal_rows(columns, len(data), progress)[1])
+
+    def describe(self) -> str:
+        return f"Remove rows that repeat {listing(self.compared)}" if self.compared else self.title
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ class SelectAttributes(Filter):
         return Rewrite.keeping(data.schema, [*chosen, data.schema.chosen_class])
 
     def outline(self, schema: Schema) -> Transform:
-        return _AnyOf.keeping(schema, [*schema.predictors, schema.chosen_class])
+        return AnyOf.keeping(schema, [*schema.predictors, schema.chosen_class])
 
     def describe(self) -> str:
         if not isinstance(self.evaluator, Scorer):
@@ -73,7 +73,7 @@ class SelectAttributes(Filter):
 
 
 @dataclass(frozen=True, eq=False)
-class _AnyOf(Rewrite, tag="_AnyOf"):
+class AnyOf(Rewrite, tag="_AnyOf"):
     """The outline of a selection. Every attribute but the class counts as changed, as a fold may drop it."""
 
     @property

@@ -7,6 +7,7 @@ from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.filters.base import Chain, Filter
+from explorer.filters.formula_columns import refuse_formulas_of_class
 from explorer.filters.recipe import Recipe
 from explorer.filters.registry import FILTERS
 from explorer.learners.base import Learner, Model
@@ -52,5 +53,6 @@ class FilteredClassifier(Learner):
                 "FilteredClassifier cannot take a filter that changes the class: "
                 f"make {self.filter} a step of the recipe"
             )
+        refuse_formulas_of_class(transform, prepared.schema)
         inner = self.learner.fit(prepared, learning)
         return PipelineModel(data.schema, inner, transform, data.schema, Chain())

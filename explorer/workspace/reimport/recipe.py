@@ -12,6 +12,8 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.filters.attribute_ranges import find_attribute, find_attributes, find_labels
 from explorer.filters.base import Filter
+from explorer.filters.edits.expressions import FormulaEdit
+from explorer.filters.edits.reorder import Reorder
 from explorer.filters.edits.rows import RemoveRows, SetCells
 from explorer.filters.learned.base import ScopedFilter
 from explorer.filters.recipe import Recipe
@@ -73,6 +75,10 @@ def _translated(step: Filter, old: Schema, new: Schema) -> Filter:
         if not cells:
             raise UserError("The cells are gone")
         return SetCells(*zip(*cells, strict=True))
+    if isinstance(step, FormulaEdit):
+        return _translated_formula(step, old, new)
+    if isinstance(step, Reorder):
+        return _translated_order(step, old, new)
     given = step.values()
     changes: dict[str, object] = {}
     for field in (p.field for p in step.parameters() if p.role == "attribute" and given[p.field]):
@@ -91,6 +97,27 @@ def _translated(step: Filter, old: Schema, new: Schema) -> Filter:
         if not attribute.is_numeric:
             changes["labels"] = tuple(attribute.labels[c] for c in find_labels(attribute, given["labels"]))
     return step.replace(**changes)
+
+
+def _translated_formula(step: FormulaEdit, old: Schema, new: Schema) -> Filter:
+    moved = [counterpart(index, old, new) for index in step.affected_attributes(old)]
+    names = [name for name in moved if name]
+    if len(names) < len(moved):
+        raise UserError("An attribute is gone")
+    with suppress(UserError):
+        if [new.attributes[j].name for j in step.affected_attributes(new)] == names:
+            return step
+    return step.by_name(names)
+
+
+def _translated_order(step: Reorder, old: Schema, new: Schema) -> Filter:
+    if _names(old) == _names(new):
+        return step
+    names = [name for index in step.affected_attributes(old) if (name := counterpart(index, old, new))]
+    if not names:
+        raise UserError("The attributes are gone")
+    earlier = {counterpart(index, old, new) for index in range(len(old.attributes))}
+    return Reorder((*names, *(name for name in _names(new) if name not in earlier)))
 
 
 def _resolved(words: list[str], schema: Schema) -> set[str]:

@@ -1,0 +1,47 @@
+"""Following the columns that formulas make through the steps after them."""
+
+from collections.abc import Iterator
+
+from explorer.core.errors import UnsuitableData
+from explorer.data.schema import Schema
+from explorer.filters.base import Chain, ColumnTransform, Transform
+from explorer.filters.edits.expressions import Evaluated
+
+
+def made_by_formulas(transform: Transform) -> set[int]:
+    """The output attributes that a formula makes, and those that are made from them."""
+    made: set[int] = set()
+    for step in _column_steps(transform):
+        if made:
+            made = {j for j, sources in enumerate(step.sources) if made.intersection(sources)}
+        if isinstance(step, Evaluated):
+            made.add(len(step.schema.attributes) - 1)
+    return made
+
+
+def refuse_formulas_of_class(transform: Transform, output: Schema) -> None:
+    """A learner must not be given a column that is computed from the class, because new rows lack that."""
+    steps = list(_column_steps(transform))
+    if output.class_index is None or not any(isinstance(step, Evaluated) for step in steps):
+        return
+    target = {output.class_index}
+    inputs = set(range(len(output.attributes))) - target
+    for step in reversed(steps):
+        if isinstance(step, Evaluated):
+            made = len(step.schema.attributes) - 1
+            if made in inputs and target.intersection(step.inputs.tolist()):
+                raise UnsuitableData(
+                    f"{step.schema.attributes[made].name} is computed from the class "
+                    f"{output.class_attribute.name}, so it would give the answer away: "
+                    "remove it, or choose another class"
+                )
+            target.discard(made)  # what a derived class is made from may be known beforehand
+        target, inputs = step.needs(target), step.needs(inputs)
+
+
+def _column_steps(transform: Transform) -> Iterator[ColumnTransform]:
+    if isinstance(transform, Chain):
+        for link in transform.links:
+            yield from _column_steps(link)
+    elif isinstance(transform, ColumnTransform):
+        yield transform
