@@ -36,7 +36,8 @@ class LogClass(Learner):
     )  # fmt: skip
     offset: float = parameter(
         0.0, "offset", "-offset", "Add first",
-        "Added to the class before its logarithm is taken. If this is 0 and so is a row's class, 1 is added.", main=True,
+        "Added to the class before its logarithm is taken. If this is 0 and so is a row's class, 1 is added.",
+        main=True,
     )  # fmt: skip
 
     def refusal(self, data: Dataset) -> str | None:
