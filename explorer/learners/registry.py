@@ -51,6 +51,7 @@ LEARNERS: Family[Learner] = Family(
         "LinearRegression": "explorer.learners.functions.linear_regression",
         "Logistic": "explorer.learners.functions.logistic",
         "SMO": "explorer.learners.functions.svm.smo",
+        "LogClass": "explorer.learners.wrappers.log_class",
         "FilteredClassifier": "explorer.learners.wrappers.filtered",
         "UserTree": "explorer.learners.trees.user_tree",
     },

@@ -28,9 +28,11 @@ EVERY_FILTER = (
     "RemoveRows -R 3", "SetCells -row 1 -C duration -to 3", "RemoveWithValues -C 2 -S 2.1",
     "Copy -R pension", "Rename -C vacation -N leave", "MergeLabels -C pension -L 1,2", "AddID",
     "Remove -R ID", "Retype -R duration -T nominal", "CutAt -C working-hours -at 38", "ChooseClass -C class",
+    "AddExpression -N rise -E a2+a3", "SubsetByExpression -E !(rise>13)", "RemoveDuplicates",
+    "Reorder -R 2,1,3-last", "MergeInfrequentNominalValues -R duration",
     "Randomize", "ReplaceMissingValues", "AddCluster", "Discretize -R standby-pay -B 3",
     "SupervisedDiscretize -R shift-differential", "SupervisedNominalToBinary -R leave", "NominalToBinary",
-    "Standardize", "Normalize", "SelectAttributes -N 12", "AttributeSelection", "Resample",
+    "Standardize", "Normalize", "RemoveUseless", "SelectAttributes -N 12", "AttributeSelection", "Resample",
     "SupervisedResample", "ClassBalancer",
 )  # fmt: skip
 EVERY_FILTER_FILE = f"all-{len(FILTERS.modules)}-filters"
