@@ -13,8 +13,8 @@ from scipy.special import stdtr
 from explorer.core.arrays import Floats
 from explorer.core.text.number_format import fixed, short
 from explorer.data.dataset import Dataset
-from explorer.evaluation.measures import ACCURACY, RankingMeasure
 from explorer.evaluation.run import Run
+from explorer.evaluation.scores.ranking import ACCURACY, RMSE, RankingMeasure
 
 SIGNIFICANCE = 0.05
 _EVEN_FOLDS = 1.05
@@ -42,7 +42,7 @@ def compare(first: Run, second: Run, names: tuple[str, str] | None = None) -> Co
         return Comparison("These runs cannot be compared: fewer than two folds have a score.")
     one, other = names or _names(first, second)
     criterion, setting = first.criterion, _other_differences(first, second)
-    if not differences.any():
+    if not differences.any() and (first.score_is_mean_of_rows or first.score == second.score):
         return Comparison(f"{setting}{one} and {other} score the same in every fold.", 1.0, 0.0)
     advantage = float(criterion.advantage(first.score, second.score))
     p_value = corrected_t_test(differences, first.predictions.folds)
@@ -51,6 +51,9 @@ def compare(first: Run, second: Run, names: tuple[str, str] | None = None) -> Co
     evidence = f"corrected resampled t-test, {'p < 0.001' if p_value < 0.001 else f'p = {fixed(p_value)}'}"
     if gap is None:
         words = f"{one} and {other} have the same score, {first.score_text}."
+    elif not first.score_is_mean_of_rows and criterion.advantage(differences.mean(), 0) * advantage <= 0:
+        p_value = 1.0
+        words = f"{better} is ahead of {worse} by {gap}, but not in the average fold, so that could be chance."
     elif p_value < SIGNIFICANCE:
         words = f"{better} beats {worse} by {gap}, which is unlikely to be chance ({evidence})."
     else:
@@ -75,8 +78,10 @@ def _fold_differences(first: Run, second: Run) -> Floats:
 
 
 def _fold_terms(run: Run, unit: float) -> Floats:
+    if not run.score_is_mean_of_rows:
+        return run.fold_scores
     # Squared errors add up over the folds. Their roots do not: the root of one row's is its absolute error.
-    power = 2 if run.is_numeric else 1
+    power = 2 if run.criterion.measure == RMSE.measure else 1
     terms, pooled = (run.fold_scores / unit) ** power, (run.score / unit) ** power
     weights = run.fold_weights[run.fold_weights > 0]
     if not len(weights) or weights.max() <= _EVEN_FOLDS * weights.min():
@@ -90,10 +95,11 @@ def _gap_text(criterion: RankingMeasure, score: float, other: float) -> str | No
     gap = abs(criterion.as_printed(score, more_digits) - criterion.as_printed(other, more_digits))
     if gap == 0:
         return None
-    if criterion != ACCURACY:
+    if criterion.style != "percent":
         return f"{criterion.text(gap)} in {criterion.name}"
     points = short(100 * gap, 9)
-    return f"{points if '.' in points else points + '.0'} points"
+    of_what = "" if criterion == ACCURACY else f" of {criterion.name}"
+    return f"{points if '.' in points else points + '.0'} points{of_what}"
 
 
 def _other_differences(first: Run, second: Run) -> str:
@@ -102,6 +108,7 @@ def _other_differences(first: Run, second: Run) -> str:
         "data": not _same_data(first.data, second.data),
         "recipes": first.recipe != second.recipe,
         "ways of using the costs": first.costs.least_cost != second.costs.least_cost,
+        "thresholds": not first.scoring.predicts_like(second.scoring),
     }
     named = " and ".join(name for name, differs in differing.items() if differs)
     return f"With different {named}, " if named else ""
@@ -132,6 +139,8 @@ def _why_not_comparable(first: Run, second: Run) -> str | None:
     costs = [None if run.cost_matrix is None else run.cost_matrix.tolist() for run in (first, second)]
     if costs[0] != costs[1]:
         return "These runs were judged by different costs: give them the same cost matrix."
+    if first.criterion != second.criterion:
+        return "These runs were judged by different scores: give them the same score and class of interest."
     return None
 
 

@@ -1,14 +1,13 @@
-"""ROC and precision–recall curves: how well one class is told from the rest at every threshold."""
+"""How well one class is told from the rest at every threshold, and how true its probabilities are."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.evaluation.predictions import Predictions
-
-# Scores that differ only by rounding noise are one score.
-_DECIMALS = 12
+from explorer.learners.wrappers.threshold import DECIMALS
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +38,17 @@ class ThresholdCurve:
         return precision
 
     @property
+    def share_picked(self) -> Floats:
+        """The share of all rows that are called positive. Recall against this is the gain curve."""
+        picked = self.true_positives + self.false_positives
+        return shares(picked, picked[-1])
+
+    @property
+    def lift(self) -> Floats:
+        """How many times commoner the class is in the rows that are called positive than in all rows."""
+        return shares(self.precision, self.precision[-1])
+
+    @property
     def roc_area(self) -> float:
         if len(self.thresholds) < 2:
             return np.nan
@@ -50,7 +60,7 @@ class ThresholdCurve:
 
     def matrix_at(self, threshold: float) -> Floats:
         """The confusion matrix of this class (first) against the rest: [[TP, FN], [FP, TN]]."""
-        point = np.count_nonzero(self.thresholds >= round(threshold, _DECIMALS)) - 1
+        point = np.count_nonzero(self.thresholds >= round(threshold, DECIMALS)) - 1
         sides = (self.true_positives, self.false_positives)
         return np.array([[called[point], called[-1] - called[point]] for called in sides])
 
@@ -70,9 +80,34 @@ def threshold_curve(predictions: Predictions, positive: int) -> ThresholdCurve:
     )
 
 
+class CalibrationCurve(NamedTuple):
+    """A point for each bin of rows with similar probabilities. True probabilities lie on the diagonal."""
+
+    predicted: Floats
+    """The mean probability that the rows were given."""
+    observed: Floats
+    """The share of the rows that are in the class."""
+    weights: Floats
+
+
+def calibration_curve(predictions: Predictions, positive: int, bins: int = 10) -> CalibrationCurve:
+    """The bins hold about equal weights of rows. Bins of equal width would be near empty for a rare class."""
+    curve = threshold_curve(predictions, positive)
+    positives = np.diff(curve.true_positives)[::-1]
+    weights = positives + np.diff(curve.false_positives)[::-1]
+    # Rows of one probability stay together, in the bin that holds their middle.
+    bin_of_level = (bins * shares(weights.cumsum() - weights / 2, weights.sum())).astype(np.intp)
+    totals, probabilities, found = (
+        np.bincount(bin_of_level, each).astype(np.float64)
+        for each in (weights, weights * curve.thresholds[:0:-1], positives)
+    )
+    used = totals > 0
+    return CalibrationCurve(probabilities[used] / totals[used], found[used] / totals[used], totals[used])
+
+
 def class_scores(predictions: Predictions, positive: int) -> Floats:
     """Each row's probability of the class, rounded for comparing with a threshold."""
-    return predictions.distribution[:, positive].round(_DECIMALS)
+    return predictions.distribution[:, positive].round(DECIMALS)
 
 
 def shares(parts: Floats, wholes: Floats | float) -> Floats:

@@ -1,4 +1,4 @@
-"""Weka's summary measures, each computed once on the pooled predictions and when first wanted."""
+"""Weka's measures and the other scores, each computed once on the pooled predictions, when first wanted."""
 
 from __future__ import annotations
 
@@ -10,62 +10,32 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
-from explorer.core.text.number_format import percent
-from explorer.data.schema import Attribute
-from explorer.data.value_format import share_decimals, time_unit
 from explorer.evaluation.per_class import ClassMeasures, class_measures, weighted_average
 from explorer.evaluation.predictions import Predictions
+from explorer.evaluation.scores.one_class import (
+    class_score,
+    mean_or_nan,
+    occurring_classes,
+    score_without_skill,
+)
+from explorer.evaluation.scores.ranking import (
+    ACCURACY,
+    AUC,
+    BALANCED_ACCURACY,
+    F1,
+    LOG_LOSS,
+    MAE,
+    ONE_CLASS_MEASURES,
+    PRECISION,
+    R_SQUARED,
+    RECALL,
+    RankingMeasure,
+    ranking_measure_for,
+)
+from explorer.evaluation.scores.scoring import ClassOfInterest
 
-_MOST_EXTRA_DIGITS = 8
-"""Scores that agree further than this differ only by rounding error."""
-
-
-class RankingMeasure(NamedTuple):
-    """The one measure by which runs are ranked and compared."""
-
-    measure: str
-    name: str
-    higher_is_better: bool
-    is_time: bool = False
-    """Whether scores are in milliseconds, as the errors of a date class are."""
-
-    def text(self, score: float, more_digits: int = 0) -> str:
-        if math.isnan(score):
-            return "?"
-        if self.measure == "accuracy":
-            return percent(score, share_decimals(score) + more_digits)
-        if self.is_time:
-            unit = time_unit(score)
-            return f"{_figure(score / unit.milliseconds, more_digits)} {unit.name}"
-        return _figure(score, more_digits)
-
-    def as_printed(self, score: float, more_digits: int = 0) -> float:
-        """The score that `text` reads back as."""
-        unit = 0.01 if self.measure == "accuracy" else time_unit(score).milliseconds if self.is_time else 1
-        return unit * float(self.text(score, more_digits).split()[0].replace(",", ""))
-
-    def digits_apart(self, score: float, other: float) -> int:
-        """How many more digits than usual two scores need to look different; 0 if they are the same."""
-        return next((n for n in range(_MOST_EXTRA_DIGITS) if self.text(score, n) != self.text(other, n)), 0)
-
-    def advantage(self, score: Any, over: Any) -> Any:
-        """By how much one score is better than another."""
-        return score - over if self.higher_is_better else over - score
-
-
-ACCURACY = RankingMeasure("accuracy", "correct", True)
-AVERAGE_COST = RankingMeasure("average_cost", "average cost", False)
-RMSE = RankingMeasure("rmse", "root mean squared error", False)
-
-
-def ranking_measure_for(target: Attribute, cost_matrix: Floats | None) -> RankingMeasure:
-    if target.is_numeric:
-        return RMSE._replace(is_time=target.kind == "date")
-    return ACCURACY if cost_matrix is None else AVERAGE_COST
-
-
-def _figure(score: float, more_digits: int) -> str:
-    return f"{score:,.{more_digits}f}" if 1e3 <= abs(score) < 1e12 else f"{score:z.{4 + more_digits}g}"
+_LEAST_PROBABILITY = 1e-15
+"""Log loss takes no probability as smaller, or one confident mistake would make it infinite."""
 
 
 class Summary(NamedTuple):
@@ -84,8 +54,20 @@ class _Errors(NamedTuple):
 class Measures:
     """Shares are fractions, not percent. A measure that does not apply is None; an undefined one is NaN."""
 
-    def __init__(self, predictions: Predictions, cost_matrix: Floats | None = None) -> None:
-        self.predictions, self.cost_matrix = predictions, cost_matrix
+    def __init__(
+        self,
+        predictions: Predictions,
+        cost_matrix: Floats | None = None,
+        score_name: str = "",
+        interest: ClassOfInterest | None = None,
+    ) -> None:
+        """With no `score_name`, the score is the usual one for the class and the costs."""
+        self.predictions, self.cost_matrix, self.interest = predictions, cost_matrix, interest
+        self.criterion = self.criterion_named(score_name)
+
+    def criterion_named(self, name: str) -> RankingMeasure:
+        of_class = self.interest.label if self.interest and self.interest.is_scored_alone else ""
+        return ranking_measure_for(self.predictions.target, self.cost_matrix, name, of_class)
 
     @property
     def is_numeric(self) -> bool:
@@ -193,9 +175,71 @@ class Measures:
     def weighted_average(self) -> ClassMeasures | None:
         return None if self.confusion is None else weighted_average(self.per_class, self.confusion)
 
+    @cached_property
+    def auc(self) -> float | None:
+        """The area under the ROC curve. Like the next three, it is that of the class of interest."""
+        return self._of_interest(AUC)
+
+    @cached_property
+    def f1(self) -> float | None:
+        return self._of_interest(F1)
+
+    @cached_property
+    def recall(self) -> float | None:
+        return self._of_interest(RECALL)
+
+    @cached_property
+    def precision(self) -> float | None:
+        return self._of_interest(PRECISION)
+
+    @cached_property
+    def balanced_accuracy(self) -> float | None:
+        """The mean recall of the classes that occur."""
+        if self.is_numeric:
+            return None
+        return self._mean_over(occurring_classes(self.predictions), RECALL)
+
+    @cached_property
+    def log_loss(self) -> float | None:
+        if self.is_numeric:
+            return None
+        return ratio(float((self._log_losses * self.predictions.weights).sum()), self.total)
+
+    @cached_property
+    def r2(self) -> float | None:
+        """R²: the share of the variance of the class that the predictions explain."""
+        return float(self._explained_share(np.float64(self.rmse))) if self.is_numeric else None
+
     @property
-    def criterion(self) -> RankingMeasure:
-        return ranking_measure_for(self.predictions.target, self.cost_matrix)
+    def score_without_skill(self) -> float | None:
+        """For a score that treats each class on its own: what a model that ignores the attributes gets."""
+        if self.criterion == BALANCED_ACCURACY:
+            return ratio(1, len(occurring_classes(self.predictions)) or math.nan)
+        if (measure := self.criterion.measure) not in ONE_CLASS_MEASURES:
+            return None
+        return mean_or_nan([score_without_skill(measure, self.predictions, c) for c in self._scored_classes])
+
+    @property
+    def _scored_classes(self) -> list[int]:
+        if self.interest and self.interest.is_scored_alone:
+            return [self.interest.code]
+        return occurring_classes(self.predictions)
+
+    def _of_interest(self, score: RankingMeasure) -> float | None:
+        return None if self.is_numeric else self._mean_over(self._scored_classes, score)
+
+    def _mean_over(self, classes: list[int], score: RankingMeasure) -> float:
+        return mean_or_nan([class_score(score.measure, self.predictions, code) for code in classes])
+
+    @np.errstate(all="ignore")
+    def _explained_share(self, rmse: Any) -> Any:
+        """Against the variance of all the test rows, even for one fold's error. NaN if they do not vary."""
+        if not self._weights.any():
+            return rmse * math.nan
+        actual, unit = _scaled_by_largest(self.predictions.actual[self._classified])
+        shifted = actual - actual[self._weights.argmax()]  # so that equal values give exactly 0
+        centred = shifted - np.average(shifted, weights=self._weights)
+        return 1 - (rmse / unit) ** 2 / (np.average(centred**2, weights=self._weights) or math.nan)
 
     @property
     def score(self) -> float:
@@ -212,14 +256,34 @@ class Measures:
         return Summary(self.score, self.accuracy, self.total)
 
     @cached_property
+    @np.errstate(all="ignore")
     def fold_scores(self) -> Floats:
         """The score of each test set on its own; NaN for one with no row to score."""
-        with np.errstate(all="ignore"):
-            if self.is_numeric:
-                errors, unit = _scaled_by_largest(self._losses)
-                return unit * np.sqrt(self._fold_sums(errors**2) / self.fold_weights)
-            means = self._fold_sums(self._losses) / self.fold_weights
-        return 1 - means if self.cost_matrix is None else means
+        if not self.score_is_mean_of_rows:
+            return np.array([self._score_of_part(part) for part in self.predictions.each_part()])
+        if self.criterion == ACCURACY:
+            return 1 - self._fold_means(self.predictions.wrong.astype(np.float64))
+        if not self.is_numeric:
+            return self._fold_means(self._log_losses if self.criterion == LOG_LOSS else self._losses)
+        errors, unit = _scaled_by_largest(self._losses)
+        if self.criterion.measure == MAE.measure:
+            return unit * self._fold_means(np.abs(errors))
+        rmse = unit * np.sqrt(self._fold_means(errors**2))
+        return self._explained_share(rmse) if self.criterion == R_SQUARED else rmse
+
+    @property
+    def score_is_mean_of_rows(self) -> bool:
+        """Whether each row adds a term of its own, so that the folds' scores add up to the whole."""
+        return self.criterion != BALANCED_ACCURACY and self.criterion.measure not in ONE_CLASS_MEASURES
+
+    def _score_of_part(self, part: Predictions) -> float:
+        """A score that sets classes against each other needs rows of two classes at least."""
+        if len(part) < 2 or len(occurring_classes(part)) < 2:
+            return math.nan
+        return getattr(Measures(part, interest=self.interest), self.criterion.measure)
+
+    def _fold_means(self, values: Floats) -> Floats:
+        return self._fold_sums(values) / self.fold_weights
 
     @cached_property
     def fold_weights(self) -> Floats:
@@ -259,17 +323,23 @@ class Measures:
 
     @property
     def _losses(self) -> Floats:
-        """Each entry's loss: 1 for a mistake, or its cost, or its numeric error."""
+        """Each entry's numeric error, or its cost."""
         actual, predicted = self.predictions.actual, self.predictions.predicted
         if self.is_numeric:
             with np.errstate(all="ignore"):
                 return np.where(self._classified, predicted - actual, 0)
-        if self.cost_matrix is None:
-            return self.predictions.wrong.astype(np.float64)
+        assert self.cost_matrix is not None
         # As in Weka, a row left unclassified costs the most that a row of its class can.
         costs = np.column_stack([self.cost_matrix, self.cost_matrix.max(axis=1)])
         cells = (np.where(np.isnan(codes), -1, codes).astype(np.intp) for codes in (actual, predicted))
         return costs[*cells] * self._known
+
+    @property
+    def _log_losses(self) -> Floats:
+        """For each entry, minus the logarithm of the probability that its true class was given."""
+        true_classes = np.nan_to_num(self.predictions.actual).astype(np.intp)
+        probabilities = self.predictions.distribution[np.arange(len(true_classes)), true_classes]
+        return -np.log(np.clip(probabilities, _LEAST_PROBABILITY, 1)) * self._known
 
     @cached_property
     def _errors(self) -> _Errors:

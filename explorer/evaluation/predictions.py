@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,6 +58,18 @@ class Predictions(Stored, tag="Predictions"):
     def wrong(self) -> np.ndarray:
         """Whether each entry has a known class, and was given another or none."""
         return ~np.isnan(self.actual) & (self.predicted != self.actual)
+
+    def each_part(self) -> Iterator[Predictions]:
+        """The predictions for each test set on its own."""
+        per_row = ("row_ids", "weights", "actual", "distribution", "predicted")
+        for part, (start, end) in enumerate(itertools.pairwise([0, *self.part_sizes.cumsum().tolist()])):
+            yield dataclasses.replace(
+                self,
+                **{name: getattr(self, name)[start:end] for name in per_row},
+                part_sizes=self.part_sizes[part : part + 1],
+                priors=self.priors[part : part + 1],
+                repeats=1,
+            )
 
     def in_cell(self, actual: int, predicted: int) -> Longs:
         """The entries that one cell of the confusion matrix counts."""

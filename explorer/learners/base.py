@@ -97,6 +97,10 @@ class Model(Stored, ABC):
         """The same model, but its text and drawing name the class of least expected cost."""
         return self
 
+    def with_class_of_interest(self, positive: int) -> Model:
+        """The same model, but its text and working are about this class, where they must choose one."""
+        return self
+
     @property
     def used_attributes(self) -> set[int]:
         """The attributes of `schema` on which predictions can depend. New data may lack the others."""

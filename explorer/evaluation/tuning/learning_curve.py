@@ -8,7 +8,6 @@ from explorer.core.arrays import Ints
 from explorer.core.progress import Progress
 from explorer.core.random import generator, permutation
 from explorer.core.system.threads import parallel_map
-from explorer.evaluation.measures import Measures
 from explorer.evaluation.protocols import TrainTestSplit
 from explorer.evaluation.testbed import SplitResult, Testbed
 from explorer.evaluation.tuning.sweep import Point, measure_suitable
@@ -39,7 +38,7 @@ def learning_curve(learner: Learner, testbed: Testbed, progress: Progress | None
             tasks,
         )
         predictions = testbed.pool(splits, [trial.outcome for trial in trials], part)
-        tested = Measures(predictions, testbed.cost_matrix)
+        tested = testbed.measures(predictions)
         sizes = [trial.size for trial in trials if trial.size]
         size = Size(round(statistics.mean(s.number for s in sizes)), sizes[0].unit) if sizes else None
         rows = round(statistics.mean(trial.rows for trial in trials))

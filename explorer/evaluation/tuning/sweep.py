@@ -10,9 +10,10 @@ from explorer.core.errors import OptionError, UnsuitableData
 from explorer.core.progress import Progress
 from explorer.core.system.threads import parallel_map
 from explorer.core.text.number_format import counted, plain
-from explorer.evaluation.measures import Measures, RankingMeasure
+from explorer.evaluation.measures import Measures
 from explorer.evaluation.protocols import TrainTestSplit, cross_validation_of
 from explorer.evaluation.run import fitted_run, hold_out
+from explorer.evaluation.scores.ranking import RankingMeasure
 from explorer.evaluation.testbed import SplitResult, Testbed
 from explorer.evaluation.tuning.parameter_axes import SweepParameter, find_axis
 from explorer.learners.base import Learner, Size
@@ -91,7 +92,7 @@ def nested_score(swept: Sweep, testbed: Testbed, progress: Progress | None = Non
     splits = testbed.splits(swept.best.learner, progress)
     tasks = zip(splits, progress.split(len(splits)), strict=True)
     chosen, outcomes = zip(*parallel_map(choose_and_test, tasks), strict=True)
-    measures = Measures(testbed.pool(splits, outcomes, progress), testbed.cost_matrix)
+    measures = testbed.measures(testbed.pool(splits, outcomes, progress))
     return NestedScore(measures, chosen, _in_words(swept, measures, chosen))
 
 

@@ -1,6 +1,6 @@
 """Logistic regression with a ridge, after le Cessie and van Houwelingen (1992)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -98,6 +98,20 @@ class LogisticModel(InputModel, tag="LogisticModel"):
     @property
     def used_attributes(self) -> set[int]:
         return self.inputs.sources(np.count_nonzero(self.weights, axis=0) > 0)
+
+    def with_class_of_interest(self, positive: int) -> Model:
+        """The reference has no odds of its own. If it is this class, the first class takes its place."""
+        if len(self.present) < 2 or self.present[-1] != positive:
+            return self
+        order = np.array([len(self.present) - 1, *range(1, len(self.present) - 1), 0])
+        weights = np.vstack([self.weights, np.zeros(len(self.inputs))])[order]
+        intercepts = np.append(self.intercepts, 0)[order]
+        return replace(
+            self,
+            present=self.present[order],
+            weights=weights[:-1] - weights[-1],
+            intercepts=intercepts[:-1] - intercepts[-1],
+        )
 
     def equation(self, place: int) -> Equation:
         """The log odds of the class at this place in `present`."""

@@ -73,6 +73,9 @@ class WrapperModel(Model):
     def labelled_by_cost(self, matrix: Floats) -> Model:
         return self.around(self.inner.labelled_by_cost(matrix))
 
+    def with_class_of_interest(self, positive: int) -> Model:
+        return self.around(self.inner.with_class_of_interest(positive))
+
     def margin(self, data: Dataset, progress: Progress) -> Floats | None:
         return self.inner.margin(*self._for_inner(data, progress))
 

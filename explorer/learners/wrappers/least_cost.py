@@ -37,6 +37,13 @@ def cost_sections(model: Model, row: Dataset, progress: Progress) -> tuple[Secti
     return (table,)
 
 
+def with_decision(inner: Explanation | None, decision: tuple[Section, ...]) -> Explanation:
+    """An inner model's explanation, with a wrapper's way of choosing the class in place of its own."""
+    inner = inner or Explanation(())
+    sections = (section for section in inner.sections if section.title != _COST_TITLE)
+    return dataclasses.replace(inner, sections=(*decision, *sections))
+
+
 @dataclass(frozen=True, eq=False)
 class LeastCostModel(WrapperModel, tag="LeastCostModel"):
     """Keeps the inner model's probabilities, but predicts the class of least expected cost."""
@@ -65,9 +72,7 @@ class LeastCostModel(WrapperModel, tag="LeastCostModel"):
         )
 
     def explain(self, row: Dataset, progress: Progress) -> Explanation:
-        inner = super().explain(row, progress) or Explanation(())
-        sections = (section for section in inner.sections if section.title != _COST_TITLE)
-        return dataclasses.replace(inner, sections=(*cost_sections(self, row, progress), *sections))
+        return with_decision(super().explain(row, progress), cost_sections(self, row, progress))
 
     def validate(self) -> None:
         super().validate()

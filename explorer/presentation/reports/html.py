@@ -42,7 +42,8 @@ class Picture(NamedTuple):
 
 def html_report(run: Run, pictures: Sequence[Picture] = (), sections: Sequence[Section] = ()) -> str:
     """`sections` are the model's working. The page loads nothing and runs nothing."""
-    setting = [run.protocol.description, *(step.describe() for step in run.recipe.steps)]
+    steps = [step.describe() for step in run.recipe.steps]
+    setting = [f"Predicting {run.headline.target}", run.protocol.description, *steps]
     body = [
         _element("h1", run.title),
         _element("p", " · ".join(setting), "aside"),

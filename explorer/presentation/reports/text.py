@@ -35,6 +35,7 @@ def report(run: Run) -> str:
         section("Classifier model (full training set)", str(run.core_model).strip("\n")),
         f"\nTime taken to build model: {short(run.trained.seconds, 2)} seconds\n",
         f"=== {'Stratified cross-validation' if is_stratified else run.protocol.heading} ===\n{results(run)}",
+        section("Score", run.headline.figures),
     ]
     if notes := [note for note in (run.headline.warning, *run.notes) if note]:
         sections.append(section("Notes", "\n".join(notes)))
@@ -73,10 +74,9 @@ def confusion_text(confusion: Floats, labels: Sequence[str]) -> str:
 
 def _information(run: Run) -> str:
     rows = run.testbed.rows
-    is_last = rows.schema.class_index == len(rows.attributes) - 1
     fields = {
         **opening_fields(run.learner, run.recipe, rows, rows.attributes),
-        "Class:": [] if is_last else [rows.schema.class_attribute.name],
+        "Class:": [rows.schema.class_attribute.name],
         "Test mode:": [run.protocol.description],
         "Cost matrix:": [] if run.cost_matrix is None else [costs_text(run.cost_matrix)],
     }

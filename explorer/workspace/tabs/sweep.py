@@ -7,7 +7,6 @@ import numpy as np
 from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
 from explorer.data.value_format import time_unit
-from explorer.evaluation.measures import ACCURACY
 from explorer.evaluation.testbed import Testbed
 from explorer.evaluation.tuning.learning_curve import learning_curve
 from explorer.evaluation.tuning.parameter_axes import SweepParameter
@@ -31,7 +30,9 @@ class SweepResult(NamedTuple):
     def score_chart(self, marked: float | None) -> Chart:
         """The scores on test data and on training data. `marked` is the parameter's present value."""
         criterion = self.testbed.criterion
-        unit, name = (100.0, "% correct") if criterion == ACCURACY else (1.0, criterion.name.capitalize())
+        unit, name = 1.0, criterion.name[0].upper() + criterion.name[1:]
+        if criterion.style == "percent":
+            unit, name = 100.0, f"% {criterion.name}"
         if criterion.is_time:
             time = time_unit(np.fmax.reduce([point.score for point in self.points]))
             unit, name = 1 / time.milliseconds, f"{name} ({time.name})"

@@ -1,0 +1,1 @@
+"""The scores by which runs are ranked, and thresholds for the class of interest."""
