@@ -6,10 +6,12 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from explorer.persistence.model_file import is_model_file
+from explorer.ui.classify.check_bar import CheckBar
 from explorer.ui.classify.exports import Exports
 from explorer.ui.classify.runs import RunsPanel
 from explorer.ui.classify.settings import Settings
 from explorer.ui.views.registry import view_classes
+from explorer.ui.widgets.controls import column, holder
 from explorer.ui.widgets.panel import watch
 from explorer.ui.widgets.runs.headline import Description, ResultBar
 from explorer.ui.widgets.runs.tab import RunTab
@@ -45,7 +47,8 @@ class ClassifyTab(RunTab):
         )
         self.runs = RunsPanel(self.workspace, self.exports)
         self.runs.try_all.clicked.connect(self._enlarge_runs)
-        return self.settings, self.headline, self.runs
+        self.checks = CheckBar(self.workspace, self)
+        return self.settings, holder(column(self.headline, self.checks, spacing=0)), self.runs
 
     def _enlarge_runs(self) -> None:
         before = self._run_heights[0] if self._run_heights else self.runs.height()
