@@ -34,6 +34,8 @@ from explorer.evaluation.protocols import (
     choose_folds,
 )
 from explorer.evaluation.run import Run, evaluate
+from explorer.evaluation.scores.ranking import SCORES
+from explorer.evaluation.scores.scoring import Scoring
 from explorer.filters.registry import recipe
 from explorer.learners.registry import LEARNERS
 from explorer.persistence.model_file import check_model_output, save_model
@@ -44,6 +46,7 @@ _MEASURES = (
     "accuracy", "kappa", "correlation", "mae", "rmse", "rae", "rrse", "total_cost", "average_cost",
     "correct", "incorrect", "unclassified", "unknown", "total", "labels", "confusion", "per_class",
     "weighted_average", "score", "spread", "fold_scores", "baseline", "on_training_data", "headline",
+    "balanced_accuracy", "auc", "f1", "recall", "precision", "log_loss", "r2", "threshold",
     "notes", "seconds",
 )  # fmt: skip
 
@@ -89,6 +92,17 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "--costs", default="", metavar="MATRIX", help='of each mistake, such as "[0 1; 5 0]"'
     )
     testing.add_argument("--least-cost", action="store_true", help="predict the class of least expected cost")
+    scoring = parser.add_argument_group("scoring", "By default, accuracy, average cost or RMSE.")
+    scoring.add_argument("--score", default="", metavar="NAME", help=f"one of {', '.join(SCORES)}")
+    scoring.add_argument(
+        "--positive", default="", metavar="LABEL", help="the class of interest (of two, the rarer)"
+    )
+    scoring.add_argument(
+        "--threshold",
+        default="",
+        metavar="P",
+        help="predict that class from this probability up; f1 or cost chooses it inside the folds",
+    )
     declare_import_options(parser)
 
 
@@ -98,12 +112,13 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     if arguments.least_cost and not arguments.costs:
         raise OptionError("--least-cost needs --costs")
     costs = Costs(arguments.costs, arguments.least_cost)
+    scoring = Scoring(arguments.score, arguments.positive, arguments.threshold)
     check_output(arguments.save, arguments.file, arguments.test, check_kind=check_model_output)
     loading, testing, checking, explaining, saving = progress.split(
         [1, 10, 2, arguments.working, bool(arguments.save)]
     )
     reading = read_data(arguments.file, arguments, loading)
-    result = evaluate(learner, reading.data, protocol, steps, costs, testing)
+    result = evaluate(learner, reading.data, protocol, steps, costs, testing, scoring=scoring)
     result.checks = [] if arguments.no_checks else check_run(result, checking)
     working = None
     if arguments.working:
@@ -161,6 +176,8 @@ def _json_fields(result: Run) -> dict[str, Any]:
         "class": result.testbed.target.name,
         "recipe": [step.spec for step in result.recipe.steps],
         "protocol": result.protocol.spec,
+        "score_name": result.criterion.measure,
+        "positive": result.interest.label if result.interest and result.interest.is_scored_alone else None,
         **{name: getattr(result, name) for name in _MEASURES},
         "checks": [dict(check) for check in result.checks],
         "model": str(result.model),

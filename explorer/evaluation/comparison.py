@@ -13,6 +13,7 @@ from scipy.special import stdtr
 from explorer.core.arrays import Floats
 from explorer.core.text.number_format import fixed, short
 from explorer.data.dataset import Dataset
+from explorer.evaluation.protocols import TimeFolds
 from explorer.evaluation.run import Run
 from explorer.evaluation.scores.ranking import ACCURACY, RMSE, RankingMeasure
 
@@ -45,7 +46,7 @@ def compare(first: Run, second: Run, names: tuple[str, str] | None = None) -> Co
     if not differences.any() and (first.score_is_mean_of_rows or first.score == second.score):
         return Comparison(f"{setting}{one} and {other} score the same in every fold.", 1.0, 0.0)
     advantage = float(criterion.advantage(first.score, second.score))
-    p_value = corrected_t_test(differences, first.predictions.folds)
+    p_value = corrected_t_test(differences, first.predictions.folds, isinstance(first.protocol, TimeFolds))
     better, worse = (one, other) if advantage > 0 else (other, one)
     gap = _gap_text(criterion, first.score, second.score)
     evidence = f"corrected resampled t-test, {'p < 0.001' if p_value < 0.001 else f'p = {fixed(p_value)}'}"
@@ -53,7 +54,9 @@ def compare(first: Run, second: Run, names: tuple[str, str] | None = None) -> Co
         words = f"{one} and {other} have the same score, {first.score_text}."
     elif not first.score_is_mean_of_rows and criterion.advantage(differences.mean(), 0) * advantage <= 0:
         p_value = 1.0
-        words = f"{better} is ahead of {worse} by {gap}, but not in the average fold, so that could be chance."
+        words = (
+            f"{better} is ahead of {worse} by {gap}, but not in the average fold, so that could be chance."
+        )
     elif p_value < SIGNIFICANCE:
         words = f"{better} beats {worse} by {gap}, which is unlikely to be chance ({evidence})."
     else:
@@ -61,9 +64,10 @@ def compare(first: Run, second: Run, names: tuple[str, str] | None = None) -> Co
     return Comparison(setting + words, p_value, advantage)
 
 
-def corrected_t_test(differences: Floats, folds: int) -> float:
+def corrected_t_test(differences: Floats, folds: int, is_forward: bool = False) -> float:
     """The two-sided p-value for the differences in each fold of some repeats of cross-validation."""
-    test_to_training = 1 / (folds - 1)
+    # Forward in time, the folds train on 1, 2, … periods: (folds + 1) / 2 of them on average.
+    test_to_training = 2 / (folds + 1) if is_forward else 1 / (folds - 1)
     variance = (1 / len(differences) + test_to_training) * differences.var(ddof=1)
     t = abs(differences.mean()) / math.sqrt(variance) if variance > 0 else math.inf
     return float(2 * stdtr(len(differences) - 1, -t))

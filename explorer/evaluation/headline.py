@@ -7,8 +7,8 @@ import numpy as np
 
 from explorer.core.text.number_format import fixed
 from explorer.data.value_format import share_text
+from explorer.evaluation.curves import threshold_curve
 from explorer.evaluation.measures import Measures, Summary
-from explorer.evaluation.scores.one_class import ClassCounts, class_score, occurring_classes
 from explorer.evaluation.scores.ranking import ACCURACY, AUC
 from explorer.learners.base import Size
 
@@ -79,7 +79,7 @@ def misses_rare_class(tested: Measures) -> bool:
     """Whether the class of interest is rare, and the model finds few of its rows or none."""
     if tested.interest is None or not tested.interest.is_scored_alone:
         return False
-    counts = ClassCounts.of(tested.predictions, tested.interest.code)
+    counts = tested.class_counts[tested.interest.code]
     return counts.actual < _RARE * counts.total and counts.recall < _RARE
 
 
@@ -107,14 +107,14 @@ def _skill_at_rare_class(tested: Measures) -> str:
     if tested.interest is None:
         return ""
     predictions, (code, label, _) = tested.predictions, tested.interest
-    counts = ClassCounts.of(predictions, code)
+    counts = tested.class_counts[code]
     if not 0 < counts.actual < counts.total / 2 or counts.recall <= counts.predicted / counts.total:
         return ""
     inside = np.count_nonzero(predictions.actual == code) / predictions.repeats
     outside = np.count_nonzero(~np.isnan(predictions.actual)) / predictions.repeats - inside
     # The standard error of the AUC of a random ranking (Mann and Whitney, 1947).
     error = math.sqrt((inside + outside + 1) / (12 * inside * outside))
-    auc = class_score(AUC.measure, predictions, code)
+    auc = threshold_curve(predictions, code).roc_area
     if auc < max(_USEFUL_AUC, 0.5 + 2 * error):
         return ""
     return f"it finds {share_text(counts.recall)} of the class {label}, with an AUC of {AUC.text(auc)}"
@@ -123,14 +123,14 @@ def _skill_at_rare_class(tested: Measures) -> str:
 def _missed_classes(tested: Measures) -> str:
     if tested.confusion is None or not tested.confusion.any():
         return ""
-    times_predicted = tested.confusion.sum(axis=0)
-    never = [tested.labels[c] for c in occurring_classes(tested.predictions) if not times_predicted[c]]
+    classes = zip(tested.labels, tested.class_counts, strict=True)
+    never = [label for label, counts in classes if counts.actual and not counts.predicted]
     if len(never) > _MOST_CLASSES_NAMED:
         return f"It never predicts {len(never):,} of the {len(tested.labels):,} classes."
     if never:
         return f"It never predicts the class {' or '.join(never)}."
     if tested.interest and misses_rare_class(tested):
-        recall = ClassCounts.of(tested.predictions, tested.interest.code).recall
+        recall = tested.class_counts[tested.interest.code].recall
         share = f"only {share_text(recall)}" if recall else "none"
         return f"It finds {share} of the rare class {tested.interest.label}."
     return ""

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import statistics
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,29 +12,21 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
+from explorer.evaluation.curves import threshold_curve
 from explorer.evaluation.per_class import ClassMeasures, class_measures, weighted_average
 from explorer.evaluation.predictions import Predictions
-from explorer.evaluation.scores.one_class import (
-    class_score,
-    mean_or_nan,
-    occurring_classes,
-    score_without_skill,
-)
+from explorer.evaluation.scores.one_class import ClassCounts, count_classes
 from explorer.evaluation.scores.ranking import (
     ACCURACY,
-    AUC,
     BALANCED_ACCURACY,
-    F1,
     LOG_LOSS,
     MAE,
     ONE_CLASS_MEASURES,
-    PRECISION,
     R_SQUARED,
-    RECALL,
+    ClassOfInterest,
     RankingMeasure,
     ranking_measure_for,
 )
-from explorer.evaluation.scores.scoring import ClassOfInterest
 
 _LEAST_PROBABILITY = 1e-15
 """Log loss takes no probability as smaller, or one confident mistake would make it infinite."""
@@ -66,8 +60,7 @@ class Measures:
         self.criterion = self.criterion_named(score_name)
 
     def criterion_named(self, name: str) -> RankingMeasure:
-        of_class = self.interest.label if self.interest and self.interest.is_scored_alone else ""
-        return ranking_measure_for(self.predictions.target, self.cost_matrix, name, of_class)
+        return ranking_measure_for(self.predictions.target, self.cost_matrix, name, self.interest)
 
     @property
     def is_numeric(self) -> bool:
@@ -176,28 +169,32 @@ class Measures:
         return None if self.confusion is None else weighted_average(self.per_class, self.confusion)
 
     @cached_property
+    def class_counts(self) -> list[ClassCounts]:
+        return [] if self.is_numeric else count_classes(self.predictions)
+
+    @cached_property
     def auc(self) -> float | None:
         """The area under the ROC curve. Like the next three, it is that of the class of interest."""
-        return self._of_interest(AUC)
+        if "per_class" in vars(self):  # which has sorted the rows already
+            return self._mean(lambda code: self.per_class[code].roc_area)
+        return self._mean(lambda code: threshold_curve(self.predictions, code).roc_area)
 
-    @cached_property
+    @property
     def f1(self) -> float | None:
-        return self._of_interest(F1)
+        return self._mean(lambda code: self.class_counts[code].f1)
 
-    @cached_property
+    @property
     def recall(self) -> float | None:
-        return self._of_interest(RECALL)
+        return self._mean(lambda code: self.class_counts[code].recall)
 
-    @cached_property
+    @property
     def precision(self) -> float | None:
-        return self._of_interest(PRECISION)
+        return self._mean(lambda code: self.class_counts[code].precision)
 
-    @cached_property
+    @property
     def balanced_accuracy(self) -> float | None:
         """The mean recall of the classes that occur."""
-        if self.is_numeric:
-            return None
-        return self._mean_over(occurring_classes(self.predictions), RECALL)
+        return self._mean(lambda code: self.class_counts[code].recall, of_every_class=True)
 
     @cached_property
     def log_loss(self) -> float | None:
@@ -213,23 +210,23 @@ class Measures:
     @property
     def score_without_skill(self) -> float | None:
         """For a score that treats each class on its own: what a model that ignores the attributes gets."""
-        if self.criterion == BALANCED_ACCURACY:
-            return ratio(1, len(occurring_classes(self.predictions)) or math.nan)
-        if (measure := self.criterion.measure) not in ONE_CLASS_MEASURES:
+        if self.score_is_mean_of_rows:
             return None
-        return mean_or_nan([score_without_skill(measure, self.predictions, c) for c in self._scored_classes])
+        if self.criterion == BALANCED_ACCURACY:
+            return ratio(1, len(self._occurring_classes) or math.nan)
+        return self._mean(lambda code: self.class_counts[code].without_skill(self.criterion.measure))
 
     @property
-    def _scored_classes(self) -> list[int]:
-        if self.interest and self.interest.is_scored_alone:
-            return [self.interest.code]
-        return occurring_classes(self.predictions)
+    def _occurring_classes(self) -> list[int]:
+        return [code for code, counts in enumerate(self.class_counts) if counts.actual]
 
-    def _of_interest(self, score: RankingMeasure) -> float | None:
-        return None if self.is_numeric else self._mean_over(self._scored_classes, score)
-
-    def _mean_over(self, classes: list[int], score: RankingMeasure) -> float:
-        return mean_or_nan([class_score(score.measure, self.predictions, code) for code in classes])
+    def _mean(self, score_of: Callable[[int], float], of_every_class: bool = False) -> float | None:
+        """The score of the class of interest or, if there is none, the mean over the classes that occur."""
+        if self.is_numeric:
+            return None
+        if self.interest and self.interest.is_scored_alone and not of_every_class:
+            return score_of(self.interest.code)
+        return statistics.fmean([score_of(code) for code in self._occurring_classes] or [math.nan])
 
     @np.errstate(all="ignore")
     def _explained_share(self, rmse: Any) -> Any:
@@ -278,9 +275,10 @@ class Measures:
 
     def _score_of_part(self, part: Predictions) -> float:
         """A score that sets classes against each other needs rows of two classes at least."""
-        if len(part) < 2 or len(occurring_classes(part)) < 2:
+        alone = Measures(part, interest=self.interest)
+        if len(part) < 2 or len(alone._occurring_classes) < 2:
             return math.nan
-        return getattr(Measures(part, interest=self.interest), self.criterion.measure)
+        return getattr(alone, self.criterion.measure)
 
     def _fold_means(self, values: Floats) -> Floats:
         return self._fold_sums(values) / self.fold_weights

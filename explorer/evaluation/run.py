@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
-from explorer.core.errors import UnsuitableData
+from explorer.core.errors import OptionError, UnsuitableData
 from explorer.core.progress import Progress
 from explorer.core.system.threads import parallel_map
 from explorer.core.text.number_format import counted
@@ -26,10 +26,16 @@ from explorer.evaluation.protocols import (
     TrainTestSplit,
     choose_folds,
 )
-from explorer.evaluation.testbed import Testbed, Trained
+from explorer.evaluation.scores.scoring import BEST_F1, Scoring
+from explorer.evaluation.testbed import THRESHOLD_FOLDS, Testbed, Trained
 from explorer.filters.recipe import Recipe
 from explorer.learners.base import Learner, Model
 from explorer.learners.registry import LEARNERS
+from explorer.learners.wrappers.threshold import ThresholdModel
+
+_SLOW_PROPERTIES = (
+    "headline", "notes", "model", "spread", "kappa", "correlation", "rae", "incorrect", "log_loss", "r2",
+)  # fmt: skip
 
 
 class Run(Measures):
@@ -46,10 +52,11 @@ class Run(Measures):
         seconds: float,
         test_notes: Sequence[str] = (),
     ) -> None:
-        super().__init__(predictions, testbed.cost_matrix)
+        super().__init__(predictions, testbed.cost_matrix, testbed.scoring.score, testbed.interest)
         self.learner, self.testbed, self.seconds = learner, testbed, seconds
         self.data, self.recipe, self.test_data = testbed.data, testbed.recipe, testbed.test_data
         self.protocol, self.costs, self.test_notes = testbed.protocol, testbed.costs, test_notes
+        self.scoring = testbed.scoring
 
     def __repr__(self) -> str:
         return f"<Run of {self.title}, {self.protocol.caption}: {self.score_text}>"
@@ -70,12 +77,18 @@ class Run(Measures):
     @cached_property
     def core_model(self) -> Model:
         """The model with the costs but not the recipe. It takes data in the schema of `training_data`."""
-        return self.testbed.with_costs(self.trained.model)
+        return self.testbed.for_user(self.trained.model)
 
     @property
     def training_data(self) -> Dataset:
         """The data after the whole recipe."""
         return self.trained.data
+
+    @property
+    def threshold(self) -> float | None:
+        """The probability from which the model of all the rows predicts the class of interest, if any."""
+        model = self.trained.model
+        return model.threshold if isinstance(model, ThresholdModel) else None
 
     @cached_property
     def baseline(self) -> Summary:
@@ -106,6 +119,8 @@ class Run(Measures):
             )
         if self.costs.least_cost:
             notes.append("Each row is given the class of least expected cost, not the most probable one.")
+        if isinstance(model := self.trained.model, ThresholdModel):
+            notes.append(f"{model.rule}. {_origin_of_threshold(self.scoring)}")
         return notes
 
     @cached_property
@@ -117,10 +132,35 @@ class Run(Measures):
 
     def compute_measures(self, progress: Progress) -> None:
         """Compute all the cached properties now, so that the window can read them without waiting."""
-        for name in ("headline", "notes", "model", "spread", "kappa", "correlation", "rae", "incorrect"):
+        self.per_class = self.measure_classes(progress)
+        for name in _SLOW_PROPERTIES:
             progress.check()
             getattr(self, name)
-        self.per_class = self.measure_classes(progress)
+
+    def rescored(self, scoring: Scoring | str, progress: Progress | None = None) -> Run:
+        """The same predictions and model, judged by another score. Nothing is trained again."""
+        scoring = Scoring.of(scoring)
+        if not scoring.predicts_like(self.scoring):
+            raise OptionError("Another threshold gives other predictions: make a new run")
+        testbed, (scoring_model, measuring) = (
+            self.testbed.with_scoring(scoring),
+            (progress or Progress()).split(2),
+        )
+        run = Run(self.learner, testbed, self.predictions, self.seconds, self.test_notes)
+        run.trained = self.trained
+        if self.protocol.holds_out:
+            run.on_training_data = testbed.on_training_data(
+                self.learner, self.trained, testbed.rows, scoring_model
+            )
+        run.compute_measures(measuring)
+        return run
+
+
+def _origin_of_threshold(scoring: Scoring) -> str:
+    if not scoring.chooses_threshold:
+        return "If that threshold was picked by looking at this test, the score is a little too good."
+    aim = "best F1" if scoring.threshold == BEST_F1 else "least cost"
+    return f"Each training set chose its own threshold, for the {aim} in {THRESHOLD_FOLDS} folds of its rows."
 
 
 def cross_validate(
@@ -134,6 +174,7 @@ def cross_validate(
     time: str | None = None,
     recipe: Recipe | None = None,
     costs: Costs | None = None,
+    scoring: Scoring | str = "",
     progress: Progress | None = None,
 ) -> Run:
     """Cross-validation on Weka's folds, or by the column `group`, or forward in the column `time`.
@@ -141,7 +182,8 @@ def cross_validate(
     The model of all rows is trained only if it is used.
     """
     preparing, testing = (progress or Progress()).split([1, 19])
-    testbed = Testbed(data, choose_folds(folds, repeats, seed, group, time), recipe, costs, preparing)
+    protocol = choose_folds(folds, repeats, seed, group, time)
+    testbed = Testbed(data, protocol, recipe, costs, preparing, scoring=Scoring.of(scoring))
     return hold_out(learner, testbed, testing)
 
 
@@ -153,6 +195,7 @@ def evaluate(
     costs: Costs | None = None,
     progress: Progress | None = None,
     test_data: Dataset | None = None,
+    scoring: Scoring | str = "",
 ) -> Run:
     """A run in which all slow work is done: the model, the headline, the notes and every measure.
 
@@ -160,7 +203,7 @@ def evaluate(
     """
     preparing, testing = (progress or Progress()).split([1, 19])
     default = CrossValidation() if test_data is None else SuppliedTest()
-    testbed = Testbed(data, protocol or default, recipe, costs, preparing, test_data)
+    testbed = Testbed(data, protocol or default, recipe, costs, preparing, test_data, Scoring.of(scoring))
     return complete_run(learner, testbed, testing)
 
 

@@ -1,7 +1,8 @@
-"""A testbed is the data, recipe, test and costs of a run. Learners on one testbed get the same folds."""
+"""A testbed is the data, recipe, test, costs and score of a run. Its learners all get the same folds."""
 
 from __future__ import annotations
 
+import copy
 import dataclasses
 import time
 from collections.abc import Sequence
@@ -13,12 +14,13 @@ import numpy as np
 from explorer.core.arrays import Floats
 from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
+from explorer.core.system.threads import parallel_map
 from explorer.core.text.number_format import counted
 from explorer.data.costs import cost_matrix, least_cost
 from explorer.data.dataset import Dataset
 from explorer.evaluation.copies import has_copy_in
 from explorer.evaluation.costs import Costs
-from explorer.evaluation.measures import Measures, Summary, ranking_measure_for
+from explorer.evaluation.measures import Measures, Summary
 from explorer.evaluation.new_data.test_file import (
     naming_file,
     prepare_test_data,
@@ -27,22 +29,29 @@ from explorer.evaluation.new_data.test_file import (
 )
 from explorer.evaluation.predictions import Predictions, as_values
 from explorer.evaluation.protocols import (
+    CrossValidation,
     Protocol,
     SuppliedTest,
     TrainingSet,
     TrainTestSplit,
     cross_validation_of,
 )
+from explorer.evaluation.scores.ranking import RankingMeasure, ranking_measure_for
+from explorer.evaluation.scores.scoring import BEST_F1, Scoring
+from explorer.evaluation.scores.threshold_choice import best_f1_threshold, least_cost_threshold
 from explorer.filters.base import Chain, Transform
 from explorer.filters.recipe import Recipe
 from explorer.learners.base import Learner, Model, most_probable
 from explorer.learners.rules.zero_r import ZeroR, prior
 from explorer.learners.wrappers.least_cost import LeastCostModel
 from explorer.learners.wrappers.pipeline_model import PipelineModel
+from explorer.learners.wrappers.threshold import ThresholdModel
 
 MOST_PROBABILITIES = 1 << 29
 """Test rows times classes: 4 GB."""
 MOST_CLASSES = 5000
+THRESHOLD_FOLDS = 5
+"""The folds within a training set that choose its threshold."""
 
 
 class Trained(NamedTuple):
@@ -74,6 +83,7 @@ class Testbed:
         costs: Costs | None = None,
         progress: Progress | None = None,
         test_data: Dataset | None = None,
+        scoring: Scoring | None = None,
     ) -> None:
         progress = progress or Progress()
         editing, reading, comparing = progress.split([4, 4, 1])
@@ -100,23 +110,35 @@ class Testbed:
             if protocol.no_copies:
                 self._leave_out_copies(comparing)
         self.cost_matrix = self._cost_matrix() if self.costs else None
-        self.criterion = ranking_measure_for(self.target, self.cost_matrix)
+        self.scoring = scoring or Scoring()
+        self.interest = self.scoring.class_of_interest(self.rows, self.costs)
         self._check_size()
         progress.report(1)
 
+    @property
+    def criterion(self) -> RankingMeasure:
+        return ranking_measure_for(self.target, self.cost_matrix, self.scoring.score, self.interest)
+
     def within(self, rows: Dataset, protocol: Protocol) -> Testbed:
-        """Another test, on some of `self.rows`, with the same learned steps and costs."""
-        return Testbed(rows, protocol, self.edited.remaining, self.costs)
+        """Another test, on some of `self.rows`, with the same learned steps, costs and score."""
+        inner = Testbed(rows, protocol, self.edited.remaining, self.costs, scoring=self.scoring)
+        inner.interest = self.interest  # another class may be the rarest in these rows
+        return inner
+
+    def with_scoring(self, scoring: Scoring) -> Testbed:
+        other = copy.copy(self)
+        other.scoring, other.interest = scoring, scoring.class_of_interest(self.rows, self.costs)
+        return other
 
     def varied(
         self, progress: Progress, protocol: Protocol | None = None, recipe: Recipe | None = None
     ) -> Testbed:
         """The same data, judged in the same way, but with another test or another recipe."""
         protocol, recipe = protocol or self.protocol, recipe or self.recipe
-        return Testbed(self.data, protocol, recipe, self.costs, progress, self.test_data)
+        return Testbed(self.data, protocol, recipe, self.costs, progress, self.test_data, self.scoring)
 
     def measures(self, predictions: Predictions) -> Measures:
-        return Measures(predictions, self.cost_matrix)
+        return Measures(predictions, self.cost_matrix, self.scoring.score, self.interest)
 
     def held_out(self) -> Testbed:
         """This testbed, or cross-validation in its place if it tests on the training rows."""
@@ -148,11 +170,39 @@ class Testbed:
 
     def train(self, learner: Learner, rows: Dataset, progress: Progress) -> Trained:
         started = time.perf_counter()
+        choosing, progress = progress.split([THRESHOLD_FOLDS * self.scoring.chooses_threshold, 1])
         transform: Transform = Chain()
+        prepared = rows
         if self.edited.remaining.steps:
             preparing, progress = progress.split([1, 9])
-            transform, rows = self.edited.remaining.fit(rows, preparing)
-        return Trained(transform, learner.fit(rows, progress), rows, time.perf_counter() - started)
+            transform, prepared = self.edited.remaining.fit(rows, preparing)
+        model = self.with_threshold(learner.fit(prepared, progress), learner, rows, choosing)
+        return Trained(transform, model, prepared, time.perf_counter() - started)
+
+    def with_threshold(self, model: Model, learner: Learner, rows: Dataset, progress: Progress) -> Model:
+        """The model that the learner made from `rows`, with the threshold that the test asks for, if any."""
+        if not self.scoring.threshold:
+            return model
+        assert self.interest
+        if not self.scoring.chooses_threshold:
+            return ThresholdModel(model.schema, model, self.interest.code, float(self.scoring.threshold))
+        held_out = self._inner_predictions(learner, rows, progress)
+        if self.scoring.threshold == BEST_F1:
+            threshold = best_f1_threshold(held_out, self.interest.code)
+        else:
+            costs = cost_matrix(self.costs.matrix, held_out.target)
+            threshold = least_cost_threshold(held_out, self.interest.code, costs)
+        return ThresholdModel(model.schema, model, self.interest.code, threshold)
+
+    def _inner_predictions(self, learner: Learner, rows: Dataset, progress: Progress) -> Predictions:
+        """Cross-validate within training rows, so that no test row has a say in the threshold."""
+        if len(rows) < 2:
+            raise UnsuitableData("Choosing a threshold needs at least 2 training rows: give it as a number")
+        inner = Testbed(rows, CrossValidation(min(THRESHOLD_FOLDS, len(rows))), self.edited.remaining)
+        splits = inner.splits(learner, progress)
+        tasks = zip(splits, progress.split(len(splits)), strict=True)
+        outcomes = parallel_map(lambda task: inner.train_and_test(learner, *task), tasks)
+        return inner.pool(splits, outcomes, progress)
 
     def training_rows(self, split: TrainTestSplit) -> Dataset:
         return self.rows if split.training is None else self.rows.take(split.training())
@@ -223,6 +273,12 @@ class Testbed:
     def model_for_new_data(self, trained: Trained) -> Model:
         """The model with its recipe and costs, so that it can predict the rows of a new file."""
         model = PipelineModel.of(self.data.schema, self.recipe, self.edited, trained.transform, trained.model)
+        return self.for_user(model)
+
+    def for_user(self, model: Model) -> Model:
+        """The model as it is shown and saved: with the costs, and told in terms of a class that was named."""
+        if self.interest and self.scoring.positive:
+            model = model.with_class_of_interest(self.interest.code)
         return self.with_costs(model)
 
     def with_costs(self, model: Model) -> Model:
@@ -235,7 +291,7 @@ class Testbed:
     def baseline(self, predictions: Predictions) -> Summary:
         """How the best constant prediction for each training set does on its test set.
 
-        That is ZeroR's or, with costs, the class that costs least.
+        That is ZeroR's or, with costs, the class that costs least. Scores by class have their own.
         """
         priors, part = predictions.priors, predictions.part
         if self.target.is_numeric:
@@ -250,7 +306,9 @@ class Testbed:
         guesses = dataclasses.replace(
             predictions, distribution=priors.take(part, axis=0), predicted=constants.take(part)
         )
-        return self.measures(guesses).summary
+        summary = self.measures(guesses).summary
+        without_skill = self.measures(predictions).score_without_skill
+        return summary if without_skill is None else summary._replace(score=without_skill)
 
     def _training_class_weights(self, predictions: Predictions) -> Floats:
         """Indexed [part, class]: the weight of all the rows, less those that the part held out."""

@@ -1,6 +1,6 @@
 """The results of a tab, in the order in which they were made. Nothing that is kept is ever overwritten."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -109,6 +109,13 @@ class History(Generic[Result]):
     def show_live(self, entry: Entry[Result]) -> None:
         """Show a live result, in place of the last."""
         self._change([*self.kept, entry], entry, True)
+
+    def substitute(self, successors: Mapping[Entry[Result], Entry[Result]]) -> None:
+        """Put each entry's successor in its place in the list, in the selection and on show."""
+        shown, chosen = self.shown.value, self.chosen.value
+        self.entries.set(tuple(successors.get(entry, entry) for entry in self.entries.value))
+        self.chosen.set(tuple(successors.get(entry, entry) for entry in chosen))
+        self.shown.set(successors.get(shown, shown) if shown else None)
 
     def remove(self, *gone: Entry[Result] | None) -> None:
         if any(entry in gone for entry in self.entries.value):

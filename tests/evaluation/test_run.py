@@ -26,7 +26,10 @@ def test_j48_on_diabetes_gives_wekas_figures():
     figures = (run.accuracy, run.kappa, run.mae, run.rmse, run.rae, run.rrse)
     assert figures == pytest.approx((0.738281, 0.4164, 0.3158, 0.4463, 0.694841, 0.936293), abs=5e-5)
     assert "trained" not in vars(run)
-    assert str(run.headline) == "73.8 % correct    baseline 65.1 %    on training data 84.1 %    39 nodes"
+    assert (
+        str(run.headline)
+        == "Predicting class: 73.8 % correct    baseline 65.1 %    on training data 84.1 %    39 nodes"
+    )
 
 
 def test_a_split_and_a_test_file_give_wekas_figures():

@@ -1,12 +1,10 @@
-"""Scores of one class against the rest, and what each would be for a model with no skill."""
+"""The scores of one class against the rest that follow from counting its rows."""
 
 import math
-import statistics
 from typing import NamedTuple
 
 import numpy as np
 
-from explorer.evaluation.curves import threshold_curve
 from explorer.evaluation.predictions import Predictions
 
 
@@ -18,13 +16,6 @@ class ClassCounts(NamedTuple):
     actual: float
     predicted: float
     total: float
-
-    @classmethod
-    def of(cls, predictions: Predictions, code: int) -> "ClassCounts":
-        is_known = ~np.isnan(predictions.actual)
-        is_actual, is_predicted = predictions.actual == code, (predictions.predicted == code) & is_known
-        kinds = (is_actual & is_predicted, is_actual, is_predicted, is_known)
-        return cls(*(float(predictions.weights.sum(where=kind)) for kind in kinds))
 
     @property
     def recall(self) -> float:
@@ -42,30 +33,30 @@ class ClassCounts(NamedTuple):
         """The harmonic mean of precision and recall."""
         return 2 * self.found / (self.actual + self.predicted) if self.actual or self.predicted else math.nan
 
-
-def class_score(measure: str, predictions: Predictions, code: int) -> float:
-    """`measure` is auc, f1, recall or precision."""
-    if measure == "auc":
-        return threshold_curve(predictions, code).roc_area
-    return getattr(ClassCounts.of(predictions, code), measure)
-
-
-def score_without_skill(measure: str, predictions: Predictions, code: int) -> float:
-    """The score of a model that ignores the attributes. ZeroR's F1 and recall of 0 are too easy to beat."""
-    if measure == "auc":
-        return 0.5
-    counts = ClassCounts.of(predictions, code)
-    if not counts.actual:
-        return math.nan
-    if measure == "recall":  # as many rows as the model picked, but picked at random
-        return counts.predicted / counts.total
-    return getattr(counts._replace(found=counts.actual, predicted=counts.total), measure)  # every row picked
+    def without_skill(self, measure: str) -> float:
+        """The score of a model that ignores the attributes. ZeroR's F1 of 0 would be too easy to beat."""
+        if not self.actual:
+            return math.nan
+        if measure == "auc":
+            return 0.5
+        if measure == "recall":  # of as many rows as the model picked, but picked at random
+            return self.predicted / self.total
+        every_row_picked = self._replace(found=self.actual, predicted=self.total)
+        return getattr(every_row_picked, measure)
 
 
-def occurring_classes(predictions: Predictions) -> list[int]:
-    is_counted = ~np.isnan(predictions.actual) & (predictions.weights > 0)
-    return np.unique(predictions.actual[is_counted]).astype(int).tolist()
+def count_classes(predictions: Predictions) -> list[ClassCounts]:
+    """The counts of each class, in declared order. Rows whose class is missing take no part."""
+    actual, predicted, weights = predictions.actual, predictions.predicted, predictions.weights
+    is_known, classes = ~np.isnan(actual), len(predictions.target.labels)
 
+    def by_class(codes: np.ndarray, is_counted: np.ndarray) -> list[float]:
+        return np.bincount(codes[is_counted].astype(np.intp), weights[is_counted], classes).tolist()
 
-def mean_or_nan(scores: list[float]) -> float:
-    return statistics.fmean(scores) if scores else math.nan
+    total = float(weights[is_known].sum())
+    columns = (
+        by_class(actual, actual == predicted),
+        by_class(actual, is_known),
+        by_class(predicted, is_known & ~np.isnan(predicted)),
+    )
+    return [ClassCounts(found, rows, picked, total) for found, rows, picked in zip(*columns, strict=True)]

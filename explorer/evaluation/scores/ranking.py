@@ -12,6 +12,13 @@ _MOST_EXTRA_DIGITS = 8
 """Scores that agree further than this differ only by rounding error."""
 
 
+class ClassOfInterest(NamedTuple):
+    code: int
+    label: str
+    is_scored_alone: bool
+    """False if there are over two classes and the user named none. Scores are then means over the classes."""
+
+
 class RankingMeasure(NamedTuple):
     """The one measure by which runs are ranked and compared."""
 
@@ -99,11 +106,12 @@ def scores_for(target: Attribute, has_costs: bool) -> list[str]:
 
 
 def ranking_measure_for(
-    target: Attribute, cost_matrix: Floats | None, name: str = "", of_class: str = ""
+    target: Attribute, cost_matrix: Floats | None, name: str = "", interest: ClassOfInterest | None = None
 ) -> RankingMeasure:
     """The score of this name or, with no name, the usual one."""
     usual = RMSE if target.is_numeric else ACCURACY if cost_matrix is None else AVERAGE_COST
     score = SCORES[name] if name else usual
+    of_class = interest.label if interest and interest.is_scored_alone else ""
     return score._replace(
         is_time=target.kind == "date" and score != R_SQUARED,
         of_class=of_class if score.measure in ONE_CLASS_MEASURES else "",

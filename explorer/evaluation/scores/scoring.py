@@ -4,7 +4,6 @@ import math
 import re
 from dataclasses import dataclass
 from numbers import Real
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,18 +13,11 @@ from explorer.core.text.number_format import plain
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
 from explorer.evaluation.costs import Costs
-from explorer.evaluation.scores.ranking import SCORES, scores_for
+from explorer.evaluation.scores.ranking import SCORES, ClassOfInterest, scores_for
 
 BEST_F1, LEAST_COST = "f1", "cost"
 """The thresholds that are chosen from the training rows."""
 _MOST_LABELS_LISTED = 10
-
-
-class ClassOfInterest(NamedTuple):
-    code: int
-    label: str
-    is_scored_alone: bool
-    """False if there are over two classes and the user named none. Scores are then means over the classes."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +44,11 @@ class Scoring(Configurable):
         object.__setattr__(self, "score", _score_name(self.score))
         object.__setattr__(self, "threshold", _threshold_text(self.threshold))
         super().__post_init__()
+
+    @classmethod
+    def of(cls, choice: "Scoring | str") -> "Scoring":
+        """The library takes the name of a score in place of a Scoring."""
+        return choice if isinstance(choice, Scoring) else cls(choice)
 
     @property
     def chooses_threshold(self) -> bool:

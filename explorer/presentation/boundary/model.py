@@ -11,6 +11,7 @@ from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.core.system.threads import blocks
 from explorer.data.dataset import Dataset
+from explorer.evaluation.protocols import TrainingSet
 from explorer.evaluation.run import Run, hold_out
 from explorer.evaluation.testbed import Testbed
 from explorer.filters.base import Filter, Transform
@@ -96,7 +97,11 @@ class Projection:
     def refitted(cls, run: Run, pair: tuple[int, int], progress: Progress) -> Projection:
         kept = tuple(sorted({*pair, run.training_data.schema.chosen_class}))
         data = run.training_data.select(kept)
-        return cls(run, pair, run.testbed.with_costs(run.learner.fit(data, progress)), data, kept)
+        on_pair = Testbed(data, TrainingSet(), costs=run.costs, scoring=run.scoring)
+        on_pair.interest = run.interest  # the recipe may have balanced the classes
+        return cls(
+            run, pair, on_pair.with_costs(on_pair.train(run.learner, data, progress).model), data, kept
+        )
 
     def plane(self, scales: tuple[Scale, Scale], held: Floats | None) -> Plane:
         """`held` is a row of the run's training data, which only a slice needs."""
@@ -118,7 +123,7 @@ class Projection:
         names = () if is_pair_picked else tuple(run.training_data.attributes[a].name for a in self.pair)
         recipe = Recipe((*run.recipe.steps, KeepPair(names)))
         preparing, testing = progress.split([1, 19])
-        testbed = Testbed(run.data, run.protocol, recipe, run.costs, preparing, run.test_data)
+        testbed = run.testbed.varied(preparing, recipe=recipe)
         return hold_out(run.learner, testbed, testing)
 
 

@@ -82,12 +82,16 @@ def command_words(run: Run, path: Path | str | None, options: ImportOptions | No
         chosen.append(("--costs", run.costs.matrix))
     if run.costs.least_cost:
         chosen.append(("--least-cost", None))
+    chosen += [(each.flag, getattr(run.scoring, each.field)) for each in run.scoring.changed_parameters()]
     return DataSource(run.data.schema, run.recipe, path, options).words("classify", run.learner, chosen)
 
 
 def python_script(run: Run, path: Path | str | None, options: ImportOptions | None = None) -> str:
-    others = {"protocol": _protocol_with_its_file(run), **({"costs": run.costs} if run.costs else {})}
-    extras = ", recipe=recipe" * bool(run.recipe.steps) + ", costs=costs" * bool(run.costs)
+    given: dict[str, Configurable] = {"costs": run.costs} if run.costs else {}
+    if run.scoring.changed_parameters():
+        given["scoring"] = run.scoring
+    others = {"protocol": _protocol_with_its_file(run), **given}
+    extras = ", recipe=recipe" * bool(run.recipe.steps) + "".join(f", {name}={name}" for name in given)
     ending = f"run = explorer.evaluate(learner, data, protocol{extras})\nprint(explorer.report(run))"
     return DataSource(run.data.schema, run.recipe, path, options).script(run.learner, others, ending)
 

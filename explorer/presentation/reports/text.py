@@ -29,7 +29,7 @@ CLASS_COLUMNS = {
 
 def report(run: Run) -> str:
     """Slow for a large model, so a window asks for it on a worker."""
-    is_stratified = isinstance(run.protocol, CrossValidation) and not run.is_numeric
+    is_stratified = type(run.protocol) is CrossValidation and not run.is_numeric
     sections = [
         section("Run information", _information(run)),
         section("Classifier model (full training set)", str(run.core_model).strip("\n")),

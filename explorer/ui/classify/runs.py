@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QMenu
 
 from explorer.core.progress import Progress
 from explorer.core.text.number_format import percent
-from explorer.evaluation.measures import ACCURACY
 from explorer.evaluation.run import Run
+from explorer.evaluation.scores.ranking import ACCURACY
 from explorer.ui.widgets.controls import button, set_reason
 from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, RunColumn, data_text
 from explorer.ui.widgets.runs.run_list import FIRST_HINT, RunList

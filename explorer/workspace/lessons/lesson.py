@@ -14,6 +14,7 @@ from explorer.core.system.files import resource
 from explorer.data.generated import Generated
 from explorer.evaluation.costs import Costs
 from explorer.evaluation.protocols import PROTOCOLS, Protocol, SuppliedTest
+from explorer.evaluation.scores.scoring import Scoring
 from explorer.evaluation.tuning.parameter_axes import sweepable
 from explorer.filters.recipe import Recipe
 from explorer.filters.registry import recipe
@@ -28,6 +29,7 @@ _GENERATORS: Registry[Generated] = Registry("generator", {"Generated": Generated
 _SETTINGS: dict[str, Any] = {
     "data": str, "generate": str, "recipe": list[str], "learner": str, "test": str, "costs": str,
     "views": list[str], "stage": int, "sweep": str, "node": list[int], "section": str, "row": dict,
+    "score": str, "positive": str, "threshold": str,
 }  # fmt: skip
 _LESSON_KEYS = {"title": str, "topic": str, "text": str, "step": list[dict], **_SETTINGS}
 _STEP_KEYS = {"title": str, "notice": str, "try": str, **_SETTINGS}
@@ -52,6 +54,7 @@ class Step:
     scheme: Configurable | None
     protocol: Protocol
     costs: Costs
+    scoring: Scoring
     tab: str
     views: tuple[str, ...]
     stage: int | None
@@ -164,6 +167,7 @@ def _step(table: dict[str, Any], folder: Path, views: Views) -> Step:
         scheme=scheme,
         protocol=_protocol(table.get("test", "CrossValidation"), folder),
         costs=Costs(table.get("costs", "")),
+        scoring=Scoring(table.get("score", ""), table.get("positive", ""), table.get("threshold", "")),
         tab=tab,
         views=_views(table, tab, views[tab]),
         stage=table["stage"] - 1 if "stage" in table else None,

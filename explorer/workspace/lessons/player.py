@@ -70,6 +70,7 @@ class LessonPlayer:
             if runner is classify.runner:
                 classify.protocol.set(step.protocol)
                 classify.costs.set(step.costs)
+                classify.scoring.set(step.scoring)
                 self._awaited = runner.setup, step
             kept = [entry for entry in runner.history.kept if entry.setup == runner.setup]
             if kept:

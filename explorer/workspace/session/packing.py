@@ -11,6 +11,7 @@ from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require
 from explorer.data.dataset import Dataset
 from explorer.evaluation.run import Run
+from explorer.evaluation.scores.scoring import Scoring
 from explorer.filters.recipe import Recipe
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading
@@ -164,6 +165,8 @@ def _since_last_import(versions: Sequence[Recipe | OpenData]) -> tuple[Recipe, .
 
 
 def _checked_settings(settings: Sequence[Configurable], storage: TabStorage) -> tuple[Configurable, ...]:
+    if storage.kinds[len(settings) :] == (Scoring,):  # files from 0.2.0 have no choice of score
+        settings = (*settings, Scoring())
     fits = len(settings) == len(storage.kinds) and all(map(isinstance, settings, storage.kinds))
     require(fits, "a tab has the settings of another")
     return tuple(settings)

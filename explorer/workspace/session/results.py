@@ -15,6 +15,7 @@ from explorer.evaluation.measures import Summary
 from explorer.evaluation.predictions import Predictions, as_values
 from explorer.evaluation.protocols import Protocol, SuppliedTest
 from explorer.evaluation.run import Run
+from explorer.evaluation.scores.scoring import Scoring
 from explorer.evaluation.testbed import Testbed, Trained
 from explorer.filters.base import Transform, require_alike
 from explorer.filters.recipe import Recipe
@@ -25,7 +26,7 @@ from explorer.learners.registry import ASSOCIATORS
 from explorer.workspace.history import Setup
 from explorer.workspace.session.contents import expect
 from explorer.workspace.shared_state import OpenedModel
-from explorer.workspace.tabs.classify import Outcome
+from explorer.workspace.tabs.classify import Outcome, make_testbed
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +67,10 @@ class PreparedDataCache:
         return self._once((source, recipe), lambda: recipe.fit(source, progress).data)
 
     def testbed(self, setup: Setup, test_data: Dataset | None, progress: Progress) -> Testbed:
-        protocol, costs = cast(tuple[Protocol, Costs], setup.conditions)
-        require(isinstance(protocol, SuppliedTest) == (test_data is not None), "a run lacks its test rows")
-        given = (setup.source, protocol, setup.recipe, costs)
-        return self._once((*given, test_data), lambda: Testbed(*given, progress, test_data))
+        is_supplied = isinstance(setup.conditions[0], SuppliedTest)
+        require(is_supplied == (test_data is not None), "a run lacks its test rows")
+        key = (setup.source, setup.recipe, setup.conditions, test_data)
+        return self._once(key, lambda: make_testbed(setup, progress, test_data))
 
     def training_data(self, testbed: Testbed, transform: Transform, progress: Progress) -> Dataset:
         key = (testbed.data, testbed.recipe, "training")
@@ -153,7 +154,7 @@ def _rebuild_findings(found: StoredResult, progress: Progress) -> Findings:
 
 
 STORAGES = {
-    "Classify": TabStorage((Learner, Protocol, Costs), _store_outcome, _rebuild_outcome),
+    "Classify": TabStorage((Learner, Protocol, Costs, Scoring), _store_outcome, _rebuild_outcome),
     "Cluster": TabStorage((Clusterer, Ignored), _store_clusters, _rebuild_clusters),
     "Associate": TabStorage((tuple(ASSOCIATORS.classes()),), lambda findings: findings, _rebuild_findings),
 }

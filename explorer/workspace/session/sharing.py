@@ -112,11 +112,13 @@ class _Table:
         protocol, test_data = run.protocol, None
         if isinstance(protocol, SuppliedTest):
             protocol, test_data = SuppliedTest(Path(protocol.file).name), self._test_rows(run)
-        testbed = Testbed(setup.source, protocol, recipe, run.costs, Progress(running), test_data)
+        testbed = Testbed(
+            setup.source, protocol, recipe, run.costs, Progress(running), test_data, run.scoring
+        )
         again = complete_run(run.learner, testbed, running)
         if not _have_same_figures(run, again):
             raise _Unshareable("would give other figures without the removed rows")
-        setup = dataclasses.replace(setup, conditions=(protocol, run.costs))
+        setup = dataclasses.replace(setup, conditions=(protocol, run.costs, run.scoring))
         return dataclasses.replace(entry, result=again, setup=setup)
 
     def _recipe_for(self, recipe: Recipe, progress: Progress) -> Recipe:

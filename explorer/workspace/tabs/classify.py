@@ -1,5 +1,6 @@
 """The state of the Classify tab: its settings and runs, and saving and opening models."""
 
+import dataclasses
 import math
 from collections.abc import Iterable
 from functools import partial
@@ -9,10 +10,12 @@ from typing import NamedTuple, cast
 from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
 from explorer.core.text.option_strings import join_words
+from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
 from explorer.evaluation.costs import Costs
 from explorer.evaluation.protocols import CrossValidation, Protocol, SuppliedTest
 from explorer.evaluation.run import Run, complete_run
+from explorer.evaluation.scores.scoring import Scoring
 from explorer.evaluation.testbed import Testbed
 from explorer.learners.base import Learner
 from explorer.learners.registry import LEARNERS
@@ -38,6 +41,9 @@ class ClassifyState:
     def __init__(self, workspace: SharedState) -> None:
         self.protocol: Observed[Protocol] = Observed(CrossValidation())
         self.costs = Observed(Costs())
+        self.scoring = Observed(Scoring())
+        self.listed_scores: Observed[tuple[str, ...]] = Observed(())
+        """The names of the scores that the list of runs shows besides each run's own."""
         self.views: Observed[tuple[str, ...]] = Observed(("Output", "Tree"))
         """The title of the view in each pane."""
         self.sweep = Observed(SweepRequest())
@@ -45,7 +51,7 @@ class ClassifyState:
             workspace.jobs,
             workspace.document,
             workspace.problem,
-            (workspace.learner, self.protocol, self.costs),
+            (workspace.learner, self.protocol, self.costs, self.scoring),
             _perform,
         )
         self.history = self.runner.history
@@ -53,7 +59,7 @@ class ClassifyState:
         self.target: Attribute | None = None
         """The class of the open data."""
         self.history.shown.watch(self._publish)
-        workspace.document.watch(self._forget_costs)
+        workspace.document.watch(self._follow_class)
 
     def choose_protocol(self, protocol: Protocol) -> None:
         """A newly chosen test file is read as the training file was, unless the user says otherwise."""
@@ -62,6 +68,43 @@ class ClassifyState:
             words = data.reading.options.option_words() if data and data.reading else []
             protocol = protocol.replace(import_options=join_words(words))
         self.protocol.set(protocol)
+
+    def choose_scoring(self, scoring: Scoring) -> None:
+        """The runs of this class in the list take the new score too, so that they can be ranked by it."""
+        target = self.target
+        changes = [
+            (entry, entry.result, new)
+            for entry in self.history.entries.value
+            if isinstance(entry.result, Run) and _class_attribute(entry) == target
+            if (new := _scoring_for(entry.result, scoring)) != entry.result.scoring
+        ]
+
+        def work(progress: Progress) -> dict[Entry[Outcome], Entry[Outcome]]:
+            parts = zip(changes, progress.split(len(changes)), strict=True)
+            return {entry: _with_run(entry, run.rescored(new, part)) for (entry, run, new), part in parts}
+
+        def finish(successors: dict[Entry[Outcome], Entry[Outcome]]) -> None:
+            if self.target == target:
+                self.history.substitute(successors)
+                self.scoring.set(scoring)
+
+        def fail(error: BaseException) -> None:
+            self.scoring.set(self.scoring.value.replace())  # a copy, so that the controls go back to it
+            self._workspace.jobs.report(error)
+
+        if changes:
+            self._workspace.jobs.latest(self.scoring, "Scoring the runs", work, finish, fail)
+        else:
+            self._workspace.jobs.drop(self.scoring)
+            self.scoring.set(scoring)
+
+    def adopt_threshold(self, threshold: str, positive: str = "") -> None:
+        """Run with this threshold, which takes the place of predicting the cheapest class."""
+        if self.costs.value.least_cost:
+            self.costs.set(self.costs.value.replace(least_cost=False))
+        scoring = self.scoring.value
+        self.scoring.set(scoring.replace(threshold=threshold, positive=positive or scoring.positive))
+        self.runner.start()
 
     def try_all_learners(self) -> None:
         self.runner.try_each([scheme() for scheme in LEARNERS.listed()])
@@ -78,7 +121,7 @@ class ClassifyState:
         return cast(Learner, scheme()).refusal(head)
 
     def rivals(self, entry: Entry[Outcome]) -> list[Entry[Outcome]]:
-        """The other runs with the same data, test and costs, whatever their recipe."""
+        """The other runs with the same data, test, costs and score, whatever their recipe or threshold."""
         setup = entry.setup
         return [
             other
@@ -87,7 +130,7 @@ class ClassifyState:
             and other.setup
             and other.setup != setup
             and _class_attribute(other) == _class_attribute(entry)
-            if (other.setup.source, other.setup.conditions) == (setup.source, setup.conditions)
+            if _judged_by(other) == _judged_by(entry)
         ]
 
     def open_model(self, path: Path) -> None:
@@ -112,14 +155,17 @@ class ClassifyState:
         workspace.opened_model.set(outcome if isinstance(outcome, OpenedModel) else None)
         workspace.run.set(run)
 
-    def _forget_costs(self) -> None:
-        """Clear the costs when the class changes, because they would be wrong for another class."""
+    def _follow_class(self) -> None:
+        """Clear the costs and the scoring when the class changes: they would be wrong for another class."""
         current = self._workspace.document.value
         schema = current.data.schema if current else None
         target = schema.class_attribute if schema and schema.class_index is not None else None
-        if self.costs.value and self.target is not None and target != self.target:
-            self.costs.set(Costs())
-        self.target = target
+        earlier, self.target = self.target, target
+        if earlier is not None and target != earlier:
+            if self.scoring.value != Scoring():
+                self.scoring.set(Scoring())
+            if self.costs.value:
+                self.costs.set(Costs())
 
 
 def ranked(entries: Iterable[Entry[Outcome]]) -> list[tuple[Entry[Outcome], Run]]:
@@ -128,9 +174,27 @@ def ranked(entries: Iterable[Entry[Outcome]]) -> list[tuple[Entry[Outcome], Run]
     return sorted(runs, key=lambda pair: pair[1].criterion.advantage(0, pair[1].score))
 
 
-def make_testbed(setup: Setup, progress: Progress) -> Testbed:
-    protocol, costs = cast(tuple[Protocol, Costs], setup.conditions)
-    return Testbed(setup.source, protocol, setup.recipe, costs, progress)
+def make_testbed(setup: Setup, progress: Progress, test_data: Dataset | None = None) -> Testbed:
+    protocol, costs, scoring = cast(tuple[Protocol, Costs, Scoring], setup.conditions)
+    return Testbed(setup.source, protocol, setup.recipe, costs, progress, test_data, scoring)
+
+
+def _scoring_for(run: Run, chosen: Scoring) -> Scoring:
+    """As much of the choice as leaves the run's predictions as they are."""
+    own = run.scoring
+    scoring = own.replace(score=chosen.score, positive=own.positive if own.threshold else chosen.positive)
+    return own if scoring.refusal(run.testbed.rows.schema.class_attribute, run.costs) else scoring
+
+
+def _with_run(entry: Entry[Outcome], run: Run) -> Entry[Outcome]:
+    assert entry.setup
+    setup = dataclasses.replace(entry.setup, conditions=(*entry.setup.conditions[:-1], run.scoring))
+    return dataclasses.replace(entry, result=run, setup=setup)
+
+
+def _judged_by(entry: Entry[Outcome]) -> tuple[object, ...]:
+    run = cast(Run, entry.result)
+    return run.data, run.protocol, run.costs, run.criterion
 
 
 def _perform(setup: Setup, earlier: Outcome | None, progress: Progress) -> Run:
