@@ -44,10 +44,12 @@ def report(run: Run) -> str:
 
 def results(measures: Measures) -> str:
     """The summary and, for a nominal class, the table by class and the confusion matrix."""
-    sections = [section("Summary", _summary(measures))]
+    sections = [section("Summary", summary_text(measures))]
     if measures.confusion is not None and measures.weighted_average is not None:
         sections += [
-            section("Detailed Accuracy By Class", _by_class(measures.per_class, measures.weighted_average)),
+            section(
+                "Detailed Accuracy By Class", by_class_text(measures.per_class, measures.weighted_average)
+            ),
             section("Confusion Matrix", confusion_text(measures.confusion, measures.labels)),
         ]
     return "\n".join(sections)
@@ -107,7 +109,7 @@ def fields_text(fields: dict[str, list[str]]) -> str:
     )
 
 
-def _summary(measures: Measures) -> str:
+def summary_text(measures: Measures) -> str:
     def figure(title: str, value: float | None) -> str:
         return "" if value is None else f"{title:<35}{aligned(value)}"
 
@@ -122,7 +124,8 @@ def _summary(measures: Measures) -> str:
         return quantity(title, value) if target.is_numeric else figure(title, value)
 
     def relative(title: str, fraction: float) -> str:
-        return f"{figure(title, 100 * fraction)} %"
+        has_baseline = not np.isnan(measures.predictions.priors).all()  # a model from a file has none
+        return f"{figure(title, 100 * fraction)} %" if has_baseline else ""
 
     def with_share(title: str, weight: float | None) -> str:
         if weight is None:
@@ -147,7 +150,7 @@ def _summary(measures: Measures) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _by_class(classes: Sequence[ClassMeasures], average: ClassMeasures) -> str:
+def by_class_text(classes: Sequence[ClassMeasures], average: ClassMeasures) -> str:
     def line(title: str, cells: Sequence[str], label: str) -> str:
         padded = (cell.ljust(width) for cell, width in zip(cells, CLASS_COLUMNS.values(), strict=True))
         return f"{title:<17}{''.join(padded)}{label}"
