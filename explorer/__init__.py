@@ -41,6 +41,8 @@ _PUBLIC = {
     "nested_score": "explorer.evaluation.tuning.sweep",
     "learning_curve": "explorer.evaluation.tuning.learning_curve",
     "threshold_curve": "explorer.evaluation.curves",
+    "calibration_curve": "explorer.evaluation.curves",
+    "Scoring": "explorer.evaluation.scores.scoring",
     "score_file": "explorer.evaluation.new_data.batch_predict",
     "html_report": "explorer.presentation.reports.html",
     "cluster": "explorer.evaluation.clustering.run",
