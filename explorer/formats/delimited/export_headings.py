@@ -59,11 +59,12 @@ def _are_types_and_roles(types: list[str], roles: list[str]) -> bool:
     """A type with spaces lists the labels. Single letters alone prove nothing, since they could be data."""
     if not (all(t in _TYPES or " " in t or not t for t in types) and all(map(_ROLES.fullmatch, roles))):
         return False
+    has_role = not {"class", "meta", "ignore"}.isdisjoint(roles)
     has_gap = len(roles) < len(types) or not all(roles)
     is_sure = (has_gap and not {"c", "d"}.isdisjoint(types)) or not {"continuous", "discrete"}.isdisjoint(
         types
     )
-    return (is_sure and mostly(types, _TYPES.__contains__)) or (bool(types) and "class" in roles)
+    return (is_sure and mostly(types, _TYPES.__contains__)) or (any(types) and has_role)
 
 
 def _declared(names: list[str], rows: int, types: list[str], roles: list[str]) -> Headings:

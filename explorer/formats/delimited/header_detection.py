@@ -96,6 +96,9 @@ def table_start(top_rows: TopRows) -> int:
     top = min(top_rows.rows)
     if top_rows.used_columns == 1 and not top_rows.value_columns and _is_short_name(top_rows, top):
         return top  # if it were taken for a title, the first value would become the name
+    is_like_data = top_rows.widths[top] == top_rows.width and filled_count(top_rows.rows[top]) > 1
+    if is_like_data and not top_rows.value_columns and mostly_recurs(top_rows, top):
+        return top  # rows of a few ticks are no titles
     above: list[int] = []
     for record in top_rows.rows:
         if (

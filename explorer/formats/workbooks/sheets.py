@@ -19,6 +19,7 @@ from explorer.data.parsing.numerals import is_number, parse_numbers
 from explorer.formats import limits
 from explorer.formats.delimited.reader import read_cells
 from explorer.formats.delimited.scanner import Dialect
+from explorer.formats.inference.cells import MISSING_WORDS
 from explorer.formats.inference.column_types import note_ambiguous_number
 from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.table import Request, Table
@@ -66,11 +67,12 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
             if not sheet.height:
                 raise DataError(f"The sheet {cited(sheet.name)} is empty. Choose another (--sheet)")
             limits.check_shape(sheet.height, sheet.width, limits.MAX_SHEET_CELLS)
+            rows: Iterator[list[Any]] = iter(sheet.iter_rows(preserve_errors=True))
             if kind is ods:
-                rows: Iterator[list[Any]] = map(ods.with_durations, sheet.iter_rows())
+                rows = map(ods.with_durations, rows)
                 merges = ods.merged_ranges(file, sheet.name, request.progress)
             else:
-                rows, merges = iter(sheet.iter_rows()), sheet.merged_cell_ranges if has_merges else []
+                merges = sheet.merged_cell_ranges if has_merges else []
             uncalculated = (
                 xlsx.uncalculated_cells(file, sheet.name, request.progress) if has_uncalculated else []
             )
@@ -190,4 +192,6 @@ def _text(cell: Any, decimal: str) -> str:
     if isinstance(cell, datetime.timedelta):  # as 25:30:00, rather than "1 day, 1:30:00"
         hours, rest = divmod(abs(cell), datetime.timedelta(hours=1))
         return f"{'-' * (cell.days < 0)}{hours}{str(rest)[1:]}"
-    return cell.isoformat(" ") if isinstance(cell, datetime.datetime) else str(cell)
+    if isinstance(cell, int | datetime.date | datetime.time):
+        return str(cell)
+    return cell.value if cell.value in MISSING_WORDS else "#N/A"  # an error, such as #DIV/0!

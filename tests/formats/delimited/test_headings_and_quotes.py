@@ -77,6 +77,10 @@ def test_the_first_message_is_data_unless_it_is_names(opened):
     assert contents(opened("label\ttext\n" + lines(MESSAGES)).data) == {"label": labels, "text": texts}
 
 
+def test_rows_of_a_few_ticks_are_no_titles(opened):
+    assert len(opened("t,,,t,\n,t,t,,\nt,t,t,t,t\nt,,,,t\n,t,t,t,\n").data) == 5
+
+
 def test_the_first_padded_basket_is_data_unless_it_is_names(opened):
     first_items = ["oil", "tea", "tea", "rye", "jam", "rye"]
     assert contents(opened(BASKETS).data)["item 1"] == first_items

@@ -43,6 +43,12 @@ def test_formulas_that_were_never_calculated_are_missing_and_named(opened):
     assert (contents(calculated.data)["twice"], calculated.receipt) == ([0, 5], ())
 
 
+def test_an_error_in_a_cell_is_missing_and_named(opened):
+    reading = opened(xlsx([["size", "sort"], [1.5, "a"], ["#DIV/0!", "b"], [2.5, "#REF!"]]))
+    assert contents(reading.data) == {"size": [1.5, None, 2.5], "sort": ["a", "b", None]}
+    assert note(reading, "#DIV/0!").text.startswith("size")
+
+
 def test_a_locked_workbook_is_called_locked(opened):
     plain = xls([["size"], [1.5]])
     start = plain.index(b"\x09\x08\x10\x00") + 20
