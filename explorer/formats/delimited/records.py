@@ -10,7 +10,7 @@ from explorer.core.progress import Progress
 from explorer.core.system.threads import parallel_map
 from explorer.formats import limits
 from explorer.formats.delimited.parser import block_groups
-from explorer.formats.delimited.scanner import QUOTED, Block, Dialect, scan
+from explorer.formats.delimited.scanner import Block, Dialect, scan
 from explorer.formats.encoding import line_count
 from explorer.formats.fixable import FixableError
 from explorer.formats.receipt import Fix
@@ -88,11 +88,10 @@ class Records:
         """The records that take several lines."""
         found = []
         for first, block in zip(self._first_records, self.blocks, strict=False):
-            if (block.flags & QUOTED).any():
-                is_line_end = np.frombuffer(block.text, np.uint8) == ord("\n")
-                if np.count_nonzero(is_line_end) > block.rows:
-                    lines = np.diff(np.searchsorted(np.flatnonzero(is_line_end), block.bounds()))
-                    found += (first + np.flatnonzero(lines > 1)).tolist()
+            if block.lines > block.rows:
+                line_ends = np.flatnonzero(np.frombuffer(block.text, np.uint8) == ord("\n"))
+                lines = np.diff(np.searchsorted(line_ends, block.bounds()))
+                found += (first + np.flatnonzero(lines > 1)).tolist()
         return found
 
     def with_loose_quotes(self) -> list[int]:

@@ -60,6 +60,8 @@ class Block(NamedTuple):
     """For each column, the flags of all its values together."""
     loose_quotes: Bools
     """Marks the records in which more text follows a closing quote: "Hello" she said."""
+    lines: int
+    """How many lines were scanned. They outnumber the records if a quoted cell holds a line break."""
 
     @property
     def rows(self) -> int:
@@ -88,7 +90,7 @@ def scan(text: bytes, dialect: Dialect) -> Block:
     """The text must end in a line feed. A last record whose quote is still open is left out of the block."""
     letters = np.frombuffer(text, np.uint8)
     is_special = letters == _LINE_FEED
-    lines = np.count_nonzero(is_special)
+    lines = int(np.count_nonzero(is_special))
     for character in filter(None, dialect):
         if character.encode() in text:
             is_special |= letters == ord(character)
@@ -110,6 +112,7 @@ def scan(text: bytes, dialect: Dialect) -> Block:
         filled_widths,
         flags,
         loose_quotes[:rows],
+        lines,
     )
 
 

@@ -12,8 +12,10 @@ from explorer.formats.table import Table
 from explorer.formats.workbooks import ods
 from explorer.formats.workbooks.number_formats import CellStyles, EarlyDates, as_shown, column_styles
 
+Rows = Iterator[list[Any]]
 
-def emptied(rows: Iterator[list[Any]], sheet: Any, cells: list[tuple[int, int]]) -> Iterator[list[Any]]:
+
+def emptied(rows: Rows, sheet: Any, cells: list[tuple[int, int]]) -> Rows:
     """The rows without the values of these cells."""
     places = defaultdict(list)
     for number, column in cells:
@@ -34,9 +36,7 @@ def note_uncalculated(places: set[int], table: Table, receipt: Receipt) -> None:
             receipt.add(text, column=names.get(place, ""), warning=True)
 
 
-def with_early_dates(
-    rows: Iterator[list[Any]], sheet: Any, find_dates: Callable[[], EarlyDates]
-) -> Iterator[list[Any]]:
+def with_early_dates(rows: Rows, sheet: Any, find_dates: Callable[[], EarlyDates]) -> Rows:
     """Restore dates before 1900. They arrive as times of day, so we look for them only if there are such."""
     dates = functools.cache(find_dates)
     for number, row in enumerate(rows):
@@ -47,9 +47,7 @@ def with_early_dates(
         yield row
 
 
-def unmerged(
-    rows: Iterator[list[Any]], sheet: Any, merges: Iterable[ods.Range], receipt: Receipt
-) -> Iterator[list[Any]]:
+def unmerged(rows: Rows, sheet: Any, merges: Iterable[ods.Range], receipt: Receipt) -> Rows:
     """Copy a cell that is merged down a column into each of its rows. It is stored only in the first."""
     starting = defaultdict(list)
     for (top, left), (bottom, right) in merges:
@@ -68,9 +66,7 @@ def unmerged(
         yield row
 
 
-def with_styles(
-    rows: Iterator[list[Any]], sheet: Any, cells: CellStyles, receipt: Receipt
-) -> Iterator[list[Any]]:
+def with_styles(rows: Rows, sheet: Any, cells: CellStyles, receipt: Receipt) -> Rows:
     """Scale percentages, and restore booleans, in the columns that are formatted so."""
     try:
         by_column = column_styles(cells)

@@ -25,6 +25,7 @@ from explorer.formats.receipt import Fix, Receipt, cited, listed
 from explorer.formats.table import Request, Table
 from explorer.formats.workbooks import ods, xls, xlsb, xlsx
 from explorer.formats.workbooks.corrections import (
+    Rows,
     emptied,
     note_uncalculated,
     unmerged,
@@ -52,12 +53,13 @@ _NOTES = re.compile(r"notes?|read ?me|about|info|cover|contents|instructions|leg
 def read_workbook(file: BinaryIO, request: Request) -> Table:
     import python_calamine as calamine
 
+    progress = request.progress
     try:
         kind = _format(file)
         if kind is xlsx:
-            file, has_merges, has_uncalculated = xlsx.prepare(file, request.progress)
+            file, has_merges, has_uncalculated = xlsx.prepare(file, progress)
         else:
-            file = kind.without_gaps(file, request.progress)
+            file = kind.without_gaps(file, progress)
             has_merges, has_uncalculated = kind is not ods, False
         file.seek(0)
         with calamine.load_workbook(file) as workbook:
@@ -67,23 +69,8 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
             if not sheet.height:
                 raise DataError(f"The sheet {cited(sheet.name)} is empty. Choose another (--sheet)")
             limits.check_shape(sheet.height, sheet.width, limits.MAX_SHEET_CELLS)
-            rows: Iterator[list[Any]] = iter(sheet.iter_rows(preserve_errors=True))
-            if kind is ods:
-                rows = map(ods.with_durations, rows)
-                merges = ods.merged_ranges(file, sheet.name, request.progress)
-            else:
-                merges = sheet.merged_cell_ranges if has_merges else []
-            uncalculated = (
-                xlsx.uncalculated_cells(file, sheet.name, request.progress) if has_uncalculated else []
-            )
-            rows = emptied(rows, sheet, uncalculated)
-            if kind in (xlsx, xls):  # Excel itself writes no early dates, and .ods spells them out
-                rows = with_early_dates(
-                    rows, sheet, lambda: kind.early_dates(file, sheet.name, request.progress)
-                )
-            rows = unmerged(rows, sheet, merges, request.receipt)
-            styles = kind.cell_styles(file, sheet.name, rows_to_inspect(sheet.iter_rows(), sheet.width))
-            rows = with_styles(rows, sheet, styles, request.receipt)
+            uncalculated = xlsx.uncalculated_cells(file, sheet.name, progress) if has_uncalculated else []
+            rows = emptied(_rows(file, kind, sheet, has_merges, request), sheet, uncalculated)
             decimal = request.receipt.options.given("decimal") or _decimal_mark(sheet, request.receipt)
             texts = _blocks(sheet, rows, decimal or ".", request)
             blocks = list(itertools.islice(texts, 1 if request.start_only else None))
@@ -103,6 +90,18 @@ def read_workbook(file: BinaryIO, request: Request) -> Table:
     table = read_cells(blocks, Dialect(), request, decimal)
     note_uncalculated({column - sheet.start[1] for _, column in uncalculated}, table, request.receipt)
     return table
+
+
+def _rows(file: BinaryIO, kind: ModuleType, sheet: Any, has_merges: bool, request: Request) -> Rows:
+    """The sheet's rows, as a spreadsheet shows them."""
+    rows: Rows = iter(sheet.iter_rows(preserve_errors=True))
+    merges = sheet.merged_cell_ranges if has_merges else []
+    if kind is ods:
+        rows, merges = map(ods.with_durations, rows), ods.merged_ranges(file, sheet.name, request.progress)
+    elif kind is not xlsb:  # only Excel writes those, and it has no early dates
+        rows = with_early_dates(rows, sheet, lambda: kind.early_dates(file, sheet.name, request.progress))
+    styles = kind.cell_styles(file, sheet.name, rows_to_inspect(sheet.iter_rows(), sheet.width))
+    return with_styles(unmerged(rows, sheet, merges, request.receipt), sheet, styles, request.receipt)
 
 
 def _is_locked(file: BinaryIO) -> bool:
@@ -169,26 +168,23 @@ def _decimal_mark(sheet: Any, receipt: Receipt) -> str:
     return ","
 
 
-def _blocks(sheet: Any, rows: Iterator[list[Any]], decimal: str, request: Request) -> Iterator[bytes]:
+def _blocks(sheet: Any, rows: Rows, decimal: str, request: Request) -> Iterator[bytes]:
     """The rows as blocks of CSV."""
     done = 0
     while batch := list(itertools.islice(rows, max(_BLOCK_CELLS // sheet.width, 100))):
         text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(
-            [_text(cell, decimal) for cell in row] for row in batch
-        )
+        csv.writer(text).writerows([c if type(c) is str else _text(c, decimal) for c in row] for row in batch)
         done += len(batch)
         request.progress.report(done / (sheet.total_height + 1) / 2)
-        yield text.getvalue().encode(errors="replace").replace(b"\0", b"")
+        lines = text.getvalue().replace("\r\n", "\n").replace("\r", "\n")
+        yield lines.encode(errors="replace").replace(b"\0", b"")
 
 
 def _text(cell: Any, decimal: str) -> str:
-    if isinstance(cell, str):
-        return cell.replace("\r\n", "\n").replace("\r", "\n")
-    if isinstance(cell, bool):
-        return str(cell).upper()
     if isinstance(cell, float):
         return plain(cell).replace(".", decimal)
+    if isinstance(cell, bool):
+        return str(cell).upper()
     if isinstance(cell, datetime.timedelta):  # as 25:30:00, rather than "1 day, 1:30:00"
         hours, rest = divmod(abs(cell), datetime.timedelta(hours=1))
         return f"{'-' * (cell.days < 0)}{hours}{str(rest)[1:]}"

@@ -74,7 +74,7 @@ def _opened(file: BinaryIO) -> Any:
 
 
 def early_dates(file: BinaryIO, sheet: str, progress: Progress) -> EarlyDates:
-    days = {}
+    days: dict[tuple[int, int], float] = {}
     with _opened(file) as book:
         # A sheet with times of day, but no format for dates, need not be read again.
         formats = (book.format_map[style.format_key].format_str or "" for style in book.xf_list)

@@ -29,7 +29,7 @@ _ADDRESS = re.compile(rb"([A-Z]*)(\d+)")
 _FORMULA = re.compile(
     rb'<c r="([A-Z]{1,3})(\d{1,9})"([^>]*)><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v>([^<]*)</v>|<v ?/>|</c>)'
 )
-_NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>|</c>)")
+_FORMULA_END, _NO_RESULT = re.compile(rb"f>"), re.compile(rb"f>(?:<v ?/>|<v></v>|</c>)")
 _NEGATIVE = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})" s="[^>]*>(?:<f\b[^>]*>[^<]*</f>)?<v>(-[\d.]{1,30})<')
 
 
@@ -114,7 +114,7 @@ def prepare(file: BinaryIO, progress: Progress) -> tuple[BinaryIO, bool, bool]:
     """
     has_merges, has_uncalculated, parts = False, False, {}
     with zipfile.ZipFile(file) as archive:
-        no_result = re.compile(b"</f>") if _asks_to_calculate(archive) else _NO_RESULT
+        no_result = _FORMULA_END if _asks_to_calculate(archive) else _NO_RESULT
         for name in archive.namelist():
             if "sheet" not in name.lower() or not name.endswith(".xml"):
                 continue
