@@ -1,6 +1,5 @@
 """Running each suspect's stricter test. A check fires only if the score falls by more than its spread."""
 
-import contextlib
 import dataclasses
 import math
 
@@ -14,7 +13,7 @@ from explorer.evaluation.checks.check import Check
 from explorer.evaluation.checks.columns import shuffled
 from explorer.evaluation.checks.suspects import Suspect, find_suspects
 from explorer.evaluation.measures import Measures
-from explorer.evaluation.protocols import CrossValidation
+from explorer.evaluation.protocols import CrossValidation, TimeFolds
 from explorer.evaluation.run import Run, hold_out
 
 _PARTS = 10
@@ -25,31 +24,56 @@ _LEAST_SHARE_OF_LEAD = 0.01
 
 def check_run(run: Run, progress: Progress) -> list[Check]:
     """At most one check of each kind. The one with the largest fall is first."""
-    searching, measuring = progress.split([1, 9])
+    searching, measuring, combining = progress.split([1, 9, 1])
     suspects = find_suspects(run.testbed, searching)
     checks: list[Check] = []
     for suspect, part in zip(suspects, measuring.split(len(suspects)), strict=True):
         if all(check.kind != suspect.kind for check in checks) and _is_worth_a_run(run, suspect):
-            with contextlib.suppress(UserError):  # the learner cannot take the stricter test's rows
-                checks += _measured(run, suspect, part)
+            checks += _measured(run, suspect, part)
         part.report(1)
+    if not checks and (both := _leak_with_other(suspects)):
+        checks = _measured(run, both, combining)
     progress.report(1)
     return sorted(checks, key=lambda check: run.criterion.advantage(check.score, run.score))
 
 
+def _leak_with_other(suspects: list[Suspect]) -> Suspect | None:
+    """Two faults can hide each other: when either is mended, the other keeps the score up."""
+    if len(suspects) < 2 or suspects[-1].kind != "leak":
+        return None
+    other, leak = suspects[0], suspects[-1]
+    return leak._replace(
+        condition=f"{leak.condition}, and {other.condition}",
+        reason=f"{leak.reason} {other.reason}",
+        remedy=f"{leak.remedy}, and {other.remedy.lower()}",
+        protocol=other.protocol,
+    )
+
+
 def _measured(run: Run, suspect: Suspect, progress: Progress) -> list[Check]:
-    preparing, testing, controlling = progress.split([1, 10, 10 * (suspect.kind == "time")])
-    stricter = hold_out(run.learner, run.testbed.varied(preparing, suspect.protocol, suspect.recipe), testing)
-    spread = _spread_over_random_parts(run) if run.spread is None else run.spread
-    least = _LEAST_SHARE_OF_LEAD * abs(run.score - run.baseline.score)
-    if not _falls(run, stricter, max(spread, least)):
+    try:
+        stricter = _stricter_run_if_worse(run, suspect, progress)
+    except UserError:  # the learner cannot take the stricter test's rows
         return []
-    # Forward folds train on fewer rows. That alone lowers a score, and must not be blamed on time.
-    if suspect.kind == "time" and not _falls(_with_shuffled_times(stricter, controlling), stricter, least):
+    if stricter is None:
         return []
     words = f"{run.score_text}, but {run.criterion.text(stricter.score)} {suspect.condition}."
     advice = suspect.reason, suspect.remedy, suspect.protocol, suspect.recipe
     return [Check(suspect.kind, suspect.columns, stricter.score, words, *advice)]
+
+
+def _stricter_run_if_worse(run: Run, suspect: Suspect, progress: Progress) -> Run | None:
+    turns_forward = isinstance(suspect.protocol, TimeFolds) and suspect.protocol != run.protocol
+    preparing, testing, controlling = progress.split([1, 10, 10 * turns_forward])
+    stricter = hold_out(run.learner, run.testbed.varied(preparing, suspect.protocol, suspect.recipe), testing)
+    spread = _spread_over_random_parts(run) if run.spread is None else run.spread
+    least = _LEAST_SHARE_OF_LEAD * abs(run.score - run.baseline.score)
+    if not _falls(run, stricter, max(spread, least)):
+        return None
+    # Forward folds train on fewer rows. That alone lowers a score, and must not be blamed on time.
+    if turns_forward and not _falls(_with_shuffled_times(stricter, controlling), stricter, least):
+        return None
+    return stricter
 
 
 def _is_worth_a_run(run: Run, suspect: Suspect) -> bool:

@@ -58,7 +58,7 @@ def known_suspects(testbed: Testbed) -> list[Suspect] | None:
 
 
 def find_suspects(testbed: Testbed, progress: Progress) -> list[Suspect]:
-    """Within each kind, the likeliest is first."""
+    """Within each kind, the likeliest is first. Any leak is last."""
     if testbed not in _found:
         # A test on the training rows already has a stronger warning.
         is_checked = len(testbed.rows) >= _FEWEST_ROWS and not testbed.tests_training_rows

@@ -32,6 +32,10 @@ from explorer.learners.sections import Cell, Chart, Explanation, Note, Section, 
 from explorer.learners.trees.j48 import J48
 from explorer.learners.wrappers.least_cost import cost_sections
 
+_BAGS_MIX_ROWS = (
+    "Bags are drawn row by row, whatever the group or time, so the out-of-bag error may be too low."
+)
+
 
 class Bags:
     """Each member's bootstrap sample. It can be drawn again from the seed, so a model need not keep it."""
@@ -107,6 +111,10 @@ class BaggingModel(EnsembleModel, tag="BaggingModel"):
             return "root mean squared error", difference_text(self.schema.class_attribute, error)
         return "error", percent(error, 2)
 
+    def notes(self, data: Dataset) -> list[str]:
+        is_flattered = data.fold_keys is not None and self.out_of_bag_error is not None
+        return [*super().notes(data), *([_BAGS_MIX_ROWS] if is_flattered else [])]
+
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
         errors = np.array([average.error(self) for average in self._out_of_bag_averages(data, progress)])
         if math.isnan(errors[-1]):
@@ -122,7 +130,8 @@ class BaggingModel(EnsembleModel, tag="BaggingModel"):
                 caption=f"Each row is predicted only by the {noun}s whose sample left it out. "
                 f"With {counted(len(errors), noun)}, the {' is '.join(self._error_words(errors[-1]))}.",
                 of_stages=True,
-            )
+            ),
+            *([Note(_BAGS_MIX_ROWS)] if data.fold_keys else []),
         ]
 
     def explain(self, row: Dataset, progress: Progress) -> Explanation:

@@ -2,14 +2,16 @@
 
 import dataclasses
 import threading
+from functools import partial
 
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.progress import Progress
+from explorer.data.folds import Fold
 from explorer.learners.neighbours.instances import TrainingInstances
 from explorer.learners.neighbours.search.nearest import Nearest
-from explorer.learners.neighbours.voting import EQUAL, Voters, VotingParams, count_voters, vote
+from explorer.learners.neighbours.voting import EQUAL, NO_ROW, Voters, VotingParams, count_voters, vote
 
 _FACTOR_K = 5
 """A row's distance factor comes from the rows that have it among this many nearest."""
@@ -18,26 +20,42 @@ _SMALLEST_BATCH = 4
 
 
 def best_k(
-    instances: TrainingInstances, params: VotingParams, squared: bool, progress: Progress
+    instances: TrainingInstances, params: VotingParams, squared: bool, folds: list[Fold], progress: Progress
 ) -> tuple[int, Floats]:
-    """The best k, and the mean leave-one-out loss for k = 1, 2, … `params.k`, from one search."""
-    voters, largest_k = Voters(instances, params.class_count), max(1, min(params.k, len(instances) - 1))
-    unit = voters.votes.unit
+    """The best k, and the mean loss for k = 1, 2, … `params.k`. With no `folds`, it is by leave-one-out."""
+    everyone, largest_k = Voters(instances, params.class_count), max(1, min(params.k, len(instances) - 1))
+    unit = everyone.votes.unit
 
-    def total_losses(rows: Ints, nearest: Nearest) -> Floats:
+    def total_losses(voters: Voters, targets: Floats, rows: Ints, nearest: Nearest) -> Floats:
+        """One search serves every k."""
         totals = np.empty(largest_k)
+        left_out = rows if voters is everyone else np.full(len(rows), NO_ROW, np.int32)
         for k in range(1, largest_k + 1):
             progress.check()
-            predictions = vote(voters.votes, params._replace(k=k), nearest, rows)
+            predictions = vote(voters.votes, params._replace(k=k), nearest, left_out)
             if params.class_count:
-                losses = predictions.argmax(axis=1) != instances.targets[rows]
+                losses = predictions.argmax(axis=1) != targets[rows]
             else:
-                differences = np.nan_to_num(predictions[:, 0]) / unit - instances.targets[rows] / unit
+                differences = np.nan_to_num(predictions[:, 0]) / unit - targets[rows] / unit
                 losses = differences**2 if squared else np.abs(differences)
             totals[k - 1] = losses.sum()
         return totals
 
-    errors = np.sum(voters.leave_one_out(largest_k, total_losses, progress), axis=0) / len(instances)
+    def fold_losses(fold: Fold, part: Progress) -> list[Floats]:
+        voters, test = (
+            Voters(instances.take(fold.training()), params.class_count),
+            instances.take(fold.test()),
+        )
+        k = min(largest_k, len(voters.instances))
+        return voters.index(part).search(test.values, k, partial(total_losses, voters, test.targets), part)
+
+    if folds:
+        totals = [each for found in map(fold_losses, folds, progress.split(len(folds))) for each in found]
+    else:
+        totals = everyone.leave_one_out(
+            largest_k, partial(total_losses, everyone, instances.targets), progress
+        )
+    errors = np.sum(totals, axis=0) / (sum(len(fold.test()) for fold in folds) or len(instances))
     with np.errstate(over="ignore"):  # an error may be larger than any float
         return 1 + int(errors.argmin()), errors * unit * (unit if squared else 1)
 

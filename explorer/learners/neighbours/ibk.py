@@ -12,6 +12,7 @@ from explorer.core.arrays import Floats, Ints, read_only
 from explorer.core.parameters import Choice, When, parameter
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
+from explorer.data.folds import cross_validation_folds
 from explorer.filters.selection.information import information_scores
 from explorer.learners.base import Learner, Model
 from explorer.learners.neighbours.editing import best_k, prototypes, with_distance_factors
@@ -23,6 +24,7 @@ from explorer.learners.neighbours.weka_options import flatten_search
 
 _WEIGHTINGS = {"none": EQUAL, "inverse": INVERSE, "similarity": SIMILARITY}
 _MIN_GAIN = 1e-9
+_FOLDS = 10
 
 
 @dataclass(frozen=True)
@@ -161,7 +163,10 @@ class IBk(Learner):
         if self.weight_rows:
             instances = with_distance_factors(instances, params, rating)
         if self.choose_k:
-            k, errors = best_k(instances, params, self.mean_squared, choosing)
+            # A row's own group, or later rows, must not vote for it, as they would in leave-one-out.
+            has_folds = data.fold_keys is not None and len(data) > 1
+            folds = cross_validation_folds(data, min(_FOLDS, len(data)), 1) if has_folds else []
+            k, errors = best_k(instances, params, self.mean_squared, folds, choosing)
         if self.keep_prototypes:
             instances = prototypes(instances, params._replace(k=k), reducing)
         model = IBkModel(

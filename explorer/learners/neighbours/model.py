@@ -131,7 +131,8 @@ class IBkModel(Model, tag="IBkModel"):
     def notes(self, data: Dataset) -> list[str]:
         notes = super().notes(data)
         if len(self.errors):
-            notes.append(f"Leave-one-out chose k = {self.k}, from 1 to {len(self.errors)}.")
+            method = "Cross-validation" if data.fold_keys else "Leave-one-out"
+            notes.append(f"{method} chose k = {self.k}, from 1 to {len(self.errors)}.")
         if self.k > len(self.instances):
             notes.append(
                 f"k is {self.k:,}, but IBk holds only {counted(len(self.instances), 'row')}, so all vote."
@@ -145,7 +146,7 @@ class IBkModel(Model, tag="IBkModel"):
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
         sections: list[Section] = [working.summary(self.instances, self.k, self.reduced_from)]
         if len(self.errors):
-            sections.append(working.error_by_k(self.schema, self.errors, self.errors_are_squared, self.k))
+            sections.append(working.error_by_k(data, self.errors, self.errors_are_squared, self.k))
         sections.append(working.scales(self.schema, self.measured, self.instances.metric))
         if (self.instances.distance_factors > 1).any():
             sections.append(working.largest_factors(self.schema, self.instances))

@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 EQUAL, INVERSE, SIMILARITY = range(3)
 """How a vote depends on its distance."""
-_NO_ROW = -1
+NO_ROW = -1
 _MANY_TIES = 256
 _SAFE_EXPONENT = 400
 _LARGEST = float(np.finfo(np.float64).max)
@@ -90,7 +90,7 @@ class Voters:
 
     def count_votes(self, params: VotingParams, result: Floats, positions: Ints, nearest: Nearest) -> None:
         """Fill these positions of `result`, from a search for `params.k` neighbours or more."""
-        no_rows = np.full(len(positions), _NO_ROW, np.int32)
+        no_rows = np.full(len(positions), NO_ROW, np.int32)
         result[positions] = vote(self.votes, params, nearest, no_rows)
 
     def leave_one_out(
@@ -111,7 +111,7 @@ def vote(votes: PointVotes, params: VotingParams, nearest: Nearest, left_out: In
     correction = 1 / len(votes.point_of_row) if params.class_count else 0.0  # so that no class is impossible
     sizes, rows = count_voters(votes, nearest, params.k, left_out)
     for query, own_row in enumerate(left_out):
-        own_point = _NO_ROW if own_row == _NO_ROW else votes.point_of_row[own_row]
+        own_point = NO_ROW if own_row == NO_ROW else votes.point_of_row[own_row]
         many_tie, total = rows[query] > params.k + _MANY_TIES, correction * params.class_count
         for column in range(result.shape[1]):
             result[query, column] = 0.0 if many_tie else correction
@@ -143,7 +143,7 @@ def count_voters(votes: PointVotes, nearest: Nearest, k: int, left_out: Ints) ->
     sizes, totals = np.zeros(len(left_out), np.int32), np.empty(len(left_out), np.int64)
     for query, own_row in enumerate(left_out):
         points, distances = nearest.points[query], nearest.distances[query]
-        own_point, size, rows = _NO_ROW if own_row == _NO_ROW else votes.point_of_row[own_row], 0, 0
+        own_point, size, rows = NO_ROW if own_row == NO_ROW else votes.point_of_row[own_row], 0, 0
         while size < nearest.sizes[query] and (rows < k or distances[size] <= distances[size - 1]):
             rows += votes.counts[points[size]] - (points[size] == own_point)
             size += 1

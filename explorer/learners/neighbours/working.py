@@ -5,6 +5,7 @@ import numpy as np
 from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.progress import Progress
 from explorer.core.text.number_format import counted
+from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.data.value_format import mean_texts
 from explorer.learners.neighbours.instances import TrainingInstances
@@ -28,12 +29,15 @@ def summary(instances: TrainingInstances, k: int, reduced_from: int) -> Note:
     return Note(f"The model is its {kept}. For a new row, {voting}, with any that are just as near.")
 
 
-def error_by_k(schema: Schema, errors: Floats, squared: bool, chosen: int) -> Chart:
+def error_by_k(data: Dataset, errors: Floats, squared: bool, chosen: int) -> Chart:
     label, heights = "Error (%)", 100 * errors
-    if schema.class_attribute.is_numeric:
+    if data.schema.class_attribute.is_numeric:
         label, heights = f"Mean {'squared' if squared else 'absolute'} error", errors
-    series = Series("Leave-one-out", np.arange(1.0, len(errors) + 1), heights, "line and points")
-    caption = "Each training row is predicted from all the others. The smallest k with the least error wins."
+    name, voters = (
+        ("Cross-validation", "other folds") if data.fold_keys else ("Leave-one-out", "all the others")
+    )
+    series = Series(name, np.arange(1.0, len(errors) + 1), heights, "line and points")
+    caption = f"Each training row is predicted from {voters}. The smallest k with the least error wins."
     return Chart("Choosing k", "k", label, (series,), caption, marked_x=chosen)
 
 

@@ -54,7 +54,7 @@ class CheckState:
         return "This run was made with other data or another recipe"
 
     def adopt(self, check: Check) -> None:
-        """Take the check's test or recipe, and run the learner with it. Undo restores the recipe."""
+        """Take the check's test and recipe, and run the learner with it. Undo restores the recipe."""
         document, runner = self._workspace.document, self._classify.runner
         if check.recipe == document.recipe:
             self._classify.protocol.set(check.protocol)
@@ -64,6 +64,7 @@ class CheckState:
         def start_once() -> None:
             stop_watching()
             if document.recipe == check.recipe:
+                self._classify.protocol.set(check.protocol)
                 runner.start()
 
         stop_watching = document.watch(start_once)
