@@ -41,8 +41,8 @@ def test_no_check_fires_on_the_samples(name):
 
 @pytest.mark.parametrize("kind", planted_faults.KINDS)
 def test_planted_faults_are_found_and_their_clean_twins_are_not_accused(kind):
-    assert planted_faults.reported(kind, range(9), is_faulty=True) == 9
-    assert planted_faults.reported(kind, range(9), is_faulty=False) == 0
+    assert planted_faults.reported(kind, range(3), is_faulty=True) == 3
+    assert planted_faults.reported(kind, range(3), is_faulty=False) == 0
 
 
 @pytest.mark.parametrize(

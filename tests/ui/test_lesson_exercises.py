@@ -298,3 +298,18 @@ def test_15_forests(app, student):
     student.reads(page, "Out-of-bag error against the number of trees")
     errors = next(each for each in page.blocks if isinstance(each, ChartBlock)).chart.series[0].y
     assert np.ptp(errors[60:]) < np.ptp(errors[:60]) / 3
+
+
+def test_16_leaks(app, student):
+    student.tries(1, "Click Remove it")
+    app.click("Remove it")
+    student.sees("80.4 % correct", "tremor")
+
+    student.tries(2, "Click Test by group")
+    app.click("Test by group")
+    student.sees("66.3 % correct", "10-fold CV by patient")
+
+    student.tries(3, "Choose IBk")
+    assert not student.tab.checks.isVisible()
+    app.pick(student.tab.settings.learner.picker, "IBk")
+    student.sees("50.8 % correct", "baseline 50.0 %")

@@ -4,6 +4,8 @@ A good attribute is not a leak. Petal width leaves 6 % of ZeroR's errors on iris
 vote leaves 11 %, so the limits here are below those.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Longs
@@ -18,7 +20,7 @@ _FEW_VALUES, _MANY_CLASSES = 10, 50
 _ERRORS_LEFT_BY_LABELS, _ERRORS_LEFT_BY_ORDER = 0.08, 0.05
 _VARIANCE_LEFT_BY_ONE = 0.005
 _VARIANCE_LEFT_BY_SUM, _VARIANCE_LEFT_BY_WEIGHTED_SUM = 1e-3, 1e-6
-_MOST_TERMS = 12
+_MOST_TERMS, _MOST_ATTRIBUTES_FITTED = 12, 100
 
 
 def gives_class_away(attribute: Attribute, values: Floats, rows: Dataset) -> bool:
@@ -68,57 +70,58 @@ def _variance_left(values: Floats, target: Floats) -> float:
     return 1.0 if (pair.std(axis=1) == 0).any() else float(1 - np.corrcoef(pair)[0, 1] ** 2)
 
 
-@np.errstate(all="ignore")  # a column of huge values has no finite spread, and is left out
 def terms_of_sum(rows: Dataset, attributes: list[int], progress: Progress) -> list[int]:
     """The few attributes whose sum, difference or exact weighted sum is the numeric class, if any."""
-    columns = {j: rows.column(j) for j in attributes if rows.attributes[j].is_numeric}
-    usable = [j for j, column in columns.items() if np.isfinite(column).mean() > 0.5]
-    if not (rows.schema.class_attribute.is_numeric and len(usable) > 1 and len(rows) >= _FEWEST_ROWS):
+    if not rows.schema.class_attribute.is_numeric or len(rows) < _FEWEST_ROWS:
         return []
-    table = np.array([*(columns[j] for j in usable), rows.target])
-    chosen: list[int] = []
-    # Forward selection. Each round fits only the rows that have every chosen value.
-    while len(chosen) < min(_MOST_TERMS, len(usable), len(rows) // 4):
+    terms = _usable_terms(rows, attributes)
+    fit = _least_squares(rows, terms)
+    if fit.variance_left > _VARIANCE_LEFT_BY_SUM:
+        return []
+    # Backward elimination, from the term that matters least.
+    limit = max(2 * fit.variance_left, _VARIANCE_LEFT_BY_WEIGHTED_SUM / 1000)
+    for term in [terms[place] for place in np.argsort(np.abs(fit.standard_weights))]:
         progress.check()
-        chosen.append(_best_next_term(table, chosen))
-        if _fit(table, chosen)[1] < _VARIANCE_LEFT_BY_WEIGHTED_SUM:
-            break
-    # A term may have been of use only until the true ones were found.
-    limit = max(2 * _fit(table, chosen)[1], _VARIANCE_LEFT_BY_WEIGHTED_SUM / 1000)
-    for term in list(chosen):
-        if _fit(table, rest := [other for other in chosen if other != term])[1] <= limit:
-            chosen = rest
-    weights, variance_left = _fit(table, chosen)
-    is_plain = np.allclose(np.abs(weights), 1, atol=0.02)
-    is_sum = variance_left < (_VARIANCE_LEFT_BY_SUM if is_plain else _VARIANCE_LEFT_BY_WEIGHTED_SUM)
-    return sorted(usable[term] for term in chosen) if is_sum else []
+        rest = [other for other in terms if other != term]
+        if (without := _least_squares(rows, rest)).variance_left <= limit:
+            terms, fit = rest, without
+    is_plain = np.allclose(np.abs(fit.weights), 1, atol=0.02)
+    is_sum = fit.variance_left < (_VARIANCE_LEFT_BY_SUM if is_plain else _VARIANCE_LEFT_BY_WEIGHTED_SUM)
+    return sorted(terms) if is_sum and len(terms) <= _MOST_TERMS else []
 
 
-def _complete_rows(table: Floats, chosen: list[int]) -> Floats:
-    """The rows with a value for the class and each chosen term, centred. Other gaps are given the mean."""
-    part = table[:, np.isfinite(table[[*chosen, -1]]).all(axis=0)]
-    is_known = np.isfinite(part)
-    means = part.sum(axis=1, where=is_known, keepdims=True) / is_known.sum(axis=1, keepdims=True)
-    return np.where(np.isfinite((part - means) ** 2), part - means, 0)
+@np.errstate(all="ignore")  # a column of huge values has no finite spread, and is left out
+def _usable_terms(rows: Dataset, attributes: list[int]) -> list[int]:
+    """As many numeric attributes as leave enough complete rows to fit. Those with fewest gaps come first."""
+    columns = {j: rows.column(j) for j in attributes if rows.attributes[j].is_numeric}
+    terms, is_complete = list[int](), np.ones(len(rows), bool)
+    for j in sorted(columns, key=lambda j: np.isnan(columns[j]).sum())[:_MOST_ATTRIBUTES_FITTED]:
+        is_known = is_complete & ~np.isnan(columns[j])
+        has_enough_rows = is_known.sum() >= max(_FEWEST_ROWS, 3 * (len(terms) + 1))
+        if has_enough_rows and 0 < columns[j][is_known].std() < np.inf:
+            terms, is_complete = [*terms, j], is_known
+    return terms
 
 
-def _best_next_term(table: Floats, chosen: list[int]) -> int:
-    """The one most correlated with the class, once the chosen terms' part is taken out of both."""
-    part = _complete_rows(table, chosen)
-    basis = np.linalg.qr(part[chosen].T)[0]
-    residuals = part - part @ basis @ basis.T
-    squares = (residuals[:-1] ** 2).sum(axis=1)
-    is_new = squares > 1e-12 * (part[:-1] ** 2).sum(axis=1)
-    gains = np.nan_to_num(np.where(is_new, (residuals[:-1] @ residuals[-1]) ** 2 / squares, 0))
-    gains[chosen] = -1
-    return int(gains.argmax())
+class _Fit(NamedTuple):
+    weights: Floats
+    standard_weights: Floats
+    """For attributes and a class that are scaled to variance 1."""
+    variance_left: float
+    """As a share of the class's."""
 
 
-def _fit(table: Floats, chosen: list[int]) -> tuple[Floats, float]:
-    """The least-squares weights of these terms, and the share of the class's variance that they leave."""
-    part = _complete_rows(table[[*chosen, -1]], list(range(len(chosen))))
-    terms, target = part[:-1].T, part[-1]
-    if len(target) < max(_FEWEST_ROWS, 4 * len(chosen)) or not 0 < target @ target < np.inf:
-        return np.zeros(len(chosen)), 1.0
-    weights = np.linalg.lstsq(terms, target, rcond=None)[0]
-    return weights, float(((target - terms @ weights) ** 2).sum() / (target @ target))
+@np.errstate(all="ignore")
+def _least_squares(rows: Dataset, terms: list[int]) -> _Fit:
+    """The class as a weighted sum of these attributes, in the rows that have them all."""
+    table = np.array([*(rows.column(j) for j in terms), rows.target])
+    table = table[:, ~np.isnan(table).any(axis=0)]
+    spreads = table.std(axis=1)
+    standard = (table.T - table.mean(axis=1)) / np.where(spreads > 0, spreads, 1)
+    if not (terms and 0 < spreads[-1] < np.inf and np.isfinite(standard).all()):
+        return _Fit(np.zeros(len(terms)), np.zeros(len(terms)), 1.0)
+    inputs, target = standard[:, :-1], standard[:, -1]
+    weights = np.linalg.lstsq(inputs, target, rcond=None)[0]
+    return _Fit(
+        weights * spreads[-1] / spreads[:-1], weights, float(((target - inputs @ weights) ** 2).mean())
+    )
