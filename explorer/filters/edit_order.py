@@ -177,7 +177,7 @@ def _names(step: Filter) -> dict[str, tuple[str, ...]]:
     """The words with which a step names attributes, for each of its options."""
     if isinstance(step, FormulaEdit):
         return {"expression": step.formula.names}
-    named = {p.field: getattr(step, p.field) for p in step.parameters() if p.role == "attribute"}
+    named = {p.field: getattr(step, p.field) for p in step.parameters() if p.role in ("attribute", "order")}
     return {field: (words,) if isinstance(words, str) else words for field, words in named.items()}
 
 

@@ -24,7 +24,7 @@ class Reorder(Edit):
 
     order: tuple[str, ...] = parameter(
         (), "attributeIndices", "-R", "Order", "Such as last,1-3. An attribute that is left out is removed.",
-        role="attribute", main=True,
+        role="order", main=True,
     )  # fmt: skip
 
     def affected_attributes(self, schema: Schema) -> list[int]:

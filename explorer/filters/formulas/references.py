@@ -6,7 +6,7 @@ import re
 from explorer.data.schema import Schema
 from explorer.filters.formulas.syntax import Formula, Node, abridged, written_name
 
-_POSITION = re.compile(r"(?:a|att)([0-9]{1,10})", re.IGNORECASE)
+POSITION = re.compile(r"(?:a|att)([0-9]{1,10})", re.IGNORECASE)
 _MAX_COMPARED = 2000
 """The number of names among which a close spelling is looked for."""
 
@@ -22,7 +22,7 @@ def _find(formula: Formula, node: Node, schema: Schema) -> int:
         return index
     if word == "CLASS":
         return schema.chosen_class
-    if position := _POSITION.fullmatch(word):
+    if position := POSITION.fullmatch(word):
         count = len(schema.attributes)
         if not 1 <= int(position[1]) <= count:
             raise formula.error(node, f"There is no {word}: the attributes are numbered from 1 to {count}")

@@ -57,7 +57,7 @@ NAME: /[^\W\d][\w.]*/
 BRACKETED_NAME: /\[([^\]]|\]\])*\]/
 %ignore /\s+/
 """
-_KEYWORDS = ("and", "or", "not", "is", "in", "regexp", "true", "false")
+KEYWORDS = ("and", "or", "not", "is", "in", "regexp", "true", "false")
 _SYNONYMS = {"|": "or", "||": "or", "&": "and", "&&": "and", "!": "not", "==": "=", "is": "=", "<>": "!="}
 _UNCLOSED = {'"': "This quote is never closed", "'": "This quote is never closed", "[": "This [ has no ]"}
 
@@ -134,7 +134,7 @@ class Formula(NamedTuple):
 
 def written_name(name: str) -> str:
     """An attribute's name as a formula must spell it."""
-    is_plain = re.fullmatch(r"[^\W\d][\w.]*", name) and name.lower() not in _KEYWORDS
+    is_plain = re.fullmatch(r"[^\W\d][\w.]*", name) and name.lower() not in KEYWORDS
     return name if is_plain else f"[{name.replace(']', ']]')}]"
 
 

@@ -15,6 +15,7 @@ from explorer.core.text.number_format import fixed, percent
 from explorer.data.dataset import Dataset
 from explorer.data.summary import Counts, counts
 from explorer.filters.edits.attributes import ChooseClass, Copy, MergeLabels, Remove, Rename
+from explorer.filters.edits.expressions import AddExpression
 from explorer.filters.edits.retype import Retype
 from explorer.filters.edits.rows import RemoveWithValues
 from explorer.filters.learned.discretize import CutAt
@@ -219,6 +220,7 @@ class AttributeList(Panel):
         keep = Remove(tuple(dict.fromkeys(names + target)), invert=True)
         self.menu.addAction("Remove all others but the class", partial(state.add, keep))
         self.menu.addSeparator()
+        self.menu.addAction(f"{AddExpression.title}…", partial(state.begin, AddExpression))
         for scheme in (Rename, Retype, MergeLabels, CutAt, RemoveWithValues):
             action = self.menu.addAction(f"{scheme.title}…", partial(state.begin, scheme))
             action.setEnabled(scheme is Retype or (is_one and schema.attributes[first].kind in scheme.kinds))

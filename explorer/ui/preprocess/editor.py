@@ -13,6 +13,7 @@ from explorer.core.errors import UserError
 from explorer.core.parameters import Parameter
 from explorer.filters.attribute_ranges import find_attribute
 from explorer.filters.base import Filter
+from explorer.filters.edits.reorder import Reorder
 from explorer.filters.edits.rows import SetCells
 from explorer.filters.registry import FILTERS
 from explorer.ui.widgets.controls import (
@@ -28,12 +29,14 @@ from explorer.ui.widgets.controls import (
 )
 from explorer.ui.widgets.forms.fields import TextField
 from explorer.ui.widgets.forms.form import ParameterForm
+from explorer.ui.widgets.forms.formula_field import FormulaField
 from explorer.ui.widgets.panel import watch
 from explorer.workspace.tabs.preprocess import Draft, PreprocessState
 
 _LONGEST_SPEC = 30_000
 """Characters. A text box holds at most 32,767."""
 _MAX_SUGGESTED = 500
+_MAX_ORDERED = 1000
 
 
 def shown_spec(step: Filter) -> str:
@@ -66,6 +69,7 @@ class StepEditor(QWidget):
         self.hide()
         watch(self, state.draft, self._show)
         watch(self, state.refusal, self._enable)
+        watch(self, state.examples, self._enable)
 
     def event(self, event: QEvent) -> bool:
         """Here Esc cancels the step. Elsewhere it is a menu shortcut that stops all work."""
@@ -103,8 +107,13 @@ class StepEditor(QWidget):
         for field in typed if is_other else ():
             field.box.textEdited.connect(field.edited)  # the preview follows every key
         if was_hidden or (is_other and not self.spec.hasFocus()):
-            next((field.box for field in typed if not field.isHidden()), self.apply).setFocus()
+            boxes = (field.box for field in (*self._formulas, *typed) if not field.isHidden())
+            next(boxes, self.apply).setFocus()
         self._enable()
+
+    @property
+    def _formulas(self) -> list[FormulaField]:
+        return [field for field in self.form.fields.values() if isinstance(field, FormulaField)]
 
     def _hide_unused(self, draft: Draft) -> None:
         with contextlib.suppress(UserError):  # the preview reports the error
@@ -115,6 +124,8 @@ class StepEditor(QWidget):
     def _enable(self) -> None:
         refusal = self._state.refusal.value
         set_reason(self.apply, refusal.message if refusal else None)
+        for field in self._formulas:
+            field.show_outcome(self._state.examples.value, refusal.mistake if refusal else None)
 
     def _suggest(self, declared: Parameter, values: dict[str, Any]) -> list[str]:
         draft = self._state.draft.value
@@ -126,6 +137,14 @@ class StepEditor(QWidget):
                 return list(
                     schema.attributes[find_attribute(schema, values["attribute"])].labels[:_MAX_SUGGESTED]
                 )
+            return []
+        if declared.role == "formula":
+            return [attribute.name for attribute in schema.attributes]
+        if declared.role == "order":
+            with contextlib.suppress(UserError):
+                order = Reorder(values[declared.field]).affected_attributes(schema)
+                # A part of the order cannot be shown, since a move would then remove the other attributes.
+                return [schema.attributes[j].name for j in order] if len(order) <= _MAX_ORDERED else []
             return []
         spared = schema.class_index if step.learns else None
 

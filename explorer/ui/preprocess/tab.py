@@ -82,7 +82,11 @@ class PreprocessTab(Tab):
             self.show_placeholder("Open a data file, or drop one here, to see its attributes and prepare it.")
             return
         self.show_content()
-        if refusal:
+        if refusal and refusal.mistake:
+            self.banner.say(
+                "The preview waits for a whole formula. Nothing changes until you apply the step."
+            )
+        elif refusal:
             remedy = refusal.remedy
             actions = {"Try it before that step": lambda: state.propose(remedy)} if remedy else {}
             dismiss = {} if is_trying else {"Dismiss": state.cancel}

@@ -8,8 +8,11 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.filters.base import Filter
 from explorer.filters.edit_order import TooLate
+from explorer.filters.edits.expressions import AddExpression, FormulaEdit
 from explorer.filters.edits.rows import SetCells
+from explorer.filters.formulas.syntax import FormulaError
 from explorer.filters.recipe import Recipe
+from explorer.presentation.formula_examples import Example, formula_examples
 from explorer.workspace.document import OpenData, indexed
 from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
@@ -38,6 +41,8 @@ class Refusal:
     message: str
     remedy: Draft | None = None
     """The same edit, at a position in the recipe where it leaks no test data."""
+    mistake: FormulaError | None = None
+    """A mistake in the formula that is being typed, which its own control shows."""
 
 
 class PreprocessState:
@@ -46,6 +51,8 @@ class PreprocessState:
         self.refusal: Observed[Refusal | None] = Observed(None)
         self.shown: Observed[Dataset | None] = Observed(None)
         """The open data or, while there is a draft that works, its preview."""
+        self.examples: Observed[tuple[Example, ...]] = Observed(())
+        """The first results of the formula that is being typed."""
         self.chosen: Observed[tuple[str, ...]] = Observed(())
         """The names of the selected attributes. The first is shown in detail."""
         self._workspace, self._document = workspace, workspace.document
@@ -79,7 +86,9 @@ class PreprocessState:
             focused = schema.attributes[self.focus(schema)]
             present = [schema.attributes[j] for j in map(schema.find, self.chosen.value) if j is not None]
             names = [a.name for a in present or [focused] if a.kind in scheme.kinds]
-            if "attribute" in step.values():
+            if isinstance(step, FormulaEdit):
+                step = step.replace(expression="")
+            elif "attribute" in step.values():
                 suiting = (a.name for a in schema.attributes if a.kind in scheme.kinds)
                 step = step.replace(attribute=names[0] if names else next(suiting, focused.name))
             elif "attributes" in step.values():
@@ -114,17 +123,23 @@ class PreprocessState:
             )
             return
 
-        def show(preview: Dataset) -> None:
-            self.refusal.set(None)
-            self.shown.set(preview)
+        step, before = draft.step, draft.before
 
-        self._workspace.jobs.latest(
-            _PREVIEW,
-            "Previewing",
-            lambda progress: indexed(_preview(draft, current, progress)),
-            show,
-            self.refuse,
-        )
+        def work(progress: Progress) -> tuple[Dataset, tuple[Example, ...]]:
+            preview = indexed(_preview(draft, current, progress))
+            if isinstance(step, FormulaEdit):
+                return preview, formula_examples(step, before, Progress(progress))
+            return preview, ()
+
+        def show(found: tuple[Dataset, tuple[Example, ...]]) -> None:
+            preview, examples = found
+            self.refusal.set(None)
+            self.examples.set(examples)
+            self.shown.set(preview)
+            if isinstance(step, AddExpression):
+                self.chosen.set((step.new_name,))
+
+        self._workspace.jobs.latest(_PREVIEW, "Previewing", work, show, self.refuse)
 
     def apply(self) -> None:
         if self.draft.value and self._open:
@@ -138,6 +153,7 @@ class PreprocessState:
         self._workspace.jobs.drop(_PREVIEW)
         self._applied = None
         self.draft.set(None)
+        self.examples.set(())
         self.refusal.set(None)
         self.shown.set(self._open.data if self._open else None)
 
@@ -178,7 +194,14 @@ class PreprocessState:
         problem = Problem.of(error)
         if problem.details:
             self._workspace.problem.set(problem)
-        self.refusal.set(Refusal(problem.message, self._remedy(error)))
+        self.examples.set(())
+        self.refusal.set(Refusal(problem.message, self._remedy(error), self._mistake(error)))
+
+    def _mistake(self, error: BaseException) -> FormulaError | None:
+        step = self.draft.value.step if self.draft.value else None
+        if isinstance(error, FormulaError) and isinstance(step, FormulaEdit):
+            return error if error.formula == step.expression else None
+        return None
 
     def _remedy(self, error: BaseException) -> Draft | None:
         steps = self._open.recipe.steps if self._open else ()

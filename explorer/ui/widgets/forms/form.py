@@ -21,6 +21,8 @@ from explorer.ui.widgets.forms.fields import (
     SwitchField,
     TextField,
 )
+from explorer.ui.widgets.forms.formula_field import FormulaField
+from explorer.ui.widgets.forms.order_field import OrderField
 from explorer.ui.widgets.forms.picker import SchemePicker
 
 Suggest = Callable[[Parameter, dict[str, Any]], list[str]]
@@ -90,6 +92,10 @@ class ParameterForm(QWidget):
                 return NestedField(declared, self._suggest, self._accessory)
             case "text" if declared.role in ("costs", "file"):
                 return CostField(declared) if declared.role == "costs" else FileField(declared)
+            case "text" if declared.role == "formula":
+                return FormulaField(declared)
+            case "names" if declared.role == "order":
+                return OrderField(declared)
             case "text":
                 is_name = self._suggest and declared.role in ("attribute", "label")
                 return NameField(declared) if is_name else TextField(declared)
