@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QStandardItem, QStandardItemModel, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QAbstractItemView, QCompleter, QPlainTextEdit, QTextEdit
+from PySide6.QtWidgets import QAbstractItemView, QCompleter, QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
 
 from explorer.core.parameters import Parameter
 from explorer.filters.formulas.completion import (
@@ -117,6 +117,15 @@ def _qt_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
+def _example_line(inputs: QWidget, result: QWidget) -> QWidget:
+    """The widths do not follow the texts, so that the arrows line up."""
+    line = row(inputs, label("→", "muted"), result)
+    for part, share in ((inputs, 3), (result, 2)):
+        part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        line.setStretchFactor(part, share)
+    return holder(line)
+
+
 class FormulaField(Field):
     def __init__(self, declared: Parameter) -> None:
         super().__init__(declared)
@@ -127,9 +136,7 @@ class FormulaField(Field):
         self.examples = [
             (ElidedLabel(role="muted"), ElidedLabel(role="heading")) for _ in range(EXAMPLE_COUNT)
         ]
-        self._lines = [
-            holder(row(inputs, label("→", "muted"), result, grow=inputs)) for inputs, result in self.examples
-        ]
+        self._lines = [_example_line(inputs, result) for inputs, result in self.examples]
         self.setLayout(column(self._heading(), self.box, self.usage, self.message, *self._lines, spacing=2))
         self.usage.hide()
         self.show_outcome((), None)
