@@ -52,9 +52,24 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _run(words: list[str]) -> int:
     try:
+        if words and _is_weka_class(words[0]):
+            return _run_weka_command(words)
         return _run_command(words[0], words[1:]) if words and words[0] in COMMANDS else _open_window(words)
     finally:
         flush_output()
+
+
+def _is_weka_class(word: str) -> bool:
+    """A file may have such a name too, such as weka.results.csv."""
+    return word.startswith("weka.") and word.count(".") > 1 and not Path(word).exists()
+
+
+def _run_weka_command(words: list[str]) -> int:
+    from explorer.cli import weka
+    from explorer.cli.running import run_with_progress
+
+    run_with_progress(lambda progress: weka.run(words, progress))
+    return 0
 
 
 def _run_command(name: str, words: list[str]) -> int:
@@ -77,7 +92,7 @@ def _open_window(words: list[str]) -> int:
         raise UserError(f"There is no command named {words[0]!r}. Did you mean {meant[0]}?")
     parser = _Parser(
         "fantail",
-        usage="fantail [FILE]\n       fantail COMMAND ...",
+        usage="fantail [FILE]\n       fantail COMMAND ...\n       fantail WEKA-CLASS -t FILE ...",
         description="With no command, opens the window.",
         epilog="commands (each has its own --help):\n"
         + "\n".join(f"  {name:<17}{summary}" for name, summary in COMMANDS.items()),

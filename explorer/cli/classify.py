@@ -1,6 +1,7 @@
 """`fantail classify`: train and test a learner."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 from explorer.cli.arguments import (
@@ -16,10 +17,12 @@ from explorer.cli.pairing import pairing_advice
 from explorer.cli.terminal import show, show_json, tell
 from explorer.core.errors import OptionError
 from explorer.core.progress import Progress
+from explorer.core.system.outputs import check_table_output
 from explorer.core.text.option_strings import join_words
 from explorer.evaluation.checks.check import checks_text
 from explorer.evaluation.checks.measuring import check_run
 from explorer.evaluation.costs import Costs
+from explorer.evaluation.held_out import save_held_out
 from explorer.evaluation.new_data.test_file import unseen_test_labels
 from explorer.evaluation.protocols import (
     CopyFolds,
@@ -62,6 +65,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--save", metavar="MODEL", help="save the model, with its recipe, for fantail predict"
+    )
+    parser.add_argument(
+        "--predictions", metavar="FILE", help="save every held-out prediction, as CSV or .xlsx"
     )
     declare_json(parser)
     testing = parser.add_argument_group("testing", "By default, 10-fold cross-validation.")
@@ -114,8 +120,15 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     costs = Costs(arguments.costs, arguments.least_cost)
     scoring = Scoring(arguments.score, arguments.positive, arguments.threshold)
     check_output(arguments.save, arguments.file, arguments.test, check_kind=check_model_output)
-    loading, testing, checking, explaining, saving = progress.split(
-        [1, 10, 2, arguments.working, bool(arguments.save)]
+    check_output(arguments.predictions, arguments.file, arguments.test, check_kind=check_table_output)
+    if (
+        arguments.save
+        and arguments.predictions
+        and Path(arguments.save).resolve() == Path(arguments.predictions).resolve()
+    ):
+        raise OptionError("--save and --predictions name the same file, so one would be lost")
+    loading, testing, checking, explaining, saving, listing = progress.split(
+        [1, 10, 2, arguments.working, bool(arguments.save), bool(arguments.predictions)]
     )
     reading = read_data(arguments.file, arguments, loading)
     result = evaluate(learner, reading.data, protocol, steps, costs, testing, scoring=scoring)
@@ -126,6 +139,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         working = working_text(sections) or f"{learner.scheme_name()} has no working to show."
     if arguments.save is not None:
         save_model(result.model, arguments.save, result.title, saving)
+    if arguments.predictions is not None:
+        save_held_out(result.predictions, arguments.predictions, listing)
     tell_receipt(reading)
     if result.test_data is not None and (
         unseen := unseen_test_labels(result.test_data, reading.data.schema, result.testbed.edited)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction, QImage
 from PySide6.QtWidgets import QWidget
 
 from explorer.core.progress import Progress
+from explorer.evaluation.held_out import save_held_out
 from explorer.evaluation.run import Run
 from explorer.presentation.reports.html import Picture, html_report
 from explorer.presentation.reports.reproduce import command_line, python_script
@@ -21,7 +22,7 @@ from explorer.ui.widgets.runs.panes import Panes
 from explorer.ui.widgets.runs.run_list import ResultExports
 from explorer.workspace.history import Setup
 from explorer.workspace.jobs import Job
-from explorer.workspace.saving import save_text
+from explorer.workspace.saving import queue_saving, save_text
 from explorer.workspace.workspace import Workspace
 
 _PICTURE_SIZE = (900, 560)
@@ -39,7 +40,8 @@ class Exports(ResultExports):
         self.open_model.triggered.connect(self._open_model)
         first, save = self.actions()[0], add_action(self, "&Save model…", self._save_model)
         save.setProperty("needs_no_setup", True)
-        self.insertActions(first, [save, add_action(self, "&Export report…", self._export_report)])
+        held_out = add_action(self, "Save &held-out predictions…", self._save_held_out)
+        self.insertActions(first, [save, held_out, add_action(self, "&Export report…", self._export_report)])
         self._enable()
 
     def _open_model(self) -> None:
@@ -50,6 +52,11 @@ class Exports(ResultExports):
         entry = self._state.history.shown.value
         if entry and (path := ask_file_to_save(self._tab, "Save model", self._stem(), MODEL_FILES)):
             self._state.save_model(entry.result, path)
+
+    def _save_held_out(self) -> None:
+        run, kinds = self._workspace.run.value, {"CSV": "*.csv", "Excel workbook": "*.xlsx"}
+        if run and (path := ask_file_to_save(self._tab, "Save held-out predictions", self._stem(), kinds)):
+            queue_saving(self._workspace.jobs, path, partial(save_held_out, run.predictions, path))
 
     def _text(self, write: Callable[..., str], setup: Setup) -> str:
         return write(self._workspace.run.value, setup.path, setup.import_options)
