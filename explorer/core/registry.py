@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from explorer.core.errors import OptionError
 from explorer.core.parameters import Configurable
 from explorer.core.text.option_strings import split_words
+from explorer.core.weka_names import advice_on
 
 Member = TypeVar("Member", bound=Configurable)
 
@@ -42,6 +43,8 @@ class Registry(Generic[Member]):
         short_name = name.rsplit(".", 1)[-1]
         found = self._names.get(name.lower()) or self._names.get(short_name.lower())
         if found is None:
+            if elsewhere := advice_on(short_name):
+                raise OptionError(f"There is no {self.noun} named {name!r}. {elsewhere.text}")
             close = difflib.get_close_matches(short_name.lower(), self._names, n=1, cutoff=0.75)
             choices = f"Choose from {', '.join(self.modules)}"
             advice = f"Did you mean {self._names[close[0]]}?" if close else choices

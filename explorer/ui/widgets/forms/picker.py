@@ -1,8 +1,6 @@
 """Choosing a learner or filter from a searchable list with a line on each."""
 
-import re
 from collections.abc import Callable, Sequence
-from itertools import accumulate
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
@@ -18,20 +16,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from explorer.core.parameters import Configurable
+from explorer.presentation.catalogue import Scheme, entries, full_title
 from explorer.ui import theme
 from explorer.ui.widgets.controls import ComboBox, column, tooltip
 from explorer.ui.widgets.text_painting import bold, write
 
-Scheme = type[Configurable]
 _SCHEME, SECOND_LINE, _IS_REFUSED = (Qt.ItemDataRole.UserRole + offset for offset in range(3))
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-
-
-def full_title(scheme: Scheme) -> str:
-    """The title with Weka's name added, unless the title's first words already spell that name."""
-    name, beginnings = scheme.scheme_name(), accumulate(re.split("[ -]", scheme.title.lower()))
-    return scheme.title if name.lower() in beginnings else f"{scheme.title} ({name})"
 
 
 class SchemePicker(ComboBox):
@@ -85,15 +76,10 @@ class SchemeSearch(QFrame):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setItemDelegate(TwoLines(self.list))
         self.list.setMouseTracking(True)
-        for scheme in schemes:
-            item, reason = QListWidgetItem(full_title(scheme), self.list), refusal(scheme)
-            item.setData(_SCHEME, scheme)
-            item.setData(SECOND_LINE, reason or scheme.summary)
-            item.setData(_IS_REFUSED, bool(reason))
-            item.setToolTip(tooltip(reason or ""))
-        self.list.setCurrentRow(schemes.index(current) if current else 0)
+        self._schemes, self._refusals = schemes, {scheme: refusal(scheme) for scheme in schemes}
+        self._fill("", current)
         self.setLayout(column(self.search, self.list, margin=6))
-        self.search.textChanged.connect(self._filter)
+        self.search.textChanged.connect(self._fill)
         self.search.returnPressed.connect(lambda: self._take(self.list.currentItem()))
         self.search.installEventFilter(self)
         self.list.itemEntered.connect(self.list.setCurrentItem)
@@ -101,7 +87,9 @@ class SchemeSearch(QFrame):
 
     def show_below(self, anchor: QWidget) -> None:
         space = anchor.screen().availableGeometry()
-        self.resize(560, min(self.list.sizeHintForRow(0) * self.list.count() + 50, 560, space.height()))
+        self.resize(
+            560, min(sum(map(self.list.sizeHintForRow, range(self.list.count()))) + 50, 560, space.height())
+        )
         corner = anchor.mapToGlobal(anchor.rect().bottomLeft())
         self.move(
             min(corner.x(), space.right() - self.width()), min(corner.y(), space.bottom() - self.height())
@@ -118,28 +106,34 @@ class SchemeSearch(QFrame):
             return QApplication.sendEvent(self.list, event)
         return False
 
-    def _filter(self, text: str) -> None:
-        words = text.casefold().split()
-        matches = []
-        for item in map(self.list.item, range(self.list.count())):
-            scheme = item.data(_SCHEME)
-            title, summary = f"{item.text()} {scheme.scheme_name()}".casefold(), scheme.summary.casefold()
-            item.setHidden(not all(word in title or word in summary for word in words))
-            if not item.isHidden():
-                is_named = scheme.scheme_name().casefold() == "".join(words)
-                matches.append((not is_named, not all(word in title for word in words), self.list.row(item)))
-        self.list.setCurrentRow(min(matches)[-1] if matches else -1)
+    def _fill(self, search: str, current: Scheme | None = None) -> None:
+        """If the best match is advice, nothing is chosen, so that Enter does not take a worse one."""
+        self.list.clear()
+        found = entries(self._schemes, search)
+        for title, detail, scheme in found:
+            item, reason = QListWidgetItem(title, self.list), self._refusals.get(scheme) if scheme else None
+            item.setData(_SCHEME, scheme)
+            item.setData(SECOND_LINE, reason or detail)
+            item.setData(_IS_REFUSED, bool(reason))
+            item.setToolTip(tooltip(reason or ""))
+            if scheme is None:
+                item.setFlags(Qt.ItemFlag.NoItemFlags)
+        row = next(
+            row for row, entry in enumerate(found) if (entry.scheme is current if current else entry.detail)
+        )
+        self.list.setCurrentRow(row if found[row].scheme else -1)
 
     def _take(self, item: QListWidgetItem | None) -> None:
-        if item:
-            scheme = item.data(_SCHEME)
+        if item and (scheme := item.data(_SCHEME)):
             self.close()
             self.chosen.emit(scheme)
 
 
 class TwoLines(QStyledItemDelegate):
+    """A title above a second line. An item that has no second line is a heading."""
+
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        return QSize(100, 2 * option.fontMetrics.height() + 10)
+        return QSize(100, (2 if index.data(SECOND_LINE) else 1) * option.fontMetrics.height() + 10)
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
@@ -151,5 +145,7 @@ class TwoLines(QStyledItemDelegate):
         write(painter, area, index.data(SECOND_LINE), Qt.AlignmentFlag.AlignBottom)
         painter.setFont(bold(option.font))
         ink = colours.muted if index.data(_IS_REFUSED) else colours.text
+        if not index.data(SECOND_LINE):
+            ink = colours.accent
         write(painter, area, index.data(), Qt.AlignmentFlag.AlignTop, ink)
         painter.restore()
