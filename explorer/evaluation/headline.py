@@ -7,7 +7,6 @@ import numpy as np
 
 from explorer.core.text.number_format import fixed
 from explorer.data.value_format import share_text
-from explorer.evaluation.curves import threshold_curve
 from explorer.evaluation.measures import Measures, Summary
 from explorer.evaluation.scores.ranking import ACCURACY, AUC
 from explorer.learners.base import Size
@@ -83,6 +82,15 @@ def misses_rare_class(tested: Measures) -> bool:
     return counts.actual < _RARE * counts.total and counts.recall < _RARE
 
 
+def needs_another_score(tested: Measures, baseline: Summary) -> bool:
+    """Whether accuracy loses to the baseline, although the model has real skill at a smaller class."""
+    return tested.criterion == ACCURACY and _loses(tested, baseline) and bool(_skill_at_rare_class(tested))
+
+
+def _loses(tested: Measures, baseline: Summary) -> bool:
+    return tested.criterion.advantage(tested.score, baseline.score) < -_ROUNDING_NOISE * abs(baseline.score)
+
+
 def _second_measure(tested: Measures) -> str:
     if tested.correlation is not None:
         return "" if math.isnan(tested.correlation) else f"correlation {fixed(tested.correlation)}"
@@ -93,10 +101,11 @@ def _second_measure(tested: Measures) -> str:
 
 def _against_baseline(tested: Measures, baseline: Summary) -> str:
     criterion = tested.criterion
-    if not criterion.advantage(tested.score, baseline.score) < -_ROUNDING_NOISE * abs(baseline.score):
+    if not _loses(tested, baseline):
         return ""
-    if criterion == ACCURACY and (skill := _skill_at_rare_class(tested)):
-        return f"Less accurate than the baseline, but {skill}. With uneven classes, score by AUC or F1."
+    if needs_another_score(tested, baseline):
+        skill = _skill_at_rare_class(tested)
+        return f"Less accurate than the baseline, but {skill}. Accuracy misleads when classes are uneven."
     constant = "the same class" if criterion == ACCURACY else "the cheapest class"
     usual = f"always predicts {'the mean' if tested.is_numeric else constant}"
     return f"Worse than the baseline, which {_BASELINES.get(criterion.measure, usual)}."
@@ -114,7 +123,7 @@ def _skill_at_rare_class(tested: Measures) -> str:
     outside = np.count_nonzero(~np.isnan(predictions.actual)) / predictions.repeats - inside
     # The standard error of the AUC of a random ranking (Mann and Whitney, 1947).
     error = math.sqrt((inside + outside + 1) / (12 * inside * outside))
-    auc = threshold_curve(predictions, code).roc_area
+    auc = tested.per_class[code].roc_area
     if auc < max(_USEFUL_AUC, 0.5 + 2 * error):
         return ""
     return f"it finds {share_text(counts.recall)} of the class {label}, with an AUC of {AUC.text(auc)}"

@@ -1,13 +1,15 @@
-"""ROC and precision–recall curves of several runs, and the confusion matrix at a threshold."""
+"""The curves of one class for several runs, and the confusion matrix at a threshold that can be adopted."""
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QImage, QPalette, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QCheckBox
 
 from explorer.core.progress import Progress
-from explorer.core.text.number_format import percent
+from explorer.core.text.number_format import fixed, percent, plain
 from explorer.data.selection import Selection
 from explorer.evaluation.curves import threshold_curve
 from explorer.evaluation.run import Run
+from explorer.evaluation.scores.threshold_choice import USUAL_THRESHOLD
 from explorer.ui.classify.matrix import Cell, Matrix
 from explorer.ui.classify.view import WIDE, is_linked, run_or_placeholder
 from explorer.ui.views.sections.chart import ChartView
@@ -15,6 +17,7 @@ from explorer.ui.widgets.controls import (
     STRETCH,
     ComboBox,
     ElidedLabel,
+    button,
     column,
     holder,
     label,
@@ -26,7 +29,7 @@ from explorer.ui.widgets.controls import (
 from explorer.ui.widgets.forms.fields import Slider
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.tabs.classify import Outcome, ranked
-from explorer.workspace.tabs.thresholds import CurvePair, Curves, Rates
+from explorer.workspace.tabs.thresholds import AXES, Curves, Rates, thinned_curves
 from explorer.workspace.workspace import Workspace
 
 _MAX_OTHER_RUNS = 6
@@ -46,9 +49,11 @@ class CurvesView(Panel):
         super().__init__(workspace)
         self._history = workspace.classify.history
         self._drawn: Curves | None = None
-        self._labels: tuple[str, ...] = ()
+        self._followed: tuple[object, ...] = ()
+        """The classes, class of interest and threshold of the last run. The controls follow a change."""
+        self._threshold = USUAL_THRESHOLD
         self.kind, self.positive = ComboBox("Curve", letters=12), ComboBox("Positive class", letters=12)
-        self.kind.set_items(["ROC", "Precision–recall"], 0)
+        self.kind.set_items(list(AXES), 0)
         self.kind.activated.connect(self._draw)
         self.positive.activated.connect(self._refresh)
         self.overlay = QCheckBox("Other runs")
@@ -58,17 +63,19 @@ class CurvesView(Panel):
         self.threshold = Slider("Threshold")
         self.threshold.setRange(0, _SLIDER_STEPS)
         self.threshold.setValue(_SLIDER_STEPS // 2)
-        self.threshold.valueChanged.connect(self._draw)
+        self.threshold.valueChanged.connect(self._slide)
         self.threshold.setToolTip(
             tooltip("A row is predicted as this class if its probability is at least this")
         )
         self.rule_text = ElidedLabel()
+        self.adopt = button("Adopt", self._adopt, "link")
         self.rates, self.shares = ElidedLabel(role="muted"), ElidedLabel(role="muted")
         self.matrix = Matrix("Confusion matrix at the threshold")
         self.matrix.setFixedWidth(240)
         self.matrix.cell_chosen.connect(self._select)
         top = row(self.kind, label("of", "muted"), self.positive, STRETCH, self.overlay, margin=4)
-        texts = column(STRETCH, self.rule_text, self.threshold, self.rates, self.shares, STRETCH, spacing=2)
+        heading = row(self.rule_text, self.adopt, grow=self.rule_text)
+        texts = column(STRETCH, heading, self.threshold, self.rates, self.shares, STRETCH, spacing=2)
         texts.setContentsMargins(10, 4, 10, 4)
         self._side = row(texts, self.matrix, spacing=0, grow=texts)
         self._body = column(self.chart, self._side, spacing=0, grow=self.chart)
@@ -89,14 +96,12 @@ class CurvesView(Panel):
         self.matrix.setMaximumHeight((10 if is_wide else 6) * self.fontMetrics().height())
 
     def _refresh(self) -> None:
-        run = run_or_placeholder(self, "its ROC and precision–recall curves")
+        run = run_or_placeholder(self, "its ROC, lift and calibration curves")
         if run is None or run.is_numeric:
             self._drawn = None
             self.drop_work()
             return
-        if run.labels != self._labels:
-            self._labels = run.labels
-            self.positive.set_items(list(run.labels), _rarer_class(run))
+        self._follow_choices(run)
         positive, others = self.positive.currentIndex(), self._other_runs(run)
         set_reason(
             self.overlay,
@@ -109,13 +114,41 @@ class CurvesView(Panel):
 
         def work(progress: Progress) -> Curves:
             curve = threshold_curve(run.predictions, positive)
-            named = [(name, CurvePair.of(curve))]
+            named = [(name, thinned_curves(run.predictions, positive, curve))]
             for other_name, other in others.items():
                 progress.check()
-                named.append((other_name, CurvePair.of(threshold_curve(other.predictions, positive))))
+                its_curve = threshold_curve(other.predictions, positive)
+                named.append((other_name, thinned_curves(other.predictions, positive, its_curve)))
             return Curves(run, positive, curve, named)
 
         self.compute_content("Drawing the curves", work, self._show)
+
+    def _follow_choices(self, run: Run) -> None:
+        assert run.interest
+        if (choices := (run.labels, run.interest.code, run.threshold)) != self._followed:
+            self._followed = choices
+            self.positive.set_items(list(run.labels), run.interest.code)
+            self._threshold = USUAL_THRESHOLD if run.threshold is None else run.threshold
+            with QSignalBlocker(self.threshold):
+                self.threshold.setValue(round(self._threshold * _SLIDER_STEPS))
+
+    def _slide(self, step: int) -> None:
+        self._threshold = step / _SLIDER_STEPS
+        self._draw()
+
+    def _adopt(self) -> None:
+        if drawn := self._drawn:
+            self.workspace.classify.adopt_threshold(plain(self._threshold), drawn.run.labels[drawn.positive])
+
+    def _reason_not_to_adopt(self, drawn: Curves) -> str | None:
+        target = self.workspace.classify.target
+        if target != drawn.run.model.schema.class_attribute or not self.workspace.is_open(drawn.run.data):
+            return "This run is not of the open data and its class"
+        return (
+            None
+            if drawn.positive < drawn.run.model.schema.class_count
+            else "The model does not know this class"
+        )
 
     def _other_runs(self, run: Run) -> dict[str, Run]:
         shown = self._history.shown.value
@@ -136,19 +169,21 @@ class CurvesView(Panel):
             return
         counts = drawn.curve.matrix_at(self._threshold)
         rates = Rates.of(counts)
-        self.chart.set_chart(drawn.chart(self.kind.currentIndex() == 0, rates))
+        self.chart.set_chart(drawn.chart(self.kind.currentText(), rates))
         self.matrix.chosen = None
         rest = 1 - drawn.positive if len(drawn.run.labels) == 2 else None
         self.matrix.set_matrix(counts, ["this class", "others"], [drawn.positive, rest])
-        self.rule_text.setText(f"Threshold {self._threshold:.2f}")
+        is_round = round(self._threshold, 2) == self._threshold
+        self.rule_text.setText(
+            f"Threshold {fixed(self._threshold, 2) if is_round else plain(self._threshold)}"
+        )
+        set_reason(
+            self.adopt, self._reason_not_to_adopt(drawn), "Run with this threshold. A saved model keeps it"
+        )
         self.rates.setText(f"Recall {percent(rates.recall)} · precision {percent(rates.precision)}")
         self.shares.setText(
             f"False alarms {percent(rates.false_positive_rate)} · correct {percent(rates.accuracy)}"
         )
-
-    @property
-    def _threshold(self) -> float:
-        return self.threshold.value() / _SLIDER_STEPS
 
     def _select(self, cell: Cell | None) -> None:
         if self._drawn is None or not is_linked(self.workspace):
@@ -167,10 +202,3 @@ class CurvesView(Panel):
 
 def _name(entry_name: str, run: Run) -> str:
     return f"{entry_name} ({run.learner.scheme_name()})"
-
-
-def _rarer_class(run: Run) -> int:
-    """Of two classes, the rarer is usually the one of interest."""
-    if run.confusion is None or len(run.labels) != 2:
-        return 0
-    return int(run.confusion.sum(axis=1).argmin())

@@ -8,8 +8,11 @@ from PySide6.QtWidgets import QMenu
 from explorer.core.progress import Progress
 from explorer.core.text.number_format import percent
 from explorer.evaluation.run import Run
-from explorer.evaluation.scores.ranking import ACCURACY
+from explorer.evaluation.scores.ranking import ACCURACY, SCORES, scores_for
+from explorer.evaluation.scores.scoring import BEST_F1, LEAST_COST
+from explorer.ui.classify.scoring import ListedScoresMenu
 from explorer.ui.widgets.controls import button, set_reason
+from explorer.ui.widgets.panel import call_and_watch
 from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, RunColumn, data_text
 from explorer.ui.widgets.runs.run_list import FIRST_HINT, RunList
 from explorer.workspace.history import Entry
@@ -32,17 +35,34 @@ def _data_text(entry: Entry[Outcome]) -> str:
 
 def _test_text(run: Run) -> str:
     costs = [f"costs {run.costs.matrix}"] if run.costs else []
-    return ", ".join([run.protocol.caption, *costs, *(["least cost"] if run.costs.least_cost else [])])
+    threshold = {BEST_F1: "for F1", LEAST_COST: "for cost"}.get(run.scoring.threshold, run.scoring.threshold)
+    rule = [f"threshold {threshold}"] if threshold else ["least cost"] if run.costs.least_cost else []
+    return ", ".join([run.protocol.caption, *costs, *rule])
 
 
 def _score_text(run: Run) -> str:
-    text = run.criterion.text
-    if run.criterion == ACCURACY and run.spread is not None:
-        return f"{text(run.score).removesuffix(' %')} ± {percent(run.spread)}"
-    score = text(run.score) + ("" if run.spread is None else f" ± {text(run.spread)}")
-    if run.criterion == ACCURACY:
-        return score
-    return f"{'RMSE' if run.is_numeric else 'cost'} {score}"
+    criterion = run.criterion
+    score = criterion.text(run.score)
+    if run.spread is not None and criterion.style == "percent":
+        score = f"{score.removesuffix(' %')} ± {percent(run.spread)}"
+    elif run.spread is not None:
+        score = f"{score} ± {criterion.text(run.spread)}"
+    return score if criterion == ACCURACY else f"{criterion.title} {score}"
+
+
+def _score_column(name: str) -> RunColumn:
+    """A column for one score. It is empty for a run that has no such score."""
+
+    def value(run: Run) -> float | None:
+        # Weka gives errors for a nominal class too, but those are of probabilities.
+        is_apt = name in scores_for(run.predictions.target, bool(run.costs))
+        return getattr(run, SCORES[name].measure) if is_apt else None
+
+    def text(run: Run) -> str:
+        return "" if (score := value(run)) is None else run.criterion_named(name).text(score)
+
+    title = SCORES[name].title
+    return RunColumn(title, max(0.9, len(title) / 9), _run_only(text), _run_only(value, None))
 
 
 def _size(entry: Entry[Outcome]) -> int | None:
@@ -50,27 +70,36 @@ def _size(entry: Entry[Outcome]) -> int | None:
     return size.number if size else None
 
 
-_COLUMNS = (
+_FIRST_COLUMNS = (
     NUMBER,
     RunColumn("Learner", 2.4, _learner_text, help="With the options that differ from its defaults"),
     DATA._replace(text=_data_text),
     RunColumn("Test", 1.7, _run_only(_test_text, "saved model")),
     RunColumn(
-        "Score", 1.5, _run_only(_score_text), _run_only(lambda run: run.score, None),
+        "Score", 1.9, _run_only(_score_text), _run_only(lambda run: run.score, None),
         "With its standard deviation over the folds",
     ),
+)  # fmt: skip
+_LAST_COLUMNS = (
     RunColumn("Size", 1.5, lambda entry: str(entry.result.core_model.size or ""), _size),
     TIME,
-)  # fmt: skip
+)
 
 
 class RunsPanel(RunList):
     def __init__(self, workspace: Workspace, exports: QMenu) -> None:
         self._state, self._history = workspace.classify, workspace.classify.history
         self.try_all = button("Try all learners", self._state.try_all_learners, "link")
-        super().__init__(workspace, self._state.runner, _COLUMNS, exports, self.try_all)
+        super().__init__(workspace, self._state.runner, _FIRST_COLUMNS, exports, self.try_all)
+        self.listed = ListedScoresMenu(workspace, self)
+        self.table.insertAction(self.table.remove, self.listed.menuAction())
+        call_and_watch(self, self._show_columns, self._state.listed_scores)
         self.follow(self._enable, workspace.document)
         self.follow(self._compare, self._history.entries, self._history.shown, self._history.chosen)
+
+    def _show_columns(self) -> None:
+        scores = map(_score_column, self._state.listed_scores.value)
+        self.table.show_columns([*_FIRST_COLUMNS, *scores, *_LAST_COLUMNS])
 
     def _enable(self) -> None:
         reason = None if self.workspace.document.value else "Open some data first"

@@ -1,4 +1,4 @@
-"""The learner, the test and the costs."""
+"""The learner, the test, the score and the costs."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,9 +8,11 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.core.parameters import Parameter
 from explorer.evaluation.protocols import PROTOCOLS
+from explorer.evaluation.scores.scoring import Scoring
 from explorer.learners.registry import LEARNERS
 from explorer.ui.classify.pairing import PairingLink
-from explorer.ui.widgets.controls import STRETCH, button, column, named_link, row, set_reason
+from explorer.ui.classify.scoring import ScoringForm
+from explorer.ui.widgets.controls import STRETCH, button, column, named_link, row
 from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.panel import call_and_watch, watch
 from explorer.ui.widgets.runs.run_controls import RunControls, SchemeEditor
@@ -42,7 +44,7 @@ class Settings(RunControls):
         learner.picker.refusal = state.refusal
         test_form = ParameterForm(suggest_column)
         test = SchemeEditor("Test", PROTOCOLS, state.protocol, test_form, state.choose_protocol, False)
-        costs = CostsEditor(workspace, ParameterForm(suggest))
+        costs = ScoreAndCosts(workspace, ParameterForm(suggest))
         super().__init__(workspace, state.runner, [learner, column(test, PairingLink(workspace)), costs])
         self.learner, self.test, self.costs = learner, test, costs
         costs.opener.clicked.connect(lambda: QTimer.singleShot(0, self, self._reveal_costs))
@@ -53,33 +55,35 @@ class Settings(RunControls):
         self.scroller.ensureVisible(0, self.costs.geometry().bottom(), 0, 10)
 
 
-class CostsEditor(QWidget):
-    """It is collapsed until there are costs, and opens when they are set, so that the user sees them."""
+class ScoreAndCosts(QWidget):
+    """It is collapsed at first, and opens when a choice is made elsewhere, so that the user sees it."""
 
     def __init__(self, workspace: Workspace, form: ParameterForm) -> None:
+        """`form` is for the costs."""
         super().__init__()
-        self._state = workspace.classify
+        self._state = state = workspace.classify
         self._is_open = False
-        self.form = form
-        self.form.changed.connect(self._state.costs.set)
-        self.opener = button("", self._toggle, "link")
-        self.setLayout(column(row(self.opener, STRETCH), self.form))
-        call_and_watch(self, self._show_costs, self._state.costs, workspace.document)
+        self._shown_scoring = Scoring()
+        self.form, self.scoring = form, ScoringForm(workspace)
+        self.form.changed.connect(state.costs.set)
+        help = "Choose the score, the class of interest, a threshold, or what each mistake costs"
+        self.opener = button("", self._toggle, "link", help)
+        self.setLayout(column(row(self.opener, STRETCH), self.scoring, self.form))
+        call_and_watch(self, self._show, state.costs, state.scoring, workspace.document)
 
     def _toggle(self) -> None:
         self._is_open = not self._is_open
-        self._show_costs()
+        self._show()
 
-    def _show_costs(self) -> None:
-        costs = self._state.costs.value
+    def _show(self) -> None:
+        costs, scoring, target = self._state.costs.value, self._state.scoring.value, self._state.target
         self._is_open |= bool(costs) and costs != self.form.configuration
+        self._is_open |= scoring not in (Scoring(), self._shown_scoring)
+        self._shown_scoring = scoring
         self.form.set_configuration(costs)
         if self._is_open:
             self.form.refresh_suggestions()
-        target = self._state.target
-        is_idle = not costs and not (target and target.is_nominal)
-        set_reason(self.opener, "Costs need a nominal class" if is_idle else None, costs.summary)
-        self.form.setVisible(self._is_open and not is_idle)
-        self.opener.setText(
-            f"{'▾' if self._is_open else '▸'} Costs of mistakes{' (in use)' if costs else ''}"
-        )
+        self.scoring.setVisible(self._is_open)
+        self.form.setVisible(self._is_open and bool(costs or (target and target.is_nominal)))
+        in_use = " (in use)" if costs or scoring != Scoring() else ""
+        self.opener.setText(f"{'▾' if self._is_open else '▸'} Score and costs{in_use}")

@@ -5,6 +5,9 @@ from pathlib import Path
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from explorer.evaluation.headline import misses_rare_class, needs_another_score
+from explorer.evaluation.run import Run
+from explorer.evaluation.scores.scoring import BEST_F1
 from explorer.persistence.model_file import is_model_file
 from explorer.ui.classify.check_bar import CheckBar
 from explorer.ui.classify.exports import Exports
@@ -13,7 +16,7 @@ from explorer.ui.classify.settings import Settings
 from explorer.ui.views.registry import view_classes
 from explorer.ui.widgets.controls import column, holder
 from explorer.ui.widgets.panel import watch
-from explorer.ui.widgets.runs.headline import Description, ResultBar
+from explorer.ui.widgets.runs.headline import Description, Remedy, ResultBar
 from explorer.ui.widgets.runs.tab import RunTab
 from explorer.workspace.history import Entry
 from explorer.workspace.shared_state import OpenedModel
@@ -42,13 +45,29 @@ class ClassifyTab(RunTab):
 
     def make_parts(self) -> tuple[QWidget, QWidget, QWidget]:
         self.settings = Settings(self.workspace, self._sweep)
+        advice = "Choose a learner and press Start."
         self.headline = ResultBar(
-            self.workspace, self._state.runner, _describe, "Choose a learner and press Start."
+            self.workspace, self._state.runner, _describe, advice, _subject, self._remedy
         )
         self.runs = RunsPanel(self.workspace, self.exports)
         self.runs.try_all.clicked.connect(self._enlarge_runs)
         self.checks = CheckBar(self.workspace, self)
         return self.settings, holder(column(self.headline, self.checks, spacing=0)), self.runs
+
+    def _remedy(self, entry: Entry[Outcome]) -> Remedy | None:
+        """One click for the two ways in which uneven classes mislead. It changes the present settings."""
+        run, state = entry.result, self._state
+        if not isinstance(run, Run) or not self.workspace.is_open(run.data):
+            return None
+        if misses_rare_class(run) and not (run.scoring.threshold or run.costs):
+            help = "Predict the rare class at a lower probability, chosen inside the folds for the best F1"
+            return Remedy("Choose a threshold", lambda: state.adopt_threshold(BEST_F1), help)
+        if needs_another_score(run, run.baseline):
+            help = "AUC is the chance that a row of the class is ranked above a row of another"
+            return Remedy(
+                "Score by AUC", lambda: state.choose_scoring(run.scoring.replace(score="auc")), help
+            )
+        return None
 
     def _enlarge_runs(self) -> None:
         before = self._run_heights[0] if self._run_heights else self.runs.height()
@@ -67,6 +86,10 @@ class ClassifyTab(RunTab):
     def _sweep(self, path: tuple[str, ...]) -> None:
         self._state.ask_for_sweep(path)
         self.show_view("Sweep")
+
+
+def _subject(entry: Entry[Outcome]) -> str:
+    return f"Predicting {entry.result.headline.target}" if isinstance(entry.result, Run) else ""
 
 
 def _describe(entry: Entry[Outcome]) -> Description:

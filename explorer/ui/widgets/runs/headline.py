@@ -1,13 +1,13 @@
 """A result's main figure and a few others, above a caption that names the run."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from explorer.ui.widgets.controls import STRETCH, ElidedLabel, column, label, row, shortened, tooltip
+from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, column, label, row, shortened, tooltip
 from explorer.ui.widgets.panel import call_and_watch, watch
 from explorer.ui.widgets.runs.history import provenance
 from explorer.workspace.history import Entry
@@ -19,6 +19,17 @@ Description = tuple[Sequence[str], Sequence[str], str]
 _OTHER_FIGURES = 4
 _GAP, _MARGIN = 22, 12
 _LONGEST_REFUSAL = 1000
+_LONGEST_SUBJECT = 50
+_LEAST_CAPTION = 150
+"""Pixels."""
+
+
+class Remedy(NamedTuple):
+    """A link that follows the warning."""
+
+    text: str
+    act: Callable[[], None]
+    help: str
 
 
 class ResultBar(QWidget):
@@ -28,20 +39,31 @@ class ResultBar(QWidget):
         runner: Runner[Any],
         describe: Callable[[Entry[Any]], Description],
         advice: str,
+        subject_of: Callable[[Entry[Any]], str] = lambda entry: "",
+        remedy_for: Callable[[Entry[Any]], Remedy | None] = lambda entry: None,
     ) -> None:
-        """It describes the entry that the runner shows. With none, it gives the `advice`."""
+        """It describes the entry that the runner shows. With none, it gives the `advice`.
+
+        The subject says what the figures are about. It opens the caption, and is never pushed out of sight.
+        """
         super().__init__()
         self._workspace, self._runner, self._describe, self._advice = workspace, runner, describe, advice
         self.score = label(role="figure")
         self.figures = [ElidedLabel() for _ in range(_OTHER_FIGURES)]
-        self.warning, self.caption = ElidedLabel(role="warning"), ElidedLabel(role="muted")
+        self._subject_of, self._remedy_for = subject_of, remedy_for
+        self._remedy: Remedy | None = None
+        self.subject, self.caption = label(), ElidedLabel(role="muted")
+        self.warning = label(role="warning")
+        self.warning.setMinimumWidth(1)  # it wraps, so it must not widen the window
+        self.link = button("", lambda: self._remedy and self._remedy.act(), "link")
         self.refusal = label(role="error", wrap=True)
         """It is never cut short, because it ends with what to do."""
         self.setAccessibleName("Score")
         self.score.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         first = row(self.score, *self.figures, STRETCH, spacing=_GAP)
-        second = row(self.warning, self.caption, spacing=12, grow=self.caption)
-        layout = column(first, second, self.refusal, spacing=0)
+        naming = row(self.subject, self.caption, spacing=12, grow=self.caption)
+        self._second = row(naming, row(self.warning, self.link, grow=self.warning), spacing=0, grow=naming)
+        layout = column(first, self._second, self.refusal, spacing=0)
         layout.setContentsMargins(_MARGIN, 4, _MARGIN, 6)
         self.setLayout(layout)
         call_and_watch(self, self._refresh, workspace.document, runner.notice, runner.history.shown)
@@ -51,16 +73,31 @@ class ResultBar(QWidget):
     def _show(self, score: str, figures: Sequence[str], warning: str, caption: str) -> None:
         self.score.setText(shortened(score, 50))
         texts = [*figures, *[""] * len(self.figures)]
-        for part, text in (*zip(self.figures, texts, strict=False), (self.warning, warning)):
+        for part, text in (
+            *zip(self.figures, texts, strict=False),
+            (self.warning, shortened(warning, _LONGEST_REFUSAL)),
+        ):
             part.setText(text)
             part.setVisible(bool(text))
         self._hide_figures_that_overflow()
+        self._place_warning()
         self.caption.setText(caption)
         self.caption.show()
         self.refusal.hide()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._hide_figures_that_overflow()
+        self._place_warning()
+
+    def _place_warning(self) -> None:
+        """A short warning shares the caption's line, so that the views do not jump. A long one goes below."""
+        texts = (self.subject.text(), self.warning.text(), self.link.text())
+        needed = sum(self.fontMetrics().horizontalAdvance(text) + _GAP for text in texts) + _LEAST_CAPTION
+        is_long = bool(self.warning.text()) and needed > self.width() - 2 * _MARGIN
+        self.warning.setWordWrap(is_long)
+        self._second.setDirection(
+            QBoxLayout.Direction.TopToBottom if is_long else QBoxLayout.Direction.LeftToRight
+        )
 
     def _hide_figures_that_overflow(self) -> None:
         """Hide figures that do not fit, as a cut number misleads. The score's tooltip lists them."""
@@ -74,7 +111,14 @@ class ResultBar(QWidget):
 
     def _refresh(self) -> None:
         notice = self._runner.notice.value
-        if entry := self._runner.history.shown.value:
+        entry = self._runner.history.shown.value
+        self._remedy = self._remedy_for(entry) if entry else None
+        self.link.setText(self._remedy.text if self._remedy else "")
+        self.link.setToolTip(tooltip(self._remedy.help if self._remedy else ""))
+        self.link.setVisible(self._remedy is not None)
+        self.subject.setText(shortened(self._subject_of(entry), _LONGEST_SUBJECT) if entry else "")
+        self.subject.setVisible(bool(self.subject.text()))
+        if entry:
             (score, *figures), caption, warning = self._describe(entry)
             if entry.setup:
                 warning = f"{provenance(self._workspace, entry.setup.source, entry.setup.recipe)} {warning}"

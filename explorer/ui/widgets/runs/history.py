@@ -72,11 +72,19 @@ class HistoryTable(Table):
         call_and_watch(self, self._fill, self._history.entries)
         call_and_watch(self, self._mark, self._history.shown, self._history.chosen)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
+    def show_columns(self, columns: Sequence[RunColumn]) -> None:
+        self._columns = columns
+        self._fill()
+        self._share_width()
+
+    def _share_width(self) -> None:
         unit = self.viewport().width() / sum(column.share for column in self._columns)
         for number, column in enumerate(self._columns):
             self.setColumnWidth(number, int(unit * column.share))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
         if event.size().height() < event.oldSize().height() and len(rows := self.chosen_rows()):
             self.scrollTo(self.model().index(int(rows[-1]), 0))
 
