@@ -40,6 +40,7 @@ from explorer.evaluation.scores.ranking import RankingMeasure, ranking_measure_f
 from explorer.evaluation.scores.scoring import BEST_F1, Scoring
 from explorer.evaluation.scores.threshold_choice import best_f1_threshold, least_cost_threshold
 from explorer.filters.base import Chain, Transform
+from explorer.filters.formula_columns import refuse_formulas_of_class
 from explorer.filters.recipe import Recipe
 from explorer.learners.base import Learner, Model, most_probable
 from explorer.learners.rules.zero_r import ZeroR, prior
@@ -95,6 +96,7 @@ class Testbed:
         if reason := ZeroR().refusal(self.rows):
             raise UnsuitableData(reason)
         self.rows = protocol.with_fold_keys(self.rows, data, comparing)
+        refuse_formulas_of_class(self.edited.transform, self.rows.schema)
         self.target = self.rows.schema.class_attribute
         self.test_data: Dataset | None = None
         self.notes = protocol.notes(self.rows, data)
