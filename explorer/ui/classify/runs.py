@@ -26,7 +26,10 @@ def _run_only(read: Callable[[Run], Any], otherwise: Any = "") -> Callable[[Entr
 
 
 def _learner_text(entry: Entry[Outcome]) -> str:
-    return entry.result.learner.spec if isinstance(entry.result, Run) else entry.result.title
+    if not isinstance(run := entry.result, Run):
+        return run.title
+    threshold = {BEST_F1: "for F1", LEAST_COST: "for cost"}.get(run.scoring.threshold, run.scoring.threshold)
+    return f"{run.learner.spec}, threshold {threshold}" if threshold else run.learner.spec
 
 
 def _data_text(entry: Entry[Outcome]) -> str:
@@ -35,9 +38,7 @@ def _data_text(entry: Entry[Outcome]) -> str:
 
 def _test_text(run: Run) -> str:
     costs = [f"costs {run.costs.matrix}"] if run.costs else []
-    threshold = {BEST_F1: "for F1", LEAST_COST: "for cost"}.get(run.scoring.threshold, run.scoring.threshold)
-    rule = [f"threshold {threshold}"] if threshold else ["least cost"] if run.costs.least_cost else []
-    return ", ".join([run.protocol.caption, *costs, *rule])
+    return ", ".join([run.protocol.caption, *costs, *(["least cost"] if run.costs.least_cost else [])])
 
 
 def _score_text(run: Run) -> str:

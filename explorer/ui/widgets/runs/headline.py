@@ -22,6 +22,7 @@ _LONGEST_REFUSAL = 1000
 _LONGEST_SUBJECT = 50
 _LEAST_CAPTION = 150
 """Pixels."""
+_BELOW_CAPTION, _BEFORE_CAPTION = QBoxLayout.Direction.TopToBottom, QBoxLayout.Direction.RightToLeft
 
 
 class Remedy(NamedTuple):
@@ -61,9 +62,10 @@ class ResultBar(QWidget):
         self.setAccessibleName("Score")
         self.score.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         first = row(self.score, *self.figures, STRETCH, spacing=_GAP)
-        naming = row(self.subject, self.caption, spacing=12, grow=self.caption)
-        self._second = row(naming, row(self.warning, self.link, grow=self.warning), spacing=0, grow=naming)
-        layout = column(first, self._second, self.refusal, spacing=0)
+        self._notes = row(self.caption, row(self.warning, self.link, grow=self.warning), grow=self.caption)
+        second = row(self.subject, self._notes, spacing=12, grow=self._notes)
+        second.setAlignment(self.subject, Qt.AlignmentFlag.AlignTop)
+        layout = column(first, second, self.refusal, spacing=0)
         layout.setContentsMargins(_MARGIN, 4, _MARGIN, 6)
         self.setLayout(layout)
         call_and_watch(self, self._refresh, workspace.document, runner.notice, runner.history.shown)
@@ -95,9 +97,8 @@ class ResultBar(QWidget):
         needed = sum(self.fontMetrics().horizontalAdvance(text) + _GAP for text in texts) + _LEAST_CAPTION
         is_long = bool(self.warning.text()) and needed > self.width() - 2 * _MARGIN
         self.warning.setWordWrap(is_long)
-        self._second.setDirection(
-            QBoxLayout.Direction.TopToBottom if is_long else QBoxLayout.Direction.LeftToRight
-        )
+        self._notes.setDirection(_BELOW_CAPTION if is_long else _BEFORE_CAPTION)
+        self._notes.setSpacing(0 if is_long else 12)
 
     def _hide_figures_that_overflow(self) -> None:
         """Hide figures that do not fit, as a cut number misleads. The score's tooltip lists them."""
