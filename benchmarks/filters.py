@@ -18,3 +18,9 @@ case("Discretize by the class", weka=10)(partial(_time, "weka.filters.supervised
 case("Select attributes by CFS", weka=10)(
     partial(_time, "weka.filters.supervised.attribute.AttributeSelection")
 )
+case("Add a formula column")(
+    partial(
+        _time, 'weka.filters.unsupervised.attribute.AddExpression -E "ifelse(a1 > a2, a1^2, sqrt(abs(a3)))"'
+    )
+)
+case("Remove copies of rows")(partial(_time, "weka.filters.unsupervised.instance.RemoveDuplicates"))

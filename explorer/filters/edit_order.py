@@ -80,7 +80,7 @@ def take_early_edit(steps: list[Filter], data: Dataset) -> tuple[Filter | None, 
                     before = [_renamed_in(earlier, names[0], step.name) for earlier in before]
                 return step.by_name(names), before + after
             _check_changes(step, step.tolerates_in_folds, affected, schema, lineages, data)
-            _check_in_folds(step, affected, schema, lineages, next(s for s in before if s.learns))
+            _check_in_folds(step, affected, schema, next(s for s in before if s.learns))
         elif lineages and (varying := _varies_by_fold(lineages)):
             _check_names(step, schema, lineages, varying)
         outline = step.outline(schema)
@@ -154,9 +154,7 @@ def _check_changes(
                 raise TooLate.after_change(edit, step, change, schema.attributes[j].name)
 
 
-def _check_in_folds(
-    edit: Edit, affected: list[int], schema: Schema, lineages: list[_Lineage], first_learned: Filter
-) -> None:
+def _check_in_folds(edit: Edit, affected: list[int], schema: Schema, first_learned: Filter) -> None:
     """Raise TooLate if an edit that is repeated in each fold needs what only the early edits have."""
     if isinstance(edit, Reorder) and schema.class_index not in (None, *affected):
         raise TooLate(edit, first_learned, f"it removes the class {schema.class_attribute.name}")
@@ -167,10 +165,9 @@ def _check_in_folds(
     compared = edit.formula.compared_names
     for word, j in zip(edit.formula.names, affected, strict=True):
         attribute = schema.attributes[j]
-        is_made = any(change == "made" for change, _ in lineages[j].changes)
-        if attribute.is_nominal and not (word in compared or is_made or has_truth_labels(attribute)):
-            reason = f"it reads the text of {attribute.name}, and by then a label of new data is missing"
-            raise TooLate(edit, first_learned, f"{reason} unless training had it")
+        if attribute.is_nominal and not (word in compared or has_truth_labels(attribute)):
+            reason = f"it reads the labels of {attribute.name}, and that step loses any that training lacks"
+            raise TooLate(edit, first_learned, reason)
 
 
 def _names(step: Filter) -> dict[str, tuple[str, ...]]:

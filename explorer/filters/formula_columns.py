@@ -1,8 +1,11 @@
 """Following the columns that formulas make through the steps after them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from typing import cast
 
 from explorer.core.errors import UnsuitableData
+from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.filters.base import Chain, ColumnTransform, Transform
 from explorer.filters.edits.expressions import Evaluated
@@ -17,6 +20,18 @@ def made_by_formulas(transform: Transform) -> set[int]:
         if isinstance(step, Evaluated):
             made.add(len(step.schema.attributes) - 1)
     return made
+
+
+def unseen_results(edits: Transform, data: Dataset, used: Collection[int]) -> dict[str, dict[str, int]]:
+    """For each formula behind the output attributes `used`, the labels that only this new data gives it."""
+    steps, unseen = tuple(_column_steps(edits)), {}
+    for place, step in enumerate(steps):
+        made = len(step.schema.attributes) - 1
+        is_used = isinstance(step, Evaluated) and made in Chain(steps[place + 1 :]).needs(used)
+        if is_used and (labels := cast(Evaluated, step).unseen_results(data)):
+            unseen[step.schema.attributes[made].name] = labels
+        data = step.apply(data, Progress())
+    return unseen
 
 
 def refuse_formulas_of_class(transform: Transform, output: Schema) -> None:

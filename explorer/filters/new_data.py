@@ -10,7 +10,7 @@ from explorer.data.conform import Conformed, conform, refuse_shifted
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.filters.base import Transform
-from explorer.filters.formula_columns import made_by_formulas
+from explorer.filters.formula_columns import made_by_formulas, unseen_results
 
 
 def prepare_new_data(data: Dataset, source: Schema, edits: Transform, used: Iterable[int]) -> Conformed:
@@ -24,19 +24,23 @@ def prepare_new_data(data: Dataset, source: Schema, edits: Transform, used: Iter
     refuse_shifted(data.schema, source)
     edited, used = edits.output(source), list(used)
     coded = edits.needs_codes(range(len(edited.attributes)))
-    prepared, unseen = _edited(data, source, edits, used, coded)
-    derived = sorted(made_by_formulas(edits)) if unseen else []
-    if not derived:
+    rows, unseen = _as_source(data, source, edits, used, coded)
+    prepared = edits.apply(rows, Progress())
+    if not (derived := sorted(made_by_formulas(edits))):
         return Conformed(prepared, unseen)
+    if not unseen:
+        return Conformed(prepared, unseen_results(edits, rows, used))
     # An unseen name is missing as a label, but a formula can still take a title from its text.
-    from_texts = _edited(data, source, edits, used, edits.needs_codes(derived)).data
+    rows = _as_source(data, source, edits, used, edits.needs_codes(derived)).data
+    from_texts = edits.apply(rows, Progress())
     attributes, values = list(prepared.attributes), np.array(prepared.values)
     for j in derived:
         attributes[j], values[j] = from_texts.attributes[j], from_texts.column(j)
     as_labels = {source.attributes[j].name for j in columns_read_as_labels(edits, source, used)}
     return Conformed(
         prepared.with_values(Schema(tuple(attributes), edited.class_index), values),
-        {name: labels for name, labels in unseen.items() if name in as_labels},
+        {name: labels for name, labels in unseen.items() if name in as_labels}
+        | unseen_results(edits, rows, used),
     )
 
 
@@ -48,8 +52,10 @@ def columns_read_as_labels(edits: Transform, source: Schema, used: Iterable[int]
     return edits.needs(outputs - derived) | (edits.needs(derived) & edits.needs_codes(derived))
 
 
-def _edited(data: Dataset, source: Schema, edits: Transform, used: list[int], coded: set[int]) -> Conformed:
-    """The columns `coded` are given the labels of training before the edits. The others keep their own."""
+def _as_source(
+    data: Dataset, source: Schema, edits: Transform, used: list[int], coded: set[int]
+) -> Conformed:
+    """The data as the edits take it. The columns `coded` get the labels of training; others keep theirs."""
     class_index = edits.output(source).class_index
     needed = edits.needs(used)
     class_sources = edits.needs([] if class_index is None else [class_index])
@@ -66,7 +72,7 @@ def _edited(data: Dataset, source: Schema, edits: Transform, used: list[int], co
     for place, j in enumerate(read):
         attributes[j], values[j] = found.attributes[place], found.column(place)
     whole = data.with_values(Schema(tuple(attributes), source.class_index), values)
-    return Conformed(edits.apply(whole, Progress()), unseen)
+    return Conformed(whole, unseen)
 
 
 def _as_found(attribute: Attribute, data: Dataset) -> Attribute:

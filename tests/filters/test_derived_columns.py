@@ -37,7 +37,9 @@ def saved_and_opened(model, tmp_path):
 def test_a_saved_model_takes_titles_from_names_that_it_never_saw(after, tmp_path):
     model = saved_and_opened(trained(PEOPLE, "NaiveBayes", TITLE, *after), tmp_path)
     new = table({"fare": [5, 5, 5], "age": [25, 25, 25], "name": ["A, Mr. B", "C, MRS. D", "E, Dona. F"]})
-    conformed = model.conform(new).data
+    conformed, unseen = model.conform(new)
+    assert unseen["title"] == {"Dona": 1}
+    assert ("name" in unseen) == ("Remove -R name" not in after)
     assert texts(conformed, conformed.attributes[-1].name) == ["Mr", "Mrs", "?"]
     assert model.predict(new)[:2].tolist() == ["no", "yes"]
 
@@ -81,7 +83,7 @@ def test_a_condition_after_a_learned_step_is_applied_first_to_the_same_attribute
         (["Normalize", "SubsetByExpression -E fare>0.5"], "on a scale"),
         (["Discretize", "AddExpression -E ismissing(fare)"], "found anew"),
         (["RemoveUseless", "AddExpression -E fare*2"], "chooses its attributes"),
-        (["Normalize", TITLE], "reads the text of name"),
+        (["Normalize", TITLE], "reads the labels of name"),
         (["Normalize", "AddExpression -E ismissing(survived)"], "reads the class"),
         (["Normalize", "AddExpression -N t -E text(age)", "MergeLabels -C t -L 1,2"], "found anew"),
         (["Normalize", "Reorder -R 1,2"], "removes the class"),

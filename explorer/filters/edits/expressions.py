@@ -13,7 +13,7 @@ from explorer.core.errors import UnsuitableData
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.core.stored import require
-from explorer.data.conform import match_labels, recode
+from explorer.data.conform import conform, match_labels, recode
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.filters.base import RowFilter, Transform, no_rows
@@ -143,6 +143,18 @@ class Evaluated(Computed, tag="Evaluated"):
             return value.column
         codes = match_labels(value.labels, self.schema.attributes[-1].labels)
         return recode(value.column, np.array(codes, np.float64))
+
+    def unseen_results(self, data: Dataset) -> dict[str, int]:
+        """The texts that these rows give and no training row gave, each with its number of rows."""
+        made = self.schema.attributes[-1]
+        if not made.is_nominal:
+            return {}
+        value = self._value(data.select(self.inputs.tolist()), Progress())
+        if value.type != "text":
+            return {}
+        texts = Schema((Attribute(made.name, "string", value.labels),), None)
+        found = conform(data.with_values(texts, [value.column]), Schema((made,), None))
+        return found.unseen.get(made.name, {})
 
     def _value(self, inputs: Dataset, progress: Progress) -> Value:
         fitted = [self.source.attributes[j] for j in self.inputs.tolist()]

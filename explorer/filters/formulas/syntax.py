@@ -112,9 +112,7 @@ class Formula(NamedTuple):
         tests = (
             node
             for node in self.tree.walk()
-            if node.rule == "membership"
-            or (node.rule == "comparison" and node.words[0] in ("=", "!="))
-            or (node.rule == "call" and node.words[0].lower() == "ismissing")
+            if node.rule == "membership" or (node.rule == "comparison" and node.words[0] in ("=", "!="))
         )
         compared = {child for node in tests for child in node.children}
         return set(self.names) - {node.words[0] for node in self.mentions if node not in compared}
