@@ -124,7 +124,7 @@ class Document(Observed[OpenData | None]):
 
         def failed(error: BaseException) -> None:
             if not isinstance(error, Cancelled):
-                problem = Problem.of(error, path if path and path.is_file() else None)
+                problem = Problem.of(error, path if path and path.exists() else None)
                 self._problem.set(replace(problem, links=links(error)))
 
         self._jobs.latest(LOADING, title, work, done, failed)

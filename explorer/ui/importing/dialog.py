@@ -35,7 +35,7 @@ Source = Path | str
 
 _DECLARED = {declared.field: declared for declared in ImportOptions.parameters()}
 _COLUMN_CHOICES = ("", *COLUMN_FIELDS)
-_RENAMING = ("sheet", "encoding", "separator", "quote", "skip_rows", "header")
+_RENAMING = ("sheet", "table", "query", "encoding", "separator", "quote", "skip_rows", "header")
 """Options after whose change the columns may have other names."""
 _SHOWN_ROWS = 200
 _SHOWN_NOTES = 4

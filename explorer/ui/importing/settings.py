@@ -38,13 +38,14 @@ class FileSettings(QWidget):
 
     def show_options(self, options: ImportOptions, guesses: Mapping[str, Any], sheets: Sequence[str]) -> None:
         """A control appears once its option is known to affect the file, and then stays."""
+        names = {"sheet": sheets, "table": guesses.get("tables", ())}
         for declared in self._declared:
             control, value = self.controls[declared.field], getattr(options, declared.field)
             if declared.field in guesses or value != declared.default:
                 self._form.setRowVisible(control, True)
             guess = guesses.get(declared.field) if value == declared.default else None
             if isinstance(control, ComboBox):
-                items = _items(declared, value, guess, sheets)
+                items = _items(declared, value, guess, names.get(declared.field, ()))
                 self._values[declared.field] = list(items)
                 control.set_items(list(items.values()), list(items).index(value))
             elif isinstance(control, QSpinBox):
@@ -53,7 +54,7 @@ class FileSettings(QWidget):
             elif isinstance(control, QCheckBox):
                 control.setChecked(value)
             elif isinstance(control, QLineEdit) and not control.hasFocus():
-                control.setText("; ".join(value))
+                control.setText(value if isinstance(value, str) else "; ".join(value))
 
     def _control(self, declared: Parameter) -> QWidget:
         tell = partial(self.changed.emit, declared.field)
@@ -70,17 +71,20 @@ class FileSettings(QWidget):
             box = QLineEdit(placeholderText="Separate several with ;")
             box.textEdited.connect(lambda text: tell(tuple(filter(None, map(str.strip, text.split(";"))))))
             return box
+        if declared.field == "query":
+            query = QLineEdit(placeholderText="SELECT … FROM …", minimumWidth=260)
+            query.textEdited.connect(lambda text: tell(text))
+            return query
         choice = ComboBox(declared.label, letters=22)
         choice.activated.connect(lambda index: tell(self._values[declared.field][index]))
         return choice
 
 
-def _items(declared: Parameter, value: str, guess: Any, sheets: Sequence[str]) -> dict[str, str]:
+def _items(declared: Parameter, value: str, guess: Any, names: Sequence[str]) -> dict[str, str]:
     """Each value with its label. The label of the automatic value names the guess."""
     items = {choice.value: choice.label for choice in declared.choices} or {"": _AUTOMATIC}
-    if declared.field == "sheet":
-        items |= {name: name for name in sheets}
-    elif declared.field == "encoding":
+    items |= {name: name for name in names}
+    if declared.field == "encoding":
         items |= {name: f"{script} ({name})" for name, script in (ENCODINGS | OTHER_ENCODINGS).items()}
     if guess and guess != declared.default:
         items[declared.default] = f"{_AUTOMATIC}: {items.get(guess, guess)}"

@@ -16,7 +16,7 @@ from explorer.ui.importing.dialog import ask_import_options
 from explorer.ui.shell.frame import Frame
 from explorer.ui.shell.workbench import Workbench, recent_files
 from explorer.ui.widgets.controls import add_action, shortened, without_mnemonics
-from explorer.ui.widgets.dialogs import dropped_files
+from explorer.ui.widgets.dialogs import ask_folder, dropped_files
 from explorer.ui.widgets.panel import call_and_watch
 from explorer.workspace.samples import samples
 
@@ -45,12 +45,17 @@ def _fill_file(menu: QMenu, window: Frame, bench: Workbench) -> None:
             text = without_mnemonics(shortened(path.name, 60) + folder)
             add_action(submenu, text, partial(window.open_files, [path]))
 
+    def open_folder() -> None:
+        if folder := ask_folder(window, "Open a folder with a subfolder of texts for each class"):
+            window.open_files([folder])
+
     def enable() -> None:
         for action in saves:
             action.setEnabled(document.value is not None)
         options.setEnabled(document.value is not None and document.value.reading is not None)
 
     add_action(menu, "&Open…", window.ask_for_file, Key.Open)
+    add_action(menu, "Open &folder of texts…", open_folder)
     add_action(menu, "Open wor&kspace…", bench.prompts.open, "Ctrl+Shift+O")
     recent = menu.addMenu("Open &recent")
     menu.aboutToShow.connect(lambda: recent.setEnabled(bool(recent_files())))

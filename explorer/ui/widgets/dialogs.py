@@ -11,7 +11,9 @@ from explorer.persistence.endings import MODEL_SUFFIX, WORKSPACE_SUFFIX
 from explorer.ui.widgets.controls import tooltip
 
 DATA_FILES = {
-    "Data": "*.arff *.gz *.csv *.tsv *.tab *.txt *.data *.dat *.xlsx *.xlsm *.xlsb *.xls *.ods *.parquet"
+    "Data": "*.arff *.gz *.csv *.tsv *.tab *.txt *.data *.dat *.xlsx *.xlsm *.xlsb *.xls *.ods *.parquet "
+    "*.zip *.json *.jsonl *.ndjson *.libsvm *.svm *.names *.test *.sqlite *.sqlite3 *.db "
+    "*.sav *.zsav *.por *.dta *.sas7bdat *.xpt"
 }
 MODEL_FILES = {"Fantail model": f"*{MODEL_SUFFIX}"}
 WORKSPACE_FILES = {"Fantail workspace": f"*{WORKSPACE_SUFFIX}"}

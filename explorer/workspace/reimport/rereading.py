@@ -10,7 +10,8 @@ from explorer.formats.reading import ImportOptions, Reading, read, read_text
 from explorer.workspace.reimport.changes import change_in
 from explorer.workspace.reimport.recipe import AdaptedRecipe, adapt_recipe, counterpart, names_rows
 
-_CHOOSING_ROWS = ("sheet", "skip_rows", "header", "uneven_rows", "keep_rows")
+_CHOOSING_TABLE = ("sheet", "table", "query")
+_CHOOSING_ROWS = (*_CHOOSING_TABLE, "skip_rows", "header", "uneven_rows", "keep_rows")
 """The options that decide which row has which number."""
 
 
@@ -42,7 +43,7 @@ def _has_same_rows(origin: Path | str, before: Reading, reading: Reading, progre
         return False
     # One row more at the top and one fewer at the bottom would leave the count as it was.
     changed = [name for name in _CHOOSING_ROWS if getattr(options, name) != getattr(reading.options, name)]
-    if "sheet" in changed or len(changed) > 1:
+    if set(changed).intersection(_CHOOSING_TABLE) or len(changed) > 1:
         return False
     return isinstance(origin, str) or not change_in(
         origin, before.data, lambda: read(origin, options, progress).data
