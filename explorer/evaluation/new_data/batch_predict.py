@@ -13,7 +13,7 @@ from explorer.core.system.outputs import check_table_output
 from explorer.core.text.number_format import counted
 from explorer.data.conform import find_columns
 from explorer.data.dataset import Dataset
-from explorer.data.schema import Attribute, Schema
+from explorer.data.schema import Attribute, Schema, loose
 from explorer.evaluation.new_data.label_matching import UnseenLabel, compare_labels, unseen_notes
 from explorer.evaluation.new_data.prediction_table import ColumnChoice, PredictionTable
 from explorer.evaluation.new_data.test_file import naming_file
@@ -82,7 +82,8 @@ def score_file(
     notes = matches.notes + unseen_notes(unseen)
     if unclassified := int(np.isnan(values[0]).sum()):
         notes.append(f"The model has no prediction for {counted(unclassified, 'row')}.")
-    return Scored(reading, added, notes, matches.unseen)
+    lost = set(map(loose, unseen))  # a formula can use a label that training lacks
+    return Scored(reading, added, notes, [label for label in matches.unseen if loose(label.column) in lost])
 
 
 def _read_for(model: Model, path: Path | str, options: ImportOptions, progress: Progress) -> Reading:
