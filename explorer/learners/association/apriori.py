@@ -218,10 +218,14 @@ class Apriori(Unsupervised[RuleSet]):
 
         members, listed = large.members(best.sets), sets if self.lists_item_sets else sets[:0]
         is_concluded = best.masks[:, None] >> np.arange(members.shape[1]) & 1 == 1
+        names = tuple(baskets.names[item] for item in items.tolist())
+        notes = [*self._too_few_note(last, len(best.sets)), *layout.notes(data), *_weights_note(data)]
+        if layout.counts_absence(names):
+            notes.append("Absent items count too, as in Weka (-layout ticks counts present items only).")
         return RuleSet(
-            notes=(*self._too_few_note(last, len(best.sets)), *layout.notes(data), *_weights_note(data)),
+            notes=tuple(notes),
             layout=layout,
-            items=tuple(baskets.names[item] for item in items.tolist()),
+            items=names,
             baskets=baskets.total,
             metric=self.metric,
             min_metric=self.min_metric,

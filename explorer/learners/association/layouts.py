@@ -1,6 +1,7 @@
 """Detecting how a table holds its baskets. docs/association.md describes the four layouts."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,6 +33,11 @@ class BasketLayout(Stored, tag="BasketLayout"):
     basket_column: str = ""
     """Only for pairs. In the other layouts each row is a basket."""
     first_label_is_missing: bool = False
+
+    def counts_absence(self, items: Sequence[str]) -> bool:
+        """Whether the `items` come from yes/no columns, and some of them are a no, such as `tea=0`."""
+        labels = {item.rpartition("=")[2].casefold() for item in items}
+        return self.kind == "columns" and labels <= YES | NO and not labels.isdisjoint(NO)
 
     def notes(self, data: Dataset) -> list[str]:
         if self.kind == "pairs":

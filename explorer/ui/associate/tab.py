@@ -6,9 +6,11 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.learners.association.base import Findings
 from explorer.learners.association.rules import RuleSet
+from explorer.learners.association.starting_thresholds import lowered_note
 from explorer.ui.associate.settings import Settings
 from explorer.ui.views.registry import view_classes
-from explorer.ui.widgets.controls import button, set_reason
+from explorer.ui.widgets.banner import Banner
+from explorer.ui.widgets.controls import button, column, holder, set_reason
 from explorer.ui.widgets.dialogs import ask_file_to_save, result_stem
 from explorer.ui.widgets.runs.headline import Description, ResultBar
 from explorer.ui.widgets.runs.history import DATA, NUMBER, TIME, RunColumn
@@ -47,7 +49,22 @@ class AssociateTab(RunTab):
         self.runs = RunList(workspace, runner, _COLUMNS, self.exports, self.save)
         self.follow(self._enable_saving, runner.history.shown)
         self._enable_saving()
-        return self.settings, self.headline, self.runs
+        self.advice = Banner()
+        self.follow(self._advise, runner.history.shown)
+        self._advise()
+        return self.settings, holder(column(self.headline, self.advice, spacing=0)), self.runs
+
+    def _advise(self) -> None:
+        """Offer to leave out absent items, or say why the thresholds have changed."""
+        entry, lowered = self._state.history.shown.value, self._state.lowered
+        self.advice.hide()
+        if not (entry and entry.setup and isinstance(rules := entry.result, RuleSet)):
+            return
+        if rules.layout.counts_absence(rules.items):
+            text = "This looks like a table of ticks, but what is absent counts as an item too, as in Weka."
+            self.advice.say(text, actions={"Present items only": self._state.count_present_items_only})
+        elif lowered and entry.setup.scheme == lowered:
+            self.advice.say(lowered_note(lowered))
 
     def _describe(self, entry: Entry[Findings]) -> Description:
         findings, setup = entry.result, entry.setup
