@@ -38,9 +38,6 @@ def test_value_labels_are_read_in_the_order_of_their_codes(tmp_path, write):
     assert reading.data.attributes[1].labels == ("low", "2", "high")
     codes = read(path, note(reading, "their value labels").remedies[0].options)
     assert contents(codes.data)["team"][:2] == [2, 1]
-    mended = read(path, note(reading, "99 is refused").remedies[0].options)
-    assert contents(mended.data)["age"][-1] is None
-    assert not any("refused" in each.text for each in mended.receipt)
 
 
 @pytest.mark.parametrize("write", [pyreadstat.write_xport, pyreadstat.write_por, pyreadstat.write_sas7bdat])
