@@ -10,8 +10,10 @@ from explorer.core.errors import UserError
 from explorer.core.progress import Progress
 from explorer.core.system.files import check_writable
 from explorer.core.system.outputs import check_csv_output
+from explorer.formats.inference.class_choice import note_nominal_class
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading, read
+from explorer.formats.receipt import Receipt
 
 
 def declare_import_options(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +36,10 @@ def declare_import_options(parser: argparse.ArgumentParser) -> None:
 
 def declare_preparation(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--class", dest="class_name", metavar="NAME", help="the class; by default the last column"
+        "--class",
+        dest="class_name",
+        metavar="NAME",
+        help="the class; by default the last column, unless another is clearly meant",
     )
     parser.add_argument(
         "--filter", dest="filters", action="append", default=[], metavar="SPEC",
@@ -56,7 +61,12 @@ def read_data(path: str, arguments: argparse.Namespace, progress: Progress) -> R
     reading = read(path, import_options(arguments), progress)
     if arguments.class_name is None:
         return reading
-    return dataclasses.replace(reading, data=reading.data.with_class(arguments.class_name))
+    data, receipt = reading.data.with_class(arguments.class_name), Receipt(reading.options)
+    target = data.schema.class_attribute
+    if target != reading.data.attributes[data.schema.chosen_class]:
+        note_nominal_class(target, receipt)
+    notes = (*(note for note in reading.receipt if not note.about_class), *receipt.notes())
+    return dataclasses.replace(reading, data=data, receipt=notes)
 
 
 def tell_receipt(reading: Reading) -> None:

@@ -25,6 +25,13 @@ def loose(text: str) -> str:
     return " ".join(text.split()).casefold()
 
 
+def time_text(milliseconds: float) -> str:
+    """Such as 14:29:00, 37:30:00 or -00:01:23.450."""
+    seconds, rest = divmod(abs(round(milliseconds)), 1000)
+    text = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}.{rest:03}"
+    return "-" * (round(milliseconds) < 0) + text.removesuffix(".000")
+
+
 @dataclass(frozen=True)
 class Attribute(Stored, tag="Attribute"):
     """A column. Nominal and string values are positions in `labels`; dates are milliseconds since 1970."""
@@ -33,7 +40,7 @@ class Attribute(Stored, tag="Attribute"):
     kind: Kind = "numeric"
     labels: tuple[str, ...] = ()
     date_format: str = ""
-    """The Java pattern in which the dates were written, if known."""
+    """The Java pattern in which the dates were written, if known. One such as HH:mm makes them times."""
     weight: float = 1.0
     """From an ARFF file. NaiveBayes raises the attribute's likelihood to this power."""
 
@@ -46,6 +53,11 @@ class Attribute(Stored, tag="Attribute"):
         """Whether learners treat it as a number, as they do dates."""
         return self.kind in ("numeric", "date")
 
+    @property
+    def is_time(self) -> bool:
+        """Whether it holds times of day or durations. As in Weka, they are dates from the start of 1970."""
+        return self.kind == "date" and ":" in self.date_format and not self.date_format.strip("HhKkmsSa:. ")
+
     def text(self, value: float) -> str:
         """A value as users read it; `?` if missing."""
         if math.isnan(value):
@@ -53,6 +65,8 @@ class Attribute(Stored, tag="Attribute"):
         if not self.is_numeric:
             return self.labels[int(value)]
         if self.kind == "date" and abs(value) < 2**62:
+            if self.is_time:
+                return time_text(value).removesuffix(":00" if self.date_format == "HH:mm" else "")
             moment = str(np.datetime64(round(value), "ms"))
             return moment.removesuffix(".000").removesuffix("T00:00:00").replace("T", " ")
         return plain(value)
@@ -142,6 +156,10 @@ class Schema(Stored, tag="Schema"):
             more = ", …" if len(self.attributes) > 12 else ""
             raise DataError(f"There is no attribute named {name!r}. The data has {names}{more}")
         return found
+
+    def may_hold_classes(self, index: int) -> bool:
+        """Whether it is numeric only by the reader's guess, so that as a class it may be nominal."""
+        return False
 
     def with_class(self, which: int | str | None) -> Schema:
         index = self.index(which) if isinstance(which, str) else which

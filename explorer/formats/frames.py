@@ -1,5 +1,6 @@
 """Tables that come with their types: pandas frames, and Parquet files."""
 
+import datetime
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
@@ -12,7 +13,7 @@ from explorer.data.parsing.numerals import MAX_EXACT_INTEGER
 from explorer.data.schema import Attribute
 from explorer.formats import limits
 from explorer.formats.inference.adjustments import build_dataset, retype
-from explorer.formats.inference.column_types import Column, as_class, labels_or_strings
+from explorer.formats.inference.column_types import Column, labels_or_strings
 from explorer.formats.options import ImportOptions
 from explorer.formats.receipt import Receipt
 from explorer.formats.table import Request, Table, distinct_names
@@ -68,20 +69,15 @@ def read_frame(frame: "pd.DataFrame", request: Request) -> Table:
         " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in frame.columns
     ]
     names = distinct_names(headings, request.receipt)
-    table = Table([], np.empty(frame.shape[::-1]))
-    is_last_undecided = len(names) - 1 not in request.choices(names) and not request.like
+    table = Table([], np.empty(frame.shape[::-1]), class_is_open=True)
+    choices, integers = request.choices(names), []
     for place, (_, series) in enumerate(frame.items()):
         request.progress.check()
-        attribute, column = _column(names[place], series, request.receipt)
-        if (
-            place == len(names) - 1
-            and is_last_undecided
-            and series.dtype.kind in "iu"
-            and attribute.is_numeric
-        ):
-            attribute, column = as_class(names[place], column, (), request.receipt) or (attribute, column)
+        attribute, table.values[place] = _column(names[place], series, request.receipt)
         table.attributes.append(attribute)
-        table.values[place] = column
+        if series.dtype.kind in "iu" and place not in choices and not request.like:
+            integers.append(names[place])
+    table.guessed_numbers = frozenset(integers)
     retype(table, request)
     return table
 
@@ -127,8 +123,10 @@ def _column(name: str, series: "pd.Series[Any]", receipt: Receipt) -> Column:
     if content in ("datetime64", "datetime", "date"):
         timestamps = pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
         return Attribute(name, "date"), np.where(np.isnat(timestamps), np.nan, timestamps.astype(np.float64))
-    if content in ("timedelta64", "timedelta"):
-        return _column(name, pd.to_timedelta(series).dt.total_seconds(), receipt)
+    if content in ("timedelta64", "timedelta", "time"):
+        lengths = pd.to_timedelta(series.map(_without_zone, "ignore") if content == "time" else series)
+        milliseconds = (lengths / pd.Timedelta(milliseconds=1)).to_numpy(np.float64, na_value=np.nan)
+        return Attribute(name, "date", date_format="HH:mm:ss"), milliseconds
     if content == "boolean":
         return Attribute(name, "nominal", ("False", "True")), series.to_numpy(np.float64, na_value=np.nan)
     if content in ("floating", "integer", "mixed-integer-float", "integer-na", "decimal", "empty"):
@@ -142,6 +140,10 @@ def _column(name: str, series: "pd.Series[Any]", receipt: Receipt) -> Column:
     ).factorize()
     attribute, column = _labelled(name, distinct, codes)
     return labels_or_strings(attribute, len(series), receipt), column
+
+
+def _without_zone(time: datetime.time) -> str:
+    return time.replace(tzinfo=None).isoformat()
 
 
 def _text(value: Any) -> str:

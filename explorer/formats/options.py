@@ -82,7 +82,12 @@ class ImportOptions(Configurable):
         ("day", "Day first", "day"),
         ("month", "Month first", "month"),
     )
-    missing: tuple[str, ...] = _option((), "missing", "Also missing", "A text that means missing: -999, say.")
+    past_years: bool = _option(
+        False, "past_years", "Two-digit years are past", "Read a year such as 35 within the last 100 years."
+    )
+    missing: tuple[str, ...] = _option(
+        (), "missing", "Also missing", "A text that means missing: -999, say, or `age: 99` for one column."
+    )
     not_missing: tuple[str, ...] = _option(
         (), "not_missing", "Never missing", "A text that is a real label: NA, say."
     )

@@ -36,6 +36,10 @@ class Table:
     """The places in the file of the columns that were not read."""
     class_name: str = ""
     """The attribute that the file itself declares to be the class, if any."""
+    class_is_open: bool = False
+    """Whether any column may be the class. In ARFF, by custom, it is the last."""
+    guessed_numbers: frozenset[str] = frozenset()
+    """The columns that are numeric only by a guess. As the class, one may become nominal."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
 from explorer.core.system.threads import blocks
 from explorer.data.parsing.time_of_day import Matcher, split_times
+from explorer.data.parsing.times import is_time, parse_times
 
 ISO_PATTERN = "yyyy-MM-dd"
 
@@ -54,11 +55,26 @@ _FORMS = {
         "yyyy年M月d日": rf"(?P<year>\d{{4}})[年년] ?{_MONTH}[月월] ?{_DAY}[日일]",
     }.items()
 }
+# Only these centuries, so that a code such as 4711-03 is no month.
+_FULL_YEAR = r"(?P<year>(?:1[6-9]|2[01])\d\d)"
+MONTH_FORMS = {
+    pattern: re.compile(month, re.IGNORECASE | re.ASCII)
+    for pattern, month in {
+        "yyyy-MM": rf"{_FULL_YEAR}[-/M](?P<month>\d\d)",
+        "MM/yyyy": rf"{_MONTH}[-/]{_FULL_YEAR}",
+        "yyyy MMM": rf"{_FULL_YEAR}[- ]{_NAMED_MONTH}",
+        "MMM yyyy": rf"{_NAMED_MONTH}[-, /]*{_FULL_YEAR}",
+        "MMM-yy": rf"{_NAMED_MONTH}-(?P<year>\d\d)",
+    }.items()
+}
+"""A month is read as its first day."""
+_FORMS |= MONTH_FORMS
 _ISO_TIMESTAMP = re.compile(r"[1-9]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{1,9})?Z?)?", re.ASCII)
 _JAVA_ISO_PATTERN = re.compile(r"yyyy-MM-dd(?:(?:'T'| )HH:mm:ss(?:\.SSS)?)?")
 _BLOCK, _ISO_BLOCK = 2000, 10_000
 """How many texts are read between two checks for Stop."""
-_SHORTEST = len("1/1/24")
+_SHORTEST, _LONGEST_MONTH = len("1/1/24"), len("September, 2024")
+_SAMPLE_SIZE = 60
 _ORDERED = {"day": "dd/MM/yyyy", "month": "MM/dd/yyyy"}
 
 _JAVA_PIECE = re.compile(r"'((?:[^']|'')*)'|([A-Za-z])\2*|.", re.DOTALL)
@@ -84,10 +100,20 @@ class Dates(NamedTuple):
 
 
 def parse_dates(
-    texts: Sequence[str], order: str = "", usual: str = "day", progress: Progress | None = None
+    texts: Sequence[str],
+    order: str = "",
+    usual: str = "day",
+    progress: Progress | None = None,
+    trained_pattern: str = "",
 ) -> Dates:
-    """Read dates in any common form. Unless `order` is given or the texts show it, it is the `usual` one."""
-    progress = progress or Progress()
+    """Read dates in any common form, or times if the texts are mostly those.
+
+    Unless `order` is given or the texts show it, it is the `usual` one.
+    """
+    progress, sample = progress or Progress(), texts[:_SAMPLE_SIZE]
+    times = sum(map(is_time, sample))
+    if times and times > sum(map(is_date, sample)):
+        return Dates(*parse_times(texts, trained_pattern, progress), "", False)
     values, rest = _parse_iso(texts, _ISO_TIMESTAMP, progress)
     dates = _parse_common_forms(rest, order, usual, progress)
     values[np.isnan(values)] = dates.values
@@ -123,7 +149,11 @@ def _parse_common_forms(texts: Sequence[str], order: str, usual: str, progress: 
         read[unread] = _timestamps(rest, _FORMS[form].fullmatch, progress)
         return read
 
+    # Months are tried only if some text is short enough, which saves five passes over timestamps.
+    has_short_texts = any(_SHORTEST <= len(day) <= _LONGEST_MONTH for day in days)
     for form in (form for form in _FORMS if form not in _ORDERED.values()):
+        if form in MONTH_FORMS and not has_short_texts:
+            continue
         values = read_rest(form)
         if not pattern and not np.isnan(values).all():
             pattern = form
@@ -149,7 +179,26 @@ def is_date(text: str) -> bool:
 
 def pattern_order(pattern: str) -> str:
     """Whether a Java pattern begins with the "day" or the "month"; empty if with neither."""
-    return {"d": "day", "M": "month"}.get(pattern[:1], "")
+    return "" if pattern in MONTH_FORMS else {"d": "day", "M": "month"}.get(pattern[:1], "")
+
+
+def future_short_years(texts: Sequence[str], timestamps: Floats) -> list[int]:
+    """The places of the dates that lie in the future, and whose century is not written."""
+    tomorrow = (np.datetime64("today") + 1).astype("datetime64[ms]").astype(np.float64)
+    future = np.flatnonzero(timestamps >= tomorrow)
+    years = timestamps[future].astype("datetime64[ms]").astype("datetime64[Y]").astype(np.int64) + 1970
+    # A zone may have moved a date into the year before or after the written one.
+    return [
+        place
+        for place, year in zip(future.tolist(), years.tolist(), strict=True)
+        if not any(str(near) in texts[place] for near in (year, year - 1, year + 1))
+    ]
+
+
+def century_earlier(timestamps: Floats) -> Floats:
+    dates = timestamps.astype("datetime64[ms]")
+    months = dates.astype("datetime64[M]")
+    return np.asarray((months - 1200 + (dates - months)).astype(np.float64))
 
 
 def parse_java_dates(texts: Sequence[str], pattern: str) -> Floats:

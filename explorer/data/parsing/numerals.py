@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5, $12, 40 %, (3.5)."""
+"""Numbers as people write them: 1,234.5 and 1.234,5, $12, 40 %, (3.5), 40.4k."""
 
 import math
 import re
@@ -17,10 +17,13 @@ _UNIT = (
 )
 _FORMATTED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_UNIT})? ?(?P<inner_sign>[-+(]?)"
-    r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?)(?P<exponent>[eE][-+]?\d+)?"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?)(?P<exponent>[eE][-+]?\d+| ?[kKMB]|[mb]n|[mbT])?"
     rf"(?P<closing>\)?) ?(?P<after>{_UNIT})?(?P<last_sign>-?)",
     re.ASCII,
 )
+_MULTIPLIERS = {"k": "e3", "K": "e3", "M": "e6", "mn": "e6", "B": "e9", "bn": "e9"}
+_MONEY_MULTIPLIERS = {"m": "e6", "b": "e9", "T": "e12"}
+"""Without a currency these are more likely units, such as metres."""
 _WITH_POINT = re.compile(
     r"(?:\d*|[1-9]\d{0,2}(?P<mark>[,' ])\d{3}(?:(?P=mark)\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?"
 )
@@ -99,7 +102,7 @@ def is_number(text: str) -> bool:
 
 
 def numeral(text: str) -> Numeral:
-    """Read a number that may have grouped digits, a currency or percent sign, or brackets for a minus."""
+    """Read a number that may have grouped digits, a unit, a multiplier such as k, or brackets for a minus."""
     if text[-4:-3] != "." and PLAIN["."].fullmatch(text) and "e" not in text.lower():  # the usual case
         value = float(text)
         return Numeral(value, math.nan if "." in text else value)
@@ -114,8 +117,10 @@ def numeral(text: str) -> Numeral:
         return Numeral(value, value)
     sign, before, inner_sign, digits, exponent, closing, after, last_sign = found.groups("")
     signs = sign + inner_sign + closing + last_sign
-    if signs not in ("", "+", "-", "()") or (before and after):
+    is_unit = exponent in _MONEY_MULTIPLIERS and not (before or after)
+    if signs not in ("", "+", "-", "()") or (before and after) or is_unit:
         return Numeral(math.nan, math.nan)
+    exponent = _MULTIPLIERS.get(exponent.strip()) or _MONEY_MULTIPLIERS.get(exponent, exponent)
     factor = 1 if signs in ("", "+") else -1
     with_point, with_comma = _value(digits, exponent), _value(digits.translate(_SWAP_MARKS), exponent)
     return Numeral(factor * with_point, factor * with_comma, before or after)

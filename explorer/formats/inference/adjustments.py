@@ -7,14 +7,16 @@ import numpy as np
 from explorer.core.arrays import Floats
 from explorer.data.conform import as_labels, recode
 from explorer.data.dataset import Dataset
-from explorer.data.parsing.numerals import parse_numbers
 from explorer.data.schema import Attribute, Schema
+from explorer.data.whole_classes import as_nominal_class
 from explorer.formats import limits
+from explorer.formats.inference.class_choice import choose_class, note_nominal_class
 from explorer.formats.inference.column_types import Column, TextColumn
 from explorer.formats.inference.conventions import Conventions
+from explorer.formats.inference.missing_codes import missing_numbers
 from explorer.formats.inference.positions import trained_names
 from explorer.formats.inference.training_format import with_spelling
-from explorer.formats.inference.warnings import similar_labels, warn_about_column
+from explorer.formats.inference.warnings import similar_labels, warn_about_columns
 from explorer.formats.relabel import relabel
 from explorer.formats.sparse_table import SparseValues, keep_sparse_columns
 from explorer.formats.table import Request, Table, chosen_kind, keep_columns
@@ -50,7 +52,7 @@ def retype(table: Table, request: Request) -> None:
 
 
 def build_dataset(table: Table, request: Request, name: str) -> Dataset:
-    """The last step of every reading: apply the options on labels and missing numbers, and add warnings."""
+    """The last step of every reading: apply the options, choose the class, and add warnings."""
     receipt, options = request.receipt, request.receipt.options
     relabel(table, options.relabel)
     left_out = set(options.leave_out)
@@ -60,26 +62,50 @@ def build_dataset(table: Table, request: Request, name: str) -> Dataset:
         table.attributes[place], table.values[place] = _merge_labels(
             table.attributes[place], table.values[place]
         )
+    _read_codes_as_missing(table, request)
+    class_index = _settle_class(table, request)
+    schema = Schema(tuple(table.attributes), class_index)
     values: Floats | SparseValues = table.values
-    missing_numbers = parse_numbers(options.missing).values
-    if isinstance(values, SparseValues) and 0 in missing_numbers:  # every cell then has to be stored
-        limits.check_shape(values.shape[1], len(names))
-        values = values.matrix().toarray()
-    for place, attribute in enumerate(table.attributes if len(missing_numbers) else ()):
+    if request.like is None:
+        column = values.abridged if isinstance(values, SparseValues) else values.__getitem__
+        warn_about_columns(schema, column, receipt, request.progress)
+    if not table.values.shape[1]:
+        receipt.add("There are columns, but no rows", warning=True)
+    guessed = tuple(place for place, name in enumerate(names) if name in table.guessed_numbers)
+    schema = with_spelling(schema, options, receipt.guesses, table.skipped, guessed)
+    finished = values.matrix() if isinstance(values, SparseValues) else values
+    return Dataset.build(schema, finished, table.weights, name=name)
+
+
+def _read_codes_as_missing(table: Table, request: Request) -> None:
+    codes = missing_numbers(request.receipt.options.missing)
+    values: Floats | SparseValues = table.values
+    if isinstance(values, SparseValues) and any(0 in numbers for numbers in codes.values()):
+        limits.check_shape(values.shape[1], len(table.attributes))  # every cell then has to be stored
+        table.values = values = values.matrix().toarray()
+    for place, attribute in enumerate(table.attributes if codes else ()):
         request.progress.check()
         if attribute.kind == "numeric":
             column = values.stored(place) if isinstance(values, SparseValues) else values[place]
-            column[np.isin(column, missing_numbers)] = np.nan
-    for place, attribute in enumerate(table.attributes if request.like is None else ()):
-        request.progress.check()
-        column = values.abridged(place) if isinstance(values, SparseValues) else values[place]
-        warn_about_column(attribute, column, place, len(names), receipt)
-    if not table.values.shape[1]:
-        receipt.add("There are columns, but no rows", warning=True)
-    schema = Schema.with_last_as_class(tuple(table.attributes))
-    schema = with_spelling(schema, options, receipt.guesses, table.skipped)
-    finished = values.matrix() if isinstance(values, SparseValues) else values
-    return Dataset.build(schema, finished, table.weights, name=name)
+            column[np.isin(column, [*codes.get("", ()), *codes.get(attribute.name, ())])] = np.nan
+
+
+def _settle_class(table: Table, request: Request) -> int | None:
+    """The place of the class, which becomes nominal if it is a few whole numbers."""
+    attributes, receipt = table.attributes, request.receipt
+    if not attributes:
+        return None
+    names, place = [attribute.name for attribute in attributes], len(attributes) - 1
+    if table.class_name in names:
+        place = names.index(table.class_name)
+    elif table.class_is_open and request.like is None and receipt.options.uneven_rows != "lists":
+        place = choose_class(attributes, table.values.__getitem__, receipt)
+    if names[place] in table.guessed_numbers and (
+        found := as_nominal_class(attributes[place], table.values[place])
+    ):
+        attributes[place], table.values[place] = found
+        note_nominal_class(attributes[place], receipt)
+    return place
 
 
 def _merge_labels(attribute: Attribute, column: Floats) -> Column:

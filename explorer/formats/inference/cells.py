@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from explorer.data.parsing.dates import is_date
 from explorer.data.parsing.numerals import is_number
+from explorer.data.parsing.times import is_time
 from explorer.formats.csv_injection import TEXT_MARK, is_formula
 
 BLANKS = frozenset({"", "?"})
@@ -79,8 +80,12 @@ def clean(text: str) -> str:
 
 
 def is_value(text: str) -> bool:
-    """Whether it is a number or a date."""
-    return is_number(text) or is_date(text)
+    """Whether it is a number, a date or a time."""
+    return is_number(text) or is_date_or_time(text)
+
+
+def is_date_or_time(text: str) -> bool:
+    return is_time(text) or is_date(text)
 
 
 def has_text_mark(text: str) -> bool:

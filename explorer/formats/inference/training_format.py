@@ -19,6 +19,11 @@ class SpelledSchema(Schema, tag="SpelledSchema"):
     """The options that change what a value means. Those of layout may differ from file to file."""
     skipped: tuple[int, ...] = ()
     """The places in the file of the columns that were not read."""
+    guessed_numbers: tuple[int, ...] = ()
+    """The attributes that were read as numbers only by a guess."""
+
+    def may_hold_classes(self, index: int) -> bool:
+        return self.attributes[index].kind == "numeric" and index in self.guessed_numbers
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Schema):
@@ -29,7 +34,11 @@ class SpelledSchema(Schema, tag="SpelledSchema"):
 
 
 def with_spelling(
-    schema: Schema, options: ImportOptions, guesses: Mapping[str, Any], skipped: tuple[int, ...]
+    schema: Schema,
+    options: ImportOptions,
+    guesses: Mapping[str, Any],
+    skipped: tuple[int, ...],
+    guessed_numbers: tuple[int, ...],
 ) -> Schema:
     """The schema, with whatever is needed to read a later file in the same way."""
     # Between semicolons a later file would be assumed to have decimal commas, so a point is kept too.
@@ -39,10 +48,11 @@ def with_spelling(
         not_missing=options.not_missing,
         decimal=guesses["decimal"] if keeps_decimal else options.decimal,
         date_order=options.date_order,
+        past_years=options.past_years,
     )
-    if spelling == ImportOptions() and not skipped:
+    if spelling == ImportOptions() and not skipped and not guessed_numbers:
         return schema
-    return SpelledSchema(schema.attributes, schema.class_index, spelling, skipped)
+    return SpelledSchema(schema.attributes, schema.class_index, spelling, skipped, guessed_numbers)
 
 
 def training_options(schema: Schema | None) -> ImportOptions:
@@ -84,9 +94,13 @@ def has_trained_label(like: Schema | None, names: list[str] | None, row: list[st
 
 
 def with_training_missing(options: ImportOptions, like: Schema | None) -> ImportOptions:
-    """Add the training file's texts for missing and never missing, unless these options mention them."""
+    """Add the training file's texts for missing and never missing, unless these options mention them.
+
+    Two-digit years are read as in training too.
+    """
     trained, mentioned = training_options(like), {*options.missing, *options.not_missing}
     return options.replace(
+        past_years=options.past_years or trained.past_years,
         missing=options.missing + tuple(text for text in trained.missing if text not in mentioned),
         not_missing=options.not_missing + tuple(t for t in trained.not_missing if t not in mentioned),
     )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.data.schema import time_text
 from explorer.presentation.plots.scale import MISSING_BAND, Scale
 
 _CALENDAR = (
@@ -20,6 +21,7 @@ _CALENDAR = (
 _LATEST_DATE = 1e14
 """In milliseconds since 1970. Beyond this, about the year 5000, dates are written as numbers."""
 _MAX_EXPONENT = 300
+_HOUR = 3_600_000
 
 
 class Tick(NamedTuple):
@@ -41,6 +43,8 @@ def ticks(
         codes = range(max(math.ceil(low), 0), min(math.floor(high) + 1, len(scale.attribute.labels)))
         step = max(1, math.ceil(len(codes) / count))
         texts = {float(code): scale.attribute.labels[code] for code in codes[-codes.start % step :: step]}
+    elif scale.attribute.is_time:
+        texts = _round_times(low, high, count)
     elif scale.attribute.kind == "date":
         texts = _round_dates(low, high, count)
     elif logarithmic:
@@ -82,6 +86,17 @@ def _round_logarithms(low: float, high: float, count: int, whole_numbers: bool) 
                 break
         texts = {value: f"{value:,g}" for value in values[:: math.ceil(len(values) / (count + 1)) or 1]}
     return {math.log10(value): text for value, text in texts.items()}
+
+
+def _round_times(low: float, high: float, count: int) -> dict[float, str]:
+    """Round times of day or durations, in milliseconds, each with its text."""
+    if max(-low, high) >= _LATEST_DATE:
+        return round_numbers(low, high, count)
+    if high - low > count * 12 * _HOUR:
+        return {hours * _HOUR: f"{hours:.0f}:00" for hours in round_numbers(low / _HOUR, high / _HOUR, count)}
+    texts = {time: time_text(time) for time in _round_dates(low, high, count)}
+    are_minutes = all(time % 60_000 == 0 for time in texts)
+    return {time: text.removesuffix(":00" * are_minutes) for time, text in texts.items()}
 
 
 def _round_dates(low: float, high: float, count: int) -> dict[float, str]:

@@ -149,7 +149,7 @@ def test_a_date_and_time_that_r_leaves_without_quotes_are_one_value(opened, text
 @pytest.mark.parametrize("text", ["day at x\n{1}\n{1}\n", "date time x\n1 {1}\n2 {1}\n", "{1}\n{1}\n"])
 def test_a_date_and_time_with_a_column_each_stay_apart(opened, text):
     found = contents(opened(text.format("", "2024-01-31 10:00:00 1.5")).data)
-    assert list(found.values()) == [["@2024-01-31"] * 2, ["10:00:00"] * 2, [1.5] * 2]
+    assert list(found.values()) == [["@2024-01-31"] * 2, ["@10:00:00"] * 2, [1.5] * 2]
 
 
 TREES = pd.DataFrame(
