@@ -92,7 +92,7 @@ def frame():
 
 
 FRAME = {"n": 1, "id": str(2**62 + 1), "price": 1.5, "size": "large", "zone": "NA", "sound": "True"}
-FRAME |= {"at": "@2022-02-03 05:30:00", "day": "@2022-02-03", "took": 90}
+FRAME |= {"at": "@2022-02-03 05:30:00", "day": "@2022-02-03", "took": "@00:01:30"}
 FRAME = {name: [value, None] for name, value in FRAME.items()} | {"class": ["3", "3"]}
 
 
@@ -161,5 +161,5 @@ def test_open_document_repeats_truth_values_and_long_times(opened):
         f"<table:table-row>{''.join(map(name.format, 'abcd'))}</table:table-row>"
         f'<table:table-row table:number-rows-repeated="2">{cells}</table:table-row>'
     )
-    expected = {"a": [40] * 2, "b": [40] * 2, "c": ["TRUE"] * 2, "d": ["25:30:00"] * 2}
+    expected = {"a": [40] * 2, "b": [40] * 2, "c": ["TRUE"] * 2, "d": ["@25:30:00"] * 2}
     assert contents(opened(open_document(one=rows)).data) == expected

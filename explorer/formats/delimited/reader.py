@@ -6,7 +6,7 @@ The steps, each with its module:
 2. `records` and `quotes` find the rows. `table_bounds` decides which are headings, data, or neither.
 3. The first rows show which columns hold plain numbers. `columns` reads those as numbers, the rest as text.
 4. `inference.column_types` decides the type of each column of text.
-5. `_Reader.table` decides which columns to keep, and whether the last one is a nominal class.
+5. `_Reader.table` decides which columns to keep.
 """
 
 import dataclasses
@@ -34,11 +34,11 @@ from explorer.formats.delimited.records import Records
 from explorer.formats.delimited.scanner import QUOTED, UNQUOTED, ZERO_PADDED, Dialect, scan
 from explorer.formats.delimited.table_bounds import find_table
 from explorer.formats.inference.cells import BLANKS, MISSING_NUMBERS, WEIGHT_COLUMN, read_label
+from explorer.formats.inference.class_choice import are_amounts
 from explorer.formats.inference.column_types import (
     Column,
     StrayValue,
     TextColumn,
-    as_class,
     note_ambiguous_number,
     note_missing_word,
 )
@@ -152,10 +152,9 @@ class _Reader:
             self.receipt.add(
                 "left out, as stray cells beside the table", Fix("Keep", kind), column=name, warning=True
             )
-        if places and self._is_undecided(places[-1]) and table.attributes[places[-1]].kind == "numeric":
-            last = places[-1]
-            if found := as_class(self.names[last], self.values[last], self.sample[last], self.receipt):
-                table.attributes[last], self.values[last] = found
+        table.class_is_open = True
+        numbers = (p for p in places if table.attributes[p].kind == "numeric" and self._is_undecided(p))
+        table.guessed_numbers = frozenset(self.names[p] for p in numbers if not are_amounts(self.sample[p]))
         for place in places if any(self.headings) else ():
             if not self.headings[place].strip():
                 self.receipt.add("named by position, because the heading is empty", column=self.names[place])
