@@ -14,11 +14,10 @@ from explorer.core.progress import Progress
 from explorer.core.stored import require, require_shape, require_within
 from explorer.core.text.number_format import short
 from explorer.data.dataset import Dataset
-from explorer.data.sparse import Sparse, from_entries, sparse_columns, with_entries
+from explorer.data.sparse import Sparse, sparse_columns, with_entries
 from explorer.learners.base import Learner, Model
 from explorer.learners.bayes.multinomial_working import document_working, model_working
-from explorer.learners.bayes.word_counts import WordCounts
-from explorer.learners.class_counts import MOST_COUNTS
+from explorer.learners.bayes.word_counts import WordCounts, count_by_class
 from explorer.learners.sections import Explanation, Section
 
 LARGEST_COUNT = 1e150
@@ -44,21 +43,13 @@ class NaiveBayesMultinomial(Learner):
             )
         if not schema.predictors and any(attribute.kind == "string" for attribute in schema.attributes):
             return "NaiveBayesMultinomial needs counts of words: first add the step StringToWordVector"
-        if len(schema.predictors) * schema.class_count > MOST_COUNTS:
-            return (
-                f"{len(schema.predictors):,} words are too many to count for each of "
-                f"{schema.class_count:,} classes: keep fewer words"
-            )
         return None
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
         counts = sparse_columns(data, data.schema.predictors)
         progress.check()
         _require_counts(counts, data)
-        shape = len(data), data.schema.class_count
-        membership = from_entries(np.arange(len(data)), data.classes, data.weights, shape)
-        word_counts = (_known(counts) @ membership).toarray()
-        return MultinomialModel(data.schema, data.class_weights(), word_counts)
+        return MultinomialModel(data.schema, data.class_weights(), count_by_class(_known(counts), data))
 
 
 def _require_counts(counts: Sparse, data: Dataset) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.text.number_format import counted, short
+from explorer.learners.bayes.keyness import Keyness
 from explorer.learners.bayes.word_counts import WordCounts
 from explorer.learners.sections import Cell, Explanation, Note, Section, Table
 
@@ -28,25 +29,28 @@ def model_working(counts: WordCounts) -> list[Section]:
         Table("Prior", ("Class", "Words", "Documents + 1", "Probability"), priors, bars=3),
         Note(method, "The probability of a word"),
     ]
-    tables = (_telling_words(counts, label) for label in range(min(len(counts.classes), _MOST_CLASSES)))
+    keyness = Keyness(counts.uses, totals)
+    tables = (
+        _telling_words(counts, keyness, label) for label in range(min(len(counts.classes), _MOST_CLASSES))
+    )
     sections += [table for table in tables if table.rows]
     if len(counts.classes) > _MOST_CLASSES:
         sections.append(Note(f"These are the first {_MOST_CLASSES} of {len(counts.classes):,} classes."))
     return sections
 
 
-def _telling_words(counts: WordCounts, label: int) -> Table:
+def _telling_words(counts: WordCounts, keyness: Keyness, label: int) -> Table:
     name = counts.classes[label]
     total = short(counts.uses[:, label].sum() + len(counts.words), 2)
     rows = tuple(
         (
             counts.words[word],
             f"{short(counts.uses[word, label] + 1, 2)}/{total}",
-            float(np.exp(counts.log_ratios[word, label])),
+            float(keyness.ratios[word, label]),
         )
-        for word in counts.telling_words(label, _MOST_TELLING_WORDS)
+        for word in keyness.telling_words(label, _MOST_TELLING_WORDS)
     )
-    caption = f"The ratio says how many times as probable the word is in {name} as in the other classes."
+    caption = f"The ratio says how many times as common the word is in {name} as in the other classes."
     columns = ("Word", f"P(word | {name})", "Ratio")
     return Table(f"Telling words of {name}", columns, rows, caption, bars=2, decimals=1)
 
@@ -71,7 +75,7 @@ def document_working(counts: WordCounts, document: Floats, posterior: Floats) ->
         ("Probability", "", *posterior.tolist()),
     ]
     caption = (
-        "Each word adds its count × ln P(word | class). Those that part the classes most come first. "
+        "Each word adds its count × ln P(word | class). Those whose terms differ most come first. "
         "The probabilities are e to the power of each sum, scaled to add up to 1."
     )
     if not len(present):

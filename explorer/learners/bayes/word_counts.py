@@ -1,11 +1,27 @@
-"""How often each class uses each word, and the probabilities and telling words that follow from that."""
+"""How often each class uses each word, and the probabilities that follow from that."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Longs
+from explorer.core.arrays import Floats
+from explorer.core.errors import UnsuitableData
 from explorer.core.lazy import lazy
+from explorer.data.dataset import Dataset
+from explorer.data.sparse import Sparse, from_entries
+from explorer.learners.class_counts import MOST_COUNTS
+
+
+def count_by_class(vectors: Sparse, data: Dataset) -> Floats:
+    """Add up `vectors`, indexed [word, position], into a table [word, class]. A row counts by its weight."""
+    words, classes = vectors.shape[0], data.schema.class_count
+    if words * classes > MOST_COUNTS:
+        raise UnsuitableData(
+            f"{words:,} words are too many to count for each of {classes:,} classes: keep fewer words"
+        )
+    known = np.flatnonzero(data.classes >= 0)
+    membership = from_entries(known, data.classes[known], data.weights[known], (len(data), classes))
+    return np.asarray((vectors @ membership).toarray())
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +33,7 @@ class WordCounts:
     documents: Floats
     """The weight of each class's documents."""
     uses: Floats
-    """Indexed [word, class], as are all the tables below."""
+    """Indexed [word, class]."""
 
     @lazy
     def prior(self) -> Floats:
@@ -27,31 +43,6 @@ class WordCounts:
     def likelihoods(self) -> Floats:
         """P(word | class)."""
         return _with_laplace(self.uses)
-
-    @lazy
-    def uses_elsewhere(self) -> Floats:
-        """How often all the other classes use the word."""
-        return np.maximum(self.uses.sum(axis=1, keepdims=True) - self.uses, 0)
-
-    @lazy
-    def log_ratios(self) -> Floats:
-        """log(P(word | class) / P(word | the other classes))."""
-        return np.log(self.likelihoods) - np.log(_with_laplace(self.uses_elsewhere))
-
-    @lazy
-    def z_scores(self) -> Floats:
-        """Each log ratio over its standard error, so that a word which is seen once or twice ranks low.
-
-        Monroe, Colaresi and Quinn (2008), "Fightin' words". It is 0 where the class never uses the word.
-        """
-        standard_errors = np.sqrt(1 / (self.uses + 1) + 1 / (self.uses_elsewhere + 1))
-        return np.where(self.uses > 0, self.log_ratios / standard_errors, 0)
-
-    def telling_words(self, label: int, most: int) -> Longs:
-        """The words that speak for a class, the most telling first."""
-        scores = self.z_scores[:, label]
-        best = np.argsort(-scores, kind="stable")[:most]
-        return best[scores[best] > 0]
 
 
 def _with_laplace(counts: Floats) -> Floats:

@@ -87,7 +87,7 @@ class AdaBoostM1(Learner):
         return super().refusal(data) or self.base.refusal(data)
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
-        if not data.schema.predictors:
+        if len(data.attributes) == 1:  # only the class
             return ZeroR().learn(data, progress)
         random, wrong_classes = generator(self.seed), self._wrong_classes(data)
         weights = data.weights / (sum_in_order(data.weights) if self.resamples else 1.0)

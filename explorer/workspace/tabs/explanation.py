@@ -2,10 +2,13 @@
 
 import math
 
+import numpy as np
+
 from explorer.core.progress import Progress
 from explorer.core.text.number_format import percent
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
+from explorer.data.sparse import line_lengths, sparse_columns
 from explorer.learners.base import UNCLASSIFIED, Model
 from explorer.learners.sections import Note, Section
 from explorer.learners.trees.text.conditions import number_words, value_words
@@ -46,6 +49,12 @@ def _prediction(model: Model, row: Dataset, progress: Progress) -> str:
 
 def _values(row: Dataset) -> str:
     predictors = row.schema.predictors
+    if len(predictors) > _MAX_VALUES:
+        # Most of a document's counts are 0, so its words would be lost among them.
+        is_filled = line_lengths(sparse_columns(row, predictors)) > 0
+        is_zero = ~is_filled & (row.schema.label_counts[list(predictors)] == 0)
+        if is_zero.mean() > 0.5:
+            predictors = tuple(np.array(predictors)[np.argsort(is_zero, kind="stable")].tolist())
     shown = [(row.attributes[index], row.column(index)[0]) for index in predictors[:_MAX_VALUES]]
     words = [f"{a.name}{_EQUALS}{_value_text(a, value)}" for a, value in shown]
     if len(predictors) > len(shown):
