@@ -19,7 +19,7 @@ from benchmarks.harness import CASES, Bench, Case, Result
 from benchmarks.report import HEADING, setting, table_row
 
 SECTIONS = {
-    "Learners and filters": ("trees", "learners", "linear", "clustering", "association", "filters"),
+    "Learners and filters": ("trees", "learners", "linear", "clustering", "association", "filters", "text"),
     "Files, the window and the command": ("files", "window", "plots", "stalls", "start", "command"),
 }
 """The modules of cases, in the order in which they are run."""

@@ -14,6 +14,7 @@ VIEWS = {
         "explorer.ui.views.tree.view.TreeView",
         "explorer.ui.views.scatter.boundary_view.BoundaryView",
         "explorer.ui.views.working.view.WorkingView",
+        "explorer.ui.classify.words.view.WordsView",
         "explorer.ui.classify.errors.ErrorsView",
         "explorer.ui.classify.curves.CurvesView",
         "explorer.ui.classify.sweep.ClassifySweepView",
