@@ -19,9 +19,12 @@ from benchmarks.harness import CASES, Bench, Case, Result
 from benchmarks.report import HEADING, setting, table_row
 
 SECTIONS = {
-    "Learners and filters": ("trees", "learners", "linear", "clustering", "association", "filters", "text"),
+    "Learners and filters": (
+        "trees", "learners", "linear", "clustering", "association", "filters", "text", "sparse", "rules",
+        "model_trees", "perceptron", "meta", "selection", "experiment",
+    ),
     "Files, the window and the command": ("files", "window", "plots", "stalls", "start", "command"),
-}
+}  # fmt: skip
 """The modules of cases, in the order in which they are run."""
 
 
