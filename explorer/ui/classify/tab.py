@@ -10,6 +10,7 @@ from explorer.evaluation.run import Run
 from explorer.evaluation.scores.scoring import BEST_F1
 from explorer.persistence.model_file import is_model_file
 from explorer.ui.classify.check_bar import CheckBar
+from explorer.ui.classify.class_remedies import ClassRemedies
 from explorer.ui.classify.exports import Exports
 from explorer.ui.classify.runs import RunsPanel
 from explorer.ui.classify.settings import Settings
@@ -52,7 +53,8 @@ class ClassifyTab(RunTab):
         self.runs = RunsPanel(self.workspace, self.exports)
         self.runs.try_all.clicked.connect(self._enlarge_runs)
         self.checks = CheckBar(self.workspace, self)
-        return self.settings, holder(column(self.headline, self.checks, spacing=0)), self.runs
+        above_views = column(self.headline, ClassRemedies(self.workspace), self.checks, spacing=0)
+        return self.settings, holder(above_views), self.runs
 
     def _remedy(self, entry: Entry[Outcome]) -> Remedy | None:
         """One click for the two ways in which uneven classes mislead. It changes the present settings."""
