@@ -216,7 +216,8 @@ def test_a_thousand_classes(case):
     data = case.data({"x": answers}, answers, np.full(2000, 3))
     if model := case.fit(data):
         found = np.array(case.answers(model, data.take(slice(0, 1000, 10))))
-        assert np.abs(found - answers[:1000:10]).mean() < 100 or one_test_at_a_time(case.learner)
+        limit = 150 if case.learner.scheme_name() == "LogClass" else 100  # it fits a curve to this line
+        assert np.abs(found - answers[:1000:10]).mean() < limit or one_test_at_a_time(case.learner)
 
 
 def one_test_at_a_time(learner):

@@ -155,7 +155,8 @@ def parse(text: str) -> Formula:
         return Formula(text, _node(_parser().parse(text), text, depth=0))
     except lark.UnexpectedCharacters as error:
         cause = _UNCLOSED.get(error.char, f"A formula cannot hold {error.char} here")
-        raise FormulaError(cause, text, error.pos_in_stream, error.pos_in_stream + 1) from None
+        start = error.pos_in_stream or 0
+        raise FormulaError(cause, text, start, start + 1) from None
     except lark.UnexpectedToken as error:
         token = error.token
         cause = _why_unexpected(token, wants_value="NUMBER" in error.expected)

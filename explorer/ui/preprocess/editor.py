@@ -107,7 +107,8 @@ class StepEditor(QWidget):
         for field in typed if is_other else ():
             field.box.textEdited.connect(field.edited)  # the preview follows every key
         if was_hidden or (is_other and not self.spec.hasFocus()):
-            boxes = (field.box for field in (*self._formulas, *typed) if not field.isHidden())
+            fields: list[FormulaField | TextField] = [*self._formulas, *typed]
+            boxes = (field.box for field in fields if not field.isHidden())
             next(boxes, self.apply).setFocus()
         self._enable()
 
