@@ -2,6 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
+from explorer.data.whole_classes import as_nominal_class
 from explorer.filters.attribute_ranges import (
     attribute_parameter,
     attributes_parameter,
@@ -24,6 +26,7 @@ from explorer.filters.attribute_ranges import (
 from explorer.filters.base import Transform
 from explorer.filters.column_ops import KEEP, LOOK_UP, Column, Rewrite, kept_columns
 from explorer.filters.edits.base import Edit
+from explorer.filters.edits.retype import Retype, Retyping
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,20 @@ class ChooseClass(AttributeEdit):
     tolerates = frozenset({"filled", "rescaled", "selected", "relabelled"})
 
     attribute: str = attribute_parameter("The attribute to predict.")
+    nominal: bool = parameter(
+        False,
+        "nominal",
+        "-N",
+        "Whole numbers are classes",
+        "A class of at most 10 distinct whole numbers, with at least twice as many rows, becomes nominal.",
+    )
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
-        schema = data.schema.with_class(self.affected_attributes(data.schema)[0])
-        return dataclasses.replace(Rewrite.in_place(data.schema, []), schema=schema)
+        (index,) = self.affected_attributes(data.schema)
+        if self.nominal and as_nominal_class(data.attributes[index], data.column(index)):
+            retyping = cast(Retyping, Retype((data.attributes[index].name,)).fit(data, progress))
+            return dataclasses.replace(retyping, schema=retyping.schema.with_class(index))
+        return dataclasses.replace(Rewrite.in_place(data.schema, []), schema=data.schema.with_class(index))
 
     def describe(self) -> str:
         return f"Predict {self.attribute}"
