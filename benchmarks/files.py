@@ -74,3 +74,24 @@ def _save(bench: Bench) -> None:
     path, frame = table.file(".csv").with_stem("saved"), table.data.to_pandas()
     bench.ours(lambda: explorer.save(table.data, path))
     bench.peer("pandas", lambda: frame.to_csv(path, index=False))
+
+
+@case("Load JSON Lines, 50k × 20")
+def _load_json_lines(bench: Bench) -> None:
+    import pandas as pd
+
+    table = tables.numeric(bench.scaled(50_000))
+    path = table.file(".csv").with_suffix(".jsonl")
+    if not path.exists():
+        table.data.to_pandas().to_json(path, orient="records", lines=True)
+    data = bench.ours(lambda: explorer.load(path))
+    bench.agree("numbers written", np.allclose(data.values[:-1], table.data.values[:-1]), True)
+    bench.peer("pandas", lambda: pd.read_json(path, lines=True))
+
+
+@case("Save .xlsx, 20k × 20")
+def _save_workbook(bench: Bench) -> None:
+    table = tables.numeric(bench.scaled(20_000))
+    path, frame = table.file(".csv").with_name("saved.xlsx"), table.data.to_pandas()
+    bench.ours(lambda: explorer.save(table.data, path))
+    bench.peer("pandas", lambda: frame.to_excel(path, index=False))

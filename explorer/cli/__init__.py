@@ -23,7 +23,7 @@ COMMANDS = {
     "associate": "Find association rules, or rank the nodes of a table of links.",
     "predict": "Add a saved model's predictions to a file.",
     "summarize": "Summarize one attribute by another, or list the correlations.",
-    "convert": "Read a file, filter it, and write it as ARFF or CSV.",
+    "convert": "Read a file, filter it, and write it as ARFF, CSV or a workbook.",
     "install-desktop": "Add Fantail to your applications, with its icon and file types.",
     "warm-up": "Compile the fast code now, so that no first use waits for it.",
 }

@@ -10,6 +10,7 @@ from importlib import metadata
 from pathlib import Path
 
 from PyInstaller.depend.bindepend import get_imports
+from PyInstaller.utils.hooks import collect_submodules
 
 from explorer import __version__
 
@@ -21,11 +22,8 @@ MODULES = [
     for path in (ROOT / "explorer").rglob("*.py")
     if path.stem not in ("sklearn", "__main__")
 ]
-SOURCE = "".join(path.read_text("utf-8") for path in (ROOT / "explorer").rglob("*.py"))
-UNUSED_SCIPY = [f"scipy.{name}" for name in ("stats", "signal", "ndimage", "integrate", "interpolate")]
 UNUSED_MODULES = [
-    *(name for name in UNUSED_SCIPY if name not in SOURCE),
-    *("tkinter", "setuptools", "pkg_resources", "sklearn", "pytest", "hypothesis", "mypy"),
+    *("tkinter", "setuptools", "pkg_resources", "pytest", "hypothesis", "mypy"),
     *("networkx", "pygments", "matplotlib", "PIL", "pyarrow", "readline", "curses"),
     *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest"),
     *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool"),
@@ -78,7 +76,7 @@ def notices(modules, binaries):
 analysis = Analysis(
     [str(ROOT / "explorer" / "__main__.py")],
     pathex=[str(ROOT)],
-    hiddenimports=MODULES,
+    hiddenimports=[*MODULES, *collect_submodules("pyreadstat")],
     excludes=UNUSED_MODULES,
     datas=[
         (str(folder), f"explorer/resources/{folder.name}")

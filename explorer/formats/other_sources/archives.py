@@ -29,7 +29,10 @@ def plain_archive(stream: BinaryIO, file: Location) -> zipfile.ZipFile | None:
     """None if it is a workbook, which is a zip archive too."""
     if not zipfile.is_zipfile(stream) and file.suffix.lower() != ".zip":
         return None  # probably a damaged workbook
-    archive = zipfile.ZipFile(stream)
+    try:
+        archive = zipfile.ZipFile(stream)
+    except (NotImplementedError, UnicodeError) as error:
+        raise DataError(f"This zip archive cannot be read ({error}): unpack it") from None
     if not _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
         return None
     if isinstance(file, zipfile.Path):

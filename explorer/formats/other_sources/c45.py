@@ -1,6 +1,5 @@
 """C4.5's pair of files: NAME.names declares the attributes, and NAME.data or NAME.test has the rows."""
 
-import csv
 import dataclasses
 import re
 from typing import Any, NamedTuple
@@ -21,6 +20,8 @@ _COMMENT = re.compile(r"(?<!\\)\|.*")
 _END_OF_ENTRY = re.compile(r"(?<!\\)\.(?=\s|$)|\n(?=[^\n:,]*(?<!\\):)")
 """A full stop. Many files leave it out before the next attribute."""
 _COLON = re.compile(r"(?<!\\):")
+_COMMA = re.compile(r"(?<!\\),")
+_ESCAPED = re.compile(r"\\(.)")
 _UNLISTED = re.compile(r"continuous|ignore|label|date|time|timestamp|discrete\s+\d+")
 """What may stand in place of a list of labels."""
 _IGNORED = ("ignore", "label")
@@ -83,8 +84,8 @@ def _declaration(entry: str) -> Declaration | None:
 
 def _values(text: str) -> tuple[str, ...]:
     """Split at commas. A backslash protects the letter after it, and a run of spaces counts as one."""
-    cells = next(csv.reader([" ".join(text.split())], quoting=csv.QUOTE_NONE, escapechar="\\"))
-    return tuple(cell.strip() for cell in cells)
+    cells = _COMMA.split(" ".join(text.split()))
+    return tuple((_ESCAPED.sub(r"\1", cell) if "\\" in cell else cell).strip() for cell in cells)
 
 
 def read_c45(text: str, names: Names, request: Request) -> Table:

@@ -1,18 +1,16 @@
 """The data files of SPSS, Stata and SAS. Codes that have value labels are read as those labels."""
 
 import collections
-import datetime
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
-
-import numpy as np
 
 from explorer.core.errors import DataError
 from explorer.core.text.number_format import plain
-from explorer.formats import limits
 from explorer.formats.other_sources.location import Location, first_beside, opened
 from explorer.formats.other_sources.mixed_frames import read_mixed_frame
+from explorer.formats.other_sources.readstat_process import Job, Unreadable, Variable, read_variables
 from explorer.formats.receipt import Fix, listed
 from explorer.formats.table import Request, Table
 
@@ -47,53 +45,48 @@ def find_package(start: bytes) -> Package | None:
 
 
 def read_package(stream: BinaryIO, package: Package, file: Location, request: Request) -> Table:
-    import pyreadstat
+    import pandas as pd
 
-    reader, encoding = getattr(pyreadstat, package.reader), request.receipt.options.encoding
-    settings = {"encoding": encoding} if encoding and package.reader != "read_por" else {}
     request.receipt.guesses["encoding"] = ""
+    job = Job(
+        package.reader,
+        file if isinstance(file, Path) and file.is_file() else stream.read(),
+        _sas_catalogue(file, request) if package.name == "SAS" else b"",
+        request.receipt.options.encoding,
+        _PREVIEW_ROWS * request.start_only,
+    )
     try:
-        _, metadata = reader(stream, metadataonly=True, **settings)
-        limits.check_shape(metadata.number_rows or 0, metadata.number_columns)
-        stream.seek(0)
-        frame, metadata = reader(stream, row_limit=_PREVIEW_ROWS * request.start_only, **settings)
-        label_sets = _sas_formats(file, request) if package.name == "SAS" else metadata.value_labels
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
+        variables = read_variables(job, request.progress)
+    except Unreadable as error:
         raise DataError(
             f"This {package.name} file cannot be read ({error}). It may be damaged or cut short, "
             "or its encoding may need choosing (--encoding)"
         ) from None
-    for done, name in enumerate(frame):
-        request.progress.report(done / frame.shape[1])
-        series = _as_shown(frame[name], metadata.readstat_variable_types[name])
-        labels = label_sets.get(metadata.variable_to_label.get(name))
-        frame[name] = _with_labels(series, labels, request) if labels else series
-    return read_mixed_frame(frame, request)
+    columns = {}
+    for done, variable in enumerate(variables):
+        request.progress.report(done / len(variables))
+        series = _series(variable)
+        columns[variable.name] = _with_labels(series, variable.labels, request) if variable.labels else series
+    return read_mixed_frame(pd.DataFrame(columns), request)
 
 
-def _sas_formats(file: Location, request: Request) -> Mapping[str, ValueLabels]:
-    """SAS keeps value labels in a second file, the catalogue."""
-    import pyreadstat
-
+def _sas_catalogue(file: Location, request: Request) -> bytes:
+    """SAS keeps value labels in a second file."""
     catalogue = first_beside(file, f"{file.stem}.sas7bcat", "formats.sas7bcat")
     if catalogue is None:
-        return {}
+        return b""
     request.receipt.add(f"Value labels are those of {catalogue.name}")
     with opened(catalogue, request.progress) as stream:
-        return pyreadstat.read_sas7bcat(stream)[1].value_labels
+        return stream.read()
 
 
-def _as_shown(series: "pd.Series[Any]", stored_type: str) -> "pd.Series[Any]":
-    """The values as the package shows them. It stores even whole numbers as floats."""
-    if series.dtype == object and isinstance(next(iter(series.dropna()), None), datetime.time):
-        return series.astype("str")
-    series = series.infer_objects()
+def _series(variable: Variable) -> "pd.Series[Any]":
+    """The packages store even whole numbers as floats. As integers, they may be taken for a nominal class."""
+    import pandas as pd
+
+    series = pd.Series(variable.values, name=variable.name)
     if series.dtype.kind != "f":
         return series
-    if stored_type == "float":  # it has 32 bits, so 1.7 would become 1.7000000477
-        distinct, codes = np.unique(series.to_numpy(np.float32), return_inverse=True)
-        series = series.copy()
-        series[:] = distinct.astype(str).astype(np.float64)[codes]
     known = series.dropna()
     return series.astype("Int64") if ((known % 1 == 0) & (known.abs() < 2**31)).all() else series
 

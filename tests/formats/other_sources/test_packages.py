@@ -1,4 +1,6 @@
 import datetime
+import sys
+import threading
 
 import numpy as np
 import pandas as pd
@@ -6,7 +8,8 @@ import pyreadstat
 import pytest
 
 import explorer
-from explorer.core.errors import DataError
+from explorer.core.errors import Cancelled, DataError
+from explorer.formats.other_sources import readstat_process
 from explorer.formats.reading import read
 from tests.formats.support import contents, note
 
@@ -38,6 +41,9 @@ def test_value_labels_are_read_in_the_order_of_their_codes(tmp_path, write):
     assert reading.data.attributes[1].labels == ("low", "2", "high")
     codes = read(path, note(reading, "their value labels").remedies[0].options)
     assert contents(codes.data)["team"][:2] == [2, 1]
+    mended = read(path, note(reading, "99 is refused").remedies[0].options)
+    assert contents(mended.data)["age"][-1] is None
+    assert not any("refused" in each.text for each in mended.receipt)
 
 
 @pytest.mark.parametrize("write", [pyreadstat.write_xport, pyreadstat.write_por, pyreadstat.write_sas7bdat])
@@ -56,3 +62,16 @@ def test_a_file_that_is_cut_short_is_refused(tmp_path, opened, write):
     write(SURVEY, tmp_path / "whole")
     with pytest.raises(DataError, match="cut short"):
         opened((tmp_path / "whole").read_bytes()[:-150])
+
+
+def test_a_reader_that_breaks_down_gives_a_message_and_one_that_hangs_can_be_stopped(tmp_path, monkeypatch):
+    pyreadstat.write_sav(SURVEY, tmp_path / "a.sav")
+    monkeypatch.setattr(readstat_process, "own_command", lambda: [sys.executable, "-c", "exit(139)"])
+    with pytest.raises(DataError, match="broke down"):
+        read(tmp_path / "a.sav")
+    sleep = "import time; time.sleep(999)"
+    monkeypatch.setattr(readstat_process, "own_command", lambda: [sys.executable, "-c", sleep])
+    progress = explorer.Progress()
+    threading.Timer(0.05, progress.cancel).start()
+    with pytest.raises(Cancelled):
+        read(tmp_path / "a.sav", progress=progress)
