@@ -11,7 +11,7 @@ from explorer.core.errors import UserError
 from explorer.core.system.threads import blocks
 from explorer.data.dataset import Dataset
 from explorer.data.parsing.numerals import MAX_EXACT_INTEGER
-from explorer.data.schema import DAY
+from explorer.data.schema import DAY, time_text
 
 DateUnit = Literal["D", "s", "ms"]
 
@@ -27,6 +27,8 @@ class Spelling(NamedTuple):
     missing: str
     before_time: str
     """What stands between a date and its time of day."""
+    has_durations: bool = True
+    """Whether a time may be negative, or a day or more. If not, such a column is written as dates."""
 
 
 def date_unit(data: Dataset, attribute: int) -> DateUnit:
@@ -38,11 +40,23 @@ def date_unit(data: Dataset, attribute: int) -> DateUnit:
     return "ms" if (timestamps % 1000).any() else "s" if (timestamps % DAY).any() else "D"
 
 
+def is_time_of_day(data: Dataset, attribute: int) -> bool:
+    if not data.attributes[attribute].is_time:
+        return False
+    times = np.rint(data.column(attribute))
+    return not ((times < 0) | (times >= DAY)).any()
+
+
 def text_rows(data: Dataset, spelling: Spelling) -> Iterator[list[list[str]]]:
     """Blocks of rows. All columns of one kind are done at once, so a wide table is as quick as a tall one."""
     kinds = np.array([attribute.kind for attribute in data.attributes])
     numeric, labelled = np.flatnonzero(kinds == "numeric"), list(spelling.labels)
     date_units = {place: date_unit(data, place) for place in np.flatnonzero(kinds == "date").tolist()}
+    times = [
+        p
+        for p in date_units
+        if (data.attributes[p].is_time if spelling.has_durations else is_time_of_day(data, p))
+    ]
     all_labels = np.fromiter((text for texts in (*spelling.labels.values(), [""]) for text in texts), object)
     first_labels = np.cumsum([0, *map(len, spelling.labels.values())])[:-1]
     for rows in blocks(len(data), max(_BLOCK_CELLS // len(data.attributes), 1)):
@@ -55,6 +69,10 @@ def text_rows(data: Dataset, spelling: Spelling) -> Iterator[list[list[str]]]:
         for place, unit in date_units.items():
             texts = np.datetime_as_string(np.rint(values[place]).astype("datetime64[ms]"), unit)
             cells[place] = np.strings.replace(texts, "T", spelling.before_time)
+        for place in times:
+            cells[place] = [time_text(value) for value in values[place].tolist()]
+            if date_units[place] == "ms":
+                cells[place] = [text if "." in text else text + ".000" for text in cells[place]]
         cells[is_missing] = spelling.missing
         yield cells.T.tolist()
 

@@ -18,7 +18,7 @@ from explorer.formats.arff.header import DEFAULT_DATE_FORMAT
 from explorer.formats.arff.tokens import quote
 from explorer.formats.csv_injection import inert
 from explorer.formats.delimited.writer import prepare_csv, quoted
-from explorer.formats.rows_as_text import Spelling, date_unit, text_rows
+from explorer.formats.rows_as_text import Spelling, date_unit, is_time_of_day, text_rows
 from explorer.formats.table import Cells
 from explorer.formats.workbooks.writer import write_xlsx
 
@@ -55,13 +55,17 @@ def write_arff(stream: BinaryIO, data: Dataset, progress: Progress | None = None
         kind: str = attribute.kind
         if attribute.is_nominal:
             kind = "{" + ",".join(labels[place]) + "}"
+        elif is_time_of_day(data, place):
+            kind = 'date "HH:mm:ss.SSS"' if date_unit(data, place) == "ms" else 'date "HH:mm:ss"'
         elif attribute.kind == "date":
             kind = f'date "{_DATE_FORMATS[date_unit(data, place)]}"'
         weight = "" if attribute.weight == 1 else f" {{{plain(attribute.weight)}}}"
         lines.append(f"@attribute {quote(attribute.name)} {kind}{weight}")
     _write_lines(stream, [*lines, "", "@data"])
     weights = iter(data.weights) if (data.weights != 1).any() else None
-    for rows in with_progress(text_rows(data, Spelling(labels, "?", "T")), len(data), progress):
+    for rows in with_progress(
+        text_rows(data, Spelling(labels, "?", "T", has_durations=False)), len(data), progress
+    ):
         if weights is not None:
             rows = [[*row, f"{{{plain(next(weights))}}}"] for row in rows]
         _write_lines(stream, list(map(",".join, rows)))

@@ -62,7 +62,7 @@ def _cell(attribute: Attribute, value: float) -> Cell:
         return None
     if attribute.kind == "numeric" and math.isfinite(value):
         return value
-    if attribute.kind == "date" and _FIRST_DATE <= value <= _LAST_DATE:
+    if attribute.kind == "date" and not attribute.is_time and _FIRST_DATE <= value <= _LAST_DATE:
         return _EPOCH + round(value) * _MILLISECOND
     return attribute.text(value)
 
