@@ -19,6 +19,7 @@ from explorer.ui.preprocess.tab import PreprocessTab
 from explorer.ui.shell.frame import Frame
 from explorer.ui.shell.session_prompts import SessionPrompts
 from explorer.ui.shell.status import JobStatus
+from explorer.ui.shell.text_offer import TextOfferBanner
 from explorer.ui.visualize.tab import VisualizeTab
 from explorer.ui.widgets.controls import STRETCH, ComboBox, ElidedLabel, column, holder, label, row, rule
 from explorer.ui.widgets.dialogs import WRITABLE_DATA, ask_file_to_save, remember_folder
@@ -58,7 +59,9 @@ class Workbench(QWidget):
         self._about_data.hide()  # a model may be open without any
         top = row(self.tab_bar, STRETCH, self._about_data)
         top.setContentsMargins(4, 0, 10, 0)
-        self.setLayout(column(top, rule(), self.receipt, self._pages, spacing=0, grow=self._pages))
+        self.text_offer = TextOfferBanner(self.workspace, lambda: self.show_tab(ClassifyTab.title))
+        notes = self.receipt, self.text_offer
+        self.setLayout(column(top, rule(), *notes, self._pages, spacing=0, grow=self._pages))
         frame.pages.addWidget(self)
 
     def build(self) -> Iterator[None]:
