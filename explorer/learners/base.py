@@ -205,6 +205,19 @@ class Model(Stored, ABC):
         require(self.schema.class_count > 0, "a model's class has no labels")
 
 
+_NEAREST = {
+    "OneR": "DecisionStump",
+    "AdaBoostM1": "RandomForest",
+    "NaiveBayes": "LinearRegression",
+    "NaiveBayesMultinomial": "LinearRegression",
+    "Logistic": "LinearRegression",
+    "SMO": "LinearRegression",
+    "LinearRegression": "Logistic",
+}
+"""For a learner that takes only one kind of class, the most similar one for the other kind."""
+_FOR_ANY_CLASS = "CART"
+
+
 @dataclass(frozen=True)
 class Learner(Configurable, ABC):
     predicts_labels: ClassVar[bool] = True
@@ -234,6 +247,11 @@ class Learner(Configurable, ABC):
         inner = (value.seen_row_ids for value in self.values().values() if isinstance(value, Learner))
         return next((seen for seen in inner if seen is not None), None)
 
+    @property
+    def nearest_name(self) -> str:
+        """The learner to try if this one cannot take the class."""
+        return _NEAREST.get(self.scheme_name(), _FOR_ANY_CLASS)
+
     def training_rows(self, data: Dataset) -> Dataset:
         return data.with_known_class()
 
@@ -247,11 +265,13 @@ class Learner(Configurable, ABC):
         if target.is_numeric and not self.predicts_numbers:
             return (
                 f"{name} needs a nominal class, but {target.name} is {target.kind}: "
-                "if its values are codes, Retype it as nominal; otherwise choose a learner such as CART"
+                "if its values are codes, Retype it as nominal; "
+                f"otherwise choose a learner such as {self.nearest_name}"
             )
         if target.is_nominal and not self.predicts_labels:
             return (
-                f"{name} needs a numeric class, but {target.name} is nominal: choose another class or learner"
+                f"{name} needs a numeric class, but {target.name} is nominal: "
+                f"choose another class, or a learner such as {self.nearest_name}"
             )
         if len(data) == 0:
             return "The data has no rows to learn from"

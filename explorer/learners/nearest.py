@@ -4,21 +4,10 @@ from explorer.data.schema import Attribute
 from explorer.learners.base import Learner
 from explorer.learners.registry import LEARNERS
 
-_NEAREST = {
-    "OneR": "DecisionStump",
-    "AdaBoostM1": "Bagging",
-    "NaiveBayes": "LinearRegression",
-    "NaiveBayesMultinomial": "LinearRegression",
-    "Logistic": "LinearRegression",
-    "SMO": "LinearRegression",
-    "LinearRegression": "Logistic",
-}
-_FOR_ANY_CLASS = "CART"
-
 
 def nearest_learner(learner: Learner, target: Attribute) -> Learner:
     """The learner itself if it takes the class. An ensemble or a wrapper keeps its own options."""
     if not (learner.predicts_numbers if target.is_numeric else learner.predicts_labels):
-        learner = LEARNERS.parse(_NEAREST.get(learner.scheme_name(), _FOR_ANY_CLASS))
+        return LEARNERS.parse(learner.nearest_name)
     inner = {field: value for field, value in learner.values().items() if isinstance(value, Learner)}
     return learner.replace(**{field: nearest_learner(value, target) for field, value in inner.items()})

@@ -79,9 +79,15 @@ class Chart:
     """Whether point i of each series stands for stage i of the model, so that a click can choose it."""
     x_is_date: bool = False
     """Whether x is in milliseconds since 1970."""
+    x_date_format: str = ""
+    """That of the attribute, which tells times from dates."""
+
+    @property
+    def x_attribute(self) -> Attribute:
+        return Attribute(self.x_label, "date" if self.x_is_date else "numeric", (), self.x_date_format)
 
     def x_text(self, x: float) -> str:
-        return Attribute(self.x_label, "date").text(round(x, -3)) if self.x_is_date else f"{x:.6g}"
+        return self.x_attribute.text(round(x, -3)) if self.x_is_date else f"{x:.6g}"
 
 
 Section = Note | Table | Chart

@@ -73,7 +73,7 @@ _ISO_TIMESTAMP = re.compile(r"[1-9]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{1
 _JAVA_ISO_PATTERN = re.compile(r"yyyy-MM-dd(?:(?:'T'| )HH:mm:ss(?:\.SSS)?)?")
 _BLOCK, _ISO_BLOCK = 2000, 10_000
 """How many texts are read between two checks for Stop."""
-_SHORTEST, _LONGEST_MONTH = len("1/1/24"), len("September, 2024")
+_SHORTEST = len("1/1/24")
 _SAMPLE_SIZE = 60
 _ORDERED = {"day": "dd/MM/yyyy", "month": "MM/dd/yyyy"}
 
@@ -143,21 +143,23 @@ def _parse_common_forms(texts: Sequence[str], order: str, usual: str, progress: 
     counts = np.bincount(codes)
     values, pattern = np.full(len(days), np.nan), ""
 
-    def read_rest(form: str) -> Floats:
-        unread, read = np.flatnonzero(np.isnan(values)), values.copy()
+    def read_rest(form: str, known: Floats) -> Floats:
+        """The values so far, and those of the texts in this form that are not yet `known`."""
+        unread, read = np.flatnonzero(np.isnan(known)), values.copy()
         rest = [days[place].strip() for place in unread.tolist()]
         read[unread] = _timestamps(rest, _FORMS[form].fullmatch, progress)
         return read
 
-    # Months are tried only if some text is short enough, which saves five passes over timestamps.
-    has_short_texts = any(_SHORTEST <= len(day) <= _LONGEST_MONTH for day in days)
-    for form in (form for form in _FORMS if form not in _ORDERED.values()):
-        if form in MONTH_FORMS and not has_short_texts:
-            continue
-        values = read_rest(form)
+    for form in (form for form in _FORMS if form not in (*_ORDERED.values(), *MONTH_FORMS)):
+        values = read_rest(form, values)
         if not pattern and not np.isnan(values).all():
             pattern = form
-    readings = {first: read_rest(form) for first, form in _ORDERED.items()}
+    readings = {first: read_rest(form, values) for first, form in _ORDERED.items()}
+    for form in MONTH_FORMS:
+        values = read_rest(form, np.fmax(readings["day"], readings["month"]))
+        readings = {first: np.fmax(read, values) for first, read in readings.items()}
+        if not pattern and not np.isnan(values).all():
+            pattern = form
     known = {first: counts[np.isnan(values) & ~np.isnan(read)].sum() for first, read in readings.items()}
     if not any(known.values()):
         return Dates(values[codes] + times, pattern, "", False)

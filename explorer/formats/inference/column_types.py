@@ -44,6 +44,7 @@ _SAMPLE_SIZE = 60
 _ID = re.compile(r"0\d+|\d{16,}")
 _ABBREVIATION = re.compile(r"(?!(?:TRUE|YES|MALE|LOW|HIGH|GOOD|BAD|PASS|FAIL)$)[A-Z]{2,4}")
 _LETTERED_CODE = re.compile(r"\d+ ?[MB]")
+_MULTIPLIERS = frozenset("kKMB")
 _YEAR_SPAN = re.compile(r"\d\d(\d\d)[-/](\d\d)")
 _BOOLEANS = {"TRUE": "1", "FALSE": "0"}
 """Their values in a spreadsheet, used if the column must be numeric."""
@@ -139,7 +140,7 @@ class TextColumn:
         """Whether reading numbers would lose leading zeros or digits, or make billions of seat 12B."""
         codes = (text for text in self.texts if _ID.fullmatch(text))
         code = next((text for text in codes if text[0] == "0" or float(text) >= MAX_EXACT_INTEGER), None)
-        lettered = {text[-1].upper(): text for text in self.texts if text.endswith(("k", "K", "M", "B"))}
+        lettered = {text[-1].upper(): text for text in self.texts if text[-1:] in _MULTIPLIERS}
         if code is None and len(lettered) == 1:  # amounts would have other multipliers too
             code = next(filter(_LETTERED_CODE.fullmatch, lettered.values()), None)
         if code is None or any(
@@ -186,7 +187,8 @@ class TextColumn:
             self._settle_centuries(values)
         first = int(np.argmax(~np.isnan(values)))
         if (attribute.is_time or dates.pattern in MONTH_FORMS) and not (is_chosen or like):
-            example = f"{cited(self.texts[first])} is {attribute.text(values[first])}"
+            written, shown = self.texts[first], attribute.text(values[first])
+            example = cited(written) + f" is {shown}" * (shown != written)
             text = "read as times" if attribute.is_time else "months, read as dates"
             self._note(text, Fix("Keep as labels", "nominal"), example=example)
         if dates.order and self.options.date_order == "auto":

@@ -92,7 +92,14 @@ def _curve_sections(
     steps = length(step) if is_date else f"{step:.4g}"
     caption = f"Values are first rounded to steps of {steps}, the mean gap between them."
     return [
-        Chart(f"{name}: fitted curves", name, "Density", series, x_is_date=is_date),
+        Chart(
+            f"{name}: fitted curves",
+            name,
+            "Density",
+            series,
+            x_is_date=is_date,
+            x_date_format=attribute.date_format,
+        ),
         Table(weighted_name(attribute), ("Class", *columns, "Rows"), tuple(rows), caption, decimals=4),
     ]
 

@@ -142,7 +142,7 @@ class ChartView(Plot):
         spanned = _finite(_log10(x)) if chart.logarithmic_x else x
         if has_bars and not chart.logarithmic_x:
             spanned = np.concatenate([x - 0.3, x + 0.3])  # the outer bars need space too
-        self._x_scale = Scale.of(Attribute(chart.x_label, "date" if chart.x_is_date else "numeric"), spanned)
+        self._x_scale = Scale.of(chart.x_attribute, spanned)
         self._y_scale = Scale.of(Attribute(chart.y_label), y)
         self.x_axis.set_scale(self._x_scale, whole_numbers=_are_counts(x), logarithmic=chart.logarithmic_x)
         self.y_axis.set_scale(self._y_scale, whole_numbers=_are_counts(y))
