@@ -67,7 +67,9 @@ def prepare_test_data(test_data: Dataset, source: Schema, edited: Edited) -> Sup
     """
     schema, edits = edited.data.schema, edited.transform
     absent = _absent_columns(test_data, source)
-    usable = [j for j in schema.predictors if not (absent and edits.needs([j]) & absent)]
+    # Strings are read too, because a learned step may count their words.
+    inputs = [j for j in range(len(schema.attributes)) if j != schema.class_index]
+    usable = [j for j in inputs if not (absent and edits.needs([j]) & absent)]
     data, unseen = prepare_new_data(test_data, source, edits, usable)
     target, actual = schema.class_attribute, data.target
     notes = compare_labels(test_data, source, edits.needs([*usable, schema.chosen_class])).notes
