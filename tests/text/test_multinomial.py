@@ -44,6 +44,7 @@ def test_what_is_not_a_count_is_refused(data, message):
 def test_a_word_that_is_as_common_everywhere_tells_nothing_however_uneven_the_classes():
     keyness = Keyness(np.array([[970.0, 30], [0, 10], [200, 0]]), np.array([97.0, 3]))
     assert keyness.ratios[0] == pytest.approx([1, 1])
+    assert keyness.ratios[2, 0] == pytest.approx(200 * 3 / 97 + 1)
     assert keyness.scores[1, 1] == pytest.approx(-2 * 10 * np.log(0.03))
     assert [keyness.telling_words(label, 5).tolist() for label in (0, 1)] == [[2], [1]]
 

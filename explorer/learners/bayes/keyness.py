@@ -31,9 +31,12 @@ class Keyness:
     def ratios(self) -> Floats:
         """How many times as common the word is in the class as in the others.
 
-        Each word is given two more uses, spread evenly, so that no ratio is 0 or infinite.
+        One use is added to the smaller side, and uses at the same rate to the larger. So a word that a small
+        class happens to lack does not get a huge ratio.
         """
-        return (self.uses / self._shares + 2) / (self._uses_elsewhere / (1 - self._shares) + 2)
+        inside, outside = self._shares, 1 - self._shares
+        added_rate = 1 / np.minimum(inside, outside)
+        return (self.uses / inside + added_rate) / (self._uses_elsewhere / outside + added_rate)
 
     @lazy
     def scores(self) -> Floats:
