@@ -43,6 +43,7 @@ _PUBLIC = {
     "threshold_curve": "explorer.evaluation.curves",
     "calibration_curve": "explorer.evaluation.curves",
     "Scoring": "explorer.evaluation.scores.scoring",
+    "telling_words": "explorer.presentation.telling_words",
     "score_file": "explorer.evaluation.new_data.batch_predict",
     "html_report": "explorer.presentation.reports.html",
     "cluster": "explorer.evaluation.clustering.run",
