@@ -19,6 +19,7 @@ from explorer.core.text.number_format import counted
 from explorer.data.costs import cost_matrix, least_cost
 from explorer.data.dataset import Dataset
 from explorer.evaluation.copies import has_copy_in
+from explorer.evaluation.copies import column_hashes
 from explorer.evaluation.costs import Costs
 from explorer.evaluation.measures import Measures, Summary
 from explorer.evaluation.new_data.test_file import (
@@ -151,9 +152,11 @@ class Testbed:
         """Whether the test is on the training set, even if that was supplied as a test file."""
         if self.test_data is None:
             return not self.protocol.holds_out
+        schema = self.rows.schema
+        inputs = schema.predictors or range(len(schema.attributes))  # with no predictors, text is the input
         return len(self.tested) == len(self.rows) and all(
-            np.array_equal(self.tested.column(j), self.rows.column(j), equal_nan=True)
-            for j in (self.rows.schema.chosen_class, *self.rows.schema.predictors)
+            np.array_equal(column_hashes(self.tested, j), column_hashes(self.rows, j))
+            for j in (schema.chosen_class, *inputs)
         )
 
     def splits(self, learner: Learner, progress: Progress) -> list[TrainTestSplit]:

@@ -162,7 +162,8 @@ class _Table:
         is_kept = np.isin(self._source.row_ids, np.setdiff1d(self._kept.row_ids, self._edited_rows))
         if is_kept.all() or run.test_data is None:
             return False
-        read = sorted(run.testbed.edited.transform.needs(run.testbed.rows.schema.predictors))
+        inputs = {*run.testbed.rows.schema.predictors, *run.model.used_attributes}  # a model may use text
+        read = sorted(run.testbed.edited.transform.needs(inputs))
         names = [self._source.attributes[j].name for j in read]
         names = [name for name in names if run.test_data.schema.find(name) is not None]
         kept, removed = (_row_texts(self._source.take(rows), names) for rows in (is_kept, ~is_kept))
