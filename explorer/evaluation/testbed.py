@@ -18,8 +18,7 @@ from explorer.core.system.threads import parallel_map
 from explorer.core.text.number_format import counted
 from explorer.data.costs import cost_matrix, least_cost
 from explorer.data.dataset import Dataset
-from explorer.evaluation.copies import has_copy_in
-from explorer.evaluation.copies import column_hashes
+from explorer.evaluation.copies import column_hashes, has_copy_in
 from explorer.evaluation.costs import Costs
 from explorer.evaluation.measures import Measures, Summary
 from explorer.evaluation.new_data.test_file import (
