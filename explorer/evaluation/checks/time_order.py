@@ -11,7 +11,7 @@ from explorer.evaluation.checks.leaks import gives_class_away
 _TIME_WORDS = frozenset({"date", "datetime", "timestamp"})
 _CYCLES = {"hour": 24, "day": 31, "week": 53, "month": 12, "quarter": 4}
 """Up to these numbers of values, the column may go round and round."""
-_VAGUE_WORDS = frozenset({"t", "time", "step", "instant", "year", "yr", "period", *_CYCLES})
+_VAGUE_WORDS = frozenset({"t", "time", "step", "year", "yr", "period", *_CYCLES})
 """`time` may be how long something took. It counts only if the file is in its order."""
 _NOT_OF_THE_ROW = frozenset({"birth", "birthdate", "birthday", "born", "dob", "built", "founded", "per"})
 
@@ -24,7 +24,7 @@ _CHI_SQUARED_LIMIT, _Z_LIMIT = 30, 3.3
 
 
 def time_columns(columns: list[Candidate], data: Dataset, progress: Progress) -> list[Candidate]:
-    """The likeliest is first: one by which the file is sorted, with a telling name, and many values."""
+    """The likeliest is first: one by which the file is sorted, then a date, then one of many values."""
     found, some_rows = [], sample(data)
     for column in columns:
         progress.check()
@@ -36,10 +36,10 @@ def time_columns(columns: list[Candidate], data: Dataset, progress: Progress) ->
             continue
         values = column.values(data)
         if _has_time_name(column, values, times):
-            found.append(((is_sorted(values), True, times), column))
+            found.append(((is_sorted(values), column.attribute.kind == "date", times), column))
         # A file that is sorted by its class has row numbers too, but they are no time.
         elif _counts_rows(values) and not gives_class_away(column.attribute, sampled, some_rows):
-            found.append(((False, False, times), column))
+            found.append(((False, False, 0), column))
     return [column for _, column in sorted(found, key=lambda pair: pair[0], reverse=True)]
 
 
