@@ -75,6 +75,24 @@ def test_a_test_with_no_spread_of_its_own_is_checked_too(protocol):
     assert kinds(explorer.evaluate(IBK, explorer.load(FILES / "copies-a.csv"), protocol)) == [("copies", [])]
 
 
+@pytest.mark.parametrize("score", ["auc", "f1", "log_loss"])
+def test_a_check_is_measured_in_the_runs_score(score):
+    data = explorer.load(FILES / "copies-a.csv")
+    (check,) = explorer.evaluate(IBK, data, scoring=score).checks
+    assert check.score == explorer.evaluate(IBK, data, check.protocol, scoring=score).score
+
+
+def test_copies_of_a_text_are_found_and_different_texts_are_no_copies():
+    def messages(numbers):
+        texts = tuple(f"message number {number}" for number in range(60))
+        attributes = (Attribute("text", "string", texts), Attribute("y", "nominal", ("a", "b")))
+        data = explorer.Dataset.build(Schema.with_last_as_class(attributes), np.array([numbers, numbers % 2]))
+        return [each.kind for each in find_suspects(Testbed(data, CrossValidation()), Progress())]
+
+    assert messages(np.arange(60) % 40) == ["copies"]
+    assert messages(np.arange(60)) == []
+
+
 def test_a_learner_that_gains_nothing_or_a_test_on_the_training_set_raises_no_check():
     data = explorer.load(FILES / "copies-a.csv")
     assert explorer.evaluate(explorer.learner("ZeroR"), data).checks == []

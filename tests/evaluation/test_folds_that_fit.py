@@ -11,6 +11,7 @@ from explorer.cli import main
 from explorer.core.progress import Progress
 from explorer.data import folds
 from explorer.evaluation.protocols import CopyFolds, GroupFolds, SuppliedTest, TimeFolds
+from explorer.evaluation.scores.scoring import BEST_F1
 from explorer.evaluation.testbed import Testbed
 from explorer.presentation.reports.reproduce import command_words
 
@@ -142,6 +143,13 @@ def test_a_nested_score_follows_the_test(dealt, protocol):
     frame = visits()
     testbed = Testbed(explorer.from_pandas(frame), protocol)
     explorer.nested_score(explorer.sweep(explorer.learner("IBk"), testbed, "KNN", values=[1, 3]), testbed)
+    assert_respected(frame, protocol, dealt)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS, ids=str)
+def test_the_choice_of_a_threshold_follows_the_test(dealt, protocol):
+    frame, scoring = visits(), explorer.Scoring(threshold=BEST_F1)
+    explorer.evaluate(explorer.learner("NaiveBayes"), explorer.from_pandas(frame), protocol, scoring=scoring)
     assert_respected(frame, protocol, dealt)
 
 

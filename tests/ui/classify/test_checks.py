@@ -7,7 +7,7 @@ import pytest
 
 from explorer.evaluation.protocols import CrossValidation, GroupFolds
 from explorer.workspace.tabs.checks import CHECKING
-from tests.ui.classify.steps import open_classify, paste_learner
+from tests.ui.classify.steps import cells, click_row, open_classify, paste_learner
 
 FILES = Path(__file__).parents[2] / "evaluation" / "flattering"
 
@@ -47,6 +47,20 @@ def test_one_click_removes_a_leak_and_undo_brings_it_back(app):
     assert app.workspace.document.attribute_names == ["cnt"]
     app.menu("Edit", "Undo")
     assert len(lines(tab)) == 1
+
+
+def test_a_workspace_keeps_a_test_by_group_and_checks_its_runs_again(app, tmp_path):
+    tab = open_file(app, "groups-a.csv")
+    app.click("Start")
+    app.click("Test by group")
+    app.answer_file_dialog(tmp_path / "work.fantail")
+    app.menu("File", "Save workspace")
+    app.open_sample("iris")
+    app.drop(tmp_path / "work.fantail")
+    assert app.workspace.classify.protocol.value == GroupFolds(column="patient_id")
+    assert (tab.headline.score.text(), lines(tab)) == ("70.0 % correct", [])
+    click_row(app, tab.runs.table, [row[0] for row in cells(tab.runs.table)].index("1"))
+    assert "but 70.0 % on a patient_id" in lines(tab)[0]
 
 
 @pytest.fixture
