@@ -23,6 +23,14 @@ _LEAST_SHARE_OF_LEAD = 0.01
 
 
 def check_run(run: Run, progress: Progress) -> list[Check]:
+    """`run.checks`, measured with this progress unless the run already has them."""
+    if "checks" not in vars(run):
+        run.checks = _all_checks(run, progress)
+    progress.report(1)
+    return run.checks
+
+
+def _all_checks(run: Run, progress: Progress) -> list[Check]:
     """At most one check of each kind. The one with the largest fall is first."""
     searching, measuring, combining = progress.split([1, 9, 1])
     suspects = find_suspects(run.testbed, searching)
@@ -33,7 +41,6 @@ def check_run(run: Run, progress: Progress) -> list[Check]:
         part.report(1)
     if not checks and (both := _leak_with_other(suspects)):
         checks = _measured(run, both, combining)
-    progress.report(1)
     return sorted(checks, key=lambda check: run.criterion.advantage(check.score, run.score))
 
 

@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction, QImage
 from PySide6.QtWidgets import QWidget
 
 from explorer.core.progress import Progress
+from explorer.evaluation.checks.measuring import check_run
 from explorer.evaluation.held_out import save_held_out
 from explorer.evaluation.run import Run
 from explorer.presentation.reports.html import Picture, html_report
@@ -122,7 +123,9 @@ class _Report(QObject):
                 self.deleteLater()
 
     def _compose(self, progress: Progress) -> str:
-        sections = self._run.core_model.working(self._run.training_data, progress)
+        checking, explaining = progress.split(2)
+        check_run(self._run, checking)  # the report would do it too, but could not be stopped
+        sections = self._run.core_model.working(self._run.training_data, explaining)
         while not self._drawn.wait(0.02):
             progress.check()
         pictures = [Picture(title, "image/png", png_bytes(i)) for title, i in self._images.items() if i]

@@ -132,5 +132,4 @@ def _check(run: Run, progress: Progress) -> CheckStatus:
     deadline = time.monotonic() + _PAUSE
     if find_suspects(run.testbed, Progress(progress)):
         wait_until(deadline, progress)
-    run.checks = check_run(run, progress)
-    return CheckStatus(tuple(run.checks))
+    return CheckStatus(tuple(check_run(run, progress)))
