@@ -66,6 +66,8 @@ def read_delimited(blocks: list[bytes], request: Request) -> Table:
         receipt.add("Each row was in quotes as a whole, and is split", Fix("Keep one column", "quote", '"'))
         blocks = [unwrap_rows(block) for block in blocks]
     dialect = find_dialect(blocks[0], receipt.options)
+    if receipt.options.separator == "auto" and _is_column_of_text(blocks[0], request):
+        dialect = dialect._replace(separator="\t")
     receipt.guesses |= {"separator": dialect.separator, "quote": dialect.quote or "none"}
     receipt.guesses |= {"uneven_rows": "refuse", "skip_rows": None}
     if dialect.quote == "'" and receipt.options.quote == "auto":
@@ -79,6 +81,14 @@ def read_delimited(blocks: list[bytes], request: Request) -> Table:
     if separator and len(table.attributes) > 1:
         receipt.add(f"Values are separated by {separator}")
     return table
+
+
+def _is_column_of_text(block: bytes, request: Request) -> bool:
+    """Whether the only heading names a text of the training data. Its spaces and commas separate nothing."""
+    if request.like is None:
+        return False
+    column = request.like.find(block.partition(b"\n")[0].decode().strip('"'))
+    return column is not None and request.like.attributes[column].kind == "string"
 
 
 def read_cells(blocks: list[bytes], dialect: Dialect, request: Request, decimal: str = "") -> Table:
