@@ -49,6 +49,7 @@ def html_report(run: Run, pictures: Sequence[Picture] = (), sections: Sequence[S
         _element("p", " · ".join(setting), "aside"),
         f'<p class="headline">{" ".join(_element("span", part) for part in run.headline.parts)}</p>',
         _element("p", run.headline.warning, "warning"),
+        *(_element("p", f"{check.words} {check.reason}", "warning") for check in run.checks),
         *(_element("p", note) for note in run.notes),
         *map(_picture, pictures),
         *_classes(run),
