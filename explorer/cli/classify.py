@@ -147,7 +147,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     ):
         tell(pairing_advice(unseen))
     if arguments.json:
-        show_json(_json_fields(result) | ({"working": working} if working else {}))
+        skipped = {"checks": None} if arguments.no_checks else {}  # an empty list would say that all is well
+        show_json(_json_fields(result) | skipped | ({"working": working} if working else {}))
     else:
         extras = {"Checks": checks_text(result.checks), "Working": working}
         show("\n".join([report(result), *(section(title, text) for title, text in extras.items() if text)]))
