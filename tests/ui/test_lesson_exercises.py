@@ -313,3 +313,26 @@ def test_16_leaks(app, student):
     assert not student.tab.checks.isVisible()
     app.pick(student.tab.settings.learner.picker, "IBk")
     student.sees("50.8 % correct", "baseline 50.0 %")
+
+
+def test_17_uneven_classes(app, student):
+    student.tries(1, "Click the cell of the matrix")
+    matrix = student.view("Errors").matrix
+    app.click(matrix.viewport(), matrix.cell_area((1, 0)).center())
+    assert len(app.workspace.selection.value) == 54
+
+    student.tries(2, "from ROC to Lift")
+    curves = student.view("Curves")
+    app.choose(curves.kind, "Lift")
+    lift = curves.chart.series[1]
+    assert np.interp(0.1, lift.x, lift.y) > 3
+
+    student.tries(3, "Then press Adopt")
+    before = student.run
+    app.press(curves.threshold, Key.Key_PageUp)
+    app.click("Adopt")
+    assert student.run.recall < before.recall and student.run.precision > before.precision
+
+    student.tries(4, "change the score to Recall")
+    app.choose(student.tab.settings.costs.scoring.score, "Recall")
+    assert {score.split()[0] for (score,) in table_rows(student.tab.runs.table, "Score")} == {"Recall"}
