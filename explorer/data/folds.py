@@ -93,7 +93,7 @@ def _group_folds(
     data: Dataset, positions: Ints, groups: Ints, count: int, random: Generator, progress: Progress
 ) -> list[Fold]:
     """Each group in turn joins the smallest fold. Taking them class by class spreads each class out."""
-    _, first_rows, groups, sizes = np.unique(groups, True, True, True)
+    _, first_rows, group_of_row, sizes = np.unique(groups, True, True, True)
     turns = permutation(random, len(sizes))
     if _has_nominal_class(data):
         classes = data.classes.take(positions[first_rows])
@@ -105,7 +105,7 @@ def _group_folds(
         rows, fold = by_size[0]
         fold_of_group[group] = fold
         heapq.heapreplace(by_size, (rows + size, fold))
-    fold_of_row = fold_of_group[groups]
+    fold_of_row = fold_of_group[group_of_row]
     arrangement = positions[np.argsort(fold_of_row, kind="stable")]
     bounds = [0, *np.bincount(fold_of_row).cumsum().tolist()]
     return [Fold(arrangement, start, end, random.copy()) for start, end in itertools.pairwise(bounds)]

@@ -36,8 +36,7 @@ def copy_groups(data: Dataset, progress: Progress) -> Ints:
 def has_copy_in(training: Dataset, tested: Dataset, progress: Progress) -> Bools:
     """For each tested row, whether a training row is the same. Both have the same attributes."""
     attributes = compared_attributes(training)
-    hashes = [row_hashes(rows, attributes, Progress(progress)) for rows in (tested, training)]
-    return np.isin(*hashes)
+    return np.isin(row_hashes(tested, attributes, progress), row_hashes(training, attributes, progress))
 
 
 def row_hashes(data: Dataset, attributes: Sequence[int], progress: Progress) -> Hashes:

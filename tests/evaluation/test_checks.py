@@ -67,7 +67,7 @@ def test_a_checks_score_is_that_of_the_stricter_command(capsys, name, spec, kind
     assert run.checks[0] == {"kind": kind, "columns": columns, "score": pytest.approx(strict["score"])}
     assert usual["class"] == run.data.schema.class_attribute.name
     assert run.checks[0].words in classify()
-    assert run.checks[0].words not in classify("--no-checks")
+    assert json.loads(classify("--no-checks", "--json"))["checks"] is None
 
 
 @pytest.mark.parametrize("protocol", [LeaveOneOut(), PercentageSplit()], ids=str)

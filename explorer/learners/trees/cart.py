@@ -223,7 +223,7 @@ class CART(Learner):
 
         # Folds forward in time leave the first rows untested.
         tested = data.take(np.sort(np.concatenate([fold.test() for fold in folds])))
-        total = tested.weights.sum() or 1.0
+        total = np.float64(tested.weights.sum() or 1)
         mean, mean_square = sum(parallel_map(losses, range(len(folds)))) / total
         return mean, np.sqrt(np.maximum(mean_square - mean**2, 0) / len(tested))
 
