@@ -44,7 +44,8 @@ def text_of(file: Location, request: Request) -> str:
 
 def first_beside(file: Location, *names: str) -> Location | None:
     """The first of the files with these names that lies in the same folder."""
-    return next((found for name in names if (found := file.parent / name).is_file()), None)
+    folder = cast(Location, file.parent)
+    return next((found for name in names if (found := folder / name).is_file()), None)
 
 
 def visible(folder: Location) -> list[Location]:

@@ -50,7 +50,7 @@ def read_mixed_frame(frame: "pd.DataFrame", request: Request) -> Table:
     for place in texts:
         # As categories, they are taken for labels with no note, until their type is decided below.
         codes, distinct = frame.iloc[:, place].replace("", None).factorize()
-        frame.isetitem(place, pd.Categorical.from_codes(codes, distinct))
+        frame.isetitem(place, pd.Categorical.from_codes(codes, pd.Index(distinct)))
     table = read_frame(frame, request)
     chosen = request.receipt.options.column_choices()
     skipped = set(table.skipped)

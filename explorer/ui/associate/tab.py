@@ -61,7 +61,7 @@ class AssociateTab(RunTab):
         if not (entry and entry.setup and isinstance(rules := entry.result, RuleSet)):
             return
         if rules.layout.counts_absence(rules.items):
-            text = "This looks like a table of ticks, but what is absent counts as an item too, as in Weka."
+            text = "Are these columns ticks for items? Rules about what is absent may then be of no use."
             self.advice.say(text, actions={"Present items only": self._state.count_present_items_only})
         elif lowered and entry.setup.scheme == lowered:
             self.advice.say(lowered_note(lowered))
