@@ -185,10 +185,18 @@ class Document(Observed[OpenData | None]):
     def add_step(self, step: Filter, failed: Failed | None = None) -> None:
         self.set_recipe(Recipe((*self.recipe.steps, step)), failed)
 
-    def choose_class(self, name: str) -> None:
+    def choose_class(self, name: str, keep_numeric: bool = False) -> None:
         steps = self.recipe.steps
         kept = steps[:-1] if steps and isinstance(steps[-1], ChooseClass) else steps
-        self.set_recipe(Recipe((*kept, ChooseClass(name))))
+        self.set_recipe(Recipe((*kept, ChooseClass(name) if keep_numeric else self.class_step(name))))
+
+    def class_step(self, name: str) -> ChooseClass:
+        """The step that makes this the class: a nominal one, if it may be a few whole numbers."""
+        schema = self.value.source.schema if self.value else None
+        place = schema.find(name) if schema else None
+        return ChooseClass(
+            name, nominal=bool(schema and place is not None and schema.may_hold_classes(place))
+        )
 
     def undo(self) -> None:
         if (now := self._pending or self.value) and now.earlier:

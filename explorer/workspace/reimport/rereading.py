@@ -27,7 +27,9 @@ def read_again(
     if old.schema.class_index is not None:
         name = counterpart(old.schema.class_index, old.schema, new.schema)
         if name is not None and new.schema.find(name) != new.schema.class_index:
-            steps = (ChooseClass(old.schema.class_attribute.name), *steps)
+            target = old.schema.class_attribute
+            was_made_nominal = target.is_nominal and new.schema.may_hold_classes(new.schema.index(name))
+            steps = (ChooseClass(target.name, nominal=was_made_nominal), *steps)
     same_rows = any(map(names_rows, steps)) and _has_same_rows(origin, before, reading, comparing)
     adapted = adapt_recipe(Recipe(steps), old, new, same_rows, adapting)
     if not adapted.lost:
