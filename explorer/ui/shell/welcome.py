@@ -51,7 +51,7 @@ class _DropTarget(QWidget):
         self._is_lit = False
         lines = [
             label("Drop a data file here", "figure"),
-            label("ARFF, CSV, Excel, JSON, SPSS and more. You can also paste cells from a spreadsheet.", "muted"),
+            label("ARFF, CSV, Excel, JSON and more. You can also paste cells from a spreadsheet.", "muted"),
         ]
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
