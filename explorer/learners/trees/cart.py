@@ -223,8 +223,8 @@ class CART(Learner):
 
         # Folds forward in time leave the first rows untested.
         tested = data.take(np.sort(np.concatenate([fold.test() for fold in folds])))
-        total = np.float64(tested.weights.sum() or 1)
-        mean, mean_square = sum(parallel_map(losses, range(len(folds)))) / total
+        total = tested.weights.sum() or 1.0
+        mean, mean_square = np.sum(parallel_map(losses, range(len(folds))), axis=0) / total
         return mean, np.sqrt(np.maximum(mean_square - mean**2, 0) / len(tested))
 
 

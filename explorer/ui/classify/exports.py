@@ -41,7 +41,7 @@ class Exports(ResultExports):
         self.open_model.triggered.connect(self._open_model)
         first, save = self.actions()[0], add_action(self, "&Save model…", self._save_model)
         save.setProperty("needs_no_setup", True)
-        held_out = add_action(self, "Save &held-out predictions…", self._save_held_out)
+        held_out = add_action(self, "Save he&ld-out predictions…", self._save_held_out)
         self.insertActions(first, [save, held_out, add_action(self, "&Export report…", self._export_report)])
         self._enable()
 
