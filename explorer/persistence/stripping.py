@@ -9,6 +9,7 @@ import numpy as np
 from explorer.core.stored import Stored
 from explorer.data.schema import Attribute
 from explorer.filters.base import Chain, ColumnTransform, TrainingOnly
+from explorer.filters.edits.retype import Retyping
 from explorer.learners.base import Model
 
 Whole = TypeVar("Whole", bound=Stored)
@@ -19,7 +20,7 @@ def for_prediction(model: Model) -> Model:
 
     Those columns keep their names, kinds and places, so that the columns of a new file can still be matched.
     """
-    model = rebuilt(model, _without_training_steps)
+    model = _without_texts(rebuilt(model, _without_training_steps))
     columns = model.source_schema.attributes
     kept = _made_from(model, {columns[j] for j in model.needed_columns(with_class=True)})
     # Labels are matched by their text. So a copy of an attribute keeps the same labels as the original.
@@ -49,9 +50,33 @@ def _without_training_steps(part: Any) -> Any:
     return part.for_prediction() if isinstance(part, Model) else part
 
 
+def _without_texts(model: Model) -> Model:
+    """Texts are never matched with those of training, so none is kept, even if it was read as a label."""
+    retyped, used_as_labels = set(), set()
+    for step in _column_steps(model):
+        for made, sources, is_changed in zip(step.schema.attributes, step.sources, step.changed, strict=True):
+            for source in (step.source.attributes[j] for j in sources):
+                if isinstance(step, Retyping) and source.is_nominal and made.kind == "string":
+                    retyped.add(source)
+                elif source.is_nominal and (is_changed or made != source):
+                    used_as_labels.add(source)
+    only_text = retyped.intersection(model.source_schema.attributes) - used_as_labels
+
+    def emptied(part: Any) -> Any:
+        if isinstance(part, Attribute) and (part.kind == "string" or part in only_text):
+            return dataclasses.replace(part, kind="string", labels=())
+        return part
+
+    return rebuilt(model, emptied)
+
+
+def _column_steps(model: Model) -> list[ColumnTransform]:
+    return [part for part in _parts(model, set()) if isinstance(part, ColumnTransform)]
+
+
 def _made_from(model: Model, columns: set[Attribute]) -> set[Attribute]:
     """These columns, and every attribute that the model's steps make from these columns alone."""
-    steps = [part for part in _parts(model, set()) if isinstance(part, ColumnTransform)]
+    steps = _column_steps(model)
     found, count = set(columns), -1
     while len(found) > count:
         count = len(found)

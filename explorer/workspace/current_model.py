@@ -42,3 +42,10 @@ def chosen_row(
         if len(positions):
             return ChosenRow(shown_model.data.take(positions[:1]), int(positions[0]))
     return ChosenRow(typed, None) if typed is not None and typed.schema == shown_model.model.schema else None
+
+
+def numbered_position(data: Dataset, number: int, last_number: int) -> int | None:
+    """Rows keep their numbers in the file. If the recipe removed this one, the next in the same direction."""
+    numbers = data.row_ids + 1
+    ahead = np.flatnonzero(numbers >= number if number > last_number else numbers <= number)
+    return int(ahead[np.abs(numbers[ahead] - number).argmin()]) if len(ahead) else None

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Floats, Ints, Longs
 from explorer.core.progress import Progress
 from explorer.data.sparse import Sparse
 from explorer.filters.text.corpus import Corpus
@@ -35,11 +35,12 @@ def choose_words(
     )
 
 
-def _totals(counts: Sparse) -> tuple[Floats, Floats]:
+def _totals(counts: Sparse) -> tuple[Floats, Longs]:
     """How often each word is used, and in how many documents."""
     word_count = counts.shape[1]
     words = counts.indices.astype(np.intp)
-    return np.bincount(words, counts.data, word_count), np.bincount(words, minlength=word_count)
+    uses = np.asarray(np.bincount(words, counts.data, word_count), np.float64)
+    return uses, np.bincount(words, minlength=word_count)
 
 
 def _count_at_rank(counts: Floats, rank: int) -> float:

@@ -53,7 +53,7 @@ class WordTokenizer(_PatternTokenizer):
     delimiters: str = _delimiters_parameter("Each of these characters ends a word.")
 
     @lazy
-    def word(self) -> re.Pattern[str]:  # type: ignore[override]
+    def word(self) -> re.Pattern[str]:
         return re.compile(f"[^{re.escape(self.delimiters)}]+" if self.delimiters else "(?s).+")
 
 
@@ -107,7 +107,7 @@ class NGramTokenizer(_NGrams, _PatternTokenizer):
             raise OptionError(f"the characters between words (-delimiters) have a fault: {error}") from None
 
     @lazy
-    def word(self) -> re.Pattern[str]:  # type: ignore[override]
+    def word(self) -> re.Pattern[str]:
         # Brackets are escaped, so that this stays one set of characters and cannot become a slow pattern.
         characters = re.sub(r"(?s)(\\.)|([\[\]&~|])", lambda m: m[1] or "\\" + m[2], self.delimiters)
         return re.compile(f"[^{characters}]+", re.ASCII)

@@ -28,6 +28,7 @@ from explorer.ui.widgets.controls import (
 )
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Column, Table
+from explorer.workspace.current_model import numbered_position
 from explorer.workspace.workspace import Workspace
 
 _WORDS_OF_A_CLASS = 100
@@ -56,7 +57,8 @@ class WordsView(Panel):
         self.table.pressed.connect(self._find_word)
         self.table.activated.connect(self._find_word)
         self.document, self.caption = HighlightedDocument(), ElidedLabel()
-        self.row_number = QSpinBox(keyboardTracking=False)
+        self.row_number = QSpinBox()
+        self.row_number.setKeyboardTracking(False)
         self.row_number.setAccessibleName("Row to show")
         self.row_number.valueChanged.connect(self._go_to_number)
         self.next_mistake = button("Next mistake", self._find_mistake, "link")
@@ -140,13 +142,9 @@ class WordsView(Panel):
             self._choose(int(later[0] if len(later) else positions[0]), word)
 
     def _go_to_number(self, number: int) -> None:
-        """Rows keep their numbers in the file. If the recipe removed one, go to the next one that way."""
         if self._words:
-            numbers = self._words.rows.row_ids + 1
-            ahead = np.flatnonzero(
-                numbers >= number if number > numbers[self._position] else numbers <= number
-            )
-            self._choose(int(ahead[np.abs(numbers[ahead] - number).argmin()]))
+            rows = self._words.rows
+            self._choose(numbered_position(rows, number, rows.row_ids[self._position] + 1) or 0)
 
     def _find_word(self, cell: QModelIndex) -> None:
         if self._words and cell.row() < len(self._listed[cell.column()]):

@@ -13,7 +13,7 @@ from explorer.ui.views.sections.page import SectionsView
 from explorer.ui.views.stages import StageBar
 from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row, rule, set_reason
 from explorer.ui.widgets.panel import Panel
-from explorer.workspace.current_model import chosen_row, current_model
+from explorer.workspace.current_model import chosen_row, current_model, numbered_position
 from explorer.workspace.tabs.explanation import row_sections
 from explorer.workspace.workspace import Workspace
 
@@ -165,16 +165,15 @@ class WorkingView(Panel):
         self.row_number.setValue(self.row_number.value() + step)
 
     def _go_to_number(self, number: int) -> None:
-        """Rows keep their numbers in the file. If the recipe removed one, go to the next one that way."""
         if not self._shown or (data := self._shown.data) is None:
             return
-        numbers = data.row_ids + 1
-        ahead = np.flatnonzero(numbers >= number if number > self._number else numbers <= number)
-        position = int(ahead[np.abs(numbers[ahead] - number).argmin()]) if len(ahead) else None
+        position = numbered_position(data, number, self._number)
         if position is not None:
             self.pages.setCurrentIndex(_ROW)
         if self._shown.is_linked:
-            self.workspace.selection.set(Selection(numbers[[] if position is None else [position]] - 1, self))
+            self.workspace.selection.set(
+                Selection(data.row_ids[[] if position is None else [position]], self)
+            )
         else:
             self._unlinked_position = position
             self._show_row()
