@@ -72,7 +72,8 @@ class FileSettings(QWidget):
             box.textEdited.connect(lambda text: tell(tuple(filter(None, map(str.strip, text.split(";"))))))
             return box
         if declared.field == "query":
-            query = QLineEdit(placeholderText="SELECT … FROM …", minimumWidth=260)
+            query = QLineEdit(placeholderText="SELECT … FROM …")
+            query.setMinimumWidth(260)
             query.textEdited.connect(lambda text: tell(text))
             return query
         choice = ComboBox(declared.label, letters=22)
