@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from explorer.formats.inference.class_choice import note_nominal_class
 from explorer.formats.options import ImportOptions
 from explorer.formats.reading import Reading, read
 from explorer.formats.receipt import Receipt
+
+_CHOOSES_CLASS = re.compile("ChooseClass|ClassAssigner", re.IGNORECASE)
 
 
 def declare_import_options(parser: argparse.ArgumentParser) -> None:
@@ -59,14 +62,16 @@ def import_options(arguments: argparse.Namespace) -> ImportOptions:
 def read_data(path: str, arguments: argparse.Namespace, progress: Progress) -> Reading:
     """For a command that declares both the import options and the preparation."""
     reading = read(path, import_options(arguments), progress)
+    if arguments.class_name is not None or any(map(_CHOOSES_CLASS.search, arguments.filters)):
+        notes = tuple(note for note in reading.receipt if not note.about_class)
+        reading = dataclasses.replace(reading, receipt=notes)
     if arguments.class_name is None:
         return reading
     data, receipt = reading.data.with_class(arguments.class_name), Receipt(reading.options)
     target = data.schema.class_attribute
     if target != reading.data.attributes[data.schema.chosen_class]:
         note_nominal_class(target, receipt)
-    notes = (*(note for note in reading.receipt if not note.about_class), *receipt.notes())
-    return dataclasses.replace(reading, data=data, receipt=notes)
+    return dataclasses.replace(reading, data=data, receipt=reading.receipt + receipt.notes())
 
 
 def tell_receipt(reading: Reading) -> None:

@@ -114,9 +114,6 @@ def test_rows_are_kept_by_formula_and_attributes_are_reordered(app, tab):
 def test_from_a_dropped_file_to_a_competition_entry(app, tab, tmp_path):
     truth = write_passengers(tmp_path / "test.csv", 301, 60, with_class=False)
     app.choose(app.bench.class_box, "Survived")
-    choose_attribute(app, tab, "Survived")
-    app.pick(tab.recipe.add, "change the type")
-    app.click("Apply")
     add_column(app, tab, "Title", 'between(Name, ",", ".")')
     add_column(app, tab, "Family", "SibSp + Parch + 1")
     choose_attribute(app, tab, "PassengerId")
@@ -125,7 +122,7 @@ def test_from_a_dropped_file_to_a_competition_entry(app, tab, tmp_path):
         app.pick(tab.recipe.add, step)
         app.click("Apply")
     assert names(app.workspace.document.value.data)[-2:] == ["Title", "Family"]
-    assert len(app.workspace.document.recipe.steps) == 8
+    assert len(app.workspace.document.recipe.steps) == 7
 
     app.tab("Classify")
     paste_learner(app, "J48")

@@ -230,7 +230,7 @@ class TextColumn:
             count, row = int(self.counts[strays].sum()), int(np.argmax(strays[self.codes]))
             stray, noun = self.texts[self.codes[row]], "number" if kind == "numeric" else "date"
             example = f"{cited(stray)} in row {row + 1:,}"
-            if is_chosen or self._are_gaps(strays, np.count_nonzero(~np.isnan(values)), is_trained):
+            if is_chosen or self._are_gaps(strays, int((~np.isnan(values)).sum()), is_trained):
                 text = f"{counted(count, 'value')} read as missing, being no {noun}"
                 self._note(text, Fix("Keep as labels", "nominal"), example=example, warning=not is_chosen)
             elif is_trained:

@@ -94,7 +94,7 @@ def is_id(attribute: Attribute, column: Floats, is_first: bool) -> bool:
     if attribute.kind != "numeric" or not (is_first or has_id_name) or not column[0].is_integer():
         return False
     if not has_id_name:
-        return column[0] in (0, 1) and np.count_nonzero(column[1:] == column[:-1] + 1) + 1 >= enough
+        return column[0] in (0, 1) and int(np.count_nonzero(column[1:] == column[:-1] + 1)) + 1 >= enough
     return bool(np.isfinite(column).all()) and _count_distinct(np.floor(column)) >= enough
 
 

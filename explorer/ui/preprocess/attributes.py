@@ -14,7 +14,7 @@ from explorer.core.arrays import Floats, Ints
 from explorer.core.text.number_format import fixed, percent
 from explorer.data.dataset import Dataset
 from explorer.data.summary import Counts, counts
-from explorer.filters.edits.attributes import ChooseClass, Copy, MergeLabels, Remove, Rename
+from explorer.filters.edits.attributes import Copy, MergeLabels, Remove, Rename
 from explorer.filters.edits.expressions import AddExpression
 from explorer.filters.edits.retype import Retype
 from explorer.filters.edits.rows import RemoveWithValues
@@ -212,7 +212,8 @@ class AttributeList(Panel):
         target = () if schema.class_index is None else (schema.class_attribute.name,)
         state.chosen.set(names)
         self.menu.clear()
-        self.menu.addAction("Use as the class", partial(state.add, ChooseClass(names[0]))).setEnabled(
+        choice = self.workspace.document.class_step(names[0])
+        self.menu.addAction("Use as the class", partial(state.add, choice)).setEnabled(
             is_one and first != schema.class_index
         )
         self.menu.addAction("Copy", partial(state.add, Copy(names)))
