@@ -11,7 +11,9 @@ from explorer.data.parsing.numerals import parse_numbers
 
 _NINES = re.compile(r"-9|-?99+(?:\.9+)?")
 _MIN_REPEATS = 3
+"""Of a code that is not all nines. Two of 99 are enough, and one of 999."""
 _MIN_OTHER_VALUES = 10
+_FIRST_ROWS = 200
 
 
 def code_text(column: str, number: float) -> str:
@@ -31,26 +33,26 @@ def missing_numbers(missing: Sequence[str]) -> dict[str, list[float]]:
 
 def find_code(column: Floats, low: float, high: float) -> float | None:
     """The column's lowest or highest value, if it looks like a code and lies apart from the other values."""
-    for code in (low, high):
-        is_nines = abs(code) >= 9 and bool(_NINES.fullmatch(plain(code)))
-        if (
-            low < high
-            and (is_nines or (code < 0 and code.is_integer()))
-            and _lies_apart(column, code, is_nines)
-        ):
-            return code
-    return None
+    if low == high:
+        return None
+    if low < 0 and (low.is_integer() or _is_nines(low)) and _lies_apart(column, low, low + 1):
+        return low
+    return high if _is_nines(high) and _lies_apart(column, high, high - 1) else None
 
 
-def _lies_apart(column: Floats, code: float, is_nines: bool) -> bool:
-    is_code = column == code
+def _is_nines(number: float) -> bool:
+    return (number <= -9 or number >= 99) and bool(_NINES.fullmatch(plain(number)))
+
+
+def _lies_apart(column: Floats, code: float, neighbour: float) -> bool:
+    if neighbour in column[:_FIRST_ROWS].tolist():  # most columns of whole numbers end here
+        return False
+    is_code, is_nines = column == code, _is_nines(code)
     if np.count_nonzero(is_code) < (_MIN_REPEATS if not is_nines else 1 if abs(code) > 900 else 2):
         return False
     others = column[~is_code]
     low, high = np.fmin.reduce(others), np.fmax.reduce(others)
-    gap = max(low - code, code - high)
-    is_only_negative = code < 0 <= low and gap > 1
-    if is_nines:
-        return bool(low < high and (is_only_negative or gap > high - low))
-    is_varied = len(np.unique(others[:1000])) > _MIN_OTHER_VALUES
-    return bool(is_varied and (is_only_negative or gap > high - low))
+    gap, is_only_negative = max(low - code, code - high), code < 0 <= low
+    if not (gap > 1 and low < high and (is_only_negative or gap > high - low)):
+        return False
+    return is_nines or len(np.unique(others[:_FIRST_ROWS])) > _MIN_OTHER_VALUES
