@@ -165,7 +165,9 @@ class Model(Stored, ABC):
 
     def notes(self, data: Dataset) -> list[str]:
         """Lines for the report, given the training data, on anything that a reader would not expect."""
-        strings = [a.name for a in self.schema.attributes if a.kind == "string"]
+        used = self.used_attributes  # an ensemble's members may count the words of a string
+        unused = (a for j, a in enumerate(self.schema.attributes) if j not in used)
+        strings = [a.name for a in unused if a.kind == "string"]
         return [f"String attributes are left out of learning: {', '.join(strings)}."] if strings else []
 
     def test_notes(self, test: Dataset, distribution: Floats, progress: Progress) -> list[str]:
