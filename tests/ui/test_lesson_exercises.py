@@ -336,3 +336,33 @@ def test_17_uneven_classes(app, student):
     student.tries(4, "change the score to Recall")
     app.choose(student.tab.settings.costs.scoring.score, "Recall")
     assert {score.split()[0] for (score,) in table_rows(student.tab.runs.table, "Score")} == {"Recall"}
+
+
+def test_18_text(app, student):
+    student.tries(1, "read some of the rows")
+    open_rows(app)
+    student.sees("Congratulations, your number")
+
+    student.tries(2, "press Next mistake")
+    words = student.view("Words")
+    your = words.table.model().index(0, 1)
+    app.click(words.table.viewport(), words.table.visualRect(your).center())
+    assert your.data().split()[0] in words.document.toPlainText().lower()
+    app.click("Next mistake")
+    assert words.caption.text() in ("spam, predicted personal", "personal, predicted spam")
+
+    student.tries(3, "Add “tomorrow” to the message")
+    box, before = student.view("Predict").form.controls["message"].box, probability(student, "spam")
+    app.type(box, "Are you free to call tomorrow?")
+    after = probability(student, "spam")
+    app.type(box, "Are you free to call Zanzibar tomorrow?")
+    assert probability(student, "spam") == after < before - 0.2
+
+    student.tries(4, "cut the text into runs of words")
+    recipe = app.tab("Preprocess").recipe
+    app.click(recipe.list.viewport(), recipe.list.visualItemRect(recipe.list.item(0)).center())
+    app.click(recipe.change)
+    app.pick(recipe.editor.form.fields["tokenizer"].picker, "Runs of words")
+    app.click("Apply")
+    app.tab("Classify")
+    assert "to claim" in {cell.split("  ")[0] for row in cells(student.view("Words").table) for cell in row}
