@@ -1,7 +1,7 @@
 """Mapping new data into the schema that a model was trained on."""
 
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,9 @@ from explorer.core.errors import DataError
 from explorer.core.text.number_format import plain
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema, loose, unambiguous
+from explorer.data.sparse import FEWEST_CELLS, Sparse, from_entries, sparse_columns, stacked
 
+_MOST_MISSING_COLUMNS = 50
 _TRUTH_VALUES = {"false": "0", "true": "1"}
 
 
@@ -36,23 +38,59 @@ def conform(data: Dataset, schema: Schema, needed: Collection[int] | None = None
     sources = find_columns(data.schema, schema)
     require_columns([schema.attributes[j].name for j in needed if sources[j] is None])
     attributes, unseen = list(schema.attributes), {}
-    values = np.full((len(attributes), len(data)), np.nan)
-    for index in needed if schema.class_index is None else [*needed, schema.class_index]:
-        wanted, source = schema.attributes[index], sources[index]
-        if source is None:
-            continue
-        found, column = data.attributes[source], data.column(source)
+    read = {
+        j: source
+        for j in (*needed, schema.class_index)
+        if j is not None and (source := sources[j]) is not None
+    }
+
+    def converted(index: int) -> Floats:
+        wanted, found, column = (
+            schema.attributes[index],
+            data.attributes[read[index]],
+            data.column(read[index]),
+        )
         if wanted.is_numeric:
-            values[index] = _as_numbers(column, found, wanted)
-            continue
+            return _as_numbers(column, found, wanted)
         labels, codes = as_labels(column, found)
         if wanted.kind == "string":  # any text is a legal string, so the new data keeps its own
-            attributes[index], values[index] = dataclasses.replace(wanted, labels=labels), codes
-        else:
-            values[index], unmatched = _relabelled(codes, labels, wanted.labels)
-            if unmatched:
-                unseen[wanted.name] = unmatched
+            attributes[index] = dataclasses.replace(wanted, labels=labels)
+            return codes
+        codes, unmatched = _relabelled(codes, labels, wanted.labels)
+        if unmatched:
+            unseen[wanted.name] = unmatched
+        return codes
+
+    if data.store.is_sparse and len(attributes) * len(data) >= FEWEST_CELLS:
+        values = _sparse_values(data, schema, read, converted)
+    else:
+        values = np.full((len(attributes), len(data)), np.nan)
+        for index in read:
+            values[index] = converted(index)
     return Conformed(data.with_values(Schema(tuple(attributes), schema.class_index), values), unseen)
+
+
+def _sparse_values(
+    data: Dataset, schema: Schema, read: dict[int, int], converted: Callable[[int], Floats]
+) -> Sparse:
+    """The columns that are `read` from the data. Those that are coded as in training are just copied."""
+    codings = [
+        [(a.kind, a.labels) for a in attributes] for attributes in (schema.attributes, data.attributes)
+    ]
+    copied = [j for j, source in read.items() if codings[0][j] == codings[1][source]]
+    recoded = [j for j, source in read.items() if codings[0][j] != codings[1][source]]
+    missing = [j for j in range(len(schema.attributes)) if j not in read]
+    zeros = []
+    if len(missing) > _MOST_MISSING_COLUMNS:  # no model reads them, and only zeros take no room
+        zeros = [j for j in missing if j != schema.class_index and schema.measurable[j]]
+        missing = sorted(set(missing).difference(zeros))
+    parts = [
+        sparse_columns(data, [read[j] for j in copied]),
+        *(stacked([converted(j)[None]], len(data)) for j in recoded),
+        np.full((len(missing), len(data)), np.nan),
+        from_entries([], [], [], (len(zeros), len(data))),
+    ]
+    return stacked(parts, len(data), [np.array([*copied, *recoded, *missing, *zeros])])
 
 
 def refuse_shifted(found: Schema, trained: Schema) -> None:

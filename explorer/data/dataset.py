@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,8 @@ from explorer.core.lazy import lazy
 from explorer.core.progress import Progress
 from explorer.data.fold_keys import FoldKeys
 from explorer.data.schema import Attribute, Schema
-from explorer.data.store import DenseStore, SparseStore, Store
+from explorer.data.sparse import is_sparse, sparse_columns, stacked, with_lines
+from explorer.data.store import DenseStore, SparseStore, Store, require_dense_size
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,7 +57,7 @@ class Dataset:
             raise ValueError(f"values of shape {shape} for {len(schema.attributes)} attributes")
         rows = read_only(np.arange(shape[1], dtype=np.int32), np.int32)
         row_weights = read_only(np.ones(len(rows)) if weights is None else weights, np.float64)
-        kind_of_store = SparseStore if hasattr(values, "tocsr") else DenseStore
+        kind_of_store = SparseStore if is_sparse(values) else DenseStore
         store = kind_of_store(values, rows if row_ids is None else row_ids)
         return cls(schema, store, rows, row_weights, name, True)
 
@@ -78,8 +79,16 @@ class Dataset:
     @property
     def values(self) -> Floats:
         """Indexed [attribute, position]. A copy, unless the dataset is whole."""
-        whole = self.store.dense()
-        return whole if self.is_whole else read_only(whole.take(self.rows, axis=1), np.float64)
+        return self.store.dense() if self.is_whole else self.block(range(len(self.attributes)))
+
+    def block(self, attributes: Sequence[int] | Ints) -> Floats:
+        """Some attributes, indexed [attribute, position]. Raises UnsuitableData if they are too many."""
+        if self.is_whole:
+            return self.store.block(attributes)
+        if self.store.is_sparse:
+            require_dense_size(len(attributes), len(self))
+            return read_only(sparse_columns(self, attributes).toarray(), np.float64)
+        return read_only(self.store.block(attributes).take(self.rows, axis=1), np.float64)
 
     def column(self, attribute: int) -> Floats:
         whole = self.store.column(attribute)
@@ -153,18 +162,34 @@ class Dataset:
             self.fold_keys
         )
 
+    def with_columns(self, schema: Schema, columns: Mapping[int, Floats]) -> Dataset:
+        """A copy in which some attributes have other values. A sparse table stays sparse."""
+        if self.store.is_sparse:
+            lines = stacked([column[None] for column in columns.values()], len(self))
+            matrix = sparse_columns(self, range(len(self.attributes)))
+            return self.with_values(schema, with_lines(matrix, np.array(list(columns), np.intp), lines))
+        values = np.empty((len(self.attributes), len(self)))
+        for j in range(len(values)):
+            values[j] = columns[j] if j in columns else self.column(j)
+        return self.with_values(schema, values)
+
     def select(self, attributes: Sequence[int]) -> Dataset:
         """Only these attributes, in this order. The class stays the class if it is among them."""
         chosen = list(attributes)
         class_index = chosen.index(self.schema.class_index) if self.schema.class_index in chosen else None
+        schema = Schema(tuple(self.attributes[a] for a in chosen), class_index)
+        if self.store.is_sparse:
+            return self.with_values(schema, sparse_columns(self, chosen))
         values = np.empty((len(chosen), len(self)))
         for place, attribute in enumerate(chosen):
             values[place] = self.column(attribute)
-        return self.with_values(Schema(tuple(self.attributes[a] for a in chosen), class_index), values)
+        return self.with_values(schema, values)
 
     def to_pandas(self) -> pd.DataFrame:
         """Labels as labels, dates as timestamps, missing as NA."""
         import pandas as pd
+
+        require_dense_size(len(self.attributes), len(self))
 
         def series(attribute: Attribute, column: Floats) -> Any:
             if attribute.kind == "numeric":

@@ -5,19 +5,22 @@ The matrices are SciPy's compressed sparse rows. SciPy is imported on first use,
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.progress import Progress
 from explorer.core.system.threads import blocks
+from explorer.data.parallel_columns import over_columns
 from explorer.data.store import SparseStore
 
 if TYPE_CHECKING:
     from explorer.data.dataset import Dataset
 
+Result = TypeVar("Result")
 Sparse = Any
 """A `scipy.sparse.csr_array` of float64. Those that are read from a dataset may share its memory."""
 
@@ -72,6 +75,21 @@ def sparse_rows(data: Dataset, attributes: Sequence[int] | Ints) -> Sparse:
     return sparse_columns(data, attributes).T.tocsr()
 
 
+def over_sparse_columns(
+    work: Callable[[slice, Sparse], Result],
+    data: Dataset,
+    attributes: Sequence[int] | Ints,
+    progress: Progress,
+) -> list[Result]:
+    """`work` of each of some slices that cover the attributes, and of their `sparse_columns`."""
+    stored = (
+        data.store.matrix.nnz // data.store.shape[0] if isinstance(data.store, SparseStore) else len(data)
+    )
+    return over_columns(
+        lambda some: work(some, sparse_columns(data, attributes[some])), len(attributes), stored + 8, progress
+    )
+
+
 def from_entries(lines: ArrayLike, places: ArrayLike, values: ArrayLike, shape: tuple[int, int]) -> Sparse:
     """The matrix that has each of the values in its line, at its place."""
     from scipy import sparse
@@ -97,6 +115,14 @@ def stacked(parts: Sequence[Sparse | Floats], length: int, places: Sequence[Long
     return whole if (np.diff(wanted) > 0).all() else whole[np.argsort(wanted)]
 
 
+def with_lines(matrix: Sparse, places: Longs, lines: Sparse | Floats) -> Sparse:
+    """The matrix with other lines at these places."""
+    if not len(places):
+        return matrix
+    others = np.setdiff1d(np.arange(matrix.shape[0]), places)
+    return stacked([matrix[others], lines], matrix.shape[1], [others, places])
+
+
 def line_lengths(matrix: Sparse) -> Ints:
     """The number of stored values in each line."""
     return np.diff(matrix.indptr)
@@ -104,7 +130,7 @@ def line_lengths(matrix: Sparse) -> Ints:
 
 def each_entry(matrix: Sparse, of_lines: Any) -> Any:
     """For each stored value, the item of its line."""
-    return np.repeat(of_lines, line_lengths(matrix))
+    return np.repeat(of_lines, line_lengths(matrix), axis=0)
 
 
 def reduce_lines(operation: np.ufunc, matrix: Sparse, of_entries: Any, empty: float = 0.0) -> Floats:

@@ -99,7 +99,7 @@ class SparseStore(Store):
 
         self.matrix = sparse.csr_array(matrix, dtype=np.float64)
         if not (self.matrix.has_canonical_format and self.matrix.data.all()):
-            self.matrix = self.matrix.copy()
+            self.matrix = self.matrix.copy()  # the caller's matrix must not be rearranged
             self.matrix.sum_duplicates()
             self.matrix.eliminate_zeros()
         super().__init__(matrix.shape[0], row_ids)

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Longs, read_only
+from explorer.core.arrays import Floats, Longs
 from explorer.core.jit.decorator import kernel
 from explorer.core.progress import Progress
+from explorer.data import sparse_summary
 from explorer.data.dataset import Dataset
 from explorer.data.parallel_columns import over_columns
 from explorer.data.schema import Attribute
+from explorer.data.sparse import Sparse, over_sparse_columns
 
 MOST_BARS = 50
 MOST_SERIES = 30
@@ -71,14 +73,18 @@ class Histogram(NamedTuple):
 
 def columns_of(data: Dataset, attributes: Sequence[int]) -> Floats:
     """Some attributes, indexed [attribute, position]."""
-    stored = data.store.block(attributes)
-    return read_only(stored if data.is_whole else stored.take(data.rows, axis=1), np.float64)
+    return data.block(attributes)
 
 
 def extremes(data: Dataset, attributes: Sequence[int], progress: Progress) -> Extremes:
-    pieces = over_columns(
-        lambda some: _finite_ends(columns_of(data, attributes[some])), len(attributes), len(data), progress
-    )
+    if data.store.is_sparse:
+        pieces = over_sparse_columns(
+            lambda _, columns: sparse_summary.finite_ends(columns), data, attributes, progress
+        )
+    else:
+        pieces = over_columns(
+            lambda some: _finite_ends(data.block(attributes[some])), len(attributes), len(data), progress
+        )
     return Extremes(*np.concatenate([np.empty((0, 2)), *pieces]).T)
 
 
@@ -99,7 +105,14 @@ def moments(data: Dataset, attributes: Sequence[int], progress: Progress) -> Mom
         ends[some] = _finite_ends(columns)
         _moments(columns, data.weights, ends[some], found[some])
 
-    over_columns(work, len(attributes), len(data), progress)
+    def work_sparsely(some: slice, columns: Sparse) -> None:
+        ends[some] = sparse_summary.finite_ends(columns)
+        found[some] = sparse_summary.mean_and_deviation(columns, data.weights, ends[some])
+
+    if data.store.is_sparse:
+        over_sparse_columns(work_sparsely, data, attributes, progress)
+    else:
+        over_columns(work, len(attributes), len(data), progress)
     return Moments(ends[:, 0], ends[:, 1], found[:, 0], found[:, 1])
 
 
@@ -110,7 +123,31 @@ def label_weights(data: Dataset, attribute: int) -> Floats:
     return np.bincount(codes, data.weights, label_count + 1)[:label_count].astype(np.float64)
 
 
+def commonest_labels(data: Dataset, attributes: Sequence[int], progress: Progress) -> list[int]:
+    """For each of some attributes that have labels, the first label of the highest weight."""
+
+    def work(some: slice) -> list[int]:
+        return [int(label_weights(data, j).argmax()) for j in attributes[some]]
+
+    def work_sparsely(some: slice, columns: Sparse) -> list[int]:
+        sizes = data.schema.label_counts[attributes[some]].astype(np.int64) + 1
+        table = sparse_summary.label_table(columns, sizes, np.zeros(len(data), np.int64), 1, data.weights)
+        return [int(weights[:-1].argmax()) for weights in np.split(table[:, 0], sizes.cumsum()[:-1])]
+
+    if data.store.is_sparse:
+        pieces = over_sparse_columns(work_sparsely, data, attributes, progress)
+    else:
+        pieces = over_columns(work, len(attributes), len(data), progress)
+    return [code for piece in pieces for code in piece]
+
+
 def counts(data: Dataset, progress: Progress) -> Counts:
+    if data.store.is_sparse:
+        everything = range(len(data.attributes))
+        pieces = over_sparse_columns(
+            lambda _, some: sparse_summary.value_counts(some), data, everything, progress
+        )
+        return Counts(*np.concatenate(pieces).T)
     found = np.empty((len(data.attributes), len(Counts._fields)), np.int64)
 
     def work(some: slice) -> None:

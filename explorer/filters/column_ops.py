@@ -59,6 +59,8 @@ def kept_columns(source: Schema) -> list[Column]:
 
 def read_columns(data: Dataset, attributes: Iterable[int]) -> Floats:
     """A writable copy of one attribute or more, indexed [attribute, position]."""
+    if data.store.is_sparse:
+        return data.block(list(attributes)).copy()
     return np.array([data.column(j) for j in attributes])
 
 
@@ -223,6 +225,7 @@ class Rewrite(ColumnTransform, tag="Rewrite"):
     def _from_stored_values(self, columns: Longs, data: Dataset, progress: Progress) -> Sparse:
         """Make columns that keep zeros. Each stored value is treated as a column of one row."""
         old = sparse.sparse_columns(data, self.origins[columns])
+        old.sort_indices()  # as a store wants them. Only a copy can be out of order
         if not self.changed[columns].any():
             return old
         values, of_values = old.data.copy(), sparse.each_entry(old, columns.astype(np.int32))

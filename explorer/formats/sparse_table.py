@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.data.schema import Attribute
-from explorer.data.sparse import Sparse, sparse_pays, stacked
+from explorer.data.sparse import Sparse, sparse_pays, stacked, with_lines
 from explorer.formats import limits
 from explorer.formats.table import Table, keep_columns
 
@@ -51,10 +51,8 @@ class SparseValues:
     def matrix(self) -> Sparse:
         """Indexed [attribute, row]."""
         if self._replaced:
-            replaced = np.array(list(self._replaced))
-            others = np.setdiff1d(np.arange(self.shape[0]), replaced)
-            parts = [self._matrix[others], *self._replaced.values()]
-            self._matrix, self._replaced = stacked(parts, self.shape[1], [others, replaced]), {}
+            lines = stacked(list(self._replaced.values()), self.shape[1])
+            self._matrix, self._replaced = with_lines(self._matrix, np.array(list(self._replaced)), lines), {}
         return self._matrix
 
 

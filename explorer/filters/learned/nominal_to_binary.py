@@ -10,6 +10,7 @@ from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
+from explorer.data.sparse import sparse_pays
 from explorer.data.summary import label_weights
 from explorer.filters.attribute_ranges import unused_name
 from explorer.filters.base import Change, require_size_within_limit
@@ -70,7 +71,12 @@ class NominalToBinary(ScopedFilter):
                 raise UnsuitableData(
                     f"{self.scheme_name()} takes at most {self.max_labels(data):,} labels: {remedy}"
                 )
-            require_size_within_limit(self.scheme_name(), len(data), len(data.attributes) + added, remedy)
+            if not self.stays_sparse(data, len(data.attributes) + added):
+                require_size_within_limit(self.scheme_name(), len(data), len(data.attributes) + added, remedy)
+
+    def stays_sparse(self, data: Dataset, width: int) -> bool:
+        """Of an attribute's indicators only one is not 0 in each row, so many of them take no more room."""
+        return data.store.is_sparse or sparse_pays(width * len(data), len(data.attributes) * len(data))
 
 
 @dataclass(frozen=True)
@@ -102,3 +108,6 @@ class SupervisedNominalToBinary(NominalToBinary):
 
     def max_labels(self, data: Dataset) -> int:
         return MAX_ORDERED_LABELS if data.schema.class_attribute.is_numeric else MAX_LABELS
+
+    def stays_sparse(self, data: Dataset, width: int) -> bool:
+        return not data.schema.class_attribute.is_numeric and super().stays_sparse(data, width)

@@ -14,6 +14,7 @@ from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require, require_shape, require_within
+from explorer.data import sparse
 from explorer.data.dataset import Dataset
 from explorer.data.parallel_columns import over_columns
 from explorer.data.schema import Schema
@@ -21,6 +22,7 @@ from explorer.data.summary import Moments, moments
 from explorer.filters.base import Chain, Filter, Transform
 from explorer.learners.base import Model
 from explorer.learners.functions.equation import Equation, Unit
+from explorer.learners.functions.sparse_design import Design, SparseDesign
 
 Scaling = Literal["normalize", "standardize", "none"]
 
@@ -43,10 +45,10 @@ class Inputs(Stored, tag="Inputs"):
     @classmethod
     def fit(
         cls, data: Dataset, filters: Sequence[Filter], scaling: Scaling, progress: Progress
-    ) -> tuple[Inputs, Floats]:
+    ) -> tuple[Inputs, Design]:
         """The inputs, and the design matrix of this data. Constant columns are left out."""
         *filtering, measuring, rescaling = progress.split(len(filters) + 2)
-        links = []
+        data, links = sparse.stored_as_pays(data), []
         for step, part in zip(filters, filtering, strict=True):
             links.append(step.fit(data, part))
             data = links[-1].apply(data, part)
@@ -69,9 +71,9 @@ class Inputs(Stored, tag="Inputs"):
     def names(self) -> list[str]:
         return [self.schema.attributes[column].name for column in self.columns]
 
-    def matrix(self, data: Dataset, progress: Progress) -> Floats:
-        """The design matrix, indexed [input, position]."""
-        return self._scaled(self.steps.apply(data, progress), progress)[0]
+    def matrix(self, data: Dataset, progress: Progress) -> Design:
+        """The design matrix, indexed [input, position]. It is sparse if that pays."""
+        return self._scaled(self.steps.apply(sparse.stored_as_pays(data), progress), progress)[0]
 
     @functools.cached_property
     def units(self) -> list[Unit]:
@@ -94,8 +96,10 @@ class Inputs(Stored, tag="Inputs"):
         """The attributes from which the used inputs are made."""
         return self.steps.needs(self.columns[used].tolist())
 
-    def _scaled(self, prepared: Dataset, progress: Progress) -> tuple[Floats, Bools]:
+    def _scaled(self, prepared: Dataset, progress: Progress) -> tuple[Design, Bools]:
         """The matrix, and for each input whether a value had to be limited."""
+        if prepared.store.is_sparse:
+            return self._scaled_sparsely(prepared)
         matrix, is_too_large = np.empty((len(self), len(prepared))), np.empty(len(self), bool)
 
         def scale(some: slice) -> None:
@@ -111,6 +115,20 @@ class Inputs(Stored, tag="Inputs"):
 
         over_columns(scale, len(self), len(prepared), progress)
         return matrix, is_too_large
+
+    @np.errstate(all="ignore")
+    def _scaled_sparsely(self, prepared: Dataset) -> tuple[SparseDesign, Bools]:
+        columns = sparse.sparse_columns(prepared, self.columns)
+        # An input with few zeros may lie far from 0, and an offset would then cancel its digits.
+        full = np.flatnonzero((2 * sparse.line_lengths(columns) > len(prepared)) & (self.centres != 0))
+        columns = sparse.with_lines(columns, full, columns[full].toarray() - self.centres[full, None])
+        offsets = -self.centres / self.spreads
+        offsets[full] = 0
+        scaled = sparse.each_entry(columns, self.spreads)
+        np.divide(columns.data, scaled, out=scaled)
+        is_too_large = ~(sparse.reduce_lines(np.maximum, columns, np.abs(scaled)) < _MAX_INPUT)
+        scaled.clip(-_MAX_INPUT, _MAX_INPUT, out=scaled)
+        return SparseDesign(sparse.with_entries(columns, scaled), offsets), is_too_large
 
     def validate(self) -> None:
         require_within(self.columns, 0, len(self.schema.attributes), "the inputs")

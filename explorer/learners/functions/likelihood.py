@@ -4,6 +4,7 @@ Each class but the last has a linear score, which is its log odds against the la
 are the softmax of the scores. The *coefficients* have a row for each such class, with the intercept last.
 """
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from explorer.core.arrays import Floats, Ints
 from explorer.core.progress import Progress
 from explorer.core.system.threads import blocks, parallel_map
 from explorer.learners.functions.ridge import solve_with_ridge
+from explorer.learners.functions.sparse_design import Design, SparseDesign
 
 MAX_STEPS = 1000
 _MAX_COEFFICIENTS_FOR_NEWTON = 1200
@@ -32,7 +34,7 @@ def softmax(scores: Floats) -> tuple[Floats, Floats]:
 
 
 def maximise_likelihood(
-    x: Floats, classes: Ints, count: int, weights: Floats, ridge: float, steps: int, progress: Progress
+    x: Design, classes: Ints, count: int, weights: Floats, ridge: float, steps: int, progress: Progress
 ) -> tuple[Floats, Floats]:
     """Minimise the weighted log-loss + ridge · Σb², for `count` classes and `x` indexed [input, row].
 
@@ -52,8 +54,8 @@ def maximise_likelihood(
 class _Rows:
     """The log-loss of some rows, and its derivatives."""
 
-    def __init__(self, x: Floats, classes: Ints, weights: Floats) -> None:
-        self._x = np.vstack([x, np.ones(len(classes))])
+    def __init__(self, x: Design, classes: Ints, weights: Floats) -> None:
+        self._x = x.with_ones() if isinstance(x, SparseDesign) else np.vstack([x, np.ones(len(classes))])
         self._classes, self._weights = classes, weights
 
     def loss_and_gradient(self, coefficients: Floats) -> tuple[float, Floats]:
@@ -61,11 +63,13 @@ class _Rows:
         scores, y = coefficients @ self._x, self._classes == np.arange(len(coefficients))[:, None]
         self._probabilities, log_totals = softmax(scores)
         loss = (log_totals - (scores * y).sum(axis=0)) @ self._weights
-        return float(loss), ((self._probabilities[:-1] - y) * self._weights) @ self._x.T
+        return float(loss), (self._x @ ((self._probabilities[:-1] - y) * self._weights).T).T
 
     def hessian(self) -> Floats:
         """Σ w (diag(p) − p pᵀ) ⊗ x xᵀ, for the coefficients that `loss_and_gradient` was last given."""
         x, p = self._x, self._probabilities
+        if isinstance(x, SparseDesign):
+            return _sparse_hessian(x, p, self._weights)
         if len(p) == 2:  # p (1 − p) keeps more digits than p − p²
             scaled = x * np.sqrt(self._weights * p[0] * p[1])
             return scaled @ scaled.T
@@ -75,6 +79,16 @@ class _Rows:
         for own in blocks(len(hessian), len(x)):
             hessian[own, own] += diagonal_blocks[own]
         return hessian
+
+
+def _sparse_hessian(x: SparseDesign, p: Floats, weights: Floats) -> Floats:
+    """One product for each pair of classes."""
+    places = blocks((len(p) - 1) * len(x), len(x))
+    hessian = np.empty((places[-1].stop,) * 2)
+    for (a, rows), (b, columns) in itertools.combinations_with_replacement(enumerate(places), 2):
+        other = np.delete(p, a, axis=0).sum(axis=0) if a == b else -p[b]
+        hessian[rows, columns] = hessian[columns, rows] = x.gram(weights * p[a] * other)
+    return hessian
 
 
 class _Point(NamedTuple):
@@ -87,9 +101,11 @@ class _Loss:
     """The loss of all the rows, plus the penalty. Blocks of rows are summed on several threads."""
 
     def __init__(
-        self, x: Floats, classes: Ints, count: int, weights: Floats, ridge: float, progress: Progress
+        self, x: Design, classes: Ints, count: int, weights: Floats, ridge: float, progress: Progress
     ) -> None:
         size = max(256, 150_000 // (len(x) + 4 * count))  # a block stays in the processor's cache
+        if isinstance(x, SparseDesign):
+            size = len(classes)  # cutting it into blocks would copy it
         self._blocks = [
             _Rows(x[:, rows], classes[rows], weights[rows]) for rows in blocks(len(classes), size)
         ]

@@ -22,6 +22,7 @@ from explorer.learners.base import Learner, Model, Size
 from explorer.learners.functions.design_matrix import InputModel, Inputs, centre_and_spread
 from explorer.learners.functions.equation import Equation, Unit
 from explorer.learners.functions.ridge import ridge_parameter, solve_with_ridge, weighted_gram
+from explorer.learners.functions.sparse_design import Design, as_array
 from explorer.learners.sections import Explanation, Note, Section, Table
 
 MAX_UNKNOWNS = 5000
@@ -112,7 +113,7 @@ def _first_close_to(sizes: Floats, wanted: float) -> int:
 class _LeastSquares:
     """Ridge regression on any subset of centred inputs. It solves (X W Xᵀ + ridge · I) b = X W y."""
 
-    def __init__(self, x: Floats, y: Floats, row_weights: Floats, ridge: float, progress: Progress) -> None:
+    def __init__(self, x: Design, y: Floats, row_weights: Floats, ridge: float, progress: Progress) -> None:
         if min(x.shape) > MAX_UNKNOWNS:
             raise UnsuitableData(
                 f"LinearRegression takes at most {MAX_UNKNOWNS:,} inputs, and this data makes {len(x):,}: "
@@ -120,12 +121,13 @@ class _LeastSquares:
             )
         self.x, self.y, self._roots, self._ridge = x, y, np.sqrt(row_weights), ridge
         self._gram = weighted_gram(x, row_weights, progress) if len(x) <= max(len(y), 200) else None
+        self._dense = as_array(x) if self._gram is None else np.empty(0)
         self._products = x @ (row_weights * y)
 
     def solve(self, kept: Bools) -> Floats:
         weights = np.zeros(len(kept))
         if self._gram is None:  # with more inputs than rows, the same solution comes from a smaller system
-            x = self.x[kept] * self._roots
+            x = self._dense[kept] * self._roots
             weights[kept] = x @ solve_with_ridge(x.T @ x, self.y * self._roots, self._ridge)
         elif kept.any():
             weights[kept] = solve_with_ridge(

@@ -8,6 +8,7 @@ from explorer.core.arrays import Floats
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.core.system.threads import blocks
+from explorer.learners.functions.sparse_design import Design, SparseDesign
 
 
 def ridge_parameter() -> Any:
@@ -30,8 +31,10 @@ def solve_with_ridge(matrix: Floats, right: Floats, ridge: float) -> Floats:
         ridge = max(10 * ridge, 1e-10)
 
 
-def weighted_gram(x: Floats, weights: Floats, progress: Progress) -> Floats:
+def weighted_gram(x: Design, weights: Floats, progress: Progress) -> Floats:
     """x · diag(weights) · xᵀ. It is summed over blocks of rows, so that it can be stopped."""
+    if isinstance(x, SparseDesign):
+        return x.gram(weights)
     gram, rows = np.zeros((len(x), len(x))), np.flatnonzero(weights > 0)
     for block in blocks(len(rows), max(64, min(4096, 10**9 // max(gram.size, 1)))):
         scaled = x.take(rows[block], axis=1) * np.sqrt(weights[rows[block]])

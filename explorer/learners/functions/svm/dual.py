@@ -21,6 +21,9 @@ from explorer.core.progress import KernelProgress, Progress
 from explorer.learners.functions.svm.kernel_functions import LINEAR, Formula, kernel_values
 from explorer.learners.functions.svm.primal import near_optimum
 
+OVERFLOW = "SMO's kernel overflows on this data: normalize it, or lower the degree"
+NO_CONVERGENCE = "SMO does not converge on this data: normalize it, or lower the complexity (-C)"
+
 _MAX_STEPS = 20_000_000
 _MIN_CURVATURE = 1e-12
 _NONE = -1
@@ -64,7 +67,7 @@ def solve(
     """`x` is indexed [input, row]. `signs` are y: both −1 and 1 must occur. `bounds` are C·weight."""
     count, diagonal = len(signs), _diagonal(formula, x)
     if not diagonal.max() < 1e150:
-        raise UnsuitableData("SMO's kernel overflows on this data: normalize it, or lower the degree")
+        raise UnsuitableData(OVERFLOW)
     if formula.exponent % 1 and x.min(initial=0) < 0:
         raise UnsuitableData("A degree with a fraction needs inputs that are not negative: normalize them")
     multipliers, gradients = np.zeros(count), signs.copy()
@@ -79,7 +82,7 @@ def solve(
     bias = _optimise(dual, formula, cache, tolerance, progress.kernel_progress)
     progress.report(1)
     if math.isnan(bias):
-        raise UnsuitableData("SMO does not converge on this data: normalize it, or lower the complexity (-C)")
+        raise UnsuitableData(NO_CONVERGENCE)
     return Machine(multipliers, bias)
 
 

@@ -12,6 +12,7 @@ from explorer.core.jit.progress import stopped
 from explorer.core.progress import KernelProgress, Progress
 from explorer.core.stored import Stored, require, require_shape, require_within
 from explorer.core.system.threads import blocks, parallel_map
+from explorer.learners.functions.sparse_design import Design, SparseDesign, as_array
 from explorer.learners.functions.svm.dual import Machine
 from explorer.learners.functions.svm.kernel_functions import LINEAR, Formula, Kernel, kernel_values
 
@@ -36,15 +37,15 @@ class Machines(Stored, tag="Machines"):
     biases: Floats
 
     @classmethod
-    def of(cls, kernel: Kernel, x: Floats, row_ids: Ints, solved: list[tuple[Ints, Machine]]) -> Machines:
+    def of(cls, kernel: Kernel, x: Design, row_ids: Ints, solved: list[tuple[Ints, Machine]]) -> Machines:
         """`solved` has each machine, with the rows of `x` to which its multipliers belong."""
         terms = np.concatenate([np.empty(0, np.int32), *(rows for rows, _ in solved)])
         used = np.bincount(terms).nonzero()[0]
         if kernel.formula == LINEAR:
-            weights = [x.take(rows, axis=1) @ machine.multipliers for rows, machine in solved]
+            weights = [_weights(x, rows, machine.multipliers) for rows, machine in solved]
             vectors = np.array(weights).reshape(len(solved), len(x)).T
         else:
-            vectors = x.take(used, axis=1)
+            vectors = as_array(x).take(used, axis=1)
         return cls(
             kernel,
             row_ids[used],
@@ -75,10 +76,10 @@ class Machines(Stored, tag="Machines"):
             self.biases[[machine]],
         )
 
-    def outputs(self, x: Floats, progress: Progress) -> Floats:
+    def outputs(self, x: Design, progress: Progress) -> Floats:
         """Indexed [row, machine]. An output above 0 is a vote for the machine's second class."""
         if self.is_linear:
-            return x.T @ self.vectors + self.biases
+            return (self.vectors.T @ x).T + self.biases
         pieces, outputs = blocks(x.shape[1], _ROWS_AT_ONCE), np.empty((x.shape[1], len(self)))
         terms = (
             read_only(self.starts, np.int32),
@@ -88,7 +89,7 @@ class Machines(Stored, tag="Machines"):
         vectors = np.array(self.vectors, order="C")
 
         def work(rows: slice) -> None:
-            block, formula = x[:, rows].copy(), self.kernel.formula
+            block, formula = as_array(x[:, rows]).copy(), self.kernel.formula
             _sum_terms(formula, vectors, *terms, block, outputs[rows], progress.kernel_progress)
             progress.report(rows.stop / len(outputs))
 
@@ -106,6 +107,13 @@ class Machines(Stored, tag="Machines"):
         require_within(self.supports, 0, len(self.row_ids), "the machines' terms")
         columns = count if self.is_linear else len(self.row_ids)
         require(self.vectors.shape[1:] == (columns,), "the support vectors do not fit the machines")
+
+
+def _weights(x: Design, rows: Ints, multipliers: Floats) -> Floats:
+    """Σ multiplier · row."""
+    if isinstance(x, SparseDesign):
+        return x @ np.bincount(rows, multipliers, x.shape[1]).astype(np.float64)
+    return x.take(rows, axis=1) @ multipliers
 
 
 @kernel(reassociate=True)

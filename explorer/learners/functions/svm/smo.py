@@ -19,8 +19,10 @@ from explorer.learners.base import Learner, Model
 from explorer.learners.functions.design_matrix import Inputs, Scaling
 from explorer.learners.functions.likelihood import MAX_STEPS, maximise_likelihood
 from explorer.learners.functions.logistic import Logistic
+from explorer.learners.functions.sparse_design import Design, SparseDesign, as_array
+from explorer.learners.functions.svm.coordinate_descent import solve_sparse
 from explorer.learners.functions.svm.dual import Machine, solve
-from explorer.learners.functions.svm.kernel_functions import KERNELS, Kernel, PolyKernel
+from explorer.learners.functions.svm.kernel_functions import KERNELS, LINEAR, Kernel, PolyKernel
 from explorer.learners.functions.svm.machines import Machines
 from explorer.learners.functions.svm.model import SMOModel
 from explorer.learners.registry import LEARNERS
@@ -120,6 +122,8 @@ class SMO(Learner):
             )
         preparing, solving, calibrating = progress.split([1, 20, 5 * self.probabilities])
         inputs, x = Inputs.fit(data, _STEPS, self.scaling, preparing)
+        if self.kernel.formula != LINEAR:
+            x = as_array(x)
         class_rows = [np.flatnonzero(data.classes == code).astype(np.int32) for code in present]
         pairs = list(itertools.combinations(class_rows, 2))
 
@@ -127,9 +131,12 @@ class SMO(Learner):
             (first, second), part = job
             rows, signs = np.concatenate([first, second]), np.repeat([-1.0, 1.0], [len(first), len(second)])
             bounds, cache = self.complexity * data.weights.take(rows), self.cache_megabytes << 20
-            multipliers, bias = solve(
-                _take_rows(x, rows, part), signs, bounds, self.kernel.formula, self.tolerance, cache, part
-            )
+            if isinstance(x, SparseDesign):
+                multipliers, bias = solve_sparse(x, rows, signs, bounds, self.tolerance, part)
+            else:
+                multipliers, bias = solve(
+                    _take_rows(x, rows, part), signs, bounds, self.kernel.formula, self.tolerance, cache, part
+                )
             supports = multipliers.nonzero()[0]
             return rows.take(supports), Machine(multipliers.take(supports), bias)
 
@@ -157,12 +164,13 @@ def _take_rows(x: Floats, rows: Ints, progress: Progress) -> Floats:
 
 
 def _calibrate(
-    machine: Machines, x: Floats, data: Dataset, first: Ints, second: Ints, progress: Progress
+    machine: Machines, x: Design, data: Dataset, first: Ints, second: Ints, progress: Progress
 ) -> Floats:
     """Platt scaling: the slope and intercept that turn a machine's output into its first class's log odds."""
     predicting, fitting = progress.split(2)
     rows = np.concatenate([first, second])
     classes = np.repeat(np.array([0, 1], np.int32), [len(first), len(second)])
-    outputs = machine.outputs(_take_rows(x, rows, progress), predicting).T
+    taken = x[:, rows] if isinstance(x, SparseDesign) else _take_rows(x, rows, progress)
+    outputs = machine.outputs(taken, predicting).T
     ridge = Logistic().ridge
     return np.append(*maximise_likelihood(outputs, classes, 2, data.weights[rows], ridge, MAX_STEPS, fitting))
