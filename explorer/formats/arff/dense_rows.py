@@ -51,7 +51,7 @@ def decode_dense_rows(text: bytes, attributes: list[Attribute], out: Floats) -> 
         raise ValueError("a weight is out of range")
     strings = {}
     for place, (distinct, codes) in columns.items():
-        texts = [_text(cell) for cell in distinct]
+        texts = [cell_text(cell) for cell in distinct]
         if attributes[place].kind == "string":
             values, strings[place] = index_strings(texts)
         else:
@@ -86,7 +86,7 @@ def _separate_values(text: bytes) -> tuple[bytes, str]:
     return letters.tobytes(), _UNIT_SEPARATOR
 
 
-def _text(cell: str) -> str | None:
+def cell_text(cell: str) -> str | None:
     """The cell without its quotes, or None if it means missing."""
     if not (found := _VALUE.fullmatch(cell)):
         raise ValueError("a cell is not one value")

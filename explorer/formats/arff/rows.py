@@ -6,6 +6,7 @@ A row in the usual form goes to it as it is. Our tokenizer mends the others, and
 import itertools
 import math
 import re
+from array import array
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from explorer.core.progress import Progress
 from explorer.core.text.number_format import counted
 from explorer.data.parsing.dates import java_hint, parse_java_dates
 from explorer.data.parsing.numerals import float_or_nan
+from explorer.data.sparse import Sparse, from_entries, with_lines
 from explorer.formats.arff.header import Header
 from explorer.formats.arff.tokens import quote, tokenize, unquote
 from explorer.formats.receipt import cited, listed, shortened
@@ -33,7 +35,7 @@ _QUOTING_ADVICE = "Put quotes around a value with spaces, commas, quotes or brac
 
 
 class Rows(NamedTuple):
-    values: Floats
+    values: Floats | Sparse
     """Indexed [attribute, row]."""
     weights: Floats
     strings: Strings
@@ -50,13 +52,50 @@ class _Row(NamedTuple):
         return self.text[0] == "{"
 
 
+class _DenseCells:
+    """Gathers rows as liac-arff gives them: a list or a dictionary of values, with None for a missing one."""
+
+    def __init__(self, width: int, rows: int) -> None:
+        self._values = np.zeros((rows, width))
+
+    def set_row(self, position: int, cells: Any) -> None:
+        if isinstance(cells, dict):
+            self._values[position, list(cells)] = list(cells.values())
+        else:
+            self._values[position] = cells
+
+    def with_columns(self, columns: dict[int, Floats]) -> Floats:
+        """Indexed [attribute, row], with these columns in place of what the rows had."""
+        for place, column in columns.items():
+            self._values[:, place] = column
+        return self._values.T
+
+
+class _SparseCells:
+    """As `_DenseCells`, but it makes a sparse matrix."""
+
+    def __init__(self, width: int, rows: int) -> None:
+        self._shape = width, rows
+        self._places, self._positions, self._values = array("i"), array("i"), array("d")
+
+    def set_row(self, position: int, cells: Any) -> None:
+        cells = cells if isinstance(cells, dict) else dict(enumerate(cells))
+        self._places.extend(cells)
+        self._positions.extend([position] * len(cells))
+        self._values.extend([math.nan if value is None else value for value in cells.values()])
+
+    def with_columns(self, columns: dict[int, Floats]) -> Sparse:
+        matrix = from_entries(self._places, self._positions, self._values, self._shape)
+        return with_lines(matrix, np.array(list(columns), np.intp), np.array(list(columns.values())))
+
+
 class RowDecoder:
     def __init__(self, header: Header) -> None:
         self.header, self.attributes = header, header.attributes
         self.text_places = [place for place, a in enumerate(self.attributes) if a.kind in ("string", "date")]
         self.unlabelled = [place for place, a in enumerate(self.attributes) if a.is_nominal and not a.labels]
 
-    def decode(self, block: bytes, first_line: int, progress: Progress) -> Rows:
+    def decode(self, block: bytes, first_line: int, progress: Progress, as_sparse: bool = False) -> Rows:
         rows = []
         for line, text in enumerate(block.decode().split("\n"), first_line):
             progress.check()
@@ -65,7 +104,7 @@ class RowDecoder:
             elif words := tokenize(text):
                 rows.append(self._mend(words, line))
         # What a sparse row leaves out is 0, the first label, or no text.
-        values = np.zeros((len(rows), len(self.attributes)))
+        values = (_SparseCells if as_sparse else _DenseCells)(len(self.attributes), len(rows))
         texts: dict[int, list[str | None]] = {place: [""] * len(rows) for place in self.text_places}
         for is_sparse in (False, True):
             positions = [position for position, row in enumerate(rows) if row.is_sparse == is_sparse]
@@ -74,18 +113,14 @@ class RowDecoder:
                 progress.check()
                 for place in texts.keys() & cells.keys() if is_sparse else texts:
                     texts[place][position], cells[place] = cells[place], None
-                if is_sparse:
-                    values[position, list(cells)] = list(cells.values())
-                else:
-                    values[position] = cells
-        strings = {}
+                values.set_row(position, cells)
+        strings, columns = {}, {place: np.full(len(rows), np.nan) for place in self.unlabelled}
         for place, column in texts.items():
             if self.attributes[place].kind == "string":
-                values[:, place], strings[place] = index_strings(column)
+                columns[place], strings[place] = index_strings(column)
             else:
-                values[:, place] = self._dates(place, column, rows)
-        values[:, self.unlabelled] = np.nan
-        return Rows(values.T, np.array([row.weight for row in rows]), strings)
+                columns[place] = self._dates(place, column, rows)
+        return Rows(values.with_columns(columns), np.array([row.weight for row in rows]), strings)
 
     def _decode_with_liac(self, rows: list[_Row], is_sparse: bool) -> Iterator[Any]:
         """A list of values for each dense row, or a dictionary of them for each sparse one."""
