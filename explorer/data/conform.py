@@ -11,7 +11,7 @@ from explorer.core.errors import DataError
 from explorer.core.text.number_format import plain
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema, loose, unambiguous
-from explorer.data.sparse import FEWEST_CELLS, Sparse, from_entries, sparse_columns, stacked
+from explorer.data.sparse import Sparse, from_entries, is_read_sparsely, sparse_columns, stacked
 
 _MOST_MISSING_COLUMNS = 50
 _TRUTH_VALUES = {"false": "0", "true": "1"}
@@ -61,7 +61,7 @@ def conform(data: Dataset, schema: Schema, needed: Collection[int] | None = None
             unseen[wanted.name] = unmatched
         return codes
 
-    if data.store.is_sparse and len(attributes) * len(data) >= FEWEST_CELLS:
+    if is_read_sparsely(data, len(attributes)):
         values = _sparse_values(data, schema, read, converted)
     else:
         values = np.full((len(attributes), len(data)), np.nan)

@@ -6,15 +6,19 @@ The matrices are SciPy's compressed sparse rows. SciPy is imported on first use,
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.lazy import lazy
 from explorer.core.progress import Progress
+from explorer.core.stored import Stored, require, require_shape, require_within
 from explorer.core.system.threads import blocks
 from explorer.data.parallel_columns import over_columns
+from explorer.data.schema import Attribute
 from explorer.data.store import SparseStore
 
 if TYPE_CHECKING:
@@ -37,6 +41,11 @@ def is_sparse(matrix: object) -> bool:
 def sparse_pays(cells: int, stored: float) -> bool:
     """Whether a table is better kept sparse. Dense arithmetic is faster, until memory matters more."""
     return cells >= FEWEST_CELLS and stored * (3 if cells >= _LARGE_CELLS else 16) <= cells
+
+
+def is_read_sparsely(data: Dataset, attribute_count: int) -> bool:
+    """Whether to read only the stored values of so many attributes. A small part is simply made dense."""
+    return data.store.is_sparse and attribute_count * len(data) >= FEWEST_CELLS
 
 
 def stored_as_pays(data: Dataset) -> Dataset:
@@ -138,3 +147,55 @@ def reduce_lines(operation: np.ufunc, matrix: Sparse, of_entries: Any, empty: fl
     found, is_filled = np.full(matrix.shape[0], empty), line_lengths(matrix) > 0
     found[is_filled] = operation.reduceat(of_entries, matrix.indptr[:-1][is_filled], dtype=np.float64)
     return found
+
+
+@dataclass(frozen=True, eq=False)
+class SparseMatrix(Stored, tag="SparseMatrix"):
+    """A sparse matrix in the form in which it is saved."""
+
+    starts: Longs
+    """Line i has the entries from `starts[i]` to `starts[i + 1]`."""
+    places: Ints
+    values: Floats
+    length: int
+
+    @classmethod
+    def of(cls, matrix: Sparse) -> SparseMatrix:
+        matrix = matrix if matrix.has_sorted_indices else matrix.sorted_indices()
+        places = matrix.indices.astype(np.int32, copy=False)
+        return cls(matrix.indptr.astype(np.int64), places, matrix.data, int(matrix.shape[1]))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.starts) - 1, self.length
+
+    @lazy
+    def matrix(self) -> Sparse:
+        from scipy import sparse
+
+        return sparse.csr_array((self.values, self.places, self.starts.astype(np.int32)), self.shape)
+
+    def line(self, index: int) -> Floats:
+        """The stored values of one line."""
+        return self.values[self.starts[index] : self.starts[index + 1]]
+
+    def validate(self) -> None:
+        size = self.values.size
+        require(
+            self.starts.ndim == 1 and self.starts.size and self.length >= 0, "a sparse table has no shape"
+        )
+        for array in (self.places, self.values):
+            require_shape(array, (size,), "a sparse table")
+        require_within(self.starts, 0, size + 1, "a sparse table's starts")
+        require_within(self.places, 0, self.length, "a sparse table's places")
+        covers = self.starts[0] == 0 and self.starts[-1] == size and (np.diff(self.starts) >= 0).all()
+        require(covers and self.matrix.has_canonical_format, "a sparse table is out of order")
+
+
+def require_labels(values: Floats | SparseMatrix, line: int, attribute: Attribute, what: str) -> None:
+    """Check that a line of saved values holds only missing values and the codes of the attribute's labels."""
+    stored = values.line(line) if isinstance(values, SparseMatrix) else values[line]
+    codes = stored[~np.isnan(stored)]
+    require_within(codes, 0, len(attribute.labels), what)
+    require(attribute.labels or len(stored) == values.shape[1], f"{what} has a value but no labels")
+    require((codes == np.floor(codes)).all(), f"{what} holds part of a label")

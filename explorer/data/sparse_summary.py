@@ -1,8 +1,11 @@
 """The statistics of `summary` for a sparse matrix, indexed [attribute, position]. Zeros are only counted."""
 
+import itertools
+from collections.abc import Iterator
+
 import numpy as np
 
-from explorer.core.arrays import Floats, Longs
+from explorer.core.arrays import Floats, Ints, Longs
 from explorer.data.sparse import Sparse, each_entry, line_lengths, reduce_lines
 
 
@@ -59,3 +62,21 @@ def label_table(columns: Sparse, sizes: Longs, groups: Longs, group_count: int, 
     left = np.bincount(groups, weights, group_count) - np.add.reduceat(table, starts)
     table[starts] += np.maximum(left, 0) * has_zeros
     return table
+
+
+def with_zeros_merged(
+    columns: Sparse, groups: Ints, group_count: int, weights: Floats
+) -> Iterator[tuple[Floats, Ints, Floats]]:
+    """Each column's values, groups and weights. The zeros of a group become one row, with their weight."""
+    group_sizes = np.bincount(groups, minlength=group_count)
+    group_weights = np.bincount(groups, weights, group_count)
+    for start, end in itertools.pairwise(columns.indptr.tolist()):
+        rows = columns.indices[start:end]
+        own_groups, own_weights = groups[rows], weights[rows]
+        with_zeros = (np.bincount(own_groups, minlength=group_count) < group_sizes).nonzero()[0]
+        of_zeros = (group_weights - np.bincount(own_groups, own_weights, group_count))[with_zeros]
+        yield (
+            np.concatenate([columns.data[start:end], np.zeros(len(with_zeros))]),
+            np.concatenate([own_groups, with_zeros], dtype=np.int32),
+            np.concatenate([own_weights, np.maximum(of_zeros, 0)]),
+        )

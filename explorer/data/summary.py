@@ -13,7 +13,7 @@ from explorer.data import sparse_summary
 from explorer.data.dataset import Dataset
 from explorer.data.parallel_columns import over_columns
 from explorer.data.schema import Attribute
-from explorer.data.sparse import Sparse, over_sparse_columns
+from explorer.data.sparse import Sparse, is_read_sparsely, over_sparse_columns
 
 MOST_BARS = 50
 MOST_SERIES = 30
@@ -77,7 +77,7 @@ def columns_of(data: Dataset, attributes: Sequence[int]) -> Floats:
 
 
 def extremes(data: Dataset, attributes: Sequence[int], progress: Progress) -> Extremes:
-    if data.store.is_sparse:
+    if is_read_sparsely(data, len(attributes)):
         pieces = over_sparse_columns(
             lambda _, columns: sparse_summary.finite_ends(columns), data, attributes, progress
         )
@@ -109,7 +109,7 @@ def moments(data: Dataset, attributes: Sequence[int], progress: Progress) -> Mom
         ends[some] = sparse_summary.finite_ends(columns)
         found[some] = sparse_summary.mean_and_deviation(columns, data.weights, ends[some])
 
-    if data.store.is_sparse:
+    if is_read_sparsely(data, len(attributes)):
         over_sparse_columns(work_sparsely, data, attributes, progress)
     else:
         over_columns(work, len(attributes), len(data), progress)
@@ -134,7 +134,7 @@ def commonest_labels(data: Dataset, attributes: Sequence[int], progress: Progres
         table = sparse_summary.label_table(columns, sizes, np.zeros(len(data), np.int64), 1, data.weights)
         return [int(weights[:-1].argmax()) for weights in np.split(table[:, 0], sizes.cumsum()[:-1])]
 
-    if data.store.is_sparse:
+    if is_read_sparsely(data, len(attributes)):
         pieces = over_sparse_columns(work_sparsely, data, attributes, progress)
     else:
         pieces = over_columns(work, len(attributes), len(data), progress)
@@ -142,7 +142,7 @@ def commonest_labels(data: Dataset, attributes: Sequence[int], progress: Progres
 
 
 def counts(data: Dataset, progress: Progress) -> Counts:
-    if data.store.is_sparse:
+    if is_read_sparsely(data, len(data.attributes)):
         everything = range(len(data.attributes))
         pieces = over_sparse_columns(
             lambda _, some: sparse_summary.value_counts(some), data, everything, progress
@@ -151,8 +151,7 @@ def counts(data: Dataset, progress: Progress) -> Counts:
     found = np.empty((len(data.attributes), len(Counts._fields)), np.int64)
 
     def work(some: slice) -> None:
-        columns = data.store.block(range(some.start, some.stop)).take(data.rows, axis=1)
-        columns.sort(axis=1)
+        columns = np.sort(data.block(range(some.start, some.stop)), axis=1)
         known, differs = ~np.isnan(columns), np.ones((len(columns), len(data) + 1), bool)
         differs[:, 1:-1] = columns[:, 1:] != columns[:, :-1]
         is_first = known & differs[:, :-1]

@@ -286,7 +286,7 @@ class Computed(Rewrite, tag="Computed"):
         computing, copying = progress.split(2)
         computed: Any = self.compute(data.select(self.inputs.tolist()), computing)
         is_new = self.origins == NO_ORIGIN
-        if not (data.store.is_sparse or sparse.is_sparse(computed)):
+        if not (sparse.is_read_sparsely(data, len(is_new)) or sparse.is_sparse(computed)):
             values = super().values(data, copying)
             if not sparse.is_sparse(values):
                 values[is_new] = computed

@@ -7,6 +7,8 @@ from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.parallel_columns import over_columns
+from explorer.data.sparse import Sparse, is_read_sparsely, over_sparse_columns
+from explorer.data.sparse_summary import label_table
 
 MOST_COUNTS = 1 << 27
 """The limit on labels times classes. So many counts take 1 GB."""
@@ -34,5 +36,13 @@ def label_counts(data: Dataset, progress: Progress) -> Floats:
             cells = labels * schema.class_count + data.classes
             table[:] = np.bincount(cells, data.weights, table.size).reshape(table.shape)
 
-    over_columns(count, len(nominal), len(data.store.row_ids), progress)
+    def count_sparsely(block: slice, columns: Sparse) -> None:
+        own = starts[block.start : block.stop + 1].astype(np.int64)
+        by_class = data.classes.astype(np.int64), schema.class_count
+        counts[own[0] : own[-1]] = label_table(columns, np.diff(own), *by_class, data.weights)
+
+    if is_read_sparsely(data, len(nominal)):
+        over_sparse_columns(count_sparsely, data, nominal, progress)
+    else:
+        over_columns(count, len(nominal), len(data.store.row_ids), progress)
     return counts

@@ -13,6 +13,8 @@ from explorer.core.jit.progress import stopped
 from explorer.core.progress import KernelProgress, Progress
 from explorer.data.dataset import Dataset
 from explorer.data.parallel_columns import over_columns
+from explorer.data.sparse import Sparse, is_read_sparsely, over_sparse_columns
+from explorer.data.sparse_summary import with_zeros_merged
 from explorer.data.summary import columns_of, extremes
 
 MAX_CLASSES = 5000
@@ -20,6 +22,11 @@ _ROUNDING_ERROR = 1e-13
 
 Cuts = list[Floats]
 """For each attribute, its cut points in ascending order."""
+_Choose = Callable[[Floats, Ints, Floats, int], Bools]
+"""Gets an attribute's known values, sorted, with their classes and weights, and marks those before a cut.
+
+The last argument is the number of rows that were saved by merging the zeros of sparse data.
+"""
 
 
 def equal_width_cuts(data: Dataset, attributes: Sequence[int], bins: int, progress: Progress) -> Cuts:
@@ -32,10 +39,10 @@ def equal_width_cuts(data: Dataset, attributes: Sequence[int], bins: int, progre
 
 
 def equal_frequency_cuts(data: Dataset, attributes: Sequence[int], bins: int, progress: Progress) -> Cuts:
-    def choose(values: Floats, positions: Ints) -> Bools:
-        return _equal_frequency(values, data.weights.take(positions), bins)
+    def choose(values: Floats, classes: Ints, weights: Floats, merged: int) -> Bools:
+        return _equal_frequency(values, weights, bins)
 
-    return _cuts_between_values(data, attributes, choose, progress)
+    return _cuts_between_values(data, attributes, np.zeros(len(data), np.int32), choose, progress)
 
 
 def entropy_cuts(data: Dataset, attributes: Sequence[int], better_encoding: bool, progress: Progress) -> Cuts:
@@ -48,32 +55,47 @@ def entropy_cuts(data: Dataset, attributes: Sequence[int], better_encoding: bool
         )
     data = data.with_known_class()
 
-    def choose(values: Floats, positions: Ints) -> Bools:
-        rows = values, data.classes.take(positions), data.weights.take(positions)
-        return _split_recursively(*rows, class_count, better_encoding, progress.kernel_progress)
+    def choose(values: Floats, classes: Ints, weights: Floats, merged: int) -> Bools:
+        options = class_count, better_encoding, merged
+        return _split_recursively(values, classes, weights, *options, progress.kernel_progress)
 
-    return _cuts_between_values(data, attributes, choose, progress)
+    return _cuts_between_values(data, attributes, data.classes, choose, progress)
 
 
 def _cuts_between_values(
-    data: Dataset, attributes: Sequence[int], choose: Callable[[Floats, Ints], Bools], progress: Progress
+    data: Dataset, attributes: Sequence[int], classes: Ints, choose: _Choose, progress: Progress
 ) -> Cuts:
-    """`choose` gets an attribute's known values, sorted, and their positions. It marks those before a cut."""
-
     def work(some: slice) -> Cuts:
         positions = data.orders(attributes[some])
         values = np.take_along_axis(columns_of(data, attributes[some]), positions, axis=1)
         cut_after = np.zeros(values.shape, bool)
         for j, known in enumerate(np.count_nonzero(~np.isnan(values), axis=1).tolist()):
-            cut_after[j, :known] = choose(values[j, :known], positions[j, :known])
+            rows = positions[j, :known]
+            cut_after[j, :known] = choose(values[j, :known], classes.take(rows), data.weights.take(rows), 0)
         columns, places = np.divmod(np.flatnonzero(cut_after), max(len(data), 1))
-        below, above = values[columns, places], values[columns, places + 1]
-        with np.errstate(over="ignore", invalid="ignore"):
-            middle = (below + above) / 2
-        points = np.where(middle < above, np.maximum(middle, below), below)  # rounding must not reach `above`
+        points = _between(values[columns, places], values[columns, places + 1])
         return np.split(points, np.searchsorted(columns, np.arange(1, len(values))))
 
-    return [points for piece in over_columns(work, len(attributes), len(data), progress) for points in piece]
+    def work_sparsely(some: slice, columns: Sparse) -> Cuts:
+        cuts, class_count = [], int(classes.max()) + 1
+        for values, own_classes, weights in with_zeros_merged(columns, classes, class_count, data.weights):
+            order = values.argsort()[: np.count_nonzero(~np.isnan(values))]
+            merged, values = len(data) - len(values), values[order]
+            places = choose(values, own_classes[order], weights[order], merged).nonzero()[0]
+            cuts.append(_between(values[places], values[places + 1]))
+        return cuts
+
+    if is_read_sparsely(data, len(data.attributes)):
+        pieces = over_sparse_columns(work_sparsely, data, attributes, progress)
+    else:
+        pieces = over_columns(work, len(attributes), len(data), progress)
+    return [points for piece in pieces for points in piece]
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _between(below: Floats, above: Floats) -> Floats:
+    middle = (below + above) / 2
+    return np.where(middle < above, np.maximum(middle, below), below)  # rounding must not reach `above`
 
 
 @kernel
@@ -109,6 +131,7 @@ def _split_recursively(
     weights: Floats,
     class_count: int,
     better_encoding: bool,
+    merged_zeros: int,
     kernel_progress: KernelProgress,
 ) -> Bools:
     """Cut the rows in two at the best place, and then each part again, for as long as a cut is accepted."""
@@ -116,7 +139,9 @@ def _split_recursively(
     while len(intervals) and not stopped(kernel_progress):
         start, end = intervals.pop()
         part = slice(start, end)
-        size = _best_cut(values[part], classes[part], weights[part], class_count, better_encoding)
+        has_zeros = start < end and values[start] <= 0 <= values[end - 1]
+        rows = end - start + (merged_zeros if has_zeros else 0)
+        size = _best_cut(values[part], classes[part], weights[part], class_count, better_encoding, rows)
         if size:
             cut_after[start + size - 1] = True
             intervals.append((start, start + size))
@@ -125,7 +150,9 @@ def _split_recursively(
 
 
 @kernel
-def _best_cut(values: Floats, classes: Ints, weights: Floats, class_count: int, better_encoding: bool) -> int:
+def _best_cut(
+    values: Floats, classes: Ints, weights: Floats, class_count: int, better_encoding: bool, rows: int
+) -> int:
     """The number of rows below the cut with the lowest class entropy, or 0 if no cut is accepted."""
     whole = np.bincount(classes, weights, class_count).astype(np.float64)
     if np.count_nonzero(whole) < 2:
@@ -156,7 +183,7 @@ def _best_cut(values: Floats, classes: Ints, weights: Floats, class_count: int, 
         return 0
     below = np.bincount(classes[:best], weights[:best], class_count).astype(np.float64)
     above = np.bincount(classes[best:], weights[best:], class_count).astype(np.float64)
-    cost = _description_length(whole, below, above, candidates if better_encoding else len(values) - 1)
+    cost = _description_length(whole, below, above, candidates if better_encoding else rows - 1)
     gain = entropy(whole) - lowest / LN2 / total
     return best if gain > cost / total else 0
 

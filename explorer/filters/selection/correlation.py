@@ -1,5 +1,6 @@
 """Pearson's correlation between attributes. Unlike information gain, it works with a numeric class."""
 
+import itertools
 import math
 
 import numpy as np
@@ -9,6 +10,7 @@ from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.parallel_columns import over_columns
+from explorer.data.sparse import Sparse, is_read_sparsely, over_sparse_columns
 from explorer.data.summary import columns_of, label_weights
 
 MAX_LABELS = 1000
@@ -42,7 +44,10 @@ def correlations(data: Dataset, other: int, progress: Progress, signed: bool = F
                     if label_count:
                         result[some][j] = _correlate_labels(columns[j], label_count, weights, weighted_z)
 
-            over_columns(work, len(predictors), len(data), part)
+            if is_read_sparsely(data, len(predictors)):
+                result = _correlate_sparse(data, weights, weighted_z, part)
+            else:
+                over_columns(work, len(predictors), len(data), part)
         return result if signed and attribute.is_numeric else np.abs(result)
 
     if attribute.is_numeric:
@@ -82,3 +87,26 @@ def _correlate_labels(column: Floats, label_count: int, weights: Floats, weighte
     p, covariances = np.bincount(codes, weights), np.bincount(codes, weighted_z)
     varies = (p > 0) & (p < 1 - 1e-9)
     return float((np.abs(covariances[varies]) * np.sqrt(p[varies] / (1 - p[varies]))).sum())
+
+
+def _correlate_sparse(data: Dataset, weights: Floats, weighted_z: Floats, progress: Progress) -> Floats:
+    """For each predictor. Its zeros are merged into one row, which has the sums of their numbers."""
+    of_rows = np.array([weights, weighted_z])
+    predictors, totals = data.schema.predictors, of_rows.sum(axis=1)
+
+    def work(some: slice, columns: Sparse) -> list[float]:
+        found = []
+        for j, entries in zip(predictors[some], itertools.pairwise(columns.indptr.tolist()), strict=True):
+            values, own = (
+                columns.data[slice(*entries)],
+                of_rows.take(columns.indices[slice(*entries)], axis=1),
+            )
+            if len(values) < len(data):
+                values, own = np.append(values, 0), np.column_stack([own, totals - own.sum(axis=1)])
+            if label_count := data.schema.label_counts[j]:
+                found.append(_correlate_labels(values, label_count, own[0], own[1]))
+            else:
+                found.append(_correlate_numbers(values[None], own[0], own[1])[0])
+        return found
+
+    return np.concatenate(over_sparse_columns(work, data, predictors, progress))

@@ -20,6 +20,8 @@ from explorer.core.stored import Stored, require, require_shape
 from explorer.core.system.threads import blocks, parallel_map
 from explorer.data.dataset import Dataset
 from explorer.data.parallel_columns import over_columns
+from explorer.data.sparse import Sparse, is_read_sparsely, line_lengths, over_sparse_columns
+from explorer.data.sparse_summary import with_zeros_merged
 from explorer.learners.bayes.gaussian import fit_normals, normal_probability
 from explorer.learners.bayes.kernel_density import fit_kernels, kernel_probability, probability_table
 
@@ -29,6 +31,9 @@ _DEFAULT_PRECISION = 0.01
 _MIN_KERNEL_PRECISION = 1e-6
 _LARGEST = sys.float_info.max
 _ROWS_PER_BLOCK = 4096
+
+_Curves = tuple[np.ndarray, ...]
+"""The fields of `Densities` from `precision` on, for some attributes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,25 +57,25 @@ class Densities(Stored, tag="Curves"):
     def fit(cls, data: Dataset, as_kernels: bool, progress: Progress) -> Self:
         data = data if data.weights.all() else data.take(data.weights > 0)
         numeric = data.schema.predictors_by_kind[1]
-        training = data.classes, data.weights, data.schema.class_count
+        class_count = data.schema.class_count
 
-        @np.errstate(over="ignore", invalid="ignore")
-        def fit_block(block: slice) -> tuple[np.ndarray, ...]:
-            values = data.store.block(numeric[block]).take(data.rows, axis=1)
-            precision, lowest = _precisions(np.sort(values, axis=1), as_kernels)
-            # We count from the lowest step, because sums of large numbers would lose digits.
-            origin = np.rint(lowest / precision)
-            steps = np.rint(values / precision[:, None]) - origin[:, None]
-            if as_kernels:
-                deviation, total, sizes, centres, weights = fit_kernels(steps, *training)
-            else:
-                total, mean, deviation = fit_normals(steps, *training)
-                sizes, centres, weights = np.ones(total.shape, np.int32), mean.ravel(), total.ravel()
-            centres = np.where(weights > 0, centres + origin.repeat(sizes.sum(axis=1)), 0.0)
-            return precision, deviation, total, sizes, centres, weights
+        def fit_block(block: slice) -> _Curves:
+            return _fit(data.block(numeric[block]), data.classes, data.weights, class_count, as_kernels)
 
-        parts = over_columns(fit_block, len(numeric), len(data.store.row_ids), progress)
-        return cls(as_kernels, *map(np.concatenate, zip(*parts, strict=True)))
+        def fit_sparse_block(block: slice, columns: Sparse) -> _Curves:
+            merged = with_zeros_merged(columns, data.classes, class_count, data.weights)
+            return _joined(
+                [
+                    _fit(values[None], classes, weights, class_count, as_kernels)
+                    for values, classes, weights in merged
+                ]
+            )
+
+        if is_read_sparsely(data, len(numeric)):
+            parts = over_sparse_columns(fit_sparse_block, data, numeric, progress)
+        else:
+            parts = over_columns(fit_block, len(numeric), len(data.store.row_ids), progress)
+        return cls(as_kernels, *_joined(parts))
 
     @lazy
     def _starts(self) -> Longs:
@@ -104,6 +109,20 @@ class Densities(Stored, tag="Curves"):
 
         parallel_map(add, blocks(len(sums), _ROWS_PER_BLOCK))
 
+    def add_sparse_logs(self, columns: Sparse, powers: Floats, sums: Floats, progress: Progress) -> None:
+        """As `add_logs` for all j. Each row gets the sum for zeros, corrected for its stored values."""
+        count, is_filled = len(powers), line_lengths(columns) > 0
+        of_zeros = np.zeros((1, sums.shape[1]))
+        self.add_logs(slice(0, count), np.zeros((count, 1)), powers, of_zeros, progress)
+        sums += of_zeros
+        for j in np.flatnonzero(is_filled).tolist():
+            entries = slice(columns.indptr[j], columns.indptr[j + 1])
+            values = np.append(columns.data[entries], 0)
+            logs = np.zeros((len(values), sums.shape[1]))
+            self.add_logs(slice(j, j + 1), values[None], powers[j : j + 1], logs, progress)
+            sums[columns.indices[entries]] += logs[:-1] - logs[-1]
+            progress.report((j + 1) / count)
+
     def log_heights(self, j: int, values: Floats, progress: Progress, power: float = 1.0) -> Floats:
         """`power` × the log of an attribute's density at these values. Indexed [class, value]."""
         logs = np.zeros((len(values), self.total.shape[1]))
@@ -117,6 +136,27 @@ class Densities(Stored, tag="Curves"):
         require((self.precision > 0).all() and (self.deviation > 0).all(), "a curve has no width")
         require((self.sizes > 0).all(), "a curve has no centre")
         require(self.centres.shape == self.weights.shape == (self.sizes.sum(),), "some centres are lost")
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _fit(values: Floats, classes: Ints, row_weights: Floats, class_count: int, as_kernels: bool) -> _Curves:
+    """`values` is indexed [attribute, row]."""
+    training = read_only(classes, np.int32), read_only(row_weights, np.float64), class_count
+    precision, lowest = _precisions(np.sort(values, axis=1), as_kernels)
+    # We count from the lowest step, because sums of large numbers would lose digits.
+    origin = np.rint(lowest / precision)
+    steps = np.rint(values / precision[:, None]) - origin[:, None]
+    if as_kernels:
+        deviation, total, sizes, centres, weights = fit_kernels(steps, *training)
+    else:
+        total, mean, deviation = fit_normals(steps, *training)
+        sizes, centres, weights = np.ones(total.shape, np.int32), mean.ravel(), total.ravel()
+    centres = np.where(weights > 0, centres + origin.repeat(sizes.sum(axis=1)), 0.0)
+    return precision, deviation, total, sizes, centres, weights
+
+
+def _joined(parts: list[_Curves]) -> _Curves:
+    return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
 @kernel

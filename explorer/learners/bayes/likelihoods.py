@@ -15,6 +15,7 @@ from explorer.core.stored import Stored, require, require_shape
 from explorer.core.system.threads import blocks
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
+from explorer.data.sparse import Sparse, each_entry, from_entries, is_read_sparsely, sparse_columns
 from explorer.learners.bayes.densities import MIN_LIKELIHOOD, Densities
 
 _RESCALE_BELOW = 1e-75
@@ -41,17 +42,48 @@ class Likelihoods(Stored, tag="Evidence"):
         nominal, numeric = self.schema.predictors_by_kind
         of_nominal, of_numeric = progress.split([len(nominal), 5 * len(numeric)])
         products = np.tile(self.prior, (len(data), 1))
-        for block, values in _read_blocks(data, nominal, of_nominal):
-            _multiply(products, self._label_likelihoods, self.schema.label_starts[block.start :], values)
-        if self.densities:
-            # Densities can be tiny, so we add their logarithms. We then scale a row's largest product to 1.
+        if is_read_sparsely(data, len(nominal)):
             with np.errstate(divide="ignore"):
-                logs = np.log(products)
-            for block, values in _read_blocks(data, numeric, of_numeric):
-                self.densities.add_logs(block, values, self._powers[numeric[block]], logs, of_numeric)
-            products = np.exp(logs - logs.max(axis=1, keepdims=True, initial=-1e300))
+                logs = np.log(products) + self._sparse_label_logs(sparse_columns(data, nominal))
+            if self.densities:
+                self._add_density_logs(self.densities, data, logs, of_numeric)
+            products = _with_largest_one(logs)
+        else:
+            for block, values in _read_blocks(data, nominal, of_nominal):
+                _multiply(products, self._label_likelihoods, self.schema.label_starts[block.start :], values)
+            if self.densities:  # they can be tiny, so we add their logarithms
+                with np.errstate(divide="ignore"):
+                    logs = np.log(products)
+                self._add_density_logs(self.densities, data, logs, of_numeric)
+                products = _with_largest_one(logs)
         totals = products.cumsum(axis=1)[:, -1:]  # adds the classes in order, as Weka does
         return products / np.where(totals > 0, totals, 1)
+
+    def _add_density_logs(
+        self, densities: Densities, data: Dataset, logs: Floats, progress: Progress
+    ) -> None:
+        numeric = self.schema.predictors_by_kind[1]
+        if is_read_sparsely(data, len(numeric)):
+            densities.add_sparse_logs(sparse_columns(data, numeric), self._powers[numeric], logs, progress)
+            return
+        for block, values in _read_blocks(data, numeric, progress):
+            densities.add_logs(block, values, self._powers[numeric[block]], logs, progress)
+
+    def _sparse_label_logs(self, columns: Sparse) -> Floats:
+        """Σ log P(label | class), indexed [row, class]: that of the first labels, with corrections."""
+        starts, likelihoods = self.schema.label_starts, self._label_likelihoods
+        first, sizes = starts[:-1], np.diff(starts)
+        labels = each_entry(columns, first) + np.fmin(columns.data, each_entry(columns, sizes - 1))
+        has_label = from_entries(
+            columns.indices, labels, np.ones(len(labels)), (columns.shape[1], starts[-1])
+        )
+
+        def sums(terms: Floats) -> Floats:
+            return terms[first].sum(axis=0) + has_label @ (terms - terms[first].repeat(sizes, axis=0))
+
+        # The logarithm of 0 cannot be taken out of a sum again, so such factors are counted apart.
+        is_zero = likelihoods == 0
+        return np.where(sums(is_zero.astype(np.float64)) > 0, -np.inf, sums(np.log(likelihoods + is_zero)))
 
     @property
     def class_counts(self) -> Floats:
@@ -110,11 +142,16 @@ class Likelihoods(Stored, tag="Evidence"):
         require(found == (len(numeric), classes), "the curves are of other attributes")
 
 
+def _with_largest_one(logs: Floats) -> Floats:
+    """The products, scaled so that each row's largest is 1."""
+    return np.exp(logs - logs.max(axis=1, keepdims=True, initial=-1e300))
+
+
 def _read_blocks(data: Dataset, attributes: Ints, progress: Progress) -> Iterator[tuple[slice, Floats]]:
-    """A few of the attributes at a time, and their values[attribute, row]. A sparse table stays sparse."""
-    size = max(_VALUES_PER_BLOCK // max(len(data.store.row_ids), len(data), 1), 1)
-    for block in blocks(len(attributes), size):
-        yield block, data.store.block(attributes[block]).take(data.rows, axis=1)
+    """A few of the attributes at a time, and their values[attribute, row]."""
+    rows = len(data) if data.store.is_sparse else max(len(data.store.row_ids), len(data))
+    for block in blocks(len(attributes), max(_VALUES_PER_BLOCK // max(rows, 1), 1)):
+        yield block, data.block(attributes[block])
         progress.report(block.stop / len(attributes))
 
 

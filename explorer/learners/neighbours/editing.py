@@ -47,7 +47,7 @@ def best_k(
             instances.take(fold.test()),
         )
         k = min(largest_k, len(voters.instances))
-        return voters.index(part).search(test.values, k, partial(total_losses, voters, test.targets), part)
+        return voters.index(part).search(test.matrix, k, partial(total_losses, voters, test.targets), part)
 
     if folds:
         totals = [each for found in map(fold_losses, folds, progress.split(len(folds))) for each in found]
@@ -117,7 +117,7 @@ def _condensed(instances: TrainingInstances, params: VotingParams, progress: Pro
         start, size = 0, _SMALLEST_BATCH
         while start < len(waiting):
             batch, start = waiting[start : start + size], start + size
-            predicted = voters.predict(instances.values[:, batch], params, unreported).argmax(axis=1)
+            predicted = voters.predict(instances.matrix[:, batch], params, unreported).argmax(axis=1)
             wrong = batch[predicted != instances.targets[batch]]
             allowed = 1 + len(voters.instances) // 8
             size = 2 * size if len(wrong) < allowed else max(size // 2, _SMALLEST_BATCH)

@@ -13,11 +13,12 @@ from explorer.core.parameters import Choice, When, parameter
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.folds import cross_validation_folds
+from explorer.data.sparse import SparseMatrix, is_read_sparsely
 from explorer.filters.selection.information import information_scores
 from explorer.learners.base import Learner, Model
 from explorer.learners.neighbours.editing import best_k, prototypes, with_distance_factors
 from explorer.learners.neighbours.instances import TrainingInstances
-from explorer.learners.neighbours.metric import Metric, measured_values
+from explorer.learners.neighbours.metric import Metric, measured_values, sparse_measured_values
 from explorer.learners.neighbours.model import IBkModel, voting_params
 from explorer.learners.neighbours.voting import EQUAL, INVERSE, SIMILARITY
 from explorer.learners.neighbours.weka_options import flatten_search
@@ -152,7 +153,12 @@ class IBk(Learner):
         scoring, copying, rating, choosing, reducing = progress.split([self.weight_attributes, 1, *costs])
         data = data.take(slice(-self.window, None)) if self.window else data
         measured, weights = self._attribute_weights(data, scoring)
-        values = measured_values(data, measured, copying)
+        needs_dense = self.weight_rows or self.keep_prototypes or self.cumulative_ranges
+        values: Floats | SparseMatrix
+        if len(measured) and is_read_sparsely(data, len(measured)) and not needs_dense:
+            values = SparseMatrix.of(sparse_measured_values(data, measured))
+        else:
+            values = measured_values(data, measured, copying)
         attributes = [data.attributes[j] for j in measured.tolist()]
         metric = Metric.of(attributes, values, weights, self.distance == "manhattan", self.normalise)
         instances = TrainingInstances(

@@ -10,6 +10,7 @@ import numpy as np
 
 from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.stored import Stored, require, require_shape
+from explorer.data.sparse import Sparse, SparseMatrix
 from explorer.learners.neighbours.metric import Metric
 
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -20,7 +21,7 @@ class TrainingInstances(Stored, tag="Memory"):
     stored_names: ClassVar = {"distance_factors": "stretches"}
 
     metric: Metric
-    values: Floats
+    values: Floats | SparseMatrix
     """Indexed [measured attribute, row]."""
     targets: Floats
     weights: Floats
@@ -32,20 +33,30 @@ class TrainingInstances(Stored, tag="Memory"):
         return len(self.targets)
 
     @property
+    def is_sparse(self) -> bool:
+        return isinstance(self.values, SparseMatrix)
+
+    @property
+    def matrix(self) -> Sparse:
+        """`values` as an array, dense or sparse."""
+        return self.values.matrix if isinstance(self.values, SparseMatrix) else self.values
+
+    @property
     def sum_factors(self) -> Floats:
         """The factors for what `metric.distance` gives, in which a Euclidean distance is still squared."""
         return self.distance_factors if self.metric.manhattan else self.distance_factors**2
 
     def take(self, positions: Ints | Bools) -> TrainingInstances:
-        fields = ("values", "targets", "weights", "row_ids", "distance_factors")
-        taken: dict[str, Any] = {
-            field: np.ascontiguousarray(getattr(self, field)[..., positions]) for field in fields
-        }
+        fields = ("targets", "weights", "row_ids", "distance_factors")
+        taken: dict[str, Any] = {field: getattr(self, field)[positions] for field in fields}
+        values = self.matrix[:, positions]
+        taken["values"] = SparseMatrix.of(values) if self.is_sparse else np.ascontiguousarray(values)
         return dataclasses.replace(self, **taken)
 
     def validate(self) -> None:
         require(self.targets.size > 0, "IBk has no rows")
-        require_shape(self.values, (len(self.metric.nominal), self.targets.size), "IBk's rows")
+        shape = len(self.metric.nominal), self.targets.size
+        require(self.values.shape == shape, "IBk's rows do not fit its attributes")
         for array in (self.targets, self.weights, self.row_ids, self.distance_factors):
             require_shape(array, (self.targets.size,), "a column of IBk's rows")
         require((self.distance_factors >= 1).all(), "one of IBk's distance factors is below 1")

@@ -15,6 +15,9 @@ from explorer.core.stored import Stored, require, require_shape
 from explorer.data.dataset import Dataset
 from explorer.data.parallel_columns import over_columns
 from explorer.data.schema import Attribute
+from explorer.data.sparse import Sparse, SparseMatrix, sparse_columns, with_entries
+from explorer.data.sparse_summary import finite_ends
+from explorer.data.store import require_dense_size
 
 
 class Scales(NamedTuple):
@@ -45,15 +48,18 @@ class Metric(Stored, tag="Metric"):
     def of(
         cls,
         attributes: Sequence[Attribute],
-        values: Floats,
+        values: Floats | SparseMatrix,
         weights: Floats | None = None,
         manhattan: bool = False,
         normalise: bool = True,
     ) -> Self:
         """A metric with the ranges of `values`, which are indexed [attribute, row]."""
         nominal = np.array([attribute.kind == "nominal" for attribute in attributes], bool)
-        weights = np.ones(len(values)) if weights is None else weights
-        low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+        weights = np.ones(len(nominal)) if weights is None else weights
+        if isinstance(values, SparseMatrix):
+            low, high = finite_ends(values.matrix).T.copy()
+        else:
+            low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
         return cls(nominal, weights, low, high, manhattan, normalise)
 
     @cached_property
@@ -73,14 +79,25 @@ class Metric(Stored, tag="Metric"):
 
 def measured_values(data: Dataset, attributes: Ints, progress: Progress) -> Floats:
     """The values of these attributes, indexed [attribute, position]. Infinite values become missing."""
+    if data.store.is_sparse:
+        require_dense_size(len(attributes), len(data))
     values = np.empty((len(attributes), len(data)))
 
     def copy(block: slice) -> None:
-        values[block] = data.store.block(attributes[block]).take(data.rows, axis=1)
+        values[block] = data.block(attributes[block])
         values[block][np.isinf(values[block])] = np.nan
 
-    over_columns(copy, len(attributes), len(data.store.row_ids), progress)
+    over_columns(copy, len(attributes), len(data) if data.store.is_sparse else data.store.shape[1], progress)
     return read_only(values, np.float64)
+
+
+def sparse_measured_values(data: Dataset, attributes: Ints) -> Sparse:
+    """As `measured_values`, but sparse."""
+    columns = sparse_columns(data, attributes)
+    is_infinite = np.isinf(columns.data)
+    return (
+        with_entries(columns, np.where(is_infinite, np.nan, columns.data)) if is_infinite.any() else columns
+    )
 
 
 @kernel(allocates=False)
@@ -101,16 +118,20 @@ def difference(a: float, b: float, low: float, high: float) -> float:
 
 
 @kernel(allocates=False, inline=True)
+def attribute_term(is_nominal: bool, normalise: bool, a: float, b: float, low: float, high: float) -> float:
+    """The difference of two values of one attribute."""
+    if is_nominal:
+        return 0.0 if a == b else 1.0
+    if normalise:
+        return difference(scaled(a, low, high), scaled(b, low, high), 0.0, 1.0)
+    return difference(a, b, low, high)
+
+
+@kernel(allocates=False, inline=True)
 def distance(scales: Scales, row: Floats, low: Floats, high: Floats, points: Floats, point: int) -> float:
     """From `row` to `points[:, point]`, given these ranges. The order of the sum decides which rows tie."""
     total = 0.0
     for j in range(len(row)):
-        a, b = row[j], points[j, point]
-        if scales.nominal[j]:
-            term = 0.0 if a == b else 1.0
-        elif scales.normalise:
-            term = difference(scaled(a, low[j], high[j]), scaled(b, low[j], high[j]), 0.0, 1.0)
-        else:
-            term = difference(a, b, low[j], high[j])
+        term = attribute_term(scales.nominal[j], scales.normalise, row[j], points[j, point], low[j], high[j])
         total += scales.weights[j] * (term if scales.manhattan else term * term)
     return total

@@ -16,12 +16,14 @@ from explorer.core.stored import require, require_within
 from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
+from explorer.data.sparse import Sparse, require_labels
+from explorer.data.summary import extremes
 from explorer.learners.base import Landmarks, Model, Size
 from explorer.learners.fit_cache import identity
 from explorer.learners.neighbours import working
 from explorer.learners.neighbours.cache import UseNeighbours, search_with_cache
 from explorer.learners.neighbours.instances import TrainingInstances
-from explorer.learners.neighbours.metric import measured_values
+from explorer.learners.neighbours.metric import measured_values, sparse_measured_values
 from explorer.learners.neighbours.voting import EQUAL, SIMILARITY, Voters, VotingParams
 from explorer.learners.sections import Explanation, Section
 
@@ -60,14 +62,16 @@ class IBkModel(Model, tag="IBkModel"):
     def _voters(self) -> Voters:
         return Voters(self.instances, self.params.class_count)
 
-    def _queries(self, data: Dataset, progress: Progress) -> Floats:
+    def _queries(self, data: Dataset, progress: Progress) -> Floats | Sparse:
+        if self.instances.is_sparse:
+            return sparse_measured_values(data, self.measured)
         return measured_values(data, read_only(self.measured, np.int32), progress)
 
     def share_searches(self, data: Dataset) -> None:
         """Note that the instances are exactly these rows. All such models can share cached neighbours."""
         metric = self.instances.metric
         arrays = (array.tobytes() for array in (self.measured, metric.nominal, metric.weights))
-        measure = *arrays, metric.manhattan, metric.normalise
+        measure = *arrays, metric.manhattan, metric.normalise, self.instances.is_sparse
         merged_by = self.schema.class_index if self.params.class_count else None
         self.__dict__["cache_key"] = identity(data), measure, merged_by
 
@@ -93,11 +97,13 @@ class IBkModel(Model, tag="IBkModel"):
         return result
 
     def test_notes(self, test: Dataset, distribution: Floats, progress: Progress) -> list[str]:
-        metric, earlier = self.instances.metric, self._queries(test, progress)[:, :-1]
-        outside = (earlier < metric.low[:, None]) | (earlier > metric.high[:, None])
+        metric, earlier = self.instances.metric, test.take(slice(0, -1))
+        found = extremes(earlier, self.measured.tolist(), progress)
+        outside = (found.minimum < metric.low) | (found.maximum > metric.high)
         if self.cumulative or not outside[~metric.nominal].any():
             return []
-        is_quick = len(test) * self.instances.values.size <= _MOST_WORK_FOR_A_NOTE
+        work = len(test) * len(self.measured) * len(self.instances)
+        is_quick = work <= _MOST_WORK_FOR_A_NOTE and not self.instances.is_sparse
         if is_quick and np.allclose(self._test(test, progress, True), distribution, 1e-6, 0, True):
             return []
         return [
@@ -153,7 +159,7 @@ class IBkModel(Model, tag="IBkModel"):
         return sections
 
     def explain(self, row: Dataset, progress: Progress) -> Explanation:
-        voters, query = self._voters, self._queries(row, progress)
+        voters, query = self._voters, measured_values(row, read_only(self.measured, np.int32), progress)
         return working.explanation(self.schema, self.measured, voters, self.params, query, progress)
 
     def without_row(self, row_id: int) -> Model:
@@ -167,8 +173,11 @@ class IBkModel(Model, tag="IBkModel"):
         require(self.k > 0 and EQUAL <= self.weighting <= SIMILARITY, "IBk's options are out of range")
         require(self.measured.shape == self.instances.metric.nominal.shape, "IBk measures other attributes")
         require(set(self.measured.tolist()) <= set(self.schema.predictors), "IBk measures other attributes")
-        for index, values in zip(self.measured, self.instances.values, strict=True):
+        require(
+            not (self.cumulative and self.instances.is_sparse), "IBk's sparse rows have cumulative ranges"
+        )
+        for line, index in enumerate(self.measured):
             if (attribute := self.schema.attributes[index]).is_nominal:
-                require_within(values[~np.isnan(values)], 0, len(attribute.labels), "IBk's labels")
+                require_labels(self.instances.values, line, attribute, "IBk's labels")
         if not self.schema.class_attribute.is_numeric:
             require_within(self.instances.targets, 0, self.schema.class_count, "IBk's classes")

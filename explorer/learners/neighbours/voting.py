@@ -13,6 +13,7 @@ from explorer.core.progress import Progress
 from explorer.learners.neighbours.instances import TrainingInstances, merge_equal_rows
 from explorer.learners.neighbours.search.index import Index
 from explorer.learners.neighbours.search.nearest import Nearest
+from explorer.learners.neighbours.sparse_search import SparseIndex
 
 Result = TypeVar("Result")
 
@@ -57,11 +58,12 @@ class Voters:
 
     def __init__(self, instances: TrainingInstances, class_count: int) -> None:
         self.instances = instances
-        self._values, weights, targets = (
-            read_only(array, np.float64) for array in (instances.values, instances.weights, instances.targets)
-        )
+        weights, targets = (read_only(array, np.float64) for array in (instances.weights, instances.targets))
         labels = targets.astype(np.int32) if class_count else np.zeros(len(instances), np.int32)
-        point_of_row, self._rows = merge_equal_rows(self._values, labels)
+        if instances.is_sparse:
+            point_of_row = self._rows = np.arange(len(instances), dtype=np.int32)
+        else:
+            point_of_row, self._rows = merge_equal_rows(read_only(instances.matrix, np.float64), labels)
         largest = np.abs(targets).max(initial=0, where=np.isfinite(targets))
         unit = 2.0 ** max(math.frexp(largest)[1] - _SAFE_EXPONENT, 0)
         amounts = weights if class_count else read_only(weights * (targets / unit), np.float64)
@@ -70,15 +72,16 @@ class Voters:
         self.votes = PointVotes(
             labels[self._rows], counts, totals[0], totals[1], point_of_row, weights, amounts, unit
         )
-        self._index: Index | None = None
+        self._index: Index | SparseIndex | None = None
 
-    def index(self, progress: Progress) -> Index:
+    def index(self, progress: Progress) -> Index | SparseIndex:
         """It is made when it is first needed, because a test with cached neighbours needs none."""
-        if self._index is None:
-            metric, factors = self.instances.metric, self.instances.sum_factors[self._rows]
-            self._index = Index(
-                metric, self._values, self._rows, self.votes.counts, factors, Progress(progress)
-            )
+        metric, values = self.instances.metric, self.instances.matrix
+        if self._index is None and self.instances.is_sparse:
+            self._index = SparseIndex(metric, values)
+        elif self._index is None:
+            factors = self.instances.sum_factors[self._rows]
+            self._index = Index(metric, values, self._rows, self.votes.counts, factors, Progress(progress))
         return self._index
 
     def predict(self, values: Floats, params: VotingParams, progress: Progress) -> Floats:
@@ -97,7 +100,7 @@ class Voters:
         self, k: int, use: Callable[[Ints, Nearest], Result], progress: Progress
     ) -> list[Result]:
         """Call `use` with blocks of the training rows, and k neighbours of each besides the row itself."""
-        return self.index(progress).search(self.instances.values, k + 1, use, progress)
+        return self.index(progress).search(self.instances.matrix, k + 1, use, progress)
 
 
 @kernel

@@ -11,6 +11,7 @@ from explorer.data.value_format import mean_texts
 from explorer.learners.neighbours.instances import TrainingInstances
 from explorer.learners.neighbours.metric import Metric
 from explorer.learners.neighbours.plain_search import distances_from, k_nearest
+from explorer.learners.neighbours.sparse_search import SparseIndex
 from explorer.learners.neighbours.voting import Voters, VotingParams, vote_strength
 from explorer.learners.sections import Cell, Chart, Explanation, Note, Section, Series, Table
 
@@ -81,7 +82,11 @@ def explanation(
     schema: Schema, measured: Ints, voters: Voters, params: VotingParams, query: Floats, progress: Progress
 ) -> Explanation:
     instances, target = voters.instances, schema.class_attribute
-    sums = distances_from(query[:, 0], instances.values, instances.metric) * instances.sum_factors
+    if isinstance(index := voters.index(progress), SparseIndex):
+        sums, first_values = index.distances_from(query[:, 0]), instances.matrix[:_MOST_VALUES].toarray()
+    else:
+        sums = distances_from(query[:, 0], instances.matrix, instances.metric) * instances.sum_factors
+        first_values = instances.matrix
     rows = k_nearest(sums, params.k)
     distances = instances.metric.lengths(sums[rows])
     distinct, inverse = np.unique(sums[rows], return_inverse=True)  # a great many rows may tie
@@ -93,7 +98,7 @@ def explanation(
             target.text(instances.targets[row]),
             float(distance),
             float(vote),
-            *map(Attribute.text, attributes, instances.values[:, row]),
+            *map(Attribute.text, attributes, first_values[:, row]),
         )
         for row, distance, vote in zip(shown, distances, votes, strict=False)
     ]

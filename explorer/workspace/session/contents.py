@@ -8,9 +8,10 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.parameters import Configurable
-from explorer.core.stored import Stored, require, require_shape, require_within
+from explorer.core.stored import Stored, require, require_within
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
+from explorer.data.sparse import SparseMatrix, require_labels, sparse_columns
 from explorer.filters.recipe import Recipe
 from explorer.formats.options import ImportOptions
 
@@ -22,26 +23,28 @@ class SavedData(Stored, tag="SavedData"):
     """Data as it was read, so each row's id is its position."""
 
     schema: Schema
-    values: Floats
+    values: Floats | SparseMatrix
     weights: Floats
     name: str
 
     @classmethod
     def of(cls, data: Dataset) -> Self:
-        return cls(data.schema, data.values, data.weights, data.name)
+        everything = range(len(data.attributes))
+        values = SparseMatrix.of(sparse_columns(data, everything)) if data.store.is_sparse else data.values
+        return cls(data.schema, values, data.weights, data.name)
 
     def dataset(self) -> Dataset:
-        return Dataset.build(self.schema, self.values, self.weights, name=self.name)
+        values = self.values.matrix if isinstance(self.values, SparseMatrix) else self.values
+        return Dataset.build(self.schema, values, self.weights, name=self.name)
 
     def validate(self) -> None:
         require(self.schema.attributes and self.weights.ndim == 1, "the data is not a table")
-        require_shape(self.values, (len(self.schema.attributes), len(self.weights)), "the data")
+        shape = len(self.schema.attributes), len(self.weights)
+        require(self.values.shape == shape, "the data does not fit its attributes and weights")
         require_within(self.weights, 0, np.inf, "the weights")
-        for attribute, column in zip(self.schema.attributes, self.values, strict=True):
+        for line, attribute in enumerate(self.schema.attributes):
             if not attribute.is_numeric:
-                codes = column[~np.isnan(column)]
-                require_within(codes, 0, len(attribute.labels), attribute.name)
-                require((codes == np.floor(codes)).all(), f"{attribute.name} holds part of a label")
+                require_labels(self.values, line, attribute, attribute.name)
 
 
 @dataclass(frozen=True)

@@ -117,7 +117,8 @@ def test_strings_are_joined_across_blocks_of_either_kind(opened, small_blocks):
     assert data.attributes[1].labels == tuple(dict.fromkeys(filter(None, words)))
 
 
-def test_a_sparse_file_that_would_not_fit_is_refused(opened):
+def test_a_sparse_file_that_would_not_fit_is_refused(opened, monkeypatch):
+    monkeypatch.setattr("explorer.formats.limits.MAX_STORED_VALUES", 100_000)
     header = "".join(f"@attribute a{n} numeric\n" for n in range(2000))
     with pytest.raises(DataError, match="too large: 200,000 rows × 2,000 columns"):
         opened(f"@relation r\n{header}@data\n" + "{}\n" * 200_000, "sparse.arff")
