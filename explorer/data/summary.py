@@ -214,7 +214,8 @@ def _edges(values: Floats, attribute: Attribute) -> Floats:
     rough = (high / 2 - low / 2) / min(max(len(values) ** (1 / 3), 3), MOST_BARS / 2 - 1)
     if not rough > max(abs(low), abs(high), 1e-280) * 1e-14 or rough > 1e300:
         return np.array([low, high])
-    unit = 86_400_000 if attribute.kind == "date" and rough > 43_200_000 else 1
+    lengths = (3_600_000, 60_000) if attribute.is_time else (86_400_000,) * (attribute.kind == "date")
+    unit = next((length for length in lengths if rough > length / 2), 1)
     power = 10.0 ** math.floor(math.log10(rough / unit))
     width = unit * next(step * power for step in (1, 2, 5, 10) if step * power * unit >= rough * 0.75)
     if width <= 1 and (values == np.rint(values)).all():
