@@ -16,6 +16,7 @@ from explorer.data.fold_keys import FoldKeys
 from explorer.data.schema import Attribute, Schema
 from explorer.data.sparse import is_sparse, sparse_columns, stacked, with_lines
 from explorer.data.store import DenseStore, SparseStore, Store, require_dense_size
+from explorer.data.whole_classes import as_nominal_class
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -154,7 +155,19 @@ class Dataset:
         return replace(self, schema=schema)
 
     def with_class(self, which: int | str | None) -> Dataset:
-        return self.with_schema(self.schema.with_class(which))
+        """A class of a few whole numbers becomes nominal, unless the file or the user made it numeric."""
+        chosen = self.with_schema(self.schema.with_class(which))
+        index = chosen.schema.class_index
+        if index is None or not self.schema.may_hold_classes(index):
+            return chosen
+        found = as_nominal_class(self.attributes[index], self.column(index))
+        return chosen.with_column(index, *found) if found else chosen
+
+    def with_column(self, index: int, attribute: Attribute, column: Floats) -> Dataset:
+        """A dense copy with another attribute, and its values, in this place."""
+        attributes, values = list(self.attributes), np.array(self.values)
+        attributes[index], values[index] = attribute, column
+        return self.with_values(replace(self.schema, attributes=tuple(attributes)), values)
 
     def with_values(self, schema: Schema, values: ArrayLike) -> Dataset:
         """The same rows, weights and ids with other columns."""
@@ -186,7 +199,7 @@ class Dataset:
         return self.with_values(schema, values)
 
     def to_pandas(self) -> pd.DataFrame:
-        """Labels as labels, dates as timestamps, missing as NA."""
+        """Labels as labels, dates as timestamps, times as time differences, missing as NA."""
         import pandas as pd
 
         require_dense_size(len(self.attributes), len(self))
@@ -195,7 +208,7 @@ class Dataset:
             if attribute.kind == "numeric":
                 return column
             if attribute.kind == "date":
-                return np.rint(column).astype("datetime64[ms]")
+                return np.rint(column).astype("timedelta64[ms]" if attribute.is_time else "datetime64[ms]")
             codes = np.nan_to_num(column, nan=-1).astype(np.int32)
             labelled = pd.Categorical.from_codes(codes, pd.Index(attribute.labels, dtype="str"))
             return labelled if attribute.is_nominal else labelled.astype("str")
