@@ -9,6 +9,7 @@ from explorer.data.conform import recode
 from explorer.data.dataset import Dataset
 from explorer.data.parsing.numerals import PLAIN
 from explorer.data.schema import Attribute, Schema
+from explorer.data.whole_classes import as_nominal_class
 from explorer.formats.csv_injection import TEXT_MARK, is_formula
 from explorer.formats.inference.cells import (
     BLANKS,
@@ -18,7 +19,8 @@ from explorer.formats.inference.cells import (
     has_text_mark,
     is_value,
 )
-from explorer.formats.inference.column_types import TextColumn, as_class
+from explorer.formats.inference.class_choice import guess_class
+from explorer.formats.inference.column_types import TextColumn, labels_or_strings
 from explorer.formats.inference.conventions import Conventions
 from explorer.formats.options import ImportOptions
 from explorer.formats.receipt import Receipt
@@ -35,6 +37,7 @@ def quoted(text: str, always: bool = False) -> str:
 
 def prepare_csv(data: Dataset) -> tuple[list[str], Dataset, Spelling]:
     """The headings, the columns to write under them, and how to spell their values."""
+    target = _class_when_read(data)
     if (data.weights != 1).any():
         schema = Schema((Attribute(WEIGHT_COLUMN), *data.attributes), None)
         data, first = data.with_values(schema, np.vstack([data.weights, data.values])), 1
@@ -42,9 +45,9 @@ def prepare_csv(data: Dataset) -> tuple[list[str], Dataset, Spelling]:
         first = 0
     is_single = len(data.attributes) == 1
     names = [WEIGHT_COLUMN] * first + [_heading(a, is_single) for a in data.attributes[first:]]
-    data, last = _with_amounts_last(data)
-    labels = {len(names) - 1: last} if last else {}
-    has_unquoted = bool(last) or any(
+    data, texts = _with_amounts(data, first + target)
+    labels = {first + target: texts} if texts else {}
+    has_unquoted = bool(texts) or any(
         a.is_numeric and not np.isnan(data.column(j)).all() for j, a in enumerate(data.attributes)
     )
     may_quote = has_unquoted and any(not name.startswith('"') for name in names)
@@ -73,22 +76,29 @@ def _needs_mark(text: str) -> bool:
     return text in BLANKS or text != clean(text) or is_formula(text) or has_text_mark(text)
 
 
-def _with_amounts_last(data: Dataset) -> tuple[Dataset, list[str]]:
-    """The reader takes a few whole numbers in the last column for classes, unless they are written as 5.00.
+def _class_when_read(data: Dataset) -> int:
+    """The column that the reader will take for the class. It guesses which labels are strings."""
+    attributes = [
+        a
+        if a.is_numeric
+        else labels_or_strings(Attribute(a.name, "nominal", a.labels), len(data), _unused_receipt())
+        for a in data.attributes
+    ]
+    return guess_class(attributes, data.column)[0]
+
+
+def _with_amounts(data: Dataset, place: int) -> tuple[Dataset, list[str]]:
+    """The reader takes a few whole numbers in the class for labels, unless they are written as 5.00.
 
     Returns the data with such a column as labels, and their texts. For other columns there are no texts.
     """
-    place, attribute = len(data.attributes) - 1, data.attributes[-1]
-    column = data.column(place)
+    attribute, column = data.attributes[place], data.column(place)
     if attribute.is_nominal and all(re.fullmatch(r"0|-?[1-9]\d{0,8}", text) for text in attribute.labels):
         numbers = recode(column, np.array(attribute.labels, np.float64))
-        return data, list(attribute.labels) if as_class("", numbers, (), _unused_receipt()) else []
-    found = as_class(attribute.name, column, (), _unused_receipt()) if attribute.kind == "numeric" else None
-    if not found:
+        return data, list(attribute.labels) if as_nominal_class(Attribute(""), numbers) else []
+    if not (found := as_nominal_class(attribute, column)):
         return data, []
-    values = np.vstack([data.values[:place], found[1]])
-    schema = Schema((*data.attributes[:place], found[0]), None)
-    return data.with_values(schema, values), [f"{label}.00" for label in found[0].labels]
+    return data.with_column(place, *found), [f"{label}.00" for label in found[0].labels]
 
 
 def _labels(data: Dataset, place: int, may_quote: bool) -> list[str]:
