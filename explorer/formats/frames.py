@@ -125,7 +125,7 @@ def _column(name: str, series: "pd.Series[Any]", receipt: Receipt) -> Column:
         return Attribute(name, "date"), np.where(np.isnat(timestamps), np.nan, timestamps.astype(np.float64))
     if content in ("timedelta64", "timedelta", "time"):
         lengths = pd.to_timedelta(series.map(_without_zone, "ignore") if content == "time" else series)
-        milliseconds: Floats = (lengths / pd.Timedelta(milliseconds=1)).to_numpy(np.float64, na_value=np.nan)
+        milliseconds = np.asarray(lengths / pd.Timedelta(milliseconds=1), np.float64)
         return Attribute(name, "date", date_format="HH:mm:ss"), milliseconds
     if content == "boolean":
         return Attribute(name, "nominal", ("False", "True")), series.to_numpy(np.float64, na_value=np.nan)
