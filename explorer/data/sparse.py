@@ -91,12 +91,11 @@ def over_sparse_columns(
     progress: Progress,
 ) -> list[Result]:
     """`work` of each of some slices that cover the attributes, and of their `sparse_columns`."""
-    stored = (
-        data.store.matrix.nnz // data.store.shape[0] if isinstance(data.store, SparseStore) else len(data)
-    )
-    return over_columns(
-        lambda some: work(some, sparse_columns(data, attributes[some])), len(attributes), stored + 8, progress
-    )
+
+    def work_on_piece(some: slice) -> Result:
+        return work(some, sparse_columns(data, attributes[some]))
+
+    return over_columns(work_on_piece, len(attributes), data.store.column_size, progress)
 
 
 def from_entries(lines: ArrayLike, places: ArrayLike, values: ArrayLike, shape: tuple[int, int]) -> Sparse:

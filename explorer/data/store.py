@@ -17,6 +17,8 @@ Derived = TypeVar("Derived")
 
 MOST_DENSE_VALUES = 1 << 29
 """The largest dense table that is made from a sparse one: 4 GB."""
+_VALUES_FOR_A_COLUMN = 50
+"""Even an empty column takes about as long as so many values."""
 
 
 class Store(ABC):
@@ -41,6 +43,11 @@ class Store(ABC):
 
     @abstractmethod
     def column(self, attribute: int) -> Floats: ...
+
+    @property
+    def column_size(self) -> int:
+        """About how many values a column keeps, which is the work of reading one."""
+        return self.shape[1]
 
     def derived(self, key: Hashable, compute: Callable[[], Derived]) -> Derived:
         """Something that follows from the values alone. It is computed once, for all folds and tweaks."""
@@ -106,6 +113,10 @@ class SparseStore(Store):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SparseStore, (self.matrix, self.row_ids)
+
+    @property
+    def column_size(self) -> int:
+        return int(self.matrix.nnz) // max(self.shape[0], 1) + _VALUES_FOR_A_COLUMN
 
     @property
     def row_lengths(self) -> Longs:

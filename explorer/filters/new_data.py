@@ -33,12 +33,12 @@ def prepare_new_data(data: Dataset, source: Schema, edits: Transform, used: Iter
     # An unseen name is missing as a label, but a formula can still take a title from its text.
     rows = _as_source(data, source, edits, used, edits.needs_codes(derived)).data
     from_texts = edits.apply(rows, Progress())
-    attributes, values = list(prepared.attributes), np.array(prepared.values)
+    attributes, columns = list(prepared.attributes), {}
     for j in derived:
-        attributes[j], values[j] = from_texts.attributes[j], from_texts.column(j)
+        attributes[j], columns[j] = from_texts.attributes[j], from_texts.column(j)
     as_labels = {source.attributes[j].name for j in columns_read_as_labels(edits, source, used)}
     return Conformed(
-        prepared.with_values(Schema(tuple(attributes), edited.class_index), values),
+        prepared.with_columns(Schema(tuple(attributes), edited.class_index), columns),
         {name: labels for name, labels in unseen.items() if name in as_labels}
         | unseen_results(edits, rows, used),
     )

@@ -15,6 +15,7 @@ from explorer.core.system.outputs import check_data_output
 from explorer.core.text.number_format import plain
 from explorer.data.dataset import Dataset
 from explorer.formats.arff.header import DEFAULT_DATE_FORMAT
+from explorer.formats.arff.sparse_writer import sparse_text_rows
 from explorer.formats.arff.tokens import quote
 from explorer.formats.csv_injection import inert
 from explorer.formats.delimited.writer import prepare_csv, quoted
@@ -63,9 +64,9 @@ def write_arff(stream: BinaryIO, data: Dataset, progress: Progress | None = None
         lines.append(f"@attribute {quote(attribute.name)} {kind}{weight}")
     _write_lines(stream, [*lines, "", "@data"])
     weights = iter(data.weights) if (data.weights != 1).any() else None
-    for rows in with_progress(
-        text_rows(data, Spelling(labels, "?", "T", has_durations=False)), len(data), progress
-    ):
+    as_text = sparse_text_rows if data.store.is_sparse else text_rows
+    spelling = Spelling(labels, "?", "T", has_durations=False)
+    for rows in with_progress(as_text(data, spelling), len(data), progress):
         if weights is not None:
             rows = [[*row, f"{{{plain(next(weights))}}}"] for row in rows]
         _write_lines(stream, list(map(",".join, rows)))

@@ -24,10 +24,11 @@ def test_a_step_reads_sparse_data_by_columns(spec, monkeypatch):
     monkeypatch.delattr(SparseStore, "dense")
     found, expected = prepared(stored, spec), prepared(data, spec)
     assert found.schema == expected.schema
-    assert np.array_equal(found.values, expected.values, equal_nan=True)
+    assert np.array_equal(found.block(range(len(found.attributes))), expected.values, equal_nan=True)
 
 
 LARGE_STEPS = ["ReplaceMissingValues", "Normalize", "NominalToBinary", "Discretize", "Discretize -F -B 3"]
+LARGE_STEPS += ["Retype -R 25", "AddID", "SetCells -row 3 -C x5 -to 7"]
 LARGE_STEPS += ["SupervisedDiscretize", "Remove -R 2-9", "Resample", "SelectAttributes -E InfoGain"]
 
 

@@ -58,6 +58,7 @@ def both_ways(monkeypatch, spec, dense):
         "NaiveBayes -K",
         "NaiveBayes -D",
         "NaiveBayes -raw-counts",
+        "OneR",
         "Logistic -R 1",
         "IBk",
         "IBk -K 5 -I -distance manhattan",

@@ -205,8 +205,6 @@ class Numbering(Rewrite, tag="Numbering"):
     """Only the training rows get an ID, because row 7 of another file is not row 7 of this one."""
 
     def apply_to_training(self, data: Dataset, progress: Progress) -> Dataset:
-        values = self.values(data, progress)
-        values[0] = (np.cumsum(np.bincount(data.row_ids) > 0) - 1)[data.row_ids]
-        identified = len(self.schema.attributes[0].labels)
-        values[0, values[0] >= identified] = np.nan
-        return data.with_values(self.schema, values)
+        codes = (np.cumsum(np.bincount(data.row_ids) > 0) - 1)[data.row_ids]
+        ids = np.where(codes < len(self.schema.attributes[0].labels), codes, np.nan)
+        return self.apply(data, progress).with_columns(self.schema, {0: ids})

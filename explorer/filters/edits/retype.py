@@ -19,7 +19,6 @@ from explorer.data.parsing.numerals import parse_numbers
 from explorer.data.schema import Attribute, Kind, Schema
 from explorer.filters.attribute_ranges import attributes_parameter, find_attributes, invert_parameter, scope
 from explorer.filters.base import ColumnTransform, Transform
-from explorer.filters.column_ops import read_columns
 from explorer.filters.edits.base import Edit
 
 _KINDS: tuple[Kind, ...] = ("nominal", "numeric", "date", "string")
@@ -145,11 +144,11 @@ class Retyping(ColumnTransform, tag="Retyping"):
         return set(outputs) - set(np.flatnonzero(self.changed).tolist())
 
     def apply(self, data: Dataset, progress: Progress) -> Dataset:
-        attributes, values = list(data.attributes), read_columns(data, range(len(data.attributes)))
+        attributes, columns = list(data.attributes), {}
         for j in np.flatnonzero(self.changed).tolist():
             progress.check()
-            attributes[j], values[j] = self._converted(data, j)
-        return data.with_values(Schema(tuple(attributes), self.schema.class_index), values)
+            attributes[j], columns[j] = self._converted(data, j)
+        return data.with_columns(Schema(tuple(attributes), self.schema.class_index), columns)
 
     def _converted(self, data: Dataset, index: int) -> tuple[Attribute, Floats]:
         old, new, column = data.attributes[index], self.schema.attributes[index], data.column(index)

@@ -24,7 +24,6 @@ from explorer.filters.attribute_ranges import (
     read_value,
 )
 from explorer.filters.base import RowFilter
-from explorer.filters.column_ops import read_columns
 from explorer.filters.edits.attributes import AttributeEdit
 from explorer.filters.edits.base import Edit
 from explorer.filters.equal_rows import group_equal_rows
@@ -211,7 +210,7 @@ class SetCells(Edit, RowFilter):
 
     def rows(self, data: Dataset, progress: Progress) -> Dataset:
         attributes, ids = list(data.attributes), data.row_ids
-        values = read_columns(data, range(len(attributes)))
+        columns = {j: data.column(j).copy() for j in self.affected_attributes(data.schema)}
         for number, index, text in zip(
             self.numbers, self.affected_attributes(data.schema), self.texts, strict=True
         ):
@@ -221,8 +220,8 @@ class SetCells(Edit, RowFilter):
                 raise DataError(
                     f"Row {number} cannot be edited: it is not in the data, or an earlier step removes it"
                 )
-            values[index, row] = read_value(attributes[index], text)
-        return data.with_values(Schema(tuple(attributes), data.schema.class_index), values)
+            columns[index][row] = read_value(attributes[index], text)
+        return data.with_columns(Schema(tuple(attributes), data.schema.class_index), columns)
 
     def describe(self) -> str:
         if len(self.texts) == 1:

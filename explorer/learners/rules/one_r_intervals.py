@@ -7,11 +7,12 @@ Neighbouring buckets with the same majority class are joined into one interval.
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints
+from explorer.core.arrays import Floats, Ints, read_only
 from explorer.core.jit.decorator import kernel
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
-from explorer.data.store import DenseStore, SparseStore
+from explorer.data.sparse import sparse_columns
+from explorer.data.sparse_summary import with_zeros_merged
 
 
 def intervals(
@@ -21,16 +22,26 @@ def intervals(
 
     That weight is NaN if the attribute has no known value. Every row must have a class and a weight above 0.
     """
-    store = data.store
-    if isinstance(store, SparseStore):  # a sort index of all its attributes may not fit in memory
-        store = DenseStore(store.block(attributes), store.row_ids)
-        attributes = np.arange(len(attributes), dtype=np.int32)
-    index = store.sort_index(attributes, progress)
+    if data.store.is_sparse:
+        count = data.schema.class_count
+        merged = with_zeros_merged(sparse_columns(data, attributes), data.classes, count, data.weights)
+        return [
+            _cut_values(values, classes, weights, count, min_bucket) for values, classes, weights in merged
+        ]
+    index = data.store.sort_index(attributes, progress)
     training = data.classes, data.weights, data.schema.class_count
     return [
         _cut(index.levels[j, : index.level_counts[j]], index.ranks[j].take(data.rows), *training, min_bucket)
         for j in attributes.tolist()
     ]
+
+
+def _cut_values(
+    values: Floats, classes: Ints, weights: Floats, class_count: int, min_bucket: int
+) -> tuple[Floats, float]:
+    levels = np.unique(values[~np.isnan(values)])
+    training = read_only(classes, np.int32), read_only(weights, np.float64), class_count
+    return _cut(levels, levels.searchsorted(values).astype(np.int32), *training, min_bucket)
 
 
 @kernel

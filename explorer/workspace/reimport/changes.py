@@ -7,15 +7,20 @@ import numpy as np
 
 from explorer.core.errors import UserError
 from explorer.data.dataset import Dataset
+from explorer.data.sparse import SparseMatrix, sparse_columns
 
 
 def have_same_values(one: Dataset, other: Dataset) -> bool:
+    everything = range(len(one.attributes))
+    if len(one.attributes) != len(other.attributes) or not np.array_equal(one.weights, other.weights):
+        return False
+    if not (one.store.is_sparse and other.store.is_sparse):
+        return all(np.array_equal(one.column(j), other.column(j), equal_nan=True) for j in everything)
+    first, second = (SparseMatrix.of(sparse_columns(data, everything)) for data in (one, other))
     return (
-        len(one.attributes) == len(other.attributes)
-        and np.array_equal(one.weights, other.weights)
-        and all(
-            np.array_equal(one.column(j), other.column(j), equal_nan=True) for j in range(len(one.attributes))
-        )
+        np.array_equal(first.starts, second.starts)
+        and np.array_equal(first.places, second.places)
+        and np.array_equal(first.values, second.values, equal_nan=True)
     )
 
 

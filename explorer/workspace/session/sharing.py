@@ -17,6 +17,7 @@ from explorer.core.text.number_format import counted
 from explorer.data.conform import recode
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
+from explorer.data.store import SparseStore, require_dense_size
 from explorer.evaluation.protocols import SuppliedTest
 from explorer.evaluation.run import Run, complete_run
 from explorer.evaluation.testbed import Testbed
@@ -143,10 +144,9 @@ class _Table:
     def _test_rows(self, run: Run) -> Dataset:
         """The edited test rows, with the table's columns. The class keeps labels that training lacks."""
         tested = run.testbed.tested
-        attributes, values = list(tested.attributes), np.array(tested.values)
-        target = tested.schema.chosen_class
-        attributes[target], values[target] = run.testbed.target, run.testbed.actual
-        tested = tested.with_values(Schema(tuple(attributes), target), values)
+        attributes, target = list(tested.attributes), tested.schema.chosen_class
+        attributes[target] = run.testbed.target
+        tested = tested.with_columns(Schema(tuple(attributes), target), {target: run.testbed.actual})
         names = {attribute.name for attribute in self._reduced[run.recipe].data.attributes}
         tested = tested.select([j for j, attribute in enumerate(attributes) if attribute.name in names])
         has_hidden_label = any(
@@ -171,19 +171,22 @@ class _Table:
 
     def _cleaned(self, data: Dataset) -> Dataset:
         """Copy the data, renumber its rows, and remove labels and texts that only removed rows had."""
-        attributes, values = list(data.attributes), np.array(data.values)
+        attributes, columns = list(data.attributes), {}
         for j, attribute in enumerate(data.attributes):
             if attribute.kind == "string":
-                used = np.unique(values[j][~np.isnan(values[j])]).astype(np.intp)
+                column = data.column(j)
+                used = np.unique(column[~np.isnan(column)]).astype(np.intp)
                 codes = np.full(len(attribute.labels), np.nan)
                 codes[used] = np.arange(len(used))
                 attributes[j] = dataclasses.replace(
                     attribute, labels=tuple(attribute.labels[c] for c in used)
                 )
-                values[j] = recode(values[j], codes)
+                columns[j] = recode(column, codes)
             elif hidden := self._hidden.get(attribute.name):
                 attributes[j] = _without_labels(attribute, hidden)
         schema = Schema(tuple(attributes), data.schema.class_index)
+        copy = data.with_columns(schema, columns).store
+        values = copy.matrix if isinstance(copy, SparseStore) else copy.dense()
         return Dataset.build(schema, values, np.array(data.weights), name=data.name)
 
 
@@ -256,4 +259,5 @@ def _unused_labels(data: Dataset, index: int) -> set[str]:
 
 def _row_texts(data: Dataset, names: list[str]) -> set[tuple[str, ...]]:
     indices = [data.schema.index(name) for name in names]
+    require_dense_size(len(indices), len(data))
     return set(zip(*(map(data.attributes[j].text, data.column(j).tolist()) for j in indices), strict=True))
