@@ -77,7 +77,7 @@ def _correct_weights(data: Dataset, min_bucket: int, progress: Progress) -> Floa
         attributes = numeric[block]
         correct[attributes] = [weight for _, weight in intervals(data, attributes, min_bucket, cutting)]
 
-    over_columns(score, len(numeric), len(data.store.row_ids), cutting)
+    over_columns(score, len(numeric), data.store.column_size, cutting)
     return correct
 
 
