@@ -1,6 +1,7 @@
 """Following the columns that formulas make through the steps after them."""
 
-from collections.abc import Collection, Iterator
+import dataclasses
+from collections.abc import Collection, Iterator, Sequence
 from typing import cast
 
 from explorer.core.errors import UnsuitableData
@@ -9,6 +10,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.filters.base import Chain, ColumnTransform, Transform
 from explorer.filters.edits.expressions import Evaluated
+from explorer.filters.formulas.values import TRUTH_LABELS
 
 
 def made_by_formulas(transform: Transform) -> set[int]:
@@ -20,6 +22,19 @@ def made_by_formulas(transform: Transform) -> set[int]:
         if isinstance(step, Evaluated):
             made.add(len(step.schema.attributes) - 1)
     return made
+
+
+def chain_keeping_new_texts(links: Sequence[Transform], output: Schema) -> Chain:
+    """Chain the links. A formula passes on labels that training lacks, if later steps read only the text."""
+    chained = list(links)
+    for place, link in enumerate(links):
+        if not isinstance(link, Evaluated):
+            continue
+        made = link.schema.attributes[-1]
+        coded = Chain(tuple(links[place + 1 :])).needs_codes(range(len(output.attributes)))
+        if made.is_nominal and made.labels != TRUTH_LABELS and len(link.source.attributes) not in coded:
+            chained[place] = dataclasses.replace(link, keeps_new_texts=True)
+    return Chain(tuple(chained))
 
 
 def unseen_results(edits: Transform, data: Dataset, used: Collection[int]) -> dict[str, dict[str, int]]:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored
 from explorer.data.dataset import Dataset
-from explorer.filters.base import Chain, Filter, Transform
+from explorer.filters.base import Filter, Transform
 from explorer.filters.edit_order import take_early_edit
+from explorer.filters.formula_columns import chain_keeping_new_texts
 
 
 class Fitted(NamedTuple):
@@ -48,7 +49,7 @@ class Recipe(Stored, tag="Recipe"):
             link, data = _fit(step, data, part)
             links.append(link)
         progress.report(1)
-        return Edited(data, Chain(tuple(links)), Recipe(tuple(waiting)))
+        return Edited(data, chain_keeping_new_texts(links, data.schema), Recipe(tuple(waiting)))
 
     def fit(self, data: Dataset, progress: Progress | None = None) -> Fitted:
         progress = progress or Progress()
@@ -59,7 +60,7 @@ class Recipe(Stored, tag="Recipe"):
             link, data = _fit(step, data, part)
             links.append(link)
         progress.report(1)
-        return Fitted(Chain(tuple(links)), data)
+        return Fitted(chain_keeping_new_texts(links, data.schema), data)
 
 
 def _fit(step: Filter, data: Dataset, progress: Progress) -> Fitted:

@@ -119,3 +119,14 @@ def test_positions_follow_their_attributes_when_the_file_is_read_again():
     adapted = adapt_recipe(steps, PEOPLE, PEOPLE.select([1, 2, 3]), True, Progress())
     assert names(adapted.data) == ["sum", "fare", "age", "survived"]
     assert np.array_equal(adapted.data.values, prepared(PEOPLE, *map(str, steps.steps)).values, True)
+
+
+@pytest.mark.parametrize("between", [[], ["Remove -R code"], ["Rename -C fare -N price"]])
+def test_a_text_that_is_then_made_a_number_takes_new_values(between, tmp_path):
+    data = table({"code": [f"A-{n}-x" for n in range(8)], "fare": [1] * 8, "y": [2 * n for n in range(8)]})
+    steps = ["""AddExpression -N n -E 'between(code, "-", "-")'""", *between, "Retype -R n -T numeric"]
+    steps += [] if "Remove -R code" in between else ["Remove -R code"]
+    model = saved_and_opened(trained(data, "LinearRegression", *steps), tmp_path)
+    new = table({"code": ["B-50-x", "A-3-x"], "fare": [1, 1]})
+    assert model.predict(new) == pytest.approx([100, 6])
+    assert not model.conform(new).unseen

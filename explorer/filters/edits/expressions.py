@@ -122,6 +122,8 @@ class Evaluated(Computed, tag="Evaluated"):
     """The last attribute is the value of a formula, whose names stand for the attributes `inputs`."""
 
     expression: str
+    keeps_new_texts: bool = False
+    """Whether later steps read the new attribute only as text, as Retype does. Then any label is legal."""
 
     def needs_codes(self, outputs: Iterable[int]) -> set[int]:
         """A formula reads the text of a label, so it can use labels that training lacks."""
@@ -130,9 +132,9 @@ class Evaluated(Computed, tag="Evaluated"):
 
     def apply(self, data: Dataset, progress: Progress) -> Dataset:
         *others, made = self.schema.attributes
-        if made.kind != "string":
+        if made.kind != "string" and not self.keeps_new_texts:
             return super().apply(data, progress)
-        # Any text is a legal string, so these rows bring their own.
+        # Any text is legal here, so these rows bring their own labels.
         labels = _labels_in_use(self._value(data.select(self.inputs.tolist()), progress))
         schema = Schema((*others, dataclasses.replace(made, labels=labels)), self.schema.class_index)
         return Computed.apply(dataclasses.replace(self, schema=schema), data, progress)
@@ -147,7 +149,7 @@ class Evaluated(Computed, tag="Evaluated"):
     def unseen_results(self, data: Dataset) -> dict[str, int]:
         """The texts that these rows give and no training row gave, each with its number of rows."""
         made = self.schema.attributes[-1]
-        if not made.is_nominal:
+        if not made.is_nominal or self.keeps_new_texts:
             return {}
         value = self._value(data.select(self.inputs.tolist()), Progress())
         if value.type != "text":
