@@ -103,7 +103,7 @@ def _correct(scales: Scales, queries: _Lines, query: int, columns: _Lines, estim
     """Turn distances from zeros into distances from the query, less a sum that all share. Returns that."""
     shared = 0.0
     for own in range(queries.starts[query], queries.starts[query + 1]):
-        j, value = np.int64(queries.places[own]), queries.values[own]
+        j, value = int(queries.places[own]), queries.values[own]
         has_zeros = columns.starts[j + 1] - columns.starts[j] < len(estimates)
         to_zero = _term(scales, j, value, 0.0) if has_zeros else 0.0
         shared += to_zero
