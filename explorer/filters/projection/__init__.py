@@ -1,0 +1,1 @@
+"""Principal components: finding them, and the step that replaces attributes by them."""
