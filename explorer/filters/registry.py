@@ -20,6 +20,7 @@ FILTERS: Registry[Filter] = Registry(
         "SelectAttributes": "explorer.filters.selection.select_attributes",
         "AttributeSelection": "explorer.filters.selection.select_attributes",
         "AddCluster": "explorer.learners.clustering.add_cluster",
+        "PrincipalComponents": "explorer.filters.projection.principal_components",
         "Resample": "explorer.filters.learned.sampling",
         "SupervisedResample": "explorer.filters.learned.sampling",
         "ClassBalancer": "explorer.filters.learned.sampling",
