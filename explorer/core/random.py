@@ -63,3 +63,11 @@ def permutation(random: Generator, count: int) -> Ints:
     rows = np.arange(count, dtype=np.int32)
     shuffle(random, rows)
     return rows
+
+
+def java_hash(text: str) -> int:
+    """Java's String.hashCode, from which Weka makes some seeds and short names."""
+    number = 0
+    for unit in np.frombuffer(text.encode("utf-16-le", "surrogatepass"), "<u2").tolist():
+        number = (31 * number + unit) % 2**32
+    return number - 2**32 if number >= 2**31 else number

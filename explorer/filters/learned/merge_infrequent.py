@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
+from explorer.core.random import java_hash
 from explorer.data.conform import label_counts
 from explorer.data.dataset import Dataset
 from explorer.filters.attribute_ranges import unused_name
@@ -46,14 +47,6 @@ class MergeInfrequentNominalValues(ScopedFilter):
         attribute = data.attributes[index]
         frequent = [attribute.labels[code] for code in np.flatnonzero(~is_rare).tolist()]
         name = "_or_".join(attribute.labels[code] for code in np.flatnonzero(is_rare).tolist())
-        name = unused_name(str(_java_hash(name)) if self.short_name else name, set(frequent))
+        name = unused_name(str(java_hash(name)) if self.short_name else name, set(frequent))
         codes = np.where(is_rare, 0.0, np.cumsum(~is_rare))
         return Column(dataclasses.replace(attribute, labels=(name, *frequent)), index, LOOK_UP, codes)
-
-
-def _java_hash(text: str) -> int:
-    """Java's String.hashCode, which is Weka's short name."""
-    number = 0
-    for unit in np.frombuffer(text.encode("utf-16-le", "surrogatepass"), "<u2").tolist():
-        number = (31 * number + unit) % 2**32
-    return number - 2**32 if number >= 2**31 else number

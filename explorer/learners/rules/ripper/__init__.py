@@ -1,0 +1,1 @@
+"""RIPPER, which Weka calls JRip. Start at `jrip.py`."""
