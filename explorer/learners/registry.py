@@ -38,6 +38,7 @@ LEARNERS: Family[Learner] = Family(
         "J48": "explorer.learners.trees.j48",
         "ZeroR": "explorer.learners.rules.zero_r",
         "OneR": "explorer.learners.rules.one_r",
+        "JRip": "explorer.learners.rules.ripper.jrip",
         "NaiveBayes": "explorer.learners.bayes.naive_bayes",
         "NaiveBayesMultinomial": "explorer.learners.bayes.multinomial",
         "IBk": "explorer.learners.neighbours.ibk",
