@@ -1,0 +1,1 @@
+"""The multilayer perceptron. Start at `learner.py`; the arithmetic is in `backpropagation.py`."""
