@@ -29,7 +29,10 @@ _PREFIX = "learner__"
 
 
 class _Estimator(BaseEstimator):
-    """`learner` is an option string or a Learner. Its parameters can be set as `learner__confidence`."""
+    """`learner` is an option string or a Learner. Its parameters can be set as `learner__confidence`.
+
+    The first member of a Vote or a Stacking is `learner__members_1`.
+    """
 
     learner: str | Learner
 
@@ -160,7 +163,7 @@ def _weights(sample_weight: Any, count: int) -> Floats | None:
 
 def _flattened(owner: Configurable, prefix: str) -> dict[str, Any]:
     params = {}
-    for field, value in owner.values().items():
+    for field, value in (owner.values() | owner.parts()).items():
         params[prefix + field] = value
         if isinstance(value, Configurable):
             params |= _flattened(value, f"{prefix}{field}__")
@@ -173,12 +176,19 @@ def _changed(owner: Any, changes: dict[str, Any]) -> Any:
     nested: dict[str, dict[str, Any]] = {}
     for name, value in changes.items():
         field, _, rest = name.partition("__")
-        if field not in owner.values() or (rest and not isinstance(getattr(owner, field), Configurable)):
-            offered = ", ".join(owner.values()) or "none"
-            raise OptionError(f"{owner.scheme_name()} has no parameter {name!r}. It has {offered}")
         if rest:
             nested.setdefault(field, {})[rest] = value
         else:
             own[field] = value.item() if isinstance(value, np.generic) else value
-    owner = owner.replace(**own)
-    return owner.replace(**{field: _changed(getattr(owner, field), inner) for field, inner in nested.items()})
+    # A new list comes first, since it decides which members there are.
+    lists = [p.field for p in owner.parameters() if p.kind == "members" and p.field in own]
+    owner = owner.replace(**{field: own.pop(field) for field in lists})
+    known, parts = owner.values() | owner.parts(), owner.parts()
+    for name in changes:
+        field, _, rest = name.partition("__")
+        if field not in (parts if rest else known):
+            offered = ", ".join(known) or "none"
+            raise OptionError(f"{owner.scheme_name()} has no parameter {name!r}. It has {offered}")
+    owner = owner.with_changes(own)
+    parts = owner.parts()
+    return owner.with_changes({field: _changed(parts[field], inner) for field, inner in nested.items()})

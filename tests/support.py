@@ -45,5 +45,5 @@ def suitable_samples(learner):
 
 
 def parts_of(learner):
-    inner = [value for value in learner.values().values() if isinstance(value, Learner)]
+    inner = [value for value in learner.parts().values() if isinstance(value, Learner)]
     return [learner, *(part for each in inner for part in parts_of(each))]

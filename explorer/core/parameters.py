@@ -21,7 +21,7 @@ from explorer.core.stored import Stored
 from explorer.core.text.number_format import plain
 from explorer.core.text.option_strings import join_words
 
-ParameterKind = Literal["switch", "integer", "real", "choice", "text", "names", "nested"]
+ParameterKind = Literal["switch", "integer", "real", "choice", "text", "names", "nested", "members"]
 
 
 class Choice(NamedTuple):
@@ -60,14 +60,14 @@ class Parameter:
     applies: When | None = None
     choices: tuple[Choice, ...] = ()
     family: Callable[[], Any] | None = None
-    """Gives the Registry that the values of a nested parameter come from."""
+    """Gives the Registry that a nested value comes from. With a tuple as default, there is a list of them."""
     role: str = ""
     """What text or names stand for, so that a form can offer them: "attribute", "label" or "costs"."""
 
     @property
     def kind(self) -> ParameterKind:
         if self.family:
-            return "nested"
+            return "members" if isinstance(self.default, tuple) else "nested"
         if self.choices:
             return "choice"
         kinds: dict[type, ParameterKind] = {bool: "switch", int: "integer", float: "real", tuple: "names"}
@@ -81,6 +81,8 @@ class Parameter:
     def legal_values(self) -> str:
         if self.choices:
             return "one of " + ", ".join(choice.value for choice in self.choices)
+        if self.kind == "members":
+            return f"a list of {plain(self.low)} to {plain(self.high)} configurations"
         limits = []
         if self.low > -math.inf:
             limits.append(f"{'above' if self.exclusive else 'at least'} {plain(self.low)}")
@@ -111,12 +113,24 @@ class Parameter:
             return bool(value)
         elif kind == "names" and isinstance(value, list | tuple) and all(isinstance(n, str) for n in value):
             return tuple(value)
-        elif self.family and isinstance(value, str | Configurable):
-            return self.family().parse(value) if isinstance(value, str) else self.family().member(value)
+        elif kind == "nested" and isinstance(value, str | Configurable):
+            return self._of_family(value)
+        elif kind == "members" and isinstance(value, list | tuple):
+            if self._within(len(value)) and all(isinstance(each, str | Configurable) for each in value):
+                return tuple(map(self._of_family, value))
+            value = value if self._within(len(value)) else len(value)
         elif isinstance(value, str) and (kind == "text" or any(value == c.value for c in self.choices)):
             return value
         shown = plain(value) if isinstance(value, float) else value
         raise OptionError(f"{self.mention} must be {self.legal_values}, not {shown}")
+
+    def part_name(self, index: int) -> str:
+        """The name of one member of a list among its owner's `parts`. The first is such as `members_1`."""
+        return f"{self.field}_{index + 1}"
+
+    def _of_family(self, value: str | Configurable) -> Configurable:
+        assert self.family
+        return self.family().parse(value) if isinstance(value, str) else self.family().member(value)
 
     def _within(self, value: Any) -> bool:
         inside = self.low < value < self.high if self.exclusive else self.low <= value <= self.high
@@ -199,6 +213,28 @@ class Configurable(Stored):
     def replace(self, **changes: Any) -> Self:
         return dataclasses.replace(self, **changes)
 
+    def parts(self) -> dict[str, Configurable]:
+        """The configurations directly inside this one, such as a base learner, a kernel or each member."""
+        found = {}
+        for declared in self.parameters():
+            value = getattr(self, declared.field)
+            if declared.kind == "nested":
+                found[declared.field] = value
+            elif declared.kind == "members":
+                found |= {declared.part_name(index): member for index, member in enumerate(value)}
+        return found
+
+    def with_changes(self, changes: Mapping[str, Any]) -> Self:
+        """Like `replace`, but a key may also name one member of a list, as in `parts`."""
+        own = dict(changes)
+        for declared in self.parameters():
+            if declared.kind == "members":
+                members = declared.checked(own.get(declared.field, getattr(self, declared.field)))
+                own[declared.field] = [own.pop(declared.part_name(i), m) for i, m in enumerate(members)]
+        if unknown := own.keys() - self.values().keys():
+            raise OptionError(f"{self.scheme_name()} has no parameter {min(unknown)!r}")
+        return self.replace(**own)
+
     def option_words(self) -> list[str]:
         """The options that differ from the defaults, as Weka would write them."""
         words: list[str] = []
@@ -228,8 +264,8 @@ def _option_words(declared: Parameter, value: Any) -> list[str]:
         case "choice":
             token = next(choice.token for choice in declared.choices if choice.value == value)
             return [declared.flag, token] if declared.flag else [token]
-        case "names":
-            return [word for name in value for word in (declared.flag, name)]
+        case "names" | "members":
+            return [word for each in value for word in (declared.flag, str(each))]
         case "real":
             return [declared.flag, plain(value)]
         case _:

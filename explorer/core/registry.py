@@ -94,7 +94,7 @@ def _read_options(owner: type[Configurable], words: deque[str]) -> dict[str, Any
         elif declared := by_flag.get(flag):
             if declared.kind == "switch":
                 values[declared.field] = not declared.default
-            elif declared.kind == "names":
+            elif declared.kind in ("names", "members"):
                 values[declared.field] = (*values.get(declared.field, ()), value_of(flag))
             else:
                 values[declared.field] = declared.read(value_of(flag))

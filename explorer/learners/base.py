@@ -215,6 +215,7 @@ _NEAREST = {
     "Logistic": "LinearRegression",
     "SMO": "LinearRegression",
     "LinearRegression": "Logistic",
+    "ClassificationViaRegression": "LinearRegression",
 }
 """For a learner that takes only one kind of class, the most similar one for the other kind."""
 _FOR_ANY_CLASS = "CART"
@@ -246,7 +247,7 @@ class Learner(Configurable, ABC):
     @property
     def seen_row_ids(self) -> Ints | None:
         """The rows that the user saw while making this learner's settings. They are never test rows."""
-        inner = (value.seen_row_ids for value in self.values().values() if isinstance(value, Learner))
+        inner = (value.seen_row_ids for value in self.parts().values() if isinstance(value, Learner))
         return next((seen for seen in inner if seen is not None), None)
 
     @property

@@ -39,7 +39,7 @@ VARIANTS = [
 
 
 def innermost(learner):
-    wrapped = [value for value in learner.values().values() if isinstance(value, Learner)]
+    wrapped = [value for value in learner.parts().values() if isinstance(value, Learner)]
     return innermost(wrapped[0]) if wrapped else learner
 
 
@@ -97,7 +97,7 @@ class LearnerCase:
         model = self.fit(data)
         if model is not None:
             found = self.answers(model, data if test is None else test)
-            assert found == expected or self.learner.scheme_name() in BASELINES
+            assert found == expected or innermost(self.learner).scheme_name() in BASELINES
             check_views(model, data)
         return model is not None
 

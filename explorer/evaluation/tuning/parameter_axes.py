@@ -1,6 +1,5 @@
 """The numeric parameters of a learner that a sweep can vary."""
 
-import functools
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -20,10 +19,12 @@ class SweepParameter:
     label: str
     parameter: Parameter
     path: tuple[str, ...]
-    """The fields that lead to the parameter, through any nested learners."""
+    """The names of the parts that lead to the parameter, and then its field."""
 
     def value_in(self, owner: Any) -> float:
-        return functools.reduce(getattr, self.path, owner)
+        for name in self.path[:-1]:
+            owner = owner.parts()[name]
+        return getattr(owner, self.path[-1])
 
     def set_in(self, owner: Owner, value: float) -> Owner:
         return _replaced(owner, self.path, value)
@@ -54,13 +55,18 @@ def sweepable(owner: Configurable) -> list[SweepParameter]:
             axes.append(SweepParameter(declared.label, declared, (declared.field,)))
         elif declared.kind == "nested":
             inner = getattr(owner, declared.field)
-            axes += [
-                SweepParameter(
-                    f"{inner.scheme_name()}: {axis.label}", axis.parameter, (declared.field, *axis.path)
-                )
-                for axis in sweepable(inner)
-            ]
+            axes += _axes_of_part(inner, declared.field, inner.scheme_name())
+        elif declared.kind == "members":
+            for index, inner in enumerate(getattr(owner, declared.field)):
+                axes += _axes_of_part(inner, declared.part_name(index), f"{inner.scheme_name()}-{index + 1}")
     return axes
+
+
+def _axes_of_part(part: Configurable, name: str, title: str) -> list[SweepParameter]:
+    return [
+        SweepParameter(f"{title}: {axis.label}", axis.parameter, (name, *axis.path))
+        for axis in sweepable(part)
+    ]
 
 
 def find_axis(owner: Configurable, name: str) -> SweepParameter:
@@ -74,5 +80,5 @@ def find_axis(owner: Configurable, name: str) -> SweepParameter:
 
 
 def _replaced(owner: Owner, path: tuple[str, ...], value: float) -> Owner:
-    field, *rest = path
-    return owner.replace(**{field: _replaced(getattr(owner, field), tuple(rest), value) if rest else value})
+    name, *rest = path
+    return owner.with_changes({name: _replaced(owner.parts()[name], tuple(rest), value) if rest else value})

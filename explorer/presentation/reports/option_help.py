@@ -40,7 +40,7 @@ def reference(scheme: type[Configurable]) -> Reference:
 
 def with_parts(chosen: Configurable) -> list[type[Configurable]]:
     """Its class, and then the classes of its parts, such as a base learner or a kernel."""
-    parts = [value for value in chosen.values().values() if isinstance(value, Configurable)]
+    parts = chosen.parts().values()
     return list(dict.fromkeys([type(chosen), *(kind for part in parts for kind in with_parts(part))]))
 
 
@@ -58,8 +58,8 @@ def _default(declared: Parameter) -> str:
             return next(choice.label for choice in declared.choices if choice.value == declared.default)
         case "real":
             return plain(declared.default)
-        case "names":
-            return ", ".join(declared.default) or "none"
+        case "names" | "members":
+            return ", ".join(map(str, declared.default)) or "none"
         case _:
             return str(declared.default) or "none"
 
@@ -73,7 +73,7 @@ def _values(declared: Parameter) -> str:
             return f"One of: {'; '.join(named)}."
         case "integer" | "real":
             return f"{declared.legal_values.capitalize()}."
-        case "names":
+        case "names" | "members":
             return "Repeat the flag for several."
         case _:
             return ""

@@ -22,6 +22,7 @@ from explorer.ui.widgets.forms.fields import (
     TextField,
 )
 from explorer.ui.widgets.forms.formula_field import FormulaField
+from explorer.ui.widgets.forms.members_field import MembersField
 from explorer.ui.widgets.forms.order_field import OrderField
 from explorer.ui.widgets.forms.picker import SchemePicker
 
@@ -64,6 +65,20 @@ class ParameterForm(QWidget):
         self._arrange()
 
     def refresh_suggestions(self) -> None:
+        for form in (self, *self.findChildren(ParameterForm)):
+            form._refresh_own_suggestions()
+
+    def inner_form(self, part_name: str) -> "ParameterForm":
+        """A form for one of the configuration's parts, such as a base learner."""
+
+        def accessory(path: tuple[str, ...], declared: Parameter) -> QWidget | None:
+            return self._accessory((part_name, *path), declared) if self._accessory else None
+
+        form = ParameterForm(self._suggest, accessory)
+        form.setContentsMargins(12, 4, 0, 0)
+        return form
+
+    def _refresh_own_suggestions(self) -> None:
         if self._suggest and self.configuration is not None:
             for field in self.fields.values():
                 if field.declared.role:
@@ -89,7 +104,9 @@ class ParameterForm(QWidget):
                     number.controls.addWidget(extra)
                 return number
             case "nested":
-                return NestedField(declared, self._suggest, self._accessory)
+                return NestedField(declared, self.inner_form(declared.field))
+            case "members":
+                return MembersField(declared, self.inner_form)
             case "text" if declared.role in ("costs", "file"):
                 return CostField(declared) if declared.role == "costs" else FileField(declared)
             case "text" if declared.role == "formula":
@@ -112,7 +129,7 @@ class ParameterForm(QWidget):
         idle = self.configuration.idle_parameters(self._values())
         for name, field in self.fields.items():
             field.set_idle(idle.get(name))
-        self.refresh_suggestions()
+        self._refresh_own_suggestions()
         self.more.setText("▾ Fewer options" if self._is_open else "▸ More options")
         self.more.setVisible(self._folded.count() > 0)
         self._drawer.setVisible(self._is_open and self._folded.count() > 0)
@@ -158,17 +175,12 @@ class ParameterForm(QWidget):
 class NestedField(Field):
     """A learner or kernel inside another, with its own form."""
 
-    def __init__(self, declared: Parameter, suggest: Suggest | None, accessory: Accessory | None) -> None:
+    def __init__(self, declared: Parameter, form: ParameterForm) -> None:
         super().__init__(declared)
         assert declared.family
-
-        def inner_accessory(path: tuple[str, ...], inner: Parameter) -> QWidget | None:
-            return accessory((declared.field, *path), inner) if accessory else None
-
         self.picker = SchemePicker(declared.label, declared.family().listed())
         self.picker.chosen.connect(self._chosen)
-        self.form = ParameterForm(suggest, inner_accessory)
-        self.form.setContentsMargins(12, 4, 0, 0)
+        self.form = form
         self.form.changed.connect(self.edited)
         self.setLayout(column(self._heading(), self.picker, self.form, spacing=2))
 
