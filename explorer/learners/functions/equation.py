@@ -45,12 +45,21 @@ class Equation(NamedTuple):
 
     @classmethod
     def of(
-        cls, units: list[Unit], centres: Floats, spreads: Floats, weights: Floats, constant: float
+        cls,
+        units: list[Unit],
+        centres: Floats,
+        spreads: Floats,
+        weights: Floats,
+        constant: float,
+        min_variation: float = 0.0,
     ) -> "Equation":
-        """The equation for the sum of `weights * (values - centres) / spreads`, plus `constant`."""
+        """The equation for the sum of `weights * (values - centres) / spreads`, plus `constant`.
+
+        If the sum is one part of a model, `min_variation` is by how much the whole model varies.
+        """
         sizes = np.array([unit.size for unit in units])
         centres, spreads = (centres - np.array([unit.origin for unit in units])) / sizes, spreads / sizes
-        variation = float(np.abs(weights).sum())
+        variation = max(float(np.abs(weights).sum()), min_variation)
         slopes = [
             _slope(*term, variation)
             for term in zip(weights.tolist(), centres.tolist(), spreads.tolist(), strict=True)

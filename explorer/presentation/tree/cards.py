@@ -72,6 +72,8 @@ class Cards:
     def _outcome(self, node: int) -> str:
         model, own = self.source.resolve(node)
         value = self.source.outcome[node]
+        if name := model.equation_name(own):
+            return f"{name}: {model.outcome_text(own)}"
         if model.schema.class_attribute.kind == "numeric" and abs(value) >= 10:
             return number_words(value, 1)
         return model.outcome_text(own)

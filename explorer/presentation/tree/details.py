@@ -46,9 +46,8 @@ def rows_text(source: Source, nodes: list[int]) -> str:
         return "No training row comes here."
     if target.kind == "numeric":
         deviation = number_words(np.sqrt(max(model.tree.error[node], 0) / weight), 4)
-        return (
-            f"{row_count(weight)}, with mean {model.outcome_text(node)} and standard deviation {deviation}."
-        )
+        mean = number_words(model.tree.prediction[node], 4)
+        return f"{row_count(weight)}, with mean {mean} and standard deviation {deviation}."
     present = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)].tolist()
     parts = [
         f"{amount(weights[c])} {target.labels[c]} ({percent(weights[c] / weight)})"

@@ -29,6 +29,7 @@ from explorer.learners.trees.text.conditions import (
     conditions,
     exact_cut_words,
     number_words,
+    rounded_cut_words,
 )
 from explorer.learners.wrappers.least_cost import cost_sections
 
@@ -66,6 +67,15 @@ class TreeModel(Model, tag="TreeModel"):
         return 0.0
 
     @property
+    def routing(self) -> Tree:
+        """The tree whose weights decide how a row with a missing value is shared among branches."""
+        return self.tree
+
+    @property
+    def _predictor(self) -> Tree:
+        return self.tree
+
+    @property
     def size(self) -> Size:
         return Size(len(self.tree), "node")
 
@@ -77,7 +87,7 @@ class TreeModel(Model, tag="TreeModel"):
         sums = np.zeros((len(data), self.schema.class_count))
 
         def predict(block: slice) -> None:
-            self.tree.add_predictions(
+            self._predictor.add_predictions(
                 data.store.dense(), data.rows[block], sums[block], progress.kernel_progress, self.smoothing
             )
             progress.report(block.stop / len(data))
@@ -135,8 +145,12 @@ class TreeModel(Model, tag="TreeModel"):
         if record["basis"] == NO_NODE:
             return "unclassified"
         if target.kind == "numeric":
-            return number_words(record["prediction"], 4)
+            return number_words(self.outcomes[node], 4)
         return target.text(self.outcomes[node])
+
+    def equation_name(self, node: int) -> str:
+        """Such as "LM1", if a node predicts by an equation. `outcome_text` is then that equation."""
+        return ""
 
     def count_text(self, node: int) -> str:
         """A node's weight and, if any, how much of it is misclassified: "(14.0/5.0)"."""
@@ -154,7 +168,7 @@ class TreeModel(Model, tag="TreeModel"):
         return f"If {' and '.join(self.conditions(node))} then {outcome}" if node else f"Always {outcome}"
 
     def reach(self, node: int, data: Dataset, progress: Progress | None = None) -> Reach:
-        tree, positions, fractions = self.tree, np.arange(len(data), dtype=np.int32), np.ones(len(data))
+        tree, positions, fractions = self.routing, np.arange(len(data), dtype=np.int32), np.ones(len(data))
         for parent, child in itertools.pairwise(tree.ancestry(node)):
             if progress:
                 progress.check()
@@ -174,7 +188,7 @@ class TreeModel(Model, tag="TreeModel"):
 
     def path(self, row: Dataset) -> dict[int, float]:
         """Each node that a dataset of one row visits, parents first, with the fraction of it that does."""
-        visits = rows_by_node(self.tree.routes, row, np.ones(len(self.tree), bool))
+        visits = rows_by_node(self.routing.routes, row, np.ones(len(self.tree), bool))
         return dict(sorted((node, float(fractions[0])) for node, _, fractions in visits))
 
     def before_pruning(self, data: Dataset, progress: Progress) -> Unpruned | None:
@@ -238,6 +252,13 @@ class TreeModel(Model, tag="TreeModel"):
         if self.schema.attributes[test["attribute"]].kind != "numeric" or branch == test["missing_branch"]:
             return self.branch_text(node)
         return exact_cut_words(test["kind"], branch, test["threshold"])
+
+    def _rounded_branch(self, node: int, decimals: int) -> str:
+        """`branch_text` with a threshold of few decimals, which may put some rows on the wrong side."""
+        test, text = self.tree.nodes[self.tree.parent[node]], self.branch_text(node)
+        if self.schema.attributes[test["attribute"]].kind != "numeric":
+            return text
+        return rounded_cut_words(test["kind"], node - test["first_child"], test["threshold"], decimals)
 
     def _leaf_ending(self, node: int) -> str:
         return f": {self.outcome_text(node)} {self.count_text(node)}"

@@ -52,6 +52,12 @@ def exact_cut_words(kind: int, branch: int, cut: float) -> str:
     return f"{_SIGNS[kind][branch]} {full(cut)}"
 
 
+def rounded_cut_words(kind: int, branch: int, cut: float, decimals: int) -> str:
+    """With so many decimals, as Weka prints REPTree and M5P, unless that would show a small number as 0."""
+    text = short(cut, decimals)
+    return f"{_SIGNS[kind][branch]} {number_words(cut) if text == '0' or abs(cut) >= 1e21 else text}"
+
+
 def attribute_words(test: Record, schema: Schema) -> str:
     """The attribute that a test reads, or the pair of a region."""
     name = schema.attributes[test["attribute"]].name

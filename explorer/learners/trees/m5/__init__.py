@@ -1,0 +1,1 @@
+"""The parts of M5P: growing, the equations at the nodes, pruning, and the model."""
