@@ -17,13 +17,14 @@ from explorer.evaluation.clustering.run import ClusterRun, Ignored, cluster
 from explorer.evaluation.tuning.cluster_sweep import sweep_clusters
 from explorer.filters.registry import recipe
 from explorer.learners.registry import CLUSTERERS
+from explorer.learners.sections import Note
 from explorer.presentation.reports.clustering import cluster_report
 from explorer.presentation.reports.sections_text import working_text
 from explorer.presentation.reports.text import section
 
 _MEASURES = (
-    "cluster_count", "iterations", "score", "squared_error", "log_likelihood", "sizes", "incorrect",
-    "agreement", "ignored_names", "headline", "notes", "seconds", "clusters",
+    "cluster_count", "iterations", "score", "squared_error", "log_likelihood", "sizes", "noise", "incorrect",
+    "agreement", "silhouette", "ignored_names", "headline", "notes", "seconds", "clusters",
 )  # fmt: skip
 
 
@@ -41,8 +42,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
         help="leave out the class, and compare the clusters with it; --class does so too",
     )  # fmt: skip
     declare_preparation(parser)
-    parser.add_argument("--working", action="store_true", help="also show the profiles and the iterations")
-    parser.add_argument("--sweep", action="store_true", help="also score 1 to 10 clusters")
+    parser.add_argument("--working", action="store_true", help="also show the profiles and the working")
+    parser.add_argument("--sweep", action="store_true", help="also score 1 to 10 clusters, or other radii")
     declare_json(parser)
     declare_import_options(parser)
 
@@ -61,8 +62,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         text += f"\n{section('Working', facts['working'])}"
     if arguments.sweep:
         facts["sweep"] = swept = sweep_clusters(result, progress=sweeping)
-        charts = swept.charts(result.cluster_count, "By the number of clusters")
-        text += f"\n{section('Sweep', working_text(charts))}"
+        charts = swept.charts(swept.value_of(result), f"By the {swept.noun}")
+        text += f"\n{section('Sweep', working_text([*charts, *map(Note, swept.notes)]))}"
     tell_receipt(reading)
     if arguments.json:
         show_json(facts)

@@ -12,6 +12,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import DAY, Attribute
 from explorer.data.summary import label_weights, moments
 from explorer.evaluation.clustering.run import Agreement, ClusterRun
+from explorer.learners.clustering.base import NOISE
 from explorer.learners.sections import Section, Table
 
 _MOST_CLUSTERS = 50
@@ -36,11 +37,13 @@ def profiles(run: ClusterRun, progress: Progress) -> list[Section]:
     shown = np.sort(np.argsort(-run.sizes, kind="stable")[:_MOST_CLUSTERS]).tolist()
     places = np.flatnonzero(data.schema.measurable).tolist()
     attributes = [data.attributes[j] for j in places]
-    whole, *parts = progress.split(len(shown) + 1)
+    sizes_shown = [float(run.sizes[c]) for c in shown] + [run.noise] * (run.noise > 0)
+    groups_shown = shown + [NOISE] * (run.noise > 0)
+    whole, *parts = progress.split(len(groups_shown) + 1)
     overall = _values(data, places, None, whole)
     groups = [
         _values(data.take(run.clusters == c), places, overall, part)
-        for c, part in zip(shown, parts, strict=True)
+        for c, part in zip(groups_shown, parts, strict=True)
     ]
     ignored = set(run.ignored_names)
     names = [a.name + " (ignored)" * (a.name in ignored) for a in attributes]
@@ -48,21 +51,29 @@ def profiles(run: ClusterRun, progress: Progress) -> list[Section]:
         "Clusters",
         ("Cluster", "Rows", "Stands out by"),
         tuple(
-            (c, float(run.sizes[c]), _distinguishing_attributes(attributes, group, overall, ignored))
-            for c, group in zip(shown, groups, strict=True)
+            (
+                "noise" if c == NOISE else c,
+                size,
+                _distinguishing_attributes(attributes, group, overall, ignored),
+            )
+            for c, size, group in zip(groups_shown, sizes_shown, groups, strict=True)
         ),
         f"The largest {len(shown)} are shown." * (len(shown) < run.cluster_count),
         bars=1,
     )
     table = Table(
         "Profiles",
-        ("Attribute", "All rows", *(f"Cluster {c}" for c in shown)),
+        ("Attribute", "All rows", *map(_heading, groups_shown)),
         tuple(
             (name, *(value.text for value in row)) for name, *row in zip(names, overall, *groups, strict=True)
         ),
         "The mean ± standard deviation, or the commonest label and its share. Missing values are left out.",
     )
-    return [sizes, *([_agreement_table(run.agreement, shown)] if run.agreement else []), table]
+    return [sizes, *([_agreement_table(run.agreement, groups_shown)] if run.agreement else []), table]
+
+
+def _heading(cluster: int) -> str:
+    return "Noise" if cluster == NOISE else f"Cluster {cluster}"
 
 
 def _values(
@@ -129,10 +140,10 @@ def _distinguishing_attributes(
 
 def _agreement_table(agreement: Agreement, shown: list[int]) -> Table:
     stands_for = {label: str(number) for number, label in enumerate(agreement.classes)}
-    counts = agreement.counts[:, shown].tolist()
+    counts = np.column_stack([agreement.counts, agreement.noise])[:, shown].tolist()  # NOISE picks the last
     return Table(
         "Classes to clusters",
-        ("Class", *(f"Cluster {c}" for c in shown), "Its cluster"),
+        ("Class", *map(_heading, shown), "Its cluster"),
         tuple(
             (label, *row, stands_for.get(label, "none"))
             for label, row in zip(agreement.labels, counts, strict=True)

@@ -6,7 +6,7 @@ import functools
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -18,15 +18,13 @@ from explorer.core.progress import Progress
 from explorer.core.text.number_format import counted, percent, short
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
+from explorer.evaluation.clustering.silhouettes import Silhouettes
 from explorer.filters.attribute_ranges import find_attributes, listing
 from explorer.filters.recipe import Recipe
-from explorer.learners.clustering.base import Clusterer, ClusterModel, measurable
-from explorer.learners.clustering.k_means import EuclideanDistance, KMeansModel
-from explorer.learners.clustering.nearest import ScaledDistance
+from explorer.learners.clustering.base import NOISE, Clusterer, ClusterModel, measurable
 from explorer.learners.registry import CLUSTERERS
 
 _MOST_PAIRINGS = 1_000_000
-_SILHOUETTE_ROWS, _SILHOUETTE_TERMS = 1000, 100_000_000
 
 
 @dataclass(frozen=True)
@@ -62,24 +60,32 @@ class Agreement(NamedTuple):
     """For each cluster, the class that it stands for, if any."""
     incorrect: float
     error_rate: float
+    noise: Floats
+    """The noise rows of each class. They count as misplaced, or leaving rows out would improve the score."""
 
     @classmethod
     def of(cls, data: Dataset, clusters: Ints, count: int) -> Agreement:
         from scipy.optimize import linear_sum_assignment
 
         labels = data.schema.class_attribute.labels
-        cells = np.bincount((data.classes + 1) * count + clusters, data.weights, (len(labels) + 1) * count)
-        counts = cells[count:].reshape(len(labels), count).astype(np.float64)
+        shape = (
+            len(labels) + 1,
+            count + 1,
+        )  # the first row is for a missing class, and the first column for noise
+        cells = np.bincount((data.classes + 1) * shape[1] + clusters - NOISE, data.weights, math.prod(shape))
+        known = cells.reshape(shape)[1:].astype(np.float64)
+        noise, counts = known[:, 0], known[:, 1:]
         rows, columns = linear_sum_assignment(counts, maximize=True)
         paired = {int(c): labels[row] for row, c in zip(rows, columns, strict=True) if counts[row, c]}
         wrong = counts.copy()
         wrong[rows, columns] = 0
-        incorrect = float(wrong.sum())
-        rate = incorrect / float(counts.sum()) if counts.any() else math.nan
-        return cls(labels, counts, tuple(map(paired.get, range(count))), incorrect, rate)
+        incorrect = float(wrong.sum() + noise.sum())
+        rate = incorrect / float(known.sum()) if known.any() else math.nan
+        return cls(labels, counts, tuple(map(paired.get, range(count))), incorrect, rate, noise)
 
     def misplaced(self, data: Dataset, clusters: Ints) -> Bools:
-        codes = np.array([-1 if label is None else self.labels.index(label) for label in self.classes])
+        paired = (*self.classes, None)  # NOISE, which is -1, picks the last
+        codes = np.array([-1 if label is None else self.labels.index(label) for label in paired])
         return (data.classes >= 0) & (data.classes != codes[clusters])
 
 
@@ -94,13 +100,14 @@ class ClusterRun:
     """After the recipe, with the ignored attributes."""
     model: ClusterModel
     clusters: Ints
-    """The cluster of each row."""
+    """The cluster of each row, or NOISE."""
     score: float
-    """The model's own measure: the squared error, the sum of distances, or the log-likelihood."""
+    """The model's own measure: the squared error or the log-likelihood, for example."""
     sizes: Floats
     agreement: Agreement | None
     """None unless the class is nominal, and neither the clusterer nor the recipe has read it."""
     seconds: float
+    _silhouettes: list[Silhouettes] = field(default_factory=list, init=False, repr=False)
 
     @classmethod
     def of(
@@ -126,8 +133,17 @@ class ClusterRun:
                 f"{counted(count, 'cluster')}: choose another class"
             )
         agreement = Agreement.of(data, clusters, count) if is_compared else None
-        sizes = np.bincount(clusters, data.weights, count).astype(np.float64)
+        sizes = np.bincount(clusters - NOISE, data.weights, count + 1)[1:].astype(np.float64)
         return cls(clusterer, ignored, recipe, data, model, clusters, score, sizes, agreement, seconds)
+
+    def with_clusterer(self, clusterer: Clusterer, progress: Progress) -> ClusterRun:
+        """The run of another clusterer on the same data. It reuses what it can of this model."""
+        return self.of(clusterer, self.ignored, self.recipe, self.data, progress, clusterer.reuse(self.model))
+
+    @property
+    def noise(self) -> float:
+        """The weight of the rows that are in no cluster."""
+        return float(self.data.weights[self.clusters == NOISE].sum())
 
     @property
     def cluster_count(self) -> int:
@@ -156,9 +172,9 @@ class ClusterRun:
     @property
     def headline(self) -> list[str]:
         parts = [counted(self.cluster_count, "cluster"), score_text(self.model, self.score)]
-        if (agreement := self.agreement) and agreement.counts.any():
+        if (agreement := self.agreement) and not math.isnan(agreement.error_rate):
             parts.append(f"{short(agreement.incorrect, 2)} misplaced ({percent(agreement.error_rate)})")
-        return [*parts, counted(self.iterations, "iteration")]
+        return parts + [counted(self.iterations, "iteration")] * self.model.is_iterative
 
     @property
     def notes(self) -> list[str]:
@@ -173,34 +189,23 @@ class ClusterRun:
             notes.append(f"String attributes are left out: {listing(strings, 8)}.")
         return notes
 
-    @functools.cached_property
+    def silhouettes(self, progress: Progress | None = None) -> Silhouettes:
+        """Computed when they are first asked for."""
+        if not self._silhouettes:
+            self._silhouettes.append(
+                Silhouettes.of(self.model, self.data, self.clusters, progress or Progress())
+            )
+        return self._silhouettes[0]
+
+    @property
     def silhouette(self) -> float:
-        """The mean silhouette (Rousseeuw, 1987) of up to 1,000 rows. Near 1, the clusters are well apart."""
-        model, progress = self.model, Progress()
-        most = min(_SILHOUETTE_ROWS, math.isqrt(_SILHOUETTE_TERMS // len(model.fillings)))
-        rows = np.flatnonzero(self.data.weights)
-        rows = rows if len(rows) <= most else np.random.default_rng(0).choice(rows, most, replace=False)
-        points = model.points(self.data.take(rows), progress)
-        metric = model.metric if isinstance(model, KMeansModel) else EuclideanDistance().metric(points)
-        found, clusters = np.unique(self.clusters[rows], return_inverse=True)
-        if len(found) < 2:
-            return math.nan
-        lengths, weights, each = (
-            ScaledDistance.of(metric).lengths(points, points.values),
-            points.weights,
-            np.arange(len(rows)),
-        )
-        sums = np.array([np.bincount(clusters, weights * own) for own in lengths])
-        sizes = np.bincount(clusters, weights)
-        with np.errstate(invalid="ignore", divide="ignore"):  # a row that is alone scores 0
-            within = sums[each, clusters] / (sizes[clusters] - weights)
-            sums[each, clusters] = math.inf
-            between = (sums / sizes).min(axis=1)
-            scores = np.nan_to_num((between - within) / np.maximum(between, within))
-        return float(np.average(scores, weights=weights))
+        """The mean silhouette, or NaN for fewer than two clusters."""
+        return self.silhouettes().mean
 
 
 def score_text(model: ClusterModel, score: float) -> str:
+    if model.has_noise:
+        return f"{short(score, 2)} noise {'row' if score == 1 else 'rows'}"
     return f"{model.measure} {short(score) if 0.01 <= abs(score) < 1e5 else f'{score:.6g}'}"
 
 

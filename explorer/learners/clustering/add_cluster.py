@@ -14,7 +14,7 @@ from explorer.data.schema import Attribute, Schema
 from explorer.filters.attribute_ranges import find_attributes, unused_name
 from explorer.filters.base import Filter, Transform, require_alike
 from explorer.filters.column_ops import Column, Computed, kept_columns
-from explorer.learners.clustering.base import Clusterer, ClusterModel
+from explorer.learners.clustering.base import NOISE, Clusterer, ClusterModel
 from explorer.learners.clustering.k_means import SimpleKMeans
 from explorer.learners.registry import CLUSTERERS
 
@@ -37,12 +37,11 @@ class AddCluster(Filter):
     def fit(self, data: Dataset, progress: Progress) -> Transform:
         inputs = self._inputs(data.schema)
         model = self.clusterer.fit(data.select(inputs.tolist()), progress).at_stage(-1)
-        return Clustered.of(
-            data.schema, _columns(data.schema, model.cluster_count), inputs=inputs, model=model
-        )
+        columns = _columns(data.schema, model.cluster_count, model.has_noise)
+        return Clustered.of(data.schema, columns, inputs=inputs, model=model)
 
     def outline(self, schema: Schema) -> Transform:
-        columns = _columns(schema, max(self.clusterer.cluster_count, 1))
+        columns = _columns(schema, self.clusterer.asked_count)
         return Computed.of(schema, columns, inputs=self._inputs(schema))
 
     def describe(self) -> str:
@@ -63,17 +62,19 @@ class Clustered(Computed, tag="Clustered"):
     model: ClusterModel
 
     def compute(self, inputs: Dataset, progress: Progress) -> Ints:
-        return self.model.predict(inputs.with_schema(self.model.schema), progress)
+        clusters = self.model.predict(inputs.with_schema(self.model.schema), progress)
+        return np.where(clusters == NOISE, self.model.cluster_count, clusters).astype(np.int32)
 
     def validate(self) -> None:
         super().validate()
         require_alike(Schema(tuple(self.source.attributes[j] for j in self.inputs), None), self.model.schema)
         added = [self.schema.attributes[j] for j in np.flatnonzero(self.changed)]
-        require([len(a.labels) for a in added] == [self.model.cluster_count], "a cluster has no label")
+        label_count = self.model.cluster_count + self.model.has_noise
+        require([len(a.labels) for a in added] == [label_count], "a cluster has no label")
 
 
-def _columns(schema: Schema, cluster_count: int) -> list[Column]:
+def _columns(schema: Schema, cluster_count: int, has_noise: bool = False) -> list[Column]:
     """The old columns and then the cluster. Its labels count from 1, as in Weka."""
     name = unused_name("cluster", {attribute.name for attribute in schema.attributes})
-    labels = tuple(f"cluster{number + 1}" for number in range(cluster_count))
+    labels = tuple(f"cluster{number + 1}" for number in range(cluster_count)) + ("noise",) * has_noise
     return [*kept_columns(schema), Column(Attribute(name, "nominal", labels))]

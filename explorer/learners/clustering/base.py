@@ -6,7 +6,7 @@ import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,8 @@ from explorer.learners.unsupervised import Unsupervised
 
 Step = TypeVar("Step")
 
+NOISE = -1
+"""The cluster of a row that belongs to none."""
 MAX_CLUSTERS = 10_000
 _MAX_SUMS = 1 << 23
 _MAX_HISTORY_VALUES = 1 << 22
@@ -35,6 +37,13 @@ _MAX_HISTORY_VALUES = 1 << 22
 @dataclass(frozen=True, eq=False)
 class ClusterModel(Stored, ABC):
     """A fitted clustering. Clusters are numbered from 0."""
+
+    is_iterative: ClassVar[bool] = True
+    """Whether it moves centres step by step."""
+    has_noise: ClassVar[bool] = False
+    """Whether it may give a row the cluster NOISE."""
+    keeps_missing: ClassVar[bool] = False
+    """Whether it measures missing values itself, so that `fillings` do not replace them."""
 
     schema: Schema
     """The attributes that it uses. None of them is the class."""
@@ -87,10 +96,10 @@ class ClusterModel(Stored, ABC):
 
     def points(self, data: Dataset, progress: Progress) -> Points:
         """From any data that has the model's attributes. A label that was never seen counts as missing."""
-        return Points.of(conform(data, self.schema).data, self.fillings, progress)
+        return Points.of(conform(data, self.schema).data, self.fillings, progress, self.keeps_missing)
 
     def predict(self, data: Dataset, progress: Progress | None = None) -> Ints:
-        """Each row's cluster."""
+        """Each row's cluster, or NOISE."""
         progress = progress or Progress()
         return self.assign(self.points(data, progress), progress).clusters
 
@@ -107,7 +116,7 @@ class ClusterModel(Stored, ABC):
     def validate(self) -> None:
         attributes = self.schema.attributes
         require(attributes and self.schema.measurable.all(), "a clusterer has nothing to measure")
-        require(self.steps, "a clusterer has no clusters")
+        require(self.steps or not self.is_iterative, "a clusterer has no clusters")
         require(self.schema.class_index is None, "a clusterer has a class")
         require_shape(self.fillings, (len(attributes),), "a clusterer's fillings")
         self.validate_values(self.fillings)
@@ -122,11 +131,21 @@ class ClusterModel(Stored, ABC):
 class Clusterer(Unsupervised[ClusterModel], ABC):
     """Uses every attribute that it is given, the class too. Only strings are left out."""
 
-    cluster_count: int
+    keeps_missing: ClassVar[bool] = False
+    """As for its model."""
+
+    @property
+    def asked_count(self) -> int:
+        """The number of clusters that its options ask for, or 1 if it finds that number itself."""
+        return max(int(self.values().get("cluster_count", 1)), 1)
+
+    def reuse(self, model: ClusterModel) -> ClusterModel | None:
+        """This clusterer's model, if it can be made at once from another model of the same data."""
+        return None
 
     @abstractmethod
     def cluster(self, schema: Schema, fillings: Floats, points: Points, progress: Progress) -> ClusterModel:
-        """Fit the model. The missing values of `points` have been replaced by `fillings`."""
+        """Fit the model. Unless it keeps missing values, `fillings` have replaced those of `points`."""
 
     def learn(self, data: Dataset, progress: Progress) -> ClusterModel:
         preparing, clustering = progress.split([1, 19])
@@ -134,7 +153,7 @@ class Clusterer(Unsupervised[ClusterModel], ABC):
         if not data.weights.all():
             data = data.take(data.weights > 0)
         fillings = ReplaceMissingValues().fit(data, preparing).numbers
-        points = Points.of(data, fillings, preparing)
+        points = Points.of(data, fillings, preparing, self.keeps_missing)
         if (is_too_large := np.abs(points.ranges) >= MAX_VALUE).any():
             name = data.attributes[is_too_large.any(axis=0).argmax()].name
             raise UnsuitableData(f"{name} holds values of {MAX_VALUE:g} or more: normalize it, or ignore it")
@@ -147,7 +166,7 @@ class Clusterer(Unsupervised[ClusterModel], ABC):
             return f"{self.scheme_name()} needs a numeric or nominal attribute that is not ignored"
         if not data.weights.any():
             return super().refusal(data) or "No row to learn from has a weight above 0"
-        if max(self.cluster_count, 1) * int(sum_offsets(counts)[-1]) > _MAX_SUMS:
+        if self.asked_count * int(sum_offsets(counts)[-1]) > _MAX_SUMS:
             widest = schema.attributes[(schema.label_counts * schema.measurable).argmax()]
             what = f"{widest.name}, which has {len(widest.labels):,} labels" if widest.labels else "more"
             return f"There is too much to count in each cluster: ask for fewer clusters, or ignore {what}"
@@ -176,6 +195,13 @@ def measurable(data: Dataset, ignored: Collection[int] = ()) -> Dataset:
     if ignored or not usable.all():
         data = data.select([j for j in np.flatnonzero(usable).tolist() if j not in ignored])
     return data.with_schema(data.schema.without_class)
+
+
+def cluster_count_parameter() -> Any:
+    return parameter(
+        2, "numClusters", "-N", "Clusters", "How many clusters to find.",
+        low=1, high=MAX_CLUSTERS, slider=(1, 12), main=True,
+    )  # fmt: skip
 
 
 def iterations_parameter(default: int) -> Any:

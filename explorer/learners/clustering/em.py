@@ -29,9 +29,10 @@ from explorer.learners.clustering.base import (
     iterations_parameter,
     missing_clusters_note,
 )
+from explorer.learners.clustering.distances import EuclideanDistance
 from explorer.learners.clustering.em_model import EMModel
 from explorer.learners.clustering.hamerly import Hamerly
-from explorer.learners.clustering.k_means import EuclideanDistance, SimpleKMeans
+from explorer.learners.clustering.k_means import SimpleKMeans
 from explorer.learners.clustering.lloyd import Partition, overall_centre
 from explorer.learners.clustering.mixture import Mixture
 from explorer.learners.clustering.nearest import ScaledDistance

@@ -1,28 +1,27 @@
 """SimpleKMeans: its options, and its model. The algorithm is in `lloyd`."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from explorer.core.arrays import Floats
-from explorer.core.parameters import Choice, Configurable, When, parameter, seed_parameter
+from explorer.core.parameters import Choice, When, parameter, seed_parameter
 from explorer.core.progress import Progress
 from explorer.core.random import generator
-from explorer.core.registry import Registry
 from explorer.core.stored import require, require_shape
 from explorer.core.text.number_format import counted, full
 from explorer.data.schema import Attribute, Schema
 from explorer.data.value_format import mean_texts
 from explorer.learners.clustering.base import (
-    MAX_CLUSTERS,
     Clusterer,
     ClusterModel,
     StepHistory,
+    cluster_count_parameter,
     iterations_parameter,
     missing_clusters_note,
     text_table,
 )
+from explorer.learners.clustering.distances import EuclideanDistance, distance_parameter
 from explorer.learners.clustering.hamerly import Hamerly
 from explorer.learners.clustering.lloyd import overall_centre
 from explorer.learners.clustering.nearest import ScaledDistance
@@ -37,37 +36,6 @@ _SEED_FOR_FARTHEST = 1
 
 
 @dataclass(frozen=True)
-class EuclideanDistance(Configurable):
-    title = "Euclidean"
-    summary = "The straight line between two rows. Centres are means."
-    assumed_options = {"-R": "first-last"}
-    manhattan: ClassVar[bool] = False
-
-    raw: bool = parameter(
-        False, "dontNormalize", "-D", "Use raw values",
-        "Does not scale each attribute to its range, so those with large numbers have more influence.",
-    )  # fmt: skip
-
-    def metric(self, points: Points) -> Metric:
-        nominal = points.label_counts > 0
-        return Metric(
-            nominal, np.ones(len(nominal)), points.ranges[0], points.ranges[1], self.manhattan, not self.raw
-        )
-
-
-@dataclass(frozen=True)
-class ManhattanDistance(EuclideanDistance):
-    title = "Manhattan"
-    summary = "The sum of the differences. Centres are medians, so outliers have less influence."
-    manhattan = True
-
-
-DISTANCES: Registry[EuclideanDistance] = Registry(
-    "distance", {"EuclideanDistance": __name__, "ManhattanDistance": __name__}
-)
-
-
-@dataclass(frozen=True)
 class SimpleKMeans(Clusterer):
     title = "k-means"
     summary = "Puts each row with the nearest of k centres, and moves each centre to the middle of its rows."
@@ -77,10 +45,7 @@ class SimpleKMeans(Clusterer):
     )
     harmless_options |= {"-V": 0, "-O": 0, "-fast": 0}
 
-    cluster_count: int = parameter(
-        2, "numClusters", "-N", "Clusters", "How many clusters to find.",
-        low=1, high=MAX_CLUSTERS, slider=(1, 12), main=True,
-    )  # fmt: skip
+    cluster_count: int = cluster_count_parameter()
     start: str = parameter(
         "random", "initializationMethod", "-init", "Start from",
         "The first centres are rows: random ones, ones that are probably far apart, or the farthest apart.",
@@ -95,10 +60,7 @@ class SimpleKMeans(Clusterer):
         10, applies=When(lambda values: values.start != _FARTHEST, "Farthest first always has the same start")
     )
     most_iterations: int = iterations_parameter(500)
-    distance: EuclideanDistance = parameter(
-        EuclideanDistance(), "distanceFunction", "-A", "Distance", "How far apart two rows are.",
-        family=lambda: DISTANCES,
-    )  # fmt: skip
+    distance: EuclideanDistance = distance_parameter()
 
     def cluster(self, schema: Schema, fillings: Floats, points: Points, progress: Progress) -> ClusterModel:
         metric, takes_farthest = self.distance.metric(points), self.start == _FARTHEST
@@ -163,12 +125,11 @@ class KMeansModel(ClusterModel, tag="KMeansModel"):
             part.report(1)
         distance, centres = ScaledDistance.of(self.metric), np.array(self.centres)
         terms = distance.errors(points, centres, self.assign(points, progress).clusters).sum(axis=0)
-        scaling = "scaled to their range" if self.metric.normalise else "taken as they are"
         middles = "median" if self.metric.manhattan else "mean"
         return [
             Note(
                 f"Each iteration puts every row with its nearest centre, and then moves each centre to the "
-                f"{middles} or mode of its rows. Numbers are {scaling}, and labels differ by 1."
+                f"{middles} or mode of its rows. {self.clusterer.distance.rule}"
             ),
             self.score_chart(errors, "It can only fall, but another start may end lower."),
             Table(

@@ -1,4 +1,4 @@
-"""The rows as clusterers read them: one row after another in memory, with no missing values."""
+"""The rows as clusterers read them: one row after another in memory."""
 
 from __future__ import annotations
 
@@ -38,8 +38,9 @@ class Points:
     """See `sum_offsets`."""
 
     @classmethod
-    def of(cls, data: Dataset, fillings: Floats, progress: Progress) -> Points:
-        """Missing and infinite values are replaced by `fillings`."""
+    def of(cls, data: Dataset, fillings: Floats, progress: Progress, keep_missing: bool = False) -> Points:
+        """Missing and infinite values are replaced by `fillings`, or by NaN if they are to be kept."""
+        fillings = np.full(len(fillings), np.nan) if keep_missing else fillings
         counts = data.schema.label_counts
         values = np.empty((len(data), len(counts)))
 
@@ -70,8 +71,9 @@ class Points:
 
     @lazy
     def ranges(self) -> Floats:
-        """The minimum of each attribute, and then the maximum of each."""
-        return np.array([self.values.min(axis=0, initial=np.inf), self.values.max(axis=0, initial=-np.inf)])
+        """The minimum of each attribute, and then the maximum of each. NaN if no value is known."""
+        ends = np.fmin.reduce(self.values, initial=np.nan), np.fmax.reduce(self.values, initial=np.nan)
+        return np.array(ends)
 
     def blocks(self, row_count: int, cluster_count: int) -> list[slice]:
         """Slices that cover so many rows. Threads share them, and can stop between them."""

@@ -29,15 +29,22 @@ def _information(run: ClusterRun) -> str:
 
 
 def _evaluation(run: ClusterRun) -> str:
-    sizes, total = [short(size, 2) for size in run.sizes], run.sizes.sum()
-    width, digits = max(map(len, sizes)), len(str(run.cluster_count - 1))
+    sizes, total = [short(size, 2) for size in run.sizes], run.sizes.sum() + run.noise
+    width, digits = max(map(len, sizes), default=0), len(str(run.cluster_count - 1))
     lines = (
         f"{number:>{digits}}      {sizes[number]:>{width}} ({short(100 * size / total, 0):>3}%)"
         for number, size in enumerate(run.sizes)
     )
-    parts = ["Clustered Instances", "\n".join(lines)]
+    parts = ["Clustered Instances", "\n".join(lines) or "None"]
+    if run.noise:
+        parts.append(
+            f"Unclustered instances : {short(run.noise, 2)} ({short(100 * run.noise / total, 0)}%, noise)"
+        )
     if run.log_likelihood is not None:
         parts.append(f"Log likelihood: {short(run.log_likelihood, 5)}")
+    if len((silhouettes := run.silhouettes()).values):
+        scope = silhouettes.scope and f" ({silhouettes.scope})"
+        parts.append(f"Mean silhouette: {short(silhouettes.mean)}{scope}")
     if run.agreement:
         parts += [f"Class attribute: {run.data.schema.class_attribute.name}\nClasses to Clusters:"]
         parts += _agreement(run.agreement)
@@ -49,7 +56,10 @@ def _agreement(agreement: Agreement) -> list[str]:
         list(map(str, range(len(agreement.classes)))),
         *([short(n, 2) for n in row] for row in agreement.counts),
     ]
-    width = 1 + max(len(cell) for row in rows for cell in row)
+    if agreement.noise.any():
+        noise = ["noise", *(short(n, 2) for n in agreement.noise)]
+        rows = [[*row, cell] for row, cell in zip(rows, noise, strict=True)]
+    width = 1 + max((len(cell) for row in rows for cell in row), default=0)
     tails = ["  <-- assigned to cluster", *(f" | {label}" for label in agreement.labels)]
     matrix = (
         "".join(cell.rjust(width) for cell in row) + tail for row, tail in zip(rows, tails, strict=True)
@@ -59,4 +69,5 @@ def _agreement(agreement: Agreement) -> list[str]:
         for n, label in enumerate(agreement.classes)
     )
     wrong = f"{full(round(agreement.incorrect, 4))}    {short(100 * agreement.error_rate)} %"
+    wrong += " (noise included)" * bool(agreement.noise.any())
     return ["\n".join(matrix), "\n".join(pairs), f"Incorrectly clustered instances : {wrong}"]

@@ -75,9 +75,13 @@ class ClusterTab(RunTab):
         set_reason(self.add, reason, help)
 
     def _sweep_button(self, path: tuple[str, ...], declared: Parameter) -> QWidget | None:
-        if path != ("cluster_count",):
+        if path not in (("cluster_count",), ("epsilon",)):
             return None
-        return named_link("∿", lambda: self.show_view("Sweep"), "Sweep the number of clusters")
+        return named_link(
+            "∿",
+            lambda: self.show_view("Sweep"),
+            "Sweep the radius" if path == ("epsilon",) else "Sweep the number of clusters",
+        )
 
 
 def _describe(entry: Entry[ClusterRun]) -> Description:

@@ -47,6 +47,11 @@ class ClusterState(UnsupervisedState[ClusterRun]):
             self.ignored.set(run.ignored.replace(the_class=True))
             self._document.add_step(AddCluster(run.clusterer, run.ignored.attributes))
 
+    def _perform(self, setup: Setup, earlier: ClusterRun | None, progress: Progress) -> ClusterRun:
+        if earlier is None:
+            return super()._perform(setup, earlier, progress)
+        return earlier.with_clusterer(cast(Clusterer, setup.scheme), progress)
+
     def _follow_attributes(self) -> None:
         """Update the ignored attributes: drop names that are gone, and add a new cluster attribute."""
         if (current := self._document.value) is None:
