@@ -61,7 +61,12 @@ LEARNERS: Family[Learner] = Family(
 CLUSTERERS: Family[Any] = Family(
     "clusterer",
     "cluster",
-    {"SimpleKMeans": "explorer.learners.clustering.k_means", "EM": "explorer.learners.clustering.em"},
+    {
+        "SimpleKMeans": "explorer.learners.clustering.k_means",
+        "EM": "explorer.learners.clustering.em",
+        "HierarchicalClusterer": "explorer.learners.clustering.hierarchical.clusterer",
+        "DBSCAN": "explorer.learners.clustering.dbscan",
+    },
 )
 ASSOCIATORS: Family[Any] = Family(
     "associator",
