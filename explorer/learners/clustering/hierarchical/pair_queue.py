@@ -78,8 +78,10 @@ def _push(keys: Floats, entries: Ints, size: int, key: float, a: int, b: int, me
 def _pop(keys: Floats, entries: Ints, size: int) -> int:
     """Remove the first entry of the heap, and return its new size."""
     last, place = size - 1, 0
-    while (child := 2 * place + 1) < last:
-        child += child + 1 < last and keys[child + 1] < keys[child]
+    while 2 * place + 1 < last:
+        child = 2 * place + 1
+        if child + 1 < last and keys[child + 1] < keys[child]:
+            child += 1
         if keys[last] <= keys[child]:
             break
         _move(keys, entries, child, place)
