@@ -11,6 +11,7 @@ from explorer.data.schema import Attribute
 from explorer.filters.base import Chain, ColumnTransform, TrainingOnly
 from explorer.filters.edits.retype import Retyping
 from explorer.learners.base import Model
+from explorer.learners.meta.stacking import MemberPredictions
 
 Whole = TypeVar("Whole", bound=Stored)
 
@@ -22,7 +23,9 @@ def for_prediction(model: Model) -> Model:
     """
     model = _without_texts(rebuilt(model, _without_training_steps))
     columns = model.source_schema.attributes
-    kept = _made_from(model, {columns[j] for j in model.needed_columns(with_class=True)})
+    needed = {columns[j] for j in model.needed_columns(with_class=True)}
+    stacks = (part for part in _parts(model, set()) if isinstance(part, MemberPredictions))
+    kept = _made_from(model, needed.union(*(stack.schema.attributes for stack in stacks)))
     # Labels are matched by their text. So a copy of an attribute keeps the same labels as the original.
     names = {attribute.name for attribute in (*columns, *kept)}
     labels = {attribute.labels for attribute in kept if attribute.is_nominal}

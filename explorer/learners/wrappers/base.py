@@ -5,6 +5,8 @@ from __future__ import annotations
 import dataclasses
 from dataclasses import dataclass
 
+import numpy as np
+
 from explorer.core.arrays import Floats, Ints
 from explorer.core.progress import Progress
 from explorer.data.conform import Conformed
@@ -115,5 +117,10 @@ class WrapperModel(Model):
         return self.inner.stages
 
     def stage(self, index: int, data: Dataset, progress: Progress) -> Stage:
-        stage = self.inner.stage(index, *self._for_inner(data, progress, training=True))
-        return stage._replace(model=self.around(stage.model))
+        training, progress = self._for_inner(data, progress, training=True)
+        model, caption, newest, weights = self.inner.stage(index, training, progress)
+        # If a step drew a row twice, the row gets the sum of both weights.
+        if weights is not None and training.rows is not data.rows:
+            by_id = np.bincount(training.row_ids, weights, data.row_ids.max() + 1)
+            weights = by_id[data.row_ids].astype(np.float64)
+        return Stage(self.around(model), caption, newest, weights)

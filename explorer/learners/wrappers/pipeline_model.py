@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from explorer.core.progress import Progress
 from explorer.core.stored import require
 from explorer.data.conform import Conformed
@@ -57,12 +55,8 @@ class PipelineModel(WrapperModel, tag="PreparedModel"):
         return tuple(map(self.around, self.inner.members))
 
     def stage(self, index: int, data: Dataset, progress: Progress) -> Stage:
-        training, progress = self._for_inner(data, progress, training=True)
-        model, caption, newest, weights = self.inner.stage(index, training, progress)
-        if weights is not None:  # if a step drew a row twice, the row gets the sum of both weights
-            by_id = np.bincount(training.row_ids, weights, data.row_ids.max() + 1)
-            weights = by_id[data.row_ids].astype(np.float64)
-        return Stage(self.around(model), caption, newest and self.around(newest), weights)
+        stage = super().stage(index, data, progress)
+        return stage._replace(newest_member=stage.newest_member and self.around(stage.newest_member))
 
     def validate(self) -> None:
         super().validate()

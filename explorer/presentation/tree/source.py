@@ -13,6 +13,7 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.filters.base import Transform
 from explorer.learners.base import Model
+from explorer.learners.meta.base import CombinedModel
 from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.structure.nodes import NO_NODE
 from explorer.learners.trees.structure.tree import Tree
@@ -25,7 +26,7 @@ class Choice(NamedTuple):
     shown: ShownModel
     stage: int | None = None
     inner_member: int = 0
-    """For an ensemble whose members are themselves ensembles."""
+    """For an ensemble whose members are themselves ensembles, or for a model such as a vote."""
     with_removed: bool = False
 
 
@@ -44,6 +45,8 @@ class Source:
     """They take the shown model's rows into the schema of `model`."""
     caption: str = ""
     inner_members: int = 0
+    member_names: tuple[str, ...] = ()
+    """The names of those members, if they have names."""
 
     @property
     def tree(self) -> Tree:
@@ -102,6 +105,8 @@ class Source:
 def has_tree(model: Model) -> bool:
     """Whether the model is a tree or an ensemble of trees, inside any wrappers."""
     model = model.innermost
+    if isinstance(model, CombinedModel):
+        return any(map(has_tree, model.members))
     return has_tree(model.members[0]) if model.members else isinstance(model, TreeModel)
 
 
@@ -113,7 +118,17 @@ def find_tree(choice: Choice, earlier: Source | None, progress: Progress) -> Sou
     transforms: list[Transform] = []
     captions: list[str] = []
     inner_members, index = 0, choice.stage
+    names: tuple[str, ...] = ()
     while (inside := model.unwrap()) or model.members:
+        if isinstance(model, CombinedModel):
+            if not (trees := [member for member in model.named_members if has_tree(member.model)]):
+                return None
+            # One control chooses among the members. Any deeper list shows its first tree.
+            member = trees[0 if inner_members else min(choice.inner_member, len(trees) - 1)]
+            if not inner_members:
+                inner_members, names = len(trees), tuple(each.name for each in trees)
+            captions.append(f"{member.name}.")
+            inside, index = (member.transform, member.model), 0
         if inside:
             transform, model = inside
             transforms.append(transform)
@@ -123,7 +138,7 @@ def find_tree(choice: Choice, earlier: Source | None, progress: Progress) -> Sou
             inner_members = inner_members or len(model.members)
         model, data, caption = _member(model, index, data, Progress(progress))
         captions.append(caption)
-        index = choice.inner_member
+        index = 0 if names else choice.inner_member
     if not captions and model.stages and data is not None:
         stage = stage_of(model, choice.stage, data, Progress(progress))
         model, captions = (model if choice.stage is None else stage.model), [stage.caption]
@@ -132,7 +147,7 @@ def find_tree(choice: Choice, earlier: Source | None, progress: Progress) -> Sou
     grown = model.before_pruning(data, progress) if choice.with_removed and data is not None else None
     drawn, survivors = grown or (model, np.arange(len(model.tree), dtype=np.int32))
     caption = " ".join(captions).strip()
-    return Source(choice, model, drawn, survivors, data, tuple(transforms), caption, inner_members)
+    return Source(choice, model, drawn, survivors, data, tuple(transforms), caption, inner_members, names)
 
 
 def _member(

@@ -9,7 +9,16 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QSpinBox, QWidget
 from explorer.core.text.number_format import counted
 from explorer.presentation.tree.figure import Figure
 from explorer.presentation.tree.scene import Scene
-from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, label, menu_button, row, set_reason
+from explorer.ui.widgets.controls import (
+    STRETCH,
+    ComboBox,
+    ElidedLabel,
+    button,
+    label,
+    menu_button,
+    row,
+    set_reason,
+)
 from explorer.ui.widgets.forms.fields import Slider
 
 
@@ -80,8 +89,11 @@ class Footer(QWidget):
         self.member.setAccessibleName("Member of the member")
         self.member.setPrefix("Its member ")
         self.member.setMinimum(1)
+        self.named_member = ComboBox("Member to draw", letters=12)
+        self.named_member.activated.connect(lambda index: self.member.setValue(index + 1))
         self.ghosts = QCheckBox("Show pruned")
-        bar = row(self.summary, self.matches, self.member, self.ghosts, spacing=10, grow=self.summary)
+        controls = (self.member, self.named_member, self.ghosts)
+        bar = row(self.summary, self.matches, *controls, spacing=10, grow=self.summary)
         bar.setContentsMargins(8, 3, 8, 3)
         self.setLayout(bar)
 
@@ -97,8 +109,10 @@ class Footer(QWidget):
         if hidden:
             parts.append(f"{hidden:,} collapsed")
         self.summary.setText(" · ".join(filter(None, [*parts, source.caption])))
-        self.member.setVisible(source.inner_members > 1)
+        self.member.setVisible(source.inner_members > 1 and not source.member_names)
         with QSignalBlocker(self.member):
             self.member.setMaximum(max(source.inner_members, 1))
+        self.named_member.set_items(list(source.member_names), self.member.value() - 1)
+        self.named_member.setVisible(len(source.member_names) > 1)
         reason = "A model file holds only the pruned tree." if source.data is None else None
         set_reason(self.ghosts, reason, "Show the nodes that pruning removed, with dashed outlines.")
