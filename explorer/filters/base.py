@@ -17,7 +17,7 @@ from explorer.core.stored import Stored, require
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Kind, Schema
 
-Change = Literal["filled", "rescaled", "binned", "split", "selected", "relabelled", "made"]
+Change = Literal["filled", "rescaled", "binned", "split", "selected", "relabelled", "made", "combined"]
 """What a step does to the attributes that it changes. This decides which edits may follow the step."""
 
 MAX_CELLS = 1 << 29

@@ -30,6 +30,7 @@ _REASONS: dict[Change, str] = {
     "selected": "{step} chooses its attributes anew in each training fold",
     "relabelled": "{name} is changed by {step}, inside each training fold",
     "made": "{name} is made by {step}, inside each training fold",
+    "combined": "{step} replaces the attributes by others, which it finds anew in each training fold",
 }
 
 
@@ -52,7 +53,7 @@ class TooLate(UnsuitableData):
         reason = _REASONS[change].format(step=obstacle.scheme_name(), name=name)
         is_of_bins = change == "binned" and obstacle.changes == ("binned",)
         remedy = "make the bins with CutAt instead" if is_of_bins else ""
-        return cls(edit, obstacle, reason, change not in ("binned", "split", "made"), remedy)
+        return cls(edit, obstacle, reason, change not in ("binned", "split", "made", "combined"), remedy)
 
 
 class _Lineage(NamedTuple):
@@ -96,6 +97,8 @@ def _varies_by_fold(lineages: list[_Lineage]) -> tuple[Filter, Change] | None:
         steps = dict(lineage.changes)
         if "binned" in steps and "split" in steps:
             return steps["binned"], "binned"
+        if "combined" in steps:
+            return steps["combined"], "combined"
         if "selected" in steps:
             return steps["selected"], "selected"
     return None

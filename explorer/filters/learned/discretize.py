@@ -3,20 +3,21 @@
 import itertools
 import math
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from explorer.core.arrays import Floats
 from explorer.core.errors import OptionError, UnsuitableData
 from explorer.core.parameters import Choice, parameter
 from explorer.core.progress import Progress
 from explorer.core.text.number_format import plain, short, significant
 from explorer.data.dataset import Dataset
-from explorer.data.schema import Attribute, Schema
-from explorer.filters.attribute_ranges import read_value
-from explorer.filters.base import require_nominal_class
-from explorer.filters.column_ops import BIN, Column, Rewrite
+from explorer.data.schema import Attribute
+from explorer.filters.attribute_ranges import read_value, unused_name
+from explorer.filters.base import Change, require_nominal_class
+from explorer.filters.column_ops import BIN, Column, Rewrite, kept_columns
 from explorer.filters.edits.attributes import AttributeEdit
 from explorer.filters.learned.base import ScopedFilter
 from explorer.filters.learned.cut_points import Cuts, entropy_cuts, equal_frequency_cuts, equal_width_cuts
@@ -33,14 +34,41 @@ def _precision() -> Any:
 
 @dataclass(frozen=True)
 class Binning(ScopedFilter):
-    changes = ("binned",)
     advice_for_class = ": use CutAt, with cuts of your own"
 
     precision: int = _precision()
+    binary: bool = parameter(
+        False, "makeBinary", "-D", "An attribute for each cut",
+        "Each says whether the value is above its cut, so that a learner can use the order of the bins.",
+    )  # fmt: skip
+    numbered: bool = parameter(
+        False, "useBinNumbers", "-Y", "Number the bins", "Labels such as B1of3, in place of the intervals."
+    )
+
+    @property
+    def changes(self) -> tuple[Change, ...]:  # type: ignore[override]
+        return ("binned", "split") if self.binary else ("binned",)
 
     def fit(self, data: Dataset, progress: Progress) -> Rewrite:
         chosen = self.chosen(data.schema)
-        return _binned(data.schema, chosen, self.cuts(data, chosen, progress), self.precision, progress)
+        cuts = dict(zip(chosen, self.cuts(data, chosen, progress), strict=True))
+        made, taken = {}, {attribute.name for attribute in data.attributes}
+        for j, points in cuts.items():
+            progress.check()
+            made[j] = self._columns(data.attributes[j], j, points, taken)
+        if not self.binary:
+            return Rewrite.in_place(data.schema, (column for (column,) in made.values()))
+        kept = kept_columns(data.schema)
+        return Rewrite.of(data.schema, [column for old in kept for column in made.get(old.origin, [old])])
+
+    def _columns(self, attribute: Attribute, origin: int, points: Floats, taken: set[str]) -> list[Column]:
+        if not (self.binary and len(points)):
+            return [_binned(attribute, origin, points, self.precision, self.numbered)]
+        names = (unused_name(f"{attribute.name}_{number + 1}", taken) for number in range(len(points)))
+        return [
+            _binned(replace(attribute, name=name), origin, cut, self.precision, self.numbered)
+            for name, cut in zip(names, points[:, None], strict=True)
+        ]
 
     @abstractmethod
     def cuts(self, data: Dataset, attributes: list[int], progress: Progress) -> Cuts: ...
@@ -127,21 +155,19 @@ class CutAt(AttributeEdit):
         points = np.unique([read_value(attribute, word) for word in self.points.split(";") if word.strip()])
         if len(points) == 0 or not math.isfinite(points.sum()):
             raise OptionError("CutAt: give the cuts (-at), such as 18;65")
-        return _binned(data.schema, [index], [points], _DECIMALS, progress)
+        return Rewrite.in_place(data.schema, [_binned(attribute, index, points)])
 
     def describe(self) -> str:
         return f"Cut {self.attribute} at {self.points}"
 
 
-def _binned(schema: Schema, chosen: list[int], cuts: Cuts, decimals: int, progress: Progress) -> Rewrite:
-    made = []
-    for j, points in zip(chosen, cuts, strict=True):
-        progress.check()
-        attribute = schema.attributes[j]
-        labels = _labels(attribute, points.tolist(), decimals)
-        binned = Attribute(attribute.name, "nominal", labels, weight=attribute.weight)
-        made.append(Column(binned, j, BIN, points))
-    return Rewrite.in_place(schema, made)
+def _binned(
+    attribute: Attribute, origin: int, points: Floats, decimals: int = _DECIMALS, numbered: bool = False
+) -> Column:
+    labels = _labels(attribute, points.tolist(), decimals)
+    if numbered and len(points):
+        labels = tuple(f"'B{number + 1}of{len(labels)}'" for number in range(len(labels)))
+    return Column(Attribute(attribute.name, "nominal", labels, weight=attribute.weight), origin, BIN, points)
 
 
 def _labels(attribute: Attribute, cuts: list[float], decimals: int) -> tuple[str, ...]:

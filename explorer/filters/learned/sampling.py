@@ -97,9 +97,7 @@ class SupervisedResample(Resample):
 
     def strata(self, data: Dataset) -> list[tuple[Ints, int]]:
         require_nominal_class(data.schema, self.scheme_name(), "use Resample")
-        grouped = np.argsort(data.classes, kind="stable").astype(np.int32)
-        _, *classes = np.split(grouped, np.cumsum(np.bincount(data.classes + 1, minlength=1))[:-1])
-        present = [positions for positions in classes if len(positions)]
+        present = positions_by_class(data)
         total = sum(map(len, present))
         sizes = [(1 - self.bias) * len(rows) + self.bias * total / len(present) for rows in present]
         return [(rows, int(self.percent / 100 * size)) for rows, size in zip(present, sizes, strict=True)]
@@ -128,6 +126,13 @@ class Randomize(RowFilter):
 
     def rows(self, data: Dataset, progress: Progress) -> Dataset:
         return data.take(permutation(generator(self.seed), len(data)))
+
+
+def positions_by_class(data: Dataset) -> list[Ints]:
+    """The positions of each class that has rows. Rows that have no class are in none."""
+    grouped = np.argsort(data.classes, kind="stable").astype(np.int32)
+    _, *classes = np.split(grouped, np.cumsum(np.bincount(data.classes + 1, minlength=1))[:-1])
+    return [positions for positions in classes if len(positions)]
 
 
 @kernel

@@ -93,8 +93,6 @@ def find_components(data: Dataset, progress: Progress, standardize: bool = True)
 
     They are the eigenvectors of the correlation matrix or, without `standardize`, of the covariance matrix.
     """
-    from scipy.linalg import eigh
-
     data = data.with_schema(Schema(data.attributes, None))
     preparing, measuring, summing, solving = progress.split([2, 1, 3, 2])
     encoding, columns = _encoded(data, preparing)
@@ -105,10 +103,7 @@ def find_components(data: Dataset, progress: Progress, standardize: bool = True)
     selection = Rewrite.keeping(columns.schema, varying.tolist())
     means, scales = found.mean[varying], found.deviation[varying] if standardize else np.ones(len(varying))
     matrix = _covariance(selection.apply(columns, Progress()), means, scales, summing)
-    # An eigenvector's sign is arbitrary. This is the routine that Weka calls, so the signs are mostly its.
-    variances, vectors = eigh(matrix, lower=False, driver="evr")
-    solving.report(1)
-    numbers = (means, scales, np.maximum(variances[::-1], 0), vectors.T[::-1])
+    numbers = (means, scales, *_eigenvalues_and_vectors(matrix, solving))
     return Components(
         data.schema, Chain((*encoding, selection)), *(read_only(array, np.float64) for array in numbers)
     )
@@ -139,6 +134,23 @@ def _covariance(columns: Dataset, means: Floats, scales: Floats, progress: Progr
     if not np.isfinite(products).all() or not products.any():
         raise UnsuitableData("Some values are too large or too small for principal components: rescale them")
     return products / (columns.weights.sum() - 1)
+
+
+def _eigenvalues_and_vectors(matrix: Floats, progress: Progress) -> tuple[Floats, Floats]:
+    """The largest eigenvalue comes first, and each line is a vector.
+
+    A vector's sign is arbitrary, and a library's choice depends on rounding. Here the largest entry is made
+    positive while the matrix is tridiagonal. Then all machines agree, and mostly with Weka too.
+    """
+    from scipy.linalg import eigh_tridiagonal, hessenberg
+
+    reduced, rotation = hessenberg(matrix[::-1, ::-1], calc_q=True)  # Weka starts from the last column
+    progress.report(0.6)
+    values, vectors = eigh_tridiagonal(reduced.diagonal(), reduced.diagonal(-1))
+    progress.report(0.8)
+    largest = -1 - abs(vectors[::-1]).round(9).argmax(axis=0)  # the last of equals
+    vectors *= np.sign(vectors[largest, np.arange(len(values))])
+    return np.maximum(values[::-1], 0), (rotation @ vectors).T[::-1, ::-1]
 
 
 def _scaled_blocks(

@@ -21,7 +21,7 @@ from explorer.filters.projection.components import Components, analysed_attribut
 class PrincipalComponents(Filter):
     title = "Principal components"
     summary = "Replaces the attributes by a few uncorrelated sums of them, which keep most of the variance."
-    changes = ("selected", "made")
+    changes = ("combined",)
 
     variance: float = parameter(
         0.95, "varianceCovered", "-R", "Variance to keep",
@@ -41,18 +41,25 @@ class PrincipalComponents(Filter):
     )  # fmt: skip
 
     def fit(self, data: Dataset, progress: Progress) -> Transform:
-        inputs = analysed_attributes(data.schema)
-        found = find_components(data.select(inputs), progress, standardize=not self.centre_only)
-        count = found.count_covering(self.variance)
-        kept = found.first(min(count, self.most) if self.most > 0 else count)
+        _, found = self.components(data, progress)
+        kept = found.first(self.kept_count(found))
         column_names = kept.column_names
         names = [component_name(loadings, column_names, self.terms) for loadings in kept.loadings]
-        columns = _columns(data.schema, names)
-        return Projected.of(data.schema, columns, inputs=np.array(inputs, np.int32), components=kept)
+        inputs = np.array(analysed_attributes(data.schema), np.int32)
+        return Projected.of(data.schema, _columns(data.schema, names), inputs=inputs, components=kept)
+
+    def components(self, data: Dataset, progress: Progress) -> tuple[Dataset, Components]:
+        """The attributes that are analysed, and all their components."""
+        inputs = data.select(analysed_attributes(data.schema))
+        return inputs, find_components(inputs, progress, standardize=not self.centre_only)
+
+    def kept_count(self, found: Components) -> int:
+        count = found.count_covering(self.variance)
+        return min(count, self.most) if self.most > 0 else count
 
     def outline(self, schema: Schema) -> Transform:
         inputs = np.array(analysed_attributes(schema), np.int32)
-        return Computed.of(schema, _columns(schema, ["a principal component"]), inputs=inputs)
+        return Computed.of(schema, _columns(schema, ["a component"]), inputs=inputs)
 
     def describe(self) -> str:
         limit = f", at most {counted(self.most, 'component')}" if self.most > 0 else ""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
 from explorer.core.arrays import Floats
-from explorer.core.parameters import parameter
+from explorer.core.parameters import Configurable, parameter
 from explorer.core.progress import Progress
 from explorer.core.random import Generator, next_signed
 from explorer.core.stored import require
@@ -16,6 +16,7 @@ from explorer.learners.base import Learner, Model, Size, Stages
 from explorer.learners.registry import LEARNERS
 
 Result = TypeVar("Result")
+Scheme = TypeVar("Scheme", bound=Configurable)
 
 MAX_MEMBERS = 100_000
 _MAX_VALUES_HELD = 4_000_000
@@ -31,8 +32,8 @@ def members_parameter(default: int, label: str, help: str) -> Any:
     return parameter(default, "numIterations", "-I", label, help, main=True, **limits)
 
 
-def reseeded(learner: Learner, random: Generator) -> Learner:
-    """The learner with the next seed from `random`, if it has a seed (-S) that is in use."""
+def reseeded(learner: Scheme, random: Generator) -> Scheme:
+    """The learner, or filter, with the next seed from `random`, if it has a seed (-S) that is in use."""
     for declared in learner.parameters():
         is_seed = declared.name == "seed" and declared.flag == "-S"
         if is_seed and declared.field not in learner.idle_parameters(learner.values()):

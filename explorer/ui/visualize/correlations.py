@@ -9,7 +9,7 @@ from explorer.presentation.plots.ticks import Tick
 from explorer.presentation.summaries.correlation_map import PEARSON, CorrelationMap, correlation_map
 from explorer.ui import theme
 from explorer.ui.views.scatter.canvas import KEY_STEPS
-from explorer.ui.widgets.controls import STRETCH, column, holder, label, tooltip
+from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, tooltip
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.plot import Plot
 from explorer.ui.widgets.plot_legend import Heading, swatch_key
@@ -121,11 +121,15 @@ class CorrelationPlot(Plot):
 
 class CorrelationsView(Panel):
     title = "Correlations"
+    components_wanted = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.plot = CorrelationPlot()
-        self.controls = holder(column(label(_HINT, "muted", wrap=True), STRETCH))
+        help = "Plot the rows along the directions in which they vary most"
+        self.to_components = button("Show principal components", self.components_wanted.emit, help=help)
+        hint = label(_HINT, "muted", wrap=True)
+        self.controls = holder(column(hint, self.to_components, STRETCH, spacing=12))
         self.set_content(self.plot)
         self.follow(self._compute, workspace.document)
 

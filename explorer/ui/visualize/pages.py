@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QFormLayout, QStackedWidget, QTabBar, QWidget
 
 from explorer.core.text.number_format import counted
 from explorer.data.schema import Schema
+from explorer.presentation.summaries.component_analysis import step_in
 from explorer.ui.views.scatter.pair_view import PairView, PlotContent, PointStyle
 from explorer.ui.views.scatter.tools import add_selection_actions
 from explorer.ui.visualize.builder import Builder
+from explorer.ui.visualize.components import ComponentsView
 from explorer.ui.visualize.correlations import CorrelationsView
 from explorer.ui.visualize.matrix import Matrix
 from explorer.ui.visualize.summary import SummaryView
@@ -31,12 +33,12 @@ from explorer.ui.widgets.panel import Panel
 from explorer.workspace.document import OpenData
 from explorer.workspace.workspace import Workspace
 
-_PAGES = MATRIX, PLOT, SUMMARY, CORRELATIONS, BY_HAND = (
-    "Matrix", "Plot", SummaryView.title, CorrelationsView.title, "Tree by hand"
+_PAGES = MATRIX, PLOT, SUMMARY, CORRELATIONS, COMPONENTS, BY_HAND = (
+    "Matrix", "Plot", SummaryView.title, CorrelationsView.title, ComponentsView.title, "Tree by hand"
 )  # fmt: skip
 _NOTHING = "(none)"
 _JITTER_STEPS = 20
-_WITH_CONTROLS = SummaryView | CorrelationsView | Builder
+_WITH_CONTROLS = SummaryView | CorrelationsView | ComponentsView | Builder
 """The matrix and the plot share theirs."""
 
 Page = TypeVar("Page", bound=Panel)
@@ -57,6 +59,7 @@ class Pages(Panel):
         self.bar.setAccessibleName("View")
         for title in _PAGES:
             self.bar.addTab(title)
+        self.bar.setTabVisible(_PAGES.index(COMPONENTS), False)  # until it is asked for
         self._stack.addWidget(self.matrix)
         self.bar.currentChanged.connect(self._show_current_page)
         self._sides.addWidget(self._plot_controls())
@@ -83,7 +86,12 @@ class Pages(Panel):
     def correlations(self) -> CorrelationsView:
         view = self._added(CorrelationsView(self.workspace))
         view.plot.opened.connect(lambda x, y: self._open((x, y)))
+        view.components_wanted.connect(lambda: self.show_page(COMPONENTS))
         return view
+
+    @functools.cached_property
+    def components(self) -> ComponentsView:
+        return self._added(ComponentsView(self.workspace))
 
     @functools.cached_property
     def builder(self) -> Builder:
@@ -106,12 +114,14 @@ class Pages(Panel):
             PLOT: lambda: self.plot,
             SUMMARY: lambda: self.summary,
             CORRELATIONS: lambda: self.correlations,
+            COMPONENTS: lambda: self.components,
             BY_HAND: lambda: self.builder,
         }
         return makers[self.page]()
 
     def show_page(self, title: str) -> None:
         if title in _PAGES:
+            self.bar.setTabVisible(_PAGES.index(title), True)
             self.bar.setCurrentIndex(_PAGES.index(title))
 
     def show_data(self, opened: OpenData) -> None:
@@ -121,6 +131,8 @@ class Pages(Panel):
             self._list_attributes(schema, earlier.data.schema if earlier and not is_new else None)
         if is_new and len(schema.predictors) <= 2 and self.page == MATRIX:
             self.show_page(PLOT)  # there is only one pair to see
+        if step_in(opened.recipe):
+            self.bar.setTabVisible(_PAGES.index(COMPONENTS), True)
         self._show()
 
     def _plot_controls(self) -> QWidget:
