@@ -30,6 +30,8 @@ class Colouring:
     codes: Ints
     scale: Scale | None = None
     """None if all rows have the one colour."""
+    missing_name: str = "?"
+    """What the legend calls the rows that have no value."""
 
     @classmethod
     def by(cls, attribute: Attribute, column: Floats) -> Colouring:

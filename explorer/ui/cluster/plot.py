@@ -5,7 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QPen
 
 from explorer.core.progress import Progress
-from explorer.presentation.boundary.cluster_scene import ELLIPSE_DEVIATIONS, ClusterAxes, ClusterScene
+from explorer.presentation.boundary.cluster_axes import ClusterAxes
+from explorer.presentation.boundary.cluster_scene import ELLIPSE_DEVIATIONS, ClusterScene
 from explorer.ui import theme
 from explorer.ui.cluster.views import run_or_placeholder
 from explorer.ui.views.scatter.axes_bar import AxesBar
@@ -64,7 +65,7 @@ class PlotView(Panel):
     def _adopt(self, scene: ClusterScene) -> None:
         self.scene, axes = scene, scene.axes
         self.show_content()
-        self.axes.show_pair(axes.run.data.schema, axes.pair, axes.is_picked)
+        self.axes.show_pair(axes.choices, axes.pair, axes.is_picked)
         self.stage_bar.set_stages(axes.run.model.stages)
         self._present()
 

@@ -9,23 +9,28 @@ from explorer.data.schema import Attribute
 from explorer.evaluation.clustering.run import ClusterRun, Ignored
 from explorer.learners.clustering.add_cluster import AddCluster
 from explorer.learners.clustering.base import Clusterer
+from explorer.learners.clustering.hierarchical.clusterer import HierarchicalModel
 from explorer.learners.clustering.k_means import SimpleKMeans
 from explorer.workspace.history import Setup
 from explorer.workspace.observed import Observed
 from explorer.workspace.shared_state import SharedState
 from explorer.workspace.tabs.unsupervised import UnsupervisedState
 
+_FIRST_VIEWS = ("Profiles", "Plot")
+
 
 class ClusterState(UnsupervisedState[ClusterRun]):
     def __init__(self, workspace: SharedState) -> None:
         self.ignored = Observed(Ignored())
-        super().__init__(workspace, SimpleKMeans(), ("Profiles", "Plot"), _fit, (self.ignored,))
+        super().__init__(workspace, SimpleKMeans(), _FIRST_VIEWS, _fit, (self.ignored,))
         self.stage: Observed[int | None] = Observed(None)
         """Which stage of the shown run the views show; None for the model itself."""
         self.axes: Observed[tuple[str, str] | None] = Observed(None)
         """The plot's attributes; None for those that separate the clusters best."""
         self._attributes: tuple[Attribute, ...] = ()
         self.history.shown.watch(lambda: self.stage.set(None))
+        self._has_had_tree = False
+        self.history.shown.watch(self._show_first_tree)
         workspace.document.watch(self._follow_attributes)
 
     @property
@@ -51,6 +56,13 @@ class ClusterState(UnsupervisedState[ClusterRun]):
         if earlier is None:
             return super()._perform(setup, earlier, progress)
         return earlier.with_clusterer(cast(Clusterer, setup.scheme), progress)
+
+    def _show_first_tree(self) -> None:
+        """The first tree opens the dendrogram, unless the user has chosen the views."""
+        if self.run and isinstance(self.run.model, HierarchicalModel) and not self._has_had_tree:
+            self._has_had_tree = True
+            if self.views.value == _FIRST_VIEWS:
+                self.views.set(("Dendrogram", "Plot"))
 
     def _follow_attributes(self) -> None:
         """Update the ignored attributes: drop names that are gone, and add a new cluster attribute."""

@@ -53,6 +53,7 @@ def spread(link: int, rows: ScaledRows, distances: Floats, members: Ints) -> flo
             for j in range(len(values)):
                 values[j] = rows.columns[j, row]
             result += _distance(rows, centroid, values)
+        result = result / len(members) * len(members)  # Weka rounds so, and that decides between ties
     elif link in (MEAN, ADJCOMPLETE):
         for place, first in enumerate(members):
             for second in members[place + 1 :]:

@@ -8,7 +8,6 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.stored import Stored, require, require_shape
-from explorer.core.text.number_format import short
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +95,7 @@ class MergeTree(Stored, tag="MergeTree"):
                 continue
             left, right = children[item - self.row_count]
             first, second = (
-                short(heights[item] - (0 if as_lengths else heights[c]), 5) for c in (left, right)
+                _length_text(heights[item] - (0 if as_lengths else heights[c])) for c in (left, right)
             )
             waiting += [f":{second})", right, f":{first},", left, "("]
         return "".join(parts)
@@ -107,3 +106,8 @@ class MergeTree(Stored, tag="MergeTree"):
         each_once = np.array_equal(np.sort(self.children, axis=None), np.arange(self.children.size))
         are_earlier = (self.row_count + np.arange(len(self.heights)) > self.children.T).all()
         require(each_once and are_earlier, "the merges are not a tree")
+
+
+def _length_text(length: float) -> str:
+    """Here Weka rounds a half to the even digit, as Python does."""
+    return f"{length:.5f}".rstrip("0").rstrip(".")

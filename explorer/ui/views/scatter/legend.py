@@ -27,7 +27,8 @@ def colour_keys(colouring: Colouring) -> list[Key]:
     keys, missing_code = [Key(f"{attribute.name}:")], len(colours) - 1
     if attribute.is_numeric:
         keys = ramp_keys(f"{attribute.name}: {end_text(scale, scale.low)}", end_text(scale, scale.high))
-    labels = [*enumerate(attribute.labels[:missing_code]), *[(missing_code, "?")] * scale.has_missing]
+    labels = [*enumerate(attribute.labels[:missing_code])]
+    labels += [(missing_code, colouring.missing_name)] * scale.has_missing
     return keys + [marker_key(text, row_marker(colours[code], 4.5), code=code) for code, text in labels]
 
 
