@@ -23,7 +23,9 @@ VIEWS = {
     "Cluster": (
         "explorer.ui.cluster.views.ReportView",
         "explorer.ui.cluster.views.ProfilesView",
+        "explorer.ui.cluster.dendrogram.DendrogramView",
         "explorer.ui.cluster.plot.PlotView",
+        "explorer.ui.cluster.silhouettes.SilhouetteView",
         "explorer.ui.cluster.views.WorkingView",
         "explorer.ui.cluster.sweep.ClusterSweepView",
     ),
