@@ -108,7 +108,9 @@ def _check_names(
     step: Filter, schema: Schema, lineages: list[_Lineage], varying: tuple[Filter, Change]
 ) -> None:
     """A learned step may work on all the attributes, but it may not name one that a fold may lack."""
-    for word in (word for words in _names(step).values() for word in words if word != "first-last"):
+    is_class_last = schema.class_index == len(schema.attributes) - 1  # then it is so in every fold
+    certain = ("first-last", "last") if is_class_last else ("first-last",)
+    for word in (word for words in _names(step).values() for word in words if word not in certain):
         index = schema.find(word)
         if obstacle := varying if index is None else _varies_by_fold([lineages[index]]):
             raise TooLate.after_change(step, *obstacle, word if index is not None else "an attribute")
