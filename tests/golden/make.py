@@ -30,10 +30,13 @@ EVERY_FILTER = (
     "Remove -R ID", "Retype -R duration -T nominal", "CutAt -C working-hours -at 38", "ChooseClass -C class",
     "AddExpression -N rise -E a2+a3", "SubsetByExpression -E !(rise>13)", "RemoveDuplicates",
     "Reorder -R 2,1,3-last", "MergeInfrequentNominalValues -R duration",
+    "MakeIndicator -C cost-of-living-adjustment -N",
     "Randomize", "ReplaceMissingValues", "AddCluster", "Discretize -R standby-pay -B 3",
     "SupervisedDiscretize -R shift-differential", "SupervisedNominalToBinary -R leave", "NominalToBinary",
     "Standardize", "Normalize", "RemoveUseless", "SelectAttributes -N 12", "AttributeSelection", "Resample",
-    "SupervisedResample", "ClassBalancer",
+    "SupervisedResample", "ClassBalancer", "SMOTE", "SpreadSubsample -M 2", "AddNoise",
+    "RemovePercentage -P 5", "AddClassification -classification -distribution -W NaiveBayes",
+    "PrincipalComponents",
 )  # fmt: skip
 EVERY_FILTER_FILE = f"all-{len(FILTERS.modules)}-filters"
 """A new filter changes this name, and so adds a file."""
