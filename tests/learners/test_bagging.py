@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import explorer
-from explorer.core.errors import OptionError
 from explorer.core.progress import Progress
 from explorer.core.random import generator
 from explorer.learners.ensembles.bagging import Bagging
@@ -14,8 +13,8 @@ WEKAS_OPTIONS = "weka.classifiers.meta.Bagging -P 100 -S 1 -num-slots 1 -I 10 -W
 
 def test_wekas_configuration_pastes_but_for_the_tree_that_we_lack():
     assert explorer.learner(WEKAS_OPTIONS + "J48 -- -C 0.25 -M 2") == Bagging()
-    with pytest.raises(OptionError, match=r"no REPTree.*-W J48"):
-        explorer.learner(WEKAS_OPTIONS + "REPTree -- -M 2 -V 0.001 -N 3 -S 1 -L -1 -I 0.0")
+    pasted = explorer.learner(WEKAS_OPTIONS + "REPTree -- -M 2 -V 0.001 -N 3 -S 1 -L -1 -I 0.0")
+    assert pasted == Bagging(base=explorer.learner("REPTree"))
 
 
 def test_draws_follow_the_weights():

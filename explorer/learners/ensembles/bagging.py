@@ -12,7 +12,6 @@ from typing import ClassVar
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints
-from explorer.core.errors import OptionError
 from explorer.core.parameters import parameter, seed_parameter
 from explorer.core.progress import Progress
 from explorer.core.random import generator
@@ -270,12 +269,3 @@ class Bagging(BaggedLearner):
 
     def repeats_as_weights(self) -> bool:
         return self.copies_as_weights or super().repeats_as_weights()
-
-    @classmethod
-    def translate_options(cls, words: list[str]) -> list[str]:
-        if any(word.rsplit(".", 1)[-1] == "REPTree" for word in words):
-            raise OptionError(
-                "Fantail has no REPTree, Weka's default here: "
-                "replace all from -W onwards by -W J48, or by -W CART for a numeric class"
-            )
-        return words

@@ -23,6 +23,7 @@ from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.structure.nodes import AT_MOST
 from explorer.learners.trees.structure.tree import Tree
 
+_DECIMALS = 3
 SMOOTHING_ROWS = 15
 """In smoothing, a parent's equation counts as much as so many rows."""
 MAX_INPUT = 1e100
@@ -145,6 +146,9 @@ class EquationTree(TreeModel):
         text = f"{self.rule(leaf)}. Training rows there: {self.fits['rows'][leaf]:,}."
         return Explanation((Note(text, "The leaf that this row reaches"), table))
 
+    def notes(self, data: Dataset) -> list[str]:
+        return super().notes(data) + self._rounding_notes(data, _DECIMALS)
+
     def __str__(self) -> str:
         smoothed = "\n(using smoothed linear models)" if self.is_smoothed else ""
         outline = f"\n{self.outline()}" if len(self.tree) > 1 else self.outline().removeprefix(" : ")
@@ -153,7 +157,9 @@ class EquationTree(TreeModel):
         return f"{self.heading}:{smoothed}\n{outline}\n\n{equations}\n\n{count}\n"
 
     def _printed_branch(self, node: int) -> str:
-        return self._rounded_branch(node, 3).replace("> ", ">  ") + " : " * bool(self.tree.branch_count[node])
+        return self._rounded_branch(node, _DECIMALS).replace("> ", ">  ") + " : " * bool(
+            self.tree.branch_count[node]
+        )
 
     def _leaf_ending(self, node: int) -> str:
         fit = self.fits[node]

@@ -20,7 +20,7 @@ from explorer.core.text.number_format import cents, percent
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Model, Size
 from explorer.learners.sections import Explanation, Note, Section, Table
-from explorer.learners.trees.structure.nodes import NO_BRANCH, NO_NODE
+from explorer.learners.trees.structure.nodes import AT_MOST, BELOW, NO_BRANCH, NO_NODE
 from explorer.learners.trees.structure.routing import row_branches, rows_by_node
 from explorer.learners.trees.structure.tree import Tree
 from explorer.learners.trees.text.conditions import (
@@ -29,6 +29,7 @@ from explorer.learners.trees.text.conditions import (
     conditions,
     exact_cut_words,
     number_words,
+    rounded_cut,
     rounded_cut_words,
 )
 from explorer.learners.wrappers.least_cost import cost_sections
@@ -259,6 +260,22 @@ class TreeModel(Model, tag="TreeModel"):
         if self.schema.attributes[test["attribute"]].kind != "numeric":
             return text
         return rounded_cut_words(test["kind"], node - test["first_child"], test["threshold"], decimals)
+
+    def _rounding_notes(self, data: Dataset, decimals: int) -> list[str]:
+        """A warning, if a threshold of `_rounded_branch` puts a value of `data` on the wrong side."""
+        tests = self.tree.nodes[(self.tree.kind == AT_MOST) | (self.tree.kind == BELOW)]
+        for attribute in np.unique(tests["attribute"]).tolist():
+            own, values = tests[tests["attribute"] == attribute], np.sort(data.column(attribute))
+            rounded = [float(rounded_cut(cut, decimals)) for cut in own["threshold"].tolist()]
+            exact, shown = values.searchsorted(
+                [own["threshold"], rounded], "left" if own["kind"][0] == BELOW else "right"
+            )
+            if (exact != shown).any():
+                return [
+                    f"The text rounds thresholds to {decimals} decimals, as Weka does, which puts some "
+                    "rows on the wrong side. The Tree view has the digits that the model uses."
+                ]
+        return []
 
     def _leaf_ending(self, node: int) -> str:
         return f": {self.outcome_text(node)} {self.count_text(node)}"

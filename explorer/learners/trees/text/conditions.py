@@ -52,10 +52,14 @@ def exact_cut_words(kind: int, branch: int, cut: float) -> str:
     return f"{_SIGNS[kind][branch]} {full(cut)}"
 
 
-def rounded_cut_words(kind: int, branch: int, cut: float, decimals: int) -> str:
+def rounded_cut(cut: float, decimals: int) -> str:
     """With so many decimals, as Weka prints REPTree and M5P, unless that would show a small number as 0."""
     text = short(cut, decimals)
-    return f"{_SIGNS[kind][branch]} {number_words(cut) if text == '0' or abs(cut) >= 1e21 else text}"
+    return number_words(cut) if text == "0" or abs(cut) >= 1e21 else text
+
+
+def rounded_cut_words(kind: int, branch: int, cut: float, decimals: int) -> str:
+    return f"{_SIGNS[kind][branch]} {rounded_cut(cut, decimals)}"
 
 
 def attribute_words(test: Record, schema: Schema) -> str:

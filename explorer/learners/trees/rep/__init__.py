@@ -1,0 +1,1 @@
+"""The parts of REPTree that it does not share with other trees."""

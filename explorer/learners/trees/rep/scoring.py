@@ -1,0 +1,154 @@
+"""An attribute's best test at a node of REPTree.
+
+The shared splitters would give other trees than Weka's, for two reasons. REPTree shares the rows that lack a
+value among the branches before it scores a test. And of tests with equal gain, the rounding of plain sums
+picks one, so every sum here is taken in a fixed order.
+
+A *table* has a row for each branch. It holds the weight of each class or, for a numeric class, three sums.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.arrays import Floats, Ints
+from explorer.core.entropy import LN2
+from explorer.core.jit.decorator import kernel
+from explorer.learners.trees.splitters.columns import midpoint
+from explorer.learners.trees.structure.nodes import int64
+
+WEIGHT, SUM, SQUARES = range(3)
+"""The columns of a table for a numeric class: Σw, Σwy and Σwy²."""
+_X_LOG_X = np.array([0.0, *(n * math.log(n) for n in range(1, 16_384))])
+
+
+class Rows(NamedTuple):
+    """The class and the weight of each training row at the node that is being split."""
+
+    y: Floats
+    """A number, or the class's column in the tables."""
+    weights: Floats
+    is_numeric: bool
+
+
+@kernel(python=False, inline=True)
+def _x_log_x(x: float) -> float:
+    """That of `criteria/entropy.py` is faster for fractions, but its last digit can differ."""
+    if 0 <= x < len(_X_LOG_X) and x == np.int32(x):
+        return _X_LOG_X[np.uint32(np.int32(x))]
+    return x * math.log(x) if x > 0 else 0.0
+
+
+@kernel(python=False, inline=True)
+def add_row(table: Floats, branch: int, rows: Rows, row: int, share: float) -> None:
+    y, weight = rows.y[np.uint32(row)], rows.weights[np.uint32(row)]
+    if rows.is_numeric:
+        table[branch, WEIGHT] += share * weight
+        table[branch, SUM] += share * y * weight
+        table[branch, SQUARES] += share * y * y * weight
+    else:
+        table[branch, np.uint32(y)] += share * weight
+
+
+@kernel(python=False, inline=True)
+def branch_weight(table: Floats, branch: int, is_numeric: bool) -> float:
+    weight = 0.0
+    for column in range(1 if is_numeric else table.shape[1]):
+        weight += table[branch, column]
+    return weight
+
+
+@kernel(python=False, inline=True)
+def impurity(table: Floats, is_numeric: bool) -> float:
+    """The branches' mean entropy in bits, or their sum of squared errors."""
+    terms = total = 0.0
+    for branch in range(len(table)):
+        if is_numeric:
+            if table[branch, WEIGHT] > 0:
+                terms += (
+                    table[branch, SQUARES] - table[branch, SUM] * table[branch, SUM] / table[branch, WEIGHT]
+                )
+            continue
+        weight = 0.0
+        for column in range(table.shape[1]):
+            terms, weight = terms + _x_log_x(table[branch, column]), weight + table[branch, column]
+        terms, total = terms - _x_log_x(weight), total + weight
+    if is_numeric:
+        return terms
+    return -terms / (total * LN2) if total > 0 else 0.0
+
+
+@kernel(python=False)
+def _impurity_before(table: Floats, joined: Floats, is_numeric: bool) -> float:
+    """The impurity of all the branches together. `joined` is a table of one row, for their sums."""
+    for column in range(table.shape[1]):
+        joined[0, column] = 0.0
+        for branch in range(len(table)):
+            joined[0, column] += table[branch, column]
+    return impurity(joined, is_numeric)
+
+
+@kernel(python=False)
+def _clear(table: Floats) -> None:
+    for branch in range(len(table)):
+        for column in range(table.shape[1]):
+            table[branch, column] = 0.0
+
+
+@kernel(python=False, inline=True)
+def _best_cut(order: Ints, x: Floats, rows: Rows, table: Floats, trial: Floats) -> float:
+    """Fill `table` for the best cut of these sorted rows, and return its threshold. NaN if there is none."""
+    _clear(trial)
+    for row in order:
+        add_row(trial, 1, rows, row, 1.0)
+    before = 0.0 if rows.is_numeric else impurity(trial, False)
+    best, below, above, previous = -math.inf, math.nan, math.nan, x[order[0]]
+    for row in order:
+        value = x[np.uint32(row)]
+        gain = before - impurity(trial, rows.is_numeric) if value > previous else -math.inf
+        if gain > best:
+            best, below, above = gain, previous, value
+            for column in range(table.shape[1]):
+                table[0, column], table[1, column] = trial[0, column], trial[1, column]
+        add_row(trial, 0, rows, row, 1.0)
+        add_row(trial, 1, rows, row, -1.0)
+        previous = value
+    middle = midpoint(below, above)
+    return middle if middle > below else above
+
+
+@kernel(allocates=False)
+def best_test(
+    order: Ints, x: Floats, is_nominal: bool, rows: Rows, table: Floats, trial: Floats, shares: Floats
+) -> tuple[float, float]:
+    """The gain and the threshold. It fills `table`, and each branch's share of the rows that have a value.
+
+    `order` has the node's rows. For a numeric attribute they are sorted by `x`, with missing values last.
+    `trial` is working space: a table of two rows.
+    """
+    _clear(table)
+    known, threshold = len(order), 0.0
+    if is_nominal:
+        for row in order:
+            if math.isnan(x[row]):
+                known -= 1
+            else:
+                add_row(table, int64(x[row]), rows, row, 1.0)
+    else:
+        while known and math.isnan(x[order[known - 1]]):
+            known -= 1
+        if known and x[order[0]] < x[order[known - 1]]:
+            threshold = _best_cut(order[:known], x, rows, table, trial)
+    total = 0.0
+    for branch in range(len(table)):
+        shares[branch] = branch_weight(table, branch, rows.is_numeric)
+        total += shares[branch]
+    if not total > 0:
+        return -math.inf, threshold
+    for branch in range(len(table)):
+        shares[branch] /= total
+    for row in order[: len(order) if known < len(order) else 0]:
+        for branch in range(len(table) if math.isnan(x[row]) else 0):
+            add_row(table, branch, rows, row, shares[branch])
+    return _impurity_before(table, trial[:1], rows.is_numeric) - impurity(table, rows.is_numeric), threshold
