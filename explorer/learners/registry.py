@@ -45,6 +45,7 @@ LEARNERS: Family[Learner] = Family(
         "Id3": "explorer.learners.trees.id3",
         "DecisionStump": "explorer.learners.trees.stump",
         "CART": "explorer.learners.trees.cart",
+        "REPTree": "explorer.learners.trees.rep_tree",
         "M5P": "explorer.learners.trees.m5p",
         "RandomTree": "explorer.learners.trees.random_tree",
         "RandomForest": "explorer.learners.ensembles.random_forest",
