@@ -86,7 +86,7 @@ class BestFirst(SubsetSearch):
                 steps.append(Step.of(best, best_merit))
             # The search would end before it reached any subset after these.
             open_subsets = heapq.nlargest(self.patience, open_subsets, key=lambda entry: entry[1])
-        return SearchPath(tuple(steps), cache.evaluated)
+        return SearchPath(tuple(steps), cache.evaluated + bool(steps[0].attributes))
 
     def _changes(self, subset: Subset, schema: Schema) -> list[int]:
         """The attributes that may be added to the subset, then those that may be removed."""

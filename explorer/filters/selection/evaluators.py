@@ -1,44 +1,61 @@
-"""The ways in which SelectAttributes can judge attributes."""
+"""The ways to judge attributes: each on its own, or a subset at a time."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-
-import numpy as np
+from typing import ClassVar, cast
 
 from explorer.core.arrays import Floats
 from explorer.core.parameters import Configurable, parameter
 from explorer.core.progress import Progress
 from explorer.core.registry import Registry
 from explorer.data.dataset import Dataset
-from explorer.filters.selection.cfs import correlation_based_subset
+from explorer.data.schema import Schema
+from explorer.filters.selection.cfs import CorrelationMerits
 from explorer.filters.selection.correlation import correlations
 from explorer.filters.selection.information import information_scores
+from explorer.filters.selection.subset_search import Merit
 
 
 @dataclass(frozen=True)
 class Evaluator(Configurable, ABC):
-    @abstractmethod
-    def choose(self, data: Dataset, count: int, threshold: float, progress: Progress) -> list[int]:
-        """The attributes to keep, in their new order."""
+    heading: ClassVar[str]
+    """What Weka's report calls it."""
+
+    def lines(self, schema: Schema) -> list[str]:
+        """What the report says of its options, under the heading."""
+        return []
+
+    def notes(self) -> list[str]:
+        """What a reader of the result would not expect."""
+        return []
 
 
 @dataclass(frozen=True)
 class Scorer(Evaluator):
-    """Scores each attribute separately. A scorer that needs a learner is in the package `learners`."""
+    """Scores each attribute separately. A scorer that needs a learner is in a higher layer."""
 
     @abstractmethod
     def scores(self, data: Dataset, progress: Progress) -> Floats:
         """For each attribute, higher being better; NaN for one that cannot be scored."""
 
-    def choose(self, data: Dataset, count: int, threshold: float, progress: Progress) -> list[int]:
-        scores = self.scores(data, progress).round(12)  # so that rounding errors do not break ties
-        ranked = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > threshold)]
-        return ranked[: None if count < 0 else count].tolist()
+
+@dataclass(frozen=True)
+class SubsetEvaluator(Evaluator):
+    """Judges attributes together, so it sees which ones repeat each other."""
+
+    @abstractmethod
+    def merit(self, data: Dataset, progress: Progress) -> Merit:
+        """The function that a search calls."""
+
+    def completed(self, attributes: tuple[int, ...], merit: Merit) -> tuple[int, ...]:
+        """The attributes to keep, given those that the search found with this merit."""
+        return attributes
 
 
 @dataclass(frozen=True)
 class InfoGain(Scorer):
     title = "Information gain"
+    heading = "Information Gain Ranking Filter"
     summary = "The bits that an attribute tells about the class."
 
     def scores(self, data: Dataset, progress: Progress) -> Floats:
@@ -48,6 +65,7 @@ class InfoGain(Scorer):
 @dataclass(frozen=True)
 class GainRatio(Scorer):
     title = "Gain ratio"
+    heading = "Gain Ratio feature evaluator"
     summary = "Information gain divided by the attribute's own entropy, which penalizes many values."
 
     def scores(self, data: Dataset, progress: Progress) -> Floats:
@@ -57,6 +75,7 @@ class GainRatio(Scorer):
 @dataclass(frozen=True)
 class SymmetricalUncert(Scorer):
     title = "Symmetric uncertainty"
+    heading = "Symmetrical Uncertainty Ranking Filter"
     summary = "Information gain divided by the mean of the attribute's entropy and the class's."
 
     def scores(self, data: Dataset, progress: Progress) -> Floats:
@@ -66,6 +85,7 @@ class SymmetricalUncert(Scorer):
 @dataclass(frozen=True)
 class Correlation(Scorer):
     title = "Correlation"
+    heading = "Correlation Ranking Filter"
     summary = "The absolute value of Pearson's r with the class, which may be numeric."
 
     def scores(self, data: Dataset, progress: Progress) -> Floats:
@@ -73,10 +93,11 @@ class Correlation(Scorer):
 
 
 @dataclass(frozen=True)
-class CFS(Evaluator):
+class CFS(SubsetEvaluator):
     title = "Best subset (CFS)"
+    heading = "CFS Subset Evaluator"
     summary = "Searches for attributes that tell much about the class and little about each other."
-    harmless_options = {"-P": 1, "-E": 1, "-Z": 0}
+    harmless_options = {"-P": 1, "-E": 1, "-Z": 0, "-D": 0}
 
     locally_predictive: bool = parameter(
         True,
@@ -86,20 +107,34 @@ class CFS(Evaluator):
         "Afterwards adds each attribute that correlates more with the class than with any chosen attribute.",
     )
 
-    def choose(self, data: Dataset, count: int, threshold: float, progress: Progress) -> list[int]:
-        return correlation_based_subset(data, self.locally_predictive, progress)
+    def merit(self, data: Dataset, progress: Progress) -> Merit:
+        return CorrelationMerits(data, progress)
+
+    def completed(self, attributes: tuple[int, ...], merit: Merit) -> tuple[int, ...]:
+        if not self.locally_predictive:
+            return attributes
+        return tuple(cast(CorrelationMerits, merit).with_locally_predictive(attributes))
+
+    def lines(self, schema: Schema) -> list[str]:
+        return ["Including locally predictive attributes"] * self.locally_predictive
 
 
-_SCORERS = {
-    "InfoGain": __name__,
-    "GainRatio": __name__,
-    "OneRAccuracy": "explorer.learners.rules.one_r_evaluator",
-    "SymmetricalUncert": __name__,
-    "Correlation": __name__,
-}
 EVALUATORS: Registry[Evaluator] = Registry(
-    "score",
-    {**_SCORERS, "CFS": __name__},
-    aliases={f"{name}AttributeEval": name for name in _SCORERS if name != "OneRAccuracy"}
-    | {"OneR": "OneRAccuracy", "CfsSubsetEval": "CFS"},
+    "evaluator",
+    {
+        "InfoGain": __name__,
+        "GainRatio": __name__,
+        "OneRAccuracy": "explorer.learners.rules.one_r_evaluator",
+        "SymmetricalUncert": __name__,
+        "Correlation": __name__,
+        "ReliefF": "explorer.learners.neighbours.relief",
+        "OneRAttributeEval": "explorer.evaluation.selection.one_r",
+        "CFS": __name__,
+        "WrapperSubsetEval": "explorer.evaluation.selection.wrapper",
+    },
+    aliases={
+        f"{name}AttributeEval": name
+        for name in ("InfoGain", "GainRatio", "SymmetricalUncert", "Correlation", "ReliefF")
+    }
+    | {"OneR": "OneRAccuracy", "CfsSubsetEval": "CFS", "Wrapper": "WrapperSubsetEval"},
 )

@@ -87,7 +87,7 @@ class GreedyStepwise(SubsetSearch):
         subset = predictors_named(schema, self.start)
         if self.backward and not any(self.start):
             subset = frozenset(schema.predictors)
-        steps, evaluated = [Step.of(subset, merit(subset))], 0
+        steps, evaluated = [Step.of(subset, merit(subset))], int(bool(subset))
         takes_ties = self.backward or self.conservative
         while changes := [j for j in schema.predictors if (j in subset) == self.backward]:
             progress.check()

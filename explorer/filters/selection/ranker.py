@@ -10,6 +10,7 @@ from explorer.core.arrays import Floats
 from explorer.core.parameters import When, parameter
 from explorer.core.text.number_format import aligned
 from explorer.data.schema import Schema
+from explorer.filters.learned.tie_order import quicksort_order
 from explorer.filters.selection.subset_search import Search, predictors_named
 
 NO_THRESHOLD = -1.0
@@ -24,6 +25,11 @@ def count_parameter(applies: When | None = None) -> Any:
 def threshold_parameter(applies: When | None = None) -> Any:
     help = "Keeps only attributes that score more than this. −1 keeps all."
     return parameter(NO_THRESHOLD, "threshold", "-T", "Score above", help, applies=applies)
+
+
+def ignored_parameter(applies: When | None = None) -> Any:
+    help = "Attributes that are neither ranked nor kept."
+    return parameter((), "startSet", "-P", "Leave out", help, role="attribute", applies=applies)
 
 
 def without_wekas_threshold(words: list[str]) -> list[str]:
@@ -48,19 +54,18 @@ class Ranker(Search):
 
     count: int = count_parameter()
     threshold: float = threshold_parameter()
-    ignored: tuple[str, ...] = parameter(
-        (), "startSet", "-P", "Leave out", "Attributes that are not ranked.", role="attribute"
-    )
+    ignored: tuple[str, ...] = ignored_parameter()
 
     @classmethod
     def translate_options(cls, words: list[str]) -> list[str]:
         return without_wekas_threshold(words)
 
     def rank(self, scores: Floats, schema: Schema) -> list[int]:
-        """The attributes that have a score, best first."""
-        ignored = predictors_named(schema, self.ignored)
-        order = np.argsort(-scores.round(12), kind="stable")  # so that rounding errors do not break ties
-        return [j for j in order[: np.count_nonzero(~np.isnan(scores))].tolist() if j not in ignored]
+        """The attributes that have a score, best first. Equal scores are in Weka's order."""
+        left_out = predictors_named(schema, self.ignored)
+        scored = [j for j in np.flatnonzero(~np.isnan(scores)).tolist() if j not in left_out]
+        keys = scores[scored].round(12).tolist()  # so that rounding errors do not break ties
+        return [scored[place] for place in reversed(quicksort_order(keys))]
 
     def text(self) -> str:
         ignored = f"\tIgnored attributes: {','.join(self.ignored)}\n" if any(self.ignored) else ""

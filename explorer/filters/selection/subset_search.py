@@ -51,7 +51,7 @@ class SearchPath(Stored):
     steps: tuple[Step, ...]
     """The start, then each subset that took the place of the one before."""
     evaluated: int
-    """How many subsets were judged, besides the start."""
+    """How many subsets were judged. An empty start is not counted."""
 
     @property
     def attributes(self) -> tuple[int, ...]:

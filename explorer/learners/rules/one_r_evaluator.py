@@ -15,6 +15,7 @@ from explorer.learners.rules.one_r import accuracies
 @dataclass(frozen=True)
 class OneRAccuracy(Scorer):
     title = "OneR accuracy"
+    heading = "OneR accuracy on the training data"
     summary = "The share of the rows that a rule on this attribute alone gets right."
 
     def scores(self, data: Dataset, progress: Progress) -> Floats:
