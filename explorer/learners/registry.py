@@ -59,6 +59,7 @@ LEARNERS: Family[Learner] = Family(
         "Logistic": "explorer.learners.functions.logistic",
         "SMO": "explorer.learners.functions.svm.smo",
         "LogClass": "explorer.learners.wrappers.log_class",
+        "AttributeSelectedClassifier": "explorer.learners.wrappers.attribute_selected",
         "FilteredClassifier": "explorer.learners.wrappers.filtered",
         "UserTree": "explorer.learners.trees.user_tree",
     },
