@@ -45,5 +45,8 @@ def suitable_samples(learner):
 
 
 def parts_of(learner):
+    """The learner, and those inside it that are given the same class."""
+    if learner.scheme_name() == "ClassificationViaRegression":
+        return [learner]
     inner = [value for value in learner.parts().values() if isinstance(value, Learner)]
     return [learner, *(part for each in inner for part in parts_of(each))]

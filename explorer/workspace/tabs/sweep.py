@@ -89,7 +89,8 @@ def sweep_key(setup: Setup, parameter: SweepParameter | None) -> tuple[Any, ...]
 
 def _other_options(scheme: Configurable, path: tuple[str, ...]) -> tuple[type, dict[str, Any]]:
     """The scheme's type and options, without the option to which `path` leads."""
-    values = scheme.values()
+    lists = {declared.field for declared in scheme.parameters() if declared.kind == "members"}
+    values = {field: value for field, value in scheme.values().items() if field not in lists} | scheme.parts()
     if path:
         values[path[0]] = _other_options(values[path[0]], path[1:]) if path[1:] else None
     return type(scheme), values
