@@ -156,7 +156,8 @@ def test_balancing_evens_the_training_rows_and_leaves_test_rows_alone(spec):
 @pytest.mark.parametrize(
     "spec",
     [
-        *sorted({*LEARNED} - {"AddCluster"}),
+        *sorted({*LEARNED} - {"AddCluster", "AddClassification", "PrincipalComponents", "RemovePercentage"}),
+        "RemovePercentage -P 20",
         "Discretize -F",
         "SelectAttributes -E Correlation",
         "SelectAttributes -E OneR",

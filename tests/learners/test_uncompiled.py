@@ -15,6 +15,7 @@ from explorer.learners.registry import LEARNERS
 from tests.support import sample, suitable_samples
 
 LEARNED_STEPS = [step.scheme_name() for step in FILTERS.classes() if step.learns]
+LEARNED_STEPS[LEARNED_STEPS.index("AddClassification")] += " -classification"
 OTHERS = {"SimpleKMeans": "weather.numeric", "EM -N 2": "labor", "Apriori": "contact-lenses"}
 CASES = [*LEARNERS.modules, *LEARNED_STEPS, *OTHERS]
 
