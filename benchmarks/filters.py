@@ -24,3 +24,20 @@ case("Add a formula column")(
     )
 )
 case("Remove copies of rows")(partial(_time, "weka.filters.unsupervised.instance.RemoveDuplicates"))
+case("Principal components", weka=10)(
+    partial(_time, "weka.filters.unsupervised.attribute.PrincipalComponents")
+)
+case("Add a learner's predictions", weka=10)(
+    partial(
+        _time,
+        "weka.filters.supervised.attribute.AddClassification -classification -distribution "
+        "-W weka.classifiers.bayes.NaiveBayes",
+    )
+)
+
+
+@case("Oversample by SMOTE")
+def _smote(bench: Bench) -> None:
+    """Weka has SMOTE only in a package of its own, so there is no peer."""
+    table, steps = tables.numeric(bench.scaled(20_000)), explorer.recipe("SMOTE")
+    bench.ours(lambda data: steps.fit(data).data, fresh=table.dataset)

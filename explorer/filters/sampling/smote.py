@@ -38,7 +38,7 @@ class SMOTE(RowFilter):
     )  # fmt: skip
     label: str = parameter(
         _RAREST, "classValue", "-C", "Class",
-        "The class's number, from 1, or its label. 0 is the rarest class that has rows.",
+        "The class's number, from 1, or its label. 0 is the rarest class that has rows.", main=True,
     )  # fmt: skip
     seed: int = seed_parameter()
 
