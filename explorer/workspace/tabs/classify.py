@@ -107,7 +107,9 @@ class ClassifyState:
         self.runner.start()
 
     def try_all_learners(self) -> None:
-        self.runner.try_each([scheme() for scheme in LEARNERS.listed()])
+        """A meta-learner that starts with ZeroR inside is left out, as it would only repeat the baseline."""
+        learners, baseline = [scheme() for scheme in LEARNERS.listed()], LEARNERS.parse("ZeroR")
+        self.runner.try_each([each for each in learners if baseline not in each.parts().values()])
 
     def ask_for_sweep(self, path: tuple[str, ...]) -> None:
         self.sweep.set(SweepRequest(path, self.runner.setup))
