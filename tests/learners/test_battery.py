@@ -37,7 +37,7 @@ VARIANTS = [
     "Bagging -I 3 -O -W IBk",
     "Vote -B J48 -B NaiveBayes -R MAJ",
     "Vote -B CART -B IBk",
-    "Stacking -B IBk -B CART -M CART -X 2",
+    "Stacking -B IBk -M IBk -X 2",
     "CostSensitiveClassifier -W J48",
     "CostSensitiveClassifier -M -W J48",
 ]
