@@ -35,10 +35,8 @@ VARIANTS = [
     "IBk -K 3 -attribute-weights -row-weights -prototypes",
     "AdaBoostM1 -samme -Q",
     "Bagging -I 3 -O -W IBk",
-    "Vote -B J48 -B NaiveBayes -R MAJ",
     "Vote -B CART -B IBk",
     "Stacking -B IBk -M IBk -X 2",
-    "CostSensitiveClassifier -W J48",
     "CostSensitiveClassifier -M -W J48",
 ]
 

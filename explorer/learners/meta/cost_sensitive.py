@@ -251,8 +251,7 @@ class CheapestClassModel(CostSensitiveModel, tag="CheapestClassModel"):
 
 def _matrix_text(matrix: Floats) -> str:
     decimals = 0 if (matrix == np.rint(matrix)).all() else 2
-    width = max(len(short(cost, decimals).partition(".")[0]) for cost in np.unique(matrix).tolist())
-    width += 3 if decimals else 0
-    return "".join(
-        "".join(f" {aligned(cost, width, decimals)}" for cost in row) + "\n" for row in matrix.tolist()
-    )
+    costs = np.unique(matrix).tolist()
+    width = max(len(short(cost, decimals).partition(".")[0]) for cost in costs) + (3 if decimals else 0)
+    cells = {cost: f" {aligned(cost, width, decimals)}" for cost in costs}
+    return "".join("".join(cells[cost] for cost in row) + "\n" for row in matrix.tolist())
