@@ -49,6 +49,8 @@ _PUBLIC = {
     "cluster": "explorer.evaluation.clustering.run",
     "Ignored": "explorer.evaluation.clustering.run",
     "cluster_report": "explorer.presentation.reports.clustering",
+    "select": "explorer.evaluation.selection.run",
+    "selection_report": "explorer.presentation.reports.selection",
     "sweep_clusters": "explorer.evaluation.tuning.cluster_sweep",
 }
 

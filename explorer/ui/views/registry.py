@@ -35,6 +35,11 @@ VIEWS = {
         "explorer.ui.associate.views.RowsView",
         "explorer.ui.associate.views.ReportView",
     ),
+    "Select attributes": (
+        "explorer.ui.select.views.AttributesView",
+        "explorer.ui.select.views.ReportView",
+        "explorer.ui.select.views.SearchView",
+    ),
 }
 
 
