@@ -19,7 +19,7 @@ from explorer.core.system.threads import blocks
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.data.summary import moments
-from explorer.filters.base import Chain
+from explorer.filters.base import Chain, Transform
 from explorer.filters.column_ops import Rewrite
 from explorer.filters.learned.nominal_to_binary import NominalToBinary
 from explorer.filters.learned.replace_missing import ReplaceMissingValues
@@ -109,7 +109,7 @@ def find_components(data: Dataset, progress: Progress, standardize: bool = True)
     )
 
 
-def _encoded(data: Dataset, progress: Progress) -> tuple[list[Rewrite], Dataset]:
+def _encoded(data: Dataset, progress: Progress) -> tuple[list[Transform], Dataset]:
     """The steps that turn the attributes into numbers with none missing, and their result."""
     width = sum(len(a.labels) if len(a.labels) > 2 else 1 for a in data.attributes)
     if not 0 < width <= MAX_COLUMNS:
