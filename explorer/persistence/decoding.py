@@ -25,7 +25,12 @@ MOST_NESTED = 50
 MOST_OBJECTS = 10_000_000
 """Counting each as often as it is used, since a few that share members can make an endless ensemble."""
 
-_PACKAGES_OF_CLASSES = ("explorer.filters", "explorer.learners", "explorer.formats")
+_PACKAGES_OF_CLASSES = (
+    "explorer.filters",
+    "explorer.learners",
+    "explorer.formats",
+    "explorer.evaluation.selection",
+)
 _SPECIAL_FLOATS = ("nan", "inf", "-inf")
 _WRONG_TYPE = object()
 

@@ -168,6 +168,11 @@ class Runner(Generic[Result]):
         # Setting a copy counts as a change, so a visible tab calls `follow_settings`.
         self.settings[0].set(values[0].replace())
 
+    def set_together(self, values: Sequence[Configurable]) -> None:
+        """Change several settings at once, and follow only the whole change."""
+        self._set_without_running(values)
+        self.follow_settings()
+
     def _set_without_running(self, values: Sequence[Configurable]) -> None:
         """Set all the settings without running, so that no run mixes old and new values."""
         self._is_restoring = True

@@ -10,6 +10,7 @@ _PACKAGES = {
     "filters": "filter",
     "clusterers": "clusterer",
     "associations": "associator",
+    "attributeSelection": "evaluator",
 }
 """Weka's packages, each with our module."""
 

@@ -35,6 +35,7 @@ class SelectionMode(Configurable):
         "-cross-validate",
         "Repeat in each fold",
         "Selects again on each training fold, and counts how often each attribute is chosen.",
+        main=True,
     )
     folds: int = parameter(10, "folds", "-x", "Folds", "How many folds.", low=2, applies=_WITH_FOLDS)
     seed: int = seed_parameter(1, "-n", _WITH_FOLDS)

@@ -44,7 +44,7 @@ _MEASURE_NAMES = {
 
 @dataclass(frozen=True)
 class WrapperSubsetEval(SubsetEvaluator):
-    title = "Best subset for a learner (wrapper)"
+    title = "Wrapper"
     heading = "Wrapper Subset Evaluator"
     summary = "Judges a subset by cross-validating a learner on it. It is slow, and suits that learner best."
 

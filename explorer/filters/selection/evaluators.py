@@ -94,7 +94,7 @@ class Correlation(Scorer):
 
 @dataclass(frozen=True)
 class CFS(SubsetEvaluator):
-    title = "Best subset (CFS)"
+    title = "Best subset"
     heading = "CFS Subset Evaluator"
     summary = "Searches for attributes that tell much about the class and little about each other."
     harmless_options = {"-P": 1, "-E": 1, "-Z": 0, "-D": 0}

@@ -9,7 +9,7 @@ from explorer.presentation.reports.text import fields_text, opening_fields, sect
 
 
 def selection_report(run: SelectionRun) -> str:
-    fields = opening_fields(run.evaluator, run.recipe, run.data, run.data.attributes)
+    fields = opening_fields(run.evaluator, run.recipe, run.data, ())
     mode = f"{run.mode.folds}-fold cross-validation" if run.in_folds else "evaluate on all training data"
     fields = {"Evaluator:": fields.pop("Scheme:"), "Search:": [run.search.spec], **fields, "Mode:": [mode]}
     notes = [section("Notes", "\n".join(run.notes))] if run.notes else []

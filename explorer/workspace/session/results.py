@@ -16,9 +16,14 @@ from explorer.evaluation.predictions import Predictions, as_values
 from explorer.evaluation.protocols import Protocol, SuppliedTest
 from explorer.evaluation.run import Run
 from explorer.evaluation.scores.scoring import Scoring
+from explorer.evaluation.selection.run import SelectionMode, SelectionRun
 from explorer.evaluation.testbed import Testbed, Trained
 from explorer.filters.base import Transform, require_alike
 from explorer.filters.recipe import Recipe
+from explorer.filters.selection.choice import Chosen
+from explorer.filters.selection.evaluators import Evaluator
+from explorer.filters.selection.ranker import Ranker
+from explorer.filters.selection.subset_search import Search
 from explorer.learners.association.base import Findings
 from explorer.learners.base import Learner, Model
 from explorer.learners.clustering.base import Clusterer, ClusterModel
@@ -27,6 +32,7 @@ from explorer.workspace.history import Setup
 from explorer.workspace.session.contents import expect
 from explorer.workspace.shared_state import OpenedModel
 from explorer.workspace.tabs.classify import Outcome, make_testbed
+from explorer.workspace.tabs.select import settings_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +61,12 @@ class SavedModel(Stored, tag="SavedModel"):
 class SavedClusters(Stored, tag="SavedClusters"):
     model: ClusterModel
     seconds: float
+
+
+@dataclass(frozen=True)
+class SavedSelection(Stored, tag="SavedSelection"):
+    chosen: Chosen
+    in_folds: tuple[Chosen, ...]
 
 
 class PreparedDataCache:
@@ -153,9 +165,25 @@ def _rebuild_findings(found: StoredResult, progress: Progress) -> Findings:
     return expect(found.stored, Findings)  # type: ignore[type-abstract]
 
 
+def _store_selection(run: SelectionRun) -> Stored:
+    return SavedSelection(run.chosen, run.in_folds)
+
+
+def _rebuild_selection(found: StoredResult, progress: Progress) -> SelectionRun:
+    saved, setup = expect(found.stored, SavedSelection), expect(found.setup, Setup)
+    data = found.cache.prepared(setup.source, setup.recipe, progress)
+    evaluator, search, mode = settings_of(setup)
+    require(data.schema.class_index is not None, "a selection has no class")
+    for chosen in (saved.chosen, *saved.in_folds):
+        chosen.require_fits(data.schema)
+        require((chosen.path is None) == isinstance(search, Ranker), "a selection is of another search")
+    return SelectionRun(evaluator, search, mode, setup.recipe, data, saved.chosen, saved.in_folds)
+
+
 STORAGES = {
     "Classify": TabStorage((Learner, Protocol, Costs, Scoring), _store_outcome, _rebuild_outcome),
     "Cluster": TabStorage((Clusterer, Ignored), _store_clusters, _rebuild_clusters),
     "Associate": TabStorage((tuple(ASSOCIATORS.classes()),), lambda findings: findings, _rebuild_findings),
+    "Select attributes": TabStorage((Evaluator, Search, SelectionMode), _store_selection, _rebuild_selection),
 }
 """The keys are the tab titles that workspace files use."""

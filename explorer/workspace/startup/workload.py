@@ -34,7 +34,7 @@ _LEARNER_VARIANTS = (
     "IBk -K 3 -X",
     "SMO -M -K RBFKernel",
 )
-_FILTER_VARIANTS = ("Discretize -F", "Resample -no-replacement -Z 50")
+_FILTER_VARIANTS = ("SelectAttributes -E ReliefF", "Discretize -F", "Resample -no-replacement -Z 50")
 
 
 def first_learner() -> list[Task]:
