@@ -104,3 +104,57 @@ def test_the_copied_command_and_script_give_the_same_clusters(app, capsys):
     as_script.trigger()
     exec(QGuiApplication.clipboard().text(), {})
     assert capsys.readouterr().out.count(str(state.run.model)) == 2
+
+
+def test_the_cut_of_the_dendrogram_is_dragged_and_the_clusters_follow(app):
+    tab, state = open_cluster(app, "SimpleKMeans")
+    assert tab.panes.visible_view("Dendrogram") is None
+    paste_learner(app, "HierarchicalClusterer -L AVERAGE")
+    plot, tree = tab.panes.visible_view("Dendrogram").plot, state.run.model.tree
+    start, end = (plot.to_pixel(0.5, y).toPoint() for y in (plot.cut, plot.dendrogram.cut_at(4)))
+    app.qtbot.mousePress(plot.viewport(), plots.LEFT, plots.PLAIN, start)
+    plots.move(plot.viewport(), end, plots.LEFT)
+    app.settle()
+    assert (
+        state.run.clusterer.spec == "HierarchicalClusterer -N 4 -L AVERAGE" and state.run.model.tree is tree
+    )
+    assert tab.panes.views["Plot"].scene.cloud.colouring.codes.max() == 3
+    app.qtbot.mouseRelease(plot.viewport(), plots.LEFT, plots.PLAIN, end)
+    app.press(plot, Qt.Key.Key_Up)
+    assert state.run.cluster_count == 3 and plot.heading.title == "3 clusters"
+    setosa = tree.roots(3)[0]
+    app.click(plot.viewport(), plot.to_pixel(plot.dendrogram.x[setosa], plot.cut - 0.1).toPoint())
+    assert app.workspace.selection.value.row_ids.tolist() == list(range(50))
+    paste_learner(app, "EM -N 2")
+    assert tab.panes.visible_view("Dendrogram") is None
+
+
+def test_noise_has_a_key_and_the_sweep_varies_the_radius(app):
+    tab, state = open_cluster(app, "DBSCAN -E 0.12")
+    plot = tab.panes.views["Plot"].plot
+    assert plot.canvas.heading.colours[-1].text == "noise"
+    assert (plot.cloud.colouring.codes == state.run.cluster_count).sum() == state.run.noise > 0
+    app.click("∿")
+    sweep = tab.panes.views["Sweep"]
+    app.click(sweep.scores.viewport(), chart_point(sweep.scores, 6).toPoint())
+    assert (state.run.clusterer.epsilon, state.run.noise) == (sweep.result.radii[6], sweep.result.scores[6])
+    paste_learner(app, "DBSCAN -E 0.001")
+    assert [key.text for key in view(app, tab, "Plot").plot.canvas.heading.colours] == ["Cluster:", "noise"]
+    assert "at least two" in view(app, tab, "Silhouette").placeholder.text()
+
+
+def test_a_bar_of_the_silhouettes_selects_the_rows_that_fit_worse(app):
+    tab, state = open_cluster(app, "SimpleKMeans -N 3")
+    plot = view(app, tab, "Silhouette").plot
+    assert plot.heading.title == f"Mean silhouette {state.run.silhouette:.3f}"
+    app.click(plot.viewport(), plot.to_pixel(0.2, (plot.tops[40] + plot.bottoms[40]) / 2).toPoint())
+    assert app.workspace.selection.value.row_ids.tolist() == sorted(plot.silhouettes.rows[40:50])
+
+
+def test_the_plot_opens_on_components_where_attributes_would_hide_the_rows(app):
+    tab, _ = open_cluster(app, "SimpleKMeans", "credit-g")
+    plot = tab.panes.views["Plot"]
+    assert plot.axes.x_box.currentText() == "Principal component 1" and len(plot.scene.centres) == 2
+    assert len(np.unique(plot.scene.cloud.x.coordinates)) == 1000
+    app.choose(plot.axes.y_box, "age")
+    assert [scale.attribute.name for scale in plot.scene.cloud.scales] == ["Principal component 1", "age"]

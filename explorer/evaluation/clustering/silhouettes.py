@@ -17,9 +17,7 @@ from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
 from explorer.learners.clustering.base import NOISE, ClusterModel
 from explorer.learners.clustering.distances import EuclideanDistance
-from explorer.learners.clustering.k_means import KMeansModel
 from explorer.learners.clustering.row_distances import ScaledRows
-from explorer.learners.clustering.row_model import RowClusterModel
 
 MAX_ROWS = 2000
 _MAX_TERMS = 200_000_000
@@ -48,8 +46,7 @@ class Silhouettes(NamedTuple):
             return cls(usable[:0], clusters[:0], np.empty(0), np.empty(0), *counts)
         rows = usable[_sample(clusters[usable], min(MAX_ROWS, math.isqrt(_MAX_TERMS // len(model.fillings))))]
         points, own = model.points(data.take(rows), progress), clusters[rows]
-        has_metric = isinstance(model, KMeansModel | RowClusterModel)
-        metric = model.metric if has_metric else EuclideanDistance().metric(points)  # type: ignore[attr-defined]
+        metric = model.own_metric or EuclideanDistance().metric(points)
         values = _values(ScaledRows.of(points.values, metric), own, points.weights, progress)
         totals = np.bincount(clusters[usable], data.weights[usable])
         weights = points.weights * totals[own] / np.bincount(own, points.weights)[own]

@@ -22,6 +22,7 @@ from explorer.data.schema import Schema
 from explorer.filters.learned.replace_missing import ReplaceMissingValues
 from explorer.learners.base import Stages
 from explorer.learners.clustering.points import MAX_VALUE, Assignment, Points, sum_offsets
+from explorer.learners.neighbours.metric import Metric
 from explorer.learners.sections import Chart, Section, Series
 from explorer.learners.unsupervised import Unsupervised
 
@@ -61,6 +62,11 @@ class ClusterModel(Stored, ABC):
     @property
     def deviations(self) -> Floats | None:
         """The standard deviations, indexed like `centres`, if the model has them."""
+        return None
+
+    @property
+    def own_metric(self) -> Metric | None:
+        """How it measures distances, if it does."""
         return None
 
     @property

@@ -103,6 +103,10 @@ class KMeansModel(ClusterModel, tag="KMeansModel"):
         return "sum of distances" if self.metric.manhattan else "squared error"
 
     @property
+    def own_metric(self) -> Metric:
+        return self.metric
+
+    @property
     def centres(self) -> Floats:
         return self.steps[-1]
 

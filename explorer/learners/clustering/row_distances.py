@@ -61,6 +61,18 @@ class ScaledRows(NamedTuple):
     def distances_from(self, others: ScaledRows, rows: slice = slice(None)) -> Floats:
         return self.lengths(self.sums_from(others, rows))
 
+    def all_distances(self, progress: Progress) -> Floats:
+        """Between these rows, as a square matrix."""
+        distances = np.zeros((self.row_count, self.row_count))
+
+        def measure(some: slice) -> None:
+            add_terms(self, self.take(some).columns, 0, distances[some])
+            self.lengths(distances[some])
+            progress.report(some.stop / self.row_count)
+
+        parallel_map(measure, self.blocks(self.row_count))
+        return distances
+
     def blocks(self, count: int) -> list[slice]:
         """Slices that cover `count` other rows. The distances from one slice to these rows fit in memory."""
         return blocks(count, min(1 + _DISTANCES_PER_BLOCK // max(self.row_count, 1), _MAX_ROWS_PER_BLOCK))

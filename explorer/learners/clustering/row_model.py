@@ -40,6 +40,10 @@ class RowClusterModel(ClusterModel, ABC):
     @abstractmethod
     def score(self, clusters: Ints, weights: Floats) -> float: ...
 
+    @property
+    def own_metric(self) -> Metric:
+        return self.metric
+
     @cached_property
     def rows(self) -> ScaledRows:
         return ScaledRows.of(self.values, self.metric)

@@ -15,8 +15,10 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.evaluation.clustering.run import ClusterRun
 from explorer.filters.attribute_ranges import unused_name
+from explorer.filters.base import Chain, Transform
+from explorer.filters.learned.rescale import Normalize
 from explorer.filters.projection.components import Components, find_components
-from explorer.learners.clustering.base import NOISE
+from explorer.learners.clustering.base import NOISE, ClusterModel
 from explorer.learners.clustering.points import Points
 from explorer.presentation.plots.cloud import AxisData, Cloud, Colouring
 from explorer.presentation.plots.pairs import best_pair
@@ -27,6 +29,30 @@ _FEW_VALUES, _MANY_ROWS = 10, 100
 _MAX_COLUMNS_UNASKED = 500
 """The components of more columns take too long for a plot that follows a slider."""
 _CLEAR, _NEARLY_AS_CLEAR = 0.9, 0.1
+
+
+class Projection(NamedTuple):
+    """The first two principal components of the attributes that were clustered."""
+
+    source: Schema
+    scaling: Transform
+    components: Components
+
+    @classmethod
+    def of(cls, data: Dataset, model: ClusterModel, progress: Progress) -> Projection | None:
+        """Numbers are scaled as the model's distance scales them. None if there are not two components."""
+        data, metric = data.with_schema(model.schema), model.own_metric
+        scaling = Normalize().fit(data, progress) if metric and metric.normalise else Chain()
+        try:
+            found = find_components(scaling.apply(data, progress), progress, standardize=metric is None)
+        except UnsuitableData:
+            return None
+        return cls(model.schema, scaling, found.first(2)) if len(found.loadings) > 1 else None
+
+    def project(self, data: Dataset, progress: Progress) -> Floats:
+        """Indexed [component, position]."""
+        used = data.select([data.schema.index(attribute.name) for attribute in self.source.attributes])
+        return self.components.project(self.scaling.apply(used.with_schema(self.source), progress), progress)
 
 
 class ClusterAxes(NamedTuple):
@@ -40,7 +66,7 @@ class ClusterAxes(NamedTuple):
     pair: tuple[int, int]
     is_picked: bool
     cloud: Cloud
-    components: Components | None
+    components: Projection | None
     """None unless an axis shows one."""
     points: Points | None = None
     """Made when an earlier stage is first asked for."""
@@ -82,13 +108,12 @@ def _choices(run: ClusterRun) -> Schema:
 
 
 def _axis_data(
-    data: Dataset, choices: Schema, pair: tuple[int, int], components: Components | None, progress: Progress
+    data: Dataset, choices: Schema, pair: tuple[int, int], components: Projection | None, progress: Progress
 ) -> list[AxisData]:
     count, projected = len(data.attributes), data
     if components:
-        used = data.select([data.schema.index(attribute.name) for attribute in components.source.attributes])
         projected = data.with_values(
-            Schema(choices.attributes[count:], None), components.project(used, progress)
+            Schema(choices.attributes[count:], None), components.project(data, progress)
         )
     return [
         AxisData.of(data, index, seed=seed)
@@ -108,13 +133,8 @@ class _Sample:
         self._run, self._progress = run, progress
 
     @lazy
-    def components(self) -> Components | None:
-        """The first two, or None if the data does not have so many."""
-        try:
-            found = find_components(self._data.select(self._used), self._progress).first(2)
-        except UnsuitableData:
-            return None
-        return found if len(found.loadings) == 2 else None
+    def components(self) -> Projection | None:
+        return Projection.of(self._data.select(self._used), self._run.model, self._progress)
 
     def can_show(self, pair: tuple[int, int]) -> bool:
         return max(pair) < len(self._data.attributes) or self.components is not None

@@ -32,7 +32,15 @@ def test_each_fold_clusters_its_own_training_rows_without_the_class(monkeypatch)
     assert 0.6 < run.accuracy < 0.95
 
 
-@pytest.mark.parametrize("clusterer", ["SimpleKMeans -N 3 -A ManhattanDistance", "EM -max 3 -X 2"])
+@pytest.mark.parametrize(
+    "clusterer",
+    [
+        "SimpleKMeans -N 3 -A ManhattanDistance",
+        "EM -max 3 -X 2",
+        "HierarchicalClusterer -N 3 -L COMPLETE",
+        "DBSCAN -E 1.2 -M 3",
+    ],
+)
 def test_a_saved_model_clusters_new_rows_that_have_no_class(clusterer, tmp_path):
     data = sample("labor")
     recipe = explorer.recipe(f'AddCluster -W "{clusterer}"', "Remove -R 1-16")

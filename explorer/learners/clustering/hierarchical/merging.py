@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
-from explorer.core.system.threads import parallel_map
+from explorer.learners.clustering.hierarchical.fast_merging import merge_quickly
 from explorer.learners.clustering.hierarchical.links import LINKS
 from explorer.learners.clustering.hierarchical.pair_queue import merge_by_queue
 from explorer.learners.clustering.hierarchical.tree import MergeTree
@@ -12,9 +12,10 @@ from explorer.learners.clustering.row_distances import ScaledRows
 
 SCIPY_LINKS = {"SINGLE": "single", "COMPLETE": "complete", "AVERAGE": "average", "WARD_D2": "ward"}
 MAX_ROWS = 10_000
-"""The distances between so many rows take 400 MB, and SciPy makes a copy."""
+"""The distances between so many rows take 800 MB."""
 MAX_QUEUE_ROWS = 3_000
-MAX_ROWS_WITH_WEKAS_TIES = 1_500
+MAX_SCIPY_ROWS = 1_500
+"""SciPy cannot be stopped, and no other thread runs while it works. So it is given only short jobs."""
 
 
 def row_limit(link: str) -> int:
@@ -24,37 +25,27 @@ def row_limit(link: str) -> int:
 def build_tree(link: str, rows: ScaledRows, progress: Progress) -> MergeTree:
     if rows.row_count == 1:
         return MergeTree(np.empty((0, 2), np.int32), np.empty(0))
-    if link not in SCIPY_LINKS:
-        return merge_by_queue(link, rows, progress)
-    measuring, merging = progress.split(2)
-    distances = pair_distances(rows, measuring)
+    if link in SCIPY_LINKS and rows.row_count > MAX_SCIPY_ROWS:
+        return merge_quickly(link, rows, progress)
+    measuring, merging = progress.split([1, 9])
+    distances = rows.all_distances(measuring)
     # Equal distances allow several trees. Only the queue chooses the one that Weka does.
-    is_small = rows.row_count <= MAX_ROWS_WITH_WEKAS_TIES
-    if link in LINKS and is_small and (np.diff(np.sort(distances)) == 0).any():
-        return merge_by_queue(link, rows, merging)
+    if link not in SCIPY_LINKS or (link in LINKS and _has_ties(distances)):
+        return merge_by_queue(link, rows, distances, merging)
     return merge_by_scipy(link, distances)
 
 
-def pair_distances(rows: ScaledRows, progress: Progress) -> Floats:
-    """The distances from each row to the rows after it, end to end: SciPy's condensed matrix."""
-    count = rows.row_count
-    distances = np.empty(count * (count - 1) // 2)
+def _has_ties(distances: Floats) -> bool:
+    from scipy.spatial.distance import squareform
 
-    def measure(some: slice) -> None:
-        block = rows.distances_from(rows.take(some), slice(some.start, count))
-        for place, row in enumerate(range(some.start, some.stop)):
-            start = row * (2 * count - row - 1) // 2
-            distances[start : start + count - row - 1] = block[place, place + 1 :]
-        progress.report(some.stop / count)
-
-    parallel_map(measure, rows.blocks(count))
-    return distances
+    return not np.diff(np.sort(squareform(distances, checks=False))).all()
 
 
 def merge_by_scipy(link: str, distances: Floats) -> MergeTree:
     from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
 
-    merges = linkage(distances, SCIPY_LINKS[link])
+    merges = linkage(squareform(distances, checks=False), SCIPY_LINKS[link])
     children, some_row = merges[:, :2].astype(np.int32), list(range(len(merges) + 1))
     for left in children[:, 0].tolist():
         some_row.append(some_row[left])

@@ -14,10 +14,10 @@ from explorer.learners.clustering.hierarchical.tree import MergeTree
 from explorer.learners.clustering.row_distances import ScaledRows
 
 
-def merge_by_queue(link: str, rows: ScaledRows, progress: Progress) -> MergeTree:
+def merge_by_queue(link: str, rows: ScaledRows, distances: Floats, progress: Progress) -> MergeTree:
     count = rows.row_count
     pairs, heights = np.zeros((count - 1, 2), np.int32), np.zeros(count - 1)
-    _merge(LINKS.index(link), rows, rows.distances_from(rows), pairs, heights, progress.kernel_progress)
+    _merge(LINKS.index(link), rows, distances, pairs, heights, progress.kernel_progress)
     progress.check()
     return MergeTree.of_pairs(pairs, heights)
 
