@@ -76,8 +76,8 @@ class Stacking(Learner):
     def refusal(self, data: Dataset) -> str | None:
         if reason := super().refusal(data) or first_refusal(self.members, data):
             return reason
-        if (rows := len(data.with_known_class())) < self.folds:
-            return f"Stacking has {self.folds} inner folds but only {counted(rows, 'row')}: use fewer folds"
+        if len(data.with_known_class()) < 2:
+            return "Stacking holds rows out, so it needs at least 2 rows that have a class"
         return None
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
@@ -96,7 +96,7 @@ class Stacking(Learner):
         return StackingModel(data.schema, MemberPredictions(models, self, meta_rows.schema), meta)
 
     def inner_folds(self, data: Dataset, progress: Progress) -> list[Fold]:
-        return cross_validation_folds(data, self.folds, self.seed, progress)
+        return cross_validation_folds(data, min(self.folds, len(data)), self.seed, progress)
 
     def meta_rows(self, data: Dataset, folds: list[Fold], progress: Progress) -> Dataset:
         """What the meta-learner learns from: each member's prediction for a row that it has not seen."""

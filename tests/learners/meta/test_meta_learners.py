@@ -130,6 +130,11 @@ def test_changing_the_meta_learner_trains_each_member_only_once_more(monkeypatch
     assert text == str(changed.fit(fresh(data)))
 
 
+def test_a_stack_has_at_most_one_inner_fold_for_each_row():
+    many, enough = (fit(f"Stacking -B J48 -M Logistic -X {folds}", "weather.numeric") for folds in (20, 14))
+    assert str(many) == str(enough)
+
+
 def test_a_saved_stack_keeps_the_names_of_the_members_columns(tmp_path):
     model = fit("Stacking -B J48 -B OneR -M Logistic", "iris")
     explorer.save_model(model, tmp_path / "model")
@@ -167,7 +172,6 @@ def test_wekas_text():
         ("Vote -R MED", "iris", "Median does not suit"),
         ("Vote -R PROD", "cpu", "Product does not suit"),
         ("Vote -B CART -B J48", "cpu", "J48 needs a nominal class"),
-        ("Stacking -X 20", "weather.numeric", "20 inner folds but only 14 rows"),
         ("Stacking -M Id3", "iris", "The meta-learner cannot take"),
         (COSTS, "iris", "2 by 2, but class has 3 classes"),
         ('CostSensitiveClassifier -cost-matrix "[0 -1; 1 0]"', "vote", "costs less than the right answer"),

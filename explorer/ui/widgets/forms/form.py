@@ -4,12 +4,12 @@ import contextlib
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from explorer.core.errors import OptionError
 from explorer.core.parameters import Configurable, Parameter
 from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row
+from explorer.ui.widgets.forms.base import Form
 from explorer.ui.widgets.forms.cost_field import CostField
 from explorer.ui.widgets.forms.fields import (
     ChoiceField,
@@ -30,10 +30,7 @@ Suggest = Callable[[Parameter, dict[str, Any]], list[str]]
 Accessory = Callable[[tuple[str, ...], Parameter], QWidget | None]
 
 
-class ParameterForm(QWidget):
-    changed = Signal(object)
-    """The user made a new, legal configuration. An illegal one is explained in place instead."""
-
+class ParameterForm(Form):
     def __init__(self, suggest: Suggest | None = None, accessory: Accessory | None = None) -> None:
         """`suggest` gives the names that a parameter with a role may take, given the form's values.
 
@@ -41,8 +38,6 @@ class ParameterForm(QWidget):
         """
         super().__init__()
         self.fields: dict[str, Field] = {}
-        self.configuration: Configurable | None = None
-        """The last valid configuration."""
         self._suggest, self._accessory = suggest, accessory
         self._main, self._folded = column(spacing=8), column(spacing=8)
         self._drawer = holder(self._folded)

@@ -1,20 +1,15 @@
 """A list of learners, such as the members of a vote. Each has one line, which opens to show its options."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from explorer.core.parameters import Configurable, Parameter
 from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, column, named_link, row, set_reason
+from explorer.ui.widgets.forms.base import Form
 from explorer.ui.widgets.forms.fields import Field
 from explorer.ui.widgets.forms.picker import SchemePicker, SchemeSearch
-
-if TYPE_CHECKING:
-    from explorer.ui.widgets.forms.form import ParameterForm
 
 _LINK_WIDTH = 20
 
@@ -24,7 +19,7 @@ class MemberLine(QWidget):
     toggled = Signal()
     removed = Signal()
 
-    def __init__(self, number: int, schemes: list[type[Configurable]], form: ParameterForm) -> None:
+    def __init__(self, number: int, schemes: list[type[Configurable]], form: Form) -> None:
         super().__init__()
         self.opener = named_link("▸", self.toggled.emit, f"Options of member {number}")
         self.picker = SchemePicker(f"Member {number}", schemes)
@@ -60,7 +55,7 @@ class MemberLine(QWidget):
 
 
 class MembersField(Field):
-    def __init__(self, declared: Parameter, inner_form: Callable[[str], ParameterForm]) -> None:
+    def __init__(self, declared: Parameter, inner_form: Callable[[str], Form]) -> None:
         """`inner_form` makes the form for the part of that name."""
         super().__init__(declared)
         assert declared.family
