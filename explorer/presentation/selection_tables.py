@@ -1,9 +1,10 @@
 """What the Select attributes tab shows of a run: its main figures, and a table of the attributes."""
 
 import math
+from collections.abc import Sequence
 
 from explorer.core.text.number_format import counted, significant
-from explorer.evaluation.selection.run import SelectionRun
+from explorer.evaluation.selection.run import AcrossFolds, SelectionRun
 from explorer.learners.sections import Cell, Figure, Note, Section, Table
 
 
@@ -14,7 +15,7 @@ def selection_figures(run: SelectionRun) -> list[str]:
         figures.append(f"{'Error' if run.merit < 0 else 'Merit'} {significant(abs(run.merit), 3)}")
     if run.chosen.path:
         figures.append(f"{counted(run.chosen.path.evaluated, 'subset')} judged")
-    if run.in_folds:
+    if run.in_folds and not _keeps_whole_ranking(run):
         steady = sum(run.across_folds[name].times_chosen == len(run.in_folds) for name in run.selected)
         figures.append(f"{steady:,} of them chosen in every fold")
     return figures
@@ -25,23 +26,31 @@ def attribute_sections(run: SelectionRun) -> list[Section]:
     return [table, *map(Note, run.notes)]
 
 
+def _keeps_whole_ranking(run: SelectionRun) -> bool:
+    """Then every fold chooses every attribute, which tells nothing."""
+    return run.chosen.ranking is not None and len(run.selected) == len(run.chosen.ranking)
+
+
 def _ranking_table(run: SelectionRun) -> Table:
-    rows: list[tuple[Cell, ...]] = []
-    for rank, (name, merit) in enumerate(run.ranking, 1):
-        across: tuple[Cell, ...] = ()
-        if run.in_folds:
-            folds = run.across_folds[name]
-            spread = (
-                "" if math.isnan(folds.mean_rank) else f"{folds.mean_rank:.1f} ± {folds.rank_deviation:.1f}"
-            )
-            across = Figure.of(folds.mean_rank, spread), _times_chosen(run, name)
-        rows.append((rank, name, merit, *across))
-    columns = ("Rank", "Attribute", "Merit" if run.chosen.path else "Score")
-    columns += ("Rank in folds", "Chosen in") if run.in_folds else ()
-    keeps_all = len(run.selected) == len(rows)
+    keeps_all, names = _keeps_whole_ranking(run), [name for name, _ in run.ranking]
+    columns: dict[str, Sequence[Cell]] = {
+        "Rank": range(1, len(names) + 1),
+        "Attribute": names,
+        "Merit" if run.chosen.path else "Score": [merit for _, merit in run.ranking],
+    }
+    if run.in_folds:
+        columns["Rank in folds"] = [_mean_rank(run.across_folds[name]) for name in names]
+    if run.in_folds and not keeps_all:
+        columns["Chosen in"] = [_times_chosen(run, name) for name in names]
     caption = "All are kept. Set How many to keep fewer." if keeps_all else "Those that are kept are marked."
-    marked = () if keeps_all else tuple(range(len(run.selected)))
-    return Table("Ranking", columns, tuple(rows), caption, marked, bars=2, decimals=4)
+    rows, marked = tuple(zip(*columns.values(), strict=True)), range(0 if keeps_all else len(run.selected))
+    return Table("Ranking", tuple(columns), rows, caption, tuple(marked), bars=2, decimals=4)
+
+
+def _mean_rank(folds: AcrossFolds) -> Cell:
+    if math.isnan(folds.mean_rank):
+        return ""
+    return Figure.of(folds.mean_rank, f"{folds.mean_rank:.1f} ± {folds.rank_deviation:.1f}")
 
 
 def _subset_table(run: SelectionRun) -> Table:
