@@ -90,7 +90,7 @@ class ViaRegressionModel(CombinedModel, tag="ViaRegressionModel"):
 
     def _outputs(self, data: Dataset, progress: Progress, testing: bool = False) -> Floats:
         """Indexed [row, class]. No model reads the class column, so only its description changes."""
-        rows = data.with_schema(self.models[0].schema)
+        rows = data.with_schema(self.indicators[0].output(data.schema))
         return np.ascontiguousarray(predict_each(self.models, rows, progress, testing)[:, :, 0].T)
 
     def combine(self, data: Dataset, progress: Progress, testing: bool) -> Floats:

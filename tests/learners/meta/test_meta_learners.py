@@ -14,9 +14,10 @@ from explorer.learners.meta.combination_rules import combined_numbers, combined_
 from explorer.learners.meta.cost_sensitive import class_factors
 from explorer.learners.nearest import nearest_learner
 from explorer.learners.trees.j48 import J48
+from explorer.presentation.reports.reproduce import command_words, python_script
 from explorer.presentation.shown_model import ShownModel
 from explorer.presentation.tree.source import Choice, find_tree, has_tree
-from tests.support import fresh, sample, table
+from tests.support import fresh, sample, sample_path, table
 
 FOUR = "-B J48 -B NaiveBayes -B OneR -B DecisionStump"
 COSTS = 'CostSensitiveClassifier -cost-matrix "[0 1; 5 0]"'
@@ -153,6 +154,26 @@ def test_the_cheapest_class_is_certain_and_its_expected_cost_is_shown():
     costs = section(model.explain(row, Progress()).sections, "The expected cost of each prediction")
     assert [line[2] for line in costs.rows] == pytest.approx([5 * positive, negative])
     assert model.predict_proba(row)[0, costs.marked[0]] == 1
+
+
+def test_regression_members_read_the_texts_of_new_rows():
+    def texts(words):
+        data = table({"text": words, "class": ["corn", "oil"] * (len(words) // 2)})
+        text = dataclasses.replace(data.attributes[0], kind="string")
+        return data.with_schema(dataclasses.replace(data.schema, attributes=(text, data.attributes[1])))
+
+    spec = "ClassificationViaRegression -W FilteredClassifier -- -F StringToWordVector -W IBk"
+    model = explorer.learner(spec).fit(texts(["maize crop", "crude barrel"]))
+    assert model.predict(texts(["a barrel", "the crop"])).tolist() == ["oil", "corn"]
+
+
+def test_a_copied_script_and_command_build_the_same_members():
+    learner = explorer.learner("Vote").replace(members=["J48 -C 0.1", f"{COSTS} -W J48"])
+    run, names = explorer.cross_validate(learner, sample("labor")), {}
+    exec(python_script(run, sample_path("labor")), names)
+    assert names["run"].learner == learner and names["run"].mae == run.mae
+    words = command_words(run, sample_path("labor"))
+    assert explorer.learner(words[words.index("--learner") + 1]) == learner
 
 
 def test_wekas_text():
