@@ -31,7 +31,9 @@ def follow_the_lesson(app):
         assert app.workspace.problem.value is None
         assert card.words.isVisible()
         assert (app.window.width(), app.window.height()) == (1280, 720)
-        assert not step.scheme or app.workspace.run.value.learner == step.scheme
+        assert (
+            not step.scheme or app.workspace.tasks[step.tab].history.shown.value.setup.scheme == step.scheme
+        )
         assert unseen(app, BOLD.findall(step.notice)) == [], step.title
         assert not FIGURE.search(BOLD.sub("", step.notice) + step.to_try), "Figures go in bold, to be checked"
 
