@@ -33,8 +33,6 @@ from explorer.learners.trees.rep.working import why_this_node
 from explorer.learners.trees.structure.model import TreeModel, Unpruned, survivors
 from explorer.learners.trees.structure.tree import Tree
 
-_MIN_RELATIVE_GAIN = 1e-3
-"""Weka wants a fixed fall in squared error. If the class is tiny, this part of its variance will do."""
 _DECIMALS = 2
 _PRUNED = When(lambda tree: not tree.unpruned, "The tree is not pruned")
 
@@ -134,7 +132,8 @@ class REPTree(Learner):
     def limits(self, data: Dataset) -> Limits:
         is_numeric = data.schema.class_attribute.is_numeric
         variance = class_variance(data) if is_numeric else 0.0
-        min_gain = min(EPSILON, _MIN_RELATIVE_GAIN * variance) if is_numeric else EPSILON
+        # Weka wants a fixed fall in squared error, which a class of tiny values could never reach.
+        min_gain = min(EPSILON, variance) if is_numeric else EPSILON
         depth = UNLIMITED if self.depth < 0 else min(self.depth, UNLIMITED)
         return Limits(depth, float(self.min_weight), self.min_variance * variance, min_gain)
 

@@ -12,6 +12,7 @@ from explorer.core.jit.progress import stopped
 from explorer.core.jit.records import Record, Records, clear
 from explorer.core.progress import KernelProgress, Progress
 from explorer.data.dataset import Dataset
+from explorer.filters.learned.tie_order import quicksort_positions
 from explorer.learners.trees.rep.scoring import Rows, best_test, branch_weight
 from explorer.learners.trees.splitters.columns import ranks_of
 from explorer.learners.trees.structure.node_stats import with_node_stats
@@ -27,6 +28,8 @@ from explorer.learners.trees.structure.nodes import (
 from explorer.learners.trees.structure.tree import Tree, reachable
 from explorer.learners.trees.text.thresholds import with_printed_thresholds
 
+_MAX_ROWS_IN_WEKAS_ORDER = 5000
+"""The order of equal values changes how sums of fractions round, and so ties. Weka's order takes longer."""
 _FAR_FROM_ZERO = 1e4
 """If a numeric class lies so many of its ranges from 0, its squares would lose their digits."""
 
@@ -83,14 +86,18 @@ def columns_of(data: Dataset) -> Columns:
     data, predictors = data.take(data.weights > 0), data.schema.predictors
     label_counts = np.array([len(data.attributes[index].labels) for index in predictors], np.int64)
     is_numeric = np.array([data.attributes[index].is_numeric for index in predictors], bool)
-    orders = np.arange(len(data), dtype=np.int32)[None]
-    if is_numeric.any():
-        orders = np.vstack([orders, data.orders(np.array(predictors)[is_numeric].tolist())])
     y, class_count = np.array(data.target), len(data.schema.class_attribute.labels)
     if not class_count and abs(y[0]) > _FAR_FROM_ZERO * np.ptp(y):
         y -= y[0]
     x, list_of = np.array(data.block(predictors)), np.cumsum(is_numeric) * is_numeric
-    return Columns(x, y, np.array(data.weights), label_counts, class_count, orders, list_of)
+    orders, numeric = [np.arange(len(data), dtype=np.int32)], np.flatnonzero(is_numeric)
+    if len(data) <= _MAX_ROWS_IN_WEKAS_ORDER and (
+        (y % 1).any() or (data.weights % 1).any() or np.isnan(x).any()
+    ):
+        orders += [quicksort_positions(np.nan_to_num(x[place], nan=np.inf)) for place in numeric]
+    elif len(numeric):
+        orders += list(data.orders([predictors[place] for place in numeric]))
+    return Columns(x, y, np.array(data.weights), label_counts, class_count, np.array(orders), list_of)
 
 
 @kernel(python=False)
@@ -164,7 +171,7 @@ def _grow_nodes(data: Columns, limits: Limits, kernel_progress: KernelProgress) 
             continue
 
         # Find the best test, and keep its table and shares.
-        table, trial, node = np.empty((most_branches, width)), np.empty((2, width)), nodes[number]
+        table, spare, node = np.empty((most_branches, width)), np.empty((3, width)), nodes[number]
         best, best_weights, best_shares = limits.min_gain, np.empty(most_branches), np.empty(most_branches)
         winner = branch_count = heavy_branches = 0
         for index in range(len(data.x)):
@@ -172,7 +179,7 @@ def _grow_nodes(data: Columns, limits: Limits, kernel_progress: KernelProgress) 
                 break
             order, is_nominal = orders[data.list_of[index], :size], data.list_of[index] == 0
             own = table[: data.label_counts[index] if is_nominal else 2]
-            gain, threshold = best_test(order, data.x[index], is_nominal, rows, own, trial, shares)
+            gain, threshold = best_test(order, data.x[index], is_nominal, rows, own, spare, shares)
             if gain > best:
                 best, winner, node.threshold, branch_count, heavy_branches = (
                     gain,

@@ -80,13 +80,12 @@ def impurity(table: Floats, is_numeric: bool) -> float:
 
 
 @kernel(python=False)
-def _impurity_before(table: Floats, joined: Floats, is_numeric: bool) -> float:
-    """The impurity of all the branches together. `joined` is a table of one row, for their sums."""
+def _join(table: Floats, joined: Floats) -> None:
+    """Sum all the branches into `joined`, a table of one row."""
     for column in range(table.shape[1]):
         joined[0, column] = 0.0
         for branch in range(len(table)):
             joined[0, column] += table[branch, column]
-    return impurity(joined, is_numeric)
 
 
 @kernel(python=False)
@@ -97,11 +96,12 @@ def _clear(table: Floats) -> None:
 
 
 @kernel(python=False, inline=True)
-def _best_cut(order: Ints, x: Floats, rows: Rows, table: Floats, trial: Floats) -> float:
-    """Fill `table` for the best cut of these sorted rows, and return its threshold. NaN if there is none."""
+def _best_cut(order: Ints, x: Floats, rows: Rows, table: Floats, trial: Floats, joined: Floats) -> float:
+    """Fill `table` for the best cut of these sorted rows, and return its threshold. `joined` gets their sums."""
     _clear(trial)
     for row in order:
         add_row(trial, 1, rows, row, 1.0)
+    _join(trial, joined)
     before = 0.0 if rows.is_numeric else impurity(trial, False)
     best, below, above, previous = -math.inf, math.nan, math.nan, x[order[0]]
     for row in order:
@@ -120,26 +120,27 @@ def _best_cut(order: Ints, x: Floats, rows: Rows, table: Floats, trial: Floats) 
 
 @kernel(allocates=False)
 def best_test(
-    order: Ints, x: Floats, is_nominal: bool, rows: Rows, table: Floats, trial: Floats, shares: Floats
+    order: Ints, x: Floats, is_nominal: bool, rows: Rows, table: Floats, spare: Floats, shares: Floats
 ) -> tuple[float, float]:
     """The gain and the threshold. It fills `table`, and each branch's share of the rows that have a value.
 
     `order` has the node's rows. For a numeric attribute they are sorted by `x`, with missing values last.
-    `trial` is working space: a table of two rows.
+    `spare` is working space: a table of three rows.
     """
     _clear(table)
-    known, threshold = len(order), 0.0
+    known, threshold, trial, joined = len(order), 0.0, spare[:2], spare[2:]
     if is_nominal:
         for row in order:
             if math.isnan(x[row]):
                 known -= 1
             else:
                 add_row(table, int64(x[row]), rows, row, 1.0)
+        _join(table, joined)
     else:
         while known and math.isnan(x[order[known - 1]]):
             known -= 1
         if known and x[order[0]] < x[order[known - 1]]:
-            threshold = _best_cut(order[:known], x, rows, table, trial)
+            threshold = _best_cut(order[:known], x, rows, table, trial, joined)
     total = 0.0
     for branch in range(len(table)):
         shares[branch] = branch_weight(table, branch, rows.is_numeric)
@@ -149,6 +150,10 @@ def best_test(
     for branch in range(len(table)):
         shares[branch] /= total
     for row in order[: len(order) if known < len(order) else 0]:
-        for branch in range(len(table) if math.isnan(x[row]) else 0):
-            add_row(table, branch, rows, row, shares[branch])
-    return _impurity_before(table, trial[:1], rows.is_numeric) - impurity(table, rows.is_numeric), threshold
+        if math.isnan(x[row]):
+            add_row(joined, int64(0), rows, row, 1.0)
+            for branch in range(len(table)):
+                add_row(table, branch, rows, row, shares[branch])
+    if not rows.is_numeric:  # the same sums, but with Weka's rounding
+        _join(table, joined)
+    return impurity(joined, rows.is_numeric) - impurity(table, rows.is_numeric), threshold
