@@ -121,9 +121,10 @@ class EquationTree(TreeModel):
         )
 
     def sum_text(self, terms: Floats) -> str:
-        """Such as "0.8 × CACH - 0.0055 × MYCT + 11.1"."""
+        """Such as "0.8 × CACH - 0.0055 × MYCT + 11.1", with the term that matters most first."""
         names, slopes, intercept = self.printed(terms)
-        parts = [f"{_signed(slopes[i].text)} × {names[i]}" for i in np.flatnonzero(terms[:-1])]
+        used = sorted(np.flatnonzero(terms[:-1]), key=lambda i: -abs(terms[i] * self.spreads[i]))
+        parts = [f"{_signed(slopes[i].text)} × {names[i]}" for i in used]
         return _unsigned(" ".join([*parts, _signed(intercept.text)]))
 
     def equation_name(self, node: int) -> str:

@@ -39,7 +39,8 @@ def held_out_totals(
     width = rows.schema.class_count * with_totals
     found = HeldOut(np.zeros(len(tree)), np.zeros(len(tree)), np.zeros((len(tree), width)))
     columns = rows.store.dense(), rows.rows, rows.target, rows.weights
-    _add_rows(tree.routes, shares, *columns, not tree.class_count, found, progress.kernel_progress)
+    stack = np.empty(len(tree), np.int32), np.empty(len(tree))
+    _add_rows(tree.routes, shares, *columns, not tree.class_count, found, *stack, progress.kernel_progress)
     progress.check()
     return found
 
@@ -65,7 +66,7 @@ def subtree_errors(tree: Tree, errors: Floats) -> Floats:
     return below
 
 
-@kernel
+@kernel(allocates=False)
 def _add_rows(
     routes: Routes,
     shares: Floats,
@@ -75,11 +76,12 @@ def _add_rows(
     weights: Floats,
     is_numeric: bool,
     found: HeldOut,
+    waiting: Ints,
+    waiting_weights: Floats,
     kernel_progress: KernelProgress,
 ) -> None:
-    """Send each row down the tree. One with a missing value is shared among the branches."""
+    """Send each row down the tree. One with a missing value is shared, and its parts wait on a stack."""
     nodes = routes.nodes
-    waiting, waiting_weights = np.empty(len(nodes), np.int32), np.empty(len(nodes))
     for position in range(len(rows)):
         waiting[0], waiting_weights[0], count = 0, weights[position], 1
         while count and not stopped(kernel_progress):

@@ -13,7 +13,7 @@ from explorer.core.jit.records import Record, Records, clear
 from explorer.core.progress import KernelProgress, Progress
 from explorer.data.dataset import Dataset
 from explorer.filters.learned.tie_order import quicksort_positions
-from explorer.learners.trees.rep.scoring import Rows, best_test, branch_weight
+from explorer.learners.trees.rep.scoring import Rows, best_test, branch_weight, sum_rows
 from explorer.learners.trees.splitters.columns import ranks_of
 from explorer.learners.trees.structure.node_stats import with_node_stats
 from explorer.learners.trees.structure.nodes import (
@@ -128,6 +128,15 @@ def _observe(order: Ints, weights: Floats, data: Columns, rows: Rows, limits: Li
 
 
 @kernel(python=False)
+def _are_whole(order: Ints, rows: Rows) -> bool:
+    """Sums of whole numbers are the same in any order, so all attributes can share them."""
+    for row in order:
+        if rows.y[row] != math.floor(rows.y[row]) or rows.weights[row] != math.floor(rows.weights[row]):
+            return False
+    return True
+
+
+@kernel(python=False)
 def _find_branches(node: Record, order: Ints, x: Floats, branches: Ints, sizes: Longs) -> int:
     """Note each row's branch, and count each branch's rows. Returns how many rows lack the value."""
     missing = 0
@@ -173,13 +182,16 @@ def _grow_nodes(data: Columns, limits: Limits, kernel_progress: KernelProgress) 
         # Find the best test, and keep its table and shares.
         table, spare, node = np.empty((most_branches, width)), np.empty((3, width)), nodes[number]
         best, best_weights, best_shares = limits.min_gain, np.empty(most_branches), np.empty(most_branches)
+        totals = np.empty((int64(_are_whole(orders[0, :size], rows)), width))
+        if len(totals):
+            sum_rows(orders[0, :size], rows, totals)
         winner = branch_count = heavy_branches = 0
         for index in range(len(data.x)):
             if stopped(kernel_progress):
                 break
             order, is_nominal = orders[data.list_of[index], :size], data.list_of[index] == 0
             own = table[: data.label_counts[index] if is_nominal else 2]
-            gain, threshold = best_test(order, data.x[index], is_nominal, rows, own, spare, shares)
+            gain, threshold = best_test(order, data.x[index], is_nominal, rows, totals, own, spare, shares)
             if gain > best:
                 best, winner, node.threshold, branch_count, heavy_branches = (
                     gain,

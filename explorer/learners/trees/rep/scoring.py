@@ -60,15 +60,17 @@ def branch_weight(table: Floats, branch: int, is_numeric: bool) -> float:
 
 
 @kernel(python=False, inline=True)
+def _squared_error(weight: float, total: float, squares: float) -> float:
+    return squares - total * total / weight if weight > 0 else 0.0
+
+
+@kernel(python=False, inline=True)
 def impurity(table: Floats, is_numeric: bool) -> float:
     """The branches' mean entropy in bits, or their sum of squared errors."""
     terms = total = 0.0
     for branch in range(len(table)):
         if is_numeric:
-            if table[branch, WEIGHT] > 0:
-                terms += (
-                    table[branch, SQUARES] - table[branch, SUM] * table[branch, SUM] / table[branch, WEIGHT]
-                )
+            terms += _squared_error(table[branch, WEIGHT], table[branch, SUM], table[branch, SQUARES])
             continue
         weight = 0.0
         for column in range(table.shape[1]):
@@ -95,36 +97,84 @@ def _clear(table: Floats) -> None:
             table[branch, column] = 0.0
 
 
+@kernel(python=False)
+def _best_cut_of_classes(
+    order: Ints, x: Floats, rows: Rows, joined: Floats, table: Floats, trial: Floats
+) -> int:
+    """Fill `table` for the best cut of these sorted rows, whose sums are `joined`. Returns its place."""
+    left, right = trial[0], trial[1]
+    for column in range(len(left)):
+        left[column], right[column] = 0.0, joined[0, column]
+    before, best, cut, previous = impurity(joined, False), -math.inf, 0, x[order[0]]
+    for place in range(len(order)):
+        row = np.uint32(order[place])
+        if x[row] > previous:
+            previous, gain = x[row], before - impurity(trial, False)
+            if gain > best:
+                best, cut = gain, place
+                for column in range(len(left)):
+                    table[0, column], table[1, column] = left[column], right[column]
+        column, weight = np.uint32(rows.y[row]), rows.weights[row]
+        left[column] += weight
+        right[column] -= weight
+    return cut
+
+
+@kernel(python=False)
+def _best_cut_of_numbers(order: Ints, x: Floats, rows: Rows, joined: Floats, table: Floats) -> int:
+    """The same for a numeric class."""
+    left, right = (0.0, 0.0, 0.0), (joined[0, WEIGHT], joined[0, SUM], joined[0, SQUARES])
+    best, cut, best_left, best_right, previous = math.inf, 0, left, right, x[order[0]]
+    for place in range(len(order)):
+        row = np.uint32(order[place])
+        if x[row] > previous:
+            previous, error = x[row], _squared_error(*left) + _squared_error(*right)
+            if error < best:
+                best, cut, best_left, best_right = error, place, left, right
+        y, weight = rows.y[row], rows.weights[row]
+        left = left[WEIGHT] + weight, left[SUM] + y * weight, left[SQUARES] + y * y * weight
+        right = right[WEIGHT] - weight, right[SUM] - y * weight, right[SQUARES] - y * y * weight
+    for column in range(3):
+        table[0, column], table[1, column] = best_left[column], best_right[column]
+    return cut
+
+
 @kernel(python=False, inline=True)
-def _best_cut(order: Ints, x: Floats, rows: Rows, table: Floats, trial: Floats, joined: Floats) -> float:
-    """Fill `table` for the best cut of these sorted rows, and return its threshold. `joined` gets their sums."""
-    _clear(trial)
-    for row in order:
-        add_row(trial, 1, rows, row, 1.0)
-    _join(trial, joined)
-    before = 0.0 if rows.is_numeric else impurity(trial, False)
-    best, below, above, previous = -math.inf, math.nan, math.nan, x[order[0]]
-    for row in order:
-        value = x[np.uint32(row)]
-        gain = before - impurity(trial, rows.is_numeric) if value > previous else -math.inf
-        if gain > best:
-            best, below, above = gain, previous, value
-            for column in range(table.shape[1]):
-                table[0, column], table[1, column] = trial[0, column], trial[1, column]
-        add_row(trial, 0, rows, row, 1.0)
-        add_row(trial, 1, rows, row, -1.0)
-        previous = value
+def _best_threshold(
+    order: Ints, x: Floats, rows: Rows, joined: Floats, table: Floats, trial: Floats
+) -> float:
+    if rows.is_numeric:
+        cut = _best_cut_of_numbers(order, x, rows, joined, table)
+    else:
+        cut = _best_cut_of_classes(order, x, rows, joined, table, trial)
+    below, above = x[order[cut - 1]], x[order[cut]]
     middle = midpoint(below, above)
     return middle if middle > below else above
 
 
+@kernel(python=False)
+def sum_rows(order: Ints, rows: Rows, joined: Floats) -> None:
+    """Sum these rows into `joined`, a table of one row."""
+    _clear(joined)
+    for row in order:
+        add_row(joined, int64(0), rows, row, 1.0)
+
+
 @kernel(allocates=False)
 def best_test(
-    order: Ints, x: Floats, is_nominal: bool, rows: Rows, table: Floats, spare: Floats, shares: Floats
+    order: Ints,
+    x: Floats,
+    is_nominal: bool,
+    rows: Rows,
+    totals: Floats,
+    table: Floats,
+    spare: Floats,
+    shares: Floats,
 ) -> tuple[float, float]:
     """The gain and the threshold. It fills `table`, and each branch's share of the rows that have a value.
 
     `order` has the node's rows. For a numeric attribute they are sorted by `x`, with missing values last.
+    `totals` is a table of their sums, or has no rows if they must be summed in this order.
     `spare` is working space: a table of three rows.
     """
     _clear(table)
@@ -139,8 +189,13 @@ def best_test(
     else:
         while known and math.isnan(x[order[known - 1]]):
             known -= 1
-        if known and x[order[0]] < x[order[known - 1]]:
-            threshold = _best_cut(order[:known], x, rows, table, trial, joined)
+        if not (known and x[order[0]] < x[order[known - 1]]):
+            return -math.inf, threshold
+        if known == len(order) and len(totals):
+            _join(totals, joined)
+        else:
+            sum_rows(order[:known], rows, joined)
+        threshold = _best_threshold(order[:known], x, rows, joined, table, trial)
     total = 0.0
     for branch in range(len(table)):
         shares[branch] = branch_weight(table, branch, rows.is_numeric)

@@ -70,7 +70,14 @@ def _candidates(rows: Dataset, progress: Progress) -> list[_Candidate]:
         table: Floats = np.empty((2 if attribute.is_numeric else len(attribute.labels), width))
         order, shares = data.orders[data.list_of[place]], np.empty(len(table))
         gain, threshold = best_test(
-            order, data.x[place], not attribute.is_numeric, observed, table, np.empty((3, width)), shares
+            order,
+            data.x[place],
+            not attribute.is_numeric,
+            observed,
+            table[:0],
+            table,
+            np.empty((3, width)),
+            shares,
         )
         if gain > -np.inf:
             test = "each label"
