@@ -55,7 +55,7 @@ def _smoothing_table(model: EquationTree, leaf: int) -> Table:
         "The leaf's equation is the sum of these shares. On the way up, the equation of a node with n rows "
         f"is mixed with its parent's in the ratio n : {SMOOTHING_ROWS}."
     )
-    return Table("Smoothing", ("Node", "Share", "Its own equation"), tuple(rows), caption, bars=1)
+    return Table("Smoothing", ("Node", "Share", "Its own equation"), tuple(rows), caption)
 
 
 def _node_words(model: EquationTree, node: int) -> str:
