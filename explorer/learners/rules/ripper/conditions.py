@@ -35,6 +35,19 @@ class Examples(NamedTuple):
     """The weight of each row of the class that is being learned, and 0 for the other rows."""
 
 
+class RuleSequence(NamedTuple):
+    """Several rules, with their conditions in one array."""
+
+    conditions: Conditions
+    lengths: Longs
+    ends: Longs
+
+    @staticmethod
+    def of(rules: list[Conditions]) -> "RuleSequence":
+        lengths = np.array([len(rule) for rule in rules], np.int64)
+        return RuleSequence(np.concatenate([NO_CONDITIONS, *rules]), lengths, lengths.cumsum())
+
+
 @kernel(python=False, inline=True)
 def _passed(ranks: Ints, rule: Conditions, row: int) -> int:
     """How many conditions the row passes before it fails one."""
@@ -69,6 +82,19 @@ def separate(examples: Examples, rule: Conditions, rows: Ints) -> tuple[float, f
             left[count] = row
             count += 1
     return cover, positive, left[:count]
+
+
+@kernel(allocates=False)
+def find_takers(examples: Examples, rules: RuleSequence, first: int, rows: Ints, takers: Longs) -> None:
+    """Move each row's taker on to the first rule, from `first`, that covers it; or past the last rule."""
+    for row in rows:
+        if takers[row] < first:
+            takers[row] = len(rules.lengths)
+            for index in range(first, len(rules.lengths)):
+                rule = rules.conditions[rules.ends[index] - rules.lengths[index] : rules.ends[index]]
+                if _passed(examples.ranks, rule, row) == len(rule):
+                    takers[row] = index
+                    break
 
 
 @kernel(python=False)

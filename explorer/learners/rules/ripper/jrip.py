@@ -22,9 +22,18 @@ from explorer.learners.rules.ripper.conditions import (
     AT_MOST,
     Conditions,
     Examples,
+    RuleSequence,
+    find_takers,
     without_redundant,
 )
-from explorer.learners.rules.ripper.description_length import Coding
+from explorer.learners.rules.ripper.description_length import (
+    COVER,
+    LENGTH,
+    POSITIVE,
+    Coding,
+    error_bits,
+    rule_bits,
+)
 from explorer.learners.rules.ripper.rule_set import Parts, RuleSetLearner
 from explorer.learners.rules.rule_list import Condition, Operator, counted_rules
 from explorer.learners.rules.rule_model import CoveringModel
@@ -94,7 +103,7 @@ class JRip(Learner):
         possible, optimisations = _possible_conditions(data, examples), self.optimisations * self.prunes
 
         rows, found = np.arange(len(data), dtype=np.int32), list[tuple[Conditions, int]]()
-        counts, bits = [], np.zeros((len(order), 3))
+        bits = np.zeros((len(order), 3))
         for place, label in enumerate(order[:-1]):
             progress.report(place / len(order))
             positives = np.where(data.classes == label, data.weights, 0.0)
@@ -107,20 +116,22 @@ class JRip(Learner):
                 examples._replace(positives=positives), coding, splitter.split, self.min_weight, progress
             )
             rules, left = learner.learn(rows, optimisations)
-            tallies = []
-            for rule in rules:
-                [tally], rest = learner.tallies([rule], rows)
-                counts.append(_class_weights(data, np.setdiff1d(rows, rest, assume_unique=True)))
-                found.append((rule, label))
-                tallies.append(tally)
-                rows = rest
-            rule_bits = sum(coding.rule_bits(tally.length) for tally in tallies)
-            bits[label], rows = (coding.bits_with([], None), rule_bits, coding.bits_with(tallies, None)), left
+            tallies, _ = learner.tallies(rules, rows)
+            bits[label] = (
+                error_bits(coding, 0.0, 0.0),
+                sum(rule_bits(coding, length) for length in tallies[:, LENGTH]),
+                error_bits(coding, tallies[:, COVER].sum(), tallies[:, POSITIVE].sum()),
+            )
+            found, rows = found + [(rule, label) for rule in rules], left
 
+        # The rows that no rule takes go to the last rule, which has no conditions.
+        takers, rows = np.full(len(data), -1), np.arange(len(data), dtype=np.int32)
+        find_takers(examples, RuleSequence.of([rule for rule, _ in found]), 0, rows, takers)
+        counts = np.zeros((len(found) + 1, len(order)))
+        np.add.at(counts, (takers, data.classes), data.weights)
         conditions = [_in_values(rule, data.schema.predictors, index.levels) for rule, _ in found]
         classes = [label for _, label in found]
-        counts.append(_class_weights(data, rows))
-        listed = counted_rules([*conditions, ()], [*classes, order[-1]], np.array(counts))
+        listed = counted_rules([*conditions, ()], [*classes, order[-1]], counts)
         return JRipModel(data.schema, listed, bits)
 
 
@@ -143,10 +154,6 @@ def _possible_conditions(data: Dataset, examples: Examples) -> float:
     for column in np.flatnonzero(~examples.is_nominal):
         count += 2 * np.count_nonzero(np.bincount(examples.ranks[column])[: examples.level_counts[column]])
     return float(count)
-
-
-def _class_weights(data: Dataset, rows: Ints) -> Floats:
-    return np.asarray(np.bincount(data.classes[rows], data.weights[rows], data.schema.class_count), float)
 
 
 def _in_values(rule: Conditions, predictors: tuple[int, ...], levels: Floats) -> tuple[Condition, ...]:

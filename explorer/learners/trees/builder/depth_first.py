@@ -61,7 +61,7 @@ def _has_space(state: BuilderState, routes: Routes) -> bool:
 
 
 @kernel(python=False, inline=True)
-def _must_stop(node: Record, row_count: int, depth: int, params: GrowthParams) -> bool:
+def must_stop(node: Record, row_count: int, depth: int, params: GrowthParams) -> bool:
     """Whether the stopping rules make this node a leaf."""
     stopping = params.stopping
     is_small = row_count < stopping.min_split_rows or stopping.min_split_weight - node.weight > EPSILON
@@ -177,7 +177,7 @@ def grow_nodes(
         )
 
         # Find the best test.
-        if not _must_stop(node, len(rows), waiting.depth, params):
+        if not must_stop(node, len(rows), waiting.depth, params):
             if len(data.class_factors):
                 cells = state.cells[node.cell_start : node.cell_end]
                 stats = observe_classes(rows, cells, data.class_factors, buffers, params.criterion)

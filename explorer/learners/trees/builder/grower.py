@@ -68,7 +68,7 @@ class Grower:
     """Each class's weight is multiplied by its factor when tests are scored."""
 
     def grow(self, progress: Progress, seed: int = 0) -> Grown:
-        data, rows = self._training_data(), self.rows(self.data)
+        data, rows = self.training_data(), self.rows(self.data)
         root = SubtreeBuilder.at_root(data, rows, seed)
         queue, threads = WorkQueue(root, progress), thread_count()
         if threads > 1 and len(rows) * len(self.ranks.columns) >= _MIN_VALUES_FOR_THREADS:
@@ -86,12 +86,12 @@ class Grower:
 
     def candidates(self, rows: Records, progress: Progress, seed: int = 0) -> Records:
         """Each predictor's SPLIT_CANDIDATE for a node with these rows, from the code that grows the tree."""
-        builder = SubtreeBuilder.at_root(self._training_data()._replace(presorted_count=0), rows, seed)
+        builder = SubtreeBuilder.at_root(self.training_data()._replace(presorted_count=0), rows, seed)
         builder.grow(0, progress, candidates_only=True)
         progress.check()
         return builder.buffers.candidates
 
-    def _training_data(self) -> TrainingData:
+    def training_data(self) -> TrainingData:
         data, ranks, params, summary = self.data, self.ranks, self.params, self.ranks.summary
         histograms = self._uses_numeric_histograms()
         presorted_count = summary.numeric_without_codes if histograms else summary.numeric

@@ -73,7 +73,7 @@ class SubtreeBuilder:
         self.counts, self.routes = counts[0], bare_routes(np.empty(node_count, NODE))
         self.state = BuilderState(counts, rows, cells, np.zeros(class_count), parts, waiting, moves)
         self.buffers, self._partition = (
-            _allocate_split_buffers(data, size, presorted),
+            allocate_split_buffers(data, size, presorted),
             partition_buffers(size, max_branches),
         )
         counts_rows = params.stopping.min_leaf_rows > 1
@@ -172,7 +172,7 @@ class SubtreeBuilder:
         return builder
 
 
-def _allocate_split_buffers(data: TrainingData, row_count: int, presorted: Longs) -> SplitBuffers:
+def allocate_split_buffers(data: TrainingData, row_count: int, presorted: Longs) -> SplitBuffers:
     column_count, group_count = len(data.ranks.columns), data.ranks.summary.max_labels + 2
     class_count = max(len(data.class_factors), 2)  # surrogates treat the two branches as classes
     return SplitBuffers(
