@@ -39,6 +39,7 @@ LEARNERS: Family[Learner] = Family(
         "ZeroR": "explorer.learners.rules.zero_r",
         "OneR": "explorer.learners.rules.one_r",
         "JRip": "explorer.learners.rules.ripper.jrip",
+        "PART": "explorer.learners.rules.part",
         "NaiveBayes": "explorer.learners.bayes.naive_bayes",
         "NaiveBayesMultinomial": "explorer.learners.bayes.multinomial",
         "IBk": "explorer.learners.neighbours.ibk",
