@@ -1,0 +1,1 @@
+"""The Network view of a multilayer perceptron."""
