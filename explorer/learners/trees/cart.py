@@ -39,11 +39,11 @@ from explorer.learners.trees.growth_params import (
 )
 from explorer.learners.trees.pruning.cost_complexity import PruningSequence
 from explorer.learners.trees.splitters.columns import ranks_of
+from explorer.learners.trees.structure.conditions import number_words
 from explorer.learners.trees.structure.model import TreeModel, Unpruned, survivors
 from explorer.learners.trees.structure.nodes import AT_MOST, SUBSET
 from explorer.learners.trees.structure.tree import Tree, range_indices
 from explorer.learners.trees.text.cart_working import importance_table, sequence_sections, surrogate_table
-from explorer.learners.trees.text.conditions import number_words
 from explorer.learners.trees.text.split_explanation import why_this_test
 from explorer.learners.trees.text.thresholds import with_printed_thresholds
 

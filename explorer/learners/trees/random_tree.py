@@ -27,10 +27,10 @@ from explorer.learners.trees.growth_params import (
     Stopping,
 )
 from explorer.learners.trees.splitters.columns import ranks_of
+from explorer.learners.trees.structure.conditions import number_words
 from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.structure.nodes import BELOW, EACH_LABEL, NO_NODE, NODE
 from explorer.learners.trees.structure.tree import Tree, reachable
-from explorer.learners.trees.text.conditions import number_words
 from explorer.learners.trees.text.split_explanation import why_this_test
 from explorer.learners.trees.text.thresholds import with_printed_thresholds
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.text.number_format import amount
-from explorer.learners.trees.text.conditions import number_words
+from explorer.learners.trees.structure.conditions import number_words
 from explorer.presentation.tree.source import Source
 
 _MAX_CLASSES_COUNTED = 3

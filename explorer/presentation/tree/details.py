@@ -10,7 +10,7 @@ from explorer.core.text.number_format import amount, counted, percent
 from explorer.data.dataset import Dataset
 from explorer.data.selection import Selection
 from explorer.learners.sections import Note, Section, Table
-from explorer.learners.trees.text.conditions import labels_words, number_words
+from explorer.learners.trees.structure.conditions import labels_words, number_words
 from explorer.presentation.tree.cards import class_weights, row_count
 from explorer.presentation.tree.source import Source
 

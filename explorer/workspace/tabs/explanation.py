@@ -11,7 +11,7 @@ from explorer.data.schema import Attribute
 from explorer.data.sparse import line_lengths, sparse_columns
 from explorer.learners.base import UNCLASSIFIED, Model
 from explorer.learners.sections import Note, Section
-from explorer.learners.trees.text.conditions import number_words, value_words
+from explorer.learners.trees.structure.conditions import number_words, value_words
 from explorer.presentation.shown_model import ShownModel, stage_of
 from explorer.workspace.current_model import ChosenRow
 

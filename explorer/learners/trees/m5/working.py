@@ -12,7 +12,7 @@ from explorer.learners.sections import Cell, Note, Section, Table
 from explorer.learners.trees.m5.growing import MIN_DEVIATION, best_cut
 from explorer.learners.trees.m5.model import SMOOTHING_ROWS, EquationTree
 from explorer.learners.trees.m5.pruning import error_factor
-from explorer.learners.trees.text.conditions import value_words
+from explorer.learners.trees.structure.conditions import value_words
 
 _MAX_ATTRIBUTES = 200
 

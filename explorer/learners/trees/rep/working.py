@@ -14,9 +14,9 @@ from explorer.learners.trees.pruning.reduced_error import held_out_totals, subtr
 from explorer.learners.trees.rep.growing import Growth, Limits, columns_of
 from explorer.learners.trees.rep.scoring import Rows, best_test
 from explorer.learners.trees.splitters.columns import ranks_of
+from explorer.learners.trees.structure.conditions import cut_words
 from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.structure.nodes import BELOW
-from explorer.learners.trees.text.conditions import cut_words
 from explorer.learners.trees.text.thresholds import printed_threshold
 
 _MAX_ATTRIBUTES = 200

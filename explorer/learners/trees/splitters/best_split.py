@@ -11,7 +11,6 @@ from explorer.core.jit.progress import stopped
 from explorer.core.jit.records import Record, Records
 from explorer.core.progress import KernelProgress
 from explorer.core.random import next_below
-from explorer.learners.trees.criteria.gain_ratio import best_gain_ratio
 from explorer.learners.trees.criteria.scoring import (
     NodeStats,
     class_term,
@@ -33,6 +32,7 @@ from explorer.learners.trees.splitters.fast.histograms import (
     fill_histograms,
 )
 from explorer.learners.trees.splitters.fast.presorted import rows_sorted_by
+from explorer.learners.trees.splitters.gain_ratio_choice import best_gain_ratio
 from explorer.learners.trees.splitters.groups import group_labels
 from explorer.learners.trees.splitters.subsets import SubsetBuffers, best_subset, remember_subset
 from explorer.learners.trees.structure.nodes import ONE_LABEL, int64

@@ -20,10 +20,7 @@ from explorer.core.text.number_format import cents, percent
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Model, Size
 from explorer.learners.sections import Explanation, Note, Section, Table
-from explorer.learners.trees.structure.nodes import AT_MOST, BELOW, NO_BRANCH, NO_NODE
-from explorer.learners.trees.structure.routing import row_branches, rows_by_node
-from explorer.learners.trees.structure.tree import Tree
-from explorer.learners.trees.text.conditions import (
+from explorer.learners.trees.structure.conditions import (
     attribute_words,
     branch_words,
     conditions,
@@ -32,6 +29,9 @@ from explorer.learners.trees.text.conditions import (
     rounded_cut,
     rounded_cut_words,
 )
+from explorer.learners.trees.structure.nodes import AT_MOST, BELOW, NO_BRANCH, NO_NODE
+from explorer.learners.trees.structure.routing import row_branches, rows_by_node
+from explorer.learners.trees.structure.tree import Tree
 from explorer.learners.wrappers.least_cost import cost_sections
 
 _BLOCK_ROWS = 16_384

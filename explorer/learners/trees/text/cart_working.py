@@ -7,8 +7,8 @@ from explorer.core.text.number_format import counted
 from explorer.learners.sections import Chart, Note, Section, Series, Table
 from explorer.learners.trees.pruning.cost_complexity import PruningSequence
 from explorer.learners.trees.splitters.columns import Ranks
+from explorer.learners.trees.structure.conditions import attribute_words, branch_words
 from explorer.learners.trees.structure.model import TreeModel
-from explorer.learners.trees.text.conditions import attribute_words, branch_words
 from explorer.learners.trees.text.thresholds import printed_threshold
 
 _MAX_ROWS = 200

@@ -12,13 +12,13 @@ from explorer.core.text.number_format import fixed, short
 from explorer.data.dataset import Dataset
 from explorer.learners.sections import Cell, Note, Section, Table
 from explorer.learners.trees.builder.grower import Grower, class_variance
-from explorer.learners.trees.criteria.gain_ratio import AVERAGE_GAIN_SLACK
 from explorer.learners.trees.growth_params import ENTROPY, GINI, OWN_BRANCH, VARIANCE, GrowthParams
 from explorer.learners.trees.splitters.buffers import NO_GAIN, NO_TEST, NOT_TRIED, TOO_SMALL, VALID
+from explorer.learners.trees.splitters.gain_ratio_choice import AVERAGE_GAIN_SLACK
+from explorer.learners.trees.structure.conditions import cut_words, number_words
 from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.structure.nodes import EACH_LABEL, NO_BRANCH, SUBSET
 from explorer.learners.trees.structure.routing import row_branches
-from explorer.learners.trees.text.conditions import cut_words, number_words
 from explorer.learners.trees.text.thresholds import printed_threshold
 
 _MAX_ATTRIBUTES = 200
