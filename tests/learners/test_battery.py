@@ -51,6 +51,8 @@ def _cases():
     for learner in [*(owner() for owner in LEARNERS.classes()), *map(explorer.learner, VARIANTS)]:
         if getattr(learner, "iterations", 0) > 10 and hasattr(learner, "bag_percent"):
             learner = learner.replace(iterations=10)
+        if hasattr(learner, "epochs"):
+            learner = learner.replace(epochs=60)
         for numeric in sorted({name == "cpu" for name in suitable_samples(learner)}):
             yield pytest.param(
                 LearnerCase(learner, numeric), id=f"{learner}-{'numbers' if numeric else 'labels'}"
@@ -185,7 +187,8 @@ def test_a_class_and_a_label_never_seen_in_training(case):
     training = data.take(slice(40))
     assert case.learns(training, ANSWERS)
     model = case.fit(training)
-    assert case.answers(model, data.take([40]))[0] in (0, 1, None)
+    extrapolates = case.numeric and data.attributes[0].is_numeric  # a line rightly goes on to 2
+    assert case.answers(model, data.take([40]))[0] in (0, 1, 2 if extrapolates else None)
     if data.attributes[0].is_nominal:
         stranger = table({"x": ["unheard of", None]})
         assert model.predict(stranger)[0] == model.predict(stranger)[1]

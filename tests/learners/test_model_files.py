@@ -90,9 +90,19 @@ def test_every_learners_model_predicts_identically_in_a_new_process(tmp_path):
             assert str(found["text"]) == str(model)
 
 
+def damage_a_field(contents, chance):
+    fields = chance.choice([entry["fields"] for entry in contents["objects"] if entry["fields"]])
+    field = chance.choice(list(fields))
+    old = fields[field]
+    fields[field] = old[:-1] if isinstance(old, list) else chance.choice([-1, 0, 1, 10**9, None, "x"])
+
+
 def damaged(members, chance):
     """The members with one value or one shape changed."""
     contents = json.loads(members["contents.json"])
+    if not contents["arrays"]:
+        damage_a_field(contents, chance)
+        return members | {"contents.json": json.dumps(contents)}
     number = chance.randrange(len(contents["arrays"]))
     description, name = contents["arrays"][number], f"arrays/{number}"
     array = np.frombuffer(members[name], description["dtype"]).reshape(description["shape"]).copy()
@@ -103,10 +113,7 @@ def damaged(members, chance):
     elif way == "shape":
         array = chance.choice([array[:-1], array[..., :-1], array[:0], array[None], array.ravel()])
     else:
-        fields = chance.choice([entry["fields"] for entry in contents["objects"] if entry["fields"]])
-        field = chance.choice(list(fields))
-        old = fields[field]
-        fields[field] = old[:-1] if isinstance(old, list) else chance.choice([-1, 0, 1, 10**9, None, "x"])
+        damage_a_field(contents, chance)
     description["shape"] = array.shape
     return members | {name: array.tobytes(), "contents.json": json.dumps(contents)}
 

@@ -28,6 +28,7 @@ def result_of(name):
         return explorer.recipe(name).fit(sample("labor")).data.values.ravel().tolist()
     learner = explorer.learner(name)
     learner = learner.replace(iterations=2) if "iterations" in learner.values() else learner
+    learner = learner.replace(epochs=2) if "epochs" in learner.values() else learner
     tables = [sample(each).take(slice(0, 120, 2)) for each in suitable_samples(learner)]
     runs = [explorer.cross_validate(learner, data, folds=2) for data in tables]
     return [number for run in runs for number in run.predictions.distribution.ravel().tolist()]
