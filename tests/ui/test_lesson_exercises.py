@@ -366,3 +366,42 @@ def test_18_text(app, student):
     app.click("Apply")
     app.tab("Classify")
     assert "to claim" in {cell.split("  ")[0] for row in cells(student.view("Words").table) for cell in row}
+
+
+def test_21_roc(app, student):
+    def rates_after(key):
+        """The shares of the sick who are found, and of the healthy who get a false alarm."""
+        curves = student.view("Curves")
+        app.press(curves.threshold, key)
+        (point,) = (series for series in curves.chart.series if series.style == "points")
+        return np.array([point.y[0], point.x[0]])
+
+    student.tries(1, "Lower the threshold")
+    assert (rates_after(Key.Key_Left) < rates_after(Key.Key_PageDown)).all()
+
+    student.tries(2, "The point stays at the corner")
+    assert (rates_after(Key.Key_PageUp) == rates_after(Key.Key_PageUp)).all()
+
+    student.tries(3, "Choose Logistic")
+    app.pick(student.tab.settings.learner.picker, "Logistic")
+    student.sees("0.832 AUC")
+    names = " ".join(series.name for series in student.view("Curves").chart.series)
+    assert "Logistic" in names and "J48" in names
+
+
+def test_23_association(app, student):
+    student.tries(1, "open Rows")
+    panes = app.bench.tabs["Associate"].panes
+    listing = panes.view("Table")
+    click_row(app, listing.table, 0)
+    app.click_tab(panes.panes[0].bar, "Rows")
+    assert table_rows(panes.view("Rows").table, "outlook", "play") == [("overcast", "yes")] * 4
+
+    student.tries(2, "Click the first rule")
+    assert {row[2] for row in cells(listing.table)} == {"bread and cake=t"}
+    click_row(app, listing.table, 0)
+    assert listing.detail.text().endswith("(91.8 %) also have bread and cake=t, against 72.0 % of all.")
+
+    student.tries(3, "Search for total=high")
+    app.type(listing.search, "total=high")
+    student.sees("6 of 10")
