@@ -22,7 +22,7 @@ from explorer.learners.meta.base import (
 from explorer.learners.meta.combination_rules import class_scores, combined_numbers, combined_probabilities
 from explorer.learners.meta.tables import disagreement_tables, prediction_table, score_table
 from explorer.learners.sections import Explanation, Note, Section, Table
-from explorer.learners.trees.text.conditions import value_words
+from explorer.learners.trees.structure.conditions import value_words
 
 _RULE_NAMES = {
     "AVG": "Average",
