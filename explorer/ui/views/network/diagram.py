@@ -87,7 +87,7 @@ class NetworkDiagram(PaintedView):
         area = QRectF(x - self._column_width / 2, _MARGIN / 2, self._column_width, height)
         write(painter, area, title, CENTRE, theme.colours.value.text)
         if drawn < total:
-            write(painter, area.translated(0, height), f"strongest {drawn} of {total:,}", CENTRE)
+            write(painter, area.translated(0, height), f"{drawn} of {total:,}", CENTRE)
 
     def _paint_node(self, painter: QPainter, figure: NetworkFigure, node: Node) -> None:
         (layer, place), colours = node, theme.colours.value

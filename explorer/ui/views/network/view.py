@@ -22,7 +22,7 @@ from explorer.workspace.workspace import Workspace
 
 _SIDE_BY_SIDE = 760
 """From this width, in pixels, the chart is beside the network and not under it."""
-_HINT = "Blue weights are positive and red ones negative. Click a node to read its weights."
+_HINT = "Blue is positive, red negative. Click a node to read its weights."
 
 
 class NetworkView(Panel):
@@ -88,7 +88,8 @@ class NetworkView(Panel):
         self.caption.setVisible(history is not None)
         if history:
             epoch = int(history.epochs[snapshot])
-            self.chart.set_chart(replace(error_chart(history), caption=""), epoch - 1 if epoch else None)
+            chart = replace(error_chart(history), title="", y_label="Error", caption="")  # space is short
+            self.chart.set_chart(chart, epoch - 1 if epoch else None)
             self.caption.setText(caption(history, snapshot))
 
     def _describe(self) -> None:
