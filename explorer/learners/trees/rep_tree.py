@@ -207,10 +207,10 @@ class REPTreeModel(TreeModel, tag="REPTreeModel"):
         held_out, text = max(self.tree.weight[node] - weight, 0.0), self.outcome_text(node)
         if self.tree.class_count:
             error = weight - self.growing.class_weights(node)[int(outcome)]
-            errors = short(error, 2), short(self.error(node) - error, 2)
+            errors = [short(error, 2), short(self.error(node) - error, 2)]
         else:
             sums = (self.growing.error[node], weight), (self.held_out_errors[node], held_out)
-            errors = tuple(short(total / count if count else 0.0, 2) for total, count in sums)
+            errors = [short(total / count if count else 0.0, 2) for total, count in sums]
             if self.schema.class_attribute.kind == "numeric":
                 text = significant(outcome, 2, digits=1)
         return f" : {text} ({short(weight, 2)}/{errors[0]}) [{short(held_out, 2)}/{errors[1]}]"

@@ -11,6 +11,7 @@ from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.progress import KernelProgress
+from explorer.learners.trees.structure.nodes import int64
 
 _RIDGE = 1e-8
 _COLLINEAR = 1.5
@@ -132,7 +133,7 @@ def fit_equation(
             products[i, j] = _dot(scaled[i], scaled[j], size)
 
     # Drop collinear inputs, and then the weakest input for as long as Akaike's criterion falls.
-    _solve(products, kept[:count], factor, np.int64(0), slopes)
+    _solve(products, kept[:count], factor, int64(0), slopes)
     while _largest(slopes[:count]) > _COLLINEAR and not stopped(kernel_progress):
         place, count = _drop(kept[:count], slopes, 1.0), count - 1
         _solve(products, kept[:count], factor, place, slopes)

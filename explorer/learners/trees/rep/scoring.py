@@ -114,9 +114,9 @@ def _best_cut_of_classes(
                 best, cut = gain, place
                 for column in range(len(left)):
                     table[0, column], table[1, column] = left[column], right[column]
-        column, weight = np.uint32(rows.y[row]), rows.weights[row]
-        left[column] += weight
-        right[column] -= weight
+        label, weight = np.uint32(rows.y[row]), rows.weights[row]
+        left[label] += weight
+        right[label] -= weight
     return cut
 
 
@@ -196,11 +196,11 @@ def best_test(
         else:
             sum_rows(order[:known], rows, joined)
         threshold = _best_threshold(order[:known], x, rows, joined, table, trial)
-    total = 0.0
+    total, used_branches = 0.0, 0
     for branch in range(len(table)):
         shares[branch] = branch_weight(table, branch, rows.is_numeric)
-        total += shares[branch]
-    if not total > 0:
+        total, used_branches = total + shares[branch], used_branches + (shares[branch] > 0)
+    if used_branches < 2:
         return -math.inf, threshold
     for branch in range(len(table)):
         shares[branch] /= total
