@@ -154,7 +154,7 @@ def test_a_bar_of_the_silhouettes_selects_the_rows_that_fit_worse(app):
 def test_the_plot_opens_on_components_where_attributes_would_hide_the_rows(app):
     tab, _ = open_cluster(app, "SimpleKMeans", "credit-g")
     plot = tab.panes.views["Plot"]
-    assert plot.axes.x_box.currentText() == "Principal component 1" and len(plot.scene.centres) == 2
+    assert plot.axes.x_box.currentText() == "1st principal component" and len(plot.scene.centres) == 2
     assert len(np.unique(plot.scene.cloud.x.coordinates)) == 1000
     app.choose(plot.axes.y_box, "age")
-    assert [scale.attribute.name for scale in plot.scene.cloud.scales] == ["Principal component 1", "age"]
+    assert [scale.attribute.name for scale in plot.scene.cloud.scales] == ["1st principal component", "age"]

@@ -20,6 +20,8 @@ from explorer.learners.clustering.distances import EuclideanDistance
 from explorer.learners.clustering.row_distances import ScaledRows
 
 MAX_ROWS = 2000
+MAX_CLUSTERS = 2000
+"""A sample needs two rows of each cluster, so more clusters would make it too large."""
 _MAX_TERMS = 200_000_000
 _MIN_ROWS_PER_CLUSTER = 10
 
@@ -31,7 +33,7 @@ class Silhouettes(NamedTuple):
     """The positions of those rows in the data."""
     clusters: Ints
     values: Floats
-    """From -1 to 1. There are none if the rows are in fewer than two clusters."""
+    """From -1 to 1. There are none for fewer than two clusters, or more than MAX_CLUSTERS."""
     weights: Floats
     """The weight of the rows that each one stands for."""
     clustered_count: int
@@ -42,7 +44,7 @@ class Silhouettes(NamedTuple):
         is_used, is_noise = data.weights > 0, clusters == NOISE
         usable = np.flatnonzero(is_used & ~is_noise)
         counts = len(usable), int(np.count_nonzero(is_used & is_noise))
-        if len(np.unique(clusters[usable])) < 2:
+        if not 2 <= len(np.unique(clusters[usable])) <= MAX_CLUSTERS:
             return cls(usable[:0], clusters[:0], np.empty(0), np.empty(0), *counts)
         rows = usable[_sample(clusters[usable], min(MAX_ROWS, math.isqrt(_MAX_TERMS // len(model.fillings))))]
         points, own = model.points(data.take(rows), progress), clusters[rows]

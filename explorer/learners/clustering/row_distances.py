@@ -36,7 +36,8 @@ class ScaledRows(NamedTuple):
         for j in np.flatnonzero(is_scaled):
             _scale(columns[j], metric.low[j], metric.high[j])
         low, high = np.where(is_scaled, 0.0, metric.low), np.where(is_scaled, 1.0, metric.high)
-        return cls(columns, metric.nominal.copy(), np.isnan(columns).any(axis=1), low, high, metric.manhattan)
+        has_missing = np.isnan(columns).sum(axis=1) > 0
+        return cls(columns, metric.nominal.copy(), has_missing, low, high, metric.manhattan)
 
     @property
     def row_count(self) -> int:

@@ -24,7 +24,7 @@ from explorer.presentation.plots.cloud import AxisData, Cloud, Colouring
 from explorer.presentation.plots.pairs import best_pair
 
 _ROWS_TO_PICK_BY = 2000
-_FEW_VALUES, _MANY_ROWS = 10, 100
+_FEW_VALUES, _MANY_ROWS = 20, 200
 """Many rows on so few different numbers would hide each other."""
 _MAX_COLUMNS_UNASKED = 500
 """The components of more columns take too long for a plot that follows a slider."""
@@ -102,8 +102,8 @@ class ClusterAxes(NamedTuple):
 
 def _choices(run: ClusterRun) -> Schema:
     taken = {attribute.name for attribute in run.data.attributes}
-    count = 2 if len(run.model.schema.attributes) > 2 else 0
-    components = (Attribute(unused_name(f"Principal component {n + 1}", taken)) for n in range(count))
+    ordinals = ("1st", "2nd") if len(run.model.schema.attributes) > 2 else ()
+    components = (Attribute(unused_name(f"{nth} principal component", taken)) for nth in ordinals)
     return Schema((*run.data.attributes, *components), None)
 
 

@@ -177,5 +177,5 @@ class DendrogramView(Panel):
 
     def _select(self, node: int | None) -> None:
         if self._state.is_linked and self.plot.dendrogram:
-            rows = [] if node is None else self.plot.dendrogram.tree.rows_under(node)
+            rows = slice(0) if node is None else self.plot.dendrogram.tree.rows_under(node)
             self.workspace.selection.set(Selection(np.unique(self._row_ids[rows]), self))

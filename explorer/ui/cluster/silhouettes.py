@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPen
 from explorer.core.text.number_format import short
 from explorer.data.schema import Attribute
 from explorer.data.selection import Selection
-from explorer.evaluation.clustering.silhouettes import Silhouettes
+from explorer.evaluation.clustering.silhouettes import MAX_CLUSTERS, Silhouettes
 from explorer.presentation.plots.scale import Scale
 from explorer.presentation.plots.ticks import Tick
 from explorer.ui import theme
@@ -21,7 +21,7 @@ from explorer.workspace.workspace import Workspace
 
 _GAPS = 0.08
 """The share of the height that lies between the clusters."""
-_MAX_CLUSTERS = 60
+_MAX_DRAWN = 60
 _CAPTION = (
     "Each bar is a row. Near 1 it is well inside its cluster; below 0 it is nearer to another. "
     "Click a bar to select the rows of its cluster that score no more."
@@ -43,7 +43,7 @@ class SilhouettePlot(Plot):
     def show_silhouettes(self, found: Silhouettes) -> None:
         self.silhouettes, colours = found, theme.colours.value
         sizes = np.bincount(found.clusters, found.weights)
-        shown = np.sort(np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), _MAX_CLUSTERS)])
+        shown = np.sort(np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), _MAX_DRAWN)])
         self.bars = np.flatnonzero(np.isin(found.clusters, shown))
         groups = np.searchsorted(shown, found.clusters[self.bars])
         heights = (1 - _GAPS) * found.weights[self.bars] / sizes[shown].sum()
@@ -102,7 +102,7 @@ class SilhouetteView(Panel):
         if len(found.values):
             self.plot.show_silhouettes(found)
         else:
-            self.show_placeholder("A silhouette compares clusters, so it needs at least two.")
+            self.show_placeholder(f"Silhouettes need at least two clusters, and at most {MAX_CLUSTERS:,}.")
 
     def _select(self, bar: int) -> None:
         if (found := self.plot.silhouettes) and (run := self._state.run) and self._state.is_linked:

@@ -3,10 +3,12 @@ import json
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 import explorer
 from explorer.cli import main
 from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
 from explorer.evaluation.clustering.profiles import profiles
 from explorer.learners.clustering.base import NOISE
 from explorer.workspace.samples import samples
@@ -117,3 +119,13 @@ def test_the_command_sweeps_the_radius(capsys):
     sweep = facts["sweep"]
     assert facts["noise"] == facts["clusters"].count(-1) == sweep["scores"][sweep["radii"].index(0.12)] == 42
     assert sweep["scores"] == sorted(sweep["scores"], reverse=True) and "k-distance" in facts["working"]
+
+
+@pytest.mark.parametrize("spec", ["DBSCAN -E 0.12", "HierarchicalClusterer -N 4 -L AVERAGE"])
+def test_sparse_rows_give_the_same_clusters_and_a_weight_of_0_is_absence(spec):
+    data, clusterer = sample("iris").select(range(4)), explorer.learner(spec)
+    expected = explorer.cluster(clusterer, data.take(slice(140))).clusters
+    weights = (np.arange(150) < 140).astype(float)
+    sparse = Dataset.build(data.schema, csr_array(data.values), weights)
+    assert sparse.store.is_sparse
+    assert np.array_equal(explorer.cluster(clusterer, sparse).clusters[:140], expected)

@@ -50,7 +50,7 @@ def _spanning_tree(rows: ScaledRows, pairs: Ints, sums: Floats, progress: Kernel
             newest[j, 0], rows.columns[j, best] = rows.columns[j, best], rows.columns[j, outside]
         ids[best], partners[best], lowest[best] = ids[outside], partners[outside], lowest[outside]
         from_newest = np.zeros((1, outside))
-        add_terms(rows, newest, np.int64(0), from_newest)
+        add_terms(rows, newest, 0, from_newest)
         best, best_sum = 0, math.inf
         for place in range(outside):
             if from_newest[0, place] < lowest[place]:

@@ -34,7 +34,7 @@ def _merge(
     members = [np.full(1, row, np.int32) for row in range(count)]
     spreads = np.array([spread(link, rows, distances, own) for own in members])
     is_alive, changed_at = np.ones(count, np.bool_), np.zeros(count, np.int32)
-    keys, entries, size = np.empty(count * count), np.empty((count * count, 3), np.int16), np.int64(0)
+    keys, entries, size = np.empty(count * count), np.empty((count * count, 3), np.int32), 0
     for a in range(count):
         if stopped(progress):
             return
@@ -42,7 +42,7 @@ def _merge(
             key = distances[a, b]
             if link == WARD:
                 key = link_distance(link, rows, distances, members[a], members[b], spreads[a], spreads[b])
-            size = _push(keys, entries, size, key, a, b, np.int64(0))
+            size = _push(keys, entries, size, key, a, b, 0)
     for merge in range(count - 1):
         if stopped(progress):
             return
