@@ -21,6 +21,7 @@ COMMANDS = {
     "classify": "Train and test a learner, and print the report.",
     "cluster": "Find groups of similar rows, and print the report.",
     "associate": "Find association rules, or rank the nodes of a table of links.",
+    "experiment": "Compare several learners on several data sets.",
     "predict": "Add a saved model's predictions to a file.",
     "summarize": "Summarize one attribute by another, or list the correlations.",
     "convert": "Read a file, filter it, and write it as ARFF, CSV or a workbook.",

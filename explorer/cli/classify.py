@@ -31,6 +31,7 @@ from explorer.evaluation.protocols import (
     LeaveOneOut,
     PercentageSplit,
     Protocol,
+    RepeatedSplit,
     SuppliedTest,
     TimeFolds,
     TrainingSet,
@@ -89,7 +90,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "--no-checks", action="store_true", help="do not look for groups, copies, an order in time or leaks"
     )
     testing.add_argument("--seed", type=int, default=1, metavar="N", help="of the folds or the split (1)")
-    testing.add_argument("--repeats", type=int, metavar="N", help="cross-validate again with the next seeds")
+    testing.add_argument("--repeats", type=int, metavar="N", help="test again with the next seeds")
     testing.add_argument("--preserve-order", action="store_true", help="split without shuffling")
     testing.add_argument(
         "--test-options", metavar="OPTIONS", help="the test file's import options, if they differ"
@@ -160,6 +161,8 @@ def _protocol(arguments: argparse.Namespace) -> Protocol:
         same_options = join_words(import_options(arguments).option_words())
         its_options = same_options if arguments.test_options is None else arguments.test_options
         protocol = SuppliedTest(arguments.test, its_options, arguments.no_copies)
+    elif arguments.split is not None and arguments.repeats is not None:
+        protocol = RepeatedSplit(arguments.split, arguments.repeats, arguments.seed)
     elif arguments.split is not None:
         protocol = PercentageSplit(arguments.split, arguments.preserve_order, arguments.seed)
     elif arguments.training_set or arguments.leave_one_out:
@@ -172,11 +175,11 @@ def _protocol(arguments: argparse.Namespace) -> Protocol:
         else:
             protocol = choose_folds(**given, group=arguments.group, time=arguments.time)
     for flag, is_given, owner, partner in [
-        ("--repeats", arguments.repeats is not None, CrossValidation, "--folds"),
+        ("--repeats", arguments.repeats is not None, CrossValidation | RepeatedSplit, "--folds or --split"),
         ("--group", arguments.group is not None, GroupFolds, "--folds"),
         ("--time", arguments.time is not None, TimeFolds, "--folds"),
         ("--no-copies", arguments.no_copies, CopyFolds | SuppliedTest, "--folds or --test"),
-        ("--preserve-order", arguments.preserve_order, PercentageSplit, "--split"),
+        ("--preserve-order", arguments.preserve_order, PercentageSplit, "a single --split"),
         ("--test-options", arguments.test_options is not None, SuppliedTest, "--test"),
     ]:
         if is_given and not isinstance(protocol, owner):

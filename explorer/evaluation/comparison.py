@@ -67,7 +67,11 @@ def compare(first: Run, second: Run, names: tuple[str, str] | None = None) -> Co
 def corrected_t_test(differences: Floats, folds: int, is_forward: bool = False) -> float:
     """The two-sided p-value for the differences in each fold of some repeats of cross-validation."""
     # Forward in time, the folds train on 1, 2, … periods: (folds + 1) / 2 of them on average.
-    test_to_training = 2 / (folds + 1) if is_forward else 1 / (folds - 1)
+    return corrected_p_value(differences, 2 / (folds + 1) if is_forward else 1 / (folds - 1))
+
+
+def corrected_p_value(differences: Floats, test_to_training: float) -> float:
+    """`test_to_training` is the size of a test set over the size of a training set."""
     variance = (1 / len(differences) + test_to_training) * differences.var(ddof=1)
     t = abs(differences.mean()) / math.sqrt(variance) if variance > 0 else math.inf
     return float(2 * stdtr(len(differences) - 1, -t))

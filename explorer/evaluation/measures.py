@@ -28,7 +28,7 @@ from explorer.evaluation.scores.ranking import (
     ranking_measure_for,
 )
 
-_LEAST_PROBABILITY = 1e-15
+LEAST_PROBABILITY = 1e-15
 """Log loss takes no probability as smaller, or one confident mistake would make it infinite."""
 
 
@@ -337,7 +337,7 @@ class Measures:
         """For each entry, minus the logarithm of the probability that its true class was given."""
         true_classes = np.nan_to_num(self.predictions.actual).astype(np.intp)
         probabilities = self.predictions.distribution[np.arange(len(true_classes)), true_classes]
-        return -np.log(np.clip(probabilities, _LEAST_PROBABILITY, 1)) * self._known
+        return -np.log(np.clip(probabilities, LEAST_PROBABILITY, 1)) * self._known
 
     @cached_property
     def _errors(self) -> _Errors:

@@ -13,7 +13,7 @@ from explorer.core.arrays import Floats, Ints
 from explorer.core.errors import OptionError, UnsuitableData
 from explorer.core.parameters import Configurable, When, parameter, seed_parameter
 from explorer.core.progress import Progress
-from explorer.core.random import generator, permutation
+from explorer.core.random import generator, next_real, permutation, shuffle
 from explorer.core.registry import Registry
 from explorer.core.text.number_format import counted, plain
 from explorer.data.dataset import Dataset
@@ -255,10 +255,7 @@ class PercentageSplit(Protocol):
     def splits(self, data: Dataset, progress: Progress) -> list[TrainTestSplit]:
         cut = math.floor(len(data) * self.percent / 100 + 0.5)
         if not 0 < cut < len(data):
-            raise UnsuitableData(
-                f"A {plain(self.percent)} % split of {counted(len(data), 'row')} leaves none to "
-                f"{'test' if cut else 'train'} on: choose another percentage"
-            )
+            raise _empty_side(self.percent, data, cut)
         order = _every_row(data) if self.preserve_order else permutation(generator(self.seed), len(data))
         return [TrainTestSplit(order[cut:], lambda: order[:cut])]
 
@@ -273,6 +270,62 @@ class PercentageSplit(Protocol):
     @property
     def _ordering(self) -> str:
         return ", in order" if self.preserve_order else _seed_if_changed(self.seed)
+
+
+@dataclass(frozen=True)
+class RepeatedSplit(Protocol):
+    """The splits of Weka's Experimenter. Unlike a PercentageSplit, they keep the shares of the classes."""
+
+    title = "Repeated splits"
+    summary = "Trains on a share of each class and tests on the rest, several times."
+    heading = "Evaluation on repeated splits"
+    listed = False
+
+    percent: float = parameter(
+        66.0, "trainPercent", "-P", "Percent for training", "The share of rows that train.",
+        low=0, high=100, exclusive=True, slider=(5, 95), main=True,
+    )  # fmt: skip
+    repeats: int = parameter(
+        10, "repeats", "-repeats", "Repeats", "Splits again with the next seeds, for a steadier score.",
+        low=1, high=1000, slider=(1, 30), main=True,
+    )  # fmt: skip
+    seed: int = seed_parameter(flag="-s")
+
+    def splits(self, data: Dataset, progress: Progress) -> list[TrainTestSplit]:
+        return [self._split(data, seed, progress) for seed in range(self.seed, self.seed + self.repeats)]
+
+    def _split(self, data: Dataset, seed: int, progress: Progress) -> TrainTestSplit:
+        progress.check()
+        random, target = generator(seed), data.schema.class_attribute
+        order = permutation(random, len(data))
+        strata = [order]
+        if target.is_nominal:
+            classes = data.classes[order]
+            strata = [order[classes == code] for code in (*range(len(target.labels)), -1)]  # -1 is missing
+        sides = []
+        for rows in strata:
+            # A fraction of a row is rounded up or down at random, so that the share is right on average.
+            whole, fraction = divmod(len(rows) * self.percent / 100, 1)
+            sides.append(np.split(rows, [int(whole) + (next_real(random) < fraction)]))
+        training, test = (np.concatenate(side) for side in zip(*sides, strict=True))
+        if not len(training) or not len(test):
+            raise _empty_side(self.percent, data, len(training))
+        if target.is_nominal:
+            shuffle(random, training)
+            shuffle(random, test)
+        return TrainTestSplit(test, lambda: training)
+
+    @property
+    def caption(self) -> str:
+        return f"{self.repeats} x {plain(self.percent)} % split{_seed_if_changed(self.seed)}"
+
+    @property
+    def description(self) -> str:
+        return f"{self.repeats} x stratified {plain(self.percent)} % split{_seed_if_changed(self.seed)}"
+
+    @property
+    def repetitions(self) -> int:
+        return self.repeats
 
 
 @dataclass(frozen=True)
@@ -321,7 +374,7 @@ PROTOCOLS: Registry[Protocol] = Registry(
     dict.fromkeys(
         [
             *["CrossValidation", "LeaveOneOut", "PercentageSplit", "TrainingSet", "SuppliedTest"],
-            *["GroupFolds", "TimeFolds", "CopyFolds"],
+            *["GroupFolds", "TimeFolds", "CopyFolds", "RepeatedSplit"],
         ],
         __name__,
     ),
@@ -378,6 +431,13 @@ def _fold_splits(data: Dataset, count: int, seed: int, progress: Progress) -> li
         TrainTestSplit(fold.test(), fold.training)
         for fold in cross_validation_folds(data, count, seed, progress)
     ]
+
+
+def _empty_side(percent: float, data: Dataset, training_rows: int) -> UnsuitableData:
+    return UnsuitableData(
+        f"A {plain(percent)} % split of {counted(len(data), 'row')} leaves none to "
+        f"{'test' if training_rows else 'train'} on: choose another percentage"
+    )
 
 
 def _every_row(data: Dataset) -> Ints:

@@ -75,7 +75,7 @@ def test_working_shows_the_gains_at_the_root(fantail):
         ("classify WEATHER --learner J48 --folds 1", "at least 2"),
         ("classify WEATHER --learner J48 --folds many", "many"),
         ("classify WEATHER --learner J48 --folds 10 --split 50", "not allowed"),
-        ("classify WEATHER --learner J48 --split 50 --repeats 2", "--repeats"),
+        ("classify WEATHER --learner J48 --training-set --repeats 2", "--repeats"),
         ("classify WEATHER --learner J48 --least-cost", "--costs"),
         ("classify WEATHER --learner J48 --filter Discretise", "Did you mean Discretize"),
         ("classify WEATHER --learner J48 --separator what", "separator"),

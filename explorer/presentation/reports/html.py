@@ -45,80 +45,85 @@ def html_report(run: Run, pictures: Sequence[Picture] = (), sections: Sequence[S
     steps = [step.describe() for step in run.recipe.steps]
     setting = [f"Predicting {run.headline.target}", run.protocol.description, *steps]
     body = [
-        _element("h1", run.title),
-        _element("p", " · ".join(setting), "aside"),
-        f'<p class="headline">{" ".join(_element("span", part) for part in run.headline.parts)}</p>',
-        _element("p", run.headline.warning, "warning"),
-        *(_element("p", f"{check.words} {check.reason}", "warning") for check in run.checks),
-        *(_element("p", note) for note in run.notes),
-        *map(_picture, pictures),
+        element("h1", run.title),
+        element("p", " · ".join(setting), "aside"),
+        f'<p class="headline">{" ".join(element("span", part) for part in run.headline.parts)}</p>',
+        element("p", run.headline.warning, "warning"),
+        *(element("p", f"{check.words} {check.reason}", "warning") for check in run.checks),
+        *(element("p", note) for note in run.notes),
+        *map(picture_html, pictures),
         *_classes(run),
-        _element("h2", "Working" if sections else ""),
-        *map(_section, sections),
-        _element("h2", "Full report"),
-        _element("pre", report(run)),
-        _element("p", f"Made with Fantail {explorer.__version__}.", "aside"),
+        element("h2", "Working" if sections else ""),
+        *map(section_html, sections),
+        element("h2", "Full report"),
+        element("pre", report(run)),
     ]
+    return html_page(run.title, body)
+
+
+def html_page(title: str, body: Sequence[str]) -> str:
+    """`body` is markup, so any text in it must come from `element`."""
     head = [
         '<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        _element("title", run.title),
+        element("title", title),
         f"<style>{_STYLE}</style>",
     ]
-    page = ["<!DOCTYPE html>", '<html lang="en"><head>', *head, "</head><body>", *body, "</body></html>\n"]
+    ending = [element("p", f"Made with Fantail {explorer.__version__}.", "aside"), "</body></html>\n"]
+    page = ["<!DOCTYPE html>", '<html lang="en"><head>', *head, "</head><body>", *body, *ending]
     return "\n".join(filter(None, page))
 
 
-def _element(tag: str, text: str, style: str = "") -> str:
+def element(tag: str, text: str, style: str = "") -> str:
     """The one way in which text enters the page. Nothing, if there is no text."""
     attribute = f' class="{style}"' if style else ""
     return f"<{tag}{attribute}>{escape(text)}</{tag}>" if text or tag in ("th", "td") else ""
 
 
-def _picture(picture: Picture) -> str:
+def picture_html(picture: Picture) -> str:
     # As an image, unlike inline, an SVG cannot run a script or restyle the page.
     source = f"data:{picture.media_type};base64,{base64.b64encode(picture.content).decode()}"
-    return f'{_element("h2", picture.title)}<img alt="{escape(picture.title)}" src="{escape(source)}">'
+    return f'{element("h2", picture.title)}<img alt="{escape(picture.title)}" src="{escape(source)}">'
 
 
 def _classes(run: Run) -> list[str]:
     if run.confusion is None or run.weighted_average is None or len(run.labels) > _MOST_CLASSES_DRAWN:
         return []
-    rows = [_element("td", "") + "".join(_element("th", label) for label in run.labels)]
+    rows = [element("td", "") + "".join(element("th", label) for label in run.labels)]
     for actual, (label, weights) in enumerate(zip(run.labels, run.confusion, strict=True)):
         cells = []
         for predicted, weight in enumerate(weights):
             colour = "0,114,178" if predicted == actual else "213,94,0"
             opacity = 0.08 + 0.5 * weight / weights.sum() if weight else 0
             cells.append(f'<td style="background:rgba({colour},{opacity:.2f})">{short(weight, 2)}</td>')
-        rows.append(_element("th", label, "text") + "".join(cells))
+        rows.append(element("th", label, "text") + "".join(cells))
     by_class = (*run.per_class, run.weighted_average._replace(label="Weighted average"))
     return [
-        _element("h2", "Confusion matrix"),
+        element("h2", "Confusion matrix"),
         _rows([f"<tr>{row}</tr>" for row in rows]),
-        _element("p", "Each row is a true class, and each column a predicted one.", "aside"),
-        _element("h2", "Accuracy by class"),
-        _section(Table("", ("Class", *CLASS_COLUMNS), by_class, marked=(len(run.labels),))),
+        element("p", "Each row is a true class, and each column a predicted one.", "aside"),
+        element("h2", "Accuracy by class"),
+        section_html(Table("", ("Class", *CLASS_COLUMNS), by_class, marked=(len(run.labels),))),
     ]
 
 
-def _section(section: Section) -> str:
+def section_html(section: Section) -> str:
     if isinstance(section, Note):
-        return _element("h3", section.title) + _element("pre" if section.verbatim else "p", section.text)
+        return element("h3", section.title) + element("pre" if section.verbatim else "p", section.text)
     if isinstance(section, Chart):
-        return "".join(map(_section, chart_tables(section)))
+        return "".join(map(section_html, chart_tables(section)))
     columns = []
     for place, heading in enumerate(section.columns):
         cells = [row[place] for row in section.rows]
         style = "text" if all(isinstance(cell, str) for cell in cells) else ""
         texts = column_texts(cells, section.decimals)
-        columns.append([_element("th", heading, style), *(_element("td", text, style) for text in texts)])
+        columns.append([element("th", heading, style), *(element("td", text, style) for text in texts)])
     rows = [
         ('<tr class="marked">' if number in section.marked else "<tr>") + "".join(row) + "</tr>"
         for number, row in enumerate(zip(*columns, strict=True), -1)
     ]
-    return _element("h3", section.title) + _rows(rows) + _element("p", section.caption, "aside")
+    return element("h3", section.title) + _rows(rows) + element("p", section.caption, "aside")
 
 
 def _rows(rows: list[str]) -> str:

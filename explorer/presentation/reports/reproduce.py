@@ -17,6 +17,7 @@ from explorer.evaluation.protocols import (
     LeaveOneOut,
     PercentageSplit,
     Protocol,
+    RepeatedSplit,
     SuppliedTest,
     TimeFolds,
 )
@@ -132,6 +133,8 @@ def _test_options(protocol: Protocol, options: ImportOptions) -> list[_Option]:
                 ("--split", plain(percent)),
                 ("--preserve-order", None) if preserve_order else ("--seed", str(seed)),
             ]
+        case RepeatedSplit(percent, repeats, seed):
+            return [("--split", plain(percent)), ("--repeats", str(repeats)), ("--seed", str(seed))]
         case SuppliedTest(file, its_options):
             alike = split_words(its_options) == options.option_words()
             reading: list[_Option] = [] if alike else [("--test-options", its_options)]

@@ -1,0 +1,1 @@
+"""Experiments: many learners on many data sets, each tested several times."""
