@@ -22,6 +22,7 @@ COMMANDS = {
     "cluster": "Find groups of similar rows, and print the report.",
     "associate": "Find association rules, or rank the nodes of a table of links.",
     "experiment": "Compare several learners on several data sets.",
+    "select": "Rank the attributes, or search for the best subset of them.",
     "predict": "Add a saved model's predictions to a file.",
     "summarize": "Summarize one attribute by another, or list the correlations.",
     "convert": "Read a file, filter it, and write it as ARFF, CSV or a workbook.",

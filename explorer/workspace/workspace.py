@@ -6,8 +6,9 @@ from explorer.workspace.tabs.associate import AssociateState
 from explorer.workspace.tabs.checks import CheckState
 from explorer.workspace.tabs.classify import ClassifyState
 from explorer.workspace.tabs.cluster import ClusterState
+from explorer.workspace.tabs.select import SelectState
 
-TaskState = ClassifyState | ClusterState | AssociateState
+TaskState = ClassifyState | ClusterState | AssociateState | SelectState
 
 
 class Workspace(SharedState):
@@ -17,10 +18,12 @@ class Workspace(SharedState):
         self.checks = CheckState(self, self.classify)
         self.cluster = ClusterState(self)
         self.associate = AssociateState(self)
+        self.select = SelectState(self)
         self.tasks: dict[str, TaskState] = {
             "Classify": self.classify,
             "Cluster": self.cluster,
             "Associate": self.associate,
+            "Select attributes": self.select,
         }
         """The state of each tab that runs schemes, by its title."""
 

@@ -27,7 +27,7 @@ from explorer.formats.options import ImportOptions
 
 _Option = tuple[str, str | None]
 """A flag, and its value if it takes one."""
-_OPTION_STRINGS = ("--filter", "--learner", "--test-options")
+_OPTION_STRINGS = ("--filter", "--learner", "--evaluator", "--search", "--test-options")
 
 
 class DataSource(NamedTuple):
@@ -39,13 +39,19 @@ class DataSource(NamedTuple):
     path: Path | str | None
     options: ImportOptions | None = None
 
-    def words(self, command: str, scheme: Configurable, others: Sequence[_Option] = ()) -> list[str]:
+    def words(
+        self,
+        command: str,
+        scheme: Configurable,
+        others: Sequence[_Option] = (),
+        scheme_flag: str = "--learner",
+    ) -> list[str]:
         chosen = _import_options(self.options or ImportOptions())
         if name := _chosen_class(self.schema):
             chosen.append(("--class", name))
         chosen += [("--filter", step.spec) for step in self.recipe.steps]
         words = ["fantail", command, _data_file(self.path)]
-        for flag, value in (*chosen, ("--learner", scheme.spec), *others):
+        for flag, value in (*chosen, (scheme_flag, scheme.spec), *others):
             if value is None:
                 words.append(flag)
                 continue
@@ -54,7 +60,7 @@ class DataSource(NamedTuple):
             words += [f"{flag}={text}"] if text[:1] in ("", "-") else [flag, text]
         return words
 
-    def script(self, scheme: Configurable, others: Mapping[str, Configurable], ending: str) -> str:
+    def script(self, scheme: Configurable | None, others: Mapping[str, Configurable], ending: str) -> str:
         """Sets `data`, `learner`, `others` and, if it has steps, `recipe`, for `ending` to use.
 
         Every name and path is written as a literal, so none can become code.
@@ -63,7 +69,7 @@ class DataSource(NamedTuple):
         name = _chosen_class(self.schema)
         values = {
             "data": f"explorer.load({loading})" + (f".with_class({name!r})" if name else ""),
-            "learner": f"explorer.learner({scheme.spec!r})",
+            **({"learner": f"explorer.learner({scheme.spec!r})"} if scheme else {}),
             **{name: _construction(settings) for name, settings in others.items()},
         }
         if steps := self.recipe.steps:

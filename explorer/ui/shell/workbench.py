@@ -16,6 +16,7 @@ from explorer.ui.guide.panel import Guide
 from explorer.ui.importing.dialog import ask_import_options
 from explorer.ui.importing.strip import ReceiptStrip
 from explorer.ui.preprocess.tab import PreprocessTab
+from explorer.ui.select.tab import SelectTab
 from explorer.ui.shell.frame import Frame
 from explorer.ui.shell.session_prompts import SessionPrompts
 from explorer.ui.shell.status import JobStatus
@@ -28,7 +29,7 @@ from explorer.workspace.session.files import is_workspace_file
 from explorer.workspace.startup.warm_up import WARM_UP, warm_up
 from explorer.workspace.workspace import Workspace
 
-TABS: tuple[type[Tab], ...] = (PreprocessTab, ClassifyTab, ClusterTab, AssociateTab, VisualizeTab)
+TABS: tuple[type[Tab], ...] = (PreprocessTab, ClassifyTab, ClusterTab, AssociateTab, SelectTab, VisualizeTab)
 _RECENT_FILES = 8
 
 
