@@ -29,7 +29,7 @@ _GENERATORS: Registry[Generated] = Registry("generator", {"Generated": Generated
 _SETTINGS: dict[str, Any] = {
     "data": str, "generate": str, "recipe": list[str], "learner": str, "test": str, "costs": str,
     "views": list[str], "stage": int, "sweep": str, "node": list[int], "section": str, "row": dict,
-    "score": str, "positive": str, "threshold": str,
+    "score": str, "positive": str, "threshold": str, "ignore": list[str],
 }  # fmt: skip
 _LESSON_KEYS = {"title": str, "topic": str, "text": str, "step": list[dict], **_SETTINGS}
 _STEP_KEYS = {"title": str, "notice": str, "try": str, **_SETTINGS}
@@ -55,6 +55,8 @@ class Step:
     protocol: Protocol
     costs: Costs
     scoring: Scoring
+    ignored: tuple[str, ...]
+    """The attributes that a clusterer is not shown."""
     tab: str
     views: tuple[str, ...]
     stage: int | None
@@ -168,6 +170,7 @@ def _step(table: dict[str, Any], folder: Path, views: Views) -> Step:
         protocol=_protocol(table.get("test", "CrossValidation"), folder),
         costs=Costs(table.get("costs", "")),
         scoring=Scoring(table.get("score", ""), table.get("positive", ""), table.get("threshold", "")),
+        ignored=tuple(table.get("ignore", [])),
         tab=tab,
         views=_views(table, tab, views[tab]),
         stage=table["stage"] - 1 if "stage" in table else None,

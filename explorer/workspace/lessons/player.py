@@ -8,6 +8,7 @@ from explorer.core.errors import UserError
 from explorer.core.progress import Progress
 from explorer.data.generated import Generated
 from explorer.data.selection import Selection
+from explorer.evaluation.clustering.run import Ignored
 from explorer.formats.reading import read
 from explorer.workspace.document import OpenData
 from explorer.workspace.history import Setup
@@ -72,6 +73,8 @@ class LessonPlayer:
                 classify.costs.set(step.costs)
                 classify.scoring.set(step.scoring)
                 self._awaited = runner.setup, step
+            if runner is workspace.cluster.runner:
+                workspace.cluster.ignored.set(Ignored(attributes=step.ignored))
             kept = [entry for entry in runner.history.kept if entry.setup == runner.setup]
             if kept:
                 runner.show(kept[-1])
