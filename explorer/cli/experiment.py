@@ -1,7 +1,6 @@
 """`fantail experiment`: compare several learners on several data sets."""
 
 import argparse
-import dataclasses
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +45,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
     declare_preparation(parser)
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
     testing = parser.add_argument_group("testing", "By default, 10 repeats of 10-fold cross-validation.")
-    testing.add_argument("--repeats", type=int, default=10, metavar="N", help="repeat r has the folds of seed r")
+    testing.add_argument(
+        "--repeats", type=int, default=10, metavar="N", help="repeat r has the folds of seed r"
+    )
     way = testing.add_mutually_exclusive_group()
     way.add_argument("--folds", type=int, metavar="N", help="cross-validate with so many folds")
     way.add_argument("--split", type=float, metavar="PERCENT", help="train on this share of each class")
@@ -126,11 +127,11 @@ def _test(arguments: argparse.Namespace) -> RepeatedTest:
 
 def _base(text: str, design: Design) -> int:
     """The place of the learner that has this number, from 1, or this option string."""
-    methods = [dataclasses.replace(method, typed="") for method in design.methods]
+    methods = design.methods
     if text.isdecimal():
         if 1 <= int(text) <= len(methods):
             return int(text) - 1
-    elif (wanted := dataclasses.replace(Method.parse(text), typed="")) in methods:
+    elif (wanted := Method.parse(text)) in methods:
         return methods.index(wanted)
     raise OptionError(f"--base must be one of the learners, or a number from 1 to {len(methods)}")
 

@@ -6,6 +6,7 @@ from explorer.workspace.tabs.associate import AssociateState
 from explorer.workspace.tabs.checks import CheckState
 from explorer.workspace.tabs.classify import ClassifyState
 from explorer.workspace.tabs.cluster import ClusterState
+from explorer.workspace.tabs.experiment import ExperimentState
 from explorer.workspace.tabs.select import SelectState
 
 TaskState = ClassifyState | ClusterState | AssociateState | SelectState
@@ -19,6 +20,7 @@ class Workspace(SharedState):
         self.cluster = ClusterState(self)
         self.associate = AssociateState(self)
         self.select = SelectState(self)
+        self.experiment = ExperimentState(self, self.classify)
         self.tasks: dict[str, TaskState] = {
             "Classify": self.classify,
             "Cluster": self.cluster,

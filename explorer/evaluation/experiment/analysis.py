@@ -15,7 +15,9 @@ EXPERIMENT_SCORES = {name: score for name, score in SCORES.items() if score != A
     "kappa": RankingMeasure("kappa", "kappa", True, "Kappa", "decimals"),
     "correlation": RankingMeasure("correlation", "correlation", True, "Correlation", "decimals"),
     "rae": RankingMeasure("rae", "relative absolute error", False, "Relative absolute error", "percent"),
-    "rrse": RankingMeasure("rrse", "root relative squared error", False, "Root relative squared error", "percent"),
+    "rrse": RankingMeasure(
+        "rrse", "root relative squared error", False, "Root relative squared error", "percent"
+    ),
 }
 HIGHER, LOWER = "v", "*"
 """Weka's marks. They say which way the figure differs, so for an error HIGHER is the worse."""
@@ -100,7 +102,11 @@ def _figure(results: Results, row: int, column: int, base: int, measure: str, si
     if not len(defined):
         return Figure()
     figure = Figure(float(defined.mean()), float(defined.std(ddof=1)) if len(defined) > 1 else math.nan)
-    if column == base or not results.is_finished(row, column) or not are_paired(cell, results.cell(row, base)):
+    if (
+        column == base
+        or not results.is_finished(row, column)
+        or not are_paired(cell, results.cell(row, base))
+    ):
         return figure
     differences = values - results.cell(row, base).values(measure)
     differences[np.abs(differences) < _ROUNDING_ERROR * np.abs(values)] = 0

@@ -23,7 +23,9 @@ _JOBS_PER_THREAD = 4
 """The next data set is read when fewer jobs than this are left for each of the cluster's threads."""
 
 
-def run_on_cluster(address: str, batches: Iterable[Sequence[Job]], receive: Receive, progress: Progress) -> None:
+def run_on_cluster(
+    address: str, batches: Iterable[Sequence[Job]], receive: Receive, progress: Progress
+) -> None:
     with _connect(address) as client:  # closing it cancels the jobs that have not started
         cluster = _Cluster(client, receive, progress)
         try:

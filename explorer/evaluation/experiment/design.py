@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Self
 
@@ -39,7 +39,9 @@ class DataFile(Stored, tag="ExperimentData"):
     def at(cls, path: Path | str, options: ImportOptions | None = None, steps: Recipe | None = None) -> Self:
         path = Path(path).absolute()
         is_sample = path.parent == resource("samples").absolute()
-        return cls(path.name if is_sample else str(path), options or ImportOptions(), steps or Recipe(), is_sample)
+        return cls(
+            path.name if is_sample else str(path), options or ImportOptions(), steps or Recipe(), is_sample
+        )
 
     @property
     def path(self) -> Path:
@@ -62,7 +64,8 @@ class Method(Stored, tag="ExperimentMethod"):
 
     learner: Learner
     recipe: Recipe = Recipe()
-    typed: str = ""
+    typed: str = field(default="", compare=False)
+    """Its name in the results, if it was given as text."""
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -88,11 +91,9 @@ def check_design(data: Sequence[DataFile | Dataset], methods: Sequence[Method], 
         raise OptionError("An experiment needs at least one data set and one learner")
     if isinstance(test, CrossValidation) and test.folds * test.repeats > MOST_FOLDS:
         raise OptionError(f"A cell has at most {MOST_FOLDS:,} folds in all: use fewer folds or repeats")
-    for items, keys in ((data, data), (methods, [(each.learner, each.recipe) for each in methods])):
-        # It would count twice in the ranking.
-        for place, key in enumerate(keys):
-            if key in keys[:place]:
-                raise OptionError(f"{items[place].name} is in the experiment twice: remove one")
+    for place, each in enumerate(data):
+        if each in data[:place]:  # it would count twice in the ranking
+            raise OptionError(f"{each.name} is in the experiment twice: remove one")
 
 
 def distinct_names(names: Sequence[str]) -> tuple[str, ...]:

@@ -31,7 +31,7 @@ def plain_fold_measures(predictions: Predictions, interest: ClassOfInterest | No
 
 
 class _NominalFolds:
-    """A fast path that measures all folds at once. On small data, the plain way takes longer than training."""
+    """A fast path that measures all folds at once. On small data, the plain way is slower than training."""
 
     def __init__(self, predictions: Predictions, interest: ClassOfInterest | None) -> None:
         self.predictions = predictions
@@ -56,7 +56,9 @@ class _NominalFolds:
         true = predictions.distribution[np.arange(len(predictions)), self.actual]
         return {
             "accuracy": correct / total,
-            "kappa": np.where(chance >= 1, 1, np.round((correct / classified - chance) / (1 - chance), 14) + 0.0),
+            "kappa": np.where(
+                chance >= 1, 1, np.round((correct / classified - chance) / (1 - chance), 14) + 0.0
+            ),
             "mae": absolute,
             "rmse": np.sqrt(squared),
             "rae": absolute / prior_absolute,
@@ -76,7 +78,9 @@ class _NominalFolds:
     def _by_class(self, classes: np.ndarray, weights: Floats) -> Floats:
         """Indexed [fold, class]."""
         cells = self.predictions.part * self.shape[1] + classes
-        return np.bincount(cells, weights, self.shape[0] * self.shape[1]).reshape(self.shape).astype(np.float64)
+        return (
+            np.bincount(cells, weights, self.shape[0] * self.shape[1]).reshape(self.shape).astype(np.float64)
+        )
 
     def _mean_over_classes(self, scores: Floats) -> Floats:
         occurs = self.class_weights > 0

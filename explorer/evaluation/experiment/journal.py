@@ -68,9 +68,13 @@ class Journal:
             raise UserError(f"Cannot write {self.path}: {error.strerror}") from error
 
 
+def private_folder() -> Path:
+    return platformdirs.user_state_path("fantail", appauthor=False) / "experiments"
+
+
 def private_journal_path(*settings: object) -> Path | None:
     """A place for the journal of an experiment that has no output file. None if it cannot be made."""
-    folder = platformdirs.user_state_path("fantail", appauthor=False) / "experiments"
+    folder = private_folder()
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
     except OSError:

@@ -100,7 +100,9 @@ def _wins(analysis: Analysis) -> np.ndarray:
     """Indexed [winner, loser]: on how many data sets one learner is significantly better than another."""
     columns, rows = range(len(analysis.results.learner_names)), range(len(analysis.figures))
     against = [with_base(analysis, base) for base in columns]
-    return np.array([[sum(each.is_win(row, column) for row in rows) for each in against] for column in columns])
+    return np.array(
+        [[sum(each.is_win(row, column) for row in rows) for each in against] for column in columns]
+    )
 
 
 def _groups(mean_ranks: list[float], reach: float) -> tuple[tuple[int, int], ...]:

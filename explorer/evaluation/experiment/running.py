@@ -75,7 +75,7 @@ def run_experiment(
     scheduler: str | None = None,
     update: Callable[[Results], None] = lambda results: None,
 ) -> Results:
-    """`update` is given the results so far a few times a second, on any thread, and once more after a stop."""
+    """`update` is given the results so far a few times a second, on any thread, and again after a stop."""
     check_design(data, methods, test)
     state = _Experiment(data, methods, test, journal, update)
     try:
@@ -91,7 +91,9 @@ def run_experiment(
     return state.results()
 
 
-def empty_results(data: Sequence[DataFile | Dataset], methods: Sequence[Method], test: RepeatedTest) -> Results:
+def empty_results(
+    data: Sequence[DataFile | Dataset], methods: Sequence[Method], test: RepeatedTest
+) -> Results:
     data_names = distinct_names([each.name or "data" for each in data])
     return Results(data_names, distinct_names([each.name for each in methods]), test)
 
@@ -139,7 +141,8 @@ class _Experiment:
             elif not cell.error:
                 self._journal.add(job.key, outcome)
                 self._cells[job.cell] = Cell({**cell.repeats, job.repeat: outcome}, cell.is_numeric)
-            if time.monotonic() >= self._next_update:
+            has_ended = len(self._cells[job.cell].repeats) in (0, self._test.repeats)
+            if has_ended or time.monotonic() >= self._next_update:
                 self._next_update = time.monotonic() + _SECONDS_BETWEEN_UPDATES
                 self._update(self.results())
         job.progress.report(1)
@@ -178,7 +181,9 @@ class _Experiment:
         self, place: tuple[int, int], content: str, testbed: Testbed, learner: Learner, progress: Progress
     ) -> list[Job]:
         # A `repr` has every option, so a changed default gives another key too.
-        settings = text_hash(explorer.__version__, testbed.recipe, learner, self._test.replace(repeats=1, seed=1))
+        settings = text_hash(
+            explorer.__version__, testbed.recipe, learner, self._test.replace(repeats=1, seed=1)
+        )
         jobs, known = [], {}
         for repeat, part in enumerate(progress.split(self._test.repeats)):
             seed = self._test.seed + repeat

@@ -61,7 +61,9 @@ def critical_difference_diagram(ranking: Ranking, names: Sequence[str], width: f
     labels.append(Label(title, left, width - left, 14, "start"))
     for number, (first, last) in enumerate(ranking.groups, 1):
         y = _AXIS_TOP + 4 + _BAR_GAP * number
-        lines.append(Line(x_of(standings[first].mean_rank) - 4, y, x_of(standings[last].mean_rank) + 4, y, True))
+        lines.append(
+            Line(x_of(standings[first].mean_rank) - 4, y, x_of(standings[last].mean_rank) + 4, y, True)
+        )
     top, half = _AXIS_TOP + _BAR_GAP * len(ranking.groups) + LINE_HEIGHT + 4, (count + 1) // 2
     for place, (column, mean_rank, _, _) in enumerate(standings):
         x, y = x_of(mean_rank), top + LINE_HEIGHT * (place if place < half else count - 1 - place)
@@ -71,7 +73,10 @@ def critical_difference_diagram(ranking: Ranking, names: Sequence[str], width: f
         if place < half:
             labels += [Label(names[column], _MARGIN, room, y, "end"), Label(text, edge, 38, y - 9, "start")]
         else:
-            labels += [Label(names[column], edge + 6, room, y, "start"), Label(text, edge - 38, 38, y - 9, "end")]
+            labels += [
+                Label(names[column], edge + 6, room, y, "start"),
+                Label(text, edge - 38, 38, y - 9, "end"),
+            ]
     return Diagram(lines, labels, width, top + LINE_HEIGHT * half)
 
 

@@ -11,10 +11,10 @@ from explorer.core.system.files import replacing
 from explorer.core.system.outputs import check_csv_output, check_data_output
 from explorer.core.text.number_format import plain
 from explorer.evaluation.experiment.analysis import HIGHER, LOWER, Analysis
-from explorer.evaluation.experiment.ranking import rank
+from explorer.evaluation.experiment.ranking import Ranking, rank
 from explorer.evaluation.experiment.results import COLUMNS, Results
 from explorer.formats.csv_injection import inert
-from explorer.learners.sections import Note, Section, Table
+from explorer.learners.sections import Cell, Figure, Note, Section, Table
 from explorer.presentation.experiment import table
 from explorer.presentation.experiment.diagram import critical_difference_diagram, diagram_svg
 from explorer.presentation.reports.html import Picture, element, html_page, picture_html, section_html
@@ -35,20 +35,31 @@ _DIAGRAM_WIDTH = 900
 def experiment_report(analysis: Analysis) -> str:
     """The table and the ranking as plain text. Learners are numbered, as their names may be long."""
     names = analysis.results.learner_names
-    headings = [f"({number}) {name if len(name) <= 16 else name[:15] + '…'}" for number, name in enumerate(names, 1)]
+    headings = [
+        f"({number}) {name if len(name) <= 16 else name[:15] + '…'}" for number, name in enumerate(names, 1)
+    ]
     key = [f"({number}) {name}" for number, name in enumerate(names, 1) if len(name) > 16]
     sections: list[Section] = [_main_table(analysis, headings)]
     if lines := [*key, *table.remarks(analysis)]:
-        sections.append(Note("Notes", "\n".join(lines), verbatim=True))
+        sections.append(Note("\n".join(lines), "Notes", verbatim=True))
     if ranking := rank(analysis):
-        rows = table.ranking_rows(ranking, names)
-        sections.append(Table("Ranking", table.RANKING_COLUMNS, rows, caption=table.ranking_verdict(ranking, analysis)))
+        sections.append(_ranking_table("Ranking", ranking, analysis))
     return working_text(sections)
 
 
 def _main_table(analysis: Analysis, headings: Sequence[str]) -> Table:
-    rows = table.table_rows(analysis)
-    return Table(table.heading(analysis), ("Data set", *headings), rows, caption=table.legend(analysis))
+    rows = _with_figures(table.table_rows(analysis))
+    return Table(table.heading(analysis), ("Data set", *headings), rows, table.legend(analysis))
+
+
+def _ranking_table(title: str, ranking: Ranking, analysis: Analysis) -> Table:
+    rows = _with_figures(table.ranking_rows(ranking, analysis.results.learner_names))
+    return Table(title, table.RANKING_COLUMNS, rows, table.ranking_verdict(ranking, analysis))
+
+
+def _with_figures(rows: list[list[str]]) -> tuple[tuple[Cell, ...], ...]:
+    """All but the first column are set to the right, as numbers are."""
+    return tuple((name, *(Figure.of(math.nan, text) for text in texts)) for name, *texts in rows)
 
 
 def folds_csv(results: Results) -> str:
@@ -94,7 +105,10 @@ def table_latex(analysis: Analysis) -> str:
         r"\hline",
     ]
     for row, figures in enumerate(analysis.figures):
-        cells = (f"{_latex(table.figure_text(analysis, row, c))} & {symbols[f.mark]}" for c, f in enumerate(figures))
+        cells = (
+            f"{_latex(table.figure_text(analysis, row, c))} & {symbols[f.mark]}"
+            for c, f in enumerate(figures)
+        )
         lines.append(" & ".join([_latex(table.row_title(analysis, row)), *cells]) + r" \\")
     tallies = (f"{table.tally_text(analysis, column)} &" for column in range(len(names)))
     return "\n".join(
@@ -122,13 +136,16 @@ def experiment_html(analysis: Analysis) -> str:
     body += [element("p", remark, "warning") for remark in table.remarks(analysis)]
     if ranking := rank(analysis):
         svg = diagram_svg(critical_difference_diagram(ranking, names, _DIAGRAM_WIDTH))
-        rows, verdict = table.ranking_rows(ranking, names), table.ranking_verdict(ranking, analysis)
         body.append(picture_html(Picture("Ranking", "image/svg+xml", svg.encode())))
-        body.append(section_html(Table("", table.RANKING_COLUMNS, rows, caption=verdict)))
+        body.append(section_html(_ranking_table("", ranking, analysis)))
     return html_page("Experiment", body)
 
 
-EXPORTS: dict[str, Callable[[Analysis], str]] = {".csv": table_csv, ".tex": table_latex, ".html": experiment_html}
+EXPORTS: dict[str, Callable[[Analysis], str]] = {
+    ".csv": table_csv,
+    ".tex": table_latex,
+    ".html": experiment_html,
+}
 
 
 def check_export(path: Path | str) -> None:

@@ -56,7 +56,10 @@ def table_rows(analysis: Analysis) -> list[list[str]]:
     """The body of the table, with the marks, and the tally as its last row."""
     columns = range(len(analysis.results.learner_names))
     rows = [
-        [row_title(analysis, row), *(f"{figure_text(analysis, row, c)} {figures[c].mark or ' '}" for c in columns)]
+        [
+            row_title(analysis, row),
+            *(f"{figure_text(analysis, row, c)} {figures[c].mark or ' '}" for c in columns),
+        ]
         for row, figures in enumerate(analysis.figures)
     ]
     return [*rows, [TALLY, *(f"{tally_text(analysis, column)}  " for column in columns)]]
@@ -112,6 +115,6 @@ def ranking_verdict(ranking: Ranking, analysis: Analysis) -> str:
     if ranking.p_value > analysis.significance:
         return f"{opening}, the differences in rank could well be chance (Friedman's test, {p_value})."
     return (
-        f"{opening}, the learners differ (Friedman's test, {p_value}). Two differ clearly if their mean ranks "
-        f"are at least {fixed(ranking.critical_difference, 2)} apart (Nemenyi's critical difference)."
+        f"{opening}, the learners differ (Friedman's test, {p_value}). Two differ clearly if their mean "
+        f"ranks are at least {fixed(ranking.critical_difference, 2)} apart (Nemenyi's critical difference)."
     )

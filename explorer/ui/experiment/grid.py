@@ -40,7 +40,9 @@ class _Model(QAbstractTableModel):
         if role == Role.DisplayRole:
             return f"{table.figure_text(analysis, row, column, self.with_deviations)} {mark}".strip()
         if role == Role.BackgroundRole and mark:
-            return translucent(colours.classes[2] if analysis.is_win(row, column) else colours.classes[5], 0.22)
+            return translucent(
+                colours.classes[2] if analysis.is_win(row, column) else colours.classes[5], 0.22
+            )
         if role == Role.ForegroundRole and not analysis.results.is_finished(row, column):
             return QColor(colours.error if analysis.results.cell(row, column).error else colours.muted)
         return tooltip(_about(analysis, row, column)) if role == Role.ToolTipRole else None
@@ -109,7 +111,9 @@ class Grid(QTableView):
         # A column has room for a cell that is still filling, so that it does not move as results arrive.
         least = self.fontMetrics().horizontalAdvance("100.00 (9 of 10)")
         for column in range(model.columnCount()):
-            wanted = max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column), least)
+            wanted = max(
+                self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column), least
+            )
             self.setColumnWidth(column, wanted + 6)
         self.viewport().update()
 

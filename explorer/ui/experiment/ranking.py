@@ -79,11 +79,16 @@ class RankingView(Panel):
             return
         names = analysis.results.learner_names
         rows = table.ranking_rows(ranking, names)
-        self.verdict.setText(f"{table.ranking_verdict(ranking, analysis)} A bar joins learners that cannot be told apart.")
+        self.verdict.setText(
+            f"{table.ranking_verdict(ranking, analysis)} A bar joins learners that cannot be told apart."
+        )
         self.diagram.show_ranking(ranking, names)
         columns = zip(table.RANKING_COLUMNS, zip(*rows, strict=True), strict=True)
         self.standings.set_columns(
-            [Column(title, cells.__getitem__, numeric=place > 0) for place, (title, cells) in enumerate(columns)],
+            [
+                Column(title, cells.__getitem__, numeric=place > 0)
+                for place, (title, cells) in enumerate(columns)
+            ],
             len(rows),
         )
         self.show_content()

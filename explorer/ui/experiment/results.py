@@ -56,7 +56,9 @@ class ResultViews(Panel):
         self.deviations.toggled.connect(self._show_table)
         self.remarks = Banner()
         top = row(self.heading, label("Base"), self.base, self.deviations, margin=8, grow=self.heading)
-        parts = column(top, self.remarks, self.grid, rule(), row(self.legend, margin=8), spacing=0, grow=self.grid)
+        parts = column(
+            top, self.remarks, self.grid, rule(), row(self.legend, margin=8), spacing=0, grow=self.grid
+        )
         for title, page in zip(titles, (holder(parts), self.ranking), strict=True):
             self.bar.addTab(title)
             pages.addWidget(page)
@@ -66,7 +68,9 @@ class ResultViews(Panel):
         self.level.activated.connect(lambda place: self._change(significance=_LEVELS[place]))
         self.export_menu = self._export_menu()
         self.exporter = menu_button("Export", self.export_menu, "link")
-        choices = row(self.bar, STRETCH, label("Score"), self.score, label("Level"), self.level, self.exporter)
+        choices = row(
+            self.bar, STRETCH, label("Score"), self.score, label("Level"), self.level, self.exporter
+        )
         choices.setContentsMargins(0, 2, 8, 2)
         self.set_content(column(choices, rule(), pages, spacing=0, grow=pages))
         self.follow(self._refresh, state.results, state.table_settings)
@@ -74,8 +78,12 @@ class ResultViews(Panel):
     def _export_menu(self) -> QMenu:
         menu = QMenu(self)
         for text, kind in (("CSV", "*.csv"), ("LaTeX", "*.tex"), ("HTML", "*.html")):
-            add_action(menu, f"The table as {text}…", partial(self._save, "experiment", {text: kind}, export_table))
-        folds = partial(self._save, "folds", {"CSV": "*.csv"}, lambda shown, path: save_folds(shown.results, path))
+            add_action(
+                menu, f"The table as {text}…", partial(self._save, "experiment", {text: kind}, export_table)
+            )
+        folds = partial(
+            self._save, "folds", {"CSV": "*.csv"}, lambda shown, path: save_folds(shown.results, path)
+        )
         add_action(menu, "Every fold as CSV…", folds)
         return menu
 
@@ -97,7 +105,10 @@ class ResultViews(Panel):
     def _is_current(self) -> bool:
         """For a moment after the design changes, the table still shows the old rows and columns."""
         shown, now = self.analysis.results if self.analysis else None, self._state.results.value
-        return shown is not None and (shown.data_names, shown.learner_names) == (now.data_names, now.learner_names)
+        return shown is not None and (shown.data_names, shown.learner_names) == (
+            now.data_names,
+            now.learner_names,
+        )
 
     def _refresh(self) -> None:
         state = self._state
@@ -113,16 +124,22 @@ class ResultViews(Panel):
             )
         else:
             self.drop_work()
-            self.show_placeholder("Add some data sets and learners on the left, and press Start to compare them.")
+            self.show_placeholder(
+                "Add some data sets and learners on the left, and press Start to compare them."
+            )
 
     def _show(self, analysis: Analysis) -> None:
         self.analysis, remarks = analysis, [*table.remarks(analysis), *analysis.results.notes]
         self.heading.setText(table.heading(analysis))
-        self.legend.setText(f"{shortened(table.legend(analysis), 400)} Click a cell to open its run in Classify.")
+        self.legend.setText(
+            f"{shortened(table.legend(analysis), 400)} Click a cell to open its run in Classify."
+        )
         self.base.set_items(list(analysis.results.learner_names), analysis.base)
         set_reason(self.exporter, None if analysis.results.cells else "Press Start first")
         more = f"\n… and {len(remarks) - _MOST_REMARKS} more" if len(remarks) > _MOST_REMARKS else ""
-        self.remarks.say("\n".join(remarks[:_MOST_REMARKS]) + more, "warning" if analysis.results.failures else "note")
+        self.remarks.say(
+            "\n".join(remarks[:_MOST_REMARKS]) + more, "warning" if analysis.results.failures else "note"
+        )
         self.remarks.setToolTip(tooltip("\n".join(remarks[:30])))
         self.remarks.setVisible(bool(remarks))
         self._show_table()

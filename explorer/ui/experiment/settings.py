@@ -49,7 +49,12 @@ class ItemList(QWidget):
         self.list.setAccessibleName(title)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.remover = button("Remove", lambda: remove(self.list.currentRow()), "link")
-        QShortcut(QKeySequence.StandardKey.Delete, self.list, self.remover.click, Qt.ShortcutContext.WidgetShortcut)
+        QShortcut(
+            QKeySequence.StandardKey.Delete,
+            self.list,
+            self.remover.click,
+            context=Qt.ShortcutContext.WidgetShortcut,
+        )
         self.list.currentRowChanged.connect(self._enable)
         heading = row(label(title, "heading"), STRETCH, *links, self.remover, spacing=0)
         self.setLayout(column(heading, self.list, spacing=4))
@@ -75,8 +80,12 @@ class Settings(QWidget):
         state = self._state
         self.data_menu, self.learner_menu = self._data_menu(), QMenu(self)
         add_action(self.learner_menu, "Choose a learner…", self._choose_learner)
-        add_action(self.learner_menu, "The learner in Classify", lambda: state.add(Method(workspace.learner.value)))
-        self.data = ItemList("Data sets", [menu_button("Add", self.data_menu, "link")], partial(self._remove, "data"))
+        add_action(
+            self.learner_menu, "The learner in Classify", lambda: state.add(Method(workspace.learner.value))
+        )
+        self.data = ItemList(
+            "Data sets", [menu_button("Add", self.data_menu, "link")], partial(self._remove, "data")
+        )
         self.editor = button("Edit…", self._edit_learner, "link")
         links = [menu_button("Add", self.learner_menu, "link"), self.editor]
         self.learners = ItemList("Learners", links, partial(self._remove, "methods"))
@@ -92,7 +101,15 @@ class Settings(QWidget):
         self.cluster_link = button("▸ Run on a cluster", self._toggle_cluster, "link")
         self.start, self.stop = button("Start", state.start, "primary"), button("Stop", state.stop)
         self.notice = label(role="warning", wrap=True)
-        parts = self.data, rule(), self.learners, rule(), self.test, row(self.cluster_link, STRETCH), self.scheduler
+        parts = (
+            self.data,
+            rule(),
+            self.learners,
+            rule(),
+            self.test,
+            row(self.cluster_link, STRETCH),
+            self.scheduler,
+        )
         scroller = scroll_area(holder(column(*parts, STRETCH, margin=10, spacing=8)), sideways=False)
         ending = column(self.notice, row(self.start, self.stop, spacing=8, grow=self.start), margin=10)
         self.setLayout(column(scroller, rule(), ending, spacing=0, grow=scroller))
@@ -109,7 +126,9 @@ class Settings(QWidget):
         add_action(menu, "Files…", self._add_files)
         menu.addSeparator()
         for sample in samples():
-            add_action(menu, without_mnemonics(sample.name), partial(self._state.add, DataFile.at(sample.path)))
+            add_action(
+                menu, without_mnemonics(sample.name), partial(self._state.add, DataFile.at(sample.path))
+            )
         return menu
 
     def _add_open_data(self) -> None:
@@ -173,7 +192,9 @@ class Settings(QWidget):
     def _show_state(self) -> None:
         state, design, now = self._state, self._state.design.value, self._workspace.document.value
         reason = None if design.data and design.methods else "Add a data set and a learner first"
-        set_reason(self.start, "It is running" if state.is_running else reason, "Run what is not done (Ctrl+Enter)")
+        set_reason(
+            self.start, "It is running" if state.is_running else reason, "Run what is not done (Ctrl+Enter)"
+        )
         set_reason(self.stop, None if state.is_running else "Nothing is running", "Stop running (Esc)")
         self.notice.setText(state.notice.value)
         self.notice.setVisible(bool(state.notice.value))

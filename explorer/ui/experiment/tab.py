@@ -31,7 +31,10 @@ class ExperimentTab(Tab):
         from explorer.ui.experiment.settings import Settings
 
         if self.views is None:
-            self.settings, self.views = Settings(self.workspace), ResultViews(self.workspace, self.view_titles)
+            self.settings, self.views = (
+                Settings(self.workspace),
+                ResultViews(self.workspace, self.view_titles),
+            )
             both = splitter(self.settings, self.views, (300, 980))
             both.setStretchFactor(1, 1)
             self.set_content(both)

@@ -12,6 +12,7 @@ from explorer.core.text.number_format import counted
 from explorer.ui.associate.tab import AssociateTab
 from explorer.ui.classify.tab import ClassifyTab
 from explorer.ui.cluster.tab import ClusterTab
+from explorer.ui.experiment.tab import ExperimentTab
 from explorer.ui.guide.panel import Guide
 from explorer.ui.importing.dialog import ask_import_options
 from explorer.ui.importing.strip import ReceiptStrip
@@ -29,7 +30,15 @@ from explorer.workspace.session.files import is_workspace_file
 from explorer.workspace.startup.warm_up import WARM_UP, warm_up
 from explorer.workspace.workspace import Workspace
 
-TABS: tuple[type[Tab], ...] = (PreprocessTab, ClassifyTab, ClusterTab, AssociateTab, SelectTab, VisualizeTab)
+TABS: tuple[type[Tab], ...] = (
+    PreprocessTab,
+    ClassifyTab,
+    ClusterTab,
+    AssociateTab,
+    SelectTab,
+    VisualizeTab,
+    ExperimentTab,
+)
 _RECENT_FILES = 8
 
 
@@ -61,6 +70,7 @@ class Workbench(QWidget):
         top = row(self.tab_bar, STRETCH, self._about_data)
         top.setContentsMargins(4, 0, 10, 0)
         self.text_offer = TextOfferBanner(self.workspace, lambda: self.show_tab(ClassifyTab.title))
+        self.workspace.experiment.show_classify = lambda: self.show_tab(ClassifyTab.title)
         notes = self.receipt, self.text_offer
         self.setLayout(column(top, rule(), *notes, self._pages, spacing=0, grow=self._pages))
         frame.pages.addWidget(self)

@@ -25,9 +25,17 @@ WRITABLE_DATA = {"ARFF": "*.arff"} | WRITABLE_TABLES
 
 def ask_file_to_open(parent: QWidget, title: str, kinds: Mapping[str, str]) -> Path | None:
     """`kinds` maps a name to its patterns."""
-    filters = ";;".join(_filters({**kinds, "All files": "*"}))
-    chosen, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), filters)
+    chosen, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), _open_filters(kinds))
     return remember_folder(Path(chosen)) if chosen else None
+
+
+def ask_files_to_open(parent: QWidget, title: str, kinds: Mapping[str, str]) -> list[Path]:
+    chosen, _ = QFileDialog.getOpenFileNames(parent, title, str(_folder()), _open_filters(kinds))
+    return [remember_folder(Path(name)) for name in chosen]
+
+
+def _open_filters(kinds: Mapping[str, str]) -> str:
+    return ";;".join(_filters({**kinds, "All files": "*"}))
 
 
 def ask_file_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:

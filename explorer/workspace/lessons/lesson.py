@@ -13,6 +13,7 @@ from explorer.core.registry import Registry
 from explorer.core.system.files import resource
 from explorer.data.generated import Generated
 from explorer.evaluation.costs import Costs
+from explorer.evaluation.experiment.design import DataFile, Design, Method, RepeatedTest, check_design
 from explorer.evaluation.protocols import PROTOCOLS, Protocol, SuppliedTest
 from explorer.evaluation.scores.scoring import Scoring
 from explorer.evaluation.tuning.parameter_axes import sweepable
@@ -30,6 +31,7 @@ _SETTINGS: dict[str, Any] = {
     "data": str, "generate": str, "recipe": list[str], "learner": str, "test": str, "costs": str,
     "views": list[str], "stage": int, "sweep": str, "node": list[int], "section": str, "row": dict,
     "score": str, "positive": str, "threshold": str, "ignore": list[str],
+    "data_sets": list[str], "learners": list[str],
 }  # fmt: skip
 _LESSON_KEYS = {"title": str, "topic": str, "text": str, "step": list[dict], **_SETTINGS}
 _STEP_KEYS = {"title": str, "notice": str, "try": str, **_SETTINGS}
@@ -68,6 +70,7 @@ class Step:
     """The title of the part of the working to scroll to."""
     row: Mapping[str, str]
     """What to type in the form of Predict, by attribute."""
+    experiment: Design | None
 
 
 class Lesson(NamedTuple):
@@ -157,7 +160,9 @@ def _merged(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
 
 def _step(table: dict[str, Any], folder: Path, views: Views) -> Step:
     scheme = learner(table["learner"]) if table.get("learner") else None
-    tab = _tab_title(scheme)
+    protocol = _protocol(table.get("test", "CrossValidation"), folder)
+    experiment = None if scheme else _experiment(table, protocol, folder)
+    tab = "Experiment" if experiment else _tab_title(scheme)
     if min([table.get("stage", 1), *table.get("node", [])]) < 1:
         raise UserError("stages and branches count from 1")
     return Step(
@@ -167,7 +172,7 @@ def _step(table: dict[str, Any], folder: Path, views: Views) -> Step:
         data=_data(table, folder),
         recipe=recipe(*table.get("recipe", [])),
         scheme=scheme,
-        protocol=_protocol(table.get("test", "CrossValidation"), folder),
+        protocol=protocol,
         costs=Costs(table.get("costs", "")),
         scoring=Scoring(table.get("score", ""), table.get("positive", ""), table.get("threshold", "")),
         ignored=tuple(table.get("ignore", [])),
@@ -178,7 +183,19 @@ def _step(table: dict[str, Any], folder: Path, views: Views) -> Step:
         node=tuple(branch - 1 for branch in table["node"]) if "node" in table else None,
         section=table.get("section", ""),
         row={name: str(value) for name, value in table.get("row", {}).items()},
+        experiment=experiment,
     )
+
+
+def _experiment(table: dict[str, Any], test: Protocol, folder: Path) -> Design | None:
+    if not table.keys() & {"data_sets", "learners"}:
+        return None
+    if not isinstance(test, RepeatedTest):
+        raise UserError("an experiment's test is a cross-validation or a RepeatedSplit")
+    data = tuple(DataFile.at(_file(name, folder)) for name in table.get("data_sets", []))
+    methods = tuple(map(Method.parse, table.get("learners", [])))
+    check_design(data, methods, test)
+    return Design(data, methods, test)
 
 
 def _tab_title(scheme: Configurable | None) -> str:

@@ -16,6 +16,7 @@ from explorer.workspace.lessons.lesson import Lesson, Step, Views, read_lesson
 from explorer.workspace.observed import Observed
 from explorer.workspace.runner import Runner
 from explorer.workspace.tabs.classify import SweepRequest
+from explorer.workspace.tabs.experiment import TableSettings
 from explorer.workspace.workspace import Workspace
 
 
@@ -80,6 +81,10 @@ class LessonPlayer:
                 runner.show(kept[-1])
             else:
                 runner.start()
+        if step.experiment:
+            workspace.experiment.change(step.experiment)
+            workspace.experiment.table_settings.set(TableSettings(step.scoring.score))
+            workspace.experiment.start()
         self._show(step)
         self.step.set(step)
         self._follow_run()

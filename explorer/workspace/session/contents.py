@@ -12,6 +12,7 @@ from explorer.core.stored import Stored, require, require_within
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.data.sparse import SparseMatrix, require_labels, sparse_columns
+from explorer.evaluation.experiment.design import Design
 from explorer.filters.recipe import Recipe
 from explorer.formats.options import ImportOptions
 
@@ -105,6 +106,7 @@ class Outline(Stored, tag="Outline"):
     document: SavedDocument
     tabs: tuple[SavedTab, ...]
     front_tab: str
+    experiment: Design = Design()
 
 
 @dataclass(frozen=True, eq=False)

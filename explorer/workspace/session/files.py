@@ -44,7 +44,7 @@ class SessionFiles:
         """Asks about a file that has changed on disk, and calls its second argument with where to save."""
         self.location: Observed[SavedLocation | None] = Observed(None)
         self.front_tab = Observed("")
-        self.tabs = workspace.tasks
+        self.tabs, self._experiment = workspace.tasks, workspace.experiment
         self._jobs, self._document, self._problem = workspace.jobs, workspace.document, workspace.problem
         self._saved_runs: WeakKeyDictionary[Entry[Any], Path | None] = WeakKeyDictionary()
         """The file that each run was last saved in; None if the user agreed to lose the run."""
@@ -59,11 +59,11 @@ class SessionFiles:
         if self._document.value is None:
             return None
         tabs = {title: _tab_work(tab) for title, tab in self.tabs.items()}
-        return Work(self._document.value, tabs, self.front_tab.value)
+        return Work(self._document.value, tabs, self.front_tab.value, self._experiment.design.value)
 
     def watch(self, changed: Callable[[], None]) -> None:
         """Call `changed` whenever `work` changes."""
-        values: list[Observed[Any]] = [self._document, self.front_tab]
+        values: list[Observed[Any]] = [self._document, self.front_tab, self._experiment.design]
         for tab in self.tabs.values():
             runner, history = tab.runner, tab.history
             values += [*runner.settings, tab.views, runner.live, history.entries, history.shown]
@@ -177,6 +177,7 @@ class SessionFiles:
             self._document.adopt(work.document, work.document.recipe if path else Recipe())
             for name, tab in self.tabs.items():
                 _restore(tab, work.tabs.get(name) or _tab_work(tab)._replace(entries=()))
+            self._experiment.change(work.experiment)
             self.front_tab.set(work.front_tab)
             then()
 

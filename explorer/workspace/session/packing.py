@@ -10,6 +10,7 @@ from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
 from explorer.core.stored import Stored, require
 from explorer.data.dataset import Dataset
+from explorer.evaluation.experiment.design import Design
 from explorer.evaluation.run import Run
 from explorer.evaluation.scores.scoring import Scoring
 from explorer.filters.recipe import Recipe
@@ -45,6 +46,7 @@ class Work(NamedTuple):
     document: OpenData
     tabs: Mapping[str, TabWork]
     front_tab: str
+    experiment: Design = Design()
 
     @property
     def runs(self) -> list[Entry[Any]]:
@@ -78,7 +80,9 @@ class Packer:
         earlier, later = _since_last_import(now.earlier), _since_last_import(now.later)
         document = SavedDocument(source, now.pasted_text, now.recipe, earlier, later)
         tabs = tuple(self._tab(title, tab, STORAGES[title]) for title, tab in work.tabs.items())
-        self.file = WorkspaceFile(Outline(document, tabs, work.front_tab), tuple(self._parts))
+        self.file = WorkspaceFile(
+            Outline(document, tabs, work.front_tab, work.experiment), tuple(self._parts)
+        )
 
     def _tab(self, title: str, tab: TabWork, storage: TabStorage) -> SavedTab:
         entries = tuple(self._entry(entry, storage) for entry in tab.entries)
@@ -121,7 +125,7 @@ class Unpacker:
         opening, *rebuilding = progress.split([1, *(len(tab.entries) for tab in outline.tabs)])
         document = self._document(outline.document, opening)
         tabs = {tab.title: self._tab(tab, part) for tab, part in zip(outline.tabs, rebuilding, strict=True)}
-        return Work(document, tabs, outline.front_tab)
+        return Work(document, tabs, outline.front_tab, outline.experiment)
 
     def _document(self, saved: SavedDocument, progress: Progress) -> OpenData:
         source, path, options = self._source(saved.source)

@@ -68,7 +68,9 @@ class ExperimentState:
             if design.test == old.test and data in design.data and method in design.methods:
                 cells[design.data.index(data), design.methods.index(method)] = cell
         self.design.set(design)
-        self.results.set(dataclasses.replace(empty_results(design.data, design.methods, design.test), cells=cells))
+        self.results.set(
+            dataclasses.replace(empty_results(design.data, design.methods, design.test), cells=cells)
+        )
 
     def add(self, *items: DataFile | Method) -> None:
         design = self.design.value
@@ -92,7 +94,9 @@ class ExperimentState:
 
         def work(progress: Progress) -> Results:
             journal = Journal(private_journal_path(design), self._known)
-            results = run_experiment(design.data, design.methods, design.test, journal, progress, scheduler, update)
+            results = run_experiment(
+                design.data, design.methods, design.test, journal, progress, scheduler, update
+            )
             journal.remove()
             return results
 
@@ -118,7 +122,12 @@ class ExperimentState:
             loading, fitting = progress.split(2)
             reading = file.read(loading)
             # Runs can be compared in Classify only if they share one reading of the file.
-            if now and now.reading and now.path == file.path and data_hash(now.source) == data_hash(reading.data):
+            if (
+                now
+                and now.reading
+                and now.path == file.path
+                and data_hash(now.source) == data_hash(reading.data)
+            ):
                 reading = dataclasses.replace(reading, data=now.source)
             data = indexed(recipe.fit(reading.data, fitting).data)
             return OpenData(reading.data, data, recipe, reading, file.path)
