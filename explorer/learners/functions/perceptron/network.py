@@ -37,7 +37,7 @@ class Network(Stored, tag="Network"):
         *hidden, output = layers = network.layers
         parts = [output[:, 0], *(layer[:, 0] for layer in hidden[:1]), *hidden[1:], layers[0][:, 1:].T]
         for part in [*parts, output[:, 1:].T] if hidden else parts:
-            part.flat = [next_real(random) * 0.1 - 0.05 for _ in range(part.size)]
+            part.flat[:] = [next_real(random) * 0.1 - 0.05 for _ in range(part.size)]
         return network
 
     @property

@@ -27,11 +27,10 @@ def caption(history: History, snapshot: int) -> str:
 
 def error_chart(history: History) -> Chart:
     epochs = np.arange(1.0, len(history.errors) + 1)
-    style = "line" if len(epochs) > 1 else "points"
-    series = [Series("Training rows", epochs, history.errors, style)]
+    series = [Series("Training rows", epochs, history.errors)]
     text, kept = "An epoch is one pass through the training rows.", None
     if len(history.validation_errors):
-        series.append(Series("Validation rows", epochs, history.validation_errors, style))
+        series.append(Series("Validation rows", epochs, history.validation_errors))
         text += " The network is kept as it was when the validation error was least."
         kept = float(history.epochs[history.chosen])
     else:
@@ -76,7 +75,10 @@ def forward_pass(
     for number, layer in enumerate(network.layers, 1):
         sums = layer[:, 1:] @ values[number - 1] + layer[:, 0]
         columns = {"Node": names[number], "Weighted sum": sums.tolist(), "Value": values[number].tolist()}
-        text, marked = "Each value is the sigmoid 1 / (1 + e^−sum), which lies between 0 and 1.", ()
+        text, marked = (
+            "Each value is the sigmoid 1 / (1 + e^−sum), which lies between 0 and 1.",
+            tuple[int, ...](),
+        )
         if number == len(network.layers) and network.has_linear_output:
             columns["Value"] = outcome.tolist()
             text = f"The prediction is {scale.centre:.6g} + {scale.spread:.6g} × the sum."
