@@ -131,7 +131,7 @@ PROTOCOLS = [GroupFolds(2, column="patient"), TimeFolds(2, "day")]
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS, ids=str)
-@pytest.mark.parametrize("spec", ["CART", "J48 -R", "IBk -K 5 -X", "Bagging -I 2 -W CART"])
+@pytest.mark.parametrize("spec", ["CART", "J48 -R", "REPTree", "IBk -K 5 -X", "Bagging -I 2 -W CART"])
 def test_a_learners_own_splits_follow_the_test_through_learned_steps(dealt, protocol, spec):
     frame, steps = visits(), explorer.recipe("Remove -R patient -R day", "Standardize", "Resample")
     explorer.evaluate(explorer.learner(spec), explorer.from_pandas(frame), protocol, steps)

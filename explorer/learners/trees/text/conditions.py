@@ -1,1 +1,0 @@
-from explorer.learners.trees.structure.conditions import value_words as value_words
