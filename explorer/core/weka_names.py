@@ -100,10 +100,11 @@ _ADVICE = {
         "Drop the file or folder on the window. File ▸ Import options has the choices"
     ),
     "ArffSaver CSVSaver": Advice("Use File ▸ Save data as"),
-    "BestFirst GreedyStepwise Ranker CfsSubsetEval WrapperSubsetEval ClassifierSubsetEval "
+    "BestFirst GreedyStepwise Ranker CfsSubsetEval WrapperSubsetEval "
     "InfoGainAttributeEval GainRatioAttributeEval CorrelationAttributeEval OneRAttributeEval "
-    "ReliefFAttributeEval SymmetricalUncertAttributeEval ClassifierAttributeEval": Advice(
-        "Use the Select attributes tab"
+    "ReliefFAttributeEval SymmetricalUncertAttributeEval": Advice("Use the Select attributes tab"),
+    "ClassifierSubsetEval ClassifierAttributeEval": Advice(
+        "Not in Fantail. The nearest is WrapperSubsetEval, in the Select attributes tab"
     ),
 }
 WEKA_NAMES = {name: advice for names, advice in _ADVICE.items() for name in names.split()}

@@ -28,7 +28,7 @@ class NaiveBayesTests(SubsetTests):
         self._logs: dict[Repeat, Floats] = {}
 
     @staticmethod
-    def applies(learner: Learner, data: Dataset) -> bool:
+    def applies(learner: Learner, data: Dataset, folds: int) -> bool:
         fits = len(data) * len(data.attributes) * data.schema.class_count <= _MOST_FACTORS
         return isinstance(learner, NaiveBayes) and not learner.raw_counts and fits
 

@@ -19,6 +19,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.evaluation.measures import Measures
 from explorer.evaluation.predictions import Predictions
+from explorer.evaluation.selection.j48_tests import J48Tests
 from explorer.evaluation.selection.naive_bayes_tests import NaiveBayesTests
 from explorer.evaluation.selection.subset_tests import SubsetTests, error_rate
 from explorer.filters.attribute_ranges import find_labels
@@ -118,7 +119,10 @@ class WrapperSubsetEval(SubsetEvaluator):
     def merit(self, data: Dataset, progress: Progress) -> Merit:
         if reason := self.learner.refusal(data):
             raise UnsuitableData(reason)
-        kind = NaiveBayesTests if NaiveBayesTests.applies(self.learner, data) else SubsetTests
+        fast_paths = (NaiveBayesTests, J48Tests)
+        kind = next(
+            (each for each in fast_paths if each.applies(self.learner, data, self.folds)), SubsetTests
+        )
         return WrapperMerits(self, kind(self.learner, data, self.folds, self.seed, progress))
 
     def lines(self, schema: Schema) -> list[str]:

@@ -36,7 +36,7 @@ _PRUNING_SLACK = 0.1
 """C4.5 prefers the smaller tree unless the larger one's estimate is lower by more than this."""
 _BUFFER_FACTOR = 8
 """Fractions of rows need extra space. If the buffers fill up, pruning starts again with larger ones."""
-_BUFFER_FULL = -1
+BUFFER_FULL = -1
 
 _NODE_STATE = record_type(
     [
@@ -49,7 +49,7 @@ _NODE_STATE = record_type(
 )
 
 
-class _Pruner(NamedTuple):
+class Pruner(NamedTuple):
     """The options of pruning, and the arrays that it works in."""
 
     confidence: Confidence
@@ -65,14 +65,37 @@ class _Pruner(NamedTuple):
     """All 0 between uses."""
     cells: Records
 
+    @classmethod
+    def allocate(
+        cls,
+        confidence: float,
+        raises: bool,
+        shares_rows: bool,
+        classes: int,
+        rows: int,
+        nodes: int,
+        cells: int,
+    ) -> "Pruner":
+        """The last four arguments say how many of each it has space for."""
+        return cls(
+            confidence_at(confidence),
+            raises,
+            shares_rows,
+            rows=np.empty(rows, ROW),
+            stack=np.empty(2 * nodes + 2, PART),
+            states=np.empty(nodes, _NODE_STATE),
+            class_weights=np.zeros(classes),
+            cells=np.empty(cells, CELL),
+        )
+
 
 def collapse(tree: Tree) -> Cut:
     """Undo the splits that do not lower the errors on the training rows."""
-    return tree.cut(_useless_splits(tree.nodes))
+    return tree.cut(useless_splits(tree.nodes))
 
 
 @kernel
-def _useless_splits(nodes: Records) -> Bools:
+def useless_splits(nodes: Records) -> Bools:
     subtree_errors, useless = np.empty(len(nodes)), np.empty(len(nodes), np.bool_)
     for index in range(len(nodes) - 1, -1, -1):
         node = nodes[index]
@@ -90,20 +113,12 @@ def prune(
     buffers = partition_buffers(row_count, tree.branch_count.max())
     while True:
         routes = tree.routes._replace(nodes=tree.copy_of_nodes())
-        pruner = _Pruner(
-            confidence_at(confidence),
-            raises,
-            shares_rows,
-            rows=np.empty(factor * row_count, ROW),
-            stack=np.empty(2 * len(tree) + 2, PART),
-            states=np.empty(len(tree), _NODE_STATE),
-            class_weights=np.zeros(tree.class_count),
-            cells=np.empty(factor * (len(tree.cells) + tree.class_count), CELL),
-        )
+        sizes = factor * row_count, len(tree), factor * (len(tree.cells) + tree.class_count)
+        pruner = Pruner.allocate(confidence, raises, shares_rows, tree.class_count, *sizes)
         pruner.rows[:row_count], pruner.states["origin"] = grown.rows, np.arange(len(tree))
-        cell_count = _prune(routes, values, row_count, pruner, buffers, progress.kernel_progress)
+        cell_count = prune_nodes(routes, values, row_count, pruner, buffers, progress.kernel_progress)
         progress.check()
-        if cell_count != _BUFFER_FULL:
+        if cell_count != BUFFER_FULL:
             nodes, kept = reachable(routes.nodes)
             pruned = Tree(*routes._replace(nodes=nodes), pruner.cells[:cell_count].copy(), tree.class_count)
             return Cut(pruned, pruner.states["origin"][kept].astype(np.int32))
@@ -111,11 +126,11 @@ def prune(
 
 
 @kernel(allocates=False)
-def _prune(
+def prune_nodes(
     the_routes: Routes,
     values: Floats,
     row_count: int,
-    the_pruner: _Pruner,
+    the_pruner: Pruner,
     the_buffers: PartitionBuffers,
     kernel_progress: KernelProgress,
 ) -> int:
@@ -133,7 +148,7 @@ def _prune(
             height = _prune_node(routes, values, pruner, height, buffers, kernel_progress)
             continue
         if part.top + part_size(part) > len(rows) or cell_count + len(class_weights) > len(cells):
-            return _BUFFER_FULL
+            return BUFFER_FULL
         gather(part, rows)
         node, state, own = routes.nodes[part.node], pruner.states[part.node], rows[part.start : part.end]
         state.start, state.end, state.top = part.start, part.end, part.top
@@ -143,14 +158,14 @@ def _prune(
             copy(stack[height + 1], part)
             part.node = ~part.node
             height = divide(routes, values, rows, buffers, stack, height + 1)
-    return _BUFFER_FULL if height == _BUFFER_FULL else cell_count
+    return BUFFER_FULL if height == BUFFER_FULL else cell_count
 
 
 @kernel(inline=True)
 def _prune_node(
     routes: Routes,
     values: Floats,
-    pruner: _Pruner,
+    pruner: Pruner,
     height: int,
     buffers: PartitionBuffers,
     kernel_progress: KernelProgress,
@@ -168,8 +183,8 @@ def _prune_node(
         as_raised = _estimate_if_raised(
             routes, values, pruner, height, largest, limit, buffers, kernel_progress
         )
-        if as_raised == _BUFFER_FULL:
-            return _BUFFER_FULL
+        if as_raised == BUFFER_FULL:
+            return BUFFER_FULL
     if as_leaf - min(as_subtree, as_raised) < _PRUNING_SLACK + EPSILON:
         node.branch_count = 0
     elif as_raised - as_subtree < _PRUNING_SLACK + EPSILON:
@@ -186,7 +201,7 @@ def _prune_node(
 def _estimate_if_raised(
     routes: Routes,
     values: Floats,
-    pruner: _Pruner,
+    pruner: Pruner,
     bottom: int,
     largest: int,
     limit: float,
@@ -203,7 +218,7 @@ def _estimate_if_raised(
     parent, branch = pruner.states[~stack[bottom].node], pruner.states[largest]
     end = parent.top
     if end + parent.end - parent.start > len(rows):
-        return _BUFFER_FULL
+        return BUFFER_FULL
     kept_start, kept_end = (branch.start, branch.end) if keeps else (parent.end, parent.end)
     for first, last in ((parent.start, kept_start), (kept_end, parent.end)):
         for index in range(first, last):
@@ -215,7 +230,7 @@ def _estimate_if_raised(
         height -= 1
         part = stack[height]
         if part.top + part_size(part) > len(rows):
-            return _BUFFER_FULL
+            return BUFFER_FULL
         gather(part, rows)
         node = routes.nodes[part.node]
         if part.start == part.end:
@@ -230,7 +245,7 @@ def _estimate_if_raised(
 
 
 @kernel(inline=True)
-def _leaf_estimate(rows: Records, kept: Records, pruner: _Pruner) -> float:
+def _leaf_estimate(rows: Records, kept: Records, pruner: Pruner) -> float:
     """The estimate for a leaf that has these rows as well as the class weights in `kept`."""
     class_weights, weight, majority = pruner.class_weights, 0.0, 0.0
     for cell in kept:
