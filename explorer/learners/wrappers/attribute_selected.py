@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
-from explorer.core.stored import require
 from explorer.data.dataset import Dataset
-from explorer.filters.base import Transform, require_alike
+from explorer.filters.base import Chain, Transform
 from explorer.filters.column_ops import Rewrite
 from explorer.filters.selection.best_first import BestFirst
 from explorer.filters.selection.choice import Chosen, choose, require_matching
@@ -18,7 +17,7 @@ from explorer.learners.base import Learner, Model
 from explorer.learners.registry import LEARNERS
 from explorer.learners.sections import Section
 from explorer.learners.selection_working import choice_sections
-from explorer.learners.wrappers.base import WrapperModel
+from explorer.learners.wrappers.pipeline_model import PipelineModel
 
 
 @dataclass(frozen=True)
@@ -68,17 +67,17 @@ class AttributeSelectedClassifier(Learner):
         reduction = Rewrite.keeping(data.schema, [*chosen.attributes, data.schema.chosen_class])
         inner = self.learner.fit(reduction.apply(data, reducing), learning)
         text = choice_text(self.evaluator, self.search, data.schema, chosen)
-        return AttributeSelectedModel(data.schema, inner, reduction, chosen, text)
+        return AttributeSelectedModel(data.schema, inner, reduction, data.schema, Chain(), chosen, text)
 
 
 @dataclass(frozen=True, eq=False)
-class AttributeSelectedModel(WrapperModel, tag="AttributeSelectedModel"):
-    reduction: Transform
+class AttributeSelectedModel(PipelineModel, tag="AttributeSelectedModel"):
     chosen: Chosen
     selection_text: str
 
-    def unwrap(self) -> tuple[Transform, Model]:
-        return self.reduction, self.inner
+    def split_recipe(self) -> tuple[Transform, Model]:
+        """The selection is part of the model, so the report and the working show it."""
+        return Chain(), self
 
     def __str__(self) -> str:
         return f"AttributeSelectedClassifier:\n\n{self.selection_text}\n\nClassifier Model\n{self.inner}"
@@ -89,5 +88,3 @@ class AttributeSelectedModel(WrapperModel, tag="AttributeSelectedModel"):
     def validate(self) -> None:
         super().validate()
         self.chosen.require_fits(self.schema)
-        require_alike(self.reduction.output(self.schema), self.inner.schema)
-        require(self.schema.class_count == self.inner.schema.class_count, "the selection changes the class")
