@@ -20,6 +20,8 @@ from explorer.data.schema import Attribute
 from explorer.learners.base import Learner, Model, Size
 from explorer.learners.class_counts import label_counts
 from explorer.learners.rules.one_r_intervals import intervals
+from explorer.learners.rules.rule_list import RuleList, branch_conditions, counted_rules
+from explorer.learners.rules.rule_model import RuleModel
 from explorer.learners.rules.zero_r import ZeroR
 from explorer.learners.sections import Cell, Explanation, Note, Section, Table
 
@@ -145,7 +147,7 @@ def _make_rule(data: Dataset, attribute: int, min_bucket: int) -> OneRRule:
 
 
 @dataclass(frozen=True, eq=False)
-class OneRModel(Model, tag="OneRModel"):
+class OneRModel(RuleModel, tag="OneRModel"):
     rule: OneRRule
     min_bucket: int
 
@@ -156,6 +158,13 @@ class OneRModel(Model, tag="OneRModel"):
     @property
     def used_attributes(self) -> set[int]:
         return {self.rule.attribute}
+
+    @property
+    def rule_list(self) -> RuleList:
+        rule = self.rule
+        conditions = branch_conditions(self.schema, rule.attribute, rule.boundaries, includes_upper=False)
+        rules = counted_rules(conditions, rule.predictions.tolist(), rule.counts).rules
+        return RuleList(rules, np.asarray(rule.predictions[:, None] == range(self.schema.class_count), float))
 
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
         probabilities = np.zeros((len(data), self.schema.class_count))

@@ -163,3 +163,20 @@ def counted_rules(conditions: list[tuple[Condition, ...]], classes: list[int], c
     predictions[numbers, classes] += cover == 0
     rules = map(Rule, conditions, map(float, classes), cover.tolist(), errors.tolist())
     return RuleList(tuple(rules), predictions)
+
+
+def branch_conditions(
+    schema: Schema, attribute: int, cuts: Floats, includes_upper: bool
+) -> list[tuple[Condition, ...]]:
+    """The conditions for each label, or for each interval between the cuts, and then for a missing value."""
+    branches: list[tuple[Condition, ...]]
+    if schema.attributes[attribute].is_nominal:
+        branches = [
+            (Condition(attribute, "=", float(code)),) for code in range(schema.label_counts[attribute])
+        ]
+    else:
+        above = [(Condition(attribute, ">" if includes_upper else ">=", cut),) for cut in cuts.tolist()]
+        below = [(Condition(attribute, "<=" if includes_upper else "<", cut),) for cut in cuts.tolist()]
+        ends = zip([(), *above], [*below, ()], strict=True)
+        branches = [(*lower, *upper) or (Condition(attribute, "is known"),) for lower, upper in ends]
+    return [*branches, (Condition(attribute, "is missing"),)]

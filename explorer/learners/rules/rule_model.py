@@ -3,16 +3,17 @@
 import dataclasses
 import itertools
 from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
-from explorer.core.text.number_format import amount, counted
+from explorer.core.text.number_format import amount, counted, significant
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Model, Size, Stage, Stages
-from explorer.learners.rules.rule_list import Rule, RuleList
+from explorer.learners.rules.rule_list import Covered, Rule, RuleList
 from explorer.learners.sections import Chart, Explanation, Note, Section, Series, Table
 
 _LONGEST_CAPTION = 70
@@ -24,8 +25,13 @@ class RuleModel(Model):
     @abstractmethod
     def rule_list(self) -> RuleList: ...
 
+    def covering(self, data: Dataset, progress: Progress) -> Iterator[Covered]:
+        """The rows that each rule takes, in turn. It may end early if no row is left."""
+        return self.rule_list.covering(data, progress)
+
     def conclusion_text(self, rule: Rule) -> str:
-        return self.schema.class_attribute.text(rule.conclusion)
+        target = self.schema.class_attribute
+        return significant(rule.conclusion) if target.kind == "numeric" else target.text(rule.conclusion)
 
     def rule_text(self, rule: Rule) -> str:
         return f"{rule.conditions_text(self.schema)} → {self.conclusion_text(rule)}"

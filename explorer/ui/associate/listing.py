@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QHeaderView, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from explorer.core.arrays import Ints, Longs
 from explorer.core.text.number_format import counted, fixed, percent
@@ -95,24 +95,13 @@ class ListingView(Panel):
         self._is_updating = True
         self.table.set_columns(columns, len(entries))
         self._is_updating = False
-        self._fit(columns)
+        self.table.fit_around(1)
         self.search.setPlaceholderText(hint)
         self.search.setText(self._state.query.value)
         self.count.setText(f"{len(entries):,} of {len(findings):,}")
         self.count.setVisible(len(entries) < len(findings))
         self.show_content()
         self._mark()
-
-    def _fit(self, columns: list[Column]) -> None:
-        """Make each column as wide as its text. The first column of text takes the remaining width."""
-        header, measure = self.table.horizontalHeader(), self.fontMetrics().horizontalAdvance
-        rows = self.table.model().rowCount()
-        sampled = [*range(min(rows, 30)), *range(rows)[-1:]]
-        for number, each in enumerate(columns):
-            widest = max(measure(text[:60]) for text in (f"{each.title} ", *map(each.text, sampled)))
-            header.setSectionResizeMode(number, QHeaderView.ResizeMode.Interactive)
-            self.table.setColumnWidth(number, min(widest + 16, 170))
-        header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
 
     def _take_choice(self, rows: Ints) -> None:
         if (listing := self._state.listing.value) and not self._is_updating:

@@ -248,6 +248,20 @@ class Table(QTableView):
         self._sort()
         self._highlight_selection()
 
+    def fit_around(self, stretched: int) -> None:
+        """Make each column as wide as its text. One column takes the remaining width."""
+        header, measure, rows = (
+            self.horizontalHeader(),
+            self.fontMetrics().horizontalAdvance,
+            len(self._model.order),
+        )
+        sampled = [*range(min(rows, 30)), *range(rows)[-1:]]
+        for number, each in enumerate(self._model.columns):
+            widest = max(measure(text[:60]) for text in (f"{each.title} ", *map(each.text, sampled)))
+            header.setSectionResizeMode(number, QHeaderView.ResizeMode.Interactive)
+            self.setColumnWidth(number, min(widest + (36 if each.swatch else 16), 170))
+        header.setSectionResizeMode(stretched, QHeaderView.ResizeMode.Stretch)
+
     def chosen_rows(self) -> Ints:
         spans = [
             self._model.order[part.top() : part.bottom() + 1]

@@ -1,0 +1,1 @@
+"""The decision table. Start at `decision_table.py`."""
