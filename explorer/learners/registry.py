@@ -40,6 +40,7 @@ LEARNERS: Family[Learner] = Family(
         "OneR": "explorer.learners.rules.one_r",
         "JRip": "explorer.learners.rules.ripper.jrip",
         "PART": "explorer.learners.rules.part",
+        "DecisionTable": "explorer.learners.rules.table.decision_table",
         "NaiveBayes": "explorer.learners.bayes.naive_bayes",
         "NaiveBayesMultinomial": "explorer.learners.bayes.multinomial",
         "IBk": "explorer.learners.neighbours.ibk",

@@ -12,6 +12,7 @@ VIEWS = {
     "Classify": (
         "explorer.ui.classify.view.ReportView",
         "explorer.ui.views.tree.view.TreeView",
+        "explorer.ui.classify.rules.RulesView",
         "explorer.ui.views.network.view.NetworkView",
         "explorer.ui.views.scatter.boundary_view.BoundaryView",
         "explorer.ui.views.working.view.WorkingView",
