@@ -120,7 +120,7 @@ class SelectionRun:
             times[list(chosen.attributes)] += 1
             for rank, (j, merit) in enumerate(chosen.ranking or (), 1):
                 merits[j, fold], ranks[j, fold] = merit, rank
-        with np.errstate(invalid="ignore"):
+        with np.errstate(invalid="ignore", over="ignore"):
             figures = np.column_stack([merits.mean(1), merits.std(1), ranks.mean(1), ranks.std(1)]).tolist()
         return {
             self.data.attributes[j].name: AcrossFolds(int(times[j]), *figures[j])

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from explorer.core.arrays import Floats, Ints
+from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
 from explorer.core.random import generator, permutation
 from explorer.data.dataset import Dataset
@@ -45,6 +46,10 @@ class SubsetTests:
     """Each repeat shuffles the rows anew. One generator serves them all, as in Weka."""
 
     def __init__(self, learner: Learner, data: Dataset, folds: int, seed: int, progress: Progress) -> None:
+        if folds > len(data):
+            raise UnsuitableData(
+                f"{folds} inner folds need at least {folds} rows, not {len(data)}: use fewer"
+            )
         self.learner, self.data, self.progress = learner, data, progress
         self._folds, self._random = folds, generator(seed)
         self._repeats: list[Repeat] = []

@@ -82,6 +82,9 @@ class AttributeSelectedModel(PipelineModel, tag="AttributeSelectedModel"):
     def __str__(self) -> str:
         return f"AttributeSelectedClassifier:\n\n{self.selection_text}\n\nClassifier Model\n{self.inner}"
 
+    def notes(self, data: Dataset) -> list[str]:
+        return [*Model.notes(self, data), *super().notes(data)]
+
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
         return [*choice_sections(self.chosen, self.schema), *super().working(data, progress)]
 
