@@ -35,7 +35,7 @@ def test_the_report_and_json_give_the_table_against_the_chosen_base(capsys):
 
 def test_names_stay_text_in_every_export(tmp_path):
     data = shutil.copy(IRIS, tmp_path / "=1+a_b&{c}%.arff")
-    learner = r"Rename -R sepallength -N '<b>\input x' | ZeroR"
+    learner = r"Rename -C sepallength -N '<b>\input x' | ZeroR"
     paths = [tmp_path / name for name in ("folds.csv", "table.csv", "table.tex", "table.html")]
     outputs = ["--output", str(paths[0]), *(f"--export={path}" for path in paths[1:])]
     assert main(["experiment", str(data), "--learner", learner, "J48", "--repeats", "2", *outputs]) == 0

@@ -96,7 +96,7 @@ def test_another_file_is_never_taken_for_a_journal(tmp_path):
 
 
 def test_a_bar_inside_quotes_does_not_start_a_step():
-    method = Method.parse("Rename -R a -N 'x | y' | Normalize | J48")
+    method = Method.parse("Rename -C a -N 'x | y' | Normalize | J48")
     assert [step.scheme_name() for step in method.recipe.steps] == ["Rename", "Normalize"]
     assert "x | y" in method.recipe.steps[0].spec
 
