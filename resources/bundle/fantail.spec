@@ -25,6 +25,7 @@ MODULES = [
 UNUSED_MODULES = [
     *("tkinter", "setuptools", "pkg_resources", "pytest", "hypothesis", "mypy"),
     *("networkx", "pygments", "matplotlib", "PIL", "pyarrow", "readline", "curses"),
+    *("dask", "distributed"),
     *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest"),
     *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool"),
 ]

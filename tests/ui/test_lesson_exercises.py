@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
@@ -405,3 +405,26 @@ def test_23_association(app, student):
     student.tries(3, "Search for total=high")
     app.type(listing.search, "total=high")
     student.sees("6 of 10")
+
+
+def test_24_comparing_learners(app, student):
+    tab = app.bench.tabs["Experiment"]
+    grid = tab.views.grid
+    student.tries(1, "Tick Deviations")
+    app.click("Deviations")
+    student.sees("96.00 ± 5.62", "92.00 ± 6.13")
+    app.click("Deviations")
+
+    student.tries(2, "Click the heading of ZeroR")
+    header = grid.horizontalHeader()
+    app.click(header.viewport(), QPoint(header.sectionViewportPosition(1) + 30, 8))
+    student.sees("94.73 v", "92.53 v", "95.53 v")
+
+    student.tries(3, "Click the cell of NaiveBayes on glass")
+    app.click(grid.viewport(), grid.visualRect(grid.model().index(1, 3)).center())
+    assert student.tab.isVisible() and student.run.title == "NaiveBayes on glass"
+
+    student.tries(4, "Add another data set")
+    next(action for action in tab.settings.data_menu.actions() if action.text() == "labor").trigger()
+    app.click(tab.settings.start)
+    student.sees("Critical difference 1.56")

@@ -30,6 +30,7 @@ from explorer.ui.widgets.controls import (
 from explorer.ui.widgets.dialogs import DATA_FILES, ask_files_to_open
 from explorer.ui.widgets.forms.form import ParameterForm
 from explorer.ui.widgets.forms.picker import SchemeSearch
+from explorer.ui.widgets.keys import OnKey
 from explorer.ui.widgets.panel import call_and_watch, watch
 from explorer.ui.widgets.runs.run_controls import SchemeEditor
 from explorer.workspace.observed import Observed
@@ -49,12 +50,7 @@ class ItemList(QWidget):
         self.list.setAccessibleName(title)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.remover = button("Remove", lambda: remove(self.list.currentRow()), "link")
-        QShortcut(
-            QKeySequence.StandardKey.Delete,
-            self.list,
-            self.remover.click,
-            context=Qt.ShortcutContext.WidgetShortcut,
-        )
+        OnKey(self.list, Qt.Key.Key_Delete, self.remover.click)
         self.list.currentRowChanged.connect(self._enable)
         heading = row(label(title, "heading"), STRETCH, *links, self.remover, spacing=0)
         self.setLayout(column(heading, self.list, spacing=4))

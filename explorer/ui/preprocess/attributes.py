@@ -22,8 +22,8 @@ from explorer.filters.learned.discretize import CutAt
 from explorer.filters.selection.evaluators import Correlation, GainRatio, InfoGain, Scorer
 from explorer.learners.rules.one_r_evaluator import OneRAccuracy
 from explorer.presentation.attribute_overview import scorers, worth
-from explorer.ui.preprocess.keys import OnKey
 from explorer.ui.widgets.controls import button, column, menu_button, row, rule, set_reason
+from explorer.ui.widgets.keys import OnKey
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.table import Column, Table
 from explorer.workspace.startup.warm_up import WARM_UP

@@ -8,7 +8,6 @@ from explorer.core.errors import UserError
 from explorer.filters.base import Filter
 from explorer.filters.registry import FILTERS, recipe
 from explorer.ui.preprocess.editor import StepEditor, shown_spec
-from explorer.ui.preprocess.keys import OnKey
 from explorer.ui.widgets.controls import (
     STRETCH,
     button,
@@ -23,6 +22,7 @@ from explorer.ui.widgets.controls import (
     tooltip,
 )
 from explorer.ui.widgets.forms.picker import SECOND_LINE, Scheme, SchemeSearch, TwoLines
+from explorer.ui.widgets.keys import OnKey
 from explorer.ui.widgets.panel import call_and_watch, watch
 from explorer.workspace.tabs.preprocess import PreprocessState
 from explorer.workspace.workspace import Workspace

@@ -9,11 +9,11 @@ from explorer.filters.edits.rows import RemoveRows
 from explorer.ui.preprocess.attributes import AttributeList
 from explorer.ui.preprocess.detail import AttributeDetail
 from explorer.ui.preprocess.gallery import Gallery
-from explorer.ui.preprocess.keys import OnKey
 from explorer.ui.preprocess.rows import RowsView
 from explorer.ui.preprocess.steps import RecipePane
 from explorer.ui.widgets.banner import Banner
 from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row, rule, splitter, tooltip
+from explorer.ui.widgets.keys import OnKey
 from explorer.ui.widgets.panel import Tab
 from explorer.workspace.observed import Observed
 from explorer.workspace.tabs.preprocess import PreprocessState
