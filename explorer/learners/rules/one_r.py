@@ -21,7 +21,7 @@ from explorer.learners.base import Learner, Model, Size
 from explorer.learners.class_counts import label_counts
 from explorer.learners.rules.one_r_intervals import intervals
 from explorer.learners.rules.rule_list import RuleList, branch_conditions, counted_rules
-from explorer.learners.rules.rule_model import RuleModel
+from explorer.learners.rules.rule_model import RuleModel, rows_that_count
 from explorer.learners.rules.zero_r import ZeroR
 from explorer.learners.sections import Cell, Explanation, Note, Section, Table
 
@@ -53,17 +53,11 @@ class OneR(Learner):
     )
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
-        data = _rows_that_count(data)
+        data = rows_that_count(data)
         best = _best_attributes(_correct_weights(data, self.min_bucket, progress))
         if not len(best):
             return ZeroR().learn(data, progress)
         return OneRModel(data.schema, _make_rule(data, int(best[0]), self.min_bucket), self.min_bucket)
-
-
-def _rows_that_count(data: Dataset) -> Dataset:
-    """The rows that have a class and a weight above 0."""
-    data = data.with_known_class()
-    return data if data.weights.all() else data.take(data.weights > 0)
 
 
 def _correct_weights(data: Dataset, min_bucket: int, progress: Progress) -> Floats:
@@ -90,7 +84,7 @@ def _best_attributes(correct: Floats) -> Longs:
 
 def accuracies(data: Dataset, progress: Progress, min_bucket: int = 6) -> Floats:
     """The training accuracy of each attribute's rule, as a fraction. It is NaN if there is no rule."""
-    data = _rows_that_count(data)
+    data = rows_that_count(data)
     return _correct_weights(data, min_bucket, progress) / (data.weights.sum() or 1)
 
 
@@ -183,7 +177,7 @@ class OneRModel(RuleModel, tag="OneRModel"):
         return Size(len(self.rule.predictions) - int(self.rule.covered[-1] == 0), "rule")
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:
-        return _error_tables(_rows_that_count(data), self.min_bucket, progress)
+        return _error_tables(rows_that_count(data), self.min_bucket, progress)
 
     def explain(self, row: Dataset, progress: Progress) -> Explanation:
         rule, value = self.rule, row.column(self.rule.attribute)[0]

@@ -27,7 +27,7 @@ from explorer.learners.rules.partial_tree import (
     next_rule,
 )
 from explorer.learners.rules.rule_list import Condition, counted_rules
-from explorer.learners.rules.rule_model import CoveringModel
+from explorer.learners.rules.rule_model import CoveringModel, rows_that_count
 from explorer.learners.trees.builder.state import TrainingData
 from explorer.learners.trees.builder.subtree import allocate_split_buffers
 from explorer.learners.trees.j48 import J48
@@ -76,10 +76,12 @@ class PART(Learner):
             raise OptionError(str(error).removeprefix("J48: ")) from None
 
     def refusal(self, data: Dataset) -> str | None:
-        return super().refusal(data) or self.tree_learner.refusal(data)
+        return super().refusal(data) or self.tree_learner.refusal(self.training_rows(data))
+
+    def training_rows(self, data: Dataset) -> Dataset:
+        return rows_that_count(data)
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
-        data = data if data.weights.all() else data.take(data.weights > 0)
         growing, held_out = self._divided(data)
         grower = J48(min_rows=self.min_rows, mdl=self.mdl, binary=self.binary).grower(data, progress)
         table = grower.training_data()._replace(presorted_count=0)

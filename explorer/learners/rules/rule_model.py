@@ -19,6 +19,12 @@ from explorer.learners.sections import Chart, Explanation, Note, Section, Series
 _LONGEST_CAPTION = 70
 
 
+def rows_that_count(data: Dataset) -> Dataset:
+    """The rows that have a class and a weight above 0."""
+    data = data.with_known_class()
+    return data if data.weights.all() else data.take(data.weights > 0)
+
+
 @dataclass(frozen=True, eq=False)
 class RuleModel(Model):
     @property

@@ -126,6 +126,9 @@ class Scene:
             ringed = np.isin(cloud.data.row_ids, landmarks.row_ids, kind="table")
             cloud = dataclasses.replace(cloud, ringed=ringed, ring_name=landmarks.name)
         if self.stage and (weights := self.stage.row_weights) is not None:
+            if (stages := self.projection.model.stages) and stages.noun == "rule":
+                sizes = weights / weights[weights > 0].mean()  # so that the last few rows do not swell
+                return dataclasses.replace(cloud, sizes=sizes, size_name="not yet covered")
             return dataclasses.replace(cloud, sizes=weights / weights.mean(), size_name="weight")
         if self.stage or not marks_errors or self.tested is None or self.tested.test_data is not None:
             return cloud

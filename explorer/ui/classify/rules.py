@@ -48,7 +48,6 @@ class RulesView(Panel):
         self.set_content(column(self.table, rule(), footer, spacing=0, grow=self.table))
         self.follow(self._refresh, workspace.run, workspace.opened_model, workspace.document)
         self.follow(self._mark_selection, workspace.selection)
-        self.follow(self._mark_stage, workspace.stage)
 
     def _refresh(self) -> None:
         shown = current_model(self.workspace)
@@ -73,7 +72,6 @@ class RulesView(Panel):
         self.only_errors.setVisible(self._is_linked and rules.model.schema.class_attribute.is_nominal)
         self._mark([])
         self._mark_selection()
-        self._mark_stage()
 
     @property
     def _is_linked(self) -> bool:
@@ -94,11 +92,6 @@ class RulesView(Panel):
             and (selection.origin is not self or not len(self.table.chosen_rows()))
         ):
             self._mark(self._rules.rules_of(selection).tolist())
-
-    def _mark_stage(self) -> None:
-        stage = self.workspace.stage.value
-        if self._rules and self._rules.model.stages and stage is not None and stage < len(self._rules.rules):
-            self._mark([stage])
 
     def _mark(self, chosen: list[int]) -> None:
         self.table.choose_rows(chosen[:_MOST_MARKED])

@@ -36,8 +36,9 @@ from explorer.learners.rules.ripper.description_length import (
 )
 from explorer.learners.rules.ripper.rule_set import Parts, RuleSetLearner
 from explorer.learners.rules.rule_list import Condition, Operator, counted_rules
-from explorer.learners.rules.rule_model import CoveringModel
-from explorer.learners.sections import Section, Table
+from explorer.learners.rules.rule_model import CoveringModel, rows_that_count
+from explorer.learners.sections import Cell, Section, Table
+from explorer.learners.trees.structure.nodes import int64
 
 _OPERATORS: tuple[Operator, ...] = ("=", "<=", ">=")
 """For each kind of condition."""
@@ -92,9 +93,11 @@ class JRip(Learner):
     )
     seed: int = seed_parameter()
 
+    def training_rows(self, data: Dataset) -> Dataset:
+        return rows_that_count(data)
+
     def learn(self, data: Dataset, progress: Progress) -> Model:
         random = generator_from_row(data, self.seed)
-        data = data if data.weights.all() else data.take(data.weights > 0)
         class_weights = data.class_weights()
         order = _rarest_first(class_weights, random)
         index = data.store.sort_index(data.schema.predictors, progress)
@@ -152,7 +155,8 @@ def _possible_conditions(data: Dataset, examples: Examples) -> float:
     """One for each label, and two for each distinct number."""
     count = int(data.schema.label_counts[list(data.schema.predictors)].sum())
     for column in np.flatnonzero(~examples.is_nominal):
-        count += 2 * np.count_nonzero(np.bincount(examples.ranks[column])[: examples.level_counts[column]])
+        rows_by_rank = np.bincount(examples.ranks[column])[: examples.level_counts[column]]
+        count += 2 * int(np.count_nonzero(rows_by_rank))
     return float(count)
 
 
@@ -196,7 +200,7 @@ def _stratified(rows: Ints, classes: Ints, class_count: int, folds: int, random:
         grouped[ends[classes[row]]] = row
         ends[classes[row]] += 1
     for label in range(class_count):
-        shuffle_tail(random, grouped[ends[label - 1] if label else 0 : ends[label]], np.int64(1))
+        shuffle_tail(random, grouped[ends[label - 1] if label else 0 : ends[label]], int64(1))
     count = 0
     for fold in range(folds):
         for place in range(fold, len(rows), folds):
@@ -224,7 +228,7 @@ class JRipModel(CoveringModel, tag="JRipModel"):
         learned = sorted(
             np.flatnonzero(self.bits[:, 0]).tolist(), key=lambda c: (weights[c], turns.get(c, 0))
         )
-        lines = tuple(
+        lines: tuple[tuple[Cell, ...], ...] = tuple(
             (labels[label], amount(weights[label]), conclusions.count(label), *self.bits[label].tolist())
             for label in learned
         )

@@ -10,6 +10,7 @@ from explorer.core.arrays import Floats, Ints
 from explorer.core.entropy import EPSILON
 from explorer.core.jit.decorator import kernel
 from explorer.data.dataset import Dataset
+from explorer.learners.trees.structure.nodes import int64
 
 
 class Cells(NamedTuple):
@@ -85,7 +86,7 @@ def count(cells: Cells, targets: Targets, rows: Ints, order: Ints) -> tuple[Floa
             is_seen[cell], sums[cell, targets.columns[row]] = True, 0.0
             divisors[cell] -= targets.start
     for row in rows:
-        for cell in (np.int64(cells.of_rows[row]), cells.number):
+        for cell in (int64(cells.of_rows[row]), cells.number):
             sums[cell, targets.columns[row]] += targets.amounts[row]
             divisors[cell] += targets.weights[row]
     return sums, divisors
@@ -101,7 +102,7 @@ def predict(
     """
     sums, divisors = counts
     for row in test:
-        cell, own, part = np.int64(cells.of_rows[row]), targets.columns[row], 1.0 if leaves_out else 0.0
+        cell, own, part = int64(cells.of_rows[row]), targets.columns[row], 1.0 if leaves_out else 0.0
         evidence = divisors[cell] - part * targets.weights[row]
         if targets.start:
             evidence = sums[cell, own] - part * targets.amounts[row]

@@ -16,6 +16,7 @@ from explorer.filters.selection.searches import SUBSET_SEARCHES
 from explorer.filters.selection.subset_search import SubsetSearch
 from explorer.learners.base import Learner, Model
 from explorer.learners.neighbours.ibk import IBk
+from explorer.learners.rules.rule_model import rows_that_count
 from explorer.learners.rules.table.cells import CellFinder, Targets, count
 from explorer.learners.rules.table.merit import TableMerits
 from explorer.learners.rules.table.model import DecisionTableModel, Lines, Selection, keys_of
@@ -86,8 +87,7 @@ class DecisionTable(Learner):
         return None
 
     def training_rows(self, data: Dataset) -> Dataset:
-        data = data.with_known_class()
-        return data if data.weights.all() else data.take(data.weights > 0)
+        return rows_that_count(data)
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
         if len(data) == 1:  # no row can be left out, so no table can be judged
@@ -127,7 +127,7 @@ def _lines(binned: Dataset) -> Lines:
         losses: Floats = (predictions[cells.of_rows, 0] - binned.target) ** 2
     else:
         losses = np.asarray(predictions.argmax(axis=1)[cells.of_rows] != binned.classes, np.float64)
-    cover, errors = (np.bincount(cells.of_rows, binned.weights * each) for each in (1, losses))
+    cover, errors = (np.bincount(cells.of_rows, binned.weights * each).astype(float) for each in (1, losses))
     if binned.schema.class_attribute.is_numeric:
         errors = np.sqrt(errors / cover)
     firsts = np.unique(cells.of_rows, return_index=True)[1]

@@ -123,7 +123,7 @@ class DecisionTableModel(RuleModel, tag="DecisionTableModel"):
         return list(map(float, predictions[:, 0] if is_numeric else predictions.argmax(axis=1)))
 
     @lazy
-    def rule_list(self) -> RuleList:  # type: ignore[override]
+    def rule_list(self) -> RuleList:
         lines, choices = self.lines, [self._conditions(place) for place in range(self.lines.keys.shape[1])]
         conditions = [
             tuple(each for by_code, code in zip(choices, key, strict=True) for each in by_code[code])
