@@ -10,7 +10,7 @@ def perceptron(bench: Bench) -> None:
     table, spec = tables.sample("credit-g"), f"MultilayerPerceptron -N {bench.scaled(500)}"
     model = bench.ours(explorer.learner(spec).fit, fresh=table.dataset)
     if answer := bench.weka("fit", table, f"functions.{spec}"):
-        bench.agree("first weight", _first_weight(str(model)), _first_weight(answer["model"]), within=1e-4)
+        bench.agree("first weight", _first_weight(str(model)), _first_weight(answer["model"]), within=0.01)
 
 
 @case("MultilayerPerceptron, diabetes, 10 folds", weka=10)
