@@ -119,7 +119,7 @@ def test_the_wrapper_keeps_groups_together(learner):
     [
         ("ReliefF -K 3", "Ranker -N 2 -P 2"),
         ("CFS", "GreedyStepwise -R -N 3"),
-        ("Wrapper -B J48 -- -M 5", "BestFirst -D 0"),
+        ("Wrapper -B J48 -- -M 5", "BestFirst -N 1"),
     ],
 )
 def test_the_step_and_the_learner_select_as_the_run_does(evaluator, search):

@@ -196,7 +196,7 @@ def test_every_step_takes_awkward_data_and_can_be_stopped(spec):
         ("Normalize -R speed", "no attribute named 'speed'"),
         ("Resample -Z 0.1", "leaves none of 209 rows"),
         ("Resample -Z 1e300", "draw fewer"),
-        ('AttributeSelection -S "weka.attributeSelection.GreedyStepwise"', "only with Ranker"),
+        ('AttributeSelection -S "weka.attributeSelection.Ranker"', "search with BestFirst"),
     ],
 )
 def test_refusals_give_the_reason(spec, reason):

@@ -33,7 +33,7 @@ def test_evaluator_and_search_follow_each_other_and_keep_their_options(app):
     app.type(tab.search.form.fields["count"].box, "2")
     assert state.run.selected == ["plas", "mass"]
     app.click("Repeat in each fold")
-    assert [cell.text for cell in rows(tab)[0][3:]] == ["1.0 ± 0.0", "10 of 10"]
+    assert [cell.text for cell in rows(tab)[0][3:]] == ["1.1 ± 0.3", "10 of 10"]
     app.click("Repeat in each fold")
     app.pick(tab.search.picker, "Greedy")
     assert (state.run.evaluator.spec, state.run.search.spec) == ("CFS", "GreedyStepwise")

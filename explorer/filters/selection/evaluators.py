@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, cast
+from typing import Any, ClassVar, cast
 
 from explorer.core.arrays import Floats
 from explorer.core.parameters import Configurable, parameter
@@ -138,3 +138,8 @@ EVALUATORS: Registry[Evaluator] = Registry(
     }
     | {"OneR": "OneRAccuracy", "CfsSubsetEval": "CFS", "Wrapper": "WrapperSubsetEval"},
 )
+
+
+def evaluator_parameter(default: Evaluator) -> Any:
+    help = "How attributes are judged."
+    return parameter(default, "evaluator", "-E", "Judge by", help, family=lambda: EVALUATORS, main=True)

@@ -15,7 +15,14 @@ from explorer.filters.base import Filter, Transform
 from explorer.filters.column_ops import Rewrite
 from explorer.filters.selection.best_first import BestFirst
 from explorer.filters.selection.choice import choose, require_matching
-from explorer.filters.selection.evaluators import CFS, EVALUATORS, Evaluator, InfoGain, Scorer
+from explorer.filters.selection.evaluators import (
+    CFS,
+    EVALUATORS,
+    Evaluator,
+    InfoGain,
+    Scorer,
+    evaluator_parameter,
+)
 from explorer.filters.selection.ranker import Ranker, ignored_parameter
 from explorer.filters.selection.searches import SEARCHES, SUBSET_SEARCHES
 from explorer.filters.selection.subset_search import Search, SubsetSearch
@@ -31,15 +38,7 @@ class SelectAttributes(Filter):
     changes = ("selected",)
     shaped_by_class = True
 
-    evaluator: Evaluator = parameter(
-        InfoGain(),
-        "evaluator",
-        "-E",
-        "Judge by",
-        "How attributes are judged.",
-        family=lambda: EVALUATORS,
-        main=True,
-    )
+    evaluator: Evaluator = evaluator_parameter(InfoGain())
     count: int = parameter(
         10,
         "numToSelect",
@@ -96,15 +95,7 @@ class AttributeSelection(SelectAttributes):
 
     listed = False
 
-    evaluator: Evaluator = parameter(
-        CFS(),
-        "evaluator",
-        "-E",
-        "Judge by",
-        "How attributes are judged.",
-        family=lambda: EVALUATORS,
-        main=True,
-    )
+    evaluator: Evaluator = evaluator_parameter(CFS())
     subset_search: SubsetSearch = parameter(
         BestFirst(),
         "search",

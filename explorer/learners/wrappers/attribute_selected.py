@@ -9,7 +9,7 @@ from explorer.filters.base import Chain, Transform
 from explorer.filters.column_ops import Rewrite
 from explorer.filters.selection.best_first import BestFirst
 from explorer.filters.selection.choice import Chosen, choose, require_matching
-from explorer.filters.selection.evaluators import CFS, EVALUATORS, Evaluator
+from explorer.filters.selection.evaluators import CFS, Evaluator, evaluator_parameter
 from explorer.filters.selection.searches import SEARCHES
 from explorer.filters.selection.subset_search import Search
 from explorer.filters.selection.text import choice_text
@@ -26,15 +26,7 @@ class AttributeSelectedClassifier(Learner):
     summary = "Selects attributes on the training rows alone, and gives only those to a learner."
     predicts_numbers = True
 
-    evaluator: Evaluator = parameter(
-        CFS(),
-        "evaluator",
-        "-E",
-        "Judge by",
-        "How attributes are judged.",
-        family=lambda: EVALUATORS,
-        main=True,
-    )
+    evaluator: Evaluator = evaluator_parameter(CFS())
     search: Search = parameter(
         BestFirst(),
         "search",
