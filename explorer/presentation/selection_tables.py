@@ -23,7 +23,7 @@ def selection_figures(run: SelectionRun) -> list[str]:
 
 def attribute_sections(run: SelectionRun) -> list[Section]:
     table = _subset_table(run) if run.chosen.ranking is None else _ranking_table(run)
-    return [table, *map(Note, run.notes)]
+    return [*map(Note, run.notes), table]
 
 
 def _keeps_whole_ranking(run: SelectionRun) -> bool:
