@@ -106,7 +106,7 @@ QTabBar::tab { background: transparent; color: $muted; padding: 6px 9px;
 QTabBar::tab:hover { color: $text; }
 QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
 QTabBar::tab:selected:focus { background: $highlight; }
-QTabBar#main::tab { padding: 8px 16px; font-weight: 600; }
+QTabBar#main::tab { padding: 8px 8px; font-weight: 600; }
 QPushButton { background: $control; border: 1px solid $border; border-radius: 5px; padding: 4px 12px; }
 QPushButton:hover, QPushButton:focus { border-color: $accent; }
 QPushButton:pressed, QPushButton:checked { background: $highlight; }

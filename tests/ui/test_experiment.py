@@ -11,6 +11,7 @@ from explorer.evaluation.experiment.design import DataFile, Method
 from explorer.ui.experiment.method_dialog import MethodDialog
 from tests.support import sample_path
 from tests.ui.classify.steps import cells
+from tests.ui.student import choose as choose_lesson
 from tests.ui.student import unseen
 
 
@@ -120,3 +121,10 @@ def test_a_workspace_keeps_the_set_up_but_a_copy_for_sharing_does_not(app, tab, 
     app.bench.prompts.files.make_shared_copy(copies.append)
     app.settle()
     assert copies[0].work.experiment.data == ()
+
+
+def test_every_tab_can_be_clicked_beside_a_lesson(app):
+    choose_lesson(app, "Fitting too well")
+    bar = app.bench.tab_bar
+    assert app.window.width() == 1280
+    assert bar.tabRect(0).left() >= 0 and bar.tabRect(bar.count() - 1).right() <= bar.width()

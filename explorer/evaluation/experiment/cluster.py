@@ -101,10 +101,17 @@ class _Cluster:
                 self._progress.check()
             except KilledWorker:
                 return "Each worker that tried this died, perhaps for lack of memory"
+            except (OSError, CancelledError):
+                raise
+            except Exception as error:  # a job returns its own errors, so this one is the cluster's
+                raise UserError(
+                    f"The cluster could not run a job ({error}): "
+                    f"install Fantail {explorer.__version__} for the scheduler and every worker"
+                ) from error
 
 
 def _run_on_worker(version: str, testbed: bytes, learner: Learner, seed: int) -> Outcome:
     if version != explorer.__version__:
-        raise UserError(f"A worker has Fantail {explorer.__version__}: install version {version} on each")
+        raise UserError(f"a worker has Fantail {explorer.__version__}")
     # The cluster already gives each core a job, so the folds stay on this thread.
     return run_repeat(pickle.loads(testbed), learner, seed, Progress(), share=False)

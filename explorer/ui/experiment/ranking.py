@@ -50,10 +50,16 @@ class RankingView(Panel):
         super().__init__(workspace)
         self._analysis: Analysis | None = None
         self.verdict, self.diagram = label(wrap=True), DiagramView()
-        self.verdict.setMargin(10)
         self.standings = Table(workspace, "Ranks, wins and losses")
         self.standings.setMinimumHeight(160)
-        parts = column(self.verdict, self.diagram, rule(), self.standings, spacing=0, grow=self.standings)
+        parts = column(
+            column(self.verdict, margin=10),
+            self.diagram,
+            rule(),
+            self.standings,
+            spacing=0,
+            grow=self.standings,
+        )
         self.set_content(scroll_area(holder(parts), sideways=False))
 
     def show_analysis(self, analysis: Analysis) -> None:

@@ -49,7 +49,7 @@ class Workbench(QWidget):
         self.workspace = Workspace(frame.bridge.deliver)
         self.prompts = SessionPrompts(frame, self.workspace)
         self._files = self.prompts.files
-        self.tab_bar = QTabBar(drawBase=False, expanding=False)
+        self.tab_bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tab_bar.setObjectName("main")
         self.tab_bar.setAccessibleName("Tasks")
         self.tabs: dict[str, Tab] = {}
@@ -59,9 +59,9 @@ class Workbench(QWidget):
         self.tab_bar.currentChanged.connect(self._pages.setCurrentIndex)
         self.tab_bar.currentChanged.connect(lambda index: self._files.front_tab.set(list(self.tabs)[index]))
         self._files.front_tab.set(TABS[0].title)
-        self.data_name, self.data_size = ElidedLabel(role="heading"), label(role="muted")
+        self.data_name, self.data_size = ElidedLabel(role="heading"), ElidedLabel(role="muted")
         self.data_name.setMaximumWidth(260)
-        self.class_box = ComboBox("Class", letters=14)
+        self.class_box = ComboBox("Class", letters=11)
         self.class_box.textActivated.connect(self.workspace.document.choose_class)
         self.receipt = ReceiptStrip(self.workspace)
         self.tab_bar.currentChanged.connect(lambda index: self.receipt.set_aside(index > 0))

@@ -13,6 +13,7 @@ from explorer.core.registry import Registry
 from explorer.core.system.files import resource
 from explorer.data.generated import Generated
 from explorer.evaluation.costs import Costs
+from explorer.evaluation.experiment.analysis import score_named
 from explorer.evaluation.experiment.design import DataFile, Design, Method, RepeatedTest, check_design
 from explorer.evaluation.protocols import PROTOCOLS, Protocol, SuppliedTest
 from explorer.evaluation.scores.scoring import Scoring
@@ -195,6 +196,7 @@ def _experiment(table: dict[str, Any], test: Protocol, folder: Path) -> Design |
     data = tuple(DataFile.at(_file(name, folder)) for name in table.get("data_sets", []))
     methods = tuple(map(Method.parse, table.get("learners", [])))
     check_design(data, methods, test)
+    score_named(table.get("score", ""))
     return Design(data, methods, test)
 
 

@@ -48,7 +48,7 @@ def run_on(scheduler, journal, update):
     return run_experiment(data, methods, test, journal, Progress(), scheduler.scheduler_address, update)
 
 
-def test_killing_a_worker_midway_changes_no_result(scheduler, workers):
+def test_killing_a_worker_midway_changes_no_result(scheduler, workers, monkeypatch):
     journal, killed_after = Journal(), []
 
     def kill_one(results):
@@ -61,6 +61,9 @@ def test_killing_a_worker_midway_changes_no_result(scheduler, workers):
     assert killed_after[0] < len(journal.scores) and len(scheduler.scheduler.workers) == 1
     assert folds_csv(results) == folds_csv(on_threads)
     assert results.failures == on_threads.failures != {}
+    monkeypatch.setattr(explorer, "__version__", "99")
+    with pytest.raises(UserError, match=r"a worker has Fantail .*install Fantail 99"):
+        run_on(scheduler, Journal(), lambda results: None)
 
 
 def test_a_scheduler_that_goes_away_gives_an_error_and_no_endless_wait(scheduler, monkeypatch):
