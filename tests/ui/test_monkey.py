@@ -15,6 +15,7 @@ from PySide6.QtCore import QEvent, QObject, QUrl, Slot
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
+from explorer.core.errors import UserError
 from explorer.core.jit.cache import is_compiling
 from explorer.core.progress import Progress
 from explorer.core.text.number_format import counted
@@ -42,10 +43,17 @@ class NoBrowser(QObject):
         pass
 
 
+def no_cluster(address):
+    """Random text must never be tried as an address."""
+    raise UserError("There is no cluster in this test")
+
+
 @pytest.fixture
 def monkey(app, tmp_path, monkeypatch, seed):
     made = Monkey(app, tmp_path / "files", seed)
     monkeypatch.setattr(QFileDialog, "getOpenFileName", made.file_to_open)
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *asked: ([made.file_to_open(*asked)[0]], ""))
+    monkeypatch.setattr("explorer.evaluation.experiment.cluster._connect", no_cluster)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", made.file_to_save)
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *asked: str(made.folder))
     monkeypatch.setattr(subprocess.Popen, "__init__", lambda *a, **k: pytest.fail("A program was started"))
