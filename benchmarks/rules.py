@@ -19,9 +19,9 @@ def fit(name: str, make: Maker, rows: int, bench: Bench) -> None:
 case("PART, letter", weka=10)(partial(fit, "PART", lambda _: tables.published("letter"), 1))
 case("PART", weka=10)(partial(fit, "PART", tables.numeric, 5_000))
 case("JRip", weka=10)(partial(fit, "JRip", tables.numeric, 5_000))
-case("DecisionTable", weka=10)(partial(fit, "DecisionTable", tables.mostly_nominal, 20_000))
+case("DecisionTable", weka=10)(partial(fit, "DecisionTable", tables.mostly_nominal, 10_000))
 
 
 @case("JRip, 10 folds", weka=10)
 def jrip_ten_fold(bench: Bench) -> None:
-    ten_fold(bench, tables.sample("segment-challenge"), "rules.JRip")
+    ten_fold(bench, tables.sample("credit-g"), "rules.JRip")
