@@ -10,6 +10,7 @@ import explorer
 from explorer.cli import main
 from explorer.core.progress import Progress
 from explorer.data.fold_keys import FoldKeys
+from explorer.evaluation.selection.ibk_tests import IBkTests
 from explorer.evaluation.selection.j48_tests import J48Tests
 from explorer.evaluation.selection.naive_bayes_tests import NaiveBayesTests
 from explorer.evaluation.selection.subset_tests import SubsetTests
@@ -91,6 +92,16 @@ def test_fast_paths_predict_as_the_learner_does(fast, spec, name, subset):
     assert_same_predictions(fast, explorer.learner(spec), data, subset)
 
 
+@pytest.mark.parametrize("k", [1, 4, 100])
+@pytest.mark.parametrize(
+    ("name", "subset"), [("labor", [3, 4, 7, 13]), ("glass", [0, 2, 7]), ("vote", [1, 3])]
+)
+def test_the_fast_path_of_ibk_finds_the_same_neighbours(k, name, subset):
+    assert_same_predictions(
+        IBkTests, explorer.learner(f"IBk -K {k}"), sample(name).take(slice(3, None)), subset
+    )
+
+
 def assert_same_predictions(fast, learner, data, subset):
     assert fast.applies(learner, data, 3)
     both = (kind(learner, data, 3, 7, Progress()).predictions(subset) for kind in (fast, SubsetTests))
@@ -104,7 +115,7 @@ def test_a_tree_that_outgrows_the_fast_paths_tables_is_grown_plainly(monkeypatch
     assert_same_predictions(J48Tests, explorer.learner("J48"), sample("labor"), list(range(16)))
 
 
-@pytest.mark.parametrize("learner", ["NaiveBayes", "J48", "OneR"])
+@pytest.mark.parametrize("learner", ["NaiveBayes", "J48", "IBk", "OneR"])
 def test_the_wrapper_keeps_groups_together(learner):
     """`person` gives the class away, but only to a learner that has seen the same person."""
     people = np.arange(120) // 10

@@ -19,6 +19,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
 from explorer.evaluation.measures import Measures
 from explorer.evaluation.predictions import Predictions
+from explorer.evaluation.selection.ibk_tests import IBkTests
 from explorer.evaluation.selection.j48_tests import J48Tests
 from explorer.evaluation.selection.naive_bayes_tests import NaiveBayesTests
 from explorer.evaluation.selection.subset_tests import SubsetTests, error_rate
@@ -119,7 +120,7 @@ class WrapperSubsetEval(SubsetEvaluator):
     def merit(self, data: Dataset, progress: Progress) -> Merit:
         if reason := self.learner.refusal(data):
             raise UnsuitableData(reason)
-        fast_paths = (NaiveBayesTests, J48Tests)
+        fast_paths = (NaiveBayesTests, J48Tests, IBkTests)
         kind = next(
             (each for each in fast_paths if each.applies(self.learner, data, self.folds)), SubsetTests
         )
