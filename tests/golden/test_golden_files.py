@@ -35,7 +35,10 @@ def recorded(folder, name):
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_golden_file_says_what_it_said(path):
-    assert text(path) == recorded(path.parent, "texts")[path.name]
+    found, expected = text(path), recorded(path.parent, "texts")[path.name]
+    if path.suffix != MODEL_SUFFIX:  # the window may have tabs that are newer than the file
+        found = {name: found[name] for name in expected}
+    assert found == expected
     if path.suffix == MODEL_SUFFIX:
         expected = recorded(path.parent, "predictions")[path.name]
         np.testing.assert_allclose(predictions(path), expected, rtol=1e-7, atol=1e-12)
