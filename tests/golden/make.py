@@ -13,6 +13,7 @@ from pathlib import Path
 from unittest import mock
 
 import explorer
+from explorer.core.system.files import resource
 from explorer.filters.registry import FILTERS
 from explorer.learners.registry import LEARNERS
 from explorer.persistence.decoding import own_classes, stored_class
@@ -33,16 +34,17 @@ EVERY_FILTER = (
     "MakeIndicator -C cost-of-living-adjustment -N",
     "Randomize", "ReplaceMissingValues", "AddCluster", "Discretize -R standby-pay -B 3",
     "SupervisedDiscretize -R shift-differential", "SupervisedNominalToBinary -R leave", "NominalToBinary",
-    "Standardize", "Normalize", "RemoveUseless", "SelectAttributes -N 12", "AttributeSelection", "Resample",
+    "StringToWordVector", "Standardize", "RemoveUseless", "SelectAttributes -N 12", "AttributeSelection", "Resample",
     "SupervisedResample", "ClassBalancer", "SMOTE", "SpreadSubsample -M 2", "AddNoise",
     "RemovePercentage -P 5", "AddClassification -classification -distribution -W NaiveBayes",
-    "PrincipalComponents",
+    "PrincipalComponents", "Normalize",
 )  # fmt: skip
 EVERY_FILTER_FILE = f"all-{len(FILTERS.modules)}-filters"
 """A new filter changes this name, and so adds a file."""
 VARIANTS = {
     "labor": ("NaiveBayes -K", "NaiveBayes -D", "IBk -K 3 -I", "SMO -M -K RBFKernel"),
-    "cpu": ("CART", "IBk", "Bagging -I 2 -W DecisionStump"),
+    "vote": ("CostSensitiveClassifier -M -W NaiveBayes", "Vote -B J48 -B OneR", "Stacking -B OneR -M J48"),
+    "cpu": ("CART", "IBk", "Bagging -I 2 -W DecisionStump", "REPTree"),
 }
 
 
@@ -60,6 +62,22 @@ def models():
     steps = explorer.recipe(*EVERY_FILTER)
     run = explorer.evaluate(explorer.learner("Logistic"), data, explorer.TrainingSet(), steps, costs)
     yield EVERY_FILTER_FILE, "labor", run.model
+
+
+def text_and_clusters():
+    """The stored classes that neither a model file nor the busy window has."""
+    explorer.save(explorer.load(resource("lessons", "messages.arff")).take(slice(0, None, 4)), "texts.arff")
+    explorer.save(sample("iris").take(slice(0, None, 3)), "iris.arff")
+    headless = HeadlessWindow()
+    headless.open(Path("texts.arff"), "StringToWordVector -L -I")
+    scoring = explorer.Scoring(score="f1", threshold="f1")
+    headless.run("Classify", "NaiveBayesMultinomial", explorer.CrossValidation(2), explorer.Costs(), scoring)
+    headless.open(Path("iris.arff"))
+    headless.run("Cluster", "HierarchicalClusterer")
+    headless.run("Cluster", "DBSCAN")
+    headless.workspace.select.runner.start()
+    headless.settle()
+    return headless
 
 
 def predictions(path):
@@ -107,10 +125,11 @@ def add_files(folder):
     for name, data, model in models():
         if (path := folder / f"{name}{MODEL_SUFFIX}") not in earlier:
             explorer.save_model(model, path, data)
-    if (path := folder / "workspace.fantail") not in earlier:
-        relative_paths = mock.patch.object(Path, "absolute", lambda path: path)  # that name no one's folders
-        with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch), relative_paths:
-            busy_headless_window().save(path)
+    for name, work in {"workspace": busy_headless_window, "text-and-clusters": text_and_clusters}.items():
+        if (path := folder / f"{name}.fantail") not in earlier:
+            relative_paths = mock.patch.object(Path, "absolute", lambda path: path)  # name no one's folders
+            with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch), relative_paths:
+                work().save(path)
     added = [path for path in files_in(folder) if path not in earlier]
     new_predictions = {path.name: predictions(path).tolist() for path in added if path.suffix == MODEL_SUFFIX}
     record(folder / "predictions.json", read_record(folder / "predictions.json") | new_predictions)
