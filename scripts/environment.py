@@ -20,6 +20,17 @@ OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)
 """The versions for which every library in constraints.txt has a wheel. pyproject.toml states the same."""
 # Building a library takes long, and needs compilers. liac-arff has no wheel, but is plain Python.
 WHEELS_ONLY = ["--only-binary=:all:", "--no-binary=liac-arff"]
+FIRST_LIBRARIES = [
+    "chardet",
+    "filelock",
+    "liac-arff",
+    "numba",
+    "pandas",
+    "platformdirs",
+    "scipy",
+    "threadpoolctl",
+]
+"""Those that `fantail warm-up --first-result` needs."""
 
 # Debian's and Ubuntu's packages, by the library that Qt loads from each.
 QT_LIBRARIES = {
@@ -43,8 +54,11 @@ SCREEN_LIBRARIES = {
 }
 
 
-def prepare(extra: str = "", for_screen: bool = False) -> None:
-    """Quick when nothing is lacking. `extra` names a group of optional dependencies."""
+def prepare(extra: str = "", for_screen: bool = False, warm_up: bool = False) -> None:
+    """Quick when nothing is lacking. `extra` names a group of optional dependencies.
+
+    With `warm_up`, an install also compiles what the first result needs.
+    """
     _check_python()
     _install_system_packages(_lacking_packages(for_screen))
     if not PYTHON.with_name("pip.exe" if os.name == "nt" else "pip").exists():
@@ -56,10 +70,31 @@ def prepare(extra: str = "", for_screen: bool = False) -> None:
     stamp = VENV / f"installed-{extra or 'app'}"
     if not stamp.exists() or stamp.read_text() != wanted.hexdigest():
         print("Installing Fantail's libraries into .venv. This happens once.", file=sys.stderr)
-        project = f".[{extra}]" if extra else "."
-        install = [str(PYTHON), "-m", "pip", "install", "--quiet", *WHEELS_ONLY]
-        _run_or_exit([*install, "-c", "constraints.txt", "-e", project])
+        project = ["-e", f".[{extra}]" if extra else "."]
+        if warm_up:
+            _install_and_compile(project)
+        else:
+            _install(*project)
         stamp.write_text(wanted.hexdigest())
+
+
+def _install(*wanted: str) -> None:
+    _run_or_exit(
+        [str(PYTHON), "-m", "pip", "install", "--quiet", *WHEELS_ONLY, "-c", "constraints.txt", *wanted]
+    )
+
+
+def _install_and_compile(project: list[str]) -> None:
+    """Compiling starts as soon as its libraries are there, and goes on while the others install."""
+    print("[1/3] The libraries that compute", file=sys.stderr)
+    _install(*FIRST_LIBRARIES)
+    # Without -P, Python finds the package in the working folder, before it is installed.
+    command = [str(PYTHON), "-m", "explorer", "warm-up", "--first-result"]
+    with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.DEVNULL):
+        print("[2/3] The window's libraries", file=sys.stderr)
+        _install(*project)
+        print("[3/3] Compiling the first tree's code", file=sys.stderr)
+        subprocess.call(command, cwd=ROOT)  # this one shows the progress, and any error
 
 
 def hand_over(*arguments: str) -> None:

@@ -46,8 +46,11 @@ set_up_windows() {
     rm -r "$WORK/python/lib" # Wine would take it for Lib
     wineboot -i && wine winecfg -v win10
 
-    # Wine 8 lacks CopyFile2, which shutil uses if it can.
-    mkdir -p "$WORK/site" && echo 'import _winapi; del _winapi.CopyFile2' >"$WORK/site/sitecustomize.py"
+    mkdir -p "$WORK/site" && cat >"$WORK/site/sitecustomize.py" <<'END'
+import _winapi, ctypes
+del _winapi.CopyFile2  # Wine 8 lacks it, and shutil uses it if it can
+ctypes.windll.user32.GetDesktopWindow()  # if a child process starts Wine's desktop, that keeps its pipes open
+END
     # Qt needs Windows's own ICU.
     unzip -qoj "$WORK"/wheels/[Pp]y[Ss]ide6_[Ee]ssentials-*.whl PySide6/Qt6Core.dll -d "$WORK"
     objdump -p "$WORK/Qt6Core.dll" | awk 'tolower($3) ~ /^ucnv_/ {print $3" = icuuc78."$3"_78"}' | make_dll icuuc

@@ -5,5 +5,5 @@ import sys
 from environment import hand_over, prepare
 
 if __name__ == "__main__":
-    prepare(for_screen=True)
+    prepare(for_screen=True, warm_up=True)
     hand_over("-P", "-m", "explorer", *sys.argv[1:])

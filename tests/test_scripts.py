@@ -1,8 +1,11 @@
 """The script that sets Fantail up."""
 
 import importlib.util
+import re
+import subprocess
 import sys
 import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -45,3 +48,16 @@ def test_the_package_states_the_same_pythons(environment):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     oldest, newest = environment.OLDEST_PYTHON[1], environment.NEWEST_PYTHON[1]
     assert project["requires-python"] == f">=3.{oldest},<3.{newest + 1}"
+
+
+def test_the_first_result_compiles_with_the_first_libraries_alone(environment):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    names = {re.split("[<>=!]", each)[0] for each in project["dependencies"]}
+    later = names - {*environment.FIRST_LIBRARIES, "numpy"}
+    absent = [module for module, owners in packages_distributions().items() if later & set(owners)]
+    program = (
+        f"import sys; sys.modules.update(dict.fromkeys({absent})); from explorer.cli import main;"
+        "sys.exit(main(['warm-up', '--first-result']))"
+    )
+    assert {"pyqtgraph", "sklearn"} <= set(absent)
+    subprocess.run([sys.executable, "-c", program], check=True, cwd=ROOT)

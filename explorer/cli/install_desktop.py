@@ -100,15 +100,20 @@ def _change_windows(undo: bool) -> None:
     program, *words = own_command()
     without_console = Path(program).with_name("pythonw.exe" if words else "Fantail.exe")
     icon = resource("icons", "fantail.ico")
-    _change_registry(subprocess.list2cmdline([without_console, *words]) + ' "%1"', icon, undo)
     link = Path(os.environ["APPDATA"], "Microsoft", "Windows", "Start Menu", "Programs", "Fantail.lnk")
-    if undo:
-        link.unlink(missing_ok=True)
-        return
+    link.unlink(missing_ok=True)  # an old one would pass for the new one
+    if not undo:
+        _make_shortcut(link, without_console, words, icon)
+    _change_registry(subprocess.list2cmdline([without_console, *words]) + ' "%1"', icon, undo)
+
+
+def _make_shortcut(link: Path, target: Path, words: list[str], icon: Path) -> None:
     # Paths go through the environment, where PowerShell cannot mistake them for code.
-    paths = {"LINK": str(link), "TARGET": str(without_console), "WORDS": " ".join(words), "ICON": str(icon)}
-    if subprocess.call(["powershell", "-NoProfile", "-Command", _MAKE_SHORTCUT], env={**os.environ, **paths}):
-        raise UserError(f"Cannot write {link}")
+    paths = {"LINK": str(link), "TARGET": str(target), "WORDS": " ".join(words), "ICON": str(icon)}
+    with contextlib.suppress(OSError):
+        subprocess.call(["powershell", "-NoProfile", "-Command", _MAKE_SHORTCUT], env={**os.environ, **paths})
+    if not link.exists():  # where PowerShell is restricted, it can fail and still report success
+        raise UserError(f"PowerShell could not make the shortcut {link}. Nothing was installed")
 
 
 def _change_registry(command: str, icon: Path, undo: bool) -> None:
@@ -127,6 +132,18 @@ def _change_registry(command: str, icon: Path, undo: bool) -> None:
                 winreg.SetValueEx(key, name, 0, winreg.REG_SZ, value)
                 if undo:
                     winreg.DeleteValue(key, name)
-        if undo:
-            for place in (r"\shell\open\command", r"\shell\open", r"\shell", r"\DefaultIcon", ""):
-                winreg.DeleteKey(user, rf"{classes}\{kind}{place}")
+            if undo:
+                _remove_empty_keys(classes, place)
+
+
+def _remove_empty_keys(root: str, place: str) -> None:
+    """Remove a key of the registry and its parents below `root`, for as long as they hold nothing."""
+    if sys.platform == "win32":
+        import winreg
+
+        while place:
+            with winreg.OpenKey(winreg.HKEY_CURRENT_USER, rf"{root}\{place}") as key:
+                if winreg.QueryInfoKey(key)[:2] != (0, 0):
+                    return
+            winreg.DeleteKey(winreg.HKEY_CURRENT_USER, rf"{root}\{place}")
+            place = place.rpartition("\\")[0]

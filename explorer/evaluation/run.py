@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import functools
 import operator
-import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 from explorer.core.errors import OptionError, UnsuitableData
 from explorer.core.progress import Progress
+from explorer.core.stopwatch import Stopwatch
 from explorer.core.system.threads import parallel_map
 from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
@@ -209,12 +209,12 @@ def evaluate(
 
 def hold_out(learner: Learner, testbed: Testbed, progress: Progress) -> Run:
     """Train and test on each split, without training the model of all rows."""
-    started = time.perf_counter()
+    stopwatch = Stopwatch()
     splits = _splits_to_test(learner, testbed, progress)
     tasks = zip(splits, progress.split(len(splits)), strict=True)
     outcomes = parallel_map(lambda task: testbed.train_and_test(learner, *task), tasks)
     progress.report(1)
-    return Run(learner, testbed, testbed.pool(splits, outcomes, progress), time.perf_counter() - started)
+    return Run(learner, testbed, testbed.pool(splits, outcomes, progress), stopwatch.seconds)
 
 
 def complete_run(learner: Learner, testbed: Testbed, progress: Progress) -> Run:
@@ -228,7 +228,7 @@ def complete_run(learner: Learner, testbed: Testbed, progress: Progress) -> Run:
 
 def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: bool = False) -> Run:
     """Train and test on each split. In parallel, train the model of all rows and score it on those rows."""
-    started = time.perf_counter()
+    stopwatch = Stopwatch()
     splits = _splits_to_test(learner, testbed, progress)
     fitting, scoring, *testing = progress.split([1, 0.3, *[1] * len(splits)])
     train_and_test = functools.partial(testbed.train_and_test, learner, noting=noting)
@@ -248,7 +248,7 @@ def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: b
         (trained, on_training_data), *outcomes = parallel_map(operator.call, tasks)
     notes = dict.fromkeys(note for outcome in outcomes for note in outcome.notes)
     predictions = testbed.pool(splits, outcomes, progress)
-    run = Run(learner, testbed, predictions, time.perf_counter() - started, tuple(notes))
+    run = Run(learner, testbed, predictions, stopwatch.seconds, tuple(notes))
     run.trained = trained
     if on_training_data:
         run.on_training_data = on_training_data

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-import time
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple, cast
@@ -14,6 +13,7 @@ import numpy as np
 from explorer.core.arrays import Floats
 from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
+from explorer.core.stopwatch import Stopwatch
 from explorer.core.system.threads import parallel_map
 from explorer.core.text.number_format import counted
 from explorer.data.costs import cost_matrix, least_cost
@@ -173,7 +173,7 @@ class Testbed:
         return np.isin(self.rows.row_ids, row_ids)
 
     def train(self, learner: Learner, rows: Dataset, progress: Progress) -> Trained:
-        started = time.perf_counter()
+        stopwatch = Stopwatch()
         choosing, progress = progress.split([THRESHOLD_FOLDS * self.scoring.chooses_threshold, 1])
         transform: Transform = Chain()
         prepared = rows
@@ -181,7 +181,7 @@ class Testbed:
             preparing, progress = progress.split([1, 9])
             transform, prepared = self.edited.remaining.fit(rows, preparing)
         model = self.with_threshold(learner.fit(prepared, progress), learner, rows, choosing)
-        return Trained(transform, model, prepared, time.perf_counter() - started)
+        return Trained(transform, model, prepared, stopwatch.seconds)
 
     def with_threshold(self, model: Model, learner: Learner, rows: Dataset, progress: Progress) -> Model:
         """The model that the learner made from `rows`, with the threshold that the test asks for, if any."""

@@ -9,12 +9,12 @@ from explorer.core.errors import Cancelled, UnsuitableData
 from explorer.core.jit.cache import is_compiling
 from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
+from explorer.core.stopwatch import Stopwatch
 from explorer.workspace.document import Document
 from explorer.workspace.history import Entry, History, Result, Setup
 from explorer.workspace.jobs import Jobs
 from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
-from explorer.workspace.stopwatch import Stopwatch
 from explorer.workspace.throttle import Throttle
 
 LONGEST_LIVE_RUN = 2.0

@@ -16,6 +16,7 @@ from explorer import __version__
 
 RESOURCES = Path(SPECPATH).parent
 ROOT = RESOURCES.parent
+KERNELS = ROOT / "build" / "kernels"
 # Learners, filters, commands and views are imported by name, which no analysis can follow.
 MODULES = [
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
@@ -92,6 +93,10 @@ datas = [entry for entry in analysis.datas if is_needed(entry[0])]
 if sys.platform == "linux":
     binaries = without_orphans(binaries)
 datas += notices(analysis.pure, binaries)
+datas += [
+    (f"share/fantail/{path.relative_to(KERNELS).as_posix()}", str(path), "DATA")
+    for path in (*KERNELS.rglob("*.kernel"), *KERNELS.glob("done-*"))
+]
 archive = PYZ(analysis.pure)
 icon = {"win32": "fantail.ico", "darwin": "fantail.icns"}.get(sys.platform)
 icon = icon and str(RESOURCES / "icons" / icon)

@@ -1,9 +1,11 @@
 import plistlib
 import sys
+from pathlib import Path
 
 import pytest
 
 from explorer.cli import install_desktop, main
+from explorer.core.errors import UserError
 
 
 def files_in(folder):
@@ -33,3 +35,31 @@ def test_macos_gets_a_small_application(tmp_path, monkeypatch):
     assert (contents / "Resources" / settings["CFBundleIconFile"]).exists()
     install_desktop._change_macos(undo=True)
     assert not contents.parent.exists()
+
+
+def test_windows_refuses_if_no_shortcut_was_made(tmp_path, monkeypatch):
+    monkeypatch.setenv("APPDATA", str(tmp_path))
+    monkeypatch.setattr("subprocess.call", lambda command, env: 0)
+    monkeypatch.setattr(install_desktop, "_change_registry", lambda *arguments: pytest.fail("it went on"))
+    with pytest.raises(UserError, match="could not make the shortcut"):
+        install_desktop._change_windows(undo=False)
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="uses the registry")
+def test_windows_undo_leaves_nothing_of_ours(tmp_path, monkeypatch):
+    import winreg
+
+    def keys():
+        with winreg.CreateKey(winreg.HKEY_CURRENT_USER, r"Software\Classes") as key:
+            return {winreg.EnumKey(key, index) for index in range(winreg.QueryInfoKey(key)[0])}
+
+    (tmp_path / "Microsoft" / "Windows" / "Start Menu" / "Programs").mkdir(parents=True)
+    monkeypatch.setenv("APPDATA", str(tmp_path))
+    monkeypatch.setattr("subprocess.call", lambda command, env: Path(env["LINK"]).touch())
+    before = keys()
+    if "Fantail.File" in before:
+        pytest.skip("this user has installed Fantail's launcher")
+    assert main(["install-desktop"]) == 0
+    assert keys() >= {"Fantail.File", ".arff", ".fantail"}
+    assert main(["install-desktop", "--undo"]) == 0
+    assert (keys(), files_in(tmp_path)) == (before, [])

@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from explorer.core.jit.processor import BASELINE, runs_baseline
 from explorer.core.jit.progress import stopped
 from explorer.core.system.installation import PACKAGE, cache_folder, remove_unused_cache_folders
 
@@ -97,9 +98,9 @@ def test_code_is_kept_apart_for_each_setting_of_the_compiler(installed):
 
 @pytest.mark.parametrize("library", ["llvmlite", "numba", "numpy"])
 def test_code_is_kept_apart_for_each_version_of_a_library(monkeypatch, library):
-    before = stopped._cache.path((), stopped.targetctx)
+    before = stopped._cache.own_path((), stopped.targetctx)
     monkeypatch.setattr(f"{library}.__version__", "99.0.0")
-    assert stopped._cache.path((), stopped.targetctx) != before
+    assert stopped._cache.own_path((), stopped.targetctx) != before
 
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="these are features of x86")
@@ -111,6 +112,18 @@ def test_vector_code_for_another_processor_gives_the_same_neighbours():
     oldest = {**os.environ, "NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": "+sse2"}
     correct = [subprocess.check_output([sys.executable, "-c", script], env=env) for env in (oldest, None)]
     assert float(correct[0]) == float(correct[1]) > 1400
+
+
+@pytest.mark.skipif(not runs_baseline(), reason="needs a baseline processor")
+def test_a_shared_cache_is_only_read_and_only_by_a_processor_that_suits_it(installed, tmp_path):
+    shared = tmp_path / "shared"
+    installed.run(1, FANTAIL_CACHE=str(shared), NUMBA_CPU_NAME=BASELINE, NUMBA_CPU_FEATURES="")
+    before = {path: path.stat().st_mtime_ns for path in shared.rglob("*")}
+    assert installed.run(1, 1.5, FANTAIL_SHARED_CACHE=str(shared)) == ["3 0", "4.0 1"]
+    assert {path: path.stat().st_mtime_ns for path in shared.rglob("*")} == before
+    with (installed.folder / "explorer" / "core" / "jit" / "processor.py").open("a") as module:
+        module.write("runs_baseline = lambda: False\n")
+    assert installed.run(1, FANTAIL_SHARED_CACHE=str(shared)) == ["3 1"]
 
 
 def test_kernels_run_where_no_cache_can_be_written(installed):

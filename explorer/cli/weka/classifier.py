@@ -1,6 +1,5 @@
 """`fantail weka.classifiers.…`: train, test and print as Weka's command does."""
 
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from explorer.cli.weka.general_options import Option, read_with_class, required,
 from explorer.cli.weka.prediction_lines import Listing
 from explorer.core.errors import DataError, OptionError
 from explorer.core.progress import Progress
+from explorer.core.stopwatch import Stopwatch
 from explorer.core.text.number_format import plain, short
 from explorer.data.costs import cost_matrix, costs_text, parse_costs
 from explorer.evaluation.costs import Costs
@@ -93,14 +93,12 @@ def _test(trained: Run, protocol: Protocol, progress: Progress) -> Run:
     """A test file is given to the model that is already trained."""
     if isinstance(protocol, TrainingSet):
         return trained
-    testbed, started = trained.testbed.varied(Progress(progress), protocol), time.perf_counter()
+    testbed, stopwatch = trained.testbed.varied(Progress(progress), protocol), Stopwatch()
     if not isinstance(protocol, SuppliedTest):
         return hold_out(trained.learner, testbed, progress)
     splits = testbed.splits(trained.learner, progress)
     outcome = testbed.train_and_test(trained.learner, splits[0], progress, trained.trained)
-    return Run(
-        trained.learner, testbed, testbed.pool(splits, [outcome], progress), time.perf_counter() - started
-    )
+    return Run(trained.learner, testbed, testbed.pool(splits, [outcome], progress), stopwatch.seconds)
 
 
 def _report(trained: Run, tested: Run, given: dict[str, str]) -> Iterator[str]:
@@ -119,7 +117,7 @@ def _test_saved_model(given: dict[str, str], listing: Listing | None, progress: 
     if clash := given.keys() & {"-t", "-d", "-x", "-split-percentage"}:
         raise OptionError(f"-l takes a model that is trained already, so it cannot go with {min(clash)}")
     loading, testing = progress.split([1, 4])
-    model, started = load_model(given["-l"], loading), time.perf_counter()
+    model, stopwatch = load_model(given["-l"], loading), Stopwatch()
     if listing:
         return _listed_file(model, required(given, "-T", OPTIONS), listing, testing)
     text = "" if "-o" in given else _model_text(model, 0)
@@ -132,7 +130,7 @@ def _test_saved_model(given: dict[str, str], listing: Listing | None, progress: 
         raise DataError("No row has a known class, so there is nothing to score. -p 0 lists the predictions")
     for note in tested.notes:
         tell(note)
-    return text + _figures(measures, SuppliedTest(), time.perf_counter() - started, given)
+    return text + _figures(measures, SuppliedTest(), stopwatch.seconds, given)
 
 
 def _listed_file(model: Model, path: str, listing: Listing, progress: Progress) -> str:

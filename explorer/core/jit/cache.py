@@ -4,6 +4,8 @@ numba's own cache keeps a caller's stale code when a callee in another file chan
 write its index at once can pair one signature with another's code. Here each signature has one file, which
 appears whole, in a folder named by all the source that went into it. The file's name stands for everything
 else that decides the code, and the file starts with a checksum.
+
+A kernel is looked for in the user's own cache, and then in the shared one.
 """
 
 import contextlib
@@ -27,13 +29,21 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 
 from explorer.core.errors import UserError
+from explorer.core.jit.processor import BASELINE, runs_baseline
 from explorer.core.system.files import replacing
-from explorer.core.system.installation import PACKAGE, cache_folder
+from explorer.core.system.installation import PACKAGE, cache_folder, shared_cache
 
 _IMPORT = re.compile(rb"^from (explorer[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _LONGEST_WAIT = 30
 """Seconds to wait for another process, which may have been suspended, before doing the same work."""
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
+_OTHER_SETTINGS = re.compile("THREAD|CUDA|YAML|^CPU_|^ENABLE_AVX")
+"""These of numba's settings differ among computers, and change no kernel or only its processor."""
+
+_SHARED = shared_cache() / "kernels"
+if config.CPU_NAME is None and _SHARED.is_dir() and runs_baseline():
+    # New code is for the baseline too. Code for two processors could pass vectors in different registers.
+    config.CPU_NAME, config.CPU_FEATURES = BASELINE, ""
 
 
 class ActivityTimer:
@@ -78,9 +88,9 @@ def keep_on_disk(dispatcher: Any) -> None:
 
     def ready(signature: Any) -> Any:
         with compiling_or_loading:
-            path = cache.path(signature, dispatcher.targetctx)
-            if signature in dispatcher.overloads or (path and _read_checked(path)):
+            if signature in dispatcher.overloads or cache.read(signature, dispatcher.targetctx):
                 return load_or_compile(signature)
+            path = cache.own_path(signature, dispatcher.targetctx)
             with compiling, _compile_lock(path) if path else contextlib.nullcontext():
                 return load_or_compile(signature)
 
@@ -111,16 +121,30 @@ class _Cache(NullCache):
     def __init__(self, function: Any) -> None:
         self._function = function
         # What a closure has captured is not in the source.
-        self._folder = None if function.__closure__ else _folder(function.__module__)
+        self._folder = None if function.__closure__ else _folder_name(function.__module__)
 
-    def path(self, signature: Any, context: Any) -> Path | None:
-        code, processor = self._function.__code__, context.codegen().magic_tuple()
-        key = (signature, code.co_firstlineno, code.co_code, processor, _compiler_settings())
-        return self._folder and self._folder / f"{code.co_name}-{_digest(repr(key).encode())}.kernel"
+    def _file_name(self, signature: Any, context: Any) -> str:
+        code, (system, *processor) = self._function.__code__, context.codegen().magic_tuple()
+        system = system.rstrip("0123456789.")  # macOS adds its version
+        key = (signature, code.co_firstlineno, code.co_code, system, processor, _compiler_settings())
+        return f"{code.co_name}-{_digest(repr(key).encode())}.kernel"
+
+    def own_path(self, signature: Any, context: Any) -> Path | None:
+        """None if the kernel cannot be kept."""
+        folder = _own_folder(self._folder) if self._folder else None
+        return folder and folder / self._file_name(signature, context)
+
+    def read(self, signature: Any, context: Any) -> bytes | None:
+        if self._folder is None:
+            return None
+        name, folders = (
+            self._file_name(signature, context),
+            (_own_folder(self._folder), _SHARED / self._folder),
+        )
+        return next(filter(None, (_read_checked(folder / name) for folder in folders if folder)), None)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        path = self.path(signature, context)
-        content = path and _read_checked(path)
+        content = self.read(signature, context)
         if not content:
             return None
         # Running needs only this, where numba would import its whole compiler: a quarter of a second.
@@ -128,7 +152,7 @@ class _Cache(NullCache):
         return CompileResult._rebuild(context, *pickle.loads(content))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        path = self.path(signature, compiled.target_context)
+        path = self.own_path(signature, compiled.target_context)
         if path and not compiled.library.has_dynamic_globals:  # those are addresses in this process
             *parts, environments = compiled._replace(type_annotation=None)._reduce()
             # Loading a callee's environment imports its module, and some of numba's bring in SciPy.
@@ -139,9 +163,11 @@ class _Cache(NullCache):
 
 
 def _compiler_settings() -> tuple[object, ...]:
-    """Versions, and numba's settings such as bounds checking. The number of threads changes no kernel."""
+    """Versions, and numba's settings such as bounds checking."""
     settings = {
-        name: value for name, value in vars(config).items() if name.isupper() and "THREAD" not in name
+        name: value
+        for name, value in vars(config).items()
+        if name.isupper() and not _OTHER_SETTINGS.search(name)
     }
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
     return versions, sys.flags.optimize, sorted(settings.items())
@@ -162,9 +188,12 @@ def _read_checked(path: Path) -> bytes | None:
     return content if checksum == _checksum(path, content) else None
 
 
+_own_folder = functools.cache(cache_folder)
+
+
 @functools.cache
-def _folder(module: str) -> Path | None:
-    """Named by the source of the module and of all that it imports; None if it cannot be written."""
+def _folder_name(module: str) -> str | None:
+    """It stands for the source of the module and of all that it imports; None if there is no source."""
     if not _source(module):
         return None
     reached, waiting = {module}, [module]
@@ -172,7 +201,7 @@ def _folder(module: str) -> Path | None:
         found = _imports(waiting.pop()) - reached - {__name__}
         reached |= found
         waiting.extend(found)
-    return cache_folder(f"{module}-{_digest(b''.join(map(_source, sorted(reached))))}")
+    return f"{module}-{_digest(b''.join(map(_source, sorted(reached))))}"
 
 
 def _digest(content: bytes) -> str:

@@ -31,6 +31,11 @@ def cache_folder(name: str) -> Path | None:
     return folder if os.access(folder, os.W_OK) else None
 
 
+def shared_cache() -> Path:
+    """A cache that Fantail only reads. The built application brings one, or an administrator fills it."""
+    return Path(os.environ.get("FANTAIL_SHARED_CACHE") or Path(sys.prefix, "share", "fantail")).absolute()
+
+
 def remove_unused_cache_folders() -> None:
     """Delete the cache folders that have not been used for two weeks."""
     for folder in _cache_root().glob("*"):

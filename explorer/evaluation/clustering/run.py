@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import math
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from explorer.core.arrays import Bools, Floats, Ints
 from explorer.core.errors import UnsuitableData
 from explorer.core.parameters import Configurable, parameter
 from explorer.core.progress import Progress
+from explorer.core.stopwatch import Stopwatch
 from explorer.core.text.number_format import counted, percent, short
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
@@ -121,9 +121,9 @@ class ClusterRun:
     ) -> ClusterRun:
         """The run on data that has been through the recipe. A model is fitted unless one is given."""
         fitting, assigning = progress.split([19, 1])
-        shown, started = ignored.shown(data), time.perf_counter()
+        shown, stopwatch = ignored.shown(data), Stopwatch()
         model = model or clusterer.fit(shown, fitting)
-        seconds, count, schema = time.perf_counter() - started, model.cluster_count, data.schema
+        seconds, count, schema = stopwatch.seconds, model.cluster_count, data.schema
         clusters, score = model.assign(model.points(shown, assigning), assigning)
         is_compared = schema.class_index in ignored.places(schema) and schema.class_attribute.is_nominal
         is_compared = is_compared and not any(step.shaped_by_class for step in recipe.steps)

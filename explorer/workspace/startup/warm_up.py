@@ -15,7 +15,8 @@ from pathlib import Path
 from subprocess import Popen
 from typing import TYPE_CHECKING
 
-from explorer.core.system.installation import PACKAGE, cache_folder, own_command
+from explorer.core.jit.processor import runs_baseline
+from explorer.core.system.installation import PACKAGE, cache_folder, own_command, shared_cache
 
 if TYPE_CHECKING:
     from explorer.core.progress import Progress
@@ -35,22 +36,24 @@ def warm_up(progress: "Progress") -> None:
 
 
 def start_workers() -> None:
-    """Do nothing if the cache is complete. A worker ends when its standard input closes."""
-    receipt = cache_receipt()
-    if receipt is None or receipt.exists():
+    """Do nothing if a cache is complete."""
+    if shared_receipt().exists() and runs_baseline():
         return
+    if (receipt := cache_receipt()) and not receipt.exists():
+        _workers.extend(start_worker(role) for role in ROLES[: os.cpu_count()])
+
+
+def start_worker(role: str, *options: str) -> Popen[bytes]:
+    """A worker ends when its standard input closes."""
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
-    _workers.extend(
-        Popen(
-            [*own_command(), "warm-up", "--worker", role],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            creationflags=flags,
-        )
-        for role in ROLES[: os.cpu_count()]
+    return Popen(
+        [*own_command(), "warm-up", "--worker", role, *options],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        creationflags=flags,
     )
 
 
@@ -70,3 +73,11 @@ def cache_receipt() -> Path | None:
     version = [platform.node(), settings, *((str(file), file.stat().st_mtime) for file in files)]
     folder = cache_folder(f"warm_up-{hashlib.sha256(repr(version).encode()).hexdigest()[:16]}")
     return folder and folder / "done"
+
+
+def shared_receipt() -> Path:
+    """A file that exists once this version has filled the shared cache. A copy keeps sizes, not times."""
+    sizes = sorted(
+        (file.relative_to(PACKAGE).parts, file.stat().st_size) for file in PACKAGE.glob("*/**/*.py")
+    )
+    return shared_cache() / f"done-{hashlib.sha256(repr((sys.version, sizes)).encode()).hexdigest()[:16]}"

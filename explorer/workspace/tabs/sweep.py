@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
+from explorer.core.stopwatch import Stopwatch
 from explorer.data.value_format import time_unit
 from explorer.evaluation.testbed import Testbed
 from explorer.evaluation.tuning.learning_curve import learning_curve
@@ -14,7 +15,6 @@ from explorer.evaluation.tuning.sweep import Point, Sweep, sweep
 from explorer.learners.base import Learner
 from explorer.learners.sections import Chart, Series
 from explorer.workspace.history import Setup
-from explorer.workspace.stopwatch import Stopwatch
 from explorer.workspace.tabs.classify import make_testbed
 
 

@@ -1,4 +1,5 @@
 import subprocess
+from contextlib import nullcontext
 
 import pytest
 
@@ -16,17 +17,26 @@ def started(tmp_path, monkeypatch):
     monkeypatch.setattr("explorer.cli.warm_up.remove_unused_cache_folders", lambda: None)
     monkeypatch.setattr("gc.set_threshold", lambda count: None)
     monkeypatch.setattr(warm_up, "_workers", [])
-    monkeypatch.setattr(warm_up, "Popen", lambda command, **options: commands.append(command))
+    monkeypatch.setattr(warm_up, "Popen", lambda command, **options: nullcontext(commands.append(command)))
+    monkeypatch.setenv("FANTAIL_SHARED_CACHE", str(tmp_path))
     return commands
 
 
 def test_workers_start_only_until_the_whole_workload_has_run(started):
     warm_up.start_workers()
     assert started[0] == [*own_command(), "warm-up", "--worker", "first"]
-    started.clear()
     assert main(["warm-up"]) == 0
+    started.clear()
     warm_up.start_workers()
     assert started == []
+
+
+@pytest.mark.parametrize("suits", [True, False])
+def test_no_worker_starts_beside_a_full_shared_cache_that_suits_the_processor(started, monkeypatch, suits):
+    monkeypatch.setattr(warm_up, "runs_baseline", lambda: suits)
+    warm_up.shared_receipt().touch()
+    warm_up.start_workers()
+    assert bool(started) != suits
 
 
 def test_a_worker_ends_with_the_window(tmp_path, monkeypatch):
