@@ -46,11 +46,10 @@ set_up_windows() {
     rm -r "$WORK/python/lib" # Wine would take it for Lib
     wineboot -i && wine winecfg -v win10
 
-    mkdir -p "$WORK/site" && cat >"$WORK/site/sitecustomize.py" <<'END'
-import _winapi, ctypes
-del _winapi.CopyFile2  # Wine 8 lacks it, and shutil uses it if it can
-ctypes.windll.user32.GetDesktopWindow()  # if a child process starts Wine's desktop, that keeps its pipes open
-END
+    # Wine 8 lacks CopyFile2.
+    sed -i 's/hasattr(_winapi, "CopyFile2")/False/' "$WORK/python/Lib/shutil.py"
+    # If a child process is the one to start Wine's desktop, the desktop keeps that child's pipes open.
+    mkdir -p "$WORK/site" && echo 'import ctypes; ctypes.windll.user32.GetDesktopWindow()' >"$WORK/site/sitecustomize.py"
     # Qt needs Windows's own ICU.
     unzip -qoj "$WORK"/wheels/[Pp]y[Ss]ide6_[Ee]ssentials-*.whl PySide6/Qt6Core.dll -d "$WORK"
     objdump -p "$WORK/Qt6Core.dll" | awk 'tolower($3) ~ /^ucnv_/ {print $3" = icuuc78."$3"_78"}' | make_dll icuuc
