@@ -13,28 +13,28 @@ from explorer.data.dataset import Dataset
 from explorer.data.summary import histogram
 from explorer.evaluation.run import Run, cross_validate
 from explorer.filters.registry import FILTERS, recipe
+from explorer.filters.selection.evaluators import EVALUATORS
 from explorer.formats.reading import load, read_text
 from explorer.learners.registry import FAMILIES, LEARNERS, learner
 from explorer.presentation.attribute_overview import statistics, worth
 from explorer.presentation.boundary.scene import BoundaryRequest, Scene
 from explorer.presentation.plots.cloud import Cloud
-from explorer.presentation.plots.density import density
-from explorer.presentation.plots.scale import ViewRange
 from explorer.presentation.tree.layout import tidy_positions
+from explorer.workspace.startup import large_data
 
 Task = Callable[[], object]
 
 _SAMPLES = ("iris", "weather.nominal", "labor", "cpu")
 """Numeric attributes, nominal ones, both kinds with missing values, and a numeric class."""
-_LEARNER_VARIANTS = (
-    "J48 -R",
-    "J48 -B",
-    "NaiveBayes -K",
-    "NaiveBayes -D",
-    "IBk -K 3 -X",
-    "SMO -M -K RBFKernel",
+_LEARNER_VARIANTS = ("IBk -K 3 -X", "SMO -M -K RBFKernel")
+_FILTER_VARIANTS = (
+    "Discretize -F",
+    "Resample -no-replacement -Z 50",
+    *(f"SelectAttributes -E {name}" for name in EVALUATORS.modules),
+    *(f'SelectAttributes -E "WrapperSubsetEval -B {name}"' for name in ("J48", "IBk", "NaiveBayes")),
 )
-_FILTER_VARIANTS = ("SelectAttributes -E ReliefF", "Discretize -F", "Resample -no-replacement -Z 50")
+QUICK_OPTIONS = {"MultilayerPerceptron": "-N 1", "RandomForest": "-I 2", "Bagging": "-I 2", "EM": "-N 2"}
+"""These shorten a learner's work, and leave it the same kernels."""
 
 
 def first_learner() -> list[Task]:
@@ -59,13 +59,21 @@ def opening_data() -> list[Task]:
 
 
 def everything_else() -> list[Task]:
+    """Default options come first, since users will wait for those soonest."""
+    learners = [quick(name) for name in LEARNERS.modules]
+    others = [quick(name) for family in FAMILIES[1:] for name in family.modules]
+    filters = (*FILTERS.modules, *_FILTER_VARIANTS)
     return [
-        *(functools.partial(_use_learner, spec) for spec in (*LEARNERS.modules, *_LEARNER_VARIANTS)),
-        _draw_density,
-        _screen_a_stump,
-        *(functools.partial(_use_filter, spec) for spec in (*FILTERS.modules, *_FILTER_VARIANTS)),
-        *(functools.partial(_fit, name) for family in FAMILIES[1:] for name in family.modules),
+        *(functools.partial(_use_learner, spec) for spec in (*learners, *_LEARNER_VARIANTS)),
+        *(functools.partial(_use_filter, spec) for spec in filters),
+        *(functools.partial(_fit, spec) for spec in others),
+        *(functools.partial(_try_each_option, spec) for spec in (*learners, *others)),
+        *large_data.tasks(_sample("diabetes")),
     ]
+
+
+def quick(name: str) -> str:
+    return f"{name} {QUICK_OPTIONS.get(name, '')}"
 
 
 def classify(spec: str, sample: str, progress: Progress) -> Run:
@@ -113,14 +121,11 @@ def _draw_boundary(run: Run) -> None:
     Scene.of(BoundaryRequest(run, Cloud.of(data, 0, 1, data.schema.class_index), (0, 1)), None, Progress())
 
 
-def _screen_a_stump() -> None:
-    """The fast search for a stump is used only on a large table with many distinct values."""
-    data = _sample("diabetes")
-    values = np.tile(data.values, 10)
-    values[:-1] += np.linspace(0, 1, values.shape[1])
-    learner("DecisionStump").fit(Dataset.build(data.schema, values))
-
-
-def _draw_density() -> None:
-    place, code, palette = np.zeros(1), np.zeros(1, np.int32), np.zeros((1, 3), np.float32)
-    density(place, place, code, palette, ViewRange(0, 1, 0, 1), (8, 8), 2.0, Progress())
+def _try_each_option(spec: str) -> None:
+    """Turn each switch and make each choice, one at a time."""
+    scheme = learner(spec)
+    for declared in scheme.parameters():
+        values = [choice.value for choice in declared.choices]
+        for value in [not declared.default] if declared.kind == "switch" else values:
+            with contextlib.suppress(UserError):
+                _fit(str(scheme.replace(**{declared.field: value})))

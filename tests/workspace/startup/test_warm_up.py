@@ -1,10 +1,11 @@
 import subprocess
+import sys
 from contextlib import nullcontext
 
 import pytest
 
 from explorer.cli import main
-from explorer.core.system.installation import own_command
+from explorer.core.system.installation import PACKAGE, own_command
 from explorer.workspace.startup import warm_up
 
 
@@ -43,3 +44,9 @@ def test_a_worker_ends_with_the_window(tmp_path, monkeypatch):
     monkeypatch.setenv("FANTAIL_CACHE", str(tmp_path))
     subprocess.run([*own_command(), "warm-up", "--worker", "first"], input=b"", timeout=30, check=True)
     assert not list(tmp_path.rglob("done"))
+
+
+@pytest.mark.timeout(900)
+def test_nothing_compiles_after_the_warm_up():
+    command = [sys.executable, "-m", "tests.workspace.startup.kernels_after_warm_up"]
+    assert subprocess.check_output(command, text=True, cwd=PACKAGE.parent) == ""
