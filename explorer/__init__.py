@@ -51,6 +51,7 @@ _PUBLIC = {
     "Scoring": "explorer.evaluation.scores.scoring",
     "telling_words": "explorer.presentation.telling_words",
     "score_file": "explorer.evaluation.new_data.batch_predict",
+    "explain": "explorer.evaluation.explanation.contributions",
     "html_report": "explorer.presentation.reports.html",
     "cluster": "explorer.evaluation.clustering.run",
     "Ignored": "explorer.evaluation.clustering.run",
