@@ -66,6 +66,7 @@ LEARNERS: Family[Learner] = Family(
         "AttributeSelectedClassifier": "explorer.learners.wrappers.attribute_selected",
         "FilteredClassifier": "explorer.learners.wrappers.filtered",
         "UserTree": "explorer.learners.trees.user_tree",
+        "EditedTree": "explorer.learners.trees.editing.edited_tree",
     },
 )
 CLUSTERERS: Family[Any] = Family(
