@@ -112,7 +112,7 @@ class Run(Measures):
         """Lines on anything that a reader of the figures would not expect."""
         notes = [*self.core_model.notes(self.training_data), *self.testbed.notes, *self.test_notes]
         if (seen := self.testbed.seen(self.learner)) is not None and seen.any():
-            notes.append(f"No score counts the {counted(seen.sum(), 'row')} seen while the model was drawn.")
+            notes.append(self._note_on_seen_rows(counted(seen.sum(), "row")))
         if self.predictions.repeats > 1:
             notes.append(
                 f"The figures pool all repeats, so each row counts {self.predictions.repeats} times."
@@ -122,6 +122,13 @@ class Run(Measures):
         if isinstance(model := self.trained.model, ThresholdModel):
             notes.append(f"{model.rule}. {_origin_of_threshold(self.scoring)}")
         return notes
+
+    def _note_on_seen_rows(self, rows: str) -> str:
+        if not self.learner.learns_only_from_seen_rows:
+            return f"No score counts the {rows} seen while the model was drawn."
+        if self.testbed.tests_one_model(self.learner):
+            return f"One model learns from the {rows} shown for editing, and only the others test it."
+        return f"No score counts the {rows} shown for editing. Each fold grows its own tree to edit."
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -239,9 +246,9 @@ def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: b
             return trained, None
         return trained, testbed.on_training_data(learner, trained, testbed.rows, scoring)
 
-    if splits[0].training is None:  # the full model is the one that is tested, and has every core to itself
-        trained, on_training_data = full_fit()
-        outcomes = [train_and_test(splits[0], testing[0], trained)]
+    if splits[0].training is None or testbed.tests_one_model(learner):
+        trained, on_training_data = full_fit()  # it is the model that is tested, and has every core to itself
+        outcomes = [train_and_test(split, part, trained) for split, part in zip(splits, testing, strict=True)]
     else:
         tasks: list[Callable[[], Any]] = [full_fit]
         tasks += [functools.partial(train_and_test, *task) for task in zip(splits, testing, strict=True)]

@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from explorer.core.arrays import Floats
+from explorer.core.arrays import Floats, Ints
 from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
 from explorer.core.stopwatch import Stopwatch
@@ -163,7 +163,20 @@ class Testbed:
         splits = self.protocol.splits(self.tested, progress)
         if (seen := self.seen(learner)) is None:
             return splits
+        if self.tests_one_model(learner):
+            positions = np.flatnonzero(seen).astype(np.int32)
+            splits = [_also_training_on(positions, split) for split in splits]
         return [split._replace(test=split.test[~seen[split.test]]) for split in splits]
+
+    def tests_one_model(self, learner: Learner) -> bool:
+        """Whether every split tests the model of all the seen rows. Groups and times do not allow that."""
+        return learner.learns_only_from_seen_rows and self.rows.fold_keys is None
+
+    def _splits_of_training_rows(self, learner: Learner, progress: Progress) -> list[TrainTestSplit]:
+        """For a test within the training rows. If the learner has only seen rows, these must count."""
+        if learner.learns_only_from_seen_rows:
+            return self.protocol.splits(self.tested, progress)
+        return self.splits(learner, progress)
 
     def seen(self, learner: Learner) -> np.ndarray | None:
         """Which of the tested rows may not count as test rows, if any."""
@@ -176,7 +189,7 @@ class Testbed:
         stopwatch = Stopwatch()
         choosing, progress = progress.split([THRESHOLD_FOLDS * self.scoring.chooses_threshold, 1])
         transform: Transform = Chain()
-        prepared = rows
+        prepared = rows = learner.rows_to_learn_from(rows)
         if self.edited.remaining.steps:
             preparing, progress = progress.split([1, 9])
             transform, prepared = self.edited.remaining.fit(rows, preparing)
@@ -203,7 +216,7 @@ class Testbed:
         if len(rows) < 2:
             raise UnsuitableData("Choosing a threshold needs at least 2 training rows: give it as a number")
         inner = Testbed(rows, CrossValidation(min(THRESHOLD_FOLDS, len(rows))), self.edited.remaining)
-        splits = inner.splits(learner, progress)
+        splits = inner._splits_of_training_rows(learner, progress)
         tasks = zip(splits, progress.split(len(splits)), strict=True)
         outcomes = parallel_map(lambda task: inner.train_and_test(learner, *task), tasks)
         return inner.pool(splits, outcomes, progress)
@@ -224,7 +237,7 @@ class Testbed:
         If `noting`, the model is also asked for its notes on these test rows.
         """
         training, testing = progress.split([0 if trained else 3, 1])
-        rows = self.training_rows(split)
+        rows = learner.rows_to_learn_from(self.training_rows(split))
         if len(split.test) == 0:
             return SplitResult(np.empty((0, rows.schema.class_count)), np.empty(0), prior(rows))
         trained = trained or self.train(learner, rows, training)
@@ -269,8 +282,8 @@ class Testbed:
         self, learner: Learner, trained: Trained, rows: Dataset, progress: Progress
     ) -> Summary:
         """How a model does on `rows`, which trained it."""
-        testbed = self.within(rows, TrainingSet())
-        (split,) = testbed.splits(learner, progress)
+        testbed = self.within(learner.rows_to_learn_from(rows), TrainingSet())
+        (split,) = testbed._splits_of_training_rows(learner, progress)
         outcome = testbed.train_and_test(learner, split, progress, trained)
         return testbed.measures(testbed.pool([split], [outcome], progress)).summary
 
@@ -357,3 +370,9 @@ class Testbed:
                 f"{tests:,} test rows of {classes:,} classes are more than the {MOST_PROBABILITIES:,} "
                 "probabilities that a run can keep: use fewer rows or repeats"
             )
+
+
+def _also_training_on(positions: Ints, split: TrainTestSplit) -> TrainTestSplit:
+    if (training := split.training) is None:
+        return split
+    return split._replace(training=lambda: np.append(own := training(), np.setdiff1d(positions, own)))

@@ -251,6 +251,18 @@ class Learner(Configurable, ABC):
         return next((seen for seen in inner if seen is not None), None)
 
     @property
+    def learns_only_from_seen_rows(self) -> bool:
+        """Whether it is given no other rows, so that its model and its working reveal no test row."""
+        return False
+
+    def rows_to_learn_from(self, data: Dataset) -> Dataset:
+        """Seen rows are put in the file's order, so that every fold gives the same model."""
+        if not self.learns_only_from_seen_rows or (seen := self.seen_row_ids) is None:
+            return data
+        order = np.argsort(data.row_ids, kind="stable")
+        return data.take(order[np.isin(data.row_ids[order], seen)])
+
+    @property
     def nearest_name(self) -> str:
         """The learner to try if this one cannot take the class."""
         return _NEAREST.get(self.scheme_name(), _FOR_ANY_CLASS)

@@ -54,7 +54,7 @@ def _try_share(
 ) -> _Trial:
     training, testing, scoring = progress.split([6, 2, 1])
     part = split if share == 1 else TrainTestSplit(split.test, lambda: _first_share(testbed, split, share))
-    rows = testbed.training_rows(part)
+    rows = learner.rows_to_learn_from(testbed.training_rows(part))
     trained = testbed.train(learner, rows, training)
     scored = rows.take(slice(None, None, math.ceil(len(rows) / _MOST_TRAINING_ROWS_SCORED)))
     return _Trial(

@@ -18,11 +18,11 @@ from explorer.core.arrays import Ints
 from explorer.core.errors import OptionError
 from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
-from explorer.core.random import generator, permutation
 from explorer.core.text.number_format import plain
 from explorer.core.text.option_strings import join_words, split_words
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Learner
+from explorer.learners.trees.shown_rows import rows_of_file, rows_parameter, shown_row_ids
 from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.structure.node_stats import with_node_stats
 from explorer.learners.trees.structure.nodes import NO_BRANCH, NODE, REGION, bare_routes
@@ -31,7 +31,6 @@ Path = tuple[int, ...]
 """The branches from the root to a node: 0 for inside a region, 1 for outside."""
 
 _BRANCHES = ("in", "out")
-_SHOWN_SHARE = 2 / 3
 
 
 class Split(NamedTuple):
@@ -84,28 +83,19 @@ class UserTree(Learner):
         "Each is a node, two attributes and the corners of a polygon.",
         main=True,
     )
-    rows: int = parameter(
-        0, "rows", "-N", "Rows of the file",
-        "Decides which two thirds of the rows were shown for drawing. Those are never test rows.",
-        low=0, high=200_000_000,
-    )  # fmt: skip
+    rows: int = rows_parameter()
 
     @classmethod
     def for_drawing_on(cls, source: Dataset) -> Self:
-        """The same rows are shown every time, so the user never sees the test rows by starting again."""
-        return cls(rows=int(source.row_ids.max(initial=-1)) + 1)
+        return cls(rows=rows_of_file(source))
 
     @functools.cached_property
     def splits(self) -> dict[Path, Split]:
         return {split.path: split for split in map(Split.parse, self.regions)}
 
-    @functools.cached_property
+    @property
     def seen_row_ids(self) -> Ints | None:
-        return (
-            np.sort(permutation(generator(1), self.rows)[: round(self.rows * _SHOWN_SHARE)])
-            if self.rows
-            else None
-        )
+        return shown_row_ids(self.rows)
 
     def pruned(self, path: Path) -> Self:
         """A copy in which this node is a leaf."""

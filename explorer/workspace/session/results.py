@@ -84,9 +84,12 @@ class PreparedDataCache:
         key = (setup.source, setup.recipe, setup.conditions, test_data)
         return self._once(key, lambda: make_testbed(setup, progress, test_data))
 
-    def training_data(self, testbed: Testbed, transform: Transform, progress: Progress) -> Dataset:
-        key = (testbed.data, testbed.recipe, "training")
-        return self._once(key, lambda: transform.apply_to_training(testbed.rows, progress))
+    def training_data(
+        self, testbed: Testbed, learner: Learner, transform: Transform, progress: Progress
+    ) -> Dataset:
+        rows = learner.rows_to_learn_from(testbed.rows)
+        key = (testbed.data, testbed.recipe, "training", None if rows is testbed.rows else learner)
+        return self._once(key, lambda: transform.apply_to_training(rows, progress))
 
     def _once(self, key: object, make: Callable[[], Any]) -> Any:
         if not any(known == key for known, _ in self._made):
@@ -127,7 +130,8 @@ def _rebuild_outcome(found: StoredResult, progress: Progress) -> Outcome:
     saved, (editing, preparing, measuring) = expect(found.stored, SavedRun), progress.split(3)
     testbed = found.cache.testbed(found.setup, found.test_data, editing)
     require_alike(saved.transform.output(testbed.rows.schema), saved.model.schema)
-    training_data = found.cache.training_data(testbed, saved.transform, preparing)
+    learner = cast(Learner, found.setup.scheme)
+    training_data = found.cache.training_data(testbed, learner, saved.transform, preparing)
     require_alike(training_data.schema, saved.model.schema)
     require(saved.predictions.target == testbed.target, "a run predicts another class than its data has")
     require_within(saved.predictions.row_ids, 0, len(found.test_data or testbed.data), "a run's rows")
@@ -138,7 +142,7 @@ def _rebuild_outcome(found: StoredResult, progress: Progress) -> Outcome:
             predictions.distribution[:, : saved.model.schema.class_count]
         )
         predictions = dataclasses.replace(predictions, predicted=as_values(decided))
-    run = Run(cast(Learner, found.setup.scheme), testbed, predictions, saved.seconds, saved.test_notes)
+    run = Run(learner, testbed, predictions, saved.seconds, saved.test_notes)
     run.trained = Trained(saved.transform, saved.model, training_data, saved.training_seconds)
     if not is_outdated:
         run.on_training_data = Summary(*saved.on_training_data)

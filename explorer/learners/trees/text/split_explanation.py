@@ -73,6 +73,10 @@ def _measure(params: GrowthParams) -> str:
     return {ENTROPY: "entropy", GINI: "Gini index", VARIANCE: "variance"}[params.criterion.impurity]
 
 
+def gain_name(params: GrowthParams) -> str:
+    return f"Fall in {_measure(params)}" if params.criterion.impurity != ENTROPY else "Gain (bits)"
+
+
 def _summary(
     model: TreeModel,
     node: int,
@@ -137,17 +141,16 @@ def _candidate_table(candidates: Records, grower: Grower, test: Record) -> Table
         candidate, attribute = candidates[index].copy(), attributes[columns["attribute"][index]]
         if won[index]:
             candidate["threshold"] = test["threshold"]
-        words = _test_words(candidate, columns["attribute"][index], grower)
+        words = candidate_words(candidate, columns["attribute"][index], grower)
         remark = _remark(candidate, columns[index], average)
         rated = candidate["status"] in (VALID, TOO_SMALL)
         ratio = (float(candidate["split_information"]), float(candidate["ratio"])) if rated else (0.0, 0.0)
         gain = max(float(candidate["gain"]), 0.0)
         rows.append((attribute.name, words, gain, *(ratio * with_ratio), remark))
-    gain_name = f"Fall in {_measure(params)}" if params.criterion.impurity != ENTROPY else "Gain (bits)"
     names = (
         "Attribute",
         "Best test",
-        gain_name,
+        gain_name(params),
         *(("Split information", "Gain ratio") * with_ratio),
         "Remark",
     )
@@ -172,7 +175,7 @@ def _caption(grower: Grower, average: float, tried: int) -> str:
     return " ".join(sentences)
 
 
-def _test_words(candidate: Record, attribute: int, grower: Grower) -> str:
+def candidate_words(candidate: Record, attribute: int, grower: Grower) -> str:
     if candidate["status"] < NO_GAIN:
         return "none"
     if candidate["kind"] in (EACH_LABEL, SUBSET):

@@ -1,0 +1,1 @@
+"""Changing a learned tree by hand."""
