@@ -9,6 +9,7 @@ from explorer.learners.trees.structure.nodes import (
     ABOVE,
     AT_MOST,
     BELOW,
+    COMBINATION,
     EACH_LABEL,
     NODE,
     ONE_LABEL,
@@ -18,6 +19,7 @@ from explorer.learners.trees.structure.nodes import (
 from explorer.learners.trees.structure.tree import Tree
 
 _SIGNS = {AT_MOST: ("<=", ">"), BELOW: ("<", ">="), ABOVE: (">", "<="), ONE_LABEL: ("=", "!=")}
+_SIGNS[COMBINATION] = _SIGNS[AT_MOST]
 _OTHER_SIGN = {"<=": "<", "<": "<=", ">": ">=", ">=": ">"}
 _DIGITS_WORTH_SAVING = 5
 
@@ -68,6 +70,22 @@ def attribute_words(test: Record, schema: Schema) -> str:
     return f"({name}, {schema.attributes[test['partner']].name})" if test["kind"] == REGION else name
 
 
+def sum_words(terms: list[tuple[int, float]], schema: Schema) -> str:
+    """Such as "length - 0.8 × width", from each term's attribute and coefficient."""
+    parts = []
+    for attribute, coefficient in terms:
+        factor = "" if abs(coefficient) == 1 else f"{plain(abs(coefficient))} × "
+        parts.append(f"{'-' if coefficient < 0 else '+'} {factor}{schema.attributes[attribute].name}")
+    return " ".join(parts).removeprefix("+ ")
+
+
+def tested_words(tree: Tree, node: int, schema: Schema) -> str:
+    """What a node tests: an attribute, the pair of a region, or a weighted sum."""
+    if tree.kind[node] == COMBINATION:
+        return sum_words(tree.terms_of(node), schema)
+    return attribute_words(tree.nodes[node], schema)
+
+
 def branch_words(tree: Tree, test: Record, branch: int, schema: Schema, cut: float) -> str:
     """`cut` is the test's threshold as it is to be printed."""
     kind, attribute = test["kind"], schema.attributes[test["attribute"]]
@@ -106,5 +124,5 @@ def conditions(tree: Tree, node: int, schema: Schema) -> list[str]:
             key, looseness = (test["attribute"], branch), test["threshold"] * (-1 if branch else 1)
         if looseness <= found.get(key, (math.inf,))[0]:
             words = branch_words(tree, test, branch, schema, tree.printed_threshold(tree.parent[child]))
-            found[key] = looseness, f"{attribute_words(test, schema)} {words}"
+            found[key] = looseness, f"{tested_words(tree, tree.parent[child], schema)} {words}"
     return [words for _, words in found.values()]

@@ -17,6 +17,7 @@ EACH_LABEL = 4  # a branch for each declared label
 ONE_LABEL = 5  # the label whose code is `threshold`
 SUBSET = 6  # `sides[side_start:side_end]` gives each label's branch; one not listed counts as missing
 REGION = 7  # inside the polygon `corners[side_start:side_end]`, drawn on `attribute` and `partner`
+COMBINATION = 8  # a weighted sum <= threshold. `attribute` is that of its first term
 
 NO_BRANCH = -1
 NO_NODE = -1
@@ -26,7 +27,7 @@ _TEST = [
     ("kind", "<i4"),
     ("attribute", "<i4"),
     ("partner", "<i4"),  # the second attribute of a REGION
-    ("side_start", "<i4"),  # the range in `sides` of a SUBSET, or in `corners` of a REGION
+    ("side_start", "<i4"),  # the range in `sides` of a SUBSET, or in `corners` of a REGION or COMBINATION
     ("side_end", "<i4"),
 ]
 NODE = record_type(
@@ -63,6 +64,7 @@ class Routes(NamedTuple):
     surrogates: Records
     sides: Records
     corners: Floats
+    """Pairs: the x and y of a region's corner, or the attribute and coefficient of a combination's term."""
 
 
 int64: Any = np.int64

@@ -13,6 +13,7 @@ from explorer.data.dataset import Dataset
 from explorer.learners.trees.structure.nodes import (
     ABOVE,
     BELOW,
+    COMBINATION,
     EACH_LABEL,
     NO_BRANCH,
     ONE_LABEL,
@@ -85,6 +86,12 @@ def row_branch(routes: Routes, node: Record, values: Floats, row: int) -> int:
     if node.kind == REGION and not (math.isnan(value) or math.isnan(values[node.partner, row])):
         inside = _inside(routes.corners, node.side_start, node.side_end, value, values[node.partner, row])
         return 0 if inside else 1
+    if node.kind == COMBINATION:
+        total = 0.0
+        for term in range(node.side_start, node.side_end):
+            total += routes.corners[term, 1] * values[int64(routes.corners[term, 0]), row]
+        if not math.isnan(total):
+            return int64(total > node.threshold)
     for index in range(node.surrogate_start, node.surrogate_end):
         surrogate = routes.surrogates[index]
         branch = branch_of_value(surrogate, routes.sides, values[surrogate.attribute, row])

@@ -18,6 +18,7 @@ from explorer.core.stored import Stored, require, require_shape, require_within
 from explorer.data.schema import Schema
 from explorer.learners.trees.structure.nodes import (
     CELL,
+    COMBINATION,
     EACH_LABEL,
     LEAF,
     NO_BRANCH,
@@ -113,9 +114,21 @@ class Tree(Stored, tag="Tree"):
         """The attributes that its tests and their surrogates read."""
         splits = np.flatnonzero(self.branch_count)
         _, places = range_indices(self.nodes["surrogate_start"][splits], self.nodes["surrogate_end"][splits])
-        partners = self.nodes["partner"][self.kind == REGION]
-        read = np.concatenate([self.attribute[splits], partners, self.surrogates["attribute"][places]])
+        read = np.concatenate([self.tested_attributes()[1], self.surrogates["attribute"][places]])
         return set(np.unique(read).tolist())
+
+    def tested_attributes(self) -> tuple[Longs, Longs]:
+        """Each test's node and attribute, as two arrays. A test that reads several is listed for each."""
+        plain = np.flatnonzero((self.branch_count > 0) & (self.kind != COMBINATION))
+        regions, sums = np.flatnonzero(self.kind == REGION), np.flatnonzero(self.kind == COMBINATION)
+        owners, places = range_indices(self.nodes["side_start"][sums], self.nodes["side_end"][sums])
+        attributes = [self.attribute[plain], self.nodes["partner"][regions], self.corners[places, 0]]
+        return np.concatenate([plain, regions, sums[owners]]), np.concatenate(attributes).astype(np.int64)
+
+    def terms_of(self, node: int) -> list[tuple[int, float]]:
+        """The attributes and coefficients of a COMBINATION, in the order in which they are added."""
+        terms = self.corners[self.nodes["side_start"][node] : self.nodes["side_end"][node]]
+        return [(int(attribute), coefficient) for attribute, coefficient in terms.tolist()]
 
     @lazy
     def parent(self) -> Ints:
@@ -220,7 +233,11 @@ class Tree(Stored, tag="Tree"):
         own = _pack_ranges(nodes, "side", np.flatnonzero(nodes["kind"] == SUBSET))
         others = _pack_ranges(surrogates, "side", np.flatnonzero(surrogates["kind"] == SUBSET), len(own))
         sides = self.sides[np.concatenate([own, others])]
-        return dataclasses.replace(self, nodes=nodes, surrogates=surrogates, sides=sides, cells=cells)
+        with_corners = np.flatnonzero((self.kind == REGION) | (self.kind == COMBINATION))
+        corners = self.corners[_pack_ranges(nodes, "side", with_corners)]
+        return dataclasses.replace(
+            self, nodes=nodes, surrogates=surrogates, sides=sides, corners=corners, cells=cells
+        )
 
     def validate(self) -> None:
         require(self.corners.ndim == 2 and self.corners.shape[1] == 2, "a region's corners are not pairs")
@@ -250,7 +267,7 @@ class Tree(Stored, tag="Tree"):
         splits = self.nodes[self.kind != LEAF]
         for tests in (splits, self.surrogates):
             kind = tests["kind"]
-            require_within(kind, LEAF + 1, REGION + 1, "a kind of test")
+            require_within(kind, LEAF + 1, (COMBINATION if tests is splits else REGION) + 1, "a kind of test")
             require_within(tests["attribute"], 0, len(label_counts), "a tree's attributes")
             require_within(tests["partner"][kind == REGION], 0, len(label_counts), "a region's attributes")
             _require_ranges(tests[kind == SUBSET], "side", len(self.sides))
@@ -264,6 +281,13 @@ class Tree(Stored, tag="Tree"):
             sides, widths = self.sides[places], subsets["branch_count"][owners] if tests is splits else 2
             require_within(sides["label"], 0, label_counts[subsets["attribute"]][owners], "a subset's labels")
             require_within(sides["branch"], 0, widths, "a subset's branches")
+        sums = splits[splits["kind"] == COMBINATION]
+        _require_ranges(sums, "side", len(self.corners))
+        lengths = sums["side_end"] - sums["side_start"]
+        require(lengths.all() and lengths.sum() <= len(self.corners), "a tree's combinations are misplaced")
+        terms = self.corners[range_indices(sums["side_start"], sums["side_end"])[1]]
+        is_number = np.isin(terms[:, 0], schema.predictors_by_kind[1]) if len(terms) else np.True_
+        require(is_number.all() and np.isfinite(terms).all(), "a combination has an impossible term")
         require((self.surrogates["kind"] != EACH_LABEL).all(), "a surrogate has many branches")
         each_label = splits["kind"] == EACH_LABEL
         usual = np.where(each_label, label_counts[splits["attribute"]], 2)
