@@ -22,7 +22,7 @@ _GROUPS = {
     "Rules": ("learners.rules",),
     "Bayes and neighbours": ("learners.bayes", "learners.neighbours"),
     "Functions": ("learners.functions",),
-    "Ensembles": ("learners.ensembles", "learners.meta.vote", "learners.meta.stacking"),
+    "Ensembles": ("learners.ensembles", "learners.boosting", "learners.meta.vote", "learners.meta.stacking"),
     "Around another learner": ("learners.wrappers", "learners.meta"),
     "Edit attributes": ("filters.edits", "filters.formulas"),
     "Choose rows": ("filters.edits.rows", "filters.learned.sampling", "filters.sampling"),

@@ -53,16 +53,16 @@ def _printed(tests: Records, levels: Floats, level_counts: Longs) -> Floats:
             below = values[place - 1] if place else -math.inf
             above = values[place] if place < len(values) else math.inf
             if test.kind == BELOW:  # x < t holds exactly when -x <= -t does not
-                printed[index] = -_shortened(-test.threshold, -above, -below)
+                printed[index] = -shortened(-test.threshold, -above, -below)
             else:
-                printed[index] = _shortened(test.threshold, below, above)
+                printed[index] = shortened(test.threshold, below, above)
         elif test.kind != LEAF:
             printed[index] = test.threshold
     return printed
 
 
 @kernel
-def _shortened(threshold: float, below: float, above: float) -> float:
+def shortened(threshold: float, below: float, above: float) -> float:
     """A short number that is at least `below` and less than `above`, so that it can replace the threshold."""
     size = abs(threshold)
     if not 1e-290 < size < math.inf:
