@@ -53,6 +53,7 @@ LEARNERS: Family[Learner] = Family(
         "RandomForest": "explorer.learners.ensembles.random_forest",
         "Bagging": "explorer.learners.ensembles.bagging",
         "AdaBoostM1": "explorer.learners.ensembles.ada_boost",
+        "GradientBoosting": "explorer.learners.boosting.gradient_boosting",
         "Vote": "explorer.learners.meta.vote",
         "Stacking": "explorer.learners.meta.stacking",
         "CostSensitiveClassifier": "explorer.learners.meta.cost_sensitive",
