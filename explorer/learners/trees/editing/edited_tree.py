@@ -25,9 +25,9 @@ from explorer.learners.base import Learner, Model
 from explorer.learners.fit_cache import CacheSlot
 from explorer.learners.registry import LEARNERS
 from explorer.learners.sections import Section
+from explorer.learners.trees.builder.grafting import grafted
 from explorer.learners.trees.editing.edit import Edit, node_at
 from explorer.learners.trees.editing.gains import gains_at, split_on
-from explorer.learners.trees.editing.grafting import grafted
 from explorer.learners.trees.j48 import J48
 from explorer.learners.trees.m5.model import EquationTree
 from explorer.learners.trees.shown_rows import rows_of_file, rows_parameter, shown_row_ids
