@@ -8,23 +8,27 @@ from explorer.cli.pairing import pairing_advice
 from explorer.cli.terminal import tell
 from explorer.core.progress import Progress
 from explorer.core.system.outputs import check_table_output
-from explorer.evaluation.new_data.batch_predict import score_file
+from explorer.evaluation.new_data.batch_predict import Scored, score_file
 from explorer.persistence.model_file import load_model
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.usage = "fantail predict MODEL FILE [options]"
-    parser.add_argument("model", metavar="MODEL", help="as saved by the window or by fantail classify --save")
-    parser.add_argument("file", metavar="FILE", help="the rows to predict; columns are matched by name")
-    parser.add_argument(
-        "--output", metavar="FILE", help="a CSV file or an .xlsx workbook; by default CSV on standard output"
-    )
+    declare_model_and_files(parser)
     parser.add_argument(
         "--column", dest="columns", action="append", metavar="NAME",
         help='a column to write, perhaps renamed: "predicted -> Survived"; give it again for each column',
     )  # fmt: skip
     parser.add_argument("--round", action="store_true", help="round predicted numbers to whole numbers")
     declare_import_options(parser)
+
+
+def declare_model_and_files(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="as saved by the window or by fantail classify --save")
+    parser.add_argument("file", metavar="FILE", help="the rows to predict; columns are matched by name")
+    parser.add_argument(
+        "--output", metavar="FILE", help="a CSV file or an .xlsx workbook; by default CSV on standard output"
+    )
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
@@ -41,6 +45,10 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         sys.stdout.buffer.flush()
     else:
         scored.save(arguments.output, writing, arguments.columns)
+    tell_notes(scored)
+
+
+def tell_notes(scored: Scored) -> None:
     tell_receipt(scored.reading)
     for note in scored.notes:
         tell(note)

@@ -1,6 +1,8 @@
 """Predicting every row of a file."""
 
 import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -53,13 +55,20 @@ class Scored(NamedTuple):
         self, path: Path | str, progress: Progress | None = None, columns: ColumnChoice | None = None
     ) -> None:
         """As a workbook if the name ends in .xlsx, and otherwise as CSV."""
-        suffix, table = Path(path).suffix.lower(), self.table
-        if suffix in _OTHER_FORMATS:
-            raise UserError(f"Predictions are saved as CSV or .xlsx: name the file {Path(path).stem}.csv")
-        check_table_output(path)
-        write = table.write_xlsx if suffix == ".xlsx" else table.write_csv
-        with replacing(path) as file:
+        with replacing_table(path) as (file, is_workbook):
+            write = self.table.write_xlsx if is_workbook else self.table.write_csv
             write(file, columns, progress or Progress())
+
+
+@contextmanager
+def replacing_table(path: Path | str) -> Iterator[tuple[BinaryIO, bool]]:
+    """A file for a table of predictions, and whether it is to be a workbook."""
+    suffix = Path(path).suffix.lower()
+    if suffix in _OTHER_FORMATS:
+        raise UserError(f"Predictions are saved as CSV or .xlsx: name the file {Path(path).stem}.csv")
+    check_table_output(path)
+    with replacing(path) as file:
+        yield file, suffix == ".xlsx"
 
 
 def score_file(
@@ -67,8 +76,8 @@ def score_file(
 ) -> Scored:
     """Read a file with the training data's types, and predict each of its rows."""
     loading, predicting = (progress or Progress()).split(2)
-    reading = _read_for(model, path, options or ImportOptions(), loading)
-    rows = _needed_part(reading.data, model)
+    reading = read_for(model, path, options or ImportOptions(), loading)
+    rows = needed_part(reading.data, model)
     with naming_file(path):
         data, unseen = model.conform(rows)
     target, distribution = model.schema.class_attribute, model.distribution(data, predicting)
@@ -86,7 +95,7 @@ def score_file(
     return Scored(reading, added, notes, [label for label in matches.unseen if loose(label.column) in lost])
 
 
-def _read_for(model: Model, path: Path | str, options: ImportOptions, progress: Progress) -> Reading:
+def read_for(model: Model, path: Path | str, options: ImportOptions, progress: Progress) -> Reading:
     """A column that the model never reads may hold anything, such as "TBD" where the class will be."""
     like, needed = model.source_schema, model.needed_columns()
     try:
@@ -99,7 +108,7 @@ def _read_for(model: Model, path: Path | str, options: ImportOptions, progress: 
         return read(path, options, progress, dataclasses.replace(like, attributes=as_text))
 
 
-def _needed_part(data: Dataset, model: Model) -> Dataset:
+def needed_part(data: Dataset, model: Model) -> Dataset:
     """Without the class, whose values must not stand in the way of a prediction."""
     places = find_columns(data.schema, model.source_schema)
     return data.select([place for j in sorted(model.needed_columns()) if (place := places[j]) is not None])

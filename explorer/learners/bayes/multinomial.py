@@ -49,7 +49,7 @@ class NaiveBayesMultinomial(Learner):
         counts = sparse_columns(data, data.schema.predictors)
         progress.check()
         _require_counts(counts, data)
-        return MultinomialModel(data.schema, data.class_weights(), count_by_class(_known(counts), data))
+        return MultinomialModel(data.schema, data.class_weights(), count_by_class(known_counts(counts), data))
 
 
 def _require_counts(counts: Sparse, data: Dataset) -> None:
@@ -62,7 +62,7 @@ def _require_counts(counts: Sparse, data: Dataset) -> None:
         )
 
 
-def _known(counts: Sparse) -> Sparse:
+def known_counts(counts: Sparse) -> Sparse:
     """A missing count is taken as 0, which leaves the word out of the product."""
     if (np.abs(counts.data) <= LARGEST_COUNT).all():
         return counts
@@ -81,7 +81,7 @@ class MultinomialModel(Model, tag="MultinomialModel"):
         return WordCounts(words, self.schema.class_attribute.labels, self.class_counts, self.word_counts)
 
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
-        documents = _known(sparse_columns(data, self.schema.predictors)).T
+        documents = known_counts(sparse_columns(data, self.schema.predictors)).T
         progress.check()
         # Logarithms are added, because a product of so many probabilities is too small for a float.
         logs = documents @ np.log(self.counts.likelihoods)
@@ -109,7 +109,7 @@ class MultinomialModel(Model, tag="MultinomialModel"):
         return model_working(self.counts)
 
     def explain(self, row: Dataset, progress: Progress) -> Explanation:
-        document = _known(sparse_columns(row, self.schema.predictors)).toarray()[:, 0]
+        document = known_counts(sparse_columns(row, self.schema.predictors)).toarray()[:, 0]
         return document_working(self.counts, document, self.distribution(row, progress)[0])
 
     def validate(self) -> None:

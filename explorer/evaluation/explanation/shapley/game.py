@@ -9,8 +9,8 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.progress import Progress
-from explorer.data.conform import find_columns
 from explorer.data.dataset import Dataset
+from explorer.evaluation.new_data.batch_predict import needed_part
 from explorer.filters.base import Chain, ColumnTransform, Transform
 from explorer.learners.base import Model
 from explorer.learners.wrappers.base import WrapperModel
@@ -62,9 +62,7 @@ class Game:
         players = _of_used(model, players_after(_edits(model), of_source))
         if players is not None:
             return cls(model, conformed, players, len(columns), True).unwrapped(progress)
-        places = find_columns(data.schema, model.source_schema)
-        read = data.select([place for j in needed if (place := places[j]) is not None])
-        return cls(model, read, of_source[needed], len(columns), False)
+        return cls(model, needed_part(data, model), of_source[needed], len(columns), False)
 
     def unwrapped(self, progress: Progress) -> Game:
         """The same game without the wrappers that only prepare rows or choose the class."""

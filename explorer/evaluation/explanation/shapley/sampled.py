@@ -15,6 +15,7 @@ from explorer.data.sparse import each_entry, sparse_rows, with_entries
 from explorer.evaluation.explanation.shapley.game import NO_PLAYER, Game, Shares
 
 _VALUES_AT_ONCE = 1 << 19
+_MOST_TASKS = 256
 
 
 class SampledShapley:
@@ -30,17 +31,19 @@ class SampledShapley:
 
     def shares(self, rows: Dataset, progress: Progress) -> Shares:
         predicting, walking = progress.split([1, len(self._background)])
-        ends, parts = self._game.predict(rows, predicting), walking.split(len(rows))
+        ends, pieces = self._game.predict(rows, predicting), blocks(len(rows), 1 + len(rows) // _MOST_TASKS)
         values, errors = np.zeros((2, len(rows), self._game.player_count, ends.shape[1]))
 
-        def explain(position: int) -> None:
-            row = rows.take([position])
-            players, credits = self._credits(row, ends[position], parts[position])
-            values[position, players] = credits.mean(axis=0)
-            errors[position, players] = credits.std(axis=0, ddof=1) / np.sqrt(len(credits))
-            parts[position].report(1)
+        def explain(task: tuple[slice, Progress]) -> None:
+            positions, whole = range(len(rows))[task[0]], task[1]
+            for position, part in zip(positions, whole.split(len(positions)), strict=True):
+                players, credits = self._credits(rows.take([position]), ends[position], part)
+                values[position, players] = credits.mean(axis=0)
+                errors[position, players] = credits.std(axis=0, ddof=1) / np.sqrt(len(credits))
+                part.report(1)
+            whole.report(1)
 
-        parallel_map(explain, range(len(rows)))
+        parallel_map(explain, zip(pieces, walking.split(len(pieces)), strict=True))
         return Shares(self._starts.mean(axis=0), values, errors)
 
     def _credits(self, row: Dataset, end: Floats, progress: Progress) -> tuple[Longs, Floats]:
