@@ -14,6 +14,7 @@ from explorer.core.progress import Progress
 from explorer.core.system.threads import thread_limit
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
+from explorer.evaluation.explanation.shapley import boosted_trees
 from explorer.learners.registry import LEARNERS
 from explorer.learners.trees.structure.routing import row_branches
 from explorer.learners.trees.user_tree import UserTree
@@ -114,6 +115,44 @@ def test_tree_contributions_equal_brute_force(spec, classes):
     for row in range(4):
         each = [tree_values(tree, data.take([row]), range(5)) for tree in model.members or [model]]
         np.testing.assert_allclose(found.values[row], np.mean(each, axis=0), atol=1e-12)
+
+
+def boosted_worth(model, tree, row):
+    nodes, bins = model.trees.nodes_of(tree), model.binning.bins(row)[:, 0]
+
+    def worth(known, number=0):
+        node = nodes[number]
+        if node["column"] < 0:
+            return node["value"]
+        children = [int(node["first_child"]), int(node["first_child"]) + 1]
+        if model.binning.attributes[node["column"]] not in known:
+            return np.average([worth(known, child) for child in children], weights=nodes["weight"][children])
+        bin = int(bins[node["column"]])
+        if node["label_set"] >= 0:
+            return worth(
+                known,
+                children[np.unpackbits(model.trees.label_sets[node["label_set"]], bitorder="little")[bin]],
+            )
+        return worth(known, children[int(bin > node["cut"]) if bin else node["missing_branch"]])
+
+    return worth
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_boosted_scores_equal_brute_force(classes, monkeypatch):
+    monkeypatch.setattr(boosted_trees, "_TREES_IN_A_GROUP", 2)
+    data = mixed_table(classes)
+    model = explorer.learner("GradientBoosting -I 3 -L 0.5 -leaves 8 -folds 1").fit(data)
+    found, outputs = explorer.explain(model, data), len(model.start)
+    assert found.errors is None and (found.raw is None) == (classes == 0)
+    assert_adds_up(found, model, data)
+    for row in range(3):
+        each = [
+            brute_force(boosted_worth(model, tree, data.take([row])), 5) for tree in range(len(model.trees))
+        ]
+        exact = np.reshape(each, (-1, outputs, 5)).sum(axis=0).T
+        exact -= exact.mean(axis=1, keepdims=True) * (classes == 3)
+        np.testing.assert_allclose((found.raw or found).values[row, :, -outputs:], exact, atol=1e-12)
 
 
 def test_the_columns_made_from_one_attribute_are_one_player():
@@ -246,6 +285,7 @@ def test_contributions_add_up_for_every_learner(learner, name):
         ("J48", 3, ["AddID"], False),
         ("CART -U", 0, ['AddExpression -N xy -E "x * y"'], False),
         ("CART -U", 0, ['AddExpression -N square -E "x * x"'], True),
+        ("GradientBoosting -I 5", 2, ["NominalToBinary"], True),
         ("Logistic", 3, ["PrincipalComponents"], False),
         ("Logistic", 3, ["MergeLabels -L 1,2 -N other", "SelectAttributes -N 2"], True),
         ("NaiveBayes", 2, ["AddCluster"], False),
@@ -314,7 +354,7 @@ def test_a_lone_row_is_not_compared_with_itself():
     np.testing.assert_allclose(found.base, 1 / 3)
 
 
-@pytest.mark.parametrize("spec", ["Logistic", "IBk -K 5", "J48"])
+@pytest.mark.parametrize("spec", ["Logistic", "IBk -K 5", "J48", "GradientBoosting -I 5"])
 def test_sparse_tables_give_the_values_of_dense_ones(spec, monkeypatch):
     data = awkward_table()
     model = explorer.learner(spec).fit(data)

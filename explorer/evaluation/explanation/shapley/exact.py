@@ -13,12 +13,14 @@ from explorer.core.arrays import Floats, Ints
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.sparse import sparse_columns
+from explorer.evaluation.explanation.shapley.boosted_trees import BoostedScores
 from explorer.evaluation.explanation.shapley.game import Game, Shares, players_after
 from explorer.evaluation.explanation.shapley.linear import LinearShapley
 from explorer.evaluation.explanation.shapley.links import as_log_odds, through_exponential, through_softmax
 from explorer.evaluation.explanation.shapley.trees import AveragedTrees, classifies_every_row
 from explorer.learners.base import Model
 from explorer.learners.bayes.multinomial import MultinomialModel, known_counts
+from explorer.learners.boosting.model import BoostedModel
 from explorer.learners.ensembles.bagging import BaggingModel
 from explorer.learners.functions.design_matrix import InputModel
 from explorer.learners.functions.linear_regression import LinearRegressionModel
@@ -26,9 +28,8 @@ from explorer.learners.functions.logistic import LogisticModel
 from explorer.learners.functions.simple_linear_regression import SimpleLinearModel
 from explorer.learners.functions.sparse_design import Design, SparseDesign
 from explorer.learners.functions.svm.model import SMOModel
-from explorer.learners.trees.m5.model import EquationTree
 from explorer.learners.trees.structure.model import TreeModel
-from explorer.learners.trees.structure.nodes import REGION
+from explorer.learners.trees.structure.nodes import SUBSET
 from explorer.learners.wrappers.log_class import LogClassModel
 
 _TRAINING_ROWS = "the training rows"
@@ -70,6 +71,11 @@ def exact_method(game: Game, progress: Progress) -> Exact | None:
         return None
     if trees := _averaged_trees(model):
         return Exact(AveragedTrees(game, trees, progress), game.data, _TRAINING_ROWS)
+    if isinstance(model, BoostedModel):
+        method: Method = BoostedScores(game, model, progress)
+        if len(model.classes):
+            return _with_softmax(method, game, model.classes, _TRAINING_ROWS)
+        return Exact(method, game.data, _TRAINING_ROWS)
     if isinstance(model, LinearRegressionModel):
         return Exact(_linear(game, model, model.weights[None], [model.mean]), game.data, _TRAINING_ROWS)
     if isinstance(model, LogisticModel):
@@ -90,8 +96,11 @@ def exact_method(game: Game, progress: Progress) -> Exact | None:
 def _averaged_trees(model: Model) -> list[TreeModel]:
     """The trees whose average is the prediction, if there are such, and each test reads one attribute."""
     members = model.models if isinstance(model, BaggingModel) else (model,)
-    trees = [m for m in members if isinstance(m, TreeModel) and not isinstance(m, EquationTree)]
-    if len(trees) < len(members) or any((tree.tree.kind == REGION).any() for tree in trees):
+    # A tree that predicts in its own way, as M5P's does with equations, is left out.
+    trees = [
+        m for m in members if isinstance(m, TreeModel) and type(m).distribution is TreeModel.distribution
+    ]
+    if len(trees) < len(members) or any((tree.tree.kind > SUBSET).any() for tree in trees):
         return []
     # An ensemble leaves out a member that has no answer for a row, so its average is not a plain sum.
     return trees if members == (model,) or all(map(classifies_every_row, trees)) else []
