@@ -6,6 +6,7 @@ from typing import NamedTuple
 from explorer.data.dataset import Dataset
 from explorer.data.selection import Selection
 from explorer.evaluation.run import Run
+from explorer.evaluation.stability import is_one_tree
 from explorer.learners.base import Learner, Model
 from explorer.learners.registry import LEARNERS
 from explorer.learners.trees.user_tree import UserTree
@@ -41,6 +42,10 @@ class SharedState:
         """The run whose views are shown."""
         self.stage: Observed[int | None] = Observed(None)
         """Which of that run's stages the views show; None for the model itself."""
+        self.shows_stability = Observed(False)
+        """Whether the views of a tree also show the trees that resamples give."""
+        self.resample: Observed[int | None] = Observed(None)
+        """The number of the resample whose tree they then show; None for the run's own tree."""
         self.what_if: Observed[Dataset | None] = Observed(None)
         """A typed row, in the schema of that run's own model, to explain when no row is selected."""
         self.opened_model: Observed[OpenedModel | None] = Observed(None)
@@ -50,6 +55,19 @@ class SharedState:
         self._source: Dataset | None = None
         self.document.watch(self._forget_selection)
         self.run.watch(lambda: self.stage.set(None))
+        self.shows_stability.watch(lambda: self.resample.set(None))
+
+    @property
+    def reason_not_to_resample(self) -> str | None:
+        if (run := self.run.value) is None:
+            return "A model file has no rows to resample."
+        return (
+            None if is_one_tree(run.core_model) else "This is for a learner of one tree, such as J48 or CART."
+        )
+
+    @property
+    def is_resampling(self) -> bool:
+        return self.shows_stability.value and not self.reason_not_to_resample
 
     def report(self, error: BaseException) -> None:
         self.problem.set(Problem.of(error))

@@ -8,6 +8,7 @@ from explorer.workspace.tabs.classify import ClassifyState
 from explorer.workspace.tabs.cluster import ClusterState
 from explorer.workspace.tabs.experiment import ExperimentState
 from explorer.workspace.tabs.select import SelectState
+from explorer.workspace.tabs.tree_editing import TreeEditing
 
 TaskState = ClassifyState | ClusterState | AssociateState | SelectState
 
@@ -17,6 +18,7 @@ class Workspace(SharedState):
         super().__init__(deliver)
         self.classify = ClassifyState(self)
         self.checks = CheckState(self, self.classify)
+        self.tree_editing = TreeEditing(self, self.classify)
         self.cluster = ClusterState(self)
         self.associate = AssociateState(self)
         self.select = SelectState(self)
@@ -31,6 +33,8 @@ class Workspace(SharedState):
 
     @property
     def has_unkept_tree(self) -> bool:
-        """Whether there is a hand-built tree that no kept run holds."""
+        """Whether there is a hand-built or edited tree that no kept run holds."""
+        if self.tree_editing.has_unkept_edits:
+            return True
         kept = [entry.setup.scheme for entry in self.classify.history.kept if entry.setup]
         return self.drawn_tree is not None and bool(self.drawn_tree.splits) and self.drawn_tree not in kept

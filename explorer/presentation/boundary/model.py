@@ -39,28 +39,28 @@ class Plane:
     def predictions(self, x: Floats, y: Floats, progress: Progress) -> tuple[Ints, Floats]:
         """The class and the confidence in it. For a numeric class, 0 and the fraction of its range."""
         labels, shades = np.zeros(len(x), np.int32), np.zeros(len(x))
-        for block in self._blocks(len(x)):
+        for block in self.blocks(len(x)):
             progress.check()
-            distribution = self.model.distribution(self._rows(x[block], y[block]), Progress(progress))
+            distribution = self.model.distribution(self.rows(x[block], y[block]), Progress(progress))
             labels[block], shades[block] = self._labels_and_shades(distribution)
         return labels, shades
 
     def margins(self, x: Floats, y: Floats, progress: Progress) -> tuple[Ints, Floats]:
         """1 inside the model's margin, and 0 or 2 on either side of it."""
         sides = np.zeros(len(x), np.int32)
-        for block in self._blocks(len(x)):
-            margin = self.model.margin(self._rows(x[block], y[block]), Progress(progress))
+        for block in self.blocks(len(x)):
+            margin = self.model.margin(self.rows(x[block], y[block]), Progress(progress))
             assert margin is not None
             sides[block] = np.digitize(margin, [-1, 1])
         return sides, np.zeros(len(x))
 
     def has_margin(self, progress: Progress) -> bool:
-        return self.model.margin(self._rows(np.zeros(1), np.zeros(1)), Progress(progress)) is not None
+        return self.model.margin(self.rows(np.zeros(1), np.zeros(1)), Progress(progress)) is not None
 
-    def _blocks(self, count: int) -> list[slice]:
+    def blocks(self, count: int) -> list[slice]:
         return blocks(count, max(64, _BLOCK_VALUES // max(len(self.held), self.model.schema.class_count, 16)))
 
-    def _rows(self, x: Floats, y: Floats) -> Dataset:
+    def rows(self, x: Floats, y: Floats) -> Dataset:
         values = np.empty((len(self.held), len(x)))
         values[:] = self.held[:, None]
         for attribute, scale, coordinates in zip(self.axes, self.scales, (x, y), strict=True):

@@ -16,7 +16,9 @@ from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
 from explorer.data.summary import label_weights
 from explorer.evaluation.run import Run
+from explorer.evaluation.stability import RESAMPLES, Regrown
 from explorer.learners.base import Stage
+from explorer.learners.trees.editing.edited_tree import EditedTree
 from explorer.presentation.boundary.grid import PredictionGrid, Regions
 from explorer.presentation.boundary.model import Plane, Projection
 from explorer.presentation.plots.cloud import Cloud
@@ -41,6 +43,18 @@ class BoundaryRequest:
     stage: int | None = None
     moved: Mapping[str, float] = field(default_factory=dict)
     """By name, the attributes that a slice holds at other than their typical values."""
+    shows_stability: bool = False
+    resample: int | None = None
+    """With stability, the number of the resample whose tree is shown in place of the model."""
+
+    @property
+    def can_refit(self) -> bool:
+        """The edits of a tree would mean something else in a tree of two attributes."""
+        return not isinstance(self.run.learner, EditedTree)
+
+    @property
+    def is_of_a_stage(self) -> bool:
+        return self.stage is not None or self.resample is not None
 
     @property
     def hidden(self) -> list[int]:
@@ -63,11 +77,15 @@ class Scene:
     typical: Floats | None
     """For a slice, the row of medians and commonest labels."""
     plane: Plane
+    regrown: Regrown | None = None
+    """With stability, the projection's learner trained on resamples."""
 
     @classmethod
     def of(cls, request: BoundaryRequest, earlier: Scene | None, progress: Progress) -> Scene:
         """Reuses the parts of `earlier` that are still valid."""
-        fitting, testing, staging = progress.split([4, 1, 1])
+        fitting, testing, staging, regrowing = progress.split(
+            [4, 1, 1, 4 * RESAMPLES * request.shows_stability]
+        )
         data, typical = request.run.training_data, None
         if earlier and earlier.request.model_key == request.model_key:
             projection, tested = earlier.projection, earlier.tested
@@ -84,12 +102,18 @@ class Scene:
                 [request.moved.get(a.name, v) for a, v in zip(data.attributes, typical, strict=True)]
             )
         plane, stage = projection.plane(request.cloud.scales, held), None
+        regrown = None
+        if request.shows_stability:
+            regrown = earlier.regrown if earlier and earlier.projection is projection else None
+            regrown = regrown or Regrown.of(projection.model, request.run.learner, projection.data, regrowing)
+            stage = regrown.stage(request.resample) if request.resample else None
         # A boosted model is also its own last round, with that round's weights and weak learner.
-        if (stages := projection.model.stages) and (request.stage is not None or stages.noun == "round"):
+        elif (stages := projection.model.stages) and (request.stage is not None or stages.noun == "round"):
             index = stages.chosen if request.stage is None else min(request.stage, stages.total - 1)
             stage = projection.model.stage(index, projection.data, staging)
+        if stage:
             plane = dataclasses.replace(plane, model=stage.model)
-        return cls(request, projection, tested, stage, typical, plane)
+        return cls(request, projection, tested, stage, typical, plane, regrown)
 
     @property
     def title(self) -> str:
@@ -104,14 +128,14 @@ class Scene:
 
     @property
     def score(self) -> str:
-        if self.stage and self.request.stage is not None:
+        if self.stage and self.request.is_of_a_stage:
             return self.stage.caption
         return f"{self.tested.score_text} ({self.tested.protocol.caption})" if self.tested else "Testing it…"
 
     @property
     def detail(self) -> str:
         score = self.score
-        if self.typical is None or (self.stage and self.request.stage is not None):
+        if self.typical is None or (self.stage and self.request.is_of_a_stage):
             return score
         attributes, moved = self.projection.data.attributes, self.request.moved
         held = [attributes[a] for a in self.request.hidden if attributes[a].name in moved]
@@ -171,7 +195,11 @@ class SceneGrids:
 def _projection(request: BoundaryRequest, progress: Progress) -> Projection:
     """Falls back to a slice if neither axis is a predictor, or if the learner refuses the refit."""
     run = request.run
-    if request.wants_refit and 0 < len(request.hidden) < len(run.training_data.schema.predictors):
+    if (
+        request.wants_refit
+        and request.can_refit
+        and 0 < len(request.hidden) < len(run.training_data.schema.predictors)
+    ):
         with contextlib.suppress(UserError):
             return Projection.refitted(run, request.pair, progress)
     return Projection.sliced(run, request.pair)

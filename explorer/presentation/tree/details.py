@@ -10,8 +10,11 @@ from explorer.core.text.number_format import amount, counted, percent
 from explorer.data.dataset import Dataset
 from explorer.data.selection import Selection
 from explorer.learners.sections import Note, Section, Table
+from explorer.learners.trees.editing.edited_tree import EditedTreeModel
 from explorer.learners.trees.structure.conditions import labels_words, number_words
 from explorer.presentation.tree.cards import class_weights, row_count
+from explorer.presentation.tree.node_options import NodeOptions, node_options
+from explorer.presentation.tree.recurrence import Recurrence
 from explorer.presentation.tree.source import Source
 
 _MAX_CLASSES = 8
@@ -22,6 +25,10 @@ _MAX_COLUMNS = 12
 class Details(NamedTuple):
     sections: list[Section]
     row_ids: Ints = Selection().row_ids
+    options: NodeOptions | None = None
+    """While the tree is edited, what can be changed at the node."""
+    remark: str = ""
+    """Why nothing can."""
 
 
 def rule_text(source: Source, nodes: list[int]) -> str:
@@ -60,12 +67,16 @@ def rows_text(source: Source, nodes: list[int]) -> str:
     )
 
 
-def details(source: Source, nodes: list[int], progress: Progress) -> Details:
+def details(
+    source: Source, nodes: list[int], progress: Progress, recurrence: Recurrence | None = None
+) -> Details:
     """`nodes` is one node, or leaves with the same outcome that share a box."""
     model, node = source.resolve(nodes[0])
     sections: list[Section] = [Note(f"{rule_text(source, nodes)}.\n{rows_text(source, nodes)}")]
     if source.is_removed[nodes[0]]:
         sections.append(Note("Pruning removed this, so it takes no part in predictions."))
+    if recurrence:
+        sections += recurrence.sections(nodes[0])
     if source.data is None:
         return Details([*sections, Note("A model file has no training rows, so the gains cannot be shown.")])
     reaching, explaining = progress.split(2)
@@ -80,8 +91,21 @@ def details(source: Source, nodes: list[int], progress: Progress) -> Details:
         rows = rows.take(np.isin(values, codes) | (np.isnan(values) & source.weight[nodes].any()))
         sections.append(Note(f"{len(nodes):,} similar leaves share this box. Double-click to separate them."))
     tested = model.tree.attribute[model.tree.ancestry(node)].tolist()[: None if model.test_text(node) else -1]
-    row_ids = np.flatnonzero(np.bincount(rows.row_ids)).astype(np.int32)  # a sample may hold a row twice
-    return Details([*sections, _rows_table(rows, tested)] if len(rows) else sections, row_ids)
+    return Details([*sections, _rows_table(rows, tested)] if len(rows) else sections, _distinct_ids(rows))
+
+
+def editing_details(source: Source, nodes: list[int], progress: Progress) -> Details:
+    if not isinstance(source.model, EditedTreeModel) or source.data is None:
+        return Details([], remark="This is not the tree that is being edited.")
+    if len(nodes) > 1:
+        return Details([], remark="Several leaves share this box. Double-click to separate them.")
+    rows = source.model.rows_at(nodes[0], source.data.with_known_class(), progress)
+    return Details([], _distinct_ids(rows), node_options(source.model, nodes[0], rows, progress))
+
+
+def _distinct_ids(rows: Dataset) -> Ints:
+    """A sample may hold a row twice."""
+    return np.flatnonzero(np.bincount(rows.row_ids)).astype(np.int32)
 
 
 def _rows_table(rows: Dataset, tested: list[int]) -> Table:

@@ -8,9 +8,11 @@ from explorer.core.arrays import Floats
 from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.selection import Selection
+from explorer.evaluation.stability import Regrown
 from explorer.presentation.tree.cards import Cards
 from explorer.presentation.tree.figure import Extent, Figure, FontWidths, arrange, most_legible
 from explorer.presentation.tree.outline import Folding
+from explorer.presentation.tree.recurrence import Recurrence
 from explorer.presentation.tree.source import Choice, find_tree
 from explorer.presentation.tree.tracing import flow, path_nodes
 
@@ -29,6 +31,7 @@ class Request(NamedTuple):
     """The depth to keep while the user is zoomed in, though another would fit better."""
     row: Dataset | None = None
     selection: Selection | None = None
+    regrown: Regrown | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,7 @@ class Scene:
     """For each item, the share of the chosen row, or the number of selected rows, that reaches it."""
     path: Sequence[int] = ()
     """The nodes that the chosen row visits. The leaf that gets most of it is last."""
+    recurrence: Recurrence | None = None
 
 
 def compose(request: Request, before: Scene | None, progress: Progress) -> Scene | None:
@@ -61,7 +65,10 @@ def compose(request: Request, before: Scene | None, progress: Progress) -> Scene
     path = path_nodes(source, rows) if rows and request.row else []
     figure = arrange(cards, folding, depth, sideways, request.letter_widths, path, request.viewport)
     reached = flow(source, figure.outline, rows, progress) if rows else None
-    return Scene(figure, folding, reached, path)
+    recurrence = before.recurrence if before and source is earlier else None
+    if recurrence is None or recurrence.regrown is not request.regrown:
+        recurrence = Recurrence.of(source.drawn, request.regrown, progress) if request.regrown else None
+    return Scene(figure, folding, reached, path, recurrence)
 
 
 def for_export(scene: Scene, letter_widths: FontWidths) -> Scene:
@@ -72,4 +79,5 @@ def for_export(scene: Scene, letter_widths: FontWidths) -> Scene:
     return Scene(
         arrange(figure.cards, scene.folding, len(tree.levels), figure.is_sideways, letter_widths),
         scene.folding,
+        recurrence=scene.recurrence,
     )

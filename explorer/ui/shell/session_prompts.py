@@ -122,13 +122,20 @@ class SessionPrompts:
 
         def discard() -> None:
             self._workspace.drawn_tree = None
+            self._workspace.tree_editing.discard()
             proceed()
 
         if not self._workspace.has_unkept_tree:
             discard()
             return
         advice = "To keep it as a run, cancel and press Evaluate in Visualize, under Tree by hand."
-        question = self._question("Unsaved work", "Discard the tree that you built by hand?", advice)
+        text = "Discard the tree that you built by hand?"
+        if self._workspace.tree_editing.has_unkept_edits:
+            text, advice = (
+                "Discard your edits to the tree?",
+                "To keep them, cancel and press Start in Classify.",
+            )
+        question = self._question("Unsaved work", text, advice)
         question.addButton(Choice.Discard).clicked.connect(lambda: discard())
         question.setDefaultButton(Choice.Cancel)
         question.open()

@@ -49,7 +49,7 @@ class StageBar(QWidget):
             with QSignalBlocker(self.slider):
                 self.slider.setRange(0, stages.total - 1)
             self.slider.setPageStep(max(1, stages.total // 10))
-            widest = _position_text(stages, stages.total - 1)
+            widest = self.position_text(stages, stages.total - 1)
             self.position.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest) + 2)
             self.reset.setText("Final" if stages.chosen == stages.total - 1 else "Chosen")
         self._show_stage()
@@ -95,10 +95,9 @@ class StageBar(QWidget):
             index = stage_number(stages, self._stage.value)
             with QSignalBlocker(self.slider):
                 self.slider.setValue(index)
-            self.position.setText(_position_text(stages, index))
+            self.position.setText(self.position_text(stages, index))
             reason = "This is the model itself." if index == stages.chosen else None
             set_reason(self.reset, reason, "Return to the model itself.")
 
-
-def _position_text(stages: Stages, index: int) -> str:
-    return f"{stages.noun.capitalize()} {index + 1:,} of {stages.total:,}"
+    def position_text(self, stages: Stages, index: int) -> str:
+        return f"{stages.noun.capitalize()} {index + 1:,} of {stages.total:,}"

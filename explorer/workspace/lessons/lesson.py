@@ -32,12 +32,13 @@ _SETTINGS: dict[str, Any] = {
     "data": str, "generate": str, "recipe": list[str], "learner": str, "test": str, "costs": str,
     "views": list[str], "stage": int, "sweep": str, "node": list[int], "section": str, "row": dict,
     "score": str, "positive": str, "threshold": str, "ignore": list[str],
-    "data_sets": list[str], "learners": list[str],
+    "data_sets": list[str], "learners": list[str], "stability": bool,
 }  # fmt: skip
 _LESSON_KEYS = {"title": str, "topic": str, "text": str, "step": list[dict], **_SETTINGS}
 _STEP_KEYS = {"title": str, "notice": str, "try": str, **_SETTINGS}
 _KINDS = {
     str: "text in quotes",
+    bool: "true or false",
     int: "a whole number",
     dict: 'a table, such as { outlook = "sunny" }',
     list[str]: 'a list of texts, such as ["a", "b"]',
@@ -72,6 +73,7 @@ class Step:
     row: Mapping[str, str]
     """What to type in the form of Predict, by attribute."""
     experiment: Design | None
+    shows_stability: bool
 
 
 class Lesson(NamedTuple):
@@ -185,6 +187,7 @@ def _step(table: dict[str, Any], folder: Path, views: Views) -> Step:
         section=table.get("section", ""),
         row={name: str(value) for name, value in table.get("row", {}).items()},
         experiment=experiment,
+        shows_stability=table.get("stability", False),
     )
 
 

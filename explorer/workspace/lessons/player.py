@@ -66,6 +66,7 @@ class LessonPlayer:
         self._last_read = step.data, workspace.document.value
         workspace.selection.set(Selection())
         workspace.what_if.set(None)
+        workspace.shows_stability.set(False)
         if step.scheme:
             runner: Runner[Any] = workspace.tasks[step.tab].runner
             runner.settings[0].set(step.scheme)
@@ -100,6 +101,7 @@ class LessonPlayer:
         ):
             step, self._awaited = self._awaited[1], None
             self._workspace.stage.set(step.stage)
+            self._workspace.shows_stability.set(step.shows_stability)
             if step.sweep is not None:
                 classify.sweep.set(SweepRequest(step.sweep, entry.setup))
             self._point(step)

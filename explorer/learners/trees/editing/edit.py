@@ -13,13 +13,14 @@ from explorer.learners.trees.structure.tree import Tree
 
 Path = tuple[int, ...]
 """The branches from the root to a node, counted from 0. In text they count from 1, as in `root.2.1`."""
+Action = Literal["split", "threshold", "leaf", "grow"]
 
 
 class Edit(NamedTuple):
     path: Path
-    action: Literal["split", "threshold", "leaf", "grow"]
+    action: Action
     attribute: str = ""
-    """The one to split on, or the one whose threshold is moved."""
+    """The one to split on, or the one whose threshold is moved: in a combination, its first."""
     threshold: float = 0.0
 
     def __str__(self) -> str:

@@ -34,11 +34,13 @@ from explorer.learners.trees.shown_rows import rows_of_file, rows_parameter, sho
 from explorer.learners.trees.splitters.columns import ranks_of
 from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.structure.node_stats import with_node_stats
-from explorer.learners.trees.structure.nodes import AT_MOST, BELOW, Routes
+from explorer.learners.trees.structure.nodes import AT_MOST, BELOW, COMBINATION, Routes
 from explorer.learners.trees.structure.routing import rows_by_node
 from explorer.learners.trees.structure.tree import Tree
 from explorer.learners.trees.text.thresholds import with_printed_thresholds
 
+WITH_THRESHOLD = (AT_MOST, BELOW, COMBINATION)
+"""The kinds of test whose threshold can be moved."""
 _BYTES_OF_OBJECTS = 4000
 
 
@@ -167,7 +169,9 @@ class EditedTreeModel(TreeModel, tag="EditedTreeModel"):
         if edit.action == "leaf":
             return tree.cut(np.array([node], np.int32)).tree.routes if tree.branch_count[node] else None
         if edit.action == "threshold":
-            if tree.kind[node] not in (AT_MOST, BELOW) or self.test_text(node) != edit.attribute:
+            if tree.kind[node] not in WITH_THRESHOLD or tree.attribute[node] != data.schema.index(
+                edit.attribute
+            ):
                 return None
             nodes = tree.copy_of_nodes()
             nodes["threshold"][node] = edit.threshold

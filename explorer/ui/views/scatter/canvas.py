@@ -27,7 +27,7 @@ HOVER_RADIUS = 7
 WHOLE_AXIS = (-8, 9)
 """Coordinates beyond any that can be in view."""
 
-Layer = enum.IntEnum("Layer", "SHADING SHAPES DENSITY POINTS BORDERS ANNOTATIONS MISSING_LINES")
+Layer = enum.IntEnum("Layer", "SHADING RESAMPLES SHAPES DENSITY POINTS BORDERS ANNOTATIONS MISSING_LINES")
 """From the bottom to the top."""
 
 

@@ -18,6 +18,7 @@ from explorer.ui.views.scatter.canvas import Layer
 from explorer.ui.views.scatter.links import Links
 from explorer.ui.views.scatter.plot import ScatterPlot
 from explorer.ui.views.scatter.regions import border_item, border_pen, shading_item
+from explorer.ui.views.scatter.resampled_borders import ResampledBorders, resampled_pen
 from explorer.ui.widgets.plot_legend import Key, line_key
 from explorer.ui.widgets.throttle import ThrottledJob
 from explorer.workspace.current_model import ChosenRow, chosen_row
@@ -58,6 +59,7 @@ class ModelOverlay(QObject):
         """The key of the model whose slow test has begun, and the test's result once it is known."""
         self._error = ""
         self._drawing = ThrottledJob(plot, "Drawing the boundary", self._show_error)
+        self.resampled = ResampledBorders(plot, self._show_error)
         plot.canvas.view_changed.connect(self._follow_view)
         plot.follow(self._link, self._workspace.selection, self._workspace.what_if)
         plot.follow(self._present, theme.colours)
@@ -168,8 +170,10 @@ class ModelOverlay(QObject):
         canvas.set_layer(Layer.BORDERS, [border_item(*each) for each in regions.items()])
         canvas.set_layer(Layer.SHADING, [])
         if self.drawn is None:
+            self.resampled.clear()
             return
         scene, cloud = self.drawn.scene, self.drawn.marked
+        self.resampled.show(scene, self.drawn.view)
         class_scale, colour_scale = scene.plane.class_scale, cloud.colouring.scale
         # Regions in the colours of the class, under points in those of another attribute, would mislead.
         if regions and colour_scale and colour_scale.attribute == class_scale.attribute:
@@ -183,6 +187,8 @@ class ModelOverlay(QObject):
         if stages and (newest := drawn.regions.get("newest member")):
             text = f"this {stages.noun}{'' if newest.borders else ': no border'}"
             keys += [line_key(text, border_pen("newest member")), line_key("ensemble", border_pen("model"))]
+        if regrown := drawn.scene.regrown:
+            keys.append(line_key(f"{len(regrown.models)} resamples", resampled_pen()))
         keys += [line_key("margin", border_pen("margin"))] * ("margin" in drawn.regions)
         return keys + (self.links.keys() if self.links else [])
 

@@ -1,5 +1,6 @@
 """A dataset on two attributes of the user's choice, with a run's boundary if there is one."""
 
+import dataclasses
 from typing import NamedTuple
 
 from PySide6.QtGui import QImage
@@ -11,6 +12,7 @@ from explorer.evaluation.run import Run
 from explorer.presentation.boundary.scene import BoundaryRequest
 from explorer.presentation.plots.cloud import Cloud
 from explorer.presentation.plots.pairs import best_pair
+from explorer.ui.views.resamples import ResampleBar, add_stability_action
 from explorer.ui.views.scatter.axes_bar import AxesBar
 from explorer.ui.views.scatter.overlay import ModelOverlay
 from explorer.ui.views.scatter.plot import ScatterPlot
@@ -72,9 +74,10 @@ class PairView(Panel):
         self.slice_bar.changed.connect(self._show_run)
         self._fill_menu()
         self.stage_bar = StageBar(workspace)
-        self._footer = holder(column(rule(), self.stage_bar, self.slice_bar, spacing=0))
+        self.resample_bar = ResampleBar(workspace)
+        self._footer = holder(column(rule(), self.stage_bar, self.resample_bar, self.slice_bar, spacing=0))
         self.set_content(column(self.axes, rule(), self.plot, self._footer, spacing=0, grow=self.plot))
-        self.follow(self._show_run, workspace.stage)
+        self.follow(self._show_run, workspace.stage, workspace.shows_stability, workspace.resample)
 
     def show_data(self, shown: PlotContent) -> None:
         if self._shown and self._shown.data.attributes != shown.data.attributes:
@@ -107,6 +110,7 @@ class PairView(Panel):
         self.errors.setCheckable(True)
         self.errors.setChecked(True)
         self.errors.toggled.connect(self._show_run)
+        self.stability = add_stability_action(menu, self.workspace)
         add_selection_actions(self, menu)
 
     def _compute_points(self) -> None:
@@ -136,7 +140,8 @@ class PairView(Panel):
     def _adopt(self, plotted: Plotted) -> None:
         self.plotted = plotted
         self.axes.show_pair(plotted.shown.data.schema, plotted.pair, plotted.is_picked)
-        self.errors.setVisible(plotted.shown.run is not None)
+        for action in (self.errors, self.stability):
+            action.setVisible(plotted.shown.run is not None)
         self._show_run()
 
     def _show_run(self) -> None:
@@ -149,14 +154,19 @@ class PairView(Panel):
             self.overlay.show(None)
             self.plot.show_cloud(cloud, shown.is_linked, *shown.caption)
         else:
-            stage = self.workspace.stage.value if shown.run is self.workspace.run.value else None
-            refits = mode in (REFIT, WHOLE)
-            self.overlay.show(
-                BoundaryRequest(shown.run, cloud, pair, is_picked, refits, stage, self.slice_bar.moved)
-            )
+            workspace, refits = self.workspace, mode in (REFIT, WHOLE)
+            request = BoundaryRequest(shown.run, cloud, pair, is_picked, refits, None, self.slice_bar.moved)
+            if shown.run is workspace.run.value and workspace.is_resampling and mode != NONE:
+                request = dataclasses.replace(
+                    request, shows_stability=True, resample=workspace.resample.value
+                )
+            elif shown.run is workspace.run.value:
+                request = dataclasses.replace(request, stage=workspace.stage.value)
+            self.overlay.show(request)
 
     def _show_slice(self) -> None:
         if self.overlay.drawn:
             scene, chosen = self.overlay.drawn.scene, self.overlay.chosen_row()
             self.slice_bar.show_scene(scene, chosen.row if chosen else None)
-            self.stage_bar.set_stages(scene.projection.model.stages)
+            self.stage_bar.set_stages(None if scene.regrown else scene.projection.model.stages)
+            self.resample_bar.set_shown(scene.regrown is not None)

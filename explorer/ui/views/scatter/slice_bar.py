@@ -59,6 +59,8 @@ class SliceBar(QWidget):
     def show_scene(self, scene: Scene, chosen_row: Dataset | None) -> None:
         self._scene, self._row = scene, chosen_row
         modes = [REFIT, SLICE, NONE] if scene.request.hidden else [WHOLE, NONE]
+        if scene.request.hidden and not scene.request.can_refit:
+            modes.remove(REFIT)
         self.mode_box.set_items(modes, modes.index(self.mode) if self.mode in modes else 0)
         is_slice = scene.typical is not None and self.mode != NONE
         self._held.setVisible(is_slice)

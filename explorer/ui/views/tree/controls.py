@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QSpinBox, QWidget
 
 from explorer.core.text.number_format import counted
+from explorer.learners.trees.editing.edited_tree import EditedTreeModel
 from explorer.presentation.tree.figure import Figure
 from explorer.presentation.tree.scene import Scene
 from explorer.ui.widgets.controls import (
@@ -20,6 +21,8 @@ from explorer.ui.widgets.controls import (
     set_reason,
 )
 from explorer.ui.widgets.forms.fields import Slider
+
+EDIT_HELP = "Grow the tree again on two thirds of the rows, and change it by hand. The other third tests it."
 
 
 class Toolbar(QWidget):
@@ -81,7 +84,7 @@ class Toolbar(QWidget):
 
 
 class Footer(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, edit: Callable[[], None]) -> None:
         super().__init__()
         self.summary = ElidedLabel(role="muted")
         self.matches = label(role="warning")
@@ -92,7 +95,9 @@ class Footer(QWidget):
         self.named_member = ComboBox("Member to draw", letters=12)
         self.named_member.activated.connect(lambda index: self.member.setValue(index + 1))
         self.ghosts = QCheckBox("Show pruned")
-        controls = (self.member, self.named_member, self.ghosts)
+        self.edit = button("Edit this tree", edit, "link", EDIT_HELP)
+        self.edit.hide()
+        controls = (self.member, self.named_member, self.edit, self.ghosts)
         bar = row(self.summary, self.matches, *controls, spacing=10, grow=self.summary)
         bar.setContentsMargins(8, 3, 8, 3)
         self.setLayout(bar)
@@ -101,7 +106,9 @@ class Footer(QWidget):
         source, hidden = scene.figure.source, int(scene.figure.outline.hidden.sum())
         tree = source.model.tree
         parts = [f"{counted(tree.leaf_count, 'leaf', 'leaves')}, {counted(len(tree), 'node')}"]
-        if source.choice.with_removed and source.data is not None:
+        is_edited = isinstance(source.model, EditedTreeModel)
+        self.ghosts.setVisible(not is_edited)
+        if source.choice.with_removed and source.data is not None and not is_edited:
             removed = len(source.tree) - len(tree)
             parts.append(f"pruning removed {removed:,}" if removed else "nothing was pruned")
         if scene.reached is not None:

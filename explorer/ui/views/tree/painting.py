@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, qGray
 from PySide6.QtWidgets import QApplication
 
 from explorer.core.arrays import Floats, Longs
-from explorer.core.text.number_format import amount
+from explorer.core.text.number_format import amount, percent
 from explorer.presentation.tree.cards import Card, LetterWidths
 from explorer.presentation.tree.figure import PADDING, FontWidths
 from explorer.presentation.tree.scene import Scene
 from explorer.ui import theme
 from explorer.ui.views.tree.camera import SMALLEST_TEXT, Camera
-from explorer.ui.widgets.plot_legend import Heading, swatch_key
+from explorer.ui.widgets.plot_legend import Heading, ramp_keys, swatch_key
 from explorer.ui.widgets.text_painting import CENTRE, bold, translucent, write
 
 _MAX_CURVES = 500
@@ -25,6 +25,7 @@ _MAX_CLASSES_NAMED = 8
 _RAMP_STEPS = 24
 _DIMMED = 0.35
 _CORNER = 5
+_DARKEST_UNDER_BLACK = 115
 _BADGE_HEIGHT = 13
 _LINE_HASH = 4099.0 ** np.arange(4)
 """Turns the four coordinates of a line into one number."""
@@ -57,7 +58,8 @@ def class_heading(scene: Scene) -> Heading:
     """With many classes the legend is empty. Each leaf names its own class anyway."""
     labels = scene.figure.source.model.schema.class_attribute.labels
     named = labels if len(labels) <= _MAX_CLASSES_NAMED else ()
-    return Heading(colours=[swatch_key(name, theme.class_colour(index)) for index, name in enumerate(named)])
+    keys = [swatch_key(name, theme.class_colour(index)) for index, name in enumerate(named)]
+    return Heading(colours=keys, markers=ramp_keys("test recurs in 0", "100 %") if scene.recurrence else ())
 
 
 def rectangle(sides: Floats) -> QRectF:
@@ -206,24 +208,44 @@ class TreePainter:
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(box.adjusted(-1, -1, 1, 1), _CORNER + 1, _CORNER + 1)
         is_faint = is_removed or self.outline.weight[item] == 0
-        if is_faint:
+        ink = colours.muted if is_faint else colours.text
+        share = self._recurrence(item)
+        if share is not None:
+            fill = theme.ramp_colour(share)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(fill)
+            ink = "#000000" if qGray(fill.rgb()) > _DARKEST_UNDER_BLACK else "#ffffff"
+        elif is_faint:
             painter.setPen(QPen(translucent(colours.muted, 0.8), 1, Qt.PenStyle.DashLine))
             painter.setBrush(Qt.BrushStyle.NoBrush)
         else:
             painter.setPen(QPen(colour if card.is_leaf else translucent(colours.muted, 0.6), 1))
             painter.setBrush(translucent(colour, 0.17) if card.is_leaf else QColor(colours.window))
         painter.drawRoundedRect(box, _CORNER, _CORNER)
-        inner, ink = box.adjusted(PADDING - 2, 0, 2 - PADDING, 0), colours.muted if is_faint else colours.text
+        inner = box.adjusted(PADDING - 2, 0, 2 - PADDING, 0)
         title, plain, _ = fonts()
         painter.setFont(title)
         write(painter, QRectF(inner.left(), box.top() + 2, inner.width(), 17), card.title, CENTRE, ink)
         painter.setFont(plain)
-        write(painter, rectangle(self.figure.labels[item]).translated(0, -1), card.label, CENTRE, ink)
-        self._paint_bar(painter, item, card, QRectF(inner.left(), box.top() + 20, inner.width(), 5))
-        self._paint_counts(painter, item, card, QRectF(inner.left(), box.top() + 25, inner.width(), 16))
+        label_ink = colours.muted if is_faint else colours.text
+        write(painter, rectangle(self.figure.labels[item]).translated(0, -1), card.label, CENTRE, label_ink)
+        if share is None:
+            self._paint_bar(painter, item, card, QRectF(inner.left(), box.top() + 20, inner.width(), 5))
+            self._paint_counts(painter, item, card, QRectF(inner.left(), box.top() + 25, inner.width(), 16))
+        else:
+            write(
+                painter, QRectF(box.left(), box.top() + 21, box.width(), 17), percent(share, 0), CENTRE, ink
+            )
         if hidden := self.outline.hidden[item]:
             _paint_badge(painter, self.hidden_badge(item), f"+{hidden:,}", colours.grid, colours.text)
         painter.setOpacity(1)
+
+    def _recurrence(self, item: int) -> float | None:
+        """None unless stability is shown and the item is a test."""
+        if self.scene.recurrence is None or self.figure.card(item).is_leaf:
+            return None
+        share = float(self.scene.recurrence.shares[self.outline.node[item]])
+        return None if math.isnan(share) else share
 
     def _paint_bar(self, painter: QPainter, item: int, card: Card, bar: QRectF) -> None:
         """The classes' shares or, for a numeric class, how high the mean is among those of all nodes."""

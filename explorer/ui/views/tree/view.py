@@ -3,24 +3,36 @@
 import dataclasses
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QContextMenuEvent, QImage, QKeySequence, QMouseEvent, QResizeEvent, QShortcut
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QImage,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QResizeEvent,
+    QShortcut,
+)
 
+from explorer.core.progress import Progress
 from explorer.data.selection import Selection
 from explorer.learners.sections import Note
-from explorer.presentation.tree.details import Details, details
+from explorer.presentation.tree.details import Details, details, editing_details
 from explorer.presentation.tree.figure import Extent
 from explorer.presentation.tree.outline import Folding
 from explorer.presentation.tree.scene import Request, Scene, compose, for_export
 from explorer.presentation.tree.source import Choice, has_tree
+from explorer.ui.views.resamples import add_stability_action
 from explorer.ui.views.sections.page import SectionsView
 from explorer.ui.views.stages import StageBar
 from explorer.ui.views.tree.canvas import TreeCanvas
-from explorer.ui.views.tree.controls import Footer, Toolbar
+from explorer.ui.views.tree.controls import EDIT_HELP, Footer, Toolbar
+from explorer.ui.views.tree.editor import NodeEditor
 from explorer.ui.views.tree.exporting import tree_export_menu
 from explorer.ui.views.tree.finder import Finder
 from explorer.ui.views.tree.painting import Marks, letter_widths
-from explorer.ui.widgets.controls import column, rule, splitter
+from explorer.ui.views.tree.stability_bar import StabilityBar
+from explorer.ui.widgets.controls import add_action, column, rule, splitter, tooltip
 from explorer.ui.widgets.export import Picture
 from explorer.ui.widgets.panel import Panel
 from explorer.workspace.current_model import chosen_row, current_model
@@ -33,6 +45,8 @@ _NO_TREE = (
 )
 _DETAILS_BESIDE = 700
 _SIZES_BESIDE, _SIZES_BELOW = (5200, 4800), (4200, 5800)
+_EDITOR_WIDTH = 215
+_KEY_EVENTS = (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress)
 _BARS_AND_LEGEND = 84
 _SETTLING_MILLISECONDS = 80
 _ALL_LEVELS = 2**30
@@ -63,18 +77,23 @@ class TreeView(Panel):
         self.canvas = TreeCanvas()
         self.details = SectionsView("The selected node")
         self.exports = tree_export_menu(self, self._picture, lambda: self._current.figure.source.model)
-        self.toolbar, self.footer = Toolbar(self.canvas.fit, self.exports), Footer()
+        self.toolbar, self.footer = Toolbar(self.canvas.fit, self.exports), Footer(self._begin_editing)
         self.finder = Finder(self, self.toolbar.search, self.footer.matches)
         self.stage_bar = StageBar(workspace)
+        self.stability = StabilityBar(self)
+        self.editor = NodeEditor(workspace)
         self._splitter = splitter(self.canvas, self.details, _SIZES_BESIDE)
+        self._splitter.addWidget(self.editor)
         self.details.hide()
-        parts = (self.toolbar, rule(), self._splitter, rule(), self.footer, self.stage_bar)
+        self.editor.hide()
+        parts = (self.toolbar, rule(), self._splitter, rule(), self.footer, self.stage_bar, self.stability)
         self.set_content(column(*parts, spacing=0, grow=self._splitter))
         self.ask_for_run(workspace.classify.runner, _NO_RUN)
         self._resized = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
         self._connect()
         models = (workspace.run, workspace.opened_model, workspace.stage, workspace.what_if)
-        self.follow(self._refresh, *models)
+        self.follow(self._refresh, *models, workspace.shows_stability, workspace.resample)
+        self.follow(self._follow_editing, workspace.tree_editing.is_on, workspace.run, workspace.document)
         self.follow(self._follow_selection, workspace.selection)
 
     def _connect(self) -> None:
@@ -93,6 +112,11 @@ class TreeView(Panel):
         )
         toolbar.view_menu.addAction("Expand all", lambda: self._set_depth(_ALL_LEVELS))
         toolbar.view_menu.addAction("As many levels as can be read", lambda: self._set_depth(None))
+        toolbar.view_menu.addSeparator()
+        add_stability_action(toolbar.view_menu, self.workspace)
+        self._edit_action = add_action(toolbar.view_menu, "Edit this tree", self._begin_editing)
+        self.stability.changed.connect(lambda: self.when_shown(self._refresh))
+        self.editor.edited.connect(self._open_selected)
         self.finder.found.connect(lambda: self.canvas.set_marks(self._marks()))
         toolbar.search.returnPressed.connect(self._go_to_match)
         self.footer.ghosts.clicked.connect(self._show_removed)
@@ -129,11 +153,54 @@ class TreeView(Panel):
         self.canvas.mouseDoubleClickEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        way = Qt.Orientation.Horizontal if self.width() >= _DETAILS_BESIDE else Qt.Orientation.Vertical
-        self._splitter.setOrientation(way)
-        self._splitter.setSizes(_SIZES_BESIDE if way == Qt.Orientation.Horizontal else _SIZES_BELOW)
+        self._divide_space()
+
+    def event(self, event: QEvent) -> bool:
+        """While the tree is edited, Undo and Redo act on its edits, and not on the recipe."""
+        if isinstance(event, QKeyEvent) and event.type() in _KEY_EVENTS and self.editor.isVisible():
+            keys = QKeySequence.StandardKey
+            for key, control in ((keys.Undo, self.editor.undo), (keys.Redo, self.editor.redo)):
+                if event.matches(key):
+                    if event.type() == QEvent.Type.KeyPress:
+                        control.click()
+                    event.accept()
+                    return True
+        return super().event(event)
+
+    def _divide_space(self) -> None:
+        is_beside = self.width() >= _DETAILS_BESIDE
+        if self.editor.isHidden():
+            sizes = [*(_SIZES_BESIDE if is_beside else _SIZES_BELOW), 0]
+        else:
+            is_beside, sizes = True, [self.width() - _EDITOR_WIDTH, 0, _EDITOR_WIDTH]
+        self._splitter.setOrientation(Qt.Orientation.Horizontal if is_beside else Qt.Orientation.Vertical)
+        self._splitter.setSizes(sizes)
         if self.scene:
             self._resized.start()
+
+    def _begin_editing(self) -> None:
+        self.workspace.resample.set(None)
+        if self.scene and self.selected is None:
+            self._select(0)
+        self.workspace.tree_editing.begin()
+        self.canvas.setFocus()
+
+    def _follow_editing(self) -> None:
+        editing = self.workspace.tree_editing
+        reason = editing.reason_not_to_begin
+        self._edit_action.setEnabled(not (reason or editing.is_on.value))
+        self._edit_action.setToolTip(tooltip(reason or EDIT_HELP))
+        if editing.is_on.value == self.editor.isHidden():
+            self.editor.setVisible(editing.is_on.value)
+            self.details.hide()
+            self._divide_space()
+            if self.scene:
+                self._explain(selects_rows=False)
+
+    def _open_selected(self) -> None:
+        """So that the children that an edit gives it are not hidden."""
+        if self.selected is not None:
+            self._folding = self._folding.opening([self.selected])
 
     def _refit(self) -> None:
         if self.canvas.is_fitted:
@@ -143,6 +210,7 @@ class TreeView(Panel):
     def _refresh(self) -> None:
         workspace, before = self.workspace, self.scene
         shown_model = current_model(workspace)
+        self.stability.follow_run()
         if shown_model is None or not has_tree(shown_model.model):
             self._show_no_tree()
             if shown_model is None:
@@ -152,23 +220,32 @@ class TreeView(Panel):
             self._reset_position()
         elif before and type(before.figure.source.choice.shown.model) is not type(shown_model.model):
             self._free_direction()
-        self.stage_bar.set_stages(shown_model.stages)
+        shown_model, is_resampling = self.stability.model_to_draw(shown_model), workspace.is_resampling
+        self.stage_bar.set_stages(None if is_resampling else shown_model.stages)
+        stage = None if is_resampling else workspace.stage.value
         selection, footer = workspace.selection.value, self.footer
         from_other_view = shown_model.is_linked and len(selection) > 0 and selection.origin is not self
         chosen = chosen_row(workspace, shown_model) if from_other_view or self.selected is None else None
         request = Request(
-            Choice(shown_model, workspace.stage.value, footer.member.value() - 1, footer.ghosts.isChecked()),
+            Choice(shown_model, stage, footer.member.value() - 1, footer.ghosts.isChecked()),
             self._folding,
             letter_widths(),
-            Extent(self.width(), self.height() - _BARS_AND_LEGEND - (0 if self.stage_bar.isHidden() else 34)),
+            self._viewport(),
             self._sideways,
             None if self.canvas.is_fitted or not before else self._held_depth(before),
             chosen.row if chosen and not (from_other_view and chosen.position is None) else None,
             selection if from_other_view else None,
+            self.stability.regrown,
         )
         if before is None:
             self.show_placeholder("Drawing the tree…")
         self.compute("Drawing the tree", lambda progress: compose(request, before, progress), self._show)
+
+    def _viewport(self) -> Extent:
+        """The space for the tree. A node's details come and go, so they do not count."""
+        bars = sum(bar.sizeHint().height() for bar in (self.stage_bar, self.stability) if not bar.isHidden())
+        width = self.width() - (0 if self.editor.isHidden() else _EDITOR_WIDTH)
+        return Extent(width, self.height() - _BARS_AND_LEGEND - bars)
 
     def _held_depth(self, scene: Scene) -> int:
         figure, tree = scene.figure, scene.figure.source.tree
@@ -217,13 +294,14 @@ class TreeView(Panel):
             self.finder.set_source(source)
         self.toolbar.show_figure(scene.figure)
         self.footer.show_scene(scene)
+        self.stability.show_recurrence(scene.recurrence)
         self.show_content()
         self.canvas.set_scene(scene, self._marks(), anchors)
         to_show, self._to_show = self._to_show, []
         for item in scene.figure.outline.node_items[to_show or list(scene.path[-1:])].tolist():
             if item >= 0:
                 self.canvas.show_item(item, legibly=bool(to_show))
-        if is_new or (before and self._selected_nodes(before) != self._selected_nodes(scene)):
+        if is_new or (before and self._explained(before) != self._explained(scene)):
             self._explain(selects_rows=self.workspace.selection.value.origin is self)
 
         removed = source.is_removed
@@ -260,6 +338,10 @@ class TreeView(Panel):
             return []
         item = scene.figure.outline.node_items[self.selected]
         return scene.figure.outline.nodes(item) if item >= 0 else [self.selected]
+
+    def _explained(self, scene: Scene) -> tuple[object, ...]:
+        """All that the details depend on, besides the tree."""
+        return self._selected_nodes(scene), scene.recurrence
 
     def _fold(self, folding: Folding) -> None:
         self._folding = folding
@@ -304,20 +386,30 @@ class TreeView(Panel):
     def _explain(self, selects_rows: bool) -> None:
         source, nodes = self._current.figure.source, self._selected_nodes(self._current)
         selects_rows &= source.choice.shown.is_linked
+        recurrence, is_editing = self._current.recurrence, not self.editor.isHidden()
+
+        def work(progress: Progress) -> Details:
+            if not nodes:
+                return Details([])
+            return (
+                editing_details(source, nodes, progress)
+                if is_editing
+                else details(source, nodes, progress, recurrence)
+            )
 
         def show(found: Details) -> None:
             self.details.set_sections(found.sections)
-            self.details.setVisible(bool(nodes))
+            self.details.setVisible(bool(nodes) and not is_editing)
+            self.editor.show_options(found.options, found.remark)
+            self.footer.edit.setVisible(bool(nodes) and self._edit_action.isEnabled())
             if selects_rows:
                 self.workspace.selection.set(Selection(found.row_ids, self))
 
-        self.compute(
-            "Explaining the node",
-            lambda progress: details(source, nodes, progress) if nodes else Details([]),
-            show,
-            "details",
-            lambda message: self.details.set_sections([Note(message)]),
-        )
+        def fail(message: str) -> None:
+            self.details.set_sections([Note(message)])
+            self.editor.show_options(None, message)
+
+        self.compute("Explaining the node", work, show, "details", fail)
 
     def _select_listed(self, row_id: int) -> None:
         if self.scene and self.scene.figure.source.choice.shown.is_linked:
