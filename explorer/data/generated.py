@@ -28,6 +28,11 @@ def _xor(classes: Longs, random: np.random.Generator) -> Floats:
     return random.uniform(0.03, 1, (2, len(classes))) * [side, side * (1 - 2 * classes)]
 
 
+def _diagonal(classes: Longs, random: np.random.Generator) -> Floats:
+    points = np.sort(random.uniform(-1, 1, (2, len(classes))), axis=0)  # above the line y = x
+    return np.where(classes == 0, points, points[::-1])
+
+
 def _spiral(classes: Longs, random: np.random.Generator) -> Floats:
     radius = np.sqrt(random.uniform(0.005, 1, len(classes)))  # evenly along the arm
     return radius * _on_circle(np.pi * (3 * radius + classes))
@@ -42,6 +47,7 @@ _SHAPES: dict[str, tuple[str, Shape, str]] = {
     "moons": ("Two moons", _moons, "ab"),
     "xor": ("XOR", _xor, "ab"),
     "spiral": ("Two spirals", _spiral, "ab"),
+    "diagonal": ("Diagonal", _diagonal, "ab"),
 }
 
 

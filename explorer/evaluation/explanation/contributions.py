@@ -17,7 +17,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
 from explorer.evaluation.explanation.shapley.background import blank_rows, drawn_rows, joined
 from explorer.evaluation.explanation.shapley.exact import exact_method
-from explorer.evaluation.explanation.shapley.game import Game, Shares, player_columns
+from explorer.evaluation.explanation.shapley.game import Game, Shares, player_columns, zero_values
 from explorer.evaluation.explanation.shapley.sampled import SampledShapley
 from explorer.evaluation.new_data.batch_predict import needed_part
 from explorer.learners.base import Model
@@ -27,7 +27,7 @@ MOST_SAMPLES = 100_000
 FEWEST_BACKGROUND_ROWS = 10
 MOST_VALUES = 1 << 28
 """The largest table of contributions that is made at once: 2 GB."""
-_BLOCK_VALUES = 1 << 21
+_BLOCK_VALUES = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +108,9 @@ class Explainer:
         if self._exact is None or self._exact.to_prediction is None:
             others, compared_with = _background_rows(data, background, samples, seed)
             preparing, predicting = sampling.split(2)
-            game = Game.of(model, joined(needed_part(chosen, model), others), preparing)
+            both = joined(needed_part(chosen, model), others)
+            progress.check()
+            game = Game.of(model, both, preparing)
             self._data, others = game.data.take(slice(len(chosen))), game.data.take(slice(len(chosen), None))
             self._sampled = SampledShapley(game, others, seed, predicting)
             self.method = f"Sampled Shapley values, from {samples:,} comparisons with {compared_with}."
@@ -156,7 +158,7 @@ class Explainer:
 
 
 def _unfilled(shape: tuple[int, int, int], with_errors: bool) -> Shares:
-    return Shares(np.empty(shape[2]), np.empty(shape), np.empty(shape) if with_errors else None)
+    return Shares(np.empty(shape[2]), zero_values(*shape), zero_values(*shape) if with_errors else None)
 
 
 def _fill(whole: Shares, rows: slice, block: Shares) -> None:

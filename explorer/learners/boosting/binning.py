@@ -154,7 +154,10 @@ def _number_limits(values: Floats, max_bins: int) -> Floats:
 
 @kernel
 def _quantile_limits(values: Floats, max_bins: int) -> Floats:
-    """The limits of bins with about equal numbers of rows. `values` are sorted, missing ones last."""
+    """The limits of the bins. `values` are sorted, missing ones last.
+
+    The bins' shares of the rows follow a cosine, so that the tails, where values spread most, get fine bins.
+    """
     count = len(values)
     while count and math.isnan(values[count - 1]):
         count -= 1
@@ -167,7 +170,8 @@ def _quantile_limits(values: Floats, max_bins: int) -> Floats:
         if below == above:
             continue
         bins_left = max_bins - made
-        size = (count - bin_start) // bins_left
+        angle = math.acos(1 - 2 * bin_start / count)
+        size = max(int(count * (1 - math.cos(angle + (math.pi - angle) / bins_left)) / 2) - bin_start, 1)
         next_fills_a_bin = values[min(place + size, count - 1)] == above
         if bins_left > 1 and (place - bin_start >= size or cuts_left < bins_left or next_fills_a_bin):
             middle = below / 2 + above / 2

@@ -54,7 +54,7 @@ class GradientBoosting(Learner):
         low=2, high=MAX_LEAVES, slider=(2, MAX_LEAVES), logarithmic=True, main=True,
     )  # fmt: skip
     l2: float = parameter(
-        3.0, "l2", "-l2", "Shrinkage of leaves",
+        1.5, "l2", "-l2", "Shrinkage of leaves",
         "Added to each leaf's sum of hessians, so that a leaf with few rows takes a smaller step.",
         low=0, high=1e9, slider=(0, 30),
     )  # fmt: skip
@@ -74,7 +74,7 @@ class GradientBoosting(Learner):
         low=0, high=100, slider=(5, 100),
     )  # fmt: skip
     random_cuts: int = parameter(
-        0, "randomCuts", "-cuts", "Random cuts (0: all)",
+        1, "randomCuts", "-cuts", "Random cuts (0: all)",
         "Try only so many cuts of each numeric attribute at a node, placed at random, for a smooth model.",
         low=0, high=MAX_BINS, slider=(0, 16),
     )  # fmt: skip

@@ -22,6 +22,8 @@ from explorer.learners.boosting.trees import LEAF
 
 _CHANCE_GAIN_PER_LABEL = 1 / np.pi
 """If labels tell nothing, their best subset still gains about this much for each, times the `noise`."""
+_CLEAR_GAIN = 25.0
+"""The best cut replaces a random one if it gains this much more, times the `noise`: the step is then real."""
 _SORTING_GAPS = (57, 23, 10, 4, 1)
 
 CANDIDATE = record_type(
@@ -122,22 +124,30 @@ def find_test(
         if table.is_nominal[column]:
             _try_labels(leaf, node, column, sums, search)
         else:
-            _try_numbers(leaf, node, column, sums, search)
+            _try_numbers(leaf, node, column, sums, search, search.random_cuts, 0.0)
+    if search.random_cuts and leaf.column != LEAF and not table.is_nominal[leaf.column]:
+        sums = histogram[table.first_places[leaf.column] : table.first_places[leaf.column + 1]]
+        _try_numbers(leaf, node, leaf.column, sums, search, 0, _CLEAR_GAIN * criterion.noise)
 
 
 @kernel(python=False, inline=True)
-def _try_numbers(leaf: Record, node: _Node, column: int, sums: Longs, search: Search) -> None:
-    """Try cuts of a `column` whose histogram is `sums`, with its missing values on either side."""
+def _try_numbers(
+    leaf: Record, node: _Node, column: int, sums: Longs, search: Search, cuts: int, margin: float
+) -> None:
+    """Try so many random `cuts`, or all if 0, of a `column` whose histogram is `sums`.
+
+    Missing values are tried on either side. A cut must beat the leaf's best test by the `margin`.
+    """
     missing, direction = sums[MISSING], search.directions[column]
     if missing == node.total:
         return
     first, end, stride = 1, len(sums), 1
-    if search.random_cuts:
+    if cuts:
         first, last = _first_above(sums, hessian_of(missing)), _first_above(sums, hessian_of(node.total) - 1)
         end = last + (missing != 0)
         if first == end:
             return
-        stride = -((first - end) // search.random_cuts)
+        stride = -((first - end) // cuts)
         first += next_below(search.random, stride)
     for missing_branch in range(1 + (missing != 0)):
         moved = missing * missing_branch
@@ -149,7 +159,7 @@ def _try_numbers(leaf: Record, node: _Node, column: int, sums: Longs, search: Se
             for other in range(first, end, stride):
                 other_gain = _gain(node, sums[np.uint64(other)] - moved, direction)
                 gain, cut = max(gain, other_gain), select(other_gain > gain, other, cut)
-        if gain > leaf.gain:
+        if gain > leaf.gain + margin:
             leaf.gain, leaf.column, leaf.cut = gain, column, cut
             leaf.left, leaf.missing_branch = sums[cut] - moved, missing_branch
 

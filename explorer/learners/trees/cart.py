@@ -26,6 +26,8 @@ from explorer.data.schema import Schema
 from explorer.learners.base import Learner, Model, Stage, Stages
 from explorer.learners.sections import Section
 from explorer.learners.trees.builder.grower import Grower, depth_parameter, extreme_class
+from explorer.learners.trees.combinations.grower import CombinationGrower
+from explorer.learners.trees.combinations.working import why_this_sum
 from explorer.learners.trees.criteria.gini import GINI_INDEX
 from explorer.learners.trees.criteria.scoring import ROUNDING
 from explorer.learners.trees.criteria.squared_error import SQUARED_ERROR
@@ -41,7 +43,7 @@ from explorer.learners.trees.pruning.cost_complexity import PruningSequence
 from explorer.learners.trees.splitters.columns import ranks_of
 from explorer.learners.trees.structure.conditions import number_words
 from explorer.learners.trees.structure.model import TreeModel, Unpruned, survivors
-from explorer.learners.trees.structure.nodes import AT_MOST, SUBSET
+from explorer.learners.trees.structure.nodes import AT_MOST, COMBINATION, SUBSET
 from explorer.learners.trees.structure.tree import Tree, range_indices
 from explorer.learners.trees.text.cart_working import importance_table, sequence_sections, surrogate_table
 from explorer.learners.trees.text.split_explanation import why_this_test
@@ -129,6 +131,17 @@ class CART(Learner):
         applies=_PRUNED,
     )
     seed: int = seed_parameter(applies=_PRUNED)
+    max_terms: int = parameter(
+        1,
+        "attributesPerTest",
+        "-combine",
+        "Attributes per test",
+        "Above 1, a test may be on a weighted sum of up to so many numeric attributes: a slanted boundary.",
+        low=1,
+        high=100,
+        slider=(1, 5),
+        main=True,
+    )
 
     def check_combination(self) -> None:
         if self.costs.strip():
@@ -175,7 +188,8 @@ class CART(Learner):
                 needs_gain=False,  # a test with no gain may prepare for a later one that has some
             ),
         )
-        return Grower(data, ranks_of(data, progress), params, self._class_factors(data))
+        parts = data, ranks_of(data, progress), params, self._class_factors(data)
+        return Grower(*parts) if self.max_terms == 1 else CombinationGrower(*parts, self.max_terms)
 
     def _class_factors(self, data: Dataset) -> Floats | None:
         """Breiman's altered priors: a class weighs in proportion to the cost of misclassifying it."""
@@ -241,18 +255,26 @@ class CartModel(TreeModel, tag="CartModel"):
         return self.costs
 
     def importance(self) -> Floats:
-        """For each attribute, the gain of its tests, plus part of the gain where it is a surrogate."""
+        """For each attribute, the gain of its tests, plus part of the gain where it is a surrogate.
+
+        The attributes of a sum share its gain equally.
+        """
+        nodes, tested = self.tree.tested_attributes()
+        gains = self.tree.nodes["gain"][nodes] / np.bincount(nodes)[nodes]
         splits = self.tree.nodes[self.tree.branch_count > 0]
         owners, places = range_indices(splits["surrogate_start"], splits["surrogate_end"])
         surrogates, count = self.tree.surrogates[places], len(self.schema.attributes)
         credit = splits["gain"][owners] * surrogates["adjusted_agreement"]
-        credited = np.concatenate([splits["attribute"], surrogates["attribute"]])
-        return np.bincount(credited, np.concatenate([splits["gain"], credit]), count).astype(np.float64)
+        credited = np.concatenate([tested, surrogates["attribute"]])
+        return np.bincount(credited, np.concatenate([gains, credit]), count).astype(np.float64)
 
     def why(self, node: int, data: Dataset, progress: Progress) -> list[Section]:
         grown, origin = self._as_grown(node)
         grower = self.learner.grower(data, progress)
-        sections = why_this_test(self, node, grown, origin, grower, progress)
+        if grown.tree.kind[origin] == COMBINATION and isinstance(grower, CombinationGrower):
+            sections = why_this_sum(self, node, grown, origin, grower, progress)
+        else:
+            sections = why_this_test(self, node, grown, origin, grower, progress)
         return sections + surrogate_table(grown, origin, grower.ranks)
 
     def working(self, data: Dataset, progress: Progress) -> list[Section]:

@@ -8,7 +8,7 @@ from explorer.core.jit.records import Records
 from explorer.core.progress import Progress
 from explorer.core.system.threads import blocks
 from explorer.data.dataset import Dataset
-from explorer.evaluation.explanation.shapley.game import Game, Shares
+from explorer.evaluation.explanation.shapley.game import Game, Shares, for_all_classes
 from explorer.evaluation.explanation.shapley.tree_sum import TreeGroup, TreeSum
 from explorer.evaluation.explanation.shapley.tree_walk import Nodes
 from explorer.learners.boosting.binning import Bytes
@@ -36,14 +36,14 @@ class BoostedScores(TreeSum):
     def tested_values(self, rows: Dataset, progress: Progress) -> Bytes:
         return self._binning.bins(rows, progress)
 
-    def fill_branches(self, group: int, tested: Bytes, branches: Ints) -> None:
+    def fill_branches(self, group: int, tested: Bytes, branches: Ints, progress: Progress) -> None:
         _fill_branches(self._parts[group].nodes, self._parts[group].label_sets, tested, branches)
 
     def shares(self, rows: Dataset, progress: Progress) -> Shares:
-        base, values, _ = super().shares(rows, progress)
+        scores = super().shares(rows, progress)
         if self._has_two_classes:  # the trees give the log odds of the second, so the first scores 0
-            base, values = np.append(0, base), np.concatenate([np.zeros_like(values), values], axis=2)
-        return Shares(base, values)
+            return for_all_classes(np.ones(1, np.int32), 2, 0, scores)
+        return scores
 
 
 def _nodes(trees: BoostedTrees, outputs: Ints, players: Ints) -> Nodes:

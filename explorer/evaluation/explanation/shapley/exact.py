@@ -14,7 +14,7 @@ from explorer.core.progress import Progress
 from explorer.data.dataset import Dataset
 from explorer.data.sparse import sparse_columns
 from explorer.evaluation.explanation.shapley.boosted_trees import BoostedScores
-from explorer.evaluation.explanation.shapley.game import Game, Shares, players_after
+from explorer.evaluation.explanation.shapley.game import Game, Shares, for_all_classes, players_after
 from explorer.evaluation.explanation.shapley.linear import LinearShapley
 from explorer.evaluation.explanation.shapley.links import as_log_odds, through_exponential, through_softmax
 from explorer.evaluation.explanation.shapley.trees import AveragedTrees, classifies_every_row
@@ -145,7 +145,7 @@ def _linear_machine(game: Game, model: SMOModel) -> Exact:
     missing = Dataset.build(model.schema, np.full((len(model.schema.attributes), 1), np.nan))
     reference = model.inputs.matrix(missing, Progress())[:, 0]
     method = replace(_linear(game, model, np.array([-weights, weights]), [-bias, bias]), reference=reference)
-    to_raw = functools.partial(_for_all_classes, model.present, model.schema.class_count, -np.inf)
+    to_raw = functools.partial(for_all_classes, model.present, model.schema.class_count, -np.inf)
     return Exact(method, game.data, "the training means and modes", "the machine's output", None, to_raw)
 
 
@@ -167,12 +167,6 @@ def _with_softmax(method: Method, game: Game, present: Ints, compared_with: str)
         game.data,
         compared_with,
         "the log odds" if len(present) == 2 else "the classes' scores",
-        lambda scores: _for_all_classes(present, count, 0, through_softmax(scores)),
-        lambda scores: _for_all_classes(present, count, -np.inf, as_log_odds(scores)),
+        lambda scores: for_all_classes(present, count, 0, through_softmax(scores)),
+        lambda scores: for_all_classes(present, count, -np.inf, as_log_odds(scores)),
     )
-
-
-def _for_all_classes(present: Ints, count: int, absent_base: float, found: Shares) -> Shares:
-    base, values = np.full(count, float(absent_base)), np.zeros((*found.values.shape[:2], count))
-    base[present], values[:, :, present] = found.base, found.values
-    return Shares(base, values)

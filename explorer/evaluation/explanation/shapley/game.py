@@ -31,6 +31,18 @@ class Shares(NamedTuple):
     """The standard error of each value, if they are sampled."""
 
 
+def zero_values(rows: int, players: int, classes: int) -> Floats:
+    """Indexed [row, player, class], but stored class by class: NumPy is slow along a short last axis."""
+    return np.zeros((classes, rows, players)).transpose(1, 2, 0)
+
+
+def for_all_classes(present: Ints, count: int, absent_base: float, found: Shares) -> Shares:
+    """The shares of the classes `present`, among `count` classes. The others get no contributions."""
+    base, values = np.full(count, float(absent_base)), zero_values(*found.values.shape[:2], count)
+    base[present], values[:, :, present] = found.base, found.values
+    return Shares(base, values)
+
+
 def player_columns(model: Model) -> list[int]:
     """The attributes of the model's `source_schema` that get a contribution: all but the class."""
     of_class = model.source_columns({model.schema.chosen_class}) - model.needed_columns()
@@ -59,6 +71,7 @@ class Game:
         of_source = np.full(len(model.source_schema.attributes), NO_PLAYER, np.int32)
         of_source[needed] = np.searchsorted(columns, needed)
         conformed = model.conform(data).data
+        progress.check()
         players = _of_used(model, players_after(_edits(model), of_source))
         if players is not None:
             return cls(model, conformed, players, len(columns), True).unwrapped(progress)

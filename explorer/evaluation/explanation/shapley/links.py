@@ -26,11 +26,13 @@ def through_softmax(scores: Shares) -> Shares:
     less an amount that is the same for all classes, and which makes the changes add up to 0.
     """
     start, ends = _log_softmax(scores.base), _log_softmax(scores.base + scores.values.sum(axis=1))
-    slopes = _exponential_slope(start, ends)[:, None]
+    slopes = _exponential_slope(start, ends)
     # Only differences between classes matter. Taking them from the steepest class keeps the most digits.
-    values = scores.values - np.take_along_axis(scores.values, slopes.argmax(axis=2, keepdims=True), axis=2)
-    values -= (slopes * values).sum(axis=2, keepdims=True) / slopes.sum(axis=2, keepdims=True)
-    return Shares(np.exp(start), slopes * values)
+    values = scores.values.copy("K")
+    values -= scores.values[np.arange(len(ends)), :, slopes.argmax(axis=1), None]
+    values -= np.einsum("rpc,rc->rp", values, slopes / slopes.sum(axis=1, keepdims=True))[:, :, None]
+    values *= slopes[:, None]
+    return Shares(np.exp(start), values)
 
 
 def as_log_odds(scores: Shares) -> Shares:

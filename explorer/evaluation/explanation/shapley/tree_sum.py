@@ -13,13 +13,13 @@ from explorer.core.jit.decorator import kernel
 from explorer.core.progress import Progress
 from explorer.core.system.threads import blocks, parallel_map, thread_count
 from explorer.data.dataset import Dataset
-from explorer.evaluation.explanation.shapley.game import Shares
+from explorer.evaluation.explanation.shapley.game import Shares, zero_values
 from explorer.evaluation.explanation.shapley.tree_walk import Nodes, add_shapley_values
 
 _POINTS_IN_A_WALK = 16
 """A tree that needs more is walked several times, so that the kernel's tables stay small."""
 _BLOCK_ROWS = 512
-_BLOCK_VALUES = 1 << 21
+_BLOCK_VALUES = 1 << 20
 _BLOCK_BRANCHES = 1 << 24
 
 
@@ -62,11 +62,11 @@ class TreeSum(ABC):
         """The rows in the form that the trees' tests read."""
 
     @abstractmethod
-    def fill_branches(self, group: int, tested: Any, branches: Ints) -> None:
+    def fill_branches(self, group: int, tested: Any, branches: Ints, progress: Progress) -> None:
         """Write the branch of each row at each of a group's tests, indexed [node, row]."""
 
     def shares(self, rows: Dataset, progress: Progress) -> Shares:
-        values = np.empty((len(rows), self._player_count, len(self._base)))
+        values = zero_values(len(rows), self._player_count, len(self._base))
         width = max(len(rows.attributes), self._player_count * len(self._base), 1)
         nodes = max(len(group.nodes.share) for group in self._groups)
         size = min(_BLOCK_ROWS, _BLOCK_VALUES // width, _BLOCK_BRANCHES // nodes)
@@ -86,7 +86,7 @@ class TreeSum(ABC):
         tested = self.tested_values(rows, Progress(progress))
         branches = np.empty((most_nodes, len(rows)), np.int32)
         for index, (nodes, walks, points, weights, _) in enumerate(self._groups):
-            self.fill_branches(index, tested, branches)
+            self.fill_branches(index, tested, branches, progress)
             add_shapley_values(nodes, walks, points, weights, branches, sums, progress.kernel_progress)
             progress.report((index + 1) / len(self._groups))
         return sums

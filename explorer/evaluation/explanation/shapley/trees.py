@@ -6,9 +6,10 @@ import numpy as np
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.jit.decorator import kernel
-from explorer.core.progress import Progress
+from explorer.core.jit.progress import stopped
+from explorer.core.progress import KernelProgress, Progress
 from explorer.data.dataset import Dataset
-from explorer.evaluation.explanation.shapley.game import Game, Shares
+from explorer.evaluation.explanation.shapley.game import Game, Shares, for_all_classes
 from explorer.evaluation.explanation.shapley.tree_sum import TreeGroup, TreeSum
 from explorer.evaluation.explanation.shapley.tree_walk import Nodes
 from explorer.learners.trees.structure.model import TreeModel
@@ -32,15 +33,17 @@ class AveragedTrees(TreeSum):
     def tested_values(self, rows: Dataset, progress: Progress) -> Floats:
         return rows.values
 
-    def fill_branches(self, group: int, tested: Floats, branches: Ints) -> None:
-        _fill_branches(self._trees[group].routes, tested, branches)
+    def fill_branches(self, group: int, tested: Floats, branches: Ints, progress: Progress) -> None:
+        _fill_branches(self._trees[group].routes, tested, branches, progress.kernel_progress)
 
     def shares(self, rows: Dataset, progress: Progress) -> Shares:
-        base, values, _ = super().shares(rows, progress)
-        if self._skips_last:
-            base = np.append(base, 1 - base.sum())
-            values = np.concatenate([values, 0 - values.sum(axis=2, keepdims=True)], axis=2)
-        return Shares(base, values)
+        found = super().shares(rows, progress)
+        if not self._skips_last:
+            return found
+        last = len(found.base)
+        whole = for_all_classes(np.arange(last, dtype=np.int32), last + 1, 1 - found.base.sum(), found)
+        whole.values[:, :, last] -= found.values.sum(axis=2)
+        return whole
 
 
 def classifies_every_row(model: TreeModel) -> bool:
@@ -80,10 +83,10 @@ def _nodes(tree: Tree, leaf_values: Floats, players: Ints) -> Nodes:
 
 
 @kernel
-def _fill_branches(routes: Routes, values: Floats, branches: Ints) -> None:
+def _fill_branches(routes: Routes, values: Floats, branches: Ints, kernel_progress: KernelProgress) -> None:
     """Fill `branches`, indexed [node, row], for the rows of `values`, indexed [attribute, row]."""
     for number in range(len(routes.nodes)):
         node = routes.nodes[number]
-        if node.branch_count:
+        if node.branch_count and not stopped(kernel_progress):
             for row in range(values.shape[1]):
                 branches[number, row] = row_branch(routes, node, values, row)

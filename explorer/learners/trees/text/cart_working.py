@@ -9,6 +9,7 @@ from explorer.learners.trees.pruning.cost_complexity import PruningSequence
 from explorer.learners.trees.splitters.columns import Ranks
 from explorer.learners.trees.structure.conditions import attribute_words, branch_words
 from explorer.learners.trees.structure.model import TreeModel
+from explorer.learners.trees.structure.nodes import COMBINATION
 from explorer.learners.trees.text.thresholds import printed_threshold
 
 _MAX_ROWS = 200
@@ -57,7 +58,7 @@ def sequence_sections(
 def importance_table(model: TreeModel, importance: Floats) -> list[Section]:
     if not importance.max() > 0:
         return []
-    tests = np.bincount(model.tree.attribute[model.tree.branch_count > 0], minlength=len(importance))
+    tests = np.bincount(model.tree.tested_attributes()[1], minlength=len(importance))
     ranked = sorted(model.schema.predictors, key=lambda index: -importance[index])[:_MAX_ROWS]
     scores = 100 * importance / importance.max()
     return [
@@ -82,6 +83,7 @@ def surrogate_table(model: TreeModel, node: int, ranks: Ranks) -> list[Section]:
     fallback = f"A row that no test can place goes with the majority, as if {usual}."
     if not len(tree.surrogates_of(node)):
         return [Note(f"This test has none. {fallback}", "Surrogates")]
+    lacked = "a value of the sum" if tree.kind[node] == COMBINATION else model.test_text(node)
     rows = []
     for test in tree.surrogates_of(node):
         cut = printed_threshold(test["kind"], test["attribute"], test["threshold"], ranks)
@@ -92,8 +94,7 @@ def surrogate_table(model: TreeModel, node: int, ranks: Ranks) -> list[Section]:
             f"Surrogates for {model.test_text(node)} {model.branch_text(first)}",
             ("Test", "Agreement", "Beyond the majority"),
             tuple(rows),
-            caption=f"A row that lacks {model.test_text(node)} follows the first of these that it can. "
-            + fallback,
+            caption=f"A row that lacks {lacked} follows the first of these that it can. " + fallback,
             bars=1,
         )
     ]

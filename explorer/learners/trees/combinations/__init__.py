@@ -1,0 +1,1 @@
+"""CART's tests on a weighted sum of numeric attributes."""
