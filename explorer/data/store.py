@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from explorer.core.arrays import Floats, Ints, Longs, read_only
 from explorer.core.errors import UnsuitableData
+from explorer.core.jit.tables import SparseValues, Values
 from explorer.core.progress import Progress
 from explorer.data.sort_index import SortIndex
 
@@ -43,6 +44,10 @@ class Store(ABC):
 
     @abstractmethod
     def column(self, attribute: int) -> Floats: ...
+
+    def table(self) -> Values:
+        """All the values as they are kept, for kernels that read them with `value_at`."""
+        return self.dense()
 
     @property
     def column_size(self) -> int:
@@ -146,6 +151,14 @@ class SparseStore(Store):
     def dense(self) -> Floats:
         return self.derived("dense", lambda: self.block(range(self.shape[0])))
 
+    def table(self) -> SparseValues:
+        arrays = (
+            (self.matrix.indptr, np.int64),
+            (self.matrix.indices, np.int32),
+            (self.matrix.data, np.float64),
+        )
+        return self.derived("table", lambda: SparseValues(*(read_only(*each) for each in arrays)))
+
 
 def _are_neighbours(attributes: Longs) -> bool:
     """If so, they need no copy."""
@@ -158,6 +171,6 @@ def require_dense_size(attributes: int, rows: int) -> tuple[int, int]:
         raise UnsuitableData(
             f"This needs all {attributes:,} attributes of {rows:,} rows at once, which is more than "
             f"{MOST_DENSE_VALUES:,} values: select fewer attributes, or choose a method that takes sparse "
-            "data, such as Logistic, a linear SMO or NaiveBayesMultinomial"
+            "data, such as Logistic, J48 or NaiveBayesMultinomial"
         )
     return attributes, rows

@@ -132,10 +132,26 @@ def test_an_attribute_with_thousands_of_labels_takes_little_memory(spec):
     assert peak < 20e6  # the dense design matrix takes 576 MB
 
 
-@pytest.mark.parametrize("spec", ["J48", "RandomForest", "SMO -K RBFKernel", "IBk -prototypes"])
+@pytest.mark.parametrize("spec", ["REPTree", "SMO -K RBFKernel", "IBk -prototypes"])
 def test_a_learner_that_needs_a_dense_table_refuses_a_huge_one(monkeypatch, spec):
     data = stored_sparsely(awkward_table())
     treat_small_tables_as_large(monkeypatch)
     monkeypatch.setattr(store, "MOST_DENSE_VALUES", 3000)
     with pytest.raises(UnsuitableData, match="select fewer attributes"):
         explorer.learner(spec).fit(data)
+
+
+@pytest.mark.parametrize(
+    ("spec", "numeric_class"),
+    [
+        *(
+            (spec, False)
+            for spec in ("J48", "J48 -U -B -M 5", "J48 -R", "Bagging -I 3", "DecisionStump", "PART")
+        ),
+        *((spec, kind) for spec in ("CART -U -M 4", "CART", "RandomForest -I 3") for kind in (False, True)),
+    ],
+)
+def test_a_tree_is_the_same_on_a_sparse_table(monkeypatch, spec, numeric_class):
+    (plain, model), (expected, found) = both_ways(monkeypatch, spec, awkward_table(numeric_class))
+    assert str(model) == str(plain)
+    np.testing.assert_allclose(found, expected, atol=1e-9)

@@ -39,7 +39,7 @@ class ForestModel(BaggingModel, tag="ForestModel"):
 
     def combine(self, data: Dataset, progress: Progress, testing: bool) -> Floats:
         """Bagging's average. The trees add straight to its sums, which is faster with many classes."""
-        average, trees, values = Average(data), self.trees, data.store.dense()
+        average, trees, values = Average(data), self.trees, data.store.table()
         average.counts[:] = len(trees)
 
         def add(block: slice) -> None:

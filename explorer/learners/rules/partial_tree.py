@@ -16,6 +16,7 @@ from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.jit.records import Record, Records, clear, copy, record_type
 from explorer.core.jit.struct_ref import by_reference
+from explorer.core.jit.tables import Values, value_at
 from explorer.core.progress import KernelProgress
 from explorer.learners.trees.builder.depth_first import must_stop
 from explorer.learners.trees.builder.state import TrainingData
@@ -23,6 +24,7 @@ from explorer.learners.trees.criteria.entropy import x_log_x
 from explorer.learners.trees.pruning.error_estimate import Confidence, pessimistic_errors
 from explorer.learners.trees.splitters.best_split import best_split, observe_classes
 from explorer.learners.trees.splitters.buffers import NO_WINNER, SplitBuffers
+from explorer.learners.trees.splitters.columns import levels_of
 from explorer.learners.trees.splitters.fast.histograms import Histograms
 from explorer.learners.trees.splitters.numeric import place_threshold
 from explorer.learners.trees.structure.node_stats import record_stats
@@ -99,7 +101,7 @@ def _choose_test(
     )
     if winner != NO_WINNER and not stopped(progress):
         column, best = ranks.columns[winner], buffers.candidates[winner]
-        place_threshold(best, ranks.levels[column.attribute])
+        place_threshold(best, levels_of(ranks, column.attribute))
         node.kind, node.attribute, node.threshold = best.kind, column.attribute, best.threshold
         node.branch_count, node.missing_branch = (
             column.label_count if best.kind == EACH_LABEL else 2,
@@ -121,12 +123,12 @@ def _next_child(node: Record, nodes: Records, visits: Records, min_weight: float
 
 
 @kernel(python=False, inline=True)
-def _share_reaching(index: int, row: int, values: Floats, routes: Routes, visits: Records) -> float:
+def _share_reaching(index: int, row: int, values: Values, routes: Routes, visits: Records) -> float:
     """The part of a row that gets from the root to this node."""
     share = 1.0
     while index:
         parent = routes.nodes[visits[index].parent]
-        branch = branch_of_value(parent, routes.sides, values[parent.attribute, row])
+        branch = branch_of_value(parent, routes.sides, value_at(values, parent.attribute, row))
         if branch == NO_BRANCH:
             share *= visits[index].share
         elif parent.first_child + branch != index:
@@ -137,7 +139,7 @@ def _share_reaching(index: int, row: int, values: Floats, routes: Routes, visits
 
 @kernel(python=False)
 def _should_prune(
-    index: int, held_out: Records, values: Floats, routes: Routes, visits: Records, pruning: Pruning
+    index: int, held_out: Records, values: Values, routes: Routes, visits: Records, pruning: Pruning
 ) -> bool:
     """Whether one leaf is expected to do as well as this node's children, which are all leaves."""
     node, as_leaf, as_tree = routes.nodes[index], 0.0, 0.0
@@ -151,7 +153,7 @@ def _should_prune(
         if weight == 0:
             continue
         as_leaf += weight * (row.label != node.prediction)
-        taken = branch_of_value(node, routes.sides, values[node.attribute, row.row])
+        taken = branch_of_value(node, routes.sides, value_at(values, node.attribute, row.row))
         for branch in range(len(children)):
             share = visits[node.first_child + branch].share if taken == NO_BRANCH else 1.0 * (branch == taken)
             predictor = children[branch] if children[branch].weight > EPSILON else node
@@ -177,7 +179,7 @@ def _heaviest_leaf(last: int, nodes: Records, visits: Records) -> int:
 
 @kernel(python=False)
 def _remove_covered(
-    rows: Records, leaf: int, values: Floats, routes: Routes, visits: Records, covered: Floats
+    rows: Records, leaf: int, values: Values, routes: Routes, visits: Records, covered: Floats
 ) -> int:
     """Keep the rows that miss the leaf, and return their number. Add the rest to `covered`, by class."""
     count = 0

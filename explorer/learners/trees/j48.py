@@ -229,7 +229,7 @@ class J48(Learner):
         incomplete = columns["attribute"][columns["has_missing"] > 0]
         shares_rows = bool(np.isin(tree.attribute[tree.branch_count > 0], incomplete).any())
         grown = grown._replace(tree=tree)
-        tree, places = prune(grown, data.store.dense(), self.confidence, self.raises, shares_rows, progress)
+        tree, places = prune(grown, data.store.table(), self.confidence, self.raises, shares_rows, progress)
         return Cut(tree, origin[places])
 
 
@@ -251,8 +251,10 @@ def _use_actual_values(tree: Tree, ranks: Ranks, data: Dataset) -> None:
     cuts, thresholds = np.flatnonzero(tree.kind == AT_MOST), tree.nodes["threshold"]
     attributes, level_counts = tree.attribute[cuts], distinct_counts(ranks)
     for attribute in np.unique(attributes):
-        values = ranks.levels[attribute, : level_counts[attribute]]
-        if not data.is_whole:
+        values = ranks.levels[ranks.level_starts[attribute] :][: level_counts[attribute]]
+        if data.store.is_sparse:
+            values = np.unique(data.column(attribute))
+        elif not data.is_whole:
             is_present = np.zeros(len(values) + 1, bool)
             is_present[ranks.ranks[attribute].take(data.rows)] = True
             values = values.compress(is_present[:-1])

@@ -102,7 +102,7 @@ class M5P(Learner):
             raise UnsuitableData(
                 f"{name} holds values too large to compute with: remove those rows, or rescale it"
             )
-        ranks = ranks_of(data, progress)
+        ranks = ranks_of(data, progress, dense=True)
         orders = np.array(data.orders(predictors.tolist())) if len(x) else np.empty((0, len(y)), np.int32)
         nodes, spans = grow(x, y, weights, orders, float(self.min_rows), progress.kernel_progress)
         progress.report(0.6)

@@ -50,7 +50,7 @@ def c45_cut(data):
 def assert_finds_the_c45_cut(data):
     grower = explorer.learner("J48 -J").grower(data, Progress())
     (candidate,) = grower.candidates(grower.rows(data), Progress())
-    below = grower.ranks.levels[0, candidate["rank_below"]]
+    below = grower.ranks.levels[candidate["rank_below"]]
     assert (below, candidate["gain"], candidate["cut_count"]) == pytest.approx(c45_cut(data), abs=1e-9)
 
 
@@ -142,7 +142,7 @@ def test_ranks_number_the_distinct_values_with_missing_last(values):
     ranks, (levels, expected) = ranks_of(data, Progress()), np.unique(values, return_inverse=True)
     known, (column,) = levels[~np.isnan(levels)], ranks.columns
     assert ranks.ranks[0].tolist() == expected.tolist()
-    np.testing.assert_array_equal(ranks.levels[0, : len(levels)], levels)
+    np.testing.assert_array_equal(ranks.levels[: len(levels)], levels)
     assert (column["level_count"], column["has_missing"]) == (len(known), len(known) < len(levels))
     reach = np.searchsorted(known, known + CLOSE, "right") - 1 - np.arange(len(known))
     assert column["close_span"] == reach.max(initial=0)

@@ -14,7 +14,7 @@ from explorer.learners.trees.builder.state import SPARE_SURROGATES, BuilderState
 from explorer.learners.trees.growth_params import OWN_BRANCH, GrowthParams
 from explorer.learners.trees.splitters.best_split import best_split, observe_classes, observe_numbers
 from explorer.learners.trees.splitters.buffers import NO_GAIN, NO_WINNER, SplitBuffers
-from explorer.learners.trees.splitters.columns import NO_CODE
+from explorer.learners.trees.splitters.columns import NO_CODE, levels_of
 from explorer.learners.trees.splitters.fast.histograms import Histograms
 from explorer.learners.trees.splitters.fast.presorted import (
     branches_from_ranks,
@@ -203,7 +203,7 @@ def grow_nodes(
             )
         for index in range(len(ranks.columns) if candidates_only else 0):
             if buffers.candidates[index].status >= NO_GAIN:
-                place_threshold(buffers.candidates[index], ranks.levels[ranks.columns[index].attribute])
+                place_threshold(buffers.candidates[index], levels_of(ranks, ranks.columns[index].attribute))
         if candidates_only or stopped(kernel_progress):
             return
         if winner == NO_WINNER:
@@ -213,7 +213,7 @@ def grow_nodes(
 
         # Give the node that test.
         column, best = ranks.columns[winner], buffers.candidates[winner]
-        levels, branches = ranks.levels[column.attribute], partition_buffers.branches[: len(rows)]
+        levels, branches = levels_of(ranks, column.attribute), partition_buffers.branches[: len(rows)]
         place_threshold(best, levels)
         node.kind, node.attribute, node.threshold = best.kind, column.attribute, best.threshold
         node.branch_count = column.label_count if best.kind == EACH_LABEL else 2
@@ -230,7 +230,7 @@ def grow_nodes(
             for slot in range(len(rows)):
                 branches[slot] = branch_of_value(test, sides, levels[codes[np.uint32(rows[slot].row), code]])
         else:
-            assign_branches(node, routes.sides, data.values[node.attribute], rows, partition_buffers)
+            assign_branches(node, routes.sides, data.values, rows, partition_buffers)
         min_fraction = params.missing.min_fraction
         if node.branch_count > params.splits.max_labels_with_empty_branches:
             _drop_empty_branches(node, branches, partition_buffers.ends, routes.sides, counts)

@@ -95,13 +95,13 @@ class Grower:
         data, ranks, params, summary = self.data, self.ranks, self.params, self.ranks.summary
         histograms = self._uses_numeric_histograms()
         presorted_count = summary.numeric_without_codes if histograms else summary.numeric
-        if 0 < _LISTS_PER_SORT * params.splits.max_features < len(ranks.columns):
+        if 0 < _LISTS_PER_SORT * params.splits.max_features < len(ranks.columns) or ranks.is_sparse:
             presorted_count = 0
-        factors, values = self.class_factors, data.store.dense()
+        factors, values = self.class_factors, data.store.table()
         if factors is None:
             factors = np.ones(len(data.schema.class_attribute.labels))
         shares_rows = summary.has_missing and params.missing.method == FRACTIONAL_ROWS
-        target = values[data.schema.chosen_class]
+        target = data.store.column(data.schema.chosen_class)
         return TrainingData(values, target, ranks, params, factors, shares_rows, presorted_count, histograms)
 
     def _uses_numeric_histograms(self) -> bool:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from explorer.core.arrays import Floats
 from explorer.core.jit.records import Records, record_type
+from explorer.core.jit.tables import Values
 from explorer.learners.trees.growth_params import GrowthParams
 from explorer.learners.trees.splitters.columns import Ranks
 
@@ -35,8 +36,7 @@ SPARE_SURROGATES = 2
 class TrainingData(NamedTuple):
     """What all threads that build one tree share. None of it changes."""
 
-    values: Floats
-    """Indexed [attribute, row of the store]."""
+    values: Values
     target: Floats
     """The class of each row of the store."""
     ranks: Ranks

@@ -175,9 +175,10 @@ class SubtreeBuilder:
 def allocate_split_buffers(data: TrainingData, row_count: int, presorted: Longs) -> SplitBuffers:
     column_count, group_count = len(data.ranks.columns), data.ranks.summary.max_labels + 2
     class_count = max(len(data.class_factors), 2)  # surrogates treat the two branches as classes
+    store_rows = len(data.target) if data.ranks.is_sparse else 0
     return SplitBuffers(
         candidates=np.zeros(column_count, SPLIT_CANDIDATE),
-        observations=np.empty(row_count, OBSERVATION),
+        observations=np.empty(row_count + class_count + 1, OBSERVATION),
         totals=np.empty(class_count, CLASS_TOTAL),
         class_numbers=np.full(len(data.class_factors), -1, np.int32),
         proxies=np.empty(row_count + PADDING),
@@ -192,6 +193,9 @@ def allocate_split_buffers(data: TrainingData, row_count: int, presorted: Longs)
         digit_counts=np.empty(DIGIT_COUNT, np.int32),
         block_sums=allocate_block_sums(row_count, class_count),
         min_bounded_rows=MIN_BOUNDED_ROWS,
+        slot_of_row=np.zeros(store_rows, np.int32),
+        earlier_slots=np.empty(row_count if store_rows else 0, np.int32),
+        rank_of_row=np.empty(store_rows, np.int32),
     )
 
 

@@ -56,7 +56,7 @@ class CombinationGrower(Grower):
             tree = Tree(*grafted(tree, stumps), tree.cells, tree.class_count)
             parents, level = level, {}
             for node in stumps:
-                branches = row_branches(tree.routes, node, data.store.dense(), parents[node].rows)
+                branches = row_branches(tree.routes, node, data.store.table(), parents[node].rows)
                 for branch, child in enumerate(tree.children(node)):
                     level[child] = parents[node].take(branches == branch)
         return Grown(with_node_stats(grafted(tree, small), data, progress), self.rows(self.data))

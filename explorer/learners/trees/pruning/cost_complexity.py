@@ -14,6 +14,7 @@ from explorer.core.arrays import Floats, Ints
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.jit.records import Records
+from explorer.core.jit.tables import Values
 from explorer.core.progress import KernelProgress, Progress
 from explorer.core.stored import Stored, require, require_shape
 from explorer.data.dataset import Dataset
@@ -71,7 +72,7 @@ class PruningSequence(Stored, tag="PruningSequence"):
         target, numeric = test.store.column(test.schema.chosen_class), grown.class_count == 0
         _add_losses(
             grown.routes,
-            test.store.dense(),
+            test.store.table(),
             target,
             numeric,
             costs,
@@ -163,7 +164,7 @@ def _cap_by_parents(nodes: Records, alphas: Floats) -> None:
 @kernel(allocates=False)
 def _add_losses(
     routes: Routes,
-    values: Floats,
+    values: Values,
     target: Floats,
     numeric: bool,
     costs: Floats,

@@ -14,6 +14,7 @@ from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.jit.records import Records, copy, record_type
 from explorer.core.jit.struct_ref import by_reference
+from explorer.core.jit.tables import Values
 from explorer.core.progress import KernelProgress, Progress
 from explorer.learners.trees.builder.grower import Grown
 from explorer.learners.trees.pruning.error_estimate import Confidence, confidence_at, pessimistic_errors
@@ -106,7 +107,7 @@ def useless_splits(nodes: Records) -> Bools:
 
 
 def prune(
-    grown: Grown, values: Floats, confidence: float, raises: bool, shares_rows: bool, progress: Progress
+    grown: Grown, values: Values, confidence: float, raises: bool, shares_rows: bool, progress: Progress
 ) -> Cut:
     """`values` are those of the store from which the tree was grown."""
     tree, row_count, factor = grown.tree, len(grown.rows), _BUFFER_FACTOR
@@ -128,7 +129,7 @@ def prune(
 @kernel(allocates=False)
 def prune_nodes(
     the_routes: Routes,
-    values: Floats,
+    values: Values,
     row_count: int,
     the_pruner: Pruner,
     the_buffers: PartitionBuffers,
@@ -152,7 +153,9 @@ def prune_nodes(
         gather(part, rows)
         node, state, own = routes.nodes[part.node], pruner.states[part.node], rows[part.start : part.end]
         state.start, state.end, state.top = part.start, part.end, part.top
-        cell_count = record_stats(node, part.node, own, values[0], class_weights, cells, cell_count, EPSILON)
+        cell_count = record_stats(
+            node, part.node, own, class_weights[:0], class_weights, cells, cell_count, EPSILON
+        )
         state.estimate = pessimistic_errors(node.weight, node.error, pruner.confidence)
         if node.branch_count:
             copy(stack[height + 1], part)
@@ -164,7 +167,7 @@ def prune_nodes(
 @kernel(inline=True)
 def _prune_node(
     routes: Routes,
-    values: Floats,
+    values: Values,
     pruner: Pruner,
     height: int,
     buffers: PartitionBuffers,
@@ -200,7 +203,7 @@ def _prune_node(
 @kernel(inline=True)
 def _estimate_if_raised(
     routes: Routes,
-    values: Floats,
+    values: Values,
     pruner: Pruner,
     bottom: int,
     largest: int,

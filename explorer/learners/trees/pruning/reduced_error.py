@@ -8,6 +8,7 @@ from explorer.core.arrays import Floats, Ints
 from explorer.core.entropy import EPSILON
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
+from explorer.core.jit.tables import Values
 from explorer.core.progress import KernelProgress, Progress
 from explorer.data.dataset import Dataset
 from explorer.learners.trees.structure.nodes import NO_BRANCH, Routes
@@ -38,7 +39,7 @@ def held_out_totals(
         shares = np.divide(tree.weight, above, np.zeros(len(tree)), where=above > 0)
     width = rows.schema.class_count * with_totals
     found = HeldOut(np.zeros(len(tree)), np.zeros(len(tree)), np.zeros((len(tree), width)))
-    columns = rows.store.dense(), rows.rows, rows.target, rows.weights
+    columns = rows.store.table(), rows.rows, rows.target, rows.weights
     stack = np.empty(len(tree), np.int32), np.empty(len(tree))
     _add_rows(tree.routes, shares, *columns, not tree.class_count, found, *stack, progress.kernel_progress)
     progress.check()
@@ -70,7 +71,7 @@ def subtree_errors(tree: Tree, errors: Floats) -> Floats:
 def _add_rows(
     routes: Routes,
     shares: Floats,
-    values: Floats,
+    values: Values,
     rows: Ints,
     target: Floats,
     weights: Floats,

@@ -73,7 +73,7 @@ class Growth(NamedTuple):
 
 
 def grow(rows: Dataset, held_out: Dataset, limits: Limits, progress: Progress) -> Growth:
-    ranks = ranks_of(rows, progress)
+    ranks = ranks_of(rows, progress, dense=True)
     nodes, _ = reachable(_grow_nodes(columns_of(rows), limits, progress.kernel_progress))
     progress.report(0.8)
     tests, shares = nodes["branch_count"] > 0, nodes["weight"].copy()

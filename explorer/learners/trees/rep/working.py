@@ -61,7 +61,7 @@ def why_this_node(
 
 
 def _candidates(rows: Dataset, progress: Progress) -> list[_Candidate]:
-    data, ranks, found = columns_of(rows), ranks_of(rows, progress), []
+    data, ranks, found = columns_of(rows), ranks_of(rows, progress, dense=True), []
     observed, width = Rows(data.y, data.weights, not data.class_count), data.class_count or 3
     unit = 1.0 if data.class_count else float(data.weights.sum())
     for place, index in enumerate(rows.schema.predictors):

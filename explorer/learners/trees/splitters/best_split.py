@@ -22,7 +22,7 @@ from explorer.learners.trees.criteria.squared_error import weighted_deviation
 from explorer.learners.trees.growth_params import ENTROPY, Criterion, GrowthParams
 from explorer.learners.trees.splitters import nominal, numeric
 from explorer.learners.trees.splitters.buffers import NO_TEST, NO_WINNER, VALID, SplitBuffers
-from explorer.learners.trees.splitters.columns import Ranks
+from explorer.learners.trees.splitters.columns import Ranks, levels_of
 from explorer.learners.trees.splitters.fast.block_bounds import MAX_BOUNDED_CLASSES, best_cut_by_bounds
 from explorer.learners.trees.splitters.fast.histograms import (
     BATCH,
@@ -32,8 +32,9 @@ from explorer.learners.trees.splitters.fast.histograms import (
     fill_histograms,
 )
 from explorer.learners.trees.splitters.fast.presorted import rows_sorted_by
+from explorer.learners.trees.splitters.fast.sparse_rows import record_slots, sparse_sorted_rows
 from explorer.learners.trees.splitters.gain_ratio_choice import best_gain_ratio
-from explorer.learners.trees.splitters.groups import group_labels
+from explorer.learners.trees.splitters.groups import group_labels, group_sorted_rows
 from explorer.learners.trees.splitters.subsets import SubsetBuffers, best_subset, remember_subset
 from explorer.learners.trees.structure.nodes import ONE_LABEL, int64
 
@@ -151,6 +152,9 @@ def best_split(
     min_gain, is_perfect = 0.0 if criterion.uses_gain_ratio and not scores_all else -math.inf, False
     pure_proxy = 0.0 if criterion.impurity == ENTROPY else stats.scale
     perfect_gain = (pure_proxy - stats.proxy) / gain_unit(stats, criterion)
+    is_sparse, in_order, observed = ranks.is_sparse, buffers.sorted_rows, buffers.observations
+    if is_sparse:
+        record_slots(rows, buffers)
     while tried < len(order) and (tried < wanted or winner == NO_WINNER):
         batch = order[tried : tried + min(max(wanted - tried, 1), BATCH)]
         for place in range(len(batch) if is_random else 0):
@@ -164,9 +168,20 @@ def best_split(
                 continue
             column, candidate, groups = ranks.columns[index], candidates[index], buffers.groups[:0]
             candidate.status, candidate.gain, candidate.ratio = NO_TEST, 0.0, 0.0
-            levels = ranks.levels[column.attribute]
+            levels = levels_of(ranks, column.attribute)
+            if is_sparse:
+                in_order = sparse_sorted_rows(
+                    column, rows, ranks, buffers, stats, params.stopping.min_leaf_rows
+                )
+                if not len(in_order):
+                    continue
             if column.label_count:
-                count = group_labels(column, histogram, rows, stats.class_count, ranks, buffers, histograms)
+                if is_sparse:
+                    count = group_sorted_rows(in_order, stats.class_count, buffers)
+                else:
+                    count = group_labels(
+                        column, histogram, rows, stats.class_count, ranks, buffers, histograms
+                    )
                 groups = buffers.groups[:count]
                 count, known = nominal.set_aside_missing(groups, column.level_count, buffers, stats, params)
                 groups = groups[:count]
@@ -177,12 +192,12 @@ def best_split(
                 else:
                     nominal.split_by_each_label(candidate, groups, buffers.cells, known, stats, params)
             else:
-                if histogram == NO_HISTOGRAM:
-                    in_order = rows_sorted_by(column, rows, presorted_start, ranks, buffers)
-                    observed = buffers.observations
-                else:
+                if histogram != NO_HISTOGRAM:
                     count = cells_as_sorted_rows(column, histogram, stats.class_count, histograms)
                     in_order, observed = histograms.sorted_rows[:count], histograms.observations
+                elif not is_sparse:
+                    in_order = rows_sorted_by(column, rows, presorted_start, ranks, buffers)
+                    observed = buffers.observations
                 cuts = numeric.allowed_cuts(
                     in_order, observed, len(rows), column, levels, buffers, stats, params
                 )

@@ -87,3 +87,8 @@ class SplitBuffers(NamedTuple):
     block_sums: Floats
     min_bounded_rows: int
     """These two are for `fast/block_bounds.py`, which smaller nodes do not use."""
+    slot_of_row: Ints
+    """For each row of the store, its last slot. These three are empty unless the table is sparse."""
+    earlier_slots: Ints
+    """For each slot, the one before it that has the same row."""
+    rank_of_row: Ints

@@ -12,7 +12,8 @@ from explorer.core.progress import Progress
 from explorer.core.system.threads import blocks, parallel_map
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Schema
-from explorer.data.sort_index import SortIndex
+from explorer.data.sparse_ranks import NO_SPARSE_RANKS, SparseRanks, sparse_sort_index
+from explorer.data.store import SparseStore, Store
 
 CLOSE = 2e-5
 """Values that differ by less may be too close for C4.5 to cut between."""
@@ -49,10 +50,14 @@ class ColumnSummary(NamedTuple):
 
 
 class Ranks(NamedTuple):
+    is_sparse: bool
+    """If so, the ranks are in `sparse`, and `ranks` has no lines."""
     ranks: Ints
     """Indexed [attribute, row of the store]."""
+    sparse: SparseRanks
     levels: Floats
-    """Indexed [attribute, rank]: the value. Memory past an attribute's last rank is never touched."""
+    """The value of each rank. Those of attribute j begin at `level_starts[j]`."""
+    level_starts: Longs
     codes: Codes
     """Indexed [row of the store, code]: the ranks again, of the predictors that have few values."""
     columns: Records
@@ -60,21 +65,31 @@ class Ranks(NamedTuple):
     summary: ColumnSummary
 
 
-def ranks_of(data: Dataset, progress: Progress) -> Ranks:
-    """The table is sorted once, for all folds, trees and rounds of boosting."""
-    ranking = data.store.derived(
-        "ranks", lambda: _Ranking(data.store.sort_index(range(len(data.attributes)), progress))
-    )
-    return ranking.for_schema(data.schema)
+def ranks_of(data: Dataset, progress: Progress, dense: bool = False) -> Ranks:
+    """The table is sorted once, for all folds, trees and rounds of boosting.
+
+    The ranks of a sparse table are sparse too, unless `dense` is set.
+    """
+    store, dense = data.store, dense or not data.store.is_sparse
+    return store.derived(("ranks", dense), lambda: _Ranking(store, dense, progress)).for_schema(data.schema)
 
 
 class _Ranking:
-    def __init__(self, index: SortIndex) -> None:
-        columns = np.zeros(len(index.ranks), COLUMN)
-        columns["attribute"] = np.arange(len(columns))
-        columns["level_count"], columns["has_missing"] = index.level_counts, index.has_missing
-        _count_close_levels(index.levels, columns)
-        self._all = Ranks(index.ranks, index.levels, np.empty((0, 0), np.uint8), columns, ColumnSummary())
+    def __init__(self, store: Store, dense: bool, progress: Progress) -> None:
+        count, rows = store.shape
+        if isinstance(store, SparseStore) and not dense:
+            sparse, levels, starts, counts, has_missing = sparse_sort_index(store.table(), rows, progress)
+            ranks = np.empty((0, rows), np.int32)
+        else:
+            index = store.sort_index(range(count), progress)
+            ranks, sparse, levels = index.ranks, NO_SPARSE_RANKS, index.levels.reshape(-1)
+            starts, counts, has_missing = np.arange(count) * rows, index.level_counts, index.has_missing
+        columns = np.zeros(count, COLUMN)
+        columns["attribute"] = np.arange(count)
+        columns["level_count"], columns["has_missing"] = counts, has_missing
+        _count_close_levels(levels, starts, columns)
+        no_codes = np.empty((0, 0), np.uint8)
+        self._all = Ranks(not dense, ranks, sparse, levels, starts, no_codes, columns, ColumnSummary())
         self._latest: tuple[Schema | None, Ranks] = None, self._all
 
     def for_schema(self, schema: Schema) -> Ranks:
@@ -85,6 +100,7 @@ class _Ranking:
             columns["label_count"] = [len(schema.attributes[a].labels) for a in schema.predictors]
             labels, levels = columns["label_count"], columns["level_count"]
             coded, numeric = levels <= np.where(labels, _MAX_CODED_LABELS, _MAX_CODED_NUMBERS), labels == 0
+            coded &= not self._all.is_sparse
             columns["code"] = np.where(coded, np.cumsum(coded) - 1, NO_CODE)
             columns["list_index"][np.lexsort((coded, ~numeric))] = np.arange(len(columns))
             summary = ColumnSummary(
@@ -111,9 +127,9 @@ class _Ranking:
 
 
 @kernel(allocates=False)
-def _count_close_levels(levels: Floats, columns: Records) -> None:
-    for index in range(len(levels)):
-        column, own_levels, close_span = columns[index], levels[index], 0
+def _count_close_levels(levels: Floats, starts: Longs, columns: Records) -> None:
+    for index in range(len(columns)):
+        column, own_levels, close_span = columns[index], levels[starts[index] :], 0
         for level in range(1, column.level_count):
             while (
                 level > close_span
@@ -121,6 +137,12 @@ def _count_close_levels(levels: Floats, columns: Records) -> None:
             ):
                 close_span += 1
         column.close_span = close_span
+
+
+@kernel(python=False, inline=True)
+def levels_of(ranks: Ranks, attribute: int) -> Floats:
+    """Indexed by rank. What follows the rank of missing values belongs to other attributes."""
+    return ranks.levels[ranks.level_starts[attribute] :]
 
 
 @kernel(python=False)

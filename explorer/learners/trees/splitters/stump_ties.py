@@ -41,10 +41,10 @@ def settle_classes(stump: Tree, data: Dataset) -> None:
 
 def _branch_weights(data: Dataset, attribute: int, threshold: float) -> Floats:
     """Indexed [branch, class]. The rows come sorted by each earlier numeric attribute in turn."""
-    schema, values = data.schema, data.store.dense()
+    schema = data.schema
     numeric = schema.predictors_by_kind[1]
     earlier = numeric[: numeric.searchsorted(attribute)]
-    order = np.lexsort(values[earlier].take(data.rows, axis=1)) if len(earlier) else np.arange(len(data))
+    order = np.lexsort(data.block(earlier)) if len(earlier) else np.arange(len(data))
     column = data.column(attribute).take(order)
     ascending = column.argsort(kind="stable")
     rows = column, data.classes.take(order), data.weights.take(order)

@@ -15,7 +15,7 @@ from explorer.core.jit.records import Record, Records, clear, copy
 from explorer.core.progress import KernelProgress
 from explorer.learners.trees.criteria.scoring import ROUNDING
 from explorer.learners.trees.splitters.buffers import RANK_SHIFT, SplitBuffers
-from explorer.learners.trees.splitters.columns import Ranks, midpoint
+from explorer.learners.trees.splitters.columns import Ranks, levels_of, midpoint
 from explorer.learners.trees.splitters.fast.histograms import BATCH, Histograms, fill_histograms
 from explorer.learners.trees.splitters.fast.presorted import rows_sorted_by
 from explorer.learners.trees.splitters.groups import group_labels
@@ -131,7 +131,7 @@ def find_surrogates(
         can_agree = column.attribute != node.attribute and (column.label_count > 0 or cuts_can_agree)
         if not can_agree or stopped(kernel_progress):
             continue
-        test, levels = routes.surrogates[end], ranks.levels[column.attribute]
+        test, levels = routes.surrogates[end], levels_of(ranks, column.attribute)
         clear(test)  # its padding is saved with the model
         test.attribute = column.attribute
         if column.label_count:

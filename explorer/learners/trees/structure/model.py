@@ -89,7 +89,7 @@ class TreeModel(Model, tag="TreeModel"):
 
         def predict(block: slice) -> None:
             self._predictor.add_predictions(
-                data.store.dense(), data.rows[block], sums[block], progress.kernel_progress, self.smoothing
+                data.store.table(), data.rows[block], sums[block], progress.kernel_progress, self.smoothing
             )
             progress.report(block.stop / len(data))
 
@@ -174,7 +174,7 @@ class TreeModel(Model, tag="TreeModel"):
             if progress:
                 progress.check()
             siblings = tree.children(parent)
-            branches = row_branches(tree.routes, parent, data.store.dense(), data.take(positions).rows)
+            branches = row_branches(tree.routes, parent, data.store.table(), data.take(positions).rows)
             if tree.is_for_other_labels(siblings[-1]):
                 branches[branches == len(siblings) - 1] = NO_BRANCH  # as in training
             share = tree.weight[child] / tree.weight[parent] if tree.weight[parent] else 1 / len(siblings)

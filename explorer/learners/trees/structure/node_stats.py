@@ -7,6 +7,7 @@ from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.jit.records import Record, Records
 from explorer.core.jit.struct_ref import by_reference
+from explorer.core.jit.tables import Values
 from explorer.core.progress import KernelProgress, Progress
 from explorer.data.dataset import Dataset
 from explorer.learners.trees.structure.nodes import CELL, NO_NODE, Routes, int64, with_capacity
@@ -25,10 +26,10 @@ from explorer.learners.trees.structure.tree import Tree, reachable
 
 def with_node_stats(routes: Routes, data: Dataset, progress: Progress) -> Tree:
     """The tree with these tests and the statistics of `data`. An empty node predicts as its parent does."""
-    rows, nodes, values = row_records(data), routes.nodes, data.store.dense()
+    rows, nodes, values = row_records(data), routes.nodes, data.store.table()
     class_weights = np.zeros(len(data.schema.class_attribute.labels))
     buffers, stack = partition_buffers(len(rows), nodes["branch_count"].max()), np.empty(len(nodes), PART)
-    cells, target = np.empty(len(nodes), CELL), values[data.schema.chosen_class]
+    cells, target = np.empty(len(nodes), CELL), data.store.column(data.schema.chosen_class)
     cells = _record_all_nodes(
         routes, values, target, rows, buffers, stack, class_weights, cells, progress.kernel_progress
     )
@@ -107,7 +108,7 @@ def record_stats(
 @kernel
 def _record_all_nodes(
     routes: Routes,
-    values: Floats,
+    values: Values,
     target: Floats,
     rows: Records,
     buffers: PartitionBuffers,

@@ -13,6 +13,7 @@ from explorer.core.arrays import Floats, Ints
 from explorer.core.entropy import EPSILON
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.records import Record, Records, copy, record_type
+from explorer.core.jit.tables import Values, value_at
 from explorer.data.dataset import Dataset
 from explorer.learners.trees.structure.nodes import NO_BRANCH, REGION, ROW, Routes, int64
 from explorer.learners.trees.structure.routing import branch_of_value, copied_test, row_branch
@@ -102,18 +103,18 @@ def gather(part: Record, rows: Records) -> None:
 
 @kernel(python=False)
 def assign_branches(
-    node: Record, sides: Records, column: Floats, rows: Records, buffers: PartitionBuffers
+    node: Record, sides: Records, values: Values, rows: Records, buffers: PartitionBuffers
 ) -> None:
     """Write each row's branch under the node's own test into `buffers.branches`."""
-    test, fetched, branches = copied_test(node), buffers.fetched, buffers.branches
+    test, attribute, fetched, branches = copied_test(node), node.attribute, buffers.fetched, buffers.branches
     for index in range(len(rows)):  # a separate short loop lets the processor load many values at once
-        fetched[index] = column[np.uint32(rows[index].row)]
+        fetched[index] = value_at(values, attribute, rows[index].row)
     for index in range(len(rows)):
         branches[index] = branch_of_value(test, sides, fetched[index])
 
 
 @kernel(inline=True)
-def _place_missing(routes: Routes, node: Record, values: Floats, rows: Records, branches: Ints) -> int:
+def _place_missing(routes: Routes, node: Record, values: Values, rows: Records, branches: Ints) -> int:
     """Try a node's other rules on the rows with no branch yet. Returns how many are left to be shared."""
     unplaced = 0
     for index in range(len(rows)):
@@ -163,7 +164,7 @@ def _sort_by_counting(rows: Records, branch_count: int, buffers: PartitionBuffer
 
 @kernel(python=False)
 def arrange(
-    routes: Routes, values: Floats, rows: Records, buffers: PartitionBuffers, parts: Records, at: int
+    routes: Routes, values: Values, rows: Records, buffers: PartitionBuffers, parts: Records, at: int
 ) -> int:
     """The second half of `divide`: sort the rows by their branches, and make the children's parts."""
     node = routes.nodes[parts[at].node]
@@ -187,11 +188,9 @@ def arrange(
 
 @kernel(inline=True)
 def divide(
-    routes: Routes, values: Floats, rows: Records, buffers: PartitionBuffers, parts: Records, at: int
+    routes: Routes, values: Values, rows: Records, buffers: PartitionBuffers, parts: Records, at: int
 ) -> int:
     """Replace the gathered `parts[at]` by its children, in order, and return the new number of parts."""
     node = routes.nodes[parts[at].node]
-    assign_branches(
-        node, routes.sides, values[node.attribute], rows[parts[at].start : parts[at].end], buffers
-    )
+    assign_branches(node, routes.sides, values, rows[parts[at].start : parts[at].end], buffers)
     return arrange(routes, values, rows, buffers, parts, at)

@@ -14,6 +14,7 @@ from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.jit.records import Record, Records, copy, record_type
 from explorer.core.jit.simd import where
+from explorer.core.jit.tables import Values, value_at
 from explorer.core.progress import KernelProgress
 from explorer.learners.trees.structure.nodes import (
     AT_MOST,
@@ -56,7 +57,7 @@ def simple_steps(routes: Routes) -> Records:
 
 
 @kernel(python=False, inline=True)
-def _step_down(steps: Records, values: Floats, rows: Ints, visits: Records, moving: Ints) -> None:
+def _step_down(steps: Records, values: Values, rows: Ints, visits: Records, moving: Ints) -> None:
     """Move visits down to a leaf, a missing value or another kind of test. `where` avoids a slow `if`."""
     count = len(visits)
     for index in range(count):
@@ -67,7 +68,7 @@ def _step_down(steps: Records, values: Floats, rows: Ints, visits: Records, movi
             number = np.uint32(moving[index])
             visit = visits[number]
             step = steps[visit.node]
-            value = values[step.attribute, np.uint32(rows[visit.position])]
+            value = value_at(values, step.attribute, rows[visit.position])
             branch = where(step.last_left != step.last_left, int64(value), int64(value > step.last_left))
             moves = (step.first_child != 0) & (value == value)
             visit.node, moving[still_moving] = where(moves, step.first_child + branch, visit.node), number
@@ -76,7 +77,7 @@ def _step_down(steps: Records, values: Floats, rows: Ints, visits: Records, movi
 
 
 @kernel(python=False)
-def _descend(routes: Routes, steps: Records, values: Floats, rows: Ints, lists: Records, spare: Ints) -> int:
+def _descend(routes: Routes, steps: Records, values: Values, rows: Ints, lists: Records, spare: Ints) -> int:
     """Send the rows to their leaves. Returns the number of visits to leaves, which are put in `lists[0]`."""
     nodes, arrivals, moving, halted = routes.nodes, lists[0], lists[1], lists[2]
     arrived, count = 0, len(rows)
@@ -129,7 +130,7 @@ def add_leaves(
     steps: Records,
     cells: Records,
     smoothing: float,
-    values: Floats,
+    values: Values,
     rows: Ints,
     sums: Floats,
     kernel_progress: KernelProgress,

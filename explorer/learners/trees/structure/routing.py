@@ -9,6 +9,7 @@ import numpy as np
 from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.records import Record, Records
+from explorer.core.jit.tables import Values, value_at
 from explorer.data.dataset import Dataset
 from explorer.learners.trees.structure.nodes import (
     ABOVE,
@@ -77,31 +78,32 @@ def branch_of_value(test: Record, sides: Records, value: float) -> int:
 
 
 @kernel(python=False, inline=True)
-def row_branch(routes: Routes, node: Record, values: Floats, row: int) -> int:
+def row_branch(routes: Routes, node: Record, values: Values, row: int) -> int:
     """The branch that a row of the store takes, or NO_BRANCH if it is shared among them all."""
-    value = values[np.uint32(node.attribute), np.uint32(row)]
+    value = value_at(values, node.attribute, row)
     branch = branch_of_value(node, routes.sides, value)
     if branch != NO_BRANCH:
         return branch
-    if node.kind == REGION and not (math.isnan(value) or math.isnan(values[node.partner, row])):
-        inside = _inside(routes.corners, node.side_start, node.side_end, value, values[node.partner, row])
-        return 0 if inside else 1
+    if node.kind == REGION:
+        partner = value_at(values, node.partner, row)
+        if not (math.isnan(value) or math.isnan(partner)):
+            return 0 if _inside(routes.corners, node.side_start, node.side_end, value, partner) else 1
     if node.kind == COMBINATION:
         total = 0.0
         for term in range(node.side_start, node.side_end):
-            total += routes.corners[term, 1] * values[int64(routes.corners[term, 0]), row]
+            total += routes.corners[term, 1] * value_at(values, int64(routes.corners[term, 0]), row)
         if not math.isnan(total):
             return int64(total > node.threshold)
     for index in range(node.surrogate_start, node.surrogate_end):
         surrogate = routes.surrogates[index]
-        branch = branch_of_value(surrogate, routes.sides, values[surrogate.attribute, row])
+        branch = branch_of_value(surrogate, routes.sides, value_at(values, surrogate.attribute, row))
         if branch != NO_BRANCH:
             return branch
     return node.missing_branch
 
 
 @kernel
-def row_branches(routes: Routes, node: int, values: Floats, rows: Ints) -> Ints:
+def row_branches(routes: Routes, node: int, values: Values, rows: Ints) -> Ints:
     branches = np.empty(len(rows), np.int32)
     for position in range(len(rows)):
         branches[position] = row_branch(routes, routes.nodes[node], values, rows[position])
@@ -120,7 +122,7 @@ def rows_by_node(routes: Routes, data: Dataset, wanted: Bools) -> Iterator[tuple
         first, count = int(routes.nodes[node]["first_child"]), int(routes.nodes[node]["branch_count"])
         if not count:
             continue
-        branches = row_branches(routes, node, data.store.dense(), data.take(positions).rows)
+        branches = row_branches(routes, node, data.store.table(), data.take(positions).rows)
         weights = routes.nodes["weight"][first : first + count]
         shares = weights / weights.sum() if weights.any() else np.full(count, 1 / count)
         order = np.argsort(branches, kind="stable")  # the shared rows, and then those of each branch

@@ -12,6 +12,7 @@ import numpy as np
 from explorer.core.arrays import Bools, Floats, Ints, Longs
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.records import Records, copy
+from explorer.core.jit.tables import Values
 from explorer.core.lazy import lazy
 from explorer.core.progress import KernelProgress
 from explorer.core.stored import Stored, require, require_shape, require_within
@@ -63,7 +64,7 @@ class Tree(Stored, tag="Tree"):
         return simple_steps(self.routes)
 
     def add_predictions(
-        self, values: Floats, rows: Ints, sums: Floats, kernel_progress: KernelProgress, smoothing: float = 0
+        self, values: Values, rows: Ints, sums: Floats, kernel_progress: KernelProgress, smoothing: float = 0
     ) -> None:
         """Add each row's class probabilities, or its predicted number, to its row of `sums`."""
         add_leaves(

@@ -229,7 +229,7 @@ def _number(value: float) -> str:
 def _arithmetic(
     grown: TreeModel, node: int, node_rows: Dataset, candidate: Record, params: GrowthParams
 ) -> list[str]:
-    branches = row_branches(grown.tree.routes, node, node_rows.store.dense(), node_rows.rows)
+    branches = row_branches(grown.tree.routes, node, node_rows.store.table(), node_rows.rows)
     if params.missing.method != OWN_BRANCH:
         branches[np.isnan(node_rows.column(grown.tree.attribute[node]))] = NO_BRANCH
     known, measure = node_rows.take(branches != NO_BRANCH), _measure(params).capitalize()

@@ -21,7 +21,7 @@ _ROUNDING_ERROR = 1e-14
 
 
 def with_printed_thresholds(tree: Tree, ranks: Ranks) -> Tree:
-    printed = _printed(tree.nodes, ranks.levels, distinct_counts(ranks))
+    printed = _printed(tree.nodes, ranks.levels, ranks.level_starts, distinct_counts(ranks))
     return dataclasses.replace(tree, printed_thresholds=printed)
 
 
@@ -29,23 +29,23 @@ def printed_threshold(kind: int, attribute: int, threshold: float, ranks: Ranks)
     """For a test that is not a node of a tree, such as a surrogate."""
     test = np.zeros(1, NODE)
     test["kind"], test["attribute"], test["threshold"] = kind, attribute, threshold
-    return float(_printed(test, ranks.levels, distinct_counts(ranks))[0])
+    return float(_printed(test, ranks.levels, ranks.level_starts, distinct_counts(ranks))[0])
 
 
 def distinct_counts(ranks: Ranks) -> Longs:
     """How many distinct values each attribute has; 0 unless it is a predictor."""
-    counts = np.zeros(len(ranks.levels), np.int64)
+    counts = np.zeros(len(ranks.level_starts), np.int64)
     counts[ranks.columns["attribute"]] = ranks.columns["level_count"]
     return counts
 
 
 @kernel
-def _printed(tests: Records, levels: Floats, level_counts: Longs) -> Floats:
+def _printed(tests: Records, levels: Floats, level_starts: Longs, level_counts: Longs) -> Floats:
     printed = np.zeros(len(tests))
     for index in range(len(tests)):
         test = tests[index]
         if AT_MOST <= test.kind <= ABOVE:
-            values = levels[test.attribute, : level_counts[test.attribute]]
+            values = levels[level_starts[test.attribute] :][: level_counts[test.attribute]]
             if test.kind == BELOW:
                 place = np.searchsorted(values, test.threshold)
             else:

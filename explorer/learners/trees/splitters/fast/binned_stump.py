@@ -24,7 +24,7 @@ _MAX_CLASSES = 4
 def promising_columns(ranks: Ranks, rows: Records, class_count: int, progress: Progress) -> Bools:
     """Which columns may hold the test of best information gain. `class_count` is 0 for a numeric class."""
     reached, bounds = np.full(len(ranks.columns), -np.inf), np.full(len(ranks.columns), np.inf)
-    if len(rows) >= _MIN_ROWS and 0 < class_count <= _MAX_CLASSES:
+    if len(rows) >= _MIN_ROWS and 0 < class_count <= _MAX_CLASSES and not ranks.is_sparse:
         max_bins = min(len(rows) // _ROWS_PER_BIN, _MAX_BINS)
         for index in np.flatnonzero((ranks.columns["label_count"] == 0) & (ranks.columns["code"] < 0)):
             progress.check()
