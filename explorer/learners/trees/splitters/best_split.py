@@ -32,7 +32,7 @@ from explorer.learners.trees.splitters.fast.histograms import (
     fill_histograms,
 )
 from explorer.learners.trees.splitters.fast.presorted import rows_sorted_by
-from explorer.learners.trees.splitters.fast.sparse_rows import record_slots, sparse_sorted_rows
+from explorer.learners.trees.splitters.fast.sparse_rows import list_sorted_rows, record_slots
 from explorer.learners.trees.splitters.gain_ratio_choice import best_gain_ratio
 from explorer.learners.trees.splitters.groups import group_labels, group_sorted_rows
 from explorer.learners.trees.splitters.subsets import SubsetBuffers, best_subset, remember_subset
@@ -170,10 +170,9 @@ def best_split(
             candidate.status, candidate.gain, candidate.ratio = NO_TEST, 0.0, 0.0
             levels = levels_of(ranks, column.attribute)
             if is_sparse:
-                in_order = sparse_sorted_rows(
-                    column, rows, ranks, buffers, stats, params.stopping.min_leaf_rows
-                )
-                if not len(in_order):
+                count = list_sorted_rows(column, rows, ranks, buffers, stats, params.stopping.min_leaf_rows)
+                in_order = buffers.sorted_rows[:count]
+                if not count:
                     continue
             if column.label_count:
                 if is_sparse:

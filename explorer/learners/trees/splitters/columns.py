@@ -139,7 +139,7 @@ def _count_close_levels(levels: Floats, starts: Longs, columns: Records) -> None
         column.close_span = close_span
 
 
-@kernel(python=False, inline=True)
+@kernel(inline=True)
 def levels_of(ranks: Ranks, attribute: int) -> Floats:
     """Indexed by rank. What follows the rank of missing values belongs to other attributes."""
     return ranks.levels[ranks.level_starts[attribute] :]

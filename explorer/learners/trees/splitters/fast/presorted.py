@@ -15,7 +15,7 @@ from explorer.core.progress import KernelProgress
 from explorer.learners.trees.splitters.buffers import RANK_SHIFT, SplitBuffers
 from explorer.learners.trees.splitters.columns import Ranks
 from explorer.learners.trees.splitters.fast.radix_sort import sort_rows
-from explorer.learners.trees.splitters.fast.sparse_rows import ranks_by_row
+from explorer.learners.trees.splitters.fast.sparse_rows import unpack_ranks
 from explorer.learners.trees.structure.nodes import NO_BRANCH, int64
 
 MOVE = record_type([("left_shift", "i4"), ("right_shift", "i4"), ("goes_left", "u2"), ("goes_right", "u2")])
@@ -46,8 +46,9 @@ def rows_sorted_by(column: Record, rows: Records, start: int, ranks: Ranks, buff
     if column.list_index < len(buffers.presorted):
         return buffers.presorted[column.list_index, start : start + len(rows)]
     target = buffers.sorted_rows
-    attribute = column.attribute
-    own = ranks_by_row(attribute, rows, ranks, buffers) if ranks.is_sparse else ranks.ranks[attribute]
+    if ranks.is_sparse:
+        unpack_ranks(column.attribute, rows, ranks, buffers)
+    own = buffers.rank_of_row if ranks.is_sparse else ranks.ranks[column.attribute]
     sort_rows(own, column.level_count, rows, target, buffers.spare, buffers.digit_counts)
     return target[: len(rows)]
 

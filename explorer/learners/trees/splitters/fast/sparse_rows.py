@@ -6,7 +6,7 @@ less that of the listed rows.
 
 import numpy as np
 
-from explorer.core.arrays import Ints, Longs
+from explorer.core.arrays import Ints
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.records import Record, Records
 from explorer.learners.trees.criteria.scoring import NodeStats
@@ -35,21 +35,20 @@ def record_slots(rows: Records, buffers: SplitBuffers) -> None:
 
 
 @kernel(python=False)
-def ranks_by_row(attribute: int, rows: Records, ranks: Ranks, buffers: SplitBuffers) -> Ints:
-    """An attribute's rank for each row of the store. Only those of the node's `rows` are right."""
+def unpack_ranks(attribute: int, rows: Records, ranks: Ranks, buffers: SplitBuffers) -> None:
+    """Write an attribute's ranks to `buffers.rank_of_row`. Only those of the node's `rows` are right."""
     found, stored = buffers.rank_of_row, ranks.sparse
     for row in rows:
         found[np.uint32(row.row)] = stored.zero_ranks[attribute]
     for entry in range(stored.starts[attribute], stored.starts[attribute + 1]):
         found[np.uint32(stored.rows[entry])] = stored.ranks[entry]
-    return found
 
 
 @kernel(python=False)
-def sparse_sorted_rows(
+def list_sorted_rows(
     column: Record, rows: Records, ranks: Ranks, buffers: SplitBuffers, stats: NodeStats, min_leaf_rows: int
-) -> Longs:
-    """Empty if all the node's rows have the value 0. `record_slots` must have been called for these rows."""
+) -> int:
+    """Fill `buffers.sorted_rows`, after `record_slots`. Returns their number: 0 if every value is 0."""
     stored, listed, slots, count = ranks.sparse, buffers.sorted_rows, buffers.slot_of_row, 0
     for entry in range(stored.starts[column.attribute], stored.starts[column.attribute + 1]):
         slot = _last_slot(stored.rows[entry], rows, len(rows), slots)
@@ -57,7 +56,7 @@ def sparse_sorted_rows(
             listed[count] = np.int64(stored.ranks[entry]) << RANK_SHIFT | slot
             count, slot = count + 1, buffers.earlier_slots[slot]
     if count == 0 or count == len(rows):
-        return listed[:count]
+        return count
 
     # The last of these has no weight. It is repeated for the rules that count the rows on each side of a cut.
     zeros = buffers.observations[len(rows) : len(rows) + stats.class_count + 1]
@@ -85,4 +84,4 @@ def sparse_sorted_rows(
             label += 1
         listed[place + step] = zero_rank << RANK_SHIFT | len(rows) + label
         label = min(label + 1, stats.class_count)
-    return listed[: count + added]
+    return count + added
