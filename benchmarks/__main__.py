@@ -21,7 +21,8 @@ from benchmarks.report import HEADING, setting, table_row
 SECTIONS = {
     "Learners and filters": (
         "trees", "learners", "linear", "clustering", "association", "filters", "text", "sparse", "rules",
-        "model_trees", "perceptron", "meta", "selection", "experiment", "thresholds", "contributions",
+        "model_trees", "perceptron", "meta", "selection", "experiment", "thresholds", "boosting",
+        "contributions", "optimal",
     ),
     "Files, the window and the command": ("files", "window", "plots", "stalls", "start", "command"),
 }  # fmt: skip
