@@ -66,17 +66,31 @@ def cart_fit(bench: Bench) -> None:
         bench.agree("size", len(model.tree) / theirs.tree_.node_count, 1.0, within=0.03)
 
 
-@case("RandomForest, 100 trees", weka=10, fastest=5)
-def forest_fit(bench: Bench) -> None:
+def forest_fit(make: Maker, bench: Bench) -> None:
     from sklearn.ensemble import RandomForestClassifier
 
-    table = tables.numeric(bench.scaled(100_000))
+    table = make(bench.scaled(100_000))
     tried = len(table.data.schema.predictors).bit_length()
     bench.ours(explorer.learner("RandomForest").fit, fresh=table.dataset)
     _scikit(bench, table, RandomForestClassifier(100, max_features=tried, n_jobs=-1))
     sizes = {"num_trees": 100, "num_candidate_attributes": tried, "min_examples": 1}
     _ydf(bench, table, "RandomForestLearner", compute_oob_performances=False, **sizes)
-    bench.weka("fit", table, f"trees.RandomForest -num-slots {os.cpu_count()}")
+    if make is tables.numeric:  # with gaps, Weka shares rows among branches, which is other work
+        bench.weka("fit", table, f"trees.RandomForest -num-slots {os.cpu_count()}")
+
+
+case("RandomForest, 100 trees", weka=10, fastest=5)(partial(forest_fit, tables.numeric))
+case("RandomForest, 20 % missing", fastest=3)(partial(forest_fit, tables.with_missing))
+
+
+@case("RandomForest, 20 % missing, prediction, 30k rows", fastest=1)
+def forest_predict(bench: Bench) -> None:
+    from sklearn.ensemble import RandomForestClassifier
+
+    table = tables.with_missing(bench.scaled(30_000))
+    bench.ours(explorer.learner("RandomForest").fit(table.data).predict_proba, fresh=table.dataset)
+    theirs = RandomForestClassifier(100, max_features=5, n_jobs=-1).fit(table.x, table.y)
+    bench.peer("scikit-learn", lambda: theirs.predict_proba(table.x))
 
 
 @case("J48, 10 folds, letter", weka=10)

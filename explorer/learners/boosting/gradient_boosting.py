@@ -50,8 +50,9 @@ class GradientBoosting(Learner):
         low=0, high=1, slider=(0, 1), main=True,
     )  # fmt: skip
     leaves: int = parameter(
-        31, "maxLeaves", "-leaves", "Leaves per tree", "The most leaves that a tree may have.",
-        low=2, high=MAX_LEAVES, slider=(2, MAX_LEAVES), logarithmic=True, main=True,
+        0, "maxLeaves", "-leaves", "Leaves per tree (0: choose)",
+        "The most leaves that a tree may have. With 0, the more rows there are, the more leaves.",
+        low=0, high=MAX_LEAVES, slider=(0, MAX_LEAVES), main=True,
     )  # fmt: skip
     l2: float = parameter(
         1.5, "l2", "-l2", "Shrinkage of leaves",
@@ -136,7 +137,8 @@ class GradientBoosting(Learner):
         parts = divisions(data, count, self.seed, dividing) if stops_early else [all_rows(data)]
         shares = self.row_percent / 100, self.attribute_percent / 100
         directions = self._directions(data, binning)
-        settings = Settings(self.leaves, self.l2, self.min_hessian, *shares, self.random_cuts, directions)
+        leaves = max(self.leaves or usual_leaves(len(data)), 2)
+        settings = Settings(leaves, self.l2, self.min_hessian, *shares, self.random_cuts, directions)
         targets = [target.for_rows(part.training, part.held_out) for part in parts]
         seeds = np.random.default_rng(self.seed % 2**32).integers(2**31, size=len(parts)).tolist()
         boosters = [
@@ -164,6 +166,11 @@ class GradientBoosting(Learner):
         for direction, names in ((1, self.increasing), (-1, self.decreasing)):
             directions[[data.schema.index(name) for name in names]] = direction
         return directions[binning.attributes]
+
+
+def usual_leaves(rows: int) -> int:
+    """6 for 300 rows, 15 for 3,000 and 37 for 30,000. A leaf needs many rows for its step to be sure."""
+    return min(max(round(0.6 * rows**0.4), 6), 63)
 
 
 def _usual_folds(rows: int, outputs: int) -> int:

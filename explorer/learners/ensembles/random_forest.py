@@ -12,7 +12,7 @@ from explorer.core.parameters import parameter
 from explorer.core.progress import Progress
 from explorer.core.random import generator, permutation
 from explorer.core.stored import require
-from explorer.core.system.threads import blocks, parallel_map
+from explorer.core.system.threads import blocks, parallel_map, thread_count
 from explorer.core.text.number_format import counted
 from explorer.data.dataset import Dataset
 from explorer.learners.base import Learner, most_probable
@@ -47,7 +47,7 @@ class ForestModel(BaggingModel, tag="ForestModel"):
                 tree.add_predictions(values, data.rows[block], average.sums[block], progress.kernel_progress)
             progress.report(block.stop / len(data))
 
-        parallel_map(add, blocks(len(data), _BLOCK_ROWS))
+        parallel_map(add, blocks(len(data), min(max(-(-len(data) // thread_count()), 500), _BLOCK_ROWS)))
         return average.result()
 
     def impurity_importance(self) -> Floats:

@@ -7,8 +7,9 @@ UNLIMITED = 2**31
 ENTROPY, GINI, VARIANCE = range(3)
 """The measures of impurity."""
 
-FRACTIONAL_ROWS, SURROGATE_SPLITS, OWN_BRANCH = range(3)
-"""A row that lacks the tested value is shared among the branches, follows another test, or has a branch."""
+FRACTIONAL_ROWS, SURROGATE_SPLITS, OWN_BRANCH, BEST_BRANCH = range(4)
+"""A row that lacks the tested value is shared among the branches, follows another test, has a branch of its
+own, or joins the branch that suits such rows best."""
 
 
 class Criterion(NamedTuple):
@@ -44,8 +45,6 @@ class MissingValues(NamedTuple):
     method: int
     max_surrogates: int = 0
     """For SURROGATE_SPLITS, which needs two-way tests. A row that none can place follows the majority."""
-    min_fraction: float = 0.0
-    """For FRACTIONAL_ROWS. A lighter row is not shared, but goes down one branch at random."""
 
 
 class Stopping(NamedTuple):

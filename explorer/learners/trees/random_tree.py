@@ -19,6 +19,7 @@ from explorer.learners.trees.builder.grower import Grower, class_variance, depth
 from explorer.learners.trees.criteria.entropy import INFORMATION_GAIN
 from explorer.learners.trees.criteria.squared_error import SQUARED_ERROR
 from explorer.learners.trees.growth_params import (
+    BEST_BRANCH,
     FRACTIONAL_ROWS,
     UNLIMITED,
     GrowthParams,
@@ -37,7 +38,7 @@ from explorer.learners.trees.text.thresholds import with_printed_thresholds
 _MAX_BRANCHES_SHARED = 256
 _MAX_LABELS_WITH_EMPTY_BRANCHES = 32
 """With more, most of a forest's memory would go to empty leaves."""
-_MAX_ROWS_SHARED_IN_FULL, _MIN_FRACTION = 5000, 0.75
+_MAX_ROWS_SHARED = 5000
 """In a larger tree, rows with missing values would break into millions of tiny fractions."""
 
 
@@ -100,7 +101,6 @@ class RandomTree(RandomTreeOptions):
     def grower(self, data: Dataset, progress: Progress) -> Grower:
         numeric = data.schema.class_attribute.is_numeric
         variance = class_variance(data) if numeric else 0.0
-        min_fraction = _MIN_FRACTION * self.min_weight if len(data) > _MAX_ROWS_SHARED_IN_FULL else 0.0
         params = GrowthParams(
             SQUARED_ERROR if numeric else INFORMATION_GAIN,
             SplitKinds(
@@ -109,7 +109,7 @@ class RandomTree(RandomTreeOptions):
                 max_features=self.tried or len(data.schema.predictors).bit_length(),
                 max_labels_with_empty_branches=_MAX_LABELS_WITH_EMPTY_BRANCHES,
             ),
-            MissingValues(FRACTIONAL_ROWS, min_fraction=min_fraction),
+            MissingValues(BEST_BRANCH if len(data) > _MAX_ROWS_SHARED else FRACTIONAL_ROWS),
             Stopping(
                 max_depth=self.depth or UNLIMITED,
                 min_split_weight=2.0 * self.min_weight,

@@ -4,6 +4,8 @@ import pytest
 import explorer
 from explorer.core.errors import UnsuitableData
 from explorer.core.progress import Progress
+from explorer.data.dataset import Dataset
+from explorer.data.schema import Attribute, Schema
 from explorer.learners.base import most_probable
 from explorer.learners.trees.splitters.fast.binned_stump import promising_columns
 from explorer.learners.trees.stump import _grower
@@ -147,3 +149,12 @@ def test_a_random_tree_gives_branches_only_to_those_of_many_labels_that_it_meets
     assert model.rows_at(node, data.take(slice(0, 300))).weights.sum() == pytest.approx(
         model.tree.weight[node]
     )
+
+
+def test_a_large_random_tree_learns_what_a_gap_tells():
+    x = np.random.default_rng(0).random(8000)
+    schema = Schema.with_last_as_class((Attribute("x"), Attribute("class", "nominal", ("low", "high"))))
+    data = Dataset.build(schema, [np.where(x > 0.9, np.nan, x), x > 0.7])
+    model = explorer.learner("RandomTree").fit(data)
+    assert len(model.tree) == 3  # the gaps join the smaller branch, whose class they have
+    assert model.predict_proba(data)[:, 1].tolist() == (x > 0.7).tolist()

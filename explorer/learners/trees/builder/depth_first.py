@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from explorer.core.arrays import Floats, Ints, Longs
+from explorer.core.arrays import Floats, Ints
 from explorer.core.entropy import EPSILON
 from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.jit.records import Record, Records, clear
 from explorer.core.jit.struct_ref import by_reference
 from explorer.core.progress import KernelProgress
-from explorer.core.random import next_below
 from explorer.learners.trees.builder.state import SPARE_SURROGATES, BuilderState, TrainingData
-from explorer.learners.trees.growth_params import OWN_BRANCH, GrowthParams
+from explorer.learners.trees.growth_params import BEST_BRANCH, OWN_BRANCH, GrowthParams
 from explorer.learners.trees.splitters.best_split import best_split, observe_classes, observe_numbers
 from explorer.learners.trees.splitters.buffers import NO_GAIN, NO_WINNER, SplitBuffers
 from explorer.learners.trees.splitters.columns import NO_CODE, levels_of
@@ -22,6 +21,7 @@ from explorer.learners.trees.splitters.fast.presorted import (
     presort,
     record_moves,
 )
+from explorer.learners.trees.splitters.missing_branch import best_missing_branch
 from explorer.learners.trees.splitters.numeric import place_threshold
 from explorer.learners.trees.splitters.subsets import SubsetBuffers, store_subset
 from explorer.learners.trees.splitters.surrogates import find_surrogates
@@ -91,14 +91,6 @@ def _drop_empty_branches(node: Record, branches: Ints, numbers: Ints, sides: Rec
     for slot in range(len(branches)):
         branches[slot] = NO_BRANCH if branches[slot] == NO_BRANCH else numbers[branches[slot]]
     node.kind, node.side_end, node.branch_count = SUBSET, counts.sides, counts.sides - node.side_start
-
-
-@kernel(python=False)
-def _place_light_rows(rows: Records, branches: Ints, min_weight: float, random: Longs) -> None:
-    """Send each row that is too light to share down the branch of another row, drawn at random."""
-    for slot in range(len(rows)):
-        while branches[slot] == NO_BRANCH and rows[slot].weight < min_weight:
-            branches[slot] = branches[next_below(random, len(rows))]
 
 
 @kernel(inline=True)
@@ -231,10 +223,8 @@ def grow_nodes(
                 branches[slot] = branch_of_value(test, sides, levels[codes[np.uint32(rows[slot].row), code]])
         else:
             assign_branches(node, routes.sides, data.values, rows, partition_buffers)
-        min_fraction = params.missing.min_fraction
         if node.branch_count > params.splits.max_labels_with_empty_branches:
             _drop_empty_branches(node, branches, partition_buffers.ends, routes.sides, counts)
-            min_fraction *= node.branch_count
 
         # Decide the way for rows that lack the value. Those left with NO_BRANCH are shared.
         if signed_weights is not None:
@@ -253,8 +243,11 @@ def grow_nodes(
             )
         elif params.missing.method == OWN_BRANCH:
             node.missing_branch, node.branch_count = node.branch_count, node.branch_count + 1
-        elif min_fraction and column.has_missing:
-            _place_light_rows(rows, branches, min_fraction, buffers.random)
+        elif params.missing.method == BEST_BRANCH and column.has_missing:
+            places = partition_buffers.ends
+            node.missing_branch = best_missing_branch(
+                branches, node.branch_count, stats.class_count, places, buffers
+            )
 
         node.first_child, counts.nodes = counts.nodes, counts.nodes + node.branch_count
         _push_children(len(rows), data, state, routes, buffers, partition_buffers, kernel_progress)

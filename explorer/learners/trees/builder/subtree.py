@@ -173,7 +173,7 @@ class SubtreeBuilder:
 
 
 def allocate_split_buffers(data: TrainingData, row_count: int, presorted: Longs) -> SplitBuffers:
-    column_count, group_count = len(data.ranks.columns), data.ranks.summary.max_labels + 2
+    column_count, group_count = len(data.ranks.columns), max(data.ranks.summary.max_labels, 1) + 2
     class_count = max(len(data.class_factors), 2)  # surrogates treat the two branches as classes
     store_rows = len(data.target) if data.ranks.is_sparse else 0
     return SplitBuffers(

@@ -119,10 +119,13 @@ def _place_missing(routes: Routes, node: Record, values: Values, rows: Records, 
     unplaced = 0
     for index in range(len(rows)):
         unplaced += branches[index] == NO_BRANCH
-    if unplaced and (node.kind == REGION or node.missing_branch != NO_BRANCH):
+    has_rules = node.kind >= REGION or node.surrogate_start < node.surrogate_end
+    if unplaced and (has_rules or node.missing_branch != NO_BRANCH):
         for index in range(len(rows)):
             if branches[index] == NO_BRANCH:
-                branches[index] = row_branch(routes, node, values, rows[index].row)
+                branches[index] = (
+                    row_branch(routes, node, values, rows[index].row) if has_rules else node.missing_branch
+                )
                 unplaced -= branches[index] != NO_BRANCH
     return unplaced
 

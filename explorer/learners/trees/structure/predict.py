@@ -35,10 +35,13 @@ _BUFFER_FULL = -1
 
 _VISIT = record_type([("position", "u4"), ("node", "u4"), ("fraction", "f8")])
 """A row, or a fraction of one, at a node."""
-_STEP = record_type([("last_left", "f8"), ("attribute", "u4"), ("first_child", "u4")])
+_STEP = record_type(
+    [("last_left", "f8"), ("attribute", "u4"), ("first_child", "u4"), ("missing_child", "u4")]
+)
 """A compact copy of a node. Values up to `last_left` take the first branch. If it is NaN, each label has one.
 
-A leaf, or a test of another kind, has 0 for its first child.
+A leaf, or a test of another kind, has 0 for its first child. `missing_child` is 0 unless it takes every
+missing value.
 """
 
 
@@ -53,12 +56,18 @@ def simple_steps(routes: Routes) -> Records:
             step.attribute, step.first_child = node.attribute, node.first_child
             goes_left = branch_of_value(node, routes.sides, node.threshold) == 0
             step.last_left = node.threshold if goes_left else np.nextafter(node.threshold, -math.inf)
+        if (
+            step.first_child
+            and node.missing_branch != NO_BRANCH
+            and node.surrogate_start == node.surrogate_end
+        ):
+            step.missing_child = node.first_child + node.missing_branch
     return steps
 
 
 @kernel(python=False, inline=True)
 def _step_down(steps: Records, values: Values, rows: Ints, visits: Records, moving: Ints) -> None:
-    """Move visits down to a leaf, a missing value or another kind of test. `where` avoids a slow `if`."""
+    """Move visits down to a leaf, a row to share or another kind of test. `where` avoids a slow `if`."""
     count = len(visits)
     for index in range(count):
         moving[index] = index
@@ -70,8 +79,9 @@ def _step_down(steps: Records, values: Values, rows: Ints, visits: Records, movi
             step = steps[visit.node]
             value = value_at(values, step.attribute, rows[visit.position])
             branch = where(step.last_left != step.last_left, int64(value), int64(value > step.last_left))
-            moves = (step.first_child != 0) & (value == value)
-            visit.node, moving[still_moving] = where(moves, step.first_child + branch, visit.node), number
+            child = where(value == value, step.first_child + branch, int64(step.missing_child))
+            moves = (step.first_child != 0) & (child != 0)
+            visit.node, moving[still_moving] = where(moves, child, visit.node), number
             still_moving += np.uint64(moves)
         count = int64(still_moving)
 
