@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +29,9 @@ class _Job:
 
     def __init__(self) -> None:
         self.cancelled, self.stop, self.message = False, np.zeros(1, np.int32), ""
+        self.searches: list[Progress] = []
+        self.is_finishing = False
+        self.preview: Callable[[], Any] | None = None
 
 
 class Progress:
@@ -40,6 +45,8 @@ class Progress:
 
     def __init__(self, whole: Progress | None = None) -> None:
         self._job: _Job = whole._job if whole else _Job()
+        self.is_watched: bool = whole.is_watched if whole else False
+        """Whether this part's results so far are worth showing. Those of a fold are not."""
 
     @lazy
     def kernel_progress(self) -> KernelProgress:
@@ -49,6 +56,44 @@ class Progress:
         """Stop the whole job that this is part of."""
         self._job.cancelled = True  # first, so that no kernel gives up unnoticed by `check`
         self._job.stop[0] = 1
+        self.finish_early()
+
+    @contextmanager
+    def limited(self, seconds: float) -> Iterator[Progress]:
+        """For a search that can end at any time. The block is left quietly at its limit, or at `finish_early`."""
+        search = Progress()
+        timer = threading.Timer(seconds, search.cancel)
+        timer.daemon = True
+        self._job.searches.append(search)
+        timer.start()
+        try:
+            if self.is_finishing:
+                search.cancel()
+            yield search
+        except Cancelled:
+            self.check()
+        finally:
+            timer.cancel()
+            self._job.searches.remove(search)
+
+    def finish_early(self) -> None:
+        """End the job's searches, now and to come. The job goes on with what they have found."""
+        self._job.is_finishing = True
+        for search in tuple(self._job.searches):
+            search.cancel()
+
+    @property
+    def is_finishing(self) -> bool:
+        return self._job.is_finishing
+
+    def show(self, preview: Callable[[], Any]) -> None:
+        """Offer a function that describes a search's best result so far."""
+        if self.is_watched:
+            self._job.preview = preview
+
+    @property
+    def preview(self) -> Callable[[], Any] | None:
+        return self._job.preview
 
     @property
     def cancelled(self) -> bool:

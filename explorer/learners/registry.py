@@ -48,6 +48,7 @@ LEARNERS: Family[Learner] = Family(
         "DecisionStump": "explorer.learners.trees.stump",
         "CART": "explorer.learners.trees.cart",
         "REPTree": "explorer.learners.trees.rep_tree",
+        "OptimalTree": "explorer.learners.trees.optimal.optimal_tree",
         "M5P": "explorer.learners.trees.m5p",
         "RandomTree": "explorer.learners.trees.random_tree",
         "RandomForest": "explorer.learners.ensembles.random_forest",

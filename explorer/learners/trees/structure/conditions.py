@@ -93,6 +93,8 @@ def branch_words(tree: Tree, test: Record, branch: int, schema: Schema, cut: flo
         return f"= {attribute.labels[branch]}"
     if branch == 2 and kind != SUBSET:
         return "is missing"
+    if kind == AT_MOST and cut == math.inf:
+        return ("is not missing", "is missing")[branch]
     if kind == REGION:
         return ("inside the region", "outside the region")[branch]
     if kind == SUBSET:

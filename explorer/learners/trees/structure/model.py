@@ -21,13 +21,13 @@ from explorer.data.dataset import Dataset
 from explorer.learners.base import Model, Size
 from explorer.learners.sections import Explanation, Note, Section, Table
 from explorer.learners.trees.structure.conditions import (
-    attribute_words,
     branch_words,
     conditions,
     exact_cut_words,
     number_words,
     rounded_cut,
     rounded_cut_words,
+    tested_words,
 )
 from explorer.learners.trees.structure.nodes import AT_MOST, BELOW, NO_BRANCH, NO_NODE
 from explorer.learners.trees.structure.routing import row_branches, rows_by_node
@@ -128,7 +128,7 @@ class TreeModel(Model, tag="TreeModel"):
 
     def test_text(self, node: int) -> str:
         """The attribute that a node tests, such as "outlook"; empty for a leaf."""
-        return attribute_words(self.tree.nodes[node], self.schema) if self.tree.branch_count[node] else ""
+        return tested_words(self.tree, node, self.schema) if self.tree.branch_count[node] else ""
 
     def branch_text(self, node: int) -> str:
         """The answer that leads to a node, such as "= sunny" or "<= 75"; empty for the root."""

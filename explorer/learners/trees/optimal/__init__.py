@@ -1,0 +1,1 @@
+"""The tree with the fewest training errors, found by a search that proves it."""
