@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import operator
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -27,7 +28,7 @@ from explorer.evaluation.protocols import (
     choose_folds,
 )
 from explorer.evaluation.scores.scoring import BEST_F1, Scoring
-from explorer.evaluation.testbed import THRESHOLD_FOLDS, Testbed, Trained
+from explorer.evaluation.testbed import THRESHOLD_FOLDS, SplitResult, Testbed, Trained
 from explorer.filters.recipe import Recipe
 from explorer.learners.base import Learner, Model
 from explorer.learners.registry import LEARNERS
@@ -238,7 +239,14 @@ def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: b
     stopwatch = Stopwatch()
     splits = _splits_to_test(learner, testbed, progress)
     fitting, scoring, *testing = progress.split([1, 0.3, *[1] * len(splits)])
-    train_and_test = functools.partial(testbed.train_and_test, learner, noting=noting)
+    fitting.is_watched = noting
+
+    def train_and_test(
+        split: TrainTestSplit, part: Progress, trained: Trained | None = None
+    ) -> SplitResult | None:
+        if progress.is_finishing and trained is None and split is not splits[0]:
+            return None  # its search would have no time, and so tell nothing
+        return testbed.train_and_test(learner, split, part, trained, noting)
 
     def full_fit() -> tuple[Trained, Summary | None]:
         trained = testbed.train(learner, testbed.rows, fitting)
@@ -253,8 +261,15 @@ def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: b
         tasks: list[Callable[[], Any]] = [full_fit]
         tasks += [functools.partial(train_and_test, *task) for task in zip(splits, testing, strict=True)]
         (trained, on_training_data), *outcomes = parallel_map(operator.call, tasks)
-    notes = dict.fromkeys(note for outcome in outcomes for note in outcome.notes)
-    predictions = testbed.pool(splits, outcomes, progress)
+    results = [*itertools.takewhile(bool, outcomes)]
+    notes = [*dict.fromkeys(note for result in results for note in result.notes)]
+    if is_cut_short := len(results) < len(splits):
+        results = results[: len(splits) // testbed.protocol.repetitions]
+        notes.append(f"It was stopped early, so the score comes from only {counted(len(results), 'fold')}.")
+    if record := trained.model.innermost.search_record:
+        repeating = learner.repeating([record, *(result.search_record for result in results)])
+        notes.append(f"To repeat this run exactly, use {repeating}")
+    predictions = testbed.pool(splits[: len(results)], results, progress, repeats=int(is_cut_short))
     run = Run(learner, testbed, predictions, stopwatch.seconds, tuple(notes))
     run.trained = trained
     if on_training_data:

@@ -71,6 +71,7 @@ class SplitResult(NamedTuple):
     predicted: Floats
     prior: Floats
     notes: Sequence[str] = ()
+    search_record: str = ""
 
 
 class Testbed:
@@ -193,7 +194,8 @@ class Testbed:
         if self.edited.remaining.steps:
             preparing, progress = progress.split([1, 9])
             transform, prepared = self.edited.remaining.fit(rows, preparing)
-        model = self.with_threshold(learner.fit(prepared, progress), learner, rows, choosing)
+        aimed = learner.aimed_at(self.scoring.score, self.scoring.positive, self.costs.matrix)
+        model = self.with_threshold(aimed.fit(prepared, progress), learner, rows, choosing)
         return Trained(transform, model, prepared, stopwatch.seconds)
 
     def with_threshold(self, model: Model, learner: Learner, rows: Dataset, progress: Progress) -> Model:
@@ -253,14 +255,18 @@ class Testbed:
         distribution = trained.model.test_distribution(test_rows, testing)
         notes = trained.model.test_notes(test_rows, distribution, Progress(progress)) if noting else []
         progress.report(1)
-        if self.target.is_numeric:
-            return SplitResult(distribution, distribution[:, 0], prior(rows), notes)
-        predicted = as_values(self.with_costs(trained.model).decide(distribution))
-        return SplitResult(distribution, predicted, prior(rows), notes)
+        decide = self.with_costs(trained.model).decide
+        predicted = distribution[:, 0] if self.target.is_numeric else as_values(decide(distribution))
+        return SplitResult(distribution, predicted, prior(rows), notes, trained.model.innermost.search_record)
 
     def pool(
-        self, splits: Sequence[TrainTestSplit], outcomes: Sequence[SplitResult], progress: Progress
+        self,
+        splits: Sequence[TrainTestSplit],
+        outcomes: Sequence[SplitResult],
+        progress: Progress,
+        repeats: int = 0,
     ) -> Predictions:
+        """`repeats` is given only if the splits are fewer than the protocol's."""
         positions = np.concatenate([split.test for split in splits])
         distribution = self._for_every_label(np.concatenate([outcome.distribution for outcome in outcomes]))
         progress.check()
@@ -275,7 +281,7 @@ class Testbed:
             predicted,
             np.array([len(split.test) for split in splits], np.int64),
             self._for_every_label(np.array([outcome.prior for outcome in outcomes])),
-            self.protocol.repetitions,
+            repeats or self.protocol.repetitions,
         )
 
     def on_training_data(
@@ -330,7 +336,7 @@ class Testbed:
     def _training_class_weights(self, predictions: Predictions) -> Floats:
         """Indexed [part, class]: the weight of all the rows, less those that the part held out."""
         if self.rows.fold_keys and self.rows.fold_keys.kind == "time":  # later rows do not train either
-            splits = self.protocol.splits(self.rows, Progress())
+            splits = self.protocol.splits(self.rows, Progress())[: len(predictions.part_sizes)]
             return np.array([self.training_rows(split).class_weights() for split in splits])
         weights = np.tile(self.rows.class_weights(), (len(predictions.part_sizes), 1))
         if self.protocol.holds_out and self.test_data is None:

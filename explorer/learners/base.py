@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -163,6 +164,11 @@ class Model(Stored, ABC):
         """The models of an ensemble."""
         return ()
 
+    @property
+    def search_record(self) -> str:
+        """If a time limit decided how far the learner got: what `Learner.repeating` needs to get as far."""
+        return ""
+
     def notes(self, data: Dataset) -> list[str]:
         """Lines for the report, given the training data, on anything that a reader would not expect."""
         used = self.used_attributes  # an ensemble's members may count the words of a string
@@ -261,6 +267,19 @@ class Learner(Configurable, ABC):
             return data
         order = np.argsort(data.row_ids, kind="stable")
         return data.take(order[np.isin(data.row_ids[order], seen)])
+
+    @property
+    def planned_seconds(self) -> float:
+        """How long one fit takes, for a learner that searches until its time is up. Otherwise 0."""
+        return 0.0
+
+    def aimed_at(self, score: str, positive: str, costs: str) -> Learner:
+        """A learner that searches for the best model takes the test's score, class of interest and costs."""
+        return self
+
+    def repeating(self, records: Sequence[str]) -> Learner:
+        """The learner that makes again the models that have these `search_record`s."""
+        return self
 
     @property
     def nearest_name(self) -> str:

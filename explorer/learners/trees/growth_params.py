@@ -37,6 +37,8 @@ class SplitKinds(NamedTuple):
     """How many attributes are drawn at random at each node. 0 tries all, in order."""
     max_labels_with_empty_branches: int = UNLIMITED
     """An attribute with more labels gets branches only for those that reach the node."""
+    random_cuts: bool = False
+    """Whether a numeric attribute is tried at only one cut, placed at random within its range."""
 
 
 class MissingValues(NamedTuple):

@@ -79,6 +79,13 @@ class RandomTreeOptions(Learner):
         "For a numeric class, a node with no more than this fraction of the whole variance is a leaf.",
         low=0,
     )
+    random_cuts: bool = parameter(
+        False,
+        "randomCuts",
+        "-random-cuts",
+        "Random cuts",
+        "Try one random threshold of each drawn attribute. This gives extremely randomised trees.",
+    )
 
 
 @dataclass(frozen=True)
@@ -108,6 +115,7 @@ class RandomTree(RandomTreeOptions):
                 nominal=EACH_LABEL,
                 max_features=self.tried or len(data.schema.predictors).bit_length(),
                 max_labels_with_empty_branches=_MAX_LABELS_WITH_EMPTY_BRANCHES,
+                random_cuts=self.random_cuts,
             ),
             MissingValues(BEST_BRANCH if len(data) > _MAX_ROWS_SHARED else FRACTIONAL_ROWS),
             Stopping(

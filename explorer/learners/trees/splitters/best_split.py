@@ -10,7 +10,7 @@ from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.jit.records import Record, Records
 from explorer.core.progress import KernelProgress
-from explorer.core.random import next_below
+from explorer.core.random import next_below, next_real
 from explorer.learners.trees.criteria.scoring import (
     NodeStats,
     class_term,
@@ -116,7 +116,7 @@ def _best_threshold(
     numeric.set_penalty(candidate, cuts, stats, criterion)
     needed = max(cuts.unsplit + (min_gain + candidate.penalty) * gain_unit(stats, criterion), cuts.min_proxy)
     can_bound = criterion.impurity == ENTROPY and len(totals) <= MAX_BOUNDED_CLASSES
-    if can_bound and cuts.end >= buffers.min_bounded_rows:
+    if can_bound and cuts.end >= buffers.min_bounded_rows and not params.splits.random_cuts:
         cut = best_cut_by_bounds(cuts, needed, totals, proxies, buffers.block_sums, criterion)
     else:
         cut = numeric.best_cut(cuts, needed, totals, proxies, criterion)
@@ -200,6 +200,8 @@ def best_split(
                 cuts = numeric.allowed_cuts(
                     in_order, observed, len(rows), column, levels, buffers, stats, params
                 )
+                if params.splits.random_cuts and cuts.first < cuts.end:
+                    cuts = numeric.one_cut(cuts, levels, next_real(buffers.random))
                 if cuts.first < cuts.end:
                     _best_threshold(candidate, in_order, cuts, min_gain, buffers, stats, params)
             if criterion.uses_gain_ratio:

@@ -151,6 +151,23 @@ def allowed_cuts(
 
 
 @kernel(python=False, inline=True)
+def one_cut(cuts: Cuts, levels: Floats, share: float) -> Cuts:
+    """Only the cut at this `share` of the way from the least value to the greatest, if that is allowed."""
+    rows = cuts.rows
+    low, high = levels[rows[0] >> RANK_SHIFT], levels[rows[len(rows) - 1] >> RANK_SHIFT]
+    cut, last = 0, len(rows) - 1
+    while last - cut > 1:
+        middle = (cut + last) >> 1
+        value = levels[rows[middle] >> RANK_SHIFT]
+        is_left = value < high and (value == low or value <= (1 - share) * low + share * high)
+        cut, last = (middle, last) if is_left else (cut, middle)
+    first, end = max(cut, cuts.first), min(cut + 1, cuts.end)
+    return Cuts(
+        rows, cuts.observations, first, end, cuts.weight, cuts.unsplit, cuts.tolerance, cuts.min_proxy
+    )
+
+
+@kernel(python=False, inline=True)
 def _c45_min_side(weight_per_class: float, min_leaf_weight: float) -> float:
     share = _C45_SIDE_FRACTION * weight_per_class
     return min_leaf_weight if share - min_leaf_weight < EPSILON else min(share, _C45_SIDE_CAP)
