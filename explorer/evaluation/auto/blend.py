@@ -12,8 +12,8 @@ from explorer.learners.meta.base import scaled_to_one
 
 _PICKS = 24
 _POWERS = (1.0, 0.7, 1.3, 1.7, 2.3, 3.0)
-_CAUTION = 1.0
-"""Weights that favour few models are fined by this times the least error, over the root of the rows."""
+_CAUTION = 2.0
+"""Few rows can show a model to be useful by chance. The fines for that are this over the root of the rows."""
 
 
 def sharpened(probabilities: Floats, power: float) -> Floats:
@@ -49,7 +49,9 @@ def least_squares_weights(products: Floats, rows: int) -> Floats:
 
     `products` has the inner product of the errors of each pair of models.
     """
-    products = products + _CAUTION * products.diagonal().min() / np.sqrt(rows) * np.eye(len(products))
+    errors, fine = products.diagonal(), _CAUTION / np.sqrt(rows)
+    # The first fine is for leaning on few models, and the second for using bad ones.
+    products = products + fine * (errors.min() / 2 * np.eye(len(errors)) + errors[:, None] + errors)
     picks = np.zeros(len(products))
     for _ in range(_PICKS):
         picks[np.argmin(2 * products @ picks + products.diagonal())] += 1

@@ -93,9 +93,9 @@ def _boosting(shape: _Shape, data: Dataset) -> list[list[Candidate]]:
     def of(options: str, factor: float = 1, rows: int = shape.rows) -> Candidate:
         trees = shape.outputs if shape.outputs > 2 else 1
         seconds = (
-            factor * trees * (0.01 + (1e-5 * min(rows, 30_000) + 3e-6 * rows) * (0.5 + shape.attributes / 20))
+            factor * trees * (0.03 + (1e-5 * min(rows, 30_000) + 3e-6 * rows) * (0.5 + shape.attributes / 20))
         )
-        return _candidate(f"GradientBoosting {options}", seconds, rows)
+        return _candidate(f"GradientBoosting {options} {'-folds 4' * (rows < 1200)}", seconds, rows)
 
     # On many rows, quick fits to samples come first, so that even a short search has a good model.
     samples = [rows for rows in (10_000, 50_000, 250_000) if 2 * rows < shape.rows]
@@ -118,7 +118,7 @@ def _forests(shape: _Shape) -> list[list[Candidate]]:
     rows, usual = min(shape.rows, 100_000), shape.attributes.bit_length()
 
     def of(options: str, tried: int) -> Candidate:
-        seconds = 0.02 + 100 * rows * math.log2(rows + 1) * (tried + 2) * 6e-9
+        seconds = 0.04 + 100 * rows * math.log2(rows + 1) * (tried + 2) * 2e-9
         return _candidate(f"RandomForest -V 0.00001 -K {tried} {options}", seconds, rows)
 
     many = max(shape.attributes // 2, usual)
@@ -129,7 +129,7 @@ def _networks(shape: _Shape) -> list[list[Candidate]]:
     batch = 64 if shape.rows < 3000 else 128
 
     def of(options: str, steps: int, units: int = 64) -> Candidate:
-        seconds = 0.01 + steps * (1e-5 + batch * units * (shape.inputs + units + shape.outputs) * 1e-10)
+        seconds = 0.01 + steps * (1e-5 + batch * units * (shape.inputs + units + shape.outputs) * 6e-11)
         spec = f"NeuralNetwork -H {units} -steps {steps} -batch {batch} {options}"
         return _candidate(spec, seconds + shape.rows * shape.inputs * 1e-7, is_averaged=True)
 
