@@ -25,6 +25,7 @@ COMMANDS = {
     "select": "Rank the attributes, or search for the best subset of them.",
     "predict": "Add a saved model's predictions to a file.",
     "explain": "Show how much each attribute adds to a saved model's predictions.",
+    "export": "Print a saved tree or rule list as SQL, a spreadsheet formula or Python.",
     "summarize": "Summarize one attribute by another, or list the correlations.",
     "convert": "Read a file, filter it, and write it as ARFF, CSV or a workbook.",
     "install-desktop": "Add Fantail to your applications, with its icon and file types.",

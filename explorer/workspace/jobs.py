@@ -87,8 +87,15 @@ class Jobs:
         self._cancel([job for job in self.active.value if job.queue in queues])
 
     def stop(self, *queues: Hashable) -> None:
-        """At the user's request, stop these queues or, with none named, all."""
-        stopped = [job for job in self.active.value if not queues or job.queue in queues]
+        """At the user's request, stop these queues or, with none named, all.
+
+        A search is first asked to finish with what it has found. A second request stops it too.
+        """
+        chosen = [job for job in self.active.value if not queues or job.queue in queues]
+        searches = [job for job in chosen if job.progress.preview and not job.progress.is_finishing]
+        stopped = [job for job in chosen if job not in searches]
+        for job in searches:
+            job.progress.finish_early()
         self._cancel(stopped)
         for job in stopped:
             job.failed(Cancelled())

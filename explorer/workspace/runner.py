@@ -10,9 +10,10 @@ from explorer.core.jit.cache import is_compiling
 from explorer.core.parameters import Configurable
 from explorer.core.progress import Progress
 from explorer.core.stopwatch import Stopwatch
+from explorer.core.text.number_format import duration
 from explorer.workspace.document import Document
 from explorer.workspace.history import Entry, History, Result, Setup
-from explorer.workspace.jobs import Jobs
+from explorer.workspace.jobs import Job, Jobs
 from explorer.workspace.observed import Observed
 from explorer.workspace.problem import Problem
 from explorer.workspace.throttle import Throttle
@@ -62,6 +63,11 @@ class Runner(Generic[Result]):
         self.notice = Observed(Notice())
         """Why the current settings have no result."""
         self._jobs, self._document, self._problem, self.perform = jobs, document, problem, perform
+        self.planned_seconds: Callable[[Setup], float] = lambda setup: 0.0
+        """How long a run is sure to take, where that is known beforehand."""
+        self.is_better: Callable[[Result, Result], bool] = lambda result, other: False
+        """While all schemes are tried, the best result so far is shown."""
+        self._leader: Entry[Result] | None = None
         self._live_queue, self._kept_queue = object(), object()
         self._trying_queue, self._throttle = object(), Throttle(jobs)
         self._claimed_queues: list[object] = []
@@ -85,6 +91,14 @@ class Runner(Generic[Result]):
         return any(map(self._jobs.is_busy, self._queues))
 
     @property
+    def search(self) -> Job | None:
+        """The job that has a best result so far to show, if there is one."""
+        queues = [queue for queue in self._queues if queue is not self._trying_queue]
+        return next(
+            (job for job in self._jobs.active.value if job.queue in queues and job.progress.preview), None
+        )
+
+    @property
     def _queues(self) -> list[object]:
         return [self._live_queue, self._kept_queue, self._throttle, self._trying_queue, *self._claimed_queues]
 
@@ -99,6 +113,8 @@ class Runner(Generic[Result]):
         self._drop_live_run()
         if known := self.history.find(setup):
             self._display(known)
+        elif (seconds := self.planned_seconds(setup)) > LONGEST_LIVE_RUN:
+            self.notice.set(Notice(f"Press Start. The search and its test take up to {duration(seconds)}."))
         elif not self.live.value:
             self.notice.set(Notice("Press Start to run these settings."))
         elif reason := self._reason_to_wait(setup):
@@ -128,9 +144,10 @@ class Runner(Generic[Result]):
             self._submit(self._kept_queue, _Request(setup, next(self._tickets), True))
 
     def try_each(self, schemes: Sequence[Configurable]) -> None:
-        """Keep a result for each scheme that suits the data and has none yet. The views stay as they are."""
+        """Keep a result for each scheme that suits the data and has none yet, in this order."""
         if setup := self.setup:
             self._jobs.drop(self._trying_queue)
+            self._leader = self.history.shown.value
             kept, left_out = [entry.setup for entry in self.history.kept], list[str]()
             for each in map(setup.with_scheme, schemes):
                 if each not in kept:
@@ -236,12 +253,21 @@ class Runner(Generic[Result]):
         is_newest = self._settle(request)
         if is_open and entry.seconds is not None:
             self._seconds[_kind(request.setup)] = entry.seconds
-        if request.keep:
+        if request.left_out is not None and is_open and self._takes_the_lead(entry):
+            self.history.keep(entry, True)
+            self._leader = self.history.shown.value
+        elif request.keep:
             self.history.keep(entry, is_newest or (is_open and self.history.shown.value is None))
         elif is_newest:
             self.history.show_live(entry)
         if self._live_request is None:
             self._throttle.release()
+
+    def _takes_the_lead(self, entry: Entry[Result]) -> bool:
+        """Once the user has chosen something else to look at, the views stay with that."""
+        shown = self.history.shown.value
+        is_following = shown is None or (self._leader is not None and shown.result is self._leader.result)
+        return is_following and (shown is None or self.is_better(entry.result, shown.result))
 
     def _fail(self, request: _Request, error: BaseException) -> None:
         if isinstance(error, Cancelled):

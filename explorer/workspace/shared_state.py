@@ -28,6 +28,12 @@ class OpenedModel(NamedTuple):
         return self.model.split_recipe()[1]
 
 
+class NamedRow(NamedTuple):
+    row: Dataset
+    """One row, as it was read or typed."""
+    name: str
+
+
 class SharedState:
     def __init__(self, deliver: Deliver) -> None:
         self.problem: Observed[Problem | None] = Observed(None)
@@ -48,6 +54,8 @@ class SharedState:
         """The number of the resample whose tree they then show; None for the run's own tree."""
         self.what_if: Observed[Dataset | None] = Observed(None)
         """A typed row, in the schema of that run's own model, to explain when no row is selected."""
+        self.outside_row: Observed[NamedRow | None] = Observed(None)
+        """A row that is not of the open data, to explain when no row is selected."""
         self.opened_model: Observed[OpenedModel | None] = Observed(None)
         """A model from a file, which is shown in place of a run."""
         self.drawn_tree: UserTree | None = None
@@ -76,8 +84,14 @@ class SharedState:
         """Whether row ids of this source data mean the same rows as the selection's."""
         return self.document.value is not None and self.document.value.source.store is source.store
 
+    def explain_outside_row(self, data: Dataset, row_id: int, origin: str) -> None:
+        """Choose a row of another file, in place of any selected row. `origin` names the file."""
+        self.selection.set(Selection())
+        self.outside_row.set(NamedRow(data.take(data.row_ids == row_id), f"Row {row_id + 1:,} of {origin}"))
+
     def _forget_selection(self) -> None:
         source = self.document.value.source if self.document.value else None
         if source is not self._source:
             self._source = source
             self.selection.set(Selection())
+            self.outside_row.set(None)

@@ -93,6 +93,12 @@ def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
 
 
+def duration(seconds: float) -> str:
+    return (
+        counted(math.ceil(seconds), "second") if seconds <= 90 else counted(math.ceil(seconds / 60), "minute")
+    )
+
+
 def _rounded(value: Decimal, decimals: int) -> str:
     return f"{value.quantize(Decimal(1).scaleb(-decimals), context=_ROOMY):zf}"
 

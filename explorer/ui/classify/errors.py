@@ -55,6 +55,8 @@ class ErrorsView(Panel):
         self._shape: tuple[int, bool] | None = None
         self._divided_by_hand: tuple[int, bool] | None = None
         self._splitter.splitterMoved.connect(self._note_division)
+        self._row_ids = np.empty(0, np.int32)
+        self.table.rows_chosen.connect(self._explain_test_row)
         self.follow(self._refresh, workspace.run)
 
     def picture(self) -> QImage | None:
@@ -99,6 +101,11 @@ class ErrorsView(Panel):
         first = min(first, space * 3 // 5)
         self._splitter.setSizes([first, space - first])
 
+    def _explain_test_row(self) -> None:
+        run, rows = self.workspace.run.value, self.table.chosen_rows()
+        if run and run.test_data is not None and len(rows) == 1:
+            self.workspace.explain_outside_row(run.test_data, int(self._row_ids[rows[0]]), "the test file")
+
     def _change_list(self) -> None:
         self.matrix.chosen = None
         self.matrix.viewport().update()
@@ -127,7 +134,7 @@ class ErrorsView(Panel):
 
         def show(found: tuple[Listing, Columns]) -> None:
             listed, columns = found
-            linked = is_linked(self.workspace)
+            linked, self._row_ids = is_linked(self.workspace), listed.row_ids
             noun = "prediction" if run.predictions.repeats > 1 else "test row"
             self.caption.setText(counted(len(listed.entries), noun) + which)
             self.table.set_columns(columns, len(listed.entries), listed.row_ids, linked)

@@ -15,6 +15,7 @@ from explorer.evaluation.held_out import save_held_out
 from explorer.evaluation.run import Run
 from explorer.presentation.reports.html import Picture, html_report
 from explorer.presentation.reports.reproduce import command_line, python_script
+from explorer.ui.views.code_export import CodeMenu
 from explorer.ui.widgets.controls import add_action, column, holder
 from explorer.ui.widgets.dialogs import MODEL_FILES, ask_file_to_open, ask_file_to_save, result_stem
 from explorer.ui.widgets.export import png_bytes
@@ -43,6 +44,8 @@ class Exports(ResultExports):
         save.setProperty("needs_no_setup", True)
         held_out = add_action(self, "Save he&ld-out predictions…", self._save_held_out)
         self.insertActions(first, [save, held_out, add_action(self, "&Export report…", self._export_report)])
+        self.code = CodeMenu(tab)
+        self.insertMenu(first, self.code).setProperty("needs_no_setup", True)
         self._enable()
 
     def _open_model(self) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QMenu
 
 from explorer.core.progress import Progress
-from explorer.core.text.number_format import percent
+from explorer.core.text.number_format import duration, percent
 from explorer.evaluation.run import Run
 from explorer.evaluation.scores.ranking import ACCURACY, SCORES, scores_for
 from explorer.evaluation.scores.scoring import BEST_F1, LEAST_COST
@@ -91,11 +91,12 @@ class RunsPanel(RunList):
     def __init__(self, workspace: Workspace, exports: QMenu) -> None:
         self._state, self._history = workspace.classify, workspace.classify.history
         self.try_all = button("Try all learners", self._state.try_all_learners, "link")
-        super().__init__(workspace, self._state.runner, _FIRST_COLUMNS, exports, self.try_all)
+        self.find_best = button("Find the best model", self._state.find_best_model, "link")
+        super().__init__(workspace, self._state.runner, _FIRST_COLUMNS, exports, self.find_best, self.try_all)
         self.listed = ListedScoresMenu(workspace, self)
         self.table.insertAction(self.table.remove, self.listed.menuAction())
         call_and_watch(self, self._show_columns, self._state.listed_scores)
-        self.follow(self._enable, workspace.document)
+        self.follow(self._enable, workspace.document, self._state.protocol, self._state.scoring)
         self.follow(self._compare, self._history.entries, self._history.shown, self._history.chosen)
 
     def _show_columns(self) -> None:
@@ -105,6 +106,10 @@ class RunsPanel(RunList):
     def _enable(self) -> None:
         reason = None if self.workspace.document.value else "Open some data first"
         set_reason(self.try_all, reason, "Run every learner that suits the data, with its defaults")
+        wait = duration(self._state.wait_for_best_model)
+        set_reason(
+            self.find_best, reason, f"Try many learners and blend the best. With this test, up to {wait}"
+        )
 
     def _compare(self) -> None:
         """Compare the best two selected runs, or else the shown run and the best other one."""

@@ -8,11 +8,13 @@ from PySide6.QtWidgets import QWidget
 from explorer.evaluation.headline import misses_rare_class, needs_another_score
 from explorer.evaluation.run import Run
 from explorer.evaluation.scores.scoring import BEST_F1
+from explorer.learners.registry import LEARNERS
 from explorer.persistence.model_file import is_model_file
 from explorer.ui.classify.check_bar import CheckBar
 from explorer.ui.classify.class_remedies import ClassRemedies
 from explorer.ui.classify.exports import Exports
 from explorer.ui.classify.runs import RunsPanel
+from explorer.ui.classify.search_panel import SearchPanel
 from explorer.ui.classify.settings import Settings
 from explorer.ui.views.registry import view_classes
 from explorer.ui.widgets.controls import column, holder
@@ -52,15 +54,22 @@ class ClassifyTab(RunTab):
         )
         self.runs = RunsPanel(self.workspace, self.exports)
         self.runs.try_all.clicked.connect(self._enlarge_runs)
+        self.search = SearchPanel(self.workspace, self.views_area)
         self.checks = CheckBar(self.workspace, self)
         above_views = column(self.headline, ClassRemedies(self.workspace), self.checks, spacing=0)
         return self.settings, holder(above_views), self.runs
 
     def _remedy(self, entry: Entry[Outcome]) -> Remedy | None:
-        """One click for the two ways in which uneven classes mislead. It changes the present settings."""
+        """One click for a simpler model, or for the two ways in which uneven classes mislead."""
         run, state = entry.result, self._state
         if not isinstance(run, Run) or not self.workspace.is_open(run.data):
             return None
+        if simplest := getattr(run.core_model.innermost, "simplest", ""):
+            help = (
+                "Of the readable models that the search tried, the simplest that is not significantly worse"
+            )
+            learner = LEARNERS.parse(simplest)
+            return Remedy(f"Simpler: {learner.scheme_name()}", lambda: state.run_learner(learner), help)
         if misses_rare_class(run) and not (run.scoring.threshold or run.costs):
             help = "Predict the rare class at a lower probability, chosen inside the folds for the best F1"
             return Remedy("Choose a threshold", lambda: state.adopt_threshold(BEST_F1), help)

@@ -16,6 +16,7 @@ VIEWS = {
         "explorer.ui.views.network.view.NetworkView",
         "explorer.ui.views.scatter.boundary_view.BoundaryView",
         "explorer.ui.views.working.view.WorkingView",
+        "explorer.ui.classify.explain.view.ExplainView",
         "explorer.ui.classify.words.view.WordsView",
         "explorer.ui.classify.errors.ErrorsView",
         "explorer.ui.classify.curves.CurvesView",

@@ -17,6 +17,7 @@ from explorer.evaluation.protocols import CrossValidation, Protocol, SuppliedTes
 from explorer.evaluation.run import Run, complete_run
 from explorer.evaluation.scores.scoring import Scoring
 from explorer.evaluation.testbed import Testbed
+from explorer.evaluation.waiting import cheapest_first, planned_seconds
 from explorer.learners.base import Learner
 from explorer.learners.registry import LEARNERS
 from explorer.persistence.model_file import read_model_file, save_model
@@ -54,6 +55,7 @@ class ClassifyState:
             (workspace.learner, self.protocol, self.costs, self.scoring),
             _perform,
         )
+        self.runner.planned_seconds, self.runner.is_better = _planned_seconds, _is_better
         self.history = self.runner.history
         self._workspace = workspace
         self.target: Attribute | None = None
@@ -107,9 +109,31 @@ class ClassifyState:
         self.runner.start()
 
     def try_all_learners(self) -> None:
-        """A meta-learner that starts with ZeroR inside is left out, as it would only repeat the baseline."""
+        """The quickest first. Searches are left out, and so are meta-learners that start with ZeroR inside."""
         learners, baseline = [scheme() for scheme in LEARNERS.listed()], LEARNERS.parse("ZeroR")
-        self.runner.try_each([each for each in learners if baseline not in each.parts().values()])
+        tried = [
+            each for each in learners if baseline not in each.parts().values() and not each.planned_seconds
+        ]
+        if current := self._workspace.document.value:
+            self.runner.try_each(cheapest_first(tried, current.data))
+
+    @property
+    def wait_for_best_model(self) -> float:
+        """In seconds, at most."""
+        setup = self.runner.setup
+        return _planned_seconds(setup.with_scheme(self._auto)) if setup else 0.0
+
+    @property
+    def _auto(self) -> Learner:
+        chosen = self._workspace.learner.value
+        return chosen if chosen.planned_seconds else LEARNERS.parse("Auto")
+
+    def find_best_model(self) -> None:
+        self.run_learner(self._auto)
+
+    def run_learner(self, learner: Learner) -> None:
+        self._workspace.learner.set(learner)
+        self.runner.start()
 
     def ask_for_sweep(self, path: tuple[str, ...]) -> None:
         self.sweep.set(SweepRequest(path, self.runner.setup))
@@ -197,6 +221,19 @@ def _with_run(entry: Entry[Outcome], run: Run) -> Entry[Outcome]:
 def _judged_by(entry: Entry[Outcome]) -> tuple[object, ...]:
     run = cast(Run, entry.result)
     return run.data, run.protocol, run.costs, run.criterion
+
+
+def _planned_seconds(setup: Setup) -> float:
+    if not (seconds := cast(Learner, setup.scheme).planned_seconds):
+        return 0.0
+    protocol, _, scoring = cast(tuple[Protocol, Costs, Scoring], setup.conditions)
+    return planned_seconds(seconds, protocol, scoring, len(setup.source))
+
+
+def _is_better(outcome: Outcome, other: Outcome) -> bool:
+    if not (isinstance(outcome, Run) and isinstance(other, Run) and outcome.criterion == other.criterion):
+        return True
+    return bool(outcome.criterion.advantage(outcome.score, other.score) > 0)
 
 
 def _perform(setup: Setup, earlier: Outcome | None, progress: Progress) -> Run:

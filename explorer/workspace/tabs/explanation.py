@@ -9,9 +9,12 @@ from explorer.core.text.number_format import percent
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute
 from explorer.data.sparse import line_lengths, sparse_columns
+from explorer.evaluation.explanation.contributions import explain
 from explorer.learners.base import UNCLASSIFIED, Model
-from explorer.learners.sections import Note, Section
+from explorer.learners.ensembles.random_forest import ForestModel
+from explorer.learners.sections import Note, Section, Table
 from explorer.learners.trees.structure.conditions import number_words, value_words
+from explorer.presentation.plots.explanations import waterfall
 from explorer.presentation.shown_model import ShownModel, stage_of
 from explorer.workspace.current_model import ChosenRow
 
@@ -32,8 +35,24 @@ def row_sections(
     title = f"{name}{left_out}: {_prediction(model, row, predicting)}"
     target, actual = row.schema.class_attribute, row.target[0]
     truth = "" if math.isnan(actual) else f" Its real {target.name} is {value_words(target, actual)}."
-    explanation = model.explain(row, explaining)
-    return [Note(f"{_values(row)}.{truth}", title), *(explanation.sections if explanation else ())]
+    return [Note(f"{_values(row)}.{truth}", title), *reasons(model, row, explaining)]
+
+
+def reasons(model: Model, row: Dataset, progress: Progress) -> tuple[Section, ...]:
+    """The model's own calculation. A forest's votes tell little, so its contributions come first."""
+    explanation = model.explain(row, progress)
+    sections = explanation.sections if explanation else ()
+    if not isinstance(model.innermost, ForestModel):
+        return sections
+    found, target = explain(model, row, progress=Progress(progress)), model.schema.class_attribute
+    bars = waterfall(
+        found, row, target, 0 if target.is_numeric else max(int(model.decide(found.prediction)[0]), 0)
+    )
+    caption = f"{bars.axis} starts from {bars.marks[0]:.4g}. The Explain view draws these Shapley values."
+    rows = tuple(zip(bars.names, (bars.ends - bars.starts).tolist(), strict=True))
+    return Table(
+        "What each attribute adds", ("Attribute", "Contribution"), rows, caption, decimals=2
+    ), *sections
 
 
 def _prediction(model: Model, row: Dataset, progress: Progress) -> str:

@@ -77,6 +77,8 @@ class Answer(NamedTuple):
     predicted: float
     """A class code or a number; NaN if the model has no answer."""
     distribution: Floats
+    typed: Dataset
+    """The row as it would be in a file."""
 
 
 def needed_attributes(outcome: Outcome) -> list[int]:
@@ -119,14 +121,14 @@ def _described(question: Question, data: Dataset, progress: Progress) -> Questio
 def answer(outcome: Outcome, values: Mapping[int, Value], progress: Progress) -> Answer:
     """`values` are by attribute of the data as it was read."""
     model = outcome.model
-    row, unseen = model.conform(_typed_row(model.source_schema, values))
+    row, unseen = model.conform(typed := _typed_row(model.source_schema, values))
     if unseen:
         raise DataError(f"No training row has this {next(iter(unseen))}: leave it empty if it is unknown")
     distribution = model.distribution(row, progress)
     is_numeric = model.schema.class_attribute.is_numeric
     predicted = distribution[0] if is_numeric else as_values(model.decide(distribution))
     recipe = outcome.trained.transform if isinstance(outcome, Run) else model.split_recipe()[0]
-    return Answer(recipe.apply(row, progress), float(predicted[0]), distribution[0])
+    return Answer(recipe.apply(row, progress), float(predicted[0]), distribution[0], typed)
 
 
 def _typed_row(schema: Schema, values: Mapping[int, Value]) -> Dataset:

@@ -34,6 +34,7 @@ class ScoredFile(Panel):
         """The columns to save, if the user has chosen some. They are kept when the model changes."""
         self.caption, self.notes = ElidedLabel(), Banner()
         self.table = Table(workspace, "Predictions for the file")
+        self.table.rows_chosen.connect(self._explain_row)
         self.save = button("Save predictions…", self._save, "primary")
         self.choose = button("Columns…", self._ask_for_columns, "link")
         self.whole_numbers = QCheckBox("Round")
@@ -81,6 +82,12 @@ class ScoredFile(Panel):
         if notes := [*scored.notes, *(note.text for note in scored.reading.receipt if note.warning)]:
             actions = {PAIR_UP: lambda: PairingDialog(self, scored.unseen, self._pair).open()}
             self.notes.say(" ".join(notes), "warning", actions if scored.unseen else None)
+
+    def _explain_row(self) -> None:
+        if self._scored and (path := self.path.value) and len(rows := self.table.chosen_rows()) == 1:
+            self.workspace.explain_outside_row(
+                self._scored.reading.data, int(self._scored.added.row_ids[rows[0]]), path.name
+            )
 
     def _pair(self, pairs: tuple[str, ...]) -> None:
         self._options.set(ImportOptions(relabel=self._options.value.relabel + pairs))

@@ -34,7 +34,9 @@ from explorer.ui.widgets.dialogs import DATA_FILES, ask_file_to_open, dropped_fi
 from explorer.ui.widgets.drops import accept_copy
 from explorer.ui.widgets.panel import Panel
 from explorer.ui.widgets.throttle import ThrottledJob
+from explorer.workspace.shared_state import NamedRow
 from explorer.workspace.tabs.classify import Outcome
+from explorer.workspace.tabs.explanation import reasons
 from explorer.workspace.tabs.what_if import Answer, Question, answer, needed_attributes, questions
 from explorer.workspace.workspace import Workspace
 
@@ -164,8 +166,7 @@ class PredictView(Panel):
 
         def work(progress: Progress) -> tuple[Answer, tuple[Section, ...]]:
             found = answer(outcome, values, progress)
-            explanation = outcome.core_model.explain(found.row, progress)
-            return found, explanation.sections if explanation else ()
+            return found, reasons(outcome.core_model, found.row, progress)
 
         self._predicting.ask(work, lambda result: self._show_answer(outcome, *result))
 
@@ -180,6 +181,7 @@ class PredictView(Panel):
         self.bars.set_probabilities(target.labels, found.distribution)
         self.explanation.set_sections(sections)
         self.workspace.what_if.set(found.row)
+        self.workspace.outside_row.set(NamedRow(found.typed, "The typed row"))
 
     def _show_error(self, message: str) -> None:
         self.prediction.setText("?")

@@ -8,6 +8,7 @@ from explorer.core.progress import Progress
 from explorer.core.system.files import replacing
 from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.text.export import dot_lines, rule_lines
+from explorer.ui.views.code_export import CodeMenu
 from explorer.ui.widgets.dialogs import ask_file_to_save
 from explorer.ui.widgets.export import Picture, export_menu
 from explorer.ui.widgets.panel import Panel
@@ -30,4 +31,5 @@ def tree_export_menu(view: Panel, picture: Callable[[], Picture], shown: Callabl
     menu = export_menu(view, "tree", picture)
     menu.addAction("Save as DOT…", lambda: save(dot_lines, {"Graphviz DOT": "*.dot *.gv"}))
     menu.addAction("Save as rules…", lambda: save(rule_lines, {"Text": "*.txt"}))
+    menu.addMenu(CodeMenu(view))
     return menu

@@ -27,6 +27,7 @@ class RunTab(Tab):
         """`shown` has the title of the view that the user chose for each pane."""
         super().__init__(workspace)
         self.panes = Panes(workspace, views, shown, runner.history.shown)
+        self.views_area = holder(column(self.panes))
         self.view_titles = list(self.panes.classes)
         self._shown_views, self._building = shown, self._build()
         self.follow(self._finish_building)
@@ -59,7 +60,7 @@ class RunTab(Tab):
         settings, headline, runs = self.make_parts()
         yield
         runs.setMinimumHeight(60)
-        self._results = splitter(self.panes, runs, (10_000, _RUNS_HEIGHT))
+        self._results = splitter(self.views_area, runs, (10_000, _RUNS_HEIGHT))
         self._results.setOrientation(Qt.Orientation.Vertical)
         self._results.setStretchFactor(0, 1)
         self._headline = headline
