@@ -60,7 +60,7 @@ class Progress:
 
     @contextmanager
     def limited(self, seconds: float) -> Iterator[Progress]:
-        """For a search that can end at any time. The block is left quietly at its limit, or at `finish_early`."""
+        """For a search that can end at any time: the block is left at its limit, or at `finish_early`."""
         search = Progress()
         timer = threading.Timer(seconds, search.cancel)
         timer.daemon = True

@@ -36,7 +36,8 @@ class SparseSortIndex(NamedTuple):
 
 def sparse_sort_index(table: SparseValues, row_count: int, progress: Progress) -> SparseSortIndex:
     count, entries = len(table.starts) - 1, len(table.rows)
-    ranks = SparseRanks(table.starts.copy(), *np.empty((2, entries), np.int32), np.zeros(count, np.int32))
+    rows, of_entries = np.empty((2, entries), np.int32)
+    ranks = SparseRanks(table.starts.copy(), rows, of_entries, np.zeros(count, np.int32))
     starts, counts = np.zeros((2, count), np.int64)
     index = SparseSortIndex(ranks, np.empty(entries + 2 * count), starts, counts, np.zeros(count, bool))
     _fill(table, row_count, index, progress.kernel_progress)

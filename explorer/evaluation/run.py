@@ -261,7 +261,7 @@ def fitted_run(learner: Learner, testbed: Testbed, progress: Progress, noting: b
         tasks: list[Callable[[], Any]] = [full_fit]
         tasks += [functools.partial(train_and_test, *task) for task in zip(splits, testing, strict=True)]
         (trained, on_training_data), *outcomes = parallel_map(operator.call, tasks)
-    results = [*itertools.takewhile(bool, outcomes)]
+    results = [*filter(None, itertools.takewhile(bool, outcomes))]
     notes = [*dict.fromkeys(note for result in results for note in result.notes)]
     if is_cut_short := len(results) < len(splits):
         results = results[: len(splits) // testbed.protocol.repetitions]

@@ -12,10 +12,10 @@ from explorer.learners.base import Learner
 
 _CHEAPEST_FIRST = (
     "ZeroR", "SimpleLinearRegression", "NaiveBayesMultinomial", "DecisionStump", "OneR", "NaiveBayes",
-    "LinearRegression", "Id3", "RandomTree", "Logistic", "REPTree", "J48", "AdaBoostM1", "M5P", "DecisionTable",
-    "GradientBoosting", "Bagging", "CART", "RandomForest",
+    "LinearRegression", "Id3", "RandomTree", "Logistic", "REPTree", "J48", "AdaBoostM1", "M5P",
+    "DecisionTable", "GradientBoosting", "Bagging", "CART", "RandomForest",
 )  # fmt: skip
-"""Their time grows about in step with the rows. That of the other learners grows faster, or starts far higher."""
+"""Their time grows about in step with the rows. That of the others grows faster, or starts far higher."""
 _LAST = ("OptimalTree", "PART", "JRip", "IBk", "SMO", "MultilayerPerceptron")
 _FEW_ROWS = 20_000
 """With fewer, comparing every row with every other is still quick."""

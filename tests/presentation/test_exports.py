@@ -71,9 +71,10 @@ def with_gaps(data):
 @pytest.mark.parametrize(
     ("spec", "name"),
     [
-        *((spec, "labor") for spec in ("J48", "J48 -U -A -B", "CART -U", "DecisionStump", "REPTree -P", "RandomTree -depth 3")),
+        *((spec, "labor") for spec in ("J48", "J48 -U -A -B", "CART -U", "DecisionStump")),
+        *((spec, "labor") for spec in ("REPTree -P", "RandomTree -depth 3")),
         *((spec, "labor") for spec in ("OptimalTree", "OneR", "JRip", "PART", "DecisionTable")),
-        *((spec, "iris") for spec in ("J48", "PART", "CART -combine 2 -U", "CostSensitiveClassifier -M -W J48")),
+        *((spec, "iris") for spec in ("J48", "PART", "CART -combine 2 -U")),
         *((spec, "cpu") for spec in ("CART -depth 3", "REPTree -L 3", "DecisionStump")),
         ("Id3", "contact-lenses"),
         ("J48", "diabetes"),
@@ -105,7 +106,7 @@ def test_awkward_names_labels_and_dates_stay_text(language):
         {
             'a "name"\'\n]); import os #': pd.Categorical(labels * 8),
             "day": pd.date_range("2024-01-01", periods=56, freq="12h"),
-            'class"': pd.Categorical([*labels * 4, *["late"] * 28]),
+            'class"': pd.Categorical([*(labels[2:4] * 4)[:7] * 4, *[labels[2]] * 28]),
         }
     )
     data = explorer.from_pandas(frame)

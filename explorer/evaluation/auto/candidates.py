@@ -13,7 +13,10 @@ from explorer.learners.base import Learner
 from explorer.learners.functions.scaled_inputs import MOST_ATTRIBUTES
 from explorer.learners.registry import LEARNERS
 
-SIMPLE = ("ZeroR", "OneR", "DecisionStump", "CART", "NaiveBayes", "NaiveBayesMultinomial", "LinearRegression", "Logistic", "J48")  # fmt: skip
+SIMPLE = (
+    "ZeroR", "OneR", "DecisionStump", "CART", "NaiveBayes", "NaiveBayesMultinomial", "LinearRegression",
+    "Logistic", "J48",
+)  # fmt: skip
 """The learners whose models people can read, the simplest first."""
 _ALL_ROWS = 1 << 62
 _ROWS_FOR_SIMPLE = 30_000
@@ -27,7 +30,7 @@ class Candidate(NamedTuple):
     most_rows: int = _ALL_ROWS
     """With more rows, it learns from a sample."""
     is_averaged: bool = False
-    """Whether the folds' models join the final one. That steadies a learner that starts from random weights."""
+    """Whether the folds' models join the final one. That steadies a learner with a random start."""
 
 
 class _Shape(NamedTuple):

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer.core.arrays import Floats
 from explorer.core.stored import Stored
@@ -43,7 +45,7 @@ class Judge:
     def measures(self, distribution: Floats, parts: int = 1) -> Measures:
         rows, target = self._rows, self._rows.schema.class_attribute
         if target.is_numeric:
-            predicted = distribution[:, 0]
+            predicted: NDArray[Any] = distribution[:, 0]
         else:
             predicted = (
                 distribution.argmax(axis=1) if self._costs is None else least_cost(distribution, self._costs)

@@ -43,7 +43,7 @@ class Importance(NamedTuple):
 
 
 def importance(run: Run, progress: Progress | None = None) -> Importance:
-    """On rows that the model did not learn from. Folds are trained again, until they give enough such rows."""
+    """On rows that the model did not learn from. Folds are trained again, until there are enough."""
     testbed = run.testbed
     if testbed.tests_training_rows:
         folds = testbed.held_out().protocol

@@ -1,6 +1,6 @@
 """Prediction intervals from the held-out errors of a run (conformal prediction; Lei and others, 2018).
 
-Errors often grow with the prediction. So the rows are put in bands by their prediction, each with its own range.
+Errors often grow with the prediction. So each band of predictions has a range of its own.
 """
 
 from __future__ import annotations

@@ -68,7 +68,9 @@ class Binning(Stored, tag="Binning"):
 
     def select(self, columns: Ints) -> Binning:
         """Only these columns."""
-        return _joined([(self.attributes[c], self.is_nominal[c], self.limits_of(c)) for c in columns])
+        return _joined(
+            [(self.attributes[c], self.is_nominal[c], self.limits_of(c)) for c in columns.tolist()]
+        )
 
     def validate(self) -> None:
         count = self.attributes.size
@@ -123,7 +125,7 @@ def _stored_values(data: Dataset, attributes: tuple[int, ...]) -> list[Floats]:
 
 
 def _is_partly_missing(values: Floats) -> bool:
-    return 0 < np.count_nonzero(np.isnan(values)) < len(values)
+    return 0 < int(np.count_nonzero(np.isnan(values))) < len(values)
 
 
 def _joined(columns: list[tuple[int, bool, Floats]]) -> Binning:

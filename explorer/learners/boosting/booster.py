@@ -1,6 +1,6 @@
 """The rounds of boosting: fit a tree to the gradients of each output, and add a part of it to the scores."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from explorer.learners.boosting.losses import Singles, Targets, predict_rows
 from explorer.learners.boosting.sampling import draw_sample
 from explorer.learners.boosting.splitting import Criterion
 from explorer.learners.boosting.trees import BOOSTED_NODE, LABEL_SET_BYTES, LEAF, BoostedTrees, joined
+from explorer.learners.trees.structure.nodes import int64
 
 _MAX_STEP_IN_LOG_ODDS = 8.0
 """Where the hessians are near 0, Newton's step would go much too far."""
@@ -109,8 +110,9 @@ def _boost(
     max_step = np.inf if targets.is_numeric else _MAX_STEP_IN_LOG_ODDS
     for number in range(len(rates)):
         for output in range(outputs):
-            label, predictions = np.float32(1 if outputs == 1 else output), state.predictions[output]
-            uniform = state.uniform[next_below(grower.search.random, np.int64(_RANDOM_OFFSETS)) :]
+            label: Any = np.float32(1 if outputs == 1 else output)
+            predictions = state.predictions[output]
+            uniform = state.uniform[next_below(grower.search.random, int64(_RANDOM_OFFSETS)) :]
             gradient_unit, hessian_unit, noise = draw_sample(
                 targets, label, predictions, settings.row_share, uniform, grower.pairs, grower.in_sample
             )

@@ -24,6 +24,7 @@ from explorer.learners.boosting.splitting import (
     write_test,
 )
 from explorer.learners.boosting.trees import LEAF, NO_LABEL_SET, send_down
+from explorer.learners.trees.structure.nodes import int64
 
 _LEAST_GAIN = 1e-9
 """As a share of the noise's variance. A smaller gain is only an error of rounding."""
@@ -83,7 +84,7 @@ def grow(
     candidates, histograms, search = grower.candidates, grower.histograms, grower.search
     for row in range(len(grower.node_of_row)):
         grower.node_of_row[row] = 0
-    root, rows = candidates[0], grower.rows[: _list_rows(grower, np.int64(0))]
+    root, rows = candidates[0], grower.rows[: _list_rows(grower, int64(0))]
     root.total, root.low, root.high, root.row_count, root.histogram = 0, -max_step, max_step, len(rows), 0
     for row in rows:
         root.total += grower.pairs[row]

@@ -94,7 +94,7 @@ class BoostedModel(Model, tag="BoostedModel"):
         return dataclasses.replace(self, trees=trees, rates=self.rates[start:end])
 
     @lazy
-    def members(self) -> tuple[Model, ...]:  # type: ignore[override]
+    def members(self) -> tuple[Model, ...]:
         whole = dataclasses.replace(self)  # if it referred to itself, its memory would be freed too late
         return tuple(Round(self.schema, whole, index) for index in range(self.rounds))
 
@@ -145,7 +145,7 @@ class Round(Model):
         return dataclasses.replace(alone, start=start).distribution(data, progress)
 
     @lazy
-    def members(self) -> tuple[Model, ...]:  # type: ignore[override]
+    def members(self) -> tuple[Model, ...]:
         count = self.whole.trees_per_round
         return tuple(self.whole.tree(self.index * count + place) for place in range(count))
 

@@ -12,6 +12,7 @@ from explorer.core.jit.intrinsics import select
 from explorer.learners.boosting.binning import Bytes
 from explorer.learners.boosting.histogram import LARGEST_SUM, pair_of
 from explorer.learners.boosting.losses import Singles, Targets, derivatives
+from explorer.learners.trees.structure.nodes import int64
 
 _EVEN_PART = 0.5
 """This part of a row's chance does not depend on its gradient."""
@@ -61,5 +62,7 @@ def draw_sample(
         weight /= select(chance < one, chance, one)
         # Every hessian is at least 1, so a sum of 0 means that there are no rows.
         whole_hessian = max(np.int32(np.rint(hessian * weight * hessian_scale)), np.int32(1))
-        pairs[row] = pair_of(np.int32(np.rint(gradient * weight * gradient_scale)), whole_hessian)
+        pairs[row] = pair_of(
+            int64(np.int32(np.rint(gradient * weight * gradient_scale))), int64(whole_hessian)
+        )
     return 1 / np.float64(gradient_scale), 1 / np.float64(hessian_scale), squares / hessians

@@ -31,7 +31,7 @@ class Target:
         # Weights that are shares of 1 would be tiny beside the shrinkage of leaves, so they are scaled up.
         weights = np.clip(data.weights / min(data.weights.mean(), 1.0), *_WEIGHT_RANGE)
         if data.schema.class_attribute.is_nominal:
-            totals = np.bincount(data.classes, weights)
+            totals = np.bincount(data.classes, weights).astype(np.float64)
             classes, places = np.flatnonzero(totals).astype(np.int32), np.cumsum(totals > 0) - 1
             values = places.astype(np.float32)[data.classes]
             return cls(values, weights.astype(np.float32), classes, starting_scores(totals[classes]))

@@ -29,7 +29,7 @@ _SHARPNESS = 5.0
 
 @dataclass(frozen=True)
 class KernelRidge(ScaledLearner):
-    """Saunders, Gammerman and Vovk (1998). With few centres, the Nyström method (Williams and Seeger, 2001)."""
+    """Saunders, Gammerman and Vovk (1998). With few centres, Williams and Seeger (2001)."""
 
     title = "Kernel ridge"
     summary = "Fits a smooth surface through the rows by least squares, as a sum of bumps around them."
@@ -64,7 +64,10 @@ class KernelRidge(ScaledLearner):
         rows, weights = inputs.matrix(data, preparing).astype(np.float64), data.weights / data.weights.mean()
         centres = rows[np.sort(np.random.default_rng(0).permutation(len(rows))[: self.centres])]
         width = 2 * rows.var(axis=0).sum() or 1.0  # the mean squared distance between two rows
-        mean, kernel = np.average(targets, axis=0, weights=weights), (self.gamma, float(width), self.laplace)
+        mean, kernel = (
+            np.average(targets.astype(np.float64), axis=0, weights=weights),
+            (self.gamma, float(width), self.laplace),
+        )
         left, right = _similarities(centres, centres, *kernel), targets - mean
         if len(centres) == len(rows):
             left[np.diag_indices_from(left)] += self.ridge / np.maximum(weights, 1e-100)

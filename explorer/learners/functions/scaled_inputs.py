@@ -68,8 +68,10 @@ class ScaledInputs(Stored, tag="ScaledInputs"):
                 commonest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_LABELS)]
                 inputs += [(j, label, none, none) for label in commonest.tolist()]
         attributes, labels, knots, heights = zip(*inputs, strict=True) if inputs else ((),) * 4
-        tables = (np.array(each, np.float64).reshape(-1, _KNOTS) for each in (knots, heights))
-        return cls(np.array(attributes, np.int32), np.array(labels, np.int32), *tables, np.ones(len(inputs)))
+        across, up = (np.array(each, np.float64).reshape(-1, _KNOTS) for each in (knots, heights))
+        return cls(
+            np.array(attributes, np.int32), np.array(labels, np.int32), across, up, np.ones(len(inputs))
+        )
 
     def weighted(self, importance: Floats) -> ScaledInputs:
         """With larger inputs for the attributes of greater importance. Their mean square stays as it was."""

@@ -1,4 +1,4 @@
-"""Spelling an expression in SQL, in a spreadsheet formula or in Python. Names and labels are always quoted."""
+"""Spelling an expression in SQL, a spreadsheet formula or Python. Names and labels are always quoted."""
 
 from __future__ import annotations
 
@@ -153,8 +153,9 @@ class Spreadsheet(Language):
         formula = f"={self.spell(expression)}"
         if len(formula) > self.MOST_LETTERS or _nesting(expression) > self.MOST_NESTED:
             raise UnsuitableData(
-                f"The formula has {len(formula):,} characters and {_nesting(expression)} levels, but a spreadsheet "
-                f"takes {self.MOST_LETTERS:,} and {self.MOST_NESTED}: prune the model, or export SQL or Python"
+                f"The formula has {len(formula):,} characters and {_nesting(expression)} levels, but a "
+                f"spreadsheet takes {self.MOST_LETTERS:,} and {self.MOST_NESTED}: "
+                "prune the model, or export SQL or Python"
             )
         return f"{formula}\n"
 
@@ -188,8 +189,8 @@ class Spreadsheet(Language):
                 return f"{word.upper()}({','.join(map(self.spell, parts))})"
             case IsOdd(count):
                 return f"MOD({self.spell(count)},2)=1"
-            case Largest((0, second), (first_label, second_label)):
-                return f"IF({self.spell(second)}>1E-{_DECIMALS},{self.label(second_label)},{self.label(first_label)})"
+            case Largest((0, second), (one, other)):
+                return f"IF({self.spell(second)}>1E-{_DECIMALS},{self.label(other)},{self.label(one)})"
             case Largest(scores, labels):
                 rounded = [f"ROUND({self.spell(score)},{_DECIMALS})" for score in scores]
                 pairs = ",".join(
@@ -214,7 +215,8 @@ class Python(Language):
         for name in dates:
             lines += [f"    if isinstance(row[{name!r}], datetime.datetime):  # as milliseconds since 1970"]
             lines += [
-                f"        row[{name!r}] = (row[{name!r}] - datetime.datetime(1970, 1, 1)) / datetime.timedelta(milliseconds=1)"
+                f"        row[{name!r}] -= datetime.datetime(1970, 1, 1)",
+                f"        row[{name!r}] /= datetime.timedelta(milliseconds=1)",
             ]
         return "\n".join([*lines, *self._lines(expression, "    "), ""])
 

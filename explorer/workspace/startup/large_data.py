@@ -13,7 +13,21 @@ from explorer.learners.registry import learner
 from explorer.presentation.plots.density import density
 from explorer.presentation.plots.scale import ViewRange
 
-_FOR_SPARSE = ("NaiveBayesMultinomial", "NaiveBayes", "OneR", "Logistic", "SMO", "IBk", "J48", "CART -U")
+_FOR_SPARSE = (
+    "NaiveBayesMultinomial",
+    "NaiveBayes",
+    "OneR",
+    "Logistic",
+    "SMO",
+    "IBk",
+    "J48",
+    "CART",
+    "J48 -R",
+    "PART",
+    "DecisionStump",
+    "RandomForest -I 2",
+    "GradientBoosting -I 2",
+)
 
 
 def tasks(sample: Dataset) -> list[Callable[[], object]]:

@@ -11,6 +11,7 @@ from explorer.core.progress import Progress
 from explorer.core.system.files import resource
 from explorer.data.dataset import Dataset
 from explorer.data.summary import histogram
+from explorer.evaluation.explanation.contributions import explain
 from explorer.evaluation.run import Run, cross_validate
 from explorer.filters.registry import FILTERS, recipe
 from explorer.filters.selection.evaluators import EVALUATORS
@@ -26,14 +27,28 @@ Task = Callable[[], object]
 
 _SAMPLES = ("iris", "weather.nominal", "labor", "cpu")
 """Numeric attributes, nominal ones, both kinds with missing values, and a numeric class."""
-_LEARNER_VARIANTS = ("IBk -K 3 -X", "SMO -M -K RBFKernel")
+_LEARNER_VARIANTS = (
+    "IBk -K 3 -X",
+    "SMO -M -K RBFKernel",
+    "CART -combine 2",
+    "OptimalTree -depth 3 -M 10",
+    "GradientBoosting",
+)
 _FILTER_VARIANTS = (
     "Discretize -F",
     "Resample -no-replacement -Z 50",
     *(f"SelectAttributes -E {name}" for name in EVALUATORS.modules),
     *(f'SelectAttributes -E "WrapperSubsetEval -B {name}"' for name in ("J48", "IBk", "NaiveBayes")),
 )
-QUICK_OPTIONS = {"MultilayerPerceptron": "-N 1", "RandomForest": "-I 2", "Bagging": "-I 2", "EM": "-N 2"}
+QUICK_OPTIONS = {
+    "MultilayerPerceptron": "-N 1",
+    "RandomForest": "-I 2",
+    "Bagging": "-I 2",
+    "EM": "-N 2",
+    "Auto": "-tries 2",
+    "GradientBoosting": "-I 3",
+    "NeuralNetwork": "-steps 2",
+}
 """These shorten a learner's work, and leave it the same kernels."""
 
 
@@ -103,6 +118,7 @@ def _use_learner(spec: str) -> None:
         run = classify(spec, name, Progress())
         run.core_model.working(run.training_data, Progress())
         run.core_model.explain(run.training_data.take(slice(1)), Progress())
+        explain(run.model, run.data, slice(1), samples=2)
         _draw_boundary(run)
 
     _on_each_sample(use)

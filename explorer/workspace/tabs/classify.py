@@ -109,7 +109,7 @@ class ClassifyState:
         self.runner.start()
 
     def try_all_learners(self) -> None:
-        """The quickest first. Searches are left out, and so are meta-learners that start with ZeroR inside."""
+        """The quickest first. Auto is left out, and so are meta-learners that have ZeroR inside."""
         learners, baseline = [scheme() for scheme in LEARNERS.listed()], LEARNERS.parse("ZeroR")
         tried = [
             each for each in learners if baseline not in each.parts().values() and not each.planned_seconds

@@ -1,4 +1,4 @@
-"""What the Explain view shows on each of its pages. All but `subject` and `row_to_explain` run on a worker."""
+"""What the Explain view shows. Each of its pages is made on a worker."""
 
 from __future__ import annotations
 
@@ -99,7 +99,7 @@ def dependence_page(shown: Subject, names: list[str], progress: Progress) -> Pag
     found = partial_dependence(shown.model, shown.rows(), names[0], names[-1], progress)
     rows = counted(len(found.weights), "row")
     what = "Each thin line is one row; the thick one is" if len(found.grids) == 1 else "The colour is"
-    caption = f"{what} the mean of {rows}. The other attributes stay as they are, so some of these rows could not exist."
+    caption = f"{what} the mean of {rows}. Their other values stay, even where no real row is like that."
     return Page(
         found,
         f"How {' and '.join(a.name for a in found.attributes)} {'acts' if len(found.grids) == 1 else 'act'}",
@@ -159,7 +159,8 @@ def _interval(shown: Subject, prediction: float, progress: Progress) -> str:
     low, high = (_number(target, end) for end in found.around(np.array([prediction]))[0].tolist())
     return (
         f"{percent(found.level, 0)} interval: {low} to {high}. "
-        f"Such intervals held the true value for {percent(found.cover)} of {counted(found.rows, 'held-out row')}."
+        f"Such intervals held the true value for {percent(found.cover)} "
+        f"of {counted(found.rows, 'held-out row')}."
     )
 
 

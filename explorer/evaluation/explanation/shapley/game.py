@@ -38,7 +38,10 @@ def zero_values(rows: int, players: int, classes: int) -> Floats:
 
 def for_all_classes(present: Ints, count: int, absent_base: float, found: Shares) -> Shares:
     """The shares of the classes `present`, among `count` classes. The others get no contributions."""
-    base, values = np.full(count, float(absent_base)), zero_values(*found.values.shape[:2], count)
+    base, values = (
+        np.full(count, float(absent_base)),
+        zero_values(len(found.values), found.values.shape[1], count),
+    )
     base[present], values[:, :, present] = found.base, found.values
     return Shares(base, values)
 

@@ -1,6 +1,6 @@
 """Training a network with two hidden layers on small batches, by Adam (Kingma and Ba, 2015).
 
-All the weights lie in one array, layer after layer. A layer is a matrix [input, unit], then a bias for each unit.
+All the weights lie in one array, layer after layer. A layer is a matrix [input, unit], then its biases.
 """
 
 import math
@@ -12,6 +12,7 @@ from explorer.core.jit.decorator import kernel
 from explorer.core.jit.progress import stopped
 from explorer.core.progress import KernelProgress
 from explorer.learners.functions.scaled_inputs import Singles
+from explorer.learners.trees.structure.nodes import int64
 
 _HALF, _ONE = np.float32(0.5), np.float32(1)
 _MOMENTUM, _MEMORY, _TINY = np.float32(0.9), np.float32(0.99), np.float32(1e-8)
@@ -78,7 +79,7 @@ def train(
     Several `targets` for a row are classes, with the log loss. One is a number, with the squared error.
     """
     weights, means, squares, gradient = state[0], state[1], state[2], np.empty_like(state[0])
-    first, second, last = np.arange(3)
+    first, second, last = int64(0), int64(1), int64(2)
     batch = np.empty((batches.shape[1], inputs.shape[1]), np.float32)
     for step in range(len(batches)):
         if stopped(progress):

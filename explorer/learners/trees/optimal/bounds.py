@@ -1,8 +1,8 @@
 """Ruling out cuts without trying them (Briţa, van der Linden and Demirović, 2025).
 
 Call the least costs of the two sides of a cut L and R. Moving the cut to the right gives the left side more
-rows, so L cannot fall. It takes rows from the right side, so R can fall by no more than their weight. Two cuts
-that have been tried therefore put a lower bound on each cut in the *interval* between them.
+rows, so L cannot fall. It takes rows from the right side, so R can fall by no more than their weight. So two
+cuts that have been tried put a lower bound on each cut in the *interval* between them.
 """
 
 import math

@@ -17,6 +17,7 @@ from explorer.core.jit.simd import WIDTH, Vector, filled, greater, load, store, 
 from explorer.core.progress import KernelProgress
 from explorer.learners.trees.optimal.bounds import open_cuts, whole_intervals, with_halves
 from explorer.learners.trees.optimal.problem import Problem, Rows
+from explorer.learners.trees.structure.nodes import int64
 
 NO_TEST = -1
 
@@ -115,8 +116,8 @@ def _best_of_sides(problem: Problem, rows: Rows, buffers: _Buffers, progress: Ke
             )
             if least > 1:
                 passed += where(amount > 0.0, 1.0, 0.0)
-    _finish(problem, buffers, np.int64(0), best_left, left_test)
-    _finish(problem, buffers, np.int64(1), best_right, right_test)
+    _finish(problem, buffers, int64(0), best_left, left_test)
+    _finish(problem, buffers, int64(1), best_right, right_test)
 
 
 @kernel

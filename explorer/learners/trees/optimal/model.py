@@ -47,7 +47,8 @@ class OptimalTreeModel(TreeModel, tag="OptimalTreeModel"):
     @property
     def verdict(self) -> str:
         errors, cost = _errors(self.tree), _errors(self.tree) + self.price * self.tree.leaf_count
-        counts = f"{short(errors, 2)} training errors, against {short(_errors(self.trees[0]), 2)} for the greedy tree."
+        greedy = short(_errors(self.trees[0]), 2)
+        counts = f"{short(errors, 2)} training errors, against {greedy} for the greedy tree."
         counts += f" With the price of its leaves, it costs {short(cost, 2)}." if self.price else ""
         if self.lower_bound is None:
             return f"{counts} Proved: no tree of this depth {'costs less' if self.price else 'has fewer'}."
@@ -93,9 +94,12 @@ class OptimalTreeModel(TreeModel, tag="OptimalTreeModel"):
             return [
                 Note(f"It has {here} training errors. The search found no test within the limits that pays.")
             ]
-        below = [leaf for leaf in np.flatnonzero(tree.branch_count == 0) if node in tree.ancestry(leaf)]
+        below = [
+            leaf for leaf in np.flatnonzero(tree.branch_count == 0).tolist() if node in tree.ancestry(leaf)
+        ]
         alone, whole = short(tree.error[tree.children(node)].sum(), 2), short(tree.error[below].sum(), 2)
-        text = f"A leaf here would make {here} errors. This test alone makes {alone}, and {whole} with those below it."
+        text = f"A leaf here would make {here} errors. This test alone makes {alone}, "
+        text += f"and {whole} with those below it."
         return [
             Note(f"{text} It was chosen for that last figure, and not for its own gain.", "Why this test")
         ]

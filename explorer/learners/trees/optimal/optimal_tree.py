@@ -67,8 +67,8 @@ class OptimalTree(Learner):
         orderings = orderings_of(data)
         if len(orderings) * len(data) > _MOST_VALUES:
             raise UnsuitableData(
-                f"{len(data):,} rows with {len(orderings):,} numeric attributes and labels are too many for an "
-                "optimal tree: take a sample, or select attributes"
+                f"{len(data):,} rows with {len(orderings):,} numeric attributes and labels are too many "
+                "for an optimal tree: take a sample, or select attributes"
             )
         sorting, growing, searching = progress.split([1, 1, 20])
         trees = [self._greedy_tree(data, growing)]

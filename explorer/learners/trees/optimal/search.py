@@ -1,4 +1,4 @@
-"""Dynamic programming with bounds: the best tree has some test at its root, and the best tree on each side."""
+"""Dynamic programming with bounds: the best tree has some test, and the best tree on each side of it."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from explorer.learners.trees.optimal.problem import Problem, Rows, side_of
 _CUTS_AT_ONCE = 8
 """At the root. It is fixed, so that the number of threads does not decide which of two equal trees wins."""
 _SLACK = 0.5
-"""A side is searched beyond what could win, by this share of its interval, to rule out the cuts nearby too."""
+"""A side is searched beyond what could win, by this share of its interval, to rule out nearby cuts too."""
 
 
 class Split(NamedTuple):
@@ -108,8 +108,8 @@ class Search:
             )
             self.progress.check()
             if (root := self._split_at(rows, tests[0])) is not None:
-                left, right = (self._split_at(rows, test) for test in tests[1:])
-                best = Solution(cost, root._replace(left=left, right=right))
+                first, second = (self._split_at(rows, test) for test in tests[1:])
+                best = Solution(cost, root._replace(left=first, right=second))
                 if found:
                     found(best.tree)
             return best
@@ -136,7 +136,7 @@ class Search:
                 )
             if narrowed:
                 count, least = what_is_open(problem, rows, intervals[done:waiting], limit)
-                narrowed(Gap(least, 1 - count / max(np.count_nonzero(rows.is_cut), 1)))
+                narrowed(Gap(least, 1 - count / max(int(np.count_nonzero(rows.is_cut)), 1)))
         return best
 
     def _try(

@@ -26,7 +26,7 @@ def best_missing_branch(
     for group in range(branch_count + 1):
         places[group], start = start, start + places[group]
     for slot in range(len(branches)):
-        group = np.uint32(branches[slot] + 1)
+        group = branches[slot] + 1
         in_order[np.uint32(places[group])] = np.int64(group) << RANK_SHIFT | slot
         places[group] += 1
     groups, cells, totals = (

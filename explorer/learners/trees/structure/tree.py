@@ -306,7 +306,7 @@ class Cut(NamedTuple):
     """For each node, its number in the tree before pruning."""
 
 
-def range_indices(starts: Ints, ends: Ints) -> tuple[Longs, Longs]:
+def range_indices(starts: Ints | Longs, ends: Ints | Longs) -> tuple[Longs, Longs]:
     """All the indices in these ranges, as two arrays: the number of each one's range, and the index."""
     lengths = ends - starts
     owners = np.repeat(np.arange(len(starts)), lengths)
