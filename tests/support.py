@@ -10,6 +10,13 @@ from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.learners.base import Learner
 
+QUICK = {"Auto": {"tries": "7"}, "NeuralNetwork": {"steps": 150, "units": 16}}
+"""Options for the tests that try every learner. By counting its tries, Auto always gives one answer."""
+
+
+def quick(owner):
+    return owner(**QUICK.get(owner.scheme_name(), {}))
+
 
 def sample_path(name):
     return next(resource("samples").glob(f"{name}.arff*"))

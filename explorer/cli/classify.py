@@ -139,7 +139,14 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         sections = result.core_model.working(result.training_data, explaining)
         working = working_text(sections) or f"{learner.scheme_name()} has no working to show."
     if arguments.save is not None:
-        save_model(result.model, arguments.save, result.title, saving)
+        save_model(
+            result.model,
+            arguments.save,
+            result.title,
+            saving,
+            score=result.headline.score,
+            test=result.protocol.caption,
+        )
     if arguments.predictions is not None:
         save_held_out(result.predictions, arguments.predictions, listing)
     tell_receipt(reading)

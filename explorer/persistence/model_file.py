@@ -20,10 +20,19 @@ class ModelFile(Stored, tag="ModelFile"):
     model: Model
     description: str
     """Where the model came from, such as "J48 -C 0.1 on diabetes"."""
+    score: str = ""
+    test: str = ""
+    """What it scored when it was made, such as "73.8 % correct", and in which test."""
 
 
 def save_model(
-    model: Model, path: Path | str, description: str = "", progress: Progress | None = None
+    model: Model,
+    path: Path | str,
+    description: str = "",
+    progress: Progress | None = None,
+    *,
+    score: str = "",
+    test: str = "",
 ) -> None:
     """The file holds only what prediction needs."""
     if not isinstance(model, Model):
@@ -31,7 +40,7 @@ def save_model(
             "Only a classifier's model can be saved. A clusterer is saved with one, as AddCluster"
         )
     check_model_output(path)
-    write_archive(path, _KIND, ModelFile(for_prediction(model), description), progress)
+    write_archive(path, _KIND, ModelFile(for_prediction(model), description, score, test), progress)
 
 
 def check_model_output(path: Path | str) -> None:

@@ -1,12 +1,14 @@
 """Colours and the look of controls, in light and dark."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import Template
+from typing import cast
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+from explorer.core.system.files import resource
 from explorer.workspace.observed import Observed
 
 
@@ -119,7 +121,7 @@ QPushButton[role="link"]:hover, QPushButton[role="link"]:focus { background: $hi
 QPushButton[role="link"]:disabled { color: $muted; }
 QLabel[role="muted"], QLabel:disabled { color: $muted; }
 QLabel[role="heading"] { font-weight: 600; }
-QLabel[role="figure"] { font-size: 16pt; font-weight: 600; }
+QLabel[role="figure"] { font-size: ${figure_size}pt; font-weight: 600; }
 QLabel[role="warning"] { color: $warning; }
 QLabel[role="error"] { color: $error; }
 QFrame[role="error"]#banner { background: $error_wash; }
@@ -137,6 +139,11 @@ QHeaderView::section { background: $surface; color: $muted; border: 0; border-bo
 QHeaderView::section:vertical { border: 0; }
 QCheckBox::indicator:unchecked, QListView::indicator:unchecked { width: 12px; height: 12px;
     background: $surface; border: 1px solid $muted; border-radius: 2px; }
+QCheckBox::indicator:checked, QListView::indicator:checked { width: 12px; height: 12px; image: url("$tick");
+    background: $accent; border: 1px solid $accent; border-radius: 2px; }
+QCheckBox::indicator:checked:disabled { background: $muted; border-color: $muted; }
+QMenu { background: $surface; border: 1px solid $muted; padding: 3px 0; }
+QMenu::item:selected { background: $highlight; color: $text; }
 QTableCornerButton::section { background: $surface; border: 0; border-bottom: 1px solid $border; }
 QProgressBar { background: $border; border: 0; border-radius: 3px; max-height: 6px; }
 QProgressBar::chunk { background: $accent; border-radius: 3px; }
@@ -190,6 +197,16 @@ def choose(name: str) -> None:
     apply_chosen()
 
 
+def choose_text_size(percent: int) -> None:
+    QSettings().setValue("text size", percent)
+    apply(colours.value)
+
+
+def text_scale() -> float:
+    """How much larger than the system's text the user has asked for."""
+    return min(max(cast(int, QSettings().value("text size", 100, int)), 100), 200) / 100
+
+
 def apply_chosen() -> None:
     is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     apply({"light": LIGHT, "dark": DARK}.get(str(QSettings().value("colours")), DARK if is_dark else LIGHT))
@@ -200,9 +217,18 @@ def apply(theme: Colours) -> None:
     assert isinstance(app, QApplication)
     if not app.styleSheet():
         app.setStyle("Fusion")
+        app.setProperty("usual font", app.font())
+    font, tick = (
+        QFont(app.property("usual font")),
+        resource("icons", f"tick-{'dark' if theme.is_dark else 'light'}.png"),
+    )
+    font.setPointSizeF(font.pointSizeF() * text_scale())
+    app.setFont(font)
     app.setPalette(_palette(theme))
-    app.setStyleSheet(_STYLE.substitute(vars(theme)))
-    colours.set(theme)
+    app.setStyleSheet(
+        _STYLE.substitute(vars(theme), figure_size=round(16 * text_scale()), tick=tick.as_posix())
+    )
+    colours.set(replace(theme) if theme is colours.value else theme)  # a copy, so that views draw again
 
 
 def _palette(theme: Colours) -> QPalette:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from explorer.core.errors import UserError
+from explorer.core.text.option_strings import without_flags
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Problem:
     def of(cls, error: BaseException, unread_file: Path | None = None) -> "Problem":
         """A UserError keeps its message. Any other error is also logged."""
         if isinstance(error, UserError):
-            return cls(str(error), unread_file=unread_file)
+            return cls(without_flags(str(error)), unread_file=unread_file)
         if isinstance(error, MemoryError):
             return cls("There is not enough memory for this. Try fewer rows or attributes.")
         logging.getLogger("fantail").error("Unexpected error", exc_info=error)

@@ -158,6 +158,11 @@ class Runner(Generic[Result]):
 
     def add(self, entry: Entry[Result]) -> None:
         """Keep and show a result that is ready."""
+        if (
+            entry.setup is None
+        ):  # it came from a file, and must not be replaced by a run that nobody asked for
+            self._drop_live_run()
+            self._last_followed = self.setup
         self._shown_ticket = next(self._tickets)
         self.notice.set(Notice())
         self.history.keep(entry, True)

@@ -22,6 +22,9 @@ class OpenedModel(NamedTuple):
     model: Model
     title: str
     path: Path
+    score: str = ""
+    test: str = ""
+    """What it scored when it was saved, and in which test."""
 
     @property
     def core_model(self) -> Model:

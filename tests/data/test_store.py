@@ -11,7 +11,7 @@ from explorer.data import store
 from explorer.data.dataset import Dataset
 from explorer.data.schema import Attribute, Schema
 from explorer.learners.registry import LEARNERS
-from tests.support import sample, suitable_samples
+from tests.support import quick, sample, suitable_samples
 
 
 def as_sparse(data):
@@ -29,7 +29,7 @@ def test_a_sparse_table_gives_the_same_columns_with_its_missing_values():
 
 @pytest.mark.parametrize("name", LEARNERS.modules)
 def test_every_learner_gives_the_same_model_on_a_sparse_table(name):
-    learner = explorer.learner(name)
+    learner = quick(LEARNERS.find(name))
     learner = learner.replace(iterations=2) if "iterations" in learner.values() else learner
     dense = sample(suitable_samples(learner)[0])
     expected, model = learner.fit(dense), learner.fit(as_sparse(dense))

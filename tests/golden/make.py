@@ -21,7 +21,7 @@ from explorer.persistence.endings import MODEL_SUFFIX
 from explorer.persistence.migrations import current_version
 from explorer.persistence.model_file import read_model_file
 from tests.learners.test_user_tree import iris_tree
-from tests.support import sample, sample_path, suitable_samples
+from tests.support import quick, sample, sample_path, suitable_samples
 from tests.workspace.headless import HeadlessWindow, busy_headless_window
 
 GOLDEN = Path(__file__).resolve().parent
@@ -52,7 +52,7 @@ VARIANTS = {
 def models():
     """Each with the name of its file and of its sample."""
     for name, owner in zip(LEARNERS.modules, LEARNERS.classes(), strict=True):
-        learner = iris_tree() if name == "UserTree" else owner()
+        learner = iris_tree() if name == "UserTree" else quick(owner)
         learner = learner.replace(iterations=2) if "iterations" in learner.values() else learner
         data = "iris" if name == "UserTree" else suitable_samples(learner)[0]
         yield name, data, learner.fit(sample(data))

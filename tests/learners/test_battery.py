@@ -21,7 +21,7 @@ from explorer.presentation.boundary.model import Projection
 from explorer.presentation.plots.scale import Scale
 from explorer.presentation.shown_model import ShownModel
 from explorer.presentation.tree.source import Choice, find_tree, has_tree
-from tests.support import parts_of, sample, suitable_samples, table
+from tests.support import QUICK, parts_of, sample, suitable_samples, table
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -53,6 +53,7 @@ def _cases():
             learner = learner.replace(iterations=10)
         if hasattr(learner, "epochs"):
             learner = learner.replace(epochs=60)
+        learner = learner.replace(**QUICK.get(learner.scheme_name(), {}))
         for numeric in sorted({name == "cpu" for name in suitable_samples(learner)}):
             yield pytest.param(
                 LearnerCase(learner, numeric), id=f"{learner}-{'numbers' if numeric else 'labels'}"

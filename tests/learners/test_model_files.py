@@ -19,7 +19,7 @@ from explorer.learners.registry import LEARNERS
 from explorer.persistence import archive, migrations
 from explorer.persistence.decoding import own_classes, stored_class
 from explorer.persistence.model_file import ModelFile, is_model_file, read_model_file
-from tests.support import sample, sample_path, suitable_samples
+from tests.support import quick, sample, sample_path, suitable_samples
 
 PREDICT_IN_NEW_PROCESS = """
 import sys, numpy, explorer
@@ -32,7 +32,7 @@ for path, data in zip(sys.argv[1::2], sys.argv[2::2]):
 
 def models_of(name):
     """Small models of every kind of data that the learner takes, each with the name of its sample."""
-    learner = LEARNERS.find(name)()
+    learner = quick(LEARNERS.find(name))
     if "iterations" in learner.values():
         learner = learner.replace(iterations=3)
     return [(learner.fit(sample(data)), data) for data in suitable_samples(learner)]

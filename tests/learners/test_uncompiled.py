@@ -12,7 +12,7 @@ import pytest
 import explorer
 from explorer.filters.registry import FILTERS
 from explorer.learners.registry import LEARNERS
-from tests.support import sample, suitable_samples
+from tests.support import quick, sample, suitable_samples
 
 LEARNED_STEPS = [step.scheme_name() for step in FILTERS.classes() if step.learns]
 LEARNED_STEPS[LEARNED_STEPS.index("AddClassification")] += " -classification"
@@ -26,7 +26,7 @@ def result_of(name):
         return str(explorer.learner(name).fit(sample(OTHERS[name])))
     if name in LEARNED_STEPS:
         return explorer.recipe(name).fit(sample("labor")).data.values.ravel().tolist()
-    learner = explorer.learner(name)
+    learner = quick(LEARNERS.find(name))
     learner = learner.replace(iterations=2) if "iterations" in learner.values() else learner
     learner = learner.replace(epochs=2) if "epochs" in learner.values() else learner
     tables = [sample(each).take(slice(0, 120, 2)) for each in suitable_samples(learner)]

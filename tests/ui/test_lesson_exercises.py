@@ -428,3 +428,46 @@ def test_24_comparing_learners(app, student):
     next(action for action in tab.settings.data_menu.actions() if action.text() == "labor").trigger()
     app.click(tab.settings.start)
     student.sees("Critical difference 1.56")
+
+
+def test_25_optimal_trees(app, student):
+    student.tries(1, "Click the root")
+    student.reads(student.click_node(""), "Each attribute's best test")
+    student.tries(2, "drag the slider under it back to the greedy tree")
+    app.press(student.view("Tree").stage_bar.slider, Key.Key_Home)
+    student.sees("The greedy tree: 459")
+    student.tries(3, "Raise the price of a leaf to five")
+    app.type(student.option("Price of a leaf").box, "5")
+    student.sees("75.1 % correct", "9 nodes")
+
+
+def test_26_combinations(app, student):
+    student.tries(1, "Open Tree")
+    assert student.view("Tree").scene.figure.source.model.test_text(0) in ("x", "y")
+    student.tries(2, "Open Boundary")
+    assert student.run.core_model.test_text(0) == "y - x" and student.view("Boundary").plotted
+    student.tries(3, "Set Attributes per test back to one")
+    app.type(student.option("Attributes per test").box, "1")
+    assert student.run.learner.spec == "CART" and abs(student.run.accuracy - 0.733) < 0.03
+
+
+def test_27_stability(app, student):
+    student.tries(1, "flip through the trees")
+    tree = student.view("Tree")
+    original = tree.scene.figure.source.model
+    app.press(tree.stability.resamples.slider, Key.Key_Right)
+    student.sees("Resample 1 of 50")
+    assert str(tree.scene.figure.source.model) != str(original)
+    student.tries(2, "Click the root")
+    student.reads(student.click_node(""), "What 50 trees of resamples test here", "irradiat")
+
+
+def test_28_explaining(app, student):
+    student.tries(1, "Click the longest bar")
+    explain = student.view("Explain")
+    app.click(explain.plot.viewport(), explain.plot.to_pixel(0.5, 0.94).toPoint())
+    student.sees("How plas acts")
+    student.tries(2, "step to the first row")
+    app.click_tab(explain.pages, "This row")
+    app.click(explain.next)
+    student.sees("Row 1: predicted tested_positive", "What would change it")

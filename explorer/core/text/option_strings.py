@@ -28,3 +28,8 @@ def join_words(words: list[str]) -> str:
     return " ".join(
         word if re.fullmatch(r"""[^\s"']+""", word) else f'"{word.translate(_ESCAPES)}"' for word in words
     )
+
+
+def without_flags(advice: str) -> str:
+    """For the window, which has controls and no flags: "lower the support (-M)" loses its "(-M)"."""
+    return re.sub(r" \(-[A-Za-z][A-Za-z-]*\)", "", advice)

@@ -37,7 +37,7 @@ _TRIES = re.compile(r"(?:([0-9a-f]{6}):)?(\d{1,6})")
 class Auto(Learner):
     """Caruana, Niculescu-Mizil, Crew and Ksikes (2004), "Ensemble selection from libraries of models"."""
 
-    title = "Auto: find the best model"
+    title = "Auto (find the best model)"
     summary = "Tries many learners and settings within a time limit, and blends the best of them."
     predicts_numbers = True
 

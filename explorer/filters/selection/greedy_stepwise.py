@@ -81,7 +81,10 @@ class GreedyStepwise(SubsetSearch):
 
     def check_combination(self) -> None:
         if self.ranks and self.backward and (self.count >= 0 or self.threshold != NO_THRESHOLD):
-            raise OptionError("a backward ranking has the worst first, so -N and -T would keep the worst")
+            raise OptionError(
+                "a backward ranking has the worst first, so a number to select (-N) "
+                "or a threshold (-T) would keep the worst"
+            )
 
     def find(self, merit: Merit, schema: Schema, progress: Progress) -> SearchPath:
         subset = predictors_named(schema, self.start)

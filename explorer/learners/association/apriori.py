@@ -165,11 +165,11 @@ class Apriori(Unsupervised[RuleSet]):
         if self.for_class and self.metric != "confidence":
             raise OptionError("rules for the class (-A) are ranked by confidence only")
         if self.most_items == 1:
-            raise OptionError("a rule has at least 2 items, so maxItems (-max-items) cannot be 1")
+            raise OptionError("a rule has at least 2 items, so the most items (-max-items) cannot be 1")
 
     def refusal(self, data: Dataset) -> str | None:
         if self.metric == "confidence" and self.min_metric > 1:
-            return "Confidence is never above 1: lower minMetric (-C), or rank by lift or conviction (-T)"
+            return "Confidence is never above 1: lower its minimum (-C), or rank by lift or conviction (-T)"
         try:
             return super().refusal(data) or self._class_refusal(data, self._layout(data))
         except UnsuitableData as error:
@@ -221,7 +221,9 @@ class Apriori(Unsupervised[RuleSet]):
         names = tuple(baskets.names[item] for item in items.tolist())
         notes = [*self._too_few_note(last, len(best.sets)), *layout.notes(data), *_weights_note(data)]
         if layout.counts_absence(names):
-            notes.append("Absent items count too, as in Weka (-layout ticks counts present items only).")
+            notes.append(
+                "Absent items count too, as in Weka. To count present items only, change Baskets (-layout)."
+            )
         return RuleSet(
             notes=tuple(notes),
             layout=layout,

@@ -43,7 +43,9 @@ class BasketLayout(Stored, tag="BasketLayout"):
         if self.kind == "pairs":
             return [f"The rows with one {self.basket_column} are a basket of {self.item_columns[0]}."]
         notes = {
-            "ticks": ["Only yes, true and numbers above 0 count as items (-layout columns counts no too)."],
+            "ticks": [
+                "Only yes, true and numbers above 0 count as items. Baskets (-layout) can count no too."
+            ],
             "lists": ["Each row is a list of items, whichever column they stand in."],
         }.get(self.kind, [])
         used = set(self.item_columns)

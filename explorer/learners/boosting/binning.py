@@ -89,7 +89,7 @@ class Binning(Stored, tag="Binning"):
         require(np.isin(self.attributes, schema.predictors).all(), "a binned attribute is not a predictor")
         label_counts = schema.label_counts[self.attributes]
         require(((label_counts > 0) == self.is_nominal).all(), "the bins do not suit their attribute")
-        for column in np.flatnonzero(self.is_nominal):
+        for column in np.flatnonzero(self.is_nominal).tolist():
             require_within(self.limits_of(column), 0, label_counts[column], "the binned labels")
 
 

@@ -108,7 +108,7 @@ class IBkModel(Model, tag="IBkModel"):
             return []
         return [
             "Weka's figures can differ here, because it lets each test row widen the attribute ranges for "
-            "all later ones: add -cumulative-ranges to get them."
+            "all later ones: turn on cumulative ranges (-cumulative-ranges) to get them."
         ]
 
     def __str__(self) -> str:

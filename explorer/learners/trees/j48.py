@@ -166,7 +166,7 @@ class J48(Learner):
             return reason
         rows = len(data.with_known_class())
         if rows < self.folds:
-            return f"{counted(rows, 'row')} cannot be cut into {self.folds} parts: prune without -R"
+            return f"{counted(rows, 'row')} cannot be cut into {self.folds} parts: prune another way (-R)"
         return None
 
     def training_rows(self, data: Dataset) -> Dataset:

@@ -60,6 +60,7 @@ class CurvesView(Panel):
         self.overlay.setChecked(True)
         self.overlay.clicked.connect(self._refresh)
         self.chart = ChartView("Curves")
+        self.chart.is_square = True
         self.threshold = Slider("Threshold")
         self.threshold.setRange(0, _SLIDER_STEPS)
         self.threshold.setValue(_SLIDER_STEPS // 2)
@@ -108,14 +109,14 @@ class CurvesView(Panel):
             None if others else "No other run has this data and test",
             "Also draw the runs that are selected in the list, or else the best runs",
         )
-        others = others if self.overlay.isChecked() else {}
+        others = others if self.overlay.isChecked() else []
         entry = self._history.shown.value
-        name = _name(entry.name, run) if entry and entry.result is run else run.learner.scheme_name()
+        name, *names = _names([(entry.name if entry else "", run), *others])
 
         def work(progress: Progress) -> Curves:
             curve = threshold_curve(run.predictions, positive)
             named = [(name, thinned_curves(run.predictions, positive, curve))]
-            for other_name, other in others.items():
+            for other_name, (_, other) in zip(names, others, strict=True):
                 progress.check()
                 its_curve = threshold_curve(other.predictions, positive)
                 named.append((other_name, thinned_curves(other.predictions, positive, its_curve)))
@@ -150,15 +151,13 @@ class CurvesView(Panel):
             else "The model does not know this class"
         )
 
-    def _other_runs(self, run: Run) -> dict[str, Run]:
+    def _other_runs(self, run: Run) -> list[tuple[str, Run]]:
         shown = self._history.shown.value
         entries = self._history.chosen.value or (self.workspace.classify.rivals(shown) if shown else [])
-        others = {
-            _name(entry.name, other): other
-            for entry, other in ranked(entries)
-            if other is not run and other.labels == run.labels
-        }
-        return dict(list(others.items())[:_MAX_OTHER_RUNS])
+        alike = [
+            (e.name, other) for e, other in ranked(entries) if other is not run and other.labels == run.labels
+        ]
+        return alike[:_MAX_OTHER_RUNS]
 
     def _show(self, drawn: Curves) -> None:
         self._drawn = drawn
@@ -170,6 +169,7 @@ class CurvesView(Panel):
         counts = drawn.curve.matrix_at(self._threshold)
         rates = Rates.of(counts)
         self.chart.set_chart(drawn.chart(self.kind.currentText(), rates))
+        self.chart.export_menu.name = self.kind.currentText()
         self.matrix.chosen = None
         rest = 1 - drawn.positive if len(drawn.run.labels) == 2 else None
         self.matrix.set_matrix(counts, ["this class", "others"], [drawn.positive, rest])
@@ -200,5 +200,12 @@ class CurvesView(Panel):
         )
 
 
-def _name(entry_name: str, run: Run) -> str:
-    return f"{entry_name} ({run.learner.scheme_name()})"
+def _names(runs: list[tuple[str, Run]]) -> list[str]:
+    """The learners' names. Options, and then the runs' own names, are added only to tell them apart."""
+    choices = [
+        (run.learner.scheme_name(), run.learner.spec, f"{run.learner.spec} ({name})") for name, run in runs
+    ]
+    return [
+        next((own[n] for n in range(2) if [each[n] for each in choices].count(own[n]) == 1), own[2])
+        for own in choices
+    ]

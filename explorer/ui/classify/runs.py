@@ -77,7 +77,8 @@ _FIRST_COLUMNS = (
     DATA._replace(text=_data_text),
     RunColumn("Test", 1.7, _run_only(_test_text, "saved model")),
     RunColumn(
-        "Score", 1.9, _run_only(_score_text), _run_only(lambda run: run.score, None),
+        "Score", 1.9, lambda e: _score_text(e.result) if isinstance(e.result, Run) else e.result.score,
+        _run_only(lambda run: run.score, None),
         "With its standard deviation over the folds",
     ),
 )  # fmt: skip

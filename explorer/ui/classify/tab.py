@@ -18,7 +18,6 @@ from explorer.ui.classify.search_panel import SearchPanel
 from explorer.ui.classify.settings import Settings
 from explorer.ui.views.registry import view_classes
 from explorer.ui.widgets.controls import column, holder
-from explorer.ui.widgets.panel import watch
 from explorer.ui.widgets.runs.headline import Description, Remedy, ResultBar
 from explorer.ui.widgets.runs.tab import RunTab
 from explorer.workspace.history import Entry
@@ -33,9 +32,6 @@ class ClassifyTab(RunTab):
     def __init__(self, workspace: Workspace) -> None:
         self._state = state = workspace.classify
         super().__init__(workspace, state.runner, view_classes(self.title), state.views)
-        self._run_heights: tuple[int, int] | None = None
-        """The height of the run list before and after "Try all learners" enlarged it."""
-        watch(self, state.views, self._shrink_runs)
         self.exports = Exports(self, self.panes)
 
     def file_actions(self) -> list[QAction]:
@@ -53,7 +49,6 @@ class ClassifyTab(RunTab):
             self.workspace, self._state.runner, _describe, advice, _subject, self._remedy
         )
         self.runs = RunsPanel(self.workspace, self.exports)
-        self.runs.try_all.clicked.connect(self._enlarge_runs)
         self.search = SearchPanel(self.workspace, self.views_area)
         self.checks = CheckBar(self.workspace, self)
         above_views = column(self.headline, ClassRemedies(self.workspace), self.checks, spacing=0)
@@ -80,20 +75,6 @@ class ClassifyTab(RunTab):
             )
         return None
 
-    def _enlarge_runs(self) -> None:
-        before = self._run_heights[0] if self._run_heights else self.runs.height()
-        self._set_runs_height(max(self.runs.height(), self._results.height() * 2 // 5))
-        self._run_heights = (before, self.runs.height())
-
-    def _shrink_runs(self) -> None:
-        """Restore the list's height when the user chooses a view, unless they have moved the divider."""
-        if self._run_heights and self.runs.height() == self._run_heights[1]:
-            self._set_runs_height(self._run_heights[0])
-        self._run_heights = None
-
-    def _set_runs_height(self, height: int) -> None:
-        self._results.setSizes([sum(self._results.sizes()) - height, height])
-
     def _sweep(self, path: tuple[str, ...]) -> None:
         self._state.ask_for_sweep(path)
         self.show_view("Sweep")
@@ -108,8 +89,8 @@ def _describe(entry: Entry[Outcome]) -> Description:
     if isinstance(result, OpenedModel):
         target, size = result.model.schema.class_attribute, result.core_model.size
         return (
-            [result.path.name, f"predicts {target.name}", str(size or "")],
-            [f"A saved model: {result.title}"],
+            [result.score or result.path.name, f"predicts {target.name}", str(size or "")],
+            [f"A saved model: {result.title}", *filter(None, [result.test])],
             "",
         )
     headline = result.headline

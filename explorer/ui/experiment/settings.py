@@ -23,6 +23,7 @@ from explorer.ui.widgets.controls import (
     row,
     rule,
     scroll_area,
+    set_least_width,
     set_reason,
     tooltip,
     without_mnemonics,
@@ -109,7 +110,7 @@ class Settings(QWidget):
         scroller = scroll_area(holder(column(*parts, STRETCH, margin=10, spacing=8)), sideways=False)
         ending = column(self.notice, row(self.start, self.stop, spacing=8, grow=self.start), margin=10)
         self.setLayout(column(scroller, rule(), ending, spacing=0, grow=scroller))
-        self.setMinimumWidth(290)
+        set_least_width(self, 290)
         for keys in ("Ctrl+Return", "Ctrl+Enter"):
             QShortcut(QKeySequence(keys), self, self._start_by_key)
         call_and_watch(self, self._show_design, state.design)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QLineEdit, QMenu
 
 from explorer.core.arrays import Floats, Ints
 from explorer.core.text.number_format import fixed, percent
@@ -44,6 +44,10 @@ _CAUTION = (
     "Measured on all rows. Choosing attributes by it would inflate the score, so use Select attributes."
 )
 _FEW_CELLS = 200_000
+_LONGEST_NAME, _MEASURED_NAMES = 24, 100
+_LEAST_NEEDED = (3, 2, 1)
+"""The columns Distinct, Missing and Type."""
+_SCROLL_BAR = 12
 _MAX_RESELECTED = 200
 
 
@@ -154,6 +158,7 @@ class AttributeList(Panel):
             columns.append(numbers(title, self._worth.get(scorer), text, f"{meaning}\n{_CAUTION}"))
         self.table.set_columns(columns, len(listed), listed, linked=False)
         self._fit_columns(columns, data)
+        self._hide_columns_that_overflow()
         self._show_choice()
 
     def _fit_columns(self, columns: list[Column], data: Dataset) -> None:
@@ -168,8 +173,25 @@ class AttributeList(Panel):
             header.resizeSection(
                 number, max(measure(each.title) + 22, measure(widest.get(each.title, "0.000")) + 12)
             )
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        names = (
+            columns[0].text(row)[:_LONGEST_NAME] for row in range(min(len(self._listed), _MEASURED_NAMES))
+        )
+        header.resizeSection(0, max(map(measure, ["Name", *names])) + 20)
         self.table.verticalHeader().setFixedWidth(measure(str(len(data.attributes))) + 16)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._hide_columns_that_overflow()
+
+    def _hide_columns_that_overflow(self) -> None:
+        """The counts and the type give way to the scores, since the chosen attribute's details have them."""
+        header, space = (
+            self.table.horizontalHeader(),
+            self.width() - self.table.verticalHeader().width() - _SCROLL_BAR,
+        )
+        for number in _LEAST_NEEDED:
+            header.showSection(number)
+        for number in _LEAST_NEEDED:
+            header.setSectionHidden(number, header.length() > space)
 
     def _chosen(self) -> tuple[str, ...]:
         """The names of the selected attributes."""

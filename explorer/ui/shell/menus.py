@@ -14,6 +14,7 @@ from explorer.ui import theme
 from explorer.ui.guide.menu import LessonMenu
 from explorer.ui.importing.dialog import ask_import_options
 from explorer.ui.shell.frame import Frame
+from explorer.ui.shell.projector import TEXT_SIZES, set_text_size
 from explorer.ui.shell.workbench import Workbench, recent_files
 from explorer.ui.widgets.controls import add_action, shortened, without_mnemonics
 from explorer.ui.widgets.dialogs import ask_folder, dropped_files
@@ -108,6 +109,13 @@ def _fill_edit(menu: QMenu, window: Frame, bench: Workbench) -> None:
 def _fill_view(menu: QMenu, bench: Workbench) -> None:
     for number, title in enumerate(bench.tabs, 1):
         add_action(menu, title, partial(bench.show_tab, title), f"Ctrl+{number}")
+    menu.addSeparator()
+    add_action(menu, "&Fill the window with this view", bench.fill_window, "F11")
+    sizes = QActionGroup(of_text := menu.addMenu("&Text size"))
+    for percent in TEXT_SIZES:
+        action = sizes.addAction(add_action(of_text, f"{percent} %", partial(set_text_size, percent)))
+        action.setCheckable(True)
+        action.setChecked(percent == round(100 * theme.text_scale()))
     menu.addSeparator()
     group = QActionGroup(menu)
     for name, text in (("system", "Colours of the &system"), ("light", "&Light"), ("dark", "&Dark")):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import QSettings
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from explorer.core.text.number_format import counted
@@ -19,6 +19,7 @@ from explorer.ui.importing.strip import ReceiptStrip
 from explorer.ui.preprocess.tab import PreprocessTab
 from explorer.ui.select.tab import SelectTab
 from explorer.ui.shell.frame import Frame
+from explorer.ui.shell.projector import FillWindow
 from explorer.ui.shell.session_prompts import SessionPrompts
 from explorer.ui.shell.status import JobStatus
 from explorer.ui.shell.text_offer import TextOfferBanner
@@ -40,6 +41,8 @@ TABS: tuple[type[Tab], ...] = (
     ExperimentTab,
 )
 _RECENT_FILES = 8
+_GAPS = 80
+"""Pixels in the top line, with the label of the class."""
 
 
 class Workbench(QWidget):
@@ -71,8 +74,8 @@ class Workbench(QWidget):
         top.setContentsMargins(4, 0, 10, 0)
         self.text_offer = TextOfferBanner(self.workspace, lambda: self.show_tab(ClassifyTab.title))
         self.workspace.experiment.show_classify = lambda: self.show_tab(ClassifyTab.title)
-        notes = self.receipt, self.text_offer
-        self.setLayout(column(top, rule(), *notes, self._pages, spacing=0, grow=self._pages))
+        self._above = holder(column(top, rule(), self.receipt, self.text_offer, spacing=0))
+        self.setLayout(column(self._above, self._pages, spacing=0, grow=self._pages))
         frame.pages.addWidget(self)
 
     def build(self) -> Iterator[None]:
@@ -88,6 +91,8 @@ class Workbench(QWidget):
         self.activity = JobStatus(self.workspace.jobs)
         frame.statusBar().addWidget(self.activity, 1)
         self.guide = Guide(frame, self.workspace, self.tab_bar, self.tabs, self.show_tab)
+        self.filling = FillWindow(frame, self, self.guide)
+        self.tab_bar.currentChanged.connect(self.filling.restore)
         visualize = cast(VisualizeTab, self.tabs[VisualizeTab.title])
         frame.welcome.generated_sample_wanted.connect(visualize.ask_for_generated_sample)
         frame.welcome.links.setEnabled(True)
@@ -98,6 +103,21 @@ class Workbench(QWidget):
 
     def warm_up(self) -> None:
         self.workspace.jobs.submit(WARM_UP, "Getting ready", warm_up, lambda _: None)
+
+    def fill_window(self) -> None:
+        """Or bring the rest of the window back."""
+        if self.isVisible():
+            self.filling.toggle(list(self.tabs.values())[self.tab_bar.currentIndex()])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_top_line()
+
+    def _fit_top_line(self) -> None:
+        """The data's size gives way before its name does."""
+        parts = (self.tab_bar, self.data_name, self.data_size, self.class_box)
+        self.data_size.setVisible(
+            sum(min(part.sizeHint().width(), part.maximumWidth()) for part in parts) + _GAPS <= self.width()
+        )
 
     def show_tab(self, title: str) -> Tab:
         self.tab_bar.setCurrentIndex(list(self.tabs).index(title))
@@ -135,6 +155,7 @@ class Workbench(QWidget):
         self._about_data.show()
         self.data_name.setText(data.name)
         self.data_size.setText(f"{counted(len(data), 'row')} · {counted(len(data.attributes), 'attribute')}")
+        self._fit_top_line()
         chosen = data.schema.class_index
         self.class_box.set_items(self.workspace.document.attribute_names, -1 if chosen is None else chosen)
         self._frame.pages.setCurrentWidget(self)

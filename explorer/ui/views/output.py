@@ -28,10 +28,13 @@ class OutputView(Panel):
         self.page.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.page.customContextMenuRequested.connect(self._show_menu)
         self.set_content(self.page)
-        watch(self, theme.colours, self.page.viewport().update)
+        watch(self, theme.colours, self.page.follow_text_size)
+        self.start_afresh()
 
     def start_afresh(self) -> None:
-        self.page.verticalScrollBar().setValue(0)
+        """It opens at the second section, because the first only lists the attributes."""
+        self.page.opening_line = 0
+        self.page.set_text(self.page.text)
 
     def write(self, compose: Callable[[], str]) -> None:
         """`compose` runs on a worker."""
@@ -46,7 +49,7 @@ class OutputView(Panel):
         menu.addSeparator()
         for number in text.headings[:_MAX_HEADINGS_LISTED]:
             title = without_mnemonics(text.lines[number].strip("= ")[:60])
-            menu.addAction(title, partial(self.page.verticalScrollBar().setValue, number))
+            menu.addAction(title, partial(self.page.scroll_to, number))
         menu.popup(self.page.viewport().mapToGlobal(point))
 
     def _save(self) -> None:

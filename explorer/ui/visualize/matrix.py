@@ -20,9 +20,9 @@ from explorer.ui.views.scatter.legend import colour_keys
 from explorer.ui.views.scatter.pair_view import PlotContent
 from explorer.ui.visualize.cells import Cells, Pair
 from explorer.ui.widgets.controls import tooltip
-from explorer.ui.widgets.export import copy_by_key
 from explorer.ui.widgets.painted_view import PaintedView
 from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.picture_menu import copy_by_key
 from explorer.ui.widgets.plot_legend import Heading, Legend
 from explorer.ui.widgets.text_painting import CENTRE, RIGHT, write
 from explorer.ui.widgets.throttle import ThrottledJob

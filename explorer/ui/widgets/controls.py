@@ -22,6 +22,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from explorer.ui import theme
+
 Box = TypeVar("Box", bound=QBoxLayout)
 STRETCH = None
 """In `row` and `column`, a gap that takes the spare space."""
@@ -172,6 +174,12 @@ def column(
     *items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6, grow: object = None
 ) -> QVBoxLayout:
     return _filled(QVBoxLayout(), items, margin, spacing, grow)
+
+
+def set_least_width(widget: QWidget, pixels: int) -> None:
+    """For a side panel, which needs more width when the text is larger."""
+    widget.setMinimumWidth(round(pixels * theme.text_scale()))
+    widget.setProperty("grows with text", True)
 
 
 def rule() -> QFrame:

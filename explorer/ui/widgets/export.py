@@ -1,31 +1,27 @@
-"""Saving a picture as PNG, SVG or PDF, and copying it to the clipboard."""
+"""A picture, and saving it as PNG, SVG or PDF."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF
 from PySide6.QtGui import (
     QColor,
-    QGuiApplication,
     QImage,
-    QKeySequence,
     QPageSize,
     QPaintDevice,
     QPainter,
     QPdfWriter,
 )
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from explorer.core.system.files import replacing
 from explorer.ui import theme
-from explorer.ui.widgets.dialogs import ask_file_to_save
 
 _MAX_PIXELS = 40e6
 _MAX_SIDE = 30_000
-_FILE_TYPES = {"PNG picture": "*.png", "SVG drawing": "*.svg", "PDF page": "*.pdf"}
 
 
 @dataclass(frozen=True)
@@ -48,10 +44,10 @@ class Picture:
         image.setDevicePixelRatio(1)
         return image
 
-    def encoded(self, suffix: str) -> bytes:
+    def encoded(self, suffix: str, scale: float = 2) -> bytes:
         """The content of a file with this suffix. Any suffix but .svg and .pdf gives a PNG."""
         if suffix not in (".svg", ".pdf"):
-            return png_bytes(self.image())
+            return png_bytes(self.image(scale))
         buffer = QBuffer()
         buffer.open(QIODevice.OpenModeFlag.WriteOnly)
         dpi = self.widget.logicalDpiX()
@@ -71,8 +67,8 @@ class Picture:
         self._paint_on(device)
         return bytes(buffer.data().data())
 
-    def save(self, path: Path) -> None:
-        content = self.encoded(path.suffix.lower())
+    def save(self, path: Path, scale: float = 2) -> None:
+        content = self.encoded(path.suffix.lower(), scale)
         with replacing(path) as file:
             file.write(content)
 
@@ -92,25 +88,3 @@ def png_bytes(image: QImage) -> bytes:
     buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
-
-
-def export_menu(parent: QWidget, stem: str, picture: Callable[[], Picture]) -> QMenu:
-    """A menu that copies or saves the picture. `stem` is the suggested file name, without a suffix."""
-
-    def save() -> None:
-        shown = picture()  # taken first, because the view may change while the dialog is open
-        if path := ask_file_to_save(parent, "Save picture", stem, _FILE_TYPES):
-            shown.save(path)
-
-    menu = QMenu(parent)
-    menu.addAction("Copy picture", lambda: QGuiApplication.clipboard().setImage(picture().image()))
-    menu.addAction("Save picture…", save)
-    return menu
-
-
-def copy_by_key(widget: QWidget, menu: QMenu) -> None:
-    """Let the usual key copy the picture of an `export_menu` while the widget has the focus."""
-    copy = menu.actions()[0]
-    copy.setShortcut(QKeySequence.StandardKey.Copy)
-    copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-    widget.addAction(copy)

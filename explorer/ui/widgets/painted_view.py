@@ -7,7 +7,8 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QAbstractScrollArea
 
 from explorer.ui import theme
-from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.export import Picture
+from explorer.ui.widgets.picture_menu import PictureMenu
 
 
 class PaintedView(QAbstractScrollArea):
@@ -19,7 +20,7 @@ class PaintedView(QAbstractScrollArea):
         self.setAccessibleName(name)
         self.setFrameShape(self.Shape.NoFrame)
         self.viewport().setMouseTracking(True)
-        self.export_menu = export_menu(self, name, picture or self.picture)
+        self.export_menu = PictureMenu(self, name, picture or self.picture)
 
     def arrange(self) -> None:
         """Called when the view is resized or scrolled."""

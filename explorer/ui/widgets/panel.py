@@ -153,6 +153,12 @@ class Tab(Panel):
     view_titles: Sequence[str] = ()
     """The titles of the views that a lesson may ask for."""
 
+    @property
+    def subject(self) -> str:
+        """What the tab is about, for the names of pictures: `iris`, or `iris-J48`."""
+        current = self.workspace.document.value
+        return current.data.name[:60] if current else ""
+
     def file_actions(self) -> list[QAction]:
         """What the tab adds to the File menu."""
         return []

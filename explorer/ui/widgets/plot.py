@@ -1,20 +1,23 @@
 """The pyqtgraph widget that every plot with axes starts from. It follows the theme, and can be exported."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsScene
 
 from explorer.ui import theme
-from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.export import Picture
 from explorer.ui.widgets.panel import watch
+from explorer.ui.widgets.picture_menu import PictureMenu
 from explorer.ui.widgets.plot_axis import PlotAxis
 from explorer.ui.widgets.plot_legend import Heading, Legend
 from explorer.ui.widgets.text_painting import WRAPPED, wrapped_height
 
 _GAP = 4
+_PICTURE_SIZE = (800, 520)
 _LABEL_OVERHANG = 6
 """Pixels for the tick labels at the top and right ends of the axes."""
 
@@ -45,7 +48,9 @@ class Plot(pg.PlotWidget):
         # pyqtgraph's items change their bounds without telling Qt. An index of them would keep deleted
         # items, and crash.
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
-        self.export_menu = export_menu(self, name, self.picture)
+        self.export_menu = PictureMenu(self, name, self.picture, self._take_shape_of_picture)
+        self.is_square = False
+        """Whether its picture has equal axes, as that of a ROC curve should."""
         self._margin = margin
         self.heading, self._caption = Heading(), ""
         self._text_layer = _TextLayer(self.plotItem)
@@ -114,6 +119,16 @@ class Plot(pg.PlotWidget):
 
     def picture(self) -> Picture:
         return Picture(self, self.plotItem.size(), self.paint_on)
+
+    def _take_shape_of_picture(self) -> Callable[[], None]:
+        """A window can be very wide or narrow. A picture is square, or has the proportions of a slide."""
+        usual, scale = self.plotItem.size(), theme.text_scale()
+        self.plotItem.resize(_PICTURE_SIZE[0] * scale, _PICTURE_SIZE[1] * scale)
+        for _ in range(2 * self.is_square):  # a narrower legend may take another line
+            area = self.area()
+            self.plotItem.resize(self.plotItem.size() - QSizeF(round(area.width() - area.height()), 0))
+        self.lay_out()
+        return lambda: self.plotItem.resize(usual)
 
     def paint_on(self, painter: QPainter) -> None:
         """Draw the plot with another painter. pyqtgraph's own SVG exporter fails with this Qt."""

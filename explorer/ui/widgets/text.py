@@ -50,21 +50,36 @@ class TextView(QAbstractScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.viewport().setCursor(Qt.CursorShape.IBeamCursor)
         self.text = Text.of("")
-        self._font = resized(theme.fixed_font(), 0.92)
-        self._line_height = QFontMetrics(self._font).lineSpacing() + 1
+        self.opening_line: int | None = None
+        """The line that is kept at the top until the user scrolls."""
+        self.follow_text_size()
+        self.verticalScrollBar().actionTriggered.connect(lambda: setattr(self, "opening_line", None))
         self._anchor = self._cursor = (0, 0)
         self.horizontalScrollBar().setSingleStep(24)
+
+    def follow_text_size(self) -> None:
+        self._font = resized(theme.fixed_font(), 0.92)
+        self._line_height = QFontMetrics(self._font).lineSpacing() + 1
+        self._fit_scroll_bars()
+        self.viewport().update()
+
+    def scroll_to(self, line: int) -> None:
+        self.opening_line = None
+        self.verticalScrollBar().setValue(line)
 
     def set_text(self, text: Text) -> None:
         """Keep the scroll position within the section, even if earlier sections change in length."""
         bar, old = self.verticalScrollBar(), self.text
         top, was_at_end = bar.value(), 0 < bar.maximum() == bar.value()
         self.text, self._anchor, self._cursor = text, (0, 0), (0, 0)
+        if self.opening_line is not None:
+            self.opening_line = text.headings[1] if len(text.headings) > 1 else 0
         self._fit_scroll_bars()
         section = bisect_right(old.headings, top + bar.pageStep() // 2) - 1
         if top and 0 <= section < len(text.headings):
             top += text.headings[section] - old.headings[section]
-        bar.setValue(bar.maximum() if was_at_end else top)
+        if self.opening_line is None:
+            bar.setValue(bar.maximum() if was_at_end else top)
         self.viewport().update()
 
     def selected_text(self) -> str:
@@ -112,7 +127,7 @@ class TextView(QAbstractScrollArea):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
             self._cursor, bar = self._place(event.position().toPoint()), self.verticalScrollBar()
-            bar.setValue(max(min(bar.value(), self._cursor[0]), self._cursor[0] - self._lines_on_screen))
+            self.scroll_to(max(min(bar.value(), self._cursor[0]), self._cursor[0] - self._lines_on_screen))
             self.viewport().update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -127,7 +142,7 @@ class TextView(QAbstractScrollArea):
         elif event.matches(QKeySequence.StandardKey.SelectAll):
             self.select_all()
         elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
-            bar.setValue(0 if event.key() == Qt.Key.Key_Home else bar.maximum())
+            self.scroll_to(0 if event.key() == Qt.Key.Key_Home else bar.maximum())
         else:
             super().keyPressEvent(event)
 
@@ -143,6 +158,8 @@ class TextView(QAbstractScrollArea):
         ):
             bar.setRange(0, max(whole - page, 0))
             bar.setPageStep(page)
+        if self.opening_line is not None:
+            self.verticalScrollBar().setValue(self.opening_line)
 
     def _layout(self, number: int) -> QTextLayout:
         font, line = QFont(self._font), self.text.lines[number]

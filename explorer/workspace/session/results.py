@@ -55,6 +55,8 @@ class SavedModel(Stored, tag="SavedModel"):
     model: Model
     title: str
     path: str
+    score: str = ""
+    test: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +117,7 @@ class TabStorage(NamedTuple):
 
 def _store_outcome(outcome: Outcome) -> Stored:
     if isinstance(outcome, OpenedModel):
-        return SavedModel(outcome.model, outcome.title, str(outcome.path))
+        return SavedModel(outcome.model, outcome.title, str(outcome.path), outcome.score, outcome.test)
     transform, model, _, seconds = outcome.trained
     notes = tuple(outcome.test_notes)
     return SavedRun(
@@ -126,7 +128,7 @@ def _store_outcome(outcome: Outcome) -> Stored:
 def _rebuild_outcome(found: StoredResult, progress: Progress) -> Outcome:
     if found.setup is None:
         opened = expect(found.stored, SavedModel)
-        return OpenedModel(opened.model, opened.title, Path(opened.path))
+        return OpenedModel(opened.model, opened.title, Path(opened.path), opened.score, opened.test)
     saved, (editing, preparing, measuring) = expect(found.stored, SavedRun), progress.split(3)
     testbed = found.cache.testbed(found.setup, found.test_data, editing)
     require_alike(saved.transform.output(testbed.rows.schema), saved.model.schema)

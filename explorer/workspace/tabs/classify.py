@@ -162,12 +162,18 @@ class ClassifyState:
     def open_model(self, path: Path) -> None:
         def work(progress: Progress) -> Entry[Outcome]:
             stored = read_model_file(path, progress)
-            return Entry(OpenedModel(stored.model, stored.description or path.stem, path))
+            return Entry(
+                OpenedModel(stored.model, stored.description or path.stem, path, stored.score, stored.test)
+            )
 
         self._workspace.jobs.submit("opening models", f"Opening {path.name}", work, self.runner.add)
 
     def save_model(self, outcome: Outcome, path: Path) -> None:
-        queue_saving(self._workspace.jobs, path, partial(save_model, outcome.model, path, outcome.title))
+        score, test = (
+            (outcome.headline.score, outcome.protocol.caption) if isinstance(outcome, Run) else outcome[-2:]
+        )
+        save = partial(save_model, outcome.model, path, outcome.title, score=score, test=test)
+        queue_saving(self._workspace.jobs, path, save)
 
     def _publish(self) -> None:
         workspace, entry = self._workspace, self.history.shown.value

@@ -17,7 +17,7 @@ from explorer.workspace.session import recovery as recovering
 from explorer.workspace.session.recovery import Recovery
 from tests.golden.make import EVERY_FILTER
 from tests.learners.test_model_files import change_json, damaged, members_of, rewrite
-from tests.support import sample_path
+from tests.support import quick, sample_path
 from tests.workspace.headless import HeadlessWindow, busy_headless_window, text_of
 
 
@@ -81,7 +81,7 @@ def test_a_run_of_any_learner_comes_back(tmp_path, name, steps):
     headless = HeadlessWindow()
     headless.open(sample_path(name), *steps)
     for owner in LEARNERS.listed():
-        learner = owner(iterations=2) if "iterations" in owner().values() else owner()
+        learner = owner(iterations=2) if "iterations" in owner().values() else quick(owner)
         if learner.refusal(headless.document.value.data) is None:
             headless.run("Classify", learner.spec, explorer.CrossValidation(2))
     headless.run("Cluster", "SimpleKMeans")

@@ -10,7 +10,7 @@ import explorer
 from explorer.evaluation.clustering.run import Ignored
 from explorer.learners.registry import LEARNERS
 from tests.golden.make import EVERY_FILTER
-from tests.support import sample_path
+from tests.support import quick, sample_path
 from tests.workspace.headless import HeadlessWindow, text_of, unzipped
 
 HEAD = "patient,salary,note,ward,age,mass,ill\n"
@@ -165,7 +165,7 @@ def test_with_no_steps_every_report_is_the_same(tmp_path):
     headless.open(sample_path("contact-lenses"))
     for owner in LEARNERS.listed():
         if owner().refusal(headless.document.value.data) is None:
-            headless.run("Classify", owner().spec, explorer.CrossValidation(2))
+            headless.run("Classify", quick(owner).spec, explorer.CrossValidation(2))
     headless.run("Associate", "Apriori")
     other, _ = share(headless, tmp_path / "copy")
 

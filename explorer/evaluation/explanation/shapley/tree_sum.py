@@ -37,7 +37,9 @@ class TreeGroup(NamedTuple):
     def of(cls, nodes: Nodes, roots: Longs, outputs: int) -> TreeGroup:
         depths, reach = _depths_and_reach(nodes)
         entry_reach = np.repeat(reach, np.diff(nodes.entry_starts))
-        expected = np.bincount(nodes.entry_outputs, entry_reach * nodes.entry_values, outputs)
+        expected = np.bincount(nodes.entry_outputs, entry_reach * nodes.entry_values, outputs).astype(
+            np.float64
+        )
         players = len(np.unique(nodes.player[nodes.branch_count > 0]))
         walks, rules, used = [], [np.empty((2, 0))], 0
         for root, depth in zip(roots.tolist(), np.maximum.reduceat(depths, roots).tolist(), strict=True):

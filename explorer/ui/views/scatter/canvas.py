@@ -14,7 +14,7 @@ from explorer.presentation.plots.scale import Scale, View, ViewRange
 from explorer.ui import theme
 from explorer.ui.views.scatter.items import curve
 from explorer.ui.views.scatter.view_box import ScatterViewBox, Tool, corners, is_adding
-from explorer.ui.widgets.export import copy_by_key
+from explorer.ui.widgets.picture_menu import copy_by_key
 from explorer.ui.widgets.plot import Plot
 from explorer.ui.widgets.plot_legend import Heading
 from explorer.ui.widgets.text_painting import translucent

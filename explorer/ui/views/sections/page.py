@@ -67,7 +67,7 @@ class SectionsView(PaintedView):
         """The block on which the context menu was opened."""
         self.export_menu.addAction("Copy all as text", self._copy_text)
         self._more = self.export_menu.addAction("Show more rows", lambda: self._show_more())
-        watch(self, theme.colours, self.viewport().update)
+        watch(self, theme.colours, self._follow_theme)
 
     def set_sections(self, sections: Sequence[Section]) -> None:
         """The scroll position stays, and so do the lengths of tables that have the same titles."""
@@ -76,6 +76,11 @@ class SectionsView(PaintedView):
         self.arrange()
         if self._target_title:
             QTimer.singleShot(0, self, self._scroll_to_target)  # once the page has been shown at its size
+
+    def _follow_theme(self) -> None:
+        if self.blocks and self.blocks[0].font != self.font():
+            self.set_sections(self.sections)
+        self.viewport().update()
 
     def scroll_to(self, title: str) -> None:
         """When the next sections are set, scroll to the first whose title starts with this text."""

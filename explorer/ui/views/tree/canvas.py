@@ -273,7 +273,7 @@ class TreeCanvas(QWidget):
     def _fit(self) -> None:
         if not self.tree:
             return
-        self.camera.fit(max(self._min_zoom, self._reading_zoom), LARGEST_FIT)
+        self.camera.fit(max(self._min_zoom, self._reading_zoom), LARGEST_FIT * theme.text_scale())
         path_end = self.tree.outline.node_items[list(self.tree.scene.path[-1:])].tolist()
         for item in (0, *path_end, self.marks.selected):
             if item is not None and item >= 0:

@@ -10,8 +10,9 @@ from explorer.learners.trees.structure.model import TreeModel
 from explorer.learners.trees.text.export import dot_lines, rule_lines
 from explorer.ui.views.code_export import CodeMenu
 from explorer.ui.widgets.dialogs import ask_file_to_save
-from explorer.ui.widgets.export import Picture, export_menu
+from explorer.ui.widgets.export import Picture
 from explorer.ui.widgets.panel import Panel
+from explorer.ui.widgets.picture_menu import PictureMenu
 from explorer.workspace.saving import queue_saving
 
 
@@ -28,7 +29,7 @@ def tree_export_menu(view: Panel, picture: Callable[[], Picture], shown: Callabl
 
         queue_saving(view.workspace.jobs, path, write)
 
-    menu = export_menu(view, "tree", picture)
+    menu = PictureMenu(view, "tree", picture)
     menu.addAction("Save as DOT…", lambda: save(dot_lines, {"Graphviz DOT": "*.dot *.gv"}))
     menu.addAction("Save as rules…", lambda: save(rule_lines, {"Text": "*.txt"}))
     menu.addMenu(CodeMenu(view))

@@ -22,6 +22,7 @@ from explorer.presentation.tree.figure import Extent
 from explorer.presentation.tree.outline import Folding
 from explorer.presentation.tree.scene import Request, Scene, compose, for_export
 from explorer.presentation.tree.source import Choice, has_tree
+from explorer.ui import theme
 from explorer.ui.views.resamples import add_stability_action
 from explorer.ui.views.sections.page import SectionsView
 from explorer.ui.views.stages import StageBar
@@ -245,7 +246,8 @@ class TreeView(Panel):
         """The space for the tree. A node's details come and go, so they do not count."""
         bars = sum(bar.sizeHint().height() for bar in (self.stage_bar, self.stability) if not bar.isHidden())
         width = self.width() - (0 if self.editor.isHidden() else _EDITOR_WIDTH)
-        return Extent(width, self.height() - _BARS_AND_LEGEND - bars)
+        scale = theme.text_scale()  # with larger text, fewer levels are legible
+        return Extent(round(width / scale), round((self.height() - bars) / scale) - _BARS_AND_LEGEND)
 
     def _held_depth(self, scene: Scene) -> int:
         figure, tree = scene.figure, scene.figure.source.tree

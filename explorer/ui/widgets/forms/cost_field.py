@@ -1,5 +1,7 @@
 """A cost matrix as a grid with the classes around it, and as the text that Weka writes."""
 
+import re
+
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
@@ -9,7 +11,7 @@ from explorer.core.errors import OptionError
 from explorer.core.parameters import Parameter
 from explorer.core.text.number_format import plain
 from explorer.data.costs import costs_text, parse_costs
-from explorer.ui.widgets.controls import label, tooltip
+from explorer.ui.widgets.controls import label, shortened, tooltip
 from explorer.ui.widgets.forms.fields import TextField
 
 _MAX_CLASSES = 30
@@ -33,7 +35,7 @@ class CostField(TextField):
         self.grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.grid.horizontalHeader().setMinimumSectionSize(36)
-        self.grid.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideLeft)
+        self.grid.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.grid.itemChanged.connect(self._cell_typed)
         layout = self.layout()
         assert layout
@@ -67,9 +69,8 @@ class CostField(TextField):
         with QSignalBlocker(grid):
             grid.setRowCount(count)
             grid.setColumnCount(count)
-            for number, name in enumerate(self._labels):
+            for number, (name, short) in enumerate(zip(self._labels, _headings(self._labels), strict=True)):
                 for place in (grid.setHorizontalHeaderItem, grid.setVerticalHeaderItem):
-                    short = name if len(name) <= _LONGEST_HEADING else "…" + name[1 - _LONGEST_HEADING :]
                     heading = QTableWidgetItem(short)
                     heading.setToolTip(tooltip(name))
                     place(number, heading)
@@ -92,3 +93,13 @@ class CostField(TextField):
             return
         self.box.setText(costs_text(matrix))
         self.edited.emit()
+
+
+def _headings(labels: list[str]) -> list[str]:
+    """Long labels lose the start that they all share, and then their ends. Equal headings are numbered."""
+    if max(map(len, labels), default=0) <= _LONGEST_HEADING:
+        return labels
+    common = next((n for n, own in enumerate(zip(*labels, strict=False)) if len(set(own)) > 1), 0)
+    shared = len(re.sub(r"[^\W_]*$", "", labels[0][:common]))
+    short = [shortened(name[shared:] or name, _LONGEST_HEADING) for name in labels]
+    return short if len(set(short)) == len(short) else [f"{n} {name}" for n, name in enumerate(short, 1)]

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import math
+import re
 from pathlib import Path
 from typing import Any
 
@@ -126,8 +127,9 @@ class NumberField(Field):
 
     def value(self) -> float:
         text = self.box.text().strip().replace("−", "-")
-        # A comma is a decimal mark in a real number, and a thousands mark in a whole one.
-        spelled = text.replace(",", "." if self.declared.kind == "real" else "")
+        # A comma is a decimal mark, except between the thousands of a whole number.
+        is_grouped = self.declared.kind == "integer" and re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+", text)
+        spelled = text.replace(",", "" if is_grouped else ".")
         return self.declared.checked(self.declared.read(spelled))
 
     def set_value(self, value: float) -> None:

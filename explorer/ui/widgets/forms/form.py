@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.core.errors import OptionError
 from explorer.core.parameters import Configurable, Parameter
+from explorer.core.text.option_strings import without_flags
 from explorer.ui.widgets.controls import STRETCH, button, column, holder, label, row
 from explorer.ui.widgets.forms.base import Form
 from explorer.ui.widgets.forms.cost_field import CostField
@@ -150,7 +151,10 @@ class ParameterForm(Form):
             )
             self.error.hide()
         except OptionError as error:
-            self.error.setText(str(error))
+            message = str(error)
+            for declared in earlier.parameters():
+                message = message.replace(declared.mention, declared.label)
+            self.error.setText(without_flags(message))
             self.error.show()
         self._arrange()
         if self.configuration != earlier:

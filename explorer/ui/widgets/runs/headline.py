@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from explorer.core.text.option_strings import without_flags
 from explorer.ui.widgets.controls import STRETCH, ElidedLabel, button, column, label, row, shortened, tooltip
 from explorer.ui.widgets.panel import call_and_watch, watch
 from explorer.ui.widgets.runs.history import provenance
@@ -123,7 +124,7 @@ class ResultBar(QWidget):
             (score, *figures), caption, warning = self._describe(entry)
             if entry.setup:
                 warning = f"{provenance(self._workspace, entry.setup.source, entry.setup.recipe)} {warning}"
-            self._show(score, figures, warning.strip(), " · ".join(caption))
+            self._show(score, figures, without_flags(warning.strip()), without_flags(" · ".join(caption)))
         elif notice.is_refusal:
             self._show("No result", [], "", "")
             self.caption.hide()

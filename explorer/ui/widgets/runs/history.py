@@ -16,6 +16,9 @@ from explorer.workspace.history import Entry
 from explorer.workspace.runner import Runner
 from explorer.workspace.workspace import Workspace
 
+_MEASURED = 50
+"""The widths of figures follow the latest runs."""
+
 
 class RunColumn(NamedTuple):
     """A column of the table."""
@@ -75,12 +78,20 @@ class HistoryTable(Table):
     def show_columns(self, columns: Sequence[RunColumn]) -> None:
         self._columns = columns
         self._fill()
-        self._share_width()
 
     def _share_width(self) -> None:
-        unit = self.viewport().width() / sum(column.share for column in self._columns)
+        """A figure is never cut short. The columns of words share the rest."""
+        measure, entries = self.fontMetrics().horizontalAdvance, self._history.entries.value
+        figures = {
+            column: max(map(measure, [column.title, *map(column.text, entries[-_MEASURED:])])) + 18
+            for column in self._columns
+            if column.number
+        }
+        unit = (self.viewport().width() - sum(figures.values())) / sum(
+            c.share for c in self._columns if not c.number
+        )
         for number, column in enumerate(self._columns):
-            self.setColumnWidth(number, int(unit * column.share))
+            self.setColumnWidth(number, figures.get(column) or max(int(unit * column.share), 50))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -93,6 +104,7 @@ class HistoryTable(Table):
         self._is_choosing = True
         self.set_columns([_column(column, entries) for column in self._columns], len(entries))
         self._is_choosing = False
+        self._share_width()
         self._mark()
 
     def _mark(self) -> None:
@@ -124,8 +136,27 @@ def _column(column: RunColumn, entries: Sequence[Entry[Any]]) -> Column:
             return np.array([column.number(entry) for entry in entries], np.float64)
         return np.array([column.text(entry).casefold() for entry in entries])
 
+    def text(row: int) -> str:
+        return (_folder(entries[row], entries) if column.title == DATA.title else "") + column.text(
+            entries[row]
+        )
+
     is_figure = column.number is not None and column is not NUMBER
-    return Column(column.title, lambda row: column.text(entries[row]), keys, is_figure, help=column.help)
+    return Column(column.title, text, keys, is_figure, help=column.help)
+
+
+def _folder(entry: Entry[Any], entries: Sequence[Entry[Any]]) -> str:
+    """If other runs are of other files of the same name: the part of this one's path that differs."""
+    if not (entry.setup and (own := entry.setup.path)):
+        return ""
+    name = entry.setup.source.name
+    others = {e.setup.path for e in entries if e.setup and e.setup.path and e.setup.source.name == name} - {
+        own
+    }
+    if any(other.parent == own.parent for other in others):
+        return f"({own.name}) "
+    differing = [part for part in own.parent.parts if any(part not in other.parent.parts for other in others)]
+    return f"{(differing or [own.parent.name])[-1]}/" if others else ""
 
 
 def provenance(workspace: Workspace, source: Dataset, recipe: Recipe) -> str:

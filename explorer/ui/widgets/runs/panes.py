@@ -14,13 +14,15 @@ from explorer.workspace.history import Entry
 from explorer.workspace.observed import Observed
 from explorer.workspace.workspace import Workspace
 
+_SPACED_TABS, _CLOSE_TABS = (f"QTabBar::tab {{ padding: 6px {pixels}px; }}" for pixels in (6, 3))
+"""Side by side, two rows of tabs must fit."""
+
 
 class Pane(QWidget):
     def __init__(self, name: str, titles: list[str], toggle: QPushButton) -> None:
         super().__init__()
         self.bar = QTabBar(drawBase=False, expanding=False)
         self.bar.setAccessibleName(name)
-        self.bar.setStyleSheet("QTabBar::tab { padding: 6px 5px; }")  # so that two rows of them fit
         for title in titles:
             self.bar.addTab(title)
         self.toggle = toggle
@@ -60,7 +62,7 @@ class Panes(QSplitter):
             pane.bar.currentChanged.connect(partial(self._choose, side))
             pane.bar.tabBarClicked.connect(partial(self._choose, side))  # a substitute is current already
         self.setSizes([10_000, 10_000])
-        watch(self, chosen, self._arrange)
+        watch(self, chosen, self.arrange)
         watch(self, entry, self._follow_result)
 
     def view(self, title: str) -> Panel:
@@ -74,7 +76,7 @@ class Panes(QSplitter):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._arrange()
+        self.arrange()
 
     def show_view(self, title: str) -> None:
         """Show a view in the last pane, unless it is chosen already."""
@@ -103,9 +105,8 @@ class Panes(QSplitter):
             self._closed = others[0]
             self._chosen.set((first,))
         else:
-            self._chosen.set(
-                (first, next(title for title in (self._closed, *self.classes) if title != first))
-            )
+            free = [title for title in self._applicable if title not in (first, *self._displayed)]
+            self._chosen.set((first, self._closed if self._closed in free else free[0]))
 
     def _follow_result(self) -> None:
         """While there is no result, the list of views stays as it was, so that it does not flicker."""
@@ -113,7 +114,7 @@ class Panes(QSplitter):
             self._applicable = [
                 title for title, view in self.classes.items() if view.applies_to(entry.result)
             ]
-            self._arrange()
+            self.arrange()
 
     def _titles_to_display(self) -> list[str]:
         """A substitute is the view that the pane has now, if possible, or else the first free one."""
@@ -124,7 +125,7 @@ class Panes(QSplitter):
                 titles[side] = next((now for now in self._displayed[side : side + 1] if now in free), free[0])
         return titles
 
-    def _arrange(self) -> None:
+    def arrange(self) -> None:
         if not self.classes.keys() >= set(self._chosen.value):  # a workspace file may name an unknown view
             self._chosen.set(tuple(self.classes)[:2])
             return
@@ -134,7 +135,9 @@ class Panes(QSplitter):
         self.panes[0].toggle.setVisible(len(titles) == 1)
         self.panes[1].setVisible(len(titles) > 1)
         for pane, title in zip(self.panes, titles, strict=False):
-            view = self.view(title)
+            view, style = self.view(title), _CLOSE_TABS if len(titles) > 1 else _SPACED_TABS
+            if pane.bar.styleSheet() != style:
+                pane.bar.setStyleSheet(style)
             if pane.stack.indexOf(view) < 0:
                 if old := pane.stack.widget(0):  # left in the stack, it would set the pane's minimum size
                     old.hide()

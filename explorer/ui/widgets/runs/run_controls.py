@@ -19,6 +19,7 @@ from explorer.ui.widgets.controls import (
     row,
     rule,
     scroll_area,
+    set_least_width,
     set_reason,
     tooltip,
 )
@@ -99,7 +100,7 @@ class RunControls(QWidget):
         self.setLayout(
             column(scroller, rule(), column(self.notice, buttons, margin=10), spacing=0, grow=scroller)
         )
-        self.setMinimumWidth(_WIDTH)
+        set_least_width(self, _WIDTH)
         for keys in ("Ctrl+Return", "Ctrl+Enter"):
             QShortcut(QKeySequence(keys), self, self._start_by_key)
         self._timer = QTimer(self, singleShot=True, interval=_SHORT_WAIT)
