@@ -448,7 +448,7 @@ def test_26_combinations(app, student):
     assert student.run.core_model.test_text(0) == "y - x" and student.view("Boundary").plotted
     student.tries(3, "Set Attributes per test back to one")
     app.type(student.option("Attributes per test").box, "1")
-    assert student.run.learner.spec == "CART" and abs(student.run.accuracy - 0.733) < 0.03
+    assert student.run.learner.spec == "CART -depth 2" and abs(student.run.accuracy - 0.75) < 0.03
 
 
 def test_27_stability(app, student):

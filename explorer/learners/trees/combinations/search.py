@@ -19,7 +19,7 @@ from explorer.core.system.threads import blocks
 Terms = list[tuple[int, float]]
 """Each term's attribute and coefficient."""
 
-ROWS_PER_TERM = 10
+ROWS_PER_TERM = 25
 """With fewer rows, some sum would separate the classes by chance."""
 _MIN_RISE = 1.1
 """Another term must multiply the gain by this much."""

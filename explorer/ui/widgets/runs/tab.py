@@ -16,7 +16,7 @@ from explorer.workspace.runner import Runner
 from explorer.workspace.workspace import Workspace
 
 _RUNS_HEIGHT = 128
-_ROWS_AT_FIRST, _MOST_ROWS = 4, 7
+_ROWS_AT_FIRST, _MOST_ROWS = 3, 7
 """The list grows with the runs of the open data, unless the user has moved its divider."""
 
 
