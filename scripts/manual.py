@@ -19,6 +19,8 @@ F1 shows the same for the chosen learner. A switch's flag takes no value.
 
 `scripts/manual.py` writes this page from the declarations in the code."""
 
+_VISIBLE = str.maketrans({"\r": "\\r", "\n": "\\n", "\t": "\\t"})
+
 Chapters = dict[str, list[type[Configurable]]]
 
 
@@ -40,7 +42,10 @@ def _chapters() -> Chapters:
     for family in families:
         drawn_on = (p.family() for kind in family.classes() for p in kind.parameters() if p.family)
         families += [other for other in dict.fromkeys(drawn_on) if other not in families]
-    chapters = {f"{family.noun.capitalize()}s": family.classes() for family in (*families, PROTOCOLS)}
+    chapters = {
+        re.sub("ch$", "che", family.noun.capitalize()) + "s": family.classes()
+        for family in (*families, PROTOCOLS)
+    }
     return chapters | {"Reading files": [ImportOptions]}
 
 
@@ -62,7 +67,7 @@ def _table(options: Iterable[Option]) -> str:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"[|*<\\]", r"\\\g<0>", text)
+    return re.sub(r"[|*<\\]", r"\\\g<0>", text.translate(_VISIBLE))
 
 
 if __name__ == "__main__":

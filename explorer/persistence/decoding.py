@@ -30,6 +30,7 @@ _PACKAGES_OF_CLASSES = (
     "explorer.learners",
     "explorer.formats",
     "explorer.evaluation.selection",
+    "explorer.evaluation.auto",
 )
 _SPECIAL_FLOATS = ("nan", "inf", "-inf")
 _WRONG_TYPE = object()

@@ -199,7 +199,7 @@ def choose(name: str) -> None:
 
 def choose_text_size(percent: int) -> None:
     QSettings().setValue("text size", percent)
-    apply(colours.value)
+    apply(replace(colours.value))  # a copy counts as a change, so the views draw again
 
 
 def text_scale() -> float:
@@ -228,7 +228,7 @@ def apply(theme: Colours) -> None:
     app.setStyleSheet(
         _STYLE.substitute(vars(theme), figure_size=round(16 * text_scale()), tick=tick.as_posix())
     )
-    colours.set(replace(theme) if theme is colours.value else theme)  # a copy, so that views draw again
+    colours.set(theme)
 
 
 def _palette(theme: Colours) -> QPalette:

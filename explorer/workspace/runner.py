@@ -113,7 +113,7 @@ class Runner(Generic[Result]):
         self._drop_live_run()
         if known := self.history.find(setup):
             self._display(known)
-        elif (seconds := self.planned_seconds(setup)) > LONGEST_LIVE_RUN:
+        elif seconds := self.planned_seconds(setup):
             self.notice.set(Notice(f"Press Start. The search and its test take up to {duration(seconds)}."))
         elif not self.live.value:
             self.notice.set(Notice("Press Start to run these settings."))

@@ -72,7 +72,8 @@ def test_it_cuts_text_into_words():
 
 
 @pytest.mark.parametrize("name", ["labor", "cpu"])
-def test_every_candidate_runs_and_the_blend_is_saved(name, tmp_path):
+def test_every_candidate_runs_and_the_blend_is_saved(name, tmp_path, monkeypatch):
+    monkeypatch.setattr("explorer.evaluation.auto.search._FEWEST_ROWS_FOR_ONE_FOLD", 40)
     data = sample(name).take(slice(40))
     search = Search(data, 1, Progress())
     while not search.is_finished:

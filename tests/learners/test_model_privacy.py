@@ -7,7 +7,7 @@ import pytest
 
 import explorer
 from explorer.learners.registry import LEARNERS
-from tests.support import table
+from tests.support import quick, table
 
 SALARY = 98765.4375
 
@@ -45,7 +45,7 @@ def holds_a_secret(content):
 
 @pytest.mark.parametrize("name", [each.scheme_name() for each in LEARNERS.classes() if each.predicts_labels])
 def test_nothing_is_left_of_a_removed_column(tmp_path, name):
-    steps = ["Remove -R name -R salary"]
+    name, steps = quick(LEARNERS.find(name)).spec, ["Remove -R name -R salary"]
     for remedy in ("Discretize", "NominalToBinary"):
         if explorer.learner(name).refusal(explorer.recipe(*steps).fit(patients()).data):
             steps[1:] = [remedy]

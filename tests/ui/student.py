@@ -58,7 +58,7 @@ class Student:
         while (left := unseen(self.app, left)) and bar.value() < bar.maximum():
             for _ in range(bar.pageStep() // 2 // bar.singleStep() or 1):  # so that no phrase is always split
                 self.app.qtbot.keyClick(page, Qt.Key.Key_Down)
-        assert left == [], text_of(page)
+        assert left == [], f"{left} is not in {text_of(page)}"
 
     @property
     def tab(self):

@@ -60,14 +60,14 @@ def test_curves_overlay_runs_and_the_threshold_moves_the_matrix(app):
     def legend():
         return [series.name for series in curves.chart.series if series.name]
 
-    assert legend() == ["Live (NaiveBayes) area 0.819", "Run 1 (J48) 0.751"]
+    assert legend() == ["NaiveBayes area 0.819", "J48 0.751"]
     assert curves.matrix.counts.tolist() == [[164, 104], [78, 422]]
     app.press(curves.threshold, Key.Key_PageDown)
     app.click(curves.matrix.viewport(), curves.matrix.cell_area((0, 0)).center())
     assert len(app.workspace.selection.value) == curves.matrix.counts[0, 0] > 164
     app.choose(curves.kind, "Precision–recall")
     app.click("Other runs")
-    assert legend() == ["Live (NaiveBayes) area 0.671"]
+    assert legend() == ["NaiveBayes area 0.671"]
 
 
 def test_one_click_sweeps_and_a_click_on_a_point_adopts_it(app):

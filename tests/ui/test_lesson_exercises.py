@@ -13,7 +13,7 @@ from explorer.workspace.lessons.lesson import built_in_folder, lessons_in
 from tests.ui.classify.steps import cells, click_row
 from tests.ui.hosting import text_of
 from tests.ui.plots import block_point, chart_point, pixels, point_of
-from tests.ui.student import Student
+from tests.ui.student import Student, unseen
 from tests.ui.test_tree_view import wheel
 
 Key = Qt.Key
@@ -366,6 +366,85 @@ def test_18_text(app, student):
     app.click("Apply")
     app.tab("Classify")
     assert "to claim" in {cell.split("  ")[0] for row in cells(student.view("Words").table) for cell in row}
+
+
+def test_19_rules(app, student):
+    student.tries(1, "move the slider under the plot on by one")
+    app.press(student.view("Boundary").stage_bar.slider, Key.Key_Right)
+    student.sees("Rule 2")
+    student.tries(2, "Move on to the last rule")
+    app.press(student.view("Boundary").stage_bar.slider, Key.Key_End)
+    student.sees("otherwise")
+    student.tries(3, "Click the last rule and tick Only errors")
+    rules, last = student.view("Rules").table, student.run.core_model.listed.rules[-1]
+    click_row(app, rules, rules.model().rowCount() - 1)
+    app.click("Only errors")
+    assert len(app.workspace.selection.value) == last.errors > 0
+    student.tries(4, "Click the heading Cover")
+    header = (rules := student.view("Rules").table).horizontalHeader()
+    place = next(
+        c for c in range(header.count()) if rules.model().headerData(c, header.orientation()) == "Cover"
+    )
+    app.click(header.viewport(), QPoint(header.sectionViewportPosition(place) + 20, 8))
+    covers = [float(cover) for (cover,) in table_rows(rules, "Cover")]
+    assert covers == sorted(covers)
+    student.tries(5, "Run ZeroR")
+    with_rules = student.run.accuracy
+    app.pick(student.tab.settings.learner.picker, "ZeroR")
+    assert student.run.accuracy == 0.7 < with_rules < 0.73
+
+
+def test_20_regression(app, student):
+    student.tries(1, "get a speed below zero")
+    assert (
+        min(
+            float(each.replace("−", "-")) for (each,) in table_rows(student.view("Errors").table, "Predicted")
+        )
+        < 0
+    )
+    student.tries(2, "How many different predictions")
+    model = student.run.core_model
+    assert len(set(model.predict(student.run.data))) == model.innermost.tree.leaf_count
+    student.tries(3, "tick Unsmoothed")
+    smoothed = student.run.rmse
+    student.reads(student.view("Tree").details, "LM1")
+    app.click(student.tab.settings.learner.form.more)
+    app.click(student.option("Unsmoothed").box)
+    assert student.run.rmse > smoothed
+
+
+def test_22_clustering(app, student):
+    tab = app.bench.tabs["Cluster"]
+
+    def shown(title):
+        app.click_tab(tab.panes.panes[0].bar, title)
+        return tab.panes.views[title]
+
+    def change(label, text):
+        fields = tab.clusterer.form.fields.values()
+        app.type(next(each for each in fields if each.declared.label == label).box, text)
+
+    state = app.workspace.cluster
+    student.tries(1, "back to the start")
+    final = (plot := shown("Plot")).scene.centres
+    app.press(plot.stage_bar.slider, Key.Key_Home)
+    assert not np.array_equal(plot.scene.centres, final)
+    student.tries(2, "Set Clusters to three")
+    change("Clusters", "3")
+    assert unseen(app, ["0.58"]) and shown("Sweep").scores.series
+    student.tries(3, "Does any start find the moons?")
+    app.click(tab.clusterer.form.more)
+    for seed in "123":
+        change("Random seed", seed)
+        assert state.run.agreement.error_rate > 0.1
+    student.tries(4, "change the link to Complete")
+    app.press(shown("Dendrogram").plot, Key.Key_Down)
+    assert state.run.cluster_count == 3
+    app.choose(next(f for f in tab.clusterer.form.fields.values() if f.declared.flag == "-L").box, "Complete")
+    assert state.run.agreement.error_rate > 0.1
+    student.tries(5, "Make the radius smaller")
+    change("Radius (epsilon)", "0.04")
+    assert state.run.cluster_count > 2
 
 
 def test_21_roc(app, student):

@@ -9,6 +9,7 @@ import numpy as np
 
 from explorer.core.text.option_strings import join_words
 from explorer.data.dataset import Dataset
+from explorer.data.sparse import is_read_sparsely
 from explorer.learners.base import Learner
 from explorer.learners.functions.scaled_inputs import MOST_ATTRIBUTES
 from explorer.learners.registry import LEARNERS
@@ -48,7 +49,7 @@ def families(data: Dataset, seed: int) -> list[list[Candidate]]:
     found = [[_candidate("ZeroR", 0)]]
     if any(attribute.kind == "string" for attribute in schema.attributes):
         found += _for_text(shape)
-    if data.store.is_sparse:
+    if is_read_sparsely(data, shape.attributes):
         found += _for_sparse(shape, data.store.column_size * shape.attributes)
     elif schema.predictors:
         found += [*_simple(shape), *_boosting(shape, data), *_forests(shape)]

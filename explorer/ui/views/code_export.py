@@ -14,7 +14,7 @@ from explorer.workspace.saving import save_text
 
 class CodeMenu(QMenu):
     def __init__(self, panel: Panel) -> None:
-        super().__init__("Export as c&ode", panel, toolTipsVisible=True)
+        super().__init__("E&xport as code", panel, toolTipsVisible=True)
         self._panel, self._workspace = panel, panel.workspace
         for name, language in LANGUAGES.items():
             add_action(self, f"{language.title[0].upper()}{language.title[1:]}…", partial(self._save, name))

@@ -49,7 +49,7 @@ class OutputView(Panel):
         menu.addSeparator()
         for number in text.headings[:_MAX_HEADINGS_LISTED]:
             title = without_mnemonics(text.lines[number].strip("= ")[:60])
-            menu.addAction(title, partial(self.page.scroll_to, number))
+            menu.addAction(title, partial(self.page.verticalScrollBar().setValue, number))
         menu.popup(self.page.viewport().mapToGlobal(point))
 
     def _save(self) -> None:

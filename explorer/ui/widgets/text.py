@@ -53,7 +53,7 @@ class TextView(QAbstractScrollArea):
         self.opening_line: int | None = None
         """The line that is kept at the top until the user scrolls."""
         self.follow_text_size()
-        self.verticalScrollBar().actionTriggered.connect(lambda: setattr(self, "opening_line", None))
+        self.verticalScrollBar().valueChanged.connect(lambda: setattr(self, "opening_line", None))
         self._anchor = self._cursor = (0, 0)
         self.horizontalScrollBar().setSingleStep(24)
 
@@ -62,10 +62,6 @@ class TextView(QAbstractScrollArea):
         self._line_height = QFontMetrics(self._font).lineSpacing() + 1
         self._fit_scroll_bars()
         self.viewport().update()
-
-    def scroll_to(self, line: int) -> None:
-        self.opening_line = None
-        self.verticalScrollBar().setValue(line)
 
     def set_text(self, text: Text) -> None:
         """Keep the scroll position within the section, even if earlier sections change in length."""
@@ -127,7 +123,7 @@ class TextView(QAbstractScrollArea):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
             self._cursor, bar = self._place(event.position().toPoint()), self.verticalScrollBar()
-            self.scroll_to(max(min(bar.value(), self._cursor[0]), self._cursor[0] - self._lines_on_screen))
+            bar.setValue(max(min(bar.value(), self._cursor[0]), self._cursor[0] - self._lines_on_screen))
             self.viewport().update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -142,7 +138,7 @@ class TextView(QAbstractScrollArea):
         elif event.matches(QKeySequence.StandardKey.SelectAll):
             self.select_all()
         elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
-            self.scroll_to(0 if event.key() == Qt.Key.Key_Home else bar.maximum())
+            bar.setValue(0 if event.key() == Qt.Key.Key_Home else bar.maximum())
         else:
             super().keyPressEvent(event)
 
@@ -152,14 +148,16 @@ class TextView(QAbstractScrollArea):
 
     def _fit_scroll_bars(self) -> None:
         width = QFontMetrics(self._font).horizontalAdvance("0" * 100) * self.text.widest // 100 + 2 * _MARGIN
+        opening_line = self.opening_line  # which moving the bar would clear
         for bar, whole, page in (
             (self.verticalScrollBar(), len(self.text.lines), self._lines_on_screen),
             (self.horizontalScrollBar(), width, self.viewport().width()),
         ):
             bar.setRange(0, max(whole - page, 0))
             bar.setPageStep(page)
-        if self.opening_line is not None:
-            self.verticalScrollBar().setValue(self.opening_line)
+        if opening_line is not None:
+            self.verticalScrollBar().setValue(opening_line)
+        self.opening_line = opening_line
 
     def _layout(self, number: int) -> QTextLayout:
         font, line = QFont(self._font), self.text.lines[number]

@@ -170,7 +170,7 @@ def test_try_all_fills_a_table_that_sorts_and_compares(app, monkeypatch):
     assert [row[1] for row in cells(table)] == ["ZeroR", "OneR", "J48"]
     click_row(app, table, 0)
     click_row(app, table, 1, CONTROL)
-    assert tab.runs.verdict.text().startswith("Run 3 (OneR) beats Run 2 (ZeroR)")
+    assert tab.runs.verdict.text().startswith("Run 2 (OneR) beats Run 1 (ZeroR)")  # the quickest ran first
 
 
 def test_two_views_stand_side_by_side_and_can_change_places(app):

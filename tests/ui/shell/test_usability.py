@@ -218,13 +218,13 @@ def test_ids_and_a_plain_receipt_give_way_to_pictures(app, tmp_path):
     assert shown == [True, False, True]
 
 
-def test_the_runs_shrink_again_after_try_all(app):
+def test_try_all_shows_the_leader_in_a_taller_list(app):
     runs = open_classify(app, "weather.nominal").runs
     before = runs.height()
     app.click("Try all learners")
     assert runs.height() > before
-    view(app, "Errors")
-    assert runs.height() == before
+    scores = [entry.result.score for entry in app.workspace.classify.history.kept]
+    assert app.workspace.run.value.score == max(scores) > scores[0]
 
 
 def test_a_half_typed_value_does_not_bring_its_learner_back(app):

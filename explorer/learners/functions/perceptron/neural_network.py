@@ -93,12 +93,12 @@ class NeuralNetworkModel(Model, tag="NeuralNetworkModel"):
     scale: Floats
 
     def distribution(self, data: Dataset, progress: Progress) -> Floats:
-        rows, weights = self.inputs.matrix(data, progress), self.weights.astype(np.float32)
+        rows, weights = self.inputs.matrix(data, progress), self.weights.copy()
         scores = np.empty((len(data), self.schema.class_count))
         with single_threaded_blas():
             for block in blocks(len(data), _BLOCK_ROWS):
                 progress.report(block.start / len(data))
-                values = rows[block]
+                values = rows[block].astype(np.float64)  # so that rounding does not depend on the other rows
                 for number in range(3):
                     values = forward(weights, self.sizes.copy(), number, values)[0]
                 scores[block] = values

@@ -41,7 +41,7 @@ def best_missing_branch(
     missing_squares, best, best_score = 0.0, 0, -math.inf
     for total in totals[:class_count]:
         missing_squares += total.left**2
-    for known in groups[has_missing:]:
+    for known in groups[1 if has_missing else 0 :]:
         squares = products = 0.0
         for cell in cells[known.cell_start : known.cell_end]:
             squares, products = squares + cell.weight**2, products + cell.weight * totals[cell.label].left
