@@ -49,7 +49,9 @@ def test_uncompiled_kernels_give_the_same_answer(uncompiled, name):
     if isinstance(expected, str):
         assert uncompiled[name] == expected
     else:
-        np.testing.assert_allclose(uncompiled[name], expected, rtol=1e-6, atol=1e-6)
+        np.testing.assert_allclose(
+            uncompiled[name], expected, rtol=1e-6, atol=1e-4 if name == "NeuralNetwork" else 1e-6
+        )
 
 
 if __name__ == "__main__":

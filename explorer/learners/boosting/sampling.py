@@ -22,7 +22,7 @@ _TINY = 1e-20
 @kernel(python=False, reassociate=True)
 def _sums(targets: Targets, label: float, predictions: Singles) -> tuple[float, float, float, float]:
     """Over the training rows: their number, and the sums of |gradient|, gradient² and hessian."""
-    count = sizes = squares = hessians = 0.0
+    count = sizes = squares = hessians = np.float64(0)
     for row in range(len(predictions)):
         gradient, hessian = derivatives(targets.is_numeric, targets.values[row], label, predictions[row])
         weight = targets.training[row]
