@@ -374,7 +374,8 @@ def test_19_rules(app, student):
     student.sees("Rule 2")
     student.tries(2, "Move on to the last rule")
     app.press(student.view("Boundary").stage_bar.slider, Key.Key_End)
-    student.sees("otherwise")
+    student.sees("Rule 3 of 3")
+    assert not student.run.core_model.listed.rules[-1].conditions
     student.tries(3, "Click the last rule and tick Only errors")
     rules, last = student.view("Rules").table, student.run.core_model.listed.rules[-1]
     click_row(app, rules, rules.model().rowCount() - 1)
@@ -408,8 +409,7 @@ def test_20_regression(app, student):
     student.tries(3, "tick Unsmoothed")
     smoothed = student.run.rmse
     student.reads(student.view("Tree").details, "LM1")
-    app.click(student.tab.settings.learner.form.more)
-    app.click(student.option("Unsmoothed").box)
+    app.click(student.option("Unsmoothed").box)  # the step before it has opened More options
     assert student.run.rmse > smoothed
 
 

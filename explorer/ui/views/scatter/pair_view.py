@@ -4,6 +4,7 @@ import dataclasses
 from typing import NamedTuple
 
 from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QBoxLayout
 
 from explorer.core.arrays import Ints
 from explorer.core.progress import Progress
@@ -75,7 +76,9 @@ class PairView(Panel):
         self._fill_menu()
         self.stage_bar = StageBar(workspace)
         self.resample_bar = ResampleBar(workspace)
-        self._footer = holder(column(rule(), self.stage_bar, self.resample_bar, self.slice_bar, spacing=0))
+        steps = column(self.stage_bar, self.resample_bar, spacing=0)
+        self._bars = column(steps, self.slice_bar, spacing=0, grow=steps)
+        self._footer = holder(column(rule(), self._bars, spacing=0))
         self.set_content(column(self.axes, rule(), self.plot, self._footer, spacing=0, grow=self.plot))
         self.follow(self._show_run, workspace.stage, workspace.shows_stability, workspace.resample)
 
@@ -170,3 +173,7 @@ class PairView(Panel):
             self.slice_bar.show_scene(scene, chosen.row if chosen else None)
             self.stage_bar.set_stages(None if scene.regrown else scene.projection.model.stages)
             self.resample_bar.set_shown(scene.regrown is not None)
+            # With no attribute to hold, the slice bar is one small box and needs no row of its own.
+            shares_row = not scene.request.hidden and not self.stage_bar.isHidden()
+            directions = QBoxLayout.Direction
+            self._bars.setDirection(directions.LeftToRight if shares_row else directions.TopToBottom)

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QApplication, QPushButton, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from explorer.ui.widgets.controls import column, named_link, row, rule
 from explorer.ui.widgets.panel import Panel, watch
@@ -149,3 +149,5 @@ class Panes(QSplitter):
                     if pane.bar.isTabVisible(index) != (listed in self._applicable):
                         pane.bar.setTabVisible(index, listed in self._applicable)
                 pane.bar.setCurrentIndex(list(self.classes).index(title))
+            # Qt may have scrolled the tabs by their old sizes. A resize makes it scroll by the new ones.
+            QApplication.sendEvent(pane.bar, QResizeEvent(pane.bar.size(), pane.bar.size()))
