@@ -13,6 +13,7 @@ import explorer
 from benchmarks import tables
 from benchmarks.harness import Bench, case
 from explorer.data.dataset import Dataset
+from explorer.learners.trees.editing.edit import Edit
 
 
 @functools.cache
@@ -129,3 +130,21 @@ def follow_slider(name: str, bench: Bench) -> None:
 
 for _name in ("J48", "IBk"):
     case(f"Slider to picture, {_name}, diabetes", milliseconds=100)(functools.partial(follow_slider, _name))
+
+
+@case("Edit a tree, diabetes", milliseconds=100)
+def edit_tree(bench: Bench) -> None:
+    with classify_tab(tables.sample("diabetes").dataset(), "Tree", "Boundary") as tab:
+        editing = tab.workspace.tree_editing
+        timed(tab, editing.begin)
+        edits = [Edit((), "threshold", "plas", value) for value in range(100, 160, 2)]
+        bench.record(statistics.median(timed(tab, functools.partial(editing.make, edit)) for edit in edits))
+
+
+@case("Slider to stability, J48, diabetes", milliseconds=300)
+def follow_stability(bench: Bench) -> None:
+    with classify_tab(tables.sample("diabetes").dataset(), "Tree", "Boundary") as tab:
+        timed(tab, lambda: tab.workspace.shows_stability.set(True))
+        bench.record(
+            statistics.median(timed(tab, functools.partial(_tweak, tab, step)) for step in range(30))
+        )

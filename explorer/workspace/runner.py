@@ -185,7 +185,14 @@ class Runner(Generic[Result]):
         self._set_without_running(values)
         self._last_followed = None
         if entry := next((entry for entry in kept if entry.number == shown), None):
-            self._last_followed = self.setup
+            setup = entry.setup
+            # The settings may have been changed after this result, and then they still need their own.
+            if (
+                not setup
+                or setup.source is not self._source
+                or [setup.scheme, *setup.conditions] == [*values]
+            ):
+                self._last_followed = self.setup
             self._display(entry)
         # Setting a copy counts as a change, so a visible tab calls `follow_settings`.
         self.settings[0].set(values[0].replace())

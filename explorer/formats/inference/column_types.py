@@ -183,6 +183,8 @@ class TextColumn:
         values = self._without_strays(timestamps, "date", is_chosen, like is not None)
         if values is None:
             return None
+        if not len(values):  # a file with no rows
+            return attribute, values
         if dates.pattern and not attribute.is_time:
             self._settle_centuries(values)
         first = int(np.argmax(~np.isnan(values)))

@@ -88,6 +88,7 @@ class ScaledInputs(Stored, tag="ScaledInputs"):
             attribute, values = j, values if j == attribute else data.column(j)
             if label == _NUMBER:  # halved, so that the difference of two huge numbers cannot overflow
                 scaled = np.nan_to_num(np.interp(values / 2, self.knots[number] / 2, self.heights[number]))
+                scaled = scaled.clip(-_FURTHEST, _FURTHEST)  # between tiny numbers, the slope can be infinite
             else:
                 scaled = np.isnan(values) if label == _IS_MISSING else values == label
             found[number] = scaled * self.factors[number]

@@ -137,3 +137,10 @@ def test_a_sample_loads_without_the_heavy_libraries():
     assert (
         subprocess.check_output([sys.executable, "-c", script, sample_path("credit-g")]).strip() == b"set()"
     )
+
+
+@pytest.mark.parametrize("kind", ["numeric", "nominal", "string", "date"])
+def test_a_file_with_no_rows_takes_any_type(opened, kind):
+    text = "@relation r\n@attribute a numeric\n@attribute c {x,y}\n@data\n"
+    data = opened(text, "empty.arff", **{kind: ("a", "c")}).data
+    assert len(data) == 0 and [each.kind for each in data.attributes] == [kind, kind]

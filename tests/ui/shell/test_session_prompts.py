@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
+import explorer
 from explorer.ui.shell.workbench import recent_files
 from explorer.workspace.session import recovery
 from tests.support import sample_path
@@ -25,6 +26,18 @@ def keep_a_run(app):
 
 def questions(app):
     return [box.informativeText() for box in app.window.findChildren(QMessageBox) if box.isVisible()]
+
+
+def test_a_workspace_saved_between_a_change_and_its_run_does_not_pass_off_the_old_result(app, tmp_path):
+    keep_a_run(app)
+    runner = app.workspace.classify.runner
+    app.click("Live")
+    app.workspace.classify.protocol.set(explorer.CrossValidation(folds=3))
+    app.answer_file_dialog(path := tmp_path / "changed.fantail")
+    app.press(app.window, Qt.Key.Key_S, CONTROL)
+    app.open_sample("glass")
+    app.drop(path)
+    assert app.workspace.run.value.protocol.folds == 10 and "Press Start" in runner.notice.value.text
 
 
 def test_a_workspace_is_saved_by_key_and_opens_by_drop(app, tmp_path):
