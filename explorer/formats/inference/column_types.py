@@ -227,7 +227,7 @@ class TextColumn:
     def _without_strays(self, values: Floats, kind: Kind, is_chosen: bool, is_trained: bool) -> Floats | None:
         """The value of each text, with strays as missing. None if the strays show the column to be labels."""
         values = np.where(self.written, values, np.nan)
-        strays = self.written & np.isnan(values)
+        strays = self.written & np.isnan(values) & (self.counts > 0)  # a declared label may be unused
         if strays.any():
             count, row = int(self.counts[strays].sum()), int(np.argmax(strays[self.codes]))
             stray, noun = self.texts[self.codes[row]], "number" if kind == "numeric" else "date"
