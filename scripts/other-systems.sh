@@ -40,7 +40,7 @@ fetch_windows_wheels() {
 }
 
 set_up_windows() {
-    apt-get install -y -qq --no-install-recommends wine wine64 binutils-mingw-w64-x86-64 unzip
+    apt-get install -y -qq --no-install-recommends wine wine64 binutils-mingw-w64-x86-64 unzip fonts-dejavu-core
     micromamba create -qy -p "$WORK/python" --platform win-64 -c conda-forge python=3.12
     micromamba create -qy -p "$WORK/icu" --platform win-64 -c conda-forge --no-deps icu=78
     rm -r "$WORK/python/lib" # Wine would take it for Lib
@@ -62,6 +62,7 @@ set_up_windows() {
         make_dll mscms "$WORK/fail.o"
     # NumPy needs functions that only the real C runtime has.
     cp "$WORK/python/ucrtbase.dll" "$SYSTEM"
+    cp /usr/share/fonts/truetype/dejavu/DejaVuSans{,-Bold,Mono}.ttf "$SYSTEM/../Fonts"
     touch "$WORK/windows-ready"
 }
 

@@ -21,7 +21,8 @@ TITLES = {f"test_{each.path.stem.replace('-', '_')}": each.title for each in les
 
 
 @pytest.fixture
-def student(app, request):
+def student(app, request, monkeypatch):
+    monkeypatch.setattr("explorer.workspace.runner.LONGEST_LIVE_RUN", 600)  # a busy machine must not end Live
     student = Student(app, TITLES[request.node.name])
     yield student
     assert student.untried == set(), "These steps have an exercise that the test did not do"

@@ -53,8 +53,8 @@ def test_a_slow_computer_also_shows_the_honest_score_of_a_sweep(app, monkeypatch
 
 def test_a_figure_that_is_wrong_or_scrolled_out_of_sight_is_missed(app):
     choose(app, "Fitting too well")
-    assert "Confusion Matrix" in "".join(app.bench.tabs["Classify"].panes.view("Output").page.text.lines)
-    assert unseen(app, ["65.1 %", "5.1 %", "Confusion Matrix"]) == ["5.1 %", "Confusion Matrix"]
+    assert "Run information" in "".join(app.bench.tabs["Classify"].panes.view("Output").page.text.lines)
+    assert unseen(app, ["65.1 %", "5.1 %", "Run information"]) == ["5.1 %", "Run information"]
 
 
 def test_the_manuals_lesson_works_from_a_folder_that_joins_the_menu(app, monkeypatch, tmp_path):

@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import stat
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -68,6 +69,11 @@ def exit_now(status: int) -> NoReturn:
                 file.close()  # Windows cannot delete an open file
             with suppress(OSError):
                 temporary.unlink()
+        if sys.platform == "win32":
+            import _winapi
+
+            # The usual exit lets each library tidy up, and one can wait for ever for a thread that is gone.
+            _winapi.TerminateProcess(_winapi.GetCurrentProcess(), status)
         os._exit(status)
 
 

@@ -38,13 +38,13 @@ def test_a_sample_opens_from_the_welcome_page(app):
 
 
 def test_a_broken_file_is_explained_and_the_open_data_stays(app, tmp_path):
-    broken = tmp_path / "<b>pots.arff"
+    broken = tmp_path / ("&amp;pots.arff" if sys.platform == "win32" else "<b>pots.arff")
     broken.write_text("@relation pots\n@attribute height numeric\n@data\n1\ntall\n")
     app.open_sample("iris")
     app.drop(broken)
     message = app.window.banner.message
     assert message.isVisible() and message.textFormat() == Qt.TextFormat.PlainText
-    assert message.text().startswith("<b>pots.arff, line 5:") and "tall" in message.text()
+    assert message.text().startswith(f"{broken.name}, line 5:") and "tall" in message.text()
     assert open_name(app) == "iris"
     app.open_sample("glass")
     assert not message.isVisible()
