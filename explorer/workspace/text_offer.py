@@ -12,14 +12,13 @@ from explorer.filters.base import Filter
 from explorer.filters.edits.attributes import ChooseClass, Remove
 from explorer.filters.edits.retype import Retype
 from explorer.filters.text.string_to_word_vector import StringToWordVector
+from explorer.filters.text.text_columns import holds_text
 from explorer.learners.base import Learner
 from explorer.learners.registry import LEARNERS
 
 _MOST_ATTRIBUTES = 20
 _ROWS_TO_READ = 1000
 _FEWEST_ROWS = 6
-_FEWEST_WORDS = 3
-"""In a text, on average. Names and codes have fewer."""
 _MOST_CLASS_CODES = 10
 _NEARLY_EMPTY = 0.95
 _WORDS_TO_KEEP = 5000
@@ -42,7 +41,7 @@ def text_offer(data: Dataset) -> TextOffer | None:
         known = column[~np.isnan(column)]
         if len(known) <= (1 - _NEARLY_EMPTY) * len(column):
             useless.append(attribute)
-        elif _is_text(attribute, known):
+        elif holds_text(rows, j):
             texts.append(attribute)
         elif attribute.kind == "string" or (j != data.schema.class_index and _is_id(known)):
             useless.append(attribute)
@@ -51,14 +50,6 @@ def text_offer(data: Dataset) -> TextOffer | None:
     if not texts or len(others) != 1:
         return None
     return _offer(data, texts, useless, others[0])
-
-
-def _is_text(attribute: Attribute, codes: Floats) -> bool:
-    """A small file's text is read as labels. Unlike real labels, it seldom repeats."""
-    if attribute.is_numeric or (attribute.is_nominal and 2 * len(set(codes)) <= min(len(codes), 100)):
-        return False
-    word_counts = [len(attribute.text(code).split(maxsplit=100)) for code in codes]
-    return bool(np.mean(word_counts) >= _FEWEST_WORDS)
 
 
 def _is_id(values: Floats) -> bool:

@@ -10,6 +10,7 @@ from explorer.core.system.threads import thread_limit
 from explorer.data.fold_keys import FoldKeys
 from explorer.data.generated import Generated
 from explorer.evaluation.auto.blend import least_squares_weights
+from explorer.evaluation.auto.candidates import families
 from explorer.evaluation.auto.search import Search
 from tests.support import sample, table
 
@@ -69,6 +70,22 @@ def test_it_cuts_text_into_words():
     assert (
         "StringToWordVector" in run.core_model.standings[0].spec and run.accuracy > run.baseline.score + 0.1
     )
+
+
+def test_it_reads_texts_and_leaves_ids_alone(tmp_path):
+    rows = "".join(f"K{n},'call me at {n}',{n % 7},{'ab'[n % 2]}\n" for n in range(40))
+    header = (
+        "@relation r\n@attribute id string\n@attribute note string\n@attribute x real\n@attribute c {a,b}"
+    )
+    (tmp_path / "notes.arff").write_text(f"{header}\n@data\n{rows}")
+    data = explorer.load(tmp_path / "notes.arff")
+
+    def steps(data):
+        tried = [each.learner.parts() for family in families(data, 1) for each in family]
+        return {parts["filter"].attributes for parts in tried if "filter" in parts}
+
+    assert steps(data) == {("2",)}
+    assert steps(explorer.recipe("Remove -R note").edit(data).data) == set()
 
 
 @pytest.mark.parametrize("name", ["labor", "cpu"])

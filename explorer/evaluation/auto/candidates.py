@@ -10,6 +10,7 @@ import numpy as np
 from explorer.core.text.option_strings import join_words
 from explorer.data.dataset import Dataset
 from explorer.data.sparse import is_read_sparsely
+from explorer.filters.text.text_columns import holds_text
 from explorer.learners.base import Learner
 from explorer.learners.functions.scaled_inputs import MOST_ATTRIBUTES
 from explorer.learners.registry import LEARNERS
@@ -47,8 +48,10 @@ def families(data: Dataset, seed: int) -> list[list[Candidate]]:
     inputs = int(np.clip(schema.label_counts[list(schema.predictors)], 1, 64).sum())
     shape = _Shape(len(data), len(schema.predictors), inputs, schema.class_count)
     found = [[_candidate("ZeroR", 0)]]
-    if any(attribute.kind == "string" for attribute in schema.attributes):
-        found += _for_text(shape)
+    strings = [j for j, attribute in enumerate(schema.attributes) if attribute.kind == "string"]
+    # An ID or a name teaches nothing, and a code may give the class away.
+    if texts := [j for j in strings if holds_text(data, j) or not schema.predictors]:
+        found += _for_text(shape, texts if texts != strings else [])
     if is_read_sparsely(data, shape.attributes):
         found += _for_sparse(shape, data.store.column_size * shape.attributes)
     elif schema.predictors:
@@ -178,11 +181,14 @@ def _for_sparse(shape: _Shape, values: int) -> list[list[Candidate]]:
     ]
 
 
-def _for_text(shape: _Shape) -> list[list[Candidate]]:
+def _for_text(shape: _Shape, only: list[int]) -> list[list[Candidate]]:
+    """`only` has the columns to cut into words, if not all the strings."""
+    scope = f" -R {','.join(str(j + 1) for j in only)}" if only else ""
+
     def after(step: str, candidate: Candidate) -> Candidate:
         name, *options = candidate.learner.spec.split()
         spec = join_words(["FilteredClassifier", "-F", step, "-W", name, "--", *options])
         return _candidate(spec, candidate.seconds + shape.rows * 2e-5)
 
     inner = _for_sparse(shape, 30 * shape.rows)
-    return [[after(step, each) for each in family] for step in _WORD_VECTORS for family in inner]
+    return [[after(step + scope, each) for each in family] for step in _WORD_VECTORS for family in inner]
