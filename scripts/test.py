@@ -8,4 +8,4 @@ from environment import ROOT, hand_over, prepare
 if __name__ == "__main__":
     prepare("dev")
     os.chdir(ROOT)
-    hand_over("-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *sys.argv[1:])
+    hand_over("-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *sys.argv[1:])

@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 
 # Tests never need a screen, nor take over the one that there is.
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Many tests start Python again. Without stored bytecode, each start would take a second longer.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 if os.name == "nt":  # there, Qt finds no fonts without a screen
     os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
 

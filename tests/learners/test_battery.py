@@ -210,10 +210,16 @@ def test_weights_count(case):
         assert case.answers(model, data) == [1] * 50
 
 
+def in_few_steps(case):
+    """These two would take many seconds to finish on a thousand labels or classes."""
+    limits = {"Logistic": {"most_steps": 20}, "OptimalTree": {"seconds": 1}}
+    return LearnerCase(case.learner.replace(**limits.get(case.learner.scheme_name(), {})), case.numeric)
+
+
 def test_a_thousand_labels(case):
     labels, answers = [f"v{i % 1000}" for i in range(4000)], [i % 2 for i in range(4000)]
     data = case.data({"x": labels}, answers, np.full(4000, 2))
-    if model := case.fit(data):
+    if model := in_few_steps(case).fit(data):
         right = np.equal(case.answers(model, data.take(slice(1000))), answers[:1000]).mean()
         assert right > 0.95 or one_test_at_a_time(case.learner)
 
@@ -221,7 +227,7 @@ def test_a_thousand_labels(case):
 def test_a_thousand_classes(case):
     answers = list(range(1000)) * 2
     data = case.data({"x": answers}, answers, np.full(2000, 3))
-    if model := case.fit(data):
+    if model := in_few_steps(case).fit(data):
         found = np.array(case.answers(model, data.take(slice(0, 1000, 10))))
         limit = 150 if case.learner.scheme_name() == "LogClass" else 100  # it fits a curve to this line
         assert np.abs(found - answers[:1000:10]).mean() < limit or one_test_at_a_time(case.learner)

@@ -17,7 +17,8 @@ from tests.support import quick, sample, suitable_samples
 LEARNED_STEPS = [step.scheme_name() for step in FILTERS.classes() if step.learns]
 LEARNED_STEPS[LEARNED_STEPS.index("AddClassification")] += " -classification"
 OTHERS = {"SimpleKMeans": "weather.numeric", "EM -N 2": "labor", "Apriori": "contact-lenses"}
-CASES = [*LEARNERS.modules, *LEARNED_STEPS, *OTHERS]
+CASES = [name for name in (*LEARNERS.modules, *LEARNED_STEPS, *OTHERS) if name != "Auto"]
+"""Auto only runs other learners."""
 
 
 def result_of(name):
@@ -29,6 +30,7 @@ def result_of(name):
     learner = quick(LEARNERS.find(name))
     learner = learner.replace(iterations=2) if "iterations" in learner.values() else learner
     learner = learner.replace(epochs=2) if "epochs" in learner.values() else learner
+    learner = learner.replace(steps=15) if "steps" in learner.values() else learner
     tables = [sample(each).take(slice(0, 120, 2)) for each in suitable_samples(learner)]
     runs = [explorer.cross_validate(learner, data, folds=2) for data in tables]
     return [number for run in runs for number in run.predictions.distribution.ravel().tolist()]

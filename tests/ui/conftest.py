@@ -1,3 +1,4 @@
+import functools
 import gc
 
 import pytest
@@ -21,11 +22,17 @@ def app(qapp, qtbot, tmp_path, monkeypatch):
     """The real window at 1280×720, with settings of its own. Fails on an unexpected error or a stuck job."""
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    # A wait may include compiling a kernel.
+    monkeypatch.setattr(qtbot, "waitUntil", functools.partial(qtbot.waitUntil, timeout=120_000))
     driver = Driver(qtbot, monkeypatch)
     gc.freeze()  # so that the collection below looks only at what the test made
     yield driver
     has_stopped = driver.workspace.jobs.close(timeout=120)
     driver.window.hide()
+    # These have no parent until they are shown. Left behind, they would slow each later change of theme.
+    tab = driver.bench.tabs["Classify"]
+    for part in (tab._whole, *tab.panes.views.values()):
+        part.deleteLater()
     driver.window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()

@@ -42,7 +42,7 @@ def test_text_grows_everywhere_and_still_fits(app):
 
     def sizes():
         return (
-            tab.headline.score.height(),
+            tab.headline.score.fontMetrics().height(),
             tab.runs.table.rowHeight(0),
             tab.panes.views["Output"].page._line_height,
         )
