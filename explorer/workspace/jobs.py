@@ -44,7 +44,7 @@ class Jobs:
         """`deliver` runs a function on the GUI thread. `failed` receives errors that no job handles."""
         self.active: Observed[tuple[Job, ...]] = Observed(())
         self.last_done: Observed[tuple[Hashable, str] | None] = Observed(None)
-        """The queue and title of the job that last succeeded."""
+        """The queue and title of the job that last succeeded, once its result is in place."""
         self.deliver = deliver
         self._failed = failed
         self._waiting: dict[Hashable, deque[Job]] = {}
@@ -132,9 +132,9 @@ class Jobs:
     def _finish(self, job: Job, receive: Callable[[Any], None], outcome: Any) -> None:
         if job in self.active.value:
             self.active.set(tuple(other for other in self.active.value if other is not job))
+            receive(outcome)
             if receive is job.done:
                 self.last_done.set((job.queue, job.title))
-            receive(outcome)
 
     def report(self, error: BaseException) -> None:
         """Pass on an error that its job does not handle. A stop is not an error."""
