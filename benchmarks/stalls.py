@@ -14,7 +14,7 @@ from benchmarks import tables
 from benchmarks.harness import Bench, case
 from benchmarks.plots import visualize
 from benchmarks.window import classify_tab, settle, timed
-from explorer.core.errors import Cancelled
+from explorer.core.errors import Cancelled, UnsuitableData
 from explorer.core.progress import Progress
 from explorer.learners.registry import CLUSTERERS, LEARNERS
 
@@ -128,6 +128,11 @@ def _stop_latency(work: Callable[[Progress], object]) -> float:
     return max(waits)
 
 
+def _positive(rows: int) -> tables.Table:
+    """The skewed table, with its first attribute as a numeric class above 0."""
+    return tables.Table(tables.skewed(rows).data.with_class(0))
+
+
 @case("Stop, the slowest learner, 1M rows", milliseconds=100)
 def stop_learners(bench: Bench) -> None:
     def run(spec: str, data: Any, progress: Progress) -> None:
@@ -136,14 +141,17 @@ def stop_learners(bench: Bench) -> None:
         else:
             explorer.evaluate(explorer.learner(spec), data, progress=progress)
 
-    makers = {
-        "Id3": tables.only_nominal,
-        "Apriori": tables.only_nominal,
-        "LinearRegression": tables.regression,
-    }
+    def suitable_table(spec: str) -> tables.Table:
+        """Trying a few rows also loads the kernels, which cannot be stopped."""
+        for make in (tables.numeric, tables.regression, tables.only_nominal, tables.skewed, _positive):
+            with contextlib.suppress(UnsuitableData):
+                run(spec, (table := make(bench.scaled(_ROWS))).data.take(slice(60)), Progress())
+                return table
+        raise RuntimeError(f"No table suits {spec}")
+
     waits = {}
     for spec in (*LEARNERS.modules, "NaiveBayes -K", *CLUSTERERS.modules, "Apriori"):
-        table = makers.get(spec, tables.numeric)(bench.scaled(_ROWS))
-        run(spec, table.data.take(slice(60)), Progress())  # loads the kernels, which cannot be stopped
-        waits[spec] = _stop_latency(partial(run, spec, table.dataset()))
+        table = tables.only_nominal(bench.scaled(_ROWS)) if spec == "Apriori" else suitable_table(spec)
+        with contextlib.suppress(UnsuitableData):  # some refuse so many rows
+            waits[spec] = _stop_latency(partial(run, spec, table.dataset()))
     bench.record_worst(waits)
