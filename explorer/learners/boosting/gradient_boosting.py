@@ -115,7 +115,9 @@ class GradientBoosting(Learner):
         target = data.schema.class_attribute
         if target.is_numeric and np.isinf(data.target).any():
             return f"The class {target.name} has infinite values: remove those rows"
-        classes = 1 if target.is_numeric else int(np.count_nonzero(data.class_weights()))
+        classes = data.schema.class_count
+        if target.is_nominal and classes * len(data) > _MAX_SCORES:  # labels that no row has cost nothing
+            classes = int(np.count_nonzero(data.class_weights()))
         if classes * len(data) > _MAX_SCORES:
             return f"{classes:,} classes are too many for boosting {len(data):,} rows: merge the rare ones"
         for name in (*self.increasing, *self.decreasing):

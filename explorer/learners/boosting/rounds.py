@@ -43,7 +43,7 @@ def all_rows(data: Dataset) -> Division:
 
 def divisions(data: Dataset, count: int, seed: int, progress: Progress) -> list[Division]:
     """For `count` boosters. They keep groups together, and never learn from the future of held-out rows."""
-    if data.fold_keys is None and len(np.unique(data.row_ids)) < len(data):
+    if data.fold_keys is None and np.bincount(data.row_ids).max() > 1:
         # In a sample drawn with replacement, a row must not be tested by its own copy.
         data = data.with_fold_keys(FoldKeys.of_groups(data.row_ids, data.row_ids.astype(np.float64)))
     in_time = data.fold_keys is not None and data.fold_keys.kind == "time"
