@@ -68,9 +68,14 @@ def _add_rows(sums: Longs, row_starts: Longs, places: NDArray[np.uint16], rows: 
     """Add each row's pair to the `sums` at its `places`. Most of the time of training is spent here."""
     for row in rows:
         pair, entry, end = pairs[row], row_starts[row], row_starts[np.uint64(row + 1)]
-        while entry + 4 <= end:  # four at a time, so that the loop's own steps cost little
-            for step in range(4):
-                sums[places[np.uint64(entry + step)]] += pair
+        while entry + 4 <= end:
+            # Four places are read before any sum is written. On some processors a read waits for each write.
+            first, second = places[np.uint64(entry)], places[np.uint64(entry + 1)]
+            third, fourth = places[np.uint64(entry + 2)], places[np.uint64(entry + 3)]
+            sums[first] += pair
+            sums[second] += pair
+            sums[third] += pair
+            sums[fourth] += pair
             entry += 4
         for step in range(3):
             if entry + step < end:
