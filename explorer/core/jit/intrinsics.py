@@ -46,6 +46,21 @@ def trailing_zeros(typing_context: Any, bits: Any) -> Any:
     return instruction(numba.int64(bits), lambda builder, own: builder.cttz(own, ir.IntType(1)(0)))
 
 
+@intrinsic(lambda array, index: None)
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Ask the processor to fetch `array[index]` from memory now, because it will soon be read."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        place = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        for_reading, into_every_cache, as_data = map(ir.IntType(32), (0, 3, 1))
+        given = [builder.bitcast(place, ir.IntType(8).as_pointer()), for_reading, into_every_cache, as_data]
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in given])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), given)
+        return context.get_dummy_value()
+
+    return numba.none(array, numba.intp), generate
+
+
 @intrinsic(lambda array: array[0])
 def read_shared(typing_context: Any, array: Any) -> Any:
     """The first value of an int32 array that another thread may change. It is read again at every call."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from explorer.core.arrays import Longs
 from explorer.core.jit.decorator import kernel
+from explorer.core.jit.intrinsics import prefetch
 from explorer.core.jit.progress import stopped
 from explorer.core.progress import KernelProgress
 from explorer.learners.boosting.binned_table import NONE_SKIPPED, BinnedTable
@@ -20,6 +21,7 @@ Rows = NDArray[np.uint32]
 LARGEST_SUM = 2.0**30
 """Gradients and hessians are scaled to add up to no more than this, which leaves room for rounding."""
 _ROWS_BETWEEN_CHECKS = 1 << 16
+_ROWS_AHEAD = 6
 
 
 @kernel(python=False, inline=True)
@@ -66,7 +68,13 @@ def fill_histogram(
 @kernel(python=False)
 def _add_rows(sums: Longs, row_starts: Longs, places: NDArray[np.uint16], rows: Rows, pairs: Longs) -> None:
     """Add each row's pair to the `sums` at its `places`. Most of the time of training is spent here."""
-    for row in rows:
+    for number, row in enumerate(rows):
+        if number + 2 * _ROWS_AHEAD < len(rows):  # a node's rows are scattered through memory
+            later, soon = rows[number + 2 * _ROWS_AHEAD], rows[number + _ROWS_AHEAD]
+            prefetch(row_starts, later)
+            prefetch(pairs, later)
+            prefetch(places, row_starts[soon])
+            prefetch(places, row_starts[np.uint64(soon + 1)])
         pair, entry, end = pairs[row], row_starts[row], row_starts[np.uint64(row + 1)]
         while entry + 4 <= end:
             # Four places are read before any sum is written. On some processors a read waits for each write.
