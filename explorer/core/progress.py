@@ -60,12 +60,22 @@ class Progress:
 
     @contextmanager
     def limited(self, seconds: float) -> Iterator[Progress]:
-        """For a search that can end at any time: the block is left at its limit, or at `finish_early`."""
-        search = Progress()
-        timer = threading.Timer(seconds, search.cancel)
-        timer.daemon = True
+        """For a search that can end at any time: the block is left at its limit, or at `finish_early`.
+
+        Time spent compiling does not count, or a first search would end before it had tried anything.
+        """
+        from explorer.core.stopwatch import Stopwatch  # it imports numba, which is slow
+
+        search, stopwatch, has_ended = Progress(), Stopwatch(), threading.Event()
+
+        def cancel_at_limit() -> None:
+            while (left := seconds - stopwatch.seconds) > 0:
+                if has_ended.wait(max(left, 0.001)):
+                    return
+            search.cancel()
+
         self._job.searches.append(search)
-        timer.start()
+        threading.Thread(target=cancel_at_limit, daemon=True).start()
         try:
             if self.is_finishing:
                 search.cancel()
@@ -73,7 +83,7 @@ class Progress:
         except Cancelled:
             self.check()
         finally:
-            timer.cancel()
+            has_ended.set()
             self._job.searches.remove(search)
 
     def finish_early(self) -> None:

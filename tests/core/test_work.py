@@ -6,6 +6,7 @@ import time
 import pytest
 
 from explorer.core.errors import Cancelled, UserError
+from explorer.core.jit.cache import compiling_or_loading
 from explorer.core.progress import Progress
 from explorer.core.system.files import replacing
 from explorer.core.system.threads import parallel_map, thread_count, thread_limit
@@ -72,3 +73,14 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         raise OSError(28, "No space left on device")
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_compiling_does_not_use_up_a_time_limit():
+    with Progress().limited(0.5) as search:
+        with compiling_or_loading:
+            time.sleep(0.7)
+            was_cancelled = search.cancelled
+        while True:
+            search.check()
+            time.sleep(0.01)
+    assert search.cancelled and not was_cancelled

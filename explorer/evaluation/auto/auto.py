@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import hashlib
 import re
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,6 +14,7 @@ from explorer.core.arrays import Floats
 from explorer.core.errors import OptionError
 from explorer.core.parameters import When, parameter, seed_parameter
 from explorer.core.progress import Progress
+from explorer.core.stopwatch import Stopwatch
 from explorer.data.dataset import Dataset
 from explorer.evaluation.auto.blend import weights_for_score
 from explorer.evaluation.auto.leaderboard import Judge, Standing, leaderboard
@@ -98,7 +98,7 @@ class Auto(Learner):
         return Scoring(self.score, self.positive).refusal(data.schema.class_attribute, Costs(self.costs))
 
     def learn(self, data: Dataset, progress: Progress) -> Model:
-        started, name = time.monotonic(), hashlib.sha256(data.row_ids.tobytes()).hexdigest()[:6]
+        stopwatch, name = Stopwatch(), hashlib.sha256(data.row_ids.tobytes()).hexdigest()[:6]
         search, tries = Search(data, self.seed, Progress(progress)), self._tries_for(name)
         judge = Judge(search.held_out, Scoring(self.score, self.positive), Costs(self.costs))
         losses: list[float] = []
@@ -107,14 +107,10 @@ class Auto(Learner):
             search.try_next(part)
             losses.extend(judge.loss(trial.predictions) for trial in search.trials[len(losses) :])
             progress.show(functools.partial(_so_far, [*search.trials], [*losses], search.weights(), judge))
-            progress.report(
-                search.tries / tries if tries else min((time.monotonic() - started) / self.seconds, 0.99)
-            )
+            progress.report(search.tries / tries if tries else min(stopwatch.seconds / self.seconds, 0.99))
 
         try_next(Progress(progress))  # ZeroR, so that there is always a model
-        with progress.limited(
-            1e6 if tries else _SEARCHING * self.seconds - (time.monotonic() - started)
-        ) as limited:
+        with progress.limited(1e6 if tries else _SEARCHING * self.seconds - stopwatch.seconds) as limited:
             while not search.is_finished and search.tries != tries:
                 limited.check()
                 try_next(limited)
