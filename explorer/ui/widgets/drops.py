@@ -19,6 +19,7 @@ class CopyOnly(QObject):
 
     def __init__(self, frame: QWidget) -> None:
         super().__init__(frame)
+        self._is_passing_on = False
         application = QGuiApplication.instance()
         assert isinstance(application, QGuiApplication)
         application.focusWindowChanged.connect(self.guard)
@@ -28,10 +29,13 @@ class CopyOnly(QObject):
             window.installEventFilter(self)
 
     def eventFilter(self, window: QObject, event: QEvent) -> bool:
-        if not isinstance(event, QDropEvent):
+        if self._is_passing_on or not isinstance(event, QDropEvent):
             return False
         can_copy = bool(event.possibleActions() & _COPY)
         if can_copy:
-            window.event(event)
+            # On Windows, calling `window.event` from Python would not reach the widgets.
+            self._is_passing_on = True
+            QGuiApplication.sendEvent(window, event)
+            self._is_passing_on = False
         accept_copy(event, can_copy and event.isAccepted())
         return True

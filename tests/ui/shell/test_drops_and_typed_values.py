@@ -29,7 +29,7 @@ def shift_drop(target, content, offered=COPY | MOVE, point=QPointF(20, 20)):  # 
 def test_a_file_is_taken_only_as_a_copy(app, offered, taken):
     content = QMimeData()
     content.setUrls([QUrl.fromLocalFile(str(sample_path("iris")))])
-    assert shift_drop(app.window, content, offered)[::2] == [taken, taken]
+    assert shift_drop(app.window.windowHandle(), content, offered, QPointF(600, 200))[::2] == [taken, taken]
     app.settle()
     assert (app.workspace.document.value is not None) == (taken is not None)
 
