@@ -4,8 +4,10 @@ All the weights lie in one array, layer after layer. A layer is a matrix [input,
 """
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer.core.arrays import Longs
 from explorer.core.jit.decorator import kernel
@@ -31,7 +33,7 @@ def layer(weights: Singles, sizes: Longs, number: int) -> tuple[Singles, Singles
 
 
 @kernel
-def forward(weights: Singles, sizes: Longs, number: int, inputs: Singles) -> tuple[Singles, Singles]:
+def forward(weights: NDArray[Any], sizes: Longs, number: int, inputs: NDArray[Any]) -> tuple[Any, Any]:
     """A layer's outputs for a batch of `inputs`, and their slopes. A hidden unit is a smooth ReLU."""
     matrix, biases = layer(weights, sizes, number)
     outputs = np.dot(inputs, matrix)
